@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+FOLDERS := events sim scenarios cli
+
+.PHONY: demo test lint format clean
+
+demo: .venv/installed
+	$(BIN)/forklore demo
+
+test: lint
+	$(BIN)/pytest -q -n auto
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/installed-dev
+	$(BIN)/ruff check --fix-only -q .
+	$(BIN)/ruff format .
+
+clean:
+	rm -rf .venv build *.egg-info
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install -q --disable-pip-version-check -c constraints.txt -e .
+	touch $@
+
+# mypy cannot follow an editable install's import hook, so it reads the folders through links.
+.venv/installed-dev: .venv/installed
+	$(BIN)/python -m pip install -q --disable-pip-version-check -c constraints.txt -e '.[dev]'
+	mkdir -p .venv/typed/forklore
+	for folder in $(FOLDERS); do ln -sfn ../../../$$folder .venv/typed/forklore/$$folder; done
+	touch $@

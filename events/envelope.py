@@ -1,0 +1,64 @@
+"""An event, and the envelope in which it is stored."""
+
+from collections.abc import Callable
+from hashlib import blake2b
+from typing import ClassVar, NamedTuple, TypeVar, dataclass_transform
+
+import attrs
+
+
+class Event:
+    """Something that happened. Subclass it, under the `@event` decorator."""
+
+    __slots__ = ()
+    event_type: ClassVar[str]
+    event_version: ClassVar[int]
+
+
+E = TypeVar("E", bound=Event)
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(attrs.field,))
+def event(name: str, version: int = 1) -> Callable[[type[E]], type[E]]:
+    """Make a class a frozen event. Its past-tense `name` is stored, and so can never change."""
+
+    def define(cls: type[E]) -> type[E]:
+        cls.event_type = name
+        cls.event_version = version
+        return attrs.frozen(cls, weakref_slot=False)
+
+    return define
+
+
+class Draft(NamedTuple):
+    """An encoded event that has no place in a log yet."""
+
+    step: int
+    day: int
+    type: str
+    version: int
+    data: str
+
+
+class Record(NamedTuple):
+    """A stored event. `data` is the JSON text exactly as it was hashed."""
+
+    seq: int
+    step: int
+    day: int
+    type: str
+    version: int
+    data: str
+    hash: bytes
+
+    @property
+    def draft(self) -> Draft:
+        return Draft(self.step, self.day, self.type, self.version, self.data)
+
+
+def link(
+    previous: bytes, seq: int, step: int, day: int, type: str, version: int, data: str
+) -> bytes:
+    """An event's hash, over its predecessor's hash and all of its own stored fields."""
+    stored = f"{seq} {step} {day} {type} {version} {data}".encode(errors="surrogateescape")
+    return blake2b(previous + stored, digest_size=16).digest()

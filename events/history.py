@@ -1,0 +1,126 @@
+"""Reading one path through the tree of events, from the first event to a head."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from forklore.events.envelope import Record, link
+from forklore.events.errors import DamagedLog
+from forklore.events.file import CampaignFile
+from forklore.events.schema import LINE
+
+# Short reads keep memory flat, and never hold a writer up for long.
+_PAGE = 4096
+_SELECT = "SELECT seq, step, day, type, version, data, hash FROM events WHERE id BETWEEN ? AND ?"
+
+
+class Head(NamedTuple):
+    """The last event of a history. `seq` is also the history's length."""
+
+    line: int
+    seq: int
+    hash: bytes
+
+
+class History:
+    """The events up to one head. Later appends do not change it.
+
+    Whatever it returns has been checked against the hash chain.
+    """
+
+    def __init__(self, file: CampaignFile, branch: str, head: Head) -> None:
+        self.file = file
+        self.branch = branch
+        self.head = head
+        self._firsts: list[int] = []
+        self._lines: list[int] = []
+        line, first = head.line, head.seq + 1
+        while first > 1:
+            rows = file.query("SELECT parent, after FROM lines WHERE id = ?", line)
+            parent, after = rows[0] if rows else (line, 1)
+            if not isinstance(after, int) or (
+                after and not (isinstance(parent, int) and parent < line)
+            ):
+                raise self._damage(first - 1, "has lost its place in the tree of branches")
+            if after + 1 < first:
+                first = after + 1
+                self._firsts.insert(0, first)
+                self._lines.insert(0, line)
+            line = parent
+
+    def __len__(self) -> int:
+        return self.head.seq
+
+    def __getitem__(self, seq: int) -> Record:
+        for record in self.read(seq, seq):
+            return record
+        raise IndexError(seq)
+
+    def __iter__(self) -> Iterator[Record]:
+        return self.read()
+
+    def read(self, first: int = 1, last: int | None = None) -> Iterator[Record]:
+        """Events `first` to `last`, both included."""
+        last = len(self) if last is None else min(last, len(self))
+        if first > last:
+            return
+        previous = self._stored_hash(first - 1) if first > 1 else b""
+        seq = first
+        while seq <= last:
+            part = bisect_right(self._firsts, seq)
+            part_ends = self._firsts[part] - 1 if part < len(self._firsts) else last
+            stop = min(last, part_ends, seq + _PAGE - 1)
+            base = self._lines[part - 1] * LINE
+            for row in self.file.query(_SELECT, base + seq, base + stop):
+                if row[0] != seq and not self._row(seq):
+                    break
+                previous = link(previous, *row[:6])
+                if previous != row[6] or (seq == self.head.seq and previous != self.head.hash):
+                    raise self._damage(seq, "has been edited: it does not match its hash")
+                yield Record._make(row)
+                seq += 1
+            if seq <= stop:
+                raise self._missing(seq)
+
+    def head_at(self, seq: int) -> Head:
+        """The head of this history as it was just after event `seq`."""
+        return Head(self._line_of(seq), seq, self[seq].hash)
+
+    def last_before_day(self, day: int) -> int:
+        """The last event of any day before `day`, or 0."""
+        return bisect_left(range(1, len(self) + 1), day, key=lambda seq: self[seq].day)
+
+    def step_around(self, seq: int) -> range:
+        """The events of the step that holds event `seq`."""
+        step, events = self[seq].step, range(1, len(self) + 1)
+        first = bisect_left(events, step, hi=seq, key=lambda seq: self[seq].step)
+        last = bisect_right(events, step, lo=seq, key=lambda seq: self[seq].step)
+        return range(first + 1, last + 1)
+
+    def shared_with(self, other: "History") -> int:
+        """How many events the two have in common. Equal hashes mean equal pasts."""
+        events = range(1, min(len(self), len(other)) + 1)
+        return bisect_left(events, True, key=lambda seq: self[seq].hash != other[seq].hash)
+
+    def _line_of(self, seq: int) -> int:
+        return self._lines[bisect_right(self._firsts, seq) - 1]
+
+    def _row(self, seq: int) -> list[tuple[object]]:
+        return self.file.query(
+            "SELECT hash FROM events WHERE id = ?", self._line_of(seq) * LINE + seq
+        )
+
+    def _stored_hash(self, seq: int) -> bytes:
+        match self._row(seq):
+            case [(bytes() as stored,)]:
+                return stored
+            case []:
+                raise self._missing(seq)
+        raise self._damage(seq, "has been edited: its hash is unreadable")
+
+    def _missing(self, seq: int) -> DamagedLog:
+        cut = "" if self._row(len(self)) else f": the log was cut short of its {len(self)} events"
+        return self._damage(seq, f"is missing{cut}")
+
+    def _damage(self, seq: int, what: str) -> DamagedLog:
+        return DamagedLog(f"{self.file.path}: event {seq} of branch '{self.branch}' {what}", seq)

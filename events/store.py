@@ -1,0 +1,147 @@
+"""One campaign and all its branches, in one file."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from forklore.events.envelope import Draft, link
+from forklore.events.errors import DamagedLog, ForkloreError, StaleWriter, suggest
+from forklore.events.file import CampaignFile
+from forklore.events.history import Head, History
+from forklore.events.schema import LINE
+from forklore.events.snapshots import Snapshots
+
+MAIN = "main"
+NOTHING = Head(-1, 0, b"")
+"""The head of a new file, before its first event."""
+
+
+class Branch(NamedTuple):
+    """A named history. It shares its parent's events up to and including `forked_at`."""
+
+    name: str
+    parent: str | None
+    forked_at: int
+    events: int
+
+
+class Store:
+    """An append-only tree of events. Use it as a context manager."""
+
+    def __init__(self, file: CampaignFile) -> None:
+        self._file = file
+        self.path = file.path
+        self.snapshots = Snapshots(file)
+
+    @classmethod
+    def open(cls, path: str | PathLike[str]) -> Self:
+        """Open a file that exists. A mistyped path is an error, and creates nothing."""
+        return cls(CampaignFile.open(Path(path)))
+
+    @classmethod
+    def create(cls, path: str | PathLike[str], *, overwrite: bool = False) -> Self:
+        """Begin a file. It appears once its first events are appended, after `NOTHING`."""
+        return cls(CampaignFile.create(Path(path), overwrite))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._file.close()
+
+    def transaction(self) -> AbstractContextManager[None]:
+        """Make several writes all or nothing."""
+        return self._file.transaction()
+
+    def branches(self) -> list[Branch]:
+        """Every branch, oldest first."""
+        rows = self._file.query("SELECT name, parent, forked_at FROM branches ORDER BY id")
+        return [Branch(name, parent, at, self.head(name).seq) for name, parent, at in rows]
+
+    def head(self, branch: str = MAIN) -> Head:
+        sql = "SELECT line, seq, hash FROM heads WHERE branch = ? ORDER BY id DESC LIMIT 1"
+        match self._file.query(sql, branch):
+            case [(int() as line, int() as seq, bytes() as last)] if seq > 0:
+                return Head(line, seq, last)
+        if branch in self._names() or branch == MAIN:
+            raise DamagedLog(f"{self.path} is damaged: branch '{branch}' has lost its head")
+        raise ForkloreError(f"{self.path} has no branch '{branch}'{suggest(branch, self._names())}")
+
+    def history(self, branch: str = MAIN) -> History:
+        return History(self._file, branch, self.head(branch))
+
+    def append(self, branch: str, expected: Head, drafts: Iterable[Draft]) -> Head:
+        """Add events after `expected`, which must still be the branch's head."""
+        with self.transaction():
+            if expected == NOTHING and not self._names():
+                self._file.insert("branches", 4, [(None, branch, None, 0)])
+            elif self.head(branch) != expected:
+                raise StaleWriter(
+                    f"{self.path}: someone else wrote to branch '{branch}' meanwhile; try again"
+                )
+            rows = []
+            _, seq, previous = expected
+            for draft in drafts:
+                seq += 1
+                previous = link(previous, seq, *draft)
+                rows.append((seq, *draft, previous))
+            if not rows:
+                return expected
+            line = self._line_after(branch, expected)
+            self._file.insert("events", 8, [(line * LINE + row[0], *row) for row in rows])
+            return self._move(branch, Head(line, seq, previous))
+
+    def fork(self, name: str, parent: History, at: int) -> Head:
+        """Put a new name on the parent's event `at`. Nothing is copied."""
+        if not re.fullmatch(r"\w[\w.+=/ -]{0,99}", name) or name != name.strip():
+            raise ForkloreError(
+                f"'{name}' cannot name a branch: use up to 100 letters, digits, spaces and - _ . /"
+            )
+        with self.transaction():
+            if name in self._names():
+                raise ForkloreError(
+                    f"{self.path} already has a branch '{name}'; choose another name"
+                )
+            self._file.insert("branches", 4, [(None, name, parent.branch, at)])
+            return self._move(name, parent.head_at(at))
+
+    def lines(self) -> Iterator[tuple[History, int]]:
+        """Every stored event once: for each line, its whole history and its first own event."""
+        sql = "SELECT id, branch, after FROM lines ORDER BY id"
+        for line, branch, after in self._file.query(sql):
+            # One statement, so that a writer cannot come between reading the head and the rest.
+            rows = self._file.query(
+                "SELECT seq, hash, (SELECT max(id) FROM events WHERE id < (line + 1) * ?) "
+                "FROM heads WHERE line = ? ORDER BY seq DESC LIMIT 1",
+                LINE,
+                line,
+            )
+            seq, last, highest = rows[0] if rows else (after, b"", line * LINE + LINE - 1)
+            if not isinstance(seq, int) or not isinstance(after, int):
+                raise DamagedLog(f"{self.path} is damaged: branch '{branch}' has lost its head")
+            if (highest or 0) > line * LINE + seq:
+                message = f"event {seq + 1} of branch '{branch}' lies beyond its last head"
+                raise DamagedLog(f"{self.path}: {message}", seq + 1)
+            yield History(self._file, branch, Head(line, seq, last)), after + 1
+
+    def _names(self) -> list[str]:
+        return [str(name) for (name,) in self._file.query("SELECT name FROM branches ORDER BY id")]
+
+    def _move(self, branch: str, head: Head) -> Head:
+        self._file.insert("heads", 5, [(None, branch, *head)])
+        return head
+
+    def _line_after(self, branch: str, head: Head) -> int:
+        """The head's own line if the branch may extend it, or else a new one."""
+        owned = self._file.query(
+            "SELECT 1 FROM lines WHERE id = ? AND branch = ?", head.line, branch
+        )
+        following = head.line * LINE + head.seq + 1
+        if owned and not self._file.query("SELECT 1 FROM events WHERE id = ?", following):
+            return head.line
+        [(line,)] = self._file.query("SELECT coalesce(max(id) + 1, 0) FROM lines")
+        self._file.insert("lines", 4, [(line, branch, head.line if head.seq else None, head.seq)])
+        return int(line)
