@@ -1,0 +1,1 @@
+"""Dice notation: one syntax tree, rolled or evaluated exactly."""
