@@ -1,0 +1,121 @@
+"""Finding, reading and validating scenario files."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from decimal import Decimal
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from forklore.events.errors import ForkloreError, suggest
+from forklore.scenarios.tables import inline_tables
+from forklore.scenarios.text import read_text
+from forklore.sim.dice.syntax import MAX_NESTING
+from forklore.sim.engine.paths import too_deep, with_changes
+from forklore.sim.engine.rules import Rules
+from forklore.sim.engine.scenario import Scenario
+from forklore.sim.engine.settings import InvalidScenario, Problem
+from forklore.sim.systems import BUILT_IN
+
+BUILT_IN_FOLDER = Path(__file__).parent / "built_in"
+
+
+def built_ins() -> dict[str, str]:
+    """The title of each built-in scenario, by its name."""
+    paths = sorted(BUILT_IN_FOLDER.glob("*.toml"), key=lambda path: path.stem)
+    return {path.stem: parse(path).get("title", "") for path in paths}
+
+
+def load(scenario: str | PathLike[str], settings: Mapping[str, object] | None = None) -> Scenario:
+    """A built-in scenario by its name, or a TOML file, with `settings` replaced by dotted path."""
+    name, path = str(scenario), locate(scenario)
+    try:
+        data = inline_tables(with_changes(parse(path), settings or {}), path.parent)
+        return Scenario(name, Rules(data, BUILT_IN))
+    except InvalidScenario as error:
+        raise InvalidScenario(error.problems, name) from None
+
+
+def validate(
+    scenario: str | PathLike[str], settings: Mapping[str, object] | None = None
+) -> list[str]:
+    """All that is wrong in a scenario, a line each. It is empty if the scenario is sound."""
+    try:
+        load(scenario, settings)
+    except ForkloreError as error:
+        return str(error).splitlines()
+    return []
+
+
+def locate(scenario: str | PathLike[str]) -> Path:
+    path = Path(scenario)
+    names = [found.stem for found in BUILT_IN_FOLDER.glob("*.toml")]
+    if scenario in names:
+        return BUILT_IN_FOLDER / f"{scenario}.toml"
+    if path.exists():
+        return path
+    if path.suffix or len(path.parts) > 1:
+        nearby = (
+            [str(other) for other in path.parent.glob(f"*{path.suffix}")]
+            if path.suffix.isascii()
+            else []
+        )
+        hint = suggest(str(path), nearby)
+        raise ForkloreError(f"{path}: no such file{hint if 'did you mean' in hint else ''}")
+    hint = suggest(str(scenario), sorted(names) + [str(other) for other in Path().glob("*.toml")])
+    raise ForkloreError(f"'{scenario}' is neither a built-in scenario nor a file{hint}")
+
+
+def parse(path: Path) -> dict[str, Any]:
+    text = read_text(path)
+    try:
+        data = tomllib.loads(text, parse_float=Decimal)
+    except RecursionError:
+        data = None
+    except ValueError as error:
+        raise ForkloreError(
+            f"{path} is not valid TOML: {error}{_advice(text, str(error))}"
+        ) from None
+    if data is None or too_deep(data):
+        raise InvalidScenario([Problem("", f"it nests deeper than the limit of {MAX_NESTING}")])
+    if not data:
+        raise ForkloreError(f"{path} is empty; `forklore new` writes a scenario to start from")
+    return data
+
+
+def _advice(text: str, error: str) -> str:
+    """What someone who has never met TOML most likely did on the line that failed."""
+    found = re.search(r"line (\d+)", error)
+    line = text.split("\n")[int(found[1]) - 1] if found else ""
+    if re.search("[“”‘’]", line):
+        return '; use straight quotes ("), not curly ones'
+    if re.search(r"[^\S \t]", line):
+        return "; that line has a no-break space, so type its spaces again"
+    if re.search(r"=\s*\d+,\d+\s*(#|$)", line):
+        return "; write decimals with a point: 0.8"
+    if re.search(r"=\s*(true|false)\s*(#|$)", line, re.IGNORECASE):
+        return "; write true and false in lower case"
+    if re.search(r"^\s*[\w.-]+\s*=\s*(\d*[^\W\d]|\()", line):
+        return "; text and dice expressions go in quotes"
+    return ""
+
+
+def parse_setting(assignment: str) -> tuple[str, object]:
+    """`KEY=VALUE` from a command line. The value is TOML if it can be, and otherwise text."""
+    key, equals, value = (part.strip() for part in assignment.partition("="))
+    if not key or not equals:
+        raise ForkloreError(f"'{assignment}' should be KEY=VALUE, as in trackers.plan.start=4")
+    return key, parse_value(value)
+
+
+def parse_value(value: str) -> object:
+    if value.lower() in ("true", "false"):
+        return value.lower() == "true"
+    if value == "none":
+        return None
+    try:
+        [parsed] = tomllib.loads(f"value = {value}", parse_float=Decimal).values()
+    except (ValueError, RecursionError):
+        return value
+    return parsed if isinstance(parsed, int | Decimal | str | list | dict) else value

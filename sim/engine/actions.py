@@ -1,0 +1,89 @@
+"""An action: a named, typed thing that can be done. Its arguments come from its signature."""
+
+import inspect
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    NamedTuple,
+    Protocol,
+    Self,
+    TypeAlias,
+    get_type_hints,
+)
+
+from forklore.sim.engine.clock import Frame
+from forklore.sim.engine.reading import Field, unwrap
+from forklore.sim.engine.settings import REQUIRED, About, OneOf
+
+if TYPE_CHECKING:
+    from forklore.sim.engine.rules import Rules
+    from forklore.sim.engine.world import View
+
+
+class Paused(NamedTuple):
+    """An action that goes on in a later step. The first frame is played first."""
+
+    frames: tuple[Frame, ...]
+
+    def __bool__(self) -> bool:
+        raise TypeError("this action is not over yet: pass it to step.then() to get its outcome")
+
+
+Outcome: TypeAlias = bool | Paused | None
+"""Success, failure, not over yet, or None for an action that can neither succeed nor fail."""
+
+
+class Cast(Protocol):
+    """What the engine asks of the system that keeps the characters."""
+
+    def starting(self, rules: "Rules") -> Sequence[str]:
+        """Everyone who is there on the first day."""
+
+    def known(self, rules: "Rules") -> Collection[str]:
+        """Every name that can stand for characters: one's own, a kind's or a side's."""
+
+    def members(self, view: "View", group: str) -> Sequence[str]:
+        """Everyone whom a name stands for, able or not. Newcomers go last."""
+
+    def unable(self, view: "View", actor: str) -> str | None:
+        """Why this character cannot act, if they cannot."""
+
+    def kind(self, view: "View", actor: str) -> str:
+        """The key of the table that holds this character's sheets."""
+
+    def name(self, view: "View", actor: str) -> str:
+        """What the story calls this character."""
+
+
+CHARACTER = OneOf("character", lambda rules: rules.cast.known(rules))
+GROUP = OneOf("character or side", lambda rules: rules.cast.known(rules))
+
+Actor: TypeAlias = Annotated[str, CHARACTER]
+"""One character. As an argument, "actor" and "target" stand for the ones at hand."""
+
+Group: TypeAlias = Annotated[str, GROUP]
+"""A side, a kind of character, or one character."""
+
+
+class Action(NamedTuple):
+    """A `passive` action is done to its actor, who therefore need not be able to act."""
+
+    name: str
+    run: Callable[..., Outcome]
+    help: str
+    parameters: Mapping[str, Field]
+    passive: bool = False
+
+    @classmethod
+    def of(cls, name: str, run: Callable[..., Outcome], passive: bool) -> Self:
+        hints: dict[str, Any] = get_type_hints(run, include_extras=True)
+        parameters = {}
+        for parameter in list(inspect.signature(run).parameters.values())[1:]:
+            kind = hints[parameter.name]
+            about = next((mark for mark in unwrap(kind)[1] if isinstance(mark, About)), About(""))
+            default = REQUIRED if parameter.default is parameter.empty else parameter.default
+            parameters[parameter.name] = Field(kind, default, about)
+        summary = " ".join((inspect.getdoc(run) or "").split("\n\n")[0].split())
+        return cls(name, run, summary, parameters, passive)

@@ -1,0 +1,94 @@
+"""The events that answer a request for chance or a choice.
+
+No projection reads them. A rule turns what it read into events of its own, which is why the
+solver may merge all the answers that a rule cannot tell apart.
+"""
+
+from fractions import Fraction
+from typing import Literal, TypeAlias
+
+from forklore.events.envelope import Event, event
+from forklore.events.values import FrozenMap
+
+Source: TypeAlias = Literal["seed", "policy", "person", "override", "import"]
+
+RECOMPUTED = ("seed", "policy")
+"""Sources whose answers the rules can work out again. All others are inputs."""
+
+Raw: TypeAlias = tuple[int, ...] | tuple[str, ...] | str
+"""An answer as it came: faces, cards, or one option."""
+
+
+@event("answer")
+class Answer(Event):
+    actor: str | None
+    purpose: str
+    source: Source
+
+    @property
+    def raw(self) -> Raw:
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        return self.raw if isinstance(self.raw, str) else ", ".join(map(str, self.raw))
+
+
+@event("dice.rolled")
+class DiceRolled(Answer):
+    """`faces` are in the order thrown; `dropped` and `rerolled` are positions among them."""
+
+    expression: str
+    total: int
+    faces: tuple[int, ...]
+    dropped: tuple[int, ...]
+    rerolled: tuple[int, ...]
+
+    @property
+    def raw(self) -> Raw:
+        return self.faces
+
+    def __str__(self) -> str:
+        return f"{self.expression} = {self.total}"
+
+
+@event("chance.taken")
+class ChanceTaken(Answer):
+    odds: FrozenMap[str, Fraction]
+    result: str
+
+    @property
+    def raw(self) -> Raw:
+        return self.result
+
+
+@event("card.drawn")
+class CardDrawn(Answer):
+    deck: str
+    card: str
+
+    @property
+    def raw(self) -> Raw:
+        return (self.card,)
+
+
+@event("cards.dealt")
+class CardsDealt(Answer):
+    deck: str
+    cards: tuple[str, ...]
+
+    @property
+    def raw(self) -> Raw:
+        return self.cards
+
+
+@event("choice.made")
+class ChoiceMade(Answer):
+    options: tuple[str, ...]
+    choice: str
+
+    @property
+    def raw(self) -> Raw:
+        return self.choice
+
+
+ANSWERS = (DiceRolled, ChanceTaken, CardDrawn, CardsDealt, ChoiceMade)

@@ -1,0 +1,124 @@
+"""The engine's own slice of the world, declared as any system would declare its own."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from forklore.sim.engine.answers import ANSWERS
+from forklore.sim.engine.clock import (
+    ActionRequested,
+    ActionSkipped,
+    CampaignEnded,
+    CampaignStarted,
+    CapReached,
+    Clock,
+    DayReset,
+    ScheduleAdvanced,
+    SeedChanged,
+    SettingsChanged,
+)
+from forklore.sim.engine.names import Gauge
+from forklore.sim.engine.scripts import STAGES
+from forklore.sim.engine.story import Story, counted
+from forklore.sim.engine.system import NoSettings, System
+from forklore.sim.engine.world import CLOCK, View
+
+if TYPE_CHECKING:
+    from forklore.sim.engine.rules import Rules
+
+calendar: System[NoSettings, Clock] = System(CLOCK, "Days and the schedule", state=Clock)
+calendar.events += [*ANSWERS, ActionSkipped]
+calendar.stages |= STAGES
+
+
+@calendar.on(CampaignStarted)
+def _started(clock: Clock, event: CampaignStarted) -> Clock:
+    return clock._replace(open_ended=event.open_ended)
+
+
+@calendar.on(SettingsChanged)
+def _reopened(clock: Clock, event: SettingsChanged) -> Clock:
+    return clock._replace(ended=None)
+
+
+@calendar.on(ActionRequested)
+def _begun(clock: Clock, event: ActionRequested) -> Clock:
+    return clock._replace(begun=True)
+
+
+@calendar.on(ScheduleAdvanced)
+def _advanced(clock: Clock, to: ScheduleAdvanced) -> Clock:
+    return Clock(
+        clock.day,
+        to.script,
+        to.entry,
+        to.member,
+        to.under_way,
+        True,
+        clock.capped,
+        clock.open_ended,
+    )
+
+
+@calendar.on(CapReached)
+def _capped(clock: Clock, event: CapReached) -> Clock:
+    return clock._replace(capped=True)
+
+
+@calendar.on(DayReset)
+def _next_day(clock: Clock, event: DayReset) -> Clock:
+    return Clock(event.day + 1, None, 0, 0, (), False, clock.capped, clock.open_ended)
+
+
+@calendar.on(CampaignEnded)
+def _ended(clock: Clock, event: CampaignEnded) -> Clock:
+    return clock._replace(ended=event.reason)
+
+
+@calendar.gauges
+def _gauges(rules: "Rules") -> Iterator[Gauge]:
+    yield Gauge("day", lambda view: view.day, "today's number, from 1")
+    yield Gauge("days", lambda view: view.clock.days_played, "days played", metric=True)
+    yield Gauge("finished", _finished, "it ended, and no cap cut anything short", metric=True)
+
+
+def _finished(view: View) -> bool:
+    return view.clock.ended in ("until", "days") and not view.clock.capped
+
+
+@calendar.shows
+def _shown(view: View) -> object:
+    return {"days_played": view.clock.days_played, "ended": view.clock.ended}
+
+
+@calendar.tells(CampaignStarted)
+def _tell_start(event: CampaignStarted, story: Story) -> str:
+    return f"{story.rules.outline.title or event.name} begins, with seed {event.seed}."
+
+
+@calendar.tells(SettingsChanged)
+def _tell_settings(event: SettingsChanged, story: Story) -> str:
+    changes = (
+        f"{key} is set" if isinstance(value, dict | tuple) else f"{key} = {value}"
+        for key, value in event.changes.items()
+    )
+    return f"From here on, {', '.join(changes)}."
+
+
+@calendar.tells(SeedChanged)
+def _tell_seed(event: SeedChanged, story: Story) -> str:
+    return f"From here on, luck comes from seed {event.seed}."
+
+
+@calendar.tells(CapReached)
+def _tell_cap(event: CapReached, story: Story) -> str:
+    return f"It is cut short at the cap of {event.cap:,} {event.what}."
+
+
+@calendar.tells(CampaignEnded)
+def _tell_end(event: CampaignEnded, story: Story) -> str:
+    days = counted(story.clock.days_played, "day")
+    return {
+        "until": f"The campaign ends after {days}.",
+        "days": f"Time is up: the campaign ends after {days}.",
+        "max_days": f"The campaign is cut short at its safety cap of {days}.",
+    }[event.reason]

@@ -1,0 +1,107 @@
+"""Where a campaign stands, and the engine's own events, which move it on."""
+
+from typing import Literal, NamedTuple, TypeAlias
+
+from attrs import frozen
+
+from forklore.events.envelope import Event, event
+from forklore.events.values import FrozenMap
+
+Scalar: TypeAlias = int | bool | str | None
+Ending: TypeAlias = Literal["until", "days", "max_days"]
+
+
+@frozen
+class Frame:
+    """A part of an action that is still to be played. One that `waits` is told an outcome."""
+
+    stage: str
+    arguments: FrozenMap[str, Scalar]
+    scope: FrozenMap[str, Scalar]
+    waits: bool
+
+
+class Clock(NamedTuple):
+    """`script`, `entry` and `member` point at what the day does next, after `under_way`."""
+
+    day: int = 1
+    script: str | None = None
+    entry: int = 0
+    member: int = 0
+    under_way: tuple[Frame, ...] = ()
+    begun: bool = False
+    capped: bool = False
+    open_ended: bool = False
+    ended: Ending | None = None
+
+    @property
+    def days_played(self) -> int:
+        return self.day - 1 + self.begun
+
+
+@event("campaign.started")
+class CampaignStarted(Event):
+    """`scenario` has every default filled in. `versions` are those of the rules that ran it."""
+
+    name: str
+    seed: int
+    open_ended: bool
+    versions: FrozenMap[str, int]
+    scenario: FrozenMap[str, object]
+
+
+@event("settings.changed")
+class SettingsChanged(Event):
+    """`changes` is what was asked for. `tables` holds the top-level keys that it altered, whole."""
+
+    changes: FrozenMap[str, object]
+    tables: FrozenMap[str, object]
+    versions: FrozenMap[str, int]
+
+
+@event("seed.changed")
+class SeedChanged(Event):
+    seed: int
+
+
+@event("action.requested")
+class ActionRequested(Event):
+    """Opens a step that a person asked for."""
+
+    action: str
+    arguments: FrozenMap[str, object]
+
+
+@event("action.skipped")
+class ActionSkipped(Event):
+    """The schedule called for an action, and a rule forbade it."""
+
+    action: str
+    actor: str | None
+    reason: str
+
+
+@event("schedule.advanced")
+class ScheduleAdvanced(Event):
+    script: str | None
+    entry: int
+    member: int
+    under_way: tuple[Frame, ...]
+
+
+@event("cap.reached")
+class CapReached(Event):
+    """Something that might have gone on for ever was cut short."""
+
+    what: str
+    cap: int
+
+
+@event("day.reset")
+class DayReset(Event):
+    day: int
+
+
+@event("campaign.ended")
+class CampaignEnded(Event):
+    reason: Ending

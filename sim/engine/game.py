@@ -1,0 +1,129 @@
+"""A campaign in play, in memory: a world, and beside it the luck and the count of steps."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Self, TypeAlias
+
+from attrs import frozen
+
+from forklore.events.envelope import Event
+from forklore.events.errors import ForkloreError
+from forklore.sim.engine.changes import settings_change
+from forklore.sim.engine.clock import ActionRequested, CampaignStarted, SeedChanged, SettingsChanged
+from forklore.sim.engine.dealer import Dealer
+from forklore.sim.engine.luck import checked_seed
+from forklore.sim.engine.rules import Rules
+from forklore.sim.engine.schedule import judge_ending, play_request, play_step
+from forklore.sim.engine.step import MAX_EVENTS_A_DAY, Step
+from forklore.sim.engine.world import World
+
+Input: TypeAlias = SettingsChanged | SeedChanged | ActionRequested
+"""The events that open a step which came from outside, and not from the schedule."""
+
+INPUTS = (SettingsChanged, SeedChanged, ActionRequested)
+
+
+@frozen
+class Progress:
+    """What lives beside the world. `counts`, `moves` and `events` are those of `day` alone.
+
+    `moves` counts the steps that the schedule has played, which is how an input finds its place
+    again on another branch.
+    """
+
+    seed: int
+    steps: int = 0
+    day: int = 1
+    counts: tuple[tuple[str | None, str, int], ...] = ()
+    moves: int = 0
+    events: int = 0
+
+
+class Played(NamedTuple):
+    """One whole step."""
+
+    number: int
+    day: int
+    events: list[Event]
+
+
+class Game:
+    """After an error in a step, the game is left half way through it, and must be dropped."""
+
+    def __init__(self, world: World, progress: Progress) -> None:
+        counts = {(actor, purpose): count for actor, purpose, count in progress.counts}
+        self.dealer = Dealer(progress.seed, progress.day, counts)
+        self.step = Step(world, self.dealer)
+        self.steps = progress.steps
+        today = progress.day == world.day
+        self.moves = progress.moves if today else 0
+        self._events = progress.events if today else 0
+
+    @classmethod
+    def new(cls, rules: Rules, seed: int) -> Self:
+        """A game before its first event. Call `begin` next."""
+        return cls(rules.start, Progress(checked_seed(seed)))
+
+    @property
+    def ended(self) -> bool:
+        return self.step.clock.ended is not None
+
+    @property
+    def world(self) -> World:
+        return self.step.world
+
+    @property
+    def progress(self) -> Progress:
+        day = self.step.day
+        today = self.dealer.counts if self.dealer.day == day else {}
+        counts = tuple((*asker, count) for asker, count in today.items())
+        return Progress(self.dealer.seed, self.steps, day, counts, self.moves, self._events)
+
+    def begin(self, name: str, open_ended: bool = False) -> Played:
+        rules = self.step.rules
+        self.step.emit(
+            CampaignStarted(name, self.dealer.seed, open_ended, rules.versions, rules.data)
+        )
+        judge_ending(self.step)
+        return self._close(1)
+
+    def advance(self) -> Played:
+        """Play the next step of the schedule."""
+        day = self.step.day
+        play_step(self.step)
+        self.moves += 1
+        return self._close(day)
+
+    def play_out(self) -> World:
+        """Play to the end, keeping no events."""
+        while not self.step.clock.ended:
+            self.advance()
+        return self.world
+
+    def change_settings(self, changes: Mapping[str, Any]) -> Played:
+        self.step.emit(settings_change(self.step.rules, changes))
+        judge_ending(self.step)
+        return self._close(self.step.day)
+
+    def take(self, given: Input) -> Played:
+        """Play a step that came from outside."""
+        day = self.step.day
+        if isinstance(given, SettingsChanged):
+            return self.change_settings(given.changes)
+        if isinstance(given, SeedChanged):
+            self.dealer.reseed(checked_seed(given.seed))
+            self.step.emit(given)
+        else:
+            play_request(self.step, given)
+        return self._close(day)
+
+    def _close(self, day: int) -> Played:
+        events, self.step.events = self.step.events, []
+        self.steps += 1
+        self._events += len(events)
+        if self._events > MAX_EVENTS_A_DAY:
+            raise ForkloreError(
+                f"day {day} passed the limit of {MAX_EVENTS_A_DAY:,} events in one day"
+            )
+        if self.step.day != day:
+            self.moves = self._events = 0
+        return Played(self.steps, day, events)

@@ -1,0 +1,74 @@
+"""Keyed luck. A die's value is a pure function of who rolls it, why, and when.
+
+Stored seeds depend on every constant here. The same code runs on an int and, element by element,
+on a NumPy array of uint64.
+"""
+
+from functools import lru_cache
+from hashlib import blake2b
+from typing import Any
+
+from forklore.events.errors import ForkloreError
+
+SEEDS = 2**53
+"""Seeds stay below this, to survive JSON."""
+
+_MASK = 2**64 - 1
+# One unrelated odd multiplier for each counter, so that none can stand in for another.
+_DAY = 0x9E3779B97F4A7C15
+_COUNT = 0xD1B54A32D192ED03
+_DIE = 0xAEF17502108EF2D9
+_ATTEMPT = 0xF1357AEA2E62A9C5
+
+
+def mix(x: Any) -> Any:
+    """SplitMix64's finaliser."""
+    x &= _MASK
+    x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9 & _MASK
+    x = (x ^ (x >> 27)) * 0x94D049BB133111EB & _MASK
+    return x ^ (x >> 31)
+
+
+def checked_seed(seed: int) -> int:
+    if type(seed) is not int or not 0 <= seed < SEEDS:
+        raise ForkloreError(f"a seed is a whole number from 0 to {SEEDS - 1}, not {seed!r}")
+    return seed
+
+
+def run_seed(batch_seed: int, index: Any) -> Any:
+    """The seed of one run. Batches with neighbouring seeds share no runs."""
+    return mix(mix(batch_seed + _DAY) + ((index + 1) * _COUNT & _MASK)) >> 11
+
+
+def seed_key(seed: Any) -> Any:
+    return mix(seed + _DAY)
+
+
+@lru_cache(maxsize=65536)
+def _name_key(actor: str | None, purpose: str) -> int:
+    digest = blake2b(f"{actor or ''}\0{purpose}".encode(), digest_size=8).digest()
+    return int.from_bytes(digest, "little")
+
+
+def stream(seed_key: Any, actor: str | None, purpose: str) -> Any:
+    """All the luck that one actor has for one purpose."""
+    return mix(seed_key ^ _name_key(actor, purpose))
+
+
+def request_key(stream: Any, day: int, count: int) -> Any:
+    """The luck of one request, after `count` others from the same stream that day."""
+    return stream + ((day * _DAY + count * _COUNT) & _MASK)
+
+
+def below(key: Any, sides: int, die: int = 0, attempt: int = 0) -> Any:
+    """0 to `sides` - 1. It is scaled, so that high luck stays high when a die changes size."""
+    return (mix(key + ((die * _DIE + attempt * _ATTEMPT) & _MASK)) >> 20) * sides >> 44
+
+
+def thresholds(weights: tuple[int, ...]) -> list[int]:
+    """Where each weight but the last ends, on the scale of `mix`."""
+    total, reached, ends = sum(weights), 0, []
+    for weight in weights[:-1]:
+        reached += weight
+        ends.append((reached << 64) // total)
+    return ends

@@ -1,0 +1,62 @@
+"""What is measured of a run: the systems' own metrics, and the scenario's."""
+
+from collections.abc import Callable
+from graphlib import CycleError, TopologicalSorter
+from typing import TYPE_CHECKING
+
+from forklore.events.errors import suggest
+from forklore.sim.dice.syntax import DivisionByZero
+from forklore.sim.engine.formulas import Formula
+from forklore.sim.engine.names import Gauge, Value
+from forklore.sim.engine.reading import Reader
+from forklore.sim.engine.settings import fold
+from forklore.sim.engine.world import View
+
+if TYPE_CHECKING:
+    from forklore.sim.engine.rules import Rules
+
+
+class Metrics:
+    """The scenario's own come first. They are gauges too, so any expression can read them."""
+
+    def __init__(self, rules: "Rules", reader: Reader) -> None:
+        own, gauges = rules.outline.metrics, rules.names.gauges
+        built_in = {gauge.name: gauge for gauge in gauges.values() if gauge.metric}
+        self.gauges = {
+            name: Gauge(name, _reader(f), f.text, metric=True) for name, f in own.items()
+        }
+        for name, gauge in self.gauges.items():
+            if gauges.setdefault(fold(name), gauge) is not gauge:
+                reader.problem(f"metrics.{name}", "this name is taken; choose another")
+        self.gauges |= built_in
+        uses = {fold(name): [fold(used.path) for used in f.names] for name, f in own.items()}
+        try:
+            TopologicalSorter(uses).prepare()
+        except CycleError as error:
+            reader.problem("metrics", f"these depend on each other: {' -> '.join(error.args[1])}")
+        for name, band in rules.outline.balance.items():
+            for metric in band.metrics or [str(band.metric)]:
+                if metric not in self.gauges:
+                    cause = f"there is no metric '{metric}'{suggest(metric, self.gauges)}"
+                    reader.problem(f"balance.{name}.metric", cause)
+
+    def of(self, view: View) -> dict[str, Value | None]:
+        """Every metric. One that would divide by zero has no value."""
+        values: dict[str, Value | None] = {}
+        for name, gauge in self.gauges.items():
+            try:
+                values[name] = gauge.read(view)
+            except DivisionByZero:
+                values[name] = None
+        return values
+
+
+def _reader(formula: Formula) -> Callable[[View], Value]:
+    return lambda view: formula.of(view, {})
+
+
+def as_number(value: Value | None) -> int | float | None:
+    """A metric as JSON has it: yes and no are 1 and 0."""
+    if value is None:
+        return None
+    return int(value) if value.denominator == 1 else float(value)

@@ -1,0 +1,116 @@
+"""Playing the next step: a turn of what is under way, the next entry, or the daily reset."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from forklore.sim.engine.actions import Outcome, Paused
+from forklore.sim.engine.clock import (
+    ActionRequested,
+    CampaignEnded,
+    DayReset,
+    Ending,
+    Frame,
+    ScheduleAdvanced,
+)
+from forklore.sim.engine.reading import Reader
+from forklore.sim.engine.settings import InvalidScenario, Refused
+from forklore.sim.engine.step import Step
+from forklore.sim.engine.world import View
+
+
+def play_step(step: Step) -> None:
+    """Play one step of a campaign that has not ended. `step.events` must be empty."""
+    step.spent = 0
+    if step.clock.under_way:
+        _take_turn(step)
+    elif not _play_entry(step):
+        end_day(step)
+    judge_ending(step)
+
+
+def play_request(step: Step, request: ActionRequested) -> None:
+    """Play a step that a person asked for. It leaves the schedule where it was."""
+    if step.clock.ended:
+        raise Refused("the campaign has ended")
+    reader = Reader()
+    data: Mapping[str, Any] = {"action": request.action, **request.arguments}
+    entry = step.rules.read_entry(data, request.action, reader, frozenset())
+    reader.finish(step.rules)
+    if entry is None or reader.problems:
+        raise InvalidScenario(reader.problems)
+    step.spent = 0
+    step.emit(request)
+    outcome = entry.perform(step, asked=True)
+    _park(step, _frames(outcome) + step.clock.under_way)
+    judge_ending(step)
+
+
+def end_day(step: Step) -> None:
+    for system in step.rules.systems:
+        system.at_reset.run(step)
+    step.emit(DayReset(step.day))
+
+
+def judge_ending(step: Step) -> None:
+    if reason := ending(step):
+        step.emit(CampaignEnded(reason))
+
+
+def ending(view: View) -> Ending | None:
+    outline, clock = view.rules.outline, view.clock
+    if outline.until and outline.until.of(view, {}):
+        return "until"
+    days = outline.days or (None if outline.until or clock.open_ended else 1)
+    if days and clock.day > days:
+        return "days"
+    return "max_days" if clock.day > outline.max_days else None
+
+
+def _play_entry(step: Step) -> bool:
+    """Play the day's next entry that does anything. False if none is left."""
+    clock, rules = step.clock, step.rules
+    entry, member = clock.entry, clock.member
+    reached = clock.script is None
+    for script in rules.first_day if clock.day == 1 else rules.every_day:
+        reached = reached or script.place == clock.script
+        if not reached:
+            continue
+        if script.entries:
+            for turn, who, next_entry, next_member in script.turns(step, entry, member):
+                outcome = turn.perform(step, who)
+                if step.events or isinstance(outcome, Paused):
+                    step.emit(
+                        ScheduleAdvanced(script.place, next_entry, next_member, _frames(outcome))
+                    )
+                    return True
+        entry = member = 0
+    return False
+
+
+def _take_turn(step: Step) -> None:
+    """Play the top frame, and hand its outcome down to those that wait for it."""
+    frame, *rest = step.clock.under_way
+    outcome = _call(step, frame)
+    while rest and rest[0].waits and not isinstance(outcome, Paused):
+        outcome = _call(step, rest.pop(0), outcome)
+    _park(step, (*_frames(outcome), *rest))
+    assert step.events, f"the stage {frame.stage} did nothing, and would do so for ever"
+
+
+def _call(step: Step, frame: Frame, *outcome: Outcome) -> Outcome:
+    if frame.stage not in step.rules.stages:
+        raise Refused(f"the campaign is in the middle of '{frame.stage}', which these rules lack")
+    step.scope = frame.scope
+    result = step.rules.stages[frame.stage](step, *outcome, **frame.arguments)
+    step.scope = {}
+    return result
+
+
+def _park(step: Step, frames: tuple[Frame, ...]) -> None:
+    clock = step.clock
+    if frames != clock.under_way:
+        step.emit(ScheduleAdvanced(clock.script, clock.entry, clock.member, frames))
+
+
+def _frames(outcome: Outcome) -> tuple[Frame, ...]:
+    return outcome.frames if isinstance(outcome, Paused) else ()

@@ -1,0 +1,56 @@
+"""What expressions, metrics and `show` can read of characters and sides."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from forklore.sim.engine.kit import Gauge, Rules, Trait, View
+from forklore.sim.engine.metrics import as_number
+from forklore.sim.systems.characters.roster import (
+    characters,
+    is_alive,
+    is_standing,
+    level,
+    members,
+    stat,
+)
+
+_HEADCOUNTS: dict[str, tuple[Callable[[View, str], bool], str]] = {
+    "alive": (is_alive, "how many are alive"),
+    "standing": (is_standing, "how many can act"),
+    "size": (lambda view, actor: True, "how many there have been"),
+}
+
+
+@characters.traits
+def _traits(rules: Rules) -> Iterator[Trait]:
+    yield Trait("level", level, "their level")
+    yield Trait("alive", is_alive, "they have not died")
+    yield Trait("standing", is_standing, "they can act")
+    table = characters.settings(rules)
+    for name in dict.fromkeys(name for one in table.values() for name in one.stats):
+        yield Trait(name, partial(stat, name=name), "a stat")
+
+
+@characters.gauges
+def _gauges(rules: Rules) -> Iterator[Gauge]:
+    table = characters.settings(rules)
+    groups = {f"sides.{one.side}": one.side for one in table.values()}
+    groups |= {f"characters.{key}": key for key, one in table.items() if one.count is not None}
+    for prefix, group in groups.items():
+        for name, (counts, meaning) in _HEADCOUNTS.items():
+            metric = name == "alive" and prefix.startswith("sides.")
+            yield Gauge(f"{prefix}.{name}", partial(_headcount, group, counts), meaning, metric)
+
+
+def _headcount(group: str, counts: Callable[[View, str], bool], view: View) -> int:
+    return sum(counts(view, actor) for actor in members(view, group))
+
+
+@characters.shows
+def _shown(view: View) -> object:
+    traits = [t for t in view.rules.names.traits.values() if t.name not in ("alive", "standing")]
+    return {
+        actor: {"name": one.name, "side": one.side, "status": one.status}
+        | {trait.name: as_number(trait.read(view, actor)) for trait in traits}
+        for actor, one in characters.state(view).items()
+    }

@@ -1,0 +1,194 @@
+"""A counter is one number for the campaign, or one for each character, kept within bounds."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Annotated, Literal, TypeAlias
+
+from attrs import frozen
+
+from forklore.sim.dice.syntax import bounded
+from forklore.sim.engine.kit import (
+    About,
+    Actor,
+    Event,
+    ForkloreError,
+    FrozenMap,
+    Gauge,
+    OneOf,
+    Problem,
+    Reckoning,
+    Refused,
+    Rules,
+    Step,
+    Story,
+    System,
+    Trait,
+    View,
+    event,
+    round_half_up,
+    setting,
+)
+from forklore.sim.systems.characters import CharacterJoined, characters
+
+
+@frozen
+class Counter:
+    name: str = setting("", "what the story calls it; by default, its key")
+    per: Literal["campaign", "character"] = setting(
+        "campaign", "one for the campaign, or one for each character", starting=True
+    )
+    start: Reckoning = setting(0, "its first value; it may read actor.*", starting=True)
+    min: Reckoning | None = setting(None, "it never goes below this")
+    max: Reckoning | None = setting(None, "it never goes above this")
+    reset: Reckoning | None = setting(None, "what it becomes at each daily reset")
+    quiet: bool = setting(False, "keep its changes out of the story and the metrics")
+
+
+@event("counter.changed")
+class CounterChanged(Event):
+    counter: str
+    actor: Actor | None
+    by: int
+    value: int
+
+
+Values: TypeAlias = FrozenMap[str, FrozenMap[str, int]]
+"""By counter, and then by owner: a character, or the campaign."""
+
+CAMPAIGN = ""
+
+counters = System(
+    "counters",
+    "Numbers that the scenario keeps",
+    settings=dict[str, Counter],
+    state=FrozenMap[str, FrozenMap[str, int]],
+)
+
+CounterKey = Annotated[str, OneOf("counter", counters.settings)]
+
+
+def value(view: View, counter: str, owner: str = CAMPAIGN) -> int:
+    return counters.state(view)[counter].get(owner, 0)
+
+
+@counters.action("change", passive=True)
+def change(
+    step: Step,
+    counter: CounterKey,
+    by: Annotated[int | None, About("add this much; negative to take away")] = None,
+    to: Annotated[int | None, About("set it to this")] = None,
+    actor: Actor | None = None,
+) -> None:
+    """Change a counter, within its bounds. A character's counter is the actor's."""
+    if (by is None) == (to is None):
+        raise ForkloreError(f"a change of '{counter}' needs either 'by' or 'to'")
+    personal = counters.settings(step)[counter].per == "character"
+    if personal and actor is None:
+        raise Refused(f"each character has their own '{counter}', so the change needs an actor")
+    owner = actor if personal and actor else CAMPAIGN
+    _set(step, counter, owner, value(step, counter, owner) + (by or 0) if to is None else to)
+
+
+@counters.at_reset
+def _reset(step: Step) -> None:
+    for key, counter in counters.settings(step).items():
+        if counter.reset:
+            for owner in _owners(step, counter):
+                _set(step, key, owner, _reckon(step, counter.reset, owner))
+
+
+@counters.reacts_to(CharacterJoined)
+def _equip(step: Step, joined: CharacterJoined) -> None:
+    for key, counter in counters.settings(step).items():
+        if counter.per == "character":
+            _set(step, key, joined.actor, _reckon(step, counter.start, joined.actor))
+
+
+def _set(step: Step, key: str, owner: str, wanted: int) -> None:
+    reached = _within(step, counters.settings(step)[key], owner, wanted)
+    if by := reached - value(step, key, owner):
+        step.emit(CounterChanged(key, owner or None, by, reached))
+
+
+def _within(view: View, counter: Counter, owner: str, wanted: int) -> int:
+    if counter.max:
+        wanted = min(wanted, _reckon(view, counter.max, owner))
+    if counter.min:
+        wanted = max(wanted, _reckon(view, counter.min, owner))
+    return int(bounded(wanted))
+
+
+def _reckon(view: View, formula: Reckoning, owner: str) -> int:
+    return round_half_up(formula.of(view, {"actor": owner or None}))
+
+
+def _owners(view: View, counter: Counter) -> list[str]:
+    return list(characters.state(view)) if counter.per == "character" else [CAMPAIGN]
+
+
+@counters.start
+def _start(rules: Rules) -> Values:
+    """Each counter's start may read the characters, and the counters before it."""
+    table = counters.settings(rules)
+    values: Values = FrozenMap({key: FrozenMap() for key in table})
+    for key, counter in table.items():
+        view = View(rules, rules.start.slices | {counters.name: values})
+        starts = {owner: _reckon(view, counter.start, owner) for owner in _owners(view, counter)}
+        bounds = {owner: _within(view, counter, owner, start) for owner, start in starts.items()}
+        values = values.set(key, FrozenMap(bounds))
+    return values
+
+
+@counters.checks
+def _check(rules: Rules) -> Iterator[Problem]:
+    for key, counter in counters.settings(rules).items():
+        given = [formula and formula.data for formula in (counter.min, counter.start, counter.max)]
+        if given[1] == 0:
+            given[1] = None  # the default start is brought within the bounds
+        numbers = [number for number in given if isinstance(number, int)]
+        if numbers != sorted(numbers):
+            yield Problem(f"counters.{key}", "'min', 'start' and 'max' must be in that order")
+
+
+@counters.on(CounterChanged)
+def _changed(values: Values, event: CounterChanged) -> Values:
+    return values.set(
+        event.counter, values[event.counter].set(event.actor or CAMPAIGN, event.value)
+    )
+
+
+@counters.gauges
+def _gauges(rules: Rules) -> Iterator[Gauge]:
+    for key, counter in counters.settings(rules).items():
+        meaning = "all the characters' together" if counter.per == "character" else "its value"
+        yield Gauge(f"counters.{key}", partial(_total, key), meaning, metric=not counter.quiet)
+
+
+def _total(key: str, view: View) -> int:
+    return sum(counters.state(view)[key].values())
+
+
+@counters.traits
+def _traits(rules: Rules) -> Iterator[Trait]:
+    for key, counter in counters.settings(rules).items():
+        if counter.per == "character":
+            yield Trait(key, partial(_personal, key), "a counter")
+
+
+def _personal(key: str, view: View, actor: str) -> int:
+    return value(view, key, actor)
+
+
+@counters.shows
+def _shown(view: View) -> object:
+    return {key: _total(key, view) for key in counters.settings(view)}
+
+
+@counters.tells(CounterChanged)
+def _tell(event: CounterChanged, story: Story) -> str | None:
+    counter = counters.settings(story)[event.counter]
+    if counter.quiet:
+        return None
+    name = counter.name or event.counter.replace("_", " ")
+    subject = f"{story.name(event.actor)}'s {name}" if event.actor else name[0].upper() + name[1:]
+    return f"{subject}: {event.by:+}, now {event.value}."
