@@ -93,18 +93,19 @@ def judge(step: Step, tracker: str, cause: Cause) -> Outcome:
 
 
 def _judge_pair(step: Step, tracker: str, rule: Tracker) -> Faction | None:
+    """A pair that has met or crossed merges first, even if one of the two has reached an end."""
     track = trackers.state(step)[tracker]
-    if track.lower is None:
+    lower, upper = track.lower, track.position
+    if lower is None:
         return None
-    low, high = sorted((track.lower, track.position))
-    if low <= rule.lose_at and high >= rule.top:
+    if lower >= upper:
+        step.emit(FactionDropped(tracker, "third", (lower + upper) // 2))
+    elif lower <= rule.lose_at and upper >= rule.top:
         return "third"
-    if low <= rule.lose_at:
-        step.emit(FactionDropped(tracker, "players", high))
-    elif high >= rule.top:
-        step.emit(FactionDropped(tracker, "opposition", low))
-    elif track.lower >= track.position:
-        step.emit(FactionDropped(tracker, "third", (low + high) // 2))
+    elif lower <= rule.lose_at:
+        step.emit(FactionDropped(tracker, "players", upper))
+    elif upper >= rule.top:
+        step.emit(FactionDropped(tracker, "opposition", lower))
     return None
 
 
