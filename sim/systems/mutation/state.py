@@ -1,0 +1,151 @@
+"""How far each power has been taken, and what a scenario can read of that."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import partial
+from itertools import combinations
+from typing import NamedTuple, TypeAlias
+
+from forklore.sim.engine.kit import FrozenMap, Gauge, Problem, Rules, System, Trait, View, suggest
+from forklore.sim.systems.characters import characters
+from forklore.sim.systems.mutation.events import IntensityRaised, IntensitySettled
+from forklore.sim.systems.mutation.powers import SIDES
+from forklore.sim.systems.mutation.settings import AnyCase, Mutant, Mutation
+
+
+class Level(NamedTuple):
+    """`minimum` is None until the first reset that moves it: it is still `mutation.start`."""
+
+    intensity: int
+    minimum: int | None = None
+
+
+Levels: TypeAlias = FrozenMap[str, FrozenMap[str, Level]]
+"""By character and then by power, each sorted. A power that was never raised is not there."""
+
+mutation = System(
+    "mutation",
+    "Powers that help one stat, hinder another, and grow for good",
+    settings=Mutation,
+    state=FrozenMap[str, FrozenMap[str, Level]],
+)
+mutants = mutation.sheet(Mutant)
+
+_UNTOUCHED: FrozenMap[str, Level] = FrozenMap()
+
+
+def intensity(view: View, actor: str, power: str) -> int:
+    level = mutation.state(view).get(actor, _UNTOUCHED).get(power)
+    return level.intensity if level else mutation.settings(view).start
+
+
+def minimum(view: View, actor: str, power: str) -> int:
+    level = mutation.state(view).get(actor, _UNTOUCHED).get(power)
+    return level.minimum if level and level.minimum is not None else mutation.settings(view).start
+
+
+@mutation.start
+def _start(rules: Rules) -> Levels:
+    return FrozenMap()
+
+
+@mutation.on(IntensityRaised)
+def _raised(levels: Levels, event: IntensityRaised) -> Levels:
+    before = levels.get(event.actor, _UNTOUCHED).get(event.power)
+    level = Level(event.intensity, before.minimum if before else None)
+    return _with(levels, event.actor, event.power, level)
+
+
+@mutation.on(IntensitySettled)
+def _settled(levels: Levels, event: IntensitySettled) -> Levels:
+    return _with(levels, event.actor, event.power, Level(event.minimum, event.minimum))
+
+
+def _with(levels: Levels, actor: str, power: str, level: Level) -> Levels:
+    own = FrozenMap(sorted((levels.get(actor, _UNTOUCHED) | {power: level}).items()))
+    return FrozenMap(sorted((levels | {actor: own}).items()))
+
+
+@mutation.traits
+def _traits(rules: Rules) -> Iterator[Trait]:
+    for power in mutation.settings(rules).powers:
+        if any(power in sheet.powers for sheet in mutants.all(rules).values()):
+            for read, meaning in ((intensity, "its Intensity now"), (minimum, "its minimum")):
+                yield Trait(f"{power}.{read.__name__}", partial(_if_held, read, power), meaning)
+
+
+def _if_held(read: Callable[[View, str, str], int], power: str, view: View, actor: str) -> int:
+    return read(view, actor, power) if power in mutants(view, actor).powers else 0
+
+
+@mutation.gauges
+def _gauges(rules: Rules) -> Iterator[Gauge]:
+    yield Gauge("mutation.minimum", _mean_minimum, "the mean minimum of all powers held", True)
+
+
+def _mean_minimum(view: View) -> Fraction:
+    minimums = [minimum(view, actor, power) for actor, power in _held(view)]
+    return Fraction(sum(minimums), len(minimums) or 1)
+
+
+def _held(view: View) -> list[tuple[str, str]]:
+    return [(one, power) for one in characters.state(view) for power in mutants(view, one).powers]
+
+
+@mutation.shows
+def _shown(view: View) -> object:
+    shown: dict[str, dict[str, object]] = {}
+    for actor, power in _held(view):
+        shown.setdefault(actor, {})[power] = {
+            "intensity": intensity(view, actor, power),
+            "minimum": minimum(view, actor, power),
+        }
+    return shown
+
+
+def known_stats(rules: Rules) -> AnyCase:
+    listed = (stat for one in characters.settings(rules).values() for stat in one.stats)
+    return AnyCase([*mutation.settings(rules).stats, *listed])
+
+
+@mutation.checks
+def _check(rules: Rules) -> Iterator[Problem]:
+    yield from _check_powers(rules)
+    yield from _check_holders(rules)
+
+
+def _check_powers(rules: Rules) -> Iterator[Problem]:
+    # Other systems' stats are known by their traits, which may have a prefix.
+    stats = AnyCase([*known_stats(rules), *(t.rpartition(".")[2] for t in rules.names.traits)])
+    held = {power for sheet in mutants.all(rules).values() for power in sheet.powers}
+    for key, power in mutation.settings(rules).powers.items():
+        place = f"mutation.powers.{key}"
+        for side, stat in (("helps", power.helps), ("hinders", power.hinders)):
+            if not stat:
+                yield Problem(place, f"'{side}' is missing")
+            elif key in held and stat not in stats:
+                cause = f"no character has the stat '{stat}', nor is it in mutation.stats"
+                yield Problem(f"{place}.{side}", f"{cause}{suggest(stat, stats)}")
+        if power.helps and power.helps == power.hinders:
+            yield Problem(place, f"a power cannot both help and hinder '{power.helps}'")
+        for ability, rank in power.abilities.items():
+            if not 0 <= rank <= SIDES:
+                cause = f"must be from 0 to {SIDES}, not {rank}"
+                yield Problem(f"{place}.abilities.{ability}", cause)
+
+
+def _check_holders(rules: Rules) -> Iterator[Problem]:
+    powers = mutation.settings(rules).powers
+    for kind, sheet in mutants.all(rules).items():
+        place = f"characters.{kind}.powers"
+        for key in sheet.powers:
+            if key not in powers:
+                yield Problem(place, f"there is no power '{key}'{suggest(key, powers)}")
+        for one, other in combinations([key for key in sheet.powers if key in powers], 2):
+            stats = powers[one].helps, powers[one].hinders
+            shared = [stat for stat in stats if stat and powers[other].effect_on(stat)]
+            if one == other:
+                yield Problem(place, f"'{one}' is there twice")
+            elif shared:
+                cause = f"{one} and {other} clash: powers may share no stat, and both bend"
+                yield Problem(place, f"{cause} {shared[0]}")
