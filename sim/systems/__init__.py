@@ -28,5 +28,6 @@ _SYSTEMS = (
 )
 
 BUILT_IN = Catalogue(
-    {name: f"{__name__}.{name}" for name in _SYSTEMS}, always=("characters", "basics", "counters")
+    {name: f"{__name__}.{name}" for name in _SYSTEMS},
+    always=("characters", "basics", "counters", "decks", "tables"),
 )
