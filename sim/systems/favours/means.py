@@ -1,0 +1,60 @@
+"""What people have beside IOUs: goods to barter, and a purse of petty favours."""
+
+from typing import Annotated
+
+from forklore.sim.engine.kit import About, Actor, FrozenMap, Step, round_half_up
+from forklore.sim.systems.characters import characters
+from forklore.sim.systems.favours import state
+from forklore.sim.systems.favours.events import (
+    IncomeEarned,
+    MeansChanged,
+    PurseSearched,
+    TokenSpent,
+)
+from forklore.sim.systems.favours.ious import require_about, require_standing, require_two
+from forklore.sim.systems.favours.settings import MAX_POINTS
+from forklore.sim.systems.favours.state import favours, in_market
+
+Gain = Annotated[int, About("add this much; negative to take away", -MAX_POINTS, MAX_POINTS)]
+
+
+@favours.action("gain-means", passive=True)
+def gain_means(step: Step, actor: Actor, goods: Gain = 0, tokens: Gain = 0) -> None:
+    """Gain or lose goods to barter, or tokens for the purse. Neither goes below 0."""
+    require_about(step, actor)
+    goods = max(goods, -state.goods(step, actor))
+    tokens = max(tokens, -state.tokens(step, actor))
+    if goods or tokens:
+        step.emit(MeansChanged(actor, goods, tokens))
+
+
+@favours.action("petty-favour")
+def petty_favour(step: Step, actor: Actor, target: Actor) -> bool:
+    """Pay the target a token for some small help. It fails if the actor's purse is empty."""
+    require_two(step, actor, target)
+    require_standing(step, target)
+    if not state.tokens(step, actor):
+        return False
+    step.emit(TokenSpent(actor, target))
+    return True
+
+
+@favours.action("search-purse")
+def search_purse(step: Step, actor: Actor, target: Actor) -> bool:
+    """Look in the actor's purse for a token that the target issued. If found, it is handed back."""
+    require_two(step, actor, target)
+    check = favours.settings(step).purse.search
+    found = bool(state.tokens(step, actor) and step.value(check, "favour.search"))
+    step.emit(PurseSearched(actor, target, found))
+    if found:
+        step.emit(TokenSpent(actor, target))
+    return found
+
+
+def earn(step: Step) -> None:
+    income, earned = favours.settings(step).income, {}
+    for actor, one in characters.state(step).items():
+        if one.status == "standing" and in_market(step, actor):
+            earned[actor] = min(round_half_up(income.of(step, {"actor": actor})), MAX_POINTS)
+    if earners := {actor: goods for actor, goods in earned.items() if goods > 0}:
+        step.emit(IncomeEarned(FrozenMap(earners)))

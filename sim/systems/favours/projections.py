@@ -1,0 +1,142 @@
+"""How each event changes the ledger."""
+
+from collections.abc import Mapping
+
+from forklore.sim.systems.favours import events
+from forklore.sim.systems.favours.state import Iou, Ledger, favours
+
+
+@favours.on(events.FavourRefused)
+def _refused(ledger: Ledger, event: events.FavourRefused) -> Ledger:
+    return ledger.counting("refused")
+
+
+@favours.on(events.FavourGranted)
+def _granted(ledger: Ledger, event: events.FavourGranted) -> Ledger:
+    ledger = ledger.paying(event.actor, event.giver, event.goods)
+    return ledger.adding(event.actor, helped=event.benefit).counting("granted")
+
+
+@favours.on(events.IouIssued)
+def _issued(ledger: Ledger, event: events.IouIssued) -> Ledger:
+    number, day = event.iou, event.day
+    iou = Iou(number, event.signers, event.joint, event.reason, event.face, day, event.holder, day)
+    for signer in iou.signers:
+        ledger = ledger.setting(signer, owes=(*ledger.account(signer).owes, number))
+    return _into_hand(ledger, iou).counting("issued")
+
+
+@favours.on(events.IouPassed)
+def _passed(ledger: Ledger, event: events.IouPassed) -> Ledger:
+    iou = ledger.ious[str(event.iou)]
+    ledger = _out_of_hand(ledger.paying(event.holder, event.actor, event.price), iou)
+    if event.how != "inherited":
+        ledger = ledger.counting("traded")
+    return _into_hand(ledger, iou._replace(holder=event.holder, since=event.day, cost=event.price))
+
+
+@favours.on(events.IouCalled)
+def _called(ledger: Ledger, event: events.IouCalled) -> Ledger:
+    return _amended(ledger, ledger.ious[str(event.iou)]._replace(since=event.day)).counting(
+        "called"
+    )
+
+
+@favours.on(events.IouRepaid)
+def _repaid(ledger: Ledger, event: events.IouRepaid) -> Ledger:
+    if event.by_errand:
+        ledger = ledger.adding(event.holder, goods=event.amount)
+    else:
+        ledger = ledger.paying(event.actor, event.holder, event.amount)
+    return _closed(_rated(ledger, event.reliability), event.iou).counting("repaid")
+
+
+@favours.on(events.IouDefaulted)
+def _defaulted(ledger: Ledger, event: events.IouDefaulted) -> Ledger:
+    return _closed(_rated(ledger, event.reliability), event.iou).counting("defaulted")
+
+
+@favours.on(events.IouVoided)
+def _voided(ledger: Ledger, event: events.IouVoided) -> Ledger:
+    return _closed(ledger, event.iou).counting("voided")
+
+
+@favours.on(events.IouReturned)
+def _returned(ledger: Ledger, event: events.IouReturned) -> Ledger:
+    return _closed(ledger, event.iou).counting("returned")
+
+
+@favours.on(events.SignerLost)
+def _signer_lost(ledger: Ledger, event: events.SignerLost) -> Ledger:
+    iou = ledger.ious[str(event.iou)]
+    ledger = _released(ledger, event.actor, iou.number)
+    return _amended(ledger, iou._replace(signers=iou.signers.without(event.actor)))
+
+
+@favours.on(events.RumourSpread)
+def _rumoured(ledger: Ledger, event: events.RumourSpread) -> Ledger:
+    whose = event.subject if event.believed else event.actor
+    return ledger.setting(whose, reputation=event.reputation)
+
+
+@favours.on(events.RumoursFaded)
+def _faded(ledger: Ledger, event: events.RumoursFaded) -> Ledger:
+    return ledger.with_accounts(
+        {
+            actor: ledger.account(actor)._replace(reputation=reputation)
+            for actor, reputation in event.reputations.items()
+        }
+    )
+
+
+@favours.on(events.IncomeEarned)
+def _earned(ledger: Ledger, event: events.IncomeEarned) -> Ledger:
+    earners = ((actor, ledger.account(actor), by) for actor, by in event.goods.items())
+    return ledger.with_accounts(
+        {actor: one._replace(goods=one.goods + by) for actor, one, by in earners}
+    )
+
+
+@favours.on(events.MeansChanged)
+def _means_changed(ledger: Ledger, event: events.MeansChanged) -> Ledger:
+    return ledger.adding(event.actor, goods=event.goods, tokens=event.tokens)
+
+
+@favours.on(events.TokenSpent)
+def _token_spent(ledger: Ledger, event: events.TokenSpent) -> Ledger:
+    return ledger.adding(event.actor, tokens=-1).adding(event.giver, tokens=1)
+
+
+def _amended(ledger: Ledger, iou: Iou) -> Ledger:
+    return ledger._replace(ious=ledger.ious.set(str(iou.number), iou))
+
+
+def _into_hand(ledger: Ledger, iou: Iou) -> Ledger:
+    holds = tuple(sorted((*ledger.account(iou.holder).holds, iou.number)))
+    return _amended(ledger.setting(iou.holder, holds=holds), iou)
+
+
+def _out_of_hand(ledger: Ledger, iou: Iou) -> Ledger:
+    return ledger.setting(iou.holder, holds=_without(ledger.account(iou.holder).holds, iou.number))
+
+
+def _released(ledger: Ledger, signer: str, number: int) -> Ledger:
+    return ledger.setting(signer, owes=_without(ledger.account(signer).owes, number))
+
+
+def _closed(ledger: Ledger, number: int) -> Ledger:
+    iou = ledger.ious[str(number)]
+    for signer in iou.signers:
+        ledger = _released(ledger, signer, number)
+    return _out_of_hand(ledger, iou)._replace(ious=ledger.ious.without(str(number)))
+
+
+def _rated(ledger: Ledger, reliabilities: Mapping[str, int]) -> Ledger:
+    for signer, reliability in reliabilities.items():
+        ledger = ledger.setting(signer, reliability=reliability)
+    return ledger
+
+
+def _without(numbers: tuple[int, ...], number: int) -> tuple[int, ...]:
+    at = numbers.index(number)
+    return numbers[:at] + numbers[at + 1 :]
