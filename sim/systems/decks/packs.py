@@ -16,7 +16,8 @@ _SUITS = {"hearts": "red", "diamonds": "red", "clubs": "black", "spades": "black
 _RANKS = ("ace", *map(str, range(2, 11)), "jack", "queen", "king")
 _SYMBOLS = str.maketrans("♥♡♦♢♣♧♠♤–—", "hhddccss--", "\ufe0f")
 _NUMBER_WORDS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-_AS_DIGITS = {
+_INITIALS = {word[0]: word for word in (*_RANKS, *_SUITS) if word.isalpha()}
+_SYNONYMS = _INITIALS | {
     word + ending: str(number)
     for number, word in enumerate(_NUMBER_WORDS, 2)
     for ending in ("", "s", "es")
@@ -86,7 +87,7 @@ class Pack(Custom):
 
 def _plain(text: str) -> str:
     words = re.split(r"[\s-]+", text.casefold().translate(_SYMBOLS).strip())
-    return " ".join(_AS_DIGITS.get(word, word) for word in words if word not in ("the", "of"))
+    return " ".join(_SYNONYMS.get(word, word) for word in words if word not in ("the", "of"))
 
 
 def _standard() -> Iterator[Card]:

@@ -1,0 +1,137 @@
+"""CSV and TSV files as people and their spreadsheets really save them."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from forklore.events.errors import ForkloreError
+from forklore.scenarios.text import MAX_FILE_BYTES, read_text
+
+HEADER_WITHIN = 30
+"""The header is among the first so many rows that are not empty."""
+
+_SEPARATORS = "\t;,|"
+_ONE_COLUMN = "\0"  # read_text lets none through, so this separator splits nothing
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?=\n)', re.IGNORECASE)
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
+
+
+class Row(NamedTuple):
+    """`line` is where it starts in the file. `cells` has every column, without stray spaces."""
+
+    line: int
+    cells: dict[str, str]
+
+
+class Sheet(NamedTuple):
+    """`headings` gives each column's heading as it was written. `rows` can be walked once."""
+
+    path: Path
+    headings: dict[str, str]
+    rows: Iterator[Row]
+
+    def error(self, row: Row, cause: str) -> ForkloreError:
+        return _error(self.path, row.line, cause)
+
+
+class _Line(NamedTuple):
+    number: int
+    cells: list[str]
+
+
+def read_sheet(path: Path, expected: Mapping[str, str], limit: int = MAX_FILE_BYTES) -> Sheet:
+    """The rows below the header, which is the row with the most expected headings.
+
+    `expected` gives a regular expression for each column's heading, as `plain` spells it:
+    `{"card": "cards?"}`. Any other column is keyed by its plain heading. Which columns must be
+    there is for the caller to say.
+    """
+    text, separators = read_text(path, limit), _SEPARATORS
+    if declared := _SEPARATOR_LINE.match(text):
+        text, separators = text[declared.end() :], declared[1]
+    if not text.strip():
+        raise ForkloreError(f"{path} is empty")
+    separator, header = _find_header(path, text, separators, expected)
+    columns = _columns(path, header, expected)
+    headings = {column: cell for column, cell in zip(columns, header.cells, strict=True) if column}
+    return Sheet(path, headings, _rows(path, _lines(path, text, separator), header, columns))
+
+
+def plain(heading: str) -> str:
+    """A heading in lower case, with single spaces between its words."""
+    return " ".join(re.split(r"[\s_-]+", heading.casefold().strip(" :*#"))).strip()
+
+
+def _find_header(
+    path: Path, text: str, separators: str, expected: Mapping[str, str]
+) -> tuple[str, _Line]:
+    def fit(candidate: tuple[str, _Line]) -> tuple[int, int]:
+        cells = candidate[1].cells
+        known = {_column(cell, expected) for cell in cells} & expected.keys()
+        return len(known), len(cells) if known else 0
+
+    # The first of equals wins, so a lone heading makes each whole line a cell, commas and all.
+    candidates = [
+        (separator, line)
+        for separator in _ONE_COLUMN + separators
+        for line in islice(_lines(path, text, separator, strict=False), HEADER_WITHIN)
+    ]
+    best = max(candidates, key=fit, default=None)
+    if best is None or not fit(best)[0]:
+        wanted = ", ".join(expected)
+        raise ForkloreError(f"{path}: no row names the columns; add a header, such as: {wanted}")
+    return best
+
+
+def _column(heading: str, expected: Mapping[str, str]) -> str:
+    name = plain(heading)
+    return next((key for key, pattern in expected.items() if re.fullmatch(pattern, name)), name)
+
+
+def _columns(path: Path, header: _Line, expected: Mapping[str, str]) -> list[str]:
+    columns = [_column(cell, expected) for cell in header.cells]
+    for key in expected:
+        same = [cell for cell, column in zip(header.cells, columns, strict=True) if column == key]
+        if same[1:]:
+            cause = f"the columns '{same[0]}' and '{same[1]}' mean the same; rename one"
+            raise _error(path, header.number, cause)
+    return columns
+
+
+def _rows(path: Path, lines: Iterator[_Line], header: _Line, columns: list[str]) -> Iterator[Row]:
+    for number, cells in lines:
+        if number <= header.number or cells == header.cells:  # a header may be repeated
+            continue
+        if any(cells[len(columns) :]):
+            cause = "it has more cells than the header; put quotes round text that has a separator"
+            raise _error(path, number, cause)
+        padded = zip(columns, cells + [""] * len(columns), strict=False)
+        yield Row(number, {column: cell for column, cell in padded if column})
+
+
+def _lines(path: Path, text: str, separator: str, strict: bool = True) -> Iterator[_Line]:
+    """Each row that is not empty. Unless `strict`, they end quietly at one that cannot be read."""
+    # The extra row is swallowed only by a quote that is never closed.
+    source = io.StringIO(f"{text}\n\n")
+    reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
+    number = 1
+    try:
+        for cells in reader:
+            if cells and source.tell() == len(text) + 2:
+                raise csv.Error
+            tidy = [cell.translate(_INVISIBLE).strip() for cell in cells]
+            if any(tidy):
+                yield _Line(number, tidy)
+            number = reader.line_num + 1
+    except csv.Error:
+        if strict:
+            cause = "a quote opens here and is never closed, or a cell is far too long"
+            raise _error(path, number, cause) from None
+
+
+def _error(path: Path, line: int, cause: str) -> ForkloreError:
+    return ForkloreError(f"{path}, row {line}: {cause}")
