@@ -89,6 +89,14 @@ def _mean(policy: str, read: Callable[[View, str], int], view: View) -> Fraction
 
 @favours.checks
 def _check(rules: Rules) -> Iterator[Problem]:
+    rule = favours.settings(rules)
+    for formula in (rule.survival, rule.income):
+        if formula.mentions("target"):
+            yield Problem(formula.place, "there is no target here; read actor.* instead")
+    yield from _circles(rules)
+
+
+def _circles(rules: Rules) -> Iterator[Problem]:
     """Market values rest on survival, so it cannot rest on them, even by way of a metric."""
     circular = (*(f".{trait.name}" for trait in _AT_MARKET_VALUE), "favours.value")
     circular += tuple(f"favours.{fold(policy)}.worth" for policy in get_args(Policy))

@@ -113,7 +113,8 @@ def from_hand(step: Step, holder: str, number: int | None, debtor: str | None = 
 
 def from_debts(step: Step, debtor: str, number: int | None) -> Iou:
     """The IOU that an action names, or else the debtor's choice."""
-    return _one_of(step, debtor, owed_by(step, debtor), number, "owes")
+    debts = [iou for iou in owed_by(step, debtor) if iou.holder != debtor]
+    return _one_of(step, debtor, debts, number, "owes")
 
 
 def _one_of(

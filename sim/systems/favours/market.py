@@ -49,8 +49,7 @@ def sell_iou(
 def trade_favours(step: Step, actor: Actor) -> Outcome:
     """The actor does a day's business by their policy: repays, sells an IOU, and calls some in."""
     _repay_unasked(step, actor)
-    if policies.sells(step, actor):
-        _offer_one(step, actor)
+    _offer_one(step, actor)
     return _call_next(step, None, actor, favours.settings(step).market.calls)
 
 
@@ -74,7 +73,7 @@ def _repay_unasked(step: Step, debtor: str) -> None:
 def _offer_one(step: Step, seller: str) -> None:
     """Each IOU in a hand has its day in turn, so one that nobody wants holds up no other."""
     hand = [iou for iou in held_by(step, seller) if iou.since < step.day]
-    if not hand:
+    if not hand or not policies.sells(step, seller):
         return
     iou, buyers = hand[step.day % len(hand)], _passers_by(step, seller)
     if policies.spreads_rumours(step, seller) and _bids(step, iou, buyers):

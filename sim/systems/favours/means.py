@@ -43,8 +43,8 @@ def petty_favour(step: Step, actor: Actor, target: Actor) -> bool:
 def search_purse(step: Step, actor: Actor, target: Actor) -> bool:
     """Look in the actor's purse for a token that the target issued. If found, it is handed back."""
     require_two(step, actor, target)
-    check = favours.settings(step).purse.search
-    found = bool(state.tokens(step, actor) and step.value(check, "favour.search"))
+    rule, has_any = favours.settings(step).purse, state.tokens(step, actor) > 0
+    found = has_any and step.value(rule.search, "favour.search") > rule.difficulty
     step.emit(PurseSearched(actor, target, found))
     if found:
         step.emit(TokenSpent(actor, target))

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from forklore.sim.engine.kit import View
 from forklore.sim.systems.characters import level
 from forklore.sim.systems.favours.settings import Policy, Way
-from forklore.sim.systems.favours.state import Iou, account, favours, goods, policy
-from forklore.sim.systems.favours.values import per_cent, survival
+from forklore.sim.systems.favours.state import Iou, account, favours, goods, owed_by, policy
+from forklore.sim.systems.favours.values import due, per_cent, survival
 
 _PREFERRED: dict[Policy, tuple[Way, ...]] = {
     "honest": ("barter", "ious", "new-iou", "favour-first"),
@@ -38,8 +38,11 @@ def protects(view: View, creditor: str) -> bool:
 
 
 def repays_unasked(view: View, debtor: str, iou: Iou) -> bool:
-    grace = favours.settings(view).market.grace
-    return policy(view, debtor) == "honest" and view.day - iou.issued_on >= grace
+    return (
+        policy(view, debtor) == "honest"
+        and debtor != iou.holder
+        and view.day - iou.issued_on >= favours.settings(view).market.grace
+    )
 
 
 def holds_out(view: View, iou: Iou) -> bool:
@@ -61,7 +64,7 @@ def calls_in(view: View, iou: Iou) -> bool:
 def sells(view: View, holder: str) -> bool:
     """The honest sell only to meet debts of their own, and investors never."""
     if policy(view, holder) == "honest":
-        return bool(account(view, holder).owes)
+        return sum(due(view, iou) for iou in owed_by(view, holder)) > goods(view, holder)
     return policy(view, holder) != "investor"
 
 

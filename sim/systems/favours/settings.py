@@ -70,8 +70,9 @@ class Purse:
     )
     value: int = setting(2, "the points that a token adds to one's worth", min=0, max=1000)
     search: Formula = setting(
-        "d20 <= actor.favour_tokens", "the check to find the target's token in the actor's purse"
+        "d20 + actor.favour_tokens", "the roll to find the target's token in the actor's purse"
     )
+    difficulty: int = setting(20, "what that roll must exceed")
 
 
 @frozen
