@@ -1,0 +1,89 @@
+"""The revolver, who is still at the table, and how the games have gone."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from attrs import frozen
+
+from forklore.sim.engine.kit import Gauge, Rules, Script, System, View, setting
+from forklore.sim.systems.roulette.events import RouletteBegan, RouletteEnded, TriggerPulled
+from forklore.sim.systems.stakes import UNNAMED, Party, Stake, tallies
+
+
+@frozen
+class Roulette:
+    chambers: int = setting(6, "the revolver's chambers", min=1, max=1000)
+    bullets: int = setting(1, "how many of them are loaded", min=1, max=1000)
+    players: int = setting(2, "seats at the table", min=1, max=1000)
+    seat: int = setting(1, "the player's place in the order of play", min=1, max=1000)
+    ends_at_first_shot: bool = setting(False, "stop then, even with bullets and players left")
+    on_shot: Script = setting([], "what follows for a character who is shot, as the actor")
+
+    def __attrs_post_init__(self) -> None:
+        if self.bullets > self.chambers:
+            raise ValueError(
+                f"bullets must be at most the chambers, {self.chambers}, not {self.bullets}"
+            )
+        if self.seat > self.players:
+            raise ValueError(f"seat must be at most the players, {self.players}, not {self.seat}")
+
+
+class Round(NamedTuple):
+    """The first of `seats` holds the revolver. Strangers are alike, so that equal tables merge."""
+
+    player: str
+    seats: tuple[Party, ...]
+    chambers: int
+    bullets: int
+    stake: Stake | None
+    turn: int = 1
+
+
+class Record(NamedTuple):
+    games: int = 0
+    survived: int = 0
+    shots: int = 0
+    first_shot_turn: int = 0
+    playing: Round | None = None
+
+
+roulette = System("roulette", "Roulette, with a revolver", settings=Roulette, state=Record)
+
+
+def under_way(view: View) -> Round:
+    game = roulette.state(view).playing
+    assert game, "no game of roulette is under way"
+    return game
+
+
+@roulette.on(RouletteBegan)
+def _began(record: Record, event: RouletteBegan) -> Record:
+    game = Round(event.actor or UNNAMED, event.seats, event.chambers, event.bullets, event.stake)
+    return record._replace(first_shot_turn=0, playing=game)
+
+
+@roulette.on(TriggerPulled)
+def _pulled(record: Record, pull: TriggerPulled) -> Record:
+    assert record.playing
+    player, seats, chambers, bullets, stake, turn = record.playing
+    seats = seats[1:] if pull.shot else seats[1:] + seats[:1]
+    game = Round(player, seats, chambers - 1, bullets - pull.shot, stake, turn + 1)
+    first_shot_turn = record.first_shot_turn or (turn if pull.shot else 0)
+    return Record(record.games, record.survived, record.shots + pull.shot, first_shot_turn, game)
+
+
+@roulette.on(RouletteEnded)
+def _ended(record: Record, event: RouletteEnded) -> Record:
+    survived = record.survived + event.survived
+    return record._replace(games=record.games + 1, survived=survived, playing=None)
+
+
+@roulette.gauges
+def _gauges(rules: Rules) -> Iterator[Gauge]:
+    return tallies(
+        roulette,
+        first_shot_turn="the turn of the first shot, in the latest game",
+        games="games played",
+        survived="games in which the player was not shot",
+        shots="how many have been shot",
+    )

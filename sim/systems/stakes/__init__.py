@@ -1,0 +1,37 @@
+"""What the games of chance share. It is no system: it has no table, state or events."""
+
+from forklore.sim.systems.stakes.guessing import MAX_PLACES, guess_dice
+from forklore.sim.systems.stakes.tallies import tallies
+from forklore.sim.systems.stakes.wagers import (
+    UNNAMED,
+    Amount,
+    Currency,
+    Party,
+    Stake,
+    cannot_cover,
+    pay,
+    require_players,
+    settle,
+    stake_of,
+    wager,
+)
+from forklore.sim.systems.stakes.words import called, terms
+
+__all__ = [
+    "MAX_PLACES",
+    "UNNAMED",
+    "Amount",
+    "Currency",
+    "Party",
+    "Stake",
+    "called",
+    "cannot_cover",
+    "guess_dice",
+    "pay",
+    "require_players",
+    "settle",
+    "stake_of",
+    "tallies",
+    "terms",
+    "wager",
+]

@@ -1,0 +1,28 @@
+"""Dice for finding one prize among several hiding places: shells, or doors."""
+
+from typing import NamedTuple
+
+MAX_PLACES = 10_000
+
+
+class GuessDice(NamedTuple):
+    """`blind` reaches `needs` once in n rolls, and `informed` all the other times."""
+
+    blind: str
+    informed: str
+    needs: int
+
+
+_PUBLISHED = {
+    3: GuessDice("d6", "d12", 5),
+    4: GuessDice("d4", "d12", 4),
+    10: GuessDice("d10", "d100-1", 10),
+}
+
+
+def guess_dice(places: int, informed: bool) -> tuple[str, int]:
+    """The die to roll, and the least result that finds the prize."""
+    if published := _PUBLISHED.get(places):
+        return published.informed if informed else published.blind, published.needs
+    # With two places this is the published coin.
+    return f"d{places}", 2 if informed else places
