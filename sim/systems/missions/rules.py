@@ -9,6 +9,7 @@ from forklore.sim.engine.scripts import keep_outcome
 from forklore.sim.systems.missions.state import MissionBegan, MissionEnded, missions
 from forklore.sim.systems.trackers import trackers
 from forklore.sim.systems.trackers.rules import TrackerKey, judge, move, unresolved
+from forklore.sim.systems.trackers.state import Track
 
 Against = Literal["opposition", "third"]
 
@@ -54,11 +55,13 @@ def mission(
     track = unresolved(step, front)
     if track.dropped == "players":
         raise Refused(f"the players have dropped out of '{front}'")
-    if against == "third" and track.lower is None:
-        raise Refused(f"'{front}' is not split, so there is no third faction to go against")
-    lower = against == "third" if against else track.lower is not None and _takes_on_third(step)
+    foes = _foes(track)
+    if against and against not in foes:
+        raise Refused(f"the only faction to go against in '{front}' is '{foes[0]}'")
+    against = against or _choose_foe(step, foes)
+    lower = against == "third" and track.lower is not None
     ready_on = step.day + -step.day % period(step) + 1
-    step.emit(MissionBegan(front, "third" if lower else "opposition", ready_on))
+    step.emit(MissionBegan(front, against, ready_on))
 
     played: Outcome = success
     if success is None:
@@ -97,7 +100,13 @@ def _progress(view: View, front: str) -> Fraction:
     return Fraction(track.position - rule.lose_at, rule.top - rule.lose_at)
 
 
-def _takes_on_third(step: Step) -> bool:
+def _foes(track: Track) -> tuple[Against, ...]:
+    if track.lower is not None:
+        return "opposition", "third"
+    return ("third",) if track.dropped == "opposition" else ("opposition",)
+
+
+def _choose_foe(step: Step, foes: tuple[Against, ...]) -> Against:
     """The lower of a pair is the players' danger, and the upper their opening."""
     habit = {"weakest": "third", "strongest": "opposition"}.get(missions.settings(step).policy)
-    return step.choose("mission.against", None, ("opposition", "third"), habit) == "third"
+    return foes[foes.index(step.choose("mission.against", None, foes, habit))]
