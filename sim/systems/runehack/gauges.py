@@ -1,0 +1,70 @@
+"""What expressions, metrics and `show` can read of Runehack."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import get_args
+
+from forklore.sim.engine.kit import Gauge, Rules, Trait, View
+from forklore.sim.systems.characters import characters
+from forklore.sim.systems.runehack import species
+from forklore.sim.systems.runehack.pillars import PILLARS
+from forklore.sim.systems.runehack.settings import Ability
+from forklore.sim.systems.runehack.sheets import ATTRIBUTES, sheet
+from forklore.sim.systems.runehack.state import career, runehack
+
+_TALLIES = {
+    "checks": "checks made",
+    "passes": "checks passed",
+    "runs": "courses run",
+    "arrivals": "runs that reached the goal in time",
+    "run_turns": "turns spent on runs",
+    "hacks": "hacks tried",
+    "break_ins": "hacks that got in",
+}
+
+
+@runehack.gauges
+def _gauges(rules: Rules) -> Iterator[Gauge]:
+    for name, meaning in _TALLIES.items():
+        yield Gauge(f"runehack.{name}", partial(_tally, name), meaning, metric=True)
+
+
+def _tally(name: str, view: View) -> int:
+    tally: int = getattr(runehack.state(view), name)
+    return tally
+
+
+@runehack.traits
+def _traits(rules: Rules) -> Iterator[Trait]:
+    for name in ATTRIBUTES:
+        yield Trait(f"runehack.{name}", partial(species.score, attribute=name), "an attribute")
+    for pillar in PILLARS:
+        yield Trait(f"runehack.{pillar}", partial(species.rank, pillar=pillar), "a pillar's rank")
+    for ability in get_args(Ability):
+        yield Trait(f"runehack.{ability}", partial(species.has, ability=ability), "they have it")
+    yield Trait("runehack.tiny", lambda view, actor: sheet(view, actor).tiny, "they have Height")
+    yield Trait("runehack.height", _height, "their Height, or 0 if they are not tiny")
+    yield Trait("runehack.acts", lambda view, actor: species.turn_of(view, actor).acts, "in a turn")
+    yield Trait("runehack.hunches", species.hunches_left, "how many are left today")
+    yield Trait("runehack.activities", species.activities_left, "how many are left today")
+
+
+def _height(view: View, actor: str) -> int:
+    one = sheet(view, actor)
+    return one.height if one.tiny else 0
+
+
+@runehack.shows
+def _shown(view: View) -> object:
+    """The characters' numbers are traits, and are shown with the characters."""
+    perks = {
+        actor: {
+            "diet": species.diet(view, actor),
+            "eating": career(view, actor).eating,
+            "components": species.components(view, actor),
+        }
+        for actor in characters.state(view)
+    }
+    held = {actor: {key: one[key] for key in one if one[key]} for actor, one in perks.items()}
+    tallies = {name: _tally(name, view) for name in _TALLIES}
+    return tallies | {"perks": {actor: one for actor, one in held.items() if one}}
