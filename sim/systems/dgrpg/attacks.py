@@ -1,0 +1,84 @@
+"""An attack must exceed 15 + the defender's DEFT. Damage is the weapon + BRUTE − armour."""
+
+from typing import Annotated
+
+from forklore.sim.engine.kit import About, Actor, Refused, Step, View
+from forklore.sim.systems.dgrpg.events import Attacked
+from forklore.sim.systems.dgrpg.levels import require_present
+from forklore.sim.systems.dgrpg.minions import knows, minion, modifier, sheet
+from forklore.sim.systems.dgrpg.state import dgrpg
+from forklore.sim.systems.dgrpg.vigour import is_frenzied, suffer
+
+Edges = Annotated[int, About("tactical edges", 0, 1000)]
+
+
+@dgrpg.action("attack")
+def attack(step: Step, actor: Actor, target: Actor, edges: Edges = 0) -> bool:
+    """Make one attack. It succeeds if it hits."""
+    if actor == target:
+        raise Refused(f"{step.name(actor)} needs someone else to attack")
+    require_present(step, target)
+    require_present(step, actor)
+    return strike(step, actor, target, edges)
+
+
+def strike(step: Step, who: str, target: str, edges: int, shielding: str | None = None) -> bool:
+    total = step.roll("d20", "dgrpg.attack", who) + _attack_bonus(step, who, edges)
+    over = _defence(step, target)
+    damage = _damage(step, who, target) if total > over else None
+    at_risk = not minion(step, target).vigour
+    step.emit(Attacked(who, target, total, over, damage, shielding))
+    if damage:
+        suffer(step, target, at_risk)
+    return damage is not None
+
+
+def _attack_bonus(step: Step, who: str, edges: int) -> int:
+    rule, conditions = dgrpg.settings(step), minion(step, who).conditions
+    if "hidden" in conditions:
+        edges += rule.sneak.ambush_edges
+    bonus = min(edges, rule.combat.most_edges) * rule.combat.edge_bonus + _vehemence(step, who)
+    if "cowed" in conditions:
+        bonus -= rule.grunt.intimidation_penalty
+    adds = rule.combat.attack_adds
+    return bonus if adds == "nothing" else bonus + modifier(step, who, adds)
+
+
+def _defence(step: Step, who: str) -> int:
+    rule, deft = dgrpg.settings(step), modifier(step, who, "deft")
+    cap = rule.combat.all_deft_caps.get(sheet(step, who).wears, deft)
+    defence = rule.combat.defence + min(deft, cap)
+    if knows(step, who, "discipline"):
+        return defence + rule.grunt.discipline_defence
+    return defence - rule.grunt.frenzy_exposure if is_frenzied(step, who) else defence
+
+
+def _damage(step: Step, who: str, target: str) -> int:
+    rule, gear = dgrpg.settings(step), sheet(step, who)
+    damage = step.roll(rule.combat.all_weapons[gear.wields], "dgrpg.damage", who)
+    damage += modifier(step, who, "brute") + gear.weapon_enchantment + _vehemence(step, who)
+    if knows(step, who, "damage"):
+        damage += rule.grunt.damage_bonus
+    if "hidden" in minion(step, who).conditions:
+        damage += step.roll(rule.sneak.ambush_damage, "dgrpg.ambush", who)
+    return max(rule.combat.least_damage, damage - _armour(step, target))
+
+
+def _armour(view: View, who: str) -> int:
+    rule, gear = dgrpg.settings(view), sheet(view, who)
+    armour = rule.combat.all_armours[gear.wears] + gear.armour_enchantment
+    if knows(view, who, "protection"):
+        armour += rule.grunt.protection_armour
+    if "armoured" in minion(view, who).conditions:
+        armour += rule.creep.trading_armour
+    return armour
+
+
+def _vehemence(view: View, who: str) -> int:
+    """What frenzy and hexes add to both an attack and its damage."""
+    rule, conditions = dgrpg.settings(view), minion(view, who).conditions
+    return (
+        rule.grunt.frenzy_bonus * is_frenzied(view, who)
+        + rule.jinx.bolstering * ("bolstered" in conditions)
+        - rule.jinx.weakening * ("weakened" in conditions)
+    )
