@@ -1,0 +1,194 @@
+"""A fight on a line of spaces, played one fighter's turn at a time."""
+
+from fractions import Fraction
+from itertools import chain, zip_longest
+from typing import Annotated
+
+from forklore.sim.engine.kit import About, Actor, Outcome, Refused, Step, View
+from forklore.sim.systems.characters import is_standing, level
+from forklore.sim.systems.fighting import (
+    Against,
+    Healing,
+    Result,
+    Side,
+    healable,
+    is_playing,
+    muster,
+    still_up,
+    walking_wounded,
+)
+from forklore.sim.systems.opposed import policies
+from forklore.sim.systems.opposed.attacks import (
+    can_hit_back,
+    choose_defence,
+    defences,
+    reach,
+    resolve,
+)
+from forklore.sim.systems.opposed.events import FightBegan, FightEnded, Healed, Moved, TurnBegan
+from forklore.sim.systems.opposed.settings import MAX_MANEUVERS, Defence
+from forklore.sim.systems.opposed.state import fighter, hit_points, opposed, stance
+
+
+@opposed.action("fight")
+def fight(
+    step: Step,
+    side: Side = None,
+    against: Against = None,
+    actor: Actor | None = None,
+    target: Actor | None = None,
+    distance: Annotated[int | None, About("spaces apart; by default, as in [opposed]", 0)] = None,
+) -> Outcome:
+    """Fight until one side is down. It succeeds if the side that starts it wins."""
+    rule = opposed.settings(step)
+    if opposed.state(step).field and is_playing(step, "opposed.turn"):
+        raise Refused("another fight is under way")
+    distance = rule.distance if distance is None else distance
+    if distance >= rule.spaces:
+        raise Refused(f"on a line of {rule.spaces} spaces, the sides cannot be {distance} apart")
+    ours, theirs = muster(step, side or actor, against or target)
+    we_lead = rule.first == "starter" or (
+        rule.first == "toss" and step.chance(Fraction(1, 2), "opposed.first")
+    )
+    alternating = zip_longest(ours, theirs) if we_lead else zip_longest(theirs, ours)
+    order = tuple(filter(None, chain.from_iterable(alternating)))
+    near = (rule.spaces - distance + 1) // 2
+    # Whoever leads has the low end, so that a line with no middle favours neither side.
+    spaces = (near, near + distance) if we_lead else (near + distance, near)
+    step.emit(FightBegan(ours, theirs, order, *spaces))
+    return step.later(play_turn)
+
+
+@opposed.stage("turn")
+def play_turn(step: Step) -> Outcome:
+    rule = opposed.settings(step)
+    if not _decided(step):
+        actor, number = _next_up(step)
+        if number > rule.max_rounds:
+            step.cap_reached("rounds", rule.max_rounds)
+            return _end(step, "undecided")
+        earned = rule.maneuvers + max(0, level(step, actor) - 1) // rule.levels_per_maneuver
+        step.emit(TurnBegan(actor, number, min(earned, MAX_MANEUVERS)))
+        _spend_maneuvers(step, actor)
+    result = _decided(step)
+    return _end(step, result) if result else step.later(play_turn)
+
+
+def _next_up(view: View) -> tuple[str, int]:
+    """Whose turn comes next, and in which round."""
+    state = opposed.state(view)
+    order = list(state.field)
+    after = order[order.index(state.turn) + 1 :] if state.turn else []
+    if waiting := still_up(view, after):
+        return waiting[0], state.rounds
+    return still_up(view, order)[0], state.rounds + 1
+
+
+def _decided(view: View) -> Result | None:
+    field = opposed.state(view).field
+    left = [field[one].ours for one in still_up(view, field)]
+    return "lost" if not any(left) else "won" if all(left) else None
+
+
+def _foes(view: View, actor: str) -> dict[str, int]:
+    """The foes who are still up, and their spaces."""
+    field = opposed.state(view).field
+    ours = field[actor].ours
+    return {
+        one: other.space
+        for one, other in field.items()
+        if other.ours != ours and is_standing(view, one)
+    }
+
+
+def _spend_maneuvers(step: Step, actor: str) -> None:
+    rule, own = opposed.settings(step), fighter(step, actor)
+    earned, has_attacked = stance(step, actor).maneuvers, False
+    for spent in range(earned):
+        _, here, left = stance(step, actor)
+        foes = _foes(step, actor)
+        if not left or not foes or not is_standing(step, actor):
+            return
+        targets = [foe for foe, space in foes.items() if abs(space - here) <= reach(step, actor)]
+        ends = max(1, here - own.speed), min(rule.spaces, here + own.speed)
+        spaces = [space for space in range(ends[0], ends[1] + 1) if space != here]
+        pressed = own.weapon == "ranged" and _can_slip_away(step, actor, spaces, foes)
+        now = policies.Situation(left, spent, has_attacked, bool(targets), bool(spaces), pressed)
+        options = [*["attack"] * now.can_attack, *["move"] * now.can_move, "hold"]
+        habit = policies.maneuver(own.policy, rule.guard, now)
+        match step.choose("opposed.maneuver", actor, options, habit):
+            case "attack":
+                weakest = min(targets, key=lambda foe: hit_points(step, foe))
+                _attack(step, actor, step.choose("opposed.target", actor, targets, weakest))
+                has_attacked = True
+            case "move":
+                best = _best_space(step, actor, spaces, foes)
+                to = step.choose("opposed.space", actor, [*map(str, spaces)], str(best))
+                _move(step, actor, int(to))
+            case _:
+                return
+
+
+def _best_space(view: View, actor: str, spaces: list[int], foes: dict[str, int]) -> int:
+    here = stance(view, actor).space
+    return policies.destination(spaces, here, list(foes.values()), reach(view, actor))
+
+
+def _can_slip_away(view: View, actor: str, spaces: list[int], foes: dict[str, int]) -> bool:
+    """Whether one Move would take an archer out of the reach of every foe in melee with them."""
+
+    def is_in_melee(space: int) -> bool:
+        return any(
+            abs(space - theirs) <= reach(view, foe) and fighter(view, foe).weapon != "ranged"
+            for foe, theirs in foes.items()
+        )
+
+    if not spaces or not is_in_melee(stance(view, actor).space):
+        return False
+    return not is_in_melee(_best_space(view, actor, spaces, foes))
+
+
+def _attack(step: Step, actor: str, target: str, distance: int | None = None) -> None:
+    """A Strike gives the `distance` at which it catches its target."""
+    defence: Defence = "none"
+    if stance(step, target).maneuvers:
+        apart = abs(stance(step, actor).space - stance(step, target).space)
+        options = defences(step, target, apart if distance is None else distance)
+        defence = choose_defence(step, target, options)
+    resolve(step, actor, target, defence, strike=distance is not None)
+
+
+def _move(step: Step, actor: str, to: int) -> None:
+    """Each foe whose range the mover leaves, or passes through, may Strike at its edge."""
+    start, guard = stance(step, actor).space, opposed.settings(step).guard
+    step.emit(Moved(actor, to))
+    for foe, space in _foes(step, actor).items():
+        edge, left = reach(step, foe), stance(step, foe).maneuvers
+        nearest = max(0, min(start, to) - space, space - max(start, to))
+        may_strike = left and abs(to - space) > edge and can_hit_back(step, foe, nearest)
+        if may_strike and is_standing(step, actor):
+            habit = policies.strikes(fighter(step, foe).policy, guard, left)
+            if step.decide("opposed.takes-strike", foe, habit):
+                _attack(step, foe, actor, distance=edge)
+
+
+def _end(step: Step, result: Result) -> bool:
+    fighters = list(opposed.state(step).field)
+    step.emit(FightEnded(result))
+    if opposed.settings(step).heal == "after-fight":
+        for actor in walking_wounded(step, opposed.state(step).wounds, fighters):
+            heal(step, actor)
+    return result == "won"
+
+
+@opposed.action("heal", passive=True)
+def heal(step: Step, actor: Actor, by: Healing = None) -> None:
+    """Regain hit points."""
+    step.emit(Healed(actor, healable(step, opposed.state(step).wounds, actor, by)))
+
+
+@opposed.at_reset
+def _rest(step: Step) -> None:
+    if opposed.settings(step).heal == "daily":
+        for actor in walking_wounded(step, opposed.state(step).wounds):
+            heal(step, actor)
