@@ -11,7 +11,7 @@ from forklore.sim.systems.knuckles.events import (
     PlayerStood,
 )
 from forklore.sim.systems.knuckles.settings import Knuckles, Sheet
-from forklore.sim.systems.stakes import Stake, tallies
+from forklore.sim.systems.stakes import Stake, by_name, tallies
 
 
 class Hand(NamedTuple):
@@ -80,6 +80,11 @@ def _ended(record: Record, event: KnucklesEnded) -> Record:
         lost=record.lost + (event.result in ("beaten", "bust")),
         bust=record.bust + (event.result == "bust"),
     )
+
+
+@knuckles.shows
+def _shown(view: View) -> object:
+    return by_name(knuckles.state(view))
 
 
 @knuckles.gauges

@@ -36,12 +36,6 @@ class Sheet:
     switches_doors: bool | None = setting(None, "by default, as monty_hall.switch")
 
 
-@frozen
-class Tally:
-    games: int = 0
-    won: int = 0
-
-
 @event("monty_hall.played")
 class DoorOpened(Event):
     actor: Actor | None
@@ -54,7 +48,7 @@ class DoorOpened(Event):
     won: bool
 
 
-monty_hall = System("monty_hall", "The game of the doors", settings=MontyHall, state=Tally)
+monty_hall = System("monty_hall", "The game of the doors", settings=MontyHall, state=stakes.Score)
 sheet = monty_hall.sheet(Sheet)
 
 
@@ -87,8 +81,13 @@ def would_switch(view: View, actor: str | None) -> bool:
 
 
 @monty_hall.on(DoorOpened)
-def _opened(tally: Tally, game: DoorOpened) -> Tally:
-    return Tally(tally.games + 1, tally.won + game.won)
+def _opened(score: stakes.Score, game: DoorOpened) -> stakes.Score:
+    return score.after(game.won)
+
+
+@monty_hall.shows
+def _shown(view: View) -> object:
+    return stakes.by_name(monty_hall.state(view))
 
 
 @monty_hall.gauges

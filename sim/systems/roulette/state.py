@@ -7,7 +7,7 @@ from attrs import frozen
 
 from forklore.sim.engine.kit import Gauge, Rules, Script, System, View, setting
 from forklore.sim.systems.roulette.events import RouletteBegan, RouletteEnded, TriggerPulled
-from forklore.sim.systems.stakes import UNNAMED, Party, Stake, tallies
+from forklore.sim.systems.stakes import UNNAMED, Party, Stake, by_name, tallies
 
 
 @frozen
@@ -76,6 +76,11 @@ def _pulled(record: Record, pull: TriggerPulled) -> Record:
 def _ended(record: Record, event: RouletteEnded) -> Record:
     survived = record.survived + event.survived
     return record._replace(games=record.games + 1, survived=survived, playing=None)
+
+
+@roulette.shows
+def _shown(view: View) -> object:
+    return by_name(roulette.state(view))
 
 
 @roulette.gauges

@@ -34,12 +34,6 @@ class Sheet:
     knows_shell_trick: bool | None = setting(None, "by default, as shells.knows_trick")
 
 
-@frozen
-class Tally:
-    games: int = 0
-    won: int = 0
-
-
 @event("shells.played")
 class ShellsPlayed(Event):
     actor: Actor | None
@@ -51,7 +45,7 @@ class ShellsPlayed(Event):
     won: bool
 
 
-shells = System("shells", "The shell game", settings=Shells, state=Tally)
+shells = System("shells", "The shell game", settings=Shells, state=stakes.Score)
 sheet = shells.sheet(Sheet)
 
 
@@ -82,8 +76,13 @@ def knows_trick(view: View, actor: str | None) -> bool:
 
 
 @shells.on(ShellsPlayed)
-def _played(tally: Tally, game: ShellsPlayed) -> Tally:
-    return Tally(tally.games + 1, tally.won + game.won)
+def _played(score: stakes.Score, game: ShellsPlayed) -> stakes.Score:
+    return score.after(game.won)
+
+
+@shells.shows
+def _shown(view: View) -> object:
+    return stakes.by_name(shells.state(view))
 
 
 @shells.gauges

@@ -1,7 +1,7 @@
 """What the games of chance share. It is no system: it has no table, state or events."""
 
-from forklore.sim.systems.stakes.guessing import MAX_PLACES, guess_dice
-from forklore.sim.systems.stakes.tallies import tallies
+from forklore.sim.systems.stakes.guessing import MAX_PLACES, Score, guess_dice
+from forklore.sim.systems.stakes.tallies import by_name, tallies
 from forklore.sim.systems.stakes.wagers import (
     UNNAMED,
     Amount,
@@ -23,7 +23,9 @@ __all__ = [
     "Amount",
     "Currency",
     "Party",
+    "Score",
     "Stake",
+    "by_name",
     "called",
     "cannot_cover",
     "guess_dice",

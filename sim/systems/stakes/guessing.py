@@ -1,4 +1,4 @@
-"""Dice for finding one prize among several hiding places: shells, or doors."""
+"""Dice and a score for finding one prize among several hiding places: shells, or doors."""
 
 from typing import NamedTuple
 
@@ -11,6 +11,14 @@ class GuessDice(NamedTuple):
     blind: str
     informed: str
     needs: int
+
+
+class Score(NamedTuple):
+    games: int = 0
+    won: int = 0
+
+    def after(self, won: bool) -> "Score":
+        return Score(self.games + 1, self.won + won)
 
 
 _PUBLISHED = {

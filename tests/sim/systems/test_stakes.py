@@ -178,6 +178,16 @@ def test_a_game_under_way_survives_a_snapshot(game):
     assert from_plain(to_plain(state, kind), kind) == state
 
 
+def test_games_are_shown_by_name():
+    table = Table(DEN)
+    table.do("shells", [6])
+    table.game.take(request("roulette", **GOLD))
+    shown = {system.name: system.shows.run(table.world) for system in table.rules.systems}
+    assert shown["shells"] == {"games": 1, "won": 1}
+    assert shown["roulette"]["playing"]["seats"] == ["ana", "bo"]
+    assert shown["roulette"]["playing"]["stake"]["counter"] == "gold"
+
+
 NIGHTS = rules_of(
     DEN
     + "".join(
