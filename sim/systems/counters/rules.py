@@ -28,7 +28,9 @@ from forklore.sim.engine.kit import (
     round_half_up,
     setting,
 )
-from forklore.sim.systems.characters import CharacterJoined, characters
+from forklore.sim.systems.basics.flow import uses_of
+from forklore.sim.systems.characters import CharacterJoined, characters, members
+from forklore.sim.systems.characters.roster import member
 
 
 @frozen
@@ -57,6 +59,9 @@ Values: TypeAlias = FrozenMap[str, FrozenMap[str, int]]
 
 CAMPAIGN = ""
 
+_BY_OR_TO = "a change needs either 'by' or 'to'"
+_WHOSE = "each character has their own '{}', so the change needs an actor"
+
 counters = System(
     "counters",
     "Numbers that the scenario keeps",
@@ -78,14 +83,16 @@ def change(
     by: Annotated[int | None, About("add this much; negative to take away")] = None,
     to: Annotated[int | None, About("set it to this")] = None,
     actor: Actor | None = None,
+    of: Annotated[Actor | None, About('whose it is, if not the actor\'s: "target"')] = None,
 ) -> None:
     """Change a counter, within its bounds. A character's counter is the actor's."""
     if (by is None) == (to is None):
-        raise ForkloreError(f"a change of '{counter}' needs either 'by' or 'to'")
-    personal = counters.settings(step)[counter].per == "character"
-    if personal and actor is None:
-        raise Refused(f"each character has their own '{counter}', so the change needs an actor")
-    owner = actor if personal and actor else CAMPAIGN
+        raise ForkloreError(_BY_OR_TO)
+    owner = (of or actor) if counters.settings(step)[counter].per == "character" else CAMPAIGN
+    if owner is None:
+        raise Refused(_WHOSE.format(counter))
+    if owner != CAMPAIGN:
+        member(step, owner)  # a side, or a recruit yet to come, has no counter
     _set(step, counter, owner, value(step, counter, owner) + (by or 0) if to is None else to)
 
 
@@ -148,6 +155,14 @@ def _check(rules: Rules) -> Iterator[Problem]:
         numbers = [number for number in given if isinstance(number, int)]
         if numbers != sorted(numbers):
             yield Problem(f"counters.{key}", "'min', 'start' and 'max' must be in that order")
+    table = counters.settings(rules)
+    personal = [key for key, counter in table.items() if counter.per == "character"]
+    for place, entry, script in uses_of(rules, change):
+        if (entry.get("by") is None) == (entry.get("to") is None):
+            yield Problem(place, _BY_OR_TO)
+        owned = "actor" in script.given or entry.keys() & {"actor", "group", "of"}
+        if entry.get("counter") in personal and not owned:
+            yield Problem(place, _WHOSE.format(entry["counter"]))
 
 
 @counters.on(CounterChanged)
@@ -162,10 +177,21 @@ def _gauges(rules: Rules) -> Iterator[Gauge]:
     for key, counter in counters.settings(rules).items():
         meaning = "all the characters' together" if counter.per == "character" else "its value"
         yield Gauge(f"counters.{key}", partial(_total, key), meaning, metric=not counter.quiet)
+        for name, bound in (("min", counter.min), ("max", counter.max)):
+            if bound and not bound.names:
+                limit = partial(_reckon, formula=bound, owner=CAMPAIGN)
+                yield Gauge(f"counters.{key}.{name}", limit, "its limit")
+        if counter.per == "character":
+            for side in dict.fromkeys(one.side for one in characters.settings(rules).values()):
+                yield Gauge(f"sides.{side}.{key}", partial(_of_side, key, side), "theirs together")
 
 
 def _total(key: str, view: View) -> int:
     return sum(counters.state(view)[key].values())
+
+
+def _of_side(key: str, side: str, view: View) -> int:
+    return sum(value(view, key, actor) for actor in members(view, side))
 
 
 @counters.traits
@@ -191,4 +217,5 @@ def _tell(event: CounterChanged, story: Story) -> str | None:
         return None
     name = counter.name or event.counter.replace("_", " ")
     subject = f"{story.name(event.actor)}'s {name}" if event.actor else name[0].upper() + name[1:]
-    return f"{subject}: {event.by:+}, now {event.value}."
+    out_of = f" of {_reckon(story, counter.max, event.actor or CAMPAIGN)}" if counter.max else ""
+    return f"{subject}: {event.by:+}, now {event.value}{out_of}."
