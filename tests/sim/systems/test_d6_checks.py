@@ -162,6 +162,12 @@ def test_lifting_takes_no_roll(stat, limit):
     assert exactly(world, partial(checks.lift, actor="ana", kilograms=limit + 1)) == {False: 1}
 
 
+def test_the_weights_that_can_be_lifted_are_a_setting():
+    at = Table(SCENARIO, {"d6.lifts": [1, 2, 3, 4, 5, 6, 7]})
+    at.do("lift", actor="ana", kilograms=5)
+    assert at.story()[-1] == "Ana cannot lift 5 kg, only 4."
+
+
 def test_a_listener_learns_more_the_wider_the_margin():
     def heard(at, die):
         events = at.do("listen", actor="ana", target="bo", truthful=False, answers=[1, die])
