@@ -182,7 +182,8 @@ def test_games_are_shown_by_name():
     table = Table(DEN)
     table.do("shells", [6])
     table.game.take(request("roulette", **GOLD))
-    shown = {system.name: system.shows.run(table.world) for system in table.rules.systems}
+    games = (table.rules.catalogue[name] for name in ("shells", "roulette"))
+    shown = {game.name: game.shows.run(table.world) for game in games}
     assert shown["shells"] == {"games": 1, "won": 1}
     assert shown["roulette"]["playing"]["seats"] == ["ana", "bo"]
     assert shown["roulette"]["playing"]["stake"]["counter"] == "gold"
