@@ -124,6 +124,7 @@ def _shown_iou(view: View, iou: Iou) -> object:
         "reason": iou.reason,
         "issued_on": iou.issued_on,
         "holder": iou.holder,
+        "last_dealt_on": iou.since,
         "face": iou.face,
         "value": values.market_value(view, iou),
         "issuer_now": "; ".join(_whereabouts(view, signer) for signer in iou.signers),

@@ -1,9 +1,11 @@
 """Favours, in words. An IOU's own events tell through whose hands it came."""
 
+from collections.abc import Mapping
+
 from forklore.sim.engine.kit import Story, View, counted, listed
 from forklore.sim.systems.favours import events
 from forklore.sim.systems.favours.ious import require_open
-from forklore.sim.systems.favours.state import PAR, account, favours, goods, tokens
+from forklore.sim.systems.favours.state import account, favours, goods, tokens
 from forklore.sim.systems.favours.values import survival
 
 
@@ -11,6 +13,13 @@ def _title(view: View, number: int) -> str:
     """Such as "Ana's IOU 7"."""
     signers = [view.name(signer) for signer in require_open(view, number).signers]
     return f"{listed(signers)}'s IOU {number}"
+
+
+def _ratings(view: View, verb: str, ratings: Mapping[str, int]) -> str:
+    """Such as "Ana's reputation is 115% and Bo's 90%"."""
+    (first, figure), *rest = ratings.items()
+    others = [f"{view.name(one)}'s {rating}%" for one, rating in rest]
+    return listed([f"{view.name(first)}'s {verb} {figure}%", *others])
 
 
 @favours.tells(events.FavourAsked)
@@ -80,11 +89,9 @@ def _repaid(event: events.IouRepaid, story: Story) -> str:
 
 @favours.tells(events.IouDefaulted)
 def _defaulted(event: events.IouDefaulted, story: Story) -> str:
-    falls = [f"{story.name(one)}'s falls to {to}%" for one, to in event.reliability.items()]
-    falls[0] = falls[0].replace("'s falls", "'s reliability falls")
     return (
         f"{story.name(event.actor)} defaults on IOU {event.iou}, and {story.name(event.holder)} "
-        f"is out {event.due:,}. {listed(falls)}."
+        f"is out {event.due:,}. {_ratings(story, 'reliability is now', event.reliability)}."
     )
 
 
@@ -132,9 +139,8 @@ def _rumoured(event: events.RumourSpread, story: Story) -> str:
 
 
 @favours.tells(events.RumoursFaded)
-def _faded(event: events.RumoursFaded, story: Story) -> str | None:
-    forgotten = [story.name(one) for one, now in event.reputations.items() if now == PAR]
-    return f"The talk about {listed(forgotten)} dies down." if forgotten else None
+def _faded(event: events.RumoursFaded, story: Story) -> str:
+    return f"Rumours fade: {_ratings(story, 'reputation is', event.reputations)}."
 
 
 @favours.tells(events.MeansChanged)

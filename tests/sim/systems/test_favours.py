@@ -198,6 +198,7 @@ class TestMarketValue:
             "reason": "a pass",
             "issued_on": 1,
             "holder": "cy",
+            "last_dealt_on": 1,
             "face": 100,
             "value": 100,
             "issuer_now": "Ana, level 1, out of action, with the players",
@@ -336,8 +337,7 @@ class TestGroups:
         table = owing(together="bo", bo__favour_goods=1, bo__favour_policy="deadbeat")
         table.do("call-in", actor="fixer")
         assert table.story()[-1] == (
-            "Bo defaults on IOU 1, and Fixer is out 120. "
-            "Ana's reliability falls to 50% and Bo's falls to 50%."
+            "Bo defaults on IOU 1, and Fixer is out 120. Ana's reliability is now 50% and Bo's 50%."
         )
 
     def test_a_group_can_ask_and_the_giver_does_not_sign(self):
@@ -379,7 +379,7 @@ class TestRumours:
             table.play_days()
             assert table["characters.bo.favour_reputation"] == reputation
         assert favours.state(table.world) == favours.state(table.rules.start)
-        assert "The talk about Bo dies down." in table.story()
+        assert "Rumours fade: Bo's reputation is 100%." in table.story()
 
 
 class TestMeans:
