@@ -13,6 +13,10 @@ from forklore.sim.systems.gatherings.state import gatherings, places, skill_name
 
 Skill = Annotated[str, OneOf("skill", skill_names)]
 
+# A step for each person lets the solver merge worlds, but logs who is left every time. So of a
+# great crowd, only the last so many are got round a step apart.
+_STEPPED = 50
+
 
 @gatherings.action("affect")
 def affect(
@@ -141,4 +145,6 @@ def _get_round(step: Step, success: bool | None, script: str, left: str) -> Outc
         if isinstance(outcome, Paused):
             return step.then(outcome, _get_round, script=script, left=" ".join(queue))
         success = outcome
+        if success and 0 < len(queue) <= _STEPPED:
+            return step.later(_get_round, success=True, script=script, left=" ".join(queue))
     return bool(success)

@@ -66,6 +66,20 @@ def test_the_attribute_is_added(attribute):
     assert odds(ana(f"{attribute} = 3"), attribute, 10) == Fraction(5, 12)
 
 
+@pytest.mark.parametrize(
+    ("sheet", "attribute"),
+    [
+        ('species = "goblin", diet = "hare"', "agility"),
+        ('species = "runebot", components = ["pistons"]', "might"),
+        ('species = "runebot", components = ["coprocessor"]', "comprehension"),
+    ],
+)
+def test_a_perk_gives_advantage_on_its_own_attribute(sheet, attribute):
+    rules = ana(sheet)
+    assert odds(rules, attribute, 7) == 1 - Fraction(7, 12) ** 2
+    assert odds(rules, "training", 7) == Fraction(5, 12)
+
+
 def test_ties_can_pass():
     assert odds(ana(rules="ties_pass = true"), "might", 8) == Fraction(5, 12)
 
@@ -132,8 +146,9 @@ def test_only_a_willing_human_with_some_hope_rerolls():
     assert table["characters.ana.runehack.hunches"] == 1
 
 
-def test_an_elf_sees_in_the_dark():
-    assert odds(ana('species = "elf"'), "might", 7, dark=True) == Fraction(5, 12)
+def test_an_elf_sees_in_the_dark_as_does_an_owl_eater_or_a_night_lens():
+    for sheet in 'species = "elf"', 'species = "goblin", diet = "owl"', 'species = "runebot"':
+        assert odds(ana(sheet), "might", 7, dark=True) == Fraction(5, 12)
     assert odds(ana('species = "dwarf"'), "might", 7, dark=True) == Fraction(5, 12) ** 2
 
 
