@@ -103,34 +103,45 @@ def _columns(path: Path, header: _Line, expected: Mapping[str, str]) -> list[str
 
 
 def _rows(path: Path, lines: Iterator[_Line], header: _Line, columns: list[str]) -> Iterator[Row]:
+    width = max(at for at, column in enumerate(columns, 1) if column)
     for number, cells in lines:
         if number <= header.number or cells == header.cells:  # a header may be repeated
             continue
-        if any(cells[len(columns) :]):
+        if any(cells[width:]):
             cause = "it has more cells than the header; put quotes round text that has a separator"
             raise _error(path, number, cause)
-        padded = zip(columns, cells + [""] * len(columns), strict=False)
+        padded = zip(columns, cells + [""] * width, strict=False)
         yield Row(number, {column: cell for column, cell in padded if column})
 
 
 def _lines(path: Path, text: str, separator: str, strict: bool = True) -> Iterator[_Line]:
     """Each row that is not empty. Unless `strict`, they end quietly at one that cannot be read."""
-    # The extra row is swallowed only by a quote that is never closed.
-    source = io.StringIO(f"{text}\n\n")
+    source = io.StringIO(text)
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
-    number = 1
+    well_quoted = _well_quoted(separator)
+    number, start = 1, 0
     try:
         for cells in reader:
-            if cells and source.tell() == len(text) + 2:
-                raise csv.Error
+            raw = text[start : source.tell()].removesuffix("\n")
+            if '"' in raw and not well_quoted.fullmatch(raw):
+                if "\n" in raw:
+                    raise csv.Error
+                cells = raw.split(separator)  # the quotes are the text's own: "Run," she says
             tidy = [cell.translate(_INVISIBLE).strip() for cell in cells]
             if any(tidy):
                 yield _Line(number, tidy)
-            number = reader.line_num + 1
+            number, start = reader.line_num + 1, source.tell()
     except csv.Error:
         if strict:
             cause = "a quote opens here and is never closed, or a cell is far too long"
             raise _error(path, number, cause) from None
+
+
+def _well_quoted(separator: str) -> re.Pattern[str]:
+    """A row in which every cell that starts with a quote also ends with one."""
+    between = re.escape(separator)
+    cell = rf' *+(?:"(?:[^"]|"")*+"[^\S{between}]*+|(?!")[^{between}]*+)'
+    return re.compile(f"{cell}(?:{between}{cell})*+")
 
 
 def _error(path: Path, line: int, cause: str) -> ForkloreError:

@@ -1,20 +1,20 @@
 """Which entry of a table each card, roll or weight leads to."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache, lru_cache, partial
+from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 from forklore.sim.dice.syntax import MAX_NUMBER
 from forklore.sim.engine.kit import (
     ForkloreError,
     Gauge,
-    Problem,
     Refused,
     Rules,
     View,
     counted,
-    dice,
     listed,
 )
 from forklore.sim.engine.reading import Reader
@@ -43,16 +43,33 @@ class ByCard(NamedTuple):
     at: dict[str, int]
 
 
+class Span(NamedTuple):
+    """The totals from `low` to `high` lead to the entry at this position."""
+
+    low: int
+    high: int
+    at: int
+
+
 class ByRoll(NamedTuple):
-    spans: list[tuple[range, int]]
+    """`spans` are in order, and do not overlap."""
+
+    spans: list[Span]
+    rest: int | None
+
+    def find(self, total: int) -> int | None:
+        before = bisect_right(self.spans, total, key=lambda span: span.low)
+        found = before and total <= self.spans[before - 1].high
+        return self.spans[before - 1].at if found else self.rest
 
     def at(self, total: int) -> int:
-        """A total beyond either end of the table counts as that end."""
-        low, high = min(s.start for s, _ in self.spans), max(s.stop for s, _ in self.spans) - 1
-        for span, at in self.spans:
-            if min(max(total, low), high) in span:
-                return at
-        raise Refused(f"the table has no entry for a roll of {total}")
+        """With no entry for the rest, a total beyond either end of the table counts as that end."""
+        at = self.find(total)
+        if at is None:
+            at = self.find(min(max(total, self.spans[0].low), self.spans[-1].high))
+        if at is None:
+            raise Refused(f"the table has no entry for a roll of {total}")
+        return at
 
 
 class ByWeight(NamedTuple):
@@ -97,7 +114,7 @@ def _layout(rules: Rules, key: str, table: Table, rows: tuple[Entry, ...]) -> La
     if not rows:
         raise ForkloreError("a table needs 'entries', or a 'file' that holds them")
     if table.roll:
-        return ByRoll(list(_spans(rows)))
+        return _share_rolls(rows)
     stack = stack_named(rules, table.deck or key)
     if stack is None and any(row.weight for row in rows) and not any(row.on for row in rows):
         return ByWeight({str(number): row.weight or 1 for number, row in enumerate(rows, 1)})
@@ -128,13 +145,12 @@ def _deal_out(rows: tuple[Entry, ...], pack: Pack) -> dict[str, int]:
             at |= dict.fromkeys(fresh, position)
     free = [face for face in pack.faces if face not in at]
     wanted = sum(row.weight or 1 for row in rows if not row.on)
-    rests = [position for position, row in enumerate(rows) if _is_rest(row)]
-    if rests[1:]:
-        raise BadEntry(f"only one entry can be on the '{REST}'", rests[1])
-    if wanted > len(free) or (wanted < len(free) and not rests):
+    rest = _rest(rows)
+    if wanted > len(free) or (wanted < len(free) and rest is None):
         raise ForkloreError(_miscount(len(at) + wanted, pack, free[wanted:]))
     takers = [p for p, row in enumerate(rows) if not row.on for _ in range(row.weight or 1)]
-    return at | dict(zip(free, takers + rests * (len(free) - wanted), strict=True))
+    at |= zip(free, takers, strict=False)
+    return at if rest is None else at | dict.fromkeys(free[wanted:], rest)
 
 
 def _faces(on: str, pack: Pack, position: int) -> list[str]:
@@ -156,69 +172,40 @@ def _miscount(covered: int, pack: Pack, lacking: list[str]) -> str:
     return f'{cause}; add {some}, or an entry with on = "{REST}"'
 
 
-def _spans(rows: tuple[Entry, ...]) -> Iterator[tuple[range, int]]:
+def _share_rolls(rows: tuple[Entry, ...]) -> ByRoll:
     """An entry that names no rolls follows on from the one before it, or starts at 1."""
-    following = 1
+    spans: list[Span] = []
     for position, row in enumerate(rows):
-        if _is_rest(row):
-            continue
-        spans = [_span(rolls.strip(), position) for rolls in row.on.split(",") if rolls.strip()]
-        for span in spans or [range(following, following + (row.weight or 1))]:
-            yield span, position
-            following = span.stop
-    everything = range(-MAX_NUMBER, MAX_NUMBER + 1)
-    yield from ((everything, position) for position, row in enumerate(rows) if _is_rest(row))
+        if not row.on:
+            last = spans[-1].high if spans else 0
+            spans.append(Span(last + 1, last + (row.weight or 1), position))
+        elif not _is_rest(row):
+            spans += (_span(rolls.strip(), position) for rolls in row.on.split(","))
+    spans.sort()
+    for one, other in pairwise(spans):
+        if other.low <= one.high:
+            raise BadEntry(f"'{other.low}' has an earlier entry already", max(one.at, other.at))
+    return ByRoll(spans, _rest(rows))
 
 
-def _span(rolls: str, position: int) -> range:
+def _span(rolls: str, position: int) -> Span:
     if found := _ROLLS.fullmatch(rolls):
         # Percentile tables write 100 as 00.
         low, high = (100 if end == "00" else int(end) for end in (found[1], found[2] or found[1]))
         if low <= high:
-            return range(low, (MAX_NUMBER if found[3] else high) + 1)
+            return Span(low, MAX_NUMBER if found[3] else high, position)
     raise BadEntry(f"'{rolls}' is no roll; write 7, 2-4 or 10+", position)
+
+
+def _rest(rows: tuple[Entry, ...]) -> int | None:
+    rests = [position for position, row in enumerate(rows) if _is_rest(row)]
+    if rests[1:]:
+        raise BadEntry(f"only one entry can be on the '{REST}'", rests[1])
+    return rests[0] if rests else None
 
 
 def _is_rest(row: Entry) -> bool:
     return row.on.casefold() == REST
-
-
-@tables.checks
-def _check(rules: Rules) -> Iterator[Problem]:
-    for key, table in tables.settings(rules).items():
-        place = f"tables.{key}"
-        # What could not be read has been reported already.
-        unread = table.entries.data and not table.entries.rows
-        if unread or (table.deck and not stack_named(rules, table.deck)):
-            continue
-        try:
-            yield from _gaps(laid_out(rules, key), place)
-        except BadEntry as error:
-            yield Problem(f"{place}.entries.{error.at + 1}.on", str(error))
-        except ForkloreError as error:
-            yield Problem(place, str(error))
-
-
-def _gaps(laid: LaidOut, place: str) -> Iterator[Problem]:
-    names = [row.is_name for row in laid.rows]
-    if any(names) and not all(names):
-        cause = "this is a table of names, so each entry needs 'masculine' or 'feminine'"
-        yield Problem(f"{place}.entries.{names.index(False) + 1}", cause)
-    if any(names) and not (isinstance(laid.layout, ByCard) and laid.layout.stack.pack.ids[1:]):
-        yield Problem(place, "names are made from two cards, so this table needs a deck of them")
-    roll = laid.table.roll
-    if isinstance(laid.layout, ByRoll) and roll and not roll.names:
-        for total in _totals(roll.text):
-            if not any(total in span for span, _ in laid.layout.spans):
-                yield Problem(place, f"{roll.text} can roll {total}, which has no entry")
-                break
-
-
-def _totals(expression: str) -> list[int]:
-    try:
-        return sorted(total for (total,) in dice(expression).odds(("total",)))
-    except ForkloreError:
-        return []  # too many to list
 
 
 @tables.gauges

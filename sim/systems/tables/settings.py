@@ -24,7 +24,7 @@ class Parts(NamedTuple):
 
 
 def cut(name: str) -> Parts:
-    """ "Al·b·ert" or "Al-b-ert" in its three parts. The consonants may be missing: "Le--o"."""
+    """The three parts of "Al·b·ert" or "Al-b-ert". The consonants may be missing: "Le--o"."""
     parts = _CUT.split(name.strip())
     if len(parts) != 3 or not parts[0] or not parts[2]:
         raise ValueError(f"cut {shown(name)} into prefix, consonants and suffix, as in Al-b-ert")
