@@ -1,0 +1,219 @@
+"""Where every card lies, and the tally of the games so far."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from forklore.sim.engine.kit import FrozenMap, System
+from forklore.sim.systems.heckadeck import CARDS
+from forklore.sim.systems.wishstone import events
+from forklore.sim.systems.wishstone.cards import CHARACTERS, MAIN, Role, rank
+from forklore.sim.systems.wishstone.events import Cards
+from forklore.sim.systems.wishstone.settings import Sheet, Wishstone
+
+
+class Player(NamedTuple):
+    """`face_up` is their character and, after a Joker, the card whose ability it has."""
+
+    face_up: Cards = ()
+    will: Cards = ()
+    hand: Cards = ()
+    began_as: str = ""
+
+    @property
+    def role(self) -> Role:
+        return role_of(self.face_up)
+
+
+class Record(NamedTuple):
+    won: int = 0
+    played: int = 0
+
+
+class Tally(NamedTuple):
+    """`endings` counts games. `groups` has a record for each seat, kind of character and policy."""
+
+    games: int = 0
+    turns: int = 0
+    endings: FrozenMap[str, int] = FrozenMap()
+    groups: FrozenMap[str, Record] = FrozenMap()
+    wins: FrozenMap[str, int] = FrozenMap()
+
+
+class Game(NamedTuple):
+    """`players` are in seat order. `table` is the challenge, then the cards played toward it."""
+
+    players: FrozenMap[str, Player] = FrozenMap()
+    deck: Cards = ()
+    discards: Cards = ()
+    table: Cards = ()
+    characters: Cards = ()
+    holder: str | None = None
+    turn: str | None = None
+    turns: int = 0
+    under_way: bool = False
+    tally: Tally = Tally()
+
+    @property
+    def still_in(self) -> list[str]:
+        return [actor for actor, player in self.players.items() if player.face_up]
+
+    def left_of(self, actor: str) -> str:
+        """The next player who is still in."""
+        seats = list(self.players)
+        at = seats.index(actor) + 1
+        return next(one for one in seats[at:] + seats[:at] if self.players[one].face_up)
+
+
+wishstone = System(
+    "wishstone", "A Heckadeck game of challenges, harm and wishes", settings=Wishstone, state=Game
+)
+sheets = wishstone.sheet(Sheet)
+
+
+def role_of(face_up: Cards) -> Role:
+    return Role(rank(face_up[-1]), CARDS[face_up[0]].suits)
+
+
+def _plus(pile: Cards, cards: Iterable[str]) -> Cards:
+    return tuple(sorted((*pile, *cards)))
+
+
+def _less(pile: Cards, cards: Iterable[str]) -> Cards:
+    left = list(pile)
+    for card in cards:
+        left.remove(card)
+    return tuple(left)
+
+
+def _with(game: Game, actor: str, **piles: Cards) -> Game:
+    """The game with some of one player's piles replaced."""
+    player = game.players[actor]._replace(**piles)  # type: ignore[arg-type]
+    return game._replace(players=game.players.set(actor, player))
+
+
+@wishstone.on(events.GameBegan)
+def _began(game: Game, event: events.GameBegan) -> Game:
+    players = FrozenMap({actor: Player() for actor in event.players})
+    deck, characters = _plus((), MAIN.cards), _plus((), CHARACTERS.cards)
+    return Game(players, deck, characters=characters, under_way=True, tally=game.tally)
+
+
+@wishstone.on(events.WillDrawn)
+def _will_drawn(game: Game, event: events.WillDrawn) -> Game:
+    game = _with(game, event.actor, will=_plus(game.players[event.actor].will, event.cards))
+    return game._replace(characters=_less(game.characters, event.cards))
+
+
+@wishstone.on(events.CharacterPlayed)
+def _character_played(game: Game, event: events.CharacterPlayed) -> Game:
+    face_up, will, hand, began_as = game.players[event.actor]
+    will = _plus(_less(will, [event.card]), face_up[:1])
+    player = Player((event.card,), will, hand, began_as or rank(event.card))
+    return game._replace(
+        players=game.players.set(event.actor, player),
+        characters=_plus(game.characters, face_up[1:]),
+    )
+
+
+@wishstone.on(events.AbilityBorrowed)
+def _borrowed(game: Game, event: events.AbilityBorrowed) -> Game:
+    game = _with(game, event.actor, face_up=(*game.players[event.actor].face_up, event.card))
+    return game._replace(characters=_less(game.characters, [event.card]))
+
+
+@wishstone.on(events.HandFilled)
+def _hand_filled(game: Game, event: events.HandFilled) -> Game:
+    game = _with(game, event.actor, hand=_plus(game.players[event.actor].hand, event.cards))
+    return game._replace(deck=_less(game.deck, event.cards))
+
+
+@wishstone.on(events.DeckRefilled)
+def _refilled(game: Game, event: events.DeckRefilled) -> Game:
+    return game._replace(deck=_plus(game.deck, game.discards), discards=())
+
+
+@wishstone.on(events.TurnBegan)
+def _turn_began(game: Game, event: events.TurnBegan) -> Game:
+    return game._replace(turn=event.actor, turns=game.turns + 1)
+
+
+@wishstone.on(events.ChallengeSet)
+def _challenge_set(game: Game, event: events.ChallengeSet) -> Game:
+    return game._replace(
+        deck=_less(game.deck, (event.card, *event.discarded)),
+        discards=_plus(game.discards, event.discarded),
+        table=(event.card,),
+    )
+
+
+@wishstone.on(events.CardPlayed)
+def _card_played(game: Game, event: events.CardPlayed) -> Game:
+    player, card = game.players[event.actor], [event.card]
+    game = game._replace(table=(*game.table, event.card))
+    if event.source == "hand":
+        return _with(game, event.actor, hand=_less(player.hand, card))
+    if event.source == "will":
+        return _with(game, event.actor, will=_less(player.will, card))
+    return game._replace(deck=_less(game.deck, card))
+
+
+@wishstone.on(events.ChallengeEnded)
+def _challenge_ended(game: Game, event: events.ChallengeEnded) -> Game:
+    spent = game.table[1:] if event.kept else game.table
+    will = [card for card in spent if card in CHARACTERS.cards]
+    if event.kept:
+        game = _with(game, event.actor, hand=_plus(game.players[event.actor].hand, [event.card]))
+    return game._replace(
+        table=(),
+        discards=_plus(game.discards, _less(spent, will)),
+        characters=_plus(game.characters, will),
+    )
+
+
+@wishstone.on(events.CardsDiscarded)
+def _discarded(game: Game, event: events.CardsDiscarded) -> Game:
+    game = _with(game, event.actor, hand=_less(game.players[event.actor].hand, event.cards))
+    return game._replace(discards=_plus(game.discards, event.cards))
+
+
+@wishstone.on(events.CardsTraded)
+def _traded(game: Game, event: events.CardsTraded) -> Game:
+    mine, theirs = game.players[event.actor].hand, game.players[event.target].hand
+    game = _with(game, event.actor, hand=_plus(_less(mine, event.given), event.taken))
+    return _with(game, event.target, hand=_plus(_less(theirs, event.taken), event.given))
+
+
+@wishstone.on(events.OmnihedronTaken)
+def _taken(game: Game, event: events.OmnihedronTaken) -> Game:
+    return game._replace(holder=event.actor)
+
+
+@wishstone.on(events.WillLost)
+def _will_lost(game: Game, event: events.WillLost) -> Game:
+    game = _with(game, event.actor, will=_less(game.players[event.actor].will, [event.card]))
+    return game._replace(characters=_plus(game.characters, [event.card]))
+
+
+@wishstone.on(events.PlayerEliminated)
+def _eliminated(game: Game, event: events.PlayerEliminated) -> Game:
+    player = game.players[event.actor]
+    return _with(game, event.actor, face_up=(), hand=())._replace(
+        discards=_plus(game.discards, player.hand),
+        characters=_plus(game.characters, player.face_up),
+        holder=None if game.holder == event.actor else game.holder,
+    )
+
+
+@wishstone.on(events.GameEnded)
+def _ended(game: Game, event: events.GameEnded) -> Game:
+    games, turns, endings, groups, wins = game.tally
+    for seat, (actor, player) in enumerate(game.players.items(), 1):
+        won = actor in event.winners
+        wins = wins.set(actor, wins.get(actor, 0) + won)
+        for group in (f"seat_{seat}", player.began_as, event.policies[actor]):
+            record = groups.get(group, Record())
+            groups = groups.set(group, Record(record.won + won, record.played + 1))
+    ending = "nobody" if event.ending == "darkness" and not event.winners else event.ending
+    endings = endings.set(ending, endings.get(ending, 0) + 1)
+    tally = Tally(games + 1, turns + game.turns, endings, groups, wins)
+    return game._replace(turn=None, under_way=False, tally=tally)
