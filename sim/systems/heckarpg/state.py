@@ -1,0 +1,146 @@
+"""Each character's cards and Determination, and what is measured of them."""
+
+from collections import Counter
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import partial
+from typing import NamedTuple
+
+from forklore.sim.dice.syntax import DivisionByZero
+from forklore.sim.engine.kit import FrozenMap, Gauge, Problem, Rules, System, Trait, View
+from forklore.sim.systems.characters import CharacterDied, characters
+from forklore.sim.systems.heckarpg import events
+from forklore.sim.systems.heckarpg.cards import strength
+from forklore.sim.systems.heckarpg.events import Attribute, Cards
+from forklore.sim.systems.heckarpg.settings import HeckaRpg, Sheet
+
+
+class Hero(NamedTuple):
+    body: Cards
+    mind: Cards
+    determination: int
+    face_down: Cards = ()
+
+    def cards(self, attribute: Attribute) -> Cards:
+        return self.body if attribute == "body" else self.mind
+
+
+class Party(NamedTuple):
+    """Any card that no hero holds is in its deck."""
+
+    heroes: FrozenMap[str, Hero] = FrozenMap()
+    checks: int = 0
+    passed: int = 0
+    revelations: int = 0
+    knockouts: int = 0
+
+
+heckarpg = System("heckarpg", "Checks made with Heckadeck cards", settings=HeckaRpg, state=Party)
+sheets = heckarpg.sheet(Sheet)
+
+
+def hero(view: View, actor: str) -> Hero:
+    """Someone who has not been dealt in yet has what their sheet promises."""
+    if dealt := heckarpg.state(view).heroes.get(actor):
+        return dealt
+    sheet = sheets(view, actor).heckarpg
+    body, mind = ((card,) if card else () for card in (sheet.body, sheet.mind))
+    return Hero(body, mind, heckarpg.settings(view).determination)
+
+
+@heckarpg.checks
+def _each_card_once(rules: Rules) -> Iterator[Problem]:
+    named = {key: sheet.heckarpg.cards for key, sheet in sheets.all(rules).items()}
+    copies = Counter(card for cards in named.values() for card in cards)
+    for key, cards in named.items():
+        place = f"characters.{key}.heckarpg"
+        if cards and characters.settings(rules)[key].count is not None:
+            yield Problem(place, "a kind cannot share one card; leave its cards to be dealt")
+        for card in cards:
+            if copies[card] > 1:
+                yield Problem(place, f"'{card}' is given out twice, and the deck has one")
+
+
+def _with(party: Party, actor: str, one: Hero) -> Party:
+    return party._replace(heroes=party.heroes.set(actor, one))
+
+
+@heckarpg.on(events.DealtIn)
+def _dealt_in(party: Party, event: events.DealtIn) -> Party:
+    one = Hero((event.body,), (event.mind,), event.determination, event.face_down)
+    return party._replace(heroes=FrozenMap(sorted(party.heroes.set(event.actor, one).items())))
+
+
+@heckarpg.on(events.Checked)
+def _checked(party: Party, event: events.Checked) -> Party:
+    heroes, checks, passed, revelations, knockouts = party
+    return Party(heroes, checks + 1, passed + event.passed, revelations + event.watcher, knockouts)
+
+
+@heckarpg.on(events.DeterminationChanged)
+def _changed(party: Party, event: events.DeterminationChanged) -> Party:
+    body, mind, _, _ = party.heroes[event.actor]
+    party = _with(party, event.actor, Hero(body, mind, event.determination, event.face_down))
+    return party._replace(knockouts=party.knockouts + (not event.determination))
+
+
+@heckarpg.on(events.CardAdded)
+def _added(party: Party, event: events.CardAdded) -> Party:
+    one = party.heroes[event.actor]
+    cards = tuple(sorted((*one.cards(event.attribute), event.card)))
+    one = one._replace(body=cards) if event.attribute == "body" else one._replace(mind=cards)
+    return _with(party, event.actor, one)
+
+
+@heckarpg.on(CharacterDied)
+def _cards_returned(party: Party, event: CharacterDied) -> Party:
+    return _with(party, event.actor, Hero((), (), 0)) if event.actor in party.heroes else party
+
+
+_COUNTS = {
+    "checks": "checks made",
+    "passed": "checks passed",
+    "revelations": "how often the Watcher revealed something useful",
+    "knockouts": "how often someone fell unconscious",
+}
+
+
+@heckarpg.gauges
+def _gauges(rules: Rules) -> Iterator[Gauge]:
+    yield Gauge("heckarpg.pass_rate", _pass_rate, "the share of checks passed", metric=True)
+    for name, meaning in _COUNTS.items():
+        yield Gauge(f"heckarpg.{name}", partial(_count, name), meaning, metric=name != "checks")
+
+
+def _count(name: str, view: View) -> int:
+    count: int = getattr(heckarpg.state(view), name)
+    return count
+
+
+def _pass_rate(view: View) -> Fraction:
+    party = heckarpg.state(view)
+    if not party.checks:
+        raise DivisionByZero("no HeckaRPG check has been made")
+    return Fraction(party.passed, party.checks)
+
+
+@heckarpg.traits
+def _traits(rules: Rules) -> list[Trait]:
+    return [
+        Trait("heckarpg.determination", lambda v, a: hero(v, a).determination, "0 is unconscious"),
+        Trait("heckarpg.body_matches", partial(_strength, "body"), "cards that match their Body"),
+        Trait("heckarpg.mind_matches", partial(_strength, "mind"), "cards that match their Mind"),
+    ]
+
+
+def _strength(attribute: Attribute, view: View, actor: str) -> int:
+    return strength(hero(view, actor).cards(attribute))
+
+
+@heckarpg.shows
+def _shown(view: View) -> object:
+    heroes = {
+        actor: {"body": list(one.body), "mind": list(one.mind), "face_down": list(one.face_down)}
+        for actor, one in heckarpg.state(view).heroes.items()
+    }
+    return {name: _count(name, view) for name in _COUNTS} | {"cards": heroes}
