@@ -95,11 +95,11 @@ def _joined(event: events.ExtraJoined, story: Story) -> str:
 def _turn(event: events.TurnBegan, story: Story) -> str | None:
     before = dgrpg.state(story.before).fight
     is_new = before and (before.round != event.round or not before.turn)
-    return f"Round {event.round}." if is_new and dgrpg.settings(story).combat.tell_misses else None
+    return f"Round {event.round}." if is_new else None
 
 
 @dgrpg.tells(events.Attacked)
-def _attacked(event: events.Attacked, story: Story) -> str | None:
+def _attacked(event: events.Attacked, story: Story) -> str:
     who, whom = name(story, event.actor), name(story, event.target)
     if event.shielding:
         whom += f", who shields {name(story, event.shielding)}"
@@ -108,8 +108,6 @@ def _attacked(event: events.Attacked, story: Story) -> str | None:
         verb = "ambushes" if "hidden" in minion(story.before, event.actor).conditions else "hits"
         left = _vigour_left(story, event.target)
         return f"{who} {verb} {whom} {numbers} for {event.damage}: {left}"
-    if not dgrpg.settings(story).combat.tell_misses:
-        return None
     if event.damage is None:
         return f"{who} misses {whom} {numbers}."
     return f"{who} hits {whom} {numbers}, and does no harm."

@@ -96,7 +96,6 @@ class Combat:
     deft_caps: dict[str, int] = setting(DEFT_CAPS, "the highest DEFT modifier in this armour")
     round_seconds: int = amount(5, "how long a round lasts, for the story", least=1)
     max_rounds: int = setting(100, "a fight is cut short after this many", min=1, max=10_000)
-    tell_misses: bool = setting(True, "the story tells every round and miss, not only the hits")
 
     @cached_property
     def all_weapons(self) -> dict[str, str]:

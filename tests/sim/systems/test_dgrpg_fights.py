@@ -361,15 +361,14 @@ def test_a_fight_needs_two_sides_and_the_floor():
         fight(campaign)
 
 
-@pytest.mark.parametrize("tell_misses", [True, False])
-def test_the_story_of_a_fight(tell_misses):
-    rule = {"combat": {"tell_misses": tell_misses, "round_seconds": 6}}
-    campaign = table(rule, hero={"fights_on": "never"})
+def test_the_story_of_a_fight():
+    campaign = table({"combat.round_seconds": 6}, hero={"fights_on": "never"})
     fight(campaign, 1, 20, 15, 16, 6)
     assert campaign.story()[5:] == [
         "A fight: Ana against Hero.",
         "Initiative: Hero, Ana.",
-        *["Round 1.", "Hero misses Ana (15 against 15)."] * tell_misses,
+        "Round 1.",
+        "Hero misses Ana (15 against 15).",
         "Ana hits Hero (16 against 15) for 6: 0 Vigour left.",
         "Hero is out of action until day 3.",
         "The fight is won in 1 round (6 seconds).",
