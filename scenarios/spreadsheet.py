@@ -17,7 +17,8 @@ HEADER_WITHIN = 30
 _SEPARATORS = "\t;,|"
 _ONE_COLUMN = "\0"  # read_text lets none through, so this separator splits nothing
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?=\n)', re.IGNORECASE)
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
+_INVISIBLE = str.maketrans("\xa0\u202f", "  ", "\u200b\u200e\u200f\u2060\ufeff")
+_FENCE = "```"  # left round a table that was copied from a chat or a wiki
 
 
 class Row(NamedTuple):
@@ -128,7 +129,7 @@ def _lines(path: Path, text: str, separator: str, strict: bool = True) -> Iterat
                     raise csv.Error
                 cells = raw.split(separator)  # the quotes are the text's own: "Run," she says
             tidy = [cell.translate(_INVISIBLE).strip() for cell in cells]
-            if any(tidy):
+            if any(tidy) and not raw.startswith(_FENCE):
                 yield _Line(number, tidy)
             number, start = reader.line_num + 1, source.tell()
     except csv.Error:

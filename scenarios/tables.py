@@ -11,7 +11,7 @@ from forklore.scenarios.spreadsheet import Row, Sheet, plain, read_sheet
 from forklore.sim.engine.reading import shown
 from forklore.sim.engine.rules import Rules
 from forklore.sim.engine.settings import InvalidScenario, Problem
-from forklore.sim.systems import BUILT_IN
+from forklore.sim.systems.plugins import catalogue
 
 _DICE = r"\d*d(\d+|%)"
 _COLUMNS = {
@@ -42,7 +42,7 @@ def inline_tables(data: dict[str, Any], folder: Path) -> dict[str, Any]:
         return data
     tables, origins, problems = dict(data["tables"]), {}, []
     for key, table in data["tables"].items():
-        if isinstance(table, dict) and "file" in table:
+        if isinstance(table, dict) and table.get("file") is not None:
             try:
                 tables[key], origins[key] = _inlined(table, folder)
             except ForkloreError as error:
@@ -68,6 +68,8 @@ def _inlined(table: dict[str, Any], folder: Path) -> tuple[dict[str, Any], _Orig
     entries = {row.line: entry for row in sheet.rows if (entry := _entry(sheet, row, text))}
     if not entries:
         raise ForkloreError(f"{sheet.path} has no rows below its header")
+    if not any(entry.keys() - {"on", "weight"} for entry in entries.values()):
+        raise ForkloreError(f"{sheet.path}: none of its rows has any text")
     heading = plain(sheet.headings.get("card", ""))
     if re.fullmatch(_DICE, heading) and "deck" not in table:
         table.setdefault("roll", heading)
@@ -133,7 +135,7 @@ def _script(sheet: Sheet, row: Row, cell: str) -> Any:
 def _problems_by_row(data: dict[str, Any], origins: dict[str, _Origin]) -> list[Problem]:
     """What is wrong with the scenario, with each entry's faults placed at its row."""
     try:
-        Rules(data, BUILT_IN)
+        Rules(data, catalogue())
     except InvalidScenario as error:
         return [_by_row(problem, origins) for problem in error.problems]
     return []

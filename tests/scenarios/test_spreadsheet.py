@@ -28,6 +28,8 @@ def test_any_encoding_and_line_end(read, encoding, line_end):
     ("content", "lines"),
     [
         (PLAIN.rstrip(), [2, 3]),
+        (PLAIN.replace(" ", "\xa0"), [2, 3]),
+        (f"```csv\n{PLAIN}```", [3, 4]),
         ('card;text\nQH;"Café; or, tea"\nKS;Rain\n', [2, 3]),
         ("card\ttext\nQH\tCafé; or, tea\nKS\tRain\n", [2, 3]),
         ("sep=~\ncard~text\nQH~Café; or, tea\nKS~Rain\n", [3, 4]),

@@ -75,6 +75,7 @@ def test_a_file_of_names(rules_with):
         ("card,Sky,Sea\n1,a,b", "", 'with column = "Sky" or "Sea"'),
         ("card,Sky\n1,a", 'column = "Skye"', "has no column 'Skye'; did you mean 'Sky'"),
         ("card\nQH", "", "needs a column headed 'text'"),
+        ("card,text\nrest,", "", "none of its rows has any text"),
         ("card,text\n", "", "has no rows below its header"),
         ("text\na", 'entries = ["b"]', "give 'file' or 'entries', not both"),
         ("text\na", '[tables.u]\nfile = "u.csv"', r"tables\.u\.file: .*u\.csv: no such file"),

@@ -54,6 +54,15 @@ class CounterChanged(Event):
     value: int
 
 
+@event("counter.started")
+class CounterStarted(Event):
+    """A recruit's counter has its first value."""
+
+    counter: str
+    actor: Actor
+    value: int
+
+
 Values: TypeAlias = FrozenMap[str, FrozenMap[str, int]]
 """By counter, and then by owner: a character, or the campaign."""
 
@@ -108,13 +117,17 @@ def _reset(step: Step) -> None:
 def _equip(step: Step, joined: CharacterJoined) -> None:
     for key, counter in counters.settings(step).items():
         if counter.per == "character":
-            _set(step, key, joined.actor, _reckon(step, counter.start, joined.actor))
+            step.emit(CounterStarted(key, joined.actor, _first(step, counter, joined.actor)))
 
 
 def _set(step: Step, key: str, owner: str, wanted: int) -> None:
     reached = _within(step, counters.settings(step)[key], owner, wanted)
     if by := reached - value(step, key, owner):
         step.emit(CounterChanged(key, owner or None, by, reached))
+
+
+def _first(view: View, counter: Counter, owner: str) -> int:
+    return _within(view, counter, owner, _reckon(view, counter.start, owner))
 
 
 def _within(view: View, counter: Counter, owner: str, wanted: int) -> int:
@@ -140,9 +153,8 @@ def _start(rules: Rules) -> Values:
     values: Values = FrozenMap({key: FrozenMap() for key in table})
     for key, counter in table.items():
         view = View(rules, rules.start.slices | {counters.name: values})
-        starts = {owner: _reckon(view, counter.start, owner) for owner in _owners(view, counter)}
-        bounds = {owner: _within(view, counter, owner, start) for owner, start in starts.items()}
-        values = values.set(key, FrozenMap(bounds))
+        starts = {owner: _first(view, counter, owner) for owner in _owners(view, counter)}
+        values = values.set(key, FrozenMap(starts))
     return values
 
 
@@ -170,6 +182,11 @@ def _changed(values: Values, event: CounterChanged) -> Values:
     return values.set(
         event.counter, values[event.counter].set(event.actor or CAMPAIGN, event.value)
     )
+
+
+@counters.on(CounterStarted)
+def _started(values: Values, event: CounterStarted) -> Values:
+    return values.set(event.counter, values[event.counter].set(event.actor, event.value))
 
 
 @counters.gauges

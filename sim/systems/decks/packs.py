@@ -54,7 +54,8 @@ class Pack(Custom):
         """The faces that words stand for: "QH", "2H-5H", "2-5", "hearts", "red", "queens"."""
         if faces := self._spellings.get(_plain(text)):
             return faces
-        ends = [_plain(end) for end in text.translate(_SYMBOLS).replace(" to ", "-").split("-")]
+        # Cards' own names may have hyphens, so any of the first few may be the one between them.
+        ends = list(map(_plain, text.translate(_SYMBOLS).replace(" to ", "-").split("-", 8)))
         for cut in range(1, len(ends)):
             if faces := self._between(" ".join(ends[:cut]), " ".join(ends[cut:])):
                 return faces
@@ -62,14 +63,22 @@ class Pack(Custom):
         raise ForkloreError(f"'{text}' is no card of this deck{suggest(text, names)}")
 
     def _between(self, first: str, last: str) -> list[str]:
-        ranks = list(dict.fromkeys(card.rank for card in self.cards.values()))
+        ranks, at = self._ranks, self._positions
         if first in ranks and last in ranks:
             wanted = ranks[ranks.index(first) : ranks.index(last) + 1]
-            return [face for rank in wanted for face in self._spellings[str(rank)]]
+            return [face for rank in wanted for face in self._spellings[rank]]
         match self._spellings.get(first), self._spellings.get(last):
             case [low], [high]:
-                return list(self.faces[self.faces.index(low) : self.faces.index(high) + 1])
+                return list(self.faces[at[low] : at[high] + 1])
         return []
+
+    @cached_property
+    def _ranks(self) -> list[str]:
+        return list(dict.fromkeys(card.rank for card in self.cards.values() if card.rank))
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {face: at for at, face in enumerate(self.faces)}
 
     @cached_property
     def _spellings(self) -> dict[str, list[str]]:

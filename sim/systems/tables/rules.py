@@ -124,9 +124,12 @@ def _source(step: Step, table: str | None, deck: str | None, size: int | None) -
 
 
 def _obvious_source(step: Step, size: int | None) -> LaidOut | Stack:
-    """The scenario's only table, or else its first deck that fits, or else a plain deck."""
-    if size is None and len(tables.settings(step)) == 1:
-        return laid_out(step.rules, *tables.settings(step))
+    """The first that fits of the scenario's only table, its decks, and a plain deck."""
+    if len(tables.settings(step)) == 1:
+        only = laid_out(step.rules, *tables.settings(step))
+        held = len(only.layout.stack.pack.ids) if isinstance(only.layout, ByCard) else None
+        if size in (None, held):
+            return only
     for key, deck in decks.decks.settings(step).items():
         if size in (None, len(deck.cards.ids)):
             return Stack(key, deck.cards)

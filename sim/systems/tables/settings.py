@@ -85,7 +85,9 @@ class Table:
     name: str = setting("", "what the story calls it; by default, its key")
     deck: DeckKey | None = setting(None, "the deck that it is read with; by default, its own")
     roll: Formula | None = setting(None, "dice that it is read with, in place of a deck")
-    entries: Entries = setting([], 'its results; or file = "table.csv" brings them from a file')
+    entries: Entries = setting([], "its results")
+    file: str | None = setting(None, "a CSV or TSV file of entries, beside the scenario")
+    column: str | None = setting(None, "the heading of the file's column that has the text")
     consonants: Literal["second", "first", "none"] = setting(
         "second", "for names: which card gives the joining consonants"
     )
@@ -95,6 +97,11 @@ class Table:
     def __attrs_post_init__(self) -> None:
         if self.deck and self.roll:
             raise ValueError("give 'deck' or 'roll', not both")
+        # Loading a scenario puts the file's entries in the place of these two.
+        if self.file:
+            raise ValueError("a 'file' is read only as a scenario is loaded; here, set 'entries'")
+        if self.column:
+            raise ValueError("'column' chooses within a file, so it needs 'file'")
 
 
 tables: System[dict[str, Table], None] = System(

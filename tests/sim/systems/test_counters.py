@@ -82,6 +82,7 @@ def test_a_recruit_starts_as_the_others_did():
     table = Table(COUNTERS)
     table.do("recruit", kind="rat")
     assert table["sides.vermin.hp"] == 12
+    assert table.story()[1:] == ["Rat 3 joins the vermin."]
 
 
 def test_the_daily_reset_restores_only_counters_that_ask_for_it():

@@ -95,6 +95,12 @@ def test_a_table_with_no_deck_gets_one_that_fits(size, card):
     assert 1 not in odds(table)
 
 
+@pytest.mark.parametrize(("cards", "entries_read"), [(2, 2), ("2c52", 2), ("2c6", 0)])
+def test_a_draw_is_for_the_only_table_if_it_fits(cards, entries_read):
+    events = table_of(entries=[{"on": "rest"}]).do("draw", cards=cards)
+    assert len(only(events, TableRead)) == entries_read
+
+
 def test_the_heckadecks_identical_pairs_share_an_entry():
     chances = Counter(odds(table_of(deck="heckadeck", entries=["x"] * 152)).values())
     assert chances == {Fraction(1, 160): 144, Fraction(2, 160): 8}
@@ -135,6 +141,8 @@ def test_a_modified_roll_beyond_the_table_counts_as_its_end():
     ("settings", "cause"),
     [
         ({}, "a table needs 'entries'"),
+        ({"file": "t.csv"}, "read only as a scenario is loaded"),
+        ({"column": "Sky", "entries": ["x"]}, "so it needs 'file'"),
         ({"deck": "standard", "entries": ["x"] * 51}, "cover 51 cards.*needs 52; add KS, or"),
         ({"deck": "heckadeck", "entries": ["x"] * 160}, "cover 160 cards, and its deck needs 152$"),
         ({"deck": "tarot", "entries": ["x"]}, "there is no deck 'tarot'"),
