@@ -25,16 +25,17 @@ Options: TypeAlias = Sequence[str]
 BLIND, STOP = "blind", "stop"
 YES_OR_NO = ("yes", "no")
 
-_BEST_FIRST = ("king", "hunter", "jack", "joker", "beast", "traveler", "queen", "crone", "watcher")
+_BEST_FIRST = ("hunter", "king", "joker", "jack", "beast", "traveler", "queen", "crone", "watcher")
 _HIGHEST_NUMBER = 11
 
 
 def choose(step: Step, actor: str, question: str, options: Options) -> str:
     """Put a question to a player."""
-    habits, answer = sheets(step, actor).wishstone, None
-    if len(options) > 1 and habits.policy == "sensible":
-        sight = sight_of(wishstone.settings(step), habits, wishstone.state(step), actor)
-        answer = SENSIBLE[question](sight, options)
+    if len(options) == 1:
+        return options[0]
+    rule, habits, answer = wishstone.settings(step), sheets(step, actor).wishstone, None
+    if habits.policy == "sensible" and not (question == "character" and rule.any_character):
+        answer = SENSIBLE[question](sight_of(rule, habits, wishstone.state(step), actor), options)
     return step.choose(f"wishstone.{question}", actor, options, answer)
 
 

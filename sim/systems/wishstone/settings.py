@@ -20,6 +20,9 @@ class Wishstone:
     max_turns: int = setting(
         500, "a game is cut short, with no winner, after so many turns", min=1, max=5000
     )
+    any_character: bool = setting(
+        False, "even sensible players pick their character at random, so that all nine are measured"
+    )
     will: int = setting(2, "character cards that each player keeps as Will", min=1, max=4)
     hand: int = setting(7, "the hand that a player draws up to", min=1, max=12)
     offered: int = setting(2, "cards from which the challenge is picked", min=1, max=8)

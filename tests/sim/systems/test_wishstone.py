@@ -141,6 +141,17 @@ def test_each_player_gets_a_character_will_and_a_hand(rule, wills):
     assert [len(one.hand) for one in players] == [9, 7, 0]
 
 
+@pytest.mark.parametrize(("any_character", "best"), [("false", True), ("true", False)])
+def test_sensible_players_pick_their_best_character_unless_told_not_to(any_character, best):
+    rules = rules_of(scenario(2, max_turns=1, any_character=any_character))
+    picks = set()
+    for seed in range(10):
+        table = Table(rules, seed=seed)
+        done = table.do("wishstone", ["hunter-red", "crone", "watcher"])
+        picks.add(only(done, events.CharacterPlayed)[0].card)
+    assert (picks == {"hunter-red"}) == best
+
+
 def test_the_youngest_with_a_talisman_starts_or_else_the_youngest():
     rules = rules_of(scenario(3, max_turns=1, hand=4, jack_hand=4))
     starters = set()
