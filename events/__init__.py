@@ -10,8 +10,6 @@ if TYPE_CHECKING:
     from forklore.events.store import Branch
     from forklore.events.values import FrozenMap
 else:
-    __getattr__ = lazy_exports(
-        __name__, {"envelope": "Event event", "store": "Branch", "values": "FrozenMap"}
-    )
+    __getattr__ = lazy_exports(__name__)
 
 __all__ = ["Branch", "DamagedLog", "Event", "ForkloreError", "FrozenMap", "StaleWriter", "event"]

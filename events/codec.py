@@ -6,6 +6,7 @@ from typing import Any, NoReturn, TypeVar, get_args, get_origin
 
 import cattrs
 import orjson
+from cattrs.cols import is_namedtuple, namedtuple_dict_structure_factory, namedtuple_dict_unstructure_factory
 from cattrs.errors import CattrsError
 from cattrs.strategies import configure_union_passthrough
 
@@ -62,6 +63,8 @@ def _converter() -> cattrs.Converter:
     converter.register_structure_hook_func(
         lambda kind: kind is object, lambda data, _: freeze(data)
     )
+    converter.register_structure_hook_factory(is_namedtuple, namedtuple_dict_structure_factory)
+    converter.register_unstructure_hook_factory(is_namedtuple, namedtuple_dict_unstructure_factory)
     converter.register_structure_hook_factory(_is_map, _map_reader)
     converter.register_unstructure_hook_factory(_is_map, _map_writer)
     converter.register_unstructure_hook_func(_is_unstorable, _unstorable)

@@ -82,6 +82,14 @@ class History:
             if seq <= stop:
                 raise self._missing(seq)
 
+    def of_type(self, type: str) -> Iterator[Record]:
+        """The events of one type. It is much quicker than reading them all."""
+        ends = [first - 1 for first in self._firsts[1:]] + [len(self)]
+        for line, first, last in zip(self._lines, self._firsts, ends, strict=True):
+            sql = "SELECT id FROM events WHERE type = ? AND id BETWEEN ? AND ?"
+            for (found,) in self.file.query(sql, type, line * LINE + first, line * LINE + last):
+                yield self[found % LINE]
+
     def head_at(self, seq: int) -> Head:
         """The head of this history as it was just after event `seq`."""
         return Head(self._line_of(seq), seq, self[seq].hash)

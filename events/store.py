@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
+from itertools import count
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -78,10 +79,8 @@ class Store:
         with self.transaction():
             if expected == NOTHING and not self._names():
                 self._file.insert("branches", 4, [(None, branch, None, 0)])
-            elif self.head(branch) != expected:
-                raise StaleWriter(
-                    f"{self.path}: someone else wrote to branch '{branch}' meanwhile; try again"
-                )
+            else:
+                self._require_head(branch, expected)
             rows = []
             _, seq, previous = expected
             for draft in drafts:
@@ -96,17 +95,29 @@ class Store:
 
     def fork(self, name: str, parent: History, at: int) -> Head:
         """Put a new name on the parent's event `at`. Nothing is copied."""
+        with self.transaction():
+            self.require_new(name)
+            self._file.insert("branches", 4, [(None, name, parent.branch, at)])
+            return self._move(name, parent.head_at(at))
+
+    def rewind(self, history: History, to: int) -> Head:
+        """Give a branch an earlier head. What it had after that stays, on a branch of its own."""
+        with self.transaction():
+            self._require_head(history.branch, history.head)
+            names = (f"{history.branch[:80]}.was-{number}" for number in count(1))
+            taken = set(self._names())
+            name = next(name for name in names if name not in taken)
+            self._file.insert("branches", 4, [(None, name, history.branch, to)])
+            self._move(name, history.head)
+            return self._move(history.branch, history.head_at(to))
+
+    def require_new(self, name: str) -> None:
         if not re.fullmatch(r"\w[\w.+=/ -]{0,99}", name) or name != name.strip():
             raise ForkloreError(
                 f"'{name}' cannot name a branch: use up to 100 letters, digits, spaces and - _ . /"
             )
-        with self.transaction():
-            if name in self._names():
-                raise ForkloreError(
-                    f"{self.path} already has a branch '{name}'; choose another name"
-                )
-            self._file.insert("branches", 4, [(None, name, parent.branch, at)])
-            return self._move(name, parent.head_at(at))
+        if name in self._names():
+            raise ForkloreError(f"{self.path} already has a branch '{name}'; choose another name")
 
     def lines(self) -> Iterator[tuple[History, int]]:
         """Every stored event once: for each line, its whole history and its first own event."""
@@ -126,6 +137,12 @@ class Store:
                 message = f"event {seq + 1} of branch '{branch}' lies beyond its last head"
                 raise DamagedLog(f"{self.path}: {message}", seq + 1)
             yield History(self._file, branch, Head(line, seq, last)), after + 1
+
+    def _require_head(self, branch: str, expected: Head) -> None:
+        if self.head(branch) != expected:
+            raise StaleWriter(
+                f"{self.path}: someone else wrote to branch '{branch}' meanwhile; try again"
+            )
 
     def _names(self) -> list[str]:
         return [str(name) for (name,) in self._file.query("SELECT name FROM branches ORDER BY id")]

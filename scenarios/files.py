@@ -16,7 +16,7 @@ from forklore.sim.engine.paths import too_deep, with_changes
 from forklore.sim.engine.rules import Rules
 from forklore.sim.engine.scenario import Scenario
 from forklore.sim.engine.settings import InvalidScenario, Problem
-from forklore.sim.systems import BUILT_IN
+from forklore.sim.systems.plugins import catalogue
 
 BUILT_IN_FOLDER = Path(__file__).parent / "built_in"
 
@@ -32,7 +32,7 @@ def load(scenario: str | PathLike[str], settings: Mapping[str, object] | None = 
     name, path = str(scenario), locate(scenario)
     try:
         data = inline_tables(with_changes(parse(path), settings or {}), path.parent)
-        return Scenario(name, Rules(data, BUILT_IN))
+        return Scenario(name, Rules(data, catalogue()))
     except InvalidScenario as error:
         raise InvalidScenario(error.problems, name) from None
 
@@ -119,3 +119,9 @@ def parse_value(value: str) -> object:
     except (ValueError, RecursionError):
         return value
     return parsed if isinstance(parsed, int | Decimal | str | list | dict) else value
+
+
+def baseline_of(scenario: str | PathLike[str]) -> Path:
+    """Where a scenario's baseline is kept: beside its file, or for a built-in, in this folder."""
+    path = locate(scenario)
+    return (path if path == Path(scenario) else Path(path.name)).with_suffix(".baseline.json")

@@ -92,3 +92,4 @@ class ChoiceMade(Answer):
 
 
 ANSWERS = (DiceRolled, ChanceTaken, CardDrawn, CardsDealt, ChoiceMade)
+ANSWER_TYPES = tuple(kind.event_type for kind in ANSWERS)

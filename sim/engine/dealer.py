@@ -48,6 +48,10 @@ class Dealer:
         self.counts[asker] = earlier + 1
         return earlier
 
+    def luck(self, key: Key) -> int:
+        stream = luck.stream(self._key, key.actor, key.purpose)
+        return int(luck.request_key(stream, key.day, key.earlier))
+
     def answer(self, step: "Step", request: Request) -> Any:
         day, asker = step.day, (request.actor, request.purpose)
         earlier = self.count(day, asker)

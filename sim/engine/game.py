@@ -16,18 +16,18 @@ from forklore.sim.engine.schedule import judge_ending, play_request, play_step
 from forklore.sim.engine.step import MAX_EVENTS_A_DAY, Step
 from forklore.sim.engine.world import World
 
-Input: TypeAlias = SettingsChanged | SeedChanged | ActionRequested
+Input: TypeAlias = CampaignStarted | SettingsChanged | SeedChanged | ActionRequested
 """The events that open a step which came from outside, and not from the schedule."""
 
-INPUTS = (SettingsChanged, SeedChanged, ActionRequested)
+INPUTS = (CampaignStarted, SettingsChanged, SeedChanged, ActionRequested)
 
 
 @frozen
 class Progress:
-    """What lives beside the world. `counts`, `moves` and `events` are those of `day` alone.
+    """What lives beside the world. All after `day` are counts for that day alone.
 
-    `moves` counts the steps that the schedule has played, which is how an input finds its place
-    again on another branch.
+    `moves` counts the schedule's entries and `turns` the steps of the long action under way, which
+    is how an input finds its place again on another branch.
     """
 
     seed: int
@@ -35,11 +35,12 @@ class Progress:
     day: int = 1
     counts: tuple[tuple[str | None, str, int], ...] = ()
     moves: int = 0
+    turns: int = 0
     events: int = 0
 
 
 class Played(NamedTuple):
-    """One whole step."""
+    """One whole step, and the day on which it began."""
 
     number: int
     day: int
@@ -56,6 +57,7 @@ class Game:
         self.steps = progress.steps
         today = progress.day == world.day
         self.moves = progress.moves if today else 0
+        self.turns = progress.turns if today else 0
         self._events = progress.events if today else 0
 
     @classmethod
@@ -76,7 +78,9 @@ class Game:
         day = self.step.day
         today = self.dealer.counts if self.dealer.day == day else {}
         counts = tuple((*asker, count) for asker, count in today.items())
-        return Progress(self.dealer.seed, self.steps, day, counts, self.moves, self._events)
+        return Progress(
+            self.dealer.seed, self.steps, day, counts, self.moves, self.turns, self._events
+        )
 
     def begin(self, name: str, open_ended: bool = False) -> Played:
         rules = self.step.rules
@@ -88,10 +92,13 @@ class Game:
 
     def advance(self) -> Played:
         """Play the next step of the schedule."""
-        day = self.step.day
+        clock = self.step.clock
         play_step(self.step)
-        self.moves += 1
-        return self._close(day)
+        if clock.under_way:
+            self.turns += 1
+        else:
+            self.moves, self.turns = self.moves + 1, 0
+        return self._close(clock.day)
 
     def play_out(self) -> World:
         """Play to the end, keeping no events."""
@@ -107,6 +114,8 @@ class Game:
     def take(self, given: Input) -> Played:
         """Play a step that came from outside."""
         day = self.step.day
+        if isinstance(given, CampaignStarted):
+            return self.begin(given.name, given.open_ended)
         if isinstance(given, SettingsChanged):
             return self.change_settings(given.changes)
         if isinstance(given, SeedChanged):
@@ -114,6 +123,7 @@ class Game:
             self.step.emit(given)
         else:
             play_request(self.step, given)
+            self.turns = 0
         return self._close(day)
 
     def _close(self, day: int) -> Played:
@@ -125,5 +135,5 @@ class Game:
                 f"day {day} passed the limit of {MAX_EVENTS_A_DAY:,} events in one day"
             )
         if self.step.day != day:
-            self.moves = self._events = 0
+            self.moves = self.turns = self._events = 0
         return Played(self.steps, day, events)

@@ -4,6 +4,7 @@ Stored seeds depend on every constant here. The same code runs on an int and, el
 on a NumPy array of uint64.
 """
 
+from collections.abc import Callable
 from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
@@ -23,7 +24,7 @@ _ATTEMPT = 0xF1357AEA2E62A9C5
 
 def mix(x: Any) -> Any:
     """SplitMix64's finaliser."""
-    x &= _MASK
+    x = x & _MASK
     x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9 & _MASK
     x = (x ^ (x >> 27)) * 0x94D049BB133111EB & _MASK
     return x ^ (x >> 31)
@@ -63,6 +64,11 @@ def request_key(stream: Any, day: int, count: int) -> Any:
 def below(key: Any, sides: int, die: int = 0, attempt: int = 0) -> Any:
     """0 to `sides` - 1. It is scaled, so that high luck stays high when a die changes size."""
     return (mix(key + ((die * _DIE + attempt * _ATTEMPT) & _MASK)) >> 20) * sides >> 44
+
+
+def thrower(key: int) -> Callable[[int, int, range], int]:
+    """The faces of one request's dice."""
+    return lambda die, attempt, faces: faces.start + int(below(key, len(faces), die, attempt))
 
 
 def thresholds(weights: tuple[int, ...]) -> list[int]:

@@ -272,6 +272,6 @@ def settings_in(
             yield from settings_in(getattr(value, key), join(place, key), inherited)
     elif isinstance(value, Mapping) and value:
         for key, item in value.items():
-            yield from settings_in(item, join(place, key), about)
+            yield from settings_in(item, join(place, key), about._replace(default=None))
     else:
         yield place, value, about

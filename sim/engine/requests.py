@@ -69,11 +69,7 @@ class RollRequest:
     readings: tuple[Reading, ...]
 
     def by_luck(self, key: int) -> Answered:
-        def throw(die: int, attempt: int, faces: range) -> int:
-            face: int = faces.start + luck.below(key, len(faces), die, attempt)
-            return face
-
-        return self._answer(self.dice.roll(throw), "seed")
+        return self._answer(self.dice.roll(luck.thrower(key)), "seed")
 
     def typed(self, text: str) -> Raw:
         """One number is a total. Several, or one with a comma after it, are faces."""

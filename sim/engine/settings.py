@@ -25,6 +25,7 @@ class About(NamedTuple):
     min: int | Fraction | None = None
     max: int | Fraction | None = None
     starting: bool = False
+    default: Any = None
 
 
 def setting(
@@ -36,7 +37,7 @@ def setting(
     starting: bool = False,
 ) -> Any:
     """A field of a frozen settings class. Write `default` as a scenario file would: "0.8", []."""
-    about = About(help, min, max, starting)
+    about = About(help, min, max, starting, None if default is REQUIRED else default)
     return attrs.field(kw_only=True, metadata={"default": default, "about": about})
 
 

@@ -181,9 +181,9 @@ class System(Generic[S, T]):
         return register
 
     def _fields_as_metrics(self, rules: "Rules") -> Iterator[Gauge]:
-        for field in attrs.fields(self.state_type) if attrs.has(self.state_type) else ():
-            if field.type in (int, bool, "int", "bool"):
-                yield Gauge(f"{self.name}.{field.name}", self._field(field.name), "", metric=True)
+        for name, kind in getattr(self.state_type, "__annotations__", {}).items():
+            if kind in (int, bool, "int", "bool"):
+                yield Gauge(f"{self.name}.{name}", self._field(name), "", metric=True)
 
     def _field(self, name: str) -> Callable[[View], int]:
         return lambda view: getattr(self.state(view), name)

@@ -1,0 +1,144 @@
+"""The list of commands, and what every one of them does with an error."""
+
+import inspect
+import io
+import os
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from forklore import sim
+from forklore.cli import output
+from forklore.cli.commands import balance, batches, demo, dice, looking, playing, scenarios
+from forklore.events.errors import ForkloreError
+
+COMMANDS: list[Callable[..., None]] = [
+    demo.demo,
+    scenarios.scenarios,
+    scenarios.new,
+    scenarios.validate,
+    dice.roll,
+    dice.odds,
+    playing.run,
+    looking.replay,
+    looking.log,
+    looking.show,
+    looking.why,
+    playing.verify,
+    playing.fork,
+    looking.branches,
+    looking.diff,
+    batches.simulate,
+    batches.compare,
+    batches.solve,
+    balance.check,
+    balance.sweep,
+    balance.tune,
+]
+
+_NEED_NO_RULES = (demo.demo, dice.roll, dice.odds)
+
+RuleFiles = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--rules", metavar="FILE.py", help="Load a rule system of your own. It runs as code."
+    ),
+]
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"forklore {version('forklore')}")
+        raise typer.Exit
+
+
+def _forklore(
+    rules: RuleFiles = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Replay, fork and balance tabletop role-playing campaigns. New here? Try: forklore demo"""
+    for file in rules or ():
+        sim.load_rules(file)
+
+
+def _taking_rules(command: Callable[..., None]) -> Callable[..., None]:
+    @wraps(command)
+    def run(rules: list[Path] | None = None, **arguments: Any) -> None:
+        _forklore(rules)
+        command(**arguments)
+
+    signature = inspect.signature(command)
+    extra = inspect.Parameter(
+        "rules", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=RuleFiles
+    )
+    run.__signature__ = signature.replace(parameters=[*signature.parameters.values(), extra])  # type: ignore[attr-defined]
+    run.__annotations__ = {**command.__annotations__, "rules": RuleFiles}
+    return run
+
+
+def build(wanted: str | None = None) -> typer.Typer:
+    """Building a command takes time, so a known one is built alone."""
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_forklore)
+    named = {command.__name__.strip("_").replace("_", "-"): command for command in COMMANDS}
+    for name, command in named.items():
+        if name == wanted or wanted not in named:
+            # An expression may begin with a minus.
+            settings = {"ignore_unknown_options": command in (dice.roll, dice.odds)}
+            run = command if command in _NEED_NO_RULES else _taking_rules(command)
+            app.command(name, context_settings=settings)(run)
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit code."""
+    if arguments is None:
+        arguments = sys.argv[1:]
+        _prepare_process()
+    try:
+        build(arguments[0] if arguments else None)(list(arguments), prog_name="forklore")
+    except SystemExit as done:
+        return done.code if isinstance(done.code, int) else 0
+    except ForkloreError as error:
+        output.error(str(error))
+    except OSError as error:
+        output.error(f"{error.filename or 'the output'}: {error.strerror or error}")
+    except UnicodeEncodeError:
+        output.error("an argument is not valid text; check the terminal's encoding")
+    except Exception as error:
+        output.error(_fault_in_users_rules(error))
+    return 2
+
+
+def _fault_in_users_rules(error: Exception) -> str:
+    from forklore.sim.systems.plugins import fault_in, rule_files
+
+    for file in rule_files():
+        if fault := fault_in(file, error):
+            return fault
+    raise error
+
+
+def _prepare_process() -> None:
+    # Nothing here multiplies matrices, and idle BLAS threads slow NumPy's import.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # What goes to a file or a program is UTF-8 on every platform.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")

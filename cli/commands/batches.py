@@ -1,0 +1,218 @@
+"""simulate, compare and solve."""
+
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from forklore import sim
+from forklore.cli import options, output
+from forklore.cli.charts import histogram
+from forklore.events.errors import ForkloreError, suggest
+
+if TYPE_CHECKING:
+    from forklore.sim import Comparison, Simulation, Solution
+
+
+def simulate(
+    source: options.Source,
+    runs: Annotated[
+        int | None, Option(metavar="N", help="How many campaigns to play: 1,000.")
+    ] = None,
+    seed: options.Seed = None,
+    set: options.Settings = None,
+    at: options.At = "end",
+    branch: options.Branch = "main",
+    metric: options.Metric = None,
+    precision: Annotated[
+        float | None,
+        Option(metavar="WIDTH", help="Go on until the metric's interval is this narrow."),
+    ] = None,
+    workers: options.Workers = None,
+    cluster: options.Cluster = None,
+    json: options.Json = False,
+    csv: Annotated[bool, Option("--csv", help="Print a row for each run, with its seed.")] = False,
+) -> None:
+    """Play many campaigns, or many futures of a stored one."""
+    start, settings = options.source(source, set)
+    with output.progress("Playing") as on_progress:
+        found = sim.simulate(
+            start,
+            runs=runs,
+            seed=seed,
+            settings=settings,
+            branch=branch,
+            at=at,
+            precision=precision,
+            metric=metric,
+            workers=workers,
+            cluster=cluster,
+            on_progress=on_progress,
+            on_run=_row_printer() if csv and not json else None,
+        )
+    if json:
+        output.json(found)
+    elif csv:
+        output.notes(found.notes, sys.stderr)
+    else:
+        print_simulation(found, source if isinstance(start, Path) else start.title)
+        if (summary := found.metrics[found.main_metric]) and summary.min < summary.max:
+            output.say()
+            histogram(found.main_metric, summary.counts)
+            if not isinstance(start, Path):
+                again = ("run", source, *options.loading(set), "--seed", summary.max_seed)
+                output.hint("The run with the highest", *again, "--db", "highest.db")
+
+
+def print_simulation(found: "Simulation", title: str) -> None:
+    output.heading(f"{title}: {found.runs:,} runs, seed {found.seed}")
+    rows = [
+        (name, s.mean, output.interval(s.ci), s.sd, s.min, s.p5, s.p50, s.p95, s.max)
+        for name, s in found.metrics.items()
+        if s
+    ]
+    output.table(("metric", "mean", "95% interval", "sd", "min", "p5", "p50", "p95", "max"), rows)
+    partial = [name for name, s in found.metrics.items() if not s or s.runs < found.runs]
+    output.notes(found.notes)
+    if partial:
+        output.notes([f"Over only the runs in which they have a value: {', '.join(partial)}."])
+
+
+def _row_printer() -> Callable[[int, Mapping[str, object]], None]:
+    write: Callable[[Sequence[object]], None] | None = None
+
+    def print_row(seed: int, metrics: Mapping[str, object]) -> None:
+        nonlocal write
+        write = write or output.csv_writer(["seed", *metrics])
+        write([seed, *metrics.values()])
+
+    return print_row
+
+
+def compare(
+    source: options.Source,
+    other: Annotated[
+        str | None, Argument(metavar="[OTHER]", help="A second one, as side b.")
+    ] = None,
+    change: Annotated[
+        list[str] | None,
+        Option(metavar="KEY=VALUE", help="A setting that only side b has. Repeatable."),
+    ] = None,
+    branches: Annotated[
+        tuple[str, str] | None, Option(metavar="A B", help="Compare the futures of two branches.")
+    ] = None,
+    runs: options.Runs = 1000,
+    seed: options.Seed = None,
+    set: options.Settings = None,
+    at: options.MaybeAt = None,
+    branch: options.Branch = "main",
+    workers: options.Workers = None,
+    cluster: options.Cluster = None,
+    json: options.Json = False,
+    csv: options.Csv = False,
+) -> None:
+    """Compare as is (a) with changed (b), on the same luck."""
+    with output.progress("Playing both") as on_progress:
+        found = sim.compare(
+            options.source(source, None)[0],
+            options.source(other, None)[0] if other else None,
+            change=options.settings(change),
+            branches=branches,
+            settings=options.settings(set),
+            branch=branch,
+            at=at,
+            runs=runs,
+            seed=seed,
+            workers=workers,
+            cluster=cluster,
+            on_progress=on_progress,
+        )
+    if json:
+        output.json(found)
+    elif csv:
+        rows = (
+            (name, c.a, c.b, c.delta, *c.ci, c.variance_ratio) for name, c in found.metrics.items()
+        )
+        output.table(
+            ("metric", "a", "b", "delta", "low", "high", "variance_ratio"), rows, as_csv=True
+        )
+        output.notes(found.notes, sys.stderr)
+    else:
+        a, b = branches or (source, other or source)
+        print_comparison(found, a, " with ".join([b, *([", ".join(change)] if change else [])]))
+
+
+def print_comparison(found: "Comparison", a: str, b: str) -> None:
+    output.heading(f"a is {a}, and b is {b}: {found.runs:,} runs each, on the same luck")
+    rows = [
+        (
+            name,
+            c.a,
+            c.b,
+            f"{'+' * (c.delta > 0)}{output.number(c.delta, 3)}",
+            output.interval(c.ci, 3),
+            f"{c.variance_ratio:.1f}x" if c.variance_ratio else "",
+            "higher" if c.ci[0] > 0 else "lower" if c.ci[1] < 0 else "no clear change",
+        )
+        for name, c in found.metrics.items()
+    ]
+    output.table(("metric", "a", "b", "b - a", "95% interval", "runs saved", "in b"), rows)
+    output.notes(found.notes)
+
+
+def solve(
+    scenario: options.ScenarioName,
+    set: options.Settings = None,
+    metric: Annotated[
+        str | None, Option(metavar="NAME", help="Chart this metric's distribution.")
+    ] = None,
+    remainder: Annotated[
+        float, Option(metavar="P", help="The chance that may stay unresolved.")
+    ] = 1e-9,
+    budget: Annotated[int, Option(metavar="N", help="The most states to visit.")] = 8_000_000,
+    json: options.Json = False,
+    csv: options.Csv = False,
+) -> None:
+    """Work out exact distributions, with no luck involved."""
+    loaded = options.scenario(scenario, set)
+    with output.progress("Solving"):
+        found = sim.solve(loaded, remainder=remainder, budget=budget)
+    if metric and metric not in found.metrics:
+        raise ForkloreError(f"there is no metric '{metric}'{suggest(metric, found.metrics)}")
+    solved = {name: one for name, one in found.metrics.items() if one}
+    if json:
+        data = output.plain(found)
+        for name, one in solved.items():
+            data["metrics"][name] |= {
+                "mean": float(one.mean),
+                "exact_mean": str(one.mean) if found.exact else None,
+            }
+        output.json(data)
+    elif csv:
+        rows = (
+            (name, value, float(p))
+            for name, one in solved.items()
+            for value, p in one.distribution.items()
+        )
+        output.table(("metric", "value", "chance"), rows, as_csv=True)
+    else:
+        print_solution(found, loaded.title)
+        if metric in solved:
+            output.say()
+            histogram(metric, {value: float(p) for value, p in solved[metric].distribution.items()})
+
+
+def print_solution(found: "Solution", title: str) -> None:
+    how = "exactly" if found.exact else f"but for a chance of {found.unresolved:.1e}"
+    output.heading(f"{title}: solved {how}")
+    rows = []
+    for name, one in found.metrics.items():
+        if one:
+            fraction = str(one.mean) if found.exact and "/" in str(one.mean)[:20] else ""
+            span = output.interval((min(one.distribution), max(one.distribution)))
+            rows.append((name, output.number(float(one.mean), 6), span, fraction))
+    output.table(("metric", "mean", "range", "exactly" * found.exact), rows)
+    if (finished := found.metrics["finished"]) and (capped := finished.distribution.get(0)):
+        output.notes([f"A cap cuts it short with a chance of {float(capped):.3g}."])

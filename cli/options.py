@@ -1,0 +1,105 @@
+"""The arguments and options that commands share, and their readers."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from forklore import scenarios
+from forklore.events.errors import ForkloreError
+
+if TYPE_CHECKING:
+    from forklore.sim import Scenario
+
+ScenarioName = Annotated[str, Argument(metavar="SCENARIO", help="A built-in name or a TOML file.")]
+Db = Annotated[Path, Argument(metavar="DB", help="A campaign's file.")]
+Source = Annotated[str, Argument(metavar="SCENARIO|DB", help="A scenario, or a campaign's file.")]
+
+Settings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Override a setting by its dotted path. Repeatable."),
+]
+Branch = Annotated[str, Option(metavar="NAME", help="The branch.")]
+_POINT = "137 (just after that event), day:12 (just before that day), mark:NAME or end."
+At = Annotated[str, Option(metavar="POINT", help=_POINT)]
+MaybeAt = Annotated[str | None, Option(metavar="POINT", help=_POINT)]
+From = Annotated[str | None, Option("--from", metavar="POINT", help="The first event, or day:N.")]
+To = Annotated[str | None, Option("--to", metavar="POINT", help="The last event, or day:N.")]
+Seed = Annotated[int | None, Option(metavar="N", help="Where luck comes from.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace the file if it exists.")]
+Json = Annotated[bool, Option("--json", help="Print only JSON.")]
+Csv = Annotated[bool, Option("--csv", help="Print the table as CSV.")]
+
+Runs = Annotated[int, Option(metavar="N", help="How many campaigns to play.")]
+Workers = Annotated[
+    int | None, Option(metavar="N", help="Processes to use; by default, all cores.")
+]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Play the runs on a Dask scheduler.")
+]
+Metric = Annotated[str | None, Option(metavar="NAME", help="The metric to look at.")]
+
+
+def settings(assignments: list[str] | None) -> dict[str, object]:
+    from forklore.scenarios.files import parse_setting
+
+    return dict(map(parse_setting, assignments or ()))
+
+
+def scenario(name: str, assignments: list[str] | None = None) -> "Scenario":
+    if is_campaign(name):
+        raise ForkloreError(f"{name} is a campaign's file, and this command needs a scenario")
+    return scenarios.load(name, settings(assignments))
+
+
+def source(name: str, assignments: list[str] | None) -> "tuple[Scenario | Path, dict[str, object]]":
+    """A scenario with its settings applied, or a campaign's file with the settings still to apply."""
+    if is_campaign(name):
+        return Path(name), settings(assignments)
+    return scenario(name, assignments), {}
+
+
+def is_campaign(name: str) -> bool:
+    from forklore.events.file import is_sqlite
+
+    return is_sqlite(Path(name)) or Path(name).suffix.lower() in (".db", ".sqlite", ".sqlite3")
+
+
+def numbered(assignments: list[str] | None, example: str) -> dict[int, object]:
+    """`SEQ=VALUE` pairs."""
+    found: dict[int, object] = {}
+    for assignment in assignments or ():
+        seq, _, value = (part.strip() for part in assignment.partition("="))
+        seq = seq.removeprefix("#")
+        if not (seq.isdecimal() and len(seq) < 19 and value):
+            raise ForkloreError(
+                f"'{assignment}' should be an event's number and an answer, as in {example}"
+            )
+        if found.setdefault(int(seq), value) != value:
+            raise ForkloreError(f"event {seq} is given two answers")
+    return found
+
+
+def repeated(flag: str, values: list[str] | None) -> list[str]:
+    """A repeatable option, written out again for a hint."""
+    return [word for value in values or () for word in (flag, value)]
+
+
+def loading(assignments: list[str] | None) -> list[str]:
+    """The options that load a scenario as this command did."""
+    from forklore.sim.systems.plugins import rule_files
+
+    return repeated("--rules", [str(file) for file in rule_files()]) + repeated(
+        "--set", assignments
+    )
+
+
+def require_derived(*paths: Path | None) -> None:
+    """A report replaces an older one unasked, so a slip must not aim it at anything precious."""
+    for path in filter(None, paths):
+        if is_campaign(str(path)) or path.name.lower().endswith((".toml", ".py", ".baseline.json")):
+            raise ForkloreError(
+                f"{path} is the name of a campaign, a scenario or the like; choose another"
+            )
+        if not path.parent.is_dir():
+            raise ForkloreError(f"{path}: the folder {path.parent} does not exist")

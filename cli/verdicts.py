@@ -1,0 +1,177 @@
+"""A balance check's results in words: for a terminal, a pull request and a CI server."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from forklore.cli import output
+
+if TYPE_CHECKING:
+    from forklore.sim import CheckReport
+    from forklore.sim.balance.verdicts import CheckResult
+
+EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
+HEADERS = ("check", "verdict", "before", "now", "interval", "allowed", "runs")
+
+
+class Checked(NamedTuple):
+    """A report, and the options that load its scenario the same way again."""
+
+    report: "CheckReport"
+    options: Sequence[str] = ()
+
+
+def styled(verdict: str) -> output.Piece:
+    return verdict.upper(), {"pass": "bold green", "fail": "bold red"}.get(verdict, "bold yellow")
+
+
+def row(result: "CheckResult") -> tuple[object, ...]:
+    ends = "" if result.exact or not result.ci else output.interval(result.ci, 3)
+    runs = "exact" if result.exact else f"{result.runs:,}"
+    return result.name, result.verdict, result.before, result.value, ends, allowed(result), runs
+
+
+def is_unmoved(result: "CheckResult") -> bool:
+    """A drift check in which no run changed. Dozens of them are better told in one line."""
+    return result.verdict == "pass" and result.ci is None
+
+
+def allowed(result: "CheckResult") -> str:
+    if result.min is not None and result.max is not None:
+        return output.interval((result.min, result.max), 3)
+    return f"at least {result.min:g}" if result.min is not None else f"at most {result.max:g}"
+
+
+def explanation(checked: Checked, result: "CheckResult") -> list[str]:
+    """Why a check did not pass, and what to do next."""
+    if result.value is None or result.ci is None:
+        return [f"{result.name}: the metric had no value to judge in {result.runs:,} runs."]
+    now = output.number(result.value)
+    figure = (
+        now if result.before is None else f"{output.number(result.before)} before and {now} now"
+    )
+    within = "exactly" if result.exact else output.interval(result.ci, 3)
+    is_drift = result.name.startswith("drift of ")
+    subject = (
+        f"it was {figure}, a change of {within}"
+        if is_drift
+        else f"the {result.measures} is {figure} ({within})"
+    )
+    lines = [f"{result.name}: {subject}; allowed is {allowed(result)}."]
+    if result.verdict == "inconclusive":
+        lines.append(_what_it_needs(result, is_drift))
+    if example := result.example:
+        db = f"{Path(checked.report.scenario).stem}-{example.seed}.db"
+        run = ("run", checked.report.scenario, *checked.options, *_set_options(example.settings))
+        start = ("--from", f"day:{example.day}") if example.day else ()
+        departs = (
+            f", which first departs from the baseline on day {example.day}" if example.day else ""
+        )
+        lines.append(f"See it in this campaign{departs}:")
+        making = output.command(*run, "--seed", example.seed, "--db", db, "--overwrite")
+        lines.append(
+            f"  {making} && {output.command('replay', db, *start, *_rules_in(checked.options))}"
+        )
+    return lines
+
+
+def differences(report: "CheckReport") -> list[str]:
+    if report.changes:
+        changed = (f"  {c.path}: {_brief(c.a)} -> {_brief(c.b)}" for c in report.changes)
+        return ["Settings that differ from the baseline's:", *changed]
+    if any(result.name.startswith("drift of ") and result.ci for result in report.checks):
+        return ["No setting differs from the baseline's, so the rule code has changed."]
+    return []
+
+
+def details(checked: Checked) -> Iterator[str]:
+    """All that follows the table."""
+    report = checked.report
+    if unmoved := [result for result in report.checks if is_unmoved(result)]:
+        yield f"Metrics that are the same as the baseline in every run played: {len(unmoved)}."
+    yield from differences(report)
+    for result in report.checks:
+        if result.verdict != "pass":
+            yield from explanation(checked, result)
+    yield from report.notes
+
+
+def markdown(everything: Sequence[Checked]) -> str:
+    lines = ["## Balance", ""]
+    for checked in everything:
+        report = checked.report
+        lines += [f"### {_escaped(report.scenario)}: {report.verdict}", ""]
+        if rows := [row(result) for result in report.checks if not is_unmoved(result)]:
+            cells = [[_escaped(output.cell_text(cell)) for cell in one] for one in rows]
+            lines += [f"| {' | '.join(one)} |" for one in (HEADERS, ["---"] * len(HEADERS), *cells)]
+        # An indented block is code, whatever is in it.
+        lines += ["", *(f"    {output.safe(line)}" for line in details(checked)), ""]
+    return "\n".join(lines)
+
+
+def junit(everything: Sequence[Checked]) -> bytes:
+    """An inconclusive check is an error, not a skip: the gate has not been passed."""
+    from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+    root = Element("testsuites", name="forklore")
+    for checked in everything:
+        report, name = checked.report, output.safe(checked.report.scenario)
+        verdicts = [result.verdict for result in report.checks]
+        counts = {
+            "tests": len(verdicts),
+            "failures": verdicts.count("fail"),
+            "errors": verdicts.count("inconclusive"),
+        }
+        suite = SubElement(root, "testsuite", {key: str(n) for key, n in counts.items()}, name=name)
+        for result in report.checks:
+            case = SubElement(suite, "testcase", classname=name, name=output.safe(result.name))
+            if result.verdict != "pass":
+                lines = [
+                    output.safe(line) for line in explanation(checked, result) + differences(report)
+                ]
+                tag = "failure" if result.verdict == "fail" else "error"
+                SubElement(case, tag, type=result.verdict, message=lines[0]).text = "\n".join(lines)
+        SubElement(suite, "system-out").text = "\n".join(map(output.safe, report.notes))
+    indent(root)
+    return bytes(tostring(root, encoding="utf-8", xml_declaration=True))
+
+
+def toml_value(value: object) -> str:
+    import tomlkit
+
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{toml_value(k)} = {toml_value(v)}' for k, v in value.items())}}}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(toml_value, value))}]"
+    if isinstance(value, str | bool):
+        return tomlkit.item(value).as_string()
+    return "none" if value is None else str(value)
+
+
+def _set_options(settings: Mapping[str, object]) -> list[str]:
+    return [
+        word for key, value in settings.items() for word in ("--set", f"{key}={toml_value(value)}")
+    ]
+
+
+def _rules_in(options: Sequence[str]) -> list[str]:
+    pairs = zip(options[::2], options[1::2], strict=True)
+    return [word for pair in pairs if pair[0] == "--rules" for word in pair]
+
+
+def _what_it_needs(result: "CheckResult", is_drift: bool) -> str:
+    if result.more_runs is None:
+        return "The figure lies right on the edge, so more runs may never decide it; move the edge."
+    how = "write the baseline with" if is_drift else "pass"
+    total = result.runs + result.more_runs
+    return f"It would take about {result.more_runs:,} more runs: {how} --runs {total}."
+
+
+def _brief(value: object) -> str:
+    text = output.cell_text(value) or "none"
+    return text if len(text) <= 300 else f"{text[:297]}..."
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"([\\`*\[\]<>|&~#@]|\b_|_\b)", r"\\\1", output.safe(text))

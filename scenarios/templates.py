@@ -1,0 +1,149 @@
+"""Writing a scenario for someone to edit, and explaining one."""
+
+from collections.abc import Iterator, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal, get_args, get_origin
+
+import tomlkit
+from attrs import frozen
+
+from forklore.events.errors import ForkloreError
+from forklore.scenarios.files import load, locate, parse
+from forklore.scenarios.text import read_text
+from forklore.sim.engine.actions import Action
+from forklore.sim.engine.reading import stored, unwrap
+from forklore.sim.engine.rules import Rules
+from forklore.sim.engine.scenario import Scenario, rules_of
+from forklore.sim.engine.settings import REQUIRED
+
+_PREFACE = """\
+# A Forklore scenario. Edit it in any text editor; whatever follows a # is a comment.
+#
+#     forklore scenarios {file}    explains every setting, action and metric
+#     forklore validate {file}     lists anything that is wrong
+#     forklore simulate {file}     plays it 1,000 times
+#
+"""
+
+
+@frozen(kw_only=True)
+class Setting:
+    """A `starting` value cannot be changed on a fork."""
+
+    name: str
+    value: Any
+    default: Any
+    help: str
+    starting: bool
+
+
+@frozen(kw_only=True)
+class Argument:
+    name: str
+    required: bool
+    default: Any
+    options: tuple[str, ...]
+    help: str
+
+
+@frozen(kw_only=True)
+class ActionHelp:
+    name: str
+    help: str
+    arguments: tuple[Argument, ...]
+
+
+@frozen(kw_only=True)
+class Description:
+    """`metrics` and `names` give each one's meaning. `names` are what else expressions can read."""
+
+    name: str
+    title: str
+    settings: tuple[Setting, ...]
+    actions: tuple[ActionHelp, ...]
+    metrics: dict[str, str]
+    names: dict[str, str]
+
+
+def new(
+    file: str | PathLike[str], *, template: str | PathLike[str] = "tracker", overwrite: bool = False
+) -> None:
+    """Write a commented copy of a scenario."""
+    path, source = Path(file), locate(template)
+    load(template)
+    text = _with_files_of(read_text(source), parse(source), source.parent, path.parent)
+    preface = (
+        "" if text.startswith(_PREFACE[:22]) else _PREFACE.format(file=" ".join(path.name.split()))
+    )
+    try:
+        with path.open("w" if overwrite else "x", encoding="utf-8") as out:
+            out.write(preface + text)
+    except FileExistsError:
+        raise ForkloreError(
+            f"{path} already exists; choose another name, or pass --overwrite"
+        ) from None
+    except OSError as error:
+        raise ForkloreError(f"{path} cannot be written: {error.strerror}") from None
+
+
+def _with_files_of(text: str, data: Mapping[str, Any], source: Path, target: Path) -> str:
+    """A copy in another folder must still find the template's table files."""
+    named = [
+        (table, key)
+        for table, things in data.items()
+        if isinstance(things, Mapping)
+        for key, thing in things.items()
+        if isinstance(thing, Mapping) and isinstance(thing.get("file"), str)
+    ]
+    if not named or source.resolve() == target.resolve():
+        return text
+    document: Any = tomlkit.parse(text)
+    for table, key in named:
+        document[table][key]["file"] = (source / data[table][key]["file"]).resolve().as_posix()
+    return tomlkit.dumps(document)
+
+
+def describe(scenario: Scenario) -> Description:
+    """A scenario's settings, actions and metrics, each with its meaning."""
+    rules = rules_of(scenario)
+    settings = tuple(
+        Setting(
+            name=path,
+            value=stored(value),
+            default=stored(about.default),
+            help=about.help,
+            starting=about.starting,
+        )
+        for path, value, about in rules.each_setting()
+    )
+    names = {gauge.name: gauge.help for gauge in rules.names.gauges.values() if not gauge.metric}
+    names |= {f"actor.{trait.name}": trait.help for trait in rules.names.traits.values()}
+    metrics = {name: gauge.help for name, gauge in rules.metrics.gauges.items()}
+    actions = tuple(_actions(rules))
+    return Description(
+        name=scenario.name,
+        title=scenario.title,
+        settings=settings,
+        actions=actions,
+        metrics=metrics,
+        names=names,
+    )
+
+
+def _actions(rules: Rules) -> Iterator[ActionHelp]:
+    for name, owners in rules.actions.items():
+        for system, action in owners:
+            called = name if len(owners) == 1 else f"{system}.{name}"
+            yield ActionHelp(name=called, help=action.help, arguments=tuple(_arguments(action)))
+
+
+def _arguments(action: Action) -> Iterator[Argument]:
+    for name, (annotated, default, about) in action.parameters.items():
+        kind = unwrap(annotated)[0]
+        options = tuple(map(str, get_args(kind))) if get_origin(kind) is Literal else ()
+        required = default is REQUIRED
+        shown = None if required else stored(default)
+        yield Argument(
+            name=name, required=required, default=shown, options=options, help=about.help
+        )

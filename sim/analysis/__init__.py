@@ -1,0 +1,1 @@
+"""Many campaigns at once: simulate, compare, solve, check, sweep and tune."""

@@ -1,0 +1,111 @@
+"""The runs of a batch, in order and a chunk at a time, whoever plays them."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, TypeAlias
+
+from forklore.events.errors import ForkloreError
+from forklore.sim.analysis.crowd import Values, measure_runs
+from forklore.sim.analysis.origin import Origin
+from forklore.sim.analysis.workers import Pending, Workers
+from forklore.sim.engine import luck
+
+MAX_RUNS = 10**9
+
+OnProgress: TypeAlias = Callable[[int, int], None]
+"""Is told how much is done, and how much there is. To cancel the work, it raises."""
+
+_CHUNK_SECONDS = 0.4
+_LONGEST_CHUNK_SECONDS = 1.5
+_CHUNK_VALUES = 1_500_000
+_SECONDS_WORTH_SHARING = 2.0
+
+
+class Chunk(NamedTuple):
+    """`values` has a table for each origin, all for the same runs, from run `first` on."""
+
+    first: int
+    values: list[Values]
+    seconds: float
+
+
+def checked_runs(runs: int) -> int:
+    if not 1 <= runs <= MAX_RUNS:
+        raise ForkloreError(f"--runs must be from 1 to {MAX_RUNS:,}, not {runs}")
+    return runs
+
+
+class Batch:
+    """Plays each origin on the same seeds. Chunks are sized by the clock, which is safe because
+    a run's values depend on its seed alone.
+    """
+
+    def __init__(
+        self,
+        origins: Sequence[Origin],
+        seed: int,
+        workers: Workers,
+        on_progress: OnProgress | None = None,
+    ) -> None:
+        self.origins = tuple(origins)
+        self.seed = luck.checked_seed(seed)
+        self._workers = workers
+        self._on_progress = on_progress
+        self._size = 2
+        self._pace = 0.0
+        self._largest = max(1, _CHUNK_VALUES // sum(len(origin.metrics) for origin in origins))
+
+    def seed_of(self, run: int) -> int:
+        return int(luck.run_seed(self.seed, run))
+
+    def chunks(self, first: int, last: int) -> Iterator[Chunk]:
+        workers, asked = self._workers, first
+        pending: deque[Pending[Chunk]] = deque()
+        while pending or asked < last:
+            while workers.are_remote and asked < last and len(pending) < 2 * workers.width:
+                # Smaller chunks near the end keep every worker busy to the last.
+                size = min(
+                    self._size, max(self._size // 8, (last - asked) // (2 * workers.width), 1)
+                )
+                stop = min(last, asked + size)
+                pending.append(workers.submit(_play, self.origins, self.seed, asked, stop))
+                asked = stop
+            if pending:
+                chunk = _collect(pending.popleft())
+            else:
+                chunk = _play(self.origins, self.seed, asked, min(last, asked + self._size))
+                asked += len(chunk.values[0])
+            self._learn_from(chunk, last - asked)
+            if self._on_progress:
+                self._on_progress(chunk.first + len(chunk.values[0]), last)
+            yield chunk
+
+    def _learn_from(self, chunk: Chunk, left: int) -> None:
+        runs, seconds = len(chunk.values[0]), max(chunk.seconds, 1e-6)
+        pace = seconds / runs
+        # While runs get cheaper in larger crowds, chunks grow past their usual length.
+        sharing = (
+            runs >= self._size and pace < 0.7 * self._pace and seconds < _LONGEST_CHUNK_SECONDS
+        )
+        fits = runs * 4 if sharing else int(runs * min(_CHUNK_SECONDS / seconds, 8))
+        self._size, self._pace = min(max(self._size, fits), self._largest), pace
+        if seconds > _CHUNK_SECONDS / 4 and not sharing and left * pace > _SECONDS_WORTH_SHARING:
+            self._workers.expect_long_job()
+
+
+def _play(origins: tuple[Origin, ...], seed: int, first: int, last: int) -> Chunk:
+    for origin in origins:
+        origin.start()  # loading the rules is no part of a run's time
+    began = time.process_time()
+    values = [measure_runs(origin, seed, first, last) for origin in origins]
+    return Chunk(first, values, time.process_time() - began)
+
+
+def _collect(pending: Pending[Chunk]) -> Chunk:
+    from concurrent.futures import BrokenExecutor, CancelledError
+
+    try:
+        return pending.result()
+    except (BrokenExecutor, CancelledError, ConnectionError) as error:
+        raise ForkloreError(f"the workers were lost: {str(error).splitlines()[:1]}") from None

@@ -1,0 +1,116 @@
+"""Playing many seeds at once. Runs that are in the same world share one execution of the rules.
+
+It is the solver's walk, with arrays of runs for weights, and gives each run exactly what it
+would get alone.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from forklore.sim.analysis.origin import Origin
+from forklore.sim.analysis.splitting import Keys, Runs, joined, split
+from forklore.sim.engine import luck
+from forklore.sim.engine.branching import ENUMERATED
+from forklore.sim.engine.dealer import Asker
+from forklore.sim.engine.game import Game, Progress
+from forklore.sim.engine.requests import Request
+from forklore.sim.engine.schedule import play_step
+from forklore.sim.engine.step import Step
+from forklore.sim.engine.world import World
+
+SMALLEST_CROWD = 12
+"""Fewer runs than this are quicker alone."""
+
+# A day this long goes on by plain runs, which count its events against the limit.
+_STEPS_IN_A_DAY = 10_000
+
+Counts: TypeAlias = frozenset[tuple[Asker, int]]
+Values: TypeAlias = NDArray[np.float64]
+"""A row for each run and a column for each metric. NaN is a metric that has no value."""
+
+
+def measure_runs(origin: Origin, batch_seed: int, first: int, last: int) -> Values:
+    """The metrics of runs `first` up to `last` of a batch."""
+    seeds = luck.run_seed(batch_seed, np.arange(first, last, dtype=np.uint64))
+    values = np.empty((len(seeds), len(origin.metrics)))
+    for world, runs in endings(origin, seeds):
+        measured = world.rules.metrics.of(world)
+        values[runs] = [
+            np.nan if (v := measured.get(name)) is None else v for name in origin.metrics
+        ]
+    return values
+
+
+def endings(origin: Origin, seeds: Keys) -> Iterator[tuple[World, Runs]]:
+    """Each last world, with the positions in `seeds` of runs that end in it."""
+    if origin.unfinished:
+        for run, seed in enumerate(seeds.tolist()):
+            yield origin.game(seed).play_out(), np.array([run])
+        return
+    world, progress = origin.start()
+    counts = frozenset(((actor, purpose), count) for actor, purpose, count in progress.counts)
+    crowds = {(world, counts): [np.arange(len(seeds))]}
+    seed_keys, steps = luck.seed_key(seeds), 0
+    while crowds:
+        # Those who are ahead wait for the rest, so that equal worlds meet.
+        today = min(world.day for world, _ in crowds)
+        waiting, crowds = crowds, defaultdict(list)
+        for (world, counts), parts in waiting.items():
+            runs = joined(parts)
+            if world.clock.ended:
+                yield world, runs
+            elif world.day > today:
+                crowds[world, counts].append(runs)
+            elif len(runs) < SMALLEST_CROWD or steps > _STEPS_IN_A_DAY:
+                yield from _alone(world, counts, runs, seeds)
+            else:
+                for after, counted, some in _Crowd(counts, runs, seed_keys).ways(world):
+                    crowds[after, counted].append(some)
+        steps = steps + 1 if any(world.day == today for world, _ in crowds) else 0
+
+
+def _alone(world: World, counts: Counts, runs: Runs, seeds: Keys) -> Iterator[tuple[World, Runs]]:
+    listed = tuple((*asker, count) for asker, count in counts)
+    for at, seed in enumerate(seeds[runs].tolist()):
+        game = Game(world, Progress(seed, day=world.day, counts=listed))
+        yield game.play_out(), runs[at : at + 1]
+
+
+class _Crowd:
+    """Answers one path through a step, and notes the runs that turn off it."""
+
+    def __init__(self, counts: Counts, runs: Runs, seed_keys: Keys) -> None:
+        self._before = counts
+        self._seed_keys = seed_keys
+        self._untried: list[tuple[tuple[Any, ...], Runs]] = [((), runs)]
+
+    def ways(self, world: World) -> Iterator[tuple[World, Counts, Runs]]:
+        while self._untried:
+            self._path, self._runs = self._untried.pop()
+            self._counts, self._asked = dict(self._before), 0
+            step = Step(world, self)
+            play_step(step)
+            counts = frozenset(self._counts.items() if step.day == world.day else ())
+            yield step.world, counts, self._runs
+
+    def answer(self, step: Step, request: Request) -> Any:
+        asker = (request.actor, request.purpose)
+        earlier = self._counts.get(asker, 0)
+        self._counts[asker] = earlier + 1
+        if self._asked == len(self._path):
+
+            def keys() -> Keys:
+                stream = luck.stream(self._seed_keys[self._runs], *asker)
+                found: Keys = luck.request_key(stream, step.day, earlier)
+                return found
+
+            groups = split(request, self._runs, keys)
+            self._untried += [((*self._path, seen), runs) for seen, runs in groups]
+            self._path, self._runs = self._untried.pop()
+        step.events.append(ENUMERATED)
+        self._asked += 1
+        return self._path[self._asked - 1]

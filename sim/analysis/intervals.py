@@ -1,0 +1,133 @@
+"""Confidence intervals that stay sound for rare outcomes and skewed ones.
+
+Each misses the truth with a chance of about `alpha`. docs/statistics.md names the methods.
+"""
+
+from math import cbrt, exp, fsum, hypot, inf, sqrt
+from typing import NamedTuple
+
+from scipy import special
+
+from forklore.sim.analysis.tally import Tally
+
+_FEW = 30
+"""With fewer runs than this off the commonest value, no normal approximation is trusted."""
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+    def __neg__(self) -> "Estimate":
+        return Estimate(-self.value, -self.high, -self.low)
+
+    def minus(self, other: "Estimate") -> "Estimate":
+        """It holds whenever both intervals do, however the two are related."""
+        return Estimate(self.value - other.value, self.low - other.high, self.high - other.low)
+
+
+def share(hits: int, runs: int, alpha: float) -> Estimate:
+    """Clopper and Pearson's exact interval."""
+    low = special.betaincinv(hits, runs - hits + 1, alpha / 2) if hits else 0.0
+    high = special.betaincinv(hits + 1, runs - hits, 1 - alpha / 2) if hits < runs else 1.0
+    return Estimate(hits / runs, float(low), float(high))
+
+
+def mean(tally: Tally, alpha: float, signed: bool = False) -> Estimate:
+    """`signed` says that the values are differences, which could lie on either side of 0."""
+    if not signed and tally.counts.keys() <= {0, 1}:
+        return share(tally.counts[1], tally.runs, alpha)
+    usual = min(tally.counts, key=lambda value: (-tally.counts[value], value))
+    if tally.runs - tally.counts[usual] < _FEW and tally.counts[usual] * 2 >= tally.runs:
+        estimate = _mostly_one_value(tally, usual, alpha)
+    else:
+        estimate = _skew_corrected(tally, alpha)
+    never_negative = not signed and min(tally.counts) >= 0
+    return estimate._replace(low=max(0.0, estimate.low)) if never_negative else estimate
+
+
+def _skew_corrected(tally: Tally, alpha: float) -> Estimate:
+    """Student's interval, bent by the sample's skew (Hall's transformation, in Willink's form)."""
+    runs, centre = tally.runs, tally.mean
+    error, t = tally.sd / sqrt(runs), float(special.stdtrit(runs - 1, 1 - alpha / 2))
+    a = tally.moment(3) / tally.moment(2) ** 1.5 / (6 * sqrt(runs))
+
+    def bent(r: float) -> float:
+        return (cbrt(1 + 6 * a * (r - a)) - 1) / (2 * a) if abs(a) > 1e-9 else r
+
+    return Estimate(centre, centre - bent(t) * error, centre - bent(-t) * error)
+
+
+def _mostly_one_value(tally: Tally, usual: float, alpha: float) -> Estimate:
+    """What the runs above and below the usual value add, each with an exact interval for how
+    often, joined by the method of variance estimates recovery (MOVER).
+    """
+    gaps = {value - usual: count for value, count in tally.counts.items() if value != usual}
+    unseen = max(map(abs, gaps), default=1.0)
+    above = _excess({gap: n for gap, n in gaps.items() if gap > 0}, unseen, tally.runs, alpha)
+    below = _excess({-gap: n for gap, n in gaps.items() if gap < 0}, unseen, tally.runs, alpha)
+    centre = tally.mean
+    return Estimate(
+        centre,
+        centre - hypot(above.value - above.low, below.high - below.value),
+        centre + hypot(above.high - above.value, below.value - below.low),
+    )
+
+
+def _excess(sizes: dict[float, int], unseen: float, runs: int, alpha: float) -> Estimate:
+    hits = sum(sizes.values())
+    often = share(hits, runs, alpha)
+    if not hits:
+        return Estimate(0.0, 0.0, often.high * unseen)
+    typical = fsum(size * n for size, n in sizes.items()) / hits
+    # Sizes that vary widen the interval as they would a compound Poisson sum's.
+    spread = sqrt(fsum(size**2 * n for size, n in sizes.items()) / hits)
+    centre = often.value * typical
+    low = centre - (often.value - often.low) * spread
+    return Estimate(centre, max(0.0, low), centre + (often.high - often.value) * spread)
+
+
+def percentile(tally: Tally, percent: int, alpha: float) -> Estimate:
+    """Between two order statistics, whose ranks come from the binomial distribution."""
+    runs, part = tally.runs, percent / 100
+    low = int(special.bdtrik(alpha / 2, runs, part) + 1) if (1 - part) ** runs <= alpha / 2 else 0
+    fewer = int(special.bdtrik(alpha / 2, runs, 1 - part) + 1) if part**runs <= alpha / 2 else 0
+    return Estimate(
+        tally.percentile(percent),
+        tally.ranked(low) if low else -inf,
+        tally.ranked(runs + 1 - fewer) if fewer else inf,
+    )
+
+
+def spread(tally: Tally, alpha: float) -> Estimate:
+    """The standard deviation, by way of the mean of the squared deviations."""
+    if tally.counts.keys() <= {0, 1}:
+        _, *ends = share(tally.counts[1], tally.runs, alpha)
+        spreads = [sqrt(end * (1 - end)) for end in ends]
+        return Estimate(tally.sd, min(spreads), 0.5 if ends[0] < 0.5 < ends[1] else max(spreads))
+    if tally.runs < _FEW:
+        return Estimate(tally.sd, 0.0, inf)
+    centre, squares = tally.mean, Tally()
+    for value, count in tally.counts.items():
+        squares.counts[(value - centre) ** 2 * tally.runs / (tally.runs - 1)] += count
+    variance = mean(squares, alpha)
+    if not variance.value:
+        return Estimate(0.0, 0.0, sqrt(variance.high))
+    # Squares are so skewed that the upper end is safer on the scale of logarithms.
+    high = variance.value * exp(min(variance.high / variance.value - 1, 20))
+    return Estimate(tally.sd, sqrt(variance.low), sqrt(high))
+
+
+def statistic(tally: Tally, stat: str, alpha: float) -> Estimate:
+    """`stat` is "mean", "sd", or a percentile such as "p95"."""
+    if stat == "mean":
+        return mean(tally, alpha)
+    return spread(tally, alpha) if stat == "sd" else percentile(tally, int(stat[1:]), alpha)
+
+
+def difference(a: Tally, b: Tally, paired: Tally, stat: str, alpha: float) -> Estimate:
+    """The statistic of `b` less that of `a`. `paired` has the runs' own differences."""
+    if stat == "mean" and not paired.missing:
+        return mean(paired, alpha, signed=True)
+    return statistic(b, stat, alpha / 2).minus(statistic(a, stat, alpha / 2))

@@ -1,0 +1,43 @@
+"""One expression by itself: rolled, or with its exact odds. It imports little, to start quickly."""
+
+import secrets
+from fractions import Fraction
+from typing import NamedTuple
+
+from forklore.sim.dice.dice import dice
+from forklore.sim.engine import luck
+
+
+class Rolled(NamedTuple):
+    """`dropped` and `rerolled` are positions in `faces`."""
+
+    expression: str
+    total: int
+    faces: tuple[int, ...]
+    dropped: tuple[int, ...]
+    rerolled: tuple[int, ...]
+    seed: int
+
+
+class Odds(NamedTuple):
+    """Exploding dice leave a tiny chance `unresolved`, of totals that were not followed."""
+
+    mean: Fraction
+    distribution: dict[int, Fraction]
+    unresolved: Fraction
+
+
+def roll(expression: str, *, seed: int | None = None) -> Rolled:
+    """Roll an expression such as "4d6kh3". One seed always gives the same dice."""
+    seed = secrets.randbelow(10**9) if seed is None else luck.checked_seed(seed)
+    key = luck.request_key(luck.stream(luck.seed_key(seed), None, "roll"), 1, 0)
+    rolled = dice(expression).roll(luck.thrower(key))
+    return Rolled(expression, rolled.total, rolled.faces, rolled.dropped, rolled.rerolled, seed)
+
+
+def odds(expression: str) -> Odds:
+    """The exact chance of each total."""
+    distribution = {total: chance for (total,), chance in dice(expression).odds().items()}
+    resolved = sum(distribution.values(), Fraction(0))
+    mean = sum(total * chance for total, chance in distribution.items()) / resolved
+    return Odds(mean, distribution, 1 - resolved)

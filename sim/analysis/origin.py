@@ -1,0 +1,146 @@
+"""Where the runs of a batch start: a scenario's first day, or a point of a stored campaign."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path as FilePath
+from typing import NamedTuple, Self, TypeAlias
+
+import orjson
+from attrs import evolve, frozen
+
+from forklore.events.envelope import Record
+from forklore.events.errors import ForkloreError
+from forklore.events.store import MAIN
+from forklore.sim.campaign.running import require_horizon
+from forklore.sim.campaign.saving import load_state, save_state
+from forklore.sim.campaign.timeline import Path, Point, Timeline, opened
+from forklore.sim.engine.answers import Answer
+from forklore.sim.engine.dealer import Key
+from forklore.sim.engine.game import INPUTS, Game, Input, Progress
+from forklore.sim.engine.requests import Answered, Request
+from forklore.sim.engine.rules import Rules
+from forklore.sim.engine.scenario import Scenario, rules_of
+from forklore.sim.engine.settings import Refused
+from forklore.sim.engine.world import World
+from forklore.sim.systems.plugins import catalogue, load_rules, rule_files
+
+Source: TypeAlias = Scenario | Path
+"""A scenario, or the path of a stored campaign."""
+
+
+class Unfinished(NamedTuple):
+    """A step that the point cuts through, and the change of settings that waits for its end."""
+
+    opener: Input | None
+    answers: tuple[Answer, ...]
+    settings: Mapping[str, object]
+
+
+@frozen(eq=False)
+class Origin:
+    """Plain data, so that it can be sent to a worker."""
+
+    scenario: bytes
+    state: str
+    files: tuple[FilePath, ...]
+    metrics: tuple[str, ...]
+    seed: int = 0
+    unfinished: Unfinished | None = None
+
+    @classmethod
+    def of(
+        cls,
+        source: Source,
+        settings: Mapping[str, object] | None = None,
+        branch: str = MAIN,
+        at: Point = "end",
+    ) -> Self:
+        if not isinstance(source, Scenario):
+            with opened(source, branch) as timeline:
+                return cls.at(timeline, timeline.resolve(at), settings)
+        if (branch, at) != (MAIN, "end"):
+            raise ForkloreError(
+                "a branch and a point belong to a stored campaign, not to a scenario"
+            )
+        rules = rules_of(source.changed(settings or {}))
+        game = Game.new(rules, 0)
+        game.begin(source.name)
+        return evolve(cls._saved(game, rules), seed=rules.outline.seed or 0)
+
+    @classmethod
+    def at(cls, timeline: Timeline, seq: int, settings: Mapping[str, object] | None = None) -> Self:
+        """Everything up to event `seq` is as the log has it, and everything after it is fresh."""
+        boundary = timeline.boundary_before(seq)
+        if boundary < seq and (not boundary or timeline.other_rules()):
+            seq = boundary = timeline.history.step_around(seq)[-1]
+        game = timeline.game(boundary)
+        had_ended, rules = game.ended, game.step.rules
+        unfinished = _unfinished(rules, list(timeline.history.read(boundary + 1, seq)), settings)
+        before = cls._saved(game, rules)
+        if settings:
+            game.change_settings(settings)
+            if had_ended and game.ended:
+                raise Refused(
+                    "the campaign has ended by then, so no change can apply; give an earlier --at"
+                )
+        require_horizon(game.step)
+        origin = cls._saved(game, game.step.rules)
+        return (
+            evolve(before, unfinished=unfinished, metrics=origin.metrics) if unfinished else origin
+        )
+
+    @classmethod
+    def _saved(cls, game: Game, rules: Rules) -> Self:
+        state = save_state(rules, game.world, game.progress)
+        return cls(orjson.dumps(rules.data), state, rule_files(), tuple(rules.metrics.gauges))
+
+    def start(self) -> tuple[World, Progress]:
+        """The last step boundary. The progress's seed is not that of any run."""
+        return _restored(self.scenario, self.state, self.files)
+
+    def game(self, seed: int) -> Game:
+        """One run, at its first step boundary."""
+        world, progress = self.start()
+        game = Game(world, evolve(progress, seed=seed))
+        if self.unfinished:
+            opener, answers, settings = self.unfinished
+            left = list(reversed(answers))
+
+            def logged(key: Key, request: Request) -> Answered | None:
+                return request.given(left[-1].raw, left.pop().source) if left else None
+
+            game.dealer.outside = logged
+            game.take(opener) if opener else game.advance()
+            game.dealer.outside = None
+            if settings:
+                game.change_settings(settings)
+        return game
+
+
+def _unfinished(
+    rules: Rules, records: list[Record], settings: Mapping[str, object] | None
+) -> Unfinished | None:
+    events = [rules.decoder.decode(record) for record in records]
+    if not events:
+        return None
+    answers = tuple(event for event in events if isinstance(event, Answer))
+    return Unfinished(
+        events[0] if isinstance(events[0], INPUTS) else None, answers, dict(settings or {})
+    )
+
+
+@lru_cache(maxsize=64)
+def _restored(scenario: bytes, state: str, files: tuple[FilePath, ...]) -> tuple[World, Progress]:
+    try:
+        return load_state(_rules(scenario, files), state)
+    except ValueError:
+        raise ForkloreError(
+            "a worker has other rules; install the same Forklore everywhere"
+        ) from None
+
+
+@lru_cache(maxsize=64)
+def _rules(scenario: bytes, files: tuple[FilePath, ...]) -> Rules:
+    for file in files:
+        load_rules(file)
+    return Rules(orjson.loads(scenario), catalogue())

@@ -1,0 +1,181 @@
+"""Many campaigns, or many futures of a stored one."""
+
+from collections.abc import Callable, Iterator, Mapping
+from math import ceil, isnan
+from typing import Self, TypeAlias
+
+from attrs import field, frozen
+
+from forklore.events.errors import ForkloreError, suggest
+from forklore.events.store import MAIN
+from forklore.sim.analysis import intervals
+from forklore.sim.analysis.batch import Batch, Chunk, OnProgress, checked_runs
+from forklore.sim.analysis.origin import Origin, Source
+from forklore.sim.analysis.tally import Tally
+from forklore.sim.analysis.workers import Workers
+from forklore.sim.campaign.results import MetricValues
+from forklore.sim.campaign.timeline import Point
+
+ALPHA = 0.05
+RUNS = 1000
+RUNS_FOR_PRECISION = 10_000_000
+
+OnRun: TypeAlias = Callable[[int, MetricValues], None]
+"""Is told each run's seed and metrics, in the order of the runs."""
+
+
+@frozen(kw_only=True)
+class Summary:
+    """One metric over the `runs` in which it had a value. `ci` is the mean's 95% interval."""
+
+    mean: float
+    ci: tuple[float, float]
+    sd: float
+    min: float
+    p5: float
+    p50: float
+    p95: float
+    max: float
+    min_seed: int
+    max_seed: int
+    runs: int
+    counts: dict[float, int] = field(repr=False, metadata={"json": False})
+
+    @classmethod
+    def _of(cls, tally: Tally, batch: Batch) -> Self | None:
+        if not (tally.lowest and tally.highest):
+            return None
+        mean = intervals.mean(tally, ALPHA)
+        return cls(
+            mean=mean.value,
+            ci=(mean.low, mean.high),
+            sd=tally.sd,
+            min=whole(tally.lowest[0]),
+            p5=whole(tally.percentile(5)),
+            p50=whole(tally.percentile(50)),
+            p95=whole(tally.percentile(95)),
+            max=whole(tally.highest[0]),
+            min_seed=batch.seed_of(tally.lowest[1]),
+            max_seed=batch.seed_of(tally.highest[1]),
+            runs=tally.runs,
+            counts={whole(value): count for value, count in sorted(tally.counts.items())},
+        )
+
+
+@frozen(kw_only=True)
+class Simulation:
+    """A metric that had a value in no run is None. `main_metric` is the one to look at first."""
+
+    runs: int
+    seed: int
+    metrics: dict[str, Summary | None]
+    main_metric: str
+    notes: tuple[str, ...] = ()
+
+
+def simulate(
+    source: Source,
+    *,
+    runs: int | None = None,
+    seed: int | None = None,
+    settings: Mapping[str, object] | None = None,
+    branch: str = MAIN,
+    at: Point = "end",
+    precision: float | None = None,
+    metric: str | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    on_progress: OnProgress | None = None,
+    on_run: OnRun | None = None,
+) -> Simulation:
+    """Play 1,000 runs, or `runs`, and summarise every metric.
+
+    With `precision`, go on until the interval of `metric` is no wider than that; `runs` is then
+    the most to play.
+    """
+    origin = Origin.of(source, settings, branch, at)
+    most = checked_runs(
+        runs if runs is not None else RUNS if precision is None else RUNS_FOR_PRECISION
+    )
+    if precision is not None and not precision > 0:
+        raise ForkloreError(f"--precision must be above 0, not {precision}")
+    watched = main_metric(origin, metric)
+    tallies = {name: Tally() for name in origin.metrics}
+    done, goal = 0, most if precision is None else min(most, RUNS)
+    with Workers(workers, cluster) as pool:
+        batch = Batch([origin], origin.seed if seed is None else seed, pool, on_progress)
+        while done < goal:
+            for chunk in batch.chunks(done, goal):
+                for tally, column in zip(tallies.values(), chunk.values[0].T, strict=True):
+                    tally.add(column, chunk.first)
+                if on_run:
+                    for run_seed, values in _rows(chunk, batch):
+                        on_run(run_seed, values)
+            done = goal
+            if precision is not None:
+                goal = min(most, _runs_for(tallies[watched], precision, done))
+    notes = [*origin_notes(origin), *cut_short(tallies["finished"])]
+    if precision is not None and _runs_for(tallies[watched], precision, done) > done:
+        notes.append(
+            f"The interval of {watched} was still wider than {precision} when the runs ran out."
+        )
+    metrics = {name: Summary._of(tally, batch) for name, tally in tallies.items()}
+    return Simulation(
+        runs=done, seed=batch.seed, metrics=metrics, main_metric=watched, notes=tuple(notes)
+    )
+
+
+def whole(value: float) -> float:
+    return int(value) if value.is_integer() else value
+
+
+def main_metric(origin: Origin, name: str | None = None) -> str:
+    """The metric named, or else the one that the scenario seems to be about."""
+    if name is not None:
+        if name not in origin.metrics:
+            raise ForkloreError(f"there is no metric '{name}'{suggest(name, origin.metrics)}")
+        return name
+    outline = origin.start()[0].rules.outline
+    banded = (band.metric for band in outline.balance.values() if band.metric)
+    likely = (*outline.metrics, *banded, *origin.metrics)
+    return next(
+        (n for n in likely if n not in ("days", "finished") and not n.startswith("sides.")), "days"
+    )
+
+
+def cut_short(finished: Tally) -> list[str]:
+    capped = finished.counts[0]
+    if not capped:
+        return []
+    return [
+        f"{capped:,} of {finished.runs:,} runs were cut short by a cap, and count as they stood."
+    ]
+
+
+def origin_notes(origin: Origin) -> list[str]:
+    world, _ = origin.start()
+    if world.clock.ended:
+        return [
+            "The campaign has ended by this point, so every run is the same; give an earlier --at."
+        ]
+    if world.clock.open_ended and not world.rules.outline.schedule:
+        return ["The scenario has no schedule, so nobody acts: only what falls due is played."]
+    if world.clock.open_ended:
+        return ["From here on, the schedule and the policies play in the people's place."]
+    return []
+
+
+def _runs_for(tally: Tally, precision: float, done: int) -> int:
+    if not tally.runs:
+        return done * 4
+    _, low, high = intervals.mean(tally, ALPHA)
+    if high - low <= precision:
+        return done
+    return ceil(done * min(16, 1.05 * min(4, (high - low) / precision) ** 2))
+
+
+def _rows(chunk: Chunk, batch: Batch) -> Iterator[tuple[int, MetricValues]]:
+    names = batch.origins[0].metrics
+    for run, row in enumerate(chunk.values[0], chunk.first):
+        values = (None if isnan(value) else whole(value) for value in row.tolist())
+        yield batch.seed_of(run), dict(zip(names, values, strict=True))

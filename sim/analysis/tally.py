@@ -1,0 +1,69 @@
+"""How often each value of a metric came up. It does not depend on the order of the runs."""
+
+from collections import Counter
+from collections.abc import Mapping
+from math import fsum, sqrt
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Tally:
+    """`lowest` and `highest` hold each extreme and the first run that reached it."""
+
+    def __init__(self, counts: Mapping[float, int] | None = None) -> None:
+        self.counts: Counter[float] = Counter(counts or {})
+        self.missing = 0
+        self.lowest: tuple[float, int] | None = None
+        self.highest: tuple[float, int] | None = None
+
+    @classmethod
+    def of(cls, values: NDArray[np.float64]) -> Self:
+        tally = cls()
+        tally.add(values)
+        return tally
+
+    def add(self, values: NDArray[np.float64], first: int = 0) -> None:
+        """Count the values of the runs from `first` on. Add runs in their order."""
+        present = values[~np.isnan(values)]
+        self.missing += len(values) - len(present)
+        if not len(present):
+            return
+        distinct, counts = np.unique(present, return_counts=True)
+        self.counts.update(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
+        if self.lowest is None or distinct[0] < self.lowest[0]:
+            self.lowest = float(distinct[0]), first + int(np.nanargmin(values))
+        if self.highest is None or distinct[-1] > self.highest[0]:
+            self.highest = float(distinct[-1]), first + int(np.nanargmax(values))
+
+    @property
+    def runs(self) -> int:
+        return self.counts.total()
+
+    @property
+    def mean(self) -> float:
+        return fsum(value * count for value, count in self.counts.items()) / self.runs
+
+    @property
+    def sd(self) -> float:
+        return sqrt(self.moment(2) * self.runs / max(1, self.runs - 1))
+
+    def moment(self, power: int) -> float:
+        """A central moment."""
+        if len(self.counts) == 1:
+            return 0.0
+        mean = self.mean
+        return fsum((value - mean) ** power * n for value, n in self.counts.items()) / self.runs
+
+    def ranked(self, rank: int) -> float:
+        """The value of this rank, counting from 1 for the lowest."""
+        for value in sorted(self.counts):
+            rank -= self.counts[value]
+            if rank <= 0:
+                return value
+        raise IndexError(rank)
+
+    def percentile(self, percent: int) -> float:
+        """The lowest value that at least this share of the runs did not pass."""
+        return self.ranked(-(-self.runs * percent // 100))

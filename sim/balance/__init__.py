@@ -1,0 +1,1 @@
+"""The balance gate: bands, baselines, and searching for settings that pass."""

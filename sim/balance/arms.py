@@ -1,0 +1,64 @@
+"""The variants of a scenario that a check needs, and their runs so far."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from forklore.events.errors import ForkloreError
+from forklore.sim.analysis.batch import Batch, OnProgress
+from forklore.sim.analysis.crowd import Values
+from forklore.sim.analysis.origin import Origin
+from forklore.sim.analysis.workers import Workers
+from forklore.sim.engine.scenario import Scenario, rules_of
+
+Column = NDArray[np.float64]
+
+
+class Arm:
+    """One scenario on one batch seed. `changes` are how it differs from the one being checked."""
+
+    def __init__(self, scenario: Scenario, changes: Mapping[str, object], batch: Batch) -> None:
+        self.scenario = scenario
+        self.changes = changes
+        self.batch = batch
+        self.metrics = batch.origins[0].metrics
+        self._values: Values = np.empty((0, len(self.metrics)))
+
+    @property
+    def runs(self) -> int:
+        return len(self._values)
+
+    def column(self, metric: str, runs: int) -> Column:
+        """A metric's values in the first so many runs, which are played if they have not been."""
+        if metric not in self.metrics:
+            raise ForkloreError(
+                f"{self.scenario.name} has no metric '{metric}' with {dict(self.changes)}"
+            )
+        if runs > self.runs:
+            more = (chunk.values[0] for chunk in self.batch.chunks(self.runs, runs))
+            self._values = np.concatenate([self._values, *more])
+        return self._values[:runs, self.metrics.index(metric)]
+
+
+class Arms:
+    """Variants that come to the same settings share their runs."""
+
+    def __init__(
+        self, scenario: Scenario, workers: Workers, on_progress: OnProgress | None
+    ) -> None:
+        self.scenario = scenario
+        self._workers = workers
+        self._on_progress = on_progress
+        self._arms: dict[object, Arm] = {}
+
+    def get(self, seed: int, changes: Mapping[str, object] | None = None) -> Arm:
+        changed = self.scenario.changed(changes or {})
+        key = seed, rules_of(changed).data
+        if key not in self._arms:
+            batch = Batch([Origin.of(changed)], seed, self._workers, self._on_progress)
+            self._arms[key] = Arm(changed, changes or {}, batch)
+        return self._arms[key]
+
+    def all(self) -> Iterable[Arm]:
+        return self._arms.values()

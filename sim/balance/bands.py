@@ -1,0 +1,150 @@
+"""Judging one `[balance.*]` table, from runs or from exact solutions."""
+
+from collections.abc import Callable, Mapping
+from itertools import accumulate, combinations
+from math import sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from forklore.sim.analysis import intervals
+from forklore.sim.analysis.intervals import Estimate
+from forklore.sim.analysis.solving import Distribution, Solution
+from forklore.sim.analysis.tally import Tally
+from forklore.sim.balance.arms import Arm, Arms, Column
+from forklore.sim.balance.verdicts import CheckResult, Example, Verdict, judge, more_runs
+from forklore.sim.engine.outline import Band
+from forklore.sim.engine.settings import InvalidScenario, Problem
+
+# What the solver leaves unresolved must not decide a value that lies right on an edge.
+_EXACT_SLACK = 1e-6
+
+
+class Term(NamedTuple):
+    arm: Arm
+    metric: str
+
+
+class BandCheck:
+    """A band is on one term, on the second of two less the first, or on the gap among several."""
+
+    def __init__(self, name: str, band: Band, arms: Arms, seed: int) -> None:
+        self.name = name
+        self.band = band
+        self.low = None if band.min is None else float(band.min)
+        self.high = None if band.max is None else float(band.max)
+        self.is_gap = bool(band.variants or band.metrics)
+        sides = [changes.data for changes in band.variants.values()] or [{}]
+        sides += [band.change.data] if band.change else []
+        metrics = band.metrics or [str(band.metric)]
+        try:
+            self.terms = [
+                Term(arms.get(seed, side), metric) for side in sides for metric in metrics
+            ]
+        except InvalidScenario as error:
+            placed = [Problem(f"balance.{name}", str(problem)) for problem in error.problems]
+            raise InvalidScenario(placed, error.source) from None
+
+    @property
+    def measures(self) -> str:
+        band = self.band
+        what = f"{band.stat} of {band.metric or ', '.join(band.metrics)}"
+        if band.variants:
+            return f"gap in the {what} among {', '.join(band.variants)}"
+        return (
+            f"gap in the {what}"
+            if band.metrics
+            else f"change in the {what}"
+            if band.change
+            else what
+        )
+
+    def exactly(self, solution_of: Callable[[Arm], Solution | None]) -> CheckResult | None:
+        values = []
+        for arm, metric in self.terms:
+            solution = solution_of(arm)
+            if not (solution and (solved := solution.metrics.get(metric))):
+                return None
+            values.append(exact_statistic(solved, self.band.stat))
+        value = max(values) - min(values) if self.is_gap else values[-1] - sum(values[:-1])
+        slack = _EXACT_SLACK * max(1.0, abs(value))
+        inside = judge(Estimate(value, value - slack, value + slack), self.low, self.high) != "fail"
+        return self._result("pass" if inside else "fail", Estimate(value, value, value), 0)
+
+    def look(self, runs: int, alpha: float) -> CheckResult:
+        estimate = self.estimate(runs, alpha)
+        verdict = judge(estimate, self.low, self.high) if estimate else "inconclusive"
+        return self._result(verdict, estimate, runs)
+
+    def estimate(self, runs: int, alpha: float) -> Estimate | None:
+        columns = [arm.column(metric, runs) for arm, metric in self.terms]
+        if any(np.isnan(column).all() for column in columns):
+            return None
+        if len(columns) == 1:
+            return intervals.statistic(Tally.of(columns[0]), self.band.stat, alpha)
+        pairs = list(combinations(columns, 2))
+        gaps = [self._difference(a, b, alpha / len(pairs)) for a, b in pairs]
+        if not self.is_gap:
+            return gaps[0]
+        return Estimate(
+            max(abs(gap.value) for gap in gaps),
+            max(max(gap.low, -gap.high, 0.0) for gap in gaps),
+            max(max(gap.high, -gap.low) for gap in gaps),
+        )
+
+    def example(self, result: CheckResult) -> Example | None:
+        """A typical run among those that pull the figure out of the band."""
+        runs = result.runs or 100
+        columns = [arm.column(metric, runs) for arm, metric in self.terms]
+        if any(np.isnan(column).all() for column in columns):
+            return None
+        order = np.argsort([np.nanmean(column) for column in columns]) if self.is_gap else [0, -1]
+        pull = columns[order[-1]] - columns[order[0]] if len(columns) > 1 else columns[0]
+        if self.band.stat == "sd":
+            pull = abs(pull - np.nanmean(pull))
+        if self.high is not None and (result.value or 0) > self.high:
+            outside = np.flatnonzero(pull > self.high)
+        else:
+            outside = np.flatnonzero(pull < (self.low or 0))
+        ranked = outside[np.argsort(pull[outside], kind="stable")]
+        arm = self.terms[order[-1]].arm
+        run = int(ranked[len(ranked) // 2]) if len(ranked) else 0
+        return Example(seed=arm.batch.seed_of(run), settings=dict(arm.changes))
+
+    def _difference(self, a: Column, b: Column, alpha: float) -> Estimate:
+        return intervals.difference(
+            Tally.of(a), Tally.of(b), Tally.of(b - a), self.band.stat, alpha
+        )
+
+    def _result(self, verdict: Verdict, estimate: Estimate | None, runs: int) -> CheckResult:
+        undecided = estimate if verdict == "inconclusive" else None
+        return CheckResult(
+            name=self.name,
+            verdict=verdict,
+            measures=self.measures,
+            value=estimate.value if estimate else None,
+            ci=(estimate.low, estimate.high) if estimate else None,
+            min=self.low,
+            max=self.high,
+            runs=runs,
+            exact=not runs,
+            more_runs=more_runs(undecided, (self.low, self.high), runs) if undecided else None,
+        )
+
+
+def exact_statistic(solved: Distribution, stat: str) -> float:
+    mean = float(solved.mean)
+    total = sum(solved.distribution.values())
+    chances: Mapping[float, float] = {v: float(p / total) for v, p in solved.distribution.items()}
+    if stat == "mean":
+        return mean
+    if stat == "sd":
+        return sqrt(sum((value - mean) ** 2 * chance for value, chance in chances.items()))
+    reached = zip(chances, accumulate(chances.values()), strict=True)
+    return next(value for value, below in reached if below >= int(stat[1:]) / 100 - 1e-12)
+
+
+def band_checks(bands: Mapping[str, Band], arms: Arms, seed: int) -> list[BandCheck]:
+    """A table with only a tolerance has no band to judge."""
+    edged = {name: band for name, band in bands.items() if (band.min, band.max) != (None, None)}
+    return [BandCheck(name, band, arms, seed) for name, band in edged.items()]

@@ -1,0 +1,144 @@
+"""A baseline: how a scenario played on a fixed set of seeds. docs/balance.md has its format."""
+
+import base64
+import zlib
+from hashlib import blake2b
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import orjson
+from attrs import frozen
+
+from forklore.events.codec import MISREAD
+from forklore.events.errors import ForkloreError
+from forklore.events.values import thaw
+from forklore.sim.analysis.tally import Tally
+from forklore.sim.balance.arms import Arm, Column
+from forklore.sim.campaign.recorder import drafts_of
+from forklore.sim.engine.answers import ANSWER_TYPES
+from forklore.sim.engine.game import Game
+from forklore.sim.engine.scenario import Scenario, rules_of
+
+FORMAT = 1
+DIGESTED_RUNS = 32
+MAX_RUNS = 1_000_000
+
+_DIGESTED_DAYS = 1000
+_DIGEST_BYTES = 3
+# A day's digest is of what happened, so that odds and bookkeeping alone change nothing.
+_NOT_DIGESTED = (*ANSWER_TYPES, "schedule.advanced")
+
+
+@frozen(eq=False)
+class Baseline:
+    seed: int
+    runs: int
+    settings: dict[str, Any]
+    values: dict[str, Column]
+    digests: list[bytes]
+
+    @classmethod
+    def of(cls, arm: Arm, runs: int) -> Self:
+        if runs > MAX_RUNS:
+            raise ForkloreError(f"a baseline is limited to {MAX_RUNS:,} runs")
+        values = {metric: arm.column(metric, runs) for metric in arm.metrics}
+        seeds = map(arm.batch.seed_of, range(min(runs, DIGESTED_RUNS)))
+        digests = [day_digests(arm.scenario, seed) for seed in seeds]
+        return cls(arm.batch.seed, runs, game_settings(arm.scenario), values, digests)
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            raw = path.read_bytes()
+            data = orjson.loads(
+                raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+            )
+            if data["format"] > FORMAT:
+                raise ForkloreError(
+                    f"{path} has format {data['format']}, and this Forklore reads up to {FORMAT}; upgrade it"
+                )
+            seed, runs, settings = data["seed"], data["runs"], dict(data["settings"])
+            if type(seed) is not int or type(runs) is not int or not 0 < runs <= MAX_RUNS:
+                raise ValueError("its seed or runs are wrong")
+            values = {name: _unpack(packed, runs) for name, packed in data["values"].items()}
+            digests = [base64.b64decode(text, validate=True) for text in data["digests"][:runs]]
+        except OSError as error:
+            raise ForkloreError(f"{path}: {error.strerror}") from None
+        except (*MISREAD, zlib.error) as error:
+            cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+            raise ForkloreError(
+                f"{path} is not a readable baseline ({cause}); --update writes it anew"
+            ) from None
+        return cls(seed, runs, settings, values, digests)
+
+    def write(self, path: Path) -> None:
+        data = {
+            "format": FORMAT,
+            "seed": self.seed,
+            "runs": self.runs,
+            "summaries": {name: _summary(Tally.of(column)) for name, column in self.values.items()},
+            "settings": self.settings,
+            "values": {name: _pack(column) for name, column in self.values.items()},
+            "digests": [base64.b64encode(digest).decode() for digest in self.digests],
+        }
+        draft = path.with_name(f".{path.name}.tmp")
+        try:
+            draft.write_bytes(
+                orjson.dumps(data, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+            )
+            draft.replace(path)
+        except OSError as error:
+            raise ForkloreError(f"{path} cannot be written: {error.strerror}") from None
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def departure(self, run: int, scenario: Scenario, seed: int) -> int | None:
+        """The first day on which a digested run goes otherwise than it did, if there is one."""
+        then, now = _days(self.digests[run]), _days(day_digests(scenario, seed))
+        return next((day for day, (a, b) in enumerate(zip_longest(then, now), 1) if a != b), None)
+
+
+def game_settings(scenario: Scenario) -> dict[str, Any]:
+    """The settings less the checks, which bear on no run."""
+    return {key: thaw(table) for key, table in rules_of(scenario).data.items() if key != "balance"}
+
+
+def day_digests(scenario: Scenario, seed: int) -> bytes:
+    game = Game.new(rules_of(scenario), seed)
+    game.begin(scenario.name)
+    days: dict[int, Any] = {}
+    while not game.ended and game.step.day <= _DIGESTED_DAYS:
+        for draft in drafts_of(game.advance()):
+            digest = days.setdefault(draft.day, blake2b(digest_size=_DIGEST_BYTES))
+            if draft.type not in _NOT_DIGESTED:
+                digest.update(f"{draft.type} {draft.data}".encode())
+    return b"".join(digest.digest() for digest in days.values())
+
+
+def _days(digests: bytes) -> list[bytes]:
+    return [digests[at : at + _DIGEST_BYTES] for at in range(0, len(digests), _DIGEST_BYTES)]
+
+
+def _summary(tally: Tally) -> dict[str, float] | None:
+    if not tally.runs:
+        return None
+    figures = {"mean": tally.mean, "sd": tally.sd} | {
+        f"p{p}": tally.percentile(p) for p in (5, 50, 95)
+    }
+    return {name: float(f"{figure:.6g}") for name, figure in figures.items()}
+
+
+def _pack(column: Column) -> str:
+    # With each byte position together, the runs of zeros in small numbers compress away.
+    planes = column.astype("<f8").view(np.uint8).reshape(-1, 8).T
+    return base64.b64encode(zlib.compress(planes.tobytes(), 9)).decode()
+
+
+def _unpack(text: str, runs: int) -> Column:
+    inflater = zlib.decompressobj()
+    raw = inflater.decompress(base64.b64decode(text, validate=True), 8 * runs + 1)
+    if len(raw) != 8 * runs or not inflater.eof:
+        raise ValueError("its packed values are not one for each run")
+    return np.frombuffer(raw, np.uint8).reshape(8, runs).T.copy().view("<f8").ravel()

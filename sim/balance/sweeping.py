@@ -1,0 +1,153 @@
+"""A grid of settings, played on the same luck or solved, and which of them matter most."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import product
+from math import prod
+from statistics import fmean
+from typing import Any, TypeAlias
+
+from attrs import frozen
+
+from forklore.events.errors import ForkloreError
+from forklore.sim.analysis import intervals
+from forklore.sim.analysis.batch import Batch, OnProgress, checked_runs
+from forklore.sim.analysis.origin import Origin
+from forklore.sim.analysis.simulating import ALPHA, RUNS, cut_short, main_metric
+from forklore.sim.analysis.solving import solve
+from forklore.sim.analysis.tally import Tally
+from forklore.sim.analysis.workers import Workers
+from forklore.sim.engine.scenario import Scenario
+from forklore.sim.engine.settings import InvalidScenario
+
+MAX_POINTS = 1000
+
+Vary: TypeAlias = Mapping[str, Sequence[object]]
+"""The values to try for each setting, by its dotted path."""
+
+
+@frozen(kw_only=True)
+class Figure:
+    mean: float
+    ci: tuple[float, float]
+
+
+@frozen(kw_only=True)
+class SweepPoint:
+    settings: dict[str, Any]
+    metrics: dict[str, Figure]
+
+
+@frozen(kw_only=True)
+class Sweep:
+    """`effects` ranks the settings by how far each moves `metric`, on average over the others.
+
+    `runs` is 0 when the points were solved exactly.
+    """
+
+    metric: str
+    runs: int
+    points: tuple[SweepPoint, ...]
+    effects: dict[str, float]
+    notes: tuple[str, ...] = ()
+
+
+def sweep(
+    scenario: Scenario,
+    vary: Vary,
+    *,
+    metric: str | None = None,
+    exact: bool = False,
+    runs: int = RUNS,
+    seed: int | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    on_progress: OnProgress | None = None,
+) -> Sweep:
+    """Measure every combination of the values. One that is no valid scenario is left out, and noted."""
+    if (size := combinations_in(vary)) > MAX_POINTS:
+        raise ForkloreError(
+            f"that is {size:,} combinations, and the limit is {MAX_POINTS:,}; try `forklore tune`"
+        )
+    valid, notes = _valid(
+        scenario, [dict(zip(vary, values, strict=True)) for values in product(*vary.values())]
+    )
+    metric = main_metric(Origin.of(valid[0][1]), metric)
+    points: list[SweepPoint] = []
+    with Workers(workers, cluster) as pool:
+        for settings, changed in valid:
+            if on_progress:
+                on_progress(len(points), len(valid))
+            figures, capped = (
+                _solved(changed) if exact else _played(changed, checked_runs(runs), seed, pool)
+            )
+            points.append(SweepPoint(settings=settings, metrics=figures))
+            notes += (f"With {spelled(settings)}: {note}" for note in capped)
+    effects = {key: _effect(key, metric, points) for key in vary}
+    ranked = dict(sorted(effects.items(), key=lambda item: -item[1]))
+    return Sweep(
+        metric=metric,
+        runs=0 if exact else runs,
+        points=tuple(points),
+        effects=ranked,
+        notes=tuple(notes),
+    )
+
+
+def combinations_in(vary: Vary) -> int:
+    if not vary or not all(vary.values()):
+        raise ForkloreError(
+            "name a setting and its values, as in --vary trackers.plan.sides=6,8,12"
+        )
+    return prod(map(len, vary.values()))
+
+
+def spelled(settings: Mapping[str, object]) -> str:
+    return ", ".join(f"{key}={value}" for key, value in settings.items())
+
+
+def _valid(
+    scenario: Scenario, grid: list[dict[str, Any]]
+) -> tuple[list[tuple[dict[str, Any], Scenario]], list[str]]:
+    valid, errors = [], []
+    for settings in grid:
+        try:
+            valid.append((settings, scenario.changed(settings)))
+        except InvalidScenario as error:
+            errors.append((settings, error))
+    for settings, refusal in errors:
+        # A value that fits no combination is a slip, not a corner of the grid.
+        if any(all(kept[key] != value for kept, _ in valid) for key, value in settings.items()):
+            raise refusal
+    return valid, [
+        f"Left out {spelled(settings)}: {error.problems[0]}." for settings, error in errors
+    ]
+
+
+def _solved(scenario: Scenario) -> tuple[dict[str, Figure], list[str]]:
+    means = {name: float(one.mean) for name, one in solve(scenario).metrics.items() if one}
+    capped = 1 - means["finished"]
+    notes = [f"a cap cuts runs short, with a chance of {capped:.3g}."] if capped > 1e-12 else []
+    return {name: Figure(mean=mean, ci=(mean, mean)) for name, mean in means.items()}, notes
+
+
+def _played(
+    scenario: Scenario, runs: int, seed: int | None, pool: Workers
+) -> tuple[dict[str, Figure], list[str]]:
+    origin = Origin.of(scenario)
+    tallies = {name: Tally() for name in origin.metrics}
+    for chunk in Batch([origin], origin.seed if seed is None else seed, pool).chunks(0, runs):
+        for tally, column in zip(tallies.values(), chunk.values[0].T, strict=True):
+            tally.add(column)
+    means = {name: intervals.mean(tally, ALPHA) for name, tally in tallies.items() if tally.runs}
+    figures = {name: Figure(mean=mean, ci=(low, high)) for name, (mean, low, high) in means.items()}
+    return figures, cut_short(tallies["finished"])
+
+
+def _effect(key: str, metric: str, points: list[SweepPoint]) -> float:
+    """The range of the metric along this setting, averaged over where the others stand."""
+    lines: dict[str, list[float]] = defaultdict(list)
+    for point in points:
+        if metric in point.metrics:
+            lines[repr({**point.settings, key: None})].append(point.metrics[metric].mean)
+    return fmean([max(line) - min(line) for line in lines.values() if len(line) > 1] or [0.0])

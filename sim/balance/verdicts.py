@@ -1,0 +1,80 @@
+"""What a check can say, and when it looks."""
+
+from collections.abc import Iterable, Iterator
+from math import ceil, inf, isfinite
+from typing import Any, Literal, TypeAlias
+
+from attrs import frozen
+
+from forklore.sim.analysis.intervals import Estimate
+
+Verdict: TypeAlias = Literal["pass", "fail", "inconclusive"]
+
+_FIRST_LOOK = 150
+
+
+@frozen(kw_only=True)
+class Example:
+    """A campaign that shows a failure. `day` is when it first departs from the baseline."""
+
+    seed: int
+    settings: dict[str, Any]
+    day: int | None = None
+
+
+@frozen(kw_only=True)
+class CheckResult:
+    """One band, or one metric's drift from its baseline.
+
+    For a drift, `value` is the metric's mean now and `before` the baseline's; `ci`, `min` and `max`
+    are about the difference. `more_runs` is roughly what an inconclusive check still needs.
+    """
+
+    name: str
+    verdict: Verdict
+    measures: str
+    value: float | None
+    ci: tuple[float, float] | None
+    min: float | None
+    max: float | None
+    runs: int
+    exact: bool = False
+    before: float | None = None
+    more_runs: int | None = None
+    example: Example | None = None
+
+
+def looks(budget: int, alpha: float) -> Iterator[tuple[int, float]]:
+    """The runs after which to look, and the error rate to spend on each look.
+
+    The runs double. The last look gets half of `alpha`, since it decides the close cases, and the
+    others share the rest; by Bonferroni's inequality, the whole stays within `alpha`.
+    """
+    early = [runs for runs in (_FIRST_LOOK << n for n in range(40)) if runs * 1.3 <= budget]
+    yield from ((runs, alpha / 2 / len(early)) for runs in early)
+    yield budget, alpha / 2 if early else alpha
+
+
+def judge(estimate: Estimate, low: float | None, high: float | None) -> Verdict:
+    low, high = -inf if low is None else low, inf if high is None else high
+    if low <= estimate.low and estimate.high <= high:
+        return "pass"
+    return "fail" if estimate.high < low or estimate.low > high else "inconclusive"
+
+
+def more_runs(estimate: Estimate, edges: Iterable[float | None], runs: int) -> int | None:
+    """How many more would decide it if the estimate stayed put. None if it lies on an edge."""
+    edge = min((e for e in edges if e is not None), key=lambda e: abs(e - estimate.value))
+    reach = (
+        estimate.high - estimate.value if edge > estimate.value else estimate.value - estimate.low
+    )
+    if edge == estimate.value:
+        return None
+    if not isfinite(reach):
+        return max(runs, _FIRST_LOOK)
+    return max(runs // 10, ceil(runs * (reach / (edge - estimate.value)) ** 2) - runs, 1)
+
+
+def overall(verdicts: Iterable[Verdict]) -> Verdict:
+    found = set(verdicts)
+    return "fail" if "fail" in found else "inconclusive" if "inconclusive" in found else "pass"

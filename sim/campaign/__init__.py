@@ -1,0 +1,1 @@
+"""Stored campaigns: playing into a log, and reading, forking and verifying one."""

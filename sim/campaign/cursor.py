@@ -1,0 +1,79 @@
+"""Folding stored events into a world, and into the progress that goes beside it."""
+
+from collections import Counter
+from typing import cast
+
+from forklore.events.envelope import Event, Record
+from forklore.sim.engine.answers import Answer
+from forklore.sim.engine.clock import ActionRequested, SeedChanged
+from forklore.sim.engine.game import INPUTS, Progress
+from forklore.sim.engine.world import Projection, World
+
+
+class Cursor(Projection):
+    """The campaign as it was just after event `seq`."""
+
+    def __init__(self, world: World, progress: Progress, seq: int) -> None:
+        super().__init__(world.rules, world.slices)
+        self.seq = seq
+        self.seed = progress.seed
+        self.steps = progress.steps
+        self._day = progress.day
+        self._moves, self._turns, self._events = progress.moves, progress.turns, progress.events
+        self._counts = Counter({(actor, purpose): n for actor, purpose, n in progress.counts})
+        # Answers change no world, so they are decoded only if someone asks for the counts.
+        self._uncounted: list[Record] = []
+
+    @property
+    def progress(self) -> Progress:
+        for record in self._uncounted:
+            answer = cast(Answer, self.rules.decoder.decode(record))
+            self._counts[answer.actor, answer.purpose] += 1
+        self._uncounted.clear()
+        if self._day != self.day:
+            return Progress(self.seed, self.steps, self.day)
+        counts = tuple((*asker, count) for asker, count in self._counts.items())
+        return Progress(
+            self.seed, self.steps, self._day, counts, self._moves, self._turns, self._events
+        )
+
+    @property
+    def position(self) -> tuple[int, int]:
+        """Today's moves and turns, as `Progress` counts them."""
+        return (self._moves, self._turns) if self._day == self.day else (0, 0)
+
+    def feed(self, record: Record) -> Event | None:
+        """Move past the next event. Returns it, unless it was an answer."""
+        decoder = self.rules.decoder
+        kind = decoder.kind(record)
+        if record.day != self._day:
+            self._day, self._moves, self._turns, self._events = record.day, 0, 0, 0
+            self._counts.clear()
+            self._uncounted.clear()
+        if record.step != self.steps:
+            self._open_step(record, kind)
+        self.seq = record.seq
+        self._events += 1
+        if issubclass(kind, Answer):
+            self._uncounted.append(record)
+            return None
+        event = decoder.decode(record)
+        self.apply(event)
+        if type(event) is SeedChanged:
+            self.seed = event.seed
+        return event
+
+    def decode(self, record: Record) -> Event:
+        """Move past the next event, and return it whatever it is."""
+        return self.feed(record) or self.rules.decoder.decode(record)
+
+    def _open_step(self, record: Record, kind: type[Event]) -> None:
+        self.steps = record.step
+        if kind is ActionRequested:
+            self._turns = 0
+        elif kind in INPUTS:
+            pass
+        elif self.clock.under_way:
+            self._turns += 1
+        else:
+            self._moves, self._turns = self._moves + 1, 0

@@ -1,0 +1,123 @@
+"""Looking at a stored campaign: its events, its world at a point, its branches, their differences."""
+
+from collections.abc import Iterator, Mapping
+from fnmatch import fnmatchcase
+from fractions import Fraction
+from typing import Any
+
+import orjson
+
+from forklore.events.errors import ForkloreError, suggest
+from forklore.events.store import MAIN, Branch, Store
+from forklore.sim.campaign.cursor import Cursor
+from forklore.sim.campaign.results import Change, Difference, LoggedEvent, Moment, measure
+from forklore.sim.campaign.timeline import MissingSystem, Path, Point, Timeline, opened
+from forklore.sim.engine.metrics import as_number
+from forklore.sim.engine.paths import leaves
+from forklore.sim.engine.system import System
+from forklore.sim.engine.world import View
+
+# The fields of an event that hold free text, and so name nobody.
+_NOT_PEOPLE = ("purpose", "source", "text", "name", "label", "reason")
+
+
+def log(
+    db: Path,
+    *,
+    branch: str = MAIN,
+    type: str | None = None,
+    actor: str | None = None,
+    start: Point | None = None,
+    stop: Point | None = None,
+) -> Iterator[LoggedEvent]:
+    """A branch's events, inherited ones included. `type` may be "favour.issued" or just "favour"."""
+    with opened(db, branch) as timeline:
+        found = False
+        for record in timeline.history.read(*timeline.span(start, stop)):
+            if type is None or _is_of_type(record.type, type):
+                data = orjson.loads(record.data)
+                if actor is None or involves(data, actor):
+                    found = True
+                    seq, step, day, kind = record[:4]
+                    yield LoggedEvent(seq=seq, step=step, day=day, type=kind, data=data)
+        if not found:
+            _explain_nothing(timeline, type, actor)
+
+
+def involves(data: Mapping[str, Any], actor: str) -> bool:
+    values = (*data.items(), *(data.get("arguments") or {}).items())
+    return any(value == actor for key, value in values if key not in _NOT_PEOPLE)
+
+
+def _is_of_type(kind: str, wanted: str) -> bool:
+    return fnmatchcase(kind, wanted) or kind.startswith(f"{wanted}.")
+
+
+def _explain_nothing(timeline: Timeline, type: str | None, actor: str | None) -> None:
+    """An empty list is the right answer to a fair question, and the wrong one to a misspelt one."""
+    try:
+        end = timeline.cursor(len(timeline.history))
+    except MissingSystem:
+        return
+    kinds = [kind.event_type for kind in end.rules.projections]
+    if type and not any(_is_of_type(kind, type) for kind in kinds):
+        raise ForkloreError(f"there is no type of event '{type}'{suggest(type, kinds)}")
+    people = list(state_of(end).get("characters", ()))
+    if (
+        actor
+        and actor not in people
+        and not any(actor in record.data for record in timeline.history)
+    ):
+        raise ForkloreError(f"there is no actor '{actor}'{suggest(actor, people)}")
+
+
+def show(db: Path, *, branch: str = MAIN, at: Point = "end") -> Moment:
+    """The world at a point."""
+    with opened(db, branch) as timeline:
+        seq = timeline.resolve(at)
+        cursor, day = timeline.cursor(seq), timeline.history[seq].day
+    return Moment(seq=seq, day=day, state=state_of(cursor), metrics=measure(cursor))
+
+
+def branches(db: Path) -> list[Branch]:
+    """Every branch, oldest first."""
+    with Store.open(db) as store:
+        return store.branches()
+
+
+def diff(db: Path, a: str, b: str) -> Difference:
+    """Where two branches part, and how their worlds, metrics and settings differ at their ends."""
+    with Store.open(db) as store:
+        left, right = (Timeline(store, store.history(name)) for name in (a, b))
+        shared = left.history.shared_with(right.history)
+        same = shared == len(left.history) == len(right.history)
+        before, after = (_everything(side.cursor(len(side.history))) for side in (left, right))
+    return Difference(first_difference=None if same else shared + 1, changes=changes(before, after))
+
+
+def changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> tuple[Change, ...]:
+    a, b = dict(leaves(before)), dict(leaves(after))
+    differing = (path for path in a | b if a.get(path) != b.get(path))
+    return tuple(Change(path=path, a=a.get(path), b=b.get(path)) for path in differing)
+
+
+def _everything(cursor: Cursor) -> dict[str, Any]:
+    settings = _plain(cursor.rules.data) | {"seed": cursor.seed}
+    return {"settings": settings, "metrics": measure(cursor), **state_of(cursor)}
+
+
+def state_of(view: View) -> dict[str, Any]:
+    slices = {system.name: shown(system, view) for system in view.rules.systems}
+    return {name: state for name, state in slices.items() if state not in (None, {})}
+
+
+def shown(system: System[Any, Any], view: View) -> Any:
+    return _plain(system.shows.run(view)) if system.name in view.slices else None
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return as_number(value) if isinstance(value, Fraction) else value

@@ -1,0 +1,86 @@
+"""Writing whole steps to a branch, many to a commit."""
+
+from collections import deque
+from collections.abc import Iterator
+
+from forklore.events.codec import encode
+from forklore.events.envelope import Draft
+from forklore.events.errors import ForkloreError
+from forklore.events.history import Head, History
+from forklore.events.snapshots import Snapshot
+from forklore.events.store import Store
+from forklore.sim.campaign.saving import SNAPSHOT_VERSION, save_state
+from forklore.sim.engine.clock import CampaignEnded, DayReset
+from forklore.sim.engine.game import Game, Played
+from forklore.sim.engine.rules import Rules
+
+SNAPSHOT_EVERY = 1000
+COMMIT_EVERY = 5000
+
+
+def drafts_of(played: Played) -> Iterator[Draft]:
+    """A reset is the last event of its day, unless the campaign ends with it."""
+    day = following = played.day
+    for event in played.events:
+        if type(event) is not CampaignEnded:
+            day = following
+        yield encode(event, played.number, day)
+        if type(event) is DayReset:
+            following = day + 1
+
+
+class Recorder:
+    """Appends after `head`. Nothing reaches the file before `commit`."""
+
+    def __init__(self, store: Store, branch: str, head: Head, first: Rules) -> None:
+        self._store = store
+        self._branch = branch
+        self._head = head
+        self._first = first
+        self._drafts: list[Draft] = []
+        self._states: dict[int, str] = {}
+        self._shared: deque[Draft] = deque()
+        self._parent: History | None = None
+        self.seq = head.seq
+
+    def branch_from(self, parent: History, boundary: int, at: int) -> None:
+        """Start at the parent's event `at`, by playing its step again from `boundary`.
+
+        The branch is a new one, unless it is the parent itself that is being rewritten.
+        """
+        self._parent, self._head, self.seq = parent, parent.head_at(at), at
+        self._shared = deque(record.draft for record in parent.read(boundary + 1, at))
+
+    def add(self, played: Played, game: Game) -> None:
+        before = self.seq
+        for draft in drafts_of(played):
+            if not self._shared:
+                self._drafts.append(draft)
+                self.seq += 1
+            elif self._shared.popleft() != draft:
+                self._shared.append(draft)
+                break
+        if self._shared:
+            raise ForkloreError(
+                f"today's rules do not play the step around event {self.seq} as the log has it, so "
+                "it cannot be split; `forklore verify` says more"
+            )
+        if self.seq // SNAPSHOT_EVERY > before // SNAPSHOT_EVERY:
+            self._states[self.seq] = save_state(self._first, game.world, game.progress)
+
+    def commit_if_full(self) -> None:
+        if len(self._drafts) >= COMMIT_EVERY:
+            self.commit()
+
+    def commit(self) -> None:
+        store = self._store
+        with store.transaction():
+            if self._parent is not None and self._parent.branch == self._branch:
+                store.rewind(self._parent, self._head.seq)
+            elif self._parent is not None:
+                store.fork(self._branch, self._parent, self._head.seq)
+            self._head = store.append(self._branch, self._head, self._drafts)
+            history = store.history(self._branch)
+            for seq, state in self._states.items():
+                store.snapshots.save(Snapshot(seq, history[seq].hash, SNAPSHOT_VERSION, state))
+        self._parent, self._drafts, self._states = None, [], {}

@@ -1,0 +1,85 @@
+"""What the verbs on a campaign return. The commands' JSON has the same names."""
+
+from typing import Any, Literal, Self, TypeAlias
+
+from attrs import frozen
+
+from forklore.sim.engine.game import Game
+from forklore.sim.engine.metrics import as_number
+from forklore.sim.engine.world import View
+
+MetricValues: TypeAlias = dict[str, int | float | None]
+
+
+def measure(view: View) -> MetricValues:
+    return {name: as_number(value) for name, value in view.rules.metrics.of(view).items()}
+
+
+@frozen(kw_only=True)
+class Run:
+    """A branch after playing. `events` counts inherited ones too. `notes` are for a person."""
+
+    branch: str
+    seed: int
+    events: int
+    metrics: MetricValues
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def _of(cls, game: Game, branch: str, events: int, notes: list[str]) -> Self:
+        seed, metrics = game.dealer.seed, measure(game.step)
+        return cls(branch=branch, seed=seed, events=events, metrics=metrics, notes=tuple(notes))
+
+
+@frozen(kw_only=True)
+class LoggedEvent:
+    seq: int
+    step: int
+    day: int
+    type: str
+    data: dict[str, Any]
+
+
+@frozen(kw_only=True)
+class StoryLine:
+    """A sentence. `answers` are the rolls, draws and choices behind it, by their events' numbers."""
+
+    seq: int
+    day: int
+    text: str
+    answers: dict[int, str]
+
+
+@frozen(kw_only=True)
+class Moment:
+    """The world just after event `seq`."""
+
+    seq: int
+    day: int
+    state: dict[str, Any]
+    metrics: MetricValues
+
+
+@frozen(kw_only=True)
+class Change:
+    path: str
+    a: Any
+    b: Any
+
+
+@frozen(kw_only=True)
+class Difference:
+    """`first_difference` is the first event that the branches do not share, if there is one."""
+
+    first_difference: int | None
+    changes: tuple[Change, ...]
+
+
+@frozen(kw_only=True)
+class Verification:
+    """It is inconclusive when the chain is whole, but the rules could not be run again."""
+
+    verdict: Literal["pass", "fail", "inconclusive"]
+    events: int
+    message: str
+    seq: int | None = None

@@ -1,0 +1,149 @@
+"""One branch of a stored campaign, and the world at any point of it."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from os import PathLike
+from typing import TypeAlias
+
+import orjson
+
+from forklore.events.codec import MISREAD, Decoder
+from forklore.events.errors import DamagedLog, ForkloreError, suggest
+from forklore.events.history import History
+from forklore.events.store import Store
+from forklore.sim.campaign.cursor import Cursor
+from forklore.sim.campaign.saving import SNAPSHOT_VERSION, load_state
+from forklore.sim.engine.clock import CampaignStarted
+from forklore.sim.engine.game import Game, Progress
+from forklore.sim.engine.rules import Rules
+from forklore.sim.engine.settings import InvalidScenario
+from forklore.sim.systems.plugins import catalogue
+
+Path: TypeAlias = str | PathLike[str]
+Point: TypeAlias = int | str
+"""137 is just after event 137; "day:12" is just before day 12; also "mark:NAME" and "end"."""
+
+
+class MissingSystem(ForkloreError):
+    """The campaign uses a rule system that is not loaded."""
+
+
+class Timeline:
+    def __init__(self, store: Store, history: History) -> None:
+        self.store = store
+        self.history = history
+
+    @cached_property
+    def started(self) -> CampaignStarted:
+        started = Decoder([CampaignStarted]).decode(self.history[1])
+        assert isinstance(started, CampaignStarted)
+        return started
+
+    @cached_property
+    def rules(self) -> Rules:
+        """The rules as they were at the start."""
+        known = catalogue()
+        missing = [name for name in self.started.versions if name not in (*known, "clock")]
+        if missing:
+            raise MissingSystem(
+                f"{self.store.path} uses the rule system '{missing[0]}', which is not loaded; "
+                "name its file with --rules FILE.py, or install its package"
+            )
+        try:
+            return Rules(self.started.scenario, known)
+        except InvalidScenario as error:
+            raise InvalidScenario(error.problems, str(self.store.path)) from None
+
+    def other_rules(self) -> dict[str, tuple[int, int]]:
+        """The systems whose rules have changed since they wrote here: the version then, and now."""
+        recorded = list(self.started.versions.items())
+        for record in self.history.of_type("settings.changed"):
+            recorded += orjson.loads(record.data)["versions"].items()
+        now = self.rules.versions | {
+            name: self.rules.catalogue[name].version
+            for name, _ in recorded
+            if name in self.rules.catalogue
+        }
+        return {name: (then, now[name]) for name, then in recorded if now.get(name, then) != then}
+
+    def cursor(self, seq: int, snapshots: bool = True) -> Cursor:
+        """The campaign just after event `seq`, or at 0, before the first."""
+        cursor = (snapshots and self._from_snapshot(seq)) or Cursor(
+            self.rules.start, Progress(self.started.seed), 0
+        )
+        for record in self.history.read(cursor.seq + 1, seq):
+            try:
+                cursor.feed(record)
+            except LookupError as error:
+                message = f"event {record.seq} ({record.type}) names {error}, which is not there"
+                raise DamagedLog(f"{self.store.path}: {message}", record.seq) from None
+        return cursor
+
+    def game(self, seq: int) -> Game:
+        """The game at a step boundary, ready to play on."""
+        cursor = self.cursor(seq)
+        return Game(cursor.world, cursor.progress)
+
+    def boundary_before(self, seq: int) -> int:
+        """The last step boundary at or before the point just after event `seq`."""
+        step = self.history.step_around(seq)
+        return seq if seq == step[-1] else step[0] - 1
+
+    def resolve(self, point: Point) -> int:
+        """The event just after which a point lies."""
+        text, events = str(point).strip(), len(self.history)
+        where = f"branch '{self.history.branch}' of {self.store.path}"
+        if text.lower() == "end":
+            return events
+        if re.fullmatch(r"[0-9]{1,18}", text):
+            if not 1 <= int(text) <= events:
+                raise ForkloreError(f"there is no event {text}: {where} has events 1 to {events}")
+            return int(text)
+        if found := re.fullmatch(r"day: *([0-9]{1,18})", text, re.IGNORECASE):
+            day, last = int(found[1]), self.history[events].day
+            if day < 1 or (day > last and day > self.cursor(events).day):
+                raise ForkloreError(f"there is no day {day}: {where} has days 1 to {last}")
+            return max(1, self.history.last_before_day(day))
+        if text.lower().startswith("mark:"):
+            marks = {
+                orjson.loads(r.data)["label"]: r.seq for r in self.history.of_type("mark.made")
+            }
+            if (label := text[5:].strip()) not in marks:
+                raise ForkloreError(f"{where} has no mark '{label}'{suggest(label, marks)}")
+            return marks[label]
+        raise ForkloreError(
+            f"'{text}' is no point; write an event's number, day:12, mark:NAME or end"
+        )
+
+    def span(self, start: Point | None, stop: Point | None) -> tuple[int, int]:
+        """The first and last event of a range. An event or a day named at either end is included."""
+        first = 1 if start is None else self.resolve(start)
+        if first > 1 and str(start).lower().startswith("day:"):
+            first += 1
+        last = len(self.history) if stop is None else self._end_of(stop)
+        if first > last + 1:
+            raise ForkloreError(f"the range is empty: {start} comes after {stop}")
+        return first, last
+
+    def _end_of(self, point: Point) -> int:
+        if found := re.fullmatch(r"day: *([0-9]{1,18})", str(point).strip(), re.IGNORECASE):
+            return self.history.last_before_day(int(found[1]) + 1)
+        if re.fullmatch(r"[0-9]{1,18}", str(point)):
+            return min(int(point), len(self.history))
+        return self.resolve(point)
+
+    def _from_snapshot(self, seq: int) -> Cursor | None:
+        snapshots = self.store.snapshots
+        for place in snapshots.places(self.history, SNAPSHOT_VERSION, 1, seq):
+            with suppress(*MISREAD, InvalidScenario):
+                if text := snapshots.load(self.history, SNAPSHOT_VERSION, place):
+                    return Cursor(*load_state(self.rules, text), place)
+        return None
+
+
+@contextmanager
+def opened(db: Path, branch: str) -> Iterator[Timeline]:
+    with Store.open(db) as store:
+        yield Timeline(store, store.history(branch))

@@ -1,0 +1,88 @@
+"""Users' own rule systems: from a file that they name, or from an installed package.
+
+Nothing else ever makes code load. No scenario, log or import can.
+"""
+
+import sys
+import traceback
+from functools import cache
+from importlib.util import module_from_spec, spec_from_file_location
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from forklore.events.errors import ForkloreError
+from forklore.sim.engine.catalogue import Catalogue
+from forklore.sim.engine.outline import Outline
+from forklore.sim.engine.reading import fields_of
+from forklore.sim.engine.system import System
+from forklore.sim.engine.world import CLOCK
+from forklore.sim.systems import BUILT_IN
+
+ENTRY_POINTS = "forklore.systems"
+
+_files: dict[Path, list[System[Any, Any]]] = {}
+
+
+def load_rules(path: str | PathLike[str]) -> None:
+    """Run a Python file, and offer every `System` that it defines to this process's scenarios."""
+    file = Path(path).resolve()
+    if file in _files:
+        return
+    spec = spec_from_file_location(f"forklore_rules_{len(_files)}", file)
+    if not file.is_file() or spec is None or spec.loader is None:
+        raise ForkloreError(f"{path}: no such Python file")
+    module = sys.modules[spec.name] = module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except Exception as error:
+        raise ForkloreError(fault_in(file, error) or f"{path}: {error}") from error
+    found = (value for value in vars(module).values() if isinstance(value, System))
+    imported = [system for systems in _files.values() for system in systems]
+    systems = [s for s in dict.fromkeys(found) if not _is_built_in(s) and s not in imported]
+    if not systems:
+        raise ForkloreError(
+            f"{path} defines no rule system; it needs a `System(...)` at its top level"
+        )
+    for system in systems:
+        if system.name in (CLOCK, *fields_of(Outline)):
+            raise ForkloreError(f"{path}: '{system.name}' cannot name a system; choose another")
+    _files[file] = systems
+
+
+def rule_files() -> tuple[Path, ...]:
+    return tuple(_files)
+
+
+def fault_in(file: Path, error: BaseException) -> str | None:
+    """An error in a user's rules, by its line in their file."""
+    lines = [
+        at.lineno for at in traceback.extract_tb(error.__traceback__) if at.filename == str(file)
+    ]
+    return f"{file}, line {lines[-1]}: {type(error).__name__}: {error}" if lines else None
+
+
+def catalogue() -> Catalogue:
+    """A user's system wins over a built-in one of its name, so no later release can displace it."""
+    return BUILT_IN.plus(*_installed(), *(s for systems in _files.values() for s in systems))
+
+
+def _is_built_in(system: System[Any, Any]) -> bool:
+    return system.name in BUILT_IN and BUILT_IN[system.name] is system
+
+
+@cache
+def _installed() -> list[System[Any, Any]]:
+    from importlib.metadata import entry_points
+
+    systems = []
+    for point in entry_points(group=ENTRY_POINTS):
+        try:
+            systems.append(point.load())
+        except Exception as error:
+            raise ForkloreError(
+                f"the installed system '{point.name}' failed to load: {error}"
+            ) from error
+        if not isinstance(systems[-1], System):
+            raise ForkloreError(f"the entry point '{point.name}' is not a rule system")
+    return systems
