@@ -43,7 +43,7 @@ from forklore.sim.systems.dgrpg.specialities import OPENINGS, casts, pick, prote
 from forklore.sim.systems.dgrpg.state import Fight, dgrpg
 from forklore.sim.systems.dgrpg.vigour import collapse, rest, survives
 
-MAX_EXTRAS = 100
+MAX_SIDE = 100
 
 
 @frozen
@@ -58,7 +58,7 @@ def fight(
     step: Step,
     actor: Actor | None = None,
     side: Annotated[Group | None, About("who fights, beside any actor")] = None,
-    squad: Annotated[int | None, About("how many of them at most", 1, 10_000)] = None,
+    squad: Annotated[int | None, About("how many of them at most", 1, MAX_SIDE)] = None,
     against: Annotated[Group | None, About("the characters whom they fight")] = None,
     extras: Annotated[tuple[Extras, ...], About("foes who exist for this fight alone")] = (),
     edges: Edges = 0,
@@ -75,16 +75,18 @@ def fight(
         raise Refused("a fight needs an 'actor' or a 'side' with someone who is able to fight")
     if not (foes or extras):
         raise Refused("a fight needs 'extras', or someone to be 'against' who is able to fight")
+    if max(len(foes), min(len(ready), squad or len(ready))) > MAX_SIDE:
+        raise Refused(f"a side is limited to {MAX_SIDE} characters")
     party = _muster(step, leader, [who for who in ready if who != actor], squad)
     for who in (*party, *foes):
         generate(step, who)
     # Whatever can go wrong in a formula does so before the fight has begun.
     arrivals = [arrival for some in extras for arrival in _arrivals(step, some)]
     step.emit(FightBegan(tuple(party), tuple(foes), edges, foe_edges, deadly))
-    for kind, rank in arrivals[:MAX_EXTRAS]:
+    for kind, rank in arrivals[:MAX_SIDE]:
         bring_extra(step, kind, in_party=False, at_level=rank)
-    if len(arrivals) > MAX_EXTRAS:
-        step.cap_reached("extras", MAX_EXTRAS)
+    if len(arrivals) > MAX_SIDE:
+        step.cap_reached("extras", MAX_SIDE)
     _open(step)
     return step.later(_take_turn)
 
@@ -101,7 +103,7 @@ def _muster(step: Step, party: list[str], ready: list[str], squad: int | None) -
 def _arrivals(step: Step, some: Extras) -> list[tuple[str, int | None]]:
     count = round_half_up(step.value(some.count, "dgrpg.extras"))
     rank = max(0, round_half_up(step.value(some.level, "dgrpg.level"))) if some.level else None
-    return [(some.kind, rank)] * min(count, MAX_EXTRAS + 1)
+    return [(some.kind, rank)] * min(count, MAX_SIDE + 1)
 
 
 def _current(view: View) -> Fight:
@@ -150,7 +152,7 @@ def _take_turn(step: Step) -> Outcome:
     party, foes = standing(step, now.party), standing(step, now.foes)
     if not (party and foes):
         return _end(step, "won" if party else "lost")
-    waiting = [who for who in now.order[now.turn :] if who in party or who in foes]
+    waiting = standing(step, now.order[now.turn :])
     if not waiting and now.round >= rule.max_rounds:
         step.cap_reached("rounds", rule.max_rounds)
         return _end(step, "drawn")

@@ -133,7 +133,7 @@ class Levels:
 
 @frozen
 class Dgrpg:
-    generation: Generation = setting({}, "how attributes are generated")
+    generation: Generation = setting({}, "how attributes are generated, for whoever has none yet")
     modifiers: Modifiers = setting({}, "what a score is worth")
     tasks: Tasks = setting({}, "tasks")
     combat: Combat = setting({}, "combat")

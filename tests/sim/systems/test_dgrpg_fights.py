@@ -355,6 +355,8 @@ def test_a_fight_needs_two_sides_and_the_floor():
     for arguments in ({"actor": "ana"}, {"against": "hero"}, {"side": "ana", "against": "ana"}):
         with pytest.raises(Refused, match="a fight needs"):
             fight(table(), **arguments)
+    with pytest.raises(Refused, match="limited to 100"):
+        fight(Table(RULES, {"characters.rat.count": 101}), actor="ana", against="rat")
     campaign = table()
     campaign.game.take(request("fight", **DUEL))
     with pytest.raises(Refused, match="under way already"):
