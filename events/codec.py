@@ -6,7 +6,11 @@ from typing import Any, NoReturn, TypeVar, get_args, get_origin
 
 import cattrs
 import orjson
-from cattrs.cols import is_namedtuple, namedtuple_dict_structure_factory, namedtuple_dict_unstructure_factory
+from cattrs.cols import (
+    is_namedtuple,
+    namedtuple_dict_structure_factory,
+    namedtuple_dict_unstructure_factory,
+)
 from cattrs.errors import CattrsError
 from cattrs.strategies import configure_union_passthrough
 
@@ -31,7 +35,7 @@ def _exactly(kind: type[T]) -> Callable[[object, object], T]:
 
 def _unstorable(value: object) -> NoReturn:
     # Floats differ between platforms and sets between processes; a log must do neither.
-    raise TypeError(f"{value!r} cannot be stored: use whole numbers, fractions and tuples")
+    raise TypeError(f"use whole numbers, fractions and tuples, not {value!r}")
 
 
 def _is_unstorable(kind: Any) -> bool:
@@ -40,6 +44,16 @@ def _is_unstorable(kind: Any) -> bool:
 
 def _is_map(kind: Any) -> bool:
     return get_origin(kind) is FrozenMap
+
+
+def _is_sequence(kind: Any) -> bool:
+    return get_origin(kind) is tuple and get_args(kind)[-1] is Ellipsis
+
+
+def _sequence_reader(kind: Any, converter: cattrs.Converter) -> Callable[[Any, Any], Any]:
+    item = get_args(kind)[0]
+    read, as_list = converter.get_structure_hook(item), _exactly(list)
+    return lambda data, _: tuple([read(value, item) for value in as_list(data, _)])
 
 
 def _map_reader(kind: Any, converter: cattrs.Converter) -> Callable[[Any, Any], Any]:
@@ -65,6 +79,7 @@ def _converter() -> cattrs.Converter:
     )
     converter.register_structure_hook_factory(is_namedtuple, namedtuple_dict_structure_factory)
     converter.register_unstructure_hook_factory(is_namedtuple, namedtuple_dict_unstructure_factory)
+    converter.register_structure_hook_factory(_is_sequence, _sequence_reader)
     converter.register_structure_hook_factory(_is_map, _map_reader)
     converter.register_unstructure_hook_factory(_is_map, _map_writer)
     converter.register_unstructure_hook_func(_is_unstorable, _unstorable)

@@ -16,8 +16,8 @@ MAX_RUNS = 10**9
 OnProgress: TypeAlias = Callable[[int, int], None]
 """Is told how much is done, and how much there is. To cancel the work, it raises."""
 
-_CHUNK_SECONDS = 0.4
-_LONGEST_CHUNK_SECONDS = 1.5
+_CHUNK_SECONDS = 2.0
+_LONGEST_CHUNK_SECONDS = 4.0
 _CHUNK_VALUES = 1_500_000
 _SECONDS_WORTH_SHARING = 2.0
 
@@ -90,7 +90,7 @@ class Batch:
         )
         fits = runs * 4 if sharing else int(runs * min(_CHUNK_SECONDS / seconds, 8))
         self._size, self._pace = min(max(self._size, fits), self._largest), pace
-        if seconds > _CHUNK_SECONDS / 4 and not sharing and left * pace > _SECONDS_WORTH_SHARING:
+        if seconds > 0.05 and not sharing and left * pace > _SECONDS_WORTH_SHARING:
             self._workers.expect_long_job()
 
 

@@ -72,7 +72,7 @@ def check(
         if not (bands or stored or update):
             raise ForkloreError(
                 f"{scenario.name} has nothing to check: add a [balance.NAME] table, "
- "or write a baseline with --update"
+                "or write a baseline with --update"
             )
         report = judge_all(arms, bands, stored, checked_runs(runs), alpha, exact)
         if path and update:

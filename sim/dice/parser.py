@@ -125,6 +125,10 @@ def parse(text: str) -> Node:
 def _parse(text: str) -> Node:
     if not text.strip():
         raise DiceError("the expression is empty")
+    if re.fullmatch(r"\s*\d*c\d+\s*", text, re.IGNORECASE):
+        raise DiceError(
+            "these are cards, not dice; a campaign's `draw` action takes them, as cards=2c52"
+        )
     if len(text) > MAX_LENGTH:
         raise DiceError(f"an expression is limited to {MAX_LENGTH:,} characters")
     if max(accumulate((char == "(") - (char == ")") for char in text)) > MAX_NESTING:

@@ -8,6 +8,7 @@ from forklore.sim.engine.clock import SettingsChanged
 from forklore.sim.engine.reading import stored
 from forklore.sim.engine.rules import Rules
 from forklore.sim.engine.settings import Refused
+from forklore.sim.engine.system import System
 
 _ADVICE = "so it can no longer apply; start a new campaign with it instead"
 
@@ -16,19 +17,25 @@ def settings_change(rules: Rules, changes: Mapping[str, Any]) -> SettingsChanged
     """The event for a change. One that would touch a starting value is refused."""
     changed = rules.changed(changes)
     before = {path: stored(value) for path, value, _ in rules.each_setting()}
+    only_lasting = True
     for path, value, about in changed.each_setting():
-        if about.starting and path in before and before[path] != stored(value):
-            raise Refused(f"{path} is a starting value, {_ADVICE}")
-    # A system need not mark its starting values: any that alters its first state is one.
-    for name, start in rules.start.slices.items():
-        if changed.start.slices.get(name) != start:
-            raise Refused(f"{', '.join(changes)} alters how [{name}] starts, {_ADVICE}")
-    for system in changed.systems:
-        if list(system.setup.run(changed)) != list(
-            system.setup.run(rules) if system in rules.systems else ()
-        ):
-            raise Refused(f"{', '.join(changes)} alters how [{system.name}] is set up, {_ADVICE}")
+        if path not in before or before[path] != stored(value):
+            only_lasting = only_lasting and about.lasting
+            if about.starting and path in before:
+                raise Refused(f"{path} is a starting value, {_ADVICE}")
+    # A system need not mark its starting values: any that alters how it starts is one.
+    for system in () if only_lasting else changed.systems:
+        if _starts_otherwise(system, rules, changed):
+            raise Refused(f"{', '.join(changes)} alters how [{system.name}] starts, {_ADVICE}")
     return change_to(rules, changed, changes)
+
+
+def _starts_otherwise(system: System[Any, Any], rules: Rules, changed: Rules) -> bool:
+    setup = list(system.setup.run(changed))
+    if system not in rules.systems:
+        return bool(setup)
+    state, other = (one.start.slices.get(system.name) for one in (rules, changed))
+    return state != other or setup != list(system.setup.run(rules))
 
 
 def change_to(rules: Rules, changed: Rules, changes: Mapping[str, Any]) -> SettingsChanged:

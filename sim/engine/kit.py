@@ -10,7 +10,7 @@ from forklore.sim.engine.formulas import Formula, Ratio, Reckoning
 from forklore.sim.engine.names import Gauge, Trait
 from forklore.sim.engine.requests import Deck
 from forklore.sim.engine.rules import Rules
-from forklore.sim.engine.scripts import Script
+from forklore.sim.engine.scripts import Script, keep_outcome
 from forklore.sim.engine.settings import (
     MAX_DAYS,
     REQUIRED,
@@ -57,6 +57,7 @@ __all__ = [
     "counted",
     "dice",
     "event",
+    "keep_outcome",
     "listed",
     "round_half_up",
     "setting",

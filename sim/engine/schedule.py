@@ -32,6 +32,8 @@ def play_request(step: Step, request: ActionRequested) -> None:
     """Play a step that a person asked for. It leaves the schedule where it was."""
     if step.clock.ended:
         raise Refused("the campaign has ended")
+    if "group" in request.arguments:
+        raise Refused("a person's action has one actor; give it once for each of the group")
     reader = Reader()
     data: Mapping[str, Any] = {"action": request.action, **request.arguments}
     entry = step.rules.read_entry(data, request.action, reader, frozenset())

@@ -18,13 +18,15 @@ MAX_DAYS = 1_000_000
 class About(NamedTuple):
     """What a setting or an argument means, and its limits.
 
-    A `starting` value is used up when a campaign begins, so a fork cannot change it.
+    A `starting` value is used up when a campaign begins, so a fork cannot change it. A
+    `lasting` one may shape the start, but goes on mattering afterwards, so a fork can.
     """
 
     help: str
     min: int | Fraction | None = None
     max: int | Fraction | None = None
     starting: bool = False
+    lasting: bool = False
     default: Any = None
 
 
@@ -35,9 +37,10 @@ def setting(
     min: int | Fraction | None = None,
     max: int | Fraction | None = None,
     starting: bool = False,
+    lasting: bool = False,
 ) -> Any:
     """A field of a frozen settings class. Write `default` as a scenario file would: "0.8", []."""
-    about = About(help, min, max, starting, None if default is REQUIRED else default)
+    about = About(help, min, max, starting, lasting, None if default is REQUIRED else default)
     return attrs.field(kw_only=True, metadata={"default": default, "about": about})
 
 

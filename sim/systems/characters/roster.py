@@ -39,7 +39,7 @@ class Character:
         max=1000,
         starting=True,
     )
-    stats: dict[str, int] = setting({}, "a stat; one that is not listed is 0")
+    stats: dict[str, int] = setting({}, "a stat; one that is not listed is 0", lasting=True)
 
 
 class Member(NamedTuple):

@@ -40,8 +40,8 @@ class Counter:
         "campaign", "one for the campaign, or one for each character", starting=True
     )
     start: Reckoning = setting(0, "its first value; it may read actor.*", starting=True)
-    min: Reckoning | None = setting(None, "it never goes below this")
-    max: Reckoning | None = setting(None, "it never goes above this")
+    min: Reckoning | None = setting(None, "it never goes below this", lasting=True)
+    max: Reckoning | None = setting(None, "it never goes above this", lasting=True)
     reset: Reckoning | None = setting(None, "what it becomes at each daily reset")
     quiet: bool = setting(False, "keep its changes out of the story and the metrics")
 

@@ -12,7 +12,7 @@ from forklore.sim.engine.kit import MAX_DAYS, Script, setting
 class Tracker:
     name: str = setting("", "what the story calls it; by default, its key")
     sides: int = setting(
-        6, "the sides of its die, and its number of positions", min=3, max=MAX_SIDES
+        6, "the sides of its die, and its number of positions", min=3, max=MAX_SIDES, lasting=True
     )
     start: int | None = setting(
         None, "its first position; by default, half its sides", starting=True

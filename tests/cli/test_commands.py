@@ -1,0 +1,214 @@
+import csv
+import io
+import os
+import re
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from xml.etree import ElementTree
+
+import pytest
+
+from stored import records, tamper
+
+HOSTILE = "=cmd|[bold]\x1b[31m<script>"
+
+
+@pytest.fixture
+def db(forklore):
+    forklore("run tracker --seed 3 --db t.db")
+    forklore("fork t.db side --answer 2=1 --set days=1")
+
+
+def test_json_has_the_promised_keys(forklore, db):
+    def keys(line):
+        return forklore(f"{line} --json").json.keys()
+
+    assert {"name": "tracker", "title": "One plan, one d6"} in forklore("scenarios --json").json
+    assert forklore("odds 3d6 --json").json["distribution"]["3"] == "1/216"
+    assert keys("run tracker") >= {"branch", "seed", "events", "metrics"}
+    assert keys("fork t.db other --at day:2") >= {"branch", "seed", "events", "metrics"}
+    assert keys("show t.db --at 5") >= {"seq", "day", "state", "metrics"}
+    assert forklore("log t.db --type dice.rolled --json").lines[0].keys() >= {
+        "seq",
+        "day",
+        "type",
+        "data",
+    }
+    assert (
+        forklore("branches t.db --json").json[1].items()
+        >= {"name": "side", "parent": "main"}.items()
+    )
+    assert forklore("diff t.db main side --json").json["changes"][0].keys() == {"path", "a", "b"}
+    summary = forklore("simulate tracker --runs 20 --json").json["metrics"]["days"]
+    assert summary.keys() >= {
+        "mean",
+        "ci",
+        "sd",
+        "min",
+        "p5",
+        "p50",
+        "p95",
+        "max",
+        "min_seed",
+        "max_seed",
+    }
+    contrast = forklore(
+        "compare tracker tracker --change trackers.plan.start=4 --runs 20 --json"
+    ).json
+    assert contrast["metrics"]["days"].keys() == {"a", "b", "delta", "ci", "variance_ratio"}
+    solved = forklore("solve monty-hall --set monty_hall.switch=false --json").json
+    assert solved["metrics"]["monty_hall.won"]["distribution"] == {"0": "2/3", "1": "1/3"}
+    checked = forklore("check monty-hall --json").json
+    assert (checked["verdict"], checked["checks"][0]["verdict"]) == ("pass", "pass")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "scenarios",
+        "scenarios tracker",
+        "odds 2d6",
+        "run tracker",
+        "log t.db",
+        "show t.db",
+        "branches t.db",
+        "diff t.db main side",
+        "simulate tracker --runs 30",
+        "compare t.db --branches main side --runs 30",
+        "solve roulette",
+        "check roulette",
+        "sweep tracker --vary trackers.plan.start=2..4 --runs 30",
+    ],
+)
+def test_a_table_is_plain_in_a_pipe_and_comes_as_csv(forklore, db, line):
+    assert "\x1b" not in forklore(line).out
+    header, *rows = csv.reader(io.StringIO(forklore(f"{line} --csv").out))
+    assert {len(row) for row in rows} == {len(header)}
+
+
+def test_a_csv_row_has_the_seed_of_its_run(forklore):
+    rows = list(csv.DictReader(io.StringIO(forklore("simulate tracker --runs 7 --csv").out)))
+    assert len(rows) == 7
+    assert forklore("run tracker --json --seed", rows[5]["seed"]).json["metrics"]["days"] == int(
+        rows[5]["days"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("run tracker --set trackers.plan.sids=8 --db new.db", "did you mean 'sides'"),
+        ("run tracker --set trackers.plan.sides=many", "expected a whole number"),
+        ("run tracker --set missions.success=2", "must be from 0 to 1"),
+        ("run tracker --set sides", "KEY=VALUE"),
+        ("run traker", "did you mean 'tracker'"),
+        ("run missing.toml", "missing.toml: no such file"),
+        ("run tracker --seed -1", "a seed is a whole number"),
+        ("run tracker --db t.db", "--overwrite"),
+        ("run tracker --db nowhere/t.db", "does not exist"),
+        ("new notes.txt", "--overwrite"),
+        ("show missing.db", "no such file"),
+        ("show notes.txt", "not a Forklore campaign"),
+        ("verify other.db", "not a Forklore campaign"),
+        ("show t.db --branch sid", "did you mean 'side'"),
+        ("log t.db --type dice.roled", "did you mean 'dice.rolled'"),
+        ("fork t.db side", "already has a branch"),
+        ("fork t.db x --answer 2=7", "cannot total 7"),
+        ("fork t.db x --at 2 --set trackers.plan.start=4", "starting value"),
+        ("solve t.db", "needs a scenario"),
+        ("simulate tracker --runs 0", "--runs"),
+        ("simulate tracker --metric rolls", "no metric"),
+        ("check tracker --junit t.db", "choose another"),
+        ("roll 2d6r1", "2d6ro1"),
+        (
+            "validate mutation --set mutation.powers.x={helps='boldly',hinders='quickly'}"
+            " --set characters.x.powers=['x','pyrokinesis']",
+            "boldly",
+        ),
+    ],
+)
+def test_bad_input_exits_2_names_the_cause_and_writes_nothing(forklore, db, here, line, cause):
+    (here / "notes.txt").write_text("milk")
+    with closing(sqlite3.connect("other.db")) as other:
+        other.execute("CREATE TABLE events (x)")
+    before = {path: path.read_bytes() for path in here.iterdir()}
+    printed = forklore("", *line.split(), code=2)
+    assert cause.lower() in printed.err.lower()
+    assert printed.out == ""
+    assert {path: path.read_bytes() for path in here.iterdir()} == before
+
+
+def test_verify_exits_1_on_damage(forklore, db):
+    tamper("t.db", "DELETE FROM events WHERE id = 4")
+    assert "event 4 " in forklore("verify t.db", code=1).out
+
+
+def test_users_text_stays_text(forklore):
+    forklore(
+        "run tracker --db t.db --set", f"characters.ana.name={HOSTILE}", "--set", f"title={HOSTILE}"
+    )
+    as_typed = HOSTILE.replace("\x1b", "\\x1b")
+    assert as_typed in forklore("replay t.db").out
+    assert as_typed in forklore("show t.db").out
+    assert f"characters.ana.name,'{as_typed}" in forklore("show t.db --csv").out
+    assert forklore("show t.db --json").json["state"]["characters"]["ana"]["name"] == HOSTILE
+
+
+def test_one_seed_gives_the_same_events_in_any_process(forklore):
+    line = "run conspiracy --seed 8 --set days=30 --db"
+    forklore(line, "here.db")
+    for hash_seed in ("1", "2"):
+        command = [sys.executable, "-m", "forklore.cli", *line.split(), f"{hash_seed}.db"]
+        subprocess.run(
+            command, env=os.environ | {"PYTHONHASHSEED": hash_seed}, check=True, capture_output=True
+        )
+        assert records(f"{hash_seed}.db") == records("here.db")
+
+
+def test_quick_commands_import_nothing_heavy():
+    code = (
+        "import sys; from forklore.cli.app import main; main(['roll', 'd6']); print(*sys.modules)"
+    )
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], check=True, capture_output=True, text=True
+    ).stdout.split()
+    assert {"numpy", "scipy", "cattrs", "sqlite_utils", "rich"}.isdisjoint(loaded)
+
+
+def test_a_failed_check_gives_a_command_that_works_and_files_for_ci(forklore, here):
+    forklore("new game.toml")
+    forklore("check game.toml --require-baseline", code=2)
+    forklore("check game.toml --update --runs 1000")
+    forklore("check game.toml --require-baseline")
+    printed = forklore(
+        "check game.toml --set trackers.plan.sides=5 --junit j.xml --markdown m.md", code=1
+    ).out
+    assert "trackers.plan.sides: 6 -> 5" in printed
+    making, replaying = re.search(r"forklore (run .*) && forklore (replay .*)", printed).groups()
+    forklore(making)
+    assert "of 5" in forklore(replaying).out
+    suite = ElementTree.parse("j.xml").find("testsuite")
+    assert int(suite.get("failures")) == len(suite.findall("testcase/failure")) > 0
+
+    assert "| drift of trackers.plan.rolls | fail |" in (here / "m.md").read_text()
+
+
+def test_an_undecided_check_exits_3(forklore):
+    line = (
+        "check tracker --no-exact --runs 100 --set",
+        "balance.x={metric='trackers.plan.won',max=0.48}",
+    )
+    assert "more runs" in forklore(*line, code=3).out
+
+
+def test_pytest_collects_scenario_files(forklore, here):
+    forklore("new good.toml --template monty-hall")
+    (here / "bad.toml").write_text('days = 3\n[balance.short]\nmetric = "days"\nmax = 2')
+    (here / "other.toml").write_text("[tool.other]")
+    ran = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q"], check=False, capture_output=True, text=True
+    )
+    assert "1 failed, 1 passed" in ran.stdout
+    assert "the mean of days is 3 (exactly); allowed is at most 2" in ran.stdout

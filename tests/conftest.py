@@ -1,0 +1,59 @@
+import json
+import shlex
+from typing import NamedTuple
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from forklore.cli.app import main
+from forklore.sim.systems import plugins
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    """An empty folder, as the current one."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def forklore(here, capsys):
+    """Runs a command line in this process, and insists on its exit code."""
+
+    def run(line, *words, code=0):
+        capsys.readouterr()
+        returned = main([*shlex.split(line), *map(str, words)])
+        out, err = capsys.readouterr()
+        assert returned == code, out + err
+        return Printed(out, err)
+
+    return run
+
+
+class Printed(NamedTuple):
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def lines(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture(autouse=True)
+def no_rule_files_linger():
+    yield
+    plugins._files.clear()

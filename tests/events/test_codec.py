@@ -1,0 +1,84 @@
+import pickle
+from fractions import Fraction
+
+import attrs
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from forklore.events import DamagedLog, Event, ForkloreError, FrozenMap, event
+from forklore.events.codec import Decoder, encode
+from forklore.events.envelope import Record
+
+
+@event("test.happened")
+class Happened(Event):
+    number: int = 0
+    flag: bool = False
+    text: str | None = None
+    odds: FrozenMap[str, Fraction] = FrozenMap()
+    words: tuple[str, ...] = ()
+
+
+def decoded(data, kind="test.happened", version=1):
+    return Decoder([Happened]).decode(Record(9, 1, 1, kind, version, data, b""))
+
+
+@given(
+    st.builds(
+        Happened,
+        st.integers(-(2**53), 2**53),
+        st.booleans(),
+        st.none() | st.text(),
+        st.dictionaries(st.text(), st.fractions()).map(FrozenMap),
+        st.lists(st.text()).map(tuple),
+    )
+)
+def test_an_event_comes_back_as_it_went(happened):
+    assert decoded(encode(happened, 1, 1).data) == happened
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        '{"number":3.7}',
+        '{"number":true}',
+        '{"flag":"false"}',
+        '{"text":1}',
+        '{"words":"abc"}',
+        '{"x":1}',
+        "{",
+    ],
+)
+def test_nothing_is_converted_silently(data):
+    with pytest.raises(DamagedLog, match="event 9"):
+        decoded(data)
+
+
+@pytest.mark.parametrize(("kind", "version"), [("test.unknown", 1), ("test.happened", 2)])
+def test_an_unknown_event_is_an_error(kind, version):
+    with pytest.raises(ForkloreError, match=f"'{kind}' .version {version}"):
+        decoded("{}", kind, version)
+
+
+def test_floats_cannot_be_stored():
+    @event("test.floated")
+    class Floated(Event):
+        share: float
+
+    with pytest.raises(ForkloreError, match="cannot be stored"):
+        encode(Floated(0.5), 1, 1)
+
+
+def test_events_and_maps_are_immutable():
+    with pytest.raises(attrs.exceptions.FrozenInstanceError):
+        Happened().number = 1
+    counts = FrozenMap(a=1)
+    with pytest.raises(TypeError):
+        counts["a"] = 2
+    assert (counts.set("b", 2), counts.without("a"), counts) == ({"a": 1, "b": 2}, {}, {"a": 1})
+    assert pickle.loads(pickle.dumps(counts)) == counts
+
+
+def test_maps_in_another_order_are_not_equal():
+    assert FrozenMap(a=1, b=2) != FrozenMap(b=2, a=1)

@@ -1,0 +1,50 @@
+"""Every built-in scenario goes through the same engine in the same way."""
+
+import numpy as np
+import pytest
+
+from forklore import scenarios, sim
+from forklore.sim.analysis import crowd
+from forklore.sim.analysis.origin import Origin
+from forklore.sim.campaign.saving import load_state, save_state
+from forklore.sim.campaign.timeline import opened
+from stored import records
+
+pytestmark = pytest.mark.parametrize("name", scenarios.built_ins())
+
+
+def short(name):
+    """The long campaigns, cut to a length at which every kind of step has still come up."""
+    loaded = scenarios.load(name)
+    return loaded.changed({"max_days": 12})
+
+
+def test_it_runs_replays_forks_and_verifies(name, here):
+    played = sim.run(short(name), seed=3, db="c.db")
+    events = records("c.db")
+    assert len(list(sim.replay("c.db"))) > 2
+    assert sim.show("c.db").metrics == played.metrics
+    for at in sorted({int(at) for at in np.linspace(1, len(events), 6)}):
+        sim.fork("c.db", f"at-{at}", at=at)
+        assert records("c.db", f"at-{at}") == events
+        with opened("c.db", "main") as timeline:
+            cursor = timeline.cursor(at)
+            saved = save_state(timeline.rules, cursor.world, cursor.progress)
+            assert load_state(timeline.rules, saved) == (cursor.world, cursor.progress)
+    assert sim.verify("c.db").verdict == "pass"
+
+
+def test_a_crowd_of_runs_ends_as_each_would_alone(name, monkeypatch):
+    monkeypatch.setattr(crowd, "SMALLEST_CROWD", 1)
+    origin, seeds = Origin.of(short(name)), np.arange(4, dtype=np.uint64)
+    ended = {run: world for world, runs in crowd.endings(origin, seeds) for run in runs.tolist()}
+    assert ended == {seed: origin.game(seed).play_out() for seed in range(4)}
+
+
+def test_new_writes_a_commented_copy_that_means_the_same(name, here):
+    scenarios.new("mine.toml", template=name)
+    mine, built_in = (scenarios.describe(scenarios.load(one)) for one in ("mine.toml", name))
+    assert (here / "mine.toml").read_text(encoding="utf-8").count("#") > 8
+    assert mine.settings == built_in.settings
+    assert [setting.name for setting in mine.settings if not setting.help and setting.value] == []
+    assert any(setting.name.startswith("balance.") for setting in mine.settings)

@@ -1,0 +1,165 @@
+from collections import defaultdict
+from fractions import Fraction
+
+import icepool
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from icepool import d4, d6, d8, d10, d20
+
+from forklore import sim
+from forklore.sim.dice.dice import dice, read
+from forklore.sim.dice.syntax import DiceError
+from forklore.sim.dice.totals import roll_totalling
+
+
+@pytest.mark.parametrize(
+    ("expression", "oracle"),
+    [
+        ("3d6", 3 @ d6),
+        ("40d6", 40 @ d6),
+        ("D%", icepool.d(100)),
+        ("4dF", 4 @ icepool.Die([-1, 0, 1])),
+        ("4d6kh3", d6.highest(4, 3)),
+        ("4d6dl", d6.highest(4, 3)),
+        ("2d20KL", d20.lowest(2)),
+        ("5d8dh1dl1", d8.pool(5)[1:-1].sum()),
+        ("10d6kh3", d6.highest(10, 3)),
+        ("2d6ro<=2", 2 @ d6.reroll([1, 2], depth=1)),
+        ("4d6rr1kh3", d6.reroll([1], depth="inf").highest(4, 3)),
+        ("5d10cs>=7", 5 @ (d10 >= 7)),
+        ("(1d4)d6", d4 @ d6),
+        ("(1d6 - 4) / 2", (d6 - 4) // 2),
+        ("-d4 * 2 + max(d6, d8, 3)", -d4 * 2 + icepool.highest(d6, d8, 3)),
+        ("1d20+5>=15", d20 + 5 >= 15),
+        ("5d10 > 27", 5 @ d10 > 27),
+        ("if(d4 == 1 or not d6 > 2, d8, 0)", ((d4 == 1) | (d6 <= 2)).if_else(d8, 0)),
+        ("2d6 − 1", 2 @ d6 - 1),
+    ],
+)
+def test_exact_odds_agree_with_icepool(expression, oracle):
+    expected = {int(total): Fraction(ways, oracle.denominator()) for total, ways in oracle.items()}
+    assert sim.odds(expression).distribution == expected
+
+
+def test_exploding_dice_state_their_remainder():
+    odds = sim.odds("2d6!")
+    assert 0 < odds.unresolved < 1e-10
+    assert float(odds.mean) == pytest.approx(8.4)
+    assert odds.distribution[8] == (2 @ d6.explode(depth=3)).probability(8)
+
+
+def every_roll(expression, readings):
+    """The slow truth: the roller itself, on every sequence of faces up to a length."""
+    odds, waiting = defaultdict(Fraction), [((), Fraction(1))]
+    for faces, chance in waiting:
+        left = list(faces)
+
+        def throw(die, attempt, sides, left=left):
+            if not left:
+                raise LookupError(sides)
+            return left.pop(0)
+
+        try:
+            odds[read(dice(expression).roll(throw), readings)] += chance
+        except LookupError as more:
+            [sides] = more.args
+            waiting += [((*faces, face), chance / len(sides)) for face in sides]
+    return odds
+
+
+pools = st.builds(
+    "{}d{}{}{}".format,
+    st.sampled_from(["", 0, 2, "(d2)"]),
+    st.sampled_from([2, 3, "F"]),
+    st.lists(st.sampled_from(["kh", "kl2", "dh", "dl", "ro1"]), max_size=2).map("".join),
+    st.sampled_from(["", "cs>=2"]),
+)
+expressions = pools | st.builds(
+    str.format,
+    st.sampled_from(["{} + d2", "d2 * {}", "if(d2 > 1, {}, 5)", "d2 > 1 and {}", "min({}, d3)"]),
+    pools,
+)
+
+
+@settings(max_examples=120)
+@given(expressions, st.sampled_from([("total",), ("total", "natural", 1, 2), (2,)]))
+def test_the_roller_and_the_solver_agree(expression, readings):
+    assert dice(expression).odds(readings) == every_roll(expression, readings)
+
+
+@given(expressions)
+def test_faces_are_found_for_every_possible_total_and_no_other(expression):
+    possible = sim.odds(expression).distribution
+    for total in range(min(possible) - 1, max(possible) + 2):
+        if total in possible:
+            assert roll_totalling(dice(expression), total).total == total
+        else:
+            with pytest.raises(DiceError, match="cannot total"):
+                roll_totalling(dice(expression), total)
+
+
+@pytest.mark.parametrize(
+    ("expression", "total"), [("20d6", 119), ("d6!", 20), ("10d6kh", 1), ("3d1000", 7)]
+)
+def test_faces_are_found_for_unlikely_totals(expression, total):
+    assert roll_totalling(dice(expression), total).total == total
+
+
+def test_modifiers_apply_left_to_right_to_the_dice_in_play():
+    roll = dice("3d6ro1!kh2").showing([1, 6, 2, 4, 5])
+    assert (roll.total, roll.rerolled, roll.dropped) == (11, (0,), (2, 3))
+    assert (roll.showing(1), roll.showing(2)) == (0, 1)
+    assert dice("3d6kh1ro6").showing([6, 5, 5, 1]).total == 1
+    assert dice("d20 + d4 + 5").showing([20, 3]).natural == 20
+
+
+@pytest.mark.parametrize(
+    ("expression", "advice"),
+    [
+        ("2d6r1", "2d6ro1 .* 2d6rr1"),
+        ("4d6k3", "4d6kh3 .* 4d6kl3"),
+        ("4d6d1", "4d6dl1"),
+        ("1d4x10", r"1d4\*10"),
+        ("5d10>7", "5d10cs>7 .* 5d10 > 7"),
+        ("d1!", "never stop"),
+        ("d6rr<=6", "never stop"),
+        ("10001d6", "10,000 dice"),
+        ("d1000001", "1,000,000 sides"),
+        ("d0", "from 1 to"),
+        ("(" * 51 + "1" + ")" * 51, "limit of 50"),
+        ("2d", "unexpected 'd'"),
+        ("d6 +", "ends too soon"),
+        ("d6 / 0", "divides by zero"),
+        ("d6 * 1.5", "whole numbers"),
+        ("sqrt(d6)", "no function"),
+        ("prowl + d6", "names work only in a scenario"),
+        ("", "empty"),
+    ],
+)
+def test_what_is_ambiguous_or_endless_is_refused_with_advice(expression, advice):
+    with pytest.raises(DiceError, match=advice):
+        sim.roll(expression)
+
+
+@pytest.mark.parametrize(
+    "expression", ["10000d1000000", "1000d1000kh500", "d1000000 * d1000000", "50d20!kh3"]
+)
+def test_odds_past_the_budget_point_to_simulate(expression):
+    with pytest.raises(DiceError, match="simulate"):
+        sim.odds(expression)
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(
+        st.sampled_from([*"d0126%F!()+-*/<>=, .x", "kh", "rr", "cs", "if", "not ", "min"]),
+        max_size=9,
+    )
+)
+def test_any_text_rolls_or_is_refused(parts):
+    try:
+        assert isinstance(sim.roll("".join(parts), seed=1).total, int)
+    except DiceError as refusal:
+        message = str(refusal)
+        assert message.startswith("'")

@@ -1,0 +1,74 @@
+"""Helpers for testing stored campaigns."""
+
+import sqlite3
+from contextlib import closing
+
+from forklore.events.envelope import link
+from forklore.events.store import Store
+from forklore.sim.engine.scenario import Scenario
+from support import rules_of
+
+# It has every kind of answer, groups, follow-ups and a loop of several steps, in few events.
+SMALL = """
+title = "A small job"
+days = 4
+
+[characters.ana]
+stats = { prowl = 2 }
+[characters.bo]
+stats = { prowl = 1 }
+
+[counters.loot]
+[counters.alarm]
+reset = 0
+
+[trackers.plan]
+sides = 12
+every = 1
+
+[actions.sneak]
+roll = "(actor.prowl)d6kh"
+outcomes = [
+  { when = "roll.total >= 4", success = true, do = [{ action = "change", counter = "loot", by = "1d3" }] },
+  { success = false },
+]
+
+[[schedule]]
+action = "sneak"
+group = "players"
+on_failure = [{ action = "draw" }]
+
+[[schedule]]
+action = "repeat"
+actor = "players"
+until = "counters.alarm >= 2"
+do = [{ action = "chance", odds = 0.6, on_success = [{ action = "change", counter = "alarm", by = 1 }] }]
+"""
+
+
+def scenario(toml=SMALL, changes=None):
+    return Scenario("test", rules_of(toml, changes))
+
+
+def records(db, branch="main"):
+    with Store.open(db) as store:
+        return list(store.history(branch))
+
+
+def tamper(db, sql, *parameters):
+    """What someone with a database editor could do."""
+    with closing(sqlite3.connect(db)) as connection, connection:
+        for (name,) in connection.execute(
+            "SELECT name FROM sqlite_master WHERE type = 'trigger'"
+        ).fetchall():
+            connection.execute(f"DROP TRIGGER {name}")
+        return connection.execute(sql, parameters).fetchall()
+
+
+def rehash(db):
+    """Mend the chain of a file with one branch, as a careful forger would."""
+    previous = b""
+    for row in tamper(db, "SELECT seq, step, day, type, version, data FROM events ORDER BY id"):
+        previous = link(previous, *row)
+        tamper(db, "UPDATE events SET hash = ? WHERE seq = ?", previous, row[0])
+    tamper(db, "UPDATE heads SET hash = (SELECT hash FROM events WHERE events.seq = heads.seq)")
