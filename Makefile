@@ -2,12 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 FOLDERS := events sim scenarios cli
 
-.PHONY: demo test lint format clean
+.PHONY: demo test lint format baselines calibrate clean
 
 demo: .venv/installed
 	$(BIN)/forklore demo
 
 test: lint
+	$(BIN)/forklore check scenarios/built_in/*.toml --require-baseline
 	$(BIN)/pytest -q -n auto
 
 lint: .venv/installed-dev
@@ -19,6 +20,13 @@ lint: .venv/installed-dev
 format: .venv/installed-dev
 	$(BIN)/ruff check --fix-only -q .
 	$(BIN)/ruff format .
+
+# Enough runs to show that nothing has changed, and few enough for the long campaigns.
+baselines: .venv/installed
+	$(BIN)/forklore check scenarios/built_in/*.toml --update --runs 2400
+
+calibrate: .venv/installed
+	$(BIN)/python tests/benchmarks/calibration.py
 
 clean:
 	rm -rf .venv build *.egg-info

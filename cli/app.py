@@ -14,7 +14,17 @@ import typer
 
 from forklore import sim
 from forklore.cli import output
-from forklore.cli.commands import balance, batches, demo, dice, looking, playing, scenarios
+from forklore.cli.commands import (
+    balance,
+    batches,
+    demo,
+    dice,
+    looking,
+    playing,
+    scenarios,
+    table,
+    transfer,
+)
 from forklore.events.errors import ForkloreError
 
 COMMANDS: list[Callable[..., None]] = [
@@ -39,6 +49,13 @@ COMMANDS: list[Callable[..., None]] = [
     balance.check,
     balance.sweep,
     balance.tune,
+    table.start,
+    table.play,
+    table.record,
+    table.undo,
+    table.amend,
+    transfer.import_,
+    transfer.export,
 ]
 
 _NEED_NO_RULES = (demo.demo, dice.roll, dice.odds)
@@ -85,6 +102,10 @@ def _taking_rules(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
+def command_name(command: Callable[..., None]) -> str:
+    return command.__name__.strip("_").replace("_", "-")
+
+
 def build(wanted: str | None = None) -> typer.Typer:
     """Building a command takes time, so a known one is built alone."""
     app = typer.Typer(
@@ -95,7 +116,7 @@ def build(wanted: str | None = None) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback()(_forklore)
-    named = {command.__name__.strip("_").replace("_", "-"): command for command in COMMANDS}
+    named = {command_name(command): command for command in COMMANDS}
     for name, command in named.items():
         if name == wanted or wanted not in named:
             # An expression may begin with a minus.

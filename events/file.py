@@ -100,7 +100,8 @@ class CampaignFile:
         """All or nothing. An inner transaction is part of the outer one."""
         connection = self._db.conn
         if connection.in_transaction:
-            yield
+            with self._explained():
+                yield
             return
         with self._explained():
             # A deferred transaction that reads first cannot wait for the write lock.
@@ -113,6 +114,15 @@ class CampaignFile:
                 raise
         if self._unpublished:
             self._publish(self._unpublished)
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Several reads that no writer comes between. Keep it short: writers wait for it."""
+        self.query("BEGIN")
+        try:
+            yield
+        finally:
+            self._db.conn.rollback()
 
     def _connect(self, path: Path, mode: str) -> None:
         with self._explained():

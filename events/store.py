@@ -33,7 +33,7 @@ class Store:
     """An append-only tree of events. Use it as a context manager."""
 
     def __init__(self, file: CampaignFile) -> None:
-        self._file = file
+        self.file = file
         self.path = file.path
         self.snapshots = Snapshots(file)
 
@@ -51,20 +51,20 @@ class Store:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._file.close()
+        self.file.close()
 
     def transaction(self) -> AbstractContextManager[None]:
         """Make several writes all or nothing."""
-        return self._file.transaction()
+        return self.file.transaction()
 
     def branches(self) -> list[Branch]:
         """Every branch, oldest first."""
-        rows = self._file.query("SELECT name, parent, forked_at FROM branches ORDER BY id")
+        rows = self.file.query("SELECT name, parent, forked_at FROM branches ORDER BY id")
         return [Branch(name, parent, at, self.head(name).seq) for name, parent, at in rows]
 
     def head(self, branch: str = MAIN) -> Head:
         sql = "SELECT line, seq, hash FROM heads WHERE branch = ? ORDER BY id DESC LIMIT 1"
-        match self._file.query(sql, branch):
+        match self.file.query(sql, branch):
             case [(int() as line, int() as seq, bytes() as last)] if seq > 0:
                 return Head(line, seq, last)
         if branch in self._names() or branch == MAIN:
@@ -72,13 +72,13 @@ class Store:
         raise ForkloreError(f"{self.path} has no branch '{branch}'{suggest(branch, self._names())}")
 
     def history(self, branch: str = MAIN) -> History:
-        return History(self._file, branch, self.head(branch))
+        return History(self.file, branch, self.head(branch))
 
     def append(self, branch: str, expected: Head, drafts: Iterable[Draft]) -> Head:
         """Add events after `expected`, which must still be the branch's head."""
         with self.transaction():
             if expected == NOTHING and not self._names():
-                self._file.insert("branches", 4, [(None, branch, None, 0)])
+                self.file.insert("branches", 4, [(None, branch, None, 0)])
             else:
                 self._require_head(branch, expected)
             rows = []
@@ -90,14 +90,14 @@ class Store:
             if not rows:
                 return expected
             line = self._line_after(branch, expected)
-            self._file.insert("events", 8, [(line * LINE + row[0], *row) for row in rows])
+            self.file.insert("events", 8, [(line * LINE + row[0], *row) for row in rows])
             return self._move(branch, Head(line, seq, previous))
 
     def fork(self, name: str, parent: History, at: int) -> Head:
         """Put a new name on the parent's event `at`. Nothing is copied."""
         with self.transaction():
             self.require_new(name)
-            self._file.insert("branches", 4, [(None, name, parent.branch, at)])
+            self.file.insert("branches", 4, [(None, name, parent.branch, at)])
             return self._move(name, parent.head_at(at))
 
     def rewind(self, history: History, to: int) -> Head:
@@ -107,9 +107,14 @@ class Store:
             names = (f"{history.branch[:80]}.was-{number}" for number in count(1))
             taken = set(self._names())
             name = next(name for name in names if name not in taken)
-            self._file.insert("branches", 4, [(None, name, history.branch, to)])
+            self.file.insert("branches", 4, [(None, name, history.branch, to)])
             self._move(name, history.head)
             return self._move(history.branch, history.head_at(to))
+
+    def last_child(self, branch: str) -> str:
+        return str(
+            self.file.query("SELECT name FROM branches WHERE parent = ? ORDER BY id", branch)[-1][0]
+        )
 
     def require_new(self, name: str) -> None:
         if not re.fullmatch(r"\w[\w.+=/ -]{0,99}", name) or name != name.strip():
@@ -122,9 +127,9 @@ class Store:
     def lines(self) -> Iterator[tuple[History, int]]:
         """Every stored event once: for each line, its whole history and its first own event."""
         sql = "SELECT id, branch, after FROM lines ORDER BY id"
-        for line, branch, after in self._file.query(sql):
+        for line, branch, after in self.file.query(sql):
             # One statement, so that a writer cannot come between reading the head and the rest.
-            rows = self._file.query(
+            rows = self.file.query(
                 "SELECT seq, hash, (SELECT max(id) FROM events WHERE id < (line + 1) * ?) "
                 "FROM heads WHERE line = ? ORDER BY seq DESC LIMIT 1",
                 LINE,
@@ -136,7 +141,7 @@ class Store:
             if (highest or 0) > line * LINE + seq:
                 message = f"event {seq + 1} of branch '{branch}' lies beyond its last head"
                 raise DamagedLog(f"{self.path}: {message}", seq + 1)
-            yield History(self._file, branch, Head(line, seq, last)), after + 1
+            yield History(self.file, branch, Head(line, seq, last)), after + 1
 
     def _require_head(self, branch: str, expected: Head) -> None:
         if self.head(branch) != expected:
@@ -145,20 +150,20 @@ class Store:
             )
 
     def _names(self) -> list[str]:
-        return [str(name) for (name,) in self._file.query("SELECT name FROM branches ORDER BY id")]
+        return [str(name) for (name,) in self.file.query("SELECT name FROM branches ORDER BY id")]
 
     def _move(self, branch: str, head: Head) -> Head:
-        self._file.insert("heads", 5, [(None, branch, *head)])
+        self.file.insert("heads", 5, [(None, branch, *head)])
         return head
 
     def _line_after(self, branch: str, head: Head) -> int:
         """The head's own line if the branch may extend it, or else a new one."""
-        owned = self._file.query(
+        owned = self.file.query(
             "SELECT 1 FROM lines WHERE id = ? AND branch = ?", head.line, branch
         )
         following = head.line * LINE + head.seq + 1
-        if owned and not self._file.query("SELECT 1 FROM events WHERE id = ?", following):
+        if owned and not self.file.query("SELECT 1 FROM events WHERE id = ?", following):
             return head.line
-        [(line,)] = self._file.query("SELECT coalesce(max(id) + 1, 0) FROM lines")
-        self._file.insert("lines", 4, [(line, branch, head.line if head.seq else None, head.seq)])
+        [(line,)] = self.file.query("SELECT coalesce(max(id) + 1, 0) FROM lines")
+        self.file.insert("lines", 4, [(line, branch, head.line if head.seq else None, head.seq)])
         return int(line)

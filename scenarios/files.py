@@ -101,26 +101,6 @@ def _advice(text: str, error: str) -> str:
     return ""
 
 
-def parse_setting(assignment: str) -> tuple[str, object]:
-    """`KEY=VALUE` from a command line. The value is TOML if it can be, and otherwise text."""
-    key, equals, value = (part.strip() for part in assignment.partition("="))
-    if not key or not equals:
-        raise ForkloreError(f"'{assignment}' should be KEY=VALUE, as in trackers.plan.start=4")
-    return key, parse_value(value)
-
-
-def parse_value(value: str) -> object:
-    if value.lower() in ("true", "false"):
-        return value.lower() == "true"
-    if value == "none":
-        return None
-    try:
-        [parsed] = tomllib.loads(f"value = {value}", parse_float=Decimal).values()
-    except (ValueError, RecursionError):
-        return value
-    return parsed if isinstance(parsed, int | Decimal | str | list | dict) else value
-
-
 def baseline_of(scenario: str | PathLike[str]) -> Path:
     """Where a scenario's baseline is kept: beside its file, or for a built-in, in this folder."""
     path = locate(scenario)

@@ -6,6 +6,7 @@ from forklore.events.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from forklore.sim.analysis.comparing import Comparison, compare
+    from forklore.sim.analysis.determinism import assert_deterministic
     from forklore.sim.analysis.odds import odds, roll
     from forklore.sim.analysis.simulating import Simulation, simulate
     from forklore.sim.analysis.solving import Solution, solve
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from forklore.sim.balance.tuning import Tuning, tune
     from forklore.sim.campaign.forking import fork
     from forklore.sim.campaign.inspecting import branches, diff, log, show
+    from forklore.sim.campaign.recording import amend, record, start, undo
     from forklore.sim.campaign.results import (
         Difference,
         LoggedEvent,
@@ -24,46 +26,66 @@ if TYPE_CHECKING:
     )
     from forklore.sim.campaign.running import resume, run
     from forklore.sim.campaign.telling import replay, why
+    from forklore.sim.campaign.transferring import export, restore
     from forklore.sim.campaign.verifying import verify
+    from forklore.sim.engine.actions import Actor, Outcome
+    from forklore.sim.engine.names import Gauge
     from forklore.sim.engine.scenario import Scenario
-    from forklore.sim.engine.settings import InvalidScenario, Refused
+    from forklore.sim.engine.settings import InvalidScenario, Refused, setting
+    from forklore.sim.engine.step import Step
+    from forklore.sim.engine.story import Story
+    from forklore.sim.engine.system import System
     from forklore.sim.systems.plugins import load_rules
 else:
     __getattr__ = lazy_exports(__name__)
 
 __all__ = [
+    "Actor",
     "CheckReport",
     "Comparison",
     "Difference",
+    "Gauge",
     "InvalidScenario",
     "LoggedEvent",
     "Moment",
+    "Outcome",
     "Refused",
     "Run",
     "Scenario",
     "Simulation",
     "Solution",
+    "Step",
+    "Story",
     "StoryLine",
     "Sweep",
+    "System",
     "Tuning",
     "Verification",
+    "amend",
+    "assert_deterministic",
     "branches",
     "check",
     "compare",
     "diff",
+    "export",
     "fork",
     "load_rules",
     "log",
     "odds",
+    "record",
     "replay",
+    "restore",
     "resume",
     "roll",
     "run",
+    "setting",
     "show",
     "simulate",
     "solve",
+    "start",
     "sweep",
     "tune",
+    "undo",
     "verify",
     "why",
 ]

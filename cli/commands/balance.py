@@ -239,7 +239,7 @@ def _print_tuning(found: "Tuning") -> None:
 
 def _values_to_try(assignments: list[str], decimal_steps: int) -> dict[str, Sequence[object]]:
     """A range of whole numbers has every one of them. A range of decimals has so many steps."""
-    from forklore.scenarios.files import parse_value
+    from forklore.sim.engine.typed import parse_value
 
     vary: dict[str, Sequence[object]] = {}
     for assignment in assignments:

@@ -1,5 +1,6 @@
 """replay, log, show, why, branches and diff."""
 
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
@@ -12,6 +13,7 @@ from forklore.cli import options, output
 if TYPE_CHECKING:
     from forklore.events import Branch
     from forklore.sim import StoryLine
+    from forklore.sim.campaign.results import Luck
 
 T = TypeVar("T")
 
@@ -73,6 +75,7 @@ def log(
 ) -> None:
     """List a branch's events, inherited ones included."""
     events = _begun(sim.log(db, branch=branch, type=type, actor=actor, start=start, stop=stop))
+    say_what_is_missing(db, branch)
     if json:
         for event in events:
             output.json(event, one_line=True)
@@ -101,18 +104,25 @@ def show(
     db: options.Db,
     at: options.At = "end",
     branch: options.Branch = "main",
+    luck: Annotated[
+        bool | None, Option(help="Each actor's luck; by default, at a real table.")
+    ] = None,
     json: options.Json = False,
     csv: options.Csv = False,
 ) -> None:
     """Show the world at any point."""
     from forklore.sim.engine.paths import leaves
 
-    moment = sim.show(db, branch=branch, at=at)
+    moment = sim.show(db, branch=branch, at=at, luck=luck)
     if json:
         output.json(moment)
     elif csv:
         output.table(
-            ("path", "value"), leaves({**moment.state, "metrics": moment.metrics}), as_csv=True
+            ("path", "value"),
+            leaves(
+                {**moment.state, "metrics": moment.metrics, "luck": output.plain(moment.luck or {})}
+            ),
+            as_csv=True,
         )
     else:
         output.heading(f"Branch {branch}, day {moment.day}, after event {moment.seq}")
@@ -120,11 +130,16 @@ def show(
             _section(name, state)
         output.say()
         output.table(("metric", "value"), moment.metrics.items())
+        if moment.luck:
+            output.say()
+            rows = [(who or "(nobody)", *_luck_cells(one)) for who, one in moment.luck.items()]
+            output.table(("luck", "rolls", "dice", "mean face", "expected", "z", ""), rows)
 
 
 def branches(db: options.Db, json: options.Json = False, csv: options.Csv = False) -> None:
     """Show the tree of branches."""
     found = sim.branches(db)
+    say_what_is_missing(db)
     if json:
         output.json(found)
     elif csv:
@@ -173,6 +188,19 @@ def parting(db: options.Db, a: str, b: str, seq: int) -> None:
             f"day {events[0].day}, {events[0].type} {_fields(data)}" if events else "it has ended"
         )
         output.say(f"  {name}: {told}")
+
+
+def _luck_cells(luck: "Luck") -> tuple[object, ...]:
+    if luck.z is None:
+        return luck.rolls, luck.dice, None, None, None, "no faces recorded"
+    verdict = "as expected" if abs(luck.z) < 2 else "lucky" if luck.z > 0 else "unlucky"
+    return luck.rolls, luck.dice, luck.mean, luck.expected, f"{luck.z:+.1f}", verdict
+
+
+def say_what_is_missing(db: options.Db, branch: str = "main") -> None:
+    from forklore.sim.campaign.inspecting import missing_system
+
+    output.notes(filter(None, [missing_system(db, branch)]), sys.stderr)
 
 
 def _begun(items: Iterator[T]) -> Iterator[T]:

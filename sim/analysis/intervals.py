@@ -28,7 +28,12 @@ class Estimate(NamedTuple):
 
 
 def share(hits: int, runs: int, alpha: float) -> Estimate:
-    """Clopper and Pearson's exact interval."""
+    """Wilson's score interval, or for a rare outcome, Clopper and Pearson's exact one."""
+    if min(hits, runs - hits) >= _FEW:
+        z = float(special.ndtri(1 - alpha / 2))
+        centre = (hits + z * z / 2) / (runs + z * z)
+        reach = z * sqrt(hits * (runs - hits) / runs + z * z / 4) / (runs + z * z)
+        return Estimate(hits / runs, centre - reach, centre + reach)
     low = special.betaincinv(hits, runs - hits + 1, alpha / 2) if hits else 0.0
     high = special.betaincinv(hits + 1, runs - hits, 1 - alpha / 2) if hits < runs else 1.0
     return Estimate(hits / runs, float(low), float(high))
@@ -42,12 +47,12 @@ def mean(tally: Tally, alpha: float, signed: bool = False) -> Estimate:
     if tally.runs - tally.counts[usual] < _FEW and tally.counts[usual] * 2 >= tally.runs:
         estimate = _mostly_one_value(tally, usual, alpha)
     else:
-        estimate = _skew_corrected(tally, alpha)
+        estimate = _skew_corrected(tally, alpha, signed)
     never_negative = not signed and min(tally.counts) >= 0
     return estimate._replace(low=max(0.0, estimate.low)) if never_negative else estimate
 
 
-def _skew_corrected(tally: Tally, alpha: float) -> Estimate:
+def _skew_corrected(tally: Tally, alpha: float, signed: bool) -> Estimate:
     """Student's interval, bent by the sample's skew (Hall's transformation, in Willink's form)."""
     runs, centre = tally.runs, tally.mean
     error, t = tally.sd / sqrt(runs), float(special.stdtrit(runs - 1, 1 - alpha / 2))
@@ -56,7 +61,11 @@ def _skew_corrected(tally: Tally, alpha: float) -> Estimate:
     def bent(r: float) -> float:
         return (cbrt(1 + 6 * a * (r - a)) - 1) / (2 * a) if abs(a) > 1e-9 else r
 
-    return Estimate(centre, centre - bent(t) * error, centre - bent(-t) * error)
+    below, above = bent(t), -bent(-t)
+    if signed:
+        # Differences have a long tail on both sides, and a sample may show only one of them.
+        below, above = max(below, t), max(above, t)
+    return Estimate(centre, centre - below * error, centre + above * error)
 
 
 def _mostly_one_value(tally: Tally, usual: float, alpha: float) -> Estimate:

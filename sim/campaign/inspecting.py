@@ -10,8 +10,10 @@ import orjson
 from forklore.events.errors import ForkloreError, suggest
 from forklore.events.store import MAIN, Branch, Store
 from forklore.sim.campaign.cursor import Cursor
+from forklore.sim.campaign.fortune import luck_of
 from forklore.sim.campaign.results import Change, Difference, LoggedEvent, Moment, measure
 from forklore.sim.campaign.timeline import MissingSystem, Path, Point, Timeline, opened
+from forklore.sim.engine.clock import ActionRequested
 from forklore.sim.engine.metrics import as_number
 from forklore.sim.engine.paths import leaves
 from forklore.sim.engine.system import System
@@ -71,12 +73,29 @@ def _explain_nothing(timeline: Timeline, type: str | None, actor: str | None) ->
         raise ForkloreError(f"there is no actor '{actor}'{suggest(actor, people)}")
 
 
-def show(db: Path, *, branch: str = MAIN, at: Point = "end") -> Moment:
-    """The world at a point."""
+def show(db: Path, *, branch: str = MAIN, at: Point = "end", luck: bool | None = None) -> Moment:
+    """The world at a point. Luck takes a pass over the whole log, so by default it is given only
+    where people's dice are: for a real table's campaign, or one that ends with their action.
+    """
     with opened(db, branch) as timeline:
         seq = timeline.resolve(at)
-        cursor, day = timeline.cursor(seq), timeline.history[seq].day
-    return Moment(seq=seq, day=day, state=state_of(cursor), metrics=measure(cursor))
+        cursor, history = timeline.cursor(seq), timeline.history
+        if luck is None:
+            opener = history[history.step_around(len(history))[0]]
+            luck = cursor.clock.open_ended or opener.type == ActionRequested.event_type
+        tallies = luck_of(history.read(1, seq)) if luck else None
+        day = history[seq].day
+    return Moment(seq=seq, day=day, state=state_of(cursor), metrics=measure(cursor), luck=tallies)
+
+
+def missing_system(db: Path, branch: str = MAIN) -> str | None:
+    """What keeps a campaign from being more than listed and exported, if anything does."""
+    with opened(db, branch) as timeline:
+        try:
+            timeline.require_systems()
+        except MissingSystem as missing:
+            return str(missing)
+    return None
 
 
 def branches(db: Path) -> list[Branch]:

@@ -51,13 +51,25 @@ class StoryLine:
 
 
 @frozen(kw_only=True)
+class Luck:
+    """One actor's dice against fair ones. `z` is how many standard deviations above them."""
+
+    rolls: int
+    dice: int
+    mean: float | None
+    expected: float | None
+    z: float | None
+
+
+@frozen(kw_only=True)
 class Moment:
-    """The world just after event `seq`."""
+    """The world just after event `seq`. In `luck`, rolls that nobody made are under ""."""
 
     seq: int
     day: int
     state: dict[str, Any]
     metrics: MetricValues
+    luck: dict[str, Luck] | None = None
 
 
 @frozen(kw_only=True)

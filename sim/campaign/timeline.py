@@ -1,7 +1,7 @@
 """One branch of a stored campaign, and the world at any point of it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from os import PathLike
@@ -15,7 +15,8 @@ from forklore.events.history import History
 from forklore.events.store import Store
 from forklore.sim.campaign.cursor import Cursor
 from forklore.sim.campaign.saving import SNAPSHOT_VERSION, load_state
-from forklore.sim.engine.clock import CampaignStarted
+from forklore.sim.engine.calendar import calendar
+from forklore.sim.engine.clock import CampaignStarted, SettingsChanged
 from forklore.sim.engine.game import Game, Progress
 from forklore.sim.engine.rules import Rules
 from forklore.sim.engine.settings import InvalidScenario
@@ -44,29 +45,38 @@ class Timeline:
     @cached_property
     def rules(self) -> Rules:
         """The rules as they were at the start."""
-        known = catalogue()
-        missing = [name for name in self.started.versions if name not in (*known, "clock")]
-        if missing:
-            raise MissingSystem(
-                f"{self.store.path} uses the rule system '{missing[0]}', which is not loaded; "
-                "name its file with --rules FILE.py, or install its package"
-            )
+        self._require(self.started.versions)
         try:
-            return Rules(self.started.scenario, known)
+            return Rules(self.started.scenario, catalogue())
         except InvalidScenario as error:
             raise InvalidScenario(error.problems, str(self.store.path)) from None
 
     def other_rules(self) -> dict[str, tuple[int, int]]:
         """The systems whose rules have changed since they wrote here: the version then, and now."""
-        recorded = list(self.started.versions.items())
-        for record in self.history.of_type("settings.changed"):
-            recorded += orjson.loads(record.data)["versions"].items()
-        now = self.rules.versions | {
-            name: self.rules.catalogue[name].version
-            for name, _ in recorded
-            if name in self.rules.catalogue
+        recorded = self.require_systems()
+        now = {
+            name: calendar if name == calendar.name else catalogue()[name] for name, _ in recorded
         }
-        return {name: (then, now[name]) for name, then in recorded if now.get(name, then) != then}
+        return {
+            name: (then, now[name].version) for name, then in recorded if now[name].version != then
+        }
+
+    def require_systems(self) -> list[tuple[str, int]]:
+        """Every system that has been on, with its version then."""
+        recorded = list(self.started.versions.items())
+        for record in self.history.of_type(SettingsChanged.event_type):
+            recorded += orjson.loads(record.data)["versions"].items()
+        self._require(name for name, _ in recorded)
+        return recorded
+
+    def _require(self, systems: Iterable[str]) -> None:
+        known = catalogue()
+        for name in systems:
+            if name != calendar.name and name not in known:
+                raise MissingSystem(
+                    f"{self.store.path} uses the rule system '{name}', which is not loaded; "
+                    "name its file with --rules FILE.py, or install its package"
+                )
 
     def cursor(self, seq: int, snapshots: bool = True) -> Cursor:
         """The campaign just after event `seq`, or at 0, before the first."""
@@ -76,6 +86,9 @@ class Timeline:
         for record in self.history.read(cursor.seq + 1, seq):
             try:
                 cursor.feed(record)
+            except InvalidScenario:
+                self.require_systems()
+                raise
             except LookupError as error:
                 message = f"event {record.seq} ({record.type}) names {error}, which is not there"
                 raise DamagedLog(f"{self.store.path}: {message}", record.seq) from None

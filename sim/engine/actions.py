@@ -68,22 +68,34 @@ Group: TypeAlias = Annotated[str, GROUP]
 
 
 class Action(NamedTuple):
-    """A `passive` action is done to its actor, who therefore need not be able to act."""
+    """A `passive` action is done to its actor, who therefore need not be able to act.
+
+    One `for_people` runs the campaign itself, so no schedule may call it. One that `takes_any`
+    keys, by its `**`, is given them as they are.
+    """
 
     name: str
     run: Callable[..., Outcome]
     help: str
     parameters: Mapping[str, Field]
     passive: bool = False
+    for_people: bool = False
+    takes_any: bool = False
 
     @classmethod
-    def of(cls, name: str, run: Callable[..., Outcome], passive: bool) -> Self:
+    def of(cls, name: str, run: Callable[..., Outcome], passive: bool, for_people: bool) -> Self:
         hints: dict[str, Any] = get_type_hints(run, include_extras=True)
         parameters = {}
-        for parameter in list(inspect.signature(run).parameters.values())[1:]:
+        _, *declared = inspect.signature(run).parameters.values()
+        named = [one for one in declared if one.kind is not one.VAR_KEYWORD]
+        for parameter in named:
+            if parameter.name not in hints:
+                raise TypeError(
+                    f"the argument '{parameter.name}' of '{name}' needs a type, such as int"
+                )
             kind = hints[parameter.name]
             about = next((mark for mark in unwrap(kind)[1] if isinstance(mark, About)), About(""))
             default = REQUIRED if parameter.default is parameter.empty else parameter.default
             parameters[parameter.name] = Field(kind, default, about)
         summary = " ".join((inspect.getdoc(run) or "").split("\n\n")[0].split())
-        return cls(name, run, summary, parameters, passive)
+        return cls(name, run, summary, parameters, passive, for_people, named != declared)

@@ -23,6 +23,8 @@ class Arguments:
         self._place = place
         self._fixed: dict[str, Any] = {}
         self._varying: dict[str, Callable[[Step], Any]] = {}
+        if action.takes_any:
+            self._fixed = {key: value for key, value in data.items() if key != "action"}
         for name, field in action.parameters.items():
             if name in ROLES:
                 self._varying[name] = self._at_hand(name, field.default is REQUIRED)

@@ -96,12 +96,12 @@ def _tell_start(event: CampaignStarted, story: Story) -> str:
 
 
 @calendar.tells(SettingsChanged)
-def _tell_settings(event: SettingsChanged, story: Story) -> str:
-    changes = (
-        f"{key} is set" if isinstance(value, dict | tuple) else f"{key} = {value}"
-        for key, value in event.changes.items()
-    )
-    return f"From here on, {', '.join(changes)}."
+def _tell_settings(event: SettingsChanged, story: Story) -> str | None:
+    """A whole new table is some newcomer's, who is introduced by an event of their own."""
+    changes = [
+        f"{key} = {value}" for key, value in event.changes.items() if not isinstance(value, dict)
+    ]
+    return f"From here on, {', '.join(changes)}." if changes else None
 
 
 @calendar.tells(SeedChanged)

@@ -66,10 +66,11 @@ class SeedChanged(Event):
 
 @event("action.requested")
 class ActionRequested(Event):
-    """Opens a step that a person asked for."""
+    """Opens a step that a person asked for. `row` fingerprints the row that it was imported from."""
 
     action: str
     arguments: FrozenMap[str, object]
+    row: str | None = None
 
 
 @event("action.skipped")

@@ -145,7 +145,7 @@ def read_entry(
         reader.problem(join(place, "action"), str(error))
         return None
     # An action's own argument wins over a common key of the same name.
-    own = action.parameters.keys() - ROLES
+    own = data.keys() - {"action"} if action.takes_any else action.parameters.keys() - ROLES
     common = {key: value for key, value in data.items() if key not in own}
     terms = reader.instance(Terms, common, place, also=list(action.parameters))
     arguments = Arguments(action, data, place, reader)
@@ -154,9 +154,7 @@ def read_entry(
     for role in ROLES:
         if getattr(terms, role) not in (None, *ROLES):
             reader.read(Group, data[role], join(place, role))
-    filled = (
-        given | {role for role in ROLES if role in data} | ({"actor"} if terms.group else set())
-    )
+    filled = given | (common.keys() & ROLES) | ({"actor"} if terms.group else set())
     terms.on_success.given = terms.on_failure.given = filled
     for role in ROLES:
         field = action.parameters.get(role)

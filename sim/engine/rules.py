@@ -48,7 +48,12 @@ class Rules:
         self.actions: dict[str, list[tuple[str, Action]]] = defaultdict(list)
         self._gather_names(reader)
         self.metrics = Metrics(self, reader)
-        self.first_day, self.every_day = self._days(reader)
+        self.setup = [*self._scripts_of("setup", reader), self.outline.setup]
+        self.due = self._scripts_of("due", reader)
+        self.every_day = [self.outline.schedule, *self._scripts_of("routine", reader), *self.due]
+        self.first_day = self.setup + self.every_day
+        for script in self.first_day:
+            script.given = frozenset()
         reader.finish(self)
         reader.problems += (
             problem for system in self.systems for problem in system.checks.run(self)
@@ -138,17 +143,11 @@ class Rules:
         for system in self.systems:
             self.actions |= {own.name: [(system.name, own)] for own in system.defines.run(self)}
 
-    def _days(self, reader: Reader) -> tuple[list[Script], list[Script]]:
-        """The scripts of the first day, and those of every other."""
-        setup, due = [], []
-        for system in self.systems:
-            setup.append(Script.read(list(system.setup.run(self)), f"{system.name}:setup", reader))
-            due.append(Script.read(list(system.due.run(self)), f"{system.name}:due", reader))
-        day = [self.outline.schedule, *due]
-        first = [*setup, self.outline.setup, *day]
-        for script in first:
-            script.given = frozenset()
-        return first, day
+    def _scripts_of(self, hook: str, reader: Reader) -> list[Script]:
+        entries = {system.name: list(getattr(system, hook).run(self)) for system in self.systems}
+        return [
+            Script.read(data, f"{name}:{hook}", reader) for name, data in entries.items() if data
+        ]
 
     def _gather_handlers(self) -> None:
         self.projections: dict[type[Event], list[tuple[str, Callable[[Any, Any], Any]]]] = {}

@@ -1,6 +1,6 @@
 """Playing the next step: a turn of what is under way, the next entry, or the daily reset."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from forklore.sim.engine.actions import Outcome, Paused
@@ -13,6 +13,7 @@ from forklore.sim.engine.clock import (
     ScheduleAdvanced,
 )
 from forklore.sim.engine.reading import Reader
+from forklore.sim.engine.scripts import Script
 from forklore.sim.engine.settings import InvalidScenario, Refused
 from forklore.sim.engine.step import Step
 from forklore.sim.engine.world import View
@@ -31,7 +32,9 @@ def play_step(step: Step) -> None:
 def play_request(step: Step, request: ActionRequested) -> None:
     """Play a step that a person asked for. It leaves the schedule where it was."""
     if step.clock.ended:
-        raise Refused("the campaign has ended")
+        raise Refused(
+            "the campaign has ended; `undo` takes its last step back, and `fork` goes on from earlier"
+        )
     if "group" in request.arguments:
         raise Refused("a person's action has one actor; give it once for each of the group")
     reader = Reader()
@@ -43,6 +46,13 @@ def play_request(step: Step, request: ActionRequested) -> None:
     step.spent = 0
     step.emit(request)
     outcome = entry.perform(step, asked=True)
+    if any(
+        str(frame.arguments.get("script")).startswith(f"{request.action}.")
+        for frame in _frames(outcome)
+    ):
+        raise Refused(
+            "entries that take several steps belong in the scenario, as an action of its own"
+        )
     _park(step, _frames(outcome) + step.clock.under_way)
     judge_ending(step)
 
@@ -68,24 +78,30 @@ def ending(view: View) -> Ending | None:
     return "max_days" if clock.day > outline.max_days else None
 
 
-def _play_entry(step: Step) -> bool:
-    """Play the day's next entry that does anything. False if none is left."""
-    clock, rules = step.clock, step.rules
-    entry, member = clock.entry, clock.member
+def left_today(view: View) -> Iterator[tuple[Script, int, int]]:
+    """The scripts that today has yet to play, each with the entry and the member to start at."""
+    clock, rules = view.clock, view.rules
     reached = clock.script is None
     for script in rules.first_day if clock.day == 1 else rules.every_day:
-        reached = reached or script.place == clock.script
-        if not reached:
-            continue
-        if script.entries:
-            for turn, who, next_entry, next_member in script.turns(step, entry, member):
-                outcome = turn.perform(step, who)
-                if step.events or isinstance(outcome, Paused):
-                    step.emit(
-                        ScheduleAdvanced(script.place, next_entry, next_member, _frames(outcome))
-                    )
-                    return True
-        entry = member = 0
+        if reached:
+            yield script, 0, 0
+        elif script.place == clock.script:
+            reached = True
+            yield script, clock.entry, clock.member
+
+
+def _play_entry(step: Step) -> bool:
+    """Play the day's next entry that does anything. False if none is left."""
+    for script, entry, member in left_today(step):
+        for turn, who, next_entry, next_member in script.turns(step, entry, member):
+            outcome = turn.perform(step, who)
+            if step.events or isinstance(outcome, Paused):
+                step.emit(ScheduleAdvanced(script.place, next_entry, next_member, _frames(outcome)))
+                return True
+        if script is step.rules.outline.setup and step.clock.open_ended and any(step.rules.setup):
+            # At a table, setting up must not run on into the schedule.
+            step.emit(ScheduleAdvanced("schedule", 0, 0, ()))
+            return True
     return False
 
 

@@ -62,6 +62,11 @@ class Script(Custom):
         for at, data in enumerate(self.data, 1):
             if entry := rules.read_entry(data, join(self.place, at), reader, self.given):
                 self.entries.append(entry)
+                if entry.action.for_people:
+                    cause = (
+                        f"'{entry.action.name}' is for `forklore record`, and cannot be scheduled"
+                    )
+                    reader.problem(entry.place, cause)
 
 
 def play_script(

@@ -67,6 +67,10 @@ class Step(Projection):
         for react in self.rules.reactions.get(type(event), ()):
             react(self, event)
 
+    def ask(self, request: Request) -> Any:
+        """Put a request of any kind. Rules use the plainer methods below."""
+        return self._answers.answer(self, request)
+
     def roll(self, expression: str | Formula, purpose: str, actor: str | None = None) -> int:
         """Roll dice, and see their total."""
         return self.read(expression, purpose, actor, _TOTAL)[0]

@@ -98,8 +98,10 @@ class System(Generic[S, T]):
         """What is wrong with a scenario, beyond single values."""
         self.setup: Hook[Callable[[Rules], Iterable[Mapping[str, Any]]]] = Hook(lambda rules: ())
         """Entries that are played once, before the first day's schedule."""
+        self.routine: Hook[Callable[[Rules], Iterable[Mapping[str, Any]]]] = Hook(lambda rules: ())
+        """Entries that policies play after the schedule, and that a real table plays for itself."""
         self.due: Hook[Callable[[Rules], Iterable[Mapping[str, Any]]]] = Hook(lambda rules: ())
-        """Entries that are played each day, after the schedule."""
+        """Entries that are played at the end of each day, at a real table too."""
         self.at_reset: Hook[Callable[[Step], None]] = Hook(lambda step: None)
         """What the daily reset does to this system."""
         self.gauges: Hook[Callable[[Rules], Iterable[Gauge]]] = Hook(self._fields_as_metrics)
@@ -162,11 +164,13 @@ class System(Generic[S, T]):
 
         return register
 
-    def action(self, name: str, *, passive: bool = False) -> Callable[[F], F]:
+    def action(
+        self, name: str, *, passive: bool = False, for_people: bool = False
+    ) -> Callable[[F], F]:
         """Offer `function(step, **arguments)` to schedules and people, under its docstring."""
 
         def register(run: F) -> F:
-            self.actions.append(Action.of(name, run, passive))
+            self.actions.append(Action.of(name, run, passive, for_people))
             return run
 
         return register

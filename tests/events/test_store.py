@@ -119,7 +119,7 @@ def test_a_locked_file_is_named_and_left_sound(store, monkeypatch):
     ("pragma", "cause"), [("max_page_count = 1", "disk is full"), ("query_only = 1", "read-only")]
 )
 def test_a_file_that_cannot_be_written_is_named_and_left_sound(store, pragma, cause):
-    store._file.query(f"PRAGMA {pragma}")
+    store.file.query(f"PRAGMA {pragma}")
     with pytest.raises(ForkloreError, match=cause):
         store.append("main", store.head(), drafts(*["x" * 1000] * 100))
     assert texts(store.history()) == "abcde"

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 from forklore import scenarios
 from forklore.events import ForkloreError
-from forklore.scenarios.files import locate, parse, parse_setting
+from forklore.scenarios.files import locate, parse
 from forklore.sim.engine.rules import Rules
 from forklore.sim.engine.scenario import rules_of
+from forklore.sim.engine.typed import parse_setting
 from forklore.sim.systems import BUILT_IN
 
 CLEAN = 'title = "Café – noir"\n[trackers.plan]\nsplit_chance = 0.1\n'

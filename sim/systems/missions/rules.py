@@ -34,7 +34,7 @@ def _gauges(rules: Rules) -> Iterator[Gauge]:
     yield Gauge("missions.ready", is_ready, "a mission could start now")
 
 
-@missions.due
+@missions.routine
 def _each_period(rules: Rules) -> Iterator[dict[str, object]]:
     if missions.settings(rules).automatic:
         yield {"action": "missions.mission", "every": period(rules), "when": "missions.ready"}

@@ -40,3 +40,10 @@ class TrackerResolved(Event):
     tracker: str
     winner: Faction
     cause: Cause
+
+
+@event("tracker.added")
+class TrackerAdded(Event):
+    tracker: str
+    name: str
+    position: int

@@ -35,3 +35,8 @@ def _dropped(event: events.FactionDropped, story: Story) -> str:
 @trackers.tells(events.TrackerResolved)
 def _resolved(event: events.TrackerResolved, story: Story) -> str:
     return f"{title(story, event.tracker)} is settled: a win for {_FACTIONS[event.winner]}."
+
+
+@trackers.tells(events.TrackerAdded)
+def _added(event: events.TrackerAdded, story: Story) -> str:
+    return f"A new plan is afoot: {event.name}, at {event.position}."

@@ -8,6 +8,7 @@ from forklore.sim.engine.kit import FrozenMap, Gauge, Rules, System, View
 from forklore.sim.systems.trackers.events import (
     Faction,
     FactionDropped,
+    TrackerAdded,
     TrackerMoved,
     TrackerResolved,
     TrackerSplit,
@@ -41,6 +42,11 @@ def _start(rules: Rules) -> Tracks:
     return FrozenMap(
         {key: Track(one.first_position) for key, one in trackers.settings(rules).items()}
     )
+
+
+@trackers.on(TrackerAdded)
+def _added(tracks: Tracks, event: TrackerAdded) -> Tracks:
+    return tracks.set(event.tracker, Track(event.position))
 
 
 @trackers.on(TrackerMoved)

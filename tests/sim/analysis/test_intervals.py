@@ -6,9 +6,10 @@ from forklore.sim.analysis import intervals
 from forklore.sim.analysis.tally import Tally
 
 
-def test_a_rate_has_the_exact_binomial_interval():
-    _, *ends = intervals.mean(Tally({0: 97, 1: 3}), 0.05)
-    assert ends == pytest.approx(stats.binomtest(3, 100).proportion_ci())
+@pytest.mark.parametrize(("wins", "method"), [(3, "exact"), (45, "wilson")])
+def test_a_rate_has_a_binomial_interval(wins, method):
+    _, *ends = intervals.mean(Tally({0: 100 - wins, 1: wins}), 0.05)
+    assert ends == pytest.approx(stats.binomtest(wins, 100).proportion_ci(method=method))
 
 
 def test_a_symmetric_sample_has_students_interval():

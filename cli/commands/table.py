@@ -1,0 +1,103 @@
+"""start, play, record, undo and amend."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from forklore import sim
+from forklore.cli import options, output
+from forklore.cli.commands.looking import tell
+
+if TYPE_CHECKING:
+    from forklore.sim import Run
+
+
+def start(
+    scenario: options.ScenarioName,
+    db: Annotated[Path, Option(metavar="FILE", help="The new campaign's file.")],
+    seed: options.Seed = None,
+    set: options.Settings = None,
+    overwrite: options.Overwrite = False,
+    json: options.Json = False,
+) -> None:
+    """Open a campaign for a real table, with nothing played yet."""
+    started = sim.start(options.scenario(scenario, set), db, seed=seed, overwrite=overwrite)
+    if json:
+        output.json(started)
+        return
+    output.say(f"Started {db}, with seed {started.seed}.")
+    output.hint("Play its schedule", "play", db)
+    output.hint("Or record what happens", "record", db, "note", "text=We begin.")
+    output.hint("All that can be recorded", "scenarios", scenario)
+
+
+def play(
+    db: options.Db,
+    auto: Annotated[
+        list[str] | None,
+        Option(metavar="WHO", help="Leave a character or a side to its policy and the seed."),
+    ] = None,
+    roll: Annotated[
+        bool, Option("--roll", help="Roll and draw for everyone; ask only for choices.")
+    ] = False,
+    branch: options.Branch = "main",
+) -> None:
+    """Play at the terminal, with your own dice and choices."""
+    from forklore.cli.prompts import Terminal
+
+    Terminal(db, branch, auto or [], roll).play()
+
+
+def record(
+    db: options.Db,
+    action: Annotated[
+        str, Argument(metavar="ACTION", help="`forklore scenarios NAME` lists them.")
+    ],
+    arguments: Annotated[
+        list[str] | None, Argument(metavar="[KEY=VALUE]...", help="Its arguments.")
+    ] = None,
+    dice: Annotated[
+        list[str] | None,
+        Option(metavar="FACES", help="The faces, cards and choices that came up: 3,4 or QH."),
+    ] = None,
+    branch: options.Branch = "main",
+    json: options.Json = False,
+) -> None:
+    """Append one action, with its dice given or rolled."""
+    from forklore.cli.importers.sheets import faces_in
+    from forklore.sim.campaign.recording import record_typed
+
+    first, recorded = record_typed(
+        db, branch, action, arguments or [], faces_in(",".join(dice or ()))
+    )
+    if json:
+        output.json(recorded)
+        return
+    tell(sim.replay(db, branch=branch, start=first, stop=recorded.events))
+    output.say(f"Recorded events {first} to {recorded.events}.")
+
+
+def undo(db: options.Db, branch: options.Branch = "main", json: options.Json = False) -> None:
+    """Take the last step back. Nothing is erased."""
+    _report(sim.undo(db, branch=branch), json)
+
+
+def amend(
+    db: options.Db,
+    answers: Annotated[
+        list[str], Argument(metavar="SEQ=VALUE...", help="An event, and its right answer.")
+    ],
+    branch: options.Branch = "main",
+    json: options.Json = False,
+) -> None:
+    """Correct an earlier roll, and apply all that came since."""
+    _report(sim.amend(db, options.numbered(answers, "137=12"), branch=branch), json)
+
+
+def _report(run: "Run", json: bool) -> None:
+    if json:
+        output.json(run)
+    else:
+        output.notes(run.notes)
+        output.say(f"Branch {run.branch} now has {run.events:,} events.")

@@ -1,0 +1,149 @@
+"""import and export."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TextIO
+
+from typer import Argument, Option
+
+from forklore import sim
+from forklore.cli import options, output
+from forklore.cli.commands.looking import say_what_is_missing
+from forklore.events.errors import ForkloreError
+
+if TYPE_CHECKING:
+    from forklore.cli.importers.rows import Reading
+
+
+def import_(
+    file: Annotated[
+        Path, Argument(metavar="FILE", help="An export, a CSV or TSV, or messages.db.")
+    ],
+    db: Annotated[Path, Option(metavar="FILE", help="The campaign to add to, or to make.")],
+    map: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN=HEADING", help="Name a column: who, kind, total, natural, day."),
+    ] = None,
+    die: Annotated[
+        int, Option(metavar="SIDES", min=2, max=10**6, help="The die of natural rolls.")
+    ] = 20,
+    scenario: Annotated[
+        str | None, Option(metavar="NAME", help="The rules, if the campaign is new.")
+    ] = None,
+    branch: options.Branch = "main",
+    overwrite: options.Overwrite = False,
+    json: options.Json = False,
+) -> None:
+    """Bring in an export, a ledger, a sheet of rolls or a Foundry log.
+
+    It is all or nothing, and rows that the campaign has already are not added again.
+    """
+    from forklore.cli.importers import applying, foundry, rows, sheets
+    from forklore.events.transfer import is_export
+    from forklore.scenarios.text import read_lines
+    from forklore.sim.engine.typed import assignments
+
+    if db.exists() and file.exists() and db.samefile(file):
+        raise ForkloreError(f"{db} is the file being imported; name another for the campaign")
+    lines = read_lines(file, rows.MAX_IMPORT_BYTES)
+    blank = []
+    while (first := next(lines, None)) is not None and not first.strip():
+        blank.append(first)
+    if first is None:
+        raise ForkloreError(f"{file} is empty")
+    lines = chain(blank, [first], lines)
+    if is_export(first):
+        events = sim.restore(lines, db, overwrite=overwrite, name=str(file))
+        told = (
+            f"Restored {events:,} events into {db}." if events else f"{db} has all of it already."
+        )
+        output.json({"imported": events, "skipped": [], "assumed": {}}) if json else output.say(
+            told
+        )
+        return
+    is_foundry = first.lstrip().startswith("{") or file.suffix == ".db"
+    reading = foundry.read(lines) if is_foundry else sheets.read(file, assignments(map or ()), die)
+    if not reading.rows:
+        skipped = "".join(f"; {len(at):,} skipped: {why}" for why, at in reading.skipped.items())
+        raise ForkloreError(f"{file} has nothing to import{skipped}")
+    added = applying.apply(
+        reading, file, db, branch, options.scenario(scenario) if scenario else None, overwrite
+    )
+    _account(reading, added, db, json)
+
+
+def _account(reading: "Reading", added: int, db: Path, json: bool) -> None:
+    assumed = {what: count for what, count in reading.assumed.items() if count and added}
+    if json:
+        skipped = [{"reason": why, "rows": sorted(lines)} for why, lines in reading.skipped.items()]
+        output.json({"imported": added, "skipped": skipped, "assumed": assumed})
+        return
+    noun = "action" if reading.kind == "ledger" else "roll"
+    output.say(f"Imported {added:,} {noun}{'s' * (added != 1)} into {db}.")
+    for why, lines in reading.skipped.items():
+        some = ", ".join(str(line) for line in sorted(lines)[:8]) + ", ..." * (len(lines) > 8)
+        output.notes([f"Skipped {len(lines):,}: {why} (row {some})."])
+    if not reading.skipped:
+        output.say("Nothing was skipped.")
+    output.notes(f"Of the file's rolls, {count:,} {what}." for what, count in assumed.items())
+    output.hint("See it", "replay" if reading.kind == "ledger" else "show", db)
+
+
+def export(
+    db: options.Db,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Where to write; by default, stdout.")
+    ] = None,
+    csv: Annotated[bool, Option("--csv", help="One branch's events, for a spreadsheet.")] = False,
+    branch: Annotated[str | None, Option(metavar="NAME", help="The branch, with --csv.")] = None,
+) -> None:
+    """Write a whole campaign as JSON Lines, or a branch as CSV."""
+    options.require_derived(out)
+    if branch and not csv:
+        raise ForkloreError("an export holds every branch; --branch goes with --csv")
+    say_what_is_missing(db, branch or "main")
+    # Without a BOM, Excel takes UTF-8 for Windows-1252.
+    with _written(out, "utf-8-sig" if csv else "utf-8") as stream:
+        if csv:
+            _write_csv(db, branch or "main", stream)
+        else:
+            stream.writelines(sim.export(db))
+    if out:
+        output.say(f"Wrote {out}.")
+
+
+def _write_csv(db: Path, branch: str, stream: TextIO) -> None:
+    import orjson
+
+    own = ("actor", "purpose", "expression", "total", "faces", "source", "text")
+    write = output.csv_writer(("seq", "step", "day", "type", *own, "data"), stream)
+    for event in sim.log(db, branch=branch):
+        data = orjson.dumps(event.data).decode()
+        write(
+            (
+                event.seq,
+                event.step,
+                event.day,
+                event.type,
+                *(event.data.get(key) for key in own),
+                data,
+            )
+        )
+
+
+@contextmanager
+def _written(path: Path | None, encoding: str) -> Iterator[TextIO]:
+    """An export that fails half way must not replace a whole one."""
+    if path is None:
+        yield sys.stdout
+        return
+    draft = path.with_name(f".{path.name}.tmp")
+    try:
+        with draft.open("w", encoding=encoding, newline="") as stream:
+            yield stream
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,80 @@
+"""Applying an importer's rows through the rules: all of them, or none."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import orjson
+
+from forklore.cli.importers.rows import Reading, Row
+from forklore.events.errors import ForkloreError
+from forklore.sim.campaign.running import has_horizon
+from forklore.sim.campaign.session import Session, new_session, session
+from forklore.sim.engine.clock import ActionRequested
+from forklore.sim.engine.rules import Rules
+from forklore.sim.engine.scenario import Scenario
+from forklore.sim.systems.plugins import catalogue
+
+
+def apply(
+    reading: Reading, file: Path, db: Path, branch: str, scenario: Scenario | None, overwrite: bool
+) -> int:
+    """Returns how many rows were added. The others are noted in `reading` as skipped."""
+    added = 0
+    with _opened(db, branch, scenario, overwrite, file) as (table, known):
+        is_ledger = reading.kind == "ledger"
+        step = table.game.step
+        # Rolls are only a record. Their days must not make plans move or the campaign end.
+        keeps_days = is_ledger or not (step.rules.due or has_horizon(step))
+        for row in reading.rows if is_ledger else _by_day(reading.rows):
+            if row.key in known:
+                reading.skip(row.line, "imported before")
+                continue
+            try:
+                _apply_row(table, row, keeps_days)
+            except ForkloreError as error:
+                cause = "; ".join(str(error).splitlines())
+                raise ForkloreError(
+                    f"{file}, row {row.line}: {cause}. Nothing was imported."
+                ) from None
+            added += 1
+        if added and not keeps_days:
+            reading.assumed[
+                f"were put on day {step.day}, so that no day of the campaign passes"
+            ] = added
+    return added
+
+
+def _apply_row(table: Session, row: Row, keeps_days: bool) -> None:
+    today = table.game.step.day
+    if row.day and row.day < today and row.typed:
+        raise ForkloreError(f"it is for day {row.day}, and the campaign has reached day {today}")
+    if row.day and row.day > today and keeps_days:
+        table.do("end-day", {"days": row.day - today})
+    arguments = {key: value for key, value in row.arguments.items() if value is not None}
+    if row.typed:
+        arguments = table.typed(row.action, {key: str(value) for key, value in arguments.items()})
+    elif "who" in arguments:
+        arguments["who"] = table.key_of(str(arguments["who"]))
+    table.do(row.action, arguments, row.dice, row.key)
+
+
+def _by_day(rows: list[Row]) -> list[Row]:
+    return sorted(rows, key=lambda row: row.day or 0)
+
+
+@contextmanager
+def _opened(
+    db: Path, branch: str, scenario: Scenario | None, overwrite: bool, file: Path
+) -> Iterator[tuple[Session, set[str]]]:
+    """The campaign, and the fingerprints of the rows that it has."""
+    if db.exists() and not overwrite:
+        with session(db, branch) as (table, timeline):
+            requests = timeline.history.of_type(ActionRequested.event_type)
+            yield table, {orjson.loads(request.data)["row"] for request in requests}
+        return
+    if branch != "main":
+        raise ForkloreError(f"{db} is a new campaign, so it has only the branch 'main'")
+    blank = Scenario("imported", Rules({"title": f"The record of {file.name}"}, catalogue()))
+    with new_session(scenario or blank, db, None if scenario else 0, overwrite) as table:
+        yield table, set()

@@ -1,0 +1,128 @@
+"""A whole campaign as JSON Lines and back: every branch, head and hash. It needs no rules."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
+from typing import Any
+
+import orjson
+
+from forklore.events.codec import MISREAD
+from forklore.events.errors import DamagedLog, ForkloreError
+from forklore.events.history import Head, History
+from forklore.events.schema import FORMAT_VERSION, LINE
+from forklore.events.store import MAIN, Store
+
+_COLUMNS: dict[str, dict[str, Any]] = {
+    "line": {"id": int, "branch": str, "parent": int | None, "after": int},
+    "branch": {"id": int, "name": str, "parent": str | None, "forked_at": int},
+    "head": {"id": int, "branch": str, "line": int, "seq": int, "hash": str},
+    "event": {
+        "line": int,
+        "seq": int,
+        "step": int,
+        "day": int,
+        "type": str,
+        "version": int,
+        "data": dict,
+        "hash": str,
+    },
+}
+_TABLES = {"line": "lines", "branch": "branches", "head": "heads", "event": "events"}
+
+
+def export_lines(store: Store) -> Iterator[bytes]:
+    """The last line counts the others, so that an export that was cut short is known for one."""
+    with store.file.reading():
+        tree = {
+            kind: store.file.query(f"SELECT * FROM {_TABLES[kind]} ORDER BY id")
+            for kind in ("line", "branch", "head")
+        }
+        lines = list(store.lines())
+    count = 0
+    for row in _rows(tree, lines):
+        count += 1
+        yield orjson.dumps(row, default=bytes.hex, option=orjson.OPT_APPEND_NEWLINE)
+    yield orjson.dumps({"kind": "end", "rows": count}, option=orjson.OPT_APPEND_NEWLINE)
+
+
+def _rows(tree: dict[str, list[Any]], lines: list[tuple[History, int]]) -> Iterator[dict[str, Any]]:
+    yield {"kind": "forklore", "format": FORMAT_VERSION}
+    for kind, rows in tree.items():
+        yield from ({"kind": kind, **dict(zip(_COLUMNS[kind], row, strict=True))} for row in rows)
+    for history, first in lines:
+        for record in history.read(first):
+            fields = record._asdict() | {"data": orjson.Fragment(record.data)}
+            yield {"kind": "event", "line": history.head.line, **fields}
+
+
+def is_export(first_line: str) -> bool:
+    try:
+        return bool(orjson.loads(first_line)["kind"] == "forklore")
+    except MISREAD:
+        return False
+
+
+def restore(store: Store, lines: Iterable[str], name: str) -> int:
+    """Fill a new store from an export, and check its chain. Returns the number of events."""
+    with store.transaction():
+        try:
+            for kind, rows in groupby(_read(lines, name), key=lambda row: row[0]):
+                while batch := [row for _, row in islice(rows, 5000)]:
+                    store.file.insert(_TABLES[kind], len(batch[0]), batch)
+            store.head(MAIN)
+            events = sum(sum(1 for _ in history.read(first)) for history, first in store.lines())
+            for branch in store.branches():
+                store.history(branch.name)[branch.events]
+        except DamagedLog as damage:
+            raise DamagedLog(
+                f"{name}{str(damage).removeprefix(str(store.path))}", damage.seq
+            ) from None
+    return events
+
+
+def holds(store: Store, lines: Iterable[str], name: str) -> bool:
+    """Whether every branch of an export is, or once was, in the store just as it was exported."""
+    heads = {row[1]: Head(*row[2:]) for kind, row in _read(lines, name) if kind == "head"}
+    sql = "SELECT 1 FROM heads WHERE branch = ? AND seq = ? AND hash = ?"
+    return all(store.file.query(sql, branch, head.seq, head.hash) for branch, head in heads.items())
+
+
+def _read(lines: Iterable[str], name: str) -> Iterator[tuple[str, tuple[Any, ...]]]:
+    count, ended = 0, False
+    for number, text in enumerate(lines, 1):
+        if not text.strip():
+            continue
+        try:
+            row = orjson.loads(text)
+            if ended:
+                raise ValueError("it comes after the end")
+            if row["kind"] == "forklore" and row["format"] > FORMAT_VERSION:
+                raise ForkloreError(
+                    f"{name} has format {row['format']}; upgrade Forklore to read it"
+                )
+            ended = row["kind"] == "end"
+            if ended and row["rows"] != count:
+                raise ValueError(f"it counts {row['rows']} rows before it, and there are {count}")
+            stored = None if row["kind"] in ("forklore", "end") else _stored(row)
+        except MISREAD as error:
+            cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+            raise DamagedLog(f"{name}, line {number}, is no row of an export: {cause}") from None
+        count += 1
+        if stored:
+            yield row["kind"], stored
+    if not ended:
+        raise DamagedLog(f"{name} has been cut short: its last line is missing")
+
+
+def _stored(row: dict[str, Any]) -> tuple[Any, ...]:
+    values = {}
+    for column, kind in _COLUMNS[row["kind"]].items():
+        values[column] = value = row[column]
+        if not isinstance(value, kind) or (isinstance(value, int) and not 0 <= value < LINE // 100):
+            raise ValueError(f"its {column} is wrong")
+    if "hash" in values:
+        values["hash"] = bytes.fromhex(values["hash"])
+    if row["kind"] == "event":
+        values["line"] = values["line"] * LINE + values["seq"]
+        values["data"] = orjson.dumps(values["data"]).decode()
+    return tuple(values.values())

@@ -1,0 +1,118 @@
+"""A real table's campaign: start it, record what happens, and put mistakes right."""
+
+from collections.abc import Iterable, Mapping
+
+from forklore.events.errors import ForkloreError
+from forklore.events.store import MAIN
+from forklore.sim.campaign.forking import prepare
+from forklore.sim.campaign.inputs import gather
+from forklore.sim.campaign.reapplying import Reapplier
+from forklore.sim.campaign.recorder import Recorder
+from forklore.sim.campaign.results import Run
+from forklore.sim.campaign.session import new_session, session
+from forklore.sim.campaign.timeline import Path, Timeline, opened
+from forklore.sim.engine.clock import ActionRequested
+from forklore.sim.engine.scenario import Scenario
+from forklore.sim.engine.settings import Refused
+from forklore.sim.engine.typed import assignments
+
+_REQUEST = ActionRequested.event_type
+
+
+def start(scenario: Scenario, db: Path, *, seed: int | None = None, overwrite: bool = False) -> Run:
+    """Open a campaign with nothing played yet."""
+    with new_session(scenario, db, seed, overwrite) as table:
+        return Run._of(table.game, MAIN, table.recorder.seq, [])
+
+
+def record(
+    db: Path,
+    action: str,
+    arguments: Mapping[str, object] | None = None,
+    *,
+    dice: Iterable[int | str] = (),
+    branch: str = MAIN,
+) -> Run:
+    """Append one action. `dice` are the faces, cards and choices that came up, in their order.
+
+    Whatever they leave unanswered is rolled. An action that a rule forbids raises `Refused`.
+    """
+    with session(db, branch) as (table, _):
+        table.do(action, arguments or {}, dice)
+    return Run._of(table.game, branch, table.recorder.seq, [])
+
+
+def record_typed(
+    db: Path, branch: str, action: str, words: Iterable[str], dice: Iterable[str]
+) -> tuple[int, Run]:
+    """`record`, with the arguments as `KEY=VALUE` text. Also gives the first new event's number."""
+    with session(db, branch) as (table, timeline):
+        table.do(action, table.typed(action, assignments(words)), dice)
+    return len(timeline.history) + 1, Run._of(table.game, branch, table.recorder.seq, [])
+
+
+def undo(db: Path, *, branch: str = MAIN) -> Run:
+    """Take back the last step, or all the turns of a long action that a person asked for."""
+    with opened(db, branch) as timeline:
+        return _rewind(timeline, _before_last_step(timeline))
+
+
+def undo_answer(db: Path, branch: str) -> Run:
+    """Go back to before the last thing that a person gave. Less would only be played again."""
+    with opened(db, branch) as timeline:
+        history = timeline.history
+        given = (history[seq] for seq in range(len(history), 0, -1))
+        last = next(
+            (one.seq for one in given if one.type == _REQUEST or '"source":"person"' in one.data), 1
+        )
+        return _rewind(timeline, history.step_around(last)[0] - 1)
+
+
+def _rewind(timeline: Timeline, to: int) -> Run:
+    if not to:
+        raise Refused("there is nothing to undo")
+    history, game = timeline.history, timeline.game(to)
+    timeline.store.rewind(history, to)
+    return Run._of(
+        game, history.branch, to, [f"Took back events {to + 1} to {len(history)}.", _kept(timeline)]
+    )
+
+
+def amend(db: Path, answers: Mapping[int, object], *, branch: str = MAIN) -> Run:
+    """Correct earlier rolls, draws or choices, and apply again all that people have done since.
+
+    What is no longer legal is left out and noted. It stops at the present.
+    """
+    if not answers:
+        raise ForkloreError("name an event and its right answer, as in 137=12")
+    with opened(db, branch) as timeline:
+        point = max(1, timeline.resolve(min(answers)) - 1)
+        boundary = timeline.boundary_before(point)
+        game, inputs = prepare(timeline, boundary, None, answers, "person")
+        recorder = Recorder(timeline.store, branch, timeline.history.head, timeline.rules)
+        recorder.branch_from(
+            timeline.history, boundary, boundary if timeline.other_rules() else point
+        )
+        player = Reapplier(game, recorder, inputs, faithful=True)
+        while player.play_step() and not player.at_present:
+            pass
+        player.finish()
+        recorder.commit()
+        return Run._of(player.game, branch, recorder.seq, [*player.notes, _kept(timeline)])
+
+
+def _before_last_step(timeline: Timeline) -> int:
+    history = timeline.history
+    boundary = history.step_around(len(history))[0] - 1
+    if not boundary or history[boundary + 1].type == _REQUEST:
+        return boundary
+    asked = max((record.seq for record in history.of_type(_REQUEST)), default=0)
+    if asked:
+        since = gather(timeline.cursor(asked - 1), history.read(asked))
+        if len(since.steps) == 1 and since.present.straight_after:
+            return asked - 1
+    return boundary
+
+
+def _kept(timeline: Timeline) -> str:
+    return f"The old line is kept as the branch '{timeline.store.last_child(timeline.history.branch)}'."

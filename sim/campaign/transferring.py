@@ -1,0 +1,51 @@
+"""A whole campaign out to JSON Lines, and back."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path as FilePath
+
+from forklore.events import transfer
+from forklore.events.errors import ForkloreError
+from forklore.events.snapshots import Snapshot
+from forklore.events.store import Store
+from forklore.sim.campaign.recorder import SNAPSHOT_EVERY
+from forklore.sim.campaign.saving import SNAPSHOT_VERSION, save_state
+from forklore.sim.campaign.timeline import MissingSystem, Path, Timeline
+
+
+def export(db: Path) -> Iterator[str]:
+    """The lines of a campaign's export, with all its branches. Its systems need not be loaded."""
+    with Store.open(db) as store:
+        yield from (line.decode() for line in transfer.export_lines(store))
+
+
+def restore(
+    lines: Iterable[str], db: Path, *, overwrite: bool = False, name: str = "the export"
+) -> int:
+    """Make a campaign's file from the lines of an export, and return how many events it added.
+
+    A file that holds them all already is left alone. Errors call the export by `name`.
+    """
+    if FilePath(db).exists() and not overwrite:
+        with Store.open(db) as store:
+            if transfer.holds(store, lines, name):
+                return 0
+        raise ForkloreError(f"{db} holds another history; choose another name, or pass --overwrite")
+    with Store.create(db, overwrite=overwrite) as store, store.transaction():
+        events = transfer.restore(store, lines, name)
+        with suppress(MissingSystem):
+            for history, first in store.lines():
+                _take_snapshots(Timeline(store, history), first)
+    return events
+
+
+def _take_snapshots(timeline: Timeline, first: int) -> None:
+    cursor, last = timeline.cursor(first - 1), first - 1
+    for record, following in pairwise(timeline.history.read(first)):
+        cursor.feed(record)
+        if following.step != record.step and record.seq - last >= SNAPSHOT_EVERY:
+            state, last = save_state(timeline.rules, cursor.world, cursor.progress), record.seq
+            timeline.store.snapshots.save(
+                Snapshot(record.seq, record.hash, SNAPSHOT_VERSION, state)
+            )

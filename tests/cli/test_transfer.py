@@ -1,0 +1,221 @@
+import csv
+import json
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from forklore import sim
+from forklore.cli.app import main
+from stored import records
+
+TABLE = '[mutation]\n[characters.ana]\nname = "Añá"\n[trackers.plan]\nevery = 2\n'
+LEDGER = """day,action,actor,arguments,dice
+1,check,Añá,stat=boldly difficulty=8,9
+,note,,text=Ana's plan; take two,
+2,roll,ana,expression=2d6,"3,4"
+2,roll,ana,expression=2d6,"3,4"
+2,end-day,,,6
+4,note,,"text=""=1+1"" ",
+"""
+ROLLS = """Episode,Time,Player,Character,Type of Roll,Total Value,Natural Value,Notes
+33.1,0:10:00,P,Vex,Stealth,25,18,
+33.2,0:11:00,P,Vex,Attack,Nat20,null,wow
+33.2,0:12:00,Q,Grog,Damage,14,9,
+34,0:01:00,Q,Grog,Attack,Unknown,Unknown,
+34,0:02:00,Q,Grog,Attack,7,,
+"""
+
+
+def rolled():
+    return [
+        (e.day, e.data["actor"], e.data["total"], e.data["faces"])
+        for e in sim.log("t.db", type="dice.rolled")
+    ]
+
+
+@pytest.fixture
+def table(forklore, here):
+    (here / "s.toml").write_text(TABLE, encoding="utf-8")
+    forklore("start s.toml --db t.db --seed 1")
+
+
+def test_an_export_restores_whole_and_only_once(forklore, here):
+    forklore("run tracker --seed 3 --db t.db")
+    forklore("fork t.db side --answer 2=1")
+    forklore("fork t.db deep --branch side --at 7 --seed 2")
+    forklore("undo t.db")
+    forklore("export t.db --out t.jsonl")
+    forklore("import t.jsonl --db copy.db")
+    assert sim.branches("copy.db") == sim.branches("t.db")
+    assert all(
+        records("copy.db", one.name) == records("t.db", one.name) for one in sim.branches("t.db")
+    )
+    assert forklore("export copy.db").out == (here / "t.jsonl").read_text("utf-8")
+    assert "all of it already" in forklore("import t.jsonl --db copy.db").out
+    forklore("verify copy.db")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda lines: lines[:-3], "cut short"),
+        (lambda lines: lines[:8] + lines[9:], "rows before it"),
+        (
+            lambda lines: [line.replace('"position":4', '"position":5') for line in lines],
+            "event 3 of branch 'main'",
+        ),
+        (lambda lines: [lines[0].replace(":1", ":2"), *lines[1:]], "format 2"),
+    ],
+)
+def test_a_spoilt_export_is_refused_and_leaves_no_file(forklore, here, spoil, cause):
+    forklore("run tracker --seed 3 --db t.db")
+    (here / "t.jsonl").write_text("".join(spoil(list(sim.export("t.db")))), encoding="utf-8")
+    assert cause in forklore("import t.jsonl --db copy.db", code=2).err
+    assert sorted(path.name for path in here.iterdir()) == ["t.db", "t.jsonl"]
+
+
+def test_a_ledger_is_applied_through_the_rules_and_only_its_new_rows(forklore, here, table):
+    (here / "l.csv").write_text(LEDGER, encoding="utf-8")
+    forklore("import l.csv --db t.db")
+    assert rolled() == [
+        (1, "ana", 9, [9]),
+        (2, "ana", 7, [3, 4]),
+        (2, "ana", 7, [3, 4]),
+        (2, None, 6, [6]),
+    ]
+    assert [(e.day, e.data["text"]) for e in sim.log("t.db", type="note")] == [
+        (1, "Ana's plan; take two"),
+        (4, "=1+1"),
+    ]
+    before = records("t.db")
+    assert "Skipped 6: imported before" in forklore("import l.csv --db t.db").out
+    assert records("t.db") == before
+    (here / "l.csv").write_text(LEDGER + "4,note,,text=More,\n", encoding="utf-8")
+    assert forklore("import l.csv --db t.db --json").json["imported"] == 1
+    forklore("verify t.db")
+    forklore("export t.db --csv --out t.csv")
+    with (here / "t.csv").open(encoding="utf-8-sig") as exported:
+        assert "'=1+1" in [row["text"] for row in csv.DictReader(exported)]
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("5,check,ana,stat=boldly difficulty=8,13", "cannot show 13"),
+        ("3,note,,text=x,", "has reached day 4"),
+        ("x,note,,text=x,", "no whole number"),
+    ],
+)
+def test_a_ledger_is_all_or_nothing_and_names_the_row(forklore, here, table, row, cause):
+    (here / "l.csv").write_text(LEDGER + row, encoding="utf-8")
+    error = forklore("import l.csv --db t.db", code=2).err
+    assert ("l.csv, row 8" in error, cause in error, len(records("t.db"))) == (True, True, 1)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_ledger_as_a_spreadsheet_saves_it_is_the_same_ledger(forklore, here, table, encoding):
+    (here / "clean.csv").write_text(LEDGER, encoding="utf-8")
+    forklore("import clean.csv --db t.db")
+    header, *rows = csv.reader(LEDGER.splitlines())
+    with (here / "saved.csv").open("w", encoding=encoding, newline="") as saved:
+        csv.writer(saved, delimiter=";").writerows(
+            [["My ledger"], [], [f" {h.upper()} " for h in header], [""] * 5, *rows]
+        )
+    assert forklore("import saved.csv --db t.db --json").json["imported"] == 0
+
+
+def test_a_sheet_of_rolls_as_real_ones_are(forklore, here):
+    (here / "r.csv").write_text(ROLLS)
+    assert (
+        "Skipped 1: no number in its total or natural roll (row 5)"
+        in forklore("import r.csv --db t.db").out
+    )
+    assert rolled() == [
+        (33, "Vex", 25, [18]),
+        (33, "Vex", 20, [20]),
+        (33, "Grog", 14, [9]),
+        (34, "Grog", 7, []),
+    ]
+    luck = sim.show("t.db").luck
+    assert (luck["Vex"].mean, luck["Vex"].expected, luck["Grog"].rolls, luck["Grog"].z) == (
+        19,
+        10.5,
+        2,
+        None,
+    )
+    assert "lucky" in forklore("show t.db").out
+    forklore("verify t.db")
+    forklore("fork t.db same --at 1")
+    assert records("t.db", "same") == records("t.db")
+
+
+def test_map_names_the_columns_that_are_not_found(forklore, here):
+    (here / "r.tsv").write_text("Wer\tWurf\tName\nAna\t12\tx\n")
+    assert "--map total=" in forklore("import r.tsv --db t.db", code=2).err
+    forklore("import r.tsv --db t.db --map who=wer --map total=Wurf")
+    assert rolled() == [(1, "Ana", 12, [])]
+
+
+def message(key, time, *totals, **more):
+    die = {"faces": 20, "results": [{"result": 3, "active": False}, {"result": 17, "active": True}]}
+    rolls = [
+        json.dumps(
+            {"formula": "2d20kh + @mod[fire]", "total": total, "terms": [die, "+", {"number": 2}]}
+        )
+        for total in totals
+    ]
+    form = {"roll": rolls[0]} if len(rolls) == 1 else {"rolls": rolls}
+    return json.dumps(
+        {
+            "_id": key,
+            "timestamp": time,
+            "speaker": {"alias": "Ana"},
+            "flavor": "Stealth",
+            **form,
+            **more,
+        }
+    )
+
+
+def test_foundrys_journal_is_played_out_and_sorted(forklore, here):
+    lines = [
+        message("late", 10**9, 30, 31),
+        message("edited", 2, 1),
+        message("gone", 3, 99),
+        message("chat", 4),
+        message("edited", 2, 19),
+        '{"$$deleted": true, "_id": "gone"}',
+        '{"_id": "torn',
+    ]
+    (here / "messages.db").write_text("\n".join(lines))
+    report = forklore("import messages.db --db t.db --json").json
+    assert rolled() == [(1, "Ana", 19, [3, 17]), (2, "Ana", 30, [3, 17]), (2, "Ana", 31, [3, 17])]
+    assert sorted(row for skipped in report["skipped"] for row in skipped["rows"]) == [2, 3, 4, 7]
+    first = next(sim.log("t.db", type="dice.rolled")).data
+    assert (first["expression"], first["dropped"], first["purpose"]) == (
+        "2d20kh + @mod[fire]",
+        [0],
+        "Stealth",
+    )
+    assert forklore("import messages.db --db t.db --json").json["imported"] == 0
+    forklore("verify t.db")
+
+
+@settings(
+    max_examples=120,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+@given(
+    st.sampled_from([LEDGER, ROLLS, message("a", 1, 5, 6)]),
+    st.integers(0, 400),
+    st.integers(0, 9),
+    st.binary(max_size=3),
+)
+def test_a_mangled_file_is_imported_or_refused(here, sample, at, length, junk):
+    clean = sample.encode()
+    (here / "f.csv").write_bytes(clean[:at] + junk + clean[at + length :])
+    (here / "s.toml").write_text(TABLE, encoding="utf-8")
+    (here / "t.db").unlink(missing_ok=True)
+    code = main(["import", "f.csv", "--db", "t.db", "--scenario", "s.toml"])
+    assert (code, (here / "t.db").exists()) in [(0, True), (2, False)]

@@ -1,0 +1,67 @@
+"""The manual's examples run, and it leaves nothing out."""
+
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+from forklore import events, scenarios, sim
+from forklore.cli.app import COMMANDS, command_name
+from forklore.sim.systems import BUILT_IN, plugins
+
+ROOT = Path(__file__).parent.parent
+PAGES = {
+    str(path.relative_to(ROOT)): path.read_text("utf-8")
+    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+}
+BLOCK = re.compile(r"^```(\w+) ?(\S*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page, text in PAGES.items() if "```console" in text or page == "docs/python.md"],
+)
+def test_a_pages_examples_run_and_print_what_it_shows(page, forklore, here):
+    for language, file, body in BLOCK.findall(PAGES[page]):
+        if file:
+            (here / file).write_text(body, encoding="utf-8")
+        if language == "python" and file.startswith(("test_", "example")):
+            for name, test in runpy.run_path(file).items():
+                if name.startswith("test_"):
+                    test()
+        for command in body.split("$ forklore ")[1:] if language == "console" else ():
+            line, *shown = command.splitlines()
+            line, _, code = line.partition("  # exits with ")
+            plugins._files.clear()
+            printed = " ".join("".join(forklore(line, code=int(code or 0))).split())
+            assert [text for text in shown if " ".join(text.split()) not in printed] == []
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]+)", PAGES[page])
+    assert [link for link in links if not ((ROOT / page).parent / link).exists()] == []
+
+
+def test_every_command_is_in_the_manual():
+    assert [
+        name for name in map(command_name, COMMANDS) if f"`{name}" not in PAGES["docs/commands.md"]
+    ] == []
+
+
+@pytest.mark.parametrize("package", [events, scenarios, sim])
+def test_every_public_name_exists_and_is_in_the_manual(package):
+    assert [
+        name
+        for name in package.__all__
+        if not getattr(package, name) or f"`{name}" not in PAGES["docs/python.md"]
+    ] == []
+
+
+def test_every_system_and_built_in_is_in_the_manual():
+    names = [
+        *(f"[{name}" for name in BUILT_IN if name != "basics"),
+        *(f"`{name}`" for name in scenarios.built_ins()),
+    ]
+    assert [name for name in names if name not in PAGES["docs/scenarios.md"]] == []
