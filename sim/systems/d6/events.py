@@ -100,6 +100,7 @@ class Clashed(Event):
     opposing: bool
     damage: int = 0
     out_of_reach: bool = False
+    afterimage: bool = False
 
     @property
     def loser(self) -> str:

@@ -129,6 +129,8 @@ def _clashed(clash: events.Clashed, story: Story) -> str:
         told += f"; {loser} is down to {footing(story, clash.loser)}"
     elif clash.out_of_reach:
         told += ", but cannot get close"
+    elif clash.afterimage:
+        told += ", but hits only an afterimage"
     return f"{_round(story, clash.round)}{told}."
 
 

@@ -9,6 +9,7 @@ from forklore.sim.systems.d6.rolls import roll
 from forklore.sim.systems.d6.settings import Stat
 from forklore.sim.systems.d6.state import conflict, d6, footing, sheet
 from forklore.sim.systems.fighting import beat_down, still_up
+from forklore.sim.systems.mutation import strikes_afterimage
 
 
 def sides(view: View) -> tuple[list[str], list[str]]:
@@ -102,12 +103,13 @@ class Round:
         winner, loser = (attacker, target) if total > against else (target, attacker)
         margin = abs(total - against) if opposing else max(0, total - against)
         out_of_reach = margin > 0 and not self._reaches(winner, loser)
-        left = footing(step, loser)
-        damage = 0 if out_of_reach else min(margin, left)
-        step.emit(
-            Clashed(self.number, attacker, target, total, against, opposing, damage, out_of_reach)
-        )
-        if margin and not out_of_reach and damage == left:
+        hits = margin > 0 and not out_of_reach
+        afterimage = hits and self.is_fight and strikes_afterimage(step, loser)
+        lands, left = hits and not afterimage, footing(step, loser)
+        damage = min(margin, left) if lands else 0
+        met = self.number, attacker, target, total, against, opposing
+        step.emit(Clashed(*met, damage, out_of_reach, afterimage))
+        if lands and damage == left:
             self._drop(loser)
 
     def _reaches(self, winner: str, loser: str) -> bool:

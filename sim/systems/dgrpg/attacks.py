@@ -5,9 +5,10 @@ from typing import Annotated
 from forklore.sim.engine.kit import About, Actor, Refused, Step, View
 from forklore.sim.systems.dgrpg.events import Attacked
 from forklore.sim.systems.dgrpg.levels import require_present
-from forklore.sim.systems.dgrpg.minions import knows, minion, modifier, sheet
+from forklore.sim.systems.dgrpg.minions import holds_powers, knows, minion, modifier, sheet
 from forklore.sim.systems.dgrpg.state import dgrpg
 from forklore.sim.systems.dgrpg.vigour import is_frenzied, suffer
+from forklore.sim.systems.mutation import strikes_afterimage
 
 Edges = Annotated[int, About("tactical edges", 0, 1000)]
 
@@ -25,9 +26,10 @@ def attack(step: Step, actor: Actor, target: Actor, edges: Edges = 0) -> bool:
 def strike(step: Step, who: str, target: str, edges: int, shielding: str | None = None) -> bool:
     total = step.roll("d20", "dgrpg.attack", who) + _attack_bonus(step, who, edges)
     over = _defence(step, target)
-    damage = _damage(step, who, target) if total > over else None
+    afterimage = total > over and holds_powers(step, target) and strikes_afterimage(step, target)
+    damage = _damage(step, who, target) if total > over and not afterimage else None
     at_risk = not minion(step, target).vigour
-    step.emit(Attacked(who, target, total, over, damage, shielding))
+    step.emit(Attacked(who, target, total, over, damage, shielding, afterimage))
     if damage:
         suffer(step, target, at_risk)
     return damage is not None

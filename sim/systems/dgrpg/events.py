@@ -128,6 +128,7 @@ class Attacked(Event):
     over: int
     damage: int | None
     shielding: Actor | None
+    afterimage: bool = False
 
 
 @event("dgrpg.condition_gained")

@@ -42,8 +42,7 @@ from forklore.sim.systems.dgrpg.minions import (
 from forklore.sim.systems.dgrpg.specialities import OPENINGS, casts, pick, protector
 from forklore.sim.systems.dgrpg.state import Fight, dgrpg
 from forklore.sim.systems.dgrpg.vigour import collapse, rest, survives
-
-MAX_SIDE = 100
+from forklore.sim.systems.fighting import MAX_SIDE
 
 
 @frozen

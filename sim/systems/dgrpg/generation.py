@@ -39,7 +39,7 @@ def generate(step: Step, who: str) -> None:
     kind, sheet = step.rules.cast.kind(step, who), sheets(step, who)
     found = sheet.scores | _missing_scores(step, who, sheet)
     scores = tuple(found[name] for name in ATTRIBUTES)
-    vigour = full_vigour(step, sheet, scores, level(step, who))
+    vigour = full_vigour(dgrpg.settings(step), sheet, scores, level(step, who))
     step.emit(MinionGenerated(who, kind, scores, _specialise(step, who, sheet), vigour))
 
 
@@ -54,7 +54,8 @@ def bring_extra(step: Step, kind: str | None, in_party: bool, at_level: int | No
     rank = rank if at_level is None else at_level
     sheet, usual = sheet_of(step, kind), dgrpg.settings(step).generation.extra_score
     scores = tuple(getattr(sheet, attribute) or usual for attribute in ATTRIBUTES)
-    specialities, vigour = _specialise(step, who, sheet), full_vigour(step, sheet, scores, rank)
+    specialities = _specialise(step, who, sheet)
+    vigour = full_vigour(dgrpg.settings(step), sheet, scores, rank)
     step.emit(ExtraJoined(who, kind, name, rank, in_party, scores, specialities, vigour))
 
 

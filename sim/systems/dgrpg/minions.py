@@ -2,8 +2,11 @@
 
 from forklore.sim.engine.kit import Step, View
 from forklore.sim.systems import characters
+from forklore.sim.systems.dgrpg.settings import Dgrpg
 from forklore.sim.systems.dgrpg.sheets import ATTRIBUTES, Attribute, Sheet, Speciality
 from forklore.sim.systems.dgrpg.state import Minion, dgrpg, sheets
+
+_GUTSY = ATTRIBUTES.index("gutsy")
 
 
 def minion(view: View, who: str) -> Minion:
@@ -32,6 +35,11 @@ def knows(view: View, who: str, speciality: Speciality) -> bool:
     return speciality in minion(view, who).specialities
 
 
+def holds_powers(view: View, who: str) -> bool:
+    """Only a character can: an extra leaves no trace, and so has no Intensity to keep."""
+    return minion(view, who).extra is None
+
+
 def score(view: View, who: str, attribute: Attribute) -> int:
     return minion(view, who).scores[ATTRIBUTES.index(attribute)]
 
@@ -51,17 +59,17 @@ def modifier(step: Step, who: str, attribute: Attribute) -> int:
     return rule.default[at]
 
 
-def full_vigour(view: View, sheet: Sheet, scores: tuple[int, ...], level: int) -> int:
+def full_vigour(rule: Dgrpg, sheet: Sheet, scores: tuple[int, ...], level: int) -> int:
     """GUTSY counts by the default table under any scheme, so that Vigour is never a die."""
-    rule = dgrpg.settings(view)
     numbers = rule.of_class(sheet.minion_class)
-    gutsy = rule.modifiers.default[scores[ATTRIBUTES.index("gutsy")] - 1]
+    gutsy = rule.modifiers.default[scores[_GUTSY] - 1]
     first = sheet.max_vigour or numbers.vigour + gutsy
     return max(1, first + numbers.vigour_per_level * (level - 1))
 
 
 def max_vigour(view: View, who: str) -> int:
-    return full_vigour(view, sheet(view, who), minion(view, who).scores, level(view, who))
+    one = minion(view, who)
+    return full_vigour(dgrpg.settings(view), sheet_of(view, one.kind), one.scores, level(view, who))
 
 
 def spells_left(view: View, who: str) -> int:

@@ -108,6 +108,8 @@ def _attacked(event: events.Attacked, story: Story) -> str:
         verb = "ambushes" if "hidden" in minion(story.before, event.actor).conditions else "hits"
         left = _vigour_left(story, event.target)
         return f"{who} {verb} {whom} {numbers} for {event.damage}: {left}"
+    if event.afterimage:
+        return f"{who} swings at {whom} {numbers}, and hits only an afterimage."
     if event.damage is None:
         return f"{who} misses {whom} {numbers}."
     return f"{who} hits {whom} {numbers}, and does no harm."

@@ -11,6 +11,7 @@ from forklore.sim.systems.dgrpg.events import BlameShifted, Condition, Condition
 from forklore.sim.systems.dgrpg.generation import bring_extra, generate
 from forklore.sim.systems.dgrpg.levels import require_present
 from forklore.sim.systems.dgrpg.minions import (
+    holds_powers,
     knows,
     level,
     minion,
@@ -23,6 +24,7 @@ from forklore.sim.systems.dgrpg.sheets import Aim, Speciality
 from forklore.sim.systems.dgrpg.state import dgrpg
 from forklore.sim.systems.dgrpg.tasks import passes
 from forklore.sim.systems.dgrpg.vigour import wound
+from forklore.sim.systems.mutation import evade_hit
 
 MAX_LACKEYS = 10
 
@@ -44,6 +46,12 @@ def _open_to(view: View, fighters: Sequence[str], condition: Condition) -> list[
     ]
 
 
+def _hit(step: Step, foe: str, damage: int, cause: str) -> None:
+    """No armour stops a trap or a blast, but either may strike an afterimage."""
+    if not (holds_powers(step, foe) and evade_hit(step, foe)):
+        wound(step, foe, damage, cause)
+
+
 def _intimidate(step: Step, who: str, foes: list[str]) -> None:
     if timid := _open_to(step, foes, "cowed"):
         foe = pick(step, who, "dgrpg.intimidate", timid, "strongest")
@@ -56,7 +64,7 @@ def _spring_trap(step: Step, who: str, foes: list[str]) -> None:
     rule, trap = dgrpg.settings(step).sneak, f"{name(step, who)}'s trap"
     foe = step.pick(dict.fromkeys(foes, 1), "dgrpg.trap", who) if len(foes) > 1 else foes[0]
     if not passes(step, foe, "deft", rule.trap_target, "evasion", f"dodge {trap}", (who, "wily")):
-        wound(step, foe, step.roll(rule.trap_damage, "dgrpg.trap_damage", who), trap)
+        _hit(step, foe, step.roll(rule.trap_damage, "dgrpg.trap_damage", who), trap)
 
 
 def _hide(step: Step, who: str, foes: list[str]) -> None:
@@ -134,7 +142,7 @@ def _blast(step: Step, who: str, foes: list[str]) -> None:
         left.remove(foe := pick(step, who, "dgrpg.blast_target", left))
         to = f"blast {name(step, foe)}"
         if passes(step, who, "clever", rule.spell_target, "spell", to, against=(foe, "deft")):
-            wound(step, foe, step.roll(rule.blast_damage, "dgrpg.blast", who), "the blast")
+            _hit(step, foe, step.roll(rule.blast_damage, "dgrpg.blast", who), "the blast")
 
 
 def _weaken(step: Step, who: str, foe: str) -> None:

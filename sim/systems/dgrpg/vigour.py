@@ -7,8 +7,16 @@ from forklore.sim.systems.characters import LevelGained, characters, kill, put_o
 from forklore.sim.systems.dgrpg import policies
 from forklore.sim.systems.dgrpg.events import ConditionGained, FoughtOn, Harmed, Healed, Rested
 from forklore.sim.systems.dgrpg.levels import require_present
-from forklore.sim.systems.dgrpg.minions import knows, max_vigour, minion, sheet, sides, standing
-from forklore.sim.systems.dgrpg.state import dgrpg
+from forklore.sim.systems.dgrpg.minions import (
+    full_vigour,
+    knows,
+    max_vigour,
+    minion,
+    sheet,
+    sides,
+    standing,
+)
+from forklore.sim.systems.dgrpg.state import dgrpg, sheets
 from forklore.sim.systems.dgrpg.tasks import passes
 
 Points = Annotated[int, About("Vigour", 0, 1_000_000)]
@@ -92,10 +100,13 @@ def _promoted(step: Step, gained: LevelGained) -> None:
 
 def rest(step: Step) -> None:
     """A night restores some Vigour, and every spell."""
-    rested, gain, roster = {}, dgrpg.settings(step).vigour.rest, characters.state(step)
+    rule, roster, tables = dgrpg.settings(step), characters.state(step), sheets.all(step.rules)
+    rested = {}
     for who, one in dgrpg.state(step).minions.items():
-        if roster[who].status in ("standing", "out"):
-            vigour = min(one.vigour + gain, max_vigour(step, who))
+        member = roster[who]
+        if member.status in ("standing", "out"):
+            full = full_vigour(rule, tables[member.kind], one.scores, member.level)
+            vigour = min(one.vigour + rule.vigour.rest, full)
             if vigour != one.vigour or one.spells_cast:
                 rested[who] = vigour
     if rested:

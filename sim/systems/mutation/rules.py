@@ -104,13 +104,20 @@ def _held(view: View, actor: str, power: str | None) -> str:
     return fold(power or held[0])
 
 
+def strikes_afterimage(step: Step, victim: str) -> bool:
+    """Whether a hit misses after all. Every system's fights ask, and record it in their own way."""
+    return has_ability(step, victim, AFTERIMAGE) and step.chance(
+        mutation.settings(step).afterimage, "mutation.afterimage", victim
+    )
+
+
 @mutation.action("evade-hit", passive=True)
 def evade_hit(step: Step, actor: Actor) -> bool:
-    """Succeed if a hit on the actor misses, because it strikes their afterimage."""
-    if not has_ability(step, actor, AFTERIMAGE):
-        return False
-    missed = step.chance(mutation.settings(step).afterimage, "mutation.afterimage", actor)
-    if missed:
+    """Succeed if a hit on the actor misses, because it strikes their afterimage.
+
+    Fights see to this themselves. It is for harm that a scenario deals out.
+    """
+    if missed := strikes_afterimage(step, actor):
         step.emit(AfterimageStruck(actor))
     return missed
 

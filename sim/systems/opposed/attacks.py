@@ -7,7 +7,7 @@ from typing import Annotated, Literal, NamedTuple, cast
 from forklore.sim.engine.kit import About, Actor, Refused, Step, View, dice
 from forklore.sim.systems.characters import stat
 from forklore.sim.systems.fighting import beat_down, is_playing
-from forklore.sim.systems.mutation import bent_d12
+from forklore.sim.systems.mutation import bent_d12, strikes_afterimage
 from forklore.sim.systems.opposed import policies
 from forklore.sim.systems.opposed.events import Attacked
 from forklore.sim.systems.opposed.settings import Defence
@@ -83,22 +83,22 @@ def resolve(step: Step, actor: str, target: str, defence: Defence, strike: bool 
     """An attack above the defence hits. A Counter above the attack hits the attacker instead."""
     blow = _roll(step, actor, "strike" if strike else "attack")
     answer = Roll(0, 0) if defence == "none" else _roll(step, target, defence)
+    met = actor, target, strike, blow.total, defence, answer.total
     result: Literal["hit", "countered"]
     if blow.total > answer.total:
         result, victim, landed = "hit", target, blow
     elif defence == "counter" and answer.total > blow.total:
         result, victim, landed = "countered", actor, answer
     else:
-        step.emit(Attacked(actor, target, strike, blow.total, defence, answer.total, "missed"))
+        step.emit(Attacked(*met, "missed"))
+        return False
+    if strikes_afterimage(step, victim):
+        step.emit(Attacked(*met, "missed", afterimage=True))
         return False
     rule = opposed.settings(step)
     reduction = _reduction(step, victim, blocking=defence == "block")
     damage = max(0, (landed.total if rule.damage == "total" else landed.die) - reduction)
-    step.emit(
-        Attacked(
-            actor, target, strike, blow.total, defence, answer.total, result, reduction, damage
-        )
-    )
+    step.emit(Attacked(*met, result, reduction, damage))
     if damage and not hit_points(step, victim):
         beat_down(step, rule, victim)
     return result == "hit"

@@ -36,6 +36,7 @@ class Attacked(Event):
     """It costs the actor a maneuver, and the target one too if they defend.
 
     `damage` is what got past the `reduction`: to the target or, if it was countered, the actor.
+    A blow that would have landed, but struck an `afterimage`, has "missed".
     """
 
     actor: Actor
@@ -47,6 +48,7 @@ class Attacked(Event):
     result: Literal["hit", "missed", "countered"]
     reduction: int = 0
     damage: int = 0
+    afterimage: bool = False
 
     @property
     def victim(self) -> str:

@@ -37,7 +37,9 @@ def _attacked(event: events.Attacked, story: Story) -> str:
     met = (
         "undefended" if event.defence == "none" else f"against a {event.defence} of {event.against}"
     )
-    if event.result == "missed":
+    if event.afterimage:
+        outcome = "the blow passes through an afterimage"
+    elif event.result == "missed":
         outcome = "a miss"
     elif event.damage:
         reduced = f" past {event.reduction} of protection" if event.reduction else ""
