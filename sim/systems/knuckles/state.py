@@ -1,9 +1,8 @@
 """The hand being thrown, and how the games have gone."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from forklore.sim.engine.kit import Gauge, Rules, System, View
+from forklore.sim.engine.kit import DayReset, System, View
 from forklore.sim.systems.knuckles.events import (
     KnucklesBegan,
     KnucklesEnded,
@@ -11,7 +10,7 @@ from forklore.sim.systems.knuckles.events import (
     PlayerStood,
 )
 from forklore.sim.systems.knuckles.settings import Knuckles, Sheet
-from forklore.sim.systems.stakes import Stake, by_name, tallies
+from forklore.sim.systems.stakes import Stake, measure
 
 
 class Hand(NamedTuple):
@@ -82,18 +81,16 @@ def _ended(record: Record, event: KnucklesEnded) -> Record:
     )
 
 
-@knuckles.shows
-def _shown(view: View) -> object:
-    return by_name(knuckles.state(view))
+@knuckles.on(DayReset)
+def _broken_off(record: Record, event: DayReset) -> Record:
+    return record._replace(playing=None) if record.playing else record
 
 
-@knuckles.gauges
-def _gauges(rules: Rules) -> Iterator[Gauge]:
-    return tallies(
-        knuckles,
-        games="games played",
-        won="games that the player won",
-        pushed="games that nobody won",
-        lost="games that the player lost, bust or not",
-        bust="games in which the player went bust",
-    )
+measure(
+    knuckles,
+    games="games played",
+    won="games that the player won",
+    pushed="games that nobody won",
+    lost="games that the player lost, bust or not",
+    bust="games in which the player went bust",
+)

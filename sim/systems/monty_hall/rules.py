@@ -1,6 +1,5 @@
 """Staying and switching roll different dice. Of n doors, staying wins one time in n."""
 
-from collections.abc import Iterator
 from typing import Annotated
 
 from attrs import frozen
@@ -10,8 +9,6 @@ from forklore.sim.engine.kit import (
     Actor,
     Event,
     Formula,
-    Gauge,
-    Rules,
     Step,
     Story,
     System,
@@ -85,14 +82,7 @@ def _opened(score: stakes.Score, game: DoorOpened) -> stakes.Score:
     return score.after(game.won)
 
 
-@monty_hall.shows
-def _shown(view: View) -> object:
-    return stakes.by_name(monty_hall.state(view))
-
-
-@monty_hall.gauges
-def _gauges(rules: Rules) -> Iterator[Gauge]:
-    return stakes.tallies(monty_hall, games="games played", won="games that the player won")
+stakes.measure(monty_hall, games="games played", won="games that the player won")
 
 
 @monty_hall.tells(DoorOpened)

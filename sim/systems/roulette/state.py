@@ -1,13 +1,12 @@
 """The revolver, who is still at the table, and how the games have gone."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from attrs import frozen
 
-from forklore.sim.engine.kit import Gauge, Rules, Script, System, View, setting
+from forklore.sim.engine.kit import DayReset, Script, System, View, setting
 from forklore.sim.systems.roulette.events import RouletteBegan, RouletteEnded, TriggerPulled
-from forklore.sim.systems.stakes import UNNAMED, Party, Stake, by_name, tallies
+from forklore.sim.systems.stakes import UNNAMED, Party, Stake, measure
 
 
 @frozen
@@ -78,17 +77,15 @@ def _ended(record: Record, event: RouletteEnded) -> Record:
     return record._replace(games=record.games + 1, survived=survived, playing=None)
 
 
-@roulette.shows
-def _shown(view: View) -> object:
-    return by_name(roulette.state(view))
+@roulette.on(DayReset)
+def _broken_off(record: Record, event: DayReset) -> Record:
+    return record._replace(playing=None) if record.playing else record
 
 
-@roulette.gauges
-def _gauges(rules: Rules) -> Iterator[Gauge]:
-    return tallies(
-        roulette,
-        first_shot_turn="the turn of the first shot, in the latest game",
-        games="games played",
-        survived="games in which the player was not shot",
-        shots="how many have been shot",
-    )
+measure(
+    roulette,
+    first_shot_turn="the turn of the first shot, in the latest game",
+    games="games played",
+    survived="games in which the player was not shot",
+    shots="how many have been shot",
+)

@@ -1,22 +1,8 @@
 """With three shells the player wins on 5 or more: on a d6, or on a d12 if they know the trick."""
 
-from collections.abc import Iterator
-
 from attrs import frozen
 
-from forklore.sim.engine.kit import (
-    Actor,
-    Event,
-    Formula,
-    Gauge,
-    Rules,
-    Step,
-    Story,
-    System,
-    View,
-    event,
-    setting,
-)
+from forklore.sim.engine.kit import Actor, Event, Formula, Step, Story, System, View, event, setting
 from forklore.sim.systems import stakes
 
 
@@ -80,14 +66,7 @@ def _played(score: stakes.Score, game: ShellsPlayed) -> stakes.Score:
     return score.after(game.won)
 
 
-@shells.shows
-def _shown(view: View) -> object:
-    return stakes.by_name(shells.state(view))
-
-
-@shells.gauges
-def _gauges(rules: Rules) -> Iterator[Gauge]:
-    return stakes.tallies(shells, games="games played", won="games that the player won")
+stakes.measure(shells, games="games played", won="games that the player won")
 
 
 @shells.tells(ShellsPlayed)

@@ -1,7 +1,7 @@
 """What the games of chance share. It is no system: it has no table, state or events."""
 
 from forklore.sim.systems.stakes.guessing import MAX_PLACES, Score, guess_dice
-from forklore.sim.systems.stakes.tallies import by_name, tallies
+from forklore.sim.systems.stakes.tallies import measure
 from forklore.sim.systems.stakes.wagers import (
     UNNAMED,
     Amount,
@@ -25,15 +25,14 @@ __all__ = [
     "Party",
     "Score",
     "Stake",
-    "by_name",
     "called",
     "cannot_cover",
     "guess_dice",
+    "measure",
     "pay",
     "require_players",
     "settle",
     "stake_of",
-    "tallies",
     "terms",
     "wager",
 ]
