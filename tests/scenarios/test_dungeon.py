@@ -17,12 +17,12 @@ SEEDS = range(4)
 
 
 @cache
-def rules(policy="honest"):
+def rules(policy="mixed"):
     return load("dungeon", {"favours.policy": policy})._rules
 
 
 @cache
-def played(seed, policy="honest"):
+def played(seed, policy="mixed"):
     campaign = Table(rules(policy), seed=seed)
     campaign.play_days(100)
     return campaign
@@ -91,8 +91,15 @@ def test_every_system_takes_part():
     assert [kind for kind in wanted if not happened[kind]] == []
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_all_five_policies_compete_among_the_minions(seed):
+    drawn = favours.state(played(seed).world).policies
+    assert len(set(drawn.values())) == 5
+    assert len(drawn) == played(seed)["sides.minions.size"]
+
+
 def test_deadbeats_default_and_are_then_refused_help():
-    honest, deadbeat = played(0), played(0, "deadbeat")
+    honest, deadbeat = played(0, "honest"), played(0, "deadbeat")
     assert honest["favours.defaulted"] == honest["favours.refused"] == 0
     assert min(deadbeat["favours.defaulted"], deadbeat["favours.refused"]) > 0
 

@@ -3,7 +3,7 @@
 from typing import Literal, TypeAlias
 
 from forklore.sim.engine.kit import Actor, Event, FrozenMap, event
-from forklore.sim.systems.favours.settings import Way
+from forklore.sim.systems.favours.settings import Policy, Way
 
 Refusal: TypeAlias = Literal["shunned", "unreliable", "doomed", "unpaid", "errand"]
 Passing: TypeAlias = Literal["given", "paid", "sold", "won", "inherited"]
@@ -174,3 +174,9 @@ class PurseSearched(Event):
 class TokenSpent(Event):
     actor: Actor
     giver: Actor
+
+
+@event("favour.policy_drawn")
+class PolicyDrawn(Event):
+    actor: Actor
+    policy: Policy

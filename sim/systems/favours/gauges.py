@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
-from typing import get_args
 
 from attrs import asdict
 
+from forklore.sim.dice.syntax import DivisionByZero
 from forklore.sim.engine.kit import Gauge, Problem, Rules, Trait, View, listed
 from forklore.sim.engine.settings import fold
-from forklore.sim.systems.characters import characters, is_alive
+from forklore.sim.systems.characters import characters, is_alive, members
 from forklore.sim.systems.characters.roster import member
 from forklore.sim.systems.favours import state, values
-from forklore.sim.systems.favours.settings import Policy
+from forklore.sim.systems.favours.settings import POLICIES
 from forklore.sim.systems.favours.state import Iou, account, favours, sheet
 
 _TOTALS = {
@@ -63,10 +63,11 @@ def _gauges(rules: Rules) -> Iterator[Gauge]:
         yield Gauge(f"favours.{name}", partial(_total, name), meaning, metric=name != "returned")
     yield Gauge("favours.open", lambda view: len(favours.state(view).ious), "IOUs that are open")
     yield Gauge("favours.value", _value, "the market value of all the open IOUs")
-    default = favours.settings(rules).policy
-    in_use = dict.fromkeys(one.favour_policy or default for one in sheet.all(rules).values())
-    for policy in get_args(Policy):
-        compared = policy in in_use and len(in_use) > 1
+    rule = favours.settings(rules)
+    in_use = dict.fromkeys(one.favour_policy or rule.policy for one in sheet.all(rules).values())
+    all_five = "mixed" in in_use or rule.measured is not None
+    for policy in POLICIES:
+        compared = all_five or (policy in in_use and len(in_use) > 1)
         for name, (read, meaning) in _BY_POLICY.items():
             mean = partial(_mean, policy, read)
             yield Gauge(f"favours.{fold(policy)}.{name}", mean, meaning, metric=compared)
@@ -82,9 +83,14 @@ def _value(view: View) -> int:
 
 
 def _mean(policy: str, read: Callable[[View, str], int], view: View) -> Fraction:
-    dealers = [one for one in characters.state(view) if state.in_market(view, one)]
+    """With no followers there is no value, and the run is left out of that metric."""
+    group = favours.settings(view).measured
+    among = members(view, group) if group else characters.state(view)
+    dealers = [one for one in among if state.in_market(view, one)]
     figures = [read(view, one) for one in dealers if state.policy(view, one) == policy]
-    return Fraction(sum(figures), len(figures) or 1)
+    if not figures:
+        raise DivisionByZero(f"nobody follows the policy '{policy}'")
+    return Fraction(sum(figures), len(figures))
 
 
 @favours.checks
@@ -99,7 +105,7 @@ def _check(rules: Rules) -> Iterator[Problem]:
 def _circles(rules: Rules) -> Iterator[Problem]:
     """Market values rest on survival, so it cannot rest on them, even by way of a metric."""
     circular = (*(f".{trait.name}" for trait in _AT_MARKET_VALUE), "favours.value")
-    circular += tuple(f"favours.{fold(policy)}.worth" for policy in get_args(Policy))
+    circular += tuple(f"favours.{fold(policy)}.worth" for policy in POLICIES)
     metrics = {fold(name): formula for name, formula in rules.outline.metrics.items()}
     formulas = [favours.settings(rules).survival]
     while formulas:
@@ -115,7 +121,8 @@ def _circles(rules: Rules) -> Iterator[Problem]:
 def _shown(view: View) -> object:
     ledger = favours.state(view)
     ious = {number: _shown_iou(view, iou) for number, iou in ledger.ious.items()}
-    return asdict(ledger.totals) | {"open": len(ious), "ious": ious}
+    drawn = {"policies": dict(ledger.policies)} if ledger.policies else {}
+    return asdict(ledger.totals) | {"open": len(ious), "ious": ious} | drawn
 
 
 def _shown_iou(view: View, iou: Iou) -> object:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from forklore.sim.engine.kit import About, Actor, Outcome, Refused, Step, View
 from forklore.sim.systems.characters import characters, is_standing
-from forklore.sim.systems.favours import means, policies, rumours
+from forklore.sim.systems.favours import means, mixing, policies, rumours
 from forklore.sim.systems.favours.ious import (
     Number,
     from_hand,
@@ -15,7 +15,15 @@ from forklore.sim.systems.favours.ious import (
 )
 from forklore.sim.systems.favours.settings import MAX_POINTS
 from forklore.sim.systems.favours.settling import call_in, debtors, repay
-from forklore.sim.systems.favours.state import Iou, favours, goods, held_by, in_market, owed_by
+from forklore.sim.systems.favours.state import (
+    Iou,
+    account,
+    favours,
+    goods,
+    held_by,
+    in_market,
+    owed_by,
+)
 from forklore.sim.systems.favours.values import due, market_value
 
 _NO_ONE = "no one"  # no character's key has a space
@@ -48,6 +56,9 @@ def sell_iou(
 @favours.action("trade-favours")
 def trade_favours(step: Step, actor: Actor) -> Outcome:
     """The actor does a day's business by their policy: repays, sells an IOU, and calls some in."""
+    own = account(step, actor)
+    if not (own.holds or own.owes):
+        return None
     _repay_unasked(step, actor)
     _offer_one(step, actor)
     return _call_next(step, None, actor, favours.settings(step).market.calls)
@@ -55,6 +66,7 @@ def trade_favours(step: Step, actor: Actor) -> Outcome:
 
 @favours.at_reset
 def _close(step: Step) -> None:
+    mixing.draw_policies(step)
     means.earn(step)
     rumours.fade(step)
 

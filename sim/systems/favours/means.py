@@ -52,9 +52,17 @@ def search_purse(step: Step, actor: Actor, target: Actor) -> bool:
 
 
 def earn(step: Step) -> None:
-    income, earned = favours.settings(step).income, {}
-    for actor, one in characters.state(step).items():
-        if one.status == "standing" and in_market(step, actor):
-            earned[actor] = min(round_half_up(income.of(step, {"actor": actor})), MAX_POINTS)
-    if earners := {actor: goods for actor, goods in earned.items() if goods > 0}:
-        step.emit(IncomeEarned(FrozenMap(earners)))
+    rule, roster = favours.settings(step), characters.state(step)
+    earners = [actor for actor, one in roster.items() if one.status == "standing"]
+    if rule.market.open_to:
+        earners = [actor for actor in earners if in_market(step, actor)]
+
+    def income(actor: str) -> int:
+        return min(round_half_up(rule.income.of(step, {"actor": actor})), MAX_POINTS)
+
+    if rule.income.names:
+        earned = {actor: goods for actor in earners if (goods := income(actor)) > 0}
+    else:
+        earned = dict.fromkeys(earners, flat) if earners and (flat := income("")) > 0 else {}
+    if earned:
+        step.emit(IncomeEarned(FrozenMap(earned)))

@@ -8,6 +8,14 @@ from forklore.sim.systems.favours.ious import require_open
 from forklore.sim.systems.favours.state import account, favours, goods, tokens
 from forklore.sim.systems.favours.values import survival
 
+_DEALERS = {
+    "honest": "honest",
+    "deadbeat": "a deadbeat",
+    "investor": "an investor",
+    "quick-trader": "a quick trader",
+    "rumour-monger": "a rumour-monger",
+}
+
 
 def _title(view: View, number: int) -> str:
     """Such as "Ana's IOU 7"."""
@@ -164,3 +172,8 @@ def _searched(event: events.PurseSearched, story: Story) -> str:
 @favours.tells(events.TokenSpent)
 def _token_spent(event: events.TokenSpent, story: Story) -> str:
     return f"{story.name(event.actor)} hands {story.name(event.giver)} a token for a petty favour."
+
+
+@favours.tells(events.PolicyDrawn)
+def _policy_drawn(event: events.PolicyDrawn, story: Story) -> str:
+    return f"In matters of favours, {story.name(event.actor)} is {_DEALERS[event.policy]}."

@@ -3,7 +3,12 @@
 from collections.abc import Mapping
 
 from forklore.sim.systems.favours import events
-from forklore.sim.systems.favours.state import Iou, Ledger, favours
+from forklore.sim.systems.favours.state import Account, Iou, Ledger, favours
+
+
+@favours.on(events.PolicyDrawn)
+def _drawn(ledger: Ledger, event: events.PolicyDrawn) -> Ledger:
+    return ledger._replace(policies=ledger.policies.set(event.actor, event.policy))
 
 
 @favours.on(events.FavourRefused)
@@ -91,10 +96,11 @@ def _faded(ledger: Ledger, event: events.RumoursFaded) -> Ledger:
 
 @favours.on(events.IncomeEarned)
 def _earned(ledger: Ledger, event: events.IncomeEarned) -> Ledger:
-    earners = ((actor, ledger.account(actor), by) for actor, by in event.goods.items())
-    return ledger.with_accounts(
-        {actor: one._replace(goods=one.goods + by) for actor, one, by in earners}
-    )
+    changed = {}
+    for actor, income in event.goods.items():
+        goods, *rest = ledger.account(actor)
+        changed[actor] = Account._make((goods + income, *rest))
+    return ledger.with_accounts(changed)
 
 
 @favours.on(events.MeansChanged)

@@ -12,6 +12,8 @@ MAX_POINTS = 10**9
 Policy: TypeAlias = Literal["honest", "deadbeat", "investor", "quick-trader", "rumour-monger"]
 Way: TypeAlias = Literal["barter", "favour-first", "ious", "new-iou"]
 
+POLICIES: tuple[Policy, ...] = get_args(Policy)
+
 
 @frozen
 class Trust:
@@ -112,7 +114,9 @@ class Investors:
 
 @frozen
 class Favours:
-    policy: Policy = setting("honest", "how everyone deals, unless they have a `favour_policy`")
+    policy: Literal[Policy, "mixed"] = setting(
+        "honest", "how those with no `favour_policy` deal; mixed shares all five out by lot"
+    )
     ways: tuple[Way, ...] = setting(list(get_args(Way)), "the ways in which help can be paid for")
     base: int = setting(10, "the price of the least help, between equals", min=1, max=1_000_000)
     standing: Fraction = setting(
@@ -131,6 +135,9 @@ class Favours:
     income: Reckoning = setting("2 * actor.level", "the goods earned by each day on one's feet")
     estate: Literal["inherited", "void"] = setting(
         "inherited", "whether the IOUs that the dead held go to an ally, or are void"
+    )
+    measured: Group | None = setting(
+        None, "the side or kind that each policy's metrics are about; by default, the whole market"
     )
     trust: Trust = setting({}, "reliability, and who is refused")
     errands: Errands = setting({}, "missions that pay a debt, or pay for help in advance")

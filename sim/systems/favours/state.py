@@ -63,9 +63,12 @@ class Totals:
 
 
 class Ledger(NamedTuple):
+    """`policies` are those that were drawn by lot."""
+
     ious: FrozenMap[str, Iou] = FrozenMap()
     accounts: FrozenMap[str, Account] = FrozenMap()
     totals: Totals = Totals()
+    policies: FrozenMap[str, Policy] = FrozenMap()
 
     def account(self, actor: str) -> Account:
         return self.accounts.get(actor, _BLANK)
@@ -78,7 +81,7 @@ class Ledger(NamedTuple):
         for actor, one in changed.items():
             if one == _BLANK:
                 del accounts[actor]
-        return Ledger(self.ious, FrozenMap(accounts), self.totals)
+        return Ledger(self.ious, FrozenMap(accounts), self.totals, self.policies)
 
     def setting(self, actor: str, **fields: Any) -> "Ledger":
         return self.with_accounts({actor: self.account(actor)._replace(**fields)})
@@ -92,7 +95,7 @@ class Ledger(NamedTuple):
 
     def counting(self, total: str) -> "Ledger":
         more = {total: getattr(self.totals, total) + 1}
-        return Ledger(self.ious, self.accounts, evolve(self.totals, **more))
+        return Ledger(self.ious, self.accounts, evolve(self.totals, **more), self.policies)
 
 
 favours = System("favours", "Help, IOUs and the market in them", settings=Favours, state=Ledger)
@@ -132,7 +135,8 @@ def tokens(view: View, actor: str) -> int:
 
 
 def policy(view: View, actor: str) -> Policy:
-    return sheet(view, actor).favour_policy or favours.settings(view).policy
+    usual = sheet(view, actor).favour_policy or favours.settings(view).policy
+    return favours.state(view).policies.get(actor, "honest") if usual == "mixed" else usual
 
 
 def in_market(view: View, actor: str) -> bool:

@@ -253,7 +253,7 @@ def test_every_iou_has_one_holder_or_is_closed_and_transfers_create_no_value(dee
 
 
 def assert_balanced(world):
-    ious, _, totals = favours.state(world)
+    ious, _, totals, _ = favours.state(world)
     hands = sorted((iou.number, one) for one in EVERYONE for iou in held_by(world, one))
     debts = {(iou.number, one) for one in EVERYONE for iou in owed_by(world, one)}
     assert hands == [(iou.number, iou.holder) for iou in ious.values()]
@@ -263,3 +263,53 @@ def assert_balanced(world):
     assert totals.issued == len(ious) + closed
     assert all(goods(world, one) >= 0 for one in EVERYONE)
     assert sum(tokens(world, one) for one in EVERYONE) == 5 * len(EVERYONE)
+
+
+MIXED = """
+[favours]
+policy = "mixed"
+
+[characters.dealer]
+count = 5
+
+[characters.banker]
+side = "bank"
+favour_policy = "investor"
+favour_goods = 1000
+"""
+
+
+def drawn(table):
+    return dict(favours.state(table.world).policies)
+
+
+def test_the_mixed_policy_shares_all_five_out_among_those_with_none_of_their_own():
+    table = Table(MIXED)
+    table.play_days()
+    assert sorted(drawn(table).values()) == sorted(POLICIES)
+    assert any(line.endswith(" is a deadbeat.") for line in table.story())
+
+
+def test_a_newcomer_takes_up_the_policy_that_has_died_out():
+    table = Table(MIXED)
+    table.play_days()
+    table.do("kill", actor="dealer_3")
+    table.do("recruit", kind="dealer")
+    assert drawn(table)["dealer_6"] == drawn(table)["dealer_3"]
+
+
+def test_a_drawn_policy_is_followed():
+    table = Table(MIXED)
+    table.play_days()
+    for dealer in drawn(table):
+        table.do("issue-iou", actor=dealer, target="banker", face=1)
+        table.do("call-in", actor="banker", target=dealer, errand=False)
+    defaults = only(table.events, events.IouDefaulted)
+    assert [drawn(table)[default.actor] for default in defaults] == ["deadbeat"]
+
+
+@pytest.mark.parametrize(("changes", "mean"), [({}, 522), ({"favours.measured": "dealer"}, 32)])
+def test_a_policys_metrics_can_be_about_one_group(changes, mean):
+    table = Table(MIXED, changes)
+    table.play_days()
+    assert table["favours.investor.worth"] == mean
