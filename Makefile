@@ -9,7 +9,7 @@ demo: .venv/installed
 
 test: lint
 	$(BIN)/forklore check scenarios/built_in/*.toml --require-baseline
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -23,7 +23,7 @@ format: .venv/installed-dev
 
 # Enough runs to show that nothing has changed, and few enough for the long campaigns.
 baselines: .venv/installed
-	$(BIN)/forklore check scenarios/built_in/*.toml --update --runs 2400
+	$(BIN)/forklore check scenarios/built_in/*.toml --update --runs 1200
 
 calibrate: .venv/installed
 	$(BIN)/python tests/benchmarks/calibration.py

@@ -20,6 +20,7 @@ from forklore.cli.commands import (
     demo,
     dice,
     looking,
+    pages,
     playing,
     scenarios,
     table,
@@ -56,6 +57,9 @@ COMMANDS: list[Callable[..., None]] = [
     table.amend,
     transfer.import_,
     transfer.export,
+    pages.turning_points,
+    pages.report,
+    pages.serve,
 ]
 
 _NEED_NO_RULES = (demo.demo, dice.roll, dice.odds)
@@ -134,6 +138,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         build(arguments[0] if arguments else None)(list(arguments), prog_name="forklore")
     except SystemExit as done:
+        if isinstance(done.__context__, BrokenPipeError):
+            return 0  # the reader had seen enough, as `head` does
         return done.code if isinstance(done.code, int) else 0
     except ForkloreError as error:
         output.error(str(error))

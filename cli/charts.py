@@ -11,18 +11,17 @@ _BARS = 16
 
 def histogram(name: str, weights: Mapping[float, float]) -> None:
     """A long, thin tail is gathered into the last bar, so that the bulk can be seen."""
-    total = sum(weights.values())
-    bars = _bars(weights, total)
-    tallest = max(bars.values())
+    total, gathered = sum(weights.values()), bars(weights)
+    tallest = max(gathered.values())
     rows = [
         (label, f"{weight / total:.1%}", output.bar(weight / tallest))
-        for label, weight in bars.items()
+        for label, weight in gathered.items()
     ]
     output.table((name, "share", ""), rows)
 
 
-def _bars(weights: Mapping[float, float], total: float) -> dict[str, float]:
-    values = sorted(weights)
+def bars(weights: Mapping[float, float]) -> dict[str, float]:
+    values, total = sorted(weights), sum(weights.values())
     if len(values) <= _BARS:
         return {output.number(value): weights[value] for value in values}
     low, reached = values[0], 0.0

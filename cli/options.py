@@ -1,11 +1,13 @@
 """The arguments and options that commands share, and their readers."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from forklore import scenarios
+from forklore.cli import output
 from forklore.events.errors import ForkloreError
 
 if TYPE_CHECKING:
@@ -29,6 +31,8 @@ Seed = Annotated[int | None, Option(metavar="N", help="Where luck comes from.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the file if it exists.")]
 Json = Annotated[bool, Option("--json", help="Print only JSON.")]
 Csv = Annotated[bool, Option("--csv", help="Print the table as CSV.")]
+
+Html = Annotated[Path | None, Option(metavar="FILE", help="Also write it as a web page.")]
 
 Runs = Annotated[int, Option(metavar="N", help="How many campaigns to play.")]
 Workers = Annotated[
@@ -92,6 +96,15 @@ def loading(assignments: list[str] | None) -> list[str]:
     return repeated("--rules", [str(file) for file in rule_files()]) + repeated(
         "--set", assignments
     )
+
+
+def write_page(path: Path | None, page: str, **content: object) -> None:
+    """Carry out `--html`. The note goes to stderr, since stdout may be JSON."""
+    if path:
+        from forklore.cli.web import reports
+
+        path.write_text(getattr(reports, page)(**content), encoding="utf-8")
+        output.say(f"Wrote {path}.", stream=sys.stderr)
 
 
 def require_derived(*paths: Path | None) -> None:

@@ -106,6 +106,11 @@ def cell_text(cell: object) -> str:
     return "" if cell is None else str(cell)
 
 
+def brief(cell: object, width: int = 40) -> str:
+    text = cell_text(cell)
+    return text if len(text) <= width else f"{text[: width - 3]}..."
+
+
 def number(value: float, digits: int = 4) -> str:
     if abs(value) >= 10**digits and abs(value) != float("inf"):
         return f"{value:,.0f}"

@@ -32,6 +32,10 @@ def row(result: "CheckResult") -> tuple[object, ...]:
     return result.name, result.verdict, result.before, result.value, ends, allowed(result), runs
 
 
+def shown(report: "CheckReport") -> list[tuple[object, ...]]:
+    return [row(result) for result in report.checks if not is_unmoved(result)]
+
+
 def is_unmoved(result: "CheckResult") -> bool:
     """A drift check in which no run changed. Dozens of them are better told in one line."""
     return result.verdict == "pass" and result.ci is None
@@ -102,7 +106,7 @@ def markdown(everything: Sequence[Checked]) -> str:
     for checked in everything:
         report = checked.report
         lines += [f"### {_escaped(report.scenario)}: {report.verdict}", ""]
-        if rows := [row(result) for result in report.checks if not is_unmoved(result)]:
+        if rows := shown(report):
             cells = [[_escaped(output.cell_text(cell)) for cell in one] for one in rows]
             lines += [f"| {' | '.join(one)} |" for one in (HEADERS, ["---"] * len(HEADERS), *cells)]
         # An indented block is code, whatever is in it.
@@ -169,8 +173,7 @@ def _what_it_needs(result: "CheckResult", is_drift: bool) -> str:
 
 
 def _brief(value: object) -> str:
-    text = output.cell_text(value) or "none"
-    return text if len(text) <= 300 else f"{text[:297]}..."
+    return output.brief(value, 300) or "none"
 
 
 def _escaped(text: str) -> str:

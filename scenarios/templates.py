@@ -1,6 +1,7 @@
 """Writing a scenario for someone to edit, and explaining one."""
 
 from collections.abc import Iterator, Mapping
+from fractions import Fraction
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
@@ -11,11 +12,14 @@ from attrs import frozen
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.files import load, locate, parse
 from forklore.scenarios.text import read_text
-from forklore.sim.engine.actions import Action
+from forklore.sim.engine.actions import CHARACTER, Action
 from forklore.sim.engine.reading import stored, unwrap
 from forklore.sim.engine.rules import Rules
 from forklore.sim.engine.scenario import Scenario, rules_of
-from forklore.sim.engine.settings import REQUIRED
+from forklore.sim.engine.settings import REQUIRED, OneOf
+from forklore.sim.systems.basics import Text
+
+_KINDS = {int: "number", Fraction: "number", str: "text", Text: "text"}
 
 _PREFACE = """\
 # A Forklore scenario. Edit it in any text editor; whatever follows a # is a comment.
@@ -40,7 +44,10 @@ class Setting:
 
 @frozen(kw_only=True)
 class Argument:
+    """`kind` is "number", "character", "text" or "value", which is anything else in TOML."""
+
     name: str
+    kind: str
     required: bool
     default: Any
     options: tuple[str, ...]
@@ -52,6 +59,7 @@ class ActionHelp:
     name: str
     help: str
     arguments: tuple[Argument, ...]
+    takes_any: bool
 
 
 @frozen(kw_only=True)
@@ -135,15 +143,27 @@ def _actions(rules: Rules) -> Iterator[ActionHelp]:
     for name, owners in rules.actions.items():
         for system, action in owners:
             called = name if len(owners) == 1 else f"{system}.{name}"
-            yield ActionHelp(name=called, help=action.help, arguments=tuple(_arguments(action)))
+            yield ActionHelp(
+                name=called,
+                help=action.help,
+                arguments=tuple(_arguments(action, rules)),
+                takes_any=action.takes_any,
+            )
 
 
-def _arguments(action: Action) -> Iterator[Argument]:
+def _arguments(action: Action, rules: Rules) -> Iterator[Argument]:
     for name, (annotated, default, about) in action.parameters.items():
-        kind = unwrap(annotated)[0]
-        options = tuple(map(str, get_args(kind))) if get_origin(kind) is Literal else ()
+        kind, marks = unwrap(annotated)
+        named = [
+            option for mark in marks if isinstance(mark, OneOf) for option in mark.names(rules)
+        ]
+        listed = (
+            get_args(kind) if get_origin(kind) is Literal else ("true", "false") * (kind is bool)
+        )
+        options = tuple(map(str, named or listed))
+        word = "character" if CHARACTER in marks else _KINDS.get(kind, "value")
         required = default is REQUIRED
         shown = None if required else stored(default)
         yield Argument(
-            name=name, required=required, default=shown, options=options, help=about.help
+            name=name, kind=word, required=required, default=shown, options=options, help=about.help
         )

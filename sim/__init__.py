@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from forklore.sim.analysis.odds import odds, roll
     from forklore.sim.analysis.simulating import Simulation, simulate
     from forklore.sim.analysis.solving import Solution, solve
+    from forklore.sim.analysis.turning import TurningPoints, turning_points
     from forklore.sim.balance.checking import CheckReport, check
     from forklore.sim.balance.sweeping import Sweep, sweep
     from forklore.sim.balance.tuning import Tuning, tune
@@ -60,6 +61,7 @@ __all__ = [
     "Sweep",
     "System",
     "Tuning",
+    "TurningPoints",
     "Verification",
     "amend",
     "assert_deterministic",
@@ -85,6 +87,7 @@ __all__ = [
     "start",
     "sweep",
     "tune",
+    "turning_points",
     "undo",
     "verify",
     "why",

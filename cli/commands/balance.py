@@ -46,6 +46,7 @@ def check(
     cluster: options.Cluster = None,
     json: options.Json = False,
     csv: options.Csv = False,
+    html: options.Html = None,
 ) -> None:
     """Judge a scenario's balance, and its drift from its baseline.
 
@@ -55,7 +56,10 @@ def check(
     from forklore.sim.balance.verdicts import overall
 
     loaded = [options.scenario(name, set) for name in names]
-    options.require_derived(junit, markdown)
+    options.require_derived(junit, markdown, html)
+    for path in map(scenarios.baseline_of, names if require_baseline and not update else ()):
+        if not path.exists():
+            raise ForkloreError(f"{path}: there is no baseline; write one with --update")
     everything: list[verdicts.Checked] = []
     for scenario in loaded:
         with output.progress(f"Checking {len(everything) + 1} of {len(loaded)}") as on_progress:
@@ -79,6 +83,7 @@ def check(
         junit.write_bytes(verdicts.junit(everything))
     if markdown:
         markdown.write_text(verdicts.markdown(everything), encoding="utf-8")
+    options.write_page(html, "checks", everything=everything)
     verdict = overall(one.report.verdict for one in everything)
     if json or csv:
         _print_data(verdict, [one.report for one in everything], json)
@@ -87,9 +92,7 @@ def check(
 
 def _print_check(checked: verdicts.Checked) -> None:
     output.say(verdicts.styled(checked.report.verdict), f" {checked.report.scenario}")
-    if rows := [
-        verdicts.row(result) for result in checked.report.checks if not verdicts.is_unmoved(result)
-    ]:
+    if rows := verdicts.shown(checked.report):
         output.table(verdicts.HEADERS, rows)
     for line in verdicts.details(checked):
         output.say(line)
@@ -128,8 +131,10 @@ def sweep(
     cluster: options.Cluster = None,
     json: options.Json = False,
     csv: options.Csv = False,
+    html: options.Html = None,
 ) -> None:
     """Vary settings over a grid, and rank which matter most."""
+    options.require_derived(html)
     loaded, grid = options.scenario(scenario, set), _values_to_try(vary, decimal_steps=10)
     with output.progress("Sweeping") as on_progress:
         found = sim.sweep(
@@ -143,6 +148,7 @@ def sweep(
             cluster=cluster,
             on_progress=on_progress,
         )
+    options.write_page(html, "sweep", found=found, title=loaded.title)
     if json:
         output.json(found)
     elif csv:

@@ -67,7 +67,7 @@ def simulate(
 
 
 def print_simulation(found: "Simulation", title: str) -> None:
-    output.heading(f"{title}: {found.runs:,} runs, seed {found.seed}")
+    output.heading(f"{title}: {found.runs:,} run{'s' * (found.runs > 1)}, seed {found.seed}")
     rows = [
         (name, s.mean, output.interval(s.ci), s.sd, s.min, s.p5, s.p50, s.p95, s.max)
         for name, s in found.metrics.items()
@@ -112,8 +112,10 @@ def compare(
     cluster: options.Cluster = None,
     json: options.Json = False,
     csv: options.Csv = False,
+    html: options.Html = None,
 ) -> None:
     """Compare as is (a) with changed (b), on the same luck."""
+    options.require_derived(html)
     with output.progress("Playing both") as on_progress:
         found = sim.compare(
             options.source(source, None)[0],
@@ -129,6 +131,9 @@ def compare(
             cluster=cluster,
             on_progress=on_progress,
         )
+    a, b = branches or (source, other or source)
+    b += f" with {', '.join(change)}" if change else ""
+    options.write_page(html, "comparison", found=found, a=a, b=b)
     if json:
         output.json(found)
     elif csv:
@@ -140,8 +145,7 @@ def compare(
         )
         output.notes(found.notes, sys.stderr)
     else:
-        a, b = branches or (source, other or source)
-        print_comparison(found, a, " with ".join([b, *([", ".join(change)] if change else [])]))
+        print_comparison(found, a, b)
 
 
 def print_comparison(found: "Comparison", a: str, b: str) -> None:

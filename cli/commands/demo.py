@@ -18,7 +18,9 @@ def demo(
         "forklore-demo"
     ),
 ) -> None:
-    """Take the tour: run, replay, fork and compare."""
+    """Take the tour: run, replay, fork, compare and report."""
+    from forklore.cli.web import reports
+
     out.mkdir(parents=True, exist_ok=True)
     # An earlier tour's campaign may have gained the reader's own forks.
     names = (out / f"conspiracy{f'-{n}' * (n > 1)}.db" for n in range(1, 10**6))
@@ -49,7 +51,8 @@ def demo(
             line for line in sim.replay(db, branch=branch, start=seq) if seq in line.answers
         )
         output.say(f"{branch}, day {line.day}: {line.text}")
-        output.say(f"    {_ending(run)}")
+        plans = [name for name, value in run.metrics.items() if name.endswith(".lost") and value]
+        output.say(f"    {_ending(run)} Plans that came off: {len(plans)}.")
 
     change = {"mutation.policy": "always"}
     words = ("--change", "mutation.policy=always", "--runs", _RUNS)
@@ -67,8 +70,13 @@ def demo(
     tracker = scenarios.load("tracker")
     batches.print_solution(sim.solve(tracker), tracker.title)
 
+    page = db.with_suffix(".html")
+    _chapter("6. Make a page to share", "report", db, "--out", page)
+    page.write_text(reports.campaign(db), encoding="utf-8")
+    output.say(f"Open {page} in a browser.")
+
     output.say()
-    output.hint("The whole story", "replay", db)
+    output.hint("Explore it, and try other lines", "serve", db)
     output.hint("A game of your own", "new", "my-game.toml", "--template", "conspiracy")
 
 
@@ -83,15 +91,10 @@ def _ending(run: "sim.Run") -> str:
 
 
 def _roll_to_change(db: Path) -> tuple[int, int]:
-    """The first plan's roll that went against the crew, and the best that it could have been."""
-    rolls = (
-        event
-        for event in sim.log(db, type="dice.rolled")
-        if event.data["purpose"].startswith("trackers.")
+    """The roll that first settled a plan, and the face at the other end of its die."""
+    settled = next(
+        event for event in sim.log(db, type="tracker.resolved") if event.data["cause"] == "roll"
     )
-    roll = next(
-        event
-        for event in rolls
-        if event.data["total"] < sim.odds(event.data["expression"]).mean - 2
-    )
-    return roll.seq, max(sim.odds(roll.data["expression"]).distribution)
+    *_, roll = sim.log(db, type="dice.rolled", stop=settled.seq)
+    totals = sim.odds(roll.data["expression"]).distribution
+    return roll.seq, min(totals) if settled.data["winner"] == "players" else max(totals)

@@ -1,21 +1,21 @@
 """replay, log, show, why, branches and diff."""
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from typer import Argument, Option
 
 from forklore import sim
-from forklore.cli import options, output
+from forklore.cli import grids, options, output
 
 if TYPE_CHECKING:
-    from forklore.events import Branch
     from forklore.sim import StoryLine
-    from forklore.sim.campaign.results import Luck
 
 T = TypeVar("T")
+
+_COLUMNS = 7
 
 
 def replay(
@@ -90,13 +90,10 @@ def log(
     else:
         output.heading(f"{'seq':>7} {'day':>4}  {'type':<22} data")
         for event in events:
-            data = {
-                key: value for key, value in event.data.items() if key not in ("scenario", "tables")
-            }
             output.say(
                 f"{event.seq:>7} {event.day:>4}  ",
                 (f"{event.type:<22}", "cyan"),
-                f" {_fields(data)}",
+                f" {grids.fields(event.data)}",
             )
 
 
@@ -126,14 +123,17 @@ def show(
         )
     else:
         output.heading(f"Branch {branch}, day {moment.day}, after event {moment.seq}")
-        for name, state in moment.state.items():
-            _section(name, state)
-        output.say()
-        output.table(("metric", "value"), moment.metrics.items())
-        if moment.luck:
-            output.say()
-            rows = [(who or "(nobody)", *_luck_cells(one)) for who, one in moment.luck.items()]
-            output.table(("luck", "rolls", "dice", "mean face", "expected", "z", ""), rows)
+        tables = [
+            grid for name, state in moment.state.items() for grid in grids.of_state(name, state)
+        ]
+        tables.append(grids.Grid(("metric", "value"), list(moment.metrics.items())))
+        for headers, rows in tables + (
+            [grids.of_luck(moment.luck, moment.state)] if moment.luck else []
+        ):
+            for start in range(1, len(headers), _COLUMNS):
+                some = slice(start, start + _COLUMNS)
+                output.say()
+                output.table((headers[0], *headers[some]), [(row[0], *row[some]) for row in rows])
 
 
 def branches(db: options.Db, json: options.Json = False, csv: options.Csv = False) -> None:
@@ -145,7 +145,11 @@ def branches(db: options.Db, json: options.Json = False, csv: options.Csv = Fals
     elif csv:
         output.table(("name", "parent", "forked_at", "events"), found, as_csv=True)
     else:
-        output.table(("branch", "events", "forked after event"), _tree(found))
+        rows = (
+            ("  " * depth + one.name, one.events, one.forked_at or None)
+            for depth, one in grids.tree(found)
+        )
+        output.table(("branch", "events", "forked after event"), rows)
 
 
 def diff(
@@ -165,6 +169,7 @@ def diff(
     elif found.first_difference is None:
         output.say(f"{a} and {b} are the same, event for event.")
     else:
+        rows = [(path, output.brief(left), output.brief(right)) for path, left, right in rows]
         parting(db, a, b, found.first_difference)
         output.say()
         output.table(("at their ends", a, b), rows) if rows else output.say(
@@ -178,23 +183,12 @@ def parting(db: options.Db, a: str, b: str, seq: int) -> None:
         events = [
             event for event in sim.log(db, branch=name, start=seq - 1, stop=seq) if event.seq == seq
         ]
-        data = {
-            k: v
-            for event in events
-            for k, v in event.data.items()
-            if k not in ("tables", "versions")
-        }
         told = (
-            f"day {events[0].day}, {events[0].type} {_fields(data)}" if events else "it has ended"
+            f"day {events[0].day}, {events[0].type} {grids.fields(events[0].data)}"
+            if events
+            else "it has ended"
         )
         output.say(f"  {name}: {told}")
-
-
-def _luck_cells(luck: "Luck") -> tuple[object, ...]:
-    if luck.z is None:
-        return luck.rolls, luck.dice, None, None, None, "no faces recorded"
-    verdict = "as expected" if abs(luck.z) < 2 else "lucky" if luck.z > 0 else "unlucky"
-    return luck.rolls, luck.dice, luck.mean, luck.expected, f"{luck.z:+.1f}", verdict
 
 
 def say_what_is_missing(db: options.Db, branch: str = "main") -> None:
@@ -206,42 +200,3 @@ def say_what_is_missing(db: options.Db, branch: str = "main") -> None:
 def _begun(items: Iterator[T]) -> Iterator[T]:
     """Any error at the start comes now, before a header is printed."""
     return chain(list(islice(items, 1)), items)
-
-
-def _fields(data: Mapping[str, Any]) -> str:
-    return output.cell_text(
-        {key: value for key, value in data.items() if value not in (None, [], {}, "")}
-    )
-
-
-def _section(path: str, state: Any) -> None:
-    """Like things become the rows of one table, and anything else a list of values."""
-    state = state if isinstance(state, dict) else {"value": state}
-    nested = {key: value for key, value in state.items() if isinstance(value, dict)}
-    flat = [(key, value) for key, value in state.items() if key not in nested and value is not None]
-    if flat:
-        output.say()
-        output.table((path, ""), flat)
-    if (
-        nested
-        and not flat
-        and not any(isinstance(v, dict) for row in nested.values() for v in row.values())
-    ):
-        columns = list(
-            dict.fromkeys(k for row in nested.values() for k, v in row.items() if v is not None)
-        )
-        for start in range(0, len(columns), 9):
-            some = columns[start : start + 9]
-            output.say()
-            output.table((path, *some), [(key, *map(row.get, some)) for key, row in nested.items()])
-    else:
-        for key, value in nested.items():
-            _section(f"{path}.{key}", value)
-
-
-def _tree(found: list["Branch"]) -> Iterator[tuple[str, int, int | None]]:
-    waiting = [(branch, 0) for branch in reversed(found) if branch.parent is None]
-    while waiting:
-        branch, depth = waiting.pop()
-        yield "  " * depth + branch.name, branch.events, branch.forked_at or None
-        waiting += [(child, depth + 1) for child in reversed(found) if child.parent == branch.name]

@@ -89,8 +89,7 @@ def _value(value: Any) -> str:
         return f"{len(value)} listed"
     if isinstance(value, bool):
         return str(value).lower()
-    text = output.cell_text(value) or "none"
-    return text if len(text) <= 32 else f"{text[:29]}..."
+    return output.brief(value, 32) or "none"
 
 
 def _action(action: "ActionHelp") -> tuple[str, str, str]:

@@ -119,7 +119,7 @@ def _ledger(sheet: Sheet) -> Reading:
                     row, f"the day '{written}' is no whole number from 1 to {MAX_DAYS:,}"
                 )
         try:
-            arguments = assignments(_words(cells.get("arguments", "")))
+            arguments = assignments(words_in(cells.get("arguments", "")))
         except (ForkloreError, ValueError) as error:
             raise sheet.error(row, str(error)) from None
         arguments |= {"actor": cells["actor"]} if cells.get("actor") else {}
@@ -134,7 +134,7 @@ def faces_in(text: str) -> tuple[str, ...]:
     return tuple(re.sub(r"^(\d+)\.0+$", r"\1", word) for word in re.split(r"[\s,;]+", text) if word)
 
 
-def _words(text: str) -> list[str]:
+def words_in(text: str) -> list[str]:
     """`stat=boldly; text=Ana's plan`: a value runs on to the next KEY=, unless it is in quotes."""
     pieces = re.findall(r'(?:"[^"]*"|\[[^\]]*\]|\S)+', text.translate({0x201C: '"', 0x201D: '"'}))
     words: list[str] = []

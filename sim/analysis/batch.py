@@ -56,6 +56,10 @@ class Batch:
         self._pace = 0.0
         self._largest = max(1, _CHUNK_VALUES // sum(len(origin.metrics) for origin in origins))
 
+    def restart(self, origins: Sequence[Origin], seed: int) -> None:
+        """Go on to other runs of a like cost, keeping what has been learnt of their pace."""
+        self.origins, self.seed = tuple(origins), luck.checked_seed(seed)
+
     def seed_of(self, run: int) -> int:
         return int(luck.run_seed(self.seed, run))
 

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.origin import Origin
 from forklore.sim.analysis.splitting import Keys, Runs, joined, split
 from forklore.sim.engine import luck
@@ -65,12 +66,24 @@ def endings(origin: Origin, seeds: Keys) -> Iterator[tuple[World, Runs]]:
                 yield world, runs
             elif world.day > today:
                 crowds[world, counts].append(runs)
-            elif len(runs) < SMALLEST_CROWD or steps > _STEPS_IN_A_DAY:
-                yield from _alone(world, counts, runs, seeds)
-            else:
-                for after, counted, some in _Crowd(counts, runs, seed_keys).ways(world):
+            elif steps <= _STEPS_IN_A_DAY and (ways := _together(world, counts, runs, seed_keys)):
+                for after, counted, some in ways:
                     crowds[after, counted].append(some)
+            else:
+                yield from _alone(world, counts, runs, seeds)
         steps = steps + 1 if any(world.day == today for world, _ in crowds) else 0
+
+
+def _together(
+    world: World, counts: Counts, runs: Runs, seed_keys: Keys
+) -> list[tuple[World, Counts, Runs]]:
+    """Nothing if the runs are few, or a rule fails: alone, the run at fault names its seed."""
+    try:
+        return (
+            list(_Crowd(counts, runs, seed_keys).ways(world)) if len(runs) >= SMALLEST_CROWD else []
+        )
+    except ForkloreError:
+        return []
 
 
 def _alone(world: World, counts: Counts, runs: Runs, seeds: Keys) -> Iterator[tuple[World, Runs]]:

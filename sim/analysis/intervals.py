@@ -14,6 +14,9 @@ _FEW = 30
 """With fewer runs than this off the commonest value, no normal approximation is trusted."""
 
 
+_HANDFUL = 10
+
+
 class Estimate(NamedTuple):
     value: float
     low: float
@@ -43,13 +46,19 @@ def mean(tally: Tally, alpha: float, signed: bool = False) -> Estimate:
     """`signed` says that the values are differences, which could lie on either side of 0."""
     if not signed and tally.counts.keys() <= {0, 1}:
         return share(tally.counts[1], tally.runs, alpha)
-    usual = min(tally.counts, key=lambda value: (-tally.counts[value], value))
-    if tally.runs - tally.counts[usual] < _FEW and tally.counts[usual] * 2 >= tally.runs:
-        estimate = _mostly_one_value(tally, usual, alpha)
+    if tally.runs < _HANDFUL and len(tally.counts) > 1:
+        estimate = _skew_corrected(tally, alpha, signed=True)
+    elif seldom_varies(tally):
+        estimate = _mostly_one_value(tally, alpha)
     else:
         estimate = _skew_corrected(tally, alpha, signed)
     never_negative = not signed and min(tally.counts) >= 0
     return estimate._replace(low=max(0.0, estimate.low)) if never_negative else estimate
+
+
+def seldom_varies(tally: Tally) -> bool:
+    commonest = max(tally.counts.values(), default=0)
+    return tally.runs - commonest < _FEW and commonest * 2 >= tally.runs
 
 
 def _skew_corrected(tally: Tally, alpha: float, signed: bool) -> Estimate:
@@ -68,12 +77,16 @@ def _skew_corrected(tally: Tally, alpha: float, signed: bool) -> Estimate:
     return Estimate(centre, centre - below * error, centre + above * error)
 
 
-def _mostly_one_value(tally: Tally, usual: float, alpha: float) -> Estimate:
+def _mostly_one_value(tally: Tally, alpha: float) -> Estimate:
     """What the runs above and below the usual value add, each with an exact interval for how
     often, joined by the method of variance estimates recovery (MOVER).
     """
+    usual = min(tally.counts, key=lambda value: (-tally.counts[value], value))
     gaps = {value - usual: count for value, count in tally.counts.items() if value != usual}
-    unseen = max(map(abs, gaps), default=1.0)
+    # A side that was seen seldom or never may hold sizes like the other's.
+    unseen = sqrt(fsum(gap**2 * n for gap, n in gaps.items()) / sum(gaps.values())) if gaps else 1.0
+    # A handful of equal runs says little of how far the next could lie.
+    unseen = max(unseen, abs(usual)) if tally.runs < _HANDFUL else unseen
     above = _excess({gap: n for gap, n in gaps.items() if gap > 0}, unseen, tally.runs, alpha)
     below = _excess({-gap: n for gap, n in gaps.items() if gap < 0}, unseen, tally.runs, alpha)
     centre = tally.mean
@@ -94,7 +107,9 @@ def _excess(sizes: dict[float, int], unseen: float, runs: int, alpha: float) -> 
     spread = sqrt(fsum(size**2 * n for size, n in sizes.items()) / hits)
     centre = often.value * typical
     low = centre - (often.value - often.low) * spread
-    return Estimate(centre, max(0.0, low), centre + (often.high - often.value) * spread)
+    return Estimate(
+        centre, max(0.0, low), centre + (often.high - often.value) * max(spread, unseen)
+    )
 
 
 def percentile(tally: Tally, percent: int, alpha: float) -> Estimate:

@@ -23,6 +23,10 @@ class Arm:
         self.changes = changes
         self.batch = batch
         self.metrics = batch.origins[0].metrics
+        rules = rules_of(scenario)
+        self.yes_or_no = {
+            name for name, value in rules.metrics.of(rules.start).items() if type(value) is bool
+        }
         self._values: Values = np.empty((0, len(self.metrics)))
 
     @property

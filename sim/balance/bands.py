@@ -71,10 +71,20 @@ class BandCheck:
         inside = judge(Estimate(value, value - slack, value + slack), self.low, self.high) != "fail"
         return self._result("pass" if inside else "fail", Estimate(value, value, value), 0)
 
-    def look(self, runs: int, alpha: float) -> CheckResult:
+    def look(self, runs: int, alpha: float, is_last: bool) -> CheckResult:
         estimate = self.estimate(runs, alpha)
         verdict = judge(estimate, self.low, self.high) if estimate else "inconclusive"
+        if verdict == "pass" and not is_last and self.may_hide_a_jackpot(runs):
+            verdict = "inconclusive"
         return self._result(verdict, estimate, runs)
+
+    def may_hide_a_jackpot(self, runs: int) -> bool:
+        """A number that seldom varies may do so rarely and hugely. Only a yes or no cannot."""
+        return self.band.stat in ("mean", "sd") and any(
+            metric not in arm.yes_or_no
+            and intervals.seldom_varies(Tally.of(arm.column(metric, runs)))
+            for arm, metric in self.terms
+        )
 
     def estimate(self, runs: int, alpha: float) -> Estimate | None:
         columns = [arm.column(metric, runs) for arm, metric in self.terms]

@@ -55,6 +55,8 @@ class Baseline:
             data = orjson.loads(
                 raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
             )
+            if type(data["format"]) is not int:
+                raise ValueError("its format is no number")
             if data["format"] > FORMAT:
                 raise ForkloreError(
                     f"{path} has format {data['format']}, and this Forklore reads up to {FORMAT}; upgrade it"

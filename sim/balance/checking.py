@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from math import ceil, log, log1p
 from pathlib import Path as FilePath
 
 from attrs import evolve, frozen
@@ -15,7 +16,7 @@ from forklore.sim.analysis.workers import Workers
 from forklore.sim.balance.arms import Arm, Arms
 from forklore.sim.balance.bands import BandCheck, band_checks
 from forklore.sim.balance.baseline import Baseline, game_settings
-from forklore.sim.balance.drift import DriftCheck
+from forklore.sim.balance.drift import RATE_TOLERANCE, DriftCheck
 from forklore.sim.balance.verdicts import CheckResult, Verdict, looks, overall
 from forklore.sim.campaign.inspecting import changes
 from forklore.sim.campaign.results import Change
@@ -101,9 +102,18 @@ def judge_all(
         if lone := sorted(set(arm.metrics) ^ stored.values.keys()):
             notes.append(f"Not compared, as only one side has them: {', '.join(lone)}.")
     sampled = [band for band in bands if band.name not in results]
-    share = alpha / max(1, len(sampled) + len(drifts))
+    named, others = (
+        [drift for drift in drifts if drift.is_named is wanted] for wanted in (True, False)
+    )
+    # The metrics that no table names share one part between them, so as not to blunt the rest.
+    share = alpha / max(1, len(sampled) + len(named) + bool(others))
     results |= _sample(sampled, budget, share)
-    results |= _sample(drifts, stored.runs if stored else 0, share)
+    if stored:
+        results |= _unchanged(drifts, stored.runs, share) or (
+            _sample(named, stored.runs, share)
+            | _sample(others, stored.runs, share / max(1, len(others)))
+        )
+    notes += _doubts(sampled, others, results)
 
     every: list[BandCheck | DriftCheck] = [*bands, *drifts]
     checks = [_with_example(one, results[one.name], drifts) for one in every]
@@ -127,8 +137,31 @@ def _sample(
     for runs, spent in looks(budget, alpha):
         for one in checks:
             if one.name not in results or results[one.name].verdict == "inconclusive":
-                results[one.name] = one.look(runs, spent)
+                results[one.name] = one.look(runs, spent, is_last=runs == budget)
     return results
+
+
+def _unchanged(drifts: list[DriftCheck], most: int, alpha: float) -> dict[str, CheckResult]:
+    """The usual case. If more than a tolerable share of runs had changed, one of these would have."""
+    tolerable = min([RATE_TOLERANCE, *(drift.tolerance for drift in drifts if drift.is_named)])
+    runs = min(most, ceil(log(alpha) / log1p(-tolerable))) if tolerable else most
+    if not all(drift.is_unchanged(runs) for drift in drifts):
+        return {}
+    return {drift.name: drift.look(runs, alpha, is_last=True) for drift in drifts}
+
+
+def _doubts(
+    bands: list[BandCheck], unnamed: list[DriftCheck], results: dict[str, CheckResult]
+) -> Iterator[str]:
+    for band in bands:
+        if results[band.name].verdict == "pass" and band.may_hide_a_jackpot(
+            results[band.name].runs
+        ):
+            yield f"{band.name} hardly ever varied, so a very rare, very large value would go unseen."
+    for drift in unnamed:
+        result = results[drift.name]
+        if result.verdict == "pass" and result.ci and max(map(abs, result.ci)) > drift.tolerance:
+            yield f"{drift.metric} shows no clear drift, though one is not ruled out; no table names it."
 
 
 def _with_example(

@@ -27,18 +27,21 @@ class DriftCheck:
         self._arm = arm
         bands = rules_of(arm.scenario).outline.balance.values()
         naming = [band for band in bands if metric in (band.metric, *band.metrics)]
-        self._is_named = bool(naming)
+        self.is_named = bool(naming)
         given = [float(band.tolerance) for band in naming if band.tolerance is not None]
         self.tolerance = min(given, default=_usual_tolerance(Tally.of(baseline.values[metric])))
 
-    def look(self, runs: int, alpha: float) -> CheckResult:
+    def is_unchanged(self, runs: int) -> bool:
+        then = self._baseline.values[self.metric][:runs]
+        return np.array_equal(then, self._arm.column(self.metric, runs), equal_nan=True)
+
+    def look(self, runs: int, alpha: float, is_last: bool) -> CheckResult:
         then, now = self._baseline.values[self.metric][:runs], self._arm.column(self.metric, runs)
         before, after = Tally.of(then), Tally.of(now)
-        is_last = runs == self._baseline.runs
         band = (-self.tolerance, self.tolerance)
         verdict: Verdict
         estimate = None
-        if np.array_equal(then, now, equal_nan=True):
+        if self.is_unchanged(runs):
             # With no run changed, the question is how many of the unplayed ones could be.
             few = intervals.share(0, runs, alpha).high <= min(RATE_TOLERANCE, self.tolerance or 1)
             verdict = "pass" if few or is_last else "inconclusive"
@@ -47,14 +50,17 @@ class DriftCheck:
             verdict = judge(estimate, *band)
         else:
             verdict = "inconclusive"
-        if verdict == "inconclusive" and is_last and not self._is_named:
+        if verdict == "inconclusive" and is_last and not self.is_named:
             verdict = "pass"
+        # The whole baseline knows the level best, and the paired runs the change.
+        whole = Tally.of(self._baseline.values[self.metric])
+        level = whole.mean if whole.runs else None
         return CheckResult(
             name=self.name,
             verdict=verdict,
             measures=f"change in the mean of {self.metric}",
-            value=after.mean if after.runs else None,
-            before=before.mean if before.runs else None,
+            value=level + estimate.value if estimate and level is not None else level,
+            before=level,
             ci=(estimate.low, estimate.high) if estimate else None,
             min=band[0],
             max=band[1],

@@ -1,6 +1,6 @@
 """What if? A new branch from any point of a stored campaign."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from forklore.events.errors import ForkloreError
 from forklore.events.store import MAIN
@@ -26,6 +26,7 @@ def fork(
     drop: Iterable[int] = (),
     seed: int | None = None,
     stop: bool = False,
+    on_progress: Callable[[int, int], None] | None = None,
 ) -> Run:
     """Branch off at a point, and play on, or with `stop` only finish the step there.
 
@@ -49,7 +50,10 @@ def fork(
         if settings or seed is not None:
             player.take_settings_here()
             notes += change_course(player.game, recorder, settings, seed)
+            player.own_changes = {*(settings or ()), *["seed"] * (seed is not None)}
         while _goes_on(player, stop) and player.play_step():
+            if on_progress:
+                on_progress(recorder.seq - point, max(len(parent.history), recorder.seq) - point)
             # Until its inputs are all in, a fork is not yet one that `run` could finish.
             if not player.is_pending:
                 recorder.commit_if_full()

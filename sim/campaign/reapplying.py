@@ -30,6 +30,7 @@ class Reapplier:
         self.game = game
         self.notes: list[str] = []
         self.people_stopped = False
+        self.own_changes: set[str] = set()
         self._recorder = recorder
         self._faithful = faithful
         self._steps = deque(inputs.steps)
@@ -104,7 +105,17 @@ class Reapplier:
             self._leave_out(_described(step), error, isinstance(step.given, ActionRequested))
         else:
             self.record(played)
+            self._note_if_undone(step)
         self.game.dealer.outside = self._answer_schedule
+
+    def _note_if_undone(self, step: InputStep) -> None:
+        keys = step.given.changes if isinstance(step.given, SettingsChanged) else {}
+        again = self.own_changes & ({"seed"} if isinstance(step.given, SeedChanged) else set(keys))
+        if again:
+            what = ", ".join(sorted(again))
+            self.notes.append(
+                f"On day {step.place.day}, the parent's event {step.seq} changes {what} again."
+            )
 
     def _leave_out(self, what: str, why: ForkloreError, by_people: bool) -> None:
         note = f"Left out {what}, which is no longer legal: {why}."

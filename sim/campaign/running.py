@@ -2,6 +2,8 @@
 
 import secrets
 from collections.abc import Mapping
+from contextlib import nullcontext
+from pathlib import Path as FilePath
 
 from forklore.events.errors import ForkloreError
 from forklore.events.store import MAIN, NOTHING, Store
@@ -9,7 +11,7 @@ from forklore.sim.campaign.recorder import Recorder
 from forklore.sim.campaign.results import Run
 from forklore.sim.campaign.timeline import Path, opened
 from forklore.sim.engine.clock import SeedChanged
-from forklore.sim.engine.game import Game
+from forklore.sim.engine.game import Game, RuleFailed
 from forklore.sim.engine.scenario import Scenario, rules_of
 from forklore.sim.engine.settings import Refused
 from forklore.sim.engine.world import View
@@ -25,10 +27,20 @@ def run(
         while not game.ended:
             events += len(game.advance().events)
         return Run._of(game, MAIN, events, [])
-    with Store.create(db, overwrite=overwrite) as store:
-        recorder = Recorder(store, MAIN, NOTHING, game.step.rules)
-        recorder.add(game.begin(scenario_name(scenario)), game)
-        _play_out(game, recorder)
+    replaces = FilePath(db).exists()
+    try:
+        # A new file is saved as it goes, and can be resumed. An old one goes only for a whole one.
+        with (
+            Store.create(db, overwrite=overwrite) as store,
+            store.transaction() if replaces else nullcontext(),
+        ):
+            recorder = Recorder(store, MAIN, NOTHING, game.step.rules)
+            recorder.add(game.begin(scenario_name(scenario)), game)
+            _play_out(game, recorder)
+    except RuleFailed:
+        if not replaces:
+            FilePath(db).unlink(missing_ok=True)
+        raise
     return Run._of(game, MAIN, recorder.seq, [])
 
 

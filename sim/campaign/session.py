@@ -31,6 +31,7 @@ from forklore.sim.engine.requests import (
 )
 from forklore.sim.engine.scenario import Scenario
 from forklore.sim.engine.schedule import left_today
+from forklore.sim.engine.settings import Refused
 from forklore.sim.engine.typed import parse_value
 from forklore.sim.systems.basics import Text
 
@@ -56,6 +57,10 @@ class Session:
         game.dealer.outside = given.answer
         under_way = len(game.step.clock.under_way)
         self.recorder.add(game.take(ActionRequested(action, freeze(stored(arguments)), row)), game)
+        scripts = (str(frame.arguments.get("script")) for frame in game.step.clock.under_way)
+        if any(script.startswith(f"{action}.") for script in scripts):
+            # A later step finds its entries by their place in the scenario, and these have none.
+            raise Refused("entries that take several steps belong in the scenario, as an action")
         while len(game.step.clock.under_way) > under_way and not game.ended:
             self.recorder.add(game.advance(), game)
         game.dealer.outside = None

@@ -136,7 +136,7 @@ class Timeline:
         if first > 1 and str(start).lower().startswith("day:"):
             first += 1
         last = len(self.history) if stop is None else self._end_of(stop)
-        if first > last + 1:
+        if first > last and stop is not None:
             raise ForkloreError(f"the range is empty: {start} comes after {stop}")
         return first, last
 

@@ -87,7 +87,11 @@ def _finished(view: View) -> bool:
 
 @calendar.shows
 def _shown(view: View) -> object:
-    return {"days_played": view.clock.days_played, "ended": view.clock.ended}
+    return {
+        "day": view.clock.days_played if view.clock.ended else view.day,
+        "days_played": view.clock.days_played,
+        "ended": view.clock.ended,
+    }
 
 
 @calendar.tells(CampaignStarted)

@@ -74,7 +74,7 @@ class Formula(Custom):
         try:
             return self._compiled(view, scope)
         except ForkloreError as error:
-            raise self._placed(error) from None
+            raise self.placed(error) from None
 
     def dice(self, view: "View", scope: Scope) -> Dice:
         """The formula with the world's values written into it: `(actor.prowl)d6` gives `2d6`."""
@@ -87,9 +87,9 @@ class Formula(Custom):
                 )
             return dice(re.sub(r"(?<!\w)\((\d+)\)(?=[dD])", r"\1", text) if self.names else text)
         except ForkloreError as error:
-            raise self._placed(error) from None
+            raise self.placed(error) from None
 
-    def _placed(self, error: ForkloreError) -> ForkloreError:
+    def placed(self, error: ForkloreError) -> ForkloreError:
         return type(error)(f"{self.place}: {quoted(self.text)}: {error}")
 
     def _bind(self, rules: "Rules", reader: Reader) -> None:

@@ -7,6 +7,7 @@ from attrs import frozen
 
 from forklore.events.envelope import Event
 from forklore.events.errors import ForkloreError
+from forklore.sim.dice.syntax import DiceError
 from forklore.sim.engine.changes import settings_change
 from forklore.sim.engine.clock import ActionRequested, CampaignStarted, SeedChanged, SettingsChanged
 from forklore.sim.engine.dealer import Dealer
@@ -20,6 +21,10 @@ Input: TypeAlias = CampaignStarted | SettingsChanged | SeedChanged | ActionReque
 """The events that open a step which came from outside, and not from the schedule."""
 
 INPUTS = (CampaignStarted, SettingsChanged, SeedChanged, ActionRequested)
+
+
+class RuleFailed(ForkloreError):
+    """The scenario asked for something impossible, which showed only in play."""
 
 
 @frozen
@@ -93,7 +98,14 @@ class Game:
     def advance(self) -> Played:
         """Play the next step of the schedule."""
         clock = self.step.clock
-        play_step(self.step)
+        try:
+            play_step(self.step)
+        except ForkloreError as error:
+            if type(error) is ForkloreError or isinstance(error, DiceError):
+                raise RuleFailed(
+                    f"{error} (on day {clock.day} of seed {self.dealer.seed})"
+                ) from None
+            raise
         if clock.under_way:
             self.turns += 1
         else:
@@ -131,7 +143,7 @@ class Game:
         self.steps += 1
         self._events += len(events)
         if self._events > MAX_EVENTS_A_DAY:
-            raise ForkloreError(
+            raise RuleFailed(
                 f"day {day} passed the limit of {MAX_EVENTS_A_DAY:,} events in one day"
             )
         if self.step.day != day:

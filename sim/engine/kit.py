@@ -23,7 +23,7 @@ from forklore.sim.engine.settings import (
 )
 from forklore.sim.engine.step import Step
 from forklore.sim.engine.story import Story, counted, listed
-from forklore.sim.engine.system import NoSettings, System
+from forklore.sim.engine.system import NoSettings, Plots, System
 from forklore.sim.engine.world import View
 
 __all__ = [
@@ -43,6 +43,7 @@ __all__ = [
     "NoSettings",
     "OneOf",
     "Outcome",
+    "Plots",
     "Problem",
     "Ratio",
     "Reckoning",

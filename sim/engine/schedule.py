@@ -46,13 +46,6 @@ def play_request(step: Step, request: ActionRequested) -> None:
     step.spent = 0
     step.emit(request)
     outcome = entry.perform(step, asked=True)
-    if any(
-        str(frame.arguments.get("script")).startswith(f"{request.action}.")
-        for frame in _frames(outcome)
-    ):
-        raise Refused(
-            "entries that take several steps belong in the scenario, as an action of its own"
-        )
     _park(step, _frames(outcome) + step.clock.under_way)
     judge_ending(step)
 

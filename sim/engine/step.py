@@ -8,7 +8,7 @@ from forklore.events.envelope import Event
 from forklore.events.errors import ForkloreError
 from forklore.events.values import FrozenMap
 from forklore.sim.dice.dice import Reading, dice
-from forklore.sim.dice.syntax import MAX_NESTING
+from forklore.sim.dice.syntax import MAX_NESTING, DiceError
 from forklore.sim.engine.actions import Outcome, Paused
 from forklore.sim.engine.clock import CapReached, Frame, Scalar
 from forklore.sim.engine.formulas import Formula, Scope
@@ -86,9 +86,12 @@ class Step(Projection):
         ready = (
             dice(expression) if isinstance(expression, str) else expression.dice(self, self.scope)
         )
-        seen: tuple[int, ...] = self._answers.answer(
-            self, RollRequest(actor, purpose, ready, readings)
-        )
+        try:
+            seen: tuple[int, ...] = self._answers.answer(
+                self, RollRequest(actor, purpose, ready, readings)
+            )
+        except DiceError as error:
+            raise (error if isinstance(expression, str) else expression.placed(error)) from None
         return seen
 
     def value(self, formula: Formula, purpose: str) -> int | Fraction:

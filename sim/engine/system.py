@@ -9,7 +9,7 @@ import attrs
 from forklore.events.codec import to_plain
 from forklore.events.envelope import Event
 from forklore.sim.engine.actions import Action, Cast, Outcome
-from forklore.sim.engine.names import Gauge, Trait
+from forklore.sim.engine.names import Gauge, Trait, Value
 from forklore.sim.engine.settings import Problem
 from forklore.sim.engine.story import Story
 from forklore.sim.engine.world import View
@@ -24,6 +24,9 @@ K = TypeVar("K")
 E = TypeVar("E", bound=Event)
 F = TypeVar("F", bound=Callable[..., Outcome])
 H = TypeVar("H", bound=Callable[..., Any])
+
+Plots: TypeAlias = Mapping[str, Mapping[str, Value]]
+"""By chart, and then by line: each one's value now."""
 
 Decorator: TypeAlias = Callable[[T], T]
 
@@ -112,6 +115,8 @@ class System(Generic[S, T]):
             lambda view: to_plain(self.state(view), state)
         )
         """The slice as plain data, for `show`, `diff` and `why`. Use the gauges' spelling."""
+        self.plots: Hook[Callable[[View], Plots]] = Hook(self._metrics_as_plot)
+        """What reports chart over time. By default, the system's metrics."""
         self.defines: Hook[Callable[[Rules], Iterable[Action]]] = Hook(lambda rules: ())
         """Actions that come from the scenario's own tables."""
         self.locals: Hook[Callable[[Rules, str, str], bool]] = Hook(
@@ -188,6 +193,15 @@ class System(Generic[S, T]):
         for name, kind in getattr(self.state_type, "__annotations__", {}).items():
             if kind in (int, bool, "int", "bool"):
                 yield Gauge(f"{self.name}.{name}", self._field(name), "", metric=True)
+
+    def _metrics_as_plot(self, view: View) -> Plots:
+        measured = view.rules.metrics.of(view).items()
+        own = ((name.partition("."), value) for name, value in measured if value is not None)
+        return {
+            self.name.replace("_", " ").capitalize(): {
+                rest: value for (table, _, rest), value in own if table == self.name
+            }
+        }
 
     def _field(self, name: str) -> Callable[[View], int]:
         return lambda view: getattr(self.state(view), name)

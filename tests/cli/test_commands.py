@@ -212,3 +212,29 @@ def test_pytest_collects_scenario_files(forklore, here):
     )
     assert "1 failed, 1 passed" in ran.stdout
     assert "the mean of days is 3 (exactly); allowed is at most 2" in ran.stdout
+
+
+def test_a_run_that_fails_late_says_where_and_leaves_files_as_they_were(
+    forklore, db, here, monkeypatch
+):
+    monkeypatch.setattr("forklore.sim.campaign.recorder.COMMIT_EVERY", 5)
+    (here / "late.toml").write_text(
+        'days = 30\n[[schedule]]\naction = "roll"\nexpression = "d6 / (20 - day)"'
+    )
+    before = {path: path.read_bytes() for path in here.iterdir()}
+    for line in (
+        "run late.toml --db t.db --overwrite",
+        "run late.toml --db new.db",
+        "simulate late.toml",
+    ):
+        assert re.search(
+            r"schedule.1.expression: 'd6 / \(20 - day\)'.*day 20 of seed \d",
+            forklore(line, code=2).err,
+        )
+    assert {path: path.read_bytes() for path in here.iterdir()} == before
+
+
+def test_a_fork_says_when_its_parent_changes_the_same_setting_later(forklore, db):
+    forklore("fork t.db later --at day:3 --set trackers.plan.sides=12 --stop")
+    forked = forklore("fork t.db sooner --branch later --at day:2 --set trackers.plan.sides=20")
+    assert "changes trackers.plan.sides again" in forked.out

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from forklore.sim.engine.kit import Gauge, Rules, Trait, View
+from forklore.sim.engine.kit import Gauge, Plots, Rules, Trait, View
 from forklore.sim.engine.metrics import as_number
 from forklore.sim.systems.characters.roster import (
     characters,
@@ -54,3 +54,9 @@ def _shown(view: View) -> object:
         | {trait.name: as_number(trait.read(view, actor)) for trait in traits}
         for actor, one in characters.state(view).items()
     }
+
+
+@characters.plots
+def _plotted(view: View) -> Plots:
+    sides = dict.fromkeys(one.side for one in characters.settings(view).values())
+    return {"Characters standing": {side: _headcount(side, is_standing, view) for side in sides}}

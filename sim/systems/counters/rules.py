@@ -15,6 +15,7 @@ from forklore.sim.engine.kit import (
     FrozenMap,
     Gauge,
     OneOf,
+    Plots,
     Problem,
     Reckoning,
     Refused,
@@ -236,3 +237,9 @@ def _tell(event: CounterChanged, story: Story) -> str | None:
     subject = f"{story.name(event.actor)}'s {name}" if event.actor else name[0].upper() + name[1:]
     out_of = f" of {_reckon(story, counter.max, event.actor or CAMPAIGN)}" if counter.max else ""
     return f"{subject}: {event.by:+}, now {event.value}{out_of}."
+
+
+@counters.plots
+def _plotted(view: View) -> Plots:
+    told = {key: one for key, one in counters.settings(view).items() if not one.quiet}
+    return {"Counters": {one.name or key: _total(key, view) for key, one in told.items()}}

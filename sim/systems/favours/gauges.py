@@ -7,7 +7,7 @@ from functools import partial
 from attrs import asdict
 
 from forklore.sim.dice.syntax import DivisionByZero
-from forklore.sim.engine.kit import Gauge, Problem, Rules, Trait, View, listed
+from forklore.sim.engine.kit import Gauge, Plots, Problem, Rules, Trait, View, listed
 from forklore.sim.engine.settings import fold
 from forklore.sim.systems.characters import characters, is_alive, members
 from forklore.sim.systems.characters.roster import member
@@ -142,3 +142,16 @@ def _whereabouts(view: View, actor: str) -> str:
     one = member(view, actor)
     status = "out of action" if one.status == "out" else one.status
     return f"{one.name}, level {one.level}, {status}, with the {one.side}"
+
+
+@favours.plots
+def _plotted(view: View) -> Plots:
+    by_issuer: dict[str, list[Iou]] = {}
+    for iou in favours.state(view).ious.values():
+        by_issuer.setdefault(listed([view.name(one) for one in iou.signers]), []).append(iou)
+    worth = {
+        who: sum(values.market_value(view, iou) for iou in ious) for who, ious in by_issuer.items()
+    }
+    faces = {who: sum(iou.face for iou in ious) for who, ious in by_issuer.items()}
+    prices = {who: Fraction(100 * worth[who], face) for who, face in faces.items() if face}
+    return {"Price of their IOUs, in % of face": prices, "What they owe, at market value": worth}

@@ -6,7 +6,17 @@ from functools import partial
 from itertools import combinations
 from typing import NamedTuple, TypeAlias
 
-from forklore.sim.engine.kit import FrozenMap, Gauge, Problem, Rules, System, Trait, View, suggest
+from forklore.sim.engine.kit import (
+    FrozenMap,
+    Gauge,
+    Plots,
+    Problem,
+    Rules,
+    System,
+    Trait,
+    View,
+    suggest,
+)
 from forklore.sim.systems.characters import characters
 from forklore.sim.systems.mutation.events import IntensityRaised, IntensitySettled
 from forklore.sim.systems.mutation.powers import SIDES
@@ -149,3 +159,12 @@ def _check_holders(rules: Rules) -> Iterator[Problem]:
             elif shared:
                 cause = f"{one} and {other} clash: powers may share no stat, and both bend"
                 yield Problem(place, f"{cause} {shared[0]}")
+
+
+@mutation.plots
+def _plotted(view: View) -> Plots:
+    held = {f"{view.name(actor)}: {power}": (actor, power) for actor, power in _held(view)}
+    return {
+        "Intensity, at the day's peak": {line: intensity(view, *one) for line, one in held.items()},
+        "Lowest possible Intensity": {line: minimum(view, *one) for line, one in held.items()},
+    }

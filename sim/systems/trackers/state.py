@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
-from forklore.sim.engine.kit import FrozenMap, Gauge, Rules, System, View
+from forklore.sim.engine.kit import FrozenMap, Gauge, Plots, Rules, System, View
 from forklore.sim.systems.trackers.events import (
     Faction,
     FactionDropped,
@@ -119,3 +119,9 @@ def _count(read: Callable[[Track], int], view: View) -> int:
 @trackers.shows
 def _shown(view: View) -> object:
     return {key: track._asdict() for key, track in trackers.state(view).items()}
+
+
+@trackers.plots
+def _plotted(view: View) -> Plots:
+    table, tracks = trackers.settings(view), trackers.state(view)
+    return {"Trackers": {one.name or key: tracks[key].position for key, one in table.items()}}

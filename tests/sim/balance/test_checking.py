@@ -6,6 +6,7 @@ from forklore import scenarios, sim
 from forklore.events import ForkloreError
 from forklore.sim.balance.verdicts import looks
 from forklore.sim.systems.trackers import rules as tracker_rules
+from stored import scenario
 
 WON, ROLLS = "trackers.plan.won", "trackers.plan.rolls"
 STARTS = {f"at{start}": {"trackers.plan.start": start} for start in (2, 3, 4)}
@@ -90,7 +91,7 @@ def test_unchanged_rules_pass_early_whatever_the_seed_and_however_tight_the_tole
     assert (report.verdict, report.changes, named(report, f"drift of {WON}").runs) == (
         "pass",
         (),
-        600,
+        183,
     )
     assert (
         sim.check(tracker(metric=WON, tolerance=0), baseline=baseline, workers=1).verdict == "pass"
@@ -140,3 +141,27 @@ def test_a_baseline_that_is_missing_damaged_or_newer_is_named(baseline, here):
 def test_a_check_of_nothing_does_not_pass():
     with pytest.raises(ForkloreError, match="nothing to check"):
         sim.check(tracker({"balance": {}}))
+
+
+def test_a_rare_jackpot_does_not_slip_through_an_early_look():
+    toml = """
+    [counters.gold]
+    [[schedule]]
+    action = "chance"
+    odds = 0.001
+    on_success = [{ action = "change", counter = "gold", by = 1000 }]
+    [balance.gold]
+    metric = "counters.gold"
+    max = 0.3
+    """
+    assert {sim.check(scenario(toml), exact=False, seed=seed).verdict for seed in range(5)} <= {
+        "fail",
+        "inconclusive",
+    }
+
+
+def test_before_is_the_whole_baselines_figure(baseline):
+    drift = named(
+        sim.check(tracker(STARTS["at4"]), baseline=baseline, workers=1), f"drift of {WON}"
+    )
+    assert drift.before == pytest.approx(json.loads(baseline.read_text())["summaries"][WON]["mean"])

@@ -1,0 +1,112 @@
+"""turning-points, report and serve."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from forklore import sim
+from forklore.cli import options, output, swings
+
+
+def turning_points(
+    db: options.Db,
+    metric: options.Metric = None,
+    lower_is_better: Annotated[
+        bool, Option("--lower-is-better", help="For judging choices.")
+    ] = False,
+    runs: Annotated[
+        int | None,
+        Option(metavar="N", help="Futures from each point; by default, a minute's worth."),
+    ] = None,
+    seed: Annotated[int, Option(metavar="N", help="Where the futures' luck comes from.")] = 0,
+    set: options.Settings = None,
+    branch: options.Branch = "main",
+    workers: options.Workers = None,
+    cluster: options.Cluster = None,
+    json: options.Json = False,
+    csv: options.Csv = False,
+) -> None:
+    """Find the rolls, draws and choices that decided a campaign."""
+    with output.progress("Playing futures") as on_progress:
+        found = sim.turning_points(
+            db,
+            metric,
+            branch=branch,
+            settings=options.settings(set),
+            lower_is_better=lower_is_better,
+            runs=runs,
+            seed=seed,
+            workers=workers,
+            cluster=cluster,
+            on_progress=on_progress,
+        )
+    if json:
+        output.json(found)
+    elif csv:
+        rows = ((p.seq, p.day, p.kind, p.before, p.after, *p.ci, p.text) for p in found.points)
+        output.table(
+            ("seq", "day", "kind", "before", "after", "low", "high", "text"), rows, as_csv=True
+        )
+    else:
+        output.heading(f"What moved {found.metric}, from {found.runs:,} futures at each point")
+        for point in found.points:
+            output.say()
+            output.say((f"Day {point.day}, event {point.seq}: ", "bold"), point.text)
+            output.say(f"  {swings.swing(found, point)}")
+        output.say()
+        output.notes(swings.summary(found))
+
+
+def report(
+    source: options.Source,
+    out: Annotated[Path, Option(metavar="FILE.html", help="The page to write.")] = Path(
+        "report.html"
+    ),
+    runs: Annotated[
+        int, Option(metavar="N", help="For a scenario: how many campaigns to play.")
+    ] = 1000,
+    seed: options.Seed = None,
+    set: options.Settings = None,
+    branch: options.Branch = "main",
+    workers: options.Workers = None,
+    cluster: options.Cluster = None,
+) -> None:
+    """Write one web page about a campaign or a scenario, to share."""
+    from forklore.cli.web import reports
+    from forklore.events.errors import ForkloreError
+
+    options.require_derived(out)
+    start, settings = options.source(source, set)
+    if not isinstance(start, Path):
+        with output.progress("Playing") as on_progress:
+            batch = {
+                "runs": runs,
+                "seed": seed,
+                "workers": workers,
+                "cluster": cluster,
+                "on_progress": on_progress,
+            }
+            page = reports.scenario(start, options.loading(set), batch)
+    elif settings or seed is not None:
+        raise ForkloreError("a campaign's report shows what happened; to change it, fork it first")
+    else:
+        page = reports.campaign(start, branch)
+    out.write_text(page, encoding="utf-8")
+    output.say(f"Wrote {out}. It works offline, in any browser.")
+
+
+def serve(
+    db: options.Db,
+    port: Annotated[
+        int, Option(metavar="N", min=0, max=65535, help="0 takes any free one.")
+    ] = 8765,
+) -> None:
+    """Explore a campaign in your browser: scrub, fork, compare and record."""
+    from forklore.cli.web.server import listen, run
+
+    sim.show(db, at=1)
+    with listen(port) as socket:
+        address = f"http://127.0.0.1:{socket.getsockname()[1]}/"
+        print(output.safe(f"Exploring {db} at {address} (Ctrl-C stops it)"), flush=True)
+        run(db, socket)

@@ -1,0 +1,82 @@
+"""A world's nested state, a tree of branches and luck, laid out as tables for any medium."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from forklore.cli import output
+
+if TYPE_CHECKING:
+    from forklore.events import Branch
+    from forklore.sim.campaign.results import Luck
+
+
+class Grid(NamedTuple):
+    """The first header is its dotted path. A list of values has "" for its second."""
+
+    headers: Sequence[str]
+    rows: Sequence[Sequence[object]]
+
+
+def of_state(path: str, state: Any) -> Iterator[Grid]:
+    """Like things become the rows of one table, and anything else a list of values."""
+    state = state if isinstance(state, dict) else {"value": state}
+    nested = {key: value for key, value in state.items() if isinstance(value, dict)}
+    flat = [(key, value) for key, value in state.items() if key not in nested and value is not None]
+    if flat:
+        yield Grid((path, ""), flat)
+    things = {} if flat else _things(nested)
+    if things:
+        # A column that is blank or 0 for everyone says nothing.
+        columns = list(dict.fromkeys(key for row in things.values() for key in row))
+        columns = [
+            key for key in columns if any(row.get(key) for row in things.values())
+        ] or columns
+        yield Grid((path, *columns), [(key, *map(row.get, columns)) for key, row in things.items()])
+    else:
+        for key, value in nested.items():
+            yield from of_state(f"{path}.{key}", value)
+
+
+def _things(nested: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    deeper = [isinstance(value, dict) for thing in nested.values() for value in thing.values()]
+    if not any(deeper):
+        return nested
+    if not all(deeper):
+        return {}
+    return _things(
+        {f"{key}.{part}": value for key, thing in nested.items() for part, value in thing.items()}
+    )
+
+
+def of_luck(luck: Mapping[str, "Luck"], state: Mapping[str, Any]) -> Grid:
+    def cells(one: "Luck") -> tuple[object, ...]:
+        if one.z is None:
+            return one.rolls, one.dice, None, None, None, "no faces recorded"
+        verdict = "as expected" if abs(one.z) < 2 else "lucky" if one.z > 0 else "unlucky"
+        return one.rolls, one.dice, one.mean, one.expected, f"{one.z:+.1f}", verdict
+
+    names = {key: one["name"] for key, one in state.get("characters", {}).items()} | {
+        "": "(the world)"
+    }
+    rows = [(names.get(who, who), *cells(one)) for who, one in luck.items()]
+    return Grid(("luck", "rolls", "dice", "mean face", "expected", "z", ""), rows)
+
+
+def tree(branches: Sequence["Branch"]) -> Iterator[tuple[int, "Branch"]]:
+    """Each branch after its parent, with its depth."""
+    children: dict[str | None, list[Branch]] = {}
+    for branch in reversed(branches):
+        children.setdefault(branch.parent, []).append(branch)
+    waiting = [(0, branch) for branch in children.pop(None, [])]
+    while waiting:
+        depth, branch = waiting.pop()
+        yield depth, branch
+        waiting += [(depth + 1, child) for child in children.pop(branch.name, [])]
+
+
+def fields(data: Mapping[str, Any]) -> str:
+    """An event's data in one line, less what is empty or bulky."""
+    bulky = ("scenario", "tables", "versions")
+    return output.cell_text(
+        {k: v for k, v in data.items() if k not in bulky and v not in (None, [], {}, "")}
+    )

@@ -1,0 +1,63 @@
+// Every page works without this. It makes scrubbing live, and saves some clicks.
+
+for (const field of document.querySelectorAll("[data-submits]")) {
+  field.addEventListener("change", () => field.form.requestSubmit());
+}
+
+const scrubber = document.querySelector("#scrubber");
+if (scrubber) {
+  const panel = document.querySelector("#moment");
+  let busy = false;
+  let shown = null;
+
+  const query = () => {
+    const filled = [...new FormData(scrubber)].filter(([, value]) => value !== "");
+    return new URLSearchParams(filled).toString();
+  };
+
+  const reveal = () => {
+    const story = panel.querySelector(".story");
+    const now = [...story.querySelectorAll("li:not(.ahead)")].pop();
+    if (now && !scrubber.elements.type.value && !scrubber.elements.actor.value) {
+      story.scrollTop = now.offsetTop - story.clientHeight / 2;
+    }
+  };
+
+  // One request at a time, and then another if the slider has moved on meanwhile.
+  const follow = async () => {
+    if (busy) return;
+    busy = true;
+    try {
+      while (shown !== query()) {
+        shown = query();
+        const response = await fetch(`/moment?${shown}`);
+        if (!response.ok) return scrubber.submit();
+        panel.innerHTML = await response.text();
+        reveal();
+      }
+    } finally {
+      busy = false;
+    }
+    history.replaceState(null, "", `/?${shown}`);
+  };
+
+  scrubber.addEventListener("input", (event) => {
+    // A filter searches onward, and from the very end there is nothing to find.
+    const at = scrubber.elements.at;
+    if (event.target !== at && at.value === at.max) at.value = 1;
+    follow();
+  });
+  reveal();
+}
+
+// Polling in place, unlike reloading, leaves the keyboard's focus on Cancel.
+const progress = document.querySelector("#progress");
+const poll = async () => {
+  const response = await fetch(location.href, { redirect: "manual" });
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  const now = page.querySelector("#progress");
+  if (!now) return location.reload();
+  progress.value = now.value;
+  setTimeout(poll, 200);
+};
+if (progress) poll().catch(() => {});

@@ -1,0 +1,164 @@
+"""The explorer and the reports, in real Chromium."""
+
+import http.client
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from forklore import sim
+from stored import SMALL, scenario
+
+CHROMIUM = next(
+    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+)
+SCRIPT, MARKUP = "<script>alert(1)</script>", "[bold]"
+NAMES = {
+    "characters.ana.name": SCRIPT,
+    "characters.bo.name": MARKUP,
+    "trackers.plan.name": SCRIPT,
+    "title": SCRIPT,
+}
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def db(tmp_path_factory):
+    db = tmp_path_factory.mktemp("explorer") / "c.db"
+    sim.run(scenario(SMALL, NAMES), seed=5, db=db)
+    sim.fork(db, "table", at="day:2", stop=True)
+    return db
+
+
+@pytest.fixture(scope="module")
+def address(db):
+    command = [sys.executable, "-m", "forklore.cli", "serve", str(db), "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        yield re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0]
+        server.terminate()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM:
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.fixture
+def page(browser):
+    """Fails the test on a console error, a dialog, or a request that leaves the machine."""
+    page, faults = browser.new_page(viewport={"width": 390, "height": 800}), []
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("dialog", lambda dialog: faults.append(dialog.dismiss() or "a dialog"))
+    page.on(
+        "request",
+        lambda sent: re.match(r"file:|data:|http://127", sent.url) or faults.append(sent.url),
+    )
+    yield page
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    page.close()
+    assert faults == []
+
+
+def test_scrubbing_by_keyboard_changes_the_world_and_the_url(page, address):
+    page.goto(address)
+    expect(page.locator("#world")).to_contain_text(SCRIPT)
+    page.get_by_role("slider").press("Home")
+    page.get_by_role("slider").press("ArrowRight")
+    expect(page.locator("#when")).to_have_text("Day 1, after event 2")
+    expect(page).to_have_url(re.compile("at=2$"))
+    page.get_by_label("Actor").select_option(label=MARKUP)
+    page.get_by_label("Kind of event").select_option("dice.rolled")
+    expect(page).to_have_url(re.compile(r"actor=bo&type=dice\.rolled"))
+    page.reload()
+    rows = page.locator(".story li").all_inner_texts()
+    assert len(rows) >= 4
+    assert all("actor=bo" in row or MARKUP in row for row in rows)
+
+
+def test_a_roll_can_be_forked_and_compared(page, address, db):
+    page.goto(f"{address}/?at=1")
+    page.locator("a.chip", has_text="d12").first.click()
+    page.locator("[name=answer]").fill("13")
+    page.get_by_role("button", name="Play it out").click()
+    expect(page.get_by_role("alert")).to_contain_text("cannot total 13")
+    page.get_by_text("Go back").click()
+    page.locator("[name=answer]").fill("12")
+    page.get_by_role("button", name="Play it out").click()
+    expect(page.locator("#odds")).to_contain_text("200 futures each")
+    expect(page.get_by_text("Where what-if-1 stands")).to_be_visible()
+    [override] = (
+        e for e in sim.log(db, branch="what-if-1", type="dice") if e.data["source"] == "override"
+    )
+    assert (override.data["total"], sim.verify(db).verdict) == (12, "pass")
+
+
+def test_an_action_is_recorded_by_its_form(page, address, db):
+    page.goto(f"{address}/record?branch=table")
+    page.get_by_label("Action", exact=False).first.select_option("sneak")
+    page.get_by_role("button", name="Choose").click()
+    page.locator("[name='arg.actor']").select_option(label=SCRIPT)
+    page.locator("[name=dice]").fill("6,7")
+    page.get_by_role("button", name="Record it").click()
+    expect(page.get_by_role("alert")).to_contain_text("cannot show 7")
+    page.locator("[name=dice]").fill("6,2,3")
+    page.get_by_role("button", name="Record it").click()
+    expect(page.locator(".story")).to_contain_text("Loot: +3")
+    assert [
+        e.data["faces"]
+        for e in sim.log(db, branch="table", type="dice")
+        if e.data["source"] == "person"
+    ] == [[6, 2], [3]]
+
+
+def test_long_work_shows_progress_and_can_be_cancelled(page, address):
+    page.goto(address)
+    page.get_by_role("button", name="Find the turning points").click()
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    waiting = page.url
+    page.get_by_role("button", name="Cancel").click()
+    page.goto(waiting)
+    expect(page.get_by_role("button", name="Find the turning points")).to_be_visible()
+    expect(page.get_by_role("heading", name="Turning points")).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    ("line", "shown"),
+    [
+        ("report {db} --out", "The story"),
+        ("report s.toml --runs 30 --out", "Runs to look at"),
+        ("compare s.toml --change days=9 --runs 30 --html", "What clearly changed"),
+        ("sweep s.toml --vary days=2,3 --runs 30 --html", "what matters most"),
+        ("check monty-hall --html", "exact"),
+    ],
+)
+def test_a_report_is_one_offline_page_that_fits_a_phone(page, forklore, here, db, line, shown):
+    (here / "s.toml").write_text(SMALL.replace("A small job", SCRIPT))
+    forklore(line.format(db=db.as_posix()), "r.html")
+    page.goto((here / "r.html").as_uri())
+    expect(page.get_by_text(shown).first).to_be_visible()
+    assert page.locator("script").count() == 0
+    assert line.startswith(("compare", "check")) or page.title() == SCRIPT
+
+
+@pytest.mark.parametrize(
+    ("method", "headers", "status"),
+    [
+        ("GET", {}, 200),
+        ("GET", {"Host": "evil.example"}, 403),
+        ("POST", {"Origin": "http://evil.example"}, 403),
+        ("POST", {"Origin": "null"}, 403),
+    ],
+)
+def test_a_foreign_host_or_origin_is_refused(address, method, headers, status):
+    connection = http.client.HTTPConnection(address.removeprefix("http://"))
+    connection.request(method, "/undo" if method == "POST" else "/", headers=headers)
+    assert connection.getresponse().status == status
+    connection.close()

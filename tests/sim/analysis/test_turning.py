@@ -1,0 +1,72 @@
+import pytest
+
+from forklore import scenarios, sim
+from stored import scenario
+
+# The players' exact chance from each position of the d6 tracker.
+EXACT = {1: 0, 2: 12 / 32, 3: 15 / 32, 4: 17 / 32, 5: 20 / 32, 6: 1}
+
+DOORS = """
+[counters.gold]
+[metrics]
+won = "counters.gold > 0"
+[[schedule]]
+action = "roll"
+expression = "d20"
+[[schedule]]
+action = "choose"
+options.rusty = { prefer = 1, do = [{ action = "chance", odds = 0.2, on_success = [{ action = "win" }] }] }
+options.oak = { do = [{ action = "chance", odds = 0.5, on_success = [{ action = "win" }] }] }
+options.iron = { do = [{ action = "chance", odds = 0.9, on_success = [{ action = "win" }] }] }
+[actions.win]
+do = [{ action = "change", counter = "gold", by = 1 }]
+"""
+
+
+def test_on_the_tracker_the_odds_and_their_swings_are_the_exact_ones(here):
+    sim.run(scenarios.load("tracker"), seed=3, db="t.db")
+    found = sim.turning_points("t.db", "trackers.plan.won", runs=500, workers=1)
+
+    def exact(seq):
+        return EXACT[sim.show("t.db", at=seq).state["trackers"]["plan"]["position"]]
+
+    *_, last_roll = sim.log("t.db", type="dice.rolled")
+    assert found.points[0].seq == last_roll.seq
+    assert len(found.points) > 1
+    for point in found.points:
+        before, after = exact(point.seq), exact(point.seq + 1)
+        assert point.ci[0] <= after - before <= point.ci[1]
+        assert (point.before, point.after) == pytest.approx(
+            (before, after), abs=3.3 * 0.5 / 1000**0.5
+        )
+    assert (found.regret, found.curve[-1].mean) == (0, 1)
+    assert 0 < found.detectable < 0.1
+
+
+def test_a_choice_is_scored_against_its_best_alternative_apart_from_luck(here):
+    won = sim.run(scenario(DOORS), seed=1, db="d.db").metrics["won"]
+    found = sim.turning_points("d.db", runs=300, workers=1)
+    assert sorted(point.kind for point in found.points) == ["choice", "luck"]
+    [choice] = (point for point in found.points if point.kind == "choice")
+    assert (choice.alternative, found.regret, found.luck) == (
+        "iron",
+        pytest.approx(0.7, abs=0.07),
+        pytest.approx(won - 0.2, abs=0.06),
+    )
+
+
+def test_noise_is_not_a_turning_point(here):
+    # Thirty rolls that decide nothing, and then a coin that decides it all.
+    toml = 'days = 30\n[counters.won]\n[[schedule]]\naction = "roll"\nexpression = "d6"\n'
+    sim.run(
+        scenario(
+            toml
+            + '[[schedule]]\naction = "change"\ncounter = "won"\nby = "d2 - 1"\nwhen = "day == 30"'
+        ),
+        seed=1,
+        db="n.db",
+    )
+    *_, coin = sim.log("n.db", type="dice.rolled")
+    assert [
+        point.seq for point in sim.turning_points("n.db", "counters.won", runs=40, workers=1).points
+    ] == [coin.seq]
