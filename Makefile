@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 FOLDERS := events sim scenarios cli
 
-.PHONY: demo test lint format baselines calibrate clean
+.PHONY: demo test lint format baselines calibrate bench torture clean
 
 demo: .venv/installed
 	$(BIN)/forklore demo
@@ -27,6 +27,14 @@ baselines: .venv/installed
 
 calibrate: .venv/installed
 	$(BIN)/python tests/benchmarks/calibration.py
+
+bench: .venv/installed
+	$(BIN)/python -m pip install -q --disable-pip-version-check -c constraints.txt -e '.[bench]'
+	$(BIN)/python tests/benchmarks/speed.py
+	$(BIN)/python tests/benchmarks/scale.py
+
+torture: .venv/installed-dev
+	$(BIN)/pytest -q -n auto tests/torture --torture
 
 clean:
 	rm -rf .venv build *.egg-info

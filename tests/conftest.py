@@ -57,3 +57,13 @@ class Printed(NamedTuple):
 def no_rule_files_linger():
     yield
     plugins._files.clear()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--torture", action="store_true", help="run tests/torture at its full size")
+
+
+@pytest.fixture
+def size(request):
+    """`size(quick, full)` picks how much a torture test does."""
+    return lambda quick, full: full if request.config.getoption("--torture") else quick

@@ -54,7 +54,7 @@ def _days(last: int) -> alt.X:
         "day:Q",
         title="day",
         scale=alt.Scale(domain=[0, last], nice=False),
-        axis=alt.Axis(format="d", tickMinStep=1),
+        axis=alt.Axis(format="d", tickMinStep=1, tickCount=7),
     )
 
 
@@ -77,9 +77,7 @@ def over_time(lines: Mapping[Line, Mapping[int, float]]) -> list[Figure]:
             for day in days
         ]
         whole = all(value.is_integer() for values in named.values() for value in values.values())
-        y = alt.Y(
-            "value:Q", title=None, axis=alt.Axis(tickMinStep=int(whole), tickCount=5, format="~g")
-        )
+        y = alt.Y("value:Q", title=None, axis=alt.Axis(tickMinStep=int(whole), tickCount=5))
         chart = _chart(rows).mark_line(interpolate="step-after", strokeWidth=2, opacity=0.9)
         chart = chart.encode(
             _days(days[-1]), y, color=alt.Color("colour:N", scale=None), detail="colour:N"
@@ -124,12 +122,12 @@ def distribution(name: str, summary: Summary, note: str) -> Figure:
 def odds(found: TurningPoints) -> Figure:
     rows = [{"event": o.seq, "mean": o.mean, "low": o.ci[0], "high": o.ci[1]} for o in found.curve]
     scale = alt.Scale(domain=[0, 1]) if swings.is_chance(found) else alt.Scale(zero=False)
-    axis = alt.Axis(format="%" if swings.is_chance(found) else "~g", tickCount=5)
+    axis = alt.Axis(format="%" if swings.is_chance(found) else ",", tickCount=5)
     x = alt.X(
         "event:Q",
         title="event",
         scale=alt.Scale(domain=[0, found.curve[-1].seq], nice=False),
-        axis=alt.Axis(format="d"),
+        axis=alt.Axis(format="d", tickCount=6),
     )
     area = (
         _chart(rows)
@@ -148,7 +146,7 @@ def odds(found: TurningPoints) -> Figure:
     )
     return Figure(
         f"{found.metric}, as it stood",
-        _svg(area + line + dots + labels, 460, 170),
+        _svg(area + line + dots + labels, 460, 230),
         note="The band is a 95% interval.",
     )
 

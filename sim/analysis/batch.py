@@ -16,8 +16,9 @@ MAX_RUNS = 10**9
 OnProgress: TypeAlias = Callable[[int, int], None]
 """Is told how much is done, and how much there is. To cancel the work, it raises."""
 
-_CHUNK_SECONDS = 2.0
-_LONGEST_CHUNK_SECONDS = 4.0
+_CHUNK_SECONDS = 1.0
+_LONGEST_CHUNK_SECONDS = 3.0
+_GROWTH = 8
 _CHUNK_VALUES = 1_500_000
 _SECONDS_WORTH_SHARING = 2.0
 
@@ -26,7 +27,8 @@ class Chunk(NamedTuple):
     """`values` has a table for each origin, all for the same runs, from run `first` on."""
 
     first: int
-    values: list[Values]
+    values: Sequence[Values]
+    worlds: int
     seconds: float
 
 
@@ -53,7 +55,6 @@ class Batch:
         self._workers = workers
         self._on_progress = on_progress
         self._size = 2
-        self._pace = 0.0
         self._largest = max(1, _CHUNK_VALUES // sum(len(origin.metrics) for origin in origins))
 
     def restart(self, origins: Sequence[Origin], seed: int) -> None:
@@ -87,14 +88,12 @@ class Batch:
 
     def _learn_from(self, chunk: Chunk, left: int) -> None:
         runs, seconds = len(chunk.values[0]), max(chunk.seconds, 1e-6)
-        pace = seconds / runs
-        # While runs get cheaper in larger crowds, chunks grow past their usual length.
-        sharing = (
-            runs >= self._size and pace < 0.7 * self._pace and seconds < _LONGEST_CHUNK_SECONDS
-        )
-        fits = runs * 4 if sharing else int(runs * min(_CHUNK_SECONDS / seconds, 8))
-        self._size, self._pace = min(max(self._size, fits), self._largest), pace
-        if seconds > 0.05 and not sharing and left * pace > _SECONDS_WORTH_SHARING:
+        # Where runs meet in the same worlds, a larger crowd costs little more than a small one.
+        they_meet = chunk.worlds < 0.9 * runs and seconds < _LONGEST_CHUNK_SECONDS
+        growth = _GROWTH if they_meet else min(_CHUNK_SECONDS / seconds, _GROWTH)
+        self._size = min(max(self._size, int(runs * growth)), self._largest)
+        is_long = left * seconds / runs > _SECONDS_WORTH_SHARING
+        if is_long and seconds > (_CHUNK_SECONDS if they_meet else 0.15):
             self._workers.expect_long_job()
 
 
@@ -102,8 +101,10 @@ def _play(origins: tuple[Origin, ...], seed: int, first: int, last: int) -> Chun
     for origin in origins:
         origin.start()  # loading the rules is no part of a run's time
     began = time.process_time()
-    values = [measure_runs(origin, seed, first, last) for origin in origins]
-    return Chunk(first, values, time.process_time() - began)
+    values, worlds = zip(
+        *(measure_runs(origin, seed, first, last) for origin in origins), strict=True
+    )
+    return Chunk(first, values, max(worlds), time.process_time() - began)
 
 
 def _collect(pending: Pending[Chunk]) -> Chunk:

@@ -23,7 +23,7 @@ from forklore.sim.engine.schedule import play_step
 from forklore.sim.engine.step import Step
 from forklore.sim.engine.world import World
 
-SMALLEST_CROWD = 12
+SMALLEST_CROWD = 24
 """Fewer runs than this are quicker alone."""
 
 # A day this long goes on by plain runs, which count its events against the limit.
@@ -34,16 +34,15 @@ Values: TypeAlias = NDArray[np.float64]
 """A row for each run and a column for each metric. NaN is a metric that has no value."""
 
 
-def measure_runs(origin: Origin, batch_seed: int, first: int, last: int) -> Values:
-    """The metrics of runs `first` up to `last` of a batch."""
+def measure_runs(origin: Origin, batch_seed: int, first: int, last: int) -> tuple[Values, int]:
+    """The metrics of runs `first` up to `last` of a batch, and how many worlds they end in."""
     seeds = luck.run_seed(batch_seed, np.arange(first, last, dtype=np.uint64))
-    values = np.empty((len(seeds), len(origin.metrics)))
+    values, worlds = np.empty((len(seeds), len(origin.metrics))), set()
     for world, runs in endings(origin, seeds):
-        measured = world.rules.metrics.of(world)
-        values[runs] = [
-            np.nan if (v := measured.get(name)) is None else v for name in origin.metrics
-        ]
-    return values
+        measured = map(world.rules.metrics.of(world).get, origin.metrics)
+        values[runs] = [np.nan if value is None else value for value in measured]
+        worlds.add(hash(world))
+    return values, len(worlds)
 
 
 def endings(origin: Origin, seeds: Keys) -> Iterator[tuple[World, Runs]]:

@@ -27,7 +27,8 @@ class Band(NamedTuple):
 
 
 def plotted(view: View) -> dict[Line, float]:
-    systems = (system for system in view.rules.systems if system.name in view.slices)
+    """The systems that build on others come last in the rules, and matter most here."""
+    systems = (system for system in reversed(view.rules.systems) if system.name in view.slices)
     charts = (chart for system in systems for chart in system.plots.run(view).items())
     return {(title, name): float(value) for title, lines in charts for name, value in lines.items()}
 

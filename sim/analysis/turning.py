@@ -26,7 +26,7 @@ from forklore.sim.campaign.timeline import Path, Timeline, opened
 from forklore.sim.engine import luck
 from forklore.sim.engine.answers import ANSWER_TYPES, Answer, ChoiceMade
 
-_EVENTS = 2_400_000
+_EVENTS = 1_800_000
 """What the default budget lets the futures play in all: under a minute on two cores."""
 
 # How the budget is spent, in batches of `runs` futures.

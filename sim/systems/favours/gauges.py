@@ -128,12 +128,12 @@ def _shown(view: View) -> object:
 def _shown_iou(view: View, iou: Iou) -> object:
     return {
         "issuer": listed(list(iou.signers)),
-        "reason": iou.reason,
-        "issued_on": iou.issued_on,
         "holder": iou.holder,
-        "last_dealt_on": iou.since,
         "face": iou.face,
         "value": values.market_value(view, iou),
+        "reason": iou.reason,
+        "issued_on": iou.issued_on,
+        "last_dealt_on": iou.since,
         "issuer_now": "; ".join(_whereabouts(view, signer) for signer in iou.signers),
     }
 

@@ -1,0 +1,118 @@
+"""Time and memory at ten times the usual size, and at a million events. Run it with `make bench`."""
+
+import tempfile
+import tracemalloc
+from pathlib import Path
+
+from measuring import command, row, seconds
+
+from forklore import scenarios, sim
+
+CROWDED = """
+days = 30
+[counters.gold]
+per = "character"
+[favours]
+[characters.minion]
+count = 20
+[[schedule]]
+action = "change"
+group = "players"
+counter = "gold"
+by = "d6"
+"""
+BORROWING = (
+    '[[schedule]]\naction = "issue-iou"\nface = 10\nactor = "minion_1"\ntarget = "minion_2"\n'
+)
+
+
+def cost(work):
+    """Seconds, and peak bytes from a second go, since tracing slows it."""
+    took = seconds(work, 2)
+    tracemalloc.start()
+    work(2)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return took, peak
+
+
+def tenfold(what, usual, work_of):
+    small, large = cost(work_of(usual)), cost(work_of(10 * usual))
+    time, memory = (big / little for little, big in zip(small, large, strict=True))
+    row(
+        f"{what}, {usual} to {10 * usual:,}",
+        f"{time:.1f}× the time, {memory:.1f}× the memory",
+        "at most 10×",
+        met=max(time, memory) <= 10,
+    )
+
+
+def growth(folder):
+    def playing(toml, setting):
+        def work_of(size):
+            (folder / "s.toml").write_text(toml)
+            scenario = scenarios.load(folder / "s.toml", {setting: size})
+            return lambda _: sim.run(scenario, seed=1, db=folder / "s.db", overwrite=True)
+
+        return work_of
+
+    def forking(deep):
+        def work_of(size):
+            def work(_):
+                db = folder / "f.db"
+                sim.run(
+                    scenarios.load("tracker", {"until": None, "days": 5}),
+                    seed=1,
+                    db=db,
+                    overwrite=True,
+                )
+                for n in range(size):
+                    parent = f"b{n - 1}" if deep and n else "main"
+                    sim.fork(db, f"b{n}", branch=parent, settings={"days": 6 + n * deep})
+                assert sim.verify(db).verdict == "pass"
+
+            return work
+
+        return work_of
+
+    tenfold("Days", 100, playing(CROWDED, "days"))
+    tenfold("Characters", 20, playing(CROWDED, "characters.minion.count"))
+    tenfold("Open IOUs", 100, playing(CROWDED.split("[[schedule]]")[0] + BORROWING, "days"))
+    tenfold("Branches, made and verified", 10, forking(deep=False))
+    tenfold("Depth of forks, made and verified", 10, forking(deep=True))
+
+
+def a_million(folder):
+    (folder / "long.toml").write_text(CROWDED)
+    times = {}
+    for events in (10_000, 1_000_000):
+        db = folder / f"{events}.db"
+        command(
+            "run", folder / "long.toml", "--set", f"days={events // 60}", "--seed", 1, "--db", db
+        )
+        at = events // 2 + 990  # as far from a snapshot as a point can be
+        times[events] = (
+            seconds(lambda _, db=db, at=at: command("show", db, "--at", at), 5),
+            seconds(lambda n, db=db, at=at: command("fork", db, f"b{n}", "--at", at, "--stop"), 5),
+        )
+    for name, small, large in zip(("show", "fork --stop"), *times.values(), strict=True):
+        row(
+            f"`{name}` in a million events, beside 10,000",
+            f"{large / small:.1f}× the time ({large:.2f} s)",
+            "at most 2×",
+            met=large <= 2 * small,
+        )
+    for what, words in [
+        ("Replaying a million events", ("replay", db)),
+        ("Exporting them", ("export", db)),
+        ("A million runs of `tracker`", ("simulate", "tracker", "--runs", 10**6, "--workers", 1)),
+    ]:
+        peak = command(*words)
+        row(what, f"{peak:.0f} MB", "under 300 MB", met=peak < 300)
+
+
+if __name__ == "__main__":
+    print("\n| Work | Found | Target |\n|---|---|---|")
+    with tempfile.TemporaryDirectory(dir=".") as name:
+        a_million(Path(name))
+        growth(Path(name))

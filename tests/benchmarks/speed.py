@@ -1,0 +1,158 @@
+"""Forklore beside its peers, in one run. Run it with `make bench`."""
+
+import random
+import sys
+import tempfile
+from pathlib import Path
+
+import peers
+from measuring import command, row, seconds
+
+from forklore import scenarios, sim
+from forklore.events.codec import encode
+from forklore.events.store import Store
+from forklore.sim.campaign.timeline import opened
+from forklore.sim.engine.answers import DiceRolled
+
+ROLLS, A_COMMIT = 100_000, 1000
+FACES = random.Random(0).choices(range(1, 21), k=ROLLS)
+COMMITS = [FACES[at : at + A_COMMIT] for at in range(0, ROLLS, A_COMMIT)]
+
+
+def faster(work, ours, theirs, unit, target):
+    row(
+        work,
+        f"{ours:,.0f} {unit}",
+        f"{theirs:,.0f}",
+        f"{ours / theirs:.1f}×",
+        f"at least {target}×" if target else "",
+        met=ours >= target * theirs,
+    )
+
+
+def no_slower(work, ours, theirs, target):
+    row(
+        work,
+        f"{ours * 1000:.0f} ms",
+        f"{theirs * 1000:.0f} ms",
+        f"{ours / theirs:.1f}×",
+        f"at most {target}×",
+        met=ours <= target * theirs,
+    )
+
+
+def the_log(folder):
+    tables = {}
+
+    def append(attempt):
+        sim.start(scenarios.load("tracker"), folder / f"ours-{attempt}.db", seed=0)
+        with Store.open(folder / f"ours-{attempt}.db") as store:
+            head = store.head()
+            for step, faces in enumerate(COMMITS, 2):
+                rolls = (
+                    DiceRolled("ana", "check", "seed", "d20", face, (face,), (), ())
+                    for face in faces
+                )
+                head = store.append("main", head, (encode(roll, step, step) for roll in rolls))
+
+    def peer_append(attempt):
+        application, table = peers.stored_tables(folder / f"peer-{attempt}.db"), peers.Table()
+        for faces in COMMITS:
+            for face in faces:
+                table.rolled("ana", "check", "seed", "d20", face, [face], [], [])
+            application.save(table)
+        application.close()
+        tables[attempt] = table.id
+
+    def rebuild(attempt):
+        # A world passes over rolls, so they are decoded and added up here, as the peer's are.
+        with opened(folder / "ours-0.db", "main") as timeline:
+            cursor = timeline.cursor(1, snapshots=False)
+            assert sum(cursor.decode(record).total for record in timeline.history.read(2)) == sum(
+                FACES
+            )
+
+    def peer_rebuild(attempt):
+        with peers.stored_tables(folder / "peer-0.db") as application:
+            assert application.repository.get(tables[0]).sum == sum(FACES)
+
+    faster(
+        "Append 100,000 rolls, beside eventsourcing",
+        ROLLS / seconds(append),
+        ROLLS / seconds(peer_append, 2),
+        "events/s",
+        4,
+    )
+    ours, theirs = ((folder / f"{name}-0.db").stat().st_size / ROLLS for name in ("ours", "peer"))
+    row(
+        "Their size on disk",
+        f"{ours:.0f} bytes each",
+        f"{theirs:.0f}",
+        f"{ours / theirs:.2f}×",
+        "less",
+        met=ours < theirs,
+    )
+    faster(
+        "Rebuild from them, with no snapshots",
+        ROLLS / seconds(rebuild),
+        ROLLS / seconds(peer_rebuild, 2),
+        "events/s",
+        6,
+    )
+
+
+def in_memory():
+    def unsaved(attempt):
+        table = peers.Table()
+        for face in FACES[:30_000]:
+            table.rolled("ana", "check", "seed", "d20", face, [face], [], [])
+
+    conspiracy, seeds = scenarios.load("conspiracy"), range(60)
+    events = sum(sim.run(conspiracy, seed=seed).events for seed in seeds)
+    took = seconds(lambda _: [sim.run(conspiracy, seed=seed) for seed in seeds])
+    work = f"`conspiracy` on one core ({len(seeds) / took:.0f} campaigns/s), beside eventsourcing unsaved"
+    faster(work, events / took, 30_000 / seconds(unsaved), "events/s", 2)
+
+
+def batches():
+    ours = 1e6 / seconds(
+        lambda _: command("simulate", "tracker", "--runs", 10**6, "--workers", 1), 2
+    )
+    for name, peer, runs, target in [
+        ("a `randint` loop", peers.loop, 200_000, 3),
+        ("SimPy", peers.with_simpy, 20_000, 0),
+        ("Mesa", peers.with_mesa, 20_000, 0),
+    ]:
+        theirs = runs / seconds(lambda _, peer=peer, runs=runs: peer(runs), 2)
+        faster(
+            f"`simulate tracker`, a million runs on one core, beside {name}",
+            ours,
+            theirs,
+            "runs/s",
+            target,
+        )
+    one, two = (
+        1000 / seconds(lambda _, n=n: command("simulate", "conspiracy", "--workers", n), 1)
+        for n in (1, 2)
+    )
+    faster("`simulate conspiracy`, two workers beside one", two, one, "runs/s", 1.7)
+
+
+def starting():
+    typer = seconds(lambda _: command("-c", "import typer", program=sys.executable), 10)
+    for words in (["--help"], ["roll", "2d6"]):
+        no_slower(
+            f"`forklore {' '.join(words)}`, beside importing typer",
+            seconds(lambda _, words=words: command(*words), 10),
+            typer,
+            2.5,
+        )
+
+
+if __name__ == "__main__":
+    print("| Work | Forklore | Beside | Ratio | Target |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory(dir=".") as name:
+        the_log(Path(name))
+    in_memory()
+    starting()
+    batches()

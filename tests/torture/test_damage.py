@@ -1,0 +1,37 @@
+"""Bytes are flipped and files cut short. The result is a named error or the right answer."""
+
+import random
+
+from forklore import sim
+from forklore.events import ForkloreError
+from stored import scenario
+
+
+def outcome(read):
+    try:
+        return read()
+    except ForkloreError as error:
+        return "an error" if "bad.db" in str(error) else error
+
+
+def test_a_damaged_file_never_gives_a_wrong_world(here, monkeypatch, size):
+    monkeypatch.setattr("forklore.sim.campaign.recorder.SNAPSHOT_EVERY", 20)
+    sim.run(scenario(), seed=5, db="c.db")
+    sim.fork("c.db", "side", at=30, seed=1)
+    sound, chance = (here / "c.db").read_bytes(), random.Random(0)
+    worlds = {branch: sim.show("c.db", branch=branch) for branch in ("main", "side")}
+    used = [at for at, byte in enumerate(sound) if byte]
+
+    for trial in range(size(60, 5000)):
+        damaged, at = bytearray(sound), chance.choice(used)
+        damaged[at] ^= 1 << chance.randrange(8)
+        (here / "bad.db").write_bytes(sound[:at] if trial % 10 == 0 else damaged)
+        shown = {
+            name: outcome(lambda name=name: sim.show("bad.db", branch=name)) for name in worlds
+        }
+        assert all(world in (worlds[name], "an error") for name, world in shown.items()), (
+            trial,
+            at,
+        )
+        if outcome(lambda: sim.verify("bad.db").verdict) == "pass":
+            assert shown == worlds, (trial, at)
