@@ -74,9 +74,11 @@ def restore(store: Store, lines: Iterable[str], name: str) -> int:
             for branch in store.branches():
                 store.history(branch.name)[branch.events]
         except DamagedLog as damage:
-            raise DamagedLog(
-                f"{name}{str(damage).removeprefix(str(store.path))}", damage.seq
-            ) from None
+            if str(damage).startswith((f"{name},", f"{name} ")):
+                raise
+            # The store names its own file, which the user will never see.
+            cause = str(damage).removeprefix(str(store.path))
+            raise DamagedLog(f"{name}{cause}", damage.seq) from None
     return events
 
 

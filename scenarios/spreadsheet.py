@@ -49,7 +49,7 @@ def read_sheet(path: Path, expected: Mapping[str, str], limit: int = MAX_FILE_BY
 
     `expected` gives a regular expression for each column's heading, as `plain` spells it:
     `{"card": "cards?"}`. Any other column is keyed by its plain heading. Which columns must be
-    there is for the caller to say.
+    there is for the caller to say. Errors name a column by the first word of its key.
     """
     text, separators = read_text(path, limit), _SEPARATORS
     if declared := _SEPARATOR_LINE.match(text):
@@ -83,7 +83,7 @@ def _find_header(
     ]
     best = max(candidates, key=fit, default=None)
     if best is None or not fit(best)[0]:
-        wanted = ", ".join(expected)
+        wanted = ", ".join(dict.fromkeys(key.split()[0] for key in expected))
         raise ForkloreError(f"{path}: no row names the columns; add a header, such as: {wanted}")
     return best
 

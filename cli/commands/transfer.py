@@ -60,11 +60,11 @@ def import_(
         told = (
             f"Restored {events:,} events into {db}." if events else f"{db} has all of it already."
         )
-        output.json({"imported": events, "skipped": [], "assumed": {}}) if json else output.say(
-            told
-        )
+        output.json(
+            {"imported": events, "skipped": [], "assumed": {}, "unread_columns": []}
+        ) if json else output.say(told)
         return
-    is_foundry = first.lstrip().startswith("{") or file.suffix == ".db"
+    is_foundry = first.lstrip().startswith("{") or file.suffix.lower() in (".db", ".jsonl")
     reading = foundry.read(lines) if is_foundry else sheets.read(file, assignments(map or ()), die)
     if not reading.rows:
         skipped = "".join(f"; {len(at):,} skipped: {why}" for why, at in reading.skipped.items())
@@ -79,14 +79,19 @@ def _account(reading: "Reading", added: int, db: Path, json: bool) -> None:
     assumed = {what: count for what, count in reading.assumed.items() if count and added}
     if json:
         skipped = [{"reason": why, "rows": sorted(lines)} for why, lines in reading.skipped.items()]
-        output.json({"imported": added, "skipped": skipped, "assumed": assumed})
+        unread = reading.unread_columns
+        output.json(
+            {"imported": added, "skipped": skipped, "assumed": assumed, "unread_columns": unread}
+        )
         return
     noun = "action" if reading.kind == "ledger" else "roll"
     output.say(f"Imported {added:,} {noun}{'s' * (added != 1)} into {db}.")
     for why, lines in reading.skipped.items():
         some = ", ".join(str(line) for line in sorted(lines)[:8]) + ", ..." * (len(lines) > 8)
         output.notes([f"Skipped {len(lines):,}: {why} (row {some})."])
-    if not reading.skipped:
+    if reading.unread_columns:
+        output.notes([f"These columns were not read: {', '.join(reading.unread_columns)}."])
+    elif not reading.skipped:
         output.say("Nothing was skipped.")
     output.notes(f"Of the file's rolls, {count:,} {what}." for what, count in assumed.items())
     output.hint("See it", "replay" if reading.kind == "ledger" else "show", db)

@@ -9,7 +9,7 @@ import orjson
 from forklore.cli.importers.rows import Reading, Row
 from forklore.events.errors import ForkloreError
 from forklore.sim.campaign.running import has_horizon
-from forklore.sim.campaign.session import Session, new_session, session
+from forklore.sim.campaign.session import Session, key_of, new_session, session
 from forklore.sim.engine.clock import ActionRequested
 from forklore.sim.engine.rules import Rules
 from forklore.sim.engine.scenario import Scenario
@@ -21,6 +21,7 @@ def apply(
 ) -> int:
     """Returns how many rows were added. The others are noted in `reading` as skipped."""
     added = 0
+    lacks_rules = scenario is None and (overwrite or not db.exists())
     with _opened(db, branch, scenario, overwrite, file) as (table, known):
         is_ledger = reading.kind == "ledger"
         step = table.game.step
@@ -34,8 +35,9 @@ def apply(
                 _apply_row(table, row, keeps_days)
             except ForkloreError as error:
                 cause = "; ".join(str(error).splitlines())
+                hint = " Give a new campaign its rules with --scenario." * lacks_rules
                 raise ForkloreError(
-                    f"{file}, row {row.line}: {cause}. Nothing was imported."
+                    f"{file}, row {row.line}: {cause}. Nothing was imported.{hint}"
                 ) from None
             added += 1
         if added and not keeps_days:
@@ -55,7 +57,7 @@ def _apply_row(table: Session, row: Row, keeps_days: bool) -> None:
     if row.typed:
         arguments = table.typed(row.action, {key: str(value) for key, value in arguments.items()})
     elif "who" in arguments:
-        arguments["who"] = table.key_of(str(arguments["who"]))
+        arguments["who"] = key_of(str(arguments["who"]), table.game.step)
     table.do(row.action, arguments, row.dice, row.key)
 
 

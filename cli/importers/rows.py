@@ -25,6 +25,7 @@ class Reading:
         self.rows: list[Row] = []
         self.skipped: dict[str, list[int]] = defaultdict(list)
         self.assumed: Counter[str] = Counter()
+        self.unread_columns: list[str] = []
         self._seen: Counter[bytes] = Counter()
 
     def skip(self, line: int, why: str) -> None:

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from forklore.cli.importers.rows import MAX_IMPORT_BYTES, Reading, Row
@@ -34,7 +34,10 @@ _HEADINGS = {
         "raw( roll)?|die( roll)?|d20",
     ],
     "formula": ["formula|expression"],
+    "date": ["dates?"],
 }
+_LEDGER_COLUMNS = {"day", "action", "actor", "arguments", "dice"}
+_ROLL_COLUMNS = _HEADINGS.keys() - {"action", "arguments", "dice"}
 _ALIASES = {
     "who": "actor",
     "character": "actor",
@@ -46,7 +49,9 @@ _NOT_A_D20 = re.compile(
     r"damage|heal|hit di[ec]|hit points|percent|d100|other|unknown", re.IGNORECASE
 )
 _NUMBER = re.compile(r"([-+]?\d{1,9})(?:[.,]0+)?")
-_NATURAL = re.compile(r"nat(?:ural)?\.?\s*(\d{1,3})", re.IGNORECASE)
+_NATURAL = re.compile(r"nat(?:ural)?\.?\s*(\d{1,3})!*(?:\s*[=(]\s*(\d{1,9})\)?)?", re.IGNORECASE)
+_FACES = {"+": "1", "-": "-1", "00": "100"}
+"""As Fate dice and percentile dice show them."""
 
 
 def read(path: Path, mapped: Mapping[str, str], die: int) -> Reading:
@@ -102,6 +107,7 @@ def _open(path: Path, mapped: Mapping[str, str]) -> Sheet:
 
 def _ledger(sheet: Sheet) -> Reading:
     reading = Reading("ledger")
+    reading.unread_columns = _other_than(_LEDGER_COLUMNS, sheet)
     day = None
     for row in sheet.rows:
         cells = {
@@ -129,9 +135,14 @@ def _ledger(sheet: Sheet) -> Reading:
     return reading
 
 
+def _other_than(columns: Collection[str], sheet: Sheet) -> list[str]:
+    return [heading for column, heading in sheet.headings.items() if column not in columns]
+
+
 def faces_in(text: str) -> tuple[str, ...]:
-    """A spreadsheet may have saved 7 as 7.0."""
-    return tuple(re.sub(r"^(\d+)\.0+$", r"\1", word) for word in re.split(r"[\s,;]+", text) if word)
+    """`3,4`, `3 4` or `3+4`. A spreadsheet may have saved 7 as 7.0."""
+    words = re.split(r"[\s,;]+", re.sub(r"(?<=\d)\+(?=\d)", ",", text))
+    return tuple(_FACES.get(word, re.sub(r"^(\d+)\.0+$", r"\1", word)) for word in words if word)
 
 
 def words_in(text: str) -> list[str]:
@@ -151,6 +162,9 @@ def words_in(text: str) -> list[str]:
 
 def _rolls(sheet: Sheet, die: int) -> Reading:
     reading = Reading("rolls")
+    kind_column = "kind" if "kind" in sheet.headings else "action"
+    reading.unread_columns = _other_than({*_ROLL_COLUMNS, kind_column}, sheet)
+    spellings: dict[str, str] = {}
     day = None
     for row in sheet.rows:
         cells = {
@@ -166,12 +180,12 @@ def _rolls(sheet: Sheet, die: int) -> Reading:
         if total is None and natural is None:
             reading.skip(row.line, "no number in its total or natural roll")
             continue
-        kind = cells.get("kind") or "roll"
+        kind, who = cells.get(kind_column) or "roll", " ".join(cells.get("actor", "").split())
         is_fair = natural is not None and 1 <= natural <= die and not _NOT_A_D20.search(kind)
         reading.assumed[f"had a natural roll, taken to be a d{die}'s"] += is_fair
         reading.assumed["had no total, so the natural roll stands for it"] += total is None
         arguments: dict[str, object] = {
-            "who": cells.get("actor") or None,
+            "who": spellings.setdefault(who.casefold(), who) or None,
             "purpose": kind,
             "expression": cells.get("formula", ""),
             "total": natural if total is None else total,
@@ -179,15 +193,26 @@ def _rolls(sheet: Sheet, die: int) -> Reading:
             "sides": [] if natural is None else [die * is_fair],
             "episode": episode or None,
         }
-        key = reading.fingerprint(episode.replace(",", "."), arguments["who"], kind, total, natural)
+        key = reading.fingerprint(
+            episode.replace(",", "."), _date(cells), who.casefold(), kind, total, natural
+        )
         reading.rows.append(Row(row.line, key, day, imported.ACTION, arguments))
     return reading
 
 
+def _date(cells: Mapping[str, str]) -> list[int]:
+    """It tells equal rolls of different nights apart, whatever order or padding a locale gives it."""
+    numbers = re.findall(r"\d{1,9}", cells.get("date", ""))
+    return sorted(int(number) % 100 for number in numbers[:3])
+
+
 def _total_and_natural(cells: Mapping[str, str]) -> tuple[int | None, int | None]:
     total, natural = cells.get("total", ""), cells.get("natural", "")
-    worded = _NATURAL.fullmatch(natural) or _NATURAL.fullmatch(total)
-    return _whole(total), int(worded[1]) if worded and _whole(natural) is None else _whole(natural)
+    if worded := _NATURAL.fullmatch(total):
+        total, natural = worded[2] or "", worded[1] if _whole(natural) is None else natural
+    elif worded := _NATURAL.fullmatch(natural):
+        natural = worded[1]
+    return _whole(total), _whole(natural)
 
 
 def _whole(text: str) -> int | None:

@@ -55,11 +55,14 @@ class InputStep:
 
 @define
 class Inputs:
-    """`answers` are those of the schedule's steps. `present` is where the branch stands."""
+    """`answers` are those of the schedule's steps, and `recomputed` names the ones there that the
+    seed or a policy gave. `present` is where the branch stands.
+    """
 
     steps: list[InputStep]
     answers: dict[Key, Given]
     present: InputStep
+    recomputed: set[Key] = Factory(set)
 
     @property
     def all_answers(self) -> list[dict[Any, Given]]:
@@ -77,6 +80,7 @@ def gather(cursor: Cursor, records: Iterable[Record], keep: Iterable[int] = ()) 
     wanted = set(keep)
     steps: list[InputStep] = []
     answers: dict[Key, Given] = {}
+    recomputed: set[Key] = set()
     progress = cursor.progress
     counts = Counter({(progress.day, actor, purpose): n for actor, purpose, n in progress.counts})
     moved = False
@@ -100,10 +104,13 @@ def gather(cursor: Cursor, records: Iterable[Record], keep: Iterable[int] = ()) 
                 own[asker] += 1
             elif event.source not in RECOMPUTED or record.seq in wanted:
                 answers[Key(record.day, *asker, counts[record.day, *asker])] = given
+            else:
+                recomputed.add(Key(record.day, *asker, counts[record.day, *asker]))
             counts[record.day, *asker] += 1
         if counts and next(iter(counts))[0] != cursor.day:
             counts = Counter({key: n for key, n in counts.items() if key[0] == cursor.day})
-    return Inputs(steps, answers, InputStep(cursor.seq + 1, None, place_of(cursor), not moved))
+    present = InputStep(cursor.seq + 1, None, place_of(cursor), not moved)
+    return Inputs(steps, answers, present, recomputed)
 
 
 def place_of(cursor: Cursor) -> Place:

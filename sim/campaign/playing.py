@@ -33,6 +33,11 @@ class LivePlay:
     def is_endless(self) -> bool:
         return not has_horizon(self.game.step)
 
+    @property
+    def saved(self) -> int:
+        """The number of the last event that is stored."""
+        return self._recorder.seq
+
     def play_step(self) -> None:
         self._events, self._events_told = self.game.step.events, 0
         self._recorder.add(self.game.advance(), self.game)

@@ -1,7 +1,7 @@
 """Playing on from a point, and taking a branch's later inputs again while they stay legal."""
 
 from collections import Counter, deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from forklore.events.errors import ForkloreError
 from forklore.sim.campaign.inputs import Given, Inputs, InputStep
@@ -21,7 +21,8 @@ class BadAnswer(ForkloreError):
 
 class Reapplier:
     """When something that people did is no longer legal, a fork leaves out all that they did after
-    it. A `faithful` replay, as for `amend`, leaves out only that, and rolls no die anew for them.
+    it. A `faithful` replay, as for `amend`, leaves out only that, and lists each answer that
+    it could not go on without and that nobody gave.
     """
 
     def __init__(
@@ -36,6 +37,9 @@ class Reapplier:
         self._steps = deque(inputs.steps)
         self._answers = dict(inputs.answers)
         self._present = inputs.present
+        self._recomputed = inputs.recomputed
+        self._unused: list[int] = []
+        self._new: list[Key] = []
         self._typed = {
             g.seq: g for given in inputs.all_answers for g in given.values() if g.typed is not None
         }
@@ -79,10 +83,13 @@ class Reapplier:
         for step in self._steps:
             if step.given:
                 self.notes.append(f"Left out {_described(step)}: the campaign ended before it.")
-        if unused := sorted(given.seq for given in self._answers.values()):
-            numbers = ", ".join(map(str, unused[:8])) + (", ..." if len(unused) > 8 else "")
+        if unused := sorted([*self._unused, *(given.seq for given in self._answers.values())]):
             self.notes.append(
-                f"These answers never came up again, and were left out: event {numbers}."
+                f"These answers never came up again, and were left out: event {_some(unused)}."
+            )
+        if new := [f"{key.purpose} on day {key.day}" for key in self._new]:
+            self.notes.append(
+                f"These now come up, and were left to the seed or a policy: {_some(new)}."
             )
 
     def _due(self) -> bool:
@@ -95,17 +102,24 @@ class Reapplier:
         if step.given is None or (self.people_stopped and isinstance(step.given, ActionRequested)):
             return
         world, progress, typed = self.game.world, self.game.progress, dict(self._typed)
-        self.game.dealer.outside = self._answer_within(step)
+        left, new = dict(step.answers), len(self._new)
+        self.game.dealer.outside = self._answer_within(step, left)
         try:
             played = self.game.take(step.given)
         except BadAnswer:
             raise
         except ForkloreError as error:
+            if _is_corrected(step):
+                raise BadAnswer(
+                    f"with that answer, {_described(step)} is not legal: {error}"
+                ) from None
             self.game, self._typed = Game(world, progress), typed
+            del self._new[new:]
             self._leave_out(_described(step), error, isinstance(step.given, ActionRequested))
         else:
             self.record(played)
             self._note_if_undone(step)
+            self._unused += [given.seq for given in left.values() if given.source in _PEOPLE]
         self.game.dealer.outside = self._answer_schedule
 
     def _note_if_undone(self, step: InputStep) -> None:
@@ -129,6 +143,8 @@ class Reapplier:
     def _answer_schedule(self, key: Key, request: Request) -> Answered | None:
         given = self._answers.pop(key, None)
         if given is None:
+            if self._faithful and key not in self._recomputed:
+                self._new.append(key)
             return None
         try:
             return self._use(given, request)
@@ -136,34 +152,38 @@ class Reapplier:
             self._leave_out(f"the answer of event {given.seq}", error, given.source in _PEOPLE)
             return None
 
-    def _answer_within(self, step: InputStep) -> Callable[[Key, Request], Answered | None]:
+    def _answer_within(
+        self, step: InputStep, left: dict[tuple[Asker, int], Given]
+    ) -> Callable[[Key, Request], Answered | None]:
+        """It takes each answer that comes up out of `left`."""
         asked: Counter[Asker] = Counter()
+        # To leave out the very action that is being changed would lose the change.
+        must_go_on = _is_corrected(step) or (self._faithful and _ends_days(step))
 
         def answer(key: Key, request: Request) -> Answered | None:
             asker = (key.actor, key.purpose)
-            given = step.answers.get((asker, asked[asker]))
+            given = left.pop((asker, asked[asker]), None)
             asked[asker] += 1
-            if given and (given.typed is not None or given.source not in RECOMPUTED):
-                return self._use(given, request)
-            if not self._faithful:
-                return None
-            return self._keep_rolled(step, given, key, request)
+            try:
+                return self._again(given, key, request)
+            except ImpossibleAnswer:
+                if not must_go_on:
+                    raise
+            self._new.append(key)
+            return None
 
         return answer
 
-    def _keep_rolled(
-        self, step: InputStep, given: Given | None, key: Key, request: Request
-    ) -> Answered | None:
-        """What Forklore rolled for the table has happened too, even if its luck has since shifted."""
-        if given:
-            same = request.by_luck(self.game.dealer.luck(key))[0].raw == given.raw
-            return None if same else request.given(given.raw, "person")
-        if isinstance(step.given, ActionRequested) and step.given.action != "end-day":
+    def _again(self, given: Given | None, key: Key, request: Request) -> Answered | None:
+        if given and (given.typed is not None or given.source not in RECOMPUTED):
+            return self._use(given, request)
+        if not self._faithful:
+            return None
+        if not given:
             raise ImpossibleAnswer(f"it now needs an answer for {key.purpose}, which nobody gave")
-        self.notes.append(
-            f"On day {key.day}, {key.purpose} now falls due, and was rolled by the seed."
-        )
-        return None
+        # What Forklore rolled for the table has happened too, even if its luck has since shifted.
+        same = request.by_luck(self.game.dealer.luck(key))[0].raw == given.raw
+        return None if same else request.given(given.raw, "person")
 
     def _use(self, given: Given, request: Request) -> Answered:
         if given.typed is None:
@@ -179,3 +199,15 @@ class Reapplier:
 def _described(step: InputStep) -> str:
     what = step.given.action if isinstance(step.given, ActionRequested) else "a change of settings"
     return f"event {step.seq} ({what}, day {step.place.day})"
+
+
+def _is_corrected(step: InputStep) -> bool:
+    return any(given.typed is not None for given in step.answers.values())
+
+
+def _ends_days(step: InputStep) -> bool:
+    return not isinstance(step.given, ActionRequested) or step.given.action == "end-day"
+
+
+def _some(things: Sequence[object]) -> str:
+    return ", ".join(map(str, things[:8])) + ", ..." * (len(things) > 8)

@@ -57,9 +57,14 @@ def undo(db: Path, *, branch: str = MAIN) -> Run:
         return _rewind(timeline, _before_last_step(timeline))
 
 
-def undo_answer(db: Path, branch: str) -> Run:
-    """Go back to before the last thing that a person gave. Less would only be played again."""
+def undo_answer(db: Path, branch: str, to: int | None = None) -> Run:
+    """Go back to before the last thing that a person gave. Less would only be played again.
+
+    The log cannot tell that someone was asked and left it to the seed, so `to` can say where.
+    """
     with opened(db, branch) as timeline:
+        if to is not None and to < len(timeline.history):
+            return _rewind(timeline, to)
         history = timeline.history
         given = (history[seq] for seq in range(len(history), 0, -1))
         last = next(

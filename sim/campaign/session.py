@@ -33,7 +33,10 @@ from forklore.sim.engine.scenario import Scenario
 from forklore.sim.engine.schedule import left_today
 from forklore.sim.engine.settings import Refused
 from forklore.sim.engine.typed import parse_value
+from forklore.sim.engine.world import View
 from forklore.sim.systems.basics import Text
+
+_YES_OR_NO = {"yes": True, "y": True, "no": False, "n": False}
 
 
 class Session:
@@ -83,23 +86,26 @@ class Session:
         def value(key: str, text: str) -> object:
             kind: Any = unwrap(parameters[key].kind)[0] if key in parameters else None
             if key in ROLES:
-                return self.key_of(text)
+                return key_of(text, self.game.step)
+            if kind is bool and text.lower() in _YES_OR_NO:
+                return _YES_OR_NO[text.lower()]
             return (
                 text if kind in (str, Text, Formula) or key in ("name", "id") else parse_value(text)
             )
 
-        return {key: value(key, text) for key, text in texts.items()}
+        # Spreadsheets and phones capitalise the first word of what is typed.
+        known = {*parameters, *ROLES}.difference(texts)
+        keys = {key: key.lower() if key.lower() in known else key for key in texts}
+        return {keys[key]: value(keys[key], text) for key, text in texts.items()}
 
-    def key_of(self, who: str) -> str:
-        """A character's key, from the key or the name in any letter case. Else the text itself."""
-        step = self.game.step
-        actors = list(step.slices[CAST])
-        if who in actors:
-            return who
-        found = [
-            one for one in actors if who.casefold() in (one.casefold(), step.name(one).casefold())
-        ]
-        return found[0] if len(found) == 1 else who
+
+def key_of(who: str, view: View) -> str:
+    """A character's key, from the key or the name in any letter case. Else the text itself."""
+    actors = list(view.slices[CAST])
+    if who in actors:
+        return who
+    found = [one for one in actors if who.casefold() in (one.casefold(), view.name(one).casefold())]
+    return found[0] if len(found) == 1 else who
 
 
 @contextmanager

@@ -63,3 +63,51 @@ def test_record_keeps_text_as_text_and_knows_characters_by_name(forklore, here):
     forklore("start s.toml --db t.db")
     forklore("record t.db note text=007 'actor=ana lee'")
     assert next(sim.log("t.db", type="note.made")).data == {"actor": "a", "text": "007"}
+
+
+@pytest.mark.parametrize("first", [6, ""])
+def test_undo_takes_back_only_the_last_answer_even_if_it_was_enter(forklore, play, first):
+    forklore("start tracker --db t.db --seed 1 --set trackers.plan.sides=20")
+    play([first, "", "UNDO", "Quit"])
+    assert len(answers()) == 1
+
+
+def test_undo_within_a_step_keeps_the_steps_before_it(forklore, play, here):
+    (here / "s.toml").write_text(
+        'days = 3\n[counters.gold]\n[[schedule]]\naction = "do"\n'
+        'do = [{ action = "roll", expression = "d6" }, { action = "roll", expression = "d8" }]'
+    )
+    forklore("start s.toml --db t.db")
+    play([1, 2, 3, "undo", 4, 5])
+    assert [total for _, total in answers()] == [1, 2, 4, 5]
+
+
+def test_characters_go_by_the_names_that_the_story_gives_them(forklore, play):
+    forklore("start conspiracy --db t.db --seed 1")
+    printed = play(["auto nobody", "Orcan", "auto orcan"], "--roll --auto Ana")
+    assert "no character or side 'nobody'" in printed.err
+    assert "Famogen or Sigus" in printed.out
+    assert printed.out.count("Orcan, ") == 1
+
+
+def test_a_mistyped_command_plays_no_day(forklore, play, here):
+    (here / "s.toml").write_text("[counters.gold]")
+    forklore("start s.toml --db t.db")
+    play(["qiut", "show"])
+    assert sim.show("t.db").seq == 1
+
+
+@pytest.mark.parametrize(
+    ("expression", "dice", "total"), [("2d6", "3+4", 7), ("4dF", "+,-,0,+", 1), ("d%", "00", 100)]
+)
+def test_faces_are_typed_as_the_dice_show_them(forklore, play, here, expression, dice, total):
+    (here / "s.toml").write_text(f'[[schedule]]\naction = "roll"\nexpression = "{expression}"')
+    forklore("start s.toml --db t.db")
+    forklore(f"record t.db roll Expression={expression} --dice={dice}")
+    play([dice])
+    assert answers() == [("person", total)] * 2
+
+
+def test_record_takes_yes_and_no(forklore):
+    forklore("start tracker --db t.db --set missions.success=0")
+    assert "rises" in forklore("record t.db mission success=Yes").out

@@ -71,7 +71,8 @@ def test_an_export_restores_whole_and_only_once(forklore, here):
 def test_a_spoilt_export_is_refused_and_leaves_no_file(forklore, here, spoil, cause):
     forklore("run tracker --seed 3 --db t.db")
     (here / "t.jsonl").write_text("".join(spoil(list(sim.export("t.db")))), encoding="utf-8")
-    assert cause in forklore("import t.jsonl --db copy.db", code=2).err
+    error = forklore("import t.jsonl --db copy.db", code=2).err
+    assert (cause in error, error.count("t.jsonl")) == (True, 1)
     assert sorted(path.name for path in here.iterdir()) == ["t.db", "t.jsonl"]
 
 
@@ -219,3 +220,27 @@ def test_a_mangled_file_is_imported_or_refused(here, sample, at, length, junk):
     (here / "t.db").unlink(missing_ok=True)
     code = main(["import", "f.csv", "--db", "t.db", "--scenario", "s.toml"])
     assert (code, (here / "t.db").exists()) in [(0, True), (2, False)]
+
+
+def test_a_sheet_of_rolls_is_read_through_its_typists_habits(forklore, here):
+    (here / "r.csv").write_text("Who,Action,Total,Mood\nVex,Attack,Nat20=27,\nvex,Attack,nat 1!,\n")
+    assert "not read: Mood." in forklore("import r.csv --db t.db").out
+    assert rolled() == [(1, "Vex", 27, [20]), (1, "Vex", 1, [1])]
+    assert next(sim.log("t.db", type="dice.rolled")).data["purpose"] == "Attack"
+
+
+def test_equal_rolls_on_other_dates_are_other_rolls(forklore, here):
+    for date, added in [("2026-03-05", 1), ("2026-03-12", 1), ("3/5/26", 0)]:
+        (here / "r.csv").write_text(f"Date,Who,Total\n{date},Vex,12\n")
+        assert forklore("import r.csv --db t.db --json").json["imported"] == added
+
+
+def test_a_ledger_says_which_columns_it_left_and_that_it_needs_rules(forklore, here, table):
+    (here / "l.csv").write_text("Action,Actor,Arguments,Difficulty\ncheck,ana,Stat=boldly,11\n")
+    assert "--scenario" in forklore("import l.csv --db new.db", code=2).err
+    assert forklore("import l.csv --db t.db --json").json["unread_columns"] == ["Difficulty"]
+
+
+def test_a_sheet_with_no_header_is_told_the_columns(forklore, here):
+    (here / "r.csv").write_text("Vex,12\n")
+    assert "such as: day, actor, action," in forklore("import r.csv --db t.db", code=2).err

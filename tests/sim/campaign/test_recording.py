@@ -179,3 +179,39 @@ def test_eight_writers_and_readers_at_once_lose_nothing(db):
         range(16)
     )
     assert [path.name for path in db.parent.iterdir()] == ["t.db"]
+
+
+LOOT = """
+days = 3
+[counters.gold]
+[actions.loot]
+roll = "d6"
+outcomes = [
+  { when = "roll.total == 6", do = [{ action = "change", counter = "gold", by = "d12" }] },
+  { when = "roll.total >= 4", do = [{ action = "change", counter = "gold", by = "d4" }] },
+]
+[[schedule]]
+action = "loot"
+"""
+
+
+@pytest.mark.parametrize(
+    ("dice", "right", "told"),
+    [([2], 5, "now come up"), ([6, 12], 5, "now come up"), ([5, 3], 2, "never came up again")],
+)
+def test_a_corrected_action_is_kept_when_it_needs_other_dice(tmp_path, dice, right, told):
+    db = tmp_path / "t.db"
+    sim.start(scenario(LOOT), db, seed=1)
+    sim.record(db, "loot", dice=dice)
+    sim.record(db, "note", {"text": "Later."})
+    forked = sim.fork(db, "other", answers={3: right})
+    assert told in sim.amend(db, {3: right}).notes[0]
+    assert (actions(db), rolls(db)[0]) == (["loot", "note"], right)
+    assert rolls(db, forked.branch) == rolls(db)
+
+
+def test_amend_lists_only_the_new_rolls_of_the_schedule(tmp_path):
+    db = tmp_path / "t.db"
+    sim.run(scenario(LOOT), db=db, seed=1)
+    sim.amend(db, {2: 1})
+    assert sim.amend(db, {2: 5}).notes[0].endswith("a policy: change.by on day 1.")
