@@ -82,6 +82,8 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]], as_csv: bool
     from rich.text import Text
 
     cells = [[safe(cell_text(cell)) for cell in row] for row in rows]
+    filled = [at for at in range(len(headers)) if not cells or any(row[at] for row in cells)]
+    headers, cells = [headers[at] for at in filled], [[row[at] for at in filled] for row in cells]
     grid = Table(box=None, pad_edge=False, header_style="bold", show_header=any(headers))
     for at, header in enumerate(headers):
         numeric = all(_NUMERIC.fullmatch(row[at]) for row in cells)

@@ -12,6 +12,7 @@ from cattrs.cols import (
     namedtuple_dict_unstructure_factory,
 )
 from cattrs.errors import CattrsError
+from cattrs.fns import identity
 from cattrs.strategies import configure_union_passthrough
 
 from forklore.events.envelope import Draft, Event, Record
@@ -50,10 +51,16 @@ def _is_sequence(kind: Any) -> bool:
     return get_origin(kind) is tuple and get_args(kind)[-1] is Ellipsis
 
 
+def _is_plain_sequence(kind: Any) -> bool:
+    return _is_sequence(kind) and get_args(kind)[0] in (int, str)
+
+
 def _sequence_reader(kind: Any, converter: cattrs.Converter) -> Callable[[Any, Any], Any]:
     item = get_args(kind)[0]
     read, as_list = converter.get_structure_hook(item), _exactly(list)
-    return lambda data, _: tuple([read(value, item) for value in as_list(data, _)])
+    return lambda data, _: (
+        () if data == [] else tuple([read(one, item) for one in as_list(data, _)])
+    )
 
 
 def _map_reader(kind: Any, converter: cattrs.Converter) -> Callable[[Any, Any], Any]:
@@ -79,6 +86,7 @@ def _converter() -> cattrs.Converter:
     )
     converter.register_structure_hook_factory(is_namedtuple, namedtuple_dict_structure_factory)
     converter.register_unstructure_hook_factory(is_namedtuple, namedtuple_dict_unstructure_factory)
+    converter.register_unstructure_hook_func(_is_plain_sequence, identity)
     converter.register_structure_hook_factory(_is_sequence, _sequence_reader)
     converter.register_structure_hook_factory(_is_map, _map_reader)
     converter.register_unstructure_hook_factory(_is_map, _map_writer)

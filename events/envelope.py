@@ -60,5 +60,5 @@ def link(
     previous: bytes, seq: int, step: int, day: int, type: str, version: int, data: str
 ) -> bytes:
     """An event's hash, over its predecessor's hash and all of its own stored fields."""
-    stored = f"{seq} {step} {day} {type} {version} {data}".encode(errors="surrogateescape")
+    stored = f"{seq} {step} {day} {type} {version} {data}".encode()
     return blake2b(previous + stored, digest_size=16).digest()

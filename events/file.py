@@ -2,8 +2,9 @@
 
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 from uuid import uuid4
@@ -15,6 +16,7 @@ from forklore.events.schema import APPEND_ONLY, APPLICATION_ID, FORMAT_VERSION, 
 
 SQLITE_MAGIC = b"SQLite format 3\0"
 LOCK_WAIT_SECONDS = 10.0
+_ROWS_A_STATEMENT = 100
 
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "is locked by another program; close it there and try again",
@@ -91,9 +93,13 @@ class CampaignFile:
         with self._explained():
             return self._db.conn.execute(sql, parameters).fetchall()
 
-    def insert(self, table: str, width: int, rows: Iterable[Sequence[object]]) -> None:
+    def insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
+        # Many rows to a statement, since each statement sets the guards' triggers up anew.
         with self.transaction():
-            self._db.conn.executemany(f"INSERT INTO {table} VALUES ({','.join('?' * width)})", rows)
+            for start in range(0, len(rows), _ROWS_A_STATEMENT):
+                some = rows[start : start + _ROWS_A_STATEMENT]
+                places = ",".join([f"({','.join('?' * len(some[0]))})"] * len(some))
+                self._db.conn.execute(f"INSERT INTO {table} VALUES {places}", [*chain(*some)])
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

@@ -65,19 +65,20 @@ class History:
         if first > last:
             return
         previous = self._stored_hash(first - 1) if first > 1 else b""
-        seq = first
+        seq, head = first, self.head
         while seq <= last:
             part = bisect_right(self._firsts, seq)
             part_ends = self._firsts[part] - 1 if part < len(self._firsts) else last
             stop = min(last, part_ends, seq + _PAGE - 1)
             base = self._lines[part - 1] * LINE
             for row in self.file.query(_SELECT, base + seq, base + stop):
-                if row[0] != seq and not self._row(seq):
+                number, step, day, kind, version, data, stored = row
+                if number != seq and not self._row(seq):
                     break
-                previous = link(previous, *row[:6])
-                if previous != row[6] or (seq == self.head.seq and previous != self.head.hash):
+                previous = link(previous, number, step, day, kind, version, data)
+                if previous != stored or (seq == head.seq and previous != head.hash):
                     raise self._damage(seq, "has been edited: it does not match its hash")
-                yield Record._make(row)
+                yield tuple.__new__(Record, row)  # twice as quick as Record(*row)
                 seq += 1
             if seq <= stop:
                 raise self._missing(seq)

@@ -1,7 +1,7 @@
 """One campaign and all its branches, in one file."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from itertools import count
 from os import PathLike
@@ -74,30 +74,29 @@ class Store:
     def history(self, branch: str = MAIN) -> History:
         return History(self.file, branch, self.head(branch))
 
-    def append(self, branch: str, expected: Head, drafts: Iterable[Draft]) -> Head:
+    def append(self, branch: str, expected: Head, drafts: Sequence[Draft]) -> Head:
         """Add events after `expected`, which must still be the branch's head."""
         with self.transaction():
             if expected == NOTHING and not self._names():
-                self.file.insert("branches", 4, [(None, branch, None, 0)])
+                self.file.insert("branches", [(None, branch, None, 0)])
             else:
                 self._require_head(branch, expected)
-            rows = []
-            _, seq, previous = expected
-            for draft in drafts:
-                seq += 1
-                previous = link(previous, seq, *draft)
-                rows.append((seq, *draft, previous))
-            if not rows:
+            if not drafts:
                 return expected
-            line = self._line_after(branch, expected)
-            self.file.insert("events", 8, [(line * LINE + row[0], *row) for row in rows])
+            rows, line = [], self._line_after(branch, expected)
+            _, seq, previous = expected
+            for step, day, kind, version, data in drafts:
+                seq += 1
+                previous = link(previous, seq, step, day, kind, version, data)
+                rows.append((line * LINE + seq, seq, step, day, kind, version, data, previous))
+            self.file.insert("events", rows)
             return self._move(branch, Head(line, seq, previous))
 
     def fork(self, name: str, parent: History, at: int) -> Head:
         """Put a new name on the parent's event `at`. Nothing is copied."""
         with self.transaction():
             self.require_new(name)
-            self.file.insert("branches", 4, [(None, name, parent.branch, at)])
+            self.file.insert("branches", [(None, name, parent.branch, at)])
             return self._move(name, parent.head_at(at))
 
     def rewind(self, history: History, to: int) -> Head:
@@ -107,7 +106,7 @@ class Store:
             names = (f"{history.branch[:80]}.was-{number}" for number in count(1))
             taken = set(self._names())
             name = next(name for name in names if name not in taken)
-            self.file.insert("branches", 4, [(None, name, history.branch, to)])
+            self.file.insert("branches", [(None, name, history.branch, to)])
             self._move(name, history.head)
             return self._move(history.branch, history.head_at(to))
 
@@ -153,7 +152,7 @@ class Store:
         return [str(name) for (name,) in self.file.query("SELECT name FROM branches ORDER BY id")]
 
     def _move(self, branch: str, head: Head) -> Head:
-        self.file.insert("heads", 5, [(None, branch, *head)])
+        self.file.insert("heads", [(None, branch, *head)])
         return head
 
     def _line_after(self, branch: str, head: Head) -> int:
@@ -165,5 +164,5 @@ class Store:
         if owned and not self.file.query("SELECT 1 FROM events WHERE id = ?", following):
             return head.line
         [(line,)] = self.file.query("SELECT coalesce(max(id) + 1, 0) FROM lines")
-        self.file.insert("lines", 4, [(line, branch, head.line if head.seq else None, head.seq)])
+        self.file.insert("lines", [(line, branch, head.line if head.seq else None, head.seq)])
         return int(line)

@@ -68,7 +68,7 @@ def restore(store: Store, lines: Iterable[str], name: str) -> int:
         try:
             for kind, rows in groupby(_read(lines, name), key=lambda row: row[0]):
                 while batch := [row for _, row in islice(rows, 5000)]:
-                    store.file.insert(_TABLES[kind], len(batch[0]), batch)
+                    store.file.insert(_TABLES[kind], batch)
             store.head(MAIN)
             events = sum(sum(1 for _ in history.read(first)) for history, first in store.lines())
             for branch in store.branches():

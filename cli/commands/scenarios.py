@@ -68,6 +68,8 @@ def _explain(described: "Description", csv: bool) -> None:
             one.help + " (at the start only)" * one.starting,
         )
         for one in described.settings
+        # A scenario's own actions have many keys, and most of them go unused.
+        if csv or one.value != one.default or not one.name.startswith("actions.")
     ]
     headers = ("setting", "value", "default", "meaning")
     if csv:

@@ -46,6 +46,8 @@ class Summary:
         if not (tally.lowest and tally.highest):
             return None
         mean = intervals.mean(tally, ALPHA)
+        if batch.origins[0].start()[0].clock.ended:  # nothing is left to chance
+            mean = mean._replace(low=mean.value, high=mean.value)
         return cls(
             mean=mean.value,
             ci=(mean.low, mean.high),

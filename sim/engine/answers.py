@@ -48,7 +48,7 @@ class DiceRolled(Answer):
         return self.faces
 
     def __str__(self) -> str:
-        return f"{self.expression} = {self.total}"
+        return f"{self.expression} = {self.total}" if self.expression else str(self.total)
 
 
 @event("chance.taken")

@@ -34,7 +34,10 @@ class Arguments:
                 reader.problem(place, f"the action '{action.name}' needs '{name}'")
 
     def values(self, step: "Step") -> dict[str, Any]:
-        return self._fixed | {name: value(step) for name, value in self._varying.items()}
+        values = self._fixed.copy()
+        for name, value in self._varying.items():
+            values[name] = value(step)
+        return values
 
     def _read(self, name: str, field: Field, data: Any, reader: Reader) -> None:
         place = join(self._place, name)

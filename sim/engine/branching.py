@@ -2,14 +2,18 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from itertools import islice
 from typing import Any, TypeVar
 
+from forklore.sim.dice.weights import TooManyOutcomes
 from forklore.sim.engine.answers import Answer
 from forklore.sim.engine.requests import Request
 from forklore.sim.engine.step import Step
 from forklore.sim.engine.world import View
 
 T = TypeVar("T")
+
+_MOST_OUTCOMES = 200_000
 
 # It stands for any answer, so that a step in which only dice were rolled still counts as one.
 ENUMERATED = Answer(None, "enumerated", "seed")
@@ -27,7 +31,9 @@ class _Trail:
     def answer(self, step: Step, request: Request) -> Any:
         if self.asked == len(self.path):
             path, chance = self.path, self.chance
-            outcomes = request.outcomes()
+            outcomes = list(islice(request.outcomes(), _MOST_OUTCOMES + 1))
+            if len(outcomes) > _MOST_OUTCOMES:
+                raise TooManyOutcomes(f"{request.purpose} can go too many ways to follow each")
             self.untried += [
                 ((*path, seen), chance * odds if path else odds) for seen, odds in outcomes
             ]

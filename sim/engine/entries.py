@@ -70,7 +70,7 @@ class Entry:
             step.spend(self.place)
             if member:
                 step.scope = {**outer, "actor": member}
-            if not self._cast(step, asked):
+            if (self._roles or self.terms.when) and not self._cast(step, asked):
                 return None
             outcome = self.action.run(step, **self._arguments.values(step))
         except Refused as refusal:
@@ -98,6 +98,9 @@ class Entry:
                 options = [one for one in options if self._holds(step, {**step.scope, role: one})]
             if not options:
                 return False
+            if len(options) == 1:
+                step.scope = {**step.scope, role: options[0]}
+                continue
             scopes = {one: {**step.scope, role: one} for one in options}
             best = max(options, key=lambda one: prefer.of(step, scopes[one])) if prefer else None
             chooser = step.actor if role == "target" else None

@@ -122,6 +122,11 @@ class Formula(Custom):
         first = self._compile(chain.first)
         rest = [(SETTLED_BY.get(op), operators[op], self._compile(node)) for op, node in chain.rest]
 
+        match chain.rest:
+            case ((op, Number(number)),) if op not in SETTLED_BY:
+                only = operators[op]
+                return lambda view, scope: only(first(view, scope), number)
+
         def value(view: "View", scope: Scope) -> Any:
             left = first(view, scope)
             for settled_by, operate, right in rest:

@@ -171,8 +171,9 @@ class Step(Projection):
         """
         outer, self.scope = self.scope, {**self.scope, **at_hand}
         outcome: Outcome = None
-        for script in filter(None, scripts):
-            outcome = self.then(outcome, play_script, script=script.place, need=need)
+        for script in scripts:
+            if script.entries:
+                outcome = self.then(outcome, play_script, script=script.place, need=need)
         self.scope = outer
         return outcome
 

@@ -55,7 +55,9 @@ class Sheets(Generic[T]):
         self.kind = kind
 
     def __call__(self, view: View, actor: str) -> T:
-        return self.all(view.rules)[view.rules.cast.kind(view, actor)]
+        rules = view.rules
+        sheet: T = rules.sheets[self.system][rules.cast.kind(view, actor)]
+        return sheet
 
     def all(self, rules: "Rules") -> Mapping[str, T]:
         """Every sheet, by the key of its table."""

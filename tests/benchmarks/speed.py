@@ -53,7 +53,7 @@ def the_log(folder):
                     DiceRolled("ana", "check", "seed", "d20", face, (face,), (), ())
                     for face in faces
                 )
-                head = store.append("main", head, (encode(roll, step, step) for roll in rolls))
+                head = store.append("main", head, [encode(roll, step, step) for roll in rolls])
 
     def peer_append(attempt):
         application, table = peers.stored_tables(folder / f"peer-{attempt}.db"), peers.Table()

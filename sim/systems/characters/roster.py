@@ -130,7 +130,7 @@ def _retired(roster: Roster, event: CharacterRetired) -> Roster:
 
 
 def member(view: View, actor: str) -> Member:
-    roster = characters.state(view)
+    roster: Roster = view.slices[characters.name]  # the hottest line of a long campaign
     try:
         return roster[actor]
     except KeyError:
