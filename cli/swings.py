@@ -31,7 +31,9 @@ def summary(found: "TurningPoints") -> list[str]:
     totals = f"Among these, luck adds up to {_change(found, found.luck)}, and regret to {regret}."
     lines = [
         totals if found.points else "No single event's swing was confirmed on fresh seeds.",
-        f"A swing of less than {least} could go unseen with this many futures.",
+        f"A swing of less than {least} could go unseen with this many futures."
+        if found.detectable
+        else f"{found.metric} came out the same in these futures; try more, or another metric.",
     ]
     scored = f"{found.choices_examined} of its {found.choices:,} choices"
     return lines + [f"{scored} were scored against their alternatives."] * bool(found.choices)

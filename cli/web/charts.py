@@ -54,7 +54,7 @@ def _days(last: int) -> alt.X:
         "day:Q",
         title="day",
         scale=alt.Scale(domain=[0, last], nice=False),
-        axis=alt.Axis(format="d", tickMinStep=1, tickCount=7),
+        axis=alt.Axis(format="d", tickMinStep=1, tickCount=min(7, last)),
     )
 
 
@@ -77,7 +77,9 @@ def over_time(lines: Mapping[Line, Mapping[int, float]]) -> list[Figure]:
             for day in days
         ]
         whole = all(value.is_integer() for values in named.values() for value in values.values())
-        y = alt.Y("value:Q", title=None, axis=alt.Axis(tickMinStep=int(whole), tickCount=5))
+        # Vega halves a step that is already the least, unless it is asked for fewer ticks.
+        reach = max(abs(value) for name in most for value in named[name].values())
+        y = alt.Y("value:Q", title=None, axis=alt.Axis(tickCount=min(5, reach) if whole else 5))
         chart = _chart(rows).mark_line(interpolate="step-after", strokeWidth=2, opacity=0.9)
         chart = chart.encode(
             _days(days[-1]), y, color=alt.Color("colour:N", scale=None), detail="colour:N"
@@ -127,7 +129,7 @@ def odds(found: TurningPoints) -> Figure:
         "event:Q",
         title="event",
         scale=alt.Scale(domain=[0, found.curve[-1].seq], nice=False),
-        axis=alt.Axis(format="d", tickCount=6),
+        axis=alt.Axis(format="d", tickCount=min(6, found.curve[-1].seq)),
     )
     area = (
         _chart(rows)

@@ -1,17 +1,17 @@
 """The explorer's pages. Each takes the query or the form as text, and gives HTML or a redirect."""
 
 from collections import deque
-from collections.abc import Mapping
-from itertools import islice
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from forklore import scenarios, sim
-from forklore.cli import grids, options
+from forklore.cli import options
 from forklore.cli.importers.sheets import faces_in, words_in
-from forklore.cli.web import charts, reports
+from forklore.cli.web import charts, reports, scrubbing
 from forklore.cli.web.jobs import Job, Work
 from forklore.cli.web.rendering import render, url
+from forklore.cli.web.scrubbing import AFTER, BEFORE
 from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batch import OnProgress
 from forklore.sim.campaign.recording import record_typed
@@ -21,10 +21,6 @@ from forklore.sim.engine.answers import ANSWER_TYPES
 
 Form: TypeAlias = Mapping[str, str]
 
-_BEFORE, _AFTER = 25, 110
-"""How many events either side of the point the timeline tells."""
-
-_SEARCHED, _FOUND = 20_000, 60
 _FUTURES = 200
 
 
@@ -40,13 +36,20 @@ class Explorer:
         self.jobs: list[Job] = []
         self._turning: dict[bytes, tuple[sim.TurningPoints, charts.Figure]] = {}
         self._odds: dict[tuple[bytes, ...], sim.Comparison] = {}
+        self._notes: dict[tuple[str, bytes], Sequence[str]] = {}
 
     def timeline(self, form: Form) -> str:
+        branch, content = _branch(form), self._moment(form)
+        with opened(self.db, branch) as timeline:
+            end = timeline.cursor(len(timeline.history))
         return self._page(
             "timeline",
             form,
-            **self._moment(form),
-            turning=self._turning.get(self._head(_branch(form))),
+            **content,
+            kinds=sorted(event.event_type for event in end.rules.projections),
+            actors=scrubbing.actors(self.db, branch, content["moment"]),
+            last_day=self._suggested_end(branch),
+            turning=self._turning.get(self._head(branch)),
         )
 
     def moment(self, form: Form) -> str:
@@ -55,15 +58,23 @@ class Explorer:
 
     def what_if(self, form: Form) -> str:
         branch = _branch(form)
-        moment = sim.show(self.db, branch=branch, at=form.get("at", "end"), luck=False)
+        moment = sim.show(self.db, branch=branch, at=form.get("at") or "end", luck=False)
         [event] = sim.log(self.db, branch=branch, start=moment.seq, stop=moment.seq)
-        lines = sim.replay(self.db, branch=branch, start=moment.seq, stop=moment.seq + _AFTER)
+        lines = sim.replay(self.db, branch=branch, start=moment.seq, stop=moment.seq + AFTER)
+        draws = (
+            scrubbing.nearby(self.db, branch, moment.seq, "card.drawn")
+            if "card" in event.data
+            else ()
+        )
         taken = {one.name for one in sim.branches(self.db)}
         return self._page(
             "what_if",
             form,
             event=event,
-            is_answer=event.type in ANSWER_TYPES,
+            is_answer=event.type in ANSWER_TYPES and event.data["source"] != "import",
+            cards=sorted(
+                {one.data["card"] for one in draws if one.data["deck"] == event.data["deck"]}
+            ),
             line=next((line for line in lines if moment.seq in line.answers), None),
             options=event.data.get("options") or list(event.data.get("odds", ())),
             settings=[
@@ -82,9 +93,13 @@ class Explorer:
         settings = options.settings(
             [f"{form['setting']}={form.get('value', '')}"] if form.get("setting") else []
         )
+        if form.get("value") and not settings:
+            raise ForkloreError(f"say which setting is to have the value '{form['value']}'")
+        if not (answers or settings):
+            raise ForkloreError("nothing would differ; give another answer, or change a setting")
 
         def work(on_progress: OnProgress) -> None:
-            sim.fork(
+            run = sim.fork(
                 self.db,
                 name,
                 branch=branch,
@@ -93,8 +108,9 @@ class Explorer:
                 settings=settings,
                 on_progress=on_progress,
             )
-            if self._has_horizon(branch):
-                self._estimate_both(branch, name, on_progress)
+            self._notes[name, self._head(name)] = run.notes
+            if not self._suggested_end(branch, name):
+                self._estimate_both(branch, name, {}, on_progress)
 
         return self._start(
             "Playing the other line",
@@ -104,7 +120,8 @@ class Explorer:
         )
 
     def compare(self, form: Form) -> str:
-        a, b = form.get("a", "main"), form.get("b") or sim.branches(self.db)[-1].name
+        a = form.get("a") or "main"
+        b = form.get("b") or self._relative(a)
         difference = sim.diff(self.db, a, b)
         part = difference.first_difference
         sides = [
@@ -125,19 +142,24 @@ class Explorer:
             changes=[(c.path, c.a, c.b) for c in difference.changes],
             sides=sides,
             odds=odds,
+            notes=self._notes.get((b, self._head(b)), ()),
+            last_day=self._suggested_end(a, b),
         )
 
     def estimate_both(self, form: Form) -> Redirect:
         a, b = form.get("a", "main"), form.get("b", "main")
-        page = url("/compare", a=a, b=b)
+        page, settings = url("/compare", a=a, b=b), _horizon(form)
         return self._start(
-            "Playing both futures", lambda progress: self._estimate_both(a, b, progress), page, page
+            "Playing both futures",
+            lambda progress: self._estimate_both(a, b, settings, progress),
+            page,
+            page,
         )
 
     def estimate_turns(self, form: Form) -> Redirect:
         branch = _branch(form)
         head, page = self._head(branch), url("/", branch=branch, at=form.get("at"))
-        settings = options.settings([f"days={form['days']}"] if form.get("days") else [])
+        settings = _horizon(form)
 
         def work(on_progress: OnProgress) -> None:
             found = sim.turning_points(
@@ -145,6 +167,7 @@ class Explorer:
                 form.get("metric"),
                 branch=branch,
                 settings=settings,
+                lower_is_better="lower" in form,
                 on_progress=on_progress,
             )
             self._turning[head] = found, charts.odds(found)
@@ -155,7 +178,7 @@ class Explorer:
         branch = _branch(form)
         moment = sim.show(self.db, branch=branch, luck=False)
         actions = {action.name: action for action in self._described(branch, moment.seq).actions}
-        recent = deque(self._story_from(branch, max(1, moment.seq - _BEFORE)), maxlen=10)
+        recent = deque(self._story_from(branch, max(1, moment.seq - BEFORE)), maxlen=10)
         action = actions.get(form.get("action", ""), actions["note"])
         return self._page(
             "record",
@@ -165,6 +188,7 @@ class Explorer:
             moment=moment,
             people={key: one["name"] for key, one in moment.state.get("characters", {}).items()},
             recent=recent,
+            notes=self._notes.get((branch, self._head(branch)), ()),
             error=error,
         )
 
@@ -188,8 +212,10 @@ class Explorer:
         return Redirect(url("/record", branch=branch, action=action))
 
     def undo(self, form: Form) -> Redirect:
-        sim.undo(self.db, branch=_branch(form))
-        return Redirect(url("/record", branch=_branch(form)))
+        branch = _branch(form)
+        run = sim.undo(self.db, branch=branch)
+        self._notes[branch, self._head(branch)] = run.notes
+        return Redirect(url("/record", branch=branch))
 
     def report(self, form: Form) -> str:
         return reports.campaign(self.db, _branch(form))
@@ -224,54 +250,24 @@ class Explorer:
             **content,
         )
 
-    def _moment(self, form: Form) -> dict[str, object]:
+    def _moment(self, form: Form) -> dict[str, Any]:
         branch, actor, kind = _branch(form), form.get("actor") or None, form.get("type") or None
         moment = sim.show(self.db, branch=branch, at=form.get("at") or "end", luck=False)
-        with opened(self.db, branch) as timeline:
-            length = len(timeline.history)
-            kinds = sorted(
-                event.event_type for event in timeline.cursor(moment.seq).rules.projections
-            )
-        content: dict[str, object] = {
-            "moment": moment,
-            "kinds": kinds,
-            "has_horizon": self._has_horizon(branch),
-        }
         if not (actor or kind):
-            start = max(1, moment.seq - (_AFTER if moment.state["clock"]["ended"] else _BEFORE))
-            return content | {
-                "lines": list(
-                    sim.replay(self.db, branch=branch, start=start, stop=moment.seq + _AFTER)
-                ),
+            return {
+                "moment": moment,
+                "lines": scrubbing.around(self.db, branch, moment),
                 "later": None,
             }
-        last = moment.seq + _SEARCHED
-        events = list(
-            islice(
-                sim.log(
-                    self.db, branch=branch, type=kind, actor=actor, start=moment.seq, stop=last
-                ),
-                _FOUND,
-            )
-        )
-        told = (
-            {
-                line.seq: line
-                for line in sim.replay(
-                    self.db, branch=branch, start=moment.seq, stop=events[-1].seq
-                )
-            }
-            if events
-            else {}
-        )
-        later = events[-1].seq + 1 if len(events) == _FOUND else last + 1
-        lines = [told.get(event.seq) or _bare(event) for event in events]
-        return content | {"lines": lines, "later": later if later <= length else None}
+        lines, later = scrubbing.matching(self.db, branch, moment.seq, actor, kind)
+        with opened(self.db, branch) as timeline:
+            is_more = later <= len(timeline.history)
+        return {"moment": moment, "lines": lines, "later": later if is_more else None}
 
     def _story_from(self, branch: str, seq: int) -> list[sim.StoryLine]:
         with opened(self.db, branch) as timeline:
             start = min(seq, len(timeline.history))
-        return list(sim.replay(self.db, branch=branch, start=start, stop=start + _AFTER))
+        return list(sim.replay(self.db, branch=branch, start=start, stop=start + AFTER))
 
     def _described(self, branch: str, seq: int) -> scenarios.Description:
         with opened(self.db, branch) as timeline:
@@ -279,15 +275,27 @@ class Explorer:
                 sim.Scenario(timeline.started.name, timeline.cursor(seq).rules)
             )
 
-    def _estimate_both(self, a: str, b: str, on_progress: OnProgress) -> None:
+    def _estimate_both(
+        self, a: str, b: str, settings: Mapping[str, object], on_progress: OnProgress
+    ) -> None:
         heads = self._head(a), self._head(b)
         self._odds[heads] = sim.compare(
-            self.db, branches=(a, b), runs=_FUTURES, on_progress=on_progress
+            self.db, branches=(a, b), settings=settings, runs=_FUTURES, on_progress=on_progress
         )
 
-    def _has_horizon(self, branch: str) -> bool:
-        with opened(self.db, branch) as timeline:
-            return has_horizon(timeline.cursor(len(timeline.history)))
+    def _suggested_end(self, *branches: str) -> int | None:
+        """Futures need a last day. None if these branches all have an end of their own."""
+        ends = []
+        for branch in branches:
+            with opened(self.db, branch) as timeline:
+                ends.append(timeline.cursor(len(timeline.history)))
+        return None if all(map(has_horizon, ends)) else max(end.clock.day for end in ends) + 30
+
+    def _relative(self, branch: str) -> str:
+        """Its newest fork, or else the branch that it came from."""
+        branches = sim.branches(self.db)
+        parents = [one.parent for one in branches if one.name == branch and one.parent]
+        return [branch, *parents, *(one.name for one in branches if one.parent == branch)][-1]
 
     def _head(self, branch: str) -> bytes:
         with opened(self.db, branch) as timeline:
@@ -309,11 +317,5 @@ def _branch(form: Form) -> str:
     return form.get("branch") or "main"
 
 
-def _bare(event: sim.LoggedEvent) -> sim.StoryLine:
-    answers = {event.seq: "what if?"} if event.type in ANSWER_TYPES else {}
-    return sim.StoryLine(
-        seq=event.seq,
-        day=event.day,
-        text=f"{event.type}: {grids.fields(event.data)}",
-        answers=answers,
-    )
+def _horizon(form: Form) -> dict[str, object]:
+    return options.settings([f"days={form['days']}"] if form.get("days") else [])

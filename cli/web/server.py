@@ -106,7 +106,10 @@ def _endpoint(page: Callable[[Form], str | Redirect]) -> Callable[[Request], Awa
         try:
             answer = await run_in_threadpool(page, {**request.query_params, **dict(posted)})
         except ForkloreError as error:
-            return HTMLResponse(render("error", title="Forklore", error=str(error), back="/"), 400)
+            # A refused form goes back to its own page, on its own branch.
+            path = request.url.path if request.url.path in ("/what-if", "/compare") else "/"
+            back = f"{path}?{request.url.query}" if request.method == "POST" else "/"
+            return HTMLResponse(render("error", title="Forklore", error=str(error), back=back), 400)
         return (
             RedirectResponse(answer.to, 303)
             if isinstance(answer, Redirect)

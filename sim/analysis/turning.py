@@ -103,6 +103,7 @@ def turning_points(
     """
     with opened(db, branch) as timeline, Workers(workers, cluster) as pool:
         start = Origin.at(timeline, 1, settings)
+        _require_room(timeline, start)
         metric = main_metric(start, metric)
         length = _typical_length(start)
         runs = checked_runs(
@@ -129,6 +130,13 @@ def turning_points(
             choices_examined=examined,
             choices=len(search.choices),
         )
+
+
+def _require_room(timeline: Timeline, start: Origin) -> None:
+    """Futures that end before the present would score what has happened against another game."""
+    days, today = start.start()[0].rules.outline.days, timeline.history[len(timeline.history)].day
+    if days and days < today and days != timeline.cursor(1).rules.outline.days:
+        raise ForkloreError(f"the campaign has reached day {today}, so it cannot end on day {days}")
 
 
 def _typical_length(origin: Origin) -> int:

@@ -9,7 +9,10 @@ import sys
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from forklore import sim
+from forklore import scenarios, sim
+from forklore.cli.web import charts
+from forklore.cli.web.explorer import Explorer
+from forklore.events.errors import ForkloreError
 from stored import SMALL, scenario
 
 CHROMIUM = next(
@@ -103,7 +106,7 @@ def test_a_roll_can_be_forked_and_compared(page, address, db):
 def test_an_action_is_recorded_by_its_form(page, address, db):
     page.goto(f"{address}/record?branch=table")
     page.get_by_label("Action", exact=False).first.select_option("sneak")
-    page.get_by_role("button", name="Choose").click()
+    expect(page).to_have_url(re.compile("action=sneak"))
     page.locator("[name='arg.actor']").select_option(label=SCRIPT)
     page.locator("[name=dice]").fill("6,7")
     page.get_by_role("button", name="Record it").click()
@@ -116,6 +119,62 @@ def test_an_action_is_recorded_by_its_form(page, address, db):
         for e in sim.log(db, branch="table", type="dice")
         if e.data["source"] == "person"
     ] == [[6, 2], [3]]
+
+
+def test_arrow_keys_browse_a_list_and_enter_chooses(page, address):
+    page.goto(address)
+    page.evaluate("addEventListener('submit', (e) => (e.preventDefault(), window.sent = true))")
+    page.get_by_label("Branch").press("ArrowDown")
+    assert not page.evaluate("window.sent")
+    page.get_by_label("Branch").press("Enter")
+    assert page.evaluate("window.sent")
+
+
+def finished(explorer):
+    assert explorer.jobs[-1].wait(60)
+    assert explorer.jobs[-1].error is None
+
+
+def test_a_sheet_of_rolls_has_actors_and_is_asked_for_an_end(forklore, here):
+    (here / "r.csv").write_text("Episode,Character,Total\n1,Vex,17\n2,Grog,9\n")
+    forklore("import r.csv --db r.db")
+    explorer = Explorer(here / "r.db")
+    assert re.search(">Grog</option>.*>Vex</option>", explorer.timeline({"at": "1"}), re.DOTALL)
+    roll, _ = sim.log(explorer.db, type="dice.rolled")
+    assert 'name="answer"' not in explorer.what_if({"at": str(roll.seq)})
+    assert 'name="days"' in explorer.compare({})
+    explorer.estimate_both({"days": "3"})
+    finished(explorer)
+
+
+def test_a_fork_must_differ_and_its_notes_and_an_undos_are_shown(here):
+    sim.run(scenarios.load("tracker"), seed=3, db="t.db")
+    explorer, form = Explorer(here / "t.db"), {"at": "1", "name": "f"}
+    for idle in ({}, {"value": "3"}, {"answer": " "}):
+        with pytest.raises(ForkloreError):
+            explorer.fork(form | idle)
+    explorer.fork(form | {"setting": "days", "value": "2"})
+    finished(explorer)
+    assert "The new settings apply from" in explorer.compare({})
+    assert "They part at" in explorer.compare({"a": "f"})
+    explorer.undo({})
+    assert "main.was-1&#39;" in explorer.record_form({})
+
+
+def test_a_draw_offers_the_cards_of_its_own_deck(here):
+    sim.run(scenarios.load("wishstone"), seed=1, db="w.db")
+    first, *others = sim.log("w.db", type="card.drawn")
+    page = Explorer(here / "w.db").what_if({"at": str(first.seq)})
+    offered = re.findall('value="(.*?)"', re.search('id="cards">(.*?)</datalist>', page)[1])
+    assert set(offered) == {
+        one.data["card"] for one in (first, *others) if one.data["deck"] == first.data["deck"]
+    }
+
+
+@pytest.mark.parametrize("most", [1, 2, 3])
+def test_whole_numbers_get_whole_ticks(most):
+    [figure] = charts.over_time({("a", "b"): {0: 0.0, most: float(most)}})
+    assert re.findall(r">([\d.]+)</text>", figure.svg) == [str(n) for n in range(most + 1)] * 2
 
 
 def test_long_work_shows_progress_and_can_be_cancelled(page, address):

@@ -1,7 +1,17 @@
 // Every page works without this. It makes scrubbing live, and saves some clicks.
 
+// The arrow keys change a closed list at every press, so by keyboard it waits for Enter or Tab.
 for (const field of document.querySelectorAll("[data-submits]")) {
-  field.addEventListener("change", () => field.form.requestSubmit());
+  const first = field.value;
+  const submit = () => field.value !== first && field.form.requestSubmit();
+  let browsing = false;
+  field.addEventListener("keydown", (event) => {
+    browsing = event.key !== "Enter";
+    if (!browsing) submit();
+  });
+  field.addEventListener("pointerdown", () => (browsing = false));
+  field.addEventListener("change", () => browsing || submit());
+  field.addEventListener("blur", () => browsing && submit());
 }
 
 const scrubber = document.querySelector("#scrubber");

@@ -1,6 +1,8 @@
 import pytest
 
 from forklore import scenarios, sim
+from forklore.cli import swings
+from forklore.events.errors import ForkloreError
 from stored import scenario
 
 # The players' exact chance from each position of the d6 tracker.
@@ -53,6 +55,14 @@ def test_a_choice_is_scored_against_its_best_alternative_apart_from_luck(here):
         pytest.approx(0.7, abs=0.07),
         pytest.approx(won - 0.2, abs=0.06),
     )
+
+
+def test_an_end_in_the_past_is_refused_and_a_fixed_metric_is_called_so(here):
+    sim.run(scenario("days = 3\n[counters.gold]"), seed=1, db="p.db")
+    with pytest.raises(ForkloreError, match="reached day 3"):
+        sim.turning_points("p.db", settings={"days": 2}, runs=5, workers=1)
+    found = sim.turning_points("p.db", "counters.gold", runs=5, workers=1)
+    assert "came out the same" in swings.summary(found)[1]
 
 
 def test_noise_is_not_a_turning_point(here):
