@@ -37,8 +37,8 @@ def test_a_fork_copies_nothing_and_leaves_its_parent_alone(store):
     told = {branch.name: texts(store.history(branch.name)) for branch in store.branches()}
     assert told == {"main": "abcdef", "side": "abcxy", "deep": "abcxz", "early": "aq"}
     assert store.history("deep").shared_with(store.history("side")) == 4
-    sql = "SELECT group_concat(data, '') FROM (SELECT data FROM branch_events WHERE branch = 'deep' ORDER BY seq)"
-    assert tamper(store.path, sql)[0][0].replace('"', "") == "abcxz"
+    viewed = tamper(store.path, "SELECT data FROM branch_events WHERE branch = 'deep' ORDER BY seq")
+    assert "".join(data.strip('"') for (data,) in viewed) == "abcxz"
 
 
 def test_a_rewind_keeps_the_old_line_reachable(store):

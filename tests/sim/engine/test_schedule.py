@@ -70,7 +70,8 @@ def test_a_group_takes_turns_and_the_fallen_sit_out():
 
 
 def test_an_actor_is_chosen_from_a_side_by_preference_or_by_condition():
-    entry = '{{ action = "note", text = "{{actor}} to {{target}}", actor = "players", target = "players", {} }}'
+    roles = 'actor = "players", target = "players"'
+    entry = '{{ action = "note", text = "{{actor}} to {{target}}", ' + roles + ", {} }}"
     assert notes(entry.format('prefer = "actor.wit"')) == ["Bo to Ana"]
     assert notes(entry.format('when = "actor.wit < 2"')) == ["Ana to Bo"]
 
@@ -79,7 +80,8 @@ def test_an_actor_is_chosen_from_a_side_by_preference_or_by_condition():
 def test_follow_ups_wait_for_a_long_action(goal, told):
     loop = f"""{{ action = "repeat", until = "counters.score == {goal}", times = 3, \
         do = [{{ action = "change", counter = "score", by = 1 }}], \
-        on_success = [{{ action = "note", text = "won" }}], on_failure = [{{ action = "note", text = "lost" }}] }}"""
+        on_success = [{{ action = "note", text = "won" }}], \
+        on_failure = [{{ action = "note", text = "lost" }}] }}"""
     assert notes(f'{loop}, {{ action = "note", text = "next" }}') == [told, "next"]
 
 

@@ -1,8 +1,8 @@
 from fractions import Fraction
 
 import pytest
-from chains import settle_tracker
 
+from chains import settle_tracker
 from forklore.sim.engine.kit import Refused
 from forklore.sim.engine.settings import InvalidScenario
 from forklore.sim.systems.missions.rules import mission

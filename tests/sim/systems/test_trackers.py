@@ -1,10 +1,10 @@
 from fractions import Fraction
 
 import pytest
-from chains import settle_tracker
 from hypothesis import given
 from hypothesis import strategies as st
 
+from chains import settle_tracker
 from forklore.sim.engine.kit import Refused
 from forklore.sim.engine.settings import InvalidScenario
 from forklore.sim.systems.trackers import trackers
