@@ -1,5 +1,6 @@
 """A metric's value over many futures of a stored campaign, from any of its points."""
 
+from bisect import bisect_left
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -7,9 +8,12 @@ import numpy as np
 from attrs import evolve
 from numpy.typing import NDArray
 
+from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batch import Batch, OnProgress
 from forklore.sim.analysis.origin import Origin
+from forklore.sim.analysis.simulating import main_metric
 from forklore.sim.analysis.workers import Workers
+from forklore.sim.campaign.running import has_horizon
 from forklore.sim.campaign.timeline import Timeline
 from forklore.sim.engine.answers import ANSWER_TYPES, ChoiceMade
 from forklore.sim.engine.game import INPUTS
@@ -23,6 +27,33 @@ class Moment(NamedTuple):
 
     seq: int
     instead: str | None = None
+
+
+def scope(
+    timeline: Timeline, metric: str | None, settings: Mapping[str, object] | None
+) -> tuple[str, int, dict[str, object]]:
+    """The metric, the first event after which it exists, and the settings for all the futures.
+
+    A real table may add its trackers, and choose its end, long after it began.
+    """
+    history, settings = timeline.history, dict(settings or {})
+    last, start = len(history), timeline.cursor(1)
+    end = timeline.cursor(last)
+    if not (has_horizon(start) or {"days", "until"} & settings.keys()):
+        settings |= {
+            key: end.rules.data[key] for key in ("days", "until") if end.rules.data.get(key)
+        }
+    # Futures that end before the present would score what has happened against another game.
+    days, today = settings.get("days"), history[last].day
+    if isinstance(days, int) and 0 < days < today:
+        raise ForkloreError(f"the campaign has reached day {today}, so it cannot end on day {days}")
+    name = main_metric(Origin.at(timeline, last, None if end.clock.ended else settings), metric)
+    if name in Origin.at(timeline, 1, settings).metrics:
+        return name, 1, settings
+    first = bisect_left(
+        range(last), True, lo=1, key=lambda seq: name in timeline.cursor(seq).rules.metrics.gauges
+    )
+    return name, history.step_around(first)[-1], settings
 
 
 class Futures:

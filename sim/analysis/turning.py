@@ -16,9 +16,9 @@ from forklore.events.errors import ForkloreError
 from forklore.events.store import MAIN
 from forklore.sim.analysis import intervals
 from forklore.sim.analysis.batch import OnProgress, checked_runs
-from forklore.sim.analysis.futures import DECISIVE, Futures, Moment
+from forklore.sim.analysis.futures import DECISIVE, Futures, Moment, scope
 from forklore.sim.analysis.origin import Origin
-from forklore.sim.analysis.simulating import ALPHA, main_metric
+from forklore.sim.analysis.simulating import ALPHA
 from forklore.sim.analysis.tally import Tally
 from forklore.sim.analysis.workers import Workers
 from forklore.sim.campaign.telling import story
@@ -102,10 +102,8 @@ def turning_points(
     The search finds noise as readily as swings, so only what fresh seeds confirm is reported.
     """
     with opened(db, branch) as timeline, Workers(workers, cluster) as pool:
-        start = Origin.at(timeline, 1, settings)
-        _require_room(timeline, start)
-        metric = main_metric(start, metric)
-        length = _typical_length(start)
+        metric, first, settings = scope(timeline, metric, settings)
+        length = _typical_length(Origin.at(timeline, first, settings))
         runs = checked_runs(
             runs if runs is not None else min(2000, max(20, 2 * _EVENTS // (length * _BATCHES)))
         )
@@ -113,7 +111,7 @@ def turning_points(
             pool.expect_long_job()
         futures = Futures(timeline, metric, settings, pool, seed)
         futures.budget, futures.on_progress = runs * _BATCHES, on_progress
-        search = _Search(timeline, futures, runs, seed, -1 if lower_is_better else 1)
+        search = _Search(timeline, first, futures, runs, seed, -1 if lower_is_better else 1)
         swings = search.swings()
         regrets, examined = search.regrets([candidate.seq for candidate in swings])
         points, detectable = search.confirm(list({c.seq: c for c in (*swings, *regrets)}.values()))
@@ -132,13 +130,6 @@ def turning_points(
         )
 
 
-def _require_room(timeline: Timeline, start: Origin) -> None:
-    """Futures that end before the present would score what has happened against another game."""
-    days, today = start.start()[0].rules.outline.days, timeline.history[len(timeline.history)].day
-    if days and days < today and days != timeline.cursor(1).rules.outline.days:
-        raise ForkloreError(f"the campaign has reached day {today}, so it cannot end on day {days}")
-
-
 def _typical_length(origin: Origin) -> int:
     events = 0
     for seed in range(8):
@@ -150,7 +141,7 @@ def _typical_length(origin: Origin) -> int:
 
 class _Search:
     def __init__(
-        self, timeline: Timeline, futures: Futures, runs: int, seed: int, sign: int
+        self, timeline: Timeline, first: int, futures: Futures, runs: int, seed: int, sign: int
     ) -> None:
         self._timeline, self._futures, self._runs, self._seed, self.sign = (
             timeline,
@@ -159,10 +150,11 @@ class _Search:
             seed,
             sign,
         )
+        self._first = first
         self._decisive: list[int] = []
         self.choices: dict[int, bool] = {}
         """Each choice's event, and whether a person made it."""
-        for record in timeline.history:
+        for record in timeline.history.read(first + 1, len(timeline.history)):
             is_choice = record.type == ChoiceMade.event_type
             by_policy = is_choice and orjson.loads(record.data)["source"] == "policy"
             self.choices |= {record.seq: not by_policy} if is_choice else {}
@@ -184,9 +176,14 @@ class _Search:
     def swings(self) -> list[_Candidate]:
         """Halve the stretch with the largest swing, again and again, until single events stand out."""
         history = self._timeline.history
-        days = np.linspace(1, history[len(history)].day + 1, _STRETCHES + 1).round().astype(int)
+        days = (
+            np.linspace(history[self._first].day, history[len(history)].day + 1, _STRETCHES + 1)
+            .round()
+            .astype(int)
+        )
         edges = sorted(
-            {max(1, history.last_before_day(day)) for day in days.tolist()} | {1, len(history)}
+            {max(self._first, history.last_before_day(day)) for day in days.tolist()}
+            | {self._first, len(history)}
         )
         for edge in edges:
             self._mean(edge)
@@ -199,6 +196,9 @@ class _Search:
             within = self._within(first, last)
             if len(within) == 1:
                 found.append(_Candidate(within[0], Moment(within[0] - 1)))
+                # Nothing else in the stretch moves the odds, so the curve jumps just here.
+                self._estimates.setdefault(within[0] - 1, self._estimates[first])
+                self._estimates.setdefault(within[0], self._estimates[last])
             elif splits < _SPLITS:
                 splits, middle = splits + 1, within[len(within) // 2 - 1]
                 for entry in (*self._stretch(first, middle), *self._stretch(middle, last)):
@@ -249,7 +249,7 @@ class _Search:
             if low > 0 or high < 0:
                 points.append(self._point(seq, moment.instead, a.mean, b.mean, (low, high)))
         # What would be confirmed four times in five, at the spread seen here.
-        spread = max(spreads, default=0.0) or self._estimates[1].sd
+        spread = max(spreads, default=0.0) or self._estimates[self._first].sd
         return points, float(ndtri(1 - alpha / 2) + ndtri(0.8)) * spread / sqrt(runs)
 
     def _point(

@@ -204,6 +204,9 @@ def test_a_report_is_one_offline_page_that_fits_a_phone(page, forklore, here, db
     page.goto((here / "r.html").as_uri())
     expect(page.get_by_text(shown).first).to_be_visible()
     assert page.locator("script").count() == 0
+    page.emulate_media(media="print", color_scheme="dark")
+    expect(page.locator("html")).to_have_css("color-scheme", "light")
+    page.emulate_media(media="screen")
     assert line.startswith(("compare", "check")) or page.title() == SCRIPT
 
 

@@ -35,6 +35,7 @@ def test_on_the_tracker_the_odds_and_their_swings_are_the_exact_ones(here):
     *_, last_roll = sim.log("t.db", type="dice.rolled")
     assert found.points[0].seq == last_roll.seq
     assert len(found.points) > 1
+    assert {point.seq for point in found.points} <= {odds.seq for odds in found.curve}
     for point in found.points:
         before, after = exact(point.seq), exact(point.seq + 1)
         assert point.ci[0] <= after - before <= point.ci[1]
@@ -63,6 +64,19 @@ def test_an_end_in_the_past_is_refused_and_a_fixed_metric_is_called_so(here):
         sim.turning_points("p.db", settings={"days": 2}, runs=5, workers=1)
     found = sim.turning_points("p.db", "counters.gold", runs=5, workers=1)
     assert "came out the same" in swings.summary(found)[1]
+
+
+@pytest.mark.parametrize("ending", ["", "record l.db set days=40"])
+def test_a_table_may_add_its_tracker_and_its_end_later(forklore, here, ending):
+    (here / "l.toml").write_text("[counters.gold]")
+    forklore("start l.toml --seed 1 --db l.db")
+    for line in ("end-day", "add-tracker id=coup", "end-day days=12"):
+        forklore(f"record l.db {line}")
+    if ending:
+        forklore(ending)
+    settings = None if ending else {"days": 40}
+    found = sim.turning_points("l.db", "trackers.coup.won", settings=settings, runs=10, workers=1)
+    assert found.curve[0].day == 2
 
 
 def test_noise_is_not_a_turning_point(here):
