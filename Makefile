@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install -q --disable-pip-version-check --no-compile -c constraints.txt
 FOLDERS := events sim scenarios cli
 
 .PHONY: demo test lint format baselines calibrate bench torture clean
@@ -7,9 +8,9 @@ FOLDERS := events sim scenarios cli
 demo: .venv/installed
 	$(BIN)/forklore demo
 
+# Each built-in scenario is a test too: of its bands, and of its drift from its baseline.
 test: lint
-	$(BIN)/forklore check scenarios/built_in/*.toml --require-baseline
-	$(BIN)/pytest -q -n auto --dist loadfile
+	$(BIN)/pytest -q -n auto --dist worksteal scenarios/built_in tests --forklore-require-baseline
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -29,7 +30,7 @@ calibrate: .venv/installed
 	$(BIN)/python tests/benchmarks/calibration.py
 
 bench: .venv/installed
-	$(BIN)/python -m pip install -q --disable-pip-version-check -c constraints.txt -e '.[bench]'
+	$(INSTALL) -e '.[bench]'
 	$(BIN)/python tests/benchmarks/speed.py
 	$(BIN)/python tests/benchmarks/scale.py
 
@@ -41,12 +42,12 @@ clean:
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install -q --disable-pip-version-check -c constraints.txt -e .
+	$(INSTALL) -e .
 	touch $@
 
 # mypy cannot follow an editable install's import hook, so it reads the folders through links.
 .venv/installed-dev: .venv/installed
-	$(BIN)/python -m pip install -q --disable-pip-version-check -c constraints.txt -e '.[dev]'
+	$(INSTALL) -e '.[dev]'
 	mkdir -p .venv/typed/forklore
 	for folder in $(FOLDERS); do ln -sfn ../../../$$folder .venv/typed/forklore/$$folder; done
 	touch $@

@@ -57,10 +57,14 @@ def _is_plain_sequence(kind: Any) -> bool:
 
 def _sequence_reader(kind: Any, converter: cattrs.Converter) -> Callable[[Any, Any], Any]:
     item = get_args(kind)[0]
-    read, as_list = converter.get_structure_hook(item), _exactly(list)
-    return lambda data, _: (
-        () if data == [] else tuple([read(one, item) for one in as_list(data, _)])
-    )
+    read_item = converter.get_structure_hook(item)
+
+    def read(data: Any, _: Any) -> tuple[Any, ...]:
+        if type(data) not in (list, tuple):
+            raise TypeError(f"expected a list, found {data!r}")
+        return tuple([read_item(one, item) for one in data]) if data else ()
+
+    return read
 
 
 def _map_reader(kind: Any, converter: cattrs.Converter) -> Callable[[Any, Any], Any]:

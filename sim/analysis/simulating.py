@@ -139,7 +139,12 @@ def main_metric(origin: Origin, name: str | None = None) -> str:
         return name
     outline = origin.start()[0].rules.outline
     banded = (band.metric for band in outline.balance.values() if band.metric)
-    likely = (*outline.metrics, *banded, *origin.metrics)
+    likely = (
+        *outline.metrics,
+        *banded,
+        *(n for n in origin.metrics if n.endswith("won")),
+        *origin.metrics,
+    )
     return next(
         (n for n in likely if n not in ("days", "finished") and not n.startswith("sides.")), "days"
     )
