@@ -23,8 +23,8 @@ from forklore.sim.engine.schedule import play_step
 from forklore.sim.engine.step import Step
 from forklore.sim.engine.world import World
 
-SMALLEST_CROWD = 24
-"""Fewer runs than this are quicker alone."""
+SMALLEST_CROWD = 10
+"""When worlds hold fewer runs than this on average, the runs are quicker alone."""
 
 # A day this long goes on by plain runs, which count its events against the limit.
 _STEPS_IN_A_DAY = 10_000
@@ -58,14 +58,17 @@ def endings(origin: Origin, seeds: Keys) -> Iterator[tuple[World, Runs]]:
     while crowds:
         # Those who are ahead wait for the rest, so that equal worlds meet.
         today = min(world.day for world, _ in crowds)
-        waiting, crowds = crowds, defaultdict(list)
-        for (world, counts), parts in waiting.items():
-            runs = joined(parts)
+        waiting = {place: joined(parts) for place, parts in crowds.items()}
+        # While most runs keep company, a stray few stay too: they will soon meet the others again.
+        is_thin = sum(map(len, waiting.values())) < SMALLEST_CROWD * len(waiting)
+        fewest = len(seeds) + 1 if steps > _STEPS_IN_A_DAY else SMALLEST_CROWD * is_thin
+        crowds = defaultdict(list)
+        for (world, counts), runs in waiting.items():
             if world.clock.ended:
                 yield world, runs
             elif world.day > today:
                 crowds[world, counts].append(runs)
-            elif steps <= _STEPS_IN_A_DAY and (ways := _together(world, counts, runs, seed_keys)):
+            elif len(runs) >= fewest and (ways := _together(world, counts, runs, seed_keys)):
                 for after, counted, some in ways:
                     crowds[after, counted].append(some)
             else:
@@ -76,11 +79,9 @@ def endings(origin: Origin, seeds: Keys) -> Iterator[tuple[World, Runs]]:
 def _together(
     world: World, counts: Counts, runs: Runs, seed_keys: Keys
 ) -> list[tuple[World, Counts, Runs]]:
-    """Nothing if the runs are few, or a rule fails: alone, the run at fault names its seed."""
+    """Nothing if a rule fails: alone, the run at fault names its seed."""
     try:
-        return (
-            list(_Crowd(counts, runs, seed_keys).ways(world)) if len(runs) >= SMALLEST_CROWD else []
-        )
+        return list(_Crowd(counts, runs, seed_keys).ways(world))
     except ForkloreError:
         return []
 
