@@ -238,3 +238,10 @@ def test_a_fork_says_when_its_parent_changes_the_same_setting_later(forklore, db
     forklore("fork t.db later --at day:3 --set trackers.plan.sides=12 --stop")
     forked = forklore("fork t.db sooner --branch later --at day:2 --set trackers.plan.sides=20")
     assert "changes trackers.plan.sides again" in forked.out
+
+
+def test_the_tour_leaves_a_forked_campaign_and_its_report(forklore, here, monkeypatch):
+    monkeypatch.setattr("forklore.cli.commands.demo._RUNS", 2)
+    assert "conspiracy.html in a browser" in forklore("demo --out tour").out
+    assert forklore("diff tour/conspiracy.db main what-if --json").json["changes"]
+    assert "<svg" in (here / "tour/conspiracy.html").read_text("utf-8")
