@@ -89,6 +89,12 @@ class CampaignFile:
         if self._unpublished:
             self._unpublished.unlink(missing_ok=True)
 
+    def check_pages(self) -> None:
+        """SQLite's own check, which finds an index that disagrees with its table."""
+        [(found,)] = self.query("PRAGMA integrity_check(1)")
+        if found != "ok":
+            raise DamagedLog(f"{self.path} is damaged: {' '.join(found.split())[:120]}")
+
     def query(self, sql: str, *parameters: object) -> list[Any]:
         with self._explained():
             return self._db.conn.execute(sql, parameters).fetchall()
@@ -153,6 +159,11 @@ class CampaignFile:
             missing = sorted(APPEND_ONLY.keys() - self._db.table_names())
         if missing:
             raise DamagedLog(f"{self.path} is damaged: its '{missing[0]}' table is missing")
+        for table in APPEND_ONLY:
+            # Everything is found and ordered by these keys, so without one the answers are wrong.
+            key = self.query("SELECT name, upper(type) FROM pragma_table_info(?) WHERE pk", table)
+            if key != [("id", "INTEGER")]:
+                raise DamagedLog(f"{self.path} is damaged: its '{table}' table has lost its key")
 
     def _publish(self, draft: Path) -> None:
         self._db.close()

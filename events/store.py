@@ -60,6 +60,8 @@ class Store:
     def branches(self) -> list[Branch]:
         """Every branch, oldest first."""
         rows = self.file.query("SELECT name, parent, forked_at FROM branches ORDER BY id")
+        if not all(isinstance(name, str) for name, _, _ in rows):
+            raise DamagedLog(f"{self.path} is damaged: a branch has lost its name")
         return [Branch(name, parent, at, self.head(name).seq) for name, parent, at in rows]
 
     def head(self, branch: str = MAIN) -> Head:

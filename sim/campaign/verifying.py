@@ -31,6 +31,7 @@ def verify(db: Path) -> Verification:
             branches = store.branches()
             for branch in branches:
                 store.history(branch.name)[branch.events]
+            store.file.check_pages()
             if reason := _cannot_rerun([timeline for timeline, _ in lines]):
                 message = f"The hash chain of all {events:,} events is whole, but {reason}."
                 return Verification(verdict="inconclusive", events=events, message=message)

@@ -135,3 +135,11 @@ def test_a_snapshot_belongs_to_one_past_and_one_version(store):
     assert store.snapshots.load(main, "1", 4) == "{}"
     tamper(store.path, "UPDATE snapshots SET data = '[]'")
     assert store.snapshots.load(main, "1", 4) is None
+
+
+def test_a_table_that_has_lost_its_key_is_damage(store):
+    store.path.write_bytes(
+        store.path.read_bytes().replace(b"id INTEGER PRIMARY", b"id INTEGGR PRIMARY")
+    )
+    with pytest.raises(DamagedLog, match="lost its key"):
+        Store.open(store.path)
