@@ -53,13 +53,13 @@ def check(
     It exits with 0 if every check passes, 1 if any fails, and 3 if the runs could not decide.
     """
     from forklore.sim.analysis.simulating import ALPHA
+    from forklore.sim.balance.baseline import require_written
     from forklore.sim.balance.verdicts import overall
 
     loaded = [options.scenario(name, set) for name in names]
     options.require_derived(junit, markdown, html)
     for path in map(scenarios.baseline_of, names if require_baseline and not update else ()):
-        if not path.exists():
-            raise ForkloreError(f"{path}: there is no baseline; write one with --update")
+        require_written(path)
     everything: list[verdicts.Checked] = []
     for scenario in loaded:
         with output.progress(f"Checking {len(everything) + 1} of {len(loaded)}") as on_progress:

@@ -1,6 +1,5 @@
 """One expression by itself: rolled, or with its exact odds. It imports little, to start quickly."""
 
-import secrets
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -29,7 +28,7 @@ class Odds(NamedTuple):
 
 def roll(expression: str, *, seed: int | None = None) -> Rolled:
     """Roll an expression such as "4d6kh3". One seed always gives the same dice."""
-    seed = secrets.randbelow(10**9) if seed is None else luck.checked_seed(seed)
+    seed = luck.seed_or_fresh(seed)
     key = luck.request_key(luck.stream(luck.seed_key(seed), None, "roll"), 1, 0)
     rolled = dice(expression).roll(luck.thrower(key))
     return Rolled(expression, rolled.total, rolled.faces, rolled.dropped, rolled.rerolled, seed)

@@ -102,6 +102,11 @@ class Baseline:
         return next((day for day, (a, b) in enumerate(zip_longest(then, now), 1) if a != b), None)
 
 
+def require_written(path: Path) -> None:
+    if not path.exists():
+        raise ForkloreError(f"{path}: there is no baseline; write one with --update")
+
+
 def game_settings(scenario: Scenario) -> dict[str, Any]:
     """The settings less the checks, which bear on no run."""
     return {key: thaw(table) for key, table in rules_of(scenario).data.items() if key != "balance"}

@@ -15,7 +15,7 @@ from forklore.sim.analysis.tally import Tally
 from forklore.sim.analysis.workers import Workers
 from forklore.sim.balance.arms import Arm, Arms
 from forklore.sim.balance.bands import BandCheck, band_checks
-from forklore.sim.balance.baseline import Baseline, game_settings
+from forklore.sim.balance.baseline import Baseline, game_settings, require_written
 from forklore.sim.balance.drift import RATE_TOLERANCE, DriftCheck
 from forklore.sim.balance.verdicts import CheckResult, Verdict, looks, overall
 from forklore.sim.campaign.inspecting import changes
@@ -63,8 +63,8 @@ def check(
     path = FilePath(baseline) if baseline else None
     if path is None and (update or require_baseline):
         raise ForkloreError("name the baseline's file")
-    if path and require_baseline and not update and not path.exists():
-        raise ForkloreError(f"{path}: there is no baseline; write one with --update")
+    if path and require_baseline and not update:
+        require_written(path)
     stored = Baseline.read(path) if path and path.exists() and not update else None
     with Workers(workers, cluster) as pool:
         arms = Arms(scenario, pool, on_progress)

@@ -1,6 +1,5 @@
 """Playing a campaign: a new one, or a stored one from where it stands."""
 
-import secrets
 from collections.abc import Mapping
 from contextlib import nullcontext
 from pathlib import Path as FilePath
@@ -12,6 +11,7 @@ from forklore.sim.campaign.results import Run
 from forklore.sim.campaign.timeline import Path, opened
 from forklore.sim.engine.clock import SeedChanged
 from forklore.sim.engine.game import Game, RuleFailed
+from forklore.sim.engine.luck import seed_or_fresh
 from forklore.sim.engine.scenario import Scenario, rules_of
 from forklore.sim.engine.settings import Refused
 from forklore.sim.engine.world import View
@@ -68,7 +68,7 @@ def resume(
 def new_game(scenario: Scenario, seed: int | None) -> Game:
     rules = rules_of(scenario)
     seed = rules.outline.seed if seed is None else seed
-    return Game.new(rules, secrets.randbelow(10**9) if seed is None else seed)
+    return Game.new(rules, seed_or_fresh(seed))
 
 
 def scenario_name(scenario: Scenario) -> str:

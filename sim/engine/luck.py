@@ -4,6 +4,7 @@ Stored seeds depend on every constant here. The same code runs on an int and, el
 on a NumPy array of uint64.
 """
 
+import secrets
 from collections.abc import Callable
 from functools import lru_cache
 from hashlib import blake2b
@@ -34,6 +35,11 @@ def checked_seed(seed: int) -> int:
     if type(seed) is not int or not 0 <= seed < SEEDS:
         raise ForkloreError(f"a seed is a whole number from 0 to {SEEDS - 1}, not {seed!r}")
     return seed
+
+
+def seed_or_fresh(seed: int | None) -> int:
+    """A fresh one is short enough to type again."""
+    return secrets.randbelow(10**9) if seed is None else checked_seed(seed)
 
 
 def run_seed(batch_seed: int, index: Any) -> Any:
