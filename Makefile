@@ -3,6 +3,9 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install -q --disable-pip-version-check --no-compile -c constraints.txt
 FOLDERS := events sim scenarios cli
 
+# Packages are compiled when first imported, so this would have every process compile them again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint format baselines calibrate bench torture clean
 
 demo: .venv/installed
