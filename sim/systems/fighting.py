@@ -62,11 +62,6 @@ def muster(
     return tuple(ours), tuple(theirs)
 
 
-def is_playing(view: View, stage: str) -> bool:
-    """Whether a fight's stage is still to be played. Ending the day breaks one off."""
-    return any(frame.stage == stage for frame in view.clock.under_way)
-
-
 def still_up(view: View, fighters: Iterable[str]) -> list[str]:
     return [one for one in fighters if is_standing(view, one)]
 

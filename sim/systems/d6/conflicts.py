@@ -14,7 +14,6 @@ from forklore.sim.systems.fighting import (
     Result,
     Side,
     healable,
-    is_playing,
     muster,
     still_up,
     walking_wounded,
@@ -59,7 +58,7 @@ def _begin(
     environment: str | None,
     one_roll: bool | None,
 ) -> Outcome:
-    if d6.state(step).conflict and is_playing(step, "d6.round"):
+    if d6.state(step).conflict:
         raise Refused("another conflict is under way")
     step.emit(ConflictBegan(kind, *muster(step, side, against), environment))
     return step.later(

@@ -41,7 +41,7 @@ from forklore.sim.systems.dgrpg.minions import (
 )
 from forklore.sim.systems.dgrpg.specialities import OPENINGS, casts, pick, protector
 from forklore.sim.systems.dgrpg.state import Fight, dgrpg
-from forklore.sim.systems.dgrpg.vigour import collapse, rest, survives
+from forklore.sim.systems.dgrpg.vigour import collapse, survives
 from forklore.sim.systems.fighting import MAX_SIDE
 
 
@@ -194,11 +194,3 @@ def _end(step: Step, verdict: Verdict) -> bool:
         if who in winners:
             gain_xp(step, who, xp)
     return verdict == "won"
-
-
-@dgrpg.at_reset
-def _nightfall(step: Step) -> None:
-    """A table may end the day in the middle of a fight, which breaks it off."""
-    if dgrpg.state(step).fight:
-        _end(step, "drawn")
-    rest(step)

@@ -98,7 +98,8 @@ def _promoted(step: Step, gained: LevelGained) -> None:
         heal(step, gained.actor, max_vigour(step, gained.actor))
 
 
-def rest(step: Step) -> None:
+@dgrpg.at_reset
+def _rest(step: Step) -> None:
     """A night restores some Vigour, and every spell."""
     rule, roster, tables = dgrpg.settings(step), characters.state(step), sheets.all(step.rules)
     rested = {}

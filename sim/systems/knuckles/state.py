@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from forklore.sim.engine.kit import DayReset, System, View
+from forklore.sim.engine.kit import System, View
 from forklore.sim.systems.knuckles.events import (
     KnucklesBegan,
     KnucklesEnded,
@@ -79,11 +79,6 @@ def _ended(record: Record, event: KnucklesEnded) -> Record:
         lost=record.lost + (event.result in ("beaten", "bust")),
         bust=record.bust + (event.result == "bust"),
     )
-
-
-@knuckles.on(DayReset)
-def _broken_off(record: Record, event: DayReset) -> Record:
-    return record._replace(playing=None) if record.playing else record
 
 
 measure(

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NamedTuple, cast
 
 from forklore.sim.engine.kit import About, Actor, Refused, Step, View, dice
 from forklore.sim.systems.characters import stat
-from forklore.sim.systems.fighting import beat_down, is_playing
+from forklore.sim.systems.fighting import beat_down
 from forklore.sim.systems.mutation import bent_d12, strikes_afterimage
 from forklore.sim.systems.opposed import policies
 from forklore.sim.systems.opposed.events import Attacked
@@ -39,7 +39,7 @@ def attack(
 
     It succeeds if it hits, whether or not any damage gets through.
     """
-    if opposed.state(step).field and is_playing(step, "opposed.turn"):
+    if opposed.state(step).field:
         raise Refused("in a fight, an attack takes a maneuver on the attacker's turn")
     if actor == target:
         raise Refused("nobody can attack themselves")

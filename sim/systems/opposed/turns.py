@@ -12,7 +12,6 @@ from forklore.sim.systems.fighting import (
     Result,
     Side,
     healable,
-    is_playing,
     muster,
     still_up,
     walking_wounded,
@@ -41,7 +40,7 @@ def fight(
 ) -> Outcome:
     """Fight until one side is down. It succeeds if the side that starts it wins."""
     rule = opposed.settings(step)
-    if opposed.state(step).field and is_playing(step, "opposed.turn"):
+    if opposed.state(step).field:
         raise Refused("another fight is under way")
     distance = rule.distance if distance is None else distance
     if distance >= rule.spaces:

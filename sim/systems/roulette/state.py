@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from forklore.sim.engine.kit import DayReset, Script, System, View, setting
+from forklore.sim.engine.kit import Script, System, View, setting
 from forklore.sim.systems.roulette.events import RouletteBegan, RouletteEnded, TriggerPulled
 from forklore.sim.systems.stakes import UNNAMED, Party, Stake, measure
 
@@ -75,11 +75,6 @@ def _pulled(record: Record, pull: TriggerPulled) -> Record:
 def _ended(record: Record, event: RouletteEnded) -> Record:
     survived = record.survived + event.survived
     return record._replace(games=record.games + 1, survived=survived, playing=None)
-
-
-@roulette.on(DayReset)
-def _broken_off(record: Record, event: DayReset) -> Record:
-    return record._replace(playing=None) if record.playing else record
 
 
 measure(

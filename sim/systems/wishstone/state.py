@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from forklore.sim.engine.kit import DayReset, FrozenMap, System
+from forklore.sim.engine.kit import FrozenMap, System
 from forklore.sim.systems.heckadeck import CARDS
 from forklore.sim.systems.wishstone import events
 from forklore.sim.systems.wishstone.cards import CHARACTERS, MAIN, Role, rank
@@ -202,11 +202,6 @@ def _eliminated(game: Game, event: events.PlayerEliminated) -> Game:
         characters=_plus(game.characters, player.face_up),
         holder=None if game.holder == event.actor else game.holder,
     )
-
-
-@wishstone.on(DayReset)
-def _broken_off(game: Game, event: DayReset) -> Game:
-    return game._replace(turn=None, under_way=False) if game.under_way else game
 
 
 @wishstone.on(events.GameEnded)

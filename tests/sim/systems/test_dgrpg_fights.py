@@ -9,8 +9,6 @@ from hypothesis import strategies as st
 
 from forklore.events.codec import from_plain, to_plain
 from forklore.scenarios.files import load
-from forklore.sim.engine.clock import DayReset
-from forklore.sim.engine.schedule import end_day
 from forklore.sim.engine.settings import Refused
 from forklore.sim.systems.characters import characters
 from forklore.sim.systems.dgrpg import events
@@ -342,13 +340,6 @@ def test_a_recruited_foe_fights_and_the_fight_resolves_a_mission():
     campaign = table(extra=f"[trackers.plan]\n[missions]\nplay = [{recruit}, {attack_it}]")
     campaign.do("mission", [*[10] * 6, 20, 1, 20, 6])
     assert campaign["trackers.plan.position"] == 4
-
-
-def test_the_end_of_the_day_breaks_a_fight_off():
-    game = table().game
-    game.take(request("fight", **DUEL))
-    end_day(game.step)
-    assert game.step.events[-2:] == [events.FightEnded("drawn", 1), DayReset(1)]
 
 
 def test_a_fight_needs_two_sides_and_the_floor():

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from forklore.sim.engine.schedule import end_day
+from forklore.sim.engine.kit import Refused
 from forklore.sim.systems.missions.state import MissionEnded
 from support import Table, after, only, request
 
@@ -118,9 +118,8 @@ def test_a_mission_can_go_either_way_by(system, entry):
 
 
 @pytest.mark.parametrize("game", ["knuckles", "roulette", "wishstone"])
-def test_a_game_that_the_end_of_the_day_breaks_off_can_be_played_again(game):
+def test_the_day_cannot_end_in_the_middle_of_a_game(game):
     table = Table(f"[{game}]\n[characters.ana]\n[characters.bo]")
     table.game.take(request(game, actor="ana"))
-    end_day(table.game.step)
-    table.do(game, actor="ana")
-    assert table[f"{game}.games"] == 1
+    with pytest.raises(Refused, match="a long action is under way"):
+        table.do("end-day")
