@@ -107,7 +107,7 @@ class Terminal:
                     self._db, self._branch, words[1], shlex.split(given), faces_in(dice)
                 )
                 self._undo_points.append(first - 1)
-                tell(sim.replay(self._db, branch=self._branch, start=first, stop=done.events))
+                tell(sim.replay(self._db, branch=self._branch, first=first, last=done.events))
         except ForkloreError as error:
             output.error(str(error))
 

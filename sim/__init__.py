@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from forklore.sim.analysis.simulating import Simulation, simulate
     from forklore.sim.analysis.solving import Solution, solve
     from forklore.sim.analysis.turning import TurningPoints, turning_points
-    from forklore.sim.balance.checking import CheckReport, check
+    from forklore.sim.balance.checking import check
+    from forklore.sim.balance.judging import CheckReport
     from forklore.sim.balance.sweeping import Sweep, sweep
     from forklore.sim.balance.tuning import Tuning, tune
     from forklore.sim.campaign.forking import fork

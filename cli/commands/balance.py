@@ -52,7 +52,7 @@ def check(
 
     It exits with 0 if every check passes, 1 if any fails, and 3 if the runs could not decide.
     """
-    from forklore.sim.analysis.simulating import ALPHA
+    from forklore.sim.analysis.intervals import ALPHA
     from forklore.sim.balance.baseline import require_written
     from forklore.sim.balance.verdicts import overall
 

@@ -34,7 +34,7 @@ def demo(
     output.say(f"{conspiracy.title}: {played.events:,} events. {_ending(played)}")
 
     _chapter("2. Read it as a story", "replay", db, "--to", "day:5")
-    looking.tell(sim.replay(db, stop="day:5"))
+    looking.tell(sim.replay(db, last="day:5"))
 
     seq, total = _roll_to_change(db)
     _chapter(
@@ -48,7 +48,7 @@ def demo(
     forked = sim.fork(db, "what-if", answers={seq: total})
     for branch, run in (("main", played), ("what-if", forked)):
         line = next(
-            line for line in sim.replay(db, branch=branch, start=seq) if seq in line.answers
+            line for line in sim.replay(db, branch=branch, first=seq) if seq in line.answers
         )
         output.say(f"{branch}, day {line.day}: {line.text}")
         plans = [name for name, value in run.metrics.items() if name.endswith(".lost") and value]
@@ -95,6 +95,6 @@ def _roll_to_change(db: Path) -> tuple[int, int]:
     settled = next(
         event for event in sim.log(db, type="tracker.resolved") if event.data["cause"] == "roll"
     )
-    *_, roll = sim.log(db, type="dice.rolled", stop=settled.seq)
+    *_, roll = sim.log(db, type="dice.rolled", last=settled.seq)
     totals = sim.odds(roll.data["expression"]).distribution
     return roll.seq, min(totals) if settled.data["winner"] == "players" else max(totals)

@@ -30,7 +30,7 @@ def replay(
     After each sentence come the rolls, draws and choices behind it. Their numbers are the ones
     that `fork --answer` takes.
     """
-    tell(sim.replay(db, branch=branch, start=start, stop=stop), json)
+    tell(sim.replay(db, branch=branch, first=start, last=stop), json)
 
 
 def why(
@@ -74,7 +74,7 @@ def log(
     csv: options.Csv = False,
 ) -> None:
     """List a branch's events, inherited ones included."""
-    events = _begun(sim.log(db, branch=branch, type=type, actor=actor, start=start, stop=stop))
+    events = _begun(sim.log(db, branch=branch, type=type, actor=actor, first=start, last=stop))
     say_what_is_missing(db, branch)
     if json:
         for event in events:
@@ -181,7 +181,7 @@ def parting(db: options.Db, a: str, b: str, seq: int) -> None:
     output.heading(f"They part at event {seq}.")
     for name in (a, b):
         events = [
-            event for event in sim.log(db, branch=name, start=seq - 1, stop=seq) if event.seq == seq
+            event for event in sim.log(db, branch=name, first=seq - 1, last=seq) if event.seq == seq
         ]
         told = (
             f"day {events[0].day}, {events[0].type} {grids.fields(events[0].data)}"

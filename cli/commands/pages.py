@@ -31,7 +31,7 @@ def turning_points(
     with output.progress("Playing futures") as on_progress:
         found = sim.turning_points(
             db,
-            metric,
+            metric=metric,
             branch=branch,
             settings=options.settings(set),
             lower_is_better=lower_is_better,

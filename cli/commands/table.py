@@ -74,7 +74,7 @@ def record(
     if json:
         output.json(recorded)
         return
-    tell(sim.replay(db, branch=branch, start=first, stop=recorded.events))
+    tell(sim.replay(db, branch=branch, first=first, last=recorded.events))
     output.say(f"Recorded events {first} to {recorded.events}.")
 
 

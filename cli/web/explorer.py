@@ -59,8 +59,8 @@ class Explorer:
     def what_if(self, form: Form) -> str:
         branch = _branch(form)
         moment = sim.show(self.db, branch=branch, at=form.get("at") or "end", luck=False)
-        [event] = sim.log(self.db, branch=branch, start=moment.seq, stop=moment.seq)
-        lines = sim.replay(self.db, branch=branch, start=moment.seq, stop=moment.seq + AFTER)
+        [event] = sim.log(self.db, branch=branch, first=moment.seq, last=moment.seq)
+        lines = sim.replay(self.db, branch=branch, first=moment.seq, last=moment.seq + AFTER)
         draws = (
             scrubbing.nearby(self.db, branch, moment.seq, "card.drawn")
             if "card" in event.data
@@ -164,7 +164,7 @@ class Explorer:
         def work(on_progress: OnProgress) -> None:
             found = sim.turning_points(
                 self.db,
-                form.get("metric"),
+                metric=form.get("metric"),
                 branch=branch,
                 settings=settings,
                 lower_is_better="lower" in form,
@@ -267,7 +267,7 @@ class Explorer:
     def _story_from(self, branch: str, seq: int) -> list[sim.StoryLine]:
         with opened(self.db, branch) as timeline:
             start = min(seq, len(timeline.history))
-        return list(sim.replay(self.db, branch=branch, start=start, stop=start + AFTER))
+        return list(sim.replay(self.db, branch=branch, first=start, last=start + AFTER))
 
     def _described(self, branch: str, seq: int) -> scenarios.Description:
         with opened(self.db, branch) as timeline:

@@ -16,7 +16,7 @@ _NEARBY = 1000
 
 def around(db: Path, branch: str, moment: sim.Moment) -> list[sim.StoryLine]:
     start = max(1, moment.seq - (AFTER if moment.state["clock"]["ended"] else BEFORE))
-    return list(sim.replay(db, branch=branch, start=start, stop=moment.seq + AFTER))
+    return list(sim.replay(db, branch=branch, first=start, last=moment.seq + AFTER))
 
 
 def matching(
@@ -24,9 +24,9 @@ def matching(
 ) -> tuple[list[sim.StoryLine], int]:
     """The next events that pass the filters, and where a further search would start."""
     last = seq + _SEARCHED
-    log = sim.log(db, branch=branch, type=kind, actor=actor, start=seq, stop=last)
+    log = sim.log(db, branch=branch, type=kind, actor=actor, first=seq, last=last)
     events = list(islice(log, _FOUND))
-    story = sim.replay(db, branch=branch, start=seq, stop=events[-1].seq) if events else ()
+    story = sim.replay(db, branch=branch, first=seq, last=events[-1].seq) if events else ()
     told = {line.seq: line for line in story}
     later = events[-1].seq + 1 if len(events) == _FOUND else last + 1
     return [told.get(event.seq) or _bare(event) for event in events], later
@@ -45,7 +45,7 @@ def actors(db: Path, branch: str, moment: sim.Moment) -> dict[str, str]:
 
 def nearby(db: Path, branch: str, seq: int, kind: str) -> list[sim.LoggedEvent]:
     start = max(1, seq - _NEARBY)
-    return list(sim.log(db, branch=branch, type=kind, start=start, stop=seq + _NEARBY))
+    return list(sim.log(db, branch=branch, type=kind, first=start, last=seq + _NEARBY))
 
 
 def _bare(event: sim.LoggedEvent) -> sim.StoryLine:

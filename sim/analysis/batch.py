@@ -11,6 +11,7 @@ from forklore.sim.analysis.origin import Origin
 from forklore.sim.analysis.workers import Pending, Workers
 from forklore.sim.engine import luck
 
+RUNS = 1000
 MAX_RUNS = 10**9
 
 OnProgress: TypeAlias = Callable[[int, int], None]
@@ -46,12 +47,12 @@ class Batch:
     def __init__(
         self,
         origins: Sequence[Origin],
-        seed: int,
+        seed: int | None,
         workers: Workers,
         on_progress: OnProgress | None = None,
     ) -> None:
         self.origins = tuple(origins)
-        self.seed = luck.checked_seed(seed)
+        self.seed = luck.checked_seed(origins[0].seed if seed is None else seed)
         self._workers = workers
         self._on_progress = on_progress
         self._size = 2
@@ -113,4 +114,5 @@ def _collect(pending: Pending[Chunk]) -> Chunk:
     try:
         return pending.result()
     except (BrokenExecutor, CancelledError, ConnectionError) as error:
-        raise ForkloreError(f"the workers were lost: {str(error).splitlines()[:1]}") from None
+        cause = str(error).partition("\n")[0] or type(error).__name__
+        raise ForkloreError(f"the workers were lost: {cause}") from None

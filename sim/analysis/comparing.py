@@ -6,14 +6,15 @@ from typing import Self
 from attrs import frozen
 
 from forklore.events.errors import ForkloreError
+from forklore.events.history import History
 from forklore.events.store import MAIN, Store
 from forklore.sim.analysis import intervals
-from forklore.sim.analysis.batch import Batch, OnProgress, checked_runs
+from forklore.sim.analysis.batch import RUNS, Batch, OnProgress, checked_runs
+from forklore.sim.analysis.intervals import ALPHA
 from forklore.sim.analysis.origin import Origin, Source
-from forklore.sim.analysis.simulating import ALPHA, RUNS, cut_short, origin_notes
-from forklore.sim.analysis.tally import Tally
+from forklore.sim.analysis.tally import Tally, cut_short
 from forklore.sim.analysis.workers import Workers
-from forklore.sim.campaign.timeline import Point, Timeline
+from forklore.sim.campaign.timeline import Path, Point, Timeline
 from forklore.sim.engine.clock import SeedChanged, SettingsChanged
 from forklore.sim.engine.scenario import Scenario
 
@@ -32,10 +33,10 @@ class Contrast:
 
     @classmethod
     def _of(cls, a: Tally, b: Tally, paired: Tally) -> Self:
-        _, low, high = intervals.difference(a, b, paired, "mean", ALPHA)
+        ci = intervals.difference(a, b, paired, "mean", ALPHA).ci
         varies = paired.runs and paired.sd
         ratio = (a.sd**2 + b.sd**2) / paired.sd**2 if varies else None
-        return cls(a=a.mean, b=b.mean, delta=b.mean - a.mean, ci=(low, high), variance_ratio=ratio)
+        return cls(a=a.mean, b=b.mean, delta=b.mean - a.mean, ci=ci, variance_ratio=ratio)
 
 
 @frozen(kw_only=True)
@@ -71,24 +72,19 @@ def compare(
             "there is nothing to compare with; give --change, --branches or a second scenario"
         )
     notes = []
-    names, points = (branch, branch), [at or "end"] * 2
+    name_a, name_b = branches or (branch, branch)
+    at_a = at_b = "end" if at is None else at
     if branches:
         if other or isinstance(source, Scenario):
             raise ForkloreError("--branches compares two branches of one stored campaign")
-        names = branches
-        with Store.open(source) as store:
-            points = (
-                [at] * 2 if at else _starts(*(Timeline(store, store.history(n)) for n in names))
-            )
-        notes.append(
-            f"Futures start after event {points[0]} of {names[0]}, and {points[1]} of {names[1]}."
-        )
-    a = Origin.of(source, settings, names[0], points[0])
-    b = Origin.of(other or source, {**(settings or {}), **(change or {})}, names[1], points[1])
+        at_a, at_b = _starts(source, branches, at)
+        notes.append(f"Futures start after event {at_a} of {name_a}, and {at_b} of {name_b}.")
+    a = Origin.of(source, settings, name_a, at_a)
+    b = Origin.of(other or source, {**(settings or {}), **(change or {})}, name_b, at_b)
     shared = [name for name in a.metrics if name in b.metrics]
     tallies = {name: (Tally(), Tally(), Tally()) for name in shared}
     with Workers(workers, cluster) as pool:
-        batch = Batch([a, b], a.seed if seed is None else seed, pool, on_progress)
+        batch = Batch([a, b], seed, pool, on_progress)
         for chunk in batch.chunks(0, checked_runs(runs)):
             for name, (left, right, paired) in tallies.items():
                 before = chunk.values[0][:, a.metrics.index(name)]
@@ -97,11 +93,11 @@ def compare(
                 right.add(after)
                 paired.add(after - before)
     metrics = {
-        name: Contrast._of(*three)
-        for name, three in tallies.items()
-        if three[0].runs and three[1].runs
+        name: Contrast._of(left, right, paired)
+        for name, (left, right, paired) in tallies.items()
+        if left.runs and right.runs
     }
-    notes += dict.fromkeys(origin_notes(a) + origin_notes(b))
+    notes += dict.fromkeys(a.notes + b.notes)
     for side, finished in zip("ab", tallies["finished"], strict=False):
         notes += (f"In {side}, {note}" for note in cut_short(finished))
     if lone := [name for name in dict.fromkeys(a.metrics + b.metrics) if name not in metrics]:
@@ -109,19 +105,26 @@ def compare(
     return Comparison(runs=runs, seed=batch.seed, metrics=metrics, notes=tuple(notes))
 
 
-def _starts(*sides: Timeline) -> list[Point]:
-    """From their ends, finished branches would only repeat what `diff` says."""
-    if not any(side.cursor(len(side.history)).clock.ended for side in sides):
+def _starts(db: Path, branches: tuple[str, str], at: Point | None) -> list[int]:
+    """For each branch, the event after which its futures start."""
+    with Store.open(db) as store:
+        sides = [Timeline(store, store.history(name)) for name in branches]
+        if at is not None:
+            return [side.resolve(at) for side in sides]
+        # From their ends, finished branches would only repeat what `diff` says.
+        if any(side.cursor(len(side.history)).clock.ended for side in sides):
+            return _just_parted(sides[0].history, sides[1].history)
         return [len(side.history) for side in sides]
-    shared = sides[0].history.shared_with(sides[1].history)
+
+
+def _just_parted(*sides: History) -> list[int]:
+    """After the changes of course that part them, if any do, or else the first event that differs."""
+    shared = sides[0].shared_with(sides[1])
+    changed = [_after_changes(side, shared) for side in sides]
+    return changed if max(changed) > shared else [min(shared + 1, len(side)) for side in sides]
+
+
+def _after_changes(history: History, seq: int) -> int:
     changes = (SettingsChanged.event_type, SeedChanged.event_type)
-    following = [next(side.history.read(shared + 1), None) for side in sides]
-    if not any(record and record.type in changes for record in following):
-        return [min(shared + 1, len(side.history)) for side in sides]
-    points: list[Point] = []
-    for side in sides:
-        others = (
-            record.seq - 1 for record in side.history.read(shared + 1) if record.type not in changes
-        )
-        points.append(next(others, len(side.history)))
-    return points
+    others = (record for record in history.read(seq + 1) if record.type not in changes)
+    return next((record.seq - 1 for record in others), len(history))

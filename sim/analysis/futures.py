@@ -1,7 +1,7 @@
 """A metric's value over many futures of a stored campaign, from any of its points."""
 
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +9,8 @@ from attrs import evolve
 from numpy.typing import NDArray
 
 from forklore.events.errors import ForkloreError
-from forklore.sim.analysis.batch import Batch, OnProgress
+from forklore.sim.analysis.batch import Batch
 from forklore.sim.analysis.origin import Origin
-from forklore.sim.analysis.simulating import main_metric
 from forklore.sim.analysis.workers import Workers
 from forklore.sim.campaign.running import has_horizon
 from forklore.sim.campaign.timeline import Timeline
@@ -22,8 +21,8 @@ DECISIVE = (*ANSWER_TYPES, *(kind.event_type for kind in INPUTS[1:]))
 """The only events that can move the odds. All others follow from them."""
 
 
-class Moment(NamedTuple):
-    """Just after event `seq`, or what would be there had that choice been `instead`."""
+class Outset(NamedTuple):
+    """Where futures start: just after event `seq`, or as if that choice had been `instead`."""
 
     seq: int
     instead: str | None = None
@@ -47,7 +46,7 @@ def scope(
     days, today = settings.get("days"), history[last].day
     if isinstance(days, int) and 0 < days < today:
         raise ForkloreError(f"the campaign has reached day {today}, so it cannot end on day {days}")
-    name = main_metric(Origin.at(timeline, last, None if end.clock.ended else settings), metric)
+    name = Origin.at(timeline, last, None if end.clock.ended else settings).main_metric(metric)
     if name in Origin.at(timeline, 1, settings).metrics:
         return name, 1, settings
     first = bisect_left(
@@ -57,7 +56,10 @@ def scope(
 
 
 class Futures:
-    """Every moment is played on the same seeds, so that their differences are paired."""
+    """Every outset is played on the same seeds, so that their differences are paired.
+
+    `on_runs` is told how many runs have been played so far.
+    """
 
     def __init__(
         self,
@@ -65,29 +67,27 @@ class Futures:
         metric: str,
         settings: Mapping[str, object] | None,
         workers: Workers,
-        seed: int,
+        on_runs: Callable[[int], None],
     ) -> None:
         self._timeline = timeline
         self._metric = metric
         self._settings = settings
-        self._batch = Batch([self._origin(Moment(1))], seed, workers)
-        self._played: dict[tuple[Moment, int, int], NDArray[np.float64]] = {}
-        self.runs = 0
-        self.budget = 0
-        self.on_progress: OnProgress | None = None
+        self._batch = Batch([self._origin(Outset(1))], None, workers)
+        self._played: dict[tuple[Outset, int, int], NDArray[np.float64]] = {}
+        self._runs = 0
+        self._on_runs = on_runs
 
-    def values(self, moment: Moment, runs: int, seed: int) -> NDArray[np.float64]:
-        moment = moment if moment.instead else Moment(self._equivalent(moment.seq))
-        if (moment, runs, seed) not in self._played:
-            origin, parts = self._origin(moment), []
+    def values(self, outset: Outset, runs: int, seed: int) -> NDArray[np.float64]:
+        outset = outset if outset.instead else Outset(self._equivalent(outset.seq))
+        if (outset, runs, seed) not in self._played:
+            origin, parts = self._origin(outset), []
             self._batch.restart([origin], seed)
             for chunk in self._batch.chunks(0, runs):
                 parts.append(chunk.values[0][:, origin.metrics.index(self._metric)])
-                self.runs += len(parts[-1])
-                if self.on_progress:
-                    self.on_progress(self.runs, max(self.runs, self.budget))
-            self._played[moment, runs, seed] = np.concatenate(parts)
-        return self._played[moment, runs, seed]
+                self._runs += len(parts[-1])
+                self._on_runs(self._runs)
+            self._played[outset, runs, seed] = np.concatenate(parts)
+        return self._played[outset, runs, seed]
 
     def _equivalent(self, seq: int) -> int:
         """A step boundary with the same odds, if there is one: runs from there can share work."""
@@ -98,13 +98,13 @@ class Futures:
             return step[-1]
         return max((at for at in decisive if at <= seq), default=step[0] - 1)
 
-    def _origin(self, moment: Moment) -> Origin:
+    def _origin(self, outset: Outset) -> Origin:
         # Settings give a table's campaign its horizon. Once it has ended, they have no more to do.
-        has_ended = self._settings and self._timeline.cursor(moment.seq).clock.ended
-        origin = Origin.at(self._timeline, moment.seq, None if has_ended else self._settings)
-        if moment.instead is None or origin.unfinished is None:
+        has_ended = self._settings and self._timeline.cursor(outset.seq).clock.ended
+        origin = Origin.at(self._timeline, outset.seq, None if has_ended else self._settings)
+        if outset.instead is None or origin.unfinished is None:
             return origin
         *earlier, choice = origin.unfinished.answers
         assert isinstance(choice, ChoiceMade)
-        other = ChoiceMade(choice.actor, choice.purpose, "override", choice.options, moment.instead)
+        other = ChoiceMade(choice.actor, choice.purpose, "override", choice.options, outset.instead)
         return evolve(origin, unfinished=origin.unfinished._replace(answers=(*earlier, other)))

@@ -4,15 +4,16 @@ Each misses the truth with a chance of about `alpha`. docs/statistics.md names t
 """
 
 from math import cbrt, exp, fsum, hypot, inf, sqrt
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from scipy import special
 
 from forklore.sim.analysis.tally import Tally
 
+ALPHA = 0.05
+
 _FEW = 30
 """With fewer runs than this off the commonest value, no normal approximation is trusted."""
-
 
 _HANDFUL = 10
 
@@ -22,8 +23,13 @@ class Estimate(NamedTuple):
     low: float
     high: float
 
-    def __neg__(self) -> "Estimate":
-        return Estimate(-self.value, -self.high, -self.low)
+    @classmethod
+    def certain(cls, value: float) -> Self:
+        return cls(value, value, value)
+
+    @property
+    def ci(self) -> tuple[float, float]:
+        return self.low, self.high
 
     def minus(self, other: "Estimate") -> "Estimate":
         """It holds whenever both intervals do, however the two are related."""

@@ -9,7 +9,7 @@ import orjson
 from attrs import evolve, frozen
 
 from forklore.events.envelope import Record
-from forklore.events.errors import ForkloreError
+from forklore.events.errors import ForkloreError, suggest
 from forklore.events.store import MAIN
 from forklore.sim.campaign.running import require_horizon
 from forklore.sim.campaign.saving import load_state, save_state
@@ -17,6 +17,7 @@ from forklore.sim.campaign.timeline import Path, Point, Timeline, opened
 from forklore.sim.engine.answers import Answer
 from forklore.sim.engine.dealer import Key
 from forklore.sim.engine.game import INPUTS, Game, Input, Progress
+from forklore.sim.engine.luck import checked_seed
 from forklore.sim.engine.requests import Answered, Request
 from forklore.sim.engine.rules import Rules
 from forklore.sim.engine.scenario import Scenario, rules_of
@@ -65,7 +66,7 @@ class Origin:
         rules = rules_of(source.changed(settings or {}))
         game = Game.new(rules, 0)
         game.begin(source.name)
-        return evolve(cls._saved(game, rules), seed=rules.outline.seed or 0)
+        return evolve(cls._saved(game, rules), seed=batch_seed(source, None))
 
     @classmethod
     def at(cls, timeline: Timeline, seq: int, settings: Mapping[str, object] | None = None) -> Self:
@@ -81,13 +82,13 @@ class Origin:
             game.change_settings(settings)
             if had_ended and game.ended:
                 raise Refused(
-                    "the campaign has ended by then, so no change can apply; give an earlier --at"
+                    "the campaign has ended by then, so no change can apply; pick an earlier point"
                 )
         require_horizon(game.step)
         origin = cls._saved(game, game.step.rules)
-        return (
-            evolve(before, unfinished=unfinished, metrics=origin.metrics) if unfinished else origin
-        )
+        if unfinished:
+            return evolve(before, unfinished=unfinished, metrics=origin.metrics)
+        return origin
 
     @classmethod
     def _saved(cls, game: Game, rules: Rules) -> Self:
@@ -97,6 +98,40 @@ class Origin:
     def start(self) -> tuple[World, Progress]:
         """The last step boundary. The progress's seed is not that of any run."""
         return _restored(self.scenario, self.state, self.files)
+
+    @property
+    def has_ended(self) -> bool:
+        world, _ = self.start()
+        return bool(world.clock.ended)
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader may not expect of the runs from here."""
+        world, _ = self.start()
+        if world.clock.ended:
+            return [
+                "The campaign has ended by then, so every run is the same; pick an earlier point."
+            ]
+        if not world.clock.open_ended:
+            return []
+        if not world.rules.outline.schedule:
+            return ["The scenario has no schedule, so nobody acts: only what falls due is played."]
+        return ["From here on, the schedule and the policies play in the people's place."]
+
+    def main_metric(self, name: str | None) -> str:
+        """The metric named, or else the one that the scenario seems to be about."""
+        if name is not None:
+            if name not in self.metrics:
+                raise ForkloreError(f"there is no metric '{name}'{suggest(name, self.metrics)}")
+            return name
+        world, _ = self.start()
+        outline = world.rules.outline
+        banded = (band.metric for band in outline.balance.values() if band.metric)
+        wins = (metric for metric in self.metrics if metric.endswith("won"))
+        for metric in (*outline.metrics, *banded, *wins, *self.metrics):
+            if metric not in ("days", "finished") and not metric.startswith("sides."):
+                return metric
+        return "days"
 
     def game(self, seed: int) -> Game:
         """One run, at its first step boundary."""
@@ -117,6 +152,11 @@ class Origin:
         return game
 
 
+def batch_seed(scenario: Scenario, seed: int | None) -> int:
+    """The seed given, or the scenario's, or 0."""
+    return (rules_of(scenario).outline.seed or 0) if seed is None else checked_seed(seed)
+
+
 def _unfinished(
     rules: Rules, records: list[Record], settings: Mapping[str, object] | None
 ) -> Unfinished | None:
@@ -124,9 +164,8 @@ def _unfinished(
     if not events:
         return None
     answers = tuple(event for event in events if isinstance(event, Answer))
-    return Unfinished(
-        events[0] if isinstance(events[0], INPUTS) else None, answers, dict(settings or {})
-    )
+    opener = events[0] if isinstance(events[0], INPUTS) else None
+    return Unfinished(opener, answers, dict(settings or {}))
 
 
 @lru_cache(maxsize=64)

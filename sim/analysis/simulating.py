@@ -6,19 +6,18 @@ from typing import Self, TypeAlias
 
 from attrs import field, frozen
 
-from forklore.events.errors import ForkloreError, suggest
+from forklore.events.errors import ForkloreError
 from forklore.events.store import MAIN
 from forklore.sim.analysis import intervals
-from forklore.sim.analysis.batch import Batch, Chunk, OnProgress, checked_runs
+from forklore.sim.analysis.batch import RUNS, Batch, Chunk, OnProgress, checked_runs
+from forklore.sim.analysis.intervals import ALPHA, Estimate
 from forklore.sim.analysis.origin import Origin, Source
-from forklore.sim.analysis.tally import Tally
+from forklore.sim.analysis.tally import Tallies, Tally, cut_short
 from forklore.sim.analysis.workers import Workers
 from forklore.sim.campaign.results import MetricValues
 from forklore.sim.campaign.timeline import Point
 
-ALPHA = 0.05
-RUNS = 1000
-RUNS_FOR_PRECISION = 10_000_000
+_MOST_RUNS_FOR_PRECISION = 10_000_000
 
 OnRun: TypeAlias = Callable[[int, MetricValues], None]
 """Is told each run's seed and metrics, in the order of the runs."""
@@ -26,7 +25,10 @@ OnRun: TypeAlias = Callable[[int, MetricValues], None]
 
 @frozen(kw_only=True)
 class Summary:
-    """One metric over the `runs` in which it had a value. `ci` is the mean's 95% interval."""
+    """One metric over the `runs` in which it had a value. `ci` is the mean's 95% interval.
+
+    `counts` says how many runs had each value.
+    """
 
     mean: float
     ci: tuple[float, float]
@@ -45,22 +47,21 @@ class Summary:
     def _of(cls, tally: Tally, batch: Batch) -> Self | None:
         if not (tally.lowest and tally.highest):
             return None
-        mean = intervals.mean(tally, ALPHA)
-        if batch.origins[0].start()[0].clock.ended:  # nothing is left to chance
-            mean = mean._replace(low=mean.value, high=mean.value)
+        is_certain = batch.origins[0].has_ended
+        mean = Estimate.certain(tally.mean) if is_certain else intervals.mean(tally, ALPHA)
         return cls(
             mean=mean.value,
-            ci=(mean.low, mean.high),
+            ci=mean.ci,
             sd=tally.sd,
-            min=whole(tally.lowest[0]),
-            p5=whole(tally.percentile(5)),
-            p50=whole(tally.percentile(50)),
-            p95=whole(tally.percentile(95)),
-            max=whole(tally.highest[0]),
+            min=_whole(tally.lowest[0]),
+            p5=_whole(tally.percentile(5)),
+            p50=_whole(tally.percentile(50)),
+            p95=_whole(tally.percentile(95)),
+            max=_whole(tally.highest[0]),
             min_seed=batch.seed_of(tally.lowest[1]),
             max_seed=batch.seed_of(tally.highest[1]),
             runs=tally.runs,
-            counts={whole(value): count for value, count in sorted(tally.counts.items())},
+            counts={_whole(value): count for value, count in sorted(tally.counts.items())},
         )
 
 
@@ -96,27 +97,26 @@ def simulate(
     the most to play.
     """
     origin = Origin.of(source, settings, branch, at)
-    most = checked_runs(
-        runs if runs is not None else RUNS if precision is None else RUNS_FOR_PRECISION
-    )
+    if runs is None:
+        runs = RUNS if precision is None else _MOST_RUNS_FOR_PRECISION
+    most = checked_runs(runs)
     if precision is not None and not precision > 0:
         raise ForkloreError(f"--precision must be above 0, not {precision}")
-    watched = main_metric(origin, metric)
-    tallies = {name: Tally() for name in origin.metrics}
+    watched = origin.main_metric(metric)
+    tallies = Tallies(origin.metrics)
     done, goal = 0, most if precision is None else min(most, RUNS)
     with Workers(workers, cluster) as pool:
-        batch = Batch([origin], origin.seed if seed is None else seed, pool, on_progress)
+        batch = Batch([origin], seed, pool, on_progress)
         while done < goal:
             for chunk in batch.chunks(done, goal):
-                for tally, column in zip(tallies.values(), chunk.values[0].T, strict=True):
-                    tally.add(column, chunk.first)
+                tallies.add(chunk.values[0], chunk.first)
                 if on_run:
                     for run_seed, values in _rows(chunk, batch):
                         on_run(run_seed, values)
             done = goal
             if precision is not None:
                 goal = min(most, _runs_for(tallies[watched], precision, done))
-    notes = [*origin_notes(origin), *cut_short(tallies["finished"])]
+    notes = [*origin.notes, *cut_short(tallies["finished"])]
     if precision is not None and _runs_for(tallies[watched], precision, done) > done:
         notes.append(
             f"The interval of {watched} was still wider than {precision} when the runs ran out."
@@ -127,52 +127,12 @@ def simulate(
     )
 
 
-def whole(value: float) -> float:
+def _whole(value: float) -> float:
     return int(value) if value.is_integer() else value
 
 
-def main_metric(origin: Origin, name: str | None = None) -> str:
-    """The metric named, or else the one that the scenario seems to be about."""
-    if name is not None:
-        if name not in origin.metrics:
-            raise ForkloreError(f"there is no metric '{name}'{suggest(name, origin.metrics)}")
-        return name
-    outline = origin.start()[0].rules.outline
-    banded = (band.metric for band in outline.balance.values() if band.metric)
-    likely = (
-        *outline.metrics,
-        *banded,
-        *(n for n in origin.metrics if n.endswith("won")),
-        *origin.metrics,
-    )
-    return next(
-        (n for n in likely if n not in ("days", "finished") and not n.startswith("sides.")), "days"
-    )
-
-
-def cut_short(finished: Tally) -> list[str]:
-    capped = finished.counts[0]
-    if not capped:
-        return []
-    return [
-        f"{capped:,} of {finished.runs:,} runs were cut short by a cap, and count as they stood."
-    ]
-
-
-def origin_notes(origin: Origin) -> list[str]:
-    world, _ = origin.start()
-    if world.clock.ended:
-        return [
-            "The campaign has ended by this point, so every run is the same; give an earlier --at."
-        ]
-    if world.clock.open_ended and not world.rules.outline.schedule:
-        return ["The scenario has no schedule, so nobody acts: only what falls due is played."]
-    if world.clock.open_ended:
-        return ["From here on, the schedule and the policies play in the people's place."]
-    return []
-
-
 def _runs_for(tally: Tally, precision: float, done: int) -> int:
+    """How many runs in all should bring the interval down to this width. `done`, if it is there."""
     if not tally.runs:
         return done * 4
     _, low, high = intervals.mean(tally, ALPHA)
@@ -184,5 +144,5 @@ def _runs_for(tally: Tally, precision: float, done: int) -> int:
 def _rows(chunk: Chunk, batch: Batch) -> Iterator[tuple[int, MetricValues]]:
     names = batch.origins[0].metrics
     for run, row in enumerate(chunk.values[0], chunk.first):
-        values = (None if isnan(value) else whole(value) for value in row.tolist())
+        values = (None if isnan(value) else _whole(value) for value in row.tolist())
         yield batch.seed_of(run), dict(zip(names, values, strict=True))

@@ -27,6 +27,7 @@ BUDGET = 8_000_000
 # Fractions longer than this are of use to nobody, and slow.
 _FRACTION_BITS = 1024
 _LOOKS = 25
+"""How often, in a whole budget, the walk asks whether it can finish."""
 
 
 class TooLarge(ForkloreError):
@@ -49,6 +50,7 @@ class Solution:
     unresolved: float
     states: int
     metrics: dict[str, Distribution | None]
+    notes: tuple[str, ...] = ()
 
 
 def solve(scenario: Scenario, *, remainder: float = REMAINDER, budget: int = BUDGET) -> Solution:
@@ -72,8 +74,13 @@ def solve(scenario: Scenario, *, remainder: float = REMAINDER, budget: int = BUD
         walk.give_up()
     exact = isinstance(resolved, Fraction) and resolved == 1
     metrics = {name: _distribution(tally, exact) for name, tally in tallies.items()}
+    capped = float(tallies["finished"].get(False, 0))
     return Solution(
-        exact=exact, unresolved=max(0.0, float(1 - resolved)), states=walk.states, metrics=metrics
+        exact=exact,
+        unresolved=max(0.0, float(1 - resolved)),
+        states=walk.states,
+        metrics=metrics,
+        notes=(f"A cap cuts runs short, with a chance of {capped:.3g}.",) if capped else (),
     )
 
 

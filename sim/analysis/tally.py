@@ -1,7 +1,7 @@
 """How often each value of a metric came up. It does not depend on the order of the runs."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from math import fsum, sqrt
 from typing import Self
 
@@ -67,3 +67,22 @@ class Tally:
     def percentile(self, percent: int) -> float:
         """The lowest value that at least this share of the runs did not pass."""
         return self.ranked(-(-self.runs * percent // 100))
+
+
+class Tallies(dict[str, Tally]):
+    """A tally for each metric, by its name."""
+
+    def __init__(self, metrics: Iterable[str]) -> None:
+        super().__init__({name: Tally() for name in metrics})
+
+    def add(self, values: NDArray[np.float64], first: int) -> None:
+        """`values` has a row for each run from `first` on, and a column for each metric."""
+        for tally, column in zip(self.values(), values.T, strict=True):
+            tally.add(column, first)
+
+
+def cut_short(finished: Tally) -> list[str]:
+    """A note, if the tally of the metric `finished` shows that any run met a cap."""
+    capped = finished.counts[0]
+    note = f"{capped:,} of {finished.runs:,} runs were cut short by a cap, and count as they stood."
+    return [note] if capped else []

@@ -1,6 +1,7 @@
 """The variants of a scenario that a check needs, and their runs so far."""
 
 from collections.abc import Iterable, Mapping
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,16 @@ from forklore.sim.analysis.origin import Origin
 from forklore.sim.analysis.workers import Workers
 from forklore.sim.engine.scenario import Scenario, rules_of
 
-Column = NDArray[np.float64]
+Column: TypeAlias = NDArray[np.float64]
+
+
+def spelled(changes: Mapping[str, object]) -> str:
+    return ", ".join(f"{key}={value}" for key, value in changes.items())
+
+
+def notes_on(changes: Mapping[str, object], notes: Iterable[str]) -> list[str]:
+    """Notes about one variant, each saying which it is."""
+    return [f"With {spelled(changes)}: {note}" if changes else note for note in notes]
 
 
 class Arm:
@@ -36,9 +46,8 @@ class Arm:
     def column(self, metric: str, runs: int) -> Column:
         """A metric's values in the first so many runs, which are played if they have not been."""
         if metric not in self.metrics:
-            raise ForkloreError(
-                f"{self.scenario.name} has no metric '{metric}' with {dict(self.changes)}"
-            )
+            changed = f" with {spelled(self.changes)}" if self.changes else ""
+            raise ForkloreError(f"{self.scenario.name} has no metric '{metric}'{changed}")
         if runs > self.runs:
             more = (chunk.values[0] for chunk in self.batch.chunks(self.runs, runs))
             self._values = np.concatenate([self._values, *more])

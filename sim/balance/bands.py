@@ -14,6 +14,7 @@ from forklore.sim.analysis.tally import Tally
 from forklore.sim.balance.arms import Arm, Arms, Column
 from forklore.sim.balance.verdicts import CheckResult, Example, Verdict, judge, more_runs
 from forklore.sim.engine.outline import Band
+from forklore.sim.engine.scenario import rules_of
 from forklore.sim.engine.settings import InvalidScenario, Problem
 
 # What the solver leaves unresolved must not decide a value that lies right on an edge.
@@ -51,13 +52,9 @@ class BandCheck:
         what = f"{band.stat} of {band.metric or ', '.join(band.metrics)}"
         if band.variants:
             return f"gap in the {what} among {', '.join(band.variants)}"
-        return (
-            f"gap in the {what}"
-            if band.metrics
-            else f"change in the {what}"
-            if band.change
-            else what
-        )
+        if band.metrics:
+            return f"gap in the {what}"
+        return f"change in the {what}" if band.change else what
 
     def exactly(self, solution_of: Callable[[Arm], Solution | None]) -> CheckResult | None:
         values = []
@@ -69,7 +66,7 @@ class BandCheck:
         value = max(values) - min(values) if self.is_gap else values[-1] - sum(values[:-1])
         slack = _EXACT_SLACK * max(1.0, abs(value))
         inside = judge(Estimate(value, value - slack, value + slack), self.low, self.high) != "fail"
-        return self._result("pass" if inside else "fail", Estimate(value, value, value), 0)
+        return self._result("pass" if inside else "fail", Estimate.certain(value), 0)
 
     def look(self, runs: int, alpha: float, is_last: bool) -> CheckResult:
         estimate = self.estimate(runs, alpha)
@@ -130,10 +127,11 @@ class BandCheck:
         undecided = estimate if verdict == "inconclusive" else None
         return CheckResult(
             name=self.name,
+            kind="band",
             verdict=verdict,
             measures=self.measures,
             value=estimate.value if estimate else None,
-            ci=(estimate.low, estimate.high) if estimate else None,
+            ci=estimate.ci if estimate else None,
             min=self.low,
             max=self.high,
             runs=runs,
@@ -154,7 +152,8 @@ def exact_statistic(solved: Distribution, stat: str) -> float:
     return next(value for value, below in reached if below >= int(stat[1:]) / 100 - 1e-12)
 
 
-def band_checks(bands: Mapping[str, Band], arms: Arms, seed: int) -> list[BandCheck]:
+def band_checks(arms: Arms, seed: int) -> list[BandCheck]:
     """A table with only a tolerance has no band to judge."""
+    bands = rules_of(arms.scenario).outline.balance
     edged = {name: band for name, band in bands.items() if (band.min, band.max) != (None, None)}
     return [BandCheck(name, band, arms, seed) for name, band in edged.items()]

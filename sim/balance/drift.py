@@ -55,19 +55,19 @@ class DriftCheck:
         # The whole baseline knows the level best, and the paired runs the change.
         whole = Tally.of(self._baseline.values[self.metric])
         level = whole.mean if whole.runs else None
+        undecided = estimate if verdict == "inconclusive" else None
         return CheckResult(
             name=self.name,
+            kind="drift",
             verdict=verdict,
             measures=f"change in the mean of {self.metric}",
             value=level + estimate.value if estimate and level is not None else level,
             before=level,
-            ci=(estimate.low, estimate.high) if estimate else None,
+            ci=estimate.ci if estimate else None,
             min=band[0],
             max=band[1],
             runs=runs,
-            more_runs=more_runs(estimate, band, runs)
-            if estimate and verdict == "inconclusive"
-            else None,
+            more_runs=more_runs(undecided, band, runs) if undecided else None,
         )
 
     def example(self, result: CheckResult) -> Example:

@@ -5,18 +5,19 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 from math import prod
 from statistics import fmean
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from attrs import frozen
 
 from forklore.events.errors import ForkloreError
 from forklore.sim.analysis import intervals
-from forklore.sim.analysis.batch import Batch, OnProgress, checked_runs
+from forklore.sim.analysis.batch import RUNS, Batch, OnProgress, checked_runs
+from forklore.sim.analysis.intervals import ALPHA
 from forklore.sim.analysis.origin import Origin
-from forklore.sim.analysis.simulating import ALPHA, RUNS, cut_short, main_metric
 from forklore.sim.analysis.solving import solve
-from forklore.sim.analysis.tally import Tally
+from forklore.sim.analysis.tally import Tallies, cut_short
 from forklore.sim.analysis.workers import Workers
+from forklore.sim.balance.arms import notes_on, spelled
 from forklore.sim.engine.scenario import Scenario
 from forklore.sim.engine.settings import InvalidScenario
 
@@ -52,6 +53,15 @@ class Sweep:
     notes: tuple[str, ...] = ()
 
 
+class _Variant(NamedTuple):
+    settings: dict[str, Any]
+    scenario: Scenario
+
+
+_Measured: TypeAlias = tuple[dict[str, Figure], Sequence[str]]
+"""Each metric's figure, and any notes."""
+
+
 def sweep(
     scenario: Scenario,
     vary: Vary,
@@ -69,20 +79,16 @@ def sweep(
         raise ForkloreError(
             f"that is {size:,} combinations, and the limit is {MAX_POINTS:,}; try `forklore tune`"
         )
-    valid, notes = _valid(
-        scenario, [dict(zip(vary, values, strict=True)) for values in product(*vary.values())]
-    )
-    metric = main_metric(Origin.of(valid[0][1]), metric)
+    valid, notes = _valid(scenario, vary)
+    metric = Origin.of(valid[0].scenario).main_metric(metric)
     points: list[SweepPoint] = []
     with Workers(workers, cluster) as pool:
         for settings, changed in valid:
             if on_progress:
                 on_progress(len(points), len(valid))
-            figures, capped = (
-                _solved(changed) if exact else _played(changed, checked_runs(runs), seed, pool)
-            )
+            figures, remarks = _solved(changed) if exact else _played(changed, runs, seed, pool)
             points.append(SweepPoint(settings=settings, metrics=figures))
-            notes += (f"With {spelled(settings)}: {note}" for note in capped)
+            notes += notes_on(settings, remarks)
     effects = {key: _effect(key, metric, points) for key in vary}
     ranked = dict(sorted(effects.items(), key=lambda item: -item[1]))
     return Sweep(
@@ -99,48 +105,43 @@ def combinations_in(vary: Vary) -> int:
         raise ForkloreError(
             "name a setting and its values, as in --vary trackers.plan.sides=6,8,12"
         )
+    for key, values in vary.items():
+        if isinstance(values, str):
+            raise ForkloreError(f"the values to try for {key} must be a list, not '{values}'")
     return prod(map(len, vary.values()))
 
 
-def spelled(settings: Mapping[str, object]) -> str:
-    return ", ".join(f"{key}={value}" for key, value in settings.items())
-
-
-def _valid(
-    scenario: Scenario, grid: list[dict[str, Any]]
-) -> tuple[list[tuple[dict[str, Any], Scenario]], list[str]]:
-    valid, errors = [], []
-    for settings in grid:
+def _valid(scenario: Scenario, vary: Vary) -> tuple[list[_Variant], list[str]]:
+    """The combinations that are valid scenarios, and a note on each of the others."""
+    valid, refused = [], []
+    for values in product(*vary.values()):
+        settings = dict(zip(vary, values, strict=True))
         try:
-            valid.append((settings, scenario.changed(settings)))
+            valid.append(_Variant(settings, scenario.changed(settings)))
         except InvalidScenario as error:
-            errors.append((settings, error))
-    for settings, refusal in errors:
+            refused.append((settings, error))
+    for settings, refusal in refused:
         # A value that fits no combination is a slip, not a corner of the grid.
         if any(all(kept[key] != value for kept, _ in valid) for key, value in settings.items()):
             raise refusal
-    return valid, [
-        f"Left out {spelled(settings)}: {error.problems[0]}." for settings, error in errors
-    ]
+    return valid, [f"Left out {spelled(one)}: {error.problems[0]}." for one, error in refused]
 
 
-def _solved(scenario: Scenario) -> tuple[dict[str, Figure], list[str]]:
-    means = {name: float(one.mean) for name, one in solve(scenario).metrics.items() if one}
-    capped = 1 - means["finished"]
-    notes = [f"a cap cuts runs short, with a chance of {capped:.3g}."] if capped > 1e-12 else []
-    return {name: Figure(mean=mean, ci=(mean, mean)) for name, mean in means.items()}, notes
+def _solved(scenario: Scenario) -> _Measured:
+    solution = solve(scenario)
+    means = {name: float(one.mean) for name, one in solution.metrics.items() if one}
+    return {
+        name: Figure(mean=mean, ci=(mean, mean)) for name, mean in means.items()
+    }, solution.notes
 
 
-def _played(
-    scenario: Scenario, runs: int, seed: int | None, pool: Workers
-) -> tuple[dict[str, Figure], list[str]]:
+def _played(scenario: Scenario, runs: int, seed: int | None, pool: Workers) -> _Measured:
     origin = Origin.of(scenario)
-    tallies = {name: Tally() for name in origin.metrics}
-    for chunk in Batch([origin], origin.seed if seed is None else seed, pool).chunks(0, runs):
-        for tally, column in zip(tallies.values(), chunk.values[0].T, strict=True):
-            tally.add(column)
+    tallies = Tallies(origin.metrics)
+    for chunk in Batch([origin], seed, pool).chunks(0, checked_runs(runs)):
+        tallies.add(chunk.values[0], chunk.first)
     means = {name: intervals.mean(tally, ALPHA) for name, tally in tallies.items() if tally.runs}
-    figures = {name: Figure(mean=mean, ci=(low, high)) for name, (mean, low, high) in means.items()}
+    figures = {name: Figure(mean=mean.value, ci=mean.ci) for name, mean in means.items()}
     return figures, cut_short(tallies["finished"])
 
 

@@ -8,20 +8,23 @@ from typing import Any, TypeAlias
 from attrs import frozen
 
 from forklore.events.errors import ForkloreError
-from forklore.sim.analysis.batch import OnProgress, checked_runs
-from forklore.sim.analysis.simulating import ALPHA, RUNS
+from forklore.sim.analysis.batch import RUNS, OnProgress, checked_runs
+from forklore.sim.analysis.intervals import ALPHA
+from forklore.sim.analysis.origin import batch_seed
 from forklore.sim.analysis.workers import Workers
 from forklore.sim.balance.arms import Arms
 from forklore.sim.balance.bands import BandCheck, band_checks
-from forklore.sim.balance.checking import BUDGET, CheckReport, judge_all
+from forklore.sim.balance.checking import BUDGET
+from forklore.sim.balance.judging import CheckReport, judge_all
 from forklore.sim.balance.sweeping import Vary, combinations_in
 from forklore.sim.balance.verdicts import CheckResult, Verdict
 from forklore.sim.engine import luck
-from forklore.sim.engine.scenario import Scenario, rules_of
+from forklore.sim.engine.scenario import Scenario
 from forklore.sim.engine.settings import InvalidScenario
 
 TRIES = 60
 _CONFIRMATIONS = 3
+_BEST_FIRST = ("pass", "inconclusive", "fail")
 
 Spot: TypeAlias = tuple[int, ...]
 """For each setting, the position of its value among those to try."""
@@ -57,29 +60,24 @@ def tune(
 
     The search would flatter its own winner, so the best few are confirmed on other seeds.
     """
-    combinations_in(vary)
+    most = min(tries, combinations_in(vary))
     if tries < 1:
         raise ForkloreError("--tries must be at least 1")
-    seed = rules_of(scenario).outline.seed or 0 if seed is None else luck.checked_seed(seed)
+    seed = batch_seed(scenario, seed)
     with Workers(workers, cluster) as pool:
         search = _Search(scenario, vary, seed, checked_runs(runs), pool)
         for spot in search.spots(tries):
             if on_progress:
-                on_progress(len(search.misses), min(tries, combinations_in(vary)))
+                on_progress(len(search.misses), most)
             search.measure(spot)
         reports: list[tuple[dict[str, Any], CheckReport]] = []
         for spot in search.ranked()[:_CONFIRMATIONS]:
             settings = search.settings(spot)
-            arms, bands = _checks(scenario.changed(settings), (seed + 1) % luck.SEEDS, pool)
-            report = judge_all(
-                arms, bands, None, max(BUDGET, runs), ALPHA / _CONFIRMATIONS, exact=True
-            )
+            report = _confirmed(scenario.changed(settings), max(BUDGET, runs), seed, pool)
             reports.append((settings, report))
             if report.verdict == "pass":
                 break
-    settings, report = min(
-        reports, key=lambda one: ("pass", "inconclusive", "fail").index(one[1].verdict)
-    )
+    settings, report = min(reports, key=lambda one: _BEST_FIRST.index(one[1].verdict))
     return Tuning(
         verdict=report.verdict,
         best=settings if report.verdict == "pass" else None,
@@ -90,9 +88,14 @@ def tune(
     )
 
 
+def _confirmed(scenario: Scenario, runs: int, search_seed: int, pool: Workers) -> CheckReport:
+    arms, bands = _checks(scenario, (search_seed + 1) % luck.SEEDS, pool)
+    return judge_all(arms, bands, None, runs=runs, alpha=ALPHA / _CONFIRMATIONS, exact=True)
+
+
 def _checks(scenario: Scenario, seed: int, pool: Workers) -> tuple[Arms, list[BandCheck]]:
     arms = Arms(scenario, pool, None)
-    bands = band_checks(rules_of(scenario).outline.balance, arms, seed)
+    bands = band_checks(arms, seed)
     if not bands:
         raise ForkloreError(
             f"{scenario.name} does not say what balanced means; add a [balance.NAME] table"
@@ -106,13 +109,11 @@ class _Search:
     """
 
     def __init__(self, scenario: Scenario, vary: Vary, seed: int, runs: int, pool: Workers) -> None:
-        self._scenario, self._vary, self._seed, self._runs, self._pool = (
-            scenario,
-            vary,
-            seed,
-            runs,
-            pool,
-        )
+        self._scenario = scenario
+        self._vary = vary
+        self._seed = seed
+        self._runs = runs
+        self._pool = pool
         self._sizes = [len(values) for values in vary.values()]
         self._refusal: InvalidScenario | None = None
         self.misses: dict[Spot, tuple[float, float]] = {}
@@ -140,15 +141,11 @@ class _Search:
         self.misses[spot] = (sum(max(0.0, distance) for distance in distances), sum(distances))
 
     def ranked(self) -> list[Spot]:
-        valid = sorted(
-            (spot for spot, miss in self.misses.items() if miss[0] < inf),
-            key=self.misses.__getitem__,
-        )
+        valid = [spot for spot, (outside, _) in self.misses.items() if outside < inf]
         if not valid:
-            raise self._refusal or ForkloreError(
-                "the checks' metrics had no value with any of these settings"
-            )
-        return valid
+            cause = "the checks' metrics had no value with any of these settings"
+            raise self._refusal or ForkloreError(cause)
+        return sorted(valid, key=self.misses.__getitem__)
 
     def _distance(self, band: BandCheck) -> float:
         """Negative inside the band; in widths of the band, or of its one edge."""

@@ -31,6 +31,7 @@ class CheckResult:
     """
 
     name: str
+    kind: Literal["band", "drift"]
     verdict: Verdict
     measures: str
     value: float | None
@@ -65,14 +66,13 @@ def judge(estimate: Estimate, low: float | None, high: float | None) -> Verdict:
 def more_runs(estimate: Estimate, edges: Iterable[float | None], runs: int) -> int | None:
     """How many more would decide it if the estimate stayed put. None if it lies on an edge."""
     edge = min((e for e in edges if e is not None), key=lambda e: abs(e - estimate.value))
-    reach = (
-        estimate.high - estimate.value if edge > estimate.value else estimate.value - estimate.low
-    )
-    if edge == estimate.value:
+    value, low, high = estimate
+    if edge == value:
         return None
+    reach = high - value if edge > value else value - low
     if not isfinite(reach):
         return max(runs, _FIRST_LOOK)
-    return max(runs // 10, ceil(runs * (reach / (edge - estimate.value)) ** 2) - runs, 1)
+    return max(runs // 10, ceil(runs * (reach / (edge - value)) ** 2) - runs, 1)
 
 
 def overall(verdicts: Iterable[Verdict]) -> Verdict:

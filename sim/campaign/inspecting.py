@@ -29,16 +29,19 @@ def log(
     branch: str = MAIN,
     type: str | None = None,
     actor: str | None = None,
-    start: Point | None = None,
-    stop: Point | None = None,
+    first: Point | None = None,
+    last: Point | None = None,
 ) -> Iterator[LoggedEvent]:
-    """A branch's events, inherited ones included. `type` may be "favour.issued" or just "favour"."""
+    """A branch's events, inherited ones included. `type` may be "favour.issued" or just "favour".
+
+    The events or days that `first` and `last` name are included.
+    """
     with opened(db, branch) as timeline:
         found = False
-        for record in timeline.history.read(*timeline.span(start, stop)):
+        for record in timeline.history.read(*timeline.span(first, last)):
             if type is None or _is_of_type(record.type, type):
                 data = orjson.loads(record.data)
-                if actor is None or involves(data, actor):
+                if actor is None or _involves(data, actor):
                     found = True
                     seq, step, day, kind = record[:4]
                     yield LoggedEvent(seq=seq, step=step, day=day, type=kind, data=data)
@@ -46,7 +49,7 @@ def log(
             _explain_nothing(timeline, type, actor)
 
 
-def involves(data: Mapping[str, Any], actor: str) -> bool:
+def _involves(data: Mapping[str, Any], actor: str) -> bool:
     values = (*data.items(), *(data.get("arguments") or {}).items())
     return any(value == actor for key, value in values if key not in _NOT_PEOPLE)
 
@@ -65,11 +68,7 @@ def _explain_nothing(timeline: Timeline, type: str | None, actor: str | None) ->
     if type and not any(_is_of_type(kind, type) for kind in kinds):
         raise ForkloreError(f"there is no type of event '{type}'{suggest(type, kinds)}")
     people = list(state_of(end).get("characters", ()))
-    if (
-        actor
-        and actor not in people
-        and not any(actor in record.data for record in timeline.history)
-    ):
+    if actor and actor not in people and all(actor not in one.data for one in timeline.history):
         raise ForkloreError(f"there is no actor '{actor}'{suggest(actor, people)}")
 
 

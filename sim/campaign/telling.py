@@ -1,15 +1,14 @@
 """A history in sentences: all of it, or just the events behind one value."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from forklore.events.envelope import Event, Record
 from forklore.events.errors import ForkloreError, suggest
 from forklore.events.store import MAIN
-from forklore.sim.campaign.cursor import Cursor
 from forklore.sim.campaign.inspecting import shown, state_of
 from forklore.sim.campaign.results import StoryLine
-from forklore.sim.campaign.timeline import Path, Point, opened
+from forklore.sim.campaign.timeline import Path, Point, Timeline, opened
 from forklore.sim.engine.answers import Answer, DiceRolled
 from forklore.sim.engine.clock import ActionRequested, DayReset, ScheduleAdvanced
 from forklore.sim.engine.metrics import as_number
@@ -22,17 +21,17 @@ _BOOKKEEPING = (ActionRequested, ScheduleAdvanced, DayReset)
 
 
 def replay(
-    db: Path, *, branch: str = MAIN, start: Point | None = None, stop: Point | None = None
+    db: Path, *, branch: str = MAIN, first: Point | None = None, last: Point | None = None
 ) -> Iterator[StoryLine]:
-    """The story of a branch, or of the events and days from `start` to `stop`, both included."""
+    """The story of a branch, or of the events and days from `first` to `last`, both included."""
     with opened(db, branch) as timeline:
-        first, last = timeline.span(start, stop)
-        yield from story(timeline.cursor(first - 1), timeline.history.read(first, last))
+        yield from story(timeline, *timeline.span(first, last))
 
 
-def story(cursor: Cursor, records: Iterable[Record]) -> Iterator[StoryLine]:
+def story(timeline: Timeline, first: int, last: int) -> Iterator[StoryLine]:
+    cursor = timeline.cursor(first - 1)
     behind: list[tuple[Record, Answer]] = []
-    for record in records:
+    for record in timeline.history.read(first, last):
         if behind and behind[0][0].step != record.step:
             yield from _bare_rolls(behind, cursor)
         before = cursor.world
@@ -71,6 +70,18 @@ def why(db: Path, path: str, *, branch: str = MAIN, at: Point = "end") -> Iterat
         if not existed:
             known = [*(name for name, _ in leaves(state_of(cursor))), *cursor.rules.metrics.gauges]
             raise ForkloreError(f"nothing has ever been at '{path}'{suggest(path, known)}")
+
+
+def caption(timeline: Timeline, seq: int) -> str:
+    """One event by itself: the first sentence that it led to, and if it is an answer, that too."""
+    step = timeline.history.step_around(seq)
+    told = next((line.text for line in story(timeline, step[0], step[-1]) if line.seq >= seq), "")
+    cursor = timeline.cursor(step[-1])
+    event = cursor.rules.decoder.decode(timeline.history[seq])
+    if not isinstance(event, Answer):
+        return told or f"{getattr(event, 'action', event.event_type)}."
+    who = f"{cursor.name(event.actor)}, " if event.actor else ""
+    return f"{told} ({who}{event})" if told else f"{who}{event.purpose}: {event}."
 
 
 def sentence(event: Event, before: View, after: View) -> str | None:

@@ -27,7 +27,7 @@ do = [{ action = "change", counter = "gold", by = 1 }]
 
 def test_on_the_tracker_the_odds_and_their_swings_are_the_exact_ones(here):
     sim.run(scenarios.load("tracker"), seed=3, db="t.db")
-    found = sim.turning_points("t.db", "trackers.plan.won", runs=500, workers=1)
+    found = sim.turning_points("t.db", metric="trackers.plan.won", runs=500, workers=1)
 
     def exact(seq):
         return EXACT[sim.show("t.db", at=seq).state["trackers"]["plan"]["position"]]
@@ -62,7 +62,7 @@ def test_an_end_in_the_past_is_refused_and_a_fixed_metric_is_called_so(here):
     sim.run(scenario("days = 3\n[counters.gold]"), seed=1, db="p.db")
     with pytest.raises(ForkloreError, match="reached day 3"):
         sim.turning_points("p.db", settings={"days": 2}, runs=5, workers=1)
-    found = sim.turning_points("p.db", "counters.gold", runs=5, workers=1)
+    found = sim.turning_points("p.db", metric="counters.gold", runs=5, workers=1)
     assert "came out the same" in swings.summary(found)[1]
 
 
@@ -75,7 +75,9 @@ def test_a_table_may_add_its_tracker_and_its_end_later(forklore, here, ending):
     if ending:
         forklore(ending)
     settings = None if ending else {"days": 40}
-    found = sim.turning_points("l.db", "trackers.coup.won", settings=settings, runs=10, workers=1)
+    found = sim.turning_points(
+        "l.db", metric="trackers.coup.won", settings=settings, runs=10, workers=1
+    )
     assert found.curve[0].day == 2
 
 
@@ -92,5 +94,6 @@ def test_noise_is_not_a_turning_point(here):
     )
     *_, coin = sim.log("n.db", type="dice.rolled")
     assert [
-        point.seq for point in sim.turning_points("n.db", "counters.won", runs=40, workers=1).points
+        point.seq
+        for point in sim.turning_points("n.db", metric="counters.won", runs=40, workers=1).points
     ] == [coin.seq]

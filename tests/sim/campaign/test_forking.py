@@ -66,7 +66,7 @@ def test_every_kind_of_answer_can_be_overridden(db):
         ("card", first(db, "card.drawn").seq, "qh", "card", "QH"),
     ]:
         sim.fork(db, name, answers={seq: answer}, stop=True)
-        [event] = sim.log(db, branch=name, start=seq, stop=seq)
+        [event] = sim.log(db, branch=name, first=seq, last=seq)
         assert (event.data[key], event.data["source"]) == (logged, "override")
     assert sim.verify(db).verdict == "pass"
 
@@ -93,7 +93,7 @@ def test_an_impossible_answer_is_refused_and_nothing_is_written(db):
 
 def test_a_setting_is_an_event_that_applies_from_the_next_step_boundary(db):
     roll = next(
-        e for e in sim.log(db, type="dice.rolled", start="day:2") if e.data["expression"] == "d12"
+        e for e in sim.log(db, type="dice.rolled", first="day:2") if e.data["expression"] == "d12"
     )
     forked = sim.fork(db, "d20", at=roll.seq, settings={"trackers.plan.sides": 20})
     changed = first(db, "settings.changed", "d20")

@@ -45,8 +45,8 @@ def test_points_and_ranges(db):
     reset = next(event for event in sim.log(db, type="day.reset") if event.day == 2)
     assert sim.show(db, at="day:3").seq == reset.seq
     assert sim.show(db, at="day:1").seq == 1
-    assert {event.day for event in sim.log(db, start="day:2", stop="day:3")} == {2, 3}
-    assert [event.seq for event in sim.log(db, start=4, stop=6)] == [4, 5, 6]
+    assert {event.day for event in sim.log(db, first="day:2", last="day:3")} == {2, 3}
+    assert [event.seq for event in sim.log(db, first=4, last=6)] == [4, 5, 6]
     for point, cause in [
         (0, "no event 0"),
         ("day:9", "days 1 to 4"),

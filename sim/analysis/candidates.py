@@ -1,0 +1,151 @@
+"""The search for events that may have decided a campaign. It finds noise as readily as swings."""
+
+import heapq
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import orjson
+
+from forklore.events.errors import ForkloreError
+from forklore.events.history import History
+from forklore.sim.analysis.futures import DECISIVE, Futures, Outset
+from forklore.sim.analysis.tally import Tally
+from forklore.sim.engine.answers import ChoiceMade
+
+_STRETCHES = 10
+_SPLITS = 20
+_ALTERNATIVES = 8
+_SWINGS = 4
+_REGRETS = 2
+
+BATCHES = _STRETCHES + _SPLITS + _ALTERNATIVES
+"""About the most that a search plays, in batches of `runs` futures."""
+
+MOST_CANDIDATES = _SWINGS + _REGRETS
+
+
+class Candidate(NamedTuple):
+    """An event, and the futures to hold against those that follow it."""
+
+    seq: int
+    against: Outset
+
+
+class _Stretch(NamedTuple):
+    """The events after `first`, up to `last`. In a heap, the largest swing comes out first."""
+
+    minus_swing: float
+    first: int
+    last: int
+
+
+class Search:
+    """Looks at the events after `first`. `sign` is 1 if higher is better, and else -1."""
+
+    def __init__(
+        self, history: History, futures: Futures, first: int, *, runs: int, seed: int, sign: int
+    ) -> None:
+        self._history = history
+        self._futures = futures
+        self._first = first
+        self._runs = runs
+        self._seed = seed
+        self._sign = sign
+        self._decisive: list[int] = []
+        self._by_policy: dict[int, bool] = {}
+        for record in history.read(first + 1):
+            if record.type in DECISIVE:
+                self._decisive.append(record.seq)
+            if record.type == ChoiceMade.event_type:
+                self._by_policy[record.seq] = orjson.loads(record.data)["source"] == "policy"
+        self.choices = len(self._by_policy)
+        self.choices_examined = 0
+        self.estimates: dict[int, Tally] = {}
+        """The futures from just after each event that the search has looked at."""
+
+    def candidates(self) -> list[Candidate]:
+        """A choice that swung is held against its best alternative, not the moment before it."""
+        swings = list(self._swings())
+        against = {seq: Outset(seq - 1) for seq in swings}
+        against.update(self._regrets(swings))
+        return [Candidate(seq, outset) for seq, outset in against.items()]
+
+    def _swings(self) -> Iterator[int]:
+        """Halve the stretch with the largest swing, again and again, until single events stand out."""
+        edges = self._edges()
+        for edge in edges:
+            self._mean(edge)
+        waiting = list(self._stretches(*edges))
+        heapq.heapify(waiting)
+        found = splits = 0
+        while waiting and found < _SWINGS:
+            _, first, last = heapq.heappop(waiting)
+            within = self._within(first, last)
+            if len(within) == 1:
+                found += 1
+                # Nothing else in the stretch moves the odds, so the curve jumps just here.
+                self.estimates.setdefault(within[0] - 1, self.estimates[first])
+                self.estimates.setdefault(within[0], self.estimates[last])
+                yield within[0]
+            elif splits < _SPLITS:
+                splits += 1
+                for half in self._stretches(first, within[len(within) // 2 - 1], last):
+                    heapq.heappush(waiting, half)
+
+    def _regrets(self, swings: list[int]) -> list[Candidate]:
+        """Try other options: of choices that swung, then people's, then the nearest to a swing."""
+
+        def priority(seq: int) -> tuple[bool, bool, int]:
+            distance = min((abs(seq - swing) for swing in swings), default=seq)
+            return seq not in swings, self._by_policy[seq], distance
+
+        costs: dict[Candidate, float] = {}
+        half_batches_left = 2 * _ALTERNATIVES
+        for seq in sorted(self._by_policy, key=priority):
+            if half_batches_left <= 0 and seq not in swings:
+                break
+            choice = orjson.loads(self._history[seq].data)
+            half_batches_left -= len(choice["options"])
+            others = (Outset(seq, one) for one in choice["options"] if one != choice["choice"])
+            best = max(others, key=self._worth)
+            costs[Candidate(seq, best)] = self._worth(best) - self._worth(Outset(seq))
+        self.choices_examined = len(costs)
+        costliest = sorted(costs, key=lambda one: (costs[one], one.seq), reverse=True)[:_REGRETS]
+        swung = [one for one in costs if one.seq in swings]
+        return swung + [one for one in costliest if costs[one] > 0]
+
+    def _edges(self) -> list[int]:
+        """The events that cut the campaign into equal stretches of days."""
+        history, first, last = self._history, self._first, len(self._history)
+        days = np.linspace(history[first].day, history[last].day + 1, _STRETCHES + 1)
+        cuts = {max(first, history.last_before_day(round(day))) for day in days.tolist()}
+        return sorted(cuts | {first, last})
+
+    def _stretches(self, *edges: int) -> Iterator[_Stretch]:
+        """Those between the edges in which something happened, and the odds moved."""
+        for first, last in pairwise(edges):
+            if self._within(first, last) and (swing := abs(self._mean(last) - self._mean(first))):
+                yield _Stretch(-swing, first, last)
+
+    def _within(self, first: int, last: int) -> list[int]:
+        decisive = self._decisive
+        return decisive[bisect_right(decisive, first) : bisect_right(decisive, last)]
+
+    def _mean(self, seq: int) -> float:
+        if seq not in self.estimates:
+            self.estimates[seq] = self._tally(Outset(seq), self._runs)
+        return self.estimates[seq].mean
+
+    def _worth(self, outset: Outset) -> float:
+        return self._sign * self._tally(outset, max(1, self._runs // 2)).mean
+
+    def _tally(self, outset: Outset, runs: int) -> Tally:
+        tally = Tally.of(self._futures.values(outset, runs, self._seed))
+        if not tally.runs:
+            raise ForkloreError(
+                f"the metric has no value in any future of event {outset.seq}; choose another"
+            )
+        return tally
