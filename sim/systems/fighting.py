@@ -15,6 +15,7 @@ from forklore.sim.engine.kit import (
     Step,
     Story,
     View,
+    counted,
     listed,
     setting,
 )
@@ -62,6 +63,11 @@ def muster(
     return tuple(ours), tuple(theirs)
 
 
+def require_standing(view: View, actor: str) -> None:
+    if reason := view.rules.cast.unable(view, actor):
+        raise Refused(reason)
+
+
 def still_up(view: View, fighters: Iterable[str]) -> list[str]:
     return [one for one in fighters if is_standing(view, one)]
 
@@ -81,13 +87,12 @@ def beat_down(step: Step, rule: Fights, actor: str) -> None:
 
 def walking_wounded(view: View, wounds: Wounds, among: Iterable[str] | None = None) -> list[str]:
     """Those whom rest heals. The beaten come back whole when they recover."""
-    return still_up(view, wounds if among is None else filter(wounds.__contains__, among))
+    return still_up(view, wounds if among is None else (one for one in among if one in wounds))
 
 
 def healable(view: View, wounds: Wounds, actor: str, most: int | None) -> int:
     """How much of a character's damage can be healed now."""
-    if reason := view.rules.cast.unable(view, actor):
-        raise Refused(reason)
+    require_standing(view, actor)
     if actor not in wounds:
         raise Refused(f"{view.name(actor)} is not hurt")
     return min(wounds[actor], most or wounds[actor])
@@ -95,3 +100,8 @@ def healable(view: View, wounds: Wounds, actor: str, most: int | None) -> int:
 
 def names(story: Story, fighters: Iterable[str]) -> str:
     return listed([story.name(one) for one in fighters])
+
+
+def victory(story: Story, winners: list[str], what: str, rounds: int) -> str:
+    after = f"after {counted(rounds, 'round')}" if rounds else "unopposed"
+    return f"{names(story, winners)} win{'s' * (len(winners) == 1)} the {what} {after}."

@@ -9,6 +9,7 @@ from forklore.sim.systems.d6.events import Checked, Jumped, LiftTried, Listened
 from forklore.sim.systems.d6.rolls import roll
 from forklore.sim.systems.d6.settings import BonusKey, EnvironmentKey, Stat, TaskKey
 from forklore.sim.systems.d6.state import d6, sheet
+from forklore.sim.systems.fighting import require_standing
 
 TOP_GRADE = 6
 TOP_INSIGHT = 3
@@ -83,8 +84,7 @@ def listen(
     """Out-roll a speaker's communicate to learn whether they spoke the truth."""
     if actor == target:
         raise Refused("a listener needs someone else to listen to")
-    if reason := step.rules.cast.unable(step, target):
-        raise Refused(reason)
+    require_standing(step, target)
     spoken = roll(step, target, "communicate", "d6.speak", environment).total
     heard = roll(step, actor, "communicate", "d6.listen", environment).total
     degrees = ceil(Fraction(heard - spoken, d6.settings(step).insight_every))

@@ -5,7 +5,7 @@ from typing import Annotated, TypeAlias
 from forklore.sim.engine.kit import About, Actor, Outcome, Refused, Step
 from forklore.sim.systems.d6.checks import Where
 from forklore.sim.systems.d6.events import ConflictBegan, ConflictEnded, Healed, Kind
-from forklore.sim.systems.d6.rolls import expire_modifiers
+from forklore.sim.systems.d6.modifiers import expire_modifiers
 from forklore.sim.systems.d6.rounds import Round, sides
 from forklore.sim.systems.d6.state import conflict, d6
 from forklore.sim.systems.fighting import (
@@ -75,7 +75,7 @@ def play_round(step: Step, one_roll: bool) -> Outcome:
         if lead or rule.tie == "standstill":
             return _end(step, "won" if lead > 0 else "lost" if lead else "undecided")
     elif ours and theirs:
-        Round(step, ours, theirs).play()
+        ours, theirs = Round(step, ours, theirs).play()
     if not ours or not theirs:
         return _end(step, "won" if ours else "lost")
     if d6.state(step).rounds >= rule.max_rounds:

@@ -4,7 +4,7 @@ from forklore.sim.engine.kit import Story, counted
 from forklore.sim.systems.d6 import events
 from forklore.sim.systems.d6.rounds import sides
 from forklore.sim.systems.d6.state import conflict, d6, footing, health
-from forklore.sim.systems.fighting import names
+from forklore.sim.systems.fighting import names, victory
 
 GRADES = {
     1: "barely",
@@ -117,7 +117,7 @@ def _clashed(clash: events.Clashed, story: Story) -> str:
     actor, target = story.name(clash.actor), story.name(clash.target)
     high, low = max(clash.total, clash.against), min(clash.total, clash.against)
     winner, loser = (actor, target) if clash.total > clash.against else (target, actor)
-    if high == low:
+    if clash.opposing and high == low:
         told = f"{actor} and {target} tie on {high}"
     elif clash.opposing:
         told = f"{winner} beats {loser}, {high} to {low}"
@@ -147,12 +147,11 @@ def _conceded(event: events.Conceded, story: Story) -> str:
 @d6.tells(events.ConflictEnded)
 def _ended(event: events.ConflictEnded, story: Story) -> str:
     kind, rounds = conflict(story.before).kind, d6.state(story).rounds
-    after = f"after {counted(rounds, 'round')}" if rounds else "unopposed"
     ours, theirs = sides(story.before)
     winners = {"won": ours, "lost": theirs, "undecided": []}[event.result]
     if not winners:
-        return f"The {kind} ends in a standstill {after}."
-    return f"{names(story, winners)} win{'s' * (len(winners) == 1)} the {kind} {after}."
+        return f"The {kind} ends in a standstill after {counted(rounds, 'round')}."
+    return victory(story, winners, kind, rounds)
 
 
 @d6.tells(events.Healed)

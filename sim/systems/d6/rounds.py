@@ -24,7 +24,7 @@ class Round:
     def __init__(self, step: Step, ours: list[str], theirs: list[str]) -> None:
         under_way = conflict(step)
         self.step, self.rule = step, d6.settings(step)
-        self.ours, self.theirs = ours, theirs
+        self.ours, self.theirs = list(ours), list(theirs)
         self.number = d6.state(step).rounds + 1
         self.is_fight = under_way.kind == "fight"
         stat: Stat = "interact" if self.is_fight else "communicate"
@@ -41,13 +41,17 @@ class Round:
         self.step.emit(Clashed(self.number, ours, theirs, total, against, opposing=True))
         return total - against
 
-    def play(self) -> None:
-        """Whoever has had to roll against an attacker makes no attack of their own."""
+    def play(self) -> tuple[list[str], list[str]]:
+        """Play the clashes, and return who is left on each side.
+
+        Whoever has had to roll against an attacker makes no attack of their own.
+        """
         for attacker in self._order():
             foes = self.theirs if attacker in self.ours else self.ours
             is_in = attacker in self.ours or attacker in self.theirs
             if is_in and foes and not self.rolled_against[attacker]:
                 self._clash(attacker, self._defender(attacker, foes))
+        return self.ours, self.theirs
 
     def _total(self, one: str) -> int:
         return self.rolls[one].total
@@ -94,9 +98,7 @@ class Round:
         self.rolled_against[attacker] += 1
         self.rolled_against[target] += 1
         if not opposing:
-            if not self.is_fight and step.decide(
-                "d6.ignore", target, self.rule.ignore_extra_voices
-            ):
+            if self._ignores(target):
                 step.emit(VoiceIgnored(target, attacker))
                 return
             against -= self.rolls[target].die
@@ -111,6 +113,11 @@ class Round:
         step.emit(Clashed(*met, damage, out_of_reach, afterimage))
         if lands and damage == left:
             self._drop(loser)
+
+    def _ignores(self, target: str) -> bool:
+        """In an argument, extra voices may be ignored."""
+        habit = self.rule.ignore_extra_voices
+        return not self.is_fight and self.step.decide("d6.ignore", target, habit)
 
     def _reaches(self, winner: str, loser: str) -> bool:
         if not self.is_fight or not sheet(self.step, loser).ranged:

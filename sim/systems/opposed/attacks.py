@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NamedTuple, cast
 
 from forklore.sim.engine.kit import About, Actor, Refused, Step, View, dice
 from forklore.sim.systems.characters import stat
-from forklore.sim.systems.fighting import beat_down
+from forklore.sim.systems.fighting import beat_down, require_standing
 from forklore.sim.systems.mutation import bent_d12, strikes_afterimage
 from forklore.sim.systems.opposed import policies
 from forklore.sim.systems.opposed.events import Attacked
@@ -43,8 +43,7 @@ def attack(
         raise Refused("in a fight, an attack takes a maneuver on the attacker's turn")
     if actor == target:
         raise Refused("nobody can attack themselves")
-    if reason := step.rules.cast.unable(step, target):
-        raise Refused(reason)
+    require_standing(step, target)
     open_to_them = defences(step, target, distance=0)
     if defence not in (None, "none", *open_to_them):
         raise Refused(f"{step.name(target)} has nothing to {defence} with")
@@ -83,22 +82,22 @@ def resolve(step: Step, actor: str, target: str, defence: Defence, strike: bool 
     """An attack above the defence hits. A Counter above the attack hits the attacker instead."""
     blow = _roll(step, actor, "strike" if strike else "attack")
     answer = Roll(0, 0) if defence == "none" else _roll(step, target, defence)
-    met = actor, target, strike, blow.total, defence, answer.total
+    exchange = actor, target, strike, blow.total, defence, answer.total
     result: Literal["hit", "countered"]
     if blow.total > answer.total:
         result, victim, landed = "hit", target, blow
     elif defence == "counter" and answer.total > blow.total:
         result, victim, landed = "countered", actor, answer
     else:
-        step.emit(Attacked(*met, "missed"))
+        step.emit(Attacked(*exchange, "missed"))
         return False
     if strikes_afterimage(step, victim):
-        step.emit(Attacked(*met, "missed", afterimage=True))
+        step.emit(Attacked(*exchange, "missed", afterimage=True))
         return False
     rule = opposed.settings(step)
     reduction = _reduction(step, victim, blocking=defence == "block")
     damage = max(0, (landed.total if rule.damage == "total" else landed.die) - reduction)
-    step.emit(Attacked(*met, result, reduction, damage))
+    step.emit(Attacked(*exchange, result, reduction, damage))
     if damage and not hit_points(step, victim):
         beat_down(step, rule, victim)
     return result == "hit"

@@ -1,7 +1,7 @@
 """Opposed-roll combat, in words."""
 
 from forklore.sim.engine.kit import Story, counted
-from forklore.sim.systems.fighting import names, still_up
+from forklore.sim.systems.fighting import names, still_up, victory
 from forklore.sim.systems.opposed import events
 from forklore.sim.systems.opposed.state import hit_points, opposed, stance
 
@@ -37,6 +37,7 @@ def _attacked(event: events.Attacked, story: Story) -> str:
     met = (
         "undefended" if event.defence == "none" else f"against a {event.defence} of {event.against}"
     )
+    blow = "the counter" if event.result == "countered" else "the blow"
     if event.afterimage:
         outcome = "the blow passes through an afterimage"
     elif event.result == "missed":
@@ -46,18 +47,17 @@ def _attacked(event: events.Attacked, story: Story) -> str:
         victim, left = story.name(event.victim), hit_points(story, event.victim)
         outcome = f"{victim} takes {event.damage}{reduced}, and is down to {left}"
     else:
-        outcome = f"the blow glances off {story.name(event.victim)}"
+        outcome = f"{blow} glances off {story.name(event.victim)}"
     return f"{opening}, {event.total} {met}: {outcome}."
 
 
 @opposed.tells(events.FightEnded)
 def _ended(event: events.FightEnded, story: Story) -> str:
     rounds = opposed.state(story).rounds
-    after = f"after {counted(rounds, 'round')}" if rounds else "unopposed"
     left = still_up(story, opposed.state(story.before).field)
     if event.result == "undecided" or not left:
-        return f"The fight is a stalemate {after}."
-    return f"{names(story, left)} win{'s' * (len(left) == 1)} the fight {after}."
+        return f"The fight is a stalemate after {counted(rounds, 'round')}."
+    return victory(story, left, "fight", rounds)
 
 
 @opposed.tells(events.Healed)

@@ -172,6 +172,16 @@ def test_a_roll_of_zero_never_hurts_an_attacker():
     assert [damage for *_, damage in clashes(events)] == [2, 0, 0]
 
 
+def test_the_story_calls_it_a_tie_only_when_both_rolled():
+    at = Table(GANG, {"characters.thug.interact": 2})
+    at.do("fight", side="heroes", against="thugs", answers=[3, 4, 2, 1])
+    assert at.story()[2:5] == [
+        "Round 1: Thug 1 and Hero 1 tie on 6.",
+        "Thug 2 catches Hero 1 off guard, 4 to 3; Hero 1 is down to 19.",
+        "Hero 1 shrugs off Thug 3, 3 to 3.",
+    ]
+
+
 def test_a_target_may_be_allowed_to_roll_against_two():
     events = gang([6, 1, 4, 2], {"characters.hero.opposes": 2})
     assert [against for *_, against, _ in clashes(events)] == [9, 9, 3]

@@ -123,6 +123,8 @@ def test_a_higher_counter_hurts_the_attacker_instead_and_a_tie_hurts_nobody():
     assert at.story()[1] == (
         "A attacks B, 3 against a counter of 7: A takes 5 past 2 of protection, and is down to 95."
     )
+    blow(at, [1, 2])
+    assert at.story()[-1] == "A attacks B, 1 against a counter of 2: the counter glances off A."
 
 
 @pytest.mark.parametrize(
