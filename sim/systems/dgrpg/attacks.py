@@ -4,7 +4,7 @@ from typing import Annotated
 
 from forklore.sim.engine.kit import About, Actor, Refused, Step, View
 from forklore.sim.systems.dgrpg.events import Attacked
-from forklore.sim.systems.dgrpg.levels import require_present
+from forklore.sim.systems.dgrpg.generation import require_present
 from forklore.sim.systems.dgrpg.minions import holds_powers, knows, minion, modifier, sheet
 from forklore.sim.systems.dgrpg.state import dgrpg
 from forklore.sim.systems.dgrpg.vigour import is_frenzied, suffer

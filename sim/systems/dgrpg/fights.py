@@ -39,8 +39,10 @@ from forklore.sim.systems.dgrpg.minions import (
     sides,
     standing,
 )
-from forklore.sim.systems.dgrpg.specialities import OPENINGS, casts, pick, protector
+from forklore.sim.systems.dgrpg.openings import OPENINGS
+from forklore.sim.systems.dgrpg.spells import cast_spell
 from forklore.sim.systems.dgrpg.state import Fight, dgrpg
+from forklore.sim.systems.dgrpg.targets import pick_on, protector
 from forklore.sim.systems.dgrpg.vigour import collapse, survives
 from forklore.sim.systems.fighting import MAX_SIDE
 
@@ -165,11 +167,11 @@ def _take_turn(step: Step) -> Outcome:
 
 
 def _act(step: Step, who: str, allies: list[str], foes: list[str], edges: int) -> None:
-    if casts(step, who, allies, foes):
+    if cast_spell(step, who, allies, foes):
         return
     if len(allies) > len(foes):
         edges += dgrpg.settings(step).combat.outnumbering_edges
-    victim = pick(step, who, "dgrpg.target", foes)
+    victim = pick_on(step, who, "dgrpg.target", foes)
     if grunt := protector(step, victim, foes):
         strike(step, who, grunt, edges, shielding=victim)
     else:
@@ -178,9 +180,11 @@ def _act(step: Step, who: str, allies: list[str], foes: list[str], edges: int) -
 
 def _end(step: Step, verdict: Verdict) -> bool:
     now, rule = _current(step), dgrpg.settings(step).levels
-    winners, losers = {"won": (now.party, now.foes), "lost": (now.foes, now.party)}.get(
-        verdict, ((), ())
-    )
+    winners, losers = {
+        "won": (now.party, now.foes),
+        "lost": (now.foes, now.party),
+        "drawn": ((), ()),
+    }[verdict]
     xp = rule.xp_per_foe * sum(level(step, who) for who in losers)
     step.emit(FightEnded(verdict, now.round))
     roster = characters.characters.state(step)

@@ -7,13 +7,7 @@ from forklore.sim.engine.kit import Gauge, Rules, Trait, View
 from forklore.sim.systems.dgrpg.minions import max_vigour, minion, score, spells_left
 from forklore.sim.systems.dgrpg.sheets import ATTRIBUTES, Attribute
 from forklore.sim.systems.dgrpg.state import dgrpg, sheets
-
-_TALLIES = {
-    "won": "the last fight was won",
-    "fights": "how many fights there have been",
-    "wins": "how many of them were won",
-    "rounds": "the rounds of all fights together",
-}
+from forklore.sim.systems.tallies import metrics_of
 
 _TRAITS: dict[str, tuple[Callable[[View, str], int], str]] = {
     "vigour": (lambda view, who: minion(view, who).vigour, "the Vigour that they have left"),
@@ -24,14 +18,15 @@ _TRAITS: dict[str, tuple[Callable[[View, str], int], str]] = {
 
 
 @dgrpg.gauges
-def _gauges(rules: Rules) -> Iterator[Gauge]:
-    for name, meaning in _TALLIES.items():
-        yield Gauge(f"dgrpg.{name}", partial(_tallied, name), meaning, metric=True)
-
-
-def _tallied(name: str, view: View) -> int:
-    count: int = getattr(dgrpg.state(view).tally, name)
-    return count
+def _gauges(rules: Rules) -> list[Gauge]:
+    return metrics_of(
+        "dgrpg",
+        lambda view: dgrpg.state(view).tally,
+        won="the last fight was won",
+        fights="how many fights there have been",
+        wins="how many of them were won",
+        rounds="the rounds of all fights together",
+    )
 
 
 @dgrpg.traits

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import cast
 
-from forklore.sim.engine.kit import Problem, Rules, Step, suggest
+from forklore.sim.engine.kit import Problem, Refused, Rules, Step, suggest
 from forklore.sim.systems.characters import CharacterJoined, characters, level
 from forklore.sim.systems.characters.roster import display_name
 from forklore.sim.systems.dgrpg import policies
@@ -41,6 +41,14 @@ def generate(step: Step, who: str) -> None:
     scores = tuple(found[name] for name in ATTRIBUTES)
     vigour = full_vigour(dgrpg.settings(step), sheet, scores, level(step, who))
     step.emit(MinionGenerated(who, kind, scores, _specialise(step, who, sheet), vigour))
+
+
+def require_present(step: Step, who: str) -> None:
+    """Refuse the dead and the retired, and make sure that anyone else has been generated."""
+    one = characters.state(step).get(who)
+    if one and one.status in ("dead", "retired"):
+        raise Refused(f"{one.name} is {one.status}")
+    generate(step, who)
 
 
 def bring_extra(step: Step, kind: str | None, in_party: bool, at_level: int | None = None) -> None:

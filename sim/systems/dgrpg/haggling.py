@@ -2,6 +2,7 @@
 
 from forklore.sim.engine.kit import Step, round_half_up
 from forklore.sim.systems.dgrpg.events import Haggled
+from forklore.sim.systems.dgrpg.minions import knows
 from forklore.sim.systems.dgrpg.state import dgrpg
 from forklore.sim.systems.favours.events import FavourGranted, IouPassed
 from forklore.sim.systems.favours.means import gain_means
@@ -21,7 +22,7 @@ def _sold(step: Step, deal: IouPassed) -> None:
 def _haggle(step: Step, one: str, other: str, price: int) -> None:
     """The cut comes from the other party, so it creates no value. Two traders cancel out."""
     minions = dgrpg.state(step).minions
-    traders = [w for w in (one, other) if w in minions and "trading" in minions[w].specialities]
+    traders = [who for who in (one, other) if who in minions and knows(step, who, "trading")]
     if price <= 0 or len(traders) != 1:
         return
     trader, mark = (one, other) if traders == [one] else (other, one)

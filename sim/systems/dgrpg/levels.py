@@ -2,20 +2,12 @@
 
 from typing import Annotated
 
-from forklore.sim.engine.kit import About, Actor, Refused, Step
-from forklore.sim.systems.characters import characters, level, level_up
+from forklore.sim.engine.kit import About, Actor, Step
+from forklore.sim.systems.characters import level, level_up
 from forklore.sim.systems.dgrpg.events import XpChanged
-from forklore.sim.systems.dgrpg.generation import generate
+from forklore.sim.systems.dgrpg.generation import require_present
 from forklore.sim.systems.dgrpg.minions import minion
 from forklore.sim.systems.dgrpg.state import dgrpg
-
-
-def require_present(step: Step, who: str) -> None:
-    """Refuse the dead and the retired, and make sure that anyone else has been generated."""
-    one = characters.state(step).get(who)
-    if one and one.status in ("dead", "retired"):
-        raise Refused(f"{one.name} is {one.status}")
-    generate(step, who)
 
 
 @dgrpg.action("gain-xp", passive=True)

@@ -81,8 +81,10 @@ def _ordered(event: events.InitiativeSettled, story: Story) -> str:
 
 @dgrpg.tells(events.FightBegan)
 def _began(event: events.FightBegan, story: Story) -> str:
-    foes = f" against {_names(story, event.foes)}" if event.foes else ""
-    return f"A fight{', with no quarter' * event.deadly}: {_names(story, event.party)}{foes}."
+    party, quarter = _names(story, event.party), ", with no quarter" * event.deadly
+    if not event.foes:  # they are all extras, who are about to burst in
+        return f"{party} face{'s' * (len(event.party) == 1)} a fight{quarter}."
+    return f"A fight{quarter}: {party} against {_names(story, event.foes)}."
 
 
 @dgrpg.tells(events.ExtraJoined)

@@ -12,9 +12,9 @@ from forklore.sim.engine.kit import (
     Refused,
     Script,
     Step,
+    keep_outcome,
     round_half_up,
 )
-from forklore.sim.engine.scripts import keep_outcome
 from forklore.sim.systems.dgrpg.events import Result, SpellCast, TaskTried
 from forklore.sim.systems.dgrpg.generation import generate
 from forklore.sim.systems.dgrpg.levels import gain_xp

@@ -6,7 +6,7 @@ from forklore.sim.engine.kit import About, Actor, FrozenMap, Step, View
 from forklore.sim.systems.characters import LevelGained, characters, kill, put_out
 from forklore.sim.systems.dgrpg import policies
 from forklore.sim.systems.dgrpg.events import ConditionGained, FoughtOn, Harmed, Healed, Rested
-from forklore.sim.systems.dgrpg.levels import require_present
+from forklore.sim.systems.dgrpg.generation import require_present
 from forklore.sim.systems.dgrpg.minions import (
     full_vigour,
     knows,

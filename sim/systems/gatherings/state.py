@@ -7,6 +7,7 @@ from typing import NamedTuple
 from forklore.sim.engine.kit import FrozenMap, Gauge, Rules, System, Trait, View
 from forklore.sim.systems.gatherings.events import GatheringFaced, SkillGrew
 from forklore.sim.systems.gatherings.settings import Gatherings, Sheet
+from forklore.sim.systems.tallies import metrics_of
 
 
 class State(NamedTuple):
@@ -52,11 +53,9 @@ def _grew(state: State, event: SkillGrew) -> State:
 
 
 @gatherings.gauges
-def _gauges(rules: Rules) -> Iterator[Gauge]:
-    state = gatherings.state
-    yield Gauge("gatherings.faced", lambda view: state(view).faced, "people faced", metric=True)
-    yield Gauge(
-        "gatherings.affected", lambda view: state(view).affected, "people affected", metric=True
+def _gauges(rules: Rules) -> list[Gauge]:
+    return metrics_of(
+        "gatherings", gatherings.state, faced="people faced", affected="people affected"
     )
 
 

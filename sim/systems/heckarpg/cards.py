@@ -6,7 +6,7 @@ from forklore.sim.engine.kit import Deck, FrozenMap
 from forklore.sim.systems.heckadeck import CARDS, Card
 
 _CHARACTER_RANKS = ("jack", "queen", "king", "beast", "hunter", "traveler")
-_FAVOURS = {"arrow": ("jack", "beast"), "talisman": ("king", "queen")}
+_ALSO_MATCHES = {"arrow": ("jack", "beast"), "talisman": ("king", "queen")}
 _EVENTFUL = ("darkness", "omnihedron", "watcher")
 
 CHARACTERS = Deck(
@@ -22,7 +22,7 @@ def matches(drawn: Card, attribute: Card) -> bool:
     return (
         any(suit in attribute.suits for suit in drawn.suits)
         or (drawn.rank == "joker" and len(attribute.suits) == 1)
-        or attribute.rank in _FAVOURS.get(drawn.rank, ())
+        or attribute.rank in _ALSO_MATCHES.get(drawn.rank, ())
     )
 
 

@@ -2,8 +2,7 @@
 
 from typing import Annotated
 
-from forklore.sim.engine.kit import About, Actor, Outcome, Refused, Step
-from forklore.sim.engine.scripts import keep_outcome
+from forklore.sim.engine.kit import About, Actor, Outcome, Refused, Step, keep_outcome
 from forklore.sim.systems.heckarpg.cards import CHARACTERS, MAIN, MATCHING, kinds_for, strength
 from forklore.sim.systems.heckarpg.dealing import (
     change_determination,

@@ -1,16 +1,12 @@
-"""Each character's cards and Determination, and what is measured of them."""
+"""Each character's cards and Determination, and how the checks have gone."""
 
 from collections import Counter
 from collections.abc import Iterator
-from fractions import Fraction
-from functools import partial
 from typing import NamedTuple
 
-from forklore.sim.dice.syntax import DivisionByZero
-from forklore.sim.engine.kit import FrozenMap, Gauge, Problem, Rules, System, Trait, View
+from forklore.sim.engine.kit import FrozenMap, Problem, Rules, System, View
 from forklore.sim.systems.characters import CharacterDied, characters
 from forklore.sim.systems.heckarpg import events
-from forklore.sim.systems.heckarpg.cards import strength
 from forklore.sim.systems.heckarpg.events import Attribute, Cards
 from forklore.sim.systems.heckarpg.settings import HeckaRpg, Sheet
 
@@ -95,52 +91,3 @@ def _added(party: Party, event: events.CardAdded) -> Party:
 @heckarpg.on(CharacterDied)
 def _cards_returned(party: Party, event: CharacterDied) -> Party:
     return _with(party, event.actor, Hero((), (), 0)) if event.actor in party.heroes else party
-
-
-_COUNTS = {
-    "checks": "checks made",
-    "passed": "checks passed",
-    "revelations": "how often the Watcher revealed something useful",
-    "knockouts": "how often someone fell unconscious",
-}
-
-
-@heckarpg.gauges
-def _gauges(rules: Rules) -> Iterator[Gauge]:
-    yield Gauge("heckarpg.pass_rate", _pass_rate, "the share of checks passed", metric=True)
-    for name, meaning in _COUNTS.items():
-        yield Gauge(f"heckarpg.{name}", partial(_count, name), meaning, metric=name != "checks")
-
-
-def _count(name: str, view: View) -> int:
-    count: int = getattr(heckarpg.state(view), name)
-    return count
-
-
-def _pass_rate(view: View) -> Fraction:
-    party = heckarpg.state(view)
-    if not party.checks:
-        raise DivisionByZero("no HeckaRPG check has been made")
-    return Fraction(party.passed, party.checks)
-
-
-@heckarpg.traits
-def _traits(rules: Rules) -> list[Trait]:
-    return [
-        Trait("heckarpg.determination", lambda v, a: hero(v, a).determination, "0 is unconscious"),
-        Trait("heckarpg.body_matches", partial(_strength, "body"), "cards that match their Body"),
-        Trait("heckarpg.mind_matches", partial(_strength, "mind"), "cards that match their Mind"),
-    ]
-
-
-def _strength(attribute: Attribute, view: View, actor: str) -> int:
-    return strength(hero(view, actor).cards(attribute))
-
-
-@heckarpg.shows
-def _shown(view: View) -> object:
-    heroes = {
-        actor: {"body": list(one.body), "mind": list(one.mind), "face_down": list(one.face_down)}
-        for actor, one in heckarpg.state(view).heroes.items()
-    }
-    return {name: _count(name, view) for name in _COUNTS} | {"cards": heroes}

@@ -75,11 +75,11 @@ def _throw(step: Step, who: str | None, purpose: str) -> Hand:
 def _stands(step: Step, player: str | None, hand: Hand) -> bool:
     if hand.total >= knuckles.settings(step).goal:
         return True
-    habit = "stand" if hand.total >= stands_on(step, player) else "hit"
+    habit = "stand" if hand.total >= _stands_on(step, player) else "hit"
     return step.choose("knuckles.call", player, ("hit", "stand"), habit) == "stand"
 
 
-def stands_on(view: View, player: str | None) -> int:
+def _stands_on(view: View, player: str | None) -> int:
     own = sheet(view, player).knuckles_stand_on if player else None
     return knuckles.settings(view).stand_on if own is None else own
 

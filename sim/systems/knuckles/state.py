@@ -10,7 +10,8 @@ from forklore.sim.systems.knuckles.events import (
     PlayerStood,
 )
 from forklore.sim.systems.knuckles.settings import Knuckles, Sheet
-from forklore.sim.systems.stakes import Stake, measure
+from forklore.sim.systems.stakes import Stake
+from forklore.sim.systems.tallies import measure
 
 
 class Hand(NamedTuple):

@@ -47,6 +47,7 @@ class DoorOpened(Event):
 
 monty_hall = System("monty_hall", "The game of the doors", settings=MontyHall, state=stakes.Score)
 sheet = monty_hall.sheet(Sheet)
+stakes.keep_score(monty_hall, DoorOpened)
 
 
 @monty_hall.action("monty-hall")
@@ -75,14 +76,6 @@ def play(
 def would_switch(view: View, actor: str | None) -> bool:
     own = sheet(view, actor).switches_doors if actor else None
     return monty_hall.settings(view).switch if own is None else own
-
-
-@monty_hall.on(DoorOpened)
-def _opened(score: stakes.Score, game: DoorOpened) -> stakes.Score:
-    return score.after(game.won)
-
-
-stakes.measure(monty_hall, games="games played", won="games that the player won")
 
 
 @monty_hall.tells(DoorOpened)

@@ -32,6 +32,33 @@ class _Run:
     moves: int = 0
 
 
+@define
+class _Left:
+    """What is left of a turn. A dash is a second move from the act that was just spent."""
+
+    acts: int
+    strides: int
+    dashes: int
+    may_dash: bool = False
+
+    def spend_on_chore(self) -> bool:
+        if not self.acts:
+            return False
+        self.acts, self.may_dash = self.acts - 1, False
+        return True
+
+    def spend_on_move(self) -> bool:
+        if self.may_dash:
+            self.dashes, self.may_dash = self.dashes - 1, False
+        elif self.strides:
+            self.strides -= 1
+        elif self.acts:
+            self.acts, self.may_dash = self.acts - 1, self.dashes > 0
+        else:
+            return False
+        return True
+
+
 @runehack.action("freerun")
 def freerun(
     step: Step,
@@ -61,22 +88,16 @@ def _play_turn(step: Step, run: _Run) -> Outcome:
         return _end(step, run, "blocked")
 
     run.turn += 1
-    acts, strides, dashes = turn_of(step, run.actor)
-    may_dash = False
+    left = _Left(*turn_of(step, run.actor))
     while run.chores or run.area != course.goal:
-        if run.chores and acts:
-            acts, run.chores, may_dash = acts - 1, run.chores - 1, False
-            continue
-        if run.chores or not (may_dash or strides or acts):
-            late = run.turn == run.turns
-            return _end(step, run, "late") if late else step.later(_resume, **asdict(run))
-        if may_dash:
-            dashes, may_dash = dashes - 1, False
-        elif strides:
-            strides -= 1
+        if run.chores and left.spend_on_chore():
+            run.chores -= 1
+        elif not run.chores and left.spend_on_move():
+            _move(step, run, course, ways[run.area], distances)
+        elif run.turn == run.turns:
+            return _end(step, run, "late")
         else:
-            acts, may_dash = acts - 1, dashes > 0
-        _move(step, run, course, ways[run.area], distances)
+            return step.later(_resume, **asdict(run))
     return _end(step, run, "arrived")
 
 
@@ -116,7 +137,8 @@ def _ways(view: View, actor: str, course: Course) -> policies.Ways:
         if not freely and not terrain.slowly.of(view, scope):
             continue
         first, second = passage.between
-        for here, there in [(first, second), (second, first)][: 1 if passage.one_way else 2]:
+        back = [] if passage.one_way else [(second, first)]
+        for here, there in [(first, second), *back]:
             moves = 1 if freely and (sees or not course.areas[there].dark) else rule.slow_moves
             ways[here][there] = min(moves, ways[here].get(there, moves))
     return ways

@@ -11,6 +11,7 @@ from forklore.sim.systems.runehack.pillars import PILLARS
 from forklore.sim.systems.runehack.settings import Ability
 from forklore.sim.systems.runehack.sheets import ATTRIBUTES, sheet
 from forklore.sim.systems.runehack.state import career, runehack
+from forklore.sim.systems.tallies import metrics_of
 
 _TALLIES = {
     "checks": "checks made",
@@ -24,14 +25,8 @@ _TALLIES = {
 
 
 @runehack.gauges
-def _gauges(rules: Rules) -> Iterator[Gauge]:
-    for name, meaning in _TALLIES.items():
-        yield Gauge(f"runehack.{name}", partial(_tally, name), meaning, metric=True)
-
-
-def _tally(name: str, view: View) -> int:
-    tally: int = getattr(runehack.state(view), name)
-    return tally
+def _gauges(rules: Rules) -> list[Gauge]:
+    return metrics_of("runehack", runehack.state, **_TALLIES)
 
 
 @runehack.traits
@@ -66,5 +61,5 @@ def _shown(view: View) -> object:
         for actor in characters.state(view)
     }
     held = {actor: {key: one[key] for key in one if one[key]} for actor, one in perks.items()}
-    tallies = {name: _tally(name, view) for name in _TALLIES}
+    tallies = {name: getattr(runehack.state(view), name) for name in _TALLIES}
     return tallies | {"perks": {actor: one for actor, one in held.items() if one}}

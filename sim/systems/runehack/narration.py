@@ -94,7 +94,8 @@ def _area_reached(event: events.AreaReached, story: Story) -> str:
     area = runehack.settings(story).freerunning.courses[event.course].areas[event.area]
     verb = "struggles through to" if event.slowly else "reaches"
     where = area.name or f"the {_words(event.area)}"
-    return f"Turn {event.turn}: {story.name(event.actor)} {verb} {where}."
+    chores = f", with {counted(area.acts, 'act')} to spend there" if area.acts else ""
+    return f"Turn {event.turn}: {story.name(event.actor)} {verb} {where}{chores}."
 
 
 @runehack.tells(events.Ambushed)

@@ -80,7 +80,7 @@ def _height_check(
 ) -> bool:
     """At or below Height for Might, and at or above it for Agility."""
     height, low = sheet(step, actor).height, attribute == "might"
-    expression = _written(step, actor, runehack.settings(step).height.roll)
+    expression = _dice_of(step, actor, runehack.settings(step).height.roll)
     roll = _keep(partial(step.roll, expression, actor=actor), edge, purpose, low)
     passed = roll <= height if low else roll >= height
     step.emit(Checked(actor, attribute, purpose, "height", edge, roll, height, passed))
@@ -121,7 +121,8 @@ def _rerolls(roller: "_Roller", style: Style, need: int) -> bool:
     return step.decide("runehack.reroll", actor, one.rerolls and roller.odds(style, need) > 0)
 
 
-def _written(step: Step, actor: str, formula: Formula) -> str:
+def _dice_of(step: Step, actor: str, formula: Formula) -> str:
+    """A setting's dice, with any `actor.*` in them worked out for this roller."""
     return formula.dice(step, {**step.scope, "actor": actor}).text
 
 
@@ -145,7 +146,7 @@ class _Roller(NamedTuple):
         return chance_of(need, rule, effect, level)
 
     def _dice(self, style: Style) -> str:
-        return _written(self.step, self.actor, getattr(runehack.settings(self.step), style))
+        return _dice_of(self.step, self.actor, getattr(runehack.settings(self.step), style))
 
     def _is_bent(self, style: Style) -> bool:
         is_d12 = style == "reckless" and self._dice(style).lower() in ("d12", "1d12")

@@ -33,6 +33,7 @@ class ShellsPlayed(Event):
 
 shells = System("shells", "The shell game", settings=Shells, state=stakes.Score)
 sheet = shells.sheet(Sheet)
+stakes.keep_score(shells, ShellsPlayed)
 
 
 @shells.action("shells")
@@ -59,14 +60,6 @@ def play(
 def knows_trick(view: View, actor: str | None) -> bool:
     own = sheet(view, actor).knows_shell_trick if actor else None
     return shells.settings(view).knows_trick if own is None else own
-
-
-@shells.on(ShellsPlayed)
-def _played(score: stakes.Score, game: ShellsPlayed) -> stakes.Score:
-    return score.after(game.won)
-
-
-stakes.measure(shells, games="games played", won="games that the player won")
 
 
 @shells.tells(ShellsPlayed)

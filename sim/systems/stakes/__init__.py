@@ -1,7 +1,6 @@
 """What the games of chance share. It is no system: it has no table, state or events."""
 
-from forklore.sim.systems.stakes.guessing import MAX_PLACES, Score, guess_dice
-from forklore.sim.systems.stakes.tallies import measure
+from forklore.sim.systems.stakes.guessing import MAX_PLACES, Score, guess_dice, keep_score
 from forklore.sim.systems.stakes.wagers import (
     UNNAMED,
     Amount,
@@ -28,7 +27,7 @@ __all__ = [
     "called",
     "cannot_cover",
     "guess_dice",
-    "measure",
+    "keep_score",
     "pay",
     "require_players",
     "settle",

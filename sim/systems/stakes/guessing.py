@@ -1,6 +1,9 @@
 """Dice and a score for finding one prize among several hiding places: shells, or doors."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from forklore.sim.engine.kit import Event, System
+from forklore.sim.systems.tallies import measure
 
 MAX_PLACES = 10_000
 
@@ -17,9 +20,6 @@ class Score(NamedTuple):
     games: int = 0
     won: int = 0
 
-    def after(self, won: bool) -> "Score":
-        return Score(self.games + 1, self.won + won)
-
 
 _PUBLISHED = {
     3: GuessDice("d6", "d12", 5),
@@ -34,3 +34,13 @@ def guess_dice(places: int, informed: bool) -> tuple[str, int]:
         return published.informed if informed else published.blind, published.needs
     # With two places this is the published coin.
     return f"d{places}", 2 if informed else places
+
+
+def keep_score(game: System[Any, Score], played: type[Event]) -> None:
+    """Count a game's `played` events, and those of them that say `won`."""
+
+    @game.on(played)
+    def _count(score: Score, event: Any) -> Score:
+        return Score(score.games + 1, score.won + event.won)
+
+    measure(game, games="games played", won="games that the player won")

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
 
-from forklore.sim.dice.syntax import DivisionByZero
 from forklore.sim.engine.kit import Gauge, Rules, Trait, View
+from forklore.sim.systems.tallies import rate
 from forklore.sim.systems.wishstone.cards import KINDS
 from forklore.sim.systems.wishstone.state import Record, Tally, wishstone
 
@@ -42,22 +42,19 @@ def _tally(view: View) -> Tally:
 
 
 def _turns(view: View) -> Fraction:
-    return _rate(_tally(view).turns, _tally(view).games)
+    return _per_game(_tally(view).turns, _tally(view).games)
 
 
 def _share(ending: str, view: View) -> Fraction:
-    return _rate(_tally(view).endings.get(ending, 0), _tally(view).games)
+    return _per_game(_tally(view).endings.get(ending, 0), _tally(view).games)
 
 
 def _win_rate(group: str, view: View) -> Fraction:
-    return _rate(*_tally(view).groups.get(group, Record()))
+    return _per_game(*_tally(view).groups.get(group, Record()))
 
 
-def _rate(count: int, games: int) -> Fraction:
-    """With no game to go by there is no value, and the run is left out of that metric."""
-    if not games:
-        raise DivisionByZero("no such game of the Wishstone has been played")
-    return Fraction(count, games)
+def _per_game(count: int, games: int) -> Fraction:
+    return rate(count, games, "no such game of the Wishstone has been played")
 
 
 @wishstone.shows

@@ -368,6 +368,15 @@ def test_the_story_of_a_fight():
     ]
 
 
+def test_the_story_does_not_set_the_party_against_itself_when_the_foes_are_extras():
+    campaign = table()
+    fight(campaign, side="minions", extras=[{"kind": "rat"}], deadly=True)
+    assert campaign.story()[5:7] == [
+        "Ana and Bo face a fight, with no quarter.",
+        "Rat 1 bursts in (level 1, Vigour 2).",
+    ]
+
+
 @settings(max_examples=12)
 @given(st.integers(0, 2**32), st.sampled_from(["default", "flat1", "flat2", "dice", "raw"]))
 def test_every_fight_ends_or_reports_its_cap_and_can_be_stored_at_each_turn(seed, scheme):

@@ -70,6 +70,15 @@ def test_strides_and_dashes_are_for_moving_only(species, turns):
     )
 
 
+def test_the_story_says_why_a_run_goes_on_after_its_goal_is_reached():
+    table = Table(course(["open"], areas={"a1": {"acts": 3}}))
+    table.do("freerun", actor="ana", course="city")
+    assert table.story()[-2:] == [
+        "Turn 1: Ana reaches the a1, with 3 acts to spend there.",
+        "Ana makes it in 2 turns.",
+    ]
+
+
 @pytest.mark.parametrize(
     ("terrain", "sheet", "result"),
     [

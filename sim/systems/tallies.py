@@ -1,0 +1,43 @@
+"""A system's running totals, as metrics and for `show`."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+from forklore.sim.dice.syntax import DivisionByZero
+from forklore.sim.engine.kit import Gauge, System, View
+
+
+def metrics_of(table: str, tally: Callable[[View], object], **meanings: str) -> list[Gauge]:
+    """A metric, `table.field`, for each named field of a tally."""
+    return [
+        Gauge(f"{table}.{field}", partial(_read, tally, field), meaning, metric=True)
+        for field, meaning in meanings.items()
+    ]
+
+
+def measure(system: System[Any, Any], **meanings: str) -> None:
+    """Make a metric of each named field of a system's state, and show all its fields by name."""
+    gauges = metrics_of(system.name, system.state, **meanings)
+    system.gauges(lambda rules: gauges)
+    system.shows(lambda view: _by_name(system.state(view)))
+
+
+def rate(count: int, out_of: int, lacking: str) -> Fraction:
+    """With nothing to go by there is no value, and the run is left out of that metric."""
+    if not out_of:
+        raise DivisionByZero(lacking)
+    return Fraction(count, out_of)
+
+
+def _by_name(state: Any) -> object:
+    """A state as plain data, with the field names that a stored tuple lacks."""
+    if hasattr(state, "_asdict"):
+        return {field: _by_name(part) for field, part in state._asdict().items()}
+    return list(state) if isinstance(state, tuple) else state
+
+
+def _read(tally: Callable[[View], object], field: str, view: View) -> int:
+    total: int = getattr(tally(view), field)
+    return total
