@@ -2,6 +2,7 @@
 
 from forklore.sim.engine.kit import Refused, Step, View
 from forklore.sim.systems.characters import is_standing, put_out, recover
+from forklore.sim.systems.characters.events import CharacterRecovered
 from forklore.sim.systems.characters.roster import member
 from forklore.sim.systems.heckarpg.cards import CHARACTERS, MAIN
 from forklore.sim.systems.heckarpg.events import Cards, Cause, DealtIn, DeterminationChanged
@@ -58,6 +59,13 @@ def change_determination(step: Step, actor: str, by: int, cause: Cause) -> None:
         put_out(step, actor)
     elif not was.determination and one.status == "out" and one.out_until is None:
         recover(step, actor)
+
+
+@heckarpg.reacts_to(CharacterRecovered)
+def _still_unconscious(step: Step, recovered: CharacterRecovered) -> None:
+    """Whatever else had put them out is over, but only Determination wakes them."""
+    if not hero(step, recovered.actor).determination:
+        put_out(step, recovered.actor)
 
 
 def _cards_to_spare(view: View) -> int:

@@ -134,6 +134,18 @@ def test_determination_is_taken_on_three_and_given_on_four(verb, needed, left):
     assert (determination(table), determination(table, "bo")) == (5, left)
 
 
+def test_nobody_comes_back_into_action_without_determination():
+    table = Table(PAIR, {"heckarpg.determination": 1})
+    table.do("put-out", actor="bo", days=1)
+    tries(table, "take-determination", hand(3), target="bo")
+    table.play_days()
+    assert not table["characters.bo.standing"]
+    table.do("recover", actor="bo")
+    assert not table["characters.bo.standing"]
+    table.do("rest", actor="bo")
+    assert table["characters.bo.standing"]
+
+
 @pytest.mark.parametrize("cure", ["rest", "give-determination"])
 def test_at_zero_they_are_unconscious_until_they_have_some_again(cure):
     table = Table(PAIR, {"heckarpg.determination": 1})
