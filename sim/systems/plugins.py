@@ -45,8 +45,7 @@ def load_rules(path: str | PathLike[str]) -> None:
             f"{path} defines no rule system; it needs a `System(...)` at its top level"
         )
     for system in systems:
-        if system.name in (CLOCK, *fields_of(Outline)):
-            raise ForkloreError(f"{path}: '{system.name}' cannot name a system; choose another")
+        _require_free_name(system, str(path))
     _files[file] = systems
 
 
@@ -67,6 +66,11 @@ def catalogue() -> Catalogue:
     return BUILT_IN.plus(*_installed(), *(s for systems in _files.values() for s in systems))
 
 
+def _require_free_name(system: System[Any, Any], source: str) -> None:
+    if system.name in (CLOCK, *fields_of(Outline)):
+        raise ForkloreError(f"{source}: '{system.name}' cannot name a system; choose another")
+
+
 def _is_built_in(system: System[Any, Any]) -> bool:
     return system.name in BUILT_IN and BUILT_IN[system.name] is system
 
@@ -78,11 +82,13 @@ def _installed() -> list[System[Any, Any]]:
     systems = []
     for point in entry_points(group=ENTRY_POINTS):
         try:
-            systems.append(point.load())
+            system = point.load()
         except Exception as error:
             raise ForkloreError(
                 f"the installed system '{point.name}' failed to load: {error}"
             ) from error
-        if not isinstance(systems[-1], System):
+        if not isinstance(system, System):
             raise ForkloreError(f"the entry point '{point.name}' is not a rule system")
+        _require_free_name(system, f"the entry point '{point.name}'")
+        systems.append(system)
     return systems

@@ -1,10 +1,12 @@
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 from forklore import scenarios, sim
+from forklore.events.errors import ForkloreError
 from forklore.sim.systems import plugins
 
 COIN = """
@@ -94,3 +96,14 @@ def test_an_installed_package_offers_its_system_by_an_entry_point(here, files):
         check=True,
     )
     assert "21/2" in solved.stdout
+
+
+def test_no_system_may_take_the_name_of_a_scenarios_own_key(here, monkeypatch):
+    (here / "days.py").write_text('from forklore.sim import System\ndays = System("days", "")')
+    with pytest.raises(ForkloreError, match="'days' cannot name a system"):
+        sim.load_rules("days.py")
+    point = SimpleNamespace(name="almanac", load=lambda: sim.System("days", ""))
+    monkeypatch.setattr("importlib.metadata.entry_points", lambda group: [point])
+    plugins._installed.cache_clear()
+    with pytest.raises(ForkloreError, match="'almanac': 'days' cannot name a system"):
+        plugins.catalogue()
