@@ -1,5 +1,6 @@
 """The keys that DGRPG adds to a character's table."""
 
+from functools import cached_property
 from typing import Any, Literal, TypeAlias, get_args
 
 from attrs import frozen
@@ -76,7 +77,7 @@ class Sheet:
             if len(taken := [f"'{one}'" for one in group if one in self.specialities]) > 1:
                 raise ValueError(f"a {self.minion_class} takes only one of {listed(taken)}")
 
-    @property
+    @cached_property
     def scores(self) -> dict[Attribute, int]:
         """The attributes that the table gives."""
         return {name: score for name in ATTRIBUTES if (score := getattr(self, name))}

@@ -1,6 +1,7 @@
 """The Wishstone's two decks, and what it takes to meet a challenge."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import NamedTuple, get_args
 
 from forklore.sim.engine.kit import Deck
@@ -19,10 +20,15 @@ class Role(NamedTuple):
     """What a character card gives. A Joker has its own suits, and another's ability."""
 
     ability: str
-    suits: tuple[str, ...]
+    suits: frozenset[str]
 
     def matches(self, card: str) -> bool:
-        return any(suit in self.suits for suit in CARDS[card].suits)
+        return not self.suits.isdisjoint(CARDS[card].suits)
+
+
+@cache
+def role_of(face_up: tuple[str, ...]) -> Role:
+    return Role(rank(face_up[-1]), frozenset(CARDS[face_up[0]].suits))
 
 
 def rank(card: str) -> str:

@@ -27,11 +27,11 @@ def draw_from(
     step: Step, actor: str, count: int, deck: Deck, pile: Sequence[str], purpose: str
 ) -> Cards:
     """So many cards of a pile, or all that it has. They stay there until an event moves them."""
-    left = list(pile)
+    left = dict.fromkeys(pile)
     drawn: list[str] = []
     while left and len(drawn) < count:
         drawn.append(step.draw(deck, left, f"wishstone.{purpose}", actor))
-        left.remove(drawn[-1])
+        del left[drawn[-1]]
     return tuple(drawn)
 
 

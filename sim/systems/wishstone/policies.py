@@ -73,11 +73,10 @@ def _toward_the_challenge(sight: Sight, options: Options) -> str:
         return BLIND
 
     def first(cards: Sequence[str], result: bool | None) -> str | None:
+        """The first that would meet the challenge (True), or let it go on (None)."""
         role = sight.me.role
-        return next(
-            (card for card in cards if verdict(rule, role, challenge, [*played, card]) is result),
-            None,
-        )
+        fits = (card for card in cards if verdict(rule, role, challenge, [*played, card]) is result)
+        return next(fits, None)
 
     spare = [card for card in spare if card != DARKNESS]
     return (

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from forklore.sim.engine.kit import FrozenMap
-from forklore.sim.systems.wishstone.cards import Role
+from forklore.sim.systems.wishstone.cards import Role, role_of
 from forklore.sim.systems.wishstone.events import Cards
 from forklore.sim.systems.wishstone.settings import Habits, Wishstone
-from forklore.sim.systems.wishstone.state import Game, Player, role_of
+from forklore.sim.systems.wishstone.state import Game, Player
 
 
 class Rival(NamedTuple):
@@ -32,7 +32,6 @@ class Sight(NamedTuple):
     holder: str | None
     turn: str | None
     table: Cards
-    discards: Cards
 
 
 def sight_of(rule: Wishstone, habits: Habits, game: Game, actor: str) -> Sight:
@@ -45,5 +44,5 @@ def sight_of(rule: Wishstone, habits: Habits, game: Game, actor: str) -> Sight:
             if player.face_up
         }
     )
-    public = game.holder, game.turn, game.table, game.discards
-    return Sight(rule, habits, actor, game.players[actor], rivals, *public)
+    me = game.players[actor]
+    return Sight(rule, habits, actor, me, rivals, game.holder, game.turn, game.table)

@@ -4,9 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from forklore.sim.engine.kit import FrozenMap, System
-from forklore.sim.systems.heckadeck import CARDS
 from forklore.sim.systems.wishstone import events
-from forklore.sim.systems.wishstone.cards import CHARACTERS, MAIN, Role, rank
+from forklore.sim.systems.wishstone.cards import CHARACTERS, MAIN, Role, rank, role_of
 from forklore.sim.systems.wishstone.events import Cards
 from forklore.sim.systems.wishstone.settings import Sheet, Wishstone
 
@@ -68,10 +67,6 @@ wishstone = System(
     "wishstone", "A Heckadeck game of challenges, harm and wishes", settings=Wishstone, state=Game
 )
 sheets = wishstone.sheet(Sheet)
-
-
-def role_of(face_up: Cards) -> Role:
-    return Role(rank(face_up[-1]), CARDS[face_up[0]].suits)
 
 
 def _plus(pile: Cards, cards: Iterable[str]) -> Cards:

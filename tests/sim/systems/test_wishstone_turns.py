@@ -7,8 +7,8 @@ from forklore.sim.engine.requests import ChoiceRequest
 from forklore.sim.engine.step import Step
 from forklore.sim.engine.world import World
 from forklore.sim.systems.wishstone import events, wishstone
-from forklore.sim.systems.wishstone.cards import CHARACTERS, MAIN, verdict
-from forklore.sim.systems.wishstone.state import Game, Player, role_of
+from forklore.sim.systems.wishstone.cards import CHARACTERS, MAIN, role_of, verdict
+from forklore.sim.systems.wishstone.state import Game, Player
 from support import only, rules_of
 
 SCENARIO = "[wishstone]\n[characters.ana]\n[characters.bo]\n[characters.cy]"
@@ -352,7 +352,7 @@ def test_the_crone_pays_five_numbers_to_force_a_swap():
 
 def test_a_joker_that_borrows_from_a_king_gains_its_will():
     bo = swapped(seat("jack-clubs", will="joker-red"), joker="king-hearts").bo
-    assert (bo.role, len(bo.will)) == (("king", ("hearts", "diamonds")), 3)
+    assert (bo.role, len(bo.will)) == (("king", {"hearts", "diamonds"}), 3)
 
 
 def test_the_sensible_player_takes_the_omnihedron_and_wins_at_once():
