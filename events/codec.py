@@ -2,18 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from typing import Any, NoReturn, TypeVar, get_args, get_origin
+from functools import cache
+from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
-import cattrs
-import orjson
-from cattrs.cols import (
-    is_namedtuple,
-    namedtuple_dict_structure_factory,
-    namedtuple_dict_unstructure_factory,
-)
-from cattrs.errors import CattrsError
-from cattrs.fns import identity
-from cattrs.strategies import configure_union_passthrough
+import attrs
+import msgspec
 
 from forklore.events.envelope import Draft, Event, Record
 from forklore.events.errors import DamagedLog, ForkloreError
@@ -21,102 +14,82 @@ from forklore.events.values import FrozenMap, freeze
 
 T = TypeVar("T")
 
-MISREAD = (ValueError, TypeError, KeyError, AttributeError, ZeroDivisionError, CattrsError)
+MISREAD = (ValueError, TypeError, KeyError, AttributeError, ZeroDivisionError, RecursionError)
 """What reading data of the wrong shape can raise."""
 
 
-def _exactly(kind: type[T]) -> Callable[[object, object], T]:
-    def read(value: object, _: object) -> T:
-        if type(value) is not kind:
-            raise TypeError(f"expected {kind.__name__}, found {value!r}")
-        return value
-
-    return read
+def _write_own(value: object) -> str:
+    if isinstance(value, Fraction):
+        return str(value)
+    raise TypeError(f"{value!r} has no form in JSON")
 
 
-def _unstorable(value: object) -> NoReturn:
+def _read_own(kind: Any, data: Any) -> Any:
+    if kind is object:
+        return freeze(data)
+    if kind is Fraction and type(data) in (int, str):
+        return Fraction(data)
+    if get_origin(kind) is FrozenMap:
+        return FrozenMap(from_plain(data, _as_dict(kind)))
+    raise TypeError(f"expected {kind}, found {data!r}")
+
+
+@cache
+def _as_dict(kind: Any) -> Any:
+    return dict.__class_getitem__(get_args(kind))
+
+
+_write = msgspec.json.Encoder(enc_hook=_write_own).encode
+
+
+@cache
+def _reader(kind: Any) -> Callable[[str | bytes], Event]:
+    _require_storable(kind, set())
+    return msgspec.json.Decoder(kind, dec_hook=_read_own).decode
+
+
+def _require_storable(kind: Any, seen: set[type]) -> None:
     # Floats differ between platforms and sets between processes; a log must do neither.
-    raise TypeError(f"use whole numbers, fractions and tuples, not {value!r}")
+    if (get_origin(kind) or kind) in (float, set, frozenset):
+        raise TypeError(f"use whole numbers, fractions and tuples, not {kind.__name__}")
+    parts = get_args(kind)
+    if isinstance(kind, type) and kind not in seen:
+        seen.add(kind)
+        parts = tuple(get_type_hints(kind).values())
+    for part in parts:
+        _require_storable(part, seen)
 
 
-def _is_unstorable(kind: Any) -> bool:
-    return kind is float or get_origin(kind) in (set, frozenset)
-
-
-def _is_map(kind: Any) -> bool:
-    return get_origin(kind) is FrozenMap
-
-
-def _is_sequence(kind: Any) -> bool:
-    return get_origin(kind) is tuple and get_args(kind)[-1] is Ellipsis
-
-
-def _is_plain_sequence(kind: Any) -> bool:
-    return _is_sequence(kind) and get_args(kind)[0] in (int, str)
-
-
-def _sequence_reader(kind: Any, converter: cattrs.Converter) -> Callable[[Any, Any], Any]:
-    item = get_args(kind)[0]
-    read_item = converter.get_structure_hook(item)
-
-    def read(data: Any, _: Any) -> tuple[Any, ...]:
-        if type(data) not in (list, tuple):
-            raise TypeError(f"expected a list, found {data!r}")
-        return tuple([read_item(one, item) for one in data]) if data else ()
-
-    return read
-
-
-def _map_reader(kind: Any, converter: cattrs.Converter) -> Callable[[Any, Any], Any]:
-    item = get_args(kind)[1]
-    read = converter.get_structure_hook(item)
-    return lambda data, _: FrozenMap({key: read(value, item) for key, value in data.items()})
-
-
-def _map_writer(kind: Any, converter: cattrs.Converter) -> Callable[[Any], Any]:
-    write = converter.get_unstructure_hook(get_args(kind)[1])
-    return lambda items: {key: write(value) for key, value in items.items()}
-
-
-def _converter() -> cattrs.Converter:
-    converter = cattrs.Converter(forbid_extra_keys=True, detailed_validation=False)
-    for kind in (int, bool, str):
-        converter.register_structure_hook(kind, _exactly(kind))
-    configure_union_passthrough(int | bool | str | None, converter)
-    converter.register_structure_hook(Fraction, lambda text, _: Fraction(_exactly(str)(text, _)))
-    converter.register_unstructure_hook(Fraction, str)
-    converter.register_structure_hook_func(
-        lambda kind: kind is object, lambda data, _: freeze(data)
-    )
-    converter.register_structure_hook_factory(is_namedtuple, namedtuple_dict_structure_factory)
-    converter.register_unstructure_hook_factory(is_namedtuple, namedtuple_dict_unstructure_factory)
-    converter.register_unstructure_hook_func(_is_plain_sequence, identity)
-    converter.register_structure_hook_factory(_is_sequence, _sequence_reader)
-    converter.register_structure_hook_factory(_is_map, _map_reader)
-    converter.register_unstructure_hook_factory(_is_map, _map_writer)
-    converter.register_unstructure_hook_func(_is_unstorable, _unstorable)
-    return converter
-
-
-_CONVERTER = _converter()
-
-
-def to_plain(value: object, kind: Any = None) -> Any:
+def to_plain(value: object) -> Any:
     """A typed value as JSON-ready data."""
-    return _CONVERTER.unstructure(value, kind)
+    return msgspec.to_builtins(value, enc_hook=_write_own, str_keys=True)
+
+
+def labelled(value: Any) -> Any:
+    """Plain data for people to read, in which a named tuple has its names too."""
+    if attrs.has(type(value)):
+        value = attrs.asdict(value, recurse=False)
+    elif fields := getattr(type(value), "__match_args__", None):
+        value = {field: getattr(value, field) for field in fields}
+    if isinstance(value, dict):
+        return {key: labelled(item) for key, item in value.items()}
+    return [*map(labelled, value)] if isinstance(value, tuple) else to_plain(value)
 
 
 def from_plain(data: object, kind: type[T]) -> T:
     """The inverse of `to_plain`. Data of another shape raises one of `MISREAD`."""
-    return _CONVERTER.structure(data, kind)
+    return msgspec.convert(data, kind, dec_hook=_read_own, str_keys=True)
 
 
 def encode(event: Event, step: int, day: int) -> Draft:
+    """An event that would not read back as it is now is refused, since it could never be replayed."""
     try:
-        data = orjson.dumps(_CONVERTER.unstructure(event)).decode()
-    except orjson.JSONEncodeError as error:
+        data = _write(event)
+        if (back := _reader(type(event))(data)) != event:
+            raise ValueError(f"{event} would be read back as {back}")
+    except MISREAD as error:
         raise ForkloreError(f"a {event.event_type} event cannot be stored: {error}") from None
-    return Draft(step, day, event.event_type, event.event_version, data)
+    return Draft(step, day, event.event_type, event.event_version, data.decode())
 
 
 class Decoder:
@@ -137,7 +110,7 @@ class Decoder:
     def decode(self, record: Record) -> Event:
         kind = self.kind(record)
         try:
-            return _CONVERTER.structure(orjson.loads(record.data), kind)
+            return _reader(kind)(record.data)
         except MISREAD as error:
             message = f"event {record.seq} is not a valid {record.type}: {error}"
             raise DamagedLog(message, record.seq) from None

@@ -2,15 +2,14 @@
 
 from collections.abc import Callable
 from hashlib import blake2b
-from typing import ClassVar, NamedTuple, TypeVar, dataclass_transform
+from typing import ClassVar, NamedTuple, TypeVar
 
-import attrs
+from forklore.events.values import Frozen
 
 
-class Event:
+class Event(Frozen):
     """Something that happened. Subclass it, under the `@event` decorator."""
 
-    __slots__ = ()
     event_type: ClassVar[str]
     event_version: ClassVar[int]
 
@@ -18,14 +17,13 @@ class Event:
 E = TypeVar("E", bound=Event)
 
 
-@dataclass_transform(frozen_default=True, field_specifiers=(attrs.field,))
 def event(name: str, version: int = 1) -> Callable[[type[E]], type[E]]:
-    """Make a class a frozen event. Its past-tense `name` is stored, and so can never change."""
+    """Give an event its past-tense `name`, which is stored, and so can never change."""
 
     def define(cls: type[E]) -> type[E]:
         cls.event_type = name
         cls.event_version = version
-        return attrs.frozen(cls, weakref_slot=False)
+        return cls
 
     return define
 

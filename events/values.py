@@ -1,10 +1,26 @@
 """Immutable containers for events and worlds."""
 
 from collections.abc import Mapping
-from typing import Any, NoReturn, Self, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeVar, dataclass_transform
+
+from msgspec import Struct
+from msgspec.structs import asdict as asdict
+
+if TYPE_CHECKING:
+    from dataclasses import replace as replace  # whose fields mypy knows how to check
+else:
+    from msgspec.structs import replace as replace
 
 K = TypeVar("K")
 V = TypeVar("V")
+
+
+@dataclass_transform(frozen_default=True)
+class Frozen(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
+    """Named fields that cannot be changed. `replace(it, field=value)` gives a changed copy.
+
+    A run makes thousands, and they cost a tenth of what an attrs class or a named tuple does.
+    """
 
 
 class FrozenMap(dict[K, V]):

@@ -4,7 +4,7 @@ from collections import defaultdict
 from fractions import Fraction
 from typing import NamedTuple
 
-from forklore.events.values import FrozenMap
+from forklore.events.values import FrozenMap, replace
 from forklore.sim.engine.world import World
 from forklore.sim.systems.missions import missions
 from forklore.sim.systems.missions.rules import mission
@@ -50,7 +50,7 @@ def _one_period(rules, track):
     for reached, chance in exactly(world, _play_period).items():
         terms["rolls"] += chance * reached.rolls
         terms["periods"] += chance * reached.periods
-        terms[reached.winner or reached._replace(rolls=0, periods=0)] += chance
+        terms[reached.winner or replace(reached, rolls=0, periods=0)] += chance
     return terms
 
 

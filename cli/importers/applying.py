@@ -26,7 +26,7 @@ def apply(
         is_ledger = reading.kind == "ledger"
         step = table.game.step
         # Rolls are only a record. Their days must not make plans move or the campaign end.
-        keeps_days = is_ledger or not (step.rules.due or has_horizon(step))
+        keeps_days = is_ledger or not (step.rules.agenda.due or has_horizon(step))
         for row in reading.rows if is_ledger else _by_day(reading.rows):
             if row.key in known:
                 reading.skip(row.line, "imported before")

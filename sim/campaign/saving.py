@@ -17,14 +17,13 @@ def save_state(first: Rules, world: World, progress: Progress) -> str:
     """Of the settings, it keeps only the tables that have changed since `first`."""
     rules = world.rules
     changed = () if rules is first else rules.data.items()
-    kinds = {system.name: system.state_type for system in rules.systems}
     state = {
         "versions": rules.versions,
         "tables": {key: table for key, table in changed if first.data.get(key) != table},
-        "slices": {name: to_plain(state, kinds[name]) for name, state in world.slices.items()},
-        "progress": to_plain(progress),
+        "slices": world.slices,
+        "progress": progress,
     }
-    return orjson.dumps(state, default=list).decode()
+    return orjson.dumps(to_plain(state)).decode()
 
 
 def load_state(first: Rules, text: str) -> tuple[World, Progress]:

@@ -30,7 +30,6 @@ from forklore.sim.engine.requests import (
     RollRequest,
 )
 from forklore.sim.engine.scenario import Scenario
-from forklore.sim.engine.schedule import left_today
 from forklore.sim.engine.settings import Refused
 from forklore.sim.engine.typed import parse_value
 from forklore.sim.engine.world import View
@@ -74,9 +73,7 @@ class Session:
     def set_up(self) -> None:
         """Sheets are rolled up and hands dealt before anyone's first action."""
         step = self.game.step
-        while step.day == 1 and any(step.rules.setup) and not self.game.ended:
-            if next(left_today(step))[0] not in step.rules.setup:
-                return
+        while step.rules.agenda.is_setting_up(step.clock) and not self.game.ended:
             self.recorder.add(self.game.advance(), self.game)
 
     def typed(self, action: str, texts: Mapping[str, str]) -> dict[str, object]:

@@ -36,6 +36,7 @@ class Dice:
             if isinstance(node, Number) and isinstance(node.value, Fraction):
                 raise DiceError(f"{quoted(text)}: a roll has whole numbers only")
         self.plain = _plain(self.tree)
+        self.one_die = self.plain[1:] if self.plain and self.plain.size == 1 else None
         self._odds: dict[tuple[Reading, ...], dict[tuple[int, ...], Fraction]] = {}
 
     def roll(self, throw: Throw) -> Roll:

@@ -44,8 +44,11 @@ class Cast(Protocol):
     def known(self, rules: "Rules") -> Collection[str]:
         """Every name that can stand for characters: one's own, a kind's or a side's."""
 
-    def members(self, view: "View", group: str) -> Sequence[str]:
+    def members(self, view: "View", group: str) -> list[str]:
         """Everyone whom a name stands for, able or not. Newcomers go last."""
+
+    def able(self, view: "View", group: str) -> list[str]:
+        """Those of them who can act."""
 
     def unable(self, view: "View", actor: str) -> str | None:
         """Why this character cannot act, if they cannot."""

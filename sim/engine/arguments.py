@@ -22,12 +22,13 @@ class Arguments:
         self._action = action
         self._place = place
         self._fixed: dict[str, Any] = {}
-        self._varying: dict[str, Callable[[Step], Any]] = {}
+        self._roles: list[tuple[str, str, bool]] = []
+        self._numbers: list[tuple[str, Callable[[Step], Any]]] = []
         if action.takes_any:
             self._fixed = {key: value for key, value in data.items() if key != "action"}
         for name, field in action.parameters.items():
             if name in ROLES:
-                self._varying[name] = self._at_hand(name, field.default is REQUIRED)
+                self._roles.append((name, name, field.default is REQUIRED))
             elif name in data:
                 self._read(name, field, data[name], reader)
             elif field.default is REQUIRED:
@@ -35,42 +36,38 @@ class Arguments:
 
     def values(self, step: "Step") -> dict[str, Any]:
         values = self._fixed.copy()
-        for name, value in self._varying.items():
-            values[name] = value(step)
+        for name, role, required in self._roles:
+            values[name] = who = step.scope.get(role)
+            if who is None and required:
+                raise ForkloreError(
+                    f"{self._place}: the action '{self._action.name}' needs '{role}'"
+                )
+        for name, work_out in self._numbers:
+            values[name] = work_out(step)
         return values
 
     def _read(self, name: str, field: Field, data: Any, reader: Reader) -> None:
         place = join(self._place, name)
         kind, marks = unwrap(field.kind)
         if (CHARACTER in marks or GROUP in marks) and data in ROLES:
-            self._varying[name] = self._at_hand(data, required=True)
+            self._roles.append((name, data, True))
         elif kind in (int, Fraction) and isinstance(data, str) and not data.endswith("%"):
             formula = reader.read(Formula if kind is int else Ratio, data, place)
             if formula is not BAD:
-                self._varying[name] = self._worked_out(name, field, formula, whole=kind is int)
+                self._numbers.append((name, self._worked_out(name, field, formula, kind is int)))
         else:
             self._fixed[name] = reader.read(field.kind, data, place)
-
-    def _at_hand(self, role: str, required: bool) -> Callable[["Step"], Any]:
-        def value(step: "Step") -> Any:
-            who = step.scope.get(role)
-            if who is None and required:
-                raise ForkloreError(
-                    f"{self._place}: the action '{self._action.name}' needs '{role}'"
-                )
-            return who
-
-        return value
 
     def _worked_out(
         self, name: str, field: Field, formula: Formula, whole: bool
     ) -> Callable[["Step"], Any]:
-        purpose = f"{self._action.name}.{name}"
+        purpose, about = f"{self._action.name}.{name}", field.about
+        is_bounded = about.min is not None or about.max is not None
 
         def value(step: "Step") -> Any:
             number = step.value(formula, purpose)
             number = round_half_up(number) if whole else Fraction(number)
-            if cause := out_of_range(number, field.about):
+            if is_bounded and (cause := out_of_range(number, about)):
                 raise Refused(f"{name} {cause}")
             return number
 

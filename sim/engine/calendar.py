@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from forklore.events.values import replace
 from forklore.sim.engine.answers import ANSWERS
 from forklore.sim.engine.clock import (
     ActionRequested,
@@ -32,46 +33,44 @@ calendar.stages |= STAGES
 
 @calendar.on(CampaignStarted)
 def _started(clock: Clock, event: CampaignStarted) -> Clock:
-    return clock._replace(open_ended=event.open_ended)
+    return replace(clock, open_ended=event.open_ended)
 
 
 @calendar.on(SettingsChanged)
 def _reopened(clock: Clock, event: SettingsChanged) -> Clock:
-    return clock._replace(ended=None)
+    return replace(clock, ended=None)
 
 
 @calendar.on(ActionRequested)
 def _begun(clock: Clock, event: ActionRequested) -> Clock:
-    return clock._replace(begun=True)
+    return replace(clock, begun=True)
 
 
 @calendar.on(ScheduleAdvanced)
 def _advanced(clock: Clock, to: ScheduleAdvanced) -> Clock:
-    return Clock(
-        clock.day,
-        to.script,
-        to.entry,
-        to.member,
-        to.under_way,
-        True,
-        clock.capped,
-        clock.open_ended,
+    return replace(
+        clock,
+        script=to.script,
+        entry=to.entry,
+        member=to.member,
+        under_way=to.under_way,
+        begun=True,
     )
 
 
 @calendar.on(CapReached)
 def _capped(clock: Clock, event: CapReached) -> Clock:
-    return clock._replace(capped=True)
+    return replace(clock, capped=True)
 
 
 @calendar.on(DayReset)
 def _next_day(clock: Clock, event: DayReset) -> Clock:
-    return Clock(event.day + 1, None, 0, 0, (), False, clock.capped, clock.open_ended)
+    return Clock(event.day + 1, capped=clock.capped, open_ended=clock.open_ended)
 
 
 @calendar.on(CampaignEnded)
 def _ended(clock: Clock, event: CampaignEnded) -> Clock:
-    return clock._replace(ended=event.reason)
+    return replace(clock, ended=event.reason)
 
 
 @calendar.gauges

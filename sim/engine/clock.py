@@ -1,18 +1,15 @@
 """Where a campaign stands, and the engine's own events, which move it on."""
 
-from typing import Literal, NamedTuple, TypeAlias
-
-from attrs import frozen
+from typing import Literal, TypeAlias
 
 from forklore.events.envelope import Event, event
-from forklore.events.values import FrozenMap
+from forklore.events.values import Frozen, FrozenMap
 
 Scalar: TypeAlias = int | bool | str | None
 Ending: TypeAlias = Literal["until", "days", "max_days"]
 
 
-@frozen
-class Frame:
+class Frame(Frozen):
     """A part of an action that is still to be played. One that `waits` is told an outcome."""
 
     stage: str
@@ -21,7 +18,7 @@ class Frame:
     waits: bool
 
 
-class Clock(NamedTuple):
+class Clock(Frozen):
     """`script`, `entry` and `member` point at what the day does next, after `under_way`."""
 
     day: int = 1

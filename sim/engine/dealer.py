@@ -37,29 +37,31 @@ class Dealer:
 
     def reseed(self, seed: int) -> None:
         self.seed = seed
-        self._key = luck.seed_key(seed)
-        self._streams: dict[Asker, int] = {}
+        self._streams = _Streams(seed)
 
-    def count(self, day: int, asker: Asker) -> int:
-        """Note a request, and say how many came before it."""
+    def luck(self, key: Key) -> int:
+        return int(luck.request_key(self._streams[key.actor, key.purpose], key.day, key.earlier))
+
+    def answer(self, step: "Step", request: Request) -> Any:
+        day, asker = step.day, (request.actor, request.purpose)
         if day != self.day:
             self.day, self.counts = day, {}
         earlier = self.counts.get(asker, 0)
         self.counts[asker] = earlier + 1
-        return earlier
+        answered = self.outside and self.outside(Key(day, *asker, earlier), request)
+        event, seen = answered or request.by_luck(
+            luck.request_key(self._streams[asker], day, earlier)
+        )
+        step.events.append(event)
+        return seen
 
-    def luck(self, key: Key) -> int:
-        stream = luck.stream(self._key, key.actor, key.purpose)
-        return int(luck.request_key(stream, key.day, key.earlier))
 
-    def answer(self, step: "Step", request: Request) -> Any:
-        day, asker = step.day, (request.actor, request.purpose)
-        earlier = self.count(day, asker)
-        answered = self.outside(Key(day, *asker, earlier), request) if self.outside else None
-        if answered is None:
-            stream = self._streams.get(asker)
-            if stream is None:
-                stream = self._streams[asker] = luck.stream(self._key, *asker)
-            answered = request.by_luck(luck.request_key(stream, day, earlier))
-        step.events.append(answered[0])
-        return answered[1]
+class _Streams(dict[Asker, int]):
+    """Each asker's luck under one seed, worked out when first needed."""
+
+    def __init__(self, seed: int) -> None:
+        self._key = luck.seed_key(seed)
+
+    def __missing__(self, asker: Asker) -> int:
+        self[asker] = stream = int(luck.stream(self._key, *asker))
+        return stream

@@ -1,19 +1,21 @@
 """One entry of a schedule: an action, who does it and when, and what follows."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from attrs import frozen
 
 from forklore.events.errors import ForkloreError
+from forklore.sim.dice.syntax import MAX_NESTING
 from forklore.sim.engine.actions import Action, Group, Outcome
 from forklore.sim.engine.arguments import Arguments
+from forklore.sim.engine.casting import Casting
 from forklore.sim.engine.clock import ActionSkipped
-from forklore.sim.engine.formulas import Formula, Reckoning, Scope
+from forklore.sim.engine.formulas import Formula, Reckoning
 from forklore.sim.engine.names import ROLES
 from forklore.sim.engine.reading import BAD, Reader, join, shown
 from forklore.sim.engine.scripts import Script, follow_up
-from forklore.sim.engine.settings import MAX_DAYS, REQUIRED, Refused, setting
+from forklore.sim.engine.settings import MAX_DAYS, MAX_EVENTS_A_DAY, REQUIRED, Refused, setting
 
 if TYPE_CHECKING:
     from forklore.sim.engine.rules import Rules
@@ -45,93 +47,79 @@ class Terms:
             raise ValueError("'prefer_target' chooses within a side, so it needs 'target'")
 
 
+Turn: TypeAlias = tuple[str | None, int, int]
+"""The member of a group whose turn it is, and the entry and the member that come after."""
+
+
 class Entry:
+    """`script` and `index` say where it stands. A person's action stands nowhere."""
+
     def __init__(self, terms: Terms, action: Action, arguments: Arguments, place: str) -> None:
-        self.terms = terms
         self.action = action
         self.place = place
-        self.first = terms.first or terms.every
+        self.stands_at("", 0)
+        self._first, self._every = terms.first or terms.every, terms.every
+        self.is_daily = self._first == self._every == 1
+        self._group = terms.group
+        self._run = action.run
         self._arguments = arguments
-        self._follows = bool(terms.on_success or terms.on_failure)
-        roles = (
-            ("actor", terms.actor, terms.prefer),
-            ("target", terms.target, terms.prefer_target),
+        self._casting = (
+            Casting(terms, action, place) if terms.actor or terms.target or terms.when else None
         )
-        self._roles = [(role, who, prefer) for role, who, prefer in roles if who]
-        # A condition on a role narrows the choice for it. Any other is tested before choosing.
-        mentioned = [role for role, _, _ in self._roles if terms.when and terms.when.mentions(role)]
-        self._narrows = mentioned[-1] if mentioned else None
+        follows = terms.on_success or terms.on_failure
+        self._follows = (terms.on_success.place, terms.on_failure.place) if follows else None
+
+    def stands_at(self, script: str, index: int) -> None:
+        self.script, self.index = script, index
+        self._one_turn = ((None, index + 1, 0),)
+
+    def falls_on(self, day: int) -> bool:
+        return day >= self._first and (day - self._first) % self._every == 0
+
+    def turns(self, step: "Step", first: int) -> Iterable[Turn]:
+        """It is done once, or by each able member of its group, from the `first` on."""
+        return self._one_turn if self._group is None else self._in_turn(step, self._group, first)
 
     def perform(self, step: "Step", member: str | None = None, asked: bool = False) -> Outcome:
         """Do it, if it applies. A refusal is an error only when a person `asked` for it."""
         outer = step.scope
         step.depth += 1
+        step.spent += 1
         try:
-            step.spend(self.place)
+            if step.depth > MAX_NESTING or step.spent > MAX_EVENTS_A_DAY:
+                raise self._runaway(step)
             if member:
                 step.scope = {**outer, "actor": member}
-            if (self._roles or self.terms.when) and not self._cast(step, asked):
+            if self._casting and not self._casting.cast(step, asked):
                 return None
-            outcome = self.action.run(step, **self._arguments.values(step))
+            outcome = self._run(step, **self._arguments.values(step))
         except Refused as refusal:
             if asked:
                 raise
             step.emit(ActionSkipped(self.action.name, step.actor, str(refusal)))
             return None
         else:
-            if not self._follows:
+            if self._follows is None:
                 return outcome
-            places = self.terms.on_success.place, self.terms.on_failure.place
-            return step.then(outcome, follow_up, on_success=places[0], on_failure=places[1])
+            on_success, on_failure = self._follows
+            return step.then(outcome, follow_up, on_success=on_success, on_failure=on_failure)
         finally:
             step.scope = outer
             step.depth -= 1
 
-    def _cast(self, step: "Step", asked: bool) -> bool:
-        """Put the actor and the target in scope. False if the entry does not apply."""
-        if self.terms.when and not self._narrows and not self._holds(step, step.scope):
-            return False
-        outer = step.scope
-        for role, who, prefer in self._roles:
-            options = self._candidates(step, role, who, outer, asked)
-            if role == self._narrows:
-                options = [one for one in options if self._holds(step, {**step.scope, role: one})]
-            if not options:
-                return False
-            if len(options) == 1:
-                step.scope = {**step.scope, role: options[0]}
-                continue
-            scopes = {one: {**step.scope, role: one} for one in options}
-            best = max(options, key=lambda one: prefer.of(step, scopes[one])) if prefer else None
-            chooser = step.actor if role == "target" else None
-            step.scope = scopes[step.choose(f"{self.action.name}.{role}", chooser, options, best)]
-        return True
+    def _in_turn(self, step: "Step", group: str, first: int) -> Iterator[Turn]:
+        cast, passive = step.rules.cast, self.action.passive
+        members = cast.members(step, group)
+        for at in range(first, len(members)):
+            if passive or not cast.unable(step, members[at]):
+                yield members[at], self.index, at + 1
 
-    def _candidates(
-        self, step: "Step", role: str, who: str, outer: Scope, asked: bool
-    ) -> list[str]:
-        if who in ROLES:
-            if outer.get(who) is None:
-                raise ForkloreError(f"{self.place}: there is no {who} here")
-            return [str(outer[who])]
-        cast = step.rules.cast
-        members = list(cast.members(step, who))
-        if (role == "actor" and self.action.passive) or (role == "target" and members == [who]):
-            able = members
-        else:
-            able = [one for one in members if not cast.unable(step, one)]
-            able = [one for one in able if role == "actor" or one != step.actor]
-        if asked and not able:
-            alone = cast.unable(step, who) if members == [who] else None
-            raise Refused(alone or f"nobody from '{who}' is able to be the {role}")
-        return able
-
-    def _holds(self, step: "Step", scope: Scope) -> bool:
-        assert self.terms.when
-        outer, step.scope = step.scope, scope
-        holds = step.value(self.terms.when, f"{self.action.name}.when")
-        step.scope = outer
-        return bool(holds)
+    def _runaway(self, step: "Step") -> ForkloreError:
+        if step.depth > MAX_NESTING:
+            return ForkloreError(
+                f"{self.place}: actions nest deeper than the limit of {MAX_NESTING}"
+            )
+        return ForkloreError(f"{self.place}: a day is limited to {MAX_EVENTS_A_DAY:,} events")
 
 
 def read_entry(

@@ -1,12 +1,13 @@
 """A campaign in play, in memory: a world, and beside it the luck and the count of steps."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 from attrs import frozen
 
 from forklore.events.envelope import Event
 from forklore.events.errors import ForkloreError
+from forklore.events.values import Frozen
 from forklore.sim.dice.syntax import DiceError
 from forklore.sim.engine.changes import settings_change
 from forklore.sim.engine.clock import ActionRequested, CampaignStarted, SeedChanged, SettingsChanged
@@ -14,7 +15,8 @@ from forklore.sim.engine.dealer import Dealer
 from forklore.sim.engine.luck import checked_seed
 from forklore.sim.engine.rules import Rules
 from forklore.sim.engine.schedule import judge_ending, play_request, play_step
-from forklore.sim.engine.step import MAX_EVENTS_A_DAY, Step
+from forklore.sim.engine.settings import MAX_EVENTS_A_DAY
+from forklore.sim.engine.step import Step
 from forklore.sim.engine.world import World
 
 Input: TypeAlias = CampaignStarted | SettingsChanged | SeedChanged | ActionRequested
@@ -44,7 +46,7 @@ class Progress:
     events: int = 0
 
 
-class Played(NamedTuple):
+class Played(Frozen):
     """One whole step, and the day on which it began."""
 
     number: int

@@ -2,7 +2,7 @@
 
 from forklore.events.envelope import Event, event
 from forklore.events.errors import ForkloreError, suggest
-from forklore.events.values import FrozenMap
+from forklore.events.values import Frozen, FrozenMap, asdict, replace
 from forklore.sim.dice.dice import dice
 from forklore.sim.engine.actions import Action, Actor, Group, Outcome
 from forklore.sim.engine.clock import DayReset
@@ -37,6 +37,7 @@ __all__ = [
     "Event",
     "ForkloreError",
     "Formula",
+    "Frozen",
     "FrozenMap",
     "Gauge",
     "Group",
@@ -55,11 +56,13 @@ __all__ = [
     "System",
     "Trait",
     "View",
+    "asdict",
     "counted",
     "dice",
     "event",
     "keep_outcome",
     "listed",
+    "replace",
     "round_half_up",
     "setting",
     "suggest",

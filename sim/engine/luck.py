@@ -69,7 +69,9 @@ def request_key(stream: Any, day: int, count: int) -> Any:
 
 def below(key: Any, sides: int, die: int = 0, attempt: int = 0) -> Any:
     """0 to `sides` - 1. It is scaled, so that high luck stays high when a die changes size."""
-    return (mix(key + ((die * _DIE + attempt * _ATTEMPT) & _MASK)) >> 20) * sides >> 44
+    if die or attempt:
+        key = key + ((die * _DIE + attempt * _ATTEMPT) & _MASK)
+    return (mix(key) >> 20) * sides >> 44
 
 
 def thrower(key: int) -> Callable[[int, int, range], int]:

@@ -6,14 +6,11 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
-from itertools import count
 from math import comb, lcm
-from typing import Any, NamedTuple, Protocol, TypeAlias
-
-from attrs import define
+from typing import Any, Protocol, TypeAlias
 
 from forklore.events.errors import ForkloreError, suggest
-from forklore.events.values import FrozenMap
+from forklore.events.values import Frozen, FrozenMap
 from forklore.sim.dice.dice import Dice, Reading, read
 from forklore.sim.dice.rolling import Roll
 from forklore.sim.dice.syntax import DiceError
@@ -35,14 +32,19 @@ Answered: TypeAlias = tuple[Answer, Any]
 
 Weights: TypeAlias = tuple[tuple[str, int | Fraction], ...]
 
+TOTAL = ("total",)
+
 
 class ImpossibleAnswer(ForkloreError):
     """An answer that the dice, the pile or the options cannot give."""
 
 
 class Request(Protocol):
-    actor: str | None
-    purpose: str
+    @property
+    def actor(self) -> str | None: ...
+
+    @property
+    def purpose(self) -> str: ...
 
     def by_luck(self, key: int) -> Answered:
         """The answer that this keyed luck, or the policy, gives."""
@@ -61,14 +63,20 @@ def split(text: str) -> list[str]:
     return [part.strip() for part in text.split(",") if part.strip()]
 
 
-@define
-class RollRequest:
+class RollRequest(Frozen):
     actor: str | None
     purpose: str
     dice: Dice
     readings: tuple[Reading, ...]
 
     def by_luck(self, key: int) -> Answered:
+        if self.dice.one_die and self.readings == TOTAL:  # as most rolls are
+            faces, bonus = self.dice.one_die
+            face = faces[luck.below(key, len(faces))]
+            total, text = face + bonus, self.dice.text
+            return DiceRolled(self.actor, self.purpose, "seed", text, total, (face,), (), ()), (
+                total,
+            )
         return self._answer(self.dice.roll(luck.thrower(key)), "seed")
 
     def typed(self, text: str) -> Raw:
@@ -100,10 +108,10 @@ class RollRequest:
         rolled = DiceRolled(
             self.actor, self.purpose, source, self.dice.text, total, faces, dropped, rerolled
         )
-        return rolled, (total,) if self.readings == ("total",) else read(roll, self.readings)
+        return rolled, (total,) if self.readings == TOTAL else read(roll, self.readings)
 
 
-class Lottery(NamedTuple):
+class Lottery(Frozen):
     """Named results, with their odds and their shares of the range of luck."""
 
     odds: FrozenMap[str, Fraction]
@@ -124,8 +132,12 @@ def lottery(weights: Weights) -> Lottery:
     return Lottery(odds, tuple(odds), luck.thresholds(tuple(int(p * scale) for p in odds.values())))
 
 
-@define
-class ChanceRequest:
+@lru_cache(maxsize=4096)
+def even_lottery(results: tuple[str, ...]) -> Lottery:
+    return lottery(tuple(dict.fromkeys(results, 1).items()))
+
+
+class ChanceRequest(Frozen):
     actor: str | None
     purpose: str
     lottery: Lottery
@@ -146,8 +158,7 @@ class ChanceRequest:
         return ChanceTaken(self.actor, self.purpose, source, self.lottery.odds, result), result
 
 
-@define
-class ChoiceRequest:
+class ChoiceRequest(Frozen):
     """`policy` is the option that the actor's policy takes, or its odds of taking each."""
 
     actor: str | None
@@ -158,32 +169,29 @@ class ChoiceRequest:
     def by_luck(self, key: int) -> Answered:
         choice = self.policy if isinstance(self.policy, str) else self.policy.by_luck(key)
         assert choice in self.options, f"the {self.purpose} policy chose {choice!r}, not an option"
-        return self._answer(choice, "policy")
+        return ChoiceMade(self.actor, self.purpose, "policy", self.options, choice), choice
 
     def typed(self, text: str) -> Raw:
         return text.strip()
 
     def given(self, raw: Raw, source: Source) -> Answered:
-        return self._answer(_one_of(raw, self.options, "one of the options"), source)
+        choice = _one_of(raw, self.options, "one of the options")
+        return ChoiceMade(self.actor, self.purpose, source, self.options, choice), choice
 
     def outcomes(self) -> Iterable[tuple[Any, Fraction]]:
         if isinstance(self.policy, str):
             return [(self.policy, Fraction(1))]
         return self.policy.odds.items()
 
-    def _answer(self, choice: str, source: Source) -> Answered:
-        return ChoiceMade(self.actor, self.purpose, source, self.options, choice), choice
 
-
-class Deck(NamedTuple):
+class Deck(Frozen):
     """A whole deck. Every card has a name of its own, even one of an identical pair."""
 
     name: str
     cards: tuple[str, ...]
 
 
-@define
-class DrawRequest:
+class DrawRequest(Frozen):
     actor: str | None
     purpose: str
     deck: Deck
@@ -207,8 +215,7 @@ class DrawRequest:
         return CardDrawn(self.actor, self.purpose, source, self.deck.name, card), card
 
 
-@define
-class DealRequest:
+class DealRequest(Frozen):
     """Several cards at once. The rule sees how many there are of each kind, not which."""
 
     actor: str | None
@@ -242,10 +249,10 @@ class DealRequest:
 
 def _hit(key: int, index: int, deck: Deck, pile: Collection[str]) -> str:
     # Picking from the whole deck means that one changed card disturbs few later draws.
-    picks: Iterator[str] = (
-        deck.cards[luck.below(key, len(deck.cards), index, attempt)] for attempt in count()
-    )
-    return next(card for card in picks if card in pile)
+    attempt, card = 0, ""
+    while (card := deck.cards[luck.below(key, len(deck.cards), index, attempt)]) not in pile:
+        attempt += 1
+    return card
 
 
 def _hands(stock: list[tuple[str, int]], size: int) -> Iterator[tuple[tuple[str, ...], int]]:

@@ -13,6 +13,7 @@ from forklore.events.errors import ForkloreError, suggest
 from forklore.events.values import FrozenMap, freeze
 from forklore.sim.dice.syntax import MAX_NESTING
 from forklore.sim.engine.actions import Action, Cast, Outcome
+from forklore.sim.engine.agenda import Agenda
 from forklore.sim.engine.calendar import calendar
 from forklore.sim.engine.catalogue import Catalogue
 from forklore.sim.engine.entries import Entry, read_entry
@@ -48,12 +49,11 @@ class Rules:
         self.actions: dict[str, list[tuple[str, Action]]] = defaultdict(list)
         self._gather_names(reader)
         self.metrics = Metrics(self, reader)
-        self.setup = [*self._scripts_of("setup", reader), self.outline.setup]
-        self.due = self._scripts_of("due", reader)
-        self.every_day = [self.outline.schedule, *self._scripts_of("routine", reader), *self.due]
-        self.first_day = self.setup + self.every_day
-        for script in self.first_day:
-            script.given = frozenset()
+        self.agenda = Agenda(
+            setup=[*self._scripts_of("setup", reader), self.outline.setup],
+            daily=[self.outline.schedule, *self._scripts_of("routine", reader)],
+            due=self._scripts_of("due", reader),
+        )
         reader.finish(self)
         reader.problems += (
             problem for system in self.systems for problem in system.checks.run(self)
@@ -161,4 +161,5 @@ class Rules:
                 self.projections[kind].append((system.name, evolve))
             for kind, react in system.reactions:
                 self.reactions.setdefault(kind, []).append(react)
+        self.resets = [system.at_reset.run for system in self.systems if system.at_reset.is_set]
         self.stage_names = {stage: name for name, stage in self.stages.items()}

@@ -1,6 +1,6 @@
 """Playing the next step: a turn of what is under way, the next entry, or the daily reset."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from forklore.sim.engine.actions import Outcome, Paused
@@ -13,7 +13,6 @@ from forklore.sim.engine.clock import (
     ScheduleAdvanced,
 )
 from forklore.sim.engine.reading import Reader
-from forklore.sim.engine.scripts import Script
 from forklore.sim.engine.settings import InvalidScenario, Refused
 from forklore.sim.engine.step import Step
 from forklore.sim.engine.world import View
@@ -51,8 +50,8 @@ def play_request(step: Step, request: ActionRequested) -> None:
 
 
 def end_day(step: Step) -> None:
-    for system in step.rules.systems:
-        system.at_reset.run(step)
+    for reset in step.rules.resets:
+        reset(step)
     step.emit(DayReset(step.day))
 
 
@@ -71,31 +70,24 @@ def ending(view: View) -> Ending | None:
     return "max_days" if clock.day > outline.max_days else None
 
 
-def left_today(view: View) -> Iterator[tuple[Script, int, int]]:
-    """The scripts that today has yet to play, each with the entry and the member to start at."""
-    clock, rules = view.clock, view.rules
-    reached = clock.script is None
-    for script in rules.first_day if clock.day == 1 else rules.every_day:
-        if reached:
-            yield script, 0, 0
-        elif script.place == clock.script:
-            reached = True
-            yield script, clock.entry, clock.member
-
-
 def _play_entry(step: Step) -> bool:
     """Play the day's next entry that does anything. False if none is left."""
-    for script, entry, member in left_today(step):
-        for turn, who, next_entry, next_member in script.turns(step, entry, member):
-            outcome = turn.perform(step, who)
-            if step.events or isinstance(outcome, Paused):
-                step.emit(ScheduleAdvanced(script.place, next_entry, next_member, _frames(outcome)))
+    agenda, clock = step.rules.agenda, step.clock
+    entries = agenda.left(clock)
+    # At a table, setting up must not run on into the schedule.
+    sets_up = clock.open_ended and agenda.is_setting_up(clock)
+    if sets_up:
+        entries = [e for e in entries if any(e.script == script.place for script in agenda.setup)]
+    for entry in entries:
+        goes_on = clock.member and (entry.script, entry.index) == (clock.script, clock.entry)
+        for who, next_entry, next_member in entry.turns(step, clock.member if goes_on else 0):
+            outcome = entry.perform(step, who)
+            if step.events or type(outcome) is Paused:
+                step.emit(ScheduleAdvanced(entry.script, next_entry, next_member, _frames(outcome)))
                 return True
-        if script is step.rules.outline.setup and step.clock.open_ended and any(step.rules.setup):
-            # At a table, setting up must not run on into the schedule.
-            step.emit(ScheduleAdvanced("schedule", 0, 0, ()))
-            return True
-    return False
+    if sets_up:
+        step.emit(ScheduleAdvanced(step.rules.outline.schedule.place, 0, 0, ()))
+    return sets_up
 
 
 def _take_turn(step: Step) -> None:

@@ -1,6 +1,6 @@
 """A list of entries, played in order. It can pause in a long action and go on in a later step."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Self
 
 from forklore.sim.engine.actions import Outcome, Paused
@@ -39,28 +39,11 @@ class Script(Custom):
             reader.later(lambda rules: script._bind(rules, reader))
         return script
 
-    def turns(
-        self, step: "Step", start: int, member: int
-    ) -> Iterator[tuple["Entry", str | None, int, int]]:
-        """What falls on today: each entry and group member, and the position after them."""
-        day, cast = step.day, step.rules.cast
-        for index in range(start, len(self.entries)):
-            entry = self.entries[index]
-            if day < entry.first or (day - entry.first) % entry.terms.every:
-                pass
-            elif entry.terms.group is None:
-                yield entry, None, index + 1, 0
-            else:
-                members = cast.members(step, entry.terms.group)
-                for at in range(member, len(members)):
-                    if entry.action.passive or not cast.unable(step, members[at]):
-                        yield entry, members[at], index, at + 1
-            member = 0
-
     def _bind(self, rules: "Rules", reader: Reader) -> None:
         rules.scripts[self.place] = self
         for at, data in enumerate(self.data, 1):
             if entry := rules.read_entry(data, join(self.place, at), reader, self.given):
+                entry.stands_at(self.place, at - 1)
                 self.entries.append(entry)
                 if entry.action.for_people:
                     cause = (
@@ -80,19 +63,22 @@ def play_script(
     last: bool | None = None,
 ) -> Outcome:
     """The outcome is whether `need` entries succeeded, or else that of the last to have one."""
+    if success is not None:
+        passed, last = passed + (success and need is not None), success
     found = step.rules.scripts.get(script)
-    turns = found.turns(step, entry, member) if found else iter(())
-    while True:
-        if success is not None:
-            passed, last = passed + (success and need is not None), success
-        turn = next(turns, None)
-        if turn is None:
-            return last if need is None else passed >= need
-        outcome = turn[0].perform(step, turn[1])
-        if isinstance(outcome, Paused):
-            where: Scope = {"script": script, "entry": turn[2], "member": turn[3]}
-            return step.then(outcome, play_script, need=need, passed=passed, last=last, **where)
-        success = outcome
+    for one in found.entries[entry:] if found is not None else ():
+        if one.is_daily or one.falls_on(step.day):
+            for who, next_entry, next_member in one.turns(step, member):
+                outcome = one.perform(step, who)
+                if isinstance(outcome, Paused):
+                    where: Scope = {"script": script, "entry": next_entry, "member": next_member}
+                    return step.then(
+                        outcome, play_script, need=need, passed=passed, last=last, **where
+                    )
+                if outcome is not None:
+                    passed, last = passed + (outcome and need is not None), outcome
+        member = 0
+    return last if need is None else passed >= need
 
 
 def follow_up(step: "Step", success: bool | None, on_success: str, on_failure: str) -> Outcome:

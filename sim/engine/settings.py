@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from fractions import Fraction
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import attrs
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 REQUIRED: Any = attrs.NOTHING
 MAX_DAYS = 1_000_000
+MAX_EVENTS_A_DAY = 1_000_000
 
 
 class About(NamedTuple):
@@ -79,10 +81,13 @@ class Refused(ForkloreError):
     """
 
 
+@lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """How an expression spells a name: letter case is free, and a hyphen would be a minus."""
     return name.casefold().replace("-", "_")
 
 
 def round_half_up(number: int | Fraction) -> int:
+    if type(number) is int:
+        return number
     return (2 * number.numerator + number.denominator) // (2 * number.denominator)

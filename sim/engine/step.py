@@ -13,21 +13,21 @@ from forklore.sim.engine.actions import Outcome, Paused
 from forklore.sim.engine.clock import CapReached, Frame, Scalar
 from forklore.sim.engine.formulas import Formula, Scope
 from forklore.sim.engine.requests import (
+    TOTAL,
     ChanceRequest,
     ChoiceRequest,
     DealRequest,
     Deck,
     DrawRequest,
+    Lottery,
     Request,
     RollRequest,
+    even_lottery,
     lottery,
 )
 from forklore.sim.engine.scripts import Script, play_script
 from forklore.sim.engine.world import Projection, View
 
-MAX_EVENTS_A_DAY = 1_000_000
-
-_TOTAL = ("total",)
 _YES_OR_NO = ("yes", "no")
 
 
@@ -64,8 +64,9 @@ class Step(Projection):
         """Record that something happened. The world changes at once, and other systems react."""
         self.events.append(event)
         self.apply(event)
-        for react in self.rules.reactions.get(type(event), ()):
-            react(self, event)
+        if type(event) in self.rules.reactions:
+            for react in self.rules.reactions[type(event)]:
+                react(self, event)
 
     def ask(self, request: Request) -> Any:
         """Put a request of any kind. Rules use the plainer methods below."""
@@ -73,7 +74,7 @@ class Step(Projection):
 
     def roll(self, expression: str | Formula, purpose: str, actor: str | None = None) -> int:
         """Roll dice, and see their total."""
-        return self.read(expression, purpose, actor, _TOTAL)[0]
+        return self.read(expression, purpose, actor, TOTAL)[0]
 
     def read(
         self,
@@ -152,11 +153,13 @@ class Step(Projection):
         assert options, f"there is nothing to choose from for {purpose}"
         if len(options) == 1:
             return options[0]
-        weights = dict.fromkeys(options, 1) if policy is None else policy
-        habit = weights if isinstance(weights, str) else lottery(tuple(weights.items()))
-        choice: str = self._answers.answer(
-            self, ChoiceRequest(actor, purpose, tuple(options), habit)
-        )
+        options = tuple(options)
+        habit: str | Lottery
+        if policy is None:
+            habit = even_lottery(options)
+        else:
+            habit = policy if isinstance(policy, str) else lottery(tuple(policy.items()))
+        choice: str = self._answers.answer(self, ChoiceRequest(actor, purpose, options, habit))
         return choice
 
     def decide(self, purpose: str, actor: str | None, policy: bool | None = None) -> bool:
@@ -169,11 +172,17 @@ class Step(Projection):
 
         They may hold a long action, so return the outcome or pass it to `then`.
         """
-        outer, self.scope = self.scope, {**self.scope, **at_hand}
+        outer = self.scope
+        if at_hand:
+            self.scope = {**outer, **at_hand}
         outcome: Outcome = None
         for script in scripts:
-            if script.entries:
+            if not script.entries:
+                continue
+            if isinstance(outcome, Paused):
                 outcome = self.then(outcome, play_script, script=script.place, need=need)
+            else:
+                outcome = play_script(self, outcome, script.place, need)
         self.scope = outer
         return outcome
 
@@ -194,14 +203,6 @@ class Step(Projection):
     def cap_reached(self, what: str, cap: int) -> None:
         """Report that a loop was cut short. The run then counts as not finished."""
         self.emit(CapReached(what, cap))
-
-    def spend(self, place: str) -> None:
-        """Count an action, so that entries which call each other cannot run away."""
-        self.spent += 1
-        if self.depth > MAX_NESTING:
-            raise ForkloreError(f"{place}: actions nest deeper than the limit of {MAX_NESTING}")
-        if self.spent > MAX_EVENTS_A_DAY:
-            raise ForkloreError(f"{place}: a day is limited to {MAX_EVENTS_A_DAY:,} events")
 
     def _frame(self, stage: Callable[..., Outcome], arguments: Scope, waits: bool) -> Frame:
         name = self.rules.stage_names[stage]

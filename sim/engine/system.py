@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
 import attrs
 
-from forklore.events.codec import to_plain
+from forklore.events.codec import labelled
 from forklore.events.envelope import Event
 from forklore.sim.engine.actions import Action, Cast, Outcome
 from forklore.sim.engine.names import Gauge, Trait, Value
@@ -36,9 +36,10 @@ class Hook(Generic[H]):
 
     def __init__(self, default: H) -> None:
         self.run = default
+        self.is_set = False
 
     def __call__(self, function: H) -> H:
-        self.run = function
+        self.run, self.is_set = function, True
         return function
 
 
@@ -113,9 +114,7 @@ class System(Generic[S, T]):
         """The numbers that expressions and metrics can read."""
         self.traits: Hook[Callable[[Rules], Iterable[Trait]]] = Hook(lambda rules: ())
         """The numbers that each character has."""
-        self.shows: Hook[Callable[[View], object]] = Hook(
-            lambda view: to_plain(self.state(view), state)
-        )
+        self.shows: Hook[Callable[[View], object]] = Hook(lambda view: labelled(self.state(view)))
         """The slice as plain data, for `show`, `diff` and `why`. Use the gauges' spelling."""
         self.plots: Hook[Callable[[View], Plots]] = Hook(self._metrics_as_plot)
         """What reports chart over time. By default, the system's metrics."""

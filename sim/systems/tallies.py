@@ -1,4 +1,4 @@
-"""A system's running totals, as metrics and for `show`."""
+"""A system's running totals, as metrics."""
 
 from collections.abc import Callable
 from fractions import Fraction
@@ -18,10 +18,9 @@ def metrics_of(table: str, tally: Callable[[View], object], **meanings: str) -> 
 
 
 def measure(system: System[Any, Any], **meanings: str) -> None:
-    """Make a metric of each named field of a system's state, and show all its fields by name."""
+    """Make a metric of each named field of a system's state."""
     gauges = metrics_of(system.name, system.state, **meanings)
     system.gauges(lambda rules: gauges)
-    system.shows(lambda view: _by_name(system.state(view)))
 
 
 def rate(count: int, out_of: int, lacking: str) -> Fraction:
@@ -29,13 +28,6 @@ def rate(count: int, out_of: int, lacking: str) -> Fraction:
     if not out_of:
         raise DivisionByZero(lacking)
     return Fraction(count, out_of)
-
-
-def _by_name(state: Any) -> object:
-    """A state as plain data, with the field names that a stored tuple lacks."""
-    if hasattr(state, "_asdict"):
-        return {field: _by_name(part) for field, part in state._asdict().items()}
-    return list(state) if isinstance(state, tuple) else state
 
 
 def _read(tally: Callable[[View], object], field: str, view: View) -> int:

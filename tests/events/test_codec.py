@@ -1,5 +1,6 @@
 import pickle
 from fractions import Fraction
+from typing import NamedTuple
 
 import attrs
 import pytest
@@ -7,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forklore.events import DamagedLog, Event, ForkloreError, FrozenMap, event
-from forklore.events.codec import Decoder, encode
+from forklore.events.codec import Decoder, encode, labelled
 from forklore.events.envelope import Record
 
 
@@ -70,8 +71,30 @@ def test_floats_cannot_be_stored():
         encode(Floated(0.5), 1, 1)
 
 
+@pytest.mark.parametrize(
+    "slip",
+    [{"number": 0.5}, {"number": True}, {"words": ["a"]}, {"words": {"a"}}, {"text": "\ud800"}],
+)
+def test_what_would_not_come_back_the_same_is_never_stored(slip):
+    with pytest.raises(ForkloreError, match=r"test\.happened event cannot be stored"):
+        encode(Happened(**slip), 1, 1)
+
+
+def test_any_kind_of_state_is_shown_by_its_names():
+    class Hand(NamedTuple):
+        cards: tuple[str, ...]
+
+    @attrs.frozen
+    class Seat:
+        hand: Hand
+        odds: Fraction
+
+    state = FrozenMap(ana=Seat(Hand(("ace",)), Fraction(1, 3)))
+    assert labelled(state) == {"ana": {"hand": {"cards": ["ace"]}, "odds": "1/3"}}
+
+
 def test_events_and_maps_are_immutable():
-    with pytest.raises(attrs.exceptions.FrozenInstanceError):
+    with pytest.raises(AttributeError):
         Happened().number = 1
     counts = FrozenMap(a=1)
     with pytest.raises(TypeError):

@@ -19,7 +19,7 @@ from forklore.sim.engine.kit import (
     Step,
     setting,
 )
-from forklore.sim.engine.step import MAX_EVENTS_A_DAY
+from forklore.sim.engine.settings import MAX_EVENTS_A_DAY
 from forklore.sim.systems.basics.table import NoteMade, Text, basics
 
 _ENDLESS = "a loop needs 'until' or 'times'"

@@ -8,7 +8,7 @@ from forklore.sim.engine.actions import Paused
 from forklore.sim.engine.changes import change_to, settings_change
 from forklore.sim.engine.kit import MAX_DAYS, About, Outcome, Refused, Step
 from forklore.sim.engine.paths import with_changes
-from forklore.sim.engine.schedule import end_day, ending, left_today
+from forklore.sim.engine.schedule import end_day, ending
 from forklore.sim.engine.scripts import play_script
 from forklore.sim.systems.basics.table import basics
 from forklore.sim.systems.characters import CharacterJoined, characters
@@ -25,8 +25,10 @@ def end_days(step: Step, days: Annotated[int, About("how many", 1, MAX_DAYS)] = 
 def _end_days(step: Step, days: int) -> Outcome:
     for left in range(days, 0, -1):
         outcome: Outcome = None
-        for script, entry, member in list(left_today(step)):
-            if script in step.rules.due:
+        agenda, clock = step.rules.agenda, step.clock
+        for script in agenda.due:
+            entry, member = (clock.entry, clock.member) if clock.script == script.place else (0, 0)
+            if not agenda.has_passed(script, clock):
                 outcome = step.then(
                     outcome, play_script, script=script.place, entry=entry, member=member
                 )

@@ -1,17 +1,19 @@
 """Characters' settings and state, and the questions that other systems ask of them."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
 from attrs import frozen
 
 from forklore.sim.engine.kit import (
     ForkloreError,
+    Frozen,
     FrozenMap,
     Problem,
     Rules,
     System,
     View,
+    replace,
     setting,
     suggest,
 )
@@ -42,7 +44,7 @@ class Character:
     stats: dict[str, int] = setting({}, "a stat; one that is not listed is 0", lasting=True)
 
 
-class Member(NamedTuple):
+class Member(Frozen):
     kind: str
     name: str
     side: str
@@ -104,29 +106,29 @@ def _joined(roster: Roster, event: CharacterJoined) -> Roster:
 
 @characters.on(LevelGained)
 def _levelled(roster: Roster, event: LevelGained) -> Roster:
-    return roster.set(event.actor, roster[event.actor]._replace(level=event.level))
+    return roster.set(event.actor, replace(roster[event.actor], level=event.level))
 
 
 @characters.on(CharacterFelled)
 def _felled(roster: Roster, event: CharacterFelled) -> Roster:
     return roster.set(
-        event.actor, roster[event.actor]._replace(status="out", out_until=event.until)
+        event.actor, replace(roster[event.actor], status="out", out_until=event.until)
     )
 
 
 @characters.on(CharacterRecovered)
 def _recovered(roster: Roster, event: CharacterRecovered) -> Roster:
-    return roster.set(event.actor, roster[event.actor]._replace(status="standing", out_until=None))
+    return roster.set(event.actor, replace(roster[event.actor], status="standing", out_until=None))
 
 
 @characters.on(CharacterDied)
 def _died(roster: Roster, event: CharacterDied) -> Roster:
-    return roster.set(event.actor, roster[event.actor]._replace(status="dead", out_until=None))
+    return roster.set(event.actor, replace(roster[event.actor], status="dead", out_until=None))
 
 
 @characters.on(CharacterRetired)
 def _retired(roster: Roster, event: CharacterRetired) -> Roster:
-    return roster.set(event.actor, roster[event.actor]._replace(status="retired", out_until=None))
+    return roster.set(event.actor, replace(roster[event.actor], status="retired", out_until=None))
 
 
 def member(view: View, actor: str) -> Member:
@@ -146,7 +148,14 @@ def members(view: View, group: str) -> list[str]:
 
 
 def standing(view: View, group: str) -> list[str]:
-    return [actor for actor in members(view, group) if is_standing(view, actor)]
+    roster = characters.state(view)
+    if group in roster:
+        return [group] if roster[group].status == "standing" else []
+    return [
+        actor
+        for actor, one in roster.items()
+        if one.status == "standing" and (group == one.side or group == one.kind)
+    ]
 
 
 def is_standing(view: View, actor: str) -> bool:
@@ -184,6 +193,7 @@ class _Known(list[str]):
 
 class _Cast:
     members = staticmethod(members)
+    able = staticmethod(standing)
 
     def starting(self, rules: Rules) -> list[str]:
         return [actor for actor, _ in _founders(rules)]

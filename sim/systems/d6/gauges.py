@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import get_args
 
-from forklore.sim.engine.kit import Gauge, Rules, Trait, View
+from forklore.sim.engine.kit import Gauge, Rules, Trait, View, asdict
 from forklore.sim.systems.d6.rolls import stat_of
 from forklore.sim.systems.d6.settings import Stat
 from forklore.sim.systems.d6.state import d6, health
@@ -49,12 +49,12 @@ def _gauges(rules: Rules) -> Iterator[Gauge]:
 @d6.shows
 def _shown(view: View) -> object:
     state = d6.state(view)
-    under_way = state.conflict._asdict() if state.conflict else None
+    under_way = asdict(state.conflict) if state.conflict else None
     return {
         "grade": state.grade,
         "insight": state.insight,
         "modifiers": {
-            actor: {key: held._asdict() for key, held in hand.items()}
+            actor: {key: asdict(held) for key, held in hand.items()}
             for actor, hand in state.held.items()
         },
         "fight": {"rounds": state.rounds, "result": state.result, "under_way": under_way},

@@ -1,8 +1,6 @@
 """Wounds, modifiers in hand, the latest check and the latest conflict."""
 
-from typing import NamedTuple
-
-from forklore.sim.engine.kit import FrozenMap, System, View
+from forklore.sim.engine.kit import Frozen, FrozenMap, System, View, replace
 from forklore.sim.systems.characters import is_alive
 from forklore.sim.systems.characters.events import CharacterDied, CharacterRecovered
 from forklore.sim.systems.d6 import events
@@ -10,14 +8,14 @@ from forklore.sim.systems.d6.settings import D6, Sheet
 from forklore.sim.systems.fighting import Result, Wounds, with_wound
 
 
-class Held(NamedTuple):
+class Held(Frozen):
     """A modifier in hand: its uses left, and its last day. None is no limit."""
 
     uses: int | None
     until: int | None = None
 
 
-class Conflict(NamedTuple):
+class Conflict(Frozen):
     """`doubts` are an argument's wounds, which end with it."""
 
     kind: events.Kind
@@ -27,7 +25,7 @@ class Conflict(NamedTuple):
     doubts: Wounds = FrozenMap()
 
 
-class State(NamedTuple):
+class State(Frozen):
     """`held` lacks what a character carries and has not yet used."""
 
     wounds: Wounds = FrozenMap()
@@ -66,19 +64,19 @@ def footing(view: View, actor: str) -> int:
 
 @d6.on(events.Checked)
 def _checked(state: State, event: events.Checked) -> State:
-    return state._replace(grade=event.grade)
+    return replace(state, grade=event.grade)
 
 
 @d6.on(events.Listened)
 def _listened(state: State, event: events.Listened) -> State:
-    return state._replace(insight=event.insight)
+    return replace(state, insight=event.insight)
 
 
 def _holding(state: State, actor: str, modifier: str, held: Held | None) -> State:
     hand = state.held.get(actor, FrozenMap())
     hand = hand.set(modifier, held) if held else hand.without(modifier)
     hands = state.held.set(actor, FrozenMap(sorted(hand.items())))
-    return state._replace(held=FrozenMap(sorted(item for item in hands.items() if item[1])))
+    return replace(state, held=FrozenMap(sorted(item for item in hands.items() if item[1])))
 
 
 @d6.on(events.ModifierGranted)
@@ -102,12 +100,12 @@ def _expired(state: State, event: events.ModifierExpired) -> State:
 @d6.on(events.ConflictBegan)
 def _began(state: State, event: events.ConflictBegan) -> State:
     begun = Conflict(event.kind, event.ours, event.theirs, event.environment)
-    return state._replace(conflict=begun, rounds=0, result=None, survivors=0)
+    return replace(state, conflict=begun, rounds=0, result=None, survivors=0)
 
 
 @d6.on(events.Intercepted)
 def _intercepted(state: State, event: events.Intercepted) -> State:
-    return state._replace(rounds=event.round)
+    return replace(state, rounds=event.round)
 
 
 @d6.on(events.Clashed)
@@ -115,10 +113,10 @@ def _clashed(state: State, clash: events.Clashed) -> State:
     wounds, under_way = state.wounds, state.conflict
     if clash.damage and under_way and under_way.kind == "argument":
         doubts = with_wound(under_way.doubts, clash.loser, clash.damage)
-        under_way = under_way._replace(doubts=doubts)
+        under_way = replace(under_way, doubts=doubts)
     elif clash.damage:
         wounds = with_wound(wounds, clash.loser, clash.damage)
-    return state._replace(wounds=wounds, conflict=under_way, rounds=clash.round)
+    return replace(state, wounds=wounds, conflict=under_way, rounds=clash.round)
 
 
 @d6.on(events.Conceded)
@@ -128,25 +126,25 @@ def _conceded(state: State, event: events.Conceded) -> State:
         tuple(one for one in side if one != event.actor)
         for side in (state.conflict.ours, state.conflict.theirs)
     )
-    return state._replace(conflict=state.conflict._replace(ours=ours, theirs=theirs))
+    return replace(state, conflict=replace(state.conflict, ours=ours, theirs=theirs))
 
 
 @d6.on(events.ConflictEnded)
 def _ended(state: State, event: events.ConflictEnded) -> State:
-    return state._replace(conflict=None, result=event.result, survivors=event.survivors)
+    return replace(state, conflict=None, result=event.result, survivors=event.survivors)
 
 
 @d6.on(events.Healed)
 def _healed(state: State, event: events.Healed) -> State:
-    return state._replace(wounds=with_wound(state.wounds, event.actor, -event.by))
+    return replace(state, wounds=with_wound(state.wounds, event.actor, -event.by))
 
 
 @d6.on(CharacterRecovered)
 def _recovered(state: State, event: CharacterRecovered) -> State:
-    return state._replace(wounds=state.wounds.without(event.actor))
+    return replace(state, wounds=state.wounds.without(event.actor))
 
 
 @d6.on(CharacterDied)
 def _died(state: State, event: CharacterDied) -> State:
     actor = event.actor
-    return state._replace(wounds=state.wounds.without(actor), held=state.held.without(actor))
+    return replace(state, wounds=state.wounds.without(actor), held=state.held.without(actor))

@@ -22,7 +22,7 @@ from forklore.sim.engine.kit import (
     event,
     setting,
 )
-from forklore.sim.systems.decks.packs import PACKS, Pack
+from forklore.sim.systems.decks.packs import PACKS, Card, Pack
 
 
 @frozen
@@ -72,9 +72,11 @@ def stack_named(view: View | Rules, key: str) -> Stack | None:
     return Stack(key, pack) if pack else None
 
 
-def pile(view: View, stack: Stack) -> list[str]:
-    out = set(decks.state(view).get(stack.key, ()))
-    return [card for card in stack.pack.ids if card not in out]
+def pile(view: View, stack: Stack) -> dict[str, Card]:
+    left = stack.pack.cards.copy()
+    for card in decks.state(view).get(stack.key, ()):
+        left.pop(card, None)
+    return left
 
 
 def take(step: Step, stack: Stack, count: int = 1) -> tuple[str, ...]:
@@ -82,12 +84,14 @@ def take(step: Step, stack: Stack, count: int = 1) -> tuple[str, ...]:
     deck = Deck(stack.key, stack.pack.ids)
     if count > len(deck.cards):
         raise Refused(f"the deck '{stack.key}' has only {counted(len(deck.cards), 'card')}")
-    left, hand = dict.fromkeys(pile(step, stack)), list[str]()
+    left = pile(step, stack)
+    hand: list[str] = []
     for _ in range(count):
         if not left:
             step.emit(DeckReshuffled(stack.key, ran_out=True))
-            held = set(hand)
-            left = dict.fromkeys(card for card in deck.cards if card not in held)
+            left = pile(step, stack)
+            for held in hand:
+                del left[held]
         hand.append(step.draw(deck, left, f"draw.{stack.key}", step.actor))
         del left[hand[-1]]
     step.emit(CardsTaken(stack.key, tuple(hand)))
@@ -103,7 +107,8 @@ def reshuffle(step: Step, stack: Stack) -> None:
 def _taken(drawn: Drawn, event: CardsTaken) -> Drawn:
     # Sorted, so that worlds which differ only in the order of the draws are equal.
     out = tuple(sorted((*drawn.get(event.deck, ()), *event.cards)))
-    return FrozenMap(sorted(drawn.set(event.deck, out).items()))
+    after = drawn.set(event.deck, out)
+    return after if event.deck in drawn else FrozenMap(sorted(after.items()))
 
 
 @decks.on(DeckReshuffled)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from forklore.sim.engine.kit import Gauge, Rules, Trait, View
+from forklore.sim.engine.kit import Gauge, Rules, Trait, View, asdict
 from forklore.sim.systems.dgrpg.minions import max_vigour, minion, score, spells_left
 from forklore.sim.systems.dgrpg.sheets import ATTRIBUTES, Attribute
 from forklore.sim.systems.dgrpg.state import dgrpg, sheets
@@ -49,9 +49,10 @@ def _once_generated(read: Callable[[View, str], int], view: View, who: str) -> i
 
 @dgrpg.shows
 def _shown(view: View) -> object:
-    minions, fight, tally = dgrpg.state(view)
+    dungeon = dgrpg.state(view)
+    minions, fight = dungeon.minions, dungeon.fight
     specialities = {who: list(one.specialities) for who, one in minions.items() if one.specialities}
-    shown = tally._asdict() | {"specialities": specialities}
+    shown = asdict(dungeon.tally) | {"specialities": specialities}
     if fight:
         fighters = {
             who: {"vigour": minions[who].vigour, "conditions": list(minions[who].conditions)}

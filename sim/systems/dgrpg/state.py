@@ -1,8 +1,8 @@
 """The minions, the fight that is under way, and how events change them."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
-from forklore.sim.engine.kit import FrozenMap, System
+from forklore.sim.engine.kit import Frozen, FrozenMap, System, replace
 from forklore.sim.systems.characters.events import CharacterRecovered
 from forklore.sim.systems.dgrpg import events
 from forklore.sim.systems.dgrpg.events import Condition
@@ -10,14 +10,14 @@ from forklore.sim.systems.dgrpg.settings import Dgrpg
 from forklore.sim.systems.dgrpg.sheets import Sheet, Speciality
 
 
-class Extra(NamedTuple):
+class Extra(Frozen):
     """What the roster would know, for someone who is not on it."""
 
     name: str
     level: int
 
 
-class Minion(NamedTuple):
+class Minion(Frozen):
     kind: str | None
     scores: tuple[int, ...]
     specialities: tuple[Speciality, ...]
@@ -28,7 +28,7 @@ class Minion(NamedTuple):
     extra: Extra | None = None
 
 
-class Fight(NamedTuple):
+class Fight(Frozen):
     """`turn` is the place in `order` of the next to act."""
 
     party: tuple[str, ...]
@@ -41,20 +41,20 @@ class Fight(NamedTuple):
     turn: int = 0
 
 
-class Tally(NamedTuple):
+class Tally(Frozen):
     fights: int = 0
     wins: int = 0
     rounds: int = 0
     won: bool = False
 
 
-class Dungeon(NamedTuple):
+class Dungeon(Frozen):
     minions: FrozenMap[str, Minion] = FrozenMap()
     fight: Fight | None = None
     tally: Tally = Tally()
 
     def changing(self, who: str, **changes: Any) -> "Dungeon":
-        minions = self.minions.set(who, self.minions[who]._replace(**changes))
+        minions = self.minions.set(who, replace(self.minions[who], **changes))
         return Dungeon(minions, self.fight, self.tally)
 
     def wounding(self, who: str, damage: int) -> "Dungeon":
@@ -70,7 +70,7 @@ sheets = dgrpg.sheet(Sheet)
 @dgrpg.on(events.MinionGenerated)
 def _generated(dungeon: Dungeon, event: events.MinionGenerated) -> Dungeon:
     minion = Minion(event.kind, event.scores, event.specialities, event.vigour)
-    return dungeon._replace(minions=dungeon.minions.set(event.actor, minion))
+    return replace(dungeon, minions=dungeon.minions.set(event.actor, minion))
 
 
 @dgrpg.on(events.SpellCast)
@@ -110,7 +110,7 @@ def _learned(dungeon: Dungeon, event: events.XpChanged) -> Dungeon:
 @dgrpg.on(events.FightBegan)
 def _began(dungeon: Dungeon, event: events.FightBegan) -> Dungeon:
     fight = Fight(event.party, event.foes, event.edges, event.foe_edges, event.deadly)
-    return dungeon._replace(fight=fight)
+    return replace(dungeon, fight=fight)
 
 
 @dgrpg.on(events.ExtraJoined)
@@ -118,9 +118,9 @@ def _joined(dungeon: Dungeon, event: events.ExtraJoined) -> Dungeon:
     fight, who, extra = dungeon.fight, event.actor, Extra(event.name, event.level)
     assert fight
     if event.in_party:
-        fight = fight._replace(party=(*fight.party, who))
+        fight = replace(fight, party=(*fight.party, who))
     else:
-        fight = fight._replace(foes=(*fight.foes, who))
+        fight = replace(fight, foes=(*fight.foes, who))
     minion = Minion(event.kind, event.scores, event.specialities, event.vigour, extra=extra)
     return Dungeon(dungeon.minions.set(who, minion), fight, dungeon.tally)
 
@@ -128,16 +128,14 @@ def _joined(dungeon: Dungeon, event: events.ExtraJoined) -> Dungeon:
 @dgrpg.on(events.InitiativeSettled)
 def _ordered(dungeon: Dungeon, event: events.InitiativeSettled) -> Dungeon:
     assert dungeon.fight
-    return dungeon._replace(fight=dungeon.fight._replace(order=event.order))
+    return replace(dungeon, fight=replace(dungeon.fight, order=event.order))
 
 
 @dgrpg.on(events.TurnBegan)
 def _turn(dungeon: Dungeon, event: events.TurnBegan) -> Dungeon:
     assert dungeon.fight
-    party, foes, edges, foe_edges, deadly, order, _, _ = dungeon.fight
-    turn = order.index(event.actor) + 1
-    fight = Fight(party, foes, edges, foe_edges, deadly, order, event.round, turn)
-    return Dungeon(dungeon.minions, fight, dungeon.tally)
+    turn = dungeon.fight.order.index(event.actor) + 1
+    return replace(dungeon, fight=replace(dungeon.fight, round=event.round, turn=turn))
 
 
 @dgrpg.on(events.Attacked)
@@ -160,10 +158,10 @@ def _affected(dungeon: Dungeon, event: events.ConditionGained) -> Dungeon:
 def _ended(dungeon: Dungeon, event: events.FightEnded) -> Dungeon:
     """Extras leave no trace, so the hundredth fight costs what the first did."""
     minions = {
-        who: minion._replace(conditions=()) if minion.conditions else minion
+        who: replace(minion, conditions=()) if minion.conditions else minion
         for who, minion in dungeon.minions.items()
         if not minion.extra
     }
-    (fights, wins, rounds, _), won = dungeon.tally, event.verdict == "won"
-    tally = Tally(fights + 1, wins + won, rounds + event.rounds, won)
+    was, won = dungeon.tally, event.verdict == "won"
+    tally = Tally(was.fights + 1, was.wins + won, was.rounds + event.rounds, won)
     return Dungeon(FrozenMap(minions), None, tally)

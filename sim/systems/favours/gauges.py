@@ -4,10 +4,8 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
 
-from attrs import asdict
-
 from forklore.sim.dice.syntax import DivisionByZero
-from forklore.sim.engine.kit import Gauge, Plots, Problem, Rules, Trait, View, listed
+from forklore.sim.engine.kit import Gauge, Plots, Problem, Rules, Trait, View, asdict, listed
 from forklore.sim.engine.settings import fold
 from forklore.sim.systems.characters import characters, is_alive, members
 from forklore.sim.systems.characters.roster import member

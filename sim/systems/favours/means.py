@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from forklore.sim.engine.kit import About, Actor, FrozenMap, Step, round_half_up
+from forklore.sim.engine.kit import About, Actor, FrozenMap, Step, View, round_half_up
 from forklore.sim.systems.characters import characters
 from forklore.sim.systems.favours import state
 from forklore.sim.systems.favours.events import (
@@ -57,12 +57,13 @@ def earn(step: Step) -> None:
     if rule.market.open_to:
         earners = [actor for actor in earners if in_market(step, actor)]
 
-    def income(actor: str) -> int:
-        return min(round_half_up(rule.income.of(step, {"actor": actor})), MAX_POINTS)
-
     if rule.income.names:
-        earned = {actor: goods for actor in earners if (goods := income(actor)) > 0}
+        earned = {actor: goods for actor in earners if (goods := _income(step, actor)) > 0}
     else:
-        earned = dict.fromkeys(earners, flat) if earners and (flat := income("")) > 0 else {}
+        earned = dict.fromkeys(earners, flat) if earners and (flat := _income(step)) > 0 else {}
     if earned:
         step.emit(IncomeEarned(FrozenMap(earned)))
+
+
+def _income(view: View, actor: str | None = None) -> int:
+    return min(round_half_up(favours.settings(view).income.of(view, {"actor": actor})), MAX_POINTS)

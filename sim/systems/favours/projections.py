@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 
+from forklore.sim.engine.kit import replace
 from forklore.sim.systems.favours import events
-from forklore.sim.systems.favours.state import Account, Iou, Ledger, favours
+from forklore.sim.systems.favours.state import Iou, Ledger, favours
 
 
 @favours.on(events.PolicyDrawn)
 def _drawn(ledger: Ledger, event: events.PolicyDrawn) -> Ledger:
-    return ledger._replace(policies=ledger.policies.set(event.actor, event.policy))
+    return replace(ledger, policies=ledger.policies.set(event.actor, event.policy))
 
 
 @favours.on(events.FavourRefused)
@@ -37,12 +38,12 @@ def _passed(ledger: Ledger, event: events.IouPassed) -> Ledger:
     ledger = _out_of_hand(ledger.paying(event.holder, event.actor, event.price), iou)
     if event.how != "inherited":
         ledger = ledger.counting("traded")
-    return _into_hand(ledger, iou._replace(holder=event.holder, since=event.day, cost=event.price))
+    return _into_hand(ledger, replace(iou, holder=event.holder, since=event.day, cost=event.price))
 
 
 @favours.on(events.IouCalled)
 def _called(ledger: Ledger, event: events.IouCalled) -> Ledger:
-    return _amended(ledger, ledger.ious[str(event.iou)]._replace(since=event.day)).counting(
+    return _amended(ledger, replace(ledger.ious[str(event.iou)], since=event.day)).counting(
         "called"
     )
 
@@ -50,7 +51,7 @@ def _called(ledger: Ledger, event: events.IouCalled) -> Ledger:
 @favours.on(events.IouRepaid)
 def _repaid(ledger: Ledger, event: events.IouRepaid) -> Ledger:
     if event.by_errand:
-        ledger = ledger.adding(event.holder, goods=event.amount)
+        ledger = ledger.gaining({event.holder: event.amount})
     else:
         ledger = ledger.paying(event.actor, event.holder, event.amount)
     return _closed(_rated(ledger, event.reliability), event.iou).counting("repaid")
@@ -75,7 +76,7 @@ def _returned(ledger: Ledger, event: events.IouReturned) -> Ledger:
 def _signer_lost(ledger: Ledger, event: events.SignerLost) -> Ledger:
     iou = ledger.ious[str(event.iou)]
     ledger = _released(ledger, event.actor, iou.number)
-    return _amended(ledger, iou._replace(signers=iou.signers.without(event.actor)))
+    return _amended(ledger, replace(iou, signers=iou.signers.without(event.actor)))
 
 
 @favours.on(events.RumourSpread)
@@ -86,26 +87,19 @@ def _rumoured(ledger: Ledger, event: events.RumourSpread) -> Ledger:
 
 @favours.on(events.RumoursFaded)
 def _faded(ledger: Ledger, event: events.RumoursFaded) -> Ledger:
-    return ledger.with_accounts(
-        {
-            actor: ledger.account(actor)._replace(reputation=reputation)
-            for actor, reputation in event.reputations.items()
-        }
-    )
+    for actor, reputation in event.reputations.items():
+        ledger = ledger.setting(actor, reputation=reputation)
+    return ledger
 
 
 @favours.on(events.IncomeEarned)
 def _earned(ledger: Ledger, event: events.IncomeEarned) -> Ledger:
-    changed = {}
-    for actor, income in event.goods.items():
-        goods, *rest = ledger.account(actor)
-        changed[actor] = Account._make((goods + income, *rest))
-    return ledger.with_accounts(changed)
+    return ledger.gaining(event.goods)
 
 
 @favours.on(events.MeansChanged)
 def _means_changed(ledger: Ledger, event: events.MeansChanged) -> Ledger:
-    return ledger.adding(event.actor, goods=event.goods, tokens=event.tokens)
+    return ledger.gaining({event.actor: event.goods}).adding(event.actor, tokens=event.tokens)
 
 
 @favours.on(events.TokenSpent)
@@ -114,7 +108,7 @@ def _token_spent(ledger: Ledger, event: events.TokenSpent) -> Ledger:
 
 
 def _amended(ledger: Ledger, iou: Iou) -> Ledger:
-    return ledger._replace(ious=ledger.ious.set(str(iou.number), iou))
+    return replace(ledger, ious=ledger.ious.set(str(iou.number), iou))
 
 
 def _into_hand(ledger: Ledger, iou: Iou) -> Ledger:
@@ -134,7 +128,7 @@ def _closed(ledger: Ledger, number: int) -> Ledger:
     iou = ledger.ious[str(number)]
     for signer in iou.signers:
         ledger = _released(ledger, signer, number)
-    return _out_of_hand(ledger, iou)._replace(ious=ledger.ious.without(str(number)))
+    return replace(_out_of_hand(ledger, iou), ious=ledger.ious.without(str(number)))
 
 
 def _rated(ledger: Ledger, reliabilities: Mapping[str, int]) -> Ledger:

@@ -1,19 +1,19 @@
 """The ledger: the open IOUs, everyone's account, and the running totals."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, TypeVar
 
-from attrs import evolve, frozen
-
-from forklore.sim.engine.kit import FrozenMap, System, View
+from forklore.sim.engine.kit import Frozen, FrozenMap, System, View, replace
 from forklore.sim.systems.characters import characters
 from forklore.sim.systems.favours.settings import Favours, Policy, Sheet
+
+T = TypeVar("T")
 
 PAR = 100
 """The reliability and the reputation, in per cent, of someone about whom nothing is known."""
 
 
-class Iou(NamedTuple):
+class Iou(Frozen):
     """`signers` holds the level at issue of each who still owes it.
 
     `since` is the day when it last changed hands or was called in, and `cost` is what its holder
@@ -31,13 +31,12 @@ class Iou(NamedTuple):
     cost: int = 0
 
 
-class Account(NamedTuple):
-    """`goods` and `tokens` count from the starting amounts, so a newcomer needs no event.
+class Account(Frozen):
+    """`tokens` counts from the starting amount, so a newcomer needs no event.
 
     `holds` and `owes` index the open IOUs, so that nobody's business reads the whole ledger.
     """
 
-    goods: int = 0
     tokens: int = 0
     reliability: int = PAR
     reputation: int = PAR
@@ -49,8 +48,7 @@ class Account(NamedTuple):
 _BLANK = Account()
 
 
-@frozen
-class Totals:
+class Totals(Frozen):
     granted: int = 0
     refused: int = 0
     issued: int = 0
@@ -62,10 +60,14 @@ class Totals:
     returned: int = 0
 
 
-class Ledger(NamedTuple):
-    """`policies` are those that were drawn by lot."""
+class Ledger(Frozen):
+    """`goods` are what each has gained or lost, and `policies` those that were drawn by lot.
+
+    Goods and accounts are sorted, and blank ones left out, so that equal ledgers compare equal.
+    """
 
     ious: FrozenMap[str, Iou] = FrozenMap()
+    goods: FrozenMap[str, int] = FrozenMap()
     accounts: FrozenMap[str, Account] = FrozenMap()
     totals: Totals = Totals()
     policies: FrozenMap[str, Policy] = FrozenMap()
@@ -73,29 +75,32 @@ class Ledger(NamedTuple):
     def account(self, actor: str) -> Account:
         return self.accounts.get(actor, _BLANK)
 
-    def with_accounts(self, changed: Mapping[str, Account]) -> "Ledger":
-        """Accounts are sorted, and blank ones left out, so that equal ledgers compare equal."""
-        accounts = {**self.accounts, **changed}
-        if len(accounts) > len(self.accounts):
-            accounts = dict(sorted(accounts.items()))
-        for actor, one in changed.items():
-            if one == _BLANK:
-                del accounts[actor]
-        return Ledger(self.ious, FrozenMap(accounts), self.totals, self.policies)
-
     def setting(self, actor: str, **fields: Any) -> "Ledger":
-        return self.with_accounts({actor: self.account(actor)._replace(**fields)})
+        one = replace(self.accounts.get(actor, _BLANK), **fields)
+        return replace(self, accounts=_tidy(self.accounts, {actor: one}, _BLANK))
 
     def adding(self, actor: str, **amounts: int) -> "Ledger":
         one = self.account(actor)
         return self.setting(actor, **{key: getattr(one, key) + by for key, by in amounts.items()})
 
+    def gaining(self, gains: Mapping[str, int]) -> "Ledger":
+        held = self.goods.get
+        now = {actor: held(actor, 0) + gain for actor, gain in gains.items()}
+        return replace(self, goods=_tidy(self.goods, now, 0))
+
     def paying(self, payer: str, payee: str, goods: int) -> "Ledger":
-        return self.adding(payer, goods=-goods).adding(payee, goods=goods) if goods else self
+        return self.gaining({payer: -goods, payee: goods}) if goods and payer != payee else self
 
     def counting(self, total: str) -> "Ledger":
         more = {total: getattr(self.totals, total) + 1}
-        return Ledger(self.ious, self.accounts, evolve(self.totals, **more), self.policies)
+        return replace(self, totals=replace(self.totals, **more))
+
+
+def _tidy(before: FrozenMap[str, T], changed: dict[str, T], blank: T) -> FrozenMap[str, T]:
+    after = FrozenMap(before, **changed)
+    if len(after) > len(before) or blank in changed.values():
+        return FrozenMap(sorted(item for item in after.items() if item[1] != blank))
+    return after
 
 
 favours = System("favours", "Help, IOUs and the market in them", settings=Favours, state=Ledger)
@@ -103,7 +108,7 @@ sheet = favours.sheet(Sheet)
 
 
 def account(view: View, actor: str) -> Account:
-    return favours.state(view).account(actor)
+    return favours.state(view).accounts.get(actor, _BLANK)
 
 
 def find(view: View, number: int) -> Iou | None:
@@ -125,7 +130,8 @@ def owed_by(view: View, actor: str) -> list[Iou]:
 
 def goods(view: View, actor: str) -> int:
     own = sheet(view, actor).favour_goods
-    return (favours.settings(view).goods if own is None else own) + account(view, actor).goods
+    start = favours.settings(view).goods if own is None else own
+    return start + favours.state(view).goods.get(actor, 0)
 
 
 def tokens(view: View, actor: str) -> int:
@@ -141,5 +147,7 @@ def policy(view: View, actor: str) -> Policy:
 
 def in_market(view: View, actor: str) -> bool:
     groups = favours.settings(view).market.open_to
+    if not groups:
+        return True
     one = characters.state(view)[actor]
-    return not groups or actor in groups or one.side in groups or one.kind in groups
+    return actor in groups or one.side in groups or one.kind in groups

@@ -1,7 +1,6 @@
 """What help costs, and what IOUs and people are worth."""
 
 from fractions import Fraction
-from math import prod
 
 from forklore.sim.engine.kit import View
 from forklore.sim.systems.characters import level
@@ -24,14 +23,16 @@ def price(view: View, asker: str, giver: str, benefit: int, risk: int) -> int:
     """Base x benefit x risk x the giver's standing over the asker x the giver's reputation."""
     rule = favours.settings(view)
     gap = max(-_WIDEST_GAP, min(level(view, giver) - level(view, asker), _WIDEST_GAP))
-    points = rule.base * benefit * risk * account(view, giver).reputation * rule.standing**gap
-    return max(1, _points(points.numerator, points.denominator * PAR))
+    above, below = rule.standing.as_integer_ratio()[:: 1 if gap >= 0 else -1]
+    points = rule.base * benefit * risk * account(view, giver).reputation
+    return max(1, _points(points * above ** abs(gap), PAR * below ** abs(gap)))
 
 
 def survival(view: View, actor: str) -> int | Fraction:
     """How likely someone looks to survive."""
     chance: int | Fraction = favours.settings(view).survival.of(view, {"actor": actor})
-    return 0 if chance.numerator < 0 else 1 if chance.numerator > chance.denominator else chance
+    lives, out_of = chance.as_integer_ratio()
+    return 0 if lives < 0 else 1 if lives > out_of else chance
 
 
 def claim(view: View, iou: Iou) -> int:
@@ -51,14 +52,15 @@ def market_value(view: View, iou: Iou) -> int:
     A group has its signers' mean standing, and survives if any of them does.
     """
     now, then = _growth(view, iou)
-    accounts = [account(view, signer) for signer in iou.signers]
-    standing = sum(one.reliability * one.reputation for one in accounts)
-    chances = [survival(view, signer) for signer in iou.signers]
     # Whole numbers over one divisor: Fractions would cost more than all the rest of the market.
-    outcomes = prod(chance.denominator for chance in chances)
-    fatal = prod(chance.denominator - chance.numerator for chance in chances)
+    standing, outcomes, fatal = 0, 1, 1
+    for signer in iou.signers:
+        one, (lives, out_of) = account(view, signer), survival(view, signer).as_integer_ratio()
+        standing += one.reliability * one.reputation
+        outcomes, fatal = outcomes * out_of, fatal * (out_of - lives)
     return _points(
-        iou.face * now * standing * (outcomes - fatal), then * len(accounts) * PAR * PAR * outcomes
+        iou.face * now * standing * (outcomes - fatal),
+        then * len(iou.signers) * PAR * PAR * outcomes,
     )
 
 
@@ -101,12 +103,13 @@ def per_cent(points: int, share: int) -> int:
 
 def _growth(view: View, iou: Iou) -> tuple[int, int]:
     """Level now over level at issue, as two whole numbers. Level 0 counts as 1."""
-    now = sum(level(view, signer) or 1 for signer in iou.signers)
-    then = sum(at_issue or 1 for at_issue in iou.signers.values())
+    now = then = 0
+    for signer, at_issue in iou.signers.items():
+        now, then = now + (level(view, signer) or 1), then + (at_issue or 1)
     if not iou.joint:
         return now, then
-    share = favours.settings(view).groups.growth
-    return then * share.denominator + (now - then) * share.numerator, then * share.denominator
+    share, out_of = favours.settings(view).groups.growth.as_integer_ratio()
+    return then * out_of + (now - then) * share, then * out_of
 
 
 def _points(numerator: int, denominator: int) -> int:

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
 
-from forklore.sim.engine.kit import FrozenMap, Gauge, Rules, System, Trait, View
+from forklore.sim.engine.kit import Frozen, FrozenMap, Gauge, Rules, System, Trait, View, replace
 from forklore.sim.systems.gatherings.events import GatheringFaced, SkillGrew
 from forklore.sim.systems.gatherings.settings import Gatherings, Sheet
 from forklore.sim.systems.tallies import metrics_of
 
 
-class State(NamedTuple):
+class State(Frozen):
     """`grown` is by character and then by skill. Any other skill is as its sheet has it."""
 
     grown: FrozenMap[str, FrozenMap[str, int]] = FrozenMap()
@@ -49,7 +48,7 @@ def _grew(state: State, event: SkillGrew) -> State:
     # Sorted, so that the order in which skills grew does not tell equal worlds apart.
     own = state.grown.get(event.actor, FrozenMap()).set(event.skill, event.places)
     grown = state.grown.set(event.actor, FrozenMap(sorted(own.items())))
-    return state._replace(grown=FrozenMap(sorted(grown.items())))
+    return replace(state, grown=FrozenMap(sorted(grown.items())))
 
 
 @gatherings.gauges

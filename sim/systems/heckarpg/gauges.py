@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
 
-from forklore.sim.engine.kit import Gauge, Rules, Trait, View
+from forklore.sim.engine.kit import Gauge, Rules, Trait, View, asdict
 from forklore.sim.systems.heckarpg.cards import strength
 from forklore.sim.systems.heckarpg.events import Attribute
 from forklore.sim.systems.heckarpg.state import heckarpg, hero
@@ -46,7 +46,7 @@ def _strength(attribute: Attribute, view: View, actor: str) -> int:
 
 @heckarpg.shows
 def _shown(view: View) -> object:
-    shown = heckarpg.state(view)._asdict()
+    shown = asdict(heckarpg.state(view))
     cards = {
         actor: {"body": list(one.body), "mind": list(one.mind), "face_down": list(one.face_down)}
         for actor, one in shown.pop("heroes").items()

@@ -2,16 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from forklore.sim.engine.kit import FrozenMap, Problem, Rules, System, View
+from forklore.sim.engine.kit import Frozen, FrozenMap, Problem, Rules, System, View, replace
 from forklore.sim.systems.characters import CharacterDied, characters
 from forklore.sim.systems.heckarpg import events
 from forklore.sim.systems.heckarpg.events import Attribute, Cards
 from forklore.sim.systems.heckarpg.settings import HeckaRpg, Sheet
 
 
-class Hero(NamedTuple):
+class Hero(Frozen):
     body: Cards
     mind: Cards
     determination: int
@@ -21,7 +20,7 @@ class Hero(NamedTuple):
         return self.body if attribute == "body" else self.mind
 
 
-class Party(NamedTuple):
+class Party(Frozen):
     """Any card that no hero holds is in its deck."""
 
     heroes: FrozenMap[str, Hero] = FrozenMap()
@@ -58,33 +57,35 @@ def _each_card_once(rules: Rules) -> Iterator[Problem]:
 
 
 def _with(party: Party, actor: str, one: Hero) -> Party:
-    return party._replace(heroes=party.heroes.set(actor, one))
+    return replace(party, heroes=party.heroes.set(actor, one))
 
 
 @heckarpg.on(events.DealtIn)
 def _dealt_in(party: Party, event: events.DealtIn) -> Party:
     one = Hero((event.body,), (event.mind,), event.determination, event.face_down)
-    return party._replace(heroes=FrozenMap(sorted(party.heroes.set(event.actor, one).items())))
+    return replace(party, heroes=FrozenMap(sorted(party.heroes.set(event.actor, one).items())))
 
 
 @heckarpg.on(events.Checked)
 def _checked(party: Party, event: events.Checked) -> Party:
-    heroes, checks, passed, revelations, knockouts = party
-    return Party(heroes, checks + 1, passed + event.passed, revelations + event.watcher, knockouts)
+    passed, revelations = party.passed + event.passed, party.revelations + event.watcher
+    return replace(party, checks=party.checks + 1, passed=passed, revelations=revelations)
 
 
 @heckarpg.on(events.DeterminationChanged)
 def _changed(party: Party, event: events.DeterminationChanged) -> Party:
-    body, mind, _, _ = party.heroes[event.actor]
-    party = _with(party, event.actor, Hero(body, mind, event.determination, event.face_down))
-    return party._replace(knockouts=party.knockouts + (not event.determination))
+    hero = replace(
+        party.heroes[event.actor], determination=event.determination, face_down=event.face_down
+    )
+    party = _with(party, event.actor, hero)
+    return replace(party, knockouts=party.knockouts + (not event.determination))
 
 
 @heckarpg.on(events.CardAdded)
 def _added(party: Party, event: events.CardAdded) -> Party:
     one = party.heroes[event.actor]
     cards = tuple(sorted((*one.cards(event.attribute), event.card)))
-    one = one._replace(body=cards) if event.attribute == "body" else one._replace(mind=cards)
+    one = replace(one, body=cards) if event.attribute == "body" else replace(one, mind=cards)
     return _with(party, event.actor, one)
 
 

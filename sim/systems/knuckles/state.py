@@ -1,8 +1,6 @@
 """The hand being thrown, and how the games have gone."""
 
-from typing import NamedTuple
-
-from forklore.sim.engine.kit import System, View
+from forklore.sim.engine.kit import Frozen, System, View, replace
 from forklore.sim.systems.knuckles.events import (
     KnucklesBegan,
     KnucklesEnded,
@@ -14,7 +12,7 @@ from forklore.sim.systems.stakes import Stake
 from forklore.sim.systems.tallies import measure
 
 
-class Hand(NamedTuple):
+class Hand(Frozen):
     """It keeps no faces, so that equal totals merge. `owed` opening dice are still to come."""
 
     owed: int
@@ -22,7 +20,7 @@ class Hand(NamedTuple):
     high_aces: int = 0
 
 
-class Round(NamedTuple):
+class Round(Frozen):
     """`hand` is the player's until they have `stood_on` a total, and then the dealer's."""
 
     player: str | None
@@ -32,7 +30,7 @@ class Round(NamedTuple):
     stood_on: int | None = None
 
 
-class Record(NamedTuple):
+class Record(Frozen):
     games: int = 0
     won: int = 0
     pushed: int = 0
@@ -54,21 +52,21 @@ def under_way(view: View) -> Round:
 @knuckles.on(KnucklesBegan)
 def _began(record: Record, event: KnucklesBegan) -> Record:
     game = Round(event.actor, event.dealer, event.stake, Hand(event.opening_dice))
-    return record._replace(playing=game)
+    return replace(record, playing=game)
 
 
 @knuckles.on(KnuckleThrown)
 def _thrown(record: Record, throw: KnuckleThrown) -> Record:
     assert record.playing
     hand = Hand(max(0, record.playing.hand.owed - 1), throw.total, throw.high_aces)
-    return record._replace(playing=record.playing._replace(hand=hand))
+    return replace(record, playing=replace(record.playing, hand=hand))
 
 
 @knuckles.on(PlayerStood)
 def _stood(record: Record, event: PlayerStood) -> Record:
     assert record.playing
-    game = record.playing._replace(hand=Hand(event.opening_dice), stood_on=event.total)
-    return record._replace(playing=game)
+    game = replace(record.playing, hand=Hand(event.opening_dice), stood_on=event.total)
+    return replace(record, playing=game)
 
 
 @knuckles.on(KnucklesEnded)

@@ -15,8 +15,9 @@ Against = Literal["opposition", "third"]
 
 
 def period(view: View | Rules) -> int:
-    shortest = min((tracker.every for tracker in trackers.settings(view).values()), default=1)
-    return missions.settings(view).every or shortest
+    return missions.settings(view).every or min(
+        (tracker.every for tracker in trackers.settings(view).values()), default=1
+    )
 
 
 def fronts(view: View) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from attrs import frozen
 
-from forklore.sim.engine.kit import MAX_DAYS, Event, Script, Story, System, event, setting
+from forklore.sim.engine.kit import MAX_DAYS, Event, Frozen, Script, Story, System, event, setting
 from forklore.sim.systems.trackers.narration import title
 
 
@@ -22,8 +22,7 @@ class Missions:
     automatic: bool = setting(True, "go on one at the end of each period that has had none")
 
 
-@frozen
-class Cooldown:
+class Cooldown(Frozen):
     ready_on: int = 1
 
 

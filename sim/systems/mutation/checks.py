@@ -1,7 +1,7 @@
 """A check is d12 + stat, and must exceed the difficulty."""
 
-from fractions import Fraction
-from typing import Annotated, NamedTuple
+from collections.abc import Sequence
+from typing import Annotated
 
 from forklore.sim.engine.clock import ActionRequested
 from forklore.sim.engine.kit import About, Actor, OneOf, Rules, Step, View
@@ -9,9 +9,8 @@ from forklore.sim.engine.settings import fold
 from forklore.sim.systems.basics import Text
 from forklore.sim.systems.characters import characters
 from forklore.sim.systems.mutation.events import AbilityLacked, Checked, IntensityRaised
-from forklore.sim.systems.mutation.policies import chance_of, wanted_intensity
-from forklore.sim.systems.mutation.powers import SIDES
-from forklore.sim.systems.mutation.rules import bend, bent_d12, has_ability, within_reach
+from forklore.sim.systems.mutation.policies import Challenge, Prospect, weigh
+from forklore.sim.systems.mutation.rules import bend, bent_d12, has_ability
 from forklore.sim.systems.mutation.settings import AnyCase
 from forklore.sim.systems.mutation.state import intensity, known_stats, mutants, mutation
 
@@ -23,15 +22,6 @@ def _abilities(rules: Rules) -> AnyCase:
 
 Stat = Annotated[str, OneOf("stat", known_stats)]
 Ability = Annotated[str, OneOf("ability", _abilities)]
-
-
-class Challenge(NamedTuple):
-    """`need` is the least that the die must show, before any reward for an ability."""
-
-    stat: str
-    need: int
-    requires: str | None
-    rewards: str | None
 
 
 @mutation.action("check")
@@ -69,6 +59,8 @@ def check(
 
 def _stat(view: View, actor: str, stat: str) -> int:
     stats = characters.settings(view)[view.rules.cast.kind(view, actor)].stats
+    if stat in stats:
+        return stats[stat]
     return next((value for name, value in stats.items() if fold(name) == stat), 0)
 
 
@@ -80,32 +72,23 @@ def _called_by_a_person(step: Step) -> bool:
 def _weigh_raising(step: Step, actor: str, challenge: Challenge) -> None:
     """The actor may raise each power that could better the odds, a required one first."""
     rule, sheet = mutation.settings(step), mutants(step, actor)
-    for key in sorted(
-        sheet.powers, key=lambda k: challenge.requires not in rule.powers[k].abilities
-    ):
-        power = rule.powers[key]
-        abilities = challenge.requires, challenge.rewards
-        if not power.effect_on(challenge.stat) and power.abilities.keys().isdisjoint(abilities):
+    stat, requires, rewards = challenge.stat, challenge.requires, challenge.rewards
+    keys: Sequence[str] = sheet.powers
+    if requires:
+        keys = sorted(keys, key=lambda key: requires not in rule.powers[key].abilities)
+    for key in keys:
+        power, now = rule.powers[key], intensity(step, actor, key)
+        if not (power.effect_on(stat) or requires in power.abilities or rewards in power.abilities):
             continue
-        now = intensity(step, actor, key)
-        levels = now, *within_reach(rule, now)
-        odds = {level: _odds(step, actor, challenge, key, level) for level in levels}
-        if max(odds.values()) > odds[now]:
-            wanted = wanted_intensity(sheet.power_policy or rule.policy, rule, odds)
-            chosen = int(step.choose("mutation.intensity", actor, [*map(str, odds)], str(wanted)))
+        prospect = Prospect(
+            key,
+            now,
+            challenge,
+            has_required=not requires or has_ability(step, actor, requires),
+            has_rewarded=bool(rewards and has_ability(step, actor, rewards)),
+            bent=bend(step, actor, stat),
+        )
+        if choice := weigh(step.rules, sheet.power_policy or rule.policy, prospect):
+            chosen = int(step.choose("mutation.intensity", actor, *choice))
             if chosen > now:
                 step.emit(IntensityRaised(actor, key, chosen))
-
-
-def _odds(view: View, actor: str, challenge: Challenge, key: str, level: int) -> Fraction:
-    """The chance of passing if one power were at this level, which is no lower than it is now."""
-    rule = mutation.settings(view)
-    power = rule.powers[key]
-    stat, need, requires, rewards = challenge
-    if requires and not (power.grants(requires, level) or has_ability(view, actor, requires)):
-        return Fraction(0)
-    if rewards and (power.grants(rewards, level) or has_ability(view, actor, rewards)):
-        need -= rule.ability_bonus
-    effect = power.effect_on(stat)
-    bent = (effect, level) if effect else bend(view, actor, stat)
-    return chance_of(min(max(need, 1), SIDES + 1), rule.rule, *bent)

@@ -7,7 +7,7 @@ from forklore.sim.engine.settings import fold
 from forklore.sim.systems.mutation.events import AfterimageStruck, IntensityRaised, IntensitySettled
 from forklore.sim.systems.mutation.powers import AFTERIMAGE, SIDES, Effect
 from forklore.sim.systems.mutation.settings import AnyCase, Mutation, Rule
-from forklore.sim.systems.mutation.state import intensity, minimum, mutants, mutation
+from forklore.sim.systems.mutation.state import intensity, mutants, mutation
 
 
 def _powers(rules: Rules) -> AnyCase:
@@ -128,7 +128,7 @@ def _ratchet(step: Step) -> None:
     rule = mutation.settings(step)
     for actor, levels in mutation.state(step).items():
         for power, level in levels.items():
-            floor = minimum(step, actor, power)
+            floor = rule.start if level.minimum is None else level.minimum
             if level.intensity > floor:
                 grown = min(floor + rule.minimum_growth, rule.max_intensity)
                 step.emit(IntensitySettled(actor, power, max(floor, grown)))

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
 from itertools import combinations
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from forklore.sim.engine.kit import (
+    Frozen,
     FrozenMap,
     Gauge,
     Plots,
@@ -23,7 +24,7 @@ from forklore.sim.systems.mutation.powers import SIDES
 from forklore.sim.systems.mutation.settings import AnyCase, Mutant, Mutation
 
 
-class Level(NamedTuple):
+class Level(Frozen):
     """`minimum` is None until the first reset that moves it: it is still `mutation.start`."""
 
     intensity: int

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from forklore.sim.engine.kit import Gauge, Rules, Trait, View
+from forklore.sim.engine.kit import Gauge, Rules, Trait, View, asdict
 from forklore.sim.systems.opposed.state import hit_points, opposed
 
 _RESULTS = {
@@ -35,5 +35,5 @@ def _ended_as(result: str | None, view: View) -> bool:
 @opposed.shows
 def _shown(view: View) -> object:
     state = opposed.state(view)
-    field = {actor: stance._asdict() for actor, stance in state.field.items()}
+    field = {actor: asdict(stance) for actor, stance in state.field.items()}
     return {"rounds": state.rounds, "result": state.result, "turn": state.turn, "field": field}

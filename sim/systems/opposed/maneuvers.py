@@ -26,7 +26,7 @@ def spend_maneuvers(step: Step, actor: str) -> None:
     rule, own = opposed.settings(step), fighter(step, actor)
     has_attacked = False
     for spent in range(stance(step, actor).maneuvers):
-        _, here, left = stance(step, actor)
+        here, left = stance(step, actor).space, stance(step, actor).maneuvers
         foes = _foes(step, actor)
         if not left or not foes or not is_standing(step, actor):
             return

@@ -1,8 +1,6 @@
 """Wounds, where everyone stands in the fight under way, and how the latest one went."""
 
-from typing import NamedTuple
-
-from forklore.sim.engine.kit import FrozenMap, System, View
+from forklore.sim.engine.kit import Frozen, FrozenMap, System, View, replace
 from forklore.sim.systems.characters import is_alive
 from forklore.sim.systems.characters.events import CharacterDied, CharacterRecovered
 from forklore.sim.systems.fighting import Result, Wounds, with_wound
@@ -10,7 +8,7 @@ from forklore.sim.systems.opposed import events
 from forklore.sim.systems.opposed.settings import Fighter, Opposed, Sheet
 
 
-class Stance(NamedTuple):
+class Stance(Frozen):
     """`ours` is for the side that started the fight. Spaces count from 1."""
 
     ours: bool
@@ -18,7 +16,7 @@ class Stance(NamedTuple):
     maneuvers: int = 0
 
 
-class State(NamedTuple):
+class State(Frozen):
     """`field` has those in the fight under way, in the order of their turns."""
 
     wounds: Wounds = FrozenMap()
@@ -49,8 +47,7 @@ def hit_points(view: View, actor: str) -> int:
 def _spend(field: FrozenMap[str, Stance], actor: str) -> FrozenMap[str, Stance]:
     if actor not in field:  # an attack outside a fight costs nothing
         return field
-    ours, space, maneuvers = field[actor]
-    return field.set(actor, Stance(ours, space, maneuvers - 1))
+    return field.set(actor, replace(field[actor], maneuvers=field[actor].maneuvers - 1))
 
 
 @opposed.on(events.FightBegan)
@@ -62,16 +59,14 @@ def _began(state: State, event: events.FightBegan) -> State:
 
 @opposed.on(events.TurnBegan)
 def _turn_began(state: State, event: events.TurnBegan) -> State:
-    ours, space, _ = state.field[event.actor]
-    field = state.field.set(event.actor, Stance(ours, space, event.maneuvers))
-    return State(state.wounds, field, event.actor, event.round)
+    ready = replace(state.field[event.actor], maneuvers=event.maneuvers)
+    return State(state.wounds, state.field.set(event.actor, ready), event.actor, event.round)
 
 
 @opposed.on(events.Moved)
 def _moved(state: State, event: events.Moved) -> State:
-    ours, _, maneuvers = state.field[event.actor]
-    field = state.field.set(event.actor, Stance(ours, event.space, maneuvers - 1))
-    return state._replace(field=field)
+    field = state.field.set(event.actor, replace(state.field[event.actor], space=event.space))
+    return replace(state, field=_spend(field, event.actor))
 
 
 @opposed.on(events.Attacked)
@@ -91,11 +86,11 @@ def _ended(state: State, event: events.FightEnded) -> State:
 
 @opposed.on(events.Healed)
 def _healed(state: State, event: events.Healed) -> State:
-    return state._replace(wounds=with_wound(state.wounds, event.actor, -event.by))
+    return replace(state, wounds=with_wound(state.wounds, event.actor, -event.by))
 
 
 def _forget_wounds(state: State, event: CharacterRecovered | CharacterDied) -> State:
-    return state._replace(wounds=state.wounds.without(event.actor))
+    return replace(state, wounds=state.wounds.without(event.actor))
 
 
 opposed.on(CharacterRecovered)(_forget_wounds)

@@ -1,15 +1,13 @@
 """The revolver, who is still at the table, and how the games have gone."""
 
-from typing import NamedTuple
-
-from forklore.sim.engine.kit import System, View
+from forklore.sim.engine.kit import Frozen, System, View, replace
 from forklore.sim.systems.roulette.events import RouletteBegan, RouletteEnded, TriggerPulled
 from forklore.sim.systems.roulette.settings import Roulette
 from forklore.sim.systems.stakes import UNNAMED, Party, Stake
 from forklore.sim.systems.tallies import measure
 
 
-class Round(NamedTuple):
+class Round(Frozen):
     """The first of `seats` holds the revolver. Strangers are alike, so that equal tables merge."""
 
     player: str
@@ -20,7 +18,7 @@ class Round(NamedTuple):
     turn: int = 1
 
 
-class Record(NamedTuple):
+class Record(Frozen):
     games: int = 0
     survived: int = 0
     shots: int = 0
@@ -40,23 +38,29 @@ def under_way(view: View) -> Round:
 @roulette.on(RouletteBegan)
 def _began(record: Record, event: RouletteBegan) -> Record:
     game = Round(event.actor or UNNAMED, event.seats, event.chambers, event.bullets, event.stake)
-    return record._replace(first_shot_turn=0, playing=game)
+    return replace(record, first_shot_turn=0, playing=game)
 
 
 @roulette.on(TriggerPulled)
 def _pulled(record: Record, pull: TriggerPulled) -> Record:
-    assert record.playing
-    player, seats, chambers, bullets, stake, turn = record.playing
-    seats = seats[1:] if pull.shot else seats[1:] + seats[:1]
-    game = Round(player, seats, chambers - 1, bullets - pull.shot, stake, turn + 1)
-    first_shot_turn = record.first_shot_turn or (turn if pull.shot else 0)
+    was = record.playing
+    assert was
+    seats = was.seats[1:] if pull.shot else was.seats[1:] + was.seats[:1]
+    game = replace(
+        was,
+        seats=seats,
+        chambers=was.chambers - 1,
+        bullets=was.bullets - pull.shot,
+        turn=was.turn + 1,
+    )
+    first_shot_turn = record.first_shot_turn or (was.turn if pull.shot else 0)
     return Record(record.games, record.survived, record.shots + pull.shot, first_shot_turn, game)
 
 
 @roulette.on(RouletteEnded)
 def _ended(record: Record, event: RouletteEnded) -> Record:
     survived = record.survived + event.survived
-    return record._replace(games=record.games + 1, survived=survived, playing=None)
+    return replace(record, games=record.games + 1, survived=survived, playing=None)
 
 
 measure(

@@ -1,13 +1,11 @@
 """What play has added to each character's sheet, and the campaign's tallies."""
 
-from typing import NamedTuple
-
-from forklore.sim.engine.kit import DayReset, FrozenMap, System, View
+from forklore.sim.engine.kit import DayReset, Frozen, FrozenMap, System, View, replace
 from forklore.sim.systems.runehack import events
 from forklore.sim.systems.runehack.settings import Runehack
 
 
-class Career(NamedTuple):
+class Career(Frozen):
     """`raised` counts the rises of each pillar and attribute. The `spent` fields are today's."""
 
     raised: FrozenMap[str, int] = FrozenMap()
@@ -18,7 +16,7 @@ class Career(NamedTuple):
     eating_until: int | None = None
 
 
-class State(NamedTuple):
+class State(Frozen):
     careers: FrozenMap[str, Career] = FrozenMap()
     checks: int = 0
     passes: int = 0
@@ -46,17 +44,17 @@ def career(view: View, actor: str) -> Career:
 def _with(state: State, careers: dict[str, Career]) -> State:
     """Sorted, and without the fresh ones, so that equal worlds are stored alike."""
     merged = sorted((state.careers | careers).items())
-    return state._replace(careers=FrozenMap(pair for pair in merged if pair[1] != _FRESH))
+    return replace(state, careers=FrozenMap(pair for pair in merged if pair[1] != _FRESH))
 
 
 @runehack.on(events.Checked)
 def _checked(state: State, event: events.Checked) -> State:
-    return state._replace(checks=state.checks + 1, passes=state.passes + event.passed)
+    return replace(state, checks=state.checks + 1, passes=state.passes + event.passed)
 
 
 def _hunch_spent(state: State, event: events.Guessed | events.Rerolled) -> State:
     one = state.careers.get(event.actor, _FRESH)
-    return _with(state, {event.actor: one._replace(hunches_spent=one.hunches_spent + 1)})
+    return _with(state, {event.actor: replace(one, hunches_spent=one.hunches_spent + 1)})
 
 
 runehack.on(events.Guessed)(_hunch_spent)
@@ -66,13 +64,13 @@ runehack.on(events.Rerolled)(_hunch_spent)
 @runehack.on(events.ActivitySpent)
 def _activity_spent(state: State, event: events.ActivitySpent) -> State:
     one = state.careers.get(event.actor, _FRESH)
-    return _with(state, {event.actor: one._replace(activities_spent=one.activities_spent + 1)})
+    return _with(state, {event.actor: replace(one, activities_spent=one.activities_spent + 1)})
 
 
 @runehack.on(DayReset)
 def _new_day(state: State, event: DayReset) -> State:
     rested = {
-        actor: one._replace(hunches_spent=0, activities_spent=0)
+        actor: replace(one, hunches_spent=0, activities_spent=0)
         for actor, one in state.careers.items()
     }
     return _with(state, rested) if rested else state
@@ -81,12 +79,12 @@ def _new_day(state: State, event: DayReset) -> State:
 @runehack.on(events.DietBegan)
 def _diet_began(state: State, event: events.DietBegan) -> State:
     one = state.careers.get(event.actor, _FRESH)
-    return _with(state, {event.actor: one._replace(eating=event.diet, eating_until=event.until)})
+    return _with(state, {event.actor: replace(one, eating=event.diet, eating_until=event.until)})
 
 
 @runehack.on(events.DietTookHold)
 def _diet_took_hold(state: State, event: events.DietTookHold) -> State:
-    one = state.careers[event.actor]._replace(diet=event.diet, eating=None, eating_until=None)
+    one = replace(state.careers[event.actor], diet=event.diet, eating=None, eating_until=None)
     return _with(state, {event.actor: one})
 
 
@@ -95,12 +93,13 @@ def _pillar_raised(state: State, event: events.PillarRaised) -> State:
     one = state.careers.get(event.actor, _FRESH)
     rises = {name: one.raised.get(name, 0) + 1 for name in (event.pillar, event.attribute) if name}
     raised = FrozenMap(sorted((one.raised | rises).items()))
-    return _with(state, {event.actor: one._replace(raised=raised)})
+    return _with(state, {event.actor: replace(one, raised=raised)})
 
 
 @runehack.on(events.RunEnded)
 def _run_ended(state: State, event: events.RunEnded) -> State:
-    return state._replace(
+    return replace(
+        state,
         runs=state.runs + 1,
         arrivals=state.arrivals + (event.ending == "arrived"),
         run_turns=state.run_turns + event.turns,
@@ -109,4 +108,4 @@ def _run_ended(state: State, event: events.RunEnded) -> State:
 
 @runehack.on(events.HackEnded)
 def _hack_ended(state: State, event: events.HackEnded) -> State:
-    return state._replace(hacks=state.hacks + 1, break_ins=state.break_ins + (event.ending == "in"))
+    return replace(state, hacks=state.hacks + 1, break_ins=state.break_ins + (event.ending == "in"))

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from forklore.sim.engine.kit import Event, System
+from forklore.sim.engine.kit import Event, Frozen, System
 from forklore.sim.systems.tallies import measure
 
 MAX_PLACES = 10_000
@@ -16,7 +16,7 @@ class GuessDice(NamedTuple):
     needs: int
 
 
-class Score(NamedTuple):
+class Score(Frozen):
     games: int = 0
     won: int = 0
 

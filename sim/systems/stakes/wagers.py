@@ -1,9 +1,9 @@
 """A game is played for nothing, for a counter, or for IOUs. The loser pays the winner."""
 
 from collections.abc import Sequence
-from typing import Annotated, NamedTuple, TypeAlias
+from typing import Annotated, TypeAlias
 
-from forklore.sim.engine.kit import About, OneOf, Refused, Rules, Step, View, round_half_up
+from forklore.sim.engine.kit import About, Frozen, OneOf, Refused, Rules, Step, View, round_half_up
 from forklore.sim.systems.counters import change, counters, value
 from forklore.sim.systems.counters.rules import CAMPAIGN
 from forklore.sim.systems.favours import favours
@@ -30,7 +30,7 @@ Currency: TypeAlias = Annotated[
 ]
 
 
-class Stake(NamedTuple):
+class Stake(Frozen):
     """No `counter` means IOUs. One of the whole campaign is the purse of `player` alone."""
 
     amount: int

@@ -2,9 +2,19 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
-from forklore.sim.engine.kit import FrozenMap, Gauge, Plots, Rules, System, View
+from forklore.sim.engine.kit import (
+    Frozen,
+    FrozenMap,
+    Gauge,
+    Plots,
+    Rules,
+    System,
+    View,
+    asdict,
+    replace,
+)
 from forklore.sim.systems.trackers.events import (
     Faction,
     FactionDropped,
@@ -16,7 +26,7 @@ from forklore.sim.systems.trackers.events import (
 from forklore.sim.systems.trackers.settings import Tracker
 
 
-class Track(NamedTuple):
+class Track(Frozen):
     """While it is split, `position` is the upper of the pair. `dropped` is the last to drop out."""
 
     position: int
@@ -51,27 +61,25 @@ def _added(tracks: Tracks, event: TrackerAdded) -> Tracks:
 
 @trackers.on(TrackerMoved)
 def _moved(tracks: Tracks, move: TrackerMoved) -> Tracks:
-    position, rolls, periods, lower, dropped, winner = tracks[move.tracker]
-    rolled = move.cause == "roll"
+    track, rolled = tracks[move.tracker], move.cause == "roll"
+    rolls = track.rolls + rolled
     if move.lower:
-        lower = move.position
+        track = replace(track, rolls=rolls, lower=move.position)
     else:
-        position, periods = move.position, periods + rolled
-    return tracks.set(
-        move.tracker, Track(position, rolls + rolled, periods, lower, dropped, winner)
-    )
+        track = replace(track, rolls=rolls, position=move.position, periods=track.periods + rolled)
+    return tracks.set(move.tracker, track)
 
 
 @trackers.on(TrackerSplit)
 def _split(tracks: Tracks, event: TrackerSplit) -> Tracks:
     track = tracks[event.tracker]
-    return tracks.set(event.tracker, track._replace(position=event.upper, lower=event.lower))
+    return tracks.set(event.tracker, replace(track, position=event.upper, lower=event.lower))
 
 
 @trackers.on(FactionDropped)
 def _dropped(tracks: Tracks, event: FactionDropped) -> Tracks:
-    track = tracks[event.tracker]._replace(
-        position=event.position, lower=None, dropped=event.faction
+    track = replace(
+        tracks[event.tracker], position=event.position, lower=None, dropped=event.faction
     )
     return tracks.set(event.tracker, track)
 
@@ -81,7 +89,7 @@ def _resolved(tracks: Tracks, event: TrackerResolved) -> Tracks:
     # A period that ends before its roll was a period all the same.
     track = tracks[event.tracker]
     periods = track.periods + (event.cause != "roll")
-    return tracks.set(event.tracker, track._replace(winner=event.winner, periods=periods))
+    return tracks.set(event.tracker, replace(track, winner=event.winner, periods=periods))
 
 
 _READINGS: dict[str, tuple[Callable[[Track], int], str]] = {
@@ -118,7 +126,7 @@ def _count(read: Callable[[Track], int], view: View) -> int:
 
 @trackers.shows
 def _shown(view: View) -> object:
-    return {key: track._asdict() for key, track in trackers.state(view).items()}
+    return {key: asdict(track) for key, track in trackers.state(view).items()}
 
 
 @trackers.plots

@@ -50,7 +50,8 @@ def _share(ending: str, view: View) -> Fraction:
 
 
 def _win_rate(group: str, view: View) -> Fraction:
-    return _per_game(*_tally(view).groups.get(group, Record()))
+    record = _tally(view).groups.get(group, Record())
+    return _per_game(record.won, record.played)
 
 
 def _per_game(count: int, games: int) -> Fraction:

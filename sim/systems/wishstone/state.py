@@ -1,16 +1,15 @@
 """Where every card lies, and the tally of the games so far."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
-from forklore.sim.engine.kit import FrozenMap, System
+from forklore.sim.engine.kit import Frozen, FrozenMap, System, replace
 from forklore.sim.systems.wishstone import events
 from forklore.sim.systems.wishstone.cards import CHARACTERS, MAIN, Role, rank, role_of
 from forklore.sim.systems.wishstone.events import Cards
 from forklore.sim.systems.wishstone.settings import Sheet, Wishstone
 
 
-class Player(NamedTuple):
+class Player(Frozen):
     """`face_up` is their character and, after a Joker, the card whose ability it has."""
 
     face_up: Cards = ()
@@ -23,12 +22,12 @@ class Player(NamedTuple):
         return role_of(self.face_up)
 
 
-class Record(NamedTuple):
+class Record(Frozen):
     won: int = 0
     played: int = 0
 
 
-class Tally(NamedTuple):
+class Tally(Frozen):
     """`endings` counts games. `groups` has a record for each seat, kind of character and policy."""
 
     games: int = 0
@@ -38,7 +37,7 @@ class Tally(NamedTuple):
     wins: FrozenMap[str, int] = FrozenMap()
 
 
-class Game(NamedTuple):
+class Game(Frozen):
     """`players` are in seat order. `table` is the challenge, then the cards played toward it."""
 
     players: FrozenMap[str, Player] = FrozenMap()
@@ -82,8 +81,8 @@ def _less(pile: Cards, cards: Iterable[str]) -> Cards:
 
 def _with(game: Game, actor: str, **piles: Cards) -> Game:
     """The game with some of one player's piles replaced."""
-    player = game.players[actor]._replace(**piles)  # type: ignore[arg-type]
-    return game._replace(players=game.players.set(actor, player))
+    player = replace(game.players[actor], **piles)  # type: ignore[arg-type]
+    return replace(game, players=game.players.set(actor, player))
 
 
 @wishstone.on(events.GameBegan)
@@ -96,45 +95,47 @@ def _began(game: Game, event: events.GameBegan) -> Game:
 @wishstone.on(events.WillDrawn)
 def _will_drawn(game: Game, event: events.WillDrawn) -> Game:
     game = _with(game, event.actor, will=_plus(game.players[event.actor].will, event.cards))
-    return game._replace(characters=_less(game.characters, event.cards))
+    return replace(game, characters=_less(game.characters, event.cards))
 
 
 @wishstone.on(events.CharacterPlayed)
 def _character_played(game: Game, event: events.CharacterPlayed) -> Game:
-    face_up, will, hand, began_as = game.players[event.actor]
-    will = _plus(_less(will, [event.card]), face_up[:1])
-    player = Player((event.card,), will, hand, began_as or rank(event.card))
-    return game._replace(
+    was = game.players[event.actor]
+    will = _plus(_less(was.will, [event.card]), was.face_up[:1])
+    player = Player((event.card,), will, was.hand, was.began_as or rank(event.card))
+    return replace(
+        game,
         players=game.players.set(event.actor, player),
-        characters=_plus(game.characters, face_up[1:]),
+        characters=_plus(game.characters, was.face_up[1:]),
     )
 
 
 @wishstone.on(events.AbilityBorrowed)
 def _borrowed(game: Game, event: events.AbilityBorrowed) -> Game:
     game = _with(game, event.actor, face_up=(*game.players[event.actor].face_up, event.card))
-    return game._replace(characters=_less(game.characters, [event.card]))
+    return replace(game, characters=_less(game.characters, [event.card]))
 
 
 @wishstone.on(events.HandFilled)
 def _hand_filled(game: Game, event: events.HandFilled) -> Game:
     game = _with(game, event.actor, hand=_plus(game.players[event.actor].hand, event.cards))
-    return game._replace(deck=_less(game.deck, event.cards))
+    return replace(game, deck=_less(game.deck, event.cards))
 
 
 @wishstone.on(events.DeckRefilled)
 def _refilled(game: Game, event: events.DeckRefilled) -> Game:
-    return game._replace(deck=_plus(game.deck, game.discards), discards=())
+    return replace(game, deck=_plus(game.deck, game.discards), discards=())
 
 
 @wishstone.on(events.TurnBegan)
 def _turn_began(game: Game, event: events.TurnBegan) -> Game:
-    return game._replace(turn=event.actor, turns=game.turns + 1)
+    return replace(game, turn=event.actor, turns=game.turns + 1)
 
 
 @wishstone.on(events.ChallengeSet)
 def _challenge_set(game: Game, event: events.ChallengeSet) -> Game:
-    return game._replace(
+    return replace(
+        game,
         deck=_less(game.deck, (event.card, *event.discarded)),
         discards=_plus(game.discards, event.discarded),
         table=(event.card,),
@@ -144,12 +145,12 @@ def _challenge_set(game: Game, event: events.ChallengeSet) -> Game:
 @wishstone.on(events.CardPlayed)
 def _card_played(game: Game, event: events.CardPlayed) -> Game:
     player, card = game.players[event.actor], [event.card]
-    game = game._replace(table=(*game.table, event.card))
+    game = replace(game, table=(*game.table, event.card))
     if event.source == "hand":
         return _with(game, event.actor, hand=_less(player.hand, card))
     if event.source == "will":
         return _with(game, event.actor, will=_less(player.will, card))
-    return game._replace(deck=_less(game.deck, card))
+    return replace(game, deck=_less(game.deck, card))
 
 
 @wishstone.on(events.ChallengeEnded)
@@ -158,7 +159,8 @@ def _challenge_ended(game: Game, event: events.ChallengeEnded) -> Game:
     will = [card for card in spent if card in CHARACTERS.cards]
     if event.kept:
         game = _with(game, event.actor, hand=_plus(game.players[event.actor].hand, [event.card]))
-    return game._replace(
+    return replace(
+        game,
         table=(),
         discards=_plus(game.discards, _less(spent, will)),
         characters=_plus(game.characters, will),
@@ -168,7 +170,7 @@ def _challenge_ended(game: Game, event: events.ChallengeEnded) -> Game:
 @wishstone.on(events.CardsDiscarded)
 def _discarded(game: Game, event: events.CardsDiscarded) -> Game:
     game = _with(game, event.actor, hand=_less(game.players[event.actor].hand, event.cards))
-    return game._replace(discards=_plus(game.discards, event.cards))
+    return replace(game, discards=_plus(game.discards, event.cards))
 
 
 @wishstone.on(events.CardsTraded)
@@ -180,19 +182,20 @@ def _traded(game: Game, event: events.CardsTraded) -> Game:
 
 @wishstone.on(events.OmnihedronTaken)
 def _taken(game: Game, event: events.OmnihedronTaken) -> Game:
-    return game._replace(holder=event.actor)
+    return replace(game, holder=event.actor)
 
 
 @wishstone.on(events.WillLost)
 def _will_lost(game: Game, event: events.WillLost) -> Game:
     game = _with(game, event.actor, will=_less(game.players[event.actor].will, [event.card]))
-    return game._replace(characters=_plus(game.characters, [event.card]))
+    return replace(game, characters=_plus(game.characters, [event.card]))
 
 
 @wishstone.on(events.PlayerEliminated)
 def _eliminated(game: Game, event: events.PlayerEliminated) -> Game:
     player = game.players[event.actor]
-    return _with(game, event.actor, face_up=(), hand=())._replace(
+    return replace(
+        _with(game, event.actor, face_up=(), hand=()),
         discards=_plus(game.discards, player.hand),
         characters=_plus(game.characters, player.face_up),
         holder=None if game.holder == event.actor else game.holder,
@@ -201,7 +204,8 @@ def _eliminated(game: Game, event: events.PlayerEliminated) -> Game:
 
 @wishstone.on(events.GameEnded)
 def _ended(game: Game, event: events.GameEnded) -> Game:
-    games, turns, endings, groups, wins = game.tally
+    tally = game.tally
+    groups, wins = tally.groups, tally.wins
     for seat, (actor, player) in enumerate(game.players.items(), 1):
         won = actor in event.winners
         wins = wins.set(actor, wins.get(actor, 0) + won)
@@ -209,6 +213,6 @@ def _ended(game: Game, event: events.GameEnded) -> Game:
             record = groups.get(group, Record())
             groups = groups.set(group, Record(record.won + won, record.played + 1))
     ending = "nobody" if event.ending == "darkness" and not event.winners else event.ending
-    endings = endings.set(ending, endings.get(ending, 0) + 1)
-    tally = Tally(games + 1, turns + game.turns, endings, groups, wins)
-    return game._replace(turn=None, under_way=False, tally=tally)
+    endings = tally.endings.set(ending, tally.endings.get(ending, 0) + 1)
+    tally = Tally(tally.games + 1, tally.turns + game.turns, endings, groups, wins)
+    return replace(game, turn=None, under_way=False, tally=tally)

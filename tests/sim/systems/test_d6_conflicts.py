@@ -286,7 +286,7 @@ def test_every_conflict_has_a_winner_or_reports_its_cap(heroes, thugs, action, s
     while at.world.clock.under_way:
         at.events += at.game.advance().events
         state = d6.state(at.world)
-        assert from_plain(to_plain(state, State), State) == state
+        assert from_plain(to_plain(state), State) == state
     [ended] = only(at.events, ConflictEnded)
     assert (ended.result == "undecided") == at.world.clock.capped
     assert (ended.result == "lost") == (ended.survivors == 0)

@@ -388,7 +388,7 @@ def test_every_fight_ends_or_reports_its_cap_and_can_be_stored_at_each_turn(seed
     while game.world.day == 1:
         game.advance()
         dungeon = dgrpg.state(game.world)
-        assert from_plain(to_plain(dungeon, Dungeon), Dungeon) == dungeon
+        assert from_plain(to_plain(dungeon), Dungeon) == dungeon
         assert all(one.vigour >= 0 for one in dungeon.minions.values())
     assert (dungeon.fight, dungeon.tally.fights) == (None, 1)
     assert not any(one.extra or one.conditions for one in dungeon.minions.values())

@@ -248,12 +248,12 @@ def test_every_iou_has_one_holder_or_is_closed_and_transfers_create_no_value(dee
             assert sum(worth(world, one) - worth(before, one) for one in EVERYONE) == 0
         assert_balanced(world)
     ledger = favours.state(table.world)
-    assert from_plain(orjson.loads(orjson.dumps(to_plain(ledger, Ledger))), Ledger) == ledger
+    assert from_plain(orjson.loads(orjson.dumps(to_plain(ledger))), Ledger) == ledger
     assert all(line.endswith(".") for line in table.story())
 
 
 def assert_balanced(world):
-    ious, _, totals, _ = favours.state(world)
+    ious, totals = favours.state(world).ious, favours.state(world).totals
     hands = sorted((iou.number, one) for one in EVERYONE for iou in held_by(world, one))
     debts = {(iou.number, one) for one in EVERYONE for iou in owed_by(world, one)}
     assert hands == [(iou.number, iou.holder) for iou in ious.values()]

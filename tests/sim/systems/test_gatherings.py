@@ -167,7 +167,7 @@ def test_skills_grow(rules, start, grown):
         table.do("grow-skill", actor="ana", skill="stealth")
     assert table["characters.ana.skills.stealth"] == grown
     state = gatherings.state(table.world)
-    assert from_plain(to_plain(state, State), State) == state
+    assert from_plain(to_plain(state), State) == state
 
 
 def test_a_misspelt_skill_is_refused():

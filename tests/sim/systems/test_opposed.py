@@ -307,6 +307,6 @@ def test_every_fight_keeps_to_the_rules_and_ends_or_reports_its_cap(a, b, foes, 
         at.events += at.game.advance().events
         state = opposed.state(at.world)
         assert all(one.maneuvers >= 0 and 1 <= one.space <= 12 for one in state.field.values())
-        assert from_plain(to_plain(state, State), State) == state
+        assert from_plain(to_plain(state), State) == state
     assert at["opposed.stalemate"] == at.world.clock.capped == ("stalemate" in at.story()[-1])
     assert at["opposed.lost"] == (at["characters.a.hit_points"] == 0)

@@ -185,7 +185,7 @@ def test_pillars_stay_within_one_of_each_other(gains, focus):
     assert sum(ranks) == sum(gains)
     assert max(ranks) - min(ranks) <= 1
     state = runehack.state(table.world)
-    assert from_plain(to_plain(state, State), State) == state
+    assert from_plain(to_plain(state), State) == state
 
 
 def test_a_day_of_spending_leaves_no_trace():

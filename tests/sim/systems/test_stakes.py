@@ -175,7 +175,7 @@ def test_a_game_under_way_survives_a_snapshot(game):
     table.game.take(request(game, stake=1, paid_in="kitty"))
     kind, state = table.rules.catalogue[game].state_type, table.world.slices[game]
     assert state.playing
-    assert from_plain(to_plain(state, kind), kind) == state
+    assert from_plain(to_plain(state), kind) == state
 
 
 def test_games_are_shown_by_name():

@@ -64,7 +64,9 @@ def test_no_card_is_ever_made_or_lost(game):
     every_card = sorted(card for card in CARDS if card != "omnihedron")
     for event, now in positions(played(*game)):
         if now.players and event.event_type.startswith("wishstone."):
-            held = [card for one in now.players.values() for pile in one[:3] for card in pile]
+            held = [
+                card for one in now.players.values() for card in one.face_up + one.will + one.hand
+            ]
             assert (
                 sorted([*held, *now.deck, *now.discards, *now.table, *now.characters]) == every_card
             )

@@ -3,6 +3,7 @@
 import pytest
 
 from forklore.events.values import FrozenMap
+from forklore.sim.engine.kit import replace
 from forklore.sim.engine.requests import ChoiceRequest
 from forklore.sim.engine.step import Step
 from forklore.sim.engine.world import World
@@ -41,7 +42,7 @@ class Turn:
         rules = (
             rules_of(SCENARIO, {f"wishstone.{k}": v for k, v in rule.items()}) if rule else RULES
         )
-        world = World(rules, rules.start.slices | {"wishstone": start._replace(**game or {})})
+        world = World(rules, rules.start.slices | {"wishstone": replace(start, **game or {})})
 
         if "challenge" in answers:
             answers.setdefault("offer", f"{answers['challenge']} 0-acorns")
@@ -343,7 +344,11 @@ def test_the_crone_pays_five_numbers_to_force_a_swap():
         seat("joker-red jack-clubs", "9-clubs", "watcher hunter-red"), character="watcher"
     )
     assert turn.asked["character"][0].actor == "bo"
-    assert turn.bo[:3] == (("watcher",), ("hunter-red", "joker-red"), ())
+    assert (turn.bo.face_up, turn.bo.will, turn.bo.hand) == (
+        ("watcher",),
+        ("hunter-red", "joker-red"),
+        (),
+    )
     assert "jack-clubs" in turn.game.characters
     four = seat("crone", "1-clubs 2-clubs 3-clubs 4-clubs talisman-red-1")
     assert "move" not in Turn(four, **PASSES).asked
