@@ -29,7 +29,11 @@ def _gauges(rules: Rules) -> Iterator[Gauge]:
     yield Gauge(
         "fight.rounds", lambda view: state(view).rounds, "its rounds, ties counted", metric=True
     )
-    yield Gauge("fight.lost", lambda view: state(view).result == "lost", "the other side won it")
+    yield Gauge(
+        "fight.lost",
+        lambda view: state(view).result == "lost",
+        "the other side won the latest conflict",
+    )
     yield Gauge("fight.over", lambda view: state(view).result is not None, "it has ended")
     yield Gauge(
         "fight.survivors",

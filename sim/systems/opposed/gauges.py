@@ -23,9 +23,14 @@ def _gauges(rules: Rules) -> Iterator[Gauge]:
     for name, (result, meaning) in _RESULTS.items():
         yield Gauge(f"opposed.{name}", partial(_ended_as, result), meaning, metric=True)
     yield Gauge(
-        "opposed.rounds", lambda view: opposed.state(view).rounds, "its rounds", metric=True
+        "opposed.rounds",
+        lambda view: opposed.state(view).rounds,
+        "the latest fight's rounds",
+        metric=True,
     )
-    yield Gauge("opposed.over", lambda view: not _ended_as(None, view), "it has ended")
+    yield Gauge(
+        "opposed.over", lambda view: not _ended_as(None, view), "the latest fight has ended"
+    )
 
 
 def _ended_as(result: str | None, view: View) -> bool:

@@ -36,10 +36,16 @@ def _traits(rules: Rules) -> Iterator[Trait]:
     for pillar in PILLARS:
         yield Trait(f"runehack.{pillar}", partial(species.rank, pillar=pillar), "a pillar's rank")
     for ability in get_args(Ability):
-        yield Trait(f"runehack.{ability}", partial(species.has, ability=ability), "they have it")
+        yield Trait(
+            f"runehack.{ability}", partial(species.has, ability=ability), "they have this ability"
+        )
     yield Trait("runehack.tiny", lambda view, actor: sheet(view, actor).tiny, "they have Height")
     yield Trait("runehack.height", _height, "their Height, or 0 if they are not tiny")
-    yield Trait("runehack.acts", lambda view, actor: species.turn_of(view, actor).acts, "in a turn")
+    yield Trait(
+        "runehack.acts",
+        lambda view, actor: species.turn_of(view, actor).acts,
+        "their acts in a turn",
+    )
     yield Trait("runehack.hunches", species.hunches_left, "how many are left today")
     yield Trait("runehack.activities", species.activities_left, "how many are left today")
 
