@@ -1,6 +1,7 @@
 """A whole campaign as JSON Lines and back: every branch, head and hash. It needs no rules."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import groupby, islice
 from typing import Any
 
@@ -56,8 +57,9 @@ def _rows(tree: dict[str, list[Any]], lines: list[tuple[History, int]]) -> Itera
 
 
 def is_export(first_line: str) -> bool:
+    """Any of an export's rows counts, so that one which has lost its start is told so."""
     try:
-        return bool(orjson.loads(first_line)["kind"] == "forklore")
+        return orjson.loads(first_line)["kind"] in ("forklore", *_TABLES, "end")
     except MISREAD:
         return False
 
@@ -65,21 +67,39 @@ def is_export(first_line: str) -> bool:
 def restore(store: Store, lines: Iterable[str], name: str) -> int:
     """Fill a new store from an export, and check its chain. Returns the number of events."""
     with store.transaction():
-        try:
-            for kind, rows in groupby(_read(lines, name), key=lambda row: row[0]):
-                while batch := [row for _, row in islice(rows, 5000)]:
+        for kind, rows in groupby(_read(lines, name), key=lambda row: row[0]):
+            while batch := [row for _, row in islice(rows, 5000)]:
+                with _blamed_on(name, store):
                     store.file.insert(_TABLES[kind], batch)
+        with _blamed_on(name, store):
             store.head(MAIN)
             events = sum(sum(1 for _ in history.read(first)) for history, first in store.lines())
             for branch in store.branches():
                 store.history(branch.name)[branch.events]
-        except DamagedLog as damage:
-            if str(damage).startswith((f"{name},", f"{name} ")):
-                raise
-            # The store names its own file, which the user will never see.
-            cause = str(damage).removeprefix(str(store.path))
-            raise DamagedLog(f"{name}{cause}", damage.seq) from None
     return events
+
+
+@contextmanager
+def _blamed_on(name: str, store: Store) -> Iterator[None]:
+    """The store names its own file, which the user will never see."""
+    try:
+        yield
+    except DamagedLog as damage:
+        cause = str(damage).removeprefix(str(store.path))
+        if cause.endswith("are append-only"):
+            cause = " has one of its rows twice"
+        elif damage.seq == 1 and _has_sorted_keys(store):
+            cause = (
+                " has had its JSON keys sorted, as by `jq -S`. Its hashes depend on their order, "
+                "so import the export as it was first written"
+            )
+        raise DamagedLog(f"{name}{cause}", damage.seq) from None
+
+
+def _has_sorted_keys(store: Store) -> bool:
+    """No campaign begins with an event whose keys are in order."""
+    firsts = store.file.query("SELECT data FROM events WHERE id = 1")
+    return any(list(keys := orjson.loads(data)) == sorted(keys) for (data,) in firsts)
 
 
 def holds(store: Store, lines: Iterable[str], name: str) -> bool:
@@ -98,14 +118,12 @@ def _read(lines: Iterable[str], name: str) -> Iterator[tuple[str, tuple[Any, ...
             row = orjson.loads(text)
             if ended:
                 raise ValueError("it comes after the end")
-            if row["kind"] == "forklore" and row["format"] > FORMAT_VERSION:
-                raise ForkloreError(
-                    f"{name} has format {row['format']}; upgrade Forklore to read it"
-                )
+            if not count:
+                _check_start(row, name)
             ended = row["kind"] == "end"
             if ended and row["rows"] != count:
                 raise ValueError(f"it counts {row['rows']} rows before it, and there are {count}")
-            stored = None if row["kind"] in ("forklore", "end") else _stored(row)
+            stored = _stored(row) if count and not ended else None
         except MISREAD as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else error
             raise DamagedLog(f"{name}, line {number}, is no row of an export: {cause}") from None
@@ -116,11 +134,21 @@ def _read(lines: Iterable[str], name: str) -> Iterator[tuple[str, tuple[Any, ...
         raise DamagedLog(f"{name} has been cut short: its last line is missing")
 
 
+def _check_start(row: dict[str, Any], name: str) -> None:
+    if row["kind"] != "forklore":
+        raise DamagedLog(f"{name} has lost its first line, or its lines were put in another order")
+    if row["format"] > FORMAT_VERSION:
+        raise ForkloreError(f"{name} has format {row['format']}; upgrade Forklore to read it")
+
+
 def _stored(row: dict[str, Any]) -> tuple[Any, ...]:
+    if row["kind"] not in _COLUMNS:
+        raise ValueError("its kind is wrong")
     values = {}
     for column, kind in _COLUMNS[row["kind"]].items():
         values[column] = value = row[column]
-        if not isinstance(value, kind) or (isinstance(value, int) and not 0 <= value < LINE // 100):
+        out_of_range = isinstance(value, int) and not 0 <= value < LINE // 100
+        if not isinstance(value, kind) or isinstance(value, bool) or out_of_range:
             raise ValueError(f"its {column} is wrong")
     if "hash" in values:
         values["hash"] = bytes.fromhex(values["hash"])

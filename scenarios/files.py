@@ -1,21 +1,18 @@
 """Finding, reading and validating scenario files."""
 
-import re
-import tomllib
 from collections.abc import Mapping
-from decimal import Decimal
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from forklore.events.errors import ForkloreError, suggest
-from forklore.scenarios.tables import inline_tables
+from forklore.scenarios.tables import Origins, inline_tables, placed_in_file
 from forklore.scenarios.text import read_text
-from forklore.sim.dice.syntax import MAX_NESTING
-from forklore.sim.engine.paths import too_deep, with_changes
+from forklore.scenarios.toml import TooDeep, parse_toml
+from forklore.sim.engine.paths import with_changes
 from forklore.sim.engine.rules import Rules
 from forklore.sim.engine.scenario import Scenario
-from forklore.sim.engine.settings import InvalidScenario, Problem
+from forklore.sim.engine.settings import InvalidScenario
 from forklore.sim.systems.plugins import catalogue
 
 BUILT_IN_FOLDER = Path(__file__).parent / "built_in"
@@ -30,11 +27,13 @@ def built_ins() -> dict[str, str]:
 def load(scenario: str | PathLike[str], settings: Mapping[str, object] | None = None) -> Scenario:
     """A built-in scenario by its name, or a TOML file, with `settings` replaced by dotted path."""
     name, path = str(scenario), locate(scenario)
+    origins: Origins = {}
     try:
-        data = inline_tables(with_changes(parse(path), settings or {}), path.parent)
+        data, origins = inline_tables(with_changes(parse(path), settings or {}), path.parent)
         return Scenario(name, Rules(data, catalogue()))
     except InvalidScenario as error:
-        raise InvalidScenario(error.problems, name) from None
+        problems = [placed_in_file(problem, origins) for problem in error.problems]
+        raise InvalidScenario(problems, name) from None
 
 
 def validate(
@@ -56,11 +55,7 @@ def locate(scenario: str | PathLike[str]) -> Path:
     if path.exists():
         return path
     if path.suffix or len(path.parts) > 1:
-        nearby = (
-            [str(other) for other in path.parent.glob(f"*{path.suffix}")]
-            if path.suffix.isascii()
-            else []
-        )
+        nearby = [str(other) for other in path.parent.glob("*") if other.suffix == path.suffix]
         hint = suggest(str(path), nearby)
         raise ForkloreError(f"{path}: no such file{hint if 'did you mean' in hint else ''}")
     hint = suggest(str(scenario), sorted(names) + [str(other) for other in Path().glob("*.toml")])
@@ -70,35 +65,14 @@ def locate(scenario: str | PathLike[str]) -> Path:
 def parse(path: Path) -> dict[str, Any]:
     text = read_text(path)
     try:
-        data = tomllib.loads(text, parse_float=Decimal)
-    except RecursionError:
-        data = None
+        data = parse_toml(text)
+    except TooDeep as error:
+        raise ForkloreError(f"{path}: {error}") from None
     except ValueError as error:
-        raise ForkloreError(
-            f"{path} is not valid TOML: {error}{_advice(text, str(error))}"
-        ) from None
-    if data is None or too_deep(data):
-        raise InvalidScenario([Problem("", f"it nests deeper than the limit of {MAX_NESTING}")])
+        raise ForkloreError(f"{path} is not valid TOML: {error}") from None
     if not data:
         raise ForkloreError(f"{path} is empty; `forklore new` writes a scenario to start from")
     return data
-
-
-def _advice(text: str, error: str) -> str:
-    """What someone who has never met TOML most likely did on the line that failed."""
-    found = re.search(r"line (\d+)", error)
-    line = text.split("\n")[int(found[1]) - 1] if found else ""
-    if re.search("[“”‘’]", line):
-        return '; use straight quotes ("), not curly ones'
-    if re.search(r"[^\S \t]", line):
-        return "; that line has a no-break space, so type its spaces again"
-    if re.search(r"=\s*\d+,\d+\s*(#|$)", line):
-        return "; write decimals with a point: 0.8"
-    if re.search(r"=\s*(true|false)\s*(#|$)", line, re.IGNORECASE):
-        return "; write true and false in lower case"
-    if re.search(r"^\s*[\w.-]+\s*=\s*(\d*[^\W\d]|\()", line):
-        return "; text and dice expressions go in quotes"
-    return ""
 
 
 def baseline_of(scenario: str | PathLike[str]) -> Path:

@@ -1,22 +1,21 @@
 """CSV and TSV files as people and their spreadsheets really save them."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator, Mapping
-from itertools import islice
+from itertools import chain, islice, tee
 from pathlib import Path
 from typing import NamedTuple
 
 from forklore.events.errors import ForkloreError
-from forklore.scenarios.text import MAX_FILE_BYTES, read_text
+from forklore.scenarios.text import MAX_FILE_BYTES, read_lines
 
 HEADER_WITHIN = 30
 """The header is among the first so many rows that are not empty."""
 
 _SEPARATORS = "\t;,|"
-_ONE_COLUMN = "\0"  # read_text lets none through, so this separator splits nothing
-_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?=\n)', re.IGNORECASE)
+_ONE_COLUMN = "\0"  # read_lines lets none through, so this separator splits nothing
+_SEPARATOR_LINE = re.compile(r'"?sep=([^\w\s"]|\t)"?[,;\t ]*\n', re.IGNORECASE)
 _INVISIBLE = str.maketrans("\xa0\u202f", "  ", "\u200b\u200e\u200f\u2060\ufeff")
 _FENCE = "```"  # left round a table that was copied from a chat or a wiki
 
@@ -51,12 +50,14 @@ def read_sheet(path: Path, expected: Mapping[str, str], limit: int = MAX_FILE_BY
     `{"card": "cards?"}`. Any other column is keyed by its plain heading. Which columns must be
     there is for the caller to say. Errors name a column by the first word of its key.
     """
-    text, separators = read_text(path, limit), _SEPARATORS
-    if declared := _SEPARATOR_LINE.match(text):
-        text, separators = text[declared.end() :], declared[1]
-    if not text.strip():
-        raise ForkloreError(f"{path} is empty")
-    separator, header = _find_header(path, text, separators, expected)
+    lines, separators = read_lines(path, limit), _SEPARATORS
+    first = next(lines, "")
+    if declared := _SEPARATOR_LINE.match(first):
+        first, separators = "\n", declared[1]
+    # Only the start is read again for each separator, so a large file is never held whole.
+    text, *copies = tee(chain([first], lines), len(separators) + 2)
+    starts = dict(zip(_ONE_COLUMN + separators, copies, strict=True))
+    separator, header = _find_header(path, starts, expected)
     columns = _columns(path, header, expected)
     headings = {column: cell for column, cell in zip(columns, header.cells, strict=True) if column}
     return Sheet(path, headings, _rows(path, _lines(path, text, separator), header, columns))
@@ -68,7 +69,7 @@ def plain(heading: str) -> str:
 
 
 def _find_header(
-    path: Path, text: str, separators: str, expected: Mapping[str, str]
+    path: Path, starts: Mapping[str, Iterator[str]], expected: Mapping[str, str]
 ) -> tuple[str, _Line]:
     def fit(candidate: tuple[str, _Line]) -> tuple[int, int]:
         cells = candidate[1].cells
@@ -78,11 +79,13 @@ def _find_header(
     # The first of equals wins, so a lone heading makes each whole line a cell, commas and all.
     candidates = [
         (separator, line)
-        for separator in _ONE_COLUMN + separators
+        for separator, text in starts.items()
         for line in islice(_lines(path, text, separator, strict=False), HEADER_WITHIN)
     ]
-    best = max(candidates, key=fit, default=None)
-    if best is None or not fit(best)[0]:
+    if not candidates:
+        raise ForkloreError(f"{path} is empty, or its first row cannot be read")
+    best = max(candidates, key=fit)
+    if not fit(best)[0]:
         wanted = ", ".join(dict.fromkeys(key.split()[0] for key in expected))
         raise ForkloreError(f"{path}: no row names the columns; add a header, such as: {wanted}")
     return best
@@ -115,15 +118,15 @@ def _rows(path: Path, lines: Iterator[_Line], header: _Line, columns: list[str])
         yield Row(number, {column: cell for column, cell in padded if column})
 
 
-def _lines(path: Path, text: str, separator: str, strict: bool = True) -> Iterator[_Line]:
+def _lines(path: Path, text: Iterator[str], separator: str, strict: bool = True) -> Iterator[_Line]:
     """Each row that is not empty. Unless `strict`, they end quietly at one that cannot be read."""
-    source = io.StringIO(text)
-    reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
+    text, written = tee(text)
+    reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
     well_quoted = _well_quoted(separator)
-    number, start = 1, 0
+    number = 1
     try:
         for cells in reader:
-            raw = text[start : source.tell()].removesuffix("\n")
+            raw = "".join(islice(written, reader.line_num + 1 - number)).removesuffix("\n")
             if '"' in raw and not well_quoted.fullmatch(raw):
                 if "\n" in raw:
                     raise csv.Error
@@ -131,7 +134,7 @@ def _lines(path: Path, text: str, separator: str, strict: bool = True) -> Iterat
             tidy = [cell.translate(_INVISIBLE).strip() for cell in cells]
             if any(tidy) and not raw.startswith(_FENCE):
                 yield _Line(number, tidy)
-            number, start = reader.line_num + 1, source.tell()
+            number = reader.line_num + 1
     except csv.Error:
         if strict:
             cause = "a quote opens here and is never closed, or a cell is far too long"

@@ -1,17 +1,14 @@
 """Tables that a scenario keeps in files of their own."""
 
 import re
-import tomllib
-from decimal import Decimal
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from forklore.events.errors import ForkloreError, suggest
 from forklore.scenarios.spreadsheet import Row, Sheet, plain, read_sheet
+from forklore.scenarios.toml import TooDeep, parse_toml
 from forklore.sim.engine.reading import shown
-from forklore.sim.engine.rules import Rules
 from forklore.sim.engine.settings import InvalidScenario, Problem
-from forklore.sim.systems.plugins import catalogue
 
 _DICE = r"\d*d(\d+|%)"
 _COLUMNS = {
@@ -36,10 +33,13 @@ class _Origin(NamedTuple):
     lines: list[int]
 
 
-def inline_tables(data: dict[str, Any], folder: Path) -> dict[str, Any]:
+Origins: TypeAlias = dict[str, _Origin]
+
+
+def inline_tables(data: dict[str, Any], folder: Path) -> tuple[dict[str, Any], Origins]:
     """The scenario with each table file read into it, so that a log needs no other file."""
     if not isinstance(data.get("tables"), dict):
-        return data
+        return data, {}
     tables, origins, problems = dict(data["tables"]), {}, []
     for key, table in data["tables"].items():
         if isinstance(table, dict) and table.get("file") is not None:
@@ -47,12 +47,14 @@ def inline_tables(data: dict[str, Any], folder: Path) -> dict[str, Any]:
                 tables[key], origins[key] = _inlined(table, folder)
             except ForkloreError as error:
                 problems.append(Problem(f"tables.{key}.file", str(error)))
-    inlined = data | {"tables": tables}
-    if origins and not problems:
-        problems = _problems_by_row(inlined, origins)
     if problems:
         raise InvalidScenario(problems)
-    return inlined
+    return data | {"tables": tables}, origins
+
+
+def table_path(folder: Path, file: str) -> Path:
+    """A scenario that was written on Windows finds its files anywhere."""
+    return folder / file.replace("\\", "/")
 
 
 def _inlined(table: dict[str, Any], folder: Path) -> tuple[dict[str, Any], _Origin]:
@@ -63,7 +65,7 @@ def _inlined(table: dict[str, Any], folder: Path) -> tuple[dict[str, Any], _Orig
     if "entries" in table:
         raise ForkloreError("give 'file' or 'entries', not both")
     columns = _COLUMNS if column is None else _only_text(str(column))
-    sheet = read_sheet(folder / file.replace("\\", "/"), columns)
+    sheet = read_sheet(table_path(folder, file), columns)
     text = _text_column(sheet, column)
     entries = {row.line: entry for row in sheet.rows if (entry := _entry(sheet, row, text))}
     if not entries:
@@ -125,23 +127,17 @@ def _script(sheet: Sheet, row: Row, cell: str) -> Any:
     for text in (cell, straight):
         try:
             listed = text if text.startswith("[") else f"[{text}]"
-            return tomllib.loads(f"do = {listed}", parse_float=Decimal)["do"]
-        except (ValueError, RecursionError):
+            return parse_toml(f"do = {listed}")["do"]
+        except TooDeep as error:
+            raise sheet.error(row, f"do: {error}") from None
+        except ValueError:
             continue
     example = '{ action = "change", counter = "loot", by = 1 }'
     raise sheet.error(row, f"'do' should be written like {example}, not {shown(cell)}")
 
 
-def _problems_by_row(data: dict[str, Any], origins: dict[str, _Origin]) -> list[Problem]:
-    """What is wrong with the scenario, with each entry's faults placed at its row."""
-    try:
-        Rules(data, catalogue())
-    except InvalidScenario as error:
-        return [_by_row(problem, origins) for problem in error.problems]
-    return []
-
-
-def _by_row(problem: Problem, origins: dict[str, _Origin]) -> Problem:
+def placed_in_file(problem: Problem, origins: Origins) -> Problem:
+    """A fault in an entry that came from a file, placed at its row."""
     found = _IN_TABLE.fullmatch(problem.place)
     if not found or found[1] not in origins:
         return problem

@@ -10,7 +10,9 @@ import tomlkit
 from attrs import frozen
 
 from forklore.events.errors import ForkloreError
+from forklore.events.writing import write_whole
 from forklore.scenarios.files import load, locate, parse
+from forklore.scenarios.tables import table_path
 from forklore.scenarios.text import read_text
 from forklore.sim.engine.actions import CHARACTER, Action
 from forklore.sim.engine.reading import stored, unwrap
@@ -80,35 +82,22 @@ def new(
     """Write a commented copy of a scenario."""
     path, source = Path(file), locate(template)
     load(template)
+    if path.exists() and not overwrite:
+        raise ForkloreError(f"{path} already exists; choose another name, or pass --overwrite")
     text = _with_files_of(read_text(source), parse(source), source.parent, path.parent)
-    preface = (
-        "" if text.startswith(_PREFACE[:22]) else _PREFACE.format(file=" ".join(path.name.split()))
-    )
-    try:
-        with path.open("w" if overwrite else "x", encoding="utf-8") as out:
-            out.write(preface + text)
-    except FileExistsError:
-        raise ForkloreError(
-            f"{path} already exists; choose another name, or pass --overwrite"
-        ) from None
-    except OSError as error:
-        raise ForkloreError(f"{path} cannot be written: {error.strerror}") from None
+    if not text.startswith(_PREFACE.partition(".")[0]):
+        text = _PREFACE.format(file=" ".join(path.name.split())) + text
+    write_whole(path, text)
 
 
 def _with_files_of(text: str, data: Mapping[str, Any], source: Path, target: Path) -> str:
     """A copy in another folder must still find the template's table files."""
-    named = [
-        (table, key)
-        for table, things in data.items()
-        if isinstance(things, Mapping)
-        for key, thing in things.items()
-        if isinstance(thing, Mapping) and isinstance(thing.get("file"), str)
-    ]
-    if not named or source.resolve() == target.resolve():
+    files = {key: table["file"] for key, table in data.get("tables", {}).items() if "file" in table}
+    if not files or source.resolve() == target.resolve():
         return text
     document: Any = tomlkit.parse(text)
-    for table, key in named:
-        document[table][key]["file"] = (source / data[table][key]["file"]).resolve().as_posix()
+    for key, file in files.items():
+        document["tables"][key]["file"] = table_path(source, file).resolve().as_posix()
     return tomlkit.dumps(document)
 
 

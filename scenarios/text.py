@@ -2,9 +2,9 @@
 
 import codecs
 import io
-from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
+from stat import S_ISDIR, S_ISREG
 from typing import BinaryIO
 
 from forklore.events.errors import ForkloreError
@@ -20,20 +20,19 @@ _MARKS = {
 }
 
 
-def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
-    return "".join(read_lines(path, limit))
+def read_text(path: Path) -> str:
+    text = io.StringIO()  # `join` would hold every line as an object of its own
+    text.writelines(read_lines(path))
+    return text.getvalue()
 
 
 def read_lines(path: Path, limit: int = MAX_FILE_BYTES) -> Iterator[str]:
     """UTF-8, UTF-16 or Windows-1252, with or without a BOM. Line ends become `\\n`."""
-    not_text = ForkloreError(f"{path} is not a text file; save it as plain text (UTF-8)")
     try:
+        _require_file(path, limit)
         with path.open("rb") as raw:
-            encoding = _encoding(path, raw, limit)
             ended_in_return = False
-            for line in io.TextIOWrapper(raw, encoding, newline=""):
-                if "\0" in line:
-                    raise not_text
+            for line in io.TextIOWrapper(raw, _encoding(path, raw), newline=""):
                 # A careless conversion leaves \r\r\n, which is one line end.
                 if not (ended_in_return and line == "\r\n"):
                     text = line.lstrip("\ufeff").rstrip("\x1a")
@@ -42,29 +41,45 @@ def read_lines(path: Path, limit: int = MAX_FILE_BYTES) -> Iterator[str]:
     except FileNotFoundError:
         raise ForkloreError(f"{path}: no such file") from None
     except OSError as error:
-        raise ForkloreError(f"{path}: {error.strerror or 'it is no ordinary file'}") from None
-    except UnicodeError:
-        raise not_text from None
+        raise ForkloreError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise ForkloreError(f"{path} changed while it was being read; try again") from None
 
 
-def _encoding(path: Path, raw: BinaryIO, limit: int) -> str:
-    """Leaves the file where its text begins."""
+def _require_file(path: Path, limit: int) -> None:
+    """Before it is opened, since a pipe may wait for ever, and has no size to check."""
+    about = path.stat()
+    if S_ISDIR(about.st_mode):
+        raise ForkloreError(f"{path} is a folder; name a file in it")
+    if not S_ISREG(about.st_mode):
+        raise ForkloreError(f"{path} is a pipe or a device; save its text to a file, and name that")
+    if about.st_size > limit:
+        size = f"{limit // 1000**3} GB" if limit >= 1000**3 else f"{limit // 1000**2} MB"
+        raise ForkloreError(f"{path} is larger than the limit of {size}")
+
+
+def _encoding(path: Path, raw: BinaryIO) -> str:
+    """The first that reads the whole file as text. Leaves the file where its text begins."""
     start = raw.read(len(SQLITE_MAGIC))
     if start == SQLITE_MAGIC:
         raise ForkloreError(f"{path} is a database, where a text file is needed")
-    if raw.seek(0, io.SEEK_END) > limit:
-        size = f"{limit // 1000**3} GB" if limit >= 1000**3 else f"{limit // 1000**2} MB"
-        raise ForkloreError(f"{path} is larger than the limit of {size}")
-    begin = raw.seek(len(codecs.BOM_UTF8) if start.startswith(codecs.BOM_UTF8) else 0)
+    begin = len(codecs.BOM_UTF8) if start.startswith(codecs.BOM_UTF8) else 0
+    for encoding in _likely(start):
+        raw.seek(begin)
+        blocks = codecs.iterdecode(iter(lambda: raw.read(1 << 20), b""), encoding)
+        try:
+            if not any("\0" in block for block in blocks):
+                raw.seek(begin)
+                return encoding
+        except UnicodeError:
+            continue
+    raise ForkloreError(f"{path} is not a text file; save it as plain text (UTF-8)")
+
+
+def _likely(start: bytes) -> list[str]:
     for mark, encoding in _MARKS.items():
         if start.startswith(mark):
-            return encoding
+            return [encoding]
     if b"\0" in start[:2]:
-        return "utf-16-be" if start[0] == 0 else "utf-16-le"
-    try:
-        deque(codecs.iterdecode(iter(lambda: raw.read(1 << 20), b""), "utf-8"), maxlen=0)
-    except UnicodeDecodeError:
-        return "cp1252"
-    finally:
-        raw.seek(begin)
-    return "utf-8"
+        return ["utf-16-be" if start[0] == 0 else "utf-16-le"]
+    return ["utf-8", "cp1252"]

@@ -1,9 +1,7 @@
 """import and export."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import chain
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TextIO
 
@@ -13,6 +11,7 @@ from forklore import sim
 from forklore.cli import options, output
 from forklore.cli.commands.looking import say_what_is_missing
 from forklore.events.errors import ForkloreError
+from forklore.events.writing import whole_file
 
 if TYPE_CHECKING:
     from forklore.cli.importers.rows import Reading
@@ -41,38 +40,32 @@ def import_(
 
     It is all or nothing, and rows that the campaign has already are not added again.
     """
-    from forklore.cli.importers import applying, foundry, rows, sheets
-    from forklore.events.transfer import is_export
-    from forklore.scenarios.text import read_lines
+    from forklore.cli.importers import applying, foundry, sheets
+    from forklore.cli.importers.kinds import kind_and_lines
     from forklore.sim.engine.typed import assignments
 
     if db.exists() and file.exists() and db.samefile(file):
         raise ForkloreError(f"{db} is the file being imported; name another for the campaign")
-    lines = read_lines(file, rows.MAX_IMPORT_BYTES)
-    blank = []
-    while (first := next(lines, None)) is not None and not first.strip():
-        blank.append(first)
-    if first is None:
-        raise ForkloreError(f"{file} is empty")
-    lines = chain(blank, [first], lines)
-    if is_export(first):
-        events = sim.restore(lines, db, overwrite=overwrite, name=str(file))
-        told = (
-            f"Restored {events:,} events into {db}." if events else f"{db} has all of it already."
-        )
-        output.json(
-            {"imported": events, "skipped": [], "assumed": {}, "unread_columns": []}
-        ) if json else output.say(told)
+    kind, lines = kind_and_lines(file)
+    if kind == "export":
+        _account_for_export(sim.restore(lines, db, overwrite=overwrite, name=str(file)), db, json)
         return
-    is_foundry = first.lstrip().startswith("{") or file.suffix.lower() in (".db", ".jsonl")
-    reading = foundry.read(lines) if is_foundry else sheets.read(file, assignments(map or ()), die)
+    mapped = assignments(map or ())
+    reading = foundry.read(lines) if kind == "foundry" else sheets.read(file, mapped, die)
     if not reading.rows:
         skipped = "".join(f"; {len(at):,} skipped: {why}" for why, at in reading.skipped.items())
         raise ForkloreError(f"{file} has nothing to import{skipped}")
-    added = applying.apply(
-        reading, file, db, branch, options.scenario(scenario) if scenario else None, overwrite
-    )
-    _account(reading, added, db, json)
+    rules = options.scenario(scenario) if scenario else None
+    _account(reading, applying.apply(reading, file, db, branch, rules, overwrite), db, json)
+
+
+def _account_for_export(events: int, db: Path, json: bool) -> None:
+    if json:
+        output.json({"imported": events, "skipped": [], "assumed": {}, "unread_columns": []})
+    elif events:
+        output.say(f"Restored {events:,} events into {db}.")
+    else:
+        output.say(f"{db} has all of it already.")
 
 
 def _account(reading: "Reading", added: int, db: Path, json: bool) -> None:
@@ -111,7 +104,8 @@ def export(
         raise ForkloreError("an export holds every branch; --branch goes with --csv")
     say_what_is_missing(db, branch or "main")
     # Without a BOM, Excel takes UTF-8 for Windows-1252.
-    with _written(out, "utf-8-sig" if csv else "utf-8") as stream:
+    encoding = "utf-8-sig" if csv else "utf-8"
+    with whole_file(out, encoding) if out else nullcontext(sys.stdout) as stream:
         if csv:
             _write_csv(db, branch or "main", stream)
         else:
@@ -126,29 +120,5 @@ def _write_csv(db: Path, branch: str, stream: TextIO) -> None:
     own = ("actor", "purpose", "expression", "total", "faces", "source", "text")
     write = output.csv_writer(("seq", "step", "day", "type", *own, "data"), stream)
     for event in sim.log(db, branch=branch):
-        data = orjson.dumps(event.data).decode()
-        write(
-            (
-                event.seq,
-                event.step,
-                event.day,
-                event.type,
-                *(event.data.get(key) for key in own),
-                data,
-            )
-        )
-
-
-@contextmanager
-def _written(path: Path | None, encoding: str) -> Iterator[TextIO]:
-    """An export that fails half way must not replace a whole one."""
-    if path is None:
-        yield sys.stdout
-        return
-    draft = path.with_name(f".{path.name}.tmp")
-    try:
-        with draft.open("w", encoding=encoding, newline="") as stream:
-            yield stream
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+        cells = [*map(event.data.get, own), orjson.dumps(event.data).decode()]
+        write((event.seq, event.step, event.day, event.type, *cells))

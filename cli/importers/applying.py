@@ -27,7 +27,7 @@ def apply(
         step = table.game.step
         # Rolls are only a record. Their days must not make plans move or the campaign end.
         keeps_days = is_ledger or not (step.rules.agenda.due or has_horizon(step))
-        for row in reading.rows if is_ledger else _by_day(reading.rows):
+        for row in reading.rows if is_ledger else sorted(reading.rows, key=lambda r: r.day or 0):
             if row.key in known:
                 reading.skip(row.line, "imported before")
                 continue
@@ -41,9 +41,8 @@ def apply(
                 ) from None
             added += 1
         if added and not keeps_days:
-            reading.assumed[
-                f"were put on day {step.day}, so that no day of the campaign passes"
-            ] = added
+            assumption = f"were put on day {step.day}, so that no day of the campaign passes"
+            reading.assumed[assumption] = added
     return added
 
 
@@ -59,10 +58,6 @@ def _apply_row(table: Session, row: Row, keeps_days: bool) -> None:
     elif "who" in arguments:
         arguments["who"] = key_of(str(arguments["who"]), table.game.step)
     table.do(row.action, arguments, row.dice, row.key)
-
-
-def _by_day(rows: list[Row]) -> list[Row]:
-    return sorted(rows, key=lambda row: row.day or 0)
 
 
 @contextmanager

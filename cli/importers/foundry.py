@@ -1,8 +1,8 @@
 """Foundry VTT's `messages.db`: a chat log, one JSON message to a line."""
 
+import re
 from collections.abc import Iterable, Iterator
 from html import unescape
-from re import sub
 from typing import Any
 
 import orjson
@@ -11,6 +11,8 @@ from forklore.cli.importers.rows import Reading, Row
 from forklore.sim.dice.syntax import MAX_NESTING, MAX_NUMBER
 from forklore.sim.systems.basics import imported
 
+_TAG = re.compile(r"</?(?:span|div|p|b|i|em|strong|br|h\d)\b[^<>]*>|&#\d{9,};?")
+
 _SESSION_GAP_MS = 8 * 60 * 60 * 1000
 """A longer silence than this ends a game night, and so a day."""
 
@@ -18,9 +20,8 @@ _SESSION_GAP_MS = 8 * 60 * 60 * 1000
 def read(lines: Iterable[str]) -> Reading:
     reading = Reading("foundry")
     day, last = 1, None
-    for line, message in sorted(
-        _messages(lines, reading), key=lambda one: (_time(one[1]), str(one[1]["_id"]))
-    ):
+    messages = _messages(lines, reading)
+    for line, message in sorted(messages, key=lambda one: (_time(one[1]), str(one[1]["_id"]))):
         rolls = message.get("rolls") or message.get("roll") or []
         if not rolls:
             reading.skip(line, "a message with no roll")
@@ -36,6 +37,9 @@ def read(lines: Iterable[str]) -> Reading:
         for index, roll in enumerate(rolls if isinstance(rolls, list) else [rolls]):
             try:
                 recorded = _recorded(orjson.loads(roll) if isinstance(roll, str) else roll)
+            except RecursionError:
+                reading.skip(line, f"a roll that nests deeper than the limit of {MAX_NESTING}")
+                continue
             except ValueError:
                 reading.skip(line, "a roll that is unreadable, or whose total is no whole number")
                 continue
@@ -58,9 +62,8 @@ def _messages(lines: Iterable[str], reading: Reading) -> Iterable[tuple[int, dic
             continue
         deletes = message.get("$$deleted") is True
         if key in messages:
-            reading.skip(
-                messages.pop(key)[0], "deleted later" if deletes else "replaced by a later line"
-            )
+            earlier, _ = messages.pop(key)
+            reading.skip(earlier, "deleted later" if deletes else "replaced by a later line")
         if not deletes:
             kept = ("_id", "timestamp", "speaker", "flavor", "roll", "rolls")
             messages[key] = line, {field: message.get(field) for field in kept}
@@ -83,7 +86,9 @@ def _recorded(roll: Any) -> dict[str, object]:
 
 def _thrown(term: Any, room: int) -> Iterator[tuple[int, int, bool]]:
     """Each face, with its die's sides. Pools and brackets hold rolls of their own."""
-    if isinstance(term, list) and room:
+    if not room:
+        raise RecursionError
+    if isinstance(term, list):
         for inner in term:
             yield from _thrown(inner, room - 1)
     elif isinstance(term, dict) and "faces" in term and isinstance(term.get("results"), list):
@@ -96,7 +101,7 @@ def _thrown(term: Any, room: int) -> Iterator[tuple[int, int, bool]]:
                     int(term["faces"]) if is_plain else 0,
                     result.get("active") is not False,
                 )
-    elif isinstance(term, dict) and room:
+    elif isinstance(term, dict):
         yield from _thrown([term.get(key) for key in ("terms", "rolls", "roll")], room - 1)
 
 
@@ -114,6 +119,4 @@ def _text(value: object) -> str:
 
 def _without_tags(flavor: str) -> str:
     """Foundry keeps a roll's flavour as HTML."""
-    return " ".join(
-        unescape(sub(r"</?(?:span|div|p|b|i|em|strong|br|h\d)\b[^<>]*>", " ", flavor)).split()
-    )
+    return " ".join(unescape(_TAG.sub(" ", flavor)).split())

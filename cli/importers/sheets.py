@@ -1,7 +1,6 @@
 """Spreadsheets: a game master's ledger of actions, or a table's list of rolls."""
 
 import re
-import shlex
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
@@ -96,13 +95,14 @@ def _open(path: Path, mapped: Mapping[str, str]) -> Sheet:
         for key, heading in sheet.headings.items()
         if key not in chosen.values()
     }
-    rows = (
-        spreadsheet.Row(row.line, {column: row.cells[key] for column, key in chosen.items()})
-        for row in sheet.rows
-    )
-    return Sheet(
-        path, {column: sheet.headings[key] for column, key in chosen.items()} | others, rows
-    )
+    headings = {column: sheet.headings[key] for column, key in chosen.items()}
+    return Sheet(path, headings | others, (_only(chosen, row) for row in sheet.rows))
+
+
+def _only(chosen: Mapping[str, str], row: spreadsheet.Row) -> spreadsheet.Row:
+    """The chosen columns, under their own names. Databases write an empty cell as null."""
+    cells = ((column, row.cells[key]) for column, key in chosen.items())
+    return row._replace(cells={at: "" if text.lower() == "null" else text for at, text in cells})
 
 
 def _ledger(sheet: Sheet) -> Reading:
@@ -110,9 +110,7 @@ def _ledger(sheet: Sheet) -> Reading:
     reading.unread_columns = _other_than(_LEDGER_COLUMNS, sheet)
     day = None
     for row in sheet.rows:
-        cells = {
-            column: "" if text.lower() == "null" else text for column, text in row.cells.items()
-        }
+        cells = row.cells
         if not cells["action"]:
             if cells.get("arguments") or cells.get("dice"):
                 raise sheet.error(row, "it has arguments or dice, but no action")
@@ -126,7 +124,7 @@ def _ledger(sheet: Sheet) -> Reading:
                 )
         try:
             arguments = assignments(words_in(cells.get("arguments", "")))
-        except (ForkloreError, ValueError) as error:
+        except ForkloreError as error:
             raise sheet.error(row, str(error)) from None
         arguments |= {"actor": cells["actor"]} if cells.get("actor") else {}
         action, dice = cells["action"].lower().replace(" ", "-"), faces_in(cells.get("dice", ""))
@@ -155,9 +153,7 @@ def words_in(text: str) -> list[str]:
         else:
             words.append(piece)
     bare = (word.rstrip(";,") if at < len(words) else word for at, word in enumerate(words, 1))
-    return [
-        shlex.split(word)[0] if re.fullmatch(r'[\w.-]+="[^"]*"', word) else word for word in bare
-    ]
+    return [re.sub(r'^([\w.-]+=)"([^"]*)"$', r"\1\2", word) for word in bare]
 
 
 def _rolls(sheet: Sheet, die: int) -> Reading:
@@ -167,16 +163,10 @@ def _rolls(sheet: Sheet, die: int) -> Reading:
     spellings: dict[str, str] = {}
     day = None
     for row in sheet.rows:
-        cells = {
-            column: "" if text.lower() == "null" else text for column, text in row.cells.items()
-        }
+        cells = row.cells
         total, natural = _total_and_natural(cells)
         episode = cells.get("day", "")
-        # In 33.2 the episode is 33, and in C1E033 too.
-        if numbers := re.findall(
-            r"(?<![\d.,])\d{1,6}(?!\d)", re.sub(r"(?i)[\s(]*(part|pt?)\.?\s*\d+\)?$", "", episode)
-        ):
-            day = None if re.search(r"\d[-/.]\d+[-/.]\d", episode) else max(1, int(numbers[-1]))
+        day = _day_of(episode, day)
         if total is None and natural is None:
             reading.skip(row.line, "no number in its total or natural roll")
             continue
@@ -198,6 +188,15 @@ def _rolls(sheet: Sheet, die: int) -> Reading:
         )
         reading.rows.append(Row(row.line, key, day, imported.ACTION, arguments))
     return reading
+
+
+def _day_of(episode: str, before: int | None) -> int | None:
+    """In 33.2 the episode is 33, and in C1E033 too. A date is no episode."""
+    whole = re.sub(r"(?i)(part|pt?)\.?\s*\d+\)?$", "", episode)
+    numbers = re.findall(r"(?<![\d.,])\d{1,6}(?!\d)", whole)
+    if not numbers:
+        return before
+    return None if re.search(r"\d[-/.]\d+[-/.]\d", episode) else max(1, int(numbers[-1]))
 
 
 def _date(cells: Mapping[str, str]) -> list[int]:

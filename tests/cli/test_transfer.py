@@ -1,30 +1,10 @@
 import csv
-import json
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
+from torture.samples import LEDGER, ROLLS, TABLE, message
 
 from forklore import sim
-from forklore.cli.app import main
 from stored import records
-
-TABLE = '[mutation]\n[characters.ana]\nname = "Añá"\n[trackers.plan]\nevery = 2\n'
-LEDGER = """day,action,actor,arguments,dice
-1,check,Añá,stat=boldly difficulty=8,9
-,note,,text=Ana's plan; take two,
-2,roll,ana,expression=2d6,"3,4"
-2,roll,ana,expression=2d6,"3,4"
-2,end-day,,,6
-4,note,,"text=""=1+1"" ",
-"""
-ROLLS = """Episode,Time,Player,Character,Type of Roll,Total Value,Natural Value,Notes
-33.1,0:10:00,P,Vex,Stealth,25,18,
-33.2,0:11:00,P,Vex,Attack,Nat20,null,wow
-33.2,0:12:00,Q,Grog,Damage,14,9,
-34,0:01:00,Q,Grog,Attack,Unknown,Unknown,
-34,0:02:00,Q,Grog,Attack,7,,
-"""
 
 
 def rolled():
@@ -158,27 +138,6 @@ def test_map_names_the_columns_that_are_not_found(forklore, here):
     assert rolled() == [(1, "Ana", 12, [])]
 
 
-def message(key, time, *totals, **more):
-    die = {"faces": 20, "results": [{"result": 3, "active": False}, {"result": 17, "active": True}]}
-    rolls = [
-        json.dumps(
-            {"formula": "2d20kh + @mod[fire]", "total": total, "terms": [die, "+", {"number": 2}]}
-        )
-        for total in totals
-    ]
-    form = {"roll": rolls[0]} if len(rolls) == 1 else {"rolls": rolls}
-    return json.dumps(
-        {
-            "_id": key,
-            "timestamp": time,
-            "speaker": {"alias": "Ana"},
-            "flavor": "Stealth",
-            **form,
-            **more,
-        }
-    )
-
-
 def test_foundrys_journal_is_played_out_and_sorted(forklore, here):
     lines = [
         message("late", 10**9, 30, 31),
@@ -201,25 +160,6 @@ def test_foundrys_journal_is_played_out_and_sorted(forklore, here):
     )
     assert forklore("import messages.db --db t.db --json").json["imported"] == 0
     forklore("verify t.db")
-
-
-@settings(
-    max_examples=120,
-    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
-)
-@given(
-    st.sampled_from([LEDGER, ROLLS, message("a", 1, 5, 6)]),
-    st.integers(0, 400),
-    st.integers(0, 9),
-    st.binary(max_size=3),
-)
-def test_a_mangled_file_is_imported_or_refused(here, sample, at, length, junk):
-    clean = sample.encode()
-    (here / "f.csv").write_bytes(clean[:at] + junk + clean[at + length :])
-    (here / "s.toml").write_text(TABLE, encoding="utf-8")
-    (here / "t.db").unlink(missing_ok=True)
-    code = main(["import", "f.csv", "--db", "t.db", "--scenario", "s.toml"])
-    assert (code, (here / "t.db").exists()) in [(0, True), (2, False)]
 
 
 def test_a_sheet_of_rolls_is_read_through_its_typists_habits(forklore, here):

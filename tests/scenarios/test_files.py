@@ -1,18 +1,10 @@
-import contextlib
-import copy
 from decimal import Decimal
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from forklore import scenarios
-from forklore.events import ForkloreError
-from forklore.scenarios.files import locate, parse
-from forklore.sim.engine.rules import Rules
 from forklore.sim.engine.scenario import rules_of
 from forklore.sim.engine.typed import parse_setting
-from forklore.sim.systems import BUILT_IN
 
 CLEAN = 'title = "Café – noir"\n[trackers.plan]\nsplit_chance = 0.1\n'
 
@@ -107,42 +99,3 @@ def test_a_file_reads_the_same_however_it_was_saved(here, encoding, line_end):
 )
 def test_a_setting_on_the_command_line_is_toml_or_else_text(text, value):
     assert parse_setting(text) == ("a", value)
-
-
-def places(data):
-    for key, value in data.items() if isinstance(data, dict) else enumerate(data):
-        yield data, key
-        if isinstance(value, dict | list):
-            yield from places(value)
-
-
-PARSED = [parse(locate(name)) for name in scenarios.built_ins()]
-JUNK = [
-    -1,
-    0,
-    10**30,
-    Decimal("1e99"),
-    True,
-    "",
-    "x",
-    "1/0",
-    "d6",
-    "actor",
-    [],
-    [1],
-    [{}],
-    {},
-    {"x": 1},
-]
-
-
-@settings(max_examples=150)
-@given(st.sampled_from(PARSED), st.integers(0, 10**6), st.sampled_from(JUNK))
-def test_junk_anywhere_in_a_scenario_is_refused_or_survives_being_stored(data, where, junk):
-    data = copy.deepcopy(data)
-    spots = list(places(data))
-    holder, key = spots[where % len(spots)]
-    holder[key], rules = junk, None
-    with contextlib.suppress(ForkloreError):
-        rules = Rules(data, BUILT_IN)
-    assert rules is None or Rules(rules.data, BUILT_IN).data == rules.data

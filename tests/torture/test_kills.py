@@ -8,15 +8,12 @@ import time
 from pathlib import Path
 
 import pytest
+from torture.children import FORKS, Child
 
 from forklore import sim
-from forklore.cli.app import main
 from stored import SMALL, records
 
-pytestmark = [
-    pytest.mark.skipif(not hasattr(os, "fork"), reason="it forks its writers"),
-    pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning"),
-]
+pytestmark = FORKS
 
 WRITERS = {
     "run": ["run s.toml --seed 1 --db c.db"],
@@ -28,23 +25,13 @@ WRITERS = {
 
 def write(lines, kill_after=None):
     """Run commands in a child. Returns how many it acknowledged, and how long it lived."""
-    heard, tell = os.pipe()
-    began = time.perf_counter()
-    if not (child := os.fork()):
-        try:
-            for line in lines:
-                os.write(tell, b"y" if main(line.split()) == 0 else b"n")
-        finally:
-            os._exit(0)
-    os.close(tell)
+    began, child = time.perf_counter(), Child(lines)
     if kill_after is not None:
         time.sleep(kill_after)
-        os.kill(child, signal.SIGKILL)
-    os.waitpid(child, 0)
-    with os.fdopen(heard, "rb") as replies:
-        said = replies.read()
-    assert b"n" not in said
-    return len(said), time.perf_counter() - began
+        os.kill(child.pid, signal.SIGKILL)
+    results = child.wait()
+    assert set(results) <= {(0, "")}
+    return len(results), time.perf_counter() - began
 
 
 @pytest.mark.parametrize("writer", WRITERS)

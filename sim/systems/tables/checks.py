@@ -1,6 +1,6 @@
 """What is wrong with a table as a whole: cards or rolls that have no entry, or stray names."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from forklore.sim.engine.kit import ForkloreError, Problem, Rules, dice
 from forklore.sim.systems.decks import stack_named
@@ -39,8 +39,12 @@ def _gaps(laid: LaidOut, place: str) -> Iterator[Problem]:
                 break
 
 
-def _totals(expression: str) -> list[int]:
+def _totals(expression: str) -> Iterable[int]:
     try:
-        return sorted(total for (total,) in dice(expression).odds(("total",)))
+        rolled = dice(expression)
+        if rolled.plain:
+            size, faces, bonus = rolled.plain
+            return range(size * faces[0] + bonus, size * faces[-1] + bonus + 1)
+        return [total for (total,) in rolled.odds()]
     except ForkloreError:
         return []  # too many to list

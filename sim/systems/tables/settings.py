@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from attrs import frozen
 
 from forklore.sim.engine.kit import Formula, OneOf, Script, System, setting
-from forklore.sim.engine.reading import BAD, Custom, Reader, shown
+from forklore.sim.engine.reading import BAD, Custom, Reader, fields_of, join, shown
 from forklore.sim.systems.basics import Text
 from forklore.sim.systems.decks import DeckKey
 
@@ -65,19 +66,35 @@ class Entries(Custom):
 
     @classmethod
     def read(cls, data: Any, place: str, reader: Reader) -> Self:
-        rows = reader.read(tuple[Entry, ...], _spelt_out(data), place)
-        return cls(data, () if rows is BAD else rows)
+        if not isinstance(data, list | tuple):
+            reader.problem(place, f"expected a list in [ ], found {shown(data)}")
+            return cls(data, ())
+        rows = [_entry(_spelt_out(row), join(place, at), reader) for at, row in enumerate(data, 1)]
+        return cls(data, () if any(row is BAD for row in rows) else tuple(rows))
 
 
-def _spelt_out(data: Any) -> Any:
-    def in_full(entry: Any) -> Any:
-        if isinstance(entry, str):
-            return {"text": entry}
-        if isinstance(entry, Mapping) and isinstance(on := entry.get("on"), int | list | tuple):
-            return {**entry, "on": str(on) if isinstance(on, int) else ", ".join(map(str, on))}
-        return entry
+def _spelt_out(entry: Any) -> Any:
+    if isinstance(entry, str):
+        return {"text": entry}
+    if isinstance(entry, Mapping) and isinstance(on := entry.get("on"), int | list | tuple):
+        return {**entry, "on": str(on) if isinstance(on, int) else ", ".join(map(str, on))}
+    return entry
 
-    return list(map(in_full, data)) if isinstance(data, list | tuple) else data
+
+def _entry(data: Any, place: str, reader: Reader) -> Any:
+    """Only the keys that are given are read: reading defaults would be most of a long table's work."""
+    fields = fields_of(Entry)
+    given = {key: fields[key] for key in fields if isinstance(data, Mapping) and key in data}
+    values = reader.table(given, data, place, also=fields)
+    try:
+        return BAD if values is BAD else Entry(**(_defaults() | values))
+    except ValueError as error:
+        return reader.problem(place, str(error))
+
+
+@cache
+def _defaults() -> Any:
+    return Reader().table(fields_of(Entry), {}, "")
 
 
 @frozen

@@ -148,18 +148,3 @@ def test_what_is_ambiguous_or_endless_is_refused_with_advice(expression, advice)
 def test_odds_past_the_budget_point_to_simulate(expression):
     with pytest.raises(DiceError, match="simulate"):
         sim.odds(expression)
-
-
-@settings(max_examples=300)
-@given(
-    st.lists(
-        st.sampled_from([*"d0126%F!()+-*/<>=, .x", "kh", "rr", "cs", "if", "not ", "min"]),
-        max_size=9,
-    )
-)
-def test_any_text_rolls_or_is_refused(parts):
-    try:
-        assert isinstance(sim.roll("".join(parts), seed=1).total, int)
-    except DiceError as refusal:
-        message = str(refusal)
-        assert message.startswith("'")

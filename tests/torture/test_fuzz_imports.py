@@ -1,0 +1,98 @@
+"""A spoilt file is refused by name, and leaves nothing. One that is taken gives a sound campaign."""
+
+import json
+from pathlib import Path
+
+import pytest
+from torture.children import attempt
+from torture.fuzzing import fuzz, mangled, places
+from torture.samples import LEDGER, ROLLS, TABLE, message
+
+from forklore import sim
+
+JUNK = [
+    None,
+    True,
+    -1,
+    0,
+    1,
+    2,
+    99,
+    1.5,
+    1e300,
+    2**63,
+    "",
+    "x",
+    "main",
+    "\0",
+    [],
+    [[]],
+    {},
+    {"x": 1},
+]
+FOUNDRY = "\n".join([message("a", 1, 5, 6), message("b", 10**9, 7)])
+
+
+@pytest.fixture(autouse=True)
+def rules(here):
+    (here / "s.toml").write_text(TABLE, encoding="utf-8")
+
+
+@pytest.fixture
+def export(forklore):
+    forklore("run tracker --seed 3 --db t.db --set days=2")
+    forklore("fork t.db side --answer 2=1")
+    lines = "".join(sim.export("t.db"))
+    Path("t.db").unlink()
+    return lines
+
+
+def imports(content):
+    Path("given").write_bytes(content)
+    Path("t.db").unlink(missing_ok=True)
+    code, errors = attempt("import given --db t.db --scenario s.toml")
+    left = {path.name for path in Path().iterdir()} - {"given", "s.toml"}
+    assert (code, left) in [(0, {"t.db"}), (2, set())], errors
+    if code:
+        assert errors.startswith("error: given"), errors
+        return False
+    for branch in sim.branches("t.db"):
+        sim.show("t.db", branch=branch.name)
+    for line in ("verify t.db", "replay t.db", "branches t.db"):
+        assert attempt(line) == (0, "")
+    return True
+
+
+def with_junk(lines, chance):
+    """JSON Lines that are still JSON, with one value replaced or left out."""
+    rows = [json.loads(line) for line in lines.splitlines()]
+    row = chance.choice(rows)
+    if "roll" in row:
+        row["roll"] = json.loads(row["roll"])
+    shallow = chance.random() < 0.5
+    (*path, last), _ = chance.choice([one for one in places(row) if not (shallow and one[0][1:])])
+    for key in path:
+        row = row[key]
+    row[last] = chance.choice(JUNK)
+    if chance.random() < 0.1:
+        del row[last]
+    return "\n".join(map(json.dumps, rows)).encode()
+
+
+@pytest.mark.parametrize("sample", [LEDGER, ROLLS, FOUNDRY], ids=["ledger", "rolls", "foundry"])
+def test_a_file_with_slips(sample, size):
+    fuzz(size(20, 2000), lambda chance: mangled(sample.encode(), chance), imports)
+
+
+def test_a_foundry_log_with_junk(size):
+    fuzz(size(20, 2000), lambda chance: with_junk(FOUNDRY.split("\n")[1], chance), imports)
+
+
+def test_an_export_with_slips_or_junk(export, size):
+    def make(chance):
+        if chance.random() < 0.3:
+            return mangled(export.encode(), chance)
+        return with_junk(export, chance)
+
+    assert imports(export.encode())
+    fuzz(size(30, 4000), make, imports, must_see=[False])
