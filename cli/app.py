@@ -23,6 +23,7 @@ from forklore.cli.commands import (
     pages,
     playing,
     scenarios,
+    searching,
     table,
     transfer,
 )
@@ -48,8 +49,8 @@ COMMANDS: list[Callable[..., None]] = [
     batches.compare,
     batches.solve,
     balance.check,
-    balance.sweep,
-    balance.tune,
+    searching.sweep,
+    searching.tune,
     table.start,
     table.play,
     table.record,

@@ -1,4 +1,4 @@
-"""A world's nested state, a tree of branches and luck, laid out as tables for any medium."""
+"""Results laid out as tables, for the terminal and for pages alike."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -7,11 +7,12 @@ from forklore.cli import output
 
 if TYPE_CHECKING:
     from forklore.events import Branch
+    from forklore.sim import Simulation, Sweep
     from forklore.sim.campaign.results import Luck
 
 
 class Grid(NamedTuple):
-    """The first header is its dotted path. A list of values has "" for its second."""
+    """A list of values has two columns, and "" for its second header."""
 
     headers: Sequence[str]
     rows: Sequence[Sequence[object]]
@@ -28,9 +29,8 @@ def of_state(path: str, state: Any) -> Iterator[Grid]:
     if things:
         # A column that is blank or 0 for everyone says nothing.
         columns = list(dict.fromkeys(key for row in things.values() for key in row))
-        columns = [
-            key for key in columns if any(row.get(key) for row in things.values())
-        ] or columns
+        telling = [key for key in columns if any(row.get(key) for row in things.values())]
+        columns = telling or columns
         yield Grid((path, *columns), [(key, *map(row.get, columns)) for key, row in things.items()])
     else:
         for key, value in nested.items():
@@ -55,11 +55,33 @@ def of_luck(luck: Mapping[str, "Luck"], state: Mapping[str, Any]) -> Grid:
         verdict = "as expected" if abs(one.z) < 2 else "lucky" if one.z > 0 else "unlucky"
         return one.rolls, one.dice, one.mean, one.expected, f"{one.z:+.1f}", verdict
 
-    names = {key: one["name"] for key, one in state.get("characters", {}).items()} | {
-        "": "(the world)"
-    }
-    rows = [(names.get(who, who), *cells(one)) for who, one in luck.items()]
+    names = {key: one["name"] for key, one in state.get("characters", {}).items()}
+    rows = [(names.get(who, who) or "(the world)", *cells(one)) for who, one in luck.items()]
     return Grid(("luck", "rolls", "dice", "mean face", "expected", "z", ""), rows)
+
+
+def of_simulation(found: "Simulation") -> Grid:
+    rows = [
+        (name, s.mean, output.interval(s.ci), s.sd, s.min, s.p5, s.p50, s.p95, s.max)
+        for name, s in found.metrics.items()
+        if s
+    ]
+    return Grid(("metric", "mean", "95% interval", "sd", "min", "p5", "p50", "p95", "max"), rows)
+
+
+def of_sweep(found: "Sweep") -> Grid:
+    rows = [
+        (*point.settings.values(), figure.mean, output.interval(figure.ci) if found.runs else "")
+        for point in found.points
+        if (figure := point.metrics.get(found.metric))
+    ]
+    return Grid(
+        (*found.points[0].settings, found.metric, "95% interval" if found.runs else ""), rows
+    )
+
+
+def of_effects(found: "Sweep") -> Grid:
+    return Grid(("what matters most", f"moves {found.metric} by"), list(found.effects.items()))
 
 
 def tree(branches: Sequence["Branch"]) -> Iterator[tuple[int, "Branch"]]:

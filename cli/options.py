@@ -1,13 +1,12 @@
 """The arguments and options that commands share, and their readers."""
 
-import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from forklore import scenarios
-from forklore.cli import output
 from forklore.events.errors import ForkloreError
 
 if TYPE_CHECKING:
@@ -56,7 +55,9 @@ def scenario(name: str, assignments: list[str] | None = None) -> "Scenario":
     return scenarios.load(name, settings(assignments))
 
 
-def source(name: str, assignments: list[str] | None) -> "tuple[Scenario | Path, dict[str, object]]":
+def source(
+    name: str, assignments: list[str] | None = None
+) -> "tuple[Scenario | Path, dict[str, object]]":
     """A scenario with its settings applied, or a campaign's file with the settings still to apply."""
     if is_campaign(name):
         return Path(name), settings(assignments)
@@ -69,7 +70,7 @@ def is_campaign(name: str) -> bool:
     return is_sqlite(Path(name)) or Path(name).suffix.lower() in (".db", ".sqlite", ".sqlite3")
 
 
-def numbered(assignments: list[str] | None, example: str) -> dict[int, object]:
+def answers(assignments: list[str] | None) -> dict[int, object]:
     """`SEQ=VALUE` pairs."""
     found: dict[int, object] = {}
     for assignment in assignments or ():
@@ -77,34 +78,17 @@ def numbered(assignments: list[str] | None, example: str) -> dict[int, object]:
         seq = seq.removeprefix("#")
         if not (seq.isdecimal() and len(seq) < 19 and value):
             raise ForkloreError(
-                f"'{assignment}' should be an event's number and an answer, as in {example}"
+                f"'{assignment}' should be an event's number and an answer, as in 137=12"
             )
         if found.setdefault(int(seq), value) != value:
             raise ForkloreError(f"event {seq} is given two answers")
     return found
 
 
-def repeated(flag: str, values: list[str] | None) -> list[str]:
-    """A repeatable option, written out again for a hint."""
-    return [word for value in values or () for word in (flag, value)]
-
-
-def loading(assignments: list[str] | None) -> list[str]:
-    """The options that load a scenario as this command did."""
-    from forklore.sim.systems.plugins import rule_files
-
-    return repeated("--rules", [str(file) for file in rule_files()]) + repeated(
-        "--set", assignments
-    )
-
-
-def write_page(path: Path | None, page: str, **content: object) -> None:
-    """Carry out `--html`. The note goes to stderr, since stdout may be JSON."""
-    if path:
-        from forklore.cli.web import reports
-
-        path.write_text(getattr(reports, page)(**content), encoding="utf-8")
-        output.say(f"Wrote {path}.", stream=sys.stderr)
+def again(*, set: Iterable[str] | None = None, branch: str = "main") -> list[str]:
+    """These options written out, for a hint."""
+    words = [word for assignment in set or () for word in ("--set", assignment)]
+    return words if branch == "main" else [*words, "--branch", branch]
 
 
 def require_derived(*paths: Path | None) -> None:

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO, TypeAlias
 
 if TYPE_CHECKING:
@@ -34,10 +35,8 @@ def console(stream: TextIO | None = None) -> "Console":
 
 def say(*pieces: Piece, stream: TextIO | None = None) -> None:
     stream = stream or sys.stdout
-    styled = [
-        (safe(piece), "") if isinstance(piece, str) else (safe(piece[0]), piece[1])
-        for piece in pieces
-    ]
+    pairs = ((piece, "") if isinstance(piece, str) else piece for piece in pieces)
+    styled = [(safe(text), style) for text, style in pairs]
     if stream.isatty() and any(style for _, style in styled):
         from rich.text import Text
 
@@ -61,9 +60,21 @@ def hint(what: str, *words: object) -> None:
 
 
 def command(*words: object) -> str:
+    """It loads the rule files that this command did."""
     from shlex import join
 
-    return join(["forklore", *map(str, words)])
+    from forklore.sim.systems.plugins import rule_files
+
+    here = Path.cwd()
+    files = (file.relative_to(here) if file.is_relative_to(here) else file for file in rule_files())
+    rules = (word for file in files for word in ("--rules", file))
+    return join(["forklore", *map(str, (*words, *rules))])
+
+
+def page(path: Path, html: str) -> None:
+    """Carry out `--html`. The note goes to stderr, since stdout may be JSON."""
+    path.write_text(html, encoding="utf-8")
+    say(f"Wrote {path}.", stream=sys.stderr)
 
 
 def error(message: str) -> None:
@@ -106,6 +117,19 @@ def cell_text(cell: object) -> str:
     if isinstance(cell, Mapping):
         return " ".join(f"{key}={cell_text(value)}" for key, value in cell.items())
     return "" if cell is None else str(cell)
+
+
+def toml_value(value: object) -> str:
+    import tomlkit
+
+    if isinstance(value, dict):
+        pairs = (f"{toml_value(key)} = {toml_value(item)}" for key, item in value.items())
+        return f"{{{', '.join(pairs)}}}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(toml_value, value))}]"
+    if isinstance(value, str | bool):
+        return tomlkit.item(value).as_string()
+    return "none" if value is None else str(value)
 
 
 def brief(cell: object, width: int = 40) -> str:

@@ -7,31 +7,28 @@ from importlib import import_module
 from pathlib import Path
 
 from forklore import sim
-from forklore.cli import output
+from forklore.cli import options, output, questions
 from forklore.cli.commands.looking import show, tell
 from forklore.cli.importers.sheets import faces_in
-from forklore.events.errors import ForkloreError, suggest
+from forklore.events.errors import ForkloreError, StaleWriter, suggest
 from forklore.sim.campaign.playing import LivePlay
 from forklore.sim.campaign.recording import record_typed, undo_answer
 from forklore.sim.campaign.session import key_of
 from forklore.sim.campaign.timeline import opened
 from forklore.sim.engine.names import CAST
-from forklore.sim.engine.requests import (
-    Answered,
-    ChanceRequest,
-    ChoiceRequest,
-    DealRequest,
-    DrawRequest,
-    ImpossibleAnswer,
-    Request,
-    RollRequest,
-)
+from forklore.sim.engine.requests import Answered, ChoiceRequest, ImpossibleAnswer, Request
 from forklore.sim.engine.world import View
 
-HELP = (
-    "Type the faces that you rolled (3,4), a card (QH) or an option. Enter alone leaves it to Forklore.",
-    "At any prompt: quit, undo, show, help, auto WHO, or do ACTION KEY=VALUE... [--dice FACES].",
+_ANSWERS = (
+    "Type the faces you rolled (3,4), a card (QH) or an option. Enter alone leaves it to Forklore."
 )
+_COMMANDS = (
+    "At any prompt: quit, undo, show, help, auto WHO, or do ACTION KEY=VALUE... [--dice FACES]."
+)
+
+
+class _Quit(Exception):
+    pass
 
 
 class _Interrupted(Exception):
@@ -49,65 +46,63 @@ class Terminal:
         self._roll = roll
         self._day = 0
         self._last_asked_on = 0
+        self._saved = 0
         self._answered_in_step = False
         self._undo_points: list[int] = []
 
     def play(self) -> None:
-        if sys.stdin.isatty():
-            with suppress(ImportError):
-                import_module("readline")  # it gives `input` the arrow keys
-        greeting: tuple[str, ...] = HELP
+        self._greet()
+        campaign = (self._db, *options.again(branch=self._branch))
         while True:
             try:
                 with opened(self._db, self._branch) as timeline:
-                    live = LivePlay(timeline, self._ask, self._tell)
-                    if greeting:
-                        self._automatic = [_known(who, live.game.step) for who in self._automatic]
-                    output.notes(() if live.game.ended else greeting)
-                    greeting = ()
-                    self._play_on(live)
-                    output.hint("The campaign is over. Its story", "replay", self._db)
-                    return
+                    self._play_on(LivePlay(timeline, self._ask, self._tell))
+                return output.hint("The campaign is over. Its story", "replay", *campaign)
+            except _Quit:
+                return output.hint("Every finished step is saved. To go on", "play", *campaign)
             except _Interrupted as interrupted:
-                if interrupted.words[0] == "quit":
-                    output.hint(
-                        "Every finished step is saved. To go on",
-                        "play",
-                        self._db,
-                        "--branch",
-                        self._branch,
-                    )
-                    return
                 self._carry_out(interrupted.words)
+            except StaleWriter:
+                self._catch_up()
+
+    def _greet(self) -> None:
+        if sys.stdin.isatty():
+            with suppress(ImportError):
+                import_module("readline")  # it gives `input` the arrow keys
+        with opened(self._db, self._branch) as timeline:
+            present = timeline.cursor(len(timeline.history))
+        self._automatic = [_known(who, present) for who in self._automatic]
+        if not present.clock.ended:
+            output.notes([_ANSWERS, _COMMANDS])
 
     def _play_on(self, live: LivePlay) -> None:
         self._last_asked_on = live.game.step.day - 1
         while not live.game.ended:
-            view, saved, self._answered_in_step = live.game.step, live.saved, False
+            view, self._saved, self._answered_in_step = live.game.step, live.saved, False
             # With no end and no questions, the days would run away.
-            if (
-                live.is_endless
-                and not view.clock.begun
-                and (view.day > self._last_asked_on + 1 or not view.rules.outline.schedule)
-            ):
+            is_idle = view.day > self._last_asked_on + 1 or not view.rules.outline.schedule
+            if live.is_endless and is_idle and not view.clock.begun:
                 while (text := self._prompt("Enter plays the day", view)) != "":
-                    output.notes(HELP[1:] if text else ())
+                    output.notes([_COMMANDS] if text else [])
                 self._answered_in_step = True
             live.play_step()
             if self._answered_in_step:
-                self._undo_points.append(saved)
+                self._undo_points.append(self._saved)
+
+    def _catch_up(self) -> None:
+        output.notes(["Someone else wrote to the campaign meanwhile, so that step was not saved."])
+        self._undo_points.clear()
+        with opened(self._db, self._branch) as timeline:
+            has_grown = len(timeline.history) > self._saved
+        if has_grown:
+            self._retell(self._saved + 1)
 
     def _carry_out(self, words: list[str]) -> None:
         try:
             if words[0] == "undo":
                 self._undo()
             else:
-                given, _, dice = " ".join(map(shlex.quote, words[2:])).partition("--dice")
-                first, done = record_typed(
-                    self._db, self._branch, words[1], shlex.split(given), faces_in(dice)
-                )
-                self._undo_points.append(first - 1)
-                tell(sim.replay(self._db, branch=self._branch, first=first, last=done.events))
+                self._record(words[1], words[2:])
         except ForkloreError as error:
             output.error(str(error))
 
@@ -118,14 +113,20 @@ class Terminal:
         to = self._undo_points.pop() if self._undo_points else None
         output.notes(undo_answer(self._db, self._branch, to).notes)
 
+    def _record(self, action: str, words: list[str]) -> None:
+        flag = next((at for at, word in enumerate(words) if word.startswith("--dice")), len(words))
+        dice = faces_in(" ".join(words[flag:]).removeprefix("--dice").removeprefix("="))
+        first, done = record_typed(self._db, self._branch, action, words[:flag], dice)
+        self._undo_points.append(first - 1)
+        self._retell(first, done.events)
+
     def _ask(self, request: Request, view: View) -> Answered | None:
         while not self._is_automatic(request, view):
-            text = self._prompt(_question(request, view), view)
+            text = self._prompt(questions.question(request, view), view)
             if text is None:
                 continue
             try:
-                raw = request.typed(_spelled_out(text, request, view)) if text else None
-                answered = None if raw is None else request.given(raw, "person")
+                answered = questions.answer(text, request, view) if text else None
             except ImpossibleAnswer as error:
                 output.error(str(error))
             else:
@@ -146,13 +147,13 @@ class Terminal:
         first, *rest = _words(text) or [""]
         match words := [first.lower(), *rest]:
             case ["quit" | "q" | "exit"]:
-                raise _Interrupted(["quit"])
+                raise _Quit
             case ["undo"] | ["do", _, *_]:
                 raise _Interrupted(words)
             case ["show"]:
                 show(self._db, branch=self._branch)
             case ["help" | "?"]:
-                output.notes(HELP)
+                output.notes([_ANSWERS, _COMMANDS])
             case ["auto", _, *_]:
                 self._leave_to_policy(" ".join(rest), view)
             case _:
@@ -166,6 +167,9 @@ class Terminal:
             output.error(str(error))
         else:
             output.notes([f"From here on, {who} is left to the policy."])
+
+    def _retell(self, first: int, last: int | None = None) -> None:
+        tell(sim.replay(self._db, branch=self._branch, first=first, last=last))
 
     def _tell(self, day: int, text: str) -> None:
         self._turn_to(day)
@@ -183,7 +187,7 @@ def _read(question: str) -> str:
         text = input(output.safe(f"{question}: ")).strip()
     except EOFError:
         output.say()
-        return "quit"
+        raise _Quit from None
     if not sys.stdin.isatty():
         output.say(text)  # no terminal echoes it, or ends the line
     return text
@@ -202,46 +206,3 @@ def _known(who: str, view: View) -> str:
         if key in known:
             return key
     raise ForkloreError(f"there is no character or side '{who}'{suggest(who, known)}")
-
-
-def _named(option: str, view: View) -> str:
-    """The story knows `banker_1` only by name."""
-    name = view.name(option) if option in view.slices[CAST] else option
-    return name if key_of(name, view) == option else option
-
-
-def _question(request: Request, view: View) -> str:
-    who = f"{view.name(request.actor)}, " if request.actor else ""
-    match request:
-        case RollRequest():
-            what = f"roll {request.dice.text}"
-        case DrawRequest():
-            what = "draw a card"
-        case DealRequest():
-            what = f"draw {request.size} cards"
-        case ChanceRequest():
-            what = " or ".join(
-                f"{result} ({float(odds):.0%})" for result, odds in request.lottery.odds.items()
-            )
-        case ChoiceRequest():
-            what = " or ".join(
-                f"[{_named(option, view)}]" if option == request.policy else _named(option, view)
-                for option in request.options
-            )
-    return f"{who}{request.purpose}: {what}"
-
-
-def _spelled_out(text: str, request: Request, view: View) -> str:
-    """At a table, a number is what a die shows. An option may be cut short, as y for yes."""
-    if isinstance(request, RollRequest):
-        return "".join(f"{face}," for face in faces_in(text)) or text
-    options = request.options if isinstance(request, ChoiceRequest) else ()
-    options = request.lottery.results if isinstance(request, ChanceRequest) else options
-    if (key := key_of(text, view)) in options:
-        return key
-    begun = [
-        option
-        for option in options
-        if any(one.casefold().startswith(text.casefold()) for one in (option, _named(option, view)))
-    ]
-    return begun[0] if len(begun) == 1 and not text.isdecimal() else text

@@ -48,7 +48,7 @@ class BalanceItem(pytest.Item):
     """One test for the whole file, since its checks share their runs and their error rate."""
 
     def runtest(self) -> None:
-        from forklore.cli import options, verdicts
+        from forklore.cli import verdicts
 
         option = self.config.getoption
         for file in option("--forklore-rules"):
@@ -63,7 +63,7 @@ class BalanceItem(pytest.Item):
             workers=1 if hasattr(self.config, "workerinput") else None,
         )
         if report.verdict != "pass":
-            details = verdicts.details(verdicts.Checked(report, options.loading(None)))
+            details = verdicts.details(verdicts.Checked(report))
             pytest.fail("\n".join([report.verdict.upper(), *details]), pytrace=False)
         self.add_report_section("call", "notes", "\n".join(report.notes))
 

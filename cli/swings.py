@@ -14,29 +14,34 @@ def is_chance(found: "TurningPoints") -> bool:
 
 
 def swing(found: "TurningPoints", point: "TurningPoint") -> str:
-    before, after = (
-        f"{v:.0%}" if is_chance(found) else output.number(v, 3) for v in (point.before, point.after)
-    )
+    before, after = _level(found, point.before), _level(found, point.after)
     low, high = (_change(found, end, unit="") for end in point.ci)
     change = f"{_change(found, point.after - point.before)}; {low} to {high}"
     if point.alternative:
         return f"This choice gave {after}, where '{point.alternative}' gives {before} ({change})."
-    return (
-        f"{'Luck' if point.kind == 'luck' else 'This'} took it from {before} to {after} ({change})."
-    )
+    cause = "Luck" if point.kind == "luck" else "This"
+    return f"{cause} took it from {before} to {after} ({change})."
 
 
 def summary(found: "TurningPoints") -> list[str]:
-    regret, least = (_change(found, size).lstrip("+") for size in (found.regret, found.detectable))
-    totals = f"Among these, luck adds up to {_change(found, found.luck)}, and regret to {regret}."
-    lines = [
-        totals if found.points else "No single event's swing was confirmed on fresh seeds.",
-        f"A swing of less than {least} could go unseen with this many futures."
-        if found.detectable
-        else f"{found.metric} came out the same in these futures; try more, or another metric.",
-    ]
-    scored = f"{found.choices_examined} of its {found.choices:,} choices"
-    return lines + [f"{scored} were scored against their alternatives."] * bool(found.choices)
+    if found.points:
+        luck, regret = _change(found, found.luck), _change(found, found.regret).lstrip("+")
+        lines = [f"Among these, luck adds up to {luck}, and regret to {regret}."]
+    else:
+        lines = ["No single event's swing was confirmed on fresh seeds."]
+    if found.detectable:
+        least = _change(found, found.detectable).lstrip("+")
+        lines.append(f"A swing of less than {least} could go unseen with this many futures.")
+    else:
+        lines.append(f"{found.metric} came out the same in these futures; try more, or another.")
+    if found.choices:
+        scored = f"{found.choices_examined} of its {found.choices:,} choices"
+        lines.append(f"{scored} were scored against their alternatives.")
+    return lines
+
+
+def _level(found: "TurningPoints", value: float) -> str:
+    return f"{value:.0%}" if is_chance(found) else output.number(value, 3)
 
 
 def _change(found: "TurningPoints", value: float, unit: str = " points") -> str:

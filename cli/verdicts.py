@@ -1,25 +1,25 @@
 """A balance check's results in words: for a terminal, a pull request and a CI server."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from forklore.cli import output
+from forklore.cli import options, output
 
 if TYPE_CHECKING:
     from forklore.sim import CheckReport
-    from forklore.sim.balance.verdicts import CheckResult
+    from forklore.sim.balance.verdicts import CheckResult, Example
 
 EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
 HEADERS = ("check", "verdict", "before", "now", "interval", "allowed", "runs")
 
 
 class Checked(NamedTuple):
-    """A report, and the options that load its scenario the same way again."""
+    """A report, and the `--set` assignments that its scenario was loaded with."""
 
     report: "CheckReport"
-    options: Sequence[str] = ()
+    assignments: Sequence[str] = ()
 
 
 def styled(verdict: str) -> output.Piece:
@@ -29,62 +29,48 @@ def styled(verdict: str) -> output.Piece:
 def row(result: "CheckResult") -> tuple[object, ...]:
     ends = "" if result.exact or not result.ci else output.interval(result.ci, 3)
     runs = "exact" if result.exact else f"{result.runs:,}"
-    return result.name, result.verdict, result.before, result.value, ends, allowed(result), runs
+    return result.name, result.verdict, result.before, result.value, ends, _allowed(result), runs
 
 
 def shown(report: "CheckReport") -> list[tuple[object, ...]]:
-    return [row(result) for result in report.checks if not is_unmoved(result)]
+    return [row(result) for result in report.checks if not _is_unmoved(result)]
 
 
-def is_unmoved(result: "CheckResult") -> bool:
+def _is_unmoved(result: "CheckResult") -> bool:
     """A drift check in which no run changed. Dozens of them are better told in one line."""
     return result.verdict == "pass" and result.ci is None
 
 
-def allowed(result: "CheckResult") -> str:
+def _allowed(result: "CheckResult") -> str:
     if result.min is not None and result.max is not None:
         return output.interval((result.min, result.max), 3)
     return f"at least {result.min:g}" if result.min is not None else f"at most {result.max:g}"
 
 
-def explanation(checked: Checked, result: "CheckResult") -> list[str]:
+def _explanation(checked: Checked, result: "CheckResult") -> list[str]:
     """Why a check did not pass, and what to do next."""
     if result.value is None or result.ci is None:
         return [f"{result.name}: the metric had no value to judge in {result.runs:,} runs."]
-    now = output.number(result.value)
-    figure = (
-        now if result.before is None else f"{output.number(result.before)} before and {now} now"
-    )
+    now, before = output.number(result.value), result.before
+    figure = now if before is None else f"{output.number(before)} before and {now} now"
     within = "exactly" if result.exact else output.interval(result.ci, 3)
-    is_drift = result.name.startswith("drift of ")
-    subject = (
-        f"it was {figure}, a change of {within}"
-        if is_drift
-        else f"the {result.measures} is {figure} ({within})"
-    )
-    lines = [f"{result.name}: {subject}; allowed is {allowed(result)}."]
+    if result.kind == "drift":
+        finding = f"it was {figure}, a change of {within}"
+    else:
+        finding = f"the {result.measures} is {figure} ({within})"
+    lines = [f"{result.name}: {finding}; allowed is {_allowed(result)}."]
     if result.verdict == "inconclusive":
-        lines.append(_what_it_needs(result, is_drift))
-    if example := result.example:
-        db = f"{Path(checked.report.scenario).stem}-{example.seed}.db"
-        run = ("run", checked.report.scenario, *checked.options, *_set_options(example.settings))
-        start = ("--from", f"day:{example.day}") if example.day else ()
-        departs = (
-            f", which first departs from the baseline on day {example.day}" if example.day else ""
-        )
-        lines.append(f"See it in this campaign{departs}:")
-        making = output.command(*run, "--seed", example.seed, "--db", db, "--overwrite")
-        lines.append(
-            f"  {making} && {output.command('replay', db, *start, *_rules_in(checked.options))}"
-        )
+        lines.append(_what_it_needs(result))
+    if result.example:
+        lines += _how_to_see(checked, result.example)
     return lines
 
 
-def differences(report: "CheckReport") -> list[str]:
+def _differences(report: "CheckReport") -> list[str]:
     if report.changes:
         changed = (f"  {c.path}: {_brief(c.a)} -> {_brief(c.b)}" for c in report.changes)
         return ["Settings that differ from the baseline's:", *changed]
-    if any(result.name.startswith("drift of ") and result.ci for result in report.checks):
+    if any(result.kind == "drift" and result.ci for result in report.checks):
         return ["No setting differs from the baseline's, so the rule code has changed."]
     return []
 
@@ -92,12 +78,12 @@ def differences(report: "CheckReport") -> list[str]:
 def details(checked: Checked) -> Iterator[str]:
     """All that follows the table."""
     report = checked.report
-    if unmoved := [result for result in report.checks if is_unmoved(result)]:
+    if unmoved := [result for result in report.checks if _is_unmoved(result)]:
         yield f"Metrics that are the same as the baseline in every run played: {len(unmoved)}."
-    yield from differences(report)
+    yield from _differences(report)
     for result in report.checks:
         if result.verdict != "pass":
-            yield from explanation(checked, result)
+            yield from _explanation(checked, result)
     yield from report.notes
 
 
@@ -131,9 +117,8 @@ def junit(everything: Sequence[Checked]) -> bytes:
         for result in report.checks:
             case = SubElement(suite, "testcase", classname=name, name=output.safe(result.name))
             if result.verdict != "pass":
-                lines = [
-                    output.safe(line) for line in explanation(checked, result) + differences(report)
-                ]
+                said = _explanation(checked, result) + _differences(report)
+                lines = [output.safe(line) for line in said]
                 tag = "failure" if result.verdict == "fail" else "error"
                 SubElement(case, tag, type=result.verdict, message=lines[0]).text = "\n".join(lines)
         SubElement(suite, "system-out").text = "\n".join(map(output.safe, report.notes))
@@ -141,33 +126,21 @@ def junit(everything: Sequence[Checked]) -> bytes:
     return bytes(tostring(root, encoding="utf-8", xml_declaration=True))
 
 
-def toml_value(value: object) -> str:
-    import tomlkit
-
-    if isinstance(value, dict):
-        return f"{{{', '.join(f'{toml_value(k)} = {toml_value(v)}' for k, v in value.items())}}}"
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(toml_value, value))}]"
-    if isinstance(value, str | bool):
-        return tomlkit.item(value).as_string()
-    return "none" if value is None else str(value)
-
-
-def _set_options(settings: Mapping[str, object]) -> list[str]:
-    return [
-        word for key, value in settings.items() for word in ("--set", f"{key}={toml_value(value)}")
-    ]
+def _how_to_see(checked: Checked, example: "Example") -> list[str]:
+    scenario, seed, day = checked.report.scenario, example.seed, example.day
+    db = f"{Path(scenario).stem}-{seed}.db"
+    variant = (f"{key}={output.toml_value(value)}" for key, value in example.settings.items())
+    settings = options.again(set=(*checked.assignments, *variant))
+    run = output.command("run", scenario, *settings, "--seed", seed, "--db", db, "--overwrite")
+    replay = output.command("replay", db, *(("--from", f"day:{day}") if day else ()))
+    departs = f", which first departs from the baseline on day {day}" if day else ""
+    return [f"See it in this campaign{departs}:", f"  {run} && {replay}"]
 
 
-def _rules_in(options: Sequence[str]) -> list[str]:
-    pairs = zip(options[::2], options[1::2], strict=True)
-    return [word for pair in pairs if pair[0] == "--rules" for word in pair]
-
-
-def _what_it_needs(result: "CheckResult", is_drift: bool) -> str:
+def _what_it_needs(result: "CheckResult") -> str:
     if result.more_runs is None:
         return "The figure lies right on the edge, so more runs may never decide it; move the edge."
-    how = "write the baseline with" if is_drift else "pass"
+    how = "write the baseline with" if result.kind == "drift" else "pass"
     total = result.runs + result.more_runs
     return f"It would take about {result.more_runs:,} more runs: {how} --runs {total}."
 

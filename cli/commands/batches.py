@@ -2,13 +2,14 @@
 
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from forklore import sim
-from forklore.cli import options, output
+from forklore import scenarios, sim
+from forklore.cli import grids, options, output
 from forklore.cli.charts import histogram
 from forklore.events.errors import ForkloreError, suggest
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 def simulate(
     source: options.Source,
     runs: Annotated[
-        int | None, Option(metavar="N", help="How many campaigns to play: 1,000.")
+        int | None, Option(metavar="N", help="How many campaigns to play; by default, 1,000.")
     ] = None,
     seed: options.Seed = None,
     set: options.Settings = None,
@@ -57,23 +58,18 @@ def simulate(
     elif csv:
         output.notes(found.notes, sys.stderr)
     else:
-        print_simulation(found, source if isinstance(start, Path) else start.title)
+        _print_simulation(found, source if isinstance(start, Path) else start.title)
         if (summary := found.metrics[found.main_metric]) and summary.min < summary.max:
             output.say()
             histogram(found.main_metric, summary.counts)
             if not isinstance(start, Path):
-                again = ("run", source, *options.loading(set), "--seed", summary.max_seed)
+                again = ("run", source, *options.again(set=set), "--seed", summary.max_seed)
                 output.hint("The run with the highest", *again, "--db", "highest.db")
 
 
-def print_simulation(found: "Simulation", title: str) -> None:
+def _print_simulation(found: "Simulation", title: str) -> None:
     output.heading(f"{title}: {found.runs:,} run{'s' * (found.runs > 1)}, seed {found.seed}")
-    rows = [
-        (name, s.mean, output.interval(s.ci), s.sd, s.min, s.p5, s.p50, s.p95, s.max)
-        for name, s in found.metrics.items()
-        if s
-    ]
-    output.table(("metric", "mean", "95% interval", "sd", "min", "p5", "p50", "p95", "max"), rows)
+    output.table(*grids.of_simulation(found))
     partial = [name for name, s in found.metrics.items() if not s or s.runs < found.runs]
     output.notes(found.notes)
     if partial:
@@ -118,8 +114,8 @@ def compare(
     options.require_derived(html)
     with output.progress("Playing both") as on_progress:
         found = sim.compare(
-            options.source(source, None)[0],
-            options.source(other, None)[0] if other else None,
+            options.source(source)[0],
+            options.source(other)[0] if other else None,
             change=options.settings(change),
             branches=branches,
             settings=options.settings(set),
@@ -133,22 +129,22 @@ def compare(
         )
     a, b = branches or (source, other or source)
     b += f" with {', '.join(change)}" if change else ""
-    options.write_page(html, "comparison", found=found, a=a, b=b)
+    if html:
+        from forklore.cli.web import reports
+
+        output.page(html, reports.comparison(found, a, b))
     if json:
         output.json(found)
     elif csv:
-        rows = (
-            (name, c.a, c.b, c.delta, *c.ci, c.variance_ratio) for name, c in found.metrics.items()
-        )
-        output.table(
-            ("metric", "a", "b", "delta", "low", "high", "variance_ratio"), rows, as_csv=True
-        )
+        write = output.csv_writer(("metric", "a", "b", "delta", "low", "high", "variance_ratio"))
+        for name, one in found.metrics.items():
+            write((name, one.a, one.b, one.delta, *one.ci, one.variance_ratio))
         output.notes(found.notes, sys.stderr)
     else:
-        print_comparison(found, a, b)
+        _print_comparison(found, a, b)
 
 
-def print_comparison(found: "Comparison", a: str, b: str) -> None:
+def _print_comparison(found: "Comparison", a: str, b: str) -> None:
     output.heading(f"a is {a}, and b is {b}: {found.runs:,} runs each, on the same luck")
     rows = [
         (
@@ -181,10 +177,10 @@ def solve(
 ) -> None:
     """Work out exact distributions, with no luck involved."""
     loaded = options.scenario(scenario, set)
+    if metric and metric not in (metrics := scenarios.describe(loaded).metrics):
+        raise ForkloreError(f"there is no metric '{metric}'{suggest(metric, metrics)}")
     with output.progress("Solving"):
         found = sim.solve(loaded, remainder=remainder, budget=budget)
-    if metric and metric not in found.metrics:
-        raise ForkloreError(f"there is no metric '{metric}'{suggest(metric, found.metrics)}")
     solved = {name: one for name, one in found.metrics.items() if one}
     if json:
         data = output.plain(found)
@@ -201,6 +197,7 @@ def solve(
             for value, p in one.distribution.items()
         )
         output.table(("metric", "value", "chance"), rows, as_csv=True)
+        output.notes(found.notes, sys.stderr)
     else:
         print_solution(found, loaded.title)
         if metric in solved:
@@ -214,9 +211,10 @@ def print_solution(found: "Solution", title: str) -> None:
     rows = []
     for name, one in found.metrics.items():
         if one:
-            fraction = str(one.mean) if found.exact and "/" in str(one.mean)[:20] else ""
+            # A long fraction tells a reader nothing.
+            is_short = isinstance(one.mean, Fraction) and 1 < one.mean.denominator < 10**9
+            fraction = str(one.mean) if is_short else ""
             span = output.interval((min(one.distribution), max(one.distribution)))
             rows.append((name, output.number(float(one.mean), 6), span, fraction))
-    output.table(("metric", "mean", "range", "exactly" * found.exact), rows)
-    if (finished := found.metrics["finished"]) and (capped := finished.distribution.get(0)):
-        output.notes([f"A cap cuts it short with a chance of {float(capped):.3g}."])
+    output.table(("metric", "mean", "range", "exactly"), rows)
+    output.notes(found.notes)

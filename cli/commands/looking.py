@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from typer import Argument, Option
@@ -11,7 +12,7 @@ from forklore import sim
 from forklore.cli import grids, options, output
 
 if TYPE_CHECKING:
-    from forklore.sim import StoryLine
+    from forklore.sim import Moment, StoryLine
 
 T = TypeVar("T")
 
@@ -20,8 +21,8 @@ _COLUMNS = 7
 
 def replay(
     db: options.Db,
-    start: options.From = None,
-    stop: options.To = None,
+    first: options.From = None,
+    last: options.To = None,
     branch: options.Branch = "main",
     json: options.Json = False,
 ) -> None:
@@ -30,7 +31,7 @@ def replay(
     After each sentence come the rolls, draws and choices behind it. Their numbers are the ones
     that `fork --answer` takes.
     """
-    tell(sim.replay(db, branch=branch, first=start, last=stop), json)
+    tell(sim.replay(db, branch=branch, first=first, last=last), json)
 
 
 def why(
@@ -67,14 +68,14 @@ def log(
     actor: Annotated[
         str | None, Option(metavar="KEY", help="Only events that involve them.")
     ] = None,
-    start: options.From = None,
-    stop: options.To = None,
+    first: options.From = None,
+    last: options.To = None,
     branch: options.Branch = "main",
     json: options.Json = False,
     csv: options.Csv = False,
 ) -> None:
     """List a branch's events, inherited ones included."""
-    events = _begun(sim.log(db, branch=branch, type=type, actor=actor, first=start, last=stop))
+    events = _begun(sim.log(db, branch=branch, type=type, actor=actor, first=first, last=last))
     say_what_is_missing(db, branch)
     if json:
         for event in events:
@@ -114,26 +115,29 @@ def show(
     if json:
         output.json(moment)
     elif csv:
-        output.table(
-            ("path", "value"),
-            leaves(
-                {**moment.state, "metrics": moment.metrics, "luck": output.plain(moment.luck or {})}
-            ),
-            as_csv=True,
-        )
+        figures = {"metrics": moment.metrics, "luck": output.plain(moment.luck or {})}
+        output.table(("path", "value"), leaves(moment.state | figures), as_csv=True)
     else:
         output.heading(f"Branch {branch}, day {moment.day}, after event {moment.seq}")
-        tables = [
-            grid for name, state in moment.state.items() for grid in grids.of_state(name, state)
-        ]
-        tables.append(grids.Grid(("metric", "value"), list(moment.metrics.items())))
-        for headers, rows in tables + (
-            [grids.of_luck(moment.luck, moment.state)] if moment.luck else []
-        ):
-            for start in range(1, len(headers), _COLUMNS):
-                some = slice(start, start + _COLUMNS)
-                output.say()
-                output.table((headers[0], *headers[some]), [(row[0], *row[some]) for row in rows])
+        for grid in _grids_of(moment):
+            _print_in_parts(grid)
+
+
+def _grids_of(moment: "Moment") -> Iterator[grids.Grid]:
+    for name, state in moment.state.items():
+        yield from grids.of_state(name, state)
+    yield grids.Grid(("metric", "value"), list(moment.metrics.items()))
+    if moment.luck:
+        yield grids.of_luck(moment.luck, moment.state)
+
+
+def _print_in_parts(grid: grids.Grid) -> None:
+    """A wide table becomes several, each with its first column."""
+    headers, rows = grid
+    for start in range(1, len(headers), _COLUMNS):
+        some = slice(start, start + _COLUMNS)
+        output.say()
+        output.table((headers[0], *headers[some]), [(row[0], *row[some]) for row in rows])
 
 
 def branches(db: options.Db, json: options.Json = False, csv: options.Csv = False) -> None:
@@ -143,7 +147,9 @@ def branches(db: options.Db, json: options.Json = False, csv: options.Csv = Fals
     if json:
         output.json(found)
     elif csv:
-        output.table(("name", "parent", "forked_at", "events"), found, as_csv=True)
+        write = output.csv_writer(("name", "parent", "forked_at", "events"))
+        for one in found:
+            write((one.name, one.parent, one.forked_at, one.events))
     else:
         rows = (
             ("  " * depth + one.name, one.events, one.forked_at or None)
@@ -169,29 +175,28 @@ def diff(
     elif found.first_difference is None:
         output.say(f"{a} and {b} are the same, event for event.")
     else:
-        rows = [(path, output.brief(left), output.brief(right)) for path, left, right in rows]
-        parting(db, a, b, found.first_difference)
+        output.heading(f"They part at event {found.first_difference}.")
+        for name in (a, b):
+            output.say(f"  {name}: {_event_or_end(db, name, found.first_difference)}")
         output.say()
-        output.table(("at their ends", a, b), rows) if rows else output.say(
-            "They end in the same world."
-        )
+        if rows:
+            briefly = (
+                (path, output.brief(left), output.brief(right)) for path, left, right in rows
+            )
+            output.table(("at their ends", a, b), briefly)
+        else:
+            output.say("They end in the same world.")
 
 
-def parting(db: options.Db, a: str, b: str, seq: int) -> None:
-    output.heading(f"They part at event {seq}.")
-    for name in (a, b):
-        events = [
-            event for event in sim.log(db, branch=name, first=seq - 1, last=seq) if event.seq == seq
-        ]
-        told = (
-            f"day {events[0].day}, {events[0].type} {grids.fields(events[0].data)}"
-            if events
-            else "it has ended"
-        )
-        output.say(f"  {name}: {told}")
+def _event_or_end(db: Path, branch: str, seq: int) -> str:
+    # The branch may stop just short of the event, so the range begins with one that it has.
+    *_, event = sim.log(db, branch=branch, first=max(1, seq - 1), last=seq)
+    if event.seq < seq:
+        return "it has no more events"
+    return f"day {event.day}, {event.type} {grids.fields(event.data)}"
 
 
-def say_what_is_missing(db: options.Db, branch: str = "main") -> None:
+def say_what_is_missing(db: Path, branch: str = "main") -> None:
     from forklore.sim.campaign.inspecting import missing_system
 
     output.notes(filter(None, [missing_system(db, branch)]), sys.stderr)

@@ -7,6 +7,9 @@ from typer import Option
 
 from forklore import sim
 from forklore.cli import options, output, swings
+from forklore.events.errors import ForkloreError
+
+_REPORT = Path("report.html")
 
 
 def turning_points(
@@ -19,7 +22,7 @@ def turning_points(
         int | None,
         Option(metavar="N", help="Futures from each point; by default, a minute's worth."),
     ] = None,
-    seed: Annotated[int, Option(metavar="N", help="Where the futures' luck comes from.")] = 0,
+    seed: options.Seed = None,
     set: options.Settings = None,
     branch: options.Branch = "main",
     workers: options.Workers = None,
@@ -44,10 +47,9 @@ def turning_points(
     if json:
         output.json(found)
     elif csv:
-        rows = ((p.seq, p.day, p.kind, p.before, p.after, *p.ci, p.text) for p in found.points)
-        output.table(
-            ("seq", "day", "kind", "before", "after", "low", "high", "text"), rows, as_csv=True
-        )
+        write = output.csv_writer(("seq", "day", "kind", "before", "after", "low", "high", "text"))
+        for p in found.points:
+            write((p.seq, p.day, p.kind, p.before, p.after, *p.ci, p.text))
     else:
         output.heading(f"What moved {found.metric}, from {found.runs:,} futures at each point")
         for point in found.points:
@@ -60,9 +62,7 @@ def turning_points(
 
 def report(
     source: options.Source,
-    out: Annotated[Path, Option(metavar="FILE.html", help="The page to write.")] = Path(
-        "report.html"
-    ),
+    out: Annotated[Path, Option(metavar="FILE.html", help="The page to write.")] = _REPORT,
     runs: Annotated[
         int, Option(metavar="N", help="For a scenario: how many campaigns to play.")
     ] = 1000,
@@ -74,24 +74,28 @@ def report(
 ) -> None:
     """Write one web page about a campaign or a scenario, to share."""
     from forklore.cli.web import reports
-    from forklore.events.errors import ForkloreError
 
     options.require_derived(out)
     start, settings = options.source(source, set)
-    if not isinstance(start, Path):
-        with output.progress("Playing") as on_progress:
-            batch = {
-                "runs": runs,
-                "seed": seed,
-                "workers": workers,
-                "cluster": cluster,
-                "on_progress": on_progress,
-            }
-            page = reports.scenario(start, options.loading(set), batch)
-    elif settings or seed is not None:
-        raise ForkloreError("a campaign's report shows what happened; to change it, fork it first")
-    else:
+    if isinstance(start, Path):
+        if settings or seed is not None:
+            raise ForkloreError(
+                "a campaign's report shows what happened; to change it, fork it first"
+            )
         page = reports.campaign(start, branch)
+    elif branch != "main":
+        raise ForkloreError("a branch belongs to a stored campaign, not to a scenario")
+    else:
+        with output.progress("Playing") as on_progress:
+            page = reports.scenario(
+                start,
+                set or (),
+                runs=runs,
+                seed=seed,
+                workers=workers,
+                cluster=cluster,
+                on_progress=on_progress,
+            )
     out.write_text(page, encoding="utf-8")
     output.say(f"Wrote {out}. It works offline, in any browser.")
 
@@ -103,10 +107,10 @@ def serve(
     ] = 8765,
 ) -> None:
     """Explore a campaign in your browser: scrub, fork, compare and record."""
-    from forklore.cli.web.server import listen, run
+    from forklore.cli.web.server import LOOPBACK, listen, run
 
-    sim.show(db, at=1)
+    sim.show(db, at=1)  # a file that cannot be explored is refused before anything listens
     with listen(port) as socket:
-        address = f"http://127.0.0.1:{socket.getsockname()[1]}/"
+        address = f"http://{LOOPBACK}:{socket.getsockname()[1]}/"
         print(output.safe(f"Exploring {db} at {address} (Ctrl-C stops it)"), flush=True)
         run(db, socket)

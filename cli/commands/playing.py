@@ -1,5 +1,6 @@
 """run, fork and verify."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -37,14 +38,13 @@ def run(
         raise ForkloreError("a new campaign starts on the branch 'main'; leave out --branch")
     else:
         played = sim.run(start, seed=seed, db=db, overwrite=overwrite)
-    if not report(played, json, csv):
+    _print_run(played, json, csv)
+    if json or csv:
         return
     if db:
-        output.hint(
-            "Read its story", "replay", db, *(["--branch", branch] if branch != "main" else [])
-        )
+        output.hint("Read its story", "replay", db, *options.again(branch=branch))
     else:
-        again = ("run", source, *options.loading(set), "--seed", played.seed)
+        again = ("run", source, *options.again(set=set), "--seed", played.seed)
         output.hint("To keep it", *again, "--db", "campaign.db")
 
 
@@ -71,19 +71,19 @@ def fork(
     csv: options.Csv = False,
 ) -> None:
     """Ask "what if?": branch off at a point and play on."""
-    answers, settings = options.numbered(answer, "137=12"), options.settings(set)
     played = sim.fork(
         db,
         name,
         at=at,
         branch=branch,
-        settings=settings,
-        answers=answers,
+        settings=options.settings(set),
+        answers=options.answers(answer),
         drop=drop or (),
         seed=seed,
         stop=stop,
     )
-    if report(played, json, csv):
+    _print_run(played, json, csv)
+    if not (json or csv):
         output.hint("See what changed", "diff", db, branch, name)
 
 
@@ -97,13 +97,11 @@ def verify(db: options.Db, json: options.Json = False) -> None:
     raise Exit(verdicts.EXIT_CODES[found.verdict])
 
 
-def report(played: "Run", json: bool, csv: bool) -> bool:
-    """True if it printed for a person, who may like a hint after it."""
+def _print_run(played: "Run", json: bool, csv: bool) -> None:
     if json:
         output.json(played)
-        return False
+        return
     if not csv:
         output.heading(f"Branch {played.branch}: {played.events:,} events, seed {played.seed}")
-        output.notes(played.notes)
+    output.notes(played.notes, sys.stderr if csv else None)
     output.table(("metric", "value"), played.metrics.items(), csv)
-    return not csv

@@ -9,7 +9,9 @@ from forklore import scenarios as api
 from forklore.cli import options, output
 
 if TYPE_CHECKING:
-    from forklore.scenarios.templates import ActionHelp, Description
+    from forklore.scenarios.templates import ActionHelp, Description, Setting
+
+_SETTING_HEADERS = ("setting", "value", "default", "meaning")
 
 
 def scenarios(
@@ -24,7 +26,12 @@ def scenarios(
     """
     if scenario:
         described = api.describe(options.scenario(scenario, set))
-        output.json(described) if json else _explain(described, csv)
+        if json:
+            output.json(described)
+        elif csv:
+            output.table(_SETTING_HEADERS, map(_setting, described.settings), as_csv=True)
+        else:
+            _explain(described)
     elif json:
         output.json([{"name": name, "title": title} for name, title in api.built_ins().items()])
     else:
@@ -59,31 +66,27 @@ def validate(
         raise Exit(2)
 
 
-def _explain(described: "Description", csv: bool) -> None:
-    rows = [
-        (
-            one.name,
-            _value(one.value),
-            _value(one.default),
-            one.help + " (at the start only)" * one.starting,
-        )
+def _explain(described: "Description") -> None:
+    # A scenario's own actions have many keys, and most of them go unused.
+    settings = (
+        one
         for one in described.settings
-        # A scenario's own actions have many keys, and most of them go unused.
-        if csv or one.value != one.default or not one.name.startswith("actions.")
-    ]
-    headers = ("setting", "value", "default", "meaning")
-    if csv:
-        output.table(headers, rows, as_csv=True)
-        return
+        if one.value != one.default or not one.name.startswith("actions.")
+    )
     output.heading(described.title)
-    for headers_, lines in (
-        (headers, rows),
+    for headers, rows in (
+        (_SETTING_HEADERS, map(_setting, settings)),
         (("action", "arguments", "meaning"), map(_action, described.actions)),
         (("metric", "meaning"), described.metrics.items()),
         (("also in expressions", "meaning"), described.names.items()),
     ):
         output.say()
-        output.table(headers_, lines)
+        output.table(headers, rows)
+
+
+def _setting(setting: "Setting") -> tuple[str, ...]:
+    meaning = f"{setting.help} (at the start only)" if setting.starting else setting.help
+    return setting.name, _value(setting.value), _value(setting.default), meaning
 
 
 def _value(value: Any) -> str:

@@ -27,9 +27,9 @@ def start(
         output.json(started)
         return
     output.say(f"Started {db}, with seed {started.seed}.")
-    output.hint("Play its schedule", "play", db)
+    output.hint("Play it day by day", "play", db)
     output.hint("Or record what happens", "record", db, "note", "text=We begin.")
-    output.hint("All that can be recorded", "scenarios", scenario)
+    output.hint("All that can be recorded", "scenarios", scenario, *options.again(set=set))
 
 
 def play(
@@ -68,9 +68,8 @@ def record(
     from forklore.cli.importers.sheets import faces_in
     from forklore.sim.campaign.recording import record_typed
 
-    first, recorded = record_typed(
-        db, branch, action, arguments or [], faces_in(",".join(dice or ()))
-    )
+    faces = faces_in(",".join(dice or ()))
+    first, recorded = record_typed(db, branch, action, arguments or [], faces)
     if json:
         output.json(recorded)
         return
@@ -80,7 +79,7 @@ def record(
 
 def undo(db: options.Db, branch: options.Branch = "main", json: options.Json = False) -> None:
     """Take the last step back. Nothing is erased."""
-    _report(sim.undo(db, branch=branch), json)
+    _print_mended(sim.undo(db, branch=branch), json)
 
 
 def amend(
@@ -92,10 +91,10 @@ def amend(
     json: options.Json = False,
 ) -> None:
     """Correct an earlier roll, and apply all that came since."""
-    _report(sim.amend(db, options.numbered(answers, "137=12"), branch=branch), json)
+    _print_mended(sim.amend(db, options.answers(answers), branch=branch), json)
 
 
-def _report(run: "Run", json: bool) -> None:
+def _print_mended(run: "Run", json: bool) -> None:
     if json:
         output.json(run)
     else:

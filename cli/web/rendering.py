@@ -1,6 +1,5 @@
 """Templates. Everything put into one is escaped, so that users' text stays text."""
 
-from itertools import groupby
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -34,9 +33,6 @@ _TEMPLATES.globals |= {
     "grids": grids,
     "swings": swings,
     "verdicts": verdicts,
-    "by_day": lambda lines: [
-        (day, list(some)) for day, some in groupby(lines, lambda line: line.day)
-    ],
     "style": Markup((FOLDER / "static/style.css").read_text(encoding="utf-8")),
 }
 

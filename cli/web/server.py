@@ -4,6 +4,7 @@ import os
 import socket
 from collections.abc import Awaitable, Callable
 from pathlib import Path
+from typing import TypeAlias
 from urllib.parse import parse_qsl
 
 import uvicorn
@@ -16,16 +17,40 @@ from starlette.responses import HTMLResponse, PlainTextResponse, RedirectRespons
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from forklore.cli.web.explorer import Explorer, Form, Redirect
+from forklore.cli.web import reports
+from forklore.cli.web.explorer import Explorer, Form, Redirect, branch_in
 from forklore.cli.web.rendering import FOLDER, render
+from forklore.cli.web.views import compare, record, timeline, waiting, what_if
 from forklore.events.errors import ForkloreError
 
 LOOPBACK = "127.0.0.1"
 
-_POLICY = (
-    "default-src 'self'; style-src 'unsafe-inline'; img-src data:; "
-    "form-action 'self'; frame-ancestors 'none'"
-)
+View: TypeAlias = Callable[[Explorer, Form], str | Redirect]
+
+ROUTES: dict[tuple[str, str], View] = {
+    ("GET", "/"): timeline.page,
+    ("GET", "/moment"): timeline.moment,
+    ("POST", "/turning-points"): timeline.find_turning_points,
+    ("GET", "/what-if"): what_if.page,
+    ("POST", "/what-if"): what_if.fork,
+    ("GET", "/compare"): compare.page,
+    ("POST", "/compare"): compare.find_odds,
+    ("GET", "/record"): record.page,
+    ("POST", "/record"): record.record,
+    ("POST", "/undo"): record.undo,
+    ("GET", "/report"): lambda explorer, form: reports.campaign(explorer.db, branch_in(form)),
+    ("GET", "/job"): waiting.page,
+    ("POST", "/job"): waiting.cancel,
+}
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; style-src 'unsafe-inline'; img-src data:; "
+        "form-action 'self'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
 
 
 def listen(port: int) -> socket.socket:
@@ -40,80 +65,60 @@ def listen(port: int) -> socket.socket:
 
 def run(db: Path, listening: socket.socket) -> None:
     explorer = Explorer(db)
-    config = uvicorn.Config(
-        application(explorer, listening.getsockname()[1]), log_level="warning", lifespan="off"
-    )
+    app = _application(explorer, listening.getsockname()[1])
     try:
-        uvicorn.Server(config).run([listening])
+        uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="off")).run([listening])
     finally:
         for job in explorer.jobs:
             job.cancelled = True
 
 
-def application(explorer: Explorer, port: int) -> Starlette:
-    pages = {
-        "/": explorer.timeline,
-        "/moment": explorer.moment,
-        "/what-if": explorer.what_if,
-        "/compare": explorer.compare,
-        "/record": explorer.record_form,
-        "/report": explorer.report,
-        "/job": explorer.job,
-    }
-    deeds = {
-        "/what-if": explorer.fork,
-        "/compare": explorer.estimate_both,
-        "/turning-points": explorer.estimate_turns,
-        "/record": explorer.record,
-        "/undo": explorer.undo,
-        "/job": explorer.cancel,
-    }
-    hosts = [f"{host}:{port}" if port != 80 else host for host in (LOOPBACK, "localhost")]
-
+def _application(explorer: Explorer, port: int) -> Starlette:
     async def guard(request: Request, call_next: RequestResponseEndpoint) -> Response:
-        # Another site can reach loopback through the user's browser: by a form, or by a name
-        # of its own that it points here.
-        host, origin = request.headers.get("host"), request.headers.get("origin")
-        is_foreign = request.method == "POST" and request.headers.get("sec-fetch-site") in (
-            "cross-site",
-            "same-site",
-        )
-        if host not in hosts or origin not in (None, f"http://{host}") or is_foreign:
+        if _is_foreign(request, port):
             return PlainTextResponse("The explorer answers only its own pages.", 403)
         response = await call_next(request)
-        response.headers.update(
-            {
-                "Content-Security-Policy": _POLICY,
-                "X-Content-Type-Options": "nosniff",
-                "Cache-Control": "no-store",
-            }
-        )
+        response.headers.update(_HEADERS)
         return response
 
+    routes = (
+        Route(path, _endpoint(explorer, view), methods=[method])
+        for (method, path), view in ROUTES.items()
+    )
     return Starlette(
-        routes=[
-            *(Route(path, _endpoint(page), methods=["GET"]) for path, page in pages.items()),
-            *(Route(path, _endpoint(deed), methods=["POST"]) for path, deed in deeds.items()),
-            Mount("/static", StaticFiles(directory=FOLDER / "static")),
-        ],
+        routes=[*routes, Mount("/static", StaticFiles(directory=FOLDER / "static"))],
         middleware=[Middleware(BaseHTTPMiddleware, dispatch=guard)],
     )
 
 
-def _endpoint(page: Callable[[Form], str | Redirect]) -> Callable[[Request], Awaitable[Response]]:
+def _is_foreign(request: Request, port: int) -> bool:
+    """Another site can reach loopback through the user's browser: by a form, or by a name of its
+    own that it points here.
+    """
+    hosts = [host if port == 80 else f"{host}:{port}" for host in (LOOPBACK, "localhost")]
+    host, origin, site = map(request.headers.get, ("host", "origin", "sec-fetch-site"))
+    is_foreign_form = request.method == "POST" and site in ("cross-site", "same-site")
+    return host not in hosts or origin not in (None, f"http://{host}") or is_foreign_form
+
+
+def _endpoint(explorer: Explorer, view: View) -> Callable[[Request], Awaitable[Response]]:
     async def respond(request: Request) -> Response:
-        posted = parse_qsl((await request.body()).decode(errors="replace"))
+        posted = dict(parse_qsl((await request.body()).decode(errors="replace")))
         try:
-            answer = await run_in_threadpool(page, {**request.query_params, **dict(posted)})
+            answer = await run_in_threadpool(view, explorer, {**request.query_params, **posted})
         except ForkloreError as error:
-            # A refused form goes back to its own page, on its own branch.
-            path = request.url.path if request.url.path in ("/what-if", "/compare") else "/"
-            back = f"{path}?{request.url.query}" if request.method == "POST" else "/"
-            return HTMLResponse(render("error", title="Forklore", error=str(error), back=back), 400)
-        return (
-            RedirectResponse(answer.to, 303)
-            if isinstance(answer, Redirect)
-            else HTMLResponse(answer)
-        )
+            page = render("error", title="Forklore", error=str(error), back=_way_back(request))
+            return HTMLResponse(page, 400)
+        if isinstance(answer, Redirect):
+            return RedirectResponse(answer.to, 303)
+        return HTMLResponse(answer)
 
     return respond
+
+
+def _way_back(request: Request) -> str:
+    """A refused form goes back to its own page, on its own branch."""
+    if request.method != "POST":
+        return "/"
+    pages = {"/what-if": "/what-if", "/compare": "/compare", "/undo": "/record"}
+    return f"{pages.get(request.url.path, '/')}?{request.url.query}"

@@ -1,9 +1,9 @@
 """Each actor's luck: the faces that they rolled, against what fair dice would show."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from functools import lru_cache
 from math import sqrt
-from typing import Any
 
 import orjson
 from attrs import define
@@ -35,43 +35,45 @@ class _Sums:
     def luck(self) -> Luck:
         if not self.dice:
             return Luck(rolls=self.rolls, dice=0, mean=None, expected=None, z=None)
-        mean, expected, z = (
-            self.faces / self.dice,
-            self.expected / self.dice,
-            self.standardised / sqrt(self.dice),
+        return Luck(
+            rolls=self.rolls,
+            dice=self.dice,
+            mean=self.faces / self.dice,
+            expected=self.expected / self.dice,
+            z=self.standardised / sqrt(self.dice),
         )
-        return Luck(rolls=self.rolls, dice=self.dice, mean=mean, expected=expected, z=z)
 
 
 def luck_of(records: Iterable[Record]) -> dict[str, Luck]:
     """Every die thrown counts, dropped ones too, so that advantage is not taken for luck."""
     sums: dict[str, _Sums] = defaultdict(_Sums)
-    foreign: tuple[int, list[int]] = (0, [])
+    imported_step, imported_dice = None, []
     for record in records:
         if record.type == ActionRequested.event_type:
             request = orjson.loads(record.data)
             if request["action"] == imported.ACTION:
-                foreign = record.step, request["arguments"].get("sides", [])
+                imported_step = record.step
+                imported_dice = [range(1, n + 1) for n in request["arguments"].get("sides", [])]
         elif record.type == DiceRolled.event_type:
             roll = orjson.loads(record.data)
-            own = sums[roll["actor"] or ""]
+            own, faces = sums[roll["actor"] or ""], tuple(roll["faces"])
             own.rolls += 1
-            sides = (
-                [range(1, n + 1) for n in foreign[1]] if foreign[0] == record.step else _sides(roll)
-            )
-            for face, die in zip(roll["faces"], sides, strict=False):
-                if len(die) > 1 and face in die:
-                    own.add(face, die)
+            is_imported = record.step == imported_step
+            thrown = imported_dice if is_imported else _dice_thrown(roll["expression"], faces)
+            for face, sides in zip(faces, thrown, strict=False):
+                if len(sides) > 1 and face in sides:
+                    own.add(face, sides)
     return {actor: own.luck() for actor, own in sums.items()}
 
 
-def _sides(roll: dict[str, Any]) -> list[range]:
-    faces: Iterator[int] = iter(roll["faces"])
-    sides: list[range] = []
+@lru_cache(maxsize=1024)
+def _dice_thrown(expression: str, faces: tuple[int, ...]) -> list[range]:
+    """The sides of the die behind each face, found by rolling the same faces again."""
+    left, thrown = iter(faces), []
 
-    def throw(die: int, attempt: int, of: range) -> int:
-        sides.append(of)
-        return next(faces, of[0])
+    def throw(die: int, attempt: int, sides: range) -> int:
+        thrown.append(sides)
+        return next(left, sides[0])
 
-    dice(roll["expression"]).roll(throw)
-    return sides
+    dice(expression).roll(throw)
+    return thrown

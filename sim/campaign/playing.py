@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
+from forklore.events.envelope import Event
 from forklore.sim.campaign.recorder import Recorder
 from forklore.sim.campaign.running import has_horizon
 from forklore.sim.campaign.telling import sentence
@@ -26,6 +27,7 @@ class LivePlay:
         self._ask = ask
         self._tell = tell
         self._told = Projection(self.game.world.rules, self.game.world.slices)
+        self._events: list[Event] = []
         self._events_told = 0
         self.game.dealer.outside = self._answer
 

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 
+import orjson
+
+from forklore.events.envelope import Record
 from forklore.events.errors import ForkloreError
 from forklore.events.store import MAIN
 from forklore.sim.campaign.forking import prepare
@@ -11,6 +14,7 @@ from forklore.sim.campaign.recorder import Recorder
 from forklore.sim.campaign.results import Run
 from forklore.sim.campaign.session import new_session, session
 from forklore.sim.campaign.timeline import Path, Timeline, opened
+from forklore.sim.engine.answers import ANSWER_TYPES
 from forklore.sim.engine.clock import ActionRequested
 from forklore.sim.engine.scenario import Scenario
 from forklore.sim.engine.settings import Refused
@@ -66,11 +70,14 @@ def undo_answer(db: Path, branch: str, to: int | None = None) -> Run:
         if to is not None and to < len(timeline.history):
             return _rewind(timeline, to)
         history = timeline.history
-        given = (history[seq] for seq in range(len(history), 0, -1))
-        last = next(
-            (one.seq for one in given if one.type == _REQUEST or '"source":"person"' in one.data), 1
-        )
-        return _rewind(timeline, history.step_around(last)[0] - 1)
+        given = (seq for seq in range(len(history), 0, -1) if _is_a_persons(history[seq]))
+        return _rewind(timeline, history.step_around(next(given, 1))[0] - 1)
+
+
+def _is_a_persons(record: Record) -> bool:
+    if record.type in ANSWER_TYPES:
+        return bool(orjson.loads(record.data)["source"] == "person")
+    return record.type == _REQUEST
 
 
 def _rewind(timeline: Timeline, to: int) -> Run:
@@ -78,9 +85,8 @@ def _rewind(timeline: Timeline, to: int) -> Run:
         raise Refused("there is nothing to undo")
     history, game = timeline.history, timeline.game(to)
     timeline.store.rewind(history, to)
-    return Run._of(
-        game, history.branch, to, [f"Took back events {to + 1} to {len(history)}.", _kept(timeline)]
-    )
+    taken = f"Took back events {to + 1} to {len(history)}."
+    return Run._of(game, history.branch, to, [taken, _kept(timeline)])
 
 
 def amend(db: Path, answers: Mapping[int, object], *, branch: str = MAIN) -> Run:

@@ -86,9 +86,8 @@ class Session:
                 return key_of(text, self.game.step)
             if kind is bool and text.lower() in _YES_OR_NO:
                 return _YES_OR_NO[text.lower()]
-            return (
-                text if kind in (str, Text, Formula) or key in ("name", "id") else parse_value(text)
-            )
+            is_text = kind in (str, Text, Formula) or key in ("name", "id")
+            return text if is_text else parse_value(text)
 
         # Spreadsheets and phones capitalise the first word of what is typed.
         known = {*parameters, *ROLES}.difference(texts)
@@ -153,9 +152,8 @@ class _Given:
         return None
 
     def _has_face(self) -> bool:
-        return (
-            bool(self.left) and self.left[0].removeprefix("-").isdecimal() and len(self.left[0]) < 9
-        )
+        word = self.left[0] if self.left else ""
+        return word.removeprefix("-").isdecimal() and len(word) < 9
 
     def _has_one_of(self, options: Iterable[str]) -> bool:
         return self.left[0].casefold() in map(str.casefold, options)

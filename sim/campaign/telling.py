@@ -9,6 +9,7 @@ from forklore.events.store import MAIN
 from forklore.sim.campaign.inspecting import shown, state_of
 from forklore.sim.campaign.results import StoryLine
 from forklore.sim.campaign.timeline import Path, Point, Timeline, opened
+from forklore.sim.campaign.wording import answer_in_words, option_in_words, purpose_in_words
 from forklore.sim.engine.answers import Answer, DiceRolled
 from forklore.sim.engine.clock import ActionRequested, DayReset, ScheduleAdvanced
 from forklore.sim.engine.metrics import as_number
@@ -28,19 +29,20 @@ def replay(
         yield from story(timeline, *timeline.span(first, last))
 
 
-def story(timeline: Timeline, first: int, last: int) -> Iterator[StoryLine]:
+def story(timeline: Timeline, first: int, last: int, by_name: bool = False) -> Iterator[StoryLine]:
+    """With `by_name`, an answer that is a character shows their name, and not their key."""
     cursor = timeline.cursor(first - 1)
-    behind: list[tuple[Record, Answer]] = []
+    behind = _Behind(cursor, by_name)
     for record in timeline.history.read(first, last):
-        if behind and behind[0][0].step != record.step:
-            yield from _bare_rolls(behind, cursor)
+        if behind.is_from_before(record):
+            yield from behind.bare_rolls()
         before = cursor.world
         event = cursor.decode(record)
         if isinstance(event, Answer):
-            behind.append((record, event))
+            behind.add(record, event)
         elif text := sentence(event, before, cursor):
-            yield _line(record, text, behind)
-    yield from _bare_rolls(behind, cursor)
+            yield behind.line(record, text)
+    yield from behind.bare_rolls()
 
 
 def why(db: Path, path: str, *, branch: str = MAIN, at: Point = "end") -> Iterator[StoryLine]:
@@ -49,24 +51,21 @@ def why(db: Path, path: str, *, branch: str = MAIN, at: Point = "end") -> Iterat
         last = timeline.resolve(at)
         read = _reader(timeline.cursor(last), path)
         cursor = timeline.cursor(0)
-        behind: list[tuple[Record, Answer]] = []
+        behind = _Behind(cursor, by_name=False)
         value, existed = None, False
         for record in timeline.history.read(1, last):
-            if behind and behind[0][0].step != record.step:
-                behind.clear()
+            if behind.is_from_before(record):
+                behind.forget()
             before = cursor.world
             event = cursor.decode(record)
+            has_moved = before.slices != cursor.slices or before.rules is not cursor.rules
             if isinstance(event, Answer):
-                behind.append((record, event))
-            elif (
-                record.seq == 1
-                or before.slices != cursor.slices
-                or before.rules is not cursor.rules
-            ) and (now := read(cursor)) != value:
+                behind.add(record, event)
+            elif (has_moved or record.seq == 1) and (now := read(cursor)) != value:
                 text = sentence(event, before, cursor) or _plainly(event)
                 result = "" if isinstance(now, dict) or now is None else f" [{path} = {now}]"
                 value, existed = now, True
-                yield _line(record, text + result, behind)
+                yield behind.line(record, text + result)
         if not existed:
             known = [*(name for name, _ in leaves(state_of(cursor))), *cursor.rules.metrics.gauges]
             raise ForkloreError(f"nothing has ever been at '{path}'{suggest(path, known)}")
@@ -81,7 +80,10 @@ def caption(timeline: Timeline, seq: int) -> str:
     if not isinstance(event, Answer):
         return told or f"{getattr(event, 'action', event.event_type)}."
     who = f"{cursor.name(event.actor)}, " if event.actor else ""
-    return f"{told} ({who}{event})" if told else f"{who}{event.purpose}: {event}."
+    given = option_in_words(str(event), cursor)
+    if told:
+        return f"{told} ({who}{given})"
+    return f"{who}{purpose_in_words(event.purpose, cursor)}: {given}."
 
 
 def sentence(event: Event, before: View, after: View) -> str | None:
@@ -106,9 +108,9 @@ def _reader(view: View, path: str) -> Callable[[View], Any]:
     def read(view: View) -> Any:
         found = next((shown(s, view) for s in view.rules.systems if fold(s.name) == table), None)
         for key in keys:
-            found = (
-                {fold(k): v for k, v in found.items()}.get(key) if isinstance(found, dict) else None
-            )
+            if not isinstance(found, dict):
+                return None
+            found = next((value for name, value in found.items() if fold(name) == key), None)
         return found
 
     def gauge(view: View) -> Any:
@@ -120,17 +122,40 @@ def _reader(view: View, path: str) -> Callable[[View], Any]:
     return gauge if fold(path) in view.rules.names.gauges else read
 
 
-def _line(record: Record, text: str, behind: list[tuple[Record, Answer]]) -> StoryLine:
-    answers = {answered.seq: str(answer) for answered, answer in behind}
-    behind.clear()
-    return StoryLine(seq=record.seq, day=record.day, text=text, answers=answers)
+class _Behind:
+    """The answers of the present step that no sentence has claimed yet."""
 
+    def __init__(self, view: View, by_name: bool) -> None:
+        self._view = view
+        self._by_name = by_name
+        self._answers: list[tuple[Record, Answer]] = []
 
-def _bare_rolls(behind: list[tuple[Record, Answer]], view: View) -> Iterator[StoryLine]:
-    """Rolls that led to nothing worth a sentence were rolled all the same."""
-    for record, answer in behind:
-        if isinstance(answer, DiceRolled) and not answer.purpose.endswith(".when"):
-            who = f"{view.name(answer.actor)} rolls" if answer.actor else "Rolled"
-            purpose = "" if answer.purpose == "roll" else f" for {answer.purpose}"
-            yield _line(record, f"{who} {answer.total}{purpose}.", [(record, answer)])
-    behind.clear()
+    def add(self, record: Record, answer: Answer) -> None:
+        self._answers.append((record, answer))
+
+    def is_from_before(self, record: Record) -> bool:
+        return bool(self._answers) and self._answers[0][0].step != record.step
+
+    def forget(self) -> None:
+        self._answers = []
+
+    def line(self, record: Record, text: str) -> StoryLine:
+        """A sentence, which claims them all."""
+        answers = {
+            answered.seq: answer_in_words(answer, self._view, self._by_name)
+            for answered, answer in self._answers
+        }
+        self.forget()
+        return StoryLine(seq=record.seq, day=record.day, text=text, answers=answers)
+
+    def bare_rolls(self) -> Iterator[StoryLine]:
+        """Rolls that led to nothing worth a sentence were rolled all the same."""
+        for record, roll in self._answers:
+            if isinstance(roll, DiceRolled) and not roll.purpose.endswith(".when"):
+                who = f"{self._view.name(roll.actor)} rolls" if roll.actor else "Rolled"
+                purpose = purpose_in_words(roll.purpose, self._view)
+                text = f"{who} {roll.total}{'' if purpose == 'roll' else f' for {purpose}'}."
+                yield StoryLine(
+                    seq=record.seq, day=record.day, text=text, answers={record.seq: str(roll)}
+                )
+        self.forget()

@@ -12,6 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 from forklore import scenarios, sim
 from forklore.cli.web import charts
 from forklore.cli.web.explorer import Explorer
+from forklore.cli.web.views import compare, record, timeline, what_if
 from forklore.events.errors import ForkloreError
 from stored import SMALL, scenario
 
@@ -139,11 +140,13 @@ def test_a_sheet_of_rolls_has_actors_and_is_asked_for_an_end(forklore, here):
     (here / "r.csv").write_text("Episode,Character,Total\n1,Vex,17\n2,Grog,9\n")
     forklore("import r.csv --db r.db")
     explorer = Explorer(here / "r.db")
-    assert re.search(">Grog</option>.*>Vex</option>", explorer.timeline({"at": "1"}), re.DOTALL)
+    assert re.search(
+        ">Grog</option>.*>Vex</option>", timeline.page(explorer, {"at": "1"}), re.DOTALL
+    )
     roll, _ = sim.log(explorer.db, type="dice.rolled")
-    assert 'name="answer"' not in explorer.what_if({"at": str(roll.seq)})
-    assert 'name="days"' in explorer.compare({})
-    explorer.estimate_both({"days": "3"})
+    assert 'name="answer"' not in what_if.page(explorer, {"at": str(roll.seq)})
+    assert 'name="days"' in compare.page(explorer, {})
+    compare.find_odds(explorer, {"days": "3"})
     finished(explorer)
 
 
@@ -152,19 +155,27 @@ def test_a_fork_must_differ_and_its_notes_and_an_undos_are_shown(here):
     explorer, form = Explorer(here / "t.db"), {"at": "1", "name": "f"}
     for idle in ({}, {"value": "3"}, {"answer": " "}):
         with pytest.raises(ForkloreError):
-            explorer.fork(form | idle)
-    explorer.fork(form | {"setting": "days", "value": "2"})
+            what_if.fork(explorer, form | idle)
+    what_if.fork(explorer, form | {"setting": "days", "value": "2"})
     finished(explorer)
-    assert "The new settings apply from" in explorer.compare({})
-    assert "They part at" in explorer.compare({"a": "f"})
-    explorer.undo({})
-    assert "main.was-1&#39;" in explorer.record_form({})
+    assert "The new settings apply from" in compare.page(explorer, {})
+    assert "They part at" in compare.page(explorer, {"a": "f"})
+    record.undo(explorer, {})
+    assert "main.was-1&#39;" in record.page(explorer, {})
+
+
+def test_a_chip_names_a_character_whom_the_terminal_knows_by_key(db):
+    answers = (answer for line in sim.replay(db) for answer in line.answers.items())
+    seq = next(seq for seq, answer in answers if answer == "bo")
+    explorer, at = Explorer(db), {"at": str(seq)}
+    assert f'at={seq}">{MARKUP}</a>' in timeline.moment(explorer, at)
+    assert f'<option value="bo">{MARKUP}</option>' in what_if.page(explorer, at)
 
 
 def test_a_draw_offers_the_cards_of_its_own_deck(here):
     sim.run(scenarios.load("wishstone"), seed=1, db="w.db")
     first, *others = sim.log("w.db", type="card.drawn")
-    page = Explorer(here / "w.db").what_if({"at": str(first.seq)})
+    page = what_if.page(Explorer(here / "w.db"), {"at": str(first.seq)})
     offered = re.findall('value="(.*?)"', re.search('id="cards">(.*?)</datalist>', page)[1])
     assert set(offered) == {
         one.data["card"] for one in (first, *others) if one.data["deck"] == first.data["deck"]

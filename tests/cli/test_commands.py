@@ -120,6 +120,9 @@ def test_a_csv_row_has_the_seed_of_its_run(forklore):
         ("solve t.db", "needs a scenario"),
         ("simulate tracker --runs 0", "--runs"),
         ("simulate tracker --metric rolls", "no metric"),
+        ("solve conspiracy --metric wn", "did you mean 'won'"),
+        ("compare t.db --branches main side --at 0", "no event 0"),
+        ("report tracker --branch side", "a branch belongs to a stored campaign"),
         ("check tracker --junit t.db", "choose another"),
         ("roll 2d6r1", "2d6ro1"),
         (
@@ -193,6 +196,31 @@ def test_a_failed_check_gives_a_command_that_works_and_files_for_ci(forklore, he
     assert int(suite.get("failures")) == len(suite.findall("testcase/failure")) > 0
 
     assert "| drift of trackers.plan.rolls | fail |" in (here / "m.md").read_text()
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["run s.toml", "run s.toml --db new.db", "fork s.db f --at 1", "start s.toml --db new.db"],
+)
+def test_a_hint_loads_the_same_rule_files(forklore, here, line):
+    (here / "r.py").write_text("from forklore.sim import System\nmine = System('mine', 'Mine')")
+    (here / "s.toml").write_text("[mine]")
+    forklore("run s.toml --db s.db --rules r.py")
+    hints = re.findall(": forklore (.*)", forklore(line, "--rules", "r.py").out)
+    assert hints
+    assert all(hint.endswith(" --rules r.py") for hint in hints)
+
+
+@pytest.mark.parametrize(
+    ("line", "note"),
+    [
+        ("fork t.db other --at day:2 --seed 4", "The new seed applies"),
+        ("solve tracker --set max_days=3", "A cap cuts runs short"),
+    ],
+)
+def test_notes_go_beside_csv_and_into_json(forklore, db, line, note):
+    assert note in forklore(line, "--csv").err
+    assert note in forklore(line.replace("other", "another"), "--json").json["notes"][0]
 
 
 def test_an_undecided_check_exits_3(forklore):

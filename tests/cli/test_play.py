@@ -108,6 +108,37 @@ def test_faces_are_typed_as_the_dice_show_them(forklore, play, here, expression,
     assert answers() == [("person", total)] * 2
 
 
+def test_do_finds_its_dice_however_they_are_written(forklore, play):
+    forklore("start tracker --db t.db")
+    play(["do note 'text=Try --dice here'", "do roll expression=2d6 --dice=3,4"])
+    assert "Try --dice here" in forklore("replay t.db").out
+    assert answers() == [("person", 7)]
+
+
+def test_it_catches_up_with_someone_who_records_meanwhile(forklore, monkeypatch):
+    forklore("start tracker --db t.db --seed 1")
+
+    def replies():
+        yield "6"
+        sim.record("t.db", "note", {"text": "A knock."})
+        yield from ("5", "2", "quit")
+
+    left = replies()
+    monkeypatch.setattr("builtins.input", lambda question: next(left))
+    printed = forklore("play t.db").out
+    assert printed.index("Someone else wrote") < printed.index("A knock.")
+    assert answers() == [("person", 6), ("person", 2)]
+
+
+def test_questions_are_put_in_words_with_the_dice_to_pick_up(forklore, play, here):
+    (here / "s.toml").write_text(
+        '[counters.gold]\n[[schedule]]\naction = "change"\ncounter = "gold"\n'
+        'by = "if(counters.gold > 0, d4, 2d6kl)"'
+    )
+    forklore("start s.toml --db t.db")
+    assert "change (how much): roll 2d6 for if(" in play([]).out
+
+
 def test_record_takes_yes_and_no(forklore):
     forklore("start tracker --db t.db --set missions.success=0")
     assert "rises" in forklore("record t.db mission success=Yes").out

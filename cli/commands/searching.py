@@ -1,0 +1,177 @@
+"""sweep and tune."""
+
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from forklore import sim
+from forklore.cli import grids, options, output, verdicts
+from forklore.events.errors import ForkloreError
+
+if TYPE_CHECKING:
+    from forklore.sim import Sweep, Tuning
+
+Vary = Annotated[
+    list[str],
+    Option(metavar="KEY=A,B,C|KEY=LO..HI", help="A setting, and its values to try. Repeatable."),
+]
+
+_RANGE = re.compile(r"(-?\d{1,15}(?:\.\d{1,15})?)\s*\.\.\s*(-?\d{1,15}(?:\.\d{1,15})?)")
+
+
+def sweep(
+    scenario: options.ScenarioName,
+    vary: Vary,
+    metric: options.Metric = None,
+    exact: Annotated[bool, Option("--exact", help="Solve each point; do not play it.")] = False,
+    runs: options.Runs = 1000,
+    seed: options.Seed = None,
+    set: options.Settings = None,
+    workers: options.Workers = None,
+    cluster: options.Cluster = None,
+    json: options.Json = False,
+    csv: options.Csv = False,
+    html: options.Html = None,
+) -> None:
+    """Vary settings over a grid, and rank which matter most."""
+    options.require_derived(html)
+    loaded = options.scenario(scenario, set)
+    with output.progress("Sweeping") as on_progress:
+        found = sim.sweep(
+            loaded,
+            _values_to_try(vary, decimal_steps=10),
+            metric=metric,
+            exact=exact,
+            runs=runs,
+            seed=seed,
+            workers=workers,
+            cluster=cluster,
+            on_progress=on_progress,
+        )
+    if html:
+        from forklore.cli.web import reports
+
+        output.page(html, reports.sweep(found, loaded.title))
+    if json:
+        output.json(found)
+    elif csv:
+        _print_every_mean(found)
+    else:
+        _print_sweep(found, loaded.title)
+
+
+def _print_every_mean(found: "Sweep") -> None:
+    names = list(dict.fromkeys(name for point in found.points for name in point.metrics))
+    write = output.csv_writer((*found.points[0].settings, *names))
+    for point in found.points:
+        means = {name: figure.mean for name, figure in point.metrics.items()}
+        write((*point.settings.values(), *map(means.get, names)))
+    output.notes(found.notes, sys.stderr)
+
+
+def _print_sweep(found: "Sweep", title: str) -> None:
+    how = f"{found.runs:,} runs each, on the same luck" if found.runs else "solved"
+    output.heading(f"{title}: {how}")
+    headers, rows = grids.of_sweep(found)
+    sizes = [abs(p.metrics[found.metric].mean) for p in found.points if found.metric in p.metrics]
+    bars = (output.bar(size / (max(sizes) or 1), 30) for size in sizes)
+    output.table((*headers, ""), ((*row, bar) for row, bar in zip(rows, bars, strict=True)))
+    output.say()
+    output.table(*grids.of_effects(found))
+    output.notes(found.notes)
+
+
+def tune(
+    scenario: options.ScenarioName,
+    vary: Vary,
+    tries: Annotated[int, Option(metavar="N", help="The most combinations to try.")] = 60,
+    runs: Annotated[int, Option(metavar="N", help="Runs for each, while searching.")] = 1000,
+    seed: options.Seed = None,
+    set: options.Settings = None,
+    workers: options.Workers = None,
+    cluster: options.Cluster = None,
+    json: options.Json = False,
+) -> None:
+    """Search for settings that pass the balance checks."""
+    with output.progress("Searching") as on_progress:
+        found = sim.tune(
+            options.scenario(scenario, set),
+            _values_to_try(vary, decimal_steps=100),
+            tries=tries,
+            runs=runs,
+            seed=seed,
+            workers=workers,
+            cluster=cluster,
+            on_progress=on_progress,
+        )
+    if json:
+        output.json(found)
+    else:
+        _print_tuning(found)
+    raise Exit(verdicts.EXIT_CODES[found.verdict])
+
+
+def _print_tuning(found: "Tuning") -> None:
+    if found.best:
+        outcome = "The best, confirmed apart from the search:"
+        advice = "Put these lines in the scenario, in place of any that set the same:"
+    else:
+        outcome, advice = "None passed. The closest:", "It had:"
+    output.say(verdicts.styled(found.verdict), f" Tried {found.tried} combinations. {outcome}")
+    output.table(verdicts.HEADERS, map(verdicts.row, found.checks))
+    output.notes(found.notes)
+    for line in ("", advice, *_as_toml(found.closest)):
+        output.say(line)
+
+
+def _as_toml(settings: Mapping[str, object]) -> Iterator[str]:
+    tables: dict[str, list[str]] = defaultdict(list)
+    for path, value in settings.items():
+        table, _, key = path.rpartition(".")
+        tables[table].append(f"{key} = {output.toml_value(value)}")
+    for table, lines in sorted(tables.items()):
+        yield ""
+        if any(part.isdecimal() for part in table.split(".")):
+            yield f"# in {table}, counting from 1:"
+        elif table:
+            yield f"[{table}]"
+        yield from lines
+
+
+def _values_to_try(assignments: list[str], decimal_steps: int) -> dict[str, Sequence[object]]:
+    vary: dict[str, Sequence[object]] = {}
+    for assignment in assignments:
+        key, _, values = (part.strip() for part in assignment.partition("="))
+        if not key or not values or key in vary:
+            raise ForkloreError(
+                f"'{assignment}' should name a setting once, as KEY=A,B,C or KEY=LO..HI"
+            )
+        ends = _RANGE.fullmatch(values)
+        vary[key] = _between(ends[1], ends[2], decimal_steps) if ends else _listed(values)
+    return vary
+
+
+def _between(first: str, last: str, decimal_steps: int) -> Sequence[object]:
+    """A range of whole numbers has every one of them. A range of decimals has so many steps."""
+    low, high = Decimal(first), Decimal(last)
+    if low > high:
+        raise ForkloreError(f"'{first}..{last}' runs backwards; write {last}..{first}")
+    if "." not in first + last:
+        return range(int(low), int(high) + 1)
+    steps = (low + (high - low) * step / decimal_steps for step in range(decimal_steps + 1))
+    return list(dict.fromkeys(steps))
+
+
+def _listed(values: str) -> list[object]:
+    """A TOML list without its brackets, or else bare words between commas."""
+    from forklore.sim.engine.typed import parse_value
+
+    listed = parse_value(f"[{values}]")
+    if isinstance(listed, list):
+        return listed
+    return [parse_value(part.strip()) for part in values.split(",") if part.strip()]
