@@ -36,6 +36,7 @@ bench: .venv/installed
 	$(INSTALL) -e '.[bench]'
 	$(BIN)/python tests/benchmarks/speed.py
 	$(BIN)/python tests/benchmarks/scale.py
+	$(BIN)/python tests/benchmarks/limits.py
 
 torture: .venv/installed-dev
 	$(BIN)/pytest -q -n auto tests/torture --torture

@@ -9,6 +9,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO, TypeAlias
 
+from forklore.events.writing import write_whole
+
 if TYPE_CHECKING:
     from rich.console import Console
 
@@ -73,7 +75,7 @@ def command(*words: object) -> str:
 
 def page(path: Path, html: str) -> None:
     """Carry out `--html`. The note goes to stderr, since stdout may be JSON."""
-    path.write_text(html, encoding="utf-8")
+    write_whole(path, html)
     say(f"Wrote {path}.", stream=sys.stderr)
 
 
@@ -174,9 +176,9 @@ def _inert(text: str) -> str:
 
 
 def json(value: object, one_line: bool = False) -> None:
-    import orjson
+    from forklore.events.json_text import to_json
 
-    text = orjson.dumps(plain(value), option=0 if one_line else orjson.OPT_INDENT_2).decode()
+    text = to_json(plain(value)) if one_line else to_json(plain(value), indent=2)
     print(re.sub(r"[\x7f-\x9f\u2028-\u202e]", lambda found: f"\\u{ord(found[0]):04x}", text))
 
 

@@ -100,7 +100,7 @@ def markdown(everything: Sequence[Checked]) -> str:
     return "\n".join(lines)
 
 
-def junit(everything: Sequence[Checked]) -> bytes:
+def junit(everything: Sequence[Checked]) -> str:
     """An inconclusive check is an error, not a skip: the gate has not been passed."""
     from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -123,7 +123,7 @@ def junit(everything: Sequence[Checked]) -> bytes:
                 SubElement(case, tag, type=result.verdict, message=lines[0]).text = "\n".join(lines)
         SubElement(suite, "system-out").text = "\n".join(map(output.safe, report.notes))
     indent(root)
-    return bytes(tostring(root, encoding="utf-8", xml_declaration=True))
+    return str(tostring(root, encoding="utf-8", xml_declaration=True).decode())
 
 
 def _how_to_see(checked: Checked, example: "Example") -> list[str]:

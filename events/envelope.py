@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from hashlib import blake2b
-from typing import ClassVar, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
+from forklore.events.json_text import from_json
 from forklore.events.values import Frozen
 
 
@@ -52,6 +53,12 @@ class Record(NamedTuple):
     @property
     def draft(self) -> Draft:
         return Draft(self.step, self.day, self.type, self.version, self.data)
+
+    @property
+    def plain(self) -> dict[str, Any]:
+        """Its data as dicts and lists, which needs no rule system."""
+        data: dict[str, Any] = from_json(self.data)
+        return data
 
 
 def link(

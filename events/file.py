@@ -9,8 +9,6 @@ from pathlib import Path
 from typing import Any, Self
 from uuid import uuid4
 
-from sqlite_utils import Database
-
 from forklore.events.errors import DamagedLog, ForkloreError
 from forklore.events.schema import APPEND_ONLY, APPLICATION_ID, FORMAT_VERSION, SCHEMA
 
@@ -137,6 +135,9 @@ class CampaignFile:
             self._db.conn.rollback()
 
     def _connect(self, path: Path, mode: str) -> None:
+        # It loads pandas if that is installed, which only those who open a file should wait for.
+        from sqlite_utils import Database
+
         with self._explained():
             connection = sqlite3.connect(
                 f"{path.absolute().as_uri()}?mode={mode}",

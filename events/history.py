@@ -12,6 +12,15 @@ from forklore.events.schema import LINE
 # Short reads keep memory flat, and never hold a writer up for long.
 _PAGE = 4096
 _SELECT = "SELECT seq, step, day, type, version, data, hash FROM events WHERE id BETWEEN ? AND ?"
+_ANCESTRY = """
+WITH RECURSIVE up AS (
+    SELECT id, parent, after FROM lines WHERE id = ?
+    UNION ALL
+    SELECT lines.id, lines.parent, lines.after
+    FROM up JOIN lines ON lines.id = up.parent AND lines.id < up.id AND typeof(up.after) = 'integer'
+)
+SELECT id, after FROM up WHERE typeof(after) = 'integer' ORDER BY id DESC
+"""
 
 
 class Head(NamedTuple):
@@ -34,19 +43,16 @@ class History:
         self.head = head
         self._firsts: list[int] = []
         self._lines: list[int] = []
-        line, first = head.line, head.seq + 1
-        while first > 1:
-            rows = file.query("SELECT parent, after FROM lines WHERE id = ?", line)
-            parent, after = rows[0] if rows else (line, 1)
-            if not isinstance(after, int) or (
-                after and not (isinstance(parent, int) and parent < line)
-            ):
-                raise self._damage(first - 1, "has lost its place in the tree of branches")
-            if after + 1 < first:
+        first = head.seq + 1
+        for line, after in file.query(_ANCESTRY, head.line):
+            if 0 <= after < first - 1:
                 first = after + 1
-                self._firsts.insert(0, first)
-                self._lines.insert(0, line)
-            line = parent
+                self._firsts.append(first)
+                self._lines.append(line)
+        if first > 1:
+            raise self._damage(first - 1, "has lost its place in the tree of branches")
+        self._firsts.reverse()
+        self._lines.reverse()
 
     def __len__(self) -> int:
         return self.head.seq
@@ -67,10 +73,8 @@ class History:
         previous = self._stored_hash(first - 1) if first > 1 else b""
         seq, head = first, self.head
         while seq <= last:
-            part = bisect_right(self._firsts, seq)
-            part_ends = self._firsts[part] - 1 if part < len(self._firsts) else last
-            stop = min(last, part_ends, seq + _PAGE - 1)
-            base = self._lines[part - 1] * LINE
+            base, run_ends = self._run_from(seq)
+            stop = min(last, run_ends, seq + _PAGE - 1)
             for row in self.file.query(_SELECT, base + seq, base + stop):
                 number, step, day, kind, version, data, stored = row
                 if number != seq and not self._row(seq):
@@ -83,13 +87,14 @@ class History:
             if seq <= stop:
                 raise self._missing(seq)
 
-    def of_type(self, type: str) -> Iterator[Record]:
-        """The events of one type. It is much quicker than reading them all."""
-        ends = [first - 1 for first in self._firsts[1:]] + [len(self)]
-        for line, first, last in zip(self._lines, self._firsts, ends, strict=True):
-            sql = "SELECT id FROM events WHERE type = ? AND id BETWEEN ? AND ?"
-            for (found,) in self.file.query(sql, type, line * LINE + first, line * LINE + last):
-                yield self[found % LINE]
+    def of_type(self, type: str, first: int = 1) -> Iterator[Record]:
+        """The events of one type, from `first` on. It is much quicker than reading them all."""
+        sql = "SELECT id FROM events WHERE type = ? AND id BETWEEN ? AND ?"
+        while first <= len(self):
+            base, last = self._run_from(first)
+            for (found,) in self.file.query(sql, type, base + first, base + last):
+                yield self[found - base]
+            first = last + 1
 
     def head_at(self, seq: int) -> Head:
         """The head of this history as it was just after event `seq`."""
@@ -110,6 +115,12 @@ class History:
         """How many events the two have in common. Equal hashes mean equal pasts."""
         events = range(1, min(len(self), len(other)) + 1)
         return bisect_left(events, True, key=lambda seq: self[seq].hash != other[seq].hash)
+
+    def _run_from(self, seq: int) -> tuple[int, int]:
+        """What its line adds to an event's number to make its id, and the last event on that line."""
+        part = bisect_right(self._firsts, seq)
+        last = self._firsts[part] - 1 if part < len(self._firsts) else len(self)
+        return self._lines[part - 1] * LINE, last
 
     def _line_of(self, seq: int) -> int:
         return self._lines[bisect_right(self._firsts, seq) - 1]

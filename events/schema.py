@@ -40,6 +40,7 @@ CREATE TABLE heads (
     hash BLOB NOT NULL
 );
 CREATE INDEX heads_by_branch ON heads (branch);
+CREATE INDEX heads_by_line ON heads (line, seq);
 CREATE TABLE snapshots (
     seq INTEGER NOT NULL,
     hash BLOB NOT NULL,

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from forklore.events.file import CampaignFile
 from forklore.events.history import History
 
+_BY_KEY = "FROM snapshots WHERE (seq, hash, version) = (?, ?, ?)"
+
 
 class Snapshot(NamedTuple):
     """The state just after the event with this `seq` and `hash`, as JSON text."""
@@ -38,18 +40,20 @@ class Snapshots:
         """The events of `history` after which a snapshot was taken, latest first."""
         if not self._exist():
             return
-        sql = "SELECT seq, hash FROM snapshots WHERE seq BETWEEN ? AND ? AND version = ?"
-        for seq, stored in self._file.query(f"{sql} ORDER BY seq DESC", first, last, version):
-            if isinstance(seq, int) and first <= seq <= last and history[seq].hash == stored:
+        latest = "SELECT max(seq) FROM snapshots WHERE seq BETWEEN ? AND ?"
+        while True:
+            [(seq,)] = self._file.query(latest, first, last)
+            if not (isinstance(seq, int) and first <= seq <= last):
+                return
+            if self._file.query(f"SELECT 1 {_BY_KEY}", seq, history[seq].hash, version):
                 yield seq
+            last = seq - 1
 
     def load(self, history: History, version: str, seq: int) -> str | None:
         """The snapshot's JSON, or None if it is missing or damaged."""
         key = (seq, history[seq].hash, version)
-        sql = "SELECT CAST(data AS BLOB), checksum FROM snapshots"
-        for data, checksum in self._file.query(
-            f"{sql} WHERE (seq, hash, version) = (?, ?, ?)", *key
-        ):
+        sql = f"SELECT CAST(data AS BLOB), checksum {_BY_KEY}"
+        for data, checksum in self._file.query(sql, *key):
             snapshot = Snapshot(*key, (data or b"").decode(errors="replace"))
             if snapshot.checksum == checksum:
                 return snapshot.data

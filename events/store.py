@@ -122,7 +122,7 @@ class Store:
             raise ForkloreError(
                 f"'{name}' cannot name a branch: use up to 100 letters, digits, spaces and - _ . /"
             )
-        if name in self._names():
+        if self.file.query("SELECT 1 FROM branches WHERE name = ?", name):
             raise ForkloreError(f"{self.path} already has a branch '{name}'; choose another name")
 
     def lines(self) -> Iterator[tuple[History, int]]:
@@ -143,6 +143,14 @@ class Store:
                 message = f"event {seq + 1} of branch '{branch}' lies beyond its last head"
                 raise DamagedLog(f"{self.path}: {message}", seq + 1)
             yield History(self.file, branch, Head(line, seq, last)), after + 1
+
+    def check(self) -> Iterator[int]:
+        """Check the hash of every event, and then every head. Yields each line's number of events."""
+        self.head(MAIN)
+        for history, first in self.lines():
+            yield sum(1 for _ in history.read(first))
+        for branch in self.branches():
+            self.history(branch.name)[branch.events]
 
     def _require_head(self, branch: str, expected: Head) -> None:
         if self.head(branch) != expected:

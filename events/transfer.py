@@ -5,13 +5,14 @@ from contextlib import contextmanager
 from itertools import groupby, islice
 from typing import Any
 
-import orjson
+from msgspec import Raw
 
 from forklore.events.codec import MISREAD
 from forklore.events.errors import DamagedLog, ForkloreError
 from forklore.events.history import Head, History
+from forklore.events.json_text import from_json, to_json
 from forklore.events.schema import FORMAT_VERSION, LINE
-from forklore.events.store import MAIN, Store
+from forklore.events.store import Store
 
 _COLUMNS: dict[str, dict[str, Any]] = {
     "line": {"id": int, "branch": str, "parent": int | None, "after": int},
@@ -31,7 +32,7 @@ _COLUMNS: dict[str, dict[str, Any]] = {
 _TABLES = {"line": "lines", "branch": "branches", "head": "heads", "event": "events"}
 
 
-def export_lines(store: Store) -> Iterator[bytes]:
+def export_lines(store: Store) -> Iterator[str]:
     """The last line counts the others, so that an export that was cut short is known for one."""
     with store.file.reading():
         tree = {
@@ -42,8 +43,8 @@ def export_lines(store: Store) -> Iterator[bytes]:
     count = 0
     for row in _rows(tree, lines):
         count += 1
-        yield orjson.dumps(row, default=bytes.hex, option=orjson.OPT_APPEND_NEWLINE)
-    yield orjson.dumps({"kind": "end", "rows": count}, option=orjson.OPT_APPEND_NEWLINE)
+        yield to_json(row | {"hash": row["hash"].hex()} if "hash" in row else row) + "\n"
+    yield to_json({"kind": "end", "rows": count}) + "\n"
 
 
 def _rows(tree: dict[str, list[Any]], lines: list[tuple[History, int]]) -> Iterator[dict[str, Any]]:
@@ -52,14 +53,14 @@ def _rows(tree: dict[str, list[Any]], lines: list[tuple[History, int]]) -> Itera
         yield from ({"kind": kind, **dict(zip(_COLUMNS[kind], row, strict=True))} for row in rows)
     for history, first in lines:
         for record in history.read(first):
-            fields = record._asdict() | {"data": orjson.Fragment(record.data)}
+            fields = record._asdict() | {"data": Raw(record.data)}
             yield {"kind": "event", "line": history.head.line, **fields}
 
 
 def is_export(first_line: str) -> bool:
     """Any of an export's rows counts, so that one which has lost its start is told so."""
     try:
-        return orjson.loads(first_line)["kind"] in ("forklore", *_TABLES, "end")
+        return from_json(first_line)["kind"] in ("forklore", *_TABLES, "end")
     except MISREAD:
         return False
 
@@ -72,11 +73,7 @@ def restore(store: Store, lines: Iterable[str], name: str) -> int:
                 with _blamed_on(name, store):
                     store.file.insert(_TABLES[kind], batch)
         with _blamed_on(name, store):
-            store.head(MAIN)
-            events = sum(sum(1 for _ in history.read(first)) for history, first in store.lines())
-            for branch in store.branches():
-                store.history(branch.name)[branch.events]
-    return events
+            return sum(store.check())
 
 
 @contextmanager
@@ -99,7 +96,7 @@ def _blamed_on(name: str, store: Store) -> Iterator[None]:
 def _has_sorted_keys(store: Store) -> bool:
     """No campaign begins with an event whose keys are in order."""
     firsts = store.file.query("SELECT data FROM events WHERE id = 1")
-    return any(list(keys := orjson.loads(data)) == sorted(keys) for (data,) in firsts)
+    return any(list(keys := from_json(data)) == sorted(keys) for (data,) in firsts)
 
 
 def holds(store: Store, lines: Iterable[str], name: str) -> bool:
@@ -115,7 +112,7 @@ def _read(lines: Iterable[str], name: str) -> Iterator[tuple[str, tuple[Any, ...
         if not text.strip():
             continue
         try:
-            row = orjson.loads(text)
+            row = from_json(text)
             if ended:
                 raise ValueError("it comes after the end")
             if not count:
@@ -154,5 +151,5 @@ def _stored(row: dict[str, Any]) -> tuple[Any, ...]:
         values["hash"] = bytes.fromhex(values["hash"])
     if row["kind"] == "event":
         values["line"] = values["line"] * LINE + values["seq"]
-        values["data"] = orjson.dumps(values["data"]).decode()
+        values["data"] = to_json(values["data"])
     return tuple(values.values())

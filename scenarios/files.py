@@ -8,11 +8,11 @@ from typing import Any
 from forklore.events.errors import ForkloreError, suggest
 from forklore.scenarios.tables import Origins, inline_tables, placed_in_file
 from forklore.scenarios.text import read_text
-from forklore.scenarios.toml import TooDeep, parse_toml
 from forklore.sim.engine.paths import with_changes
 from forklore.sim.engine.rules import Rules
 from forklore.sim.engine.scenario import Scenario
 from forklore.sim.engine.settings import InvalidScenario
+from forklore.sim.engine.toml import TooDeep, parse_toml
 from forklore.sim.systems.plugins import catalogue
 
 BUILT_IN_FOLDER = Path(__file__).parent / "built_in"

@@ -8,6 +8,7 @@ from typer import Argument, Exit, Option
 
 from forklore import scenarios, sim
 from forklore.cli import options, output, verdicts
+from forklore.events.writing import write_whole
 
 if TYPE_CHECKING:
     from forklore.sim import CheckReport
@@ -69,9 +70,9 @@ def check(
         if not json and not csv:
             _print_check(everything[-1])
     if junit:
-        junit.write_bytes(verdicts.junit(everything))
+        write_whole(junit, verdicts.junit(everything))
     if markdown:
-        markdown.write_text(verdicts.markdown(everything), encoding="utf-8")
+        write_whole(markdown, verdicts.markdown(everything))
     if html:
         from forklore.cli.web import reports
 

@@ -9,6 +9,7 @@ from typer import Option
 from forklore import scenarios, sim
 from forklore.cli import output
 from forklore.cli.commands import batches, looking
+from forklore.events.writing import write_whole
 
 _FOLDER = Path("forklore-demo")
 _SEED = 1
@@ -85,7 +86,7 @@ def _report(db: Path) -> None:
 
     page = db.with_suffix(".html")
     _chapter("6. Make a page to share", "report", db, "--out", page)
-    page.write_text(reports.campaign(db), encoding="utf-8")
+    write_whole(page, reports.campaign(db))
     output.say(f"Open {page} in a browser.")
 
 

@@ -81,12 +81,9 @@ def log(
         for event in events:
             output.json(event, one_line=True)
     elif csv:
-        import orjson
+        from forklore.events.json_text import to_json
 
-        rows = (
-            (e.seq, e.day, e.type, e.data.get("actor"), orjson.dumps(e.data).decode())
-            for e in events
-        )
+        rows = ((e.seq, e.day, e.type, e.data.get("actor"), to_json(e.data)) for e in events)
         output.table(("seq", "day", "type", "actor", "data"), rows, as_csv=True)
     else:
         output.heading(f"{'seq':>7} {'day':>4}  {'type':<22} data")

@@ -8,6 +8,7 @@ from typer import Option
 from forklore import sim
 from forklore.cli import options, output, swings
 from forklore.events.errors import ForkloreError
+from forklore.events.writing import write_whole
 
 _REPORT = Path("report.html")
 
@@ -96,7 +97,7 @@ def report(
                 cluster=cluster,
                 on_progress=on_progress,
             )
-    out.write_text(page, encoding="utf-8")
+    write_whole(out, page)
     output.say(f"Wrote {out}. It works offline, in any browser.")
 
 

@@ -115,10 +115,10 @@ def export(
 
 
 def _write_csv(db: Path, branch: str, stream: TextIO) -> None:
-    import orjson
+    from forklore.events.json_text import to_json
 
     own = ("actor", "purpose", "expression", "total", "faces", "source", "text")
     write = output.csv_writer(("seq", "step", "day", "type", *own, "data"), stream)
     for event in sim.log(db, branch=branch):
-        cells = [*map(event.data.get, own), orjson.dumps(event.data).decode()]
+        cells = [*map(event.data.get, own), to_json(event.data)]
         write((event.seq, event.step, event.day, event.type, *cells))

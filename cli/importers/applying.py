@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import orjson
-
 from forklore.cli.importers.rows import Reading, Row
 from forklore.events.errors import ForkloreError
 from forklore.sim.campaign.running import has_horizon
@@ -68,7 +66,7 @@ def _opened(
     if db.exists() and not overwrite:
         with session(db, branch) as (table, timeline):
             requests = timeline.history.of_type(ActionRequested.event_type)
-            yield table, {orjson.loads(request.data)["row"] for request in requests}
+            yield table, {request.plain["row"] for request in requests}
         return
     if branch != "main":
         raise ForkloreError(f"{db} is a new campaign, so it has only the branch 'main'")

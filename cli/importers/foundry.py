@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 from html import unescape
 from typing import Any
 
-import orjson
-
 from forklore.cli.importers.rows import Reading, Row
+from forklore.events.json_text import TooDeep, from_json
 from forklore.sim.dice.syntax import MAX_NESTING, MAX_NUMBER
 from forklore.sim.systems.basics import imported
 
@@ -36,7 +35,7 @@ def read(lines: Iterable[str]) -> Reading:
         }
         for index, roll in enumerate(rolls if isinstance(rolls, list) else [rolls]):
             try:
-                recorded = _recorded(orjson.loads(roll) if isinstance(roll, str) else roll)
+                recorded = _recorded(from_json(roll) if isinstance(roll, str) else roll)
             except RecursionError:
                 reading.skip(line, f"a roll that nests deeper than the limit of {MAX_NESTING}")
                 continue
@@ -55,10 +54,10 @@ def _messages(lines: Iterable[str], reading: Reading) -> Iterable[tuple[int, dic
         if not text.strip():
             continue
         try:
-            message = orjson.loads(text)
+            message = from_json(text)
             key = str(message["_id"])
-        except (ValueError, KeyError, TypeError):
-            reading.skip(line, "not a message")
+        except (ValueError, KeyError, TypeError) as error:
+            reading.skip(line, str(error) if isinstance(error, TooDeep) else "not a message")
             continue
         deletes = message.get("$$deleted") is True
         if key in messages:

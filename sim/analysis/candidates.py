@@ -7,7 +7,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-import orjson
 
 from forklore.events.errors import ForkloreError
 from forklore.events.history import History
@@ -60,7 +59,7 @@ class Search:
             if record.type in DECISIVE:
                 self._decisive.append(record.seq)
             if record.type == ChoiceMade.event_type:
-                self._by_policy[record.seq] = orjson.loads(record.data)["source"] == "policy"
+                self._by_policy[record.seq] = record.plain["source"] == "policy"
         self.choices = len(self._by_policy)
         self.choices_examined = 0
         self.estimates: dict[int, Tally] = {}
@@ -107,7 +106,7 @@ class Search:
         for seq in sorted(self._by_policy, key=priority):
             if half_batches_left <= 0 and seq not in swings:
                 break
-            choice = orjson.loads(self._history[seq].data)
+            choice = self._history[seq].plain
             half_batches_left -= len(choice["options"])
             others = (Outset(seq, one) for one in choice["options"] if one != choice["choice"])
             best = max(others, key=self._worth)

@@ -5,11 +5,11 @@ from functools import lru_cache
 from pathlib import Path as FilePath
 from typing import NamedTuple, Self, TypeAlias
 
-import orjson
 from attrs import evolve, frozen
 
 from forklore.events.envelope import Record
 from forklore.events.errors import ForkloreError, suggest
+from forklore.events.json_text import from_json, to_json
 from forklore.events.store import MAIN
 from forklore.sim.campaign.running import require_horizon
 from forklore.sim.campaign.saving import load_state, save_state
@@ -41,7 +41,7 @@ class Unfinished(NamedTuple):
 class Origin:
     """Plain data, so that it can be sent to a worker."""
 
-    scenario: bytes
+    scenario: str
     state: str
     files: tuple[FilePath, ...]
     metrics: tuple[str, ...]
@@ -93,7 +93,7 @@ class Origin:
     @classmethod
     def _saved(cls, game: Game, rules: Rules) -> Self:
         state = save_state(rules, game.world, game.progress)
-        return cls(orjson.dumps(rules.data), state, rule_files(), tuple(rules.metrics.gauges))
+        return cls(to_json(rules.data), state, rule_files(), tuple(rules.metrics.gauges))
 
     def start(self) -> tuple[World, Progress]:
         """The last step boundary. The progress's seed is not that of any run."""
@@ -169,7 +169,7 @@ def _unfinished(
 
 
 @lru_cache(maxsize=64)
-def _restored(scenario: bytes, state: str, files: tuple[FilePath, ...]) -> tuple[World, Progress]:
+def _restored(scenario: str, state: str, files: tuple[FilePath, ...]) -> tuple[World, Progress]:
     try:
         return load_state(_rules(scenario, files), state)
     except ValueError:
@@ -179,7 +179,7 @@ def _restored(scenario: bytes, state: str, files: tuple[FilePath, ...]) -> tuple
 
 
 @lru_cache(maxsize=64)
-def _rules(scenario: bytes, files: tuple[FilePath, ...]) -> Rules:
+def _rules(scenario: str, files: tuple[FilePath, ...]) -> Rules:
     for file in files:
         load_rules(file)
-    return Rules(orjson.loads(scenario), catalogue())
+    return Rules(from_json(scenario), catalogue())

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-import orjson
 from attrs import frozen
 
 from forklore.events.codec import MISREAD
 from forklore.events.errors import ForkloreError
+from forklore.events.json_text import from_json, to_json
 from forklore.events.values import thaw
+from forklore.events.writing import write_whole
 from forklore.sim.analysis.tally import Tally
 from forklore.sim.balance.arms import Arm, Column
 from forklore.sim.campaign.recorder import drafts_of
@@ -52,7 +53,7 @@ class Baseline:
     def read(cls, path: Path) -> Self:
         try:
             raw = path.read_bytes()
-            data = orjson.loads(
+            data = from_json(
                 raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
             )
             if type(data["format"]) is not int:
@@ -85,16 +86,7 @@ class Baseline:
             "values": {name: _pack(column) for name, column in self.values.items()},
             "digests": [base64.b64encode(digest).decode() for digest in self.digests],
         }
-        draft = path.with_name(f".{path.name}.tmp")
-        try:
-            draft.write_bytes(
-                orjson.dumps(data, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
-            )
-            draft.replace(path)
-        except OSError as error:
-            raise ForkloreError(f"{path} cannot be written: {error.strerror}") from None
-        finally:
-            draft.unlink(missing_ok=True)
+        write_whole(path, f"{to_json(data, indent=2)}\n")
 
     def departure(self, run: int, scenario: Scenario, seed: int) -> int | None:
         """The first day on which a digested run goes otherwise than it did, if there is one."""

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from functools import lru_cache
 from math import sqrt
 
-import orjson
 from attrs import define
 
 from forklore.events.envelope import Record
@@ -50,12 +49,12 @@ def luck_of(records: Iterable[Record]) -> dict[str, Luck]:
     imported_step, imported_dice = None, []
     for record in records:
         if record.type == ActionRequested.event_type:
-            request = orjson.loads(record.data)
+            request = record.plain
             if request["action"] == imported.ACTION:
                 imported_step = record.step
                 imported_dice = [range(1, n + 1) for n in request["arguments"].get("sides", [])]
         elif record.type == DiceRolled.event_type:
-            roll = orjson.loads(record.data)
+            roll = record.plain
             own, faces = sums[roll["actor"] or ""], tuple(roll["faces"])
             own.rolls += 1
             is_imported = record.step == imported_step

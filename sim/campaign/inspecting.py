@@ -5,8 +5,6 @@ from fnmatch import fnmatchcase
 from fractions import Fraction
 from typing import Any
 
-import orjson
-
 from forklore.events.errors import ForkloreError, suggest
 from forklore.events.store import MAIN, Branch, Store
 from forklore.sim.campaign.cursor import Cursor
@@ -40,7 +38,7 @@ def log(
         found = False
         for record in timeline.history.read(*timeline.span(first, last)):
             if type is None or _is_of_type(record.type, type):
-                data = orjson.loads(record.data)
+                data = record.plain
                 if actor is None or _involves(data, actor):
                     found = True
                     seq, step, day, kind = record[:4]

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 
-import orjson
-
 from forklore.events.envelope import Record
 from forklore.events.errors import ForkloreError
 from forklore.events.store import MAIN
@@ -76,7 +74,7 @@ def undo_answer(db: Path, branch: str, to: int | None = None) -> Run:
 
 def _is_a_persons(record: Record) -> bool:
     if record.type in ANSWER_TYPES:
-        return bool(orjson.loads(record.data)["source"] == "person")
+        return bool(record.plain["source"] == "person")
     return record.type == _REQUEST
 
 

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-import orjson
-
 from forklore.events.codec import from_plain, to_plain
+from forklore.events.json_text import from_json, to_json
 from forklore.sim.engine.game import Progress
 from forklore.sim.engine.rules import Rules
 from forklore.sim.engine.world import World
@@ -23,12 +22,12 @@ def save_state(first: Rules, world: World, progress: Progress) -> str:
         "slices": world.slices,
         "progress": progress,
     }
-    return orjson.dumps(to_plain(state)).decode()
+    return to_json(to_plain(state))
 
 
 def load_state(first: Rules, text: str) -> tuple[World, Progress]:
     """Raises one of the codec's `MISREAD` if today's rules did not write it."""
-    state: dict[str, Any] = orjson.loads(text)
+    state: dict[str, Any] = from_json(text)
     rules = first.with_tables(state["tables"]) if state["tables"] else first
     if state["versions"] != dict(rules.versions):
         raise ValueError("other rules projected this state")

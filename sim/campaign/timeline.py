@@ -7,8 +7,6 @@ from functools import cached_property
 from os import PathLike
 from typing import TypeAlias
 
-import orjson
-
 from forklore.events.codec import MISREAD, Decoder
 from forklore.events.errors import DamagedLog, ForkloreError, suggest
 from forklore.events.history import History
@@ -51,9 +49,9 @@ class Timeline:
         except InvalidScenario as error:
             raise InvalidScenario(error.problems, str(self.store.path)) from None
 
-    def other_rules(self) -> dict[str, tuple[int, int]]:
+    def other_rules(self, first: int = 1) -> dict[str, tuple[int, int]]:
         """The systems whose rules have changed since they wrote here: the version then, and now."""
-        recorded = self.require_systems()
+        recorded = self.require_systems(first)
         now = {
             name: calendar if name == calendar.name else catalogue()[name] for name, _ in recorded
         }
@@ -61,11 +59,11 @@ class Timeline:
             name: (then, now[name].version) for name, then in recorded if now[name].version != then
         }
 
-    def require_systems(self) -> list[tuple[str, int]]:
-        """Every system that has been on, with its version then."""
+    def require_systems(self, first: int = 1) -> list[tuple[str, int]]:
+        """The systems at the start, and at each change from event `first` on, with their versions."""
         recorded = list(self.started.versions.items())
-        for record in self.history.of_type(SettingsChanged.event_type):
-            recorded += orjson.loads(record.data)["versions"].items()
+        for record in self.history.of_type(SettingsChanged.event_type, first):
+            recorded += record.plain["versions"].items()
         self._require(name for name, _ in recorded)
         return recorded
 
@@ -120,9 +118,7 @@ class Timeline:
                 raise ForkloreError(f"there is no day {day}: {where} has days 1 to {last}")
             return max(1, self.history.last_before_day(day))
         if text.lower().startswith("mark:"):
-            marks = {
-                orjson.loads(r.data)["label"]: r.seq for r in self.history.of_type("mark.made")
-            }
+            marks = {r.plain["label"]: r.seq for r in self.history.of_type("mark.made")}
             if (label := text[5:].strip()) not in marks:
                 raise ForkloreError(f"{where} has no mark '{label}'{suggest(label, marks)}")
             return marks[label]

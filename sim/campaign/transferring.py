@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import pairwise
+from itertools import groupby
 from pathlib import Path as FilePath
 
 from forklore.events import transfer
 from forklore.events.errors import ForkloreError
 from forklore.events.snapshots import Snapshot
 from forklore.events.store import Store
-from forklore.sim.campaign.recorder import SNAPSHOT_EVERY
+from forklore.sim.campaign.recorder import wants_snapshot
 from forklore.sim.campaign.saving import SNAPSHOT_VERSION, save_state
 from forklore.sim.campaign.timeline import MissingSystem, Path, Timeline
 
@@ -17,7 +17,7 @@ from forklore.sim.campaign.timeline import MissingSystem, Path, Timeline
 def export(db: Path) -> Iterator[str]:
     """The lines of a campaign's export, with all its branches. Its systems need not be loaded."""
     with Store.open(db) as store:
-        yield from (line.decode() for line in transfer.export_lines(store))
+        yield from transfer.export_lines(store)
 
 
 def restore(
@@ -41,11 +41,11 @@ def restore(
 
 
 def _take_snapshots(timeline: Timeline, first: int) -> None:
-    cursor, last = timeline.cursor(first - 1), first - 1
-    for record, following in pairwise(timeline.history.read(first)):
-        cursor.feed(record)
-        if following.step != record.step and record.seq - last >= SNAPSHOT_EVERY:
-            state, last = save_state(timeline.rules, cursor.world, cursor.progress), record.seq
-            timeline.store.snapshots.save(
-                Snapshot(record.seq, record.hash, SNAPSHOT_VERSION, state)
-            )
+    cursor = timeline.cursor(first - 1)
+    for _, step in groupby(timeline.history.read(first), key=lambda record: record.step):
+        before, records = cursor.seq, list(step)
+        kinds = [type(event) for event in map(cursor.feed, records) if event]
+        if wants_snapshot(before, cursor.seq, kinds):
+            state = save_state(timeline.rules, cursor.world, cursor.progress)
+            snapshot = Snapshot(cursor.seq, records[-1].hash, SNAPSHOT_VERSION, state)
+            timeline.store.snapshots.save(snapshot)

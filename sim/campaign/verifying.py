@@ -7,7 +7,7 @@ from itertools import groupby, zip_longest
 from forklore.events.envelope import Record
 from forklore.events.errors import DamagedLog, ForkloreError
 from forklore.events.snapshots import Snapshot
-from forklore.events.store import MAIN, Store
+from forklore.events.store import Store
 from forklore.sim.campaign.recorder import drafts_of
 from forklore.sim.campaign.results import Verification
 from forklore.sim.campaign.saving import SNAPSHOT_VERSION, save_state
@@ -24,18 +24,14 @@ def verify(db: Path) -> Verification:
     events = 0
     try:
         with Store.open(db) as store:
-            store.head(MAIN)
-            lines = [(Timeline(store, history), first) for history, first in store.lines()]
-            for timeline, first in lines:
-                events += sum(1 for _ in timeline.history.read(first))
-            branches = store.branches()
-            for branch in branches:
-                store.history(branch.name)[branch.events]
+            for checked in store.check():
+                events += checked
             store.file.check_pages()
-            if reason := _cannot_rerun([timeline for timeline, _ in lines]):
+            branches = store.branches()
+            if reason := _cannot_rerun(store):
                 message = f"The hash chain of all {events:,} events is whole, but {reason}."
                 return Verification(verdict="inconclusive", events=events, message=message)
-            rebuilt = sum(_rerun(timeline, first) for timeline, first in lines)
+            rebuilt = sum(_rerun(Timeline(store, line), first) for line, first in store.lines())
     except DamagedLog as damage:
         return Verification(verdict="fail", events=events, message=str(damage), seq=damage.seq)
     message = (
@@ -46,10 +42,10 @@ def verify(db: Path) -> Verification:
     return Verification(verdict="pass", events=events, message=message + repairs)
 
 
-def _cannot_rerun(timelines: list[Timeline]) -> str | None:
-    for timeline in timelines:
+def _cannot_rerun(store: Store) -> str | None:
+    for line, first in store.lines():
         try:
-            others = timeline.other_rules()
+            others = Timeline(store, line).other_rules(first)
         except MissingSystem as missing:
             return f"the rules were not run again: {missing}"
         for name, (then, now) in others.items():

@@ -19,6 +19,7 @@ from forklore.sim.engine.settings import REQUIRED, About, OneOf
 
 if TYPE_CHECKING:
     from forklore.sim.engine.rules import Rules
+    from forklore.sim.engine.scripts import Script
     from forklore.sim.engine.world import View
 
 
@@ -74,7 +75,7 @@ class Action(NamedTuple):
     """A `passive` action is done to its actor, who therefore need not be able to act.
 
     One `for_people` runs the campaign itself, so no schedule may call it. One that `takes_any`
-    keys, by its `**`, is given them as they are.
+    keys, by its `**`, is given them as they are. Of each group in `plays`, it must play one.
     """
 
     name: str
@@ -84,6 +85,7 @@ class Action(NamedTuple):
     passive: bool = False
     for_people: bool = False
     takes_any: bool = False
+    plays: Sequence[Sequence["Script"]] = ()
 
     @classmethod
     def of(cls, name: str, run: Callable[..., Outcome], passive: bool, for_people: bool) -> Self:

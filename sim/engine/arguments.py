@@ -21,11 +21,11 @@ class Arguments:
     def __init__(self, action: Action, data: Mapping[str, Any], place: str, reader: Reader) -> None:
         self._action = action
         self._place = place
-        self._fixed: dict[str, Any] = {}
+        self.fixed: dict[str, Any] = {}
         self._roles: list[tuple[str, str, bool]] = []
         self._numbers: list[tuple[str, Callable[[Step], Any]]] = []
         if action.takes_any:
-            self._fixed = {key: value for key, value in data.items() if key != "action"}
+            self.fixed = {key: value for key, value in data.items() if key != "action"}
         for name, field in action.parameters.items():
             if name in ROLES:
                 self._roles.append((name, name, field.default is REQUIRED))
@@ -35,7 +35,7 @@ class Arguments:
                 reader.problem(place, f"the action '{action.name}' needs '{name}'")
 
     def values(self, step: "Step") -> dict[str, Any]:
-        values = self._fixed.copy()
+        values = self.fixed.copy()
         for name, role, required in self._roles:
             values[name] = who = step.scope.get(role)
             if who is None and required:
@@ -56,7 +56,7 @@ class Arguments:
             if formula is not BAD:
                 self._numbers.append((name, self._worked_out(name, field, formula, kind is int)))
         else:
-            self._fixed[name] = reader.read(field.kind, data, place)
+            self.fixed[name] = reader.read(field.kind, data, place)
 
     def _worked_out(
         self, name: str, field: Field, formula: Formula, whole: bool

@@ -62,7 +62,7 @@ class Entry:
         self.is_daily = self._first == self._every == 1
         self._group = terms.group
         self._run = action.run
-        self._arguments = arguments
+        self.arguments = arguments
         self._casting = (
             Casting(terms, action, place) if terms.actor or terms.target or terms.when else None
         )
@@ -72,6 +72,11 @@ class Entry:
     def stands_at(self, script: str, index: int) -> None:
         self.script, self.index = script, index
         self._one_turn = ((None, index + 1, 0),)
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether it is done whenever it is reached, whatever the day and whoever is about."""
+        return self.is_daily and not self._casting and not self._group
 
     def falls_on(self, day: int) -> bool:
         return day >= self._first and (day - self._first) % self._every == 0
@@ -92,7 +97,7 @@ class Entry:
                 step.scope = {**outer, "actor": member}
             if self._casting and not self._casting.cast(step, asked):
                 return None
-            outcome = self._run(step, **self._arguments.values(step))
+            outcome = self._run(step, **self.arguments.values(step))
         except Refused as refusal:
             if asked:
                 raise

@@ -1,11 +1,11 @@
 """What is measured of a run: the systems' own metrics, and the scenario's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import TYPE_CHECKING
 
 from forklore.events.errors import suggest
-from forklore.sim.dice.syntax import DivisionByZero
+from forklore.sim.dice.syntax import MAX_NESTING, DivisionByZero
 from forklore.sim.engine.formulas import Formula
 from forklore.sim.engine.names import Gauge, Value
 from forklore.sim.engine.reading import Reader
@@ -29,11 +29,8 @@ class Metrics:
             if gauges.setdefault(fold(name), gauge) is not gauge:
                 reader.problem(f"metrics.{name}", "this name is taken; choose another")
         self.gauges |= built_in
-        uses = {fold(name): [fold(used.path) for used in f.names] for name, f in own.items()}
-        try:
-            TopologicalSorter(uses).prepare()
-        except CycleError as error:
-            reader.problem("metrics", f"these depend on each other: {' -> '.join(error.args[1])}")
+        if cause := _tangle(own):
+            reader.problem("metrics", cause)
         for name, band in rules.outline.balance.items():
             for metric in band.metrics or [str(band.metric)]:
                 if metric not in self.gauges:
@@ -49,6 +46,20 @@ class Metrics:
             except DivisionByZero:
                 values[name] = None
         return values
+
+
+def _tangle(own: Mapping[str, Formula]) -> str | None:
+    """Why metrics that read each other could never be worked out, if they could not."""
+    uses = {fold(name): [fold(used.path) for used in f.names] for name, f in own.items()}
+    depths: dict[str, int] = {}
+    try:
+        for name in TopologicalSorter(uses).static_order():
+            depths[name] = max((depths[used] + 1 for used in uses.get(name, ())), default=0)
+            if depths[name] > MAX_NESTING:
+                return f"they read each other deeper than the limit of {MAX_NESTING}"
+    except CycleError as error:
+        return f"these depend on each other: {' -> '.join(error.args[1])}"
+    return None
 
 
 def _reader(formula: Formula) -> Callable[[View], Value]:

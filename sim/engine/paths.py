@@ -7,12 +7,16 @@ from forklore.events.values import thaw
 from forklore.sim.dice.syntax import MAX_NESTING
 from forklore.sim.engine.settings import InvalidScenario, Problem, fold
 
+TOO_DEEP = f"it nests deeper than the limit of {MAX_NESTING}"
+
 
 def with_changes(data: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     changed: dict[str, Any] = thaw(data)
     for path, value in changes.items():
         *parents, last = parts = path.strip().split(".")
-        if not all(parts) or len(parts) > MAX_NESTING:
+        if len(parts) > MAX_NESTING:
+            raise InvalidScenario([Problem(path[:80], TOO_DEEP)])
+        if not all(parts):
             raise InvalidScenario([Problem(path[:80], "this is no dotted path to a setting")])
         holder: Any = changed
         for part in parents:

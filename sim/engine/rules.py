@@ -11,7 +11,6 @@ from forklore.events.codec import Decoder
 from forklore.events.envelope import Event
 from forklore.events.errors import ForkloreError, suggest
 from forklore.events.values import FrozenMap, freeze
-from forklore.sim.dice.syntax import MAX_NESTING
 from forklore.sim.engine.actions import Action, Cast, Outcome
 from forklore.sim.engine.agenda import Agenda
 from forklore.sim.engine.calendar import calendar
@@ -20,7 +19,7 @@ from forklore.sim.engine.entries import Entry, read_entry
 from forklore.sim.engine.formulas import Formula
 from forklore.sim.engine.metrics import Metrics
 from forklore.sim.engine.names import CAST, Names
-from forklore.sim.engine.paths import too_deep, with_changes
+from forklore.sim.engine.paths import TOO_DEEP, too_deep, with_changes
 from forklore.sim.engine.reading import Reader, settings_in
 from forklore.sim.engine.scripts import Script
 from forklore.sim.engine.settings import About, InvalidScenario, Problem, fold
@@ -36,7 +35,7 @@ class Rules:
 
     def __init__(self, data: Mapping[str, Any], catalogue: Catalogue) -> None:
         if too_deep(data):
-            raise InvalidScenario([Problem("", f"it nests deeper than the limit of {MAX_NESTING}")])
+            raise InvalidScenario([Problem("", TOO_DEEP)])
         reader = Reader()
         self.catalogue = catalogue
         tables = read_tables(data, catalogue, reader)

@@ -1,10 +1,10 @@
 """Values as people type them on a command line or in a ledger."""
 
-import tomllib
 from collections.abc import Iterable
 from decimal import Decimal
 
 from forklore.events.errors import ForkloreError
+from forklore.sim.engine.toml import TooDeep, parse_toml
 
 
 def parse_setting(assignment: str) -> tuple[str, object]:
@@ -21,8 +21,10 @@ def parse_value(value: str) -> object:
     if value == "none":
         return None
     try:
-        [parsed] = tomllib.loads(f"value = {value}", parse_float=Decimal).values()
-    except (ValueError, RecursionError):
+        [parsed] = parse_toml(f"value = {value}").values()
+    except TooDeep as error:
+        raise ForkloreError(f"'{value[:20]}...': {error}") from None
+    except ValueError:
         return value
     return parsed if isinstance(parsed, int | Decimal | str | list | dict) else value
 

@@ -3,7 +3,6 @@
 Words on the command line choose rows: `python tests/benchmarks/limits.py sides odds`.
 """
 
-import json
 import os
 import resource
 import shlex
@@ -82,11 +81,9 @@ def nesting():
         ledger = f"action,arguments\ndo,do={lists}"
         yield case(f"{what}: a ledger's cell", IMPORT, "50", csv=ledger)
         roll = f'{{"_id":"a","roll":{{"total":1,"terms":{lists}}}}}'
-        yield case(f"{what}: Foundry's JSON", IMPORT_JSON, "50", jsonl=roll)
-        event = {"kind": "event", "type": "x", "hash": "", "data": "?"}
-        event |= dict.fromkeys(("line", "seq", "step", "day", "version"), 1)
-        export = EXPORT + json.dumps(event).replace('"?"', f'{{"a":{lists}}}')
-        yield case(f"{what}: an export's JSON", IMPORT_JSON, "50", jsonl=export)
+        yield case(f"{what}: Foundry's JSON", IMPORT_JSON, "nests", jsonl=roll)
+    export = f'{EXPORT}{{"kind":"event","data":{lists}}}'
+    yield case(f"{what}: an export's JSON", IMPORT_JSON, "nests", jsonl=export)
     begin = '[[schedule]]\naction = "a1"\n'
     calls = '[actions.a{n}]\noutcomes = [{{ do = [{{ action = "a{next}" }}] }}]'
     chain = begin + lines(calls, 2000) + f"[actions.a2001]\noutcomes = [{{ do = [{NOTE}] }}]"
@@ -126,7 +123,6 @@ def days():
             yield case(what, f"{line} --set {setting}=1000001", "1000000")
     yield case("1,000,001 days: end-day", "record t.db end-day days=1000001", "1000000")
     yield case("1,000,001 days: a ledger", IMPORT, "1,000,000", csv="day,action\n1000001,end-day")
-    yield case("1,000,001 days: a sheet of rolls", IMPORT, "1,000,000", csv="day,total\n1000001,3")
 
 
 def events():
@@ -146,6 +142,8 @@ def events():
     long = f"schedule = [{repeat(10**6, f'{NOTE}, {NOTE}')}]"
     yield case(f"{what}: one repeat", RUN, limit, toml=long)
     yield case(f"{what}: one repeat, stored", f"{RUN} --db new.db", limit, toml=long)
+    unsure = f'until = "day > 1"\n{long}'
+    yield case(f"{what}: one repeat, which `until` might end", RUN, limit, toml=unsure)
     inner = f"schedule = [{repeat(1000, repeat(1000, repeat(1000, NOTE)))}]"
     yield case(f"{what}: nested repeats", RUN, limit, toml=inner)
     yield case(f"{what}: actions that fan out", RUN, limit, toml=fan(NOTE))

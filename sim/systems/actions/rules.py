@@ -99,7 +99,15 @@ def _actions(rules: Rules) -> Iterator[Action]:
             name: Field(int, default, About("")) for name, default in action.takes.items()
         }
         run = partial(perform, key, _readings(action))
-        yield Action(key, run, action.about or "One of this scenario's own actions.", parameters)
+        about = action.about or "One of this scenario's own actions."
+        yield Action(key, run, about, parameters, plays=_sure_to_play(action))
+
+
+def _sure_to_play(action: HouseAction) -> list[list[Script]]:
+    if action.requires:
+        return []
+    has_outcome = any(not band.when for band in action.outcomes)
+    return [[action.do], [band.do for band in action.outcomes]] if has_outcome else [[action.do]]
 
 
 def _readings(action: HouseAction) -> dict[str, Reading]:

@@ -1,8 +1,7 @@
 """Actions that decide which other entries are played."""
 
-from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
-from typing import Annotated, Any
+from typing import Annotated
 
 from attrs import frozen
 
@@ -11,10 +10,8 @@ from forklore.sim.engine.kit import (
     Actor,
     Formula,
     Outcome,
-    Problem,
     Reckoning,
     Refused,
-    Rules,
     Script,
     Step,
     setting,
@@ -22,7 +19,7 @@ from forklore.sim.engine.kit import (
 from forklore.sim.engine.settings import MAX_EVENTS_A_DAY
 from forklore.sim.systems.basics.table import NoteMade, Text, basics
 
-_ENDLESS = "a loop needs 'until' or 'times'"
+ENDLESS = "a loop needs 'until' or 'times'"
 
 
 @basics.action("do")
@@ -95,7 +92,7 @@ def repeat(
 ) -> Outcome:
     """Play a list of entries again and again. With `until`, succeed if that came to hold."""
     if until is None and times is None:
-        raise Refused(_ENDLESS)
+        raise Refused(ENDLESS)
     goal = until.place if until else None
     return _next_pass(step, do.place, goal, times, cap, passes=0)
 
@@ -130,24 +127,3 @@ def _passed(
     return step.later(
         _next_pass, script=script, until=until, times=times, cap=cap, passes=passes + 1
     )
-
-
-def uses_of(
-    rules: Rules, action: Callable[..., Outcome]
-) -> Iterator[tuple[str, Mapping[str, Any], Script]]:
-    """Each entry of a scenario that does an action: its place, what it says, and its script."""
-    for script in rules.scripts.values():
-        for entry in script.entries:
-            if entry.action.run is action:
-                yield entry.place, script.data[int(entry.place.rpartition(".")[2]) - 1], script
-
-
-@basics.checks
-def _check(rules: Rules) -> Iterator[Problem]:
-    """A schedule passes over what is refused, so what would always be refused is caught here."""
-    for place, entry, _ in uses_of(rules, repeat):
-        if entry.get("until") is None and entry.get("times") is None:
-            yield Problem(place, _ENDLESS)
-    for place, entry, _ in uses_of(rules, choose):
-        if entry.get("options") == {}:
-            yield Problem(place, "a choice needs at least one option")

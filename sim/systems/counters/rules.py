@@ -29,7 +29,7 @@ from forklore.sim.engine.kit import (
     round_half_up,
     setting,
 )
-from forklore.sim.systems.basics.flow import uses_of
+from forklore.sim.systems.basics.checks import uses_of
 from forklore.sim.systems.characters import CharacterJoined, characters, members
 from forklore.sim.systems.characters.roster import member
 

@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 
-import orjson
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from forklore.events.codec import from_plain, to_plain
+from forklore.events.json_text import from_json, to_json
 from forklore.sim.engine.kit import Refused
 from forklore.sim.systems.characters import is_alive
 from forklore.sim.systems.favours import events, favours, held_by, owed_by, values, worth
@@ -248,7 +248,7 @@ def test_every_iou_has_one_holder_or_is_closed_and_transfers_create_no_value(dee
             assert sum(worth(world, one) - worth(before, one) for one in EVERYONE) == 0
         assert_balanced(world)
     ledger = favours.state(table.world)
-    assert from_plain(orjson.loads(orjson.dumps(to_plain(ledger))), Ledger) == ledger
+    assert from_plain(from_json(to_json(to_plain(ledger))), Ledger) == ledger
     assert all(line.endswith(".") for line in table.story())
 
 

@@ -5,8 +5,7 @@ import tomllib
 from decimal import Decimal
 from typing import Any
 
-from forklore.sim.dice.syntax import MAX_NESTING
-from forklore.sim.engine.paths import too_deep
+from forklore.sim.engine.paths import TOO_DEEP, too_deep
 
 # tomllib takes minutes over a very long dotted key. No text has this many words with only dots between.
 _ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){200}""")
@@ -22,7 +21,7 @@ _ADVICE = {
 
 class TooDeep(ValueError):
     def __init__(self) -> None:
-        super().__init__(f"it nests deeper than the limit of {MAX_NESTING}")
+        super().__init__(TOO_DEEP)
 
 
 def parse_toml(text: str) -> dict[str, Any]:
