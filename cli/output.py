@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import is_dataclass
 from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO, TypeAlias
@@ -191,8 +192,8 @@ def plain(value: Any) -> Any:
     if hasattr(value, "__attrs_attrs__"):
         fields = (field for field in value.__attrs_attrs__ if field.metadata.get("json", True))
         return {field.name: plain(getattr(value, field.name)) for field in fields}
-    if hasattr(value, "_asdict"):
-        return plain(value._asdict())
+    if is_dataclass(value):
+        return plain(vars(value))
     if isinstance(value, Mapping):
         return {str(key): plain(item) for key, item in value.items()}
     return [plain(item) for item in value] if isinstance(value, list | tuple) else str(value)

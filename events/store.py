@@ -6,7 +6,9 @@ from contextlib import AbstractContextManager
 from itertools import count
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
+
+from attrs import frozen
 
 from forklore.events.envelope import Draft, link
 from forklore.events.errors import DamagedLog, ForkloreError, StaleWriter, suggest
@@ -20,7 +22,8 @@ NOTHING = Head(-1, 0, b"")
 """The head of a new file, before its first event."""
 
 
-class Branch(NamedTuple):
+@frozen(kw_only=True)
+class Branch:
     """A named history. It shares its parent's events up to and including `forked_at`."""
 
     name: str
@@ -62,7 +65,10 @@ class Store:
         rows = self.file.query("SELECT name, parent, forked_at FROM branches ORDER BY id")
         if not all(isinstance(name, str) for name, _, _ in rows):
             raise DamagedLog(f"{self.path} is damaged: a branch has lost its name")
-        return [Branch(name, parent, at, self.head(name).seq) for name, parent, at in rows]
+        return [
+            Branch(name=name, parent=parent, forked_at=at, events=self.head(name).seq)
+            for name, parent, at in rows
+        ]
 
     def head(self, branch: str = MAIN) -> Head:
         sql = "SELECT line, seq, hash FROM heads WHERE branch = ? ORDER BY id DESC LIMIT 1"

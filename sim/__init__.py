@@ -7,7 +7,7 @@ from forklore.events.lazy import lazy_exports
 if TYPE_CHECKING:
     from forklore.sim.analysis.comparing import Comparison, compare
     from forklore.sim.analysis.determinism import assert_deterministic
-    from forklore.sim.analysis.odds import odds, roll
+    from forklore.sim.analysis.odds import Odds, Rolled, odds, roll
     from forklore.sim.analysis.simulating import Simulation, simulate
     from forklore.sim.analysis.solving import Solution, solve
     from forklore.sim.analysis.turning import TurningPoints, turning_points
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from forklore.sim.campaign.verifying import verify
     from forklore.sim.engine.actions import Actor, Outcome
     from forklore.sim.engine.names import Gauge
+    from forklore.sim.engine.requests import Deck
     from forklore.sim.engine.scenario import Scenario
     from forklore.sim.engine.settings import InvalidScenario, Refused, setting
     from forklore.sim.engine.step import Step
@@ -45,13 +46,16 @@ __all__ = [
     "Actor",
     "CheckReport",
     "Comparison",
+    "Deck",
     "Difference",
     "Gauge",
     "InvalidScenario",
     "LoggedEvent",
     "Moment",
+    "Odds",
     "Outcome",
     "Refused",
+    "Rolled",
     "Run",
     "Scenario",
     "Simulation",

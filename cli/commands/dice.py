@@ -30,7 +30,8 @@ def roll(expression: Expression, seed: options.Seed = None, json: options.Json =
 def odds(expression: Expression, json: options.Json = False, csv: options.Csv = False) -> None:
     """Give the exact odds of each total."""
     text = " ".join(expression)
-    mean, distribution, unresolved = sim.odds(text)
+    found = sim.odds(text)
+    mean, distribution, unresolved = found.mean, found.distribution, found.unresolved
     if json:
         figures = {
             "mean": float(mean),

@@ -1,13 +1,14 @@
 """One expression by itself: rolled, or with its exact odds. It imports little, to start quickly."""
 
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
 
 from forklore.sim.dice.dice import dice
 from forklore.sim.engine import luck
 
 
-class Rolled(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class Rolled:
     """`dropped` and `rerolled` are positions in `faces`."""
 
     expression: str
@@ -18,7 +19,8 @@ class Rolled(NamedTuple):
     seed: int
 
 
-class Odds(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class Odds:
     """Exploding dice leave a tiny chance `unresolved`, of totals that were not followed."""
 
     mean: Fraction
@@ -30,8 +32,15 @@ def roll(expression: str, *, seed: int | None = None) -> Rolled:
     """Roll an expression such as "4d6kh3". One seed always gives the same dice."""
     seed = luck.seed_or_fresh(seed)
     key = luck.request_key(luck.stream(luck.seed_key(seed), None, "roll"), 1, 0)
-    rolled = dice(expression).roll(luck.thrower(key))
-    return Rolled(expression, rolled.total, rolled.faces, rolled.dropped, rolled.rerolled, seed)
+    total, _, faces, dropped, rerolled = dice(expression).roll(luck.thrower(key))
+    return Rolled(
+        expression=expression,
+        total=total,
+        faces=faces,
+        dropped=dropped,
+        rerolled=rerolled,
+        seed=seed,
+    )
 
 
 def odds(expression: str) -> Odds:
@@ -39,4 +48,4 @@ def odds(expression: str) -> Odds:
     distribution = {total: chance for (total,), chance in dice(expression).odds().items()}
     resolved = sum(distribution.values(), Fraction(0))
     mean = sum(total * chance for total, chance in distribution.items()) / resolved
-    return Odds(mean, distribution, 1 - resolved)
+    return Odds(mean=mean, distribution=distribution, unresolved=1 - resolved)
