@@ -60,6 +60,11 @@ def _require_storable(kind: Any, seen: set[type]) -> None:
         _require_storable(part, seen)
 
 
+def to_text(value: object) -> str:
+    """A typed value as JSON, with no plain copy of it made on the way."""
+    return _write(value).decode()
+
+
 def to_plain(value: object) -> Any:
     """A typed value as JSON-ready data."""
     return msgspec.to_builtins(value, enc_hook=_write_own, str_keys=True)

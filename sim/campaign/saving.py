@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from forklore.events.codec import from_plain, to_plain
-from forklore.events.json_text import from_json, to_json
+from forklore.events.codec import from_plain, to_text
+from forklore.events.json_text import from_json
 from forklore.sim.engine.game import Progress
 from forklore.sim.engine.rules import Rules
 from forklore.sim.engine.world import World
@@ -22,7 +22,7 @@ def save_state(first: Rules, world: World, progress: Progress) -> str:
         "slices": world.slices,
         "progress": progress,
     }
-    return to_json(to_plain(state))
+    return to_text(state)
 
 
 def load_state(first: Rules, text: str) -> tuple[World, Progress]:

@@ -5,18 +5,20 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from statistics import median
 
 FORKLORE = Path(sys.executable).with_name("forklore")
 
 
-def seconds(work, repeats=3):
-    """The best of a few, since anything else on the machine can only add time."""
-    times = []
-    for attempt in range(repeats):
-        began = time.perf_counter()
-        work(attempt)
-        times.append(time.perf_counter() - began)
-    return min(times)
+def seconds(*works, rounds=5):
+    """Each one's median time. They take turns, since a shared machine's speed drifts."""
+    times = [[] for _ in works]
+    for attempt in range(rounds):
+        for work, taken in zip(works, times, strict=True):
+            began = time.perf_counter()
+            work(attempt)
+            taken.append(time.perf_counter() - began)
+    return [median(taken) for taken in times]
 
 
 def command(*words, program=FORKLORE):

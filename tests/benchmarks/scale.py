@@ -2,6 +2,7 @@
 
 import tempfile
 import tracemalloc
+from functools import partial
 from pathlib import Path
 
 from measuring import command, row, seconds
@@ -26,19 +27,19 @@ BORROWING = (
 )
 
 
-def cost(work):
-    """Seconds, and peak bytes from a second go, since tracing slows it."""
-    took = seconds(work, 2)
+def peak_bytes(work):
     tracemalloc.start()
-    work(2)
+    work(0)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    return took, peak
+    return peak
 
 
 def tenfold(what, usual, work_of):
-    small, large = cost(work_of(usual)), cost(work_of(10 * usual))
-    time, memory = (big / little for little, big in zip(small, large, strict=True))
+    small, large = work_of(usual), work_of(10 * usual)
+    # Ten small ones last about as long as the large one, and so meet as much of the machine's noise.
+    ten_small, one_large = seconds(lambda n: [small(n) for _ in range(10)], large, rounds=9)
+    time, memory = 10 * one_large / ten_small, peak_bytes(large) / peak_bytes(small)
     row(
         f"{what}, {usual} to {10 * usual:,}",
         f"{time:.1f}× the time, {memory:.1f}× the memory",
@@ -84,18 +85,16 @@ def growth(folder):
 
 def a_million(folder):
     (folder / "long.toml").write_text(CROWDED)
-    times = {}
+    points = []
     for events in (10_000, 1_000_000):
-        db = folder / f"{events}.db"
-        command(
-            "run", folder / "long.toml", "--set", f"days={events // 60}", "--seed", 1, "--db", db
-        )
-        at = events // 2 + 990  # as far from a snapshot as a point can be
-        times[events] = (
-            seconds(lambda _, db=db, at=at: command("show", db, "--at", at), 5),
-            seconds(lambda n, db=db, at=at: command("fork", db, f"b{n}", "--at", at, "--stop"), 5),
-        )
-    for name, small, large in zip(("show", "fork --stop"), *times.values(), strict=True):
+        db, days = folder / f"{events}.db", f"days={events // 60}"
+        command("run", folder / "long.toml", "--set", days, "--seed", 1, "--db", db)
+        points.append((db, events // 2 + 990))  # as far from a snapshot as a point can be
+    for name, look in {
+        "show": lambda db, at, _: command("show", db, "--at", at),
+        "fork --stop": lambda db, at, n: command("fork", db, f"b{n}", "--at", at, "--stop"),
+    }.items():
+        small, large = seconds(*(partial(look, *point) for point in points))
         row(
             f"`{name}` in a million events, beside 10,000",
             f"{large / small:.1f}× the time ({large:.2f} s)",

@@ -76,12 +76,9 @@ def the_log(folder):
         with peers.stored_tables(folder / "peer-0.db") as application:
             assert application.repository.get(tables[0]).sum == sum(FACES)
 
+    ours, theirs = seconds(append, peer_append)
     faster(
-        "Append 100,000 rolls, beside eventsourcing",
-        ROLLS / seconds(append),
-        ROLLS / seconds(peer_append, 2),
-        "events/s",
-        4,
+        "Append 100,000 rolls, beside eventsourcing", ROLLS / ours, ROLLS / theirs, "events/s", 4
     )
     ours, theirs = ((folder / f"{name}-0.db").stat().st_size / ROLLS for name in ("ours", "peer"))
     row(
@@ -92,13 +89,8 @@ def the_log(folder):
         "less",
         met=ours < theirs,
     )
-    faster(
-        "Rebuild from them, with no snapshots",
-        ROLLS / seconds(rebuild),
-        ROLLS / seconds(peer_rebuild, 2),
-        "events/s",
-        6,
-    )
+    ours, theirs = seconds(rebuild, peer_rebuild)
+    faster("Rebuild from them, with no snapshots", ROLLS / ours, ROLLS / theirs, "events/s", 6)
 
 
 def in_memory():
@@ -109,44 +101,43 @@ def in_memory():
 
     conspiracy, seeds = scenarios.load("conspiracy"), range(60)
     events = sum(sim.run(conspiracy, seed=seed).events for seed in seeds)
-    took = seconds(lambda _: [sim.run(conspiracy, seed=seed) for seed in seeds])
+    took, theirs = seconds(
+        lambda _: [sim.run(conspiracy, seed=seed) for seed in seeds], unsaved, rounds=9
+    )
     work = f"`conspiracy` on one core ({len(seeds) / took:.0f} campaigns/s), beside eventsourcing unsaved"
-    faster(work, events / took, 30_000 / seconds(unsaved), "events/s", 2)
+    faster(work, events / took, 30_000 / theirs, "events/s", 2)
+
+
+def simulating(scenario, runs, workers):
+    return lambda _: command("simulate", scenario, "--runs", runs, "--workers", workers)
 
 
 def batches():
-    ours = 1e6 / seconds(
-        lambda _: command("simulate", "tracker", "--runs", 10**6, "--workers", 1), 2
-    )
-    for name, peer, runs, target in [
+    rivals = [
         ("a `randint` loop", peers.loop, 200_000, 3),
         ("SimPy", peers.with_simpy, 20_000, 0),
         ("Mesa", peers.with_mesa, 20_000, 0),
-    ]:
-        theirs = runs / seconds(lambda _, peer=peer, runs=runs: peer(runs), 2)
-        faster(
-            f"`simulate tracker`, a million runs on one core, beside {name}",
-            ours,
-            theirs,
-            "runs/s",
-            target,
-        )
-    one, two = (
-        1000 / seconds(lambda _, n=n: command("simulate", "conspiracy", "--workers", n), 1)
-        for n in (1, 2)
+    ]
+    ours, *others = seconds(
+        simulating("tracker", 10**6, workers=1),
+        *(lambda _, peer=peer, runs=runs: peer(runs) for _, peer, runs, _ in rivals),
     )
-    faster("`simulate conspiracy`, two workers beside one", two, one, "runs/s", 1.7)
+    for (name, _, runs, target), theirs in zip(rivals, others, strict=True):
+        work = f"`simulate tracker`, a million runs on one core, beside {name}"
+        faster(work, 10**6 / ours, runs / theirs, "runs/s", target)
+    one, two = seconds(*(simulating("conspiracy", 1000, workers) for workers in (1, 2)), rounds=3)
+    faster("`simulate conspiracy`, two workers beside one", 1000 / two, 1000 / one, "runs/s", 1.7)
 
 
 def starting():
-    typer = seconds(lambda _: command("-c", "import typer", program=sys.executable), 10)
-    for words in (["--help"], ["roll", "2d6"]):
-        no_slower(
-            f"`forklore {' '.join(words)}`, beside importing typer",
-            seconds(lambda _, words=words: command(*words), 10),
-            typer,
-            2.5,
-        )
+    lines = ["--help", "roll 2d6"]
+    typer, *ours = seconds(
+        lambda _: command("-c", "import typer", program=sys.executable),
+        *(lambda _, line=line: command(*line.split()) for line in lines),
+        rounds=21,
+    )
+    for line, took in zip(lines, ours, strict=True):
+        no_slower(f"`forklore {line}`, beside importing typer", took, typer, 2.5)
 
 
 if __name__ == "__main__":
