@@ -20,7 +20,8 @@ from forklore.sim.engine.requests import Answered, ChoiceRequest, ImpossibleAnsw
 from forklore.sim.engine.world import View
 
 _ANSWERS = (
-    "Type the faces you rolled (3,4), a card (QH) or an option. Enter alone leaves it to Forklore."
+    "Type the faces you rolled (3,4), a card (QH) or an option.",
+    "Enter alone leaves it to Forklore, which takes the option in [brackets] if there is one.",
 )
 _COMMANDS = (
     "At any prompt: quit, undo, show, help, auto WHO, or do ACTION KEY=VALUE... [--dice FACES]."
@@ -73,7 +74,7 @@ class Terminal:
             present = timeline.cursor(len(timeline.history))
         self._automatic = [_known(who, present) for who in self._automatic]
         if not present.clock.ended:
-            output.notes([_ANSWERS, _COMMANDS])
+            output.notes([*_ANSWERS, _COMMANDS])
 
     def _play_on(self, live: LivePlay) -> None:
         self._last_asked_on = live.game.step.day - 1
@@ -153,7 +154,7 @@ class Terminal:
             case ["show"]:
                 show(self._db, branch=self._branch)
             case ["help" | "?"]:
-                output.notes([_ANSWERS, _COMMANDS])
+                output.notes([*_ANSWERS, _COMMANDS])
             case ["auto", _, *_]:
                 self._leave_to_policy(" ".join(rest), view)
             case _:

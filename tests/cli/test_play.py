@@ -108,6 +108,36 @@ def test_faces_are_typed_as_the_dice_show_them(forklore, play, here, expression,
     assert answers() == [("person", total)] * 2
 
 
+def test_a_slip_at_a_roll_is_quoted_as_typed_and_no_total_is_asked_for(forklore, play):
+    forklore("start tracker --db t.db")
+    assert "'show me' is no roll; type each die's face" in play(["show me"]).err
+
+
+@pytest.mark.parametrize(
+    ("cards", "typed", "drawn"),
+    [
+        ('"standard"', "the Queen of Hearts", ["QH"]),
+        ('"standard"', "10 s", ["10S"]),
+        ('"heckadeck"', "king of clouds", ["king-clouds"]),
+        ('["the Key", "the Pen"]', "pen", ["the Pen"]),
+        ("20", "1 7", []),
+    ],
+)
+def test_a_card_is_typed_as_the_story_says_it(forklore, play, here, cards, typed, drawn):
+    (here / "s.toml").write_text(f'[decks.fate]\ncards = {cards}\n[[schedule]]\naction = "draw"')
+    forklore("start s.toml --db t.db")
+    play([typed])
+    assert [event.data["card"] for event in sim.log("t.db", type="card.drawn")] == drawn
+
+
+@pytest.mark.parametrize("card", ["{}-hearts ", "{} of hearts, "])
+def test_a_hand_is_typed_with_spaces_or_commas(forklore, play, card):
+    forklore("start heckarpg --db t.db --seed 1")
+    play(["".join(map(card.format, range(5)))])
+    [dealt] = sim.log("t.db", type="cards.dealt")
+    assert list(dealt.data["cards"]) == [f"{rank}-hearts" for rank in range(5)]
+
+
 def test_do_finds_its_dice_however_they_are_written(forklore, play):
     forklore("start tracker --db t.db")
     play(["do note 'text=Try --dice here'", "do roll expression=2d6 --dice=3,4"])
