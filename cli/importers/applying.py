@@ -34,12 +34,17 @@ def apply(
             except ForkloreError as error:
                 cause = "; ".join(str(error).splitlines())
                 hint = " Give a new campaign its rules with --scenario." * lacks_rules
+                if is_ledger and reading.unread_columns:
+                    hint += (
+                        f" These columns were not read: {', '.join(reading.unread_columns)}; "
+                        "an action's arguments go in one column, 'arguments', as KEY=VALUE."
+                    )
                 raise ForkloreError(
                     f"{file}, row {row.line}: {cause}. Nothing was imported.{hint}"
                 ) from None
             added += 1
         if added and not keeps_days:
-            assumption = f"were put on day {step.day}, so that no day of the campaign passes"
+            assumption = f"went on day {step.day}, so that no day of the campaign passes"
             reading.assumed[assumption] = added
     return added
 

@@ -12,6 +12,7 @@ from forklore.events.transfer import is_export
 from forklore.scenarios.text import read_lines
 
 _OTHER_JSON = re.compile(r"\s*(\[\s*\{|[\[{]\s*$)")
+_EVENTS_AS_CSV = re.compile(r"\W*seq\W+step\W+day\W+type\W")
 
 
 def kind_and_lines(file: Path) -> tuple[Literal["export", "foundry", "sheet"], Iterator[str]]:
@@ -29,6 +30,11 @@ def kind_and_lines(file: Path) -> tuple[Literal["export", "foundry", "sheet"], I
         raise ForkloreError(
             f"{file} is JSON, but an import needs one whole object to a line; "
             f"`jq -c '{unpack}'` writes it so"
+        )
+    if _EVENTS_AS_CSV.match(first):
+        raise ForkloreError(
+            f"{file} lists a campaign's events for a spreadsheet, which cannot restore it; "
+            "import what `forklore export` writes without --csv"
         )
     if is_export(first):
         return "export", lines

@@ -168,7 +168,7 @@ def _rolls(sheet: Sheet, die: int) -> Reading:
         episode = cells.get("day", "")
         day = _day_of(episode, day)
         if total is None and natural is None:
-            reading.skip(row.line, "no number in its total or natural roll")
+            reading.skip(row.line, "no whole number in its total or natural roll")
             continue
         kind, who = cells.get(kind_column) or "roll", " ".join(cells.get("actor", "").split())
         is_fair = natural is not None and 1 <= natural <= die and not _NOT_A_D20.search(kind)

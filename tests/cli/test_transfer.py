@@ -109,7 +109,7 @@ def test_a_ledger_as_a_spreadsheet_saves_it_is_the_same_ledger(forklore, here, t
 def test_a_sheet_of_rolls_as_real_ones_are(forklore, here):
     (here / "r.csv").write_text(ROLLS)
     assert (
-        "Skipped 1: no number in its total or natural roll (row 5)"
+        "Skipped 1: no whole number in its total or natural roll (row 5)"
         in forklore("import r.csv --db t.db").out
     )
     assert rolled() == [
@@ -179,6 +179,16 @@ def test_a_ledger_says_which_columns_it_left_and_that_it_needs_rules(forklore, h
     (here / "l.csv").write_text("Action,Actor,Arguments,Difficulty\ncheck,ana,Stat=boldly,11\n")
     assert "--scenario" in forklore("import l.csv --db new.db", code=2).err
     assert forklore("import l.csv --db t.db --json").json["unread_columns"] == ["Difficulty"]
+
+
+def test_a_ledger_that_fails_names_the_columns_that_it_left(forklore, here, table):
+    (here / "l.csv").write_text("Action,Actor,Stat\ncheck,ana,boldly\n")
+    assert "were not read: Stat;" in forklore("import l.csv --db t.db", code=2).err
+
+
+def test_events_saved_for_a_spreadsheet_are_not_taken_for_rolls(forklore, table):
+    forklore("export t.db --csv --out events.csv")
+    assert "without --csv" in forklore("import events.csv --db new.db", code=2).err
 
 
 def test_a_sheet_with_no_header_is_told_the_columns(forklore, here):
