@@ -125,7 +125,7 @@ def contrasts(found: Comparison) -> list[Figure]:
     ]
     if not rows:
         return []
-    axis = alt.Axis(format="+%", tickCount=5)
+    axis = alt.Axis(format="+%", tickCount=5, labelFlush=False)
     x = alt.X("low:Q", title="b − a, as a share of the larger", axis=axis)
     base = _chart(rows).encode(y=alt.Y("metric:N", sort=None, title=None))
     ranges = base.mark_rule(color=_BLUE, strokeWidth=3).encode(x, x2="high:Q")

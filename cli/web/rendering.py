@@ -1,5 +1,6 @@
 """Templates. Everything put into one is escaped, so that users' text stays text."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -16,6 +17,14 @@ def url(path: str, /, **query: object) -> str:
     return f"{path}?{urlencode(given)}" if given else path
 
 
+def _without_empty_columns(
+    headers: Sequence[str], rows: Iterable[Sequence[object]]
+) -> tuple[list[str], list[list[str]]]:
+    cells = [[output.cell_text(cell) for cell in row] for row in rows]
+    filled = [at for at in range(len(headers)) if not cells or any(row[at] for row in cells)]
+    return [headers[at] for at in filled], [[row[at] for at in filled] for row in cells]
+
+
 _TEMPLATES = Environment(
     loader=FileSystemLoader(FOLDER / "templates"),
     autoescape=True,
@@ -26,10 +35,12 @@ _TEMPLATES = Environment(
 _TEMPLATES.filters |= {
     "cell": output.cell_text,
     "interval": output.interval,
+    "number": output.number,
     "thousands": "{:,}".format,
 }
 _TEMPLATES.globals |= {
     "url": url,
+    "without_empty_columns": _without_empty_columns,
     "grids": grids,
     "swings": swings,
     "verdicts": verdicts,

@@ -87,6 +87,24 @@ def test_scrubbing_by_keyboard_changes_the_world_and_the_url(page, address):
     assert all("actor=bo" in row or MARKUP in row for row in rows)
 
 
+def test_scrubbing_keeps_the_place_in_the_world_and_a_search_the_point(page, address):
+    page.set_viewport_size({"width": 390, "height": 300})
+    page.goto(f"{address}/?at=20")
+    page.locator("#world").evaluate("(pane) => pane.scrollTop = 60")
+    page.get_by_role("slider").press("ArrowRight")
+    expect(page.locator("#when")).to_contain_text("after event 21")
+    assert page.locator("#world").evaluate("(pane) => pane.scrollTop") == 60
+    page.get_by_role("button", name="Find the turning points").click()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.locator("#when")).to_contain_text("after event 21")
+
+
+def test_picking_a_branch_to_record_on_stays_with_the_form(page, address):
+    page.goto(f"{address}/record")
+    page.get_by_label("Branch").select_option("table")
+    expect(page).to_have_url(f"{address}/record?branch=table")
+
+
 def test_a_roll_can_be_forked_and_compared(page, address, db):
     page.goto(f"{address}/?at=1")
     page.locator("a.chip", has_text="d12").first.click()
@@ -162,6 +180,33 @@ def test_a_fork_must_differ_and_its_notes_and_an_undos_are_shown(here):
     assert "They part at" in compare.page(explorer, {"a": "f"})
     record.undo(explorer, {})
     assert "main.was-1&#39;" in record.page(explorer, {})
+
+
+def test_an_action_that_tells_nothing_is_still_confirmed(here):
+    sim.start(scenario(), "t.db")
+    explorer = Explorer(here / "t.db")
+    record.record(explorer, {"action": "chance", "arg.odds": "1/2"})
+    form = record.page(explorer, {})
+    assert "Recorded chance: events 2 to 3." in form
+    assert "imported-roll" not in form
+
+
+def test_what_clearly_changed_is_not_folded_away(here):
+    sim.start(scenario(SMALL, {"days": 1}), "t.db")
+    sim.fork("t.db", "f", stop=True)
+    sim.record("t.db", "push-tracker", {"tracker": "plan", "by": 6}, branch="f")
+    explorer = Explorer(here / "t.db")
+    compare.find_odds(explorer, {"b": "f"})
+    finished(explorer)
+    shown, _, folded = compare.page(explorer, {}).partition("The odds of each")[2].partition("More")
+    assert "trackers.plan.won" in shown
+    assert "<td>+0</td>" not in shown + folded
+
+
+def test_a_pages_table_has_no_empty_column(forklore, here):
+    forklore("check monty-hall --html r.html")
+    headers = re.findall('scope="col">(.*?)<', (here / "r.html").read_text("utf-8"))
+    assert headers == ["check", "verdict", "now", "allowed", "runs"]
 
 
 def test_a_chip_names_a_character_whom_the_terminal_knows_by_key(db):

@@ -42,7 +42,11 @@ if (scrubber) {
         shown = query();
         const response = await fetch(`/moment?${shown}`);
         if (!response.ok) return scrubber.submit();
-        panel.innerHTML = await response.text();
+        const html = await response.text();
+        // Someone who has scrolled to a value wants to watch it change.
+        const { scrollTop } = panel.querySelector("#world");
+        panel.innerHTML = html;
+        panel.querySelector("#world").scrollTop = scrollTop;
         reveal();
       }
     } finally {
@@ -55,6 +59,7 @@ if (scrubber) {
     // A filter searches onward, and from the very end there is nothing to find.
     const at = scrubber.elements.at;
     if (event.target !== at && at.value === at.max) at.value = 1;
+    document.querySelector("#return-to").value = at.value;
     follow();
   });
   reveal();

@@ -9,6 +9,7 @@ from forklore.cli.web.rendering import url
 from forklore.sim.analysis.batch import OnProgress
 
 _FUTURES = 200
+_LEADING_METRICS = 5
 
 
 def page(explorer: Explorer, form: Form) -> str:
@@ -20,6 +21,7 @@ def page(explorer: Explorer, form: Form) -> str:
         (name, explorer.moment(name), explorer.story(name, seq, seq + AFTER) if seq else [])
         for name in (a, b)
     ]
+    odds = explorer.comparisons.get((explorer.tip(a), explorer.tip(b)))
     return explorer.page(
         "compare",
         a,
@@ -28,7 +30,8 @@ def page(explorer: Explorer, form: Form) -> str:
         difference=difference,
         changes=[(change.path, change.a, change.b) for change in difference.changes],
         sides=sides,
-        odds=explorer.comparisons.get((explorer.tip(a), explorer.tip(b))),
+        odds=odds,
+        leading=_leading(odds) if odds else [],
         notes=explorer.notes.get(explorer.tip(b), ()),
         last_day=explorer.suggested_end(a, b),
     )
@@ -47,6 +50,13 @@ def play_futures(
     explorer.comparisons[tips] = sim.compare(
         explorer.db, branches=(a, b), settings=settings, runs=_FUTURES, on_progress=on_progress
     )
+
+
+def _leading(odds: sim.Comparison) -> list[str]:
+    """The first metric, then those that clearly changed, so that no finding is folded away."""
+    first, *others = (name for name in odds.metrics if name != "finished")
+    others.sort(key=lambda name: odds.metrics[name].ci[0] <= 0 <= odds.metrics[name].ci[1])
+    return [first, *others][:_LEADING_METRICS]
 
 
 def _relative(explorer: Explorer, branch: str) -> str:

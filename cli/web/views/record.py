@@ -6,6 +6,7 @@ from forklore.cli.web.explorer import BEFORE, Explorer, Form, Redirect, branch_i
 from forklore.cli.web.rendering import url
 from forklore.events.errors import ForkloreError
 from forklore.sim.campaign.recording import record_typed
+from forklore.sim.systems.basics import imported
 
 _RECENT_LINES = 10
 
@@ -14,6 +15,7 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
     branch = branch_in(form)
     moment = explorer.moment(branch)
     actions = {action.name: action for action in explorer.described(branch, moment.seq).actions}
+    del actions[imported.ACTION]
     return explorer.page(
         "record",
         branch,
@@ -37,9 +39,12 @@ def record(explorer: Explorer, form: Form) -> str | Redirect:
     ]
     try:
         words += words_in(form.get("more", ""))
-        record_typed(explorer.db, branch, action, words, faces_in(form.get("dice", "")))
+        dice = faces_in(form.get("dice", ""))
+        first, done = record_typed(explorer.db, branch, action, words, dice)
     except ForkloreError as refusal:
         return page(explorer, form, str(refusal))
+    # Some actions add nothing to the story, and would seem to have been lost.
+    explorer.notes[explorer.tip(branch)] = [f"Recorded {action}: events {first} to {done.events}."]
     return Redirect(url("/record", branch=branch, action=action))
 
 
