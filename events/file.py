@@ -2,9 +2,9 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Self
 from uuid import uuid4
@@ -97,11 +97,11 @@ class CampaignFile:
         with self._explained():
             return self._db.conn.execute(sql, parameters).fetchall()
 
-    def insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
+    def insert(self, table: str, rows: Iterable[Sequence[object]]) -> None:
         # Many rows to a statement, since each statement sets the guards' triggers up anew.
+        rows = iter(rows)
         with self.transaction():
-            for start in range(0, len(rows), _ROWS_A_STATEMENT):
-                some = rows[start : start + _ROWS_A_STATEMENT]
+            while some := [*islice(rows, _ROWS_A_STATEMENT)]:
                 places = ",".join([f"({','.join('?' * len(some[0]))})"] * len(some))
                 self._db.conn.execute(f"INSERT INTO {table} VALUES {places}", [*chain(*some)])
 

@@ -15,7 +15,7 @@ from forklore.scenarios.files import load, locate, parse
 from forklore.scenarios.tables import table_path
 from forklore.scenarios.text import read_text
 from forklore.sim.engine.actions import CHARACTER, Action
-from forklore.sim.engine.reading import stored, unwrap
+from forklore.sim.engine.fields import stored, unwrap
 from forklore.sim.engine.rules import Rules
 from forklore.sim.engine.scenario import Scenario, rules_of
 from forklore.sim.engine.settings import REQUIRED, OneOf

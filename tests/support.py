@@ -8,9 +8,9 @@ from fractions import Fraction
 from forklore.events.values import freeze
 from forklore.sim.engine.branching import every_way
 from forklore.sim.engine.clock import ActionRequested
+from forklore.sim.engine.fields import stored
 from forklore.sim.engine.game import Game
 from forklore.sim.engine.paths import with_changes
-from forklore.sim.engine.reading import stored
 from forklore.sim.engine.requests import ChoiceRequest
 from forklore.sim.engine.rules import Rules
 from forklore.sim.engine.schedule import play_request, play_step

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from forklore.sim.analysis.origin import Origin
-from forklore.sim.campaign.recorder import SNAPSHOT_EVERY
+from forklore.sim.campaign.saving import SNAPSHOT_EVERY
 from forklore.sim.campaign.timeline import Timeline
 from forklore.sim.engine import luck
 from forklore.sim.engine.clock import ActionRequested, DayReset

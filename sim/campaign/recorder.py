@@ -1,20 +1,19 @@
 """Writing whole steps to a branch, many to a commit."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from forklore.events.codec import encode
-from forklore.events.envelope import Draft, Event
+from forklore.events.envelope import Draft
 from forklore.events.errors import ForkloreError
 from forklore.events.history import Head, History
 from forklore.events.snapshots import Snapshot
 from forklore.events.store import Store
-from forklore.sim.campaign.saving import SNAPSHOT_VERSION, save_state
-from forklore.sim.engine.clock import CampaignEnded, DayReset, SettingsChanged
+from forklore.sim.campaign.saving import SNAPSHOT_VERSION, snapshot_of
+from forklore.sim.engine.clock import CampaignEnded, DayReset
 from forklore.sim.engine.game import Game, Played
 from forklore.sim.engine.rules import Rules
 
-SNAPSHOT_EVERY = 1000
 COMMIT_EVERY = 5000
 
 
@@ -27,11 +26,6 @@ def drafts_of(played: Played) -> Iterator[Draft]:
         yield encode(event, played.number, day)
         if type(event) is DayReset:
             following = day + 1
-
-
-def wants_snapshot(before: int, after: int, kinds: Iterable[type[Event]]) -> bool:
-    """After a step. A change of settings is as slow to project as a thousand other events."""
-    return after // SNAPSHOT_EVERY > before // SNAPSHOT_EVERY or SettingsChanged in kinds
 
 
 class Recorder:
@@ -70,8 +64,8 @@ class Recorder:
                 f"today's rules do not play the step around event {self.seq} as the log has it, so "
                 "it cannot be split; `forklore verify` says more"
             )
-        if wants_snapshot(before, self.seq, map(type, played.events)):
-            self._states[self.seq] = save_state(self._first, game.world, game.progress)
+        if state := snapshot_of(game, self._first, before, self.seq, played.events):
+            self._states[self.seq] = state
 
     def commit_if_full(self) -> None:
         if len(self._drafts) >= COMMIT_EVERY:

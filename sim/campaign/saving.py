@@ -1,15 +1,36 @@
 """A game at a step boundary, as JSON: for snapshots, and for sending to a worker."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from forklore.events.codec import from_plain, to_text
+from forklore.events.envelope import Event
 from forklore.events.json_text import from_json
-from forklore.sim.engine.game import Progress
+from forklore.sim.campaign.cursor import Cursor
+from forklore.sim.engine.clock import SettingsChanged
+from forklore.sim.engine.game import Game, Progress
 from forklore.sim.engine.rules import Rules
 from forklore.sim.engine.world import World
 
 SNAPSHOT_VERSION = "1"
 """Raise it when a projection changes, so that snapshots from before are passed over."""
+
+SNAPSHOT_EVERY = 1000
+_LARGE = 100_000  # characters, which is about what so many events take
+
+
+def snapshot_of(
+    game: Game | Cursor, first: Rules, before: int, after: int, events: Iterable[Event | None]
+) -> str | None:
+    """The state after the step between two points, if it is worth keeping."""
+    # A change of settings is as slow to project as a thousand other events.
+    has_new_rules = SettingsChanged in map(type, events)
+    if not has_new_rules and after // SNAPSHOT_EVERY == before // SNAPSHOT_EVERY:
+        return None
+    state = save_state(first, game.world, game.progress)
+    # A large world is kept less often, so that snapshots never outgrow the events between them.
+    every = SNAPSHOT_EVERY << (len(state) // _LARGE).bit_length()
+    return state if has_new_rules or after // every > before // every else None
 
 
 def save_state(first: Rules, world: World, progress: Progress) -> str:

@@ -15,10 +15,10 @@ from forklore.sim.dice.syntax import DiceError
 from forklore.sim.engine.answers import Source
 from forklore.sim.engine.clock import ActionRequested
 from forklore.sim.engine.dealer import Key
+from forklore.sim.engine.fields import stored, unwrap
 from forklore.sim.engine.formulas import Formula
 from forklore.sim.engine.game import Game
 from forklore.sim.engine.names import CAST, ROLES
-from forklore.sim.engine.reading import stored, unwrap
 from forklore.sim.engine.requests import (
     Answered,
     ChanceRequest,

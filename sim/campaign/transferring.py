@@ -9,8 +9,7 @@ from forklore.events import transfer
 from forklore.events.errors import ForkloreError
 from forklore.events.snapshots import Snapshot
 from forklore.events.store import Store
-from forklore.sim.campaign.recorder import wants_snapshot
-from forklore.sim.campaign.saving import SNAPSHOT_VERSION, save_state
+from forklore.sim.campaign.saving import SNAPSHOT_VERSION, snapshot_of
 from forklore.sim.campaign.timeline import MissingSystem, Path, Timeline
 
 
@@ -44,8 +43,7 @@ def _take_snapshots(timeline: Timeline, first: int) -> None:
     cursor = timeline.cursor(first - 1)
     for _, step in groupby(timeline.history.read(first), key=lambda record: record.step):
         before, records = cursor.seq, list(step)
-        kinds = [type(event) for event in map(cursor.feed, records) if event]
-        if wants_snapshot(before, cursor.seq, kinds):
-            state = save_state(timeline.rules, cursor.world, cursor.progress)
+        events = [cursor.feed(record) for record in records]
+        if state := snapshot_of(cursor, timeline.rules, before, cursor.seq, events):
             snapshot = Snapshot(cursor.seq, records[-1].hash, SNAPSHOT_VERSION, state)
             timeline.store.snapshots.save(snapshot)

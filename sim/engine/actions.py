@@ -14,7 +14,7 @@ from typing import (
 )
 
 from forklore.sim.engine.clock import Frame
-from forklore.sim.engine.reading import Field, unwrap
+from forklore.sim.engine.fields import Field, unwrap
 from forklore.sim.engine.settings import REQUIRED, About, OneOf
 
 if TYPE_CHECKING:

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from forklore.events.errors import ForkloreError
 from forklore.sim.engine.actions import CHARACTER, GROUP, Action
+from forklore.sim.engine.fields import Field, join, unwrap
 from forklore.sim.engine.formulas import Formula, Ratio
 from forklore.sim.engine.names import ROLES
-from forklore.sim.engine.reading import BAD, Field, Reader, join, out_of_range, unwrap
+from forklore.sim.engine.reading import BAD, Reader, out_of_range
 from forklore.sim.engine.settings import REQUIRED, Refused, round_half_up
 
 if TYPE_CHECKING:

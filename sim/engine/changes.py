@@ -5,7 +5,7 @@ from typing import Any
 
 from forklore.events.values import FrozenMap, freeze
 from forklore.sim.engine.clock import SettingsChanged
-from forklore.sim.engine.reading import stored
+from forklore.sim.engine.fields import stored
 from forklore.sim.engine.rules import Rules
 from forklore.sim.engine.settings import Refused
 from forklore.sim.engine.system import System

@@ -11,9 +11,10 @@ from forklore.sim.engine.actions import Action, Group, Outcome
 from forklore.sim.engine.arguments import Arguments
 from forklore.sim.engine.casting import Casting
 from forklore.sim.engine.clock import ActionSkipped
+from forklore.sim.engine.fields import join
 from forklore.sim.engine.formulas import Formula, Reckoning
 from forklore.sim.engine.names import ROLES
-from forklore.sim.engine.reading import BAD, Reader, join, shown
+from forklore.sim.engine.reading import BAD, Reader, shown
 from forklore.sim.engine.scripts import Script, follow_up
 from forklore.sim.engine.settings import MAX_DAYS, MAX_EVENTS_A_DAY, REQUIRED, Refused, setting
 

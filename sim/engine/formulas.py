@@ -23,7 +23,8 @@ from forklore.sim.dice.syntax import (
     walk,
 )
 from forklore.sim.engine.clock import Scalar
-from forklore.sim.engine.reading import Custom, Reader, shown, stored
+from forklore.sim.engine.fields import Custom, stored
+from forklore.sim.engine.reading import Reader, shown
 from forklore.sim.engine.settings import fold, round_half_up
 
 if TYPE_CHECKING:

@@ -5,9 +5,10 @@ from typing import Any, Literal, Self
 
 from attrs import frozen
 
+from forklore.sim.engine.fields import Custom
 from forklore.sim.engine.formulas import Ratio, Reckoning
 from forklore.sim.engine.luck import SEEDS
-from forklore.sim.engine.reading import Custom, Reader, shown
+from forklore.sim.engine.reading import Reader, shown
 from forklore.sim.engine.scripts import Script
 from forklore.sim.engine.settings import MAX_DAYS, setting
 

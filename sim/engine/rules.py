@@ -16,11 +16,12 @@ from forklore.sim.engine.agenda import Agenda
 from forklore.sim.engine.calendar import calendar
 from forklore.sim.engine.catalogue import Catalogue
 from forklore.sim.engine.entries import Entry, read_entry
+from forklore.sim.engine.fields import settings_in
 from forklore.sim.engine.formulas import Formula
 from forklore.sim.engine.metrics import Metrics
 from forklore.sim.engine.names import CAST, Names
 from forklore.sim.engine.paths import TOO_DEEP, too_deep, with_changes
-from forklore.sim.engine.reading import Reader, settings_in
+from forklore.sim.engine.reading import Reader
 from forklore.sim.engine.scripts import Script
 from forklore.sim.engine.settings import About, InvalidScenario, Problem, fold
 from forklore.sim.engine.tables import read_tables

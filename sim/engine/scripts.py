@@ -4,9 +4,10 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Self
 
 from forklore.sim.engine.actions import Outcome, Paused
+from forklore.sim.engine.fields import Custom, join
 from forklore.sim.engine.formulas import Scope
 from forklore.sim.engine.names import ROLES
-from forklore.sim.engine.reading import Custom, Reader, join, shown
+from forklore.sim.engine.reading import Reader, shown
 
 if TYPE_CHECKING:
     from forklore.sim.engine.entries import Entry

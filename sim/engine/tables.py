@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 from forklore.events.values import FrozenMap
 from forklore.sim.engine.catalogue import Catalogue
+from forklore.sim.engine.fields import fields_of, join, stored
 from forklore.sim.engine.names import CAST
 from forklore.sim.engine.outline import Outline
-from forklore.sim.engine.reading import BAD, Reader, fields_of, join, stored
+from forklore.sim.engine.reading import BAD, Reader
 from forklore.sim.engine.settings import InvalidScenario
 
 

@@ -13,8 +13,8 @@ from typing import Any
 
 from forklore.events.errors import ForkloreError
 from forklore.sim.engine.catalogue import Catalogue
+from forklore.sim.engine.fields import fields_of
 from forklore.sim.engine.outline import Outline
-from forklore.sim.engine.reading import fields_of
 from forklore.sim.engine.system import System
 from forklore.sim.engine.world import CLOCK
 from forklore.sim.systems import BUILT_IN

@@ -8,6 +8,7 @@ from attrs import frozen
 
 from forklore.sim.dice.dice import Reading
 from forklore.sim.engine.clock import Scalar
+from forklore.sim.engine.fields import Field
 from forklore.sim.engine.kit import (
     About,
     Action,
@@ -26,7 +27,6 @@ from forklore.sim.engine.kit import (
     event,
     setting,
 )
-from forklore.sim.engine.reading import Field
 from forklore.sim.engine.scripts import keep_outcome
 from forklore.sim.engine.settings import fold
 from forklore.sim.systems.basics import Text

@@ -4,6 +4,7 @@ import re
 from datetime import date as calendar_date
 from typing import Annotated, Any, Self
 
+from forklore.sim.engine.fields import Custom
 from forklore.sim.engine.kit import (
     About,
     Actor,
@@ -16,7 +17,7 @@ from forklore.sim.engine.kit import (
     System,
     event,
 )
-from forklore.sim.engine.reading import BAD, Custom, Reader
+from forklore.sim.engine.reading import BAD, Reader
 
 basics: System[NoSettings, None] = System("basics", "Rolls, notes, tests, choices and loops")
 

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, Self, cast
 
+from forklore.sim.engine.fields import Custom
 from forklore.sim.engine.kit import ForkloreError, suggest
-from forklore.sim.engine.reading import Custom, Reader, shown
+from forklore.sim.engine.reading import Reader, shown
 from forklore.sim.systems import heckadeck
 
 MAX_CARDS = 100_000

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar, Self, TypeVar
 
-from forklore.sim.engine.reading import BAD, Custom, Reader
+from forklore.sim.engine.fields import Custom
+from forklore.sim.engine.reading import BAD, Reader
 
 T = TypeVar("T")
 

@@ -3,8 +3,9 @@
 import re
 from typing import Annotated, Any, NamedTuple, Self, cast
 
+from forklore.sim.engine.fields import Custom
 from forklore.sim.engine.kit import About, Actor, Outcome, Refused, Step, counted
-from forklore.sim.engine.reading import Custom, Reader, shown
+from forklore.sim.engine.reading import Reader, shown
 from forklore.sim.engine.scripts import keep_outcome
 from forklore.sim.systems import decks
 from forklore.sim.systems.decks import MAX_CARDS, STANDARD, DeckKey, Stack

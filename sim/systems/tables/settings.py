@@ -7,8 +7,9 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from attrs import frozen
 
+from forklore.sim.engine.fields import Custom, fields_of, join
 from forklore.sim.engine.kit import Formula, OneOf, Script, System, setting
-from forklore.sim.engine.reading import BAD, Custom, Reader, fields_of, join, shown
+from forklore.sim.engine.reading import BAD, Reader, shown
 from forklore.sim.systems.basics import Text
 from forklore.sim.systems.decks import DeckKey
 

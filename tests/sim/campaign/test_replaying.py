@@ -13,7 +13,7 @@ from stored import records, rehash, scenario, tamper
 
 @pytest.fixture
 def db(tmp_path, monkeypatch):
-    monkeypatch.setattr("forklore.sim.campaign.recorder.SNAPSHOT_EVERY", 10)
+    monkeypatch.setattr("forklore.sim.campaign.saving.SNAPSHOT_EVERY", 10)
     sim.run(scenario(), seed=5, db=tmp_path / "c.db")
     return tmp_path / "c.db"
 
@@ -105,6 +105,24 @@ def test_verify_catches_a_forger_who_mends_the_chain(db, kind, field):
         seq,
         True,
     )
+
+
+def test_a_larger_world_is_kept_less_often(db, monkeypatch):
+    [(often, smallest)] = tamper(db, "SELECT count(*), min(length(data)) FROM snapshots")
+    monkeypatch.setattr("forklore.sim.campaign.saving._LARGE", smallest)
+    shown = sim.show(db)
+    sim.run(scenario(), seed=5, db=db, overwrite=True)
+    assert 0 < tamper(db, "SELECT count(*) FROM snapshots")[0][0] <= often // 2
+    assert sim.show(db) == shown
+
+
+def test_a_change_of_settings_is_followed_by_a_snapshot_which_an_import_makes_too(here):
+    sim.run(scenario(), seed=5, db="c.db")
+    sim.fork("c.db", "longer", settings={"days": 5})
+    [change] = sim.log("c.db", branch="longer", type="settings.changed")
+    sim.restore(sim.export("c.db"), "copy.db")
+    assert tamper("c.db", "SELECT seq FROM snapshots") == [(change.seq,)]
+    assert tamper("copy.db", "SELECT * FROM snapshots") == tamper("c.db", "SELECT * FROM snapshots")
 
 
 def test_a_damaged_snapshot_is_passed_over_and_rebuilt(db):
