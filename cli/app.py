@@ -1,7 +1,6 @@
 """The list of commands, and what every one of them does with an error."""
 
 import inspect
-import io
 import os
 import signal
 import sys
@@ -13,7 +12,7 @@ from typing import Annotated, Any
 import typer
 
 from forklore import sim
-from forklore.cli import output
+from forklore.cli import output, streams
 from forklore.cli.commands import (
     balance,
     batches,
@@ -64,6 +63,7 @@ COMMANDS: list[Callable[..., None]] = [
 ]
 
 _NEED_NO_RULES = (demo.demo, dice.roll, dice.odds)
+_ONLY_LIST = ("replay", "log", "why", "simulate", "export")
 
 RuleFiles = Annotated[
     list[Path] | None,
@@ -135,13 +135,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit code."""
     if arguments is None:
         arguments = sys.argv[1:]
-        _prepare_process()
+        _prepare_process(next(iter(arguments), ""))
     try:
-        build(arguments[0] if arguments else None)(list(arguments), prog_name="forklore")
-    except SystemExit as done:
-        if isinstance(done.__context__, BrokenPipeError):
-            return 0  # the reader had seen enough, as `head` does
-        return done.code if isinstance(done.code, int) else 0
+        return _run(arguments)
+    except BrokenPipeError:
+        return 0  # the reader had seen enough, as `head` does
     except ForkloreError as error:
         output.error(str(error))
     except OSError as error:
@@ -153,6 +151,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 2
 
 
+def _run(arguments: Sequence[str]) -> int:
+    try:
+        build(arguments[0] if arguments else None)(list(arguments), prog_name="forklore")
+    except SystemExit as done:
+        if isinstance(done.__context__, BrokenPipeError):
+            raise done.__context__ from None
+        return done.code if isinstance(done.code, int) else 0
+    finally:
+        sys.stdout.flush()  # now, while a full disk can still be reported
+    return 0
+
+
 def _fault_in_users_rules(error: Exception) -> str:
     from forklore.sim.systems.plugins import fault_in, rule_files
 
@@ -162,11 +172,8 @@ def _fault_in_users_rules(error: Exception) -> str:
     raise error
 
 
-def _prepare_process() -> None:
+def _prepare_process(first: str) -> None:
     # Nothing here multiplies matrices, and idle BLAS threads slow NumPy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # What goes to a file or a program is UTF-8 on every platform.
-            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    streams.prepare(stops_unread=first in _ONLY_LIST)

@@ -134,6 +134,8 @@ def _read(lines: Iterable[str], name: str) -> Iterator[tuple[str, tuple[Any, ...
 def _check_start(row: dict[str, Any], name: str) -> None:
     if row["kind"] != "forklore":
         raise DamagedLog(f"{name} has lost its first line, or its lines were put in another order")
+    if type(row["format"]) is not int:
+        raise ValueError("its format is no number")
     if row["format"] > FORMAT_VERSION:
         raise ForkloreError(f"{name} has format {row['format']}; upgrade Forklore to read it")
 

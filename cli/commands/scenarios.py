@@ -15,7 +15,10 @@ _SETTING_HEADERS = ("setting", "value", "default", "meaning")
 
 
 def scenarios(
-    scenario: Annotated[str | None, Argument(metavar="[SCENARIO]", help="One to explain.")] = None,
+    scenario: Annotated[
+        str | None,
+        Argument(metavar="[SCENARIO|DB]", help="A scenario, or a campaign's file, to explain."),
+    ] = None,
     set: options.Settings = None,
     json: options.Json = False,
     csv: options.Csv = False,
@@ -25,7 +28,11 @@ def scenarios(
     For one, it lists every setting with its default, and the actions and metrics.
     """
     if scenario:
-        described = api.describe(options.scenario(scenario, set))
+        from forklore.sim.campaign.inspecting import scenario_of
+
+        source, settings = options.source(scenario, set)
+        found = scenario_of(source).changed(settings) if isinstance(source, Path) else source
+        described = api.describe(found)
         if json:
             output.json(described)
         elif csv:

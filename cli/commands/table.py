@@ -51,9 +51,7 @@ def play(
 
 def record(
     db: options.Db,
-    action: Annotated[
-        str, Argument(metavar="ACTION", help="`forklore scenarios NAME` lists them.")
-    ],
+    action: Annotated[str, Argument(metavar="ACTION", help="`forklore scenarios DB` lists them.")],
     arguments: Annotated[
         list[str] | None, Argument(metavar="[KEY=VALUE]...", help="Its arguments.")
     ] = None,

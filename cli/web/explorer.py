@@ -11,6 +11,7 @@ from forklore.cli.web.jobs import Job, Work
 from forklore.cli.web.rendering import render, url
 from forklore.events.store import MAIN
 from forklore.sim.campaign.cursor import Cursor
+from forklore.sim.campaign.inspecting import scenario_of
 from forklore.sim.campaign.running import has_horizon
 from forklore.sim.campaign.telling import story
 from forklore.sim.campaign.timeline import opened
@@ -76,9 +77,7 @@ class Explorer:
         return list(sim.log(self.db, branch=branch, type=type, first=first, last=last))
 
     def described(self, branch: str, seq: int) -> scenarios.Description:
-        with opened(self.db, branch) as timeline:
-            scenario = sim.Scenario(timeline.started.name, timeline.cursor(seq).rules)
-        return scenarios.describe(scenario)
+        return scenarios.describe(scenario_of(self.db, branch, seq))
 
     def suggested_end(self, *branches: str) -> int | None:
         """Futures need a last day. None if these branches all have an end of their own."""

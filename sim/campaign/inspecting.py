@@ -10,10 +10,13 @@ from forklore.events.store import MAIN, Branch, Store
 from forklore.sim.campaign.cursor import Cursor
 from forklore.sim.campaign.fortune import luck_of
 from forklore.sim.campaign.results import Change, Difference, LoggedEvent, Moment, measure
+from forklore.sim.campaign.session import key_of
 from forklore.sim.campaign.timeline import MissingSystem, Path, Point, Timeline, opened
 from forklore.sim.engine.clock import ActionRequested
 from forklore.sim.engine.metrics import as_number
+from forklore.sim.engine.names import CAST
 from forklore.sim.engine.paths import leaves
+from forklore.sim.engine.scenario import Scenario
 from forklore.sim.engine.system import System
 from forklore.sim.engine.world import View
 
@@ -35,11 +38,11 @@ def log(
     The events or days that `first` and `last` name are included.
     """
     with opened(db, branch) as timeline:
-        found = False
+        found, spellings = False, _spellings(timeline, actor)
         for record in timeline.history.read(*timeline.span(first, last)):
             if type is None or _is_of_type(record.type, type):
                 data = record.plain
-                if actor is None or _involves(data, actor):
+                if actor is None or _involves(data, spellings):
                     found = True
                     seq, step, day, kind = record[:4]
                     yield LoggedEvent(seq=seq, step=step, day=day, type=kind, data=data)
@@ -47,9 +50,19 @@ def log(
             _explain_nothing(timeline, type, actor)
 
 
-def _involves(data: Mapping[str, Any], actor: str) -> bool:
+def _spellings(timeline: Timeline, actor: str | None) -> tuple[str, ...]:
+    """A character goes by their key in the log, and an imported roller by their name."""
+    if actor is None:
+        return ()
+    try:
+        return actor, key_of(actor, timeline.cursor(len(timeline.history)))
+    except MissingSystem:
+        return (actor,)
+
+
+def _involves(data: Mapping[str, Any], spellings: tuple[str, ...]) -> bool:
     values = (*data.items(), *(data.get("arguments") or {}).items())
-    return any(value == actor for key, value in values if key not in _NOT_PEOPLE)
+    return any(value in spellings for key, value in values if key not in _NOT_PEOPLE)
 
 
 def _is_of_type(kind: str, wanted: str) -> bool:
@@ -65,8 +78,10 @@ def _explain_nothing(timeline: Timeline, type: str | None, actor: str | None) ->
     kinds = [kind.event_type for kind in end.rules.projections]
     if type and not any(_is_of_type(kind, type) for kind in kinds):
         raise ForkloreError(f"there is no type of event '{type}'{suggest(type, kinds)}")
-    people = list(state_of(end).get("characters", ()))
-    if actor and actor not in people and all(actor not in one.data for one in timeline.history):
+    people = end.slices[CAST]
+    if actor is None or key_of(actor, end) in people:
+        return
+    if not any(_involves(record.plain, (actor,)) for record in timeline.history):
         raise ForkloreError(f"there is no actor '{actor}'{suggest(actor, people)}")
 
 
@@ -83,6 +98,12 @@ def show(db: Path, *, branch: str = MAIN, at: Point = "end", luck: bool | None =
         tallies = luck_of(history.read(1, seq)) if luck else None
         day = history[seq].day
     return Moment(seq=seq, day=day, state=state_of(cursor), metrics=measure(cursor), luck=tallies)
+
+
+def scenario_of(db: Path, branch: str = MAIN, at: Point = "end") -> Scenario:
+    """The settings that a campaign has at a point."""
+    with opened(db, branch) as timeline:
+        return Scenario(timeline.started.name, timeline.cursor(timeline.resolve(at)).rules)
 
 
 def missing_system(db: Path, branch: str = MAIN) -> str | None:

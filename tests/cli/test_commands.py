@@ -273,3 +273,34 @@ def test_the_tour_leaves_a_forked_campaign_and_its_report(forklore, here, monkey
     assert "conspiracy.html in a browser" in forklore("demo --out tour").out
     assert forklore("diff tour/conspiracy.db main what-if --json").json["changes"]
     assert "<svg" in (here / "tour/conspiracy.html").read_text("utf-8")
+
+
+def unread(line):
+    """A command's exit code, when whoever was to read its output has gone."""
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "wb") as pipe:
+        words = [sys.executable, "-m", "forklore.cli", *line.split()]
+        return subprocess.run(words, stdout=pipe, stderr=pipe).returncode
+
+
+def test_a_reader_that_leaves_changes_no_verdict_and_loses_no_file(db, here):
+    (here / "s.toml").write_text('days = 2\n[balance.long]\nmetric = "days"\nmin = 3')
+    assert unread("check s.toml --junit j.xml") == 1
+    assert ElementTree.parse(here / "j.xml").find("*/*/failure") is not None
+    assert unread("show no.db") == 2
+    assert unread("log t.db") == 0
+
+
+def test_a_campaigns_own_settings_and_actions_are_listed(forklore, db):
+    assert forklore("scenarios t.db --json").json == forklore("scenarios tracker --json").json
+
+
+def test_the_log_knows_an_actor_by_key_or_name_and_by_no_other_word(forklore):
+    forklore("run heist --seed 1 --set characters.vex.name=Aña --db h.db")
+    assert (
+        forklore("log h.db --json --actor aña").lines
+        == forklore("log h.db --json --actor vex").lines
+        != []
+    )
+    assert "there is no actor 'guard'" in forklore("log h.db --actor guard", code=2).err
