@@ -87,9 +87,9 @@ class CampaignFile:
         if self._unpublished:
             self._unpublished.unlink(missing_ok=True)
 
-    def check_pages(self) -> None:
+    def check_pages(self, table: str | None = None) -> None:
         """SQLite's own check, which finds an index that disagrees with its table."""
-        [(found,)] = self.query("PRAGMA integrity_check(1)")
+        (found,), *_ = self.query(f"PRAGMA integrity_check({table or 1})")
         if found != "ok":
             raise DamagedLog(f"{self.path} is damaged: {' '.join(found.split())[:120]}")
 
@@ -165,6 +165,8 @@ class CampaignFile:
             key = self.query("SELECT name, upper(type) FROM pragma_table_info(?) WHERE pk", table)
             if key != [("id", "INTEGER")]:
                 raise DamagedLog(f"{self.path} is damaged: its '{table}' table has lost its key")
+        # No hash says which head is a branch's latest, so a damaged index could pick another.
+        self.check_pages("heads")
 
     def _publish(self, draft: Path) -> None:
         self._db.close()

@@ -155,7 +155,8 @@ class Store:
         for history, first in self.lines():
             yield sum(1 for _ in history.read(first))
         for branch in self.branches():
-            self.history(branch.name)[branch.events]
+            history = self.history(branch.name)
+            history[len(history)]
 
     def _require_head(self, branch: str, expected: Head) -> None:
         if self.head(branch) != expected:

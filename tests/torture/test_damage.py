@@ -2,9 +2,11 @@
 
 import random
 
+import pytest
+
 from forklore import sim
-from forklore.events import ForkloreError
-from stored import scenario
+from forklore.events import DamagedLog, ForkloreError
+from stored import scenario, tamper
 
 
 def outcome(read):
@@ -35,3 +37,16 @@ def test_a_damaged_file_never_gives_a_wrong_world(here, monkeypatch, size):
         )
         if outcome(lambda: sim.verify("bad.db").verdict) == "pass":
             assert shown == worlds, (trial, at)
+
+
+@pytest.mark.parametrize("part", ["heads", "heads_by_branch"])
+def test_a_branch_whose_last_head_is_damaged_does_not_fall_back_on_an_earlier_one(here, part):
+    sim.run(scenario(), seed=5, db="c.db")
+    sim.fork("c.db", "side", at=30, seed=1)
+    [(page,)] = tamper("c.db", "SELECT rootpage FROM sqlite_master WHERE name = ?", part)
+    [(size,)] = tamper("c.db", "PRAGMA page_size")
+    damaged = bytearray((here / "c.db").read_bytes())
+    damaged[damaged.index(b"side", (page - 1) * size)] ^= 1  # a page fills from its end
+    (here / "c.db").write_bytes(damaged)
+    with pytest.raises(DamagedLog, match=r"c\.db is damaged"):
+        sim.show("c.db", branch="side")

@@ -43,7 +43,8 @@ def test_eight_writers_and_readers_lose_nothing(forklore, here, monkeypatch, siz
     os.close(gate)
     os.close(opening)
 
-    assert results == [[(0, "")] * len(lines) for lines in scripts]
+    done = (zip(*one, strict=True) for one in zip(scripts, results, strict=True))
+    assert [(line, result) for one in done for line, result in one if result != (0, "")] == []
     assert {path.name for path in here.iterdir()} == given | {"out.jsonl", "out.db"}
     shutil.copy("c.db", "copy.db")
     assert sim.verify("copy.db").verdict == "pass"
