@@ -48,3 +48,10 @@ def test_new_writes_a_commented_copy_that_means_the_same(name, here):
     assert mine.settings == built_in.settings
     assert [setting.name for setting in mine.settings if not setting.help and setting.value] == []
     assert any(setting.name.startswith("balance.") for setting in mine.settings)
+
+
+def test_setting_one_entry_of_a_table_keeps_the_others(name):
+    described = scenarios.describe(scenarios.load(name))
+    one_of_each_table = {one.name.rpartition(".")[0]: one for one in described.settings}
+    unchanged = {one.name: one.value for one in one_of_each_table.values()}
+    assert scenarios.describe(scenarios.load(name, unchanged)) == described

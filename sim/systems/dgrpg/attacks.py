@@ -48,7 +48,7 @@ def _attack_bonus(step: Step, who: str, edges: int) -> int:
 
 def _defence(step: Step, who: str) -> int:
     rule, deft = dgrpg.settings(step), modifier(step, who, "deft")
-    cap = rule.combat.all_deft_caps.get(sheet(step, who).wears, deft)
+    cap = rule.combat.deft_caps.get(sheet(step, who).wears, deft)
     defence = rule.combat.defence + min(deft, cap)
     if knows(step, who, "discipline"):
         return defence + rule.grunt.discipline_defence
@@ -57,7 +57,7 @@ def _defence(step: Step, who: str) -> int:
 
 def _damage(step: Step, who: str, target: str) -> int:
     rule, gear = dgrpg.settings(step), sheet(step, who)
-    damage = step.roll(rule.combat.all_weapons[gear.wields], "dgrpg.damage", who)
+    damage = step.roll(rule.combat.weapons[gear.wields], "dgrpg.damage", who)
     damage += modifier(step, who, "brute") + gear.weapon_enchantment + _vehemence(step, who)
     if knows(step, who, "damage"):
         damage += rule.grunt.damage_bonus
@@ -68,7 +68,7 @@ def _damage(step: Step, who: str, target: str) -> int:
 
 def _armour(view: View, who: str) -> int:
     rule, gear = dgrpg.settings(view), sheet(view, who)
-    armour = rule.combat.all_armours[gear.wears] + gear.armour_enchantment
+    armour = rule.combat.armours[gear.wears] + gear.armour_enchantment
     if knows(view, who, "protection"):
         armour += rule.grunt.protection_armour
     if "armoured" in minion(view, who).conditions:

@@ -126,8 +126,8 @@ def _check(rules: Rules) -> Iterator[Problem]:
     tables = {f"characters.{kind}": sheet for kind, sheet in sheets.all(rules).items()}
     for place, sheet in {**tables, "dgrpg.creep.lackey": rule.creep.lackey}.items():
         for key, what, item, known in (
-            ("wields", "weapon", sheet.wields, rule.combat.all_weapons),
-            ("wears", "armour", sheet.wears, rule.combat.all_armours),
+            ("wields", "weapon", sheet.wields, rule.combat.weapons),
+            ("wears", "armour", sheet.wears, rule.combat.armours),
         ):
             if item not in known:
                 yield Problem(

@@ -1,11 +1,11 @@
 """How attributes are generated, and the numbers of tasks, combat, Vigour and levels."""
 
-from functools import cached_property
+from collections.abc import Mapping
 from typing import Literal, TypeAlias
 
 from attrs import frozen
 
-from forklore.sim.engine.kit import MAX_DAYS, Script, dice, setting
+from forklore.sim.engine.kit import MAX_DAYS, FrozenMap, Script, dice, setting
 from forklore.sim.systems.dgrpg.classes import Classless, Creep, Grunt, Jinx, Sneak, amount
 from forklore.sim.systems.dgrpg.sheets import TOP_SCORE, ClassName
 
@@ -16,6 +16,12 @@ GAPS = {"trivial": 3, "easy": 5, "standard": 10, "taxing": 15, "daunting": 20}
 WEAPONS = {"fists": "d2", "dagger": "d4", "club": "d6", "sword": "d8", "axe": "d10"}
 ARMOURS = {"none": 0, "leather": 1, "mail": 2, "plate": 4}
 DEFT_CAPS = {"leather": 2, "mail": 1, "plate": 0}
+
+
+def _fill_in(settings: object, **published: Mapping[str, object]) -> None:
+    """A scenario's entries add to the published ones, which are listed and logged like any other."""
+    for name, entries in published.items():
+        object.__setattr__(settings, name, FrozenMap({**entries, **getattr(settings, name)}))
 
 
 @frozen
@@ -67,17 +73,10 @@ class Tasks:
     near_miss: int = amount(0, "a miss by up to this much is a success at a cost; 0 for never")
     cost: Script = setting([{"action": "dgrpg.harm", "damage": 1}], "what a near miss costs")
 
-    @cached_property
-    def all_targets(self) -> dict[str, int]:
-        return TARGETS | self.targets
-
-    @cached_property
-    def all_gaps(self) -> dict[str, int]:
-        return GAPS | self.gaps
-
     def __attrs_post_init__(self) -> None:
+        _fill_in(self, targets=TARGETS, gaps=GAPS)
         for name in self.gaps:
-            if name not in self.all_targets:
+            if name not in self.targets:
                 raise ValueError(f"gaps.{name} needs a difficulty of that name in 'targets'")
 
 
@@ -97,23 +96,12 @@ class Combat:
     round_seconds: int = amount(5, "how long a round lasts, for the story", least=1)
     max_rounds: int = setting(100, "a fight is cut short after this many", min=1, max=10_000)
 
-    @cached_property
-    def all_weapons(self) -> dict[str, str]:
-        return WEAPONS | self.weapons
-
-    @cached_property
-    def all_armours(self) -> dict[str, int]:
-        return ARMOURS | self.armours
-
-    @cached_property
-    def all_deft_caps(self) -> dict[str, int]:
-        return DEFT_CAPS | self.deft_caps
-
     def __attrs_post_init__(self) -> None:
+        _fill_in(self, weapons=WEAPONS, armours=ARMOURS, deft_caps=DEFT_CAPS)
         for damage in self.weapons.values():
             dice(damage)
         for name in self.deft_caps:
-            if name not in self.all_armours:
+            if name not in self.armours:
                 raise ValueError(f"deft_caps.{name} needs an armour of that name in 'armours'")
 
 

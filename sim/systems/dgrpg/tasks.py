@@ -23,9 +23,7 @@ from forklore.sim.systems.dgrpg.settings import Tasks
 from forklore.sim.systems.dgrpg.sheets import Attribute, Speciality
 from forklore.sim.systems.dgrpg.state import dgrpg
 
-Difficulty = Annotated[
-    str, OneOf("difficulty", lambda rules: dgrpg.settings(rules).tasks.all_targets)
-]
+Difficulty = Annotated[str, OneOf("difficulty", lambda rules: dgrpg.settings(rules).tasks.targets)]
 
 
 @dgrpg.action("task")
@@ -62,10 +60,10 @@ def _target(rule: Tasks, difficulty: str | None, over: int | None, gap: int | No
     if sum(given is not None for given in (difficulty, over, gap)) > 1:
         raise Refused("a task takes only one of 'difficulty', 'over' and 'gap'")
     if gap is None:
-        return rule.all_targets[difficulty or "standard"] if over is None else over
-    targets = [rule.all_targets[name] for name, feet in rule.all_gaps.items() if gap <= feet]
+        return rule.targets[difficulty or "standard"] if over is None else over
+    targets = [rule.targets[name] for name, feet in rule.gaps.items() if gap <= feet]
     if not targets:
-        raise Refused(f"nobody can jump more than {max(rule.all_gaps.values())} feet")
+        raise Refused(f"nobody can jump more than {max(rule.gaps.values())} feet")
     return min(targets)
 
 
