@@ -1,5 +1,6 @@
 """Time and memory at ten times the usual size, and at a million events. Run it with `make bench`."""
 
+import gc
 import tempfile
 import tracemalloc
 from functools import partial
@@ -28,6 +29,7 @@ BORROWING = (
 
 
 def peak_bytes(work):
+    gc.collect()  # which empties the free lists: objects reused from them are not traced
     tracemalloc.start()
     work(0)
     _, peak = tracemalloc.get_traced_memory()
