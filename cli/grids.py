@@ -8,6 +8,7 @@ from forklore.cli import output
 if TYPE_CHECKING:
     from forklore.events import Branch
     from forklore.sim import Simulation, Sweep
+    from forklore.sim.analysis.comparing import Contrast
     from forklore.sim.campaign.results import Luck
 
 
@@ -48,6 +49,11 @@ def _things(nested: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
     )
 
 
+def names_in(state: Mapping[str, Any]) -> dict[str, str]:
+    """Each character's name, by their key."""
+    return {key: one["name"] for key, one in state.get("characters", {}).items()}
+
+
 def of_luck(luck: Mapping[str, "Luck"], state: Mapping[str, Any]) -> Grid:
     def cells(one: "Luck") -> tuple[object, ...]:
         if one.z is None:
@@ -55,7 +61,7 @@ def of_luck(luck: Mapping[str, "Luck"], state: Mapping[str, Any]) -> Grid:
         verdict = "as expected" if abs(one.z) < 2 else "lucky" if one.z > 0 else "unlucky"
         return one.rolls, one.dice, one.mean, one.expected, f"{one.z:+.1f}", verdict
 
-    names = {key: one["name"] for key, one in state.get("characters", {}).items()}
+    names = names_in(state)
     rows = [(names.get(who, who) or "(the world)", *cells(one)) for who, one in luck.items()]
     return Grid(("luck", "rolls", "dice", "mean face", "expected", "z", ""), rows)
 
@@ -67,6 +73,11 @@ def of_simulation(found: "Simulation") -> Grid:
         if s
     ]
     return Grid(("metric", "mean", "95% interval", "sd", "min", "p5", "p50", "p95", "max"), rows)
+
+
+def is_clear(change: "Contrast") -> bool:
+    """Whether its interval rules out that nothing changed."""
+    return not change.ci[0] <= 0 <= change.ci[1]
 
 
 def of_sweep(found: "Sweep") -> Grid:

@@ -71,7 +71,7 @@ class Terminal:
             with suppress(ImportError):
                 import_module("readline")  # it gives `input` the arrow keys
         with opened(self._db, self._branch) as timeline:
-            present = timeline.cursor(len(timeline.history))
+            present = timeline.end()
         self._automatic = [_known(who, present) for who in self._automatic]
         if not present.clock.ended:
             output.notes([*_ANSWERS, _COMMANDS])

@@ -6,7 +6,7 @@ from collections import Counter
 from forklore.cli.importers.sheets import faces_in
 from forklore.events.errors import ForkloreError
 from forklore.sim.campaign.session import key_of
-from forklore.sim.campaign.wording import option_in_words, purpose_in_words
+from forklore.sim.campaign.wording import purpose_in_words
 from forklore.sim.dice.dice import Dice
 from forklore.sim.engine import luck
 from forklore.sim.engine.requests import (
@@ -100,7 +100,7 @@ def _option_meant(text: str, options: tuple[str, ...], view: View) -> str:
 
 def _named(option: str, view: View) -> str:
     """A name stands for a key only if typing it leads back there."""
-    name = option_in_words(option, view)
+    name = view.name(option)
     return name if key_of(name, view) == option else option
 
 

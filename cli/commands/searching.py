@@ -79,7 +79,8 @@ def _print_sweep(found: "Sweep", title: str) -> None:
     output.heading(f"{title}: {how}")
     headers, rows = grids.of_sweep(found)
     sizes = [abs(p.metrics[found.metric].mean) for p in found.points if found.metric in p.metrics]
-    bars = (output.bar(size / (max(sizes) or 1), 30) for size in sizes)
+    tallest = max(sizes, default=0) or 1
+    bars = (output.bar(size / tallest, 30) for size in sizes)
     output.table((*headers, ""), ((*row, bar) for row, bar in zip(rows, bars, strict=True)))
     output.say()
     output.table(*grids.of_effects(found))

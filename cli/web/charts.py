@@ -10,7 +10,7 @@ import altair as alt
 import vl_convert
 from markupsafe import Markup
 
-from forklore.cli import output, swings
+from forklore.cli import grids, output, swings
 from forklore.cli.charts import bars
 from forklore.sim import Comparison, Sweep, TurningPoints
 from forklore.sim.analysis.over_time import Band, Line
@@ -121,7 +121,7 @@ def contrasts(found: Comparison) -> list[Figure]:
     rows = [
         {"metric": name, "delta": c.delta / size, "low": c.ci[0] / size, "high": c.ci[1] / size}
         for name, c in found.metrics.items()
-        if not c.ci[0] <= 0 <= c.ci[1] and (size := max(abs(c.a), abs(c.b)))
+        if grids.is_clear(c) and (size := max(abs(c.a), abs(c.b)))
     ]
     if not rows:
         return []

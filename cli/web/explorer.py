@@ -46,7 +46,7 @@ class Explorer:
 
     def page(self, template: str, branch: str, /, **content: object) -> str:
         with opened(self.db, branch) as timeline:
-            title = timeline.rules.outline.title or timeline.started.name
+            title = timeline.title
         branches = sim.branches(self.db)
         return render(template, title=title, branch=branch, branches=branches, **content)
 
@@ -61,7 +61,7 @@ class Explorer:
 
     def end(self, branch: str) -> Cursor:
         with opened(self.db, branch) as timeline:
-            return timeline.cursor(len(timeline.history))
+            return timeline.end()
 
     def moment(self, branch: str, at: str | None = None) -> sim.Moment:
         return sim.show(self.db, branch=branch, at=at or "end", luck=False)
@@ -79,10 +79,10 @@ class Explorer:
     def described(self, branch: str, seq: int) -> scenarios.Description:
         return scenarios.describe(scenario_of(self.db, branch, seq))
 
-    def suggested_end(self, *branches: str) -> int | None:
-        """Futures need a last day. None if these branches all have an end of their own."""
-        ends = [self.end(branch) for branch in branches]
-        return None if all(map(has_horizon, ends)) else max(end.day for end in ends) + _DAYS_AHEAD
+
+def suggested_end(*ends: Cursor) -> int | None:
+    """Futures need a last day. None if these branches all have an end of their own."""
+    return None if all(map(has_horizon, ends)) else max(end.day for end in ends) + _DAYS_AHEAD
 
 
 def branch_in(form: Form, field: str = "branch") -> str:
@@ -91,8 +91,3 @@ def branch_in(form: Form, field: str = "branch") -> str:
 
 def horizon_in(form: Form) -> dict[str, object]:
     return options.settings([f"days={form['days']}"] if form.get("days") else [])
-
-
-def names_in(moment: sim.Moment) -> dict[str, str]:
-    """Each character's name, by their key."""
-    return {key: one["name"] for key, one in moment.state.get("characters", {}).items()}

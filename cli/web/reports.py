@@ -24,7 +24,7 @@ _RUNS_OVER_TIME = 100
 
 def campaign(db: Path, branch: str = "main") -> str:
     with opened(db, branch) as timeline:
-        title = timeline.rules.outline.title or timeline.started.name
+        title = timeline.title
         seed, lines = timeline.started.seed, over_time.along(timeline)
         told = story(timeline, 1, len(timeline.history), by_name=True)
         opening, is_cut = list(islice(told, _STORY_LINES)), any(told)

@@ -112,7 +112,7 @@ def _starts(db: Path, branches: tuple[str, str], at: Point | None) -> list[int]:
         if at is not None:
             return [side.resolve(at) for side in sides]
         # From their ends, finished branches would only repeat what `diff` says.
-        if any(side.cursor(len(side.history)).clock.ended for side in sides):
+        if any(side.end().clock.ended for side in sides):
             return _just_parted(sides[0].history, sides[1].history)
         return [len(side.history) for side in sides]
 

@@ -55,7 +55,7 @@ def _spellings(timeline: Timeline, actor: str | None) -> tuple[str, ...]:
     if actor is None:
         return ()
     try:
-        return actor, key_of(actor, timeline.cursor(len(timeline.history)))
+        return actor, key_of(actor, timeline.end())
     except MissingSystem:
         return (actor,)
 
@@ -72,7 +72,7 @@ def _is_of_type(kind: str, wanted: str) -> bool:
 def _explain_nothing(timeline: Timeline, type: str | None, actor: str | None) -> None:
     """An empty list is the right answer to a fair question, and the wrong one to a misspelt one."""
     try:
-        end = timeline.cursor(len(timeline.history))
+        end = timeline.end()
     except MissingSystem:
         return
     kinds = [kind.event_type for kind in end.rules.projections]
@@ -128,7 +128,7 @@ def diff(db: Path, a: str, b: str) -> Difference:
         left, right = (Timeline(store, store.history(name)) for name in (a, b))
         shared = left.history.shared_with(right.history)
         same = shared == len(left.history) == len(right.history)
-        before, after = (_everything(side.cursor(len(side.history))) for side in (left, right))
+        before, after = (_everything(side.end()) for side in (left, right))
     return Difference(first_difference=None if same else shared + 1, changes=changes(before, after))
 
 

@@ -9,7 +9,7 @@ from forklore.events.store import MAIN
 from forklore.sim.campaign.inspecting import shown, state_of
 from forklore.sim.campaign.results import StoryLine
 from forklore.sim.campaign.timeline import Path, Point, Timeline, opened
-from forklore.sim.campaign.wording import answer_in_words, option_in_words, purpose_in_words
+from forklore.sim.campaign.wording import answer_in_words, purpose_in_words
 from forklore.sim.engine.answers import Answer, DiceRolled
 from forklore.sim.engine.clock import ActionRequested, DayReset, ScheduleAdvanced
 from forklore.sim.engine.metrics import as_number
@@ -80,7 +80,7 @@ def caption(timeline: Timeline, seq: int) -> str:
     if not isinstance(event, Answer):
         return told or f"{getattr(event, 'action', event.event_type)}."
     who = f"{cursor.name(event.actor)}, " if event.actor else ""
-    given = option_in_words(str(event), cursor)
+    given = cursor.name(str(event))
     if told:
         return f"{told} ({who}{given})"
     return f"{who}{purpose_in_words(event.purpose, cursor)}: {given}."

@@ -49,6 +49,13 @@ class Timeline:
         except InvalidScenario as error:
             raise InvalidScenario(error.problems, str(self.store.path)) from None
 
+    @property
+    def title(self) -> str:
+        return self.rules.outline.title or self.started.name
+
+    def end(self) -> Cursor:
+        return self.cursor(len(self.history))
+
     def other_rules(self, first: int = 1) -> dict[str, tuple[int, int]]:
         """The systems whose rules have changed since they wrote here: the version then, and now."""
         recorded = self.require_systems(first)

@@ -24,10 +24,6 @@ def purpose_in_words(purpose: str, view: View) -> str:
     return f"{words} ({argument})" if argument else words
 
 
-def option_in_words(option: str, view: View) -> str:
-    return view.name(option) if option in view.slices[CAST] else option
-
-
 def answer_in_words(answer: Answer, view: View, by_name: bool) -> str:
     """Unless `by_name`, a character goes by the key that a fork takes as an answer."""
     text = str(answer)

@@ -4,7 +4,16 @@ from collections.abc import Mapping
 from functools import partial
 
 from forklore import sim
-from forklore.cli.web.explorer import AFTER, Explorer, Form, Redirect, branch_in, horizon_in
+from forklore.cli import grids
+from forklore.cli.web.explorer import (
+    AFTER,
+    Explorer,
+    Form,
+    Redirect,
+    branch_in,
+    horizon_in,
+    suggested_end,
+)
 from forklore.cli.web.rendering import url
 from forklore.sim.analysis.batch import OnProgress
 
@@ -33,7 +42,7 @@ def page(explorer: Explorer, form: Form) -> str:
         odds=odds,
         leading=_leading(odds) if odds else [],
         notes=explorer.notes.get(explorer.tip(b), ()),
-        last_day=explorer.suggested_end(a, b),
+        last_day=suggested_end(explorer.end(a), explorer.end(b)),
     )
 
 
@@ -55,7 +64,7 @@ def play_futures(
 def _leading(odds: sim.Comparison) -> list[str]:
     """The first metric, then those that clearly changed, so that no finding is folded away."""
     first, *others = (name for name in odds.metrics if name != "finished")
-    others.sort(key=lambda name: odds.metrics[name].ci[0] <= 0 <= odds.metrics[name].ci[1])
+    others.sort(key=lambda name: not grids.is_clear(odds.metrics[name]))
     return [first, *others][:_LEADING_METRICS]
 
 

@@ -1,8 +1,9 @@
 """A form for each action, and undoing the last."""
 
 from forklore import sim
+from forklore.cli import grids
 from forklore.cli.importers.sheets import faces_in, words_in
-from forklore.cli.web.explorer import BEFORE, Explorer, Form, Redirect, branch_in, names_in
+from forklore.cli.web.explorer import BEFORE, Explorer, Form, Redirect, branch_in
 from forklore.cli.web.rendering import url
 from forklore.events.errors import ForkloreError
 from forklore.sim.campaign.recording import record_typed
@@ -23,7 +24,7 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
         actions=actions,
         action=actions.get(form.get("action", ""), actions["note"]),
         moment=moment,
-        people=names_in(moment),
+        people=grids.names_in(moment.state),
         recent=explorer.story(branch, moment.seq - BEFORE, moment.seq)[-_RECENT_LINES:],
         notes=explorer.notes.get(explorer.tip(branch), ()),
         error=error,

@@ -14,10 +14,12 @@ from forklore.cli.web.explorer import (
     Redirect,
     branch_in,
     horizon_in,
-    names_in,
+    suggested_end,
 )
 from forklore.cli.web.rendering import render, url
 from forklore.sim.analysis.batch import OnProgress
+from forklore.sim.campaign.cursor import Cursor
+from forklore.sim.campaign.inspecting import state_of
 from forklore.sim.engine.answers import ANSWER_TYPES
 
 _MOST_SEARCHED, _MOST_FOUND = 20_000, 60
@@ -25,15 +27,15 @@ _MOST_SEARCHED, _MOST_FOUND = 20_000, 60
 
 def page(explorer: Explorer, form: Form) -> str:
     branch, panels = branch_in(form), _panels(explorer, form)
-    tip = explorer.tip(branch)
+    tip, end = explorer.tip(branch), explorer.end(branch)
     return explorer.page(
         "timeline",
         branch,
         **panels,
         last=tip.events,
-        kinds=sorted(event.event_type for event in explorer.end(branch).rules.projections),
-        actors=_actors(explorer, branch, panels["moment"]),
-        last_day=explorer.suggested_end(branch),
+        kinds=sorted(event.event_type for event in end.rules.projections),
+        actors=_actors(explorer, branch, panels["moment"], end),
+        last_day=suggested_end(end),
         turning=explorer.turning_points.get(tip),
     )
 
@@ -91,8 +93,9 @@ def _untold(event: sim.LoggedEvent) -> sim.StoryLine:
     return sim.StoryLine(seq=event.seq, day=event.day, text=text, answers=answers)
 
 
-def _actors(explorer: Explorer, branch: str, now: sim.Moment) -> dict[str, str]:
+def _actors(explorer: Explorer, branch: str, now: sim.Moment, end: Cursor) -> dict[str, str]:
     """Names by key. Some join later than the point, and an imported sheet's are no characters."""
     rollers = (roll.data["actor"] for roll in explorer.nearby(branch, now.seq, "dice.rolled"))
-    names = {who: who for who in rollers if who} | names_in(now) | names_in(explorer.moment(branch))
+    names = {who: who for who in rollers if who}
+    names |= grids.names_in(now.state) | grids.names_in(state_of(end))
     return dict(sorted(names.items(), key=lambda item: item[1]))

@@ -3,8 +3,8 @@
 from itertools import count
 
 from forklore import sim
-from forklore.cli import options
-from forklore.cli.web.explorer import AFTER, Explorer, Form, Redirect, branch_in, names_in
+from forklore.cli import grids, options
+from forklore.cli.web.explorer import AFTER, Explorer, Form, Redirect, branch_in, suggested_end
 from forklore.cli.web.rendering import url
 from forklore.cli.web.views.compare import play_futures
 from forklore.events.errors import ForkloreError
@@ -15,7 +15,7 @@ from forklore.sim.engine.answers import ANSWER_TYPES
 def page(explorer: Explorer, form: Form) -> str:
     branch = branch_in(form)
     moment = explorer.moment(branch, form.get("at"))
-    seq, names = moment.seq, names_in(moment)
+    seq, names = moment.seq, grids.names_in(moment.state)
     [event] = sim.log(explorer.db, branch=branch, first=seq, last=seq)
     lines = explorer.story(branch, seq, seq + AFTER)
     answers = event.data.get("options") or event.data.get("odds", ())
@@ -56,7 +56,7 @@ def fork(explorer: Explorer, form: Form) -> Redirect:
             on_progress=on_progress,
         )
         explorer.notes[explorer.tip(name)] = run.notes
-        if not explorer.suggested_end(branch, name):
+        if not suggested_end(explorer.end(branch), explorer.end(name)):
             play_futures(explorer, branch, name, {}, on_progress)
 
     then, back = url("/compare", a=branch, b=name), url("/what-if", branch=branch, at=seq)

@@ -18,7 +18,7 @@ def uses_of(
     for script in rules.scripts.values():
         for entry in script.entries:
             if entry.action.run is action:
-                yield entry.place, script.data[int(entry.place.rpartition(".")[2]) - 1], script
+                yield entry.place, script.data[entry.index], script
 
 
 @basics.checks

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
-from forklore.sim.engine.kit import Frozen, FrozenMap, Gauge, Rules, System, Trait, View, replace
+from forklore.sim.engine.kit import Frozen, FrozenMap, Rules, System, Trait, View, replace
 from forklore.sim.systems.gatherings.events import GatheringFaced, SkillGrew
 from forklore.sim.systems.gatherings.settings import Gatherings, Sheet
-from forklore.sim.systems.tallies import metrics_of
+from forklore.sim.systems.tallies import measure
 
 
 class State(Frozen):
@@ -51,11 +51,7 @@ def _grew(state: State, event: SkillGrew) -> State:
     return replace(state, grown=FrozenMap(sorted(grown.items())))
 
 
-@gatherings.gauges
-def _gauges(rules: Rules) -> list[Gauge]:
-    return metrics_of(
-        "gatherings", gatherings.state, faced="people faced", affected="people affected"
-    )
+measure(gatherings, faced="people faced", affected="people affected")
 
 
 @gatherings.traits

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from functools import partial
 from typing import get_args
 
-from forklore.sim.engine.kit import Gauge, Rules, Trait, View
+from forklore.sim.engine.kit import Rules, Trait, View
 from forklore.sim.systems.characters import characters
 from forklore.sim.systems.runehack import species
 from forklore.sim.systems.runehack.pillars import PILLARS
 from forklore.sim.systems.runehack.settings import Ability
 from forklore.sim.systems.runehack.sheets import ATTRIBUTES, sheet
 from forklore.sim.systems.runehack.state import career, runehack
-from forklore.sim.systems.tallies import metrics_of
+from forklore.sim.systems.tallies import measure
 
 _TALLIES = {
     "checks": "checks made",
@@ -24,9 +24,7 @@ _TALLIES = {
 }
 
 
-@runehack.gauges
-def _gauges(rules: Rules) -> list[Gauge]:
-    return metrics_of("runehack", runehack.state, **_TALLIES)
+measure(runehack, **_TALLIES)
 
 
 @runehack.traits
