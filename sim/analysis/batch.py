@@ -167,7 +167,7 @@ def _play(sides: tuple[tuple[Origin, bool], ...], seed: int, first: int, last: i
         world, _ = origin.start()
         if is_compiled:
             why_not_compiled(world)
-    began = time.process_time()
+    began = time.thread_time()
     values, worlds, refusals = zip(
         *(
             (measure_compiled if is_compiled else measure_runs)(origin, seed, first, last)
@@ -175,7 +175,7 @@ def _play(sides: tuple[tuple[Origin, bool], ...], seed: int, first: int, last: i
         ),
         strict=True,
     )
-    return Chunk(first, values, max(worlds), time.process_time() - began, refusals)
+    return Chunk(first, values, max(worlds), time.thread_time() - began, refusals)
 
 
 def _collect(pending: Pending[Chunk]) -> Chunk:

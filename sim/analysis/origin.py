@@ -18,6 +18,7 @@ from forklore.sim.campaign.running import has_horizon, require_horizon
 from forklore.sim.campaign.saving import load_state, save_state
 from forklore.sim.campaign.timeline import Path, Point, Timeline, opened
 from forklore.sim.campaign.wording import some
+from forklore.sim.compiled.lock import PREPARING
 from forklore.sim.engine.chance.answers import ANSWER_TYPES
 from forklore.sim.engine.chance.luck import checked_seed
 from forklore.sim.engine.core.actions import Refused
@@ -115,7 +116,8 @@ class Origin:
 
     def start(self) -> tuple[World, Progress]:
         """The last step boundary. The progress's seed is not that of any run."""
-        return _restored(self.scenario, self.state, self.files)
+        with PREPARING:
+            return _restored(self.scenario, self.state, self.files)
 
     @property
     def has_ended(self) -> bool:

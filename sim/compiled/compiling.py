@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from forklore.events.json_text import to_json
 from forklore.sim.compiled.blocks import basics, characters, counters, decks, offered, tables
 from forklore.sim.compiled.emitting import emitted, kernel
+from forklore.sim.compiled.lock import PREPARING
 from forklore.sim.compiled.lowering.days import write_days
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
 from forklore.sim.engine.chance.luck import name_key
@@ -71,7 +72,8 @@ class Compiled:
 def compiled(world: World, spare: int) -> Compiled:
     """For runs from this world, with room for so many recruits of each kind, if it has any."""
     rules = Rulebook.of(world)
-    return _compiled(rules, tuple(characters.slots_for(world, spare * may_recruit(rules))))
+    with PREPARING:
+        return _compiled(rules, tuple(characters.slots_for(world, spare * may_recruit(rules))))
 
 
 _compiled = lru_cache(maxsize=16)(Compiled)

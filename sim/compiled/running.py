@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from forklore.sim.compiled.blocks.characters import name_of
 from forklore.sim.compiled.compiling import RUNS, Compiled
 from forklore.sim.compiled.emitting import kernel
+from forklore.sim.compiled.lock import PREPARING
 from forklore.sim.compiled.lowering.program import NotCompiled
 from forklore.sim.compiled.outset import Outset
 from forklore.sim.engine.core.world import World
@@ -44,14 +45,19 @@ def _wasmtime() -> tuple[Any, Any]:
         config.parallel_compilation = False
         # Left until Python shuts down, each would fail to close, and print that.
         atexit.register(_wasmtime.cache_clear)
-        atexit.register(module_of.cache_clear)
+        atexit.register(_module_of.cache_clear)
         return wasmtime, wasmtime.Engine(config)
     except (ImportError, OSError, RuntimeError) as error:
         raise NotCompiled(f"wasmtime cannot be loaded ({error})") from None
 
 
-@lru_cache(maxsize=32)
 def module_of(text: str) -> Any:
+    with PREPARING:
+        return _module_of(text)
+
+
+@lru_cache(maxsize=32)
+def _module_of(text: str) -> Any:
     wasmtime, engine = _wasmtime()
     try:
         return wasmtime.Module(engine, text)
@@ -63,9 +69,10 @@ class Instance:
     """A module's functions, and its memory as an array."""
 
     def __init__(self, text: str) -> None:
+        module = module_of(text)
         wasmtime, engine = _wasmtime()
         self._store = store = wasmtime.Store(engine)
-        self._exports = wasmtime.Instance(store, module_of(text), []).exports(store)
+        self._exports = wasmtime.Instance(store, module, []).exports(store)
         self._trap = wasmtime.Trap
         memory = self._exports["memory"]
         self.memory: NDArray[np.int64] = np.frombuffer(memory.get_buffer_ptr(store), np.int64)

@@ -63,6 +63,18 @@ def test_compiled_runs_are_the_same_here_on_workers_and_on_a_cluster(cluster):
     assert others == [local, local]
 
 
+def test_the_threads_of_a_new_worker_start_together_and_give_local_figures(here):
+    own_rules(here, "threaded", "step.roll('d6', 'more')")
+    sim.load_rules("own.py")
+    games = [scenarios.load("own.toml"), scenarios.load("heist")]
+    threaded = {"n_workers": 1, "threads_per_worker": 8, "dashboard_address": None}
+    with LocalCluster(host="127.0.0.1", **threaded) as new:
+        new.get_client().run(sys.setswitchinterval, 1e-5)
+        remote = [sim.simulate(one, runs=600, cluster=new.scheduler_address) for one in games]
+    assert remote == [sim.simulate(one, runs=600, workers=1) for one in games]
+    assert [one.engine for one in remote] == ["python", "compiled"]
+
+
 def test_a_cluster_gives_local_figures_even_when_a_worker_is_killed(cluster):
     killed = []
 
