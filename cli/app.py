@@ -160,6 +160,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: Sequence[str]) -> int:
+    names = set(map(command_name, COMMANDS))
+    # With no known command, it may be `check` that was misspelt.
+    is_check = next((word for word in arguments if word in names), "check") == "check"
+    if is_check and {"-h", "--help"}.isdisjoint(arguments):
+        balance.withdraw_reports(arguments)
     try:
         build(arguments[0] if arguments else None)(list(arguments), prog_name="forklore")
     except SystemExit as done:

@@ -2,9 +2,11 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from glob import glob
+from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
@@ -16,15 +18,17 @@ if TYPE_CHECKING:
     from forklore.sim import CheckReport
 
 
-def _report(help: str, opening: str) -> Any:
-    """An option for a file of verdicts. The last ones go first, before anything can be refused."""
+def withdraw_reports(arguments: Sequence[str]) -> None:
+    """The last verdicts go before the command line is parsed, since it may be refused.
 
-    def withdrawn(path: Path | None) -> Path | None:
-        if path:
-            destinations.withdraw(path, opening)
-        return path
-
-    return Option(metavar="FILE", help=help, callback=withdrawn, is_eager=True)
+    The flag itself may be misspelt, so those reports that can be told by their opening go after any.
+    """
+    for before, word in pairwise(["", *arguments]):
+        flag, _, name = word.partition("=") if word.startswith("-") else (before, "", word)
+        if flag.startswith("-") and name:
+            openings = [verdicts.JUNIT_OPENING, verdicts.MARKDOWN_OPENING]
+            openings += ["<!doctype html>"] * (flag == "--html")
+            destinations.withdraw(Path(name), "|".join(openings))
 
 
 def check(
@@ -41,16 +45,18 @@ def check(
     seed: options.Seed = None,
     set: options.Settings = None,
     exact: Annotated[bool, Option(help="Use exact values where they are cheap.")] = True,
-    junit: Annotated[Path | None, _report("Write JUnit XML here.", verdicts.JUNIT_OPENING)] = None,
+    junit: Annotated[Path | None, Option(metavar="FILE", help="Write JUnit XML here.")] = None,
     markdown: Annotated[
-        Path | None, _report("Write a summary for a pull request.", verdicts.MARKDOWN_OPENING)
+        Path | None, Option(metavar="FILE", help="Write a summary for a pull request.")
     ] = None,
     workers: options.Workers = None,
     cluster: options.Cluster = None,
     engine: options.Engine = "auto",
     json: options.Json = False,
     csv: options.Csv = False,
-    html: Annotated[Path | None, _report("Also write it as a web page.", "<!doctype html>")] = None,
+    html: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write it as a web page.")
+    ] = None,
 ) -> None:
     """Judge a scenario's balance, and its drift from its baseline.
 

@@ -65,12 +65,29 @@ def test_two_outputs_do_not_share_a_file(forklore):
     assert "two outputs" in forklore("check s.toml --junit out --markdown ./out", code=2).err
 
 
-@pytest.mark.parametrize("slip", ["typo.toml", "s.toml --runs many", "s.toml --rules typo.py"])
+REPORTS = "--junit j.xml --markdown m.md --html h.html"
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        f"check typo.toml {REPORTS}",
+        f"check s.toml --runs many {REPORTS}",
+        f"check s.toml --rules typo.py {REPORTS}",
+        f"check s.toml --strict {REPORTS}",
+        f"check s.toml {REPORTS} --runs",
+        f"check {REPORTS}",
+        f"chek s.toml {REPORTS}",
+        f"--rules typo.py check s.toml {REPORTS}",
+        "check s.toml --junti j.xml --markdown=m.md --html=h.html",
+    ],
+)
 def test_a_refused_check_leaves_no_earlier_pass_behind(forklore, slip):
-    before, reports = files(), "--junit j.xml --markdown m.md --html h.html"
-    forklore(f"check s.toml {reports}")
+    before = files()
+    forklore(f"check s.toml {REPORTS}")
+    forklore(f"check --help {REPORTS}")
     assert files().keys() - before.keys() == {"j.xml", "m.md", "h.html"}
-    forklore(f"check {slip} {reports}", code=2)
+    forklore(slip, code=2)
     assert files() == before
 
 
