@@ -11,6 +11,7 @@ from forklore.sim.dice.arithmetic import round_half_up
 from forklore.sim.dice.dice import Dice, dice, listed
 from forklore.sim.dice.rolling import Part
 from forklore.sim.dice.syntax import MAX_NESTING, DiceError, bounded
+from forklore.sim.dice.weights import TooManyOutcomes
 from forklore.sim.engine.config.problems import line_and_column
 from forklore.sim.engine.core.actions import Outcome, Paused, ScriptFailed
 from forklore.sim.engine.core.clock import MAX_EVENTS_A_DAY
@@ -44,10 +45,14 @@ _Play: TypeAlias = Callable[[Step, Known], int | _Over | None]
 
 class Program:
     def __init__(self, body: form.Block, place: str, text: str, rules: Named) -> None:
-        self.body = body
         self._place = place
         self._text = text
         self._card_name = rules.names.fact(CARD, "name")
+        self.take(body)
+
+    def take(self, body: form.Block) -> None:
+        """Play this from now on. Another body can be given only before anything is played."""
+        self.body = body
         self.instructions = flattened(body)
         self._plays = [self._player(at, one) for at, one in enumerate(self.instructions)]
 
@@ -87,6 +92,8 @@ class Program:
                     at = result
                 else:
                     return result.outcome
+        except TooManyOutcomes:
+            raise  # the solver's limit, and no fault of the script's
         except ForkloreError as error:
             if type(error) is not ForkloreError and not isinstance(error, DiceError):
                 raise
