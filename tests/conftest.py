@@ -19,7 +19,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 # test_formats.py checks the kept scenarios, on copies.
-collect_ignore_glob = ["promises/format_*"]
+collect_ignore_glob = ["promises/format_*", "promises/games"]
 
 
 @pytest.fixture
