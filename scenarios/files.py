@@ -13,6 +13,7 @@ from forklore.scenarios.text import read_text
 from forklore.sim.engine.config.paths import with_changes
 from forklore.sim.engine.config.problems import InvalidScenario, Problem, warn_of
 from forklore.sim.engine.config.toml import TooDeep, parse_toml
+from forklore.sim.engine.config.versions import require_no_language
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario, rules_of, variant_of
 from forklore.sim.systems.plugins import catalogue
@@ -48,6 +49,7 @@ def from_text(
 
     try:
         data, origins = inline_tables(with_changes(_parsed(text, path), settings), path.parent)
+        require_no_language(data)
         rules = Rulebook(data, catalogue())
     except InvalidScenario as error:
         raise InvalidScenario(placed(error.problems), name) from None

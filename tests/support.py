@@ -27,7 +27,7 @@ def rules_of(toml, changes=None, catalogue=BUILT_IN):
 
 
 def reader(rules, expression):
-    binder = Binder()
+    binder = Binder(rules.languages)
     formula = binder.read(Ratio, expression, "test")
     binder.finish(rules)
     del rules.formulas["test"]

@@ -24,6 +24,7 @@ from forklore.sim.balance.arms import Arm, Column
 from forklore.sim.campaign.recorder import drafts_of
 from forklore.sim.engine.chance.answers import ANSWER_TYPES
 from forklore.sim.engine.config.problems import InvalidScenario
+from forklore.sim.engine.config.versions import FIRST, LANGUAGE, LATEST, Languages
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
 from forklore.sim.engine.play.game import Game
@@ -50,6 +51,7 @@ class _File:
     summaries: Any = None
     """For whoever reads a diff of the file."""
     settings: dict[str, Any]
+    language: int = FIRST
     code: str | None = None
     values: dict[str, str]
     digests: list[bytes]
@@ -76,6 +78,7 @@ class Baseline:
     values: dict[str, Column]
     digests: list[bytes]
     code: str | None
+    language: int = LATEST
 
     @classmethod
     def of(cls, arm: Arm, runs: int) -> Self:
@@ -108,7 +111,13 @@ class Baseline:
                 f"{path} is not a readable baseline ({cause}); --update writes it anew"
             ) from None
         return cls(
-            file.seed, file.runs, file.settings, values, file.digests[: file.runs], file.code
+            file.seed,
+            file.runs,
+            file.settings,
+            values,
+            file.digests[: file.runs],
+            file.code,
+            file.language,
         )
 
     def write(self, path: Path) -> None:
@@ -118,6 +127,7 @@ class Baseline:
             runs=self.runs,
             summaries={name: _summary(Tally.of(column)) for name, column in self.values.items()},
             settings=self.settings,
+            language=self.language,
             code=self.code,
             values={name: _pack(column) for name, column in self.values.items()},
             digests=self.digests,
@@ -126,8 +136,9 @@ class Baseline:
 
     def scenario(self, today: Scenario) -> Scenario | None:
         """Its own settings under today's rules, unless those refuse them."""
+        settings = self.settings | Languages.all(self.language).as_tables
         try:
-            return Scenario(today.name, Rulebook(self.settings, rules_of(today).catalogue))
+            return Scenario(today.name, Rulebook(settings, rules_of(today).catalogue))
         except InvalidScenario:
             return None
 
@@ -155,7 +166,9 @@ def require_written(path: Path) -> None:
 def game_settings(scenario: Scenario) -> dict[str, Any]:
     """The settings less the checks and variants, which bear on no run."""
     tables = rules_of(scenario).data.items()
-    return {key: thaw(table) for key, table in tables if key not in ("balance", "variants")}
+    return {
+        key: thaw(table) for key, table in tables if key not in ("balance", "variants", LANGUAGE)
+    }
 
 
 def users_code(scenario: Scenario) -> str | None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from forklore.events.errors import ForkloreError
 from forklore.events.store import MAIN, NOTHING, Store
-from forklore.events.values import freeze
+from forklore.events.values import freeze, replace
 from forklore.sim.campaign.recorder import Recorder
 from forklore.sim.campaign.running import new_game, scenario_name
 from forklore.sim.campaign.timeline import Path, Timeline
@@ -21,6 +21,7 @@ from forklore.sim.engine.chance.requests import (
 from forklore.sim.engine.config.assignments import parse_value
 from forklore.sim.engine.config.kinds import unwrap
 from forklore.sim.engine.config.structuring import stored
+from forklore.sim.engine.config.versions import LATEST
 from forklore.sim.engine.core.actions import ROLES
 from forklore.sim.engine.core.clock import ActionRequested
 from forklore.sim.engine.core.world import CAST, View, World
@@ -141,7 +142,7 @@ def is_setting_up(view: View) -> bool:
 def steps_of(game: Game, request: ActionRequested) -> Iterator[Played]:
     """Play a person's action to its end."""
     under_way = len(game.step.clock.under_way)
-    yield game.take(request)
+    yield game.take(request if game.rules.language == LATEST else replace(request, language=LATEST))
     while len(game.step.clock.under_way) > under_way and not game.ended:
         yield game.advance()
 

@@ -17,6 +17,7 @@ from forklore.events.store import Store
 from forklore.sim.campaign.cursor import Cursor
 from forklore.sim.campaign.saving import load_state, save_state
 from forklore.sim.engine.config.problems import InvalidScenario, warn_of
+from forklore.sim.engine.config.versions import LANGUAGE, Languages, language_in
 from forklore.sim.engine.core.clock import CampaignStarted, SettingsChanged
 from forklore.sim.engine.loading.clock_system import clock_system
 from forklore.sim.engine.loading.rulebook import Rulebook
@@ -53,8 +54,9 @@ class Timeline:
         known = catalogue()
         versions = self.started.versions.items()
         begun = (known[name].begun_in(version) for name, version in versions if name in known)
+        languages = Languages.all(language_in(self.started.versions))
         try:
-            return Rulebook(self.started.scenario, known.plus(*begun))
+            return Rulebook(self.started.scenario | languages.as_tables, known.plus(*begun))
         except InvalidScenario as error:
             raise InvalidScenario(error.problems, str(self.store.path)) from None
 
@@ -73,7 +75,7 @@ class Timeline:
         return [
             f"version {version} of [{name}], and this is {known[name].version}"
             for name, version in then.items()
-            if version != known[name].version
+            if name != LANGUAGE and version != known[name].version
         ]
 
     def require_systems(self) -> None:
@@ -87,7 +89,7 @@ class Timeline:
     def _require(self, systems: Iterable[str]) -> None:
         known = catalogue()
         for name in systems:
-            if name != clock_system.name and name not in known:
+            if name not in (clock_system.name, LANGUAGE) and name not in known:
                 raise MissingSystem(
                     f"{self.store.path} uses the rule system '{name}', which is not loaded; "
                     "name its file with --rules FILE.py, or install its package"

@@ -12,6 +12,7 @@ from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.problems import Problem, join
 from forklore.sim.engine.config.settings import OneOf
 from forklore.sim.engine.config.structuring import BAD, structure_what_fits, unknown_key
+from forklore.sim.engine.config.versions import Languages
 
 _IDENTIFIER = re.compile(r"[^\W\d][\w-]{0,99}")
 
@@ -19,7 +20,8 @@ _IDENTIFIER = re.compile(r"[^\W\d][\w-]{0,99}")
 class Binder:
     """Collects `problems`, `warnings`, and the checks that must wait until all settings have been read."""
 
-    def __init__(self) -> None:
+    def __init__(self, languages: Languages) -> None:
+        self.languages = languages
         self.problems: list[Problem] = []
         self.warnings: list[Problem] = []
         self._waiting: list[Callable[[Any], None]] = []

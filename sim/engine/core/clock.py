@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Literal, TypeAlias
 
+from msgspec import UNSET, UnsetType
+
 from forklore.events.envelope import Event, event
 from forklore.events.values import Frozen, FrozenMap
 
@@ -78,11 +80,15 @@ class SeedChanged(Event):
 
 @event("action.requested")
 class ActionRequested(Event):
-    """Opens a step that a person asked for. `row` fingerprints the row that it was imported from."""
+    """Opens a step that a person asked for. `row` fingerprints the row that it was imported from.
+
+    It has a `language` if it was written in a later version than the campaign began in.
+    """
 
     action: str
     arguments: FrozenMap[str, object]
     row: str | None = None
+    language: int | UnsetType = UNSET
 
 
 @event("action.skipped")

@@ -8,6 +8,7 @@ from forklore.events.codec import Decoder
 from forklore.events.envelope import Event
 from forklore.events.errors import ForkloreError
 from forklore.events.values import FrozenMap
+from forklore.sim.engine.config.versions import Languages
 from forklore.sim.engine.core.clock import Clock, SettingsChanged
 
 CLOCK = "clock"
@@ -57,6 +58,7 @@ class Rules(Hashable, Protocol):
     """
 
     data: FrozenMap[str, Any]
+    languages: Languages
     settings: dict[str, Any]
     sheets: dict[str, FrozenMap[str, Any]]
     formulas: dict[str, Any]

@@ -107,7 +107,9 @@ class Formula(Custom):
 
     def _bind(self, rules: Named, binder: Binder) -> None:
         rules.formulas[self.place] = self
-        self._checker = checker = Checker(rules, self.place, self.text)
+        self._checker = checker = Checker(
+            rules, self.place, self.text, binder.languages.at(self.place)
+        )
         try:
             self.form = self._checked(checker)
         except Mistake as mistake:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from forklore.sim.dice.syntax import Name, Node, Number, Pool
 from forklore.sim.dice.templates import Template
+from forklore.sim.engine.config.versions import LATEST
 from forklore.sim.engine.core.facts import NUMBER, PERSON, ROLL, Fact
 from forklore.sim.engine.core.world import View
 from forklore.sim.engine.language import form
@@ -64,7 +65,7 @@ class Phrasing(ScriptChecker):
     """Checks a system's own scripts, in which some names have the `meanings` that it gives them."""
 
     def __init__(self, rules: Any, meanings: Mapping[str, Node]) -> None:
-        super().__init__(rules, "offer", "", frozenset())
+        super().__init__(rules, "offer", "", LATEST, frozenset())
         self._meanings = meanings
 
     def script(self, text: str) -> form.Block:

@@ -122,7 +122,8 @@ class Script(Custom):
         def placed(mistakes: list[Mistake]) -> list[Problem]:
             return [Problem.in_script(self.place, str(m), self.data, m.at or 0) for m in mistakes]
 
-        checker = ScriptChecker(rules, self.place, self.data, self.given)
+        language = binder.languages.at(self.place)
+        checker = ScriptChecker(rules, self.place, self.data, language, self.given)
         try:
             body = checker.block(parse_script(self.data))
         except Mistake as mistake:

@@ -7,8 +7,10 @@ from typing import Any
 from forklore.events.json_text import from_json
 from forklore.events.values import FrozenMap, freeze
 from forklore.sim.engine.config.structuring import stored
+from forklore.sim.engine.config.versions import LATEST
 from forklore.sim.engine.core.actions import Refused
-from forklore.sim.engine.core.clock import SettingsChanged
+from forklore.sim.engine.core.clock import ActionRequested, SettingsChanged
+from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.system import System
 from forklore.sim.engine.core.world import View
 from forklore.sim.engine.loading.rulebook import Rulebook
@@ -16,9 +18,11 @@ from forklore.sim.engine.loading.rulebook import Rulebook
 _ADVICE = "so it can no longer apply; start a new campaign with it instead"
 
 
-def settings_change(rules: Rulebook, changes: Mapping[str, Any]) -> SettingsChanged:
+def settings_change(
+    rules: Rulebook, changes: Mapping[str, Any], language: int = LATEST
+) -> SettingsChanged:
     """The event for a change. One that would touch a starting value is refused."""
-    changed = rules.changed(changes)
+    changed = rules.changed(changes, language)
     before = {path: stored(value) for path, value, _ in rules.each_setting()}
     only_lasting = True
     for path, value, (_, _, about) in changed.each_setting():
@@ -30,13 +34,13 @@ def settings_change(rules: Rulebook, changes: Mapping[str, Any]) -> SettingsChan
     for system in () if only_lasting else changed.systems:
         if _starts_otherwise(system, rules, changed):
             raise Refused(f"{', '.join(changes)} alters how [{system.name}] starts, {_ADVICE}")
-    return change_to(rules, changed, changes)
+    return change_to(rules, changed, changes, language)
 
 
 @lru_cache(maxsize=8)
-def change_again(rules: Rulebook, changes: str) -> SettingsChanged:
+def change_again(rules: Rulebook, changes: str, language: int) -> SettingsChanged:
     """For logged changes, as JSON, which every future of a branch makes again."""
-    return settings_change(rules, from_json(changes))
+    return settings_change(rules, from_json(changes), language)
 
 
 def _starts_otherwise(system: System[Any, Any], rules: Rulebook, changed: Rulebook) -> bool:
@@ -60,6 +64,28 @@ def require_same_course(view: View, change: SettingsChanged) -> None:
             )
 
 
-def change_to(rules: Rulebook, changed: Rulebook, changes: Mapping[str, Any]) -> SettingsChanged:
+def change_to(
+    rules: Rulebook, changed: Rulebook, changes: Mapping[str, Any], language: int
+) -> SettingsChanged:
     tables = {key: value for key, value in changed.data.items() if rules.data.get(key) != value}
-    return SettingsChanged(freeze(stored(changes)), FrozenMap(tables), changed.versions)
+    return SettingsChanged(
+        freeze(stored(changes)), FrozenMap(tables), changed.versions_in(language)
+    )
+
+
+def language_of(request: ActionRequested, rules: Rulebook) -> int:
+    """The version of the language that a person's action was written in."""
+    return request.language or rules.language
+
+
+def with_table(step: Step, change: Mapping[str, Any]) -> tuple[Rulebook, SettingsChanged]:
+    """The rules once a person's action has added a table, and the event for that."""
+    rules, language = Rulebook.of(step), language_asked(step)
+    changed = rules.changed(change, language)
+    return changed, change_to(rules, changed, change, language)
+
+
+def language_asked(step: Step) -> int:
+    """Of the person's action that opened this step."""
+    request = next(one for one in step.events if isinstance(one, ActionRequested))
+    return language_of(request, Rulebook.of(step))

@@ -16,6 +16,13 @@ from forklore.sim.engine.config.kinds import Field
 from forklore.sim.engine.config.paths import TOO_DEEP, fold, too_deep, with_changes
 from forklore.sim.engine.config.problems import InvalidScenario, Problem, warn_of
 from forklore.sim.engine.config.settings import settings_in
+from forklore.sim.engine.config.versions import (
+    FIRST,
+    LANGUAGE,
+    LATEST,
+    Languages,
+    require_no_language,
+)
 from forklore.sim.engine.core.actions import Action, Outcome
 from forklore.sim.engine.core.numbers import Value
 from forklore.sim.engine.core.world import CAST, Cast, Rules, View, World
@@ -39,9 +46,11 @@ class Rulebook:
     def __init__(self, data: Mapping[str, Any], catalogue: Catalogue) -> None:
         if too_deep(data):
             raise InvalidScenario([Problem("", TOO_DEEP)])
-        binder = Binder()
+        self.languages = Languages.of(data)
+        binder = Binder(self.languages)
         self.catalogue = catalogue
-        sections = read_sections(data, catalogue, binder)
+        tables = {key: table for key, table in data.items() if key != LANGUAGE}
+        sections = read_sections(tables, catalogue, binder)
         self.outline, self.settings, self.sheets = sections
         self.systems = [clock_system, *(catalogue[name] for name in self.settings)]
         self.cast: Cast = next(system.cast for system in self.systems if system.cast)
@@ -62,7 +71,7 @@ class Rulebook:
         )
         if binder.problems:
             raise InvalidScenario(list(dict.fromkeys(binder.problems)))
-        self.data: FrozenMap[str, Any] = freeze(sections.resolved())
+        self.data: FrozenMap[str, Any] = freeze(sections.resolved() | self.languages.as_tables)
         self._doubts = binder.warnings
         self._gather_handlers()
         self.decoder = Decoder(self.projections)
@@ -86,8 +95,18 @@ class Rulebook:
         return self
 
     @property
+    def language(self) -> int:
+        """The version of the language that the campaign began in."""
+        return self.languages.at("")
+
+    @property
     def versions(self) -> FrozenMap[str, int]:
-        return FrozenMap({system.name: system.version for system in self.systems})
+        return self.versions_in(self.language)
+
+    def versions_in(self, language: int) -> FrozenMap[str, int]:
+        """Those of the systems, and of the language that some settings are written in."""
+        named = {} if language == FIRST else {LANGUAGE: language}
+        return FrozenMap({system.name: system.version for system in self.systems} | named)
 
     @cached_property
     def warnings(self) -> list[Problem]:
@@ -111,9 +130,11 @@ class Rulebook:
                 for sheet in (character, *(sheets[kind] for sheets in self.sheets.values())):
                     yield from settings_in(sheet, f"{CAST}.{kind}", Field(Any))
 
-    def changed(self, changes: Mapping[str, Any]) -> "Rulebook":
+    def changed(self, changes: Mapping[str, Any], language: int = LATEST) -> "Rulebook":
         """These rules with some settings replaced, by dotted path. It warns of new mistakes."""
-        changed = Rulebook(with_changes(self.data, changes), self.catalogue)
+        require_no_language(path.partition(".")[0] for path in changes)
+        languages = self.languages.after(changes, language)
+        changed = Rulebook(with_changes(self.data, changes) | languages.as_tables, self.catalogue)
         warn_of(doubt for doubt in changed.warnings if doubt not in self.warnings)
         return changed
 

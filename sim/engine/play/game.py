@@ -12,6 +12,7 @@ from forklore.events.values import Frozen
 from forklore.sim.dice.syntax import DiceError
 from forklore.sim.engine.chance.dealer import Dealer
 from forklore.sim.engine.chance.luck import checked_seed
+from forklore.sim.engine.config.versions import language_in
 from forklore.sim.engine.core.actions import RuleFailed, ScriptFailed
 from forklore.sim.engine.core.clock import (
     MAX_EVENTS_A_DAY,
@@ -142,7 +143,9 @@ class Game:
         if isinstance(given, CampaignStarted):
             return self.begin(given.name, given.open_ended)
         if isinstance(given, SettingsChanged):
-            return self._change(change_again(self.rules, to_json(given.changes)))
+            return self._change(
+                change_again(self.rules, to_json(given.changes), language_in(given.versions))
+            )
         if isinstance(given, SeedChanged):
             self.dealer.reseed(checked_seed(given.seed))
             self.step.emit(given)

@@ -5,6 +5,7 @@ from typing import Any
 
 from forklore.sim.engine.config.binding import Binder
 from forklore.sim.engine.config.problems import InvalidScenario
+from forklore.sim.engine.config.versions import Languages
 from forklore.sim.engine.core.actions import Outcome, Paused, Refused
 from forklore.sim.engine.core.clock import (
     ActionRequested,
@@ -18,6 +19,7 @@ from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.world import View
 from forklore.sim.engine.language.entries import Entry
 from forklore.sim.engine.language.scripts import read_entry
+from forklore.sim.engine.loading.changes import language_of
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.play.parking import group_size, parked, taken_up
 
@@ -40,7 +42,8 @@ def play_request(step: Step, request: ActionRequested) -> None:
         )
     if "group" in request.arguments:
         raise Refused("a person's action has one actor; give it once for each of the group")
-    binder, kept = Binder(), dict(step.rules.scripts)
+    binder = Binder(Languages.all(language_of(request, Rulebook.of(step))))
+    kept = dict(step.rules.scripts)
     data: Mapping[str, Any] = {"action": request.action, **request.arguments}
     entry = read_entry(Rulebook.of(step), data, request.action, binder, frozenset())
     binder.finish(step.rules)

@@ -11,6 +11,7 @@ from forklore.sim.engine.config.binding import Binder
 from forklore.sim.engine.config.kinds import REQUIRED, Field, choices_of, unwrap
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.structuring import structure_what_fits
+from forklore.sim.engine.config.versions import Languages
 from forklore.sim.engine.core.actions import (
     A_CARD,
     CHARACTER,
@@ -56,7 +57,8 @@ def invoked(checker: Checker, call: tree.Applied, into: Into) -> form.Invoke:
         if is_needed and role not in {*checker.given, *given}:
             how = f"x.{call.path.path}()" if role == "actor" else "target = x"
             raise Mistake(f"the action '{action.name}' needs its {role}, as in {how}")
-    place, binder = f"{checker.place}.{checker.fresh(action.name)[1:]}", Binder()
+    place = f"{checker.place}.{checker.fresh(action.name)[1:]}"
+    binder = Binder(Languages.all(checker.language))
     arguments = Arguments(action, fixed, place, binder, elsewhere=dict(worked))
     binder.finish(checker.rules)
     for problem in binder.problems:
@@ -199,7 +201,7 @@ def _fitter(name: str, node: form.Invoke) -> Callable[[Step, Any], Any]:
         is_named = form.kind_of(dict(node.worked)[name]) in (PERSON, CARD)
         if is_named or kind is bool:
             return bool(value) if kind is bool else value
-        binder = Binder()
+        binder = Binder(Languages.all(step.rules.languages.at(node.place)))
         data = value if isinstance(value, str | tuple) else int(round_half_up(value))
         fitted, binder.problems = structure_what_fits(field.kind, data, name)
         if not binder.problems:

@@ -45,8 +45,10 @@ _MOST_MISTAKES = 50
 class ScriptChecker(Checker):
     """`returns` is the kind of value that the script returns, if it does."""
 
-    def __init__(self, rules: Named, place: str, text: str, given: frozenset[str]) -> None:
-        super().__init__(rules, place, text)
+    def __init__(
+        self, rules: Named, place: str, text: str, language: int, given: frozenset[str]
+    ) -> None:
+        super().__init__(rules, place, text, language)
         self.given = given
         self.mistakes: list[Mistake] = []
         self.returns: Kind | None = None

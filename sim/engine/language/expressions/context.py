@@ -49,10 +49,11 @@ class Variable:
 class Context:
     """`given` has the roles that may be at hand. `doubts` are likely mistakes, with their places."""
 
-    def __init__(self, rules: Named, place: str, text: str) -> None:
+    def __init__(self, rules: Named, place: str, text: str, language: int) -> None:
         self.rules = rules
         self.place = place
         self.text = text
+        self.language = language
         self.given = frozenset(ROLES)
         self.doubts: list[Mistake] = []
         self.variables: dict[str, Variable] = {}

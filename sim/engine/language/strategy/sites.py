@@ -42,7 +42,7 @@ class Site:
 
     def checked(self, text: str, is_condition: bool = False) -> Node:
         """An expression as it reads here. Raises a `Mistake`."""
-        checker = _Guest(self.rules, self.place, text)
+        checker = _Guest(self.rules, self.place, text, self.rules.languages.at("strategy"))
         checker.variables, checker.given = dict(self.variables), self.given
         checked = (checker.truth if is_condition else checker.number)(parse_expression(text))
         if form.has_effects(checked):

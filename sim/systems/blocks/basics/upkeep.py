@@ -18,7 +18,12 @@ from forklore.sim.engine.kit import (
     suggest,
 )
 from forklore.sim.engine.language.scripts import play_script
-from forklore.sim.engine.loading.changes import change_to, require_same_course, settings_change
+from forklore.sim.engine.loading.changes import (
+    language_asked,
+    require_same_course,
+    settings_change,
+    with_table,
+)
 from forklore.sim.engine.play.stepping import end_day, ending
 from forklore.sim.systems.blocks.basics.table import basics
 from forklore.sim.systems.blocks.characters import CharacterJoined, characters
@@ -68,7 +73,7 @@ def set_settings(step: Step, /, **settings: Any) -> None:
     """Change settings from here on, each by its dotted path: set days=60."""
     if not settings:
         raise Refused("name a setting and its value, as in: set days=60")
-    change = settings_change(Rulebook.of(step), settings)
+    change = settings_change(Rulebook.of(step), settings, language_asked(step))
     require_same_course(step, change)
     step.emit(change)
 
@@ -119,11 +124,11 @@ def guest_roll(
 def add_character(step: Step, /, **sheet: Any) -> None:
     """Someone new joins, with any keys of a character's table: id=cy name=Cy stats.boldly=2."""
     key, change = new_table(step, "characters", sheet, ("id", "actor", "character"))
-    changed = Rulebook.of(step).changed(change)
+    changed, new_rules = with_table(step, change)
     newcomers = {
         actor: one for actor, one in characters.state(changed.start).items() if one.kind == key
     }
-    step.emit(change_to(Rulebook.of(step), changed, change))
+    step.emit(new_rules)
     for actor, one in newcomers.items():
         step.emit(CharacterJoined(actor, key, one.name, one.side, one.level))
 

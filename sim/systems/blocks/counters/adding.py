@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from forklore.sim.engine.kit import Event, FrozenMap, Register, Rulebook, Step, Story, View, event
-from forklore.sim.engine.loading.changes import change_to
+from forklore.sim.engine.kit import Event, FrozenMap, Register, Step, Story, View, event
+from forklore.sim.engine.loading.changes import with_table
 from forklore.sim.systems.blocks.basics.upkeep import new_table
 from forklore.sim.systems.blocks.counters.ordering import order_of
 from forklore.sim.systems.blocks.counters.starting import start_in
@@ -22,14 +22,13 @@ class CounterAdded(Event):
 @counters.action("add-counter", for_people=True)
 def add_counter(step: Step, /, **table: Any) -> None:
     """Keep a new counter, with any keys of a counter's table: id=stress per=character max=9."""
-    rules = Rulebook.of(step)
     key, change = new_table(step, counters.name, table, ("id", "counter"))
-    changed = rules.changed(change)
+    changed, new_rules = with_table(step, change)
     values = start_in(View(changed, step.slices), key, order_of(changed, "start").bound_up)
     name = counters.settings(changed)[key].name or key.replace("_", " ")
     # The values come first, so that the rules never have a counter that the world lacks.
     step.emit(CounterAdded(key, name, FrozenMap(values)))
-    step.emit(change_to(rules, changed, change))
+    step.emit(new_rules)
 
 
 @counters.on(CounterAdded)
