@@ -135,7 +135,8 @@ def test_each_kept_campaign_opens_verifies_and_forks(file, tmp_path):
         assert part_of(sim.show(db, branch=branch).metrics, metrics) == metrics
     if means := stored.get("futures"):
         futures = sim.simulate(db, at=1, runs=8, seed=1, workers=1).metrics
-        assert {name: futures[name].mean for name in means} == pytest.approx(means)
+        found = {name: futures[name] and futures[name].mean for name in means}
+        assert found == pytest.approx(means)
     assert_forks_the_same(db, stored["worlds"])
 
 
