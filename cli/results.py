@@ -24,7 +24,11 @@ def _keyed(value: Mapping[Any, Any]) -> dict[str, Any]:
 def _by_field(cls: type[Any]) -> Callable[[Any], dict[str, Any]]:
     """Each goes by what it holds, since a field declared as a float may hold a fraction."""
     fields: dict[str, Any] = {
-        field.name: override(omit=not field.metadata.get("json", True), unstruct_hook=plain)
+        field.name: override(
+            omit=not field.metadata.get("json", True),
+            omit_if_default=field.metadata.get("json") == "if set",
+            unstruct_hook=plain,
+        )
         for field in attrs.fields(cls)
     }
     return make_dict_unstructure_fn(cls, _converter, **fields)

@@ -98,10 +98,7 @@ def simulate(
 def _print_simulation(found: "Simulation", title: str) -> None:
     output.heading(f"{title}: {found.runs:,} run{'s' * (found.runs > 1)}, seed {found.seed}")
     output.table(*grids.of_simulation(found))
-    patchy = [name for name, s in found.metrics.items() if not s or s.runs < found.runs]
     output.notes(found.notes)
-    if patchy:
-        output.notes([f"Over only the runs in which they have a value: {', '.join(patchy)}."])
 
 
 def _tell_each(listeners: Sequence["OnRun"], seed: int, metrics: "MetricValues") -> None:

@@ -71,7 +71,7 @@ class Batch:
         self._are_compiled: list[bool] = []
         self._restarts = 0
         self._fault_of: dict[Origin, str] = {}
-        self._largest = max(1, _CHUNK_VALUES // sum(len(origin.metrics) for origin in origins))
+        self._largest = max(1, _CHUNK_VALUES // sum(len(origin.columns) for origin in origins))
 
     def restart(self, origins: Sequence[Origin], seed: int) -> None:
         """Go on to other runs of a like cost, keeping what has been learnt of their pace."""

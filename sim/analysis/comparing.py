@@ -13,7 +13,8 @@ from forklore.sim.analysis.effort import usual_runs
 from forklore.sim.analysis.intervals import ALPHA
 from forklore.sim.analysis.origin import Origin, Source
 from forklore.sim.analysis.parting import origins_of
-from forklore.sim.analysis.tally import Tally, cut_short
+from forklore.sim.analysis.rates import Rates, if_quotient
+from forklore.sim.analysis.tally import Tally, cut_short, left_out
 from forklore.sim.analysis.workers import Workers
 from forklore.sim.campaign.timeline import Point, Timeline
 from forklore.sim.engine.loading.scenario import Scenario
@@ -23,6 +24,9 @@ from forklore.sim.engine.loading.scenario import Scenario
 class Contrast:
     """`delta` is b - a, with its 95% interval in `ci`. `variance_ratio` is how many times more
     runs independent seeds would need, or None where the paired difference never varied.
+
+    `shares` are those of each side's runs in which the metric had a value. A quotient's `pooled`
+    rates are contrasted too.
     """
 
     a: float
@@ -30,13 +34,31 @@ class Contrast:
     delta: float
     ci: tuple[float, float]
     variance_ratio: float | None
+    shares: tuple[float, float] = (1.0, 1.0)
+    pooled: "Contrast | None" = if_quotient()
 
     @classmethod
-    def _of(cls, a: Tally, b: Tally, paired: Tally) -> Self:
+    def _of(cls, a: Tally, b: Tally, paired: Tally, rates: Rates | None) -> Self:
         ci = intervals.difference(a, b, paired, "mean", ALPHA).ci
         varies = paired.runs and paired.sd
         ratio = (a.sd**2 + b.sd**2) / paired.sd**2 if varies else None
-        return cls(a=a.mean, b=b.mean, delta=b.mean - a.mean, ci=ci, variance_ratio=ratio)
+        return cls(
+            a=a.mean,
+            b=b.mean,
+            delta=b.mean - a.mean,
+            ci=ci,
+            variance_ratio=ratio,
+            shares=(a.share, b.share),
+            pooled=cls._of_rates(rates) if rates else None,
+        )
+
+    @classmethod
+    def _of_rates(cls, rates: Rates) -> Self | None:
+        a, b, gap = rates.estimate(ALPHA, 0), rates.estimate(ALPHA, 1), rates.difference(ALPHA)
+        if not (a and b and gap):
+            return None
+        ratio = rates.variance_ratio()
+        return cls(a=a.value, b=b.value, delta=gap.value, ci=gap.ci, variance_ratio=ratio)
 
 
 @frozen(kw_only=True)
@@ -87,6 +109,7 @@ def compare(
     runs = usual_runs([a, b], engine) if runs is None else runs
     shared = [name for name in a.metrics if name in b.metrics]
     tallies = {name: (Tally(), Tally(), Tally()) for name in shared}
+    rates = {name: Rates() for name in a.quotients if name in b.quotients}
     with Workers(workers, cluster, engine) as pool:
         batch = Batch([a, b], seed, pool, on_progress)
         for chunk in batch.chunks(0, checked_runs(runs)):
@@ -96,14 +119,18 @@ def compare(
                 left.add(before)
                 right.add(after)
                 paired.add(after - before)
+            for name, so_far in rates.items():
+                so_far.add(a.parts_in(chunk.values[0], name), b.parts_in(chunk.values[1], name))
     metrics = {
-        name: Contrast._of(left, right, paired)
+        name: Contrast._of(left, right, paired, rates.get(name))
         for name, (left, right, paired) in tallies.items()
         if left.runs and right.runs
     }
     notes += dict.fromkeys(a.notes + b.notes)
     for at, (side, finished) in enumerate(zip("ab", tallies["finished"], strict=False)):
         notes += (f"In {side}, {note}" for note in (*cut_short(finished), *batch.notes(at)))
+        shares = {name: one.shares[at] for name, one in metrics.items()}
+        notes += (f"In {side}: {note}" for note in left_out(shares))
     if lone := [name for name in dict.fromkeys(a.metrics + b.metrics) if name not in metrics]:
         notes.append(f"Left out, as one side has no value: {', '.join(lone)}.")
     return Comparison(runs=runs, seed=batch.seed, metrics=metrics, notes=tuple(notes))

@@ -21,6 +21,7 @@ from forklore.sim.engine.chance.dealer import Asker, Dealer, Key
 from forklore.sim.engine.chance.requests import Request
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.world import World
+from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.play.branching import ENUMERATED
 from forklore.sim.engine.play.game import Game, Progress
 from forklore.sim.engine.play.stepping import play_step
@@ -33,7 +34,7 @@ _STEPS_IN_A_DAY = 10_000
 
 Counts: TypeAlias = frozenset[tuple[Asker, int]]
 Values: TypeAlias = NDArray[np.float64]
-"""A row for each run and a column for each metric. NaN is a metric that has no value."""
+"""A row for each run, with its origin's `columns`. NaN is a metric that has no value."""
 
 
 def measure_runs(
@@ -43,16 +44,16 @@ def measure_runs(
     what was refused in them.
     """
     seeds = luck.run_seed(batch_seed, np.arange(first, last, dtype=np.uint64))
-    values, worlds = np.empty((len(seeds), len(origin.metrics))), set()
+    values, worlds = np.empty((len(seeds), len(origin.columns))), set()
     refusals = Refusals()
     for world, runs in endings(origin, seeds, refusals):
-        values[runs] = row_of(world, origin.metrics)
+        values[runs] = row_of(world, origin.columns)
         worlds.add(hash(world))
     return values, len(worlds), refusals
 
 
-def row_of(world: World, metrics: Iterable[str]) -> list[Any]:
-    measured = map(world.rules.measure(world).get, metrics)
+def row_of(world: World, columns: Iterable[str]) -> list[Any]:
+    measured = map(Rulebook.of(world).metrics.of(world, with_parts=True).get, columns)
     return [np.nan if value is None else value for value in measured]
 
 

@@ -58,7 +58,7 @@ def disagreement(origin: Origin, batch_seed: int, first: int, last: int) -> str 
     true, _, _ = measure_runs(origin, batch_seed, first, last)
     for run, column in np.argwhere((quick != true) & ~(np.isnan(quick) & np.isnan(true))).tolist():
         return (
-            f"The compiled rules gave {origin.metrics[column]} = {quick[run, column]:g} for seed "
+            f"The compiled rules gave {origin.columns[column]} = {quick[run, column]:g} for seed "
             f"{luck.run_seed(batch_seed, first + run)}, where the interpreter gives {true[run, column]:g}, "
             "so the interpreter played that batch. That is a fault in Forklore: please report it."
         )
@@ -93,7 +93,7 @@ def _played(origin: Origin, batch_seed: int, first: int, last: int) -> "_Runs":
 
 class _Runs:
     def __init__(self, origin: Origin, seeds: Keys) -> None:
-        self.values: Values = np.empty((len(seeds), len(origin.metrics)), order="F")
+        self.values: Values = np.empty((len(seeds), len(origin.columns)), order="F")
         self.refusals = Refusals()
         self.alone = 0
         self._origin = origin
@@ -116,7 +116,7 @@ class _Runs:
     ) -> Iterator[tuple[World, Counts, Runs]]:
         """If the world cannot be handed over yet, it gives those that follow a step later."""
         if world.clock.ended:
-            self.values[runs] = row_of(world, self._origin.metrics)
+            self.values[runs] = row_of(world, self._origin.columns)
             return
         try:
             left = self._compiled(world, counts, runs)
@@ -132,11 +132,11 @@ class _Runs:
     def interpret(self, world: World, counts: Counts, runs: Runs) -> None:
         self.alone += len(runs)
         for end, run in alone(world, counts, runs, self._seeds, self.refusals):
-            self.values[run] = row_of(end, self._origin.metrics)
+            self.values[run] = row_of(end, self._origin.columns)
 
     def _compiled(self, world: World, counts: Counts, runs: Runs) -> Runs:
         """Gives the runs that were handed over."""
-        if tuple(Rulebook.of(world).metrics.gauges) != self._origin.metrics:
+        if tuple(Rulebook.of(world).metrics.columns) != self._origin.columns:
             raise NotCompiled("its metrics change")
         tried, runs = None, np.sort(runs, kind="stable")
         for spare in _SPARE_RECRUITS:

@@ -6,7 +6,9 @@ from pathlib import Path as FilePath
 from typing import Self, TypeAlias
 from weakref import WeakValueDictionary
 
+import numpy as np
 from attrs import evolve, frozen
+from numpy.typing import NDArray
 
 from forklore.events.errors import ForkloreError, suggest
 from forklore.events.json_text import from_json, to_json
@@ -24,6 +26,7 @@ from forklore.sim.engine.chance.luck import checked_seed
 from forklore.sim.engine.core.actions import Refused
 from forklore.sim.engine.core.clock import SettingsChanged
 from forklore.sim.engine.core.world import World
+from forklore.sim.engine.loading.quotients import parts_of
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
 from forklore.sim.engine.play.game import Game, Progress
@@ -47,6 +50,7 @@ class Origin:
     seed: int = 0
     course: Course | None = None
     remarks: tuple[str, ...] = ()
+    quotients: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -95,13 +99,15 @@ class Origin:
             require_horizon(game.step)
         origin = cls._saved(game, game.rules)
         course = Course.of(timeline, start, later, settings or {})
+        measured = Rulebook.of(last).metrics
         moved = (
             f"The rules have changed since, so futures start between steps, after event {start}."
         )
         return evolve(
             before if course and course.is_cut else origin,
             course=course,
-            metrics=tuple(dict.fromkeys([*origin.metrics, *Rulebook.of(last).metrics.gauges])),
+            metrics=tuple(dict.fromkeys([*origin.metrics, *measured.gauges])),
+            quotients=tuple(dict.fromkeys([*origin.quotients, *measured.quotients])),
             remarks=(moved,) if start != seq and timeline.other_rules(start) else (),
         )
 
@@ -112,7 +118,20 @@ class Origin:
         known = catalogue()
         if all(name in known and known[name] is rules.catalogue[name] for name in rules.settings):
             _ALREADY_READ.setdefault((scenario, files), rules)
-        return cls(scenario, state, files, tuple(rules.metrics.gauges))
+        metrics = rules.metrics
+        return cls(
+            scenario, state, files, tuple(metrics.gauges), quotients=tuple(metrics.quotients)
+        )
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Of a table of runs: the metrics, and then each quotient's top and bottom."""
+        return (*self.metrics, *(part for name in self.quotients for part in parts_of(name)))
+
+    def parts_in(self, values: NDArray[np.float64], quotient: str) -> NDArray[np.float64]:
+        """Its two columns of such a table."""
+        at = len(self.metrics) + 2 * self.quotients.index(quotient)
+        return values[:, at : at + 2]
 
     def start(self) -> tuple[World, Progress]:
         """The last step boundary. The progress's seed is not that of any run."""

@@ -1,7 +1,8 @@
 """How often the rules refused what a scenario called for. No metric would show it."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import SupportsFloat
 
 from forklore.sim.engine.core.story import counted
 
@@ -16,14 +17,34 @@ class Refusals(Counter[tuple[str, str]]):
             self[refusal] += times * runs
 
     def notes(self, runs: int) -> list[str]:
-        by_action: dict[str, list[tuple[str, int]]] = {}
-        for (action, reason), times in sorted(self.items(), key=lambda one: (-one[1], one[0])):
+        among = f"in {counted(runs, 'run')}"
+        return _notes(self, ",", lambda times: f"{counted(int(times), 'time')} {among}")
+
+
+class MeanRefusals(dict[tuple[str, str], float]):
+    """The solver's, which are how often in a run on average."""
+
+    def add(self, refusals: Mapping[tuple[str, str], float], weight: SupportsFloat) -> None:
+        for refusal, times in refusals.items():
+            self[refusal] = self.get(refusal, 0) + times * float(weight)
+
+    def notes(self) -> list[str]:
+        return _notes(self, ".3g", lambda times: f"{times:.3g} times a run, on average")
+
+
+def _notes(
+    refusals: Mapping[tuple[str, str], float], style: str, often: Callable[[float], str]
+) -> list[str]:
+    by_action: dict[str, list[tuple[str, float]]] = {}
+    for (action, reason), times in sorted(refusals.items(), key=lambda one: (-one[1], one[0])):
+        if times > 0:
             by_action.setdefault(action, []).append((reason, times))
-        return [_note(action, reasons, runs) for action, reasons in by_action.items()]
-
-
-def _note(action: str, reasons: list[tuple[str, int]], runs: int) -> str:
-    times = counted(sum(times for _, times in reasons), "time")
-    told = [f"{why} ({times:,})" if reasons[1:] else why for why, times in reasons[:_REASONS_TOLD]]
-    more = "; and other reasons" * (len(reasons) > _REASONS_TOLD)
-    return f"'{action}' was refused {times} in {counted(runs, 'run')}: {'; '.join(told)}{more}."
+    notes = []
+    for action, reasons in by_action.items():
+        told = [
+            f"{why} ({n:{style}})" if reasons[1:] else why for why, n in reasons[:_REASONS_TOLD]
+        ]
+        told += ["and other reasons"] * (len(reasons) > _REASONS_TOLD)
+        times = sum(times for _, times in reasons)
+        notes.append(f"'{action}' was refused {often(times)}: {'; '.join(told)}.")
+    return notes

@@ -14,7 +14,8 @@ from forklore.sim.analysis.batch import RUNS, Batch, Chunk, OnProgress, checked_
 from forklore.sim.analysis.effort import usual_runs
 from forklore.sim.analysis.intervals import ALPHA, Estimate
 from forklore.sim.analysis.origin import Origin, Source
-from forklore.sim.analysis.tally import Tallies, Tally, cut_short
+from forklore.sim.analysis.rates import Pooled, Rates, if_quotient
+from forklore.sim.analysis.tally import Tallies, Tally, cut_short, left_out
 from forklore.sim.analysis.workers import Workers
 from forklore.sim.campaign.results import MetricValues
 from forklore.sim.campaign.timeline import Point
@@ -30,7 +31,8 @@ OnRun: TypeAlias = Callable[[int, MetricValues], None]
 class Summary:
     """One metric over the `runs` in which it had a value. `ci` is the mean's 95% interval.
 
-    `counts` says how many runs had each value.
+    `share` is those runs' part of the batch, and `counts` says how many had each value. A quotient
+    is also `pooled` over all the runs.
     """
 
     mean: float
@@ -44,10 +46,12 @@ class Summary:
     min_seed: int
     max_seed: int
     runs: int
+    share: float = 1.0
+    pooled: Pooled | None = if_quotient()
     counts: dict[float, int] = field(repr=False, metadata={"json": False})
 
     @classmethod
-    def _of(cls, tally: Tally, batch: Batch) -> Self | None:
+    def _of(cls, tally: Tally, rates: Rates | None, batch: Batch) -> Self | None:
         if not (tally.lowest and tally.highest):
             return None
         is_certain = batch.origins[0].has_ended
@@ -64,6 +68,8 @@ class Summary:
             min_seed=batch.seed_of(tally.lowest[1]),
             max_seed=batch.seed_of(tally.highest[1]),
             runs=tally.runs,
+            share=tally.share,
+            pooled=rates.pooled(is_certain) if rates else None,
             counts={_whole(value): count for value, count in sorted(tally.counts.items())},
         )
 
@@ -108,25 +114,28 @@ def simulate(
     if precision is not None and not precision > 0:
         raise ForkloreError(f"--precision must be above 0, not {precision}")
     watched = origin.main_metric(metric)
-    tallies = Tallies(origin.metrics)
+    tallies, rates = Tallies(origin.metrics), {name: Rates() for name in origin.quotients}
     done, goal = 0, most if precision is None else min(most, RUNS)
     with Workers(workers, cluster, engine) as pool:
         batch = Batch([origin], seed, pool, on_progress)
         while done < goal:
             for chunk in batch.chunks(done, goal):
                 tallies.add(chunk.values[0], chunk.first)
+                for name, so_far in rates.items():
+                    so_far.add(origin.parts_in(chunk.values[0], name))
                 if on_run:
                     for run_seed, values in _rows(chunk, batch):
                         on_run(run_seed, values)
             done = goal
             if precision is not None:
-                goal = min(most, _runs_for(tallies[watched], precision, done))
+                goal = min(most, _runs_for(tallies[watched], rates.get(watched), precision, done))
     notes = [*origin.notes, *cut_short(tallies["finished"]), *batch.notes()]
-    if precision is not None and _runs_for(tallies[watched], precision, done) > done:
+    notes += left_out({name: tally.share for name, tally in tallies.items()})
+    if precision and _runs_for(tallies[watched], rates.get(watched), precision, done) > done:
         notes.append(
             f"The interval of {watched} was still wider than {precision} when the runs ran out."
         )
-    metrics = {name: Summary._of(tally, batch) for name, tally in tallies.items()}
+    metrics = {name: Summary._of(tally, rates.get(name), batch) for name, tally in tallies.items()}
     return Simulation(
         runs=done,
         seed=batch.seed,
@@ -141,14 +150,14 @@ def _whole(value: float) -> float:
     return int(value) if value.is_integer() else value
 
 
-def _runs_for(tally: Tally, precision: float, done: int) -> int:
+def _runs_for(tally: Tally, rates: Rates | None, precision: float, done: int) -> int:
     """How many runs in all should bring the interval down to this width. `done`, if it is there."""
     if not tally.runs:
         return done * 4
-    _, low, high = intervals.mean(tally, ALPHA)
-    if high - low <= precision:
+    estimates = filter(None, [intervals.mean(tally, ALPHA), rates and rates.estimate(ALPHA)])
+    if (width := max(one.high - one.low for one in estimates)) <= precision:
         return done
-    return ceil(done * min(16, 1.05 * min(4, (high - low) / precision) ** 2))
+    return ceil(done * min(16, 1.05 * min(4, width / precision) ** 2))
 
 
 def _rows(chunk: Chunk, batch: Batch) -> Iterator[tuple[int, MetricValues]]:
@@ -156,4 +165,4 @@ def _rows(chunk: Chunk, batch: Batch) -> Iterator[tuple[int, MetricValues]]:
     runs = np.arange(chunk.first, chunk.first + len(chunk.values[0]), dtype=np.uint64)
     for seed, row in zip(luck.run_seed(batch.seed, runs).tolist(), chunk.values[0], strict=True):
         values = (None if isnan(value) else _whole(value) for value in row.tolist())
-        yield seed, dict(zip(names, values, strict=True))
+        yield seed, dict(zip(names, values, strict=False))

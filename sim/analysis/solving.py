@@ -1,6 +1,6 @@
 """Exact distributions: the unchanged rules are run on every answer, and equal worlds merge."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from math import inf
 
@@ -16,9 +16,12 @@ from forklore.sim.analysis.exact.graph import Misjudged
 from forklore.sim.analysis.exact.outcomes import Chance, Outcomes
 from forklore.sim.analysis.exact.scouting import Scouts
 from forklore.sim.analysis.exact.unrolling import Unrolling
+from forklore.sim.analysis.rates import Pooled, if_quotient
+from forklore.sim.analysis.tally import left_out
 from forklore.sim.dice.weights import TooManyOutcomes
-from forklore.sim.engine.core.numbers import Value, as_number
+from forklore.sim.engine.core.numbers import as_number
 from forklore.sim.engine.core.world import World
+from forklore.sim.engine.loading.quotients import parts_of
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
 from forklore.sim.engine.play.game import Game
 
@@ -28,16 +31,22 @@ BUDGET = 8_000_000
 
 _SCOUTED_EVENTS = 3000
 _LONG = 12
+_ROUNDING = 1e-10
 _SMALL = 50_000
 """A game that unrolls to so few steps is left to do so, which may give fractions."""
 
 
 @frozen(kw_only=True)
 class Distribution:
-    """The chance of each value. `mean` is over the campaigns in which the metric has one."""
+    """The chance of each value. `mean` is over the `share` of campaigns in which the metric has one.
+
+    A quotient is also `pooled` over them all.
+    """
 
     mean: Chance
     distribution: dict[int | float, Chance]
+    share: float = 1.0
+    pooled: Pooled | None = if_quotient()
 
 
 @frozen(kw_only=True)
@@ -97,15 +106,14 @@ def solve(
         work.give_up()
     exact = isinstance(found.resolved, Fraction) and found.resolved == 1
     unresolved = max(0.0, float(1 - found.resolved), float(found.failing))
-    metrics = {
-        name: _distribution(found.tallies[name], exact) for name in game.rules.metrics.gauges
-    }
+    metrics = {name: _distribution(found, name, exact) for name in game.rules.metrics.gauges}
+    shares = {name: one.share if one else 0 for name, one in metrics.items()}
     return Solution(
         exact=exact,
         unresolved=unresolved,
         states=work.spent,
         metrics=metrics,
-        notes=(*caveats, *_notes(found, unresolved)),
+        notes=(*caveats, *_notes(found, metrics, unresolved), *left_out(shares)),
         policy=policy,
     )
 
@@ -142,22 +150,34 @@ def _length(scouts: Scouts, counts: list[Count]) -> float:
     return longest if longest >= _LONG and not scouts.ran_out_of_days else 0
 
 
-def _notes(found: Outcomes, unresolved: float) -> Iterator[str]:
+def _notes(found: Outcomes, metrics: Iterable[str], unresolved: float) -> Iterator[str]:
     if capped := float(found.tallies["finished"].get(False, 0)):
         yield f"A cap cuts runs short, with a chance of {capped:.3g}."
+    yield from found.refusals.notes()
     if found.failure:
         chance = float(found.failing)
         yield f"A rule fails with a chance of {chance:.1e}, which counts as unresolved: {found.failure}"
-    for name, tally in found.tallies.items():
-        sizes = [(abs(float(value)), float(chance)) for value, chance in tally.items()]
+    for name in metrics:
+        sizes = [(abs(float(one)), float(chance)) for one, chance in found.tallies[name].items()]
         usual = sum(size * chance for size, chance in sizes)
         if sizes and max(sizes)[0] * unresolved > max(usual, 1) / 1000:
             yield f"The mean of {name} rests on outcomes so rare that the unresolved ones may change it."
 
 
-def _distribution(tally: dict[Value, Chance], exact: bool) -> Distribution | None:
-    if not tally:
+def _distribution(found: Outcomes, metric: str, exact: bool) -> Distribution | None:
+    if not (tally := found.tallies[metric]):
         return None
     chances = {value: chance if exact else float(chance) for value, chance in sorted(tally.items())}
     mean = sum(value * chance for value, chance in chances.items()) / sum(chances.values())
-    return Distribution(mean=mean, distribution={as_number(v) or 0: p for v, p in chances.items()})
+    share = float(sum(chances.values()) / found.resolved)
+    top, bottom = (
+        sum(value * chance for value, chance in found.tallies.get(part, {}).items())
+        for part in parts_of(metric)
+    )
+    rate = float(top / bottom) if bottom else None
+    return Distribution(
+        mean=mean,
+        distribution={as_number(value) or 0: chance for value, chance in chances.items()},
+        share=share if exact or share < 1 - _ROUNDING else 1.0,
+        pooled=None if rate is None else Pooled(mean=rate, ci=(rate, rate)),
+    )

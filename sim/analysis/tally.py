@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from math import fsum, sqrt
+from math import floor, fsum, log10, sqrt
 from typing import Self
 
 import numpy as np
@@ -40,6 +40,11 @@ class Tally:
     @property
     def runs(self) -> int:
         return self.counts.total()
+
+    @property
+    def share(self) -> float:
+        """Of all the runs, those in which the metric had a value."""
+        return self.runs / max(1, self.runs + self.missing)
 
     @property
     def mean(self) -> float:
@@ -96,8 +101,8 @@ class Tallies(dict[str, Tally]):
         super().__init__({name: Tally() for name in metrics})
 
     def add(self, values: NDArray[np.float64], first: int) -> None:
-        """`values` has a row for each run from `first` on, and a column for each metric."""
-        for tally, column in zip(self.values(), values.T, strict=True):
+        """`values` has a row for each run from `first` on, and starts with their columns."""
+        for tally, column in zip(self.values(), values.T, strict=False):
             tally.add(column, first)
 
 
@@ -106,3 +111,16 @@ def cut_short(finished: Tally) -> list[str]:
     capped = finished.counts[0]
     note = f"{capped:,} of {finished.runs:,} runs were cut short by a cap, and count as they stood."
     return [note] if capped else []
+
+
+def left_out(shares: Mapping[str, float]) -> list[str]:
+    """A note, if any of these metrics had a value in only a share of the runs."""
+    told = [f"{name} in {_percent(share)}" for name, share in shares.items() if share < 1]
+    note = f"Only the runs that give a metric a value count toward its mean: {', '.join(told)}."
+    return [note] if told else []
+
+
+def _percent(share: float) -> str:
+    """Few is never rounded to none, nor most to all."""
+    decimals = max(1, -floor(log10(100 * min(share, 1 - share)))) if share else 0
+    return f"{round(100 * share, decimals):.12g}%"

@@ -50,7 +50,7 @@ class Arm:
             name for name, value in rules.metrics.of(rules.start).items() if type(value) is bool
         }
         self._solved: dict[int, Solution | None] = {}
-        self._values: Values = np.empty((0, len(self.metrics)))
+        self._values: Values = np.empty((0, len(batch.origins[0].columns)))
 
     @property
     def runs(self) -> int:

@@ -12,7 +12,7 @@ from forklore.sim.engine.config.problems import Problem
 from forklore.sim.engine.config.settings import OneOf, later_setting, setting
 from forklore.sim.engine.core.actions import Action, Actor, Group, Outcome, Refused
 from forklore.sim.engine.core.clock import MAX_DAYS, DayReset
-from forklore.sim.engine.core.numbers import Gauge, Trait
+from forklore.sim.engine.core.numbers import Gauge, Rate, Trait
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.story import Story, counted, listed
 from forklore.sim.engine.core.system import HIDDEN, NoSettings, Plots, System
@@ -43,6 +43,7 @@ __all__ = [
     "Plots",
     "Preference",
     "Problem",
+    "Rate",
     "Ratio",
     "Reckoning",
     "Refused",

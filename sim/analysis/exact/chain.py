@@ -19,6 +19,7 @@ from forklore.sim.analysis.exact.budget import Budget
 from forklore.sim.analysis.exact.counts import Count
 from forklore.sim.analysis.exact.equations import Equations
 from forklore.sim.analysis.exact.graph import UNMOVED, Shift, WaysFrom, ways_from
+from forklore.sim.analysis.refusals import MeanRefusals
 from forklore.sim.engine.core.world import World
 
 Chances: TypeAlias = NDArray[np.float64]
@@ -58,6 +59,7 @@ class Chain:
         self.counts = counts
         self.states = [start]
         self.failures: dict[int, tuple[ForkloreError, float]] = {}
+        self.refusals: dict[int, MeanRefusals] = {}
         self._numbers = {start: 0}
         self._ways: _Ways = defaultdict(list)
         self._expanded: set[int] = set()
@@ -129,6 +131,8 @@ class Chain:
             budget.begin_piece()
             ways = self._play(self.states[number], self.counts, budget)
             self._expanded.add(number)
+            if ways.refusals:
+                self.refusals[number] = ways.refusals
             if ways.failure:
                 self.failures[number] = ways.failure, float(ways.failing)
             for (state, shifts), chance in ways.targets.items():

@@ -9,6 +9,7 @@ from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.exact import places
 from forklore.sim.analysis.exact.budget import Budget
 from forklore.sim.analysis.exact.counts import Count, StandIn, with_stand_ins
+from forklore.sim.analysis.refusals import MeanRefusals
 from forklore.sim.engine.core.world import View, World
 from forklore.sim.engine.play.branching import Trail, every_way
 from forklore.sim.engine.play.stepping import play_step
@@ -36,6 +37,7 @@ class Ways(NamedTuple):
     targets: dict[Target, Fraction]
     failing: Fraction
     failure: ForkloreError | None
+    refusals: MeanRefusals
 
 
 class Misjudged(Exception):
@@ -49,10 +51,13 @@ def ways_from(state: World, counts: list[Count], budget: Budget) -> Ways:
     """A state is a world with its counts wound back."""
     targets: dict[Target, Fraction] = defaultdict(Fraction)
     failures: list[tuple[ForkloreError, Fraction]] = []
-    for target, chance in each_way(state, counts, budget, lambda *told: failures.append(told)):
+    refusals = MeanRefusals()
+    ways = each_way(state, counts, budget, lambda *told: failures.append(told))
+    for target, chance, refused in ways:
         targets[target] += chance
+        refusals.add(refused, chance)
     failing = sum((chance for _, chance in failures), Fraction(0))
-    return Ways(targets, failing, failures[0][0] if failures else None)
+    return Ways(targets, failing, failures[0][0] if failures else None, refusals)
 
 
 def each_way(
@@ -61,7 +66,8 @@ def each_way(
     budget: Budget,
     on_failure: Callable[[ForkloreError, Fraction], None],
     trail: Trail | None = None,
-) -> Iterator[tuple[Target, Fraction]]:
+) -> Iterator[tuple[Target, Fraction, dict[tuple[str, str], int]]]:
+    """Where each way leads, its chance, and what was refused on it."""
     standing = standing_in(state, counts)
     lessons = lessons_of(standing)
 
@@ -73,7 +79,7 @@ def each_way(
         for step, _, chance in every_way(with_stand_ins(state, standing), play_step, fail, trail):
             budget.spend(len(step.events))
             # Hashing the target reads any stand-in that the rules have copied elsewhere.
-            yield _target(step, counts, standing), chance
+            yield _target(step, counts, standing), chance, step.refusals
             if lessons_of(standing) > lessons:
                 raise Misjudged
     except (TypeError, AssertionError):

@@ -39,7 +39,9 @@ class Measuring:
             self._follow((at,))
         for state, (error, chance) in chain.failures.items():
             outcomes.fail(error, visits[state] * chance)
-        for metric in Rulebook.of(chain.states[0]).metrics.gauges:
+        for state, refusals in chain.refusals.items():
+            outcomes.refusals.add(refusals, visits[state])
+        for metric in Rulebook.of(chain.states[0]).metrics.columns:
             self._measure(metric, outcomes)
         outcomes.resolved = min(sum(endings.values()) for endings in self._endings.values())
 
@@ -84,7 +86,7 @@ class Measuring:
 
 def _value(metric: str, world: World) -> Value | ForkloreError | None:
     try:
-        value = Rulebook.of(world).metrics.gauges[metric].read(world)
+        value = Rulebook.of(world).metrics.columns[metric].read(world)
     except DivisionByZero:
         return None
     except ForkloreError as error:

@@ -5,8 +5,10 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from forklore.events.errors import ForkloreError
+from forklore.sim.analysis.refusals import MeanRefusals
 from forklore.sim.engine.core.numbers import Value
 from forklore.sim.engine.core.world import World
+from forklore.sim.engine.loading.rulebook import Rulebook
 
 Chance: TypeAlias = Fraction | float
 
@@ -19,11 +21,12 @@ class Outcomes:
         self.resolved: Chance = Fraction(0)
         self.failing: Chance = Fraction(0)
         self.failure: ForkloreError | None = None
+        self.refusals = MeanRefusals()
         self._remainder = remainder
 
     def end_in(self, world: World, chance: Chance) -> None:
         try:
-            measured = world.rules.measure(world)
+            measured = Rulebook.of(world).metrics.of(world, with_parts=True)
         except ForkloreError as error:
             self.fail(error, chance)
             return

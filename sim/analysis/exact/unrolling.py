@@ -73,6 +73,7 @@ class Unrolling:
 
     def _step(self, world: World, weight: Chance) -> Iterator[tuple[World, Chance]]:
         ways, excesses = self._ways(world)
+        self._outcomes.refusals.add(ways.refusals, weight)
         if ways.failure:
             self._outcomes.fail(ways.failure, weight * ways.failing)
         for (state, shifts), chance in ways.targets.items():

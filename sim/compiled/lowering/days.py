@@ -107,13 +107,19 @@ def _until(program: Program) -> None:
 
 
 def _measure(program: Program, are_exact: list[bool]) -> None:
-    names = list(program.rules.metrics.gauges)
+    def keep(value: str) -> None:
+        at = len(are_exact)
+        program.line(f"results[{at} * RUNS + run] = MISSING if has_no_value else {value}")
+        are_exact.append(isinstance(value, Exact))
+
     program.line("measuring = 1")
-    for at, name in enumerate(names):
+    for name in program.rules.metrics.gauges:
         if (None, fold(name)) not in program.facts:
             raise NotCompiled(f"only the interpreter can measure {name}")
         program.line("has_no_value = looks = 0")
-        value = program.held(program.facts[None, fold(name)]("0"))
-        program.line(f"results[{at} * RUNS + run] = MISSING if has_no_value else {value}")
-        are_exact.append(isinstance(value, Exact))
+        keep(program.held(program.facts[None, fold(name)]("0")))
+    for quotient in program.rules.metrics.quotients.values():
+        program.line("has_no_value = looks = 0")
+        for value in [program.held(Scope.empty(program).value(part)) for part in quotient]:
+            keep(value)
     program.line("measuring = 0")

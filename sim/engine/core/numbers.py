@@ -4,6 +4,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
+from forklore.sim.dice.syntax import DivisionByZero
 from forklore.sim.engine.core.world import View
 
 Value: TypeAlias = int | bool | Fraction
@@ -16,6 +17,22 @@ class Gauge(NamedTuple):
     read: Callable[[View], Value]
     help: str
     metric: bool = False
+
+
+class Rate(NamedTuple):
+    """Reads a gauge that is one count over another, so that batches can pool it.
+
+    With nothing to go by it has no value, and `lacking` says why.
+    """
+
+    counts: Callable[[View], tuple[int, int]]
+    lacking: str
+
+    def __call__(self, view: View) -> Fraction:
+        count, out_of = self.counts(view)
+        if not out_of:
+            raise DivisionByZero(self.lacking)
+        return Fraction(count, out_of)
 
 
 class Trait(NamedTuple):

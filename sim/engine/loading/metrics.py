@@ -1,6 +1,7 @@
 """What is measured of a run: the systems' own metrics, and the scenario's."""
 
 from collections.abc import Callable, Mapping
+from functools import cached_property, partial
 from graphlib import CycleError, TopologicalSorter
 from operator import is_not
 
@@ -8,10 +9,14 @@ from forklore.events.errors import suggest
 from forklore.sim.dice.syntax import MAX_NESTING, DivisionByZero
 from forklore.sim.engine.config.binding import Binder
 from forklore.sim.engine.config.paths import fold
-from forklore.sim.engine.core.numbers import Gauge, Value
+from forklore.sim.engine.core.facts import NUMBER, Fact
+from forklore.sim.engine.core.numbers import Gauge, Rate, Value
 from forklore.sim.engine.core.world import View
+from forklore.sim.engine.language import form
+from forklore.sim.engine.language.expressions.evaluating import Evaluate, evaluator
 from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.engine.language.names import Names
+from forklore.sim.engine.loading.quotients import Quotient, Quotients, parts_of
 from forklore.sim.engine.loading.top_level import Outline
 
 
@@ -20,6 +25,7 @@ class Metrics:
 
     def __init__(self, outline: Outline, names: Names, binder: Binder) -> None:
         own, gauges = outline.metrics, names.gauges
+        self._own, self._readable = own, gauges
         built_in = {gauge.name: gauge for gauge in gauges.values() if gauge.metric}
         shared = {fold(used.path) for formula in own.values() for used in formula.names}
         self.gauges = {
@@ -38,10 +44,34 @@ class Metrics:
                     cause = f"there is no metric '{metric}'{suggest(metric, self.gauges)}"
                     binder.problem(f"balance.{name}.metric", cause)
 
-    def of(self, view: View) -> dict[str, Value | None]:
+    @cached_property
+    def quotients(self) -> dict[str, Quotient]:
+        """The metrics that are one number over another, unless that is a constant."""
+        rates = {
+            key: Quotient(*(_count(gauge.read, at) for at in (0, 1)))
+            for key, gauge in self._readable.items()
+            if isinstance(gauge.read, Rate)
+        }
+        quotients, own = Quotients(rates), {fold(name): one for name, one in self._own.items()}
+        for key in TopologicalSorter(_uses(self._own)).static_order():
+            if key in own:
+                quotients.see(key, own[key].form)
+        return {name: one for name in self.gauges if (one := quotients.found.get(fold(name)))}
+
+    @cached_property
+    def columns(self) -> dict[str, Gauge]:
+        """All that is kept of a run: the metrics, and then each quotient's top and bottom."""
+        parts = {
+            part: Gauge(part, partial(_part, [*map(evaluator, quotient)], at), "")
+            for name, quotient in self.quotients.items()
+            for at, part in enumerate(parts_of(name))
+        }
+        return self.gauges | parts
+
+    def of(self, view: View, with_parts: bool = False) -> dict[str, Value | None]:
         """Every metric. One that would divide by zero has no value."""
         values: dict[str, Value | None] = {}
-        for name, gauge in self.gauges.items():
+        for name, gauge in (self.columns if with_parts else self.gauges).items():
             try:
                 values[name] = gauge.read(view)
             except DivisionByZero:
@@ -49,9 +79,23 @@ class Metrics:
         return values
 
 
+def _count(rate: Rate, at: int) -> form.Read:
+    return form.Read(NUMBER, Fact("", NUMBER, lambda view: rate.counts(view)[at], ""))
+
+
+def _part(parts: list[Evaluate], at: int, view: View) -> Value:
+    """Both are worked out, since neither counts unless both have a value."""
+    values: list[Value] = [part(view, {}) for part in parts]
+    return values[at]
+
+
+def _uses(own: Mapping[str, Formula]) -> dict[str, list[str]]:
+    return {fold(name): [fold(used.path) for used in f.names] for name, f in own.items()}
+
+
 def _tangle(own: Mapping[str, Formula]) -> str | None:
     """Why metrics that read each other could never be worked out, if they could not."""
-    uses = {fold(name): [fold(used.path) for used in f.names] for name, f in own.items()}
+    uses = _uses(own)
     depths: dict[str, int] = {}
     try:
         for name in TopologicalSorter(uses).static_order():

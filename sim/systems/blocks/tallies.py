@@ -1,11 +1,9 @@
 """A system's running totals, as metrics."""
 
 from collections.abc import Callable
-from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from forklore.sim.dice.syntax import DivisionByZero
 from forklore.sim.engine.kit import Gauge, System, View
 
 
@@ -21,13 +19,6 @@ def measure(system: System[Any, Any], **meanings: str) -> None:
     """Make a metric of each named field of a system's state."""
     gauges = metrics_of(system.name, system.state, **meanings)
     system.gauges(lambda rules: gauges)
-
-
-def rate(count: int, out_of: int, lacking: str) -> Fraction:
-    """With nothing to go by there is no value, and the run is left out of that metric."""
-    if not out_of:
-        raise DivisionByZero(lacking)
-    return Fraction(count, out_of)
 
 
 def _read(tally: Callable[[View], object], field: str, view: View) -> int:

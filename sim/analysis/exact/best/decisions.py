@@ -32,6 +32,7 @@ from forklore.sim.analysis.exact.graph import (
     lessons_of,
     standing_in,
 )
+from forklore.sim.analysis.refusals import MeanRefusals
 from forklore.sim.dice.syntax import DivisionByZero
 from forklore.sim.engine.chance.requests import ChoiceRequest, Request
 from forklore.sim.engine.core.step import Step
@@ -73,6 +74,7 @@ class Decisions:
         self.habits: set[str] = set()
         self.waiting: deque[tuple[int, tuple[int, ...]]] = deque()
         self._adds_up: dict[Count, bool] = {}
+        self._refusals: dict[int, MeanRefusals] = defaultdict(MeanRefusals)
         self._budget = budget
         self._eyes = Eyes(Rulebook.of(start), counts)
         self._ways: dict[_Way, int] = {}
@@ -113,10 +115,11 @@ class Decisions:
                     next(c for c in counts if (places.at(state, c.place) or 0) >= c.horizon)
                 )
             found: dict[Target, Fraction] = defaultdict(Fraction)
-            failing, failure = Fraction(0), None
+            failing, failure, refusals = Fraction(0), None, MeanRefusals()
             going = [(self.numbers[state], CERTAIN)]
             while going:
                 point, so_far = going.pop()
+                refusals.add(self._refusals.get(taken[point], {}), so_far)
                 edges = order[starts[taken[point]] : starts[taken[point] + 1]]
                 for target, kind in zip(
                     targets[edges].tolist(), kinds[edges].tolist(), strict=True
@@ -130,7 +133,7 @@ class Decisions:
                         case _:
                             going.append((target, so_far * chance))
             budget.spend(len(found))
-            return Ways(found, failing, failure)
+            return Ways(found, failing, failure, refusals)
 
         return ways_from
 
@@ -156,7 +159,10 @@ class Decisions:
             self.failures.append(self._add(error))
             self._link(trail.leg, self.failures[-1], _Way(chance))
 
-        for (after, shifts), chance in each_way(state, self.counts, self._budget, fail, trail):
+        ways = each_way(state, self.counts, self._budget, fail, trail)
+        for (after, shifts), chance, refused in ways:
+            if refused:
+                self._refusals[trail.leg].add(refused, chance)
             if (target := self.numbers.get(after)) is None:
                 target = self._reach(after, tuple(map(Shift.of, shifts, excesses)))
                 if is_past_a_cap:

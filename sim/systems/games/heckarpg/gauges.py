@@ -1,11 +1,10 @@
 """What expressions, metrics and `show` can read of HeckaRPG."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 from functools import partial
 
-from forklore.sim.engine.kit import Gauge, Rules, Trait, View, asdict
-from forklore.sim.systems.blocks.tallies import metrics_of, rate
+from forklore.sim.engine.kit import Gauge, Rate, Rules, Trait, View, asdict
+from forklore.sim.systems.blocks.tallies import metrics_of
 from forklore.sim.systems.games.heckarpg.cards import strength
 from forklore.sim.systems.games.heckarpg.events import Attribute
 from forklore.sim.systems.games.heckarpg.state import heckarpg, hero
@@ -13,7 +12,8 @@ from forklore.sim.systems.games.heckarpg.state import heckarpg, hero
 
 @heckarpg.gauges
 def _gauges(rules: Rules) -> Iterator[Gauge]:
-    yield Gauge("heckarpg.pass_rate", _pass_rate, "the share of checks passed", metric=True)
+    rate = Rate(_passed, "no HeckaRPG check has been made")
+    yield Gauge("heckarpg.pass_rate", rate, "the share of checks passed", metric=True)
     yield Gauge("heckarpg.checks", lambda view: heckarpg.state(view).checks, "checks made")
     yield from metrics_of(
         "heckarpg",
@@ -24,9 +24,9 @@ def _gauges(rules: Rules) -> Iterator[Gauge]:
     )
 
 
-def _pass_rate(view: View) -> Fraction:
+def _passed(view: View) -> tuple[int, int]:
     party = heckarpg.state(view)
-    return rate(party.passed, party.checks, "no HeckaRPG check has been made")
+    return party.passed, party.checks
 
 
 @heckarpg.traits

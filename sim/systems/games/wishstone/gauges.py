@@ -1,11 +1,9 @@
 """What is measured of the games played: their length, how they end, and who wins."""
 
-from collections.abc import Iterator
-from fractions import Fraction
+from collections.abc import Callable, Iterator
 from functools import partial
 
-from forklore.sim.engine.kit import Gauge, Rules, Trait, View
-from forklore.sim.systems.blocks.tallies import rate
+from forklore.sim.engine.kit import Gauge, Rate, Rules, Trait, View
 from forklore.sim.systems.games.wishstone.cards import KINDS
 from forklore.sim.systems.games.wishstone.state import Record, Tally, wishstone
 
@@ -20,15 +18,16 @@ _ENDINGS = {
 @wishstone.gauges
 def _gauges(rules: Rules) -> Iterator[Gauge]:
     yield Gauge("wishstone.games", lambda view: _tally(view).games, "games finished")
-    yield Gauge("wishstone.turns", _turns, "the turns that a game takes", metric=True)
+    yield Gauge("wishstone.turns", _per_game(_turns), "the turns that a game takes", metric=True)
     for ending, meaning in _ENDINGS.items():
-        yield Gauge(f"wishstone.ended.{ending}", partial(_share, ending), meaning, metric=True)
+        read = _per_game(partial(_ended, ending))
+        yield Gauge(f"wishstone.ended.{ending}", read, meaning, metric=True)
     seats = range(1, wishstone.settings(rules).seats + 1)
     groups = {f"seat_{seat}": f"seat {seat}" for seat in seats}
     groups |= {kind: f"those who begin as a {kind.title()}" for kind in KINDS}
     groups |= {policy: f"the {policy} policy" for policy in ("sensible", "random")}
     for group, who in groups.items():
-        read = partial(_win_rate, group)
+        read = _per_game(partial(_won, group))
         yield Gauge(f"wishstone.won.{group}", read, f"the win rate of {who}", metric=True)
 
 
@@ -41,21 +40,21 @@ def _tally(view: View) -> Tally:
     return wishstone.state(view).tally
 
 
-def _turns(view: View) -> Fraction:
-    return _per_game(_tally(view).turns, _tally(view).games)
+def _turns(view: View) -> tuple[int, int]:
+    return _tally(view).turns, _tally(view).games
 
 
-def _share(ending: str, view: View) -> Fraction:
-    return _per_game(_tally(view).endings.get(ending, 0), _tally(view).games)
+def _ended(ending: str, view: View) -> tuple[int, int]:
+    return _tally(view).endings.get(ending, 0), _tally(view).games
 
 
-def _win_rate(group: str, view: View) -> Fraction:
+def _won(group: str, view: View) -> tuple[int, int]:
     record = _tally(view).groups.get(group, Record())
-    return _per_game(record.won, record.played)
+    return record.won, record.played
 
 
-def _per_game(count: int, games: int) -> Fraction:
-    return rate(count, games, "no such game of the Wishstone has been played")
+def _per_game(counts: Callable[[View], tuple[int, int]]) -> Rate:
+    return Rate(counts, "no such game of the Wishstone has been played")
 
 
 @wishstone.shows

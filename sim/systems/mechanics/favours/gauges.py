@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
 
-from forklore.sim.dice.syntax import DivisionByZero
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.kit import (
     Gauge,
     Plots,
     Problem,
+    Rate,
     Rulebook,
     Rules,
     Trait,
@@ -77,7 +77,7 @@ def _gauges(rules: Rules) -> Iterator[Gauge]:
     for policy in POLICIES:
         compared = all_five or (policy in in_use and len(in_use) > 1)
         for name, (read, meaning) in _BY_POLICY.items():
-            mean = partial(_mean, policy, read)
+            mean = Rate(partial(_among, policy, read), f"nobody follows the policy '{policy}'")
             yield Gauge(f"favours.{fold(policy)}.{name}", mean, meaning, metric=compared)
 
 
@@ -90,15 +90,13 @@ def _value(view: View) -> int:
     return sum(values.market_value(view, iou) for iou in favours.state(view).ious.values())
 
 
-def _mean(policy: str, read: Callable[[View, str], int], view: View) -> Fraction:
-    """With no followers there is no value, and the run is left out of that metric."""
+def _among(policy: str, read: Callable[[View, str], int], view: View) -> tuple[int, int]:
+    """The total of its followers, and how many they are."""
     group = favours.settings(view).measured
     among = members(view, group) if group else characters.state(view)
     dealers = state.dealers(view, among)
     figures = [read(view, one) for one in dealers if state.policy(view, one) == policy]
-    if not figures:
-        raise DivisionByZero(f"nobody follows the policy '{policy}'")
-    return Fraction(sum(figures), len(figures))
+    return sum(figures), len(figures)
 
 
 @favours.checks
