@@ -30,6 +30,9 @@ Seed = Annotated[int | None, Option(metavar="N", help="Where luck comes from.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the file if it exists.")]
 Json = Annotated[bool, Option("--json", help="Print only JSON.")]
 Csv = Annotated[bool, Option("--csv", help="Print the table as CSV.")]
+WithSecrets = Annotated[
+    bool, Option("--with-secrets", help="Include secret rolls, whispers and hidden cards.")
+]
 
 Html = Annotated[Path | None, Option(metavar="FILE", help="Also write it as a web page.")]
 

@@ -8,13 +8,15 @@ from math import inf
 from forklore.cli.importers import matching
 from forklore.cli.importers.calendar import Calendar
 from forklore.cli.importers.held import Held, held_in
-from forklore.cli.importers.reading import Reading, Row
+from forklore.cli.importers.reading import Place, Reading, Row
 from forklore.cli.importers.revising import Late, can_take_late, revise
+from forklore.cli.importers.sheets import rolls
 from forklore.events.errors import ForkloreError
 from forklore.events.values import freeze
 from forklore.sim.campaign.running import has_horizon
 from forklore.sim.campaign.session import Session, key_of
 from forklore.sim.campaign.timeline import Timeline
+from forklore.sim.engine.chance.answers import DiceRolled
 from forklore.sim.engine.core.clock import ActionRequested
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.systems.blocks.basics import imported
@@ -59,6 +61,8 @@ def apply_record(reading: Reading, table: Session, timeline: Timeline | None) ->
             row.arguments["who"] = key_of(str(row.arguments["who"]), step)
     held = held_in(timeline.history) if timeline else {}
     found = matching.match(reading, held)
+    if timeline:
+        found |= _keep_whispers_and_amendments(reading, held, timeline)
     fixes = _sort_out(reading, found)
     new = [row for row in reading.rows if row.key not in found]
     done = Counter("imported" if row.action == imported.ACTION else "chat" for row in new)
@@ -82,6 +86,27 @@ def apply_record(reading: Reading, table: Session, timeline: Timeline | None) ->
             reading.notes += revise(table, timeline, corrected, late, calendar.now)
     _append(new, table, calendar if keeps_days else None, reading)
     return done
+
+
+def _keep_whispers_and_amendments(
+    reading: Reading, held: Mapping[str, Held], timeline: Timeline
+) -> dict[str, Held]:
+    """A whisper that came in unmarked gets its mark, though this import keeps no chat. A chat's
+    roll that a person has amended gets nothing but its mark. Returns the whispers that it added.
+    """
+    unasked = reading.whispers.difference(row.key for row in reading.rows)
+    whispers = {key: one for key, one in held.items() if key in unasked and one.action == "note"}
+    reading.rows += (
+        Row(Place(one.seq), key, imported.SECRET_NOTE, one.arguments)
+        for key, one in whispers.items()
+    )
+    rolled = timeline.history.of_type(DiceRolled.event_type)
+    amended = {one.seq - 1 for one in rolled if one.plain.get("amended")}
+    for at, row in enumerate(reading.rows):
+        if (old := held.get(row.key)) and old.seq in amended and old.source != rolls.KIND:
+            mark = {"secret": True} if row.arguments.get("secret") else {}
+            reading.rows[at] = row._replace(arguments=old.arguments | mark)
+    return whispers
 
 
 def _append(

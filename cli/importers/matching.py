@@ -45,10 +45,18 @@ def match(reading: Reading, held: Mapping[str, Held]) -> dict[str, Held]:
 
 
 def corrects(row: Row, old: Held, kind: str) -> bool:
-    """The first release stored less of a row, so there only a change to the row itself counts."""
-    if old.source != kind or ("source" not in old.arguments and row.key == old.key):
+    """The first release stored less of a sheet's row, so there only a change to the row counts."""
+    if row.action == imported.SECRET_NOTE:
+        return old.action != row.action
+    if (old.source, kind) == ("foundry-text", "foundry"):
+        return True  # the world has every face, and says what was secret
+    if old.source == kind and row.arguments.get("secret") != old.arguments.get("secret"):
+        return True
+    if old.source != kind or (
+        kind == rolls.KIND and "source" not in old.arguments and row.key == old.key
+    ):
         return False
-    compared: tuple[str, ...] = (*_DICE, "kept", "unseen", "expression")
+    compared: tuple[str, ...] = (*_DICE, "kept", "unseen", "expression", "under")
     if kind == rolls.KIND:
         compared += ("who", "player", "purpose")
     has_moved = kind == rolls.KIND and is_moved(row, old)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from hashlib import blake2b
 from typing import Literal, NamedTuple
 from unicodedata import normalize
@@ -52,11 +53,15 @@ class Die(NamedTuple):
 
 
 class Roll(NamedTuple):
-    total: int
+    """It is `under` if its game wants it low."""
+
+    total: int | Decimal
     expression: str = ""
     dice: Sequence[Die] = ()
     kept: Kept = "all"
     unseen: Sequence[int] = ()
+    under: bool = False
+    secret: bool = False
 
     def arguments(self, **about: str | None) -> dict[str, object]:
         """For the action that records it, without those that are unused."""
@@ -68,8 +73,11 @@ class Roll(NamedTuple):
             "dropped": tuple(at for at, die in enumerate(self.dice) if die.dropped),
             "kept": self.kept,
             "unseen": tuple(self.unseen),
+            "exact": str(self.total) if self.total % 1 else "",
+            "under": self.under,
+            "secret": self.secret,
         }
-        return {"total": self.total} | {key: value for key, value in optional.items() if value}
+        return {"total": int(self.total)} | {key: value for key, value in optional.items() if value}
 
 
 class Row(NamedTuple):
@@ -85,7 +93,10 @@ class Row(NamedTuple):
 
 
 class Reading:
-    """`unit` is what its places count. `unnamed` are the players whom it had to make a name for."""
+    """`unit` is what its places count. `unnamed` are the players whom it had to make a name for.
+
+    `whispers` has the fingerprints of what was whispered, whether or not it is among the rows.
+    """
 
     def __init__(self, kind: str, unit: str = "row") -> None:
         self.kind = kind
@@ -96,6 +107,7 @@ class Reading:
         self.notes: list[str] = []
         self.unread_columns: list[str] = []
         self.unnamed: set[str] = set()
+        self.whispers: set[str] = set()
         self._seen: Counter[bytes] = Counter()
 
     def skip(self, place: Place | int, why: str) -> None:

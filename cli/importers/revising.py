@@ -78,7 +78,11 @@ def revise(
 
 
 def _asking(request: ActionRequested | None, step: InputStep) -> InputStep:
-    """With the answer that an imported roll gives itself."""
+    """With the answer that an imported roll gives itself. One that is only marked keeps its own."""
+    if request and isinstance(step.given, ActionRequested):
+        was, now = ({**one.arguments, "secret": True} for one in (step.given, request))
+        if was == now:
+            return evolve(step, given=request)
     answers = {}
     if request and request.action == imported.ACTION:
         who, purpose = request.arguments.get("who"), request.arguments["purpose"]

@@ -44,7 +44,9 @@ def _messages(
         if rolls or not results:
             # The export does not mark whispers, so any message may be one.
             key = time.isoformat(), who, results or text
-            yield Message(number, key, time, who, rolls, text, is_whisper=True)
+            yield Message(
+                number, key, time, who, rolls, "" if results else text, may_be_whisper=True
+            )
 
 
 def _blocks(lines: Iterable[str]) -> Iterator[tuple[int, str, str, list[str]]]:

@@ -25,7 +25,10 @@ class Rolled(NamedTuple):
 
 
 class Message(NamedTuple):
-    """`id` is the same in every copy of the log. `account` is that of the person behind `who`."""
+    """`id` is the same in every copy of the log. `account` is that of the person behind `who`.
+
+    `text` is what was said, if it is worth a note. A whisper's rolls and text are secret.
+    """
 
     number: int
     id: object
@@ -35,6 +38,7 @@ class Message(NamedTuple):
     text: str = ""
     account: str = ""
     is_whisper: bool = False
+    may_be_whisper: bool = False
 
 
 def local_time(milliseconds: float) -> datetime:
@@ -49,20 +53,23 @@ def add(
     reading: Reading, messages: Iterable[Message], choices: Choices, names: Mapping[str, str] = {}
 ) -> Reading:
     """`names` gives the person who has each account, where the log says."""
-    wanted = sorted(
-        (message for message in messages if _is_wanted(message, reading, choices)),
-        key=lambda message: message.time,
-    )
+    wanted: list[Message] = []
+    notes: list[str | None] = []
+    for message in sorted(messages, key=lambda message: message.time):
+        note = _note_on(message, reading, choices)
+        if note or message.rolls:
+            wanted.append(message)
+            notes.append(note)
     nights = _nights([one.time for one in wanted if one.rolls] or [one.time for one in wanted])
     starts = [start - UNDATED - _SILENCE for start in nights]
     players = _players(wanted, names, reading)
     in_order = list(nights.items())
-    for message in wanted:
+    for message, note in zip(wanted, notes, strict=True):
         start, night = in_order[max(0, bisect_right(starts, message.time - UNDATED) - 1)]
         place, player = Place(message.number), players.get(message.account)
         speaker = message.who or names.get(message.account, "")
         for nth, roll, purpose, who in message.rolls:
-            arguments = roll.arguments(
+            arguments = roll._replace(secret=roll.secret or message.is_whisper).arguments(
                 who=who or speaker,
                 player=player,
                 purpose=purpose or "roll",
@@ -71,23 +78,29 @@ def add(
             )
             key = reading.fingerprint(message.id, nth)
             reading.rows.append(Row(place, key, imported.ACTION, arguments, night))
-        if not message.rolls:
+            if roll.total % 1:
+                reading.assumed["had a fraction in their total, which is shown without it"] += 1
+        if note:
             said: dict[str, object] = {"text": f"{speaker}: " * bool(speaker) + message.text}
-            key = reading.fingerprint(message.id, "chat")
-            reading.rows.append(Row(place, key, "note", said, night))
+            action = imported.SECRET_NOTE if note in reading.whispers else "note"
+            reading.rows.append(Row(place, note, action, said, night))
     return reading
 
 
-def _is_wanted(message: Message, reading: Reading, choices: Choices) -> bool:
-    if message.rolls:
-        return True
+def _note_on(message: Message, reading: Reading, choices: Choices) -> str | None:
+    """The fingerprint of its text, if that is to be kept."""
+    key = reading.fingerprint(message.id, "chat")
+    if is_private := message.is_whisper or message.may_be_whisper:
+        reading.whispers.add(key)
     if not (choices.chat and message.text):
-        reading.skip(message.number, "a message with no roll")
-    elif message.is_whisper and not choices.whispers:
-        reading.skip(message.number, "it is, or may be, a whisper; --with-whispers keeps those")
+        why = "a message with no roll"
+    elif is_private and not choices.whispers:
+        why = "it is, or may be, a whisper; --with-whispers keeps those"
     else:
-        return True
-    return False
+        return key
+    if not message.rolls:
+        reading.skip(message.number, why)
+    return None
 
 
 def _nights(times: Sequence[datetime]) -> dict[datetime, Night]:

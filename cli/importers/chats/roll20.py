@@ -88,7 +88,7 @@ def _messages(elements: Iterable[Element], reading: Reading, choices: Choices) -
             time,
             "" if is_narration else who,
             rolls,
-            text,
+            "" if rolls else text,
             account=element.get("data-playerid", ""),
             is_whisper=is_private or not {"private", "whisper"}.isdisjoint(kinds),
         )

@@ -100,6 +100,11 @@ def ticked(cell: str, yes: Kept) -> Kept:
     return yes if word in _YES else marked(word) or letters.get(word, "unknown")
 
 
+def is_secret(cell: str) -> bool:
+    """In a column for secrets, whatever is not a plain no."""
+    return cell.casefold() not in {*_NO, "public", "open", "visible", "all", "everyone"}
+
+
 def _bare(cell: str) -> str:
     if len(cell) > _LONGEST:
         raise Unreadable("a cell that should be a number is far too long")

@@ -36,6 +36,7 @@ _HEADINGS = {
     "player": ["players?( name)?"],
     "date": ["dates?"],
     "notes": ["notes?", "comments?"],
+    "secret": ["(secret|hidden|blind|private|whisper(ed)?|[gd]m only)( roll)?\\??", "visibility"],
 }
 _ALIASES = {
     "who": "actor",

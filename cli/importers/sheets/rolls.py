@@ -6,7 +6,7 @@ from pathlib import Path
 
 from forklore.cli.importers.formulas import terms_in
 from forklore.cli.importers.reading import Choices, Place, Reading, Row
-from forklore.cli.importers.sheets.cells import NATURAL, Unreadable, whole
+from forklore.cli.importers.sheets.cells import NATURAL, Unreadable, is_secret, whole
 from forklore.cli.importers.sheets.columns import other_than
 from forklore.cli.importers.sheets.nights import When, nights_of
 from forklore.cli.importers.sheets.throws import roll_in
@@ -18,7 +18,7 @@ KIND = "rolls"
 
 _AS_HEADED = (
     *("day", "date", "actor", "player", "kind", "total", "natural", "formula", "sides", "modifier"),
-    *("advantage", "disadvantage", "vantage", "notes"),
+    *("advantage", "disadvantage", "vantage", "notes", "secret"),
 )
 _USUAL_SIDES = {4, 6, 8, 10, 12, 20, 100}
 _IN_WORDS = {
@@ -84,7 +84,7 @@ def _rows(
     ):
         reading.skip(place, "it sums up other rows")
         return []
-    who, rows = actor or player, []
+    who, rows, secret = actor or player, [], is_secret(cells.get("secret", ""))
     try:
         roll, guesses = roll_in(cells, choices)
     except Unreadable as why:
@@ -92,12 +92,17 @@ def _rows(
     else:
         reading.assumed.update(guesses)
         purpose = cells.get("kind") or "roll"
+        roll = roll._replace(secret=secret)
         arguments = roll.arguments(who=who, player=player, purpose=purpose, source=KIND)
         rows.append(Row(place, key, imported.ACTION, arguments))
-    if choices.chat and (note := cells.get("notes")):
+    if note := cells.get("notes"):
         text = f"{who}: " * bool(who) + note
         note_key = reading.fingerprint(cells.get("day"), cells.get("date"), text)
-        rows.append(Row(place, note_key, "note", {"text": text}))
+        if secret:
+            reading.whispers.add(note_key)
+        if choices.chat:
+            action = imported.SECRET_NOTE if secret else "note"
+            rows.append(Row(place, note_key, action, {"text": text}))
     return rows
 
 

@@ -10,10 +10,12 @@ from attrs import define
 from forklore.events.values import replace
 from forklore.sim.engine.chance.answers import DiceRolled, Raw, Source
 from forklore.sim.engine.chance.requests import Answered, ImpossibleAnswer
+from forklore.sim.engine.core.story import NoteMade
 from forklore.sim.engine.kit import About, Step
 from forklore.sim.systems.blocks.basics.table import basics
 
 ACTION = "imported-roll"
+SECRET_NOTE = "secret-note"
 
 _CORRECTION = re.compile(r"((?:-?\d{1,9},)*-?\d{1,9},?)?(?:=(-?\d{1,9}))?")
 _NOT_A_SUM = re.compile(r"[*/<>]|min|max|mi\d|cs|cf|-\s*\d*d\d")
@@ -116,7 +118,16 @@ def imported_roll(
     kept: Annotated[Kept | None, About("which of the faces thrown were recorded")] = None,
     unseen: Annotated[tuple[int, ...], About("sides of each die whose face is missing")] = (),
     source: Annotated[str | None, About("the kind of file that it came from")] = None,
+    exact: Annotated[str | None, About("the total, if it had a fraction: 17.14")] = None,
+    under: Annotated[bool, About("its game wants it low")] = False,
+    secret: Annotated[bool, About("it was blind, private or whispered")] = False,
 ) -> None:
     """Keep a roll as another tool recorded it. `forklore import` makes these."""
     roll = DiceRolled(who, purpose, "import", expression, total, faces, dropped, ())
     step.ask(_Recorded(who, purpose, roll, sides))
+
+
+@basics.action(SECRET_NOTE, for_people=True)
+def secret_note(step: Step, text: str) -> None:
+    """Add a line to the story that recaps, reports and tables leave out."""
+    step.emit(NoteMade(None, text))
