@@ -1,6 +1,7 @@
 """Results laid out as tables, for the terminal and for pages alike."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from math import isclose
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from forklore.cli import output
@@ -8,11 +9,14 @@ from forklore.cli import output
 if TYPE_CHECKING:
     from forklore.events import Branch
     from forklore.sim import Simulation, Sweep
-    from forklore.sim.analysis.comparing import Contrast
+    from forklore.sim.analysis.comparing import Contrast, Sides
+    from forklore.sim.analysis.rates import Pooled
     from forklore.sim.analysis.simulating import Summary
-    from forklore.sim.balance.sweeping import SweepPoint
+    from forklore.sim.analysis.solving import Distribution
+    from forklore.sim.balance.sweeping import Figure, SweepPoint
 
 _NAMED = 4
+POOLED, MEAN_RUN = "(pooled)", "(mean run)"
 
 
 class Grid(NamedTuple):
@@ -60,6 +64,11 @@ def interval(ends: Sequence[float], is_chance: bool) -> str:
     return " to ".join(mean(end, is_chance) for end in ends)
 
 
+def pooled(one: "Summary | Distribution | Figure") -> "Pooled | None":
+    """A quotient's pooled rate, where that is not simply its mean."""
+    return one.pooled if one.pooled and not isclose(one.pooled.mean, one.mean) else None
+
+
 def of_simulation(found: "Simulation", chances: Collection[str] | None = None) -> Grid:
     """If it is known which metrics are `chances`, their means are percentages."""
     known = chances or ()
@@ -70,20 +79,34 @@ def of_simulation(found: "Simulation", chances: Collection[str] | None = None) -
         is_fixed = is_amount and one.min == one.max and one.runs > 1
         return "same in every run" if is_fixed else interval(one.ci, name in known)
 
-    rows = [
-        (name, mean(s.mean, name in known), bounds(name, s), s.sd, s.min, s.p5, s.p50, s.p95, s.max)
-        for name, s in found.metrics.items()
-        if s
-    ]
+    rows: list[Sequence[object]] = []
+    for name, s in found.metrics.items():
+        if s and (rate := pooled(s)):
+            figure = output.number(rate.mean), output.interval(rate.ci)
+            rows.append((f"{name} {POOLED}", *figure, *[""] * 6))
+        if s:
+            figure = mean(s.mean, name in known), bounds(name, s)
+            label = f"{name} {MEAN_RUN}" if rate else name
+            rows.append((label, *figure, s.sd, s.min, s.p5, s.p50, s.p95, s.max))
     return Grid(("metric", "mean", "95% interval", "sd", "min", "p5", "p50", "p95", "max"), rows)
 
 
-def is_clear(change: "Contrast") -> bool:
+def contrasts(metrics: Mapping[str, "Contrast"]) -> Iterator[tuple[str, str, "Sides"]]:
+    """Each row's metric, label and figures. A quotient's pooled rates come first."""
+    for name, one in metrics.items():
+        if (rates := one.pooled) and not (isclose(rates.a, one.a) and isclose(rates.b, one.b)):
+            yield name, f"{name} {POOLED}", rates
+            yield name, f"{name} {MEAN_RUN}", one
+        else:
+            yield name, name, one
+
+
+def is_clear(change: "Sides") -> bool:
     """Whether its interval rules out that nothing changed."""
     return not change.ci[0] <= 0 <= change.ci[1]
 
 
-def contrast(change: "Contrast", is_chance: bool) -> tuple[str, str, str, str]:
+def contrast(change: "Sides", is_chance: bool) -> tuple[str, str, str, str]:
     """Each side's mean, the change, and its interval. A chance changes by percentage points."""
     a, b = mean(change.a, is_chance), mean(change.b, is_chance)
     if change.variance_ratio is None and not change.delta:
@@ -100,20 +123,29 @@ def in_order(found: "Sweep") -> list["SweepPoint"]:
     return ranked if is_trend else sorted(ranked, key=lambda point: point.rank or 0)
 
 
+def swept(found: "Sweep") -> str:
+    """The name of the figure that it ranks by."""
+    figures = (point.metrics[found.metric] for point in in_order(found))
+    return f"{found.metric} {POOLED}" if any(map(pooled, figures)) else found.metric
+
+
 def of_sweep(found: "Sweep", is_chance: bool = False) -> Grid:
+    has_both = (ranked_by := swept(found)) != found.metric
     rows = [
         (
             *point.settings.values(),
             output.percent(figure.mean) if is_chance else figure.mean,
             interval(figure.ci, is_chance) if found.runs else "",
+            *[point.metrics[found.metric].mean] * has_both,
             point.rank,
             ", ".join(map(str, point.close_to)),
         )
         for point in in_order(found)
-        for figure in [point.metrics[found.metric]]
+        for figure in [point.metrics[found.metric].leading]
     ]
     spread, close = ("95% interval", "not clearly behind") if found.runs else ("", "level with")
-    return Grid((*found.points[0].settings, found.metric, spread, "rank", close), rows)
+    figures = ranked_by, spread, *[MEAN_RUN] * has_both
+    return Grid((*found.points[0].settings, *figures, "rank", close), rows)
 
 
 def winner(found: "Sweep") -> str:
@@ -123,7 +155,7 @@ def winner(found: "Sweep") -> str:
 
     if not (ranked := sorted(in_order(found), key=lambda point: point.rank or 0)):
         return f"{found.metric} had no value at any point."
-    best = f"The {'lowest' if found.lower_is_better else 'highest'} {found.metric}: {named(ranked[0])}."
+    best = f"The {'lowest' if found.lower_is_better else 'highest'} {swept(found)}: {named(ranked[0])}."
     close = [named(point) for point in ranked if 1 in point.close_to]
     if not close:
         return f"{best} It is clearly ahead of the rest." if ranked[1:] else best

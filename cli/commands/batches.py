@@ -170,8 +170,10 @@ def compare(
         output.json(found)
     elif csv:
         write = output.csv_writer(("metric", "a", "b", "delta", "low", "high", "variance_ratio"))
-        for name, one in found.metrics.items():
-            write((name, one.a, one.b, one.delta, *one.ci, one.variance_ratio))
+        pooled = {f"{name} {grids.POOLED}": one.pooled for name, one in found.metrics.items()}
+        for name, one in (pooled | found.metrics).items():
+            if one:
+                write((name, one.a, one.b, one.delta, *one.ci, one.variance_ratio))
         output.notes(found.notes, sys.stderr)
     else:
         _print_comparison(found, a, b)
@@ -185,11 +187,11 @@ def _print_comparison(found: "Comparison", a: str, b: str) -> None:
             c.a,
             c.b,
             f"{'+' * (c.delta > 0)}{output.number(c.delta, 3)}",
-            output.interval(c.ci, 3),
+            output.interval(c.ci, 3) if c.variance_ratio or c.delta else "same in every run",
             f"{c.variance_ratio:.1f}x" if c.variance_ratio else "",
             "higher" if c.ci[0] > 0 else "lower" if c.ci[1] < 0 else "no clear change",
         )
-        for name, c in found.metrics.items()
+        for _, name, c in grids.contrasts(found.metrics)
     ]
     output.table(("metric", "a", "b", "b - a", "95% interval", "runs saved", "in b"), rows)
     output.notes(found.notes)
@@ -285,7 +287,10 @@ def print_solution(found: "Solution", title: str) -> None:
             is_short = isinstance(one.mean, Fraction) and 1 < one.mean.denominator < 10**9
             fraction = str(one.mean) if is_short else ""
             span = output.interval((min(one.distribution), max(one.distribution)))
-            rows.append((name, output.number(float(one.mean), 6), span, fraction))
+            if rate := grids.pooled(one):
+                rows.append((f"{name} {grids.POOLED}", output.number(rate.mean, 6), "", ""))
+            label = f"{name} {grids.MEAN_RUN}" if rate else name
+            rows.append((label, output.number(float(one.mean), 6), span, fraction))
     output.table(("metric", "mean", "range", "exactly"), rows)
     for advice in found.policy:
         output.say()

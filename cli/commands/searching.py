@@ -69,10 +69,14 @@ def sweep(
 
 
 def _print_every_mean(found: "Sweep") -> None:
-    names = list(dict.fromkeys(name for point in found.points for name in point.metrics))
+    rows = [
+        {name: one.mean for name, one in point.metrics.items()}
+        | {f"{name} (pooled)": one.pooled.mean for name, one in point.metrics.items() if one.pooled}
+        for point in found.points
+    ]
+    names = list(dict.fromkeys(name for means in rows for name in means))
     write = output.csv_writer((*found.points[0].settings, *names))
-    for point in found.points:
-        means = {name: figure.mean for name, figure in point.metrics.items()}
+    for point, means in zip(found.points, rows, strict=True):
         write((*point.settings.values(), *map(means.get, names)))
     output.notes(found.notes, sys.stderr)
 
@@ -81,7 +85,7 @@ def _print_sweep(found: "Sweep", title: str) -> None:
     how = f"{found.runs:,} runs each, on the same luck" if found.runs else "solved"
     output.heading(f"{title}: {how}")
     headers, rows = grids.of_sweep(found)
-    sizes = [abs(point.metrics[found.metric].mean) for point in grids.in_order(found)]
+    sizes = [abs(point.metrics[found.metric].leading.mean) for point in grids.in_order(found)]
     tallest = max(sizes, default=0) or 1
     bars = (output.bar(size / tallest, 30) for size in sizes)
     output.table((*headers, ""), ((*row, bar) for row, bar in zip(rows, bars, strict=True)))

@@ -97,6 +97,11 @@ def distribution(name: str, summary: Summary, is_chance: bool = False) -> Figure
     svg = columns(names(counts), numbers([0, *shares], percent=True), _BLUE, shares)
     mean, interval = grids.mean(summary.mean, is_chance), grids.interval(summary.ci, is_chance)
     note = f"{'Chance' if is_chance else 'Mean'} {mean} (95% interval: {interval})."
+    if pooled := grids.pooled(summary):
+        rate, interval = output.number(pooled.mean), output.interval(pooled.ci)
+        note = f"Pooled {rate} (95% interval: {interval}). The bars are single runs, whose mean is {mean}."
+    if summary.share < 1:
+        note += f" It has a value in {output.percent(summary.share)} of the runs."
     return Figure(name, svg, note=note)
 
 
@@ -124,7 +129,7 @@ def contrasts(found: Comparison) -> list[Figure]:
     """The metrics that clearly changed, each against its own size, so that they share one axis."""
     shares = {
         name: (one.ci[0] / size, one.delta / size, one.ci[1] / size)
-        for name, one in reversed(found.metrics.items())
+        for _, name, one in reversed([*grids.contrasts(found.metrics)])
         if grids.is_clear(one) and (size := max(abs(one.a), abs(one.b)))
     }
     if not shares:
@@ -162,7 +167,8 @@ def _along(key: str, found: Sweep, is_chance: bool) -> Figure:
         if figure := point.metrics.get(found.metric):
             others = ((name, value) for name, value in point.settings.items() if name != key)
             rest = ", ".join(f"{name.rpartition('.')[2]} {value}" for name, value in others)
-            lines[rest].append((values.index(str(point.settings[key])), figure.mean, figure.ci))
+            at, shown = values.index(str(point.settings[key])), figure.leading
+            lines[rest].append((at, shown.mean, shown.ci))
     colours = dict(zip(lines, cycle(_PALETTE)))
     marks: list[Mark] = []
     for rest, line in lines.items():
@@ -178,4 +184,4 @@ def _along(key: str, found: Sweep, is_chance: bool) -> Figure:
         [end for line in lines.values() for *_, ci in line for end in ci], percent=is_chance
     )
     legend = list(colours.items()) if 1 < len(colours) <= len(_PALETTE) else []
-    return Figure(f"{found.metric}, by {key}", plot(names(values), y, marks), legend)
+    return Figure(f"{grids.swept(found)}, by {key}", plot(names(values), y, marks), legend)

@@ -21,12 +21,9 @@ from forklore.sim.engine.loading.scenario import Scenario
 
 
 @frozen(kw_only=True)
-class Contrast:
+class Sides:
     """`delta` is b - a, with its 95% interval in `ci`. `variance_ratio` is how many times more
     runs independent seeds would need, or None where the paired difference never varied.
-
-    `shares` are those of each side's runs in which the metric had a value. A quotient's `pooled`
-    rates are contrasted too.
     """
 
     a: float
@@ -34,31 +31,38 @@ class Contrast:
     delta: float
     ci: tuple[float, float]
     variance_ratio: float | None
+
+
+@frozen(kw_only=True)
+class Contrast(Sides):
+    """Of a metric's means, over the `shares` of each side's runs in which it had a value.
+
+    A quotient has its `pooled` rates too.
+    """
+
     shares: tuple[float, float] = (1.0, 1.0)
-    pooled: "Contrast | None" = if_quotient()
+    pooled: Sides | None = if_quotient()
 
     @classmethod
     def _of(cls, a: Tally, b: Tally, paired: Tally, rates: Rates | None) -> Self:
-        ci = intervals.difference(a, b, paired, "mean", ALPHA).ci
         varies = paired.runs and paired.sd
-        ratio = (a.sd**2 + b.sd**2) / paired.sd**2 if varies else None
         return cls(
             a=a.mean,
             b=b.mean,
             delta=b.mean - a.mean,
-            ci=ci,
-            variance_ratio=ratio,
+            ci=intervals.difference(a, b, paired, "mean", ALPHA).ci,
+            variance_ratio=(a.sd**2 + b.sd**2) / paired.sd**2 if varies else None,
             shares=(a.share, b.share),
-            pooled=cls._of_rates(rates) if rates else None,
+            pooled=_pooled(rates) if rates else None,
         )
 
-    @classmethod
-    def _of_rates(cls, rates: Rates) -> Self | None:
-        a, b, gap = rates.estimate(ALPHA, 0), rates.estimate(ALPHA, 1), rates.difference(ALPHA)
-        if not (a and b and gap):
-            return None
-        ratio = rates.variance_ratio()
-        return cls(a=a.value, b=b.value, delta=gap.value, ci=gap.ci, variance_ratio=ratio)
+
+def _pooled(rates: Rates) -> Sides | None:
+    a, b, gap = rates.estimate(ALPHA, 0), rates.estimate(ALPHA, 1), rates.difference(ALPHA)
+    if not (a and b and gap):
+        return None
+    ratio = rates.variance_ratio()
+    return Sides(a=a.value, b=b.value, delta=gap.value, ci=gap.ci, variance_ratio=ratio)
 
 
 @frozen(kw_only=True)

@@ -44,7 +44,7 @@ class Arm:
         self.scenario = scenario
         self.changes = changes
         self.batch = batch
-        self.metrics = batch.origins[0].metrics
+        self.metrics, self.quotients = batch.origins[0].metrics, batch.origins[0].quotients
         rules = rules_of(scenario)
         self.yes_or_no = {
             name for name, value in rules.metrics.of(rules.start).items() if type(value) is bool
@@ -65,6 +65,11 @@ class Arm:
             more = (chunk.values[0] for chunk in self.batch.chunks(self.runs, runs))
             self._values = np.concatenate([self._values, *more])
         return self._values[:runs, self.metrics.index(metric)]
+
+    def parts(self, quotient: str, runs: int) -> Values:
+        """Its top and its bottom in each of those runs."""
+        self.column(quotient, runs)
+        return self.batch.origins[0].parts_in(self._values[:runs], quotient)
 
     def row(self, run: int, metrics: Iterable[str]) -> list[float]:
         """One run's metrics, without playing those before it."""

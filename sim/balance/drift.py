@@ -93,7 +93,8 @@ class DriftCheck:
         """A failed band on this metric, with its figure before, and a run that has changed."""
         if not self._before.runs:
             return failed, example
-        failed = evolve(failed, before=intervals.statistic(self._before, stat, 0.5).value)
+        if stat != "pooled":  # a baseline keeps no tops and bottoms
+            failed = evolve(failed, before=intervals.statistic(self._before, stat, 0.5).value)
         changed = self.example(evolve(failed, runs=len(self._baseline.digests) or 1))
         return failed, changed if changed.day else example
 

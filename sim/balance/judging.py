@@ -139,5 +139,6 @@ def _with_example(one: _Check, result: CheckResult, drifts: list[DriftCheck]) ->
     if isinstance(one, BandCheck) and len(one.terms) == 1:
         for drift in drifts:
             if drift.metric == one.band.metric:
-                result, example = drift.explaining(result, one.band.stat, example)
+                stat = one.stat if result.measures == one.measures else "mean"
+                result, example = drift.explaining(result, stat, example)
     return evolve(result, example=example)

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from math import comb, isclose
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from forklore.sim.analysis import intervals
 from forklore.sim.analysis.intervals import ALPHA
+from forklore.sim.analysis.rates import Rates
 from forklore.sim.analysis.tally import Tally
 from forklore.sim.balance.arms import Column
 
@@ -33,6 +34,22 @@ class Lots:
         return not gap.low <= 0 <= gap.high
 
 
+class PooledLots:
+    """The same of a quotient's tops and bottoms."""
+
+    def __init__(self, runs: int) -> None:
+        self._sums = np.zeros((min(runs, _LOTS), 2))
+
+    def add(self, parts: Column, first: int) -> None:
+        lots = np.arange(first, first + len(parts)) % len(self._sums)
+        for sums, values in zip(self._sums.T, np.nan_to_num(parts).T, strict=True):
+            sums += np.bincount(lots, values, len(sums))
+
+    def is_apart_from(self, other: "PooledLots", alpha: float) -> bool:
+        gap = Rates(self._sums, other._sums).difference(alpha)
+        return bool(gap and not gap.low <= 0 <= gap.high)
+
+
 class Standing(NamedTuple):
     """`close_to` has the ranks, of the best and the one just above, that it is not clearly behind."""
 
@@ -41,7 +58,7 @@ class Standing(NamedTuple):
 
 
 def standings(
-    means: Mapping[int, float], lots: Mapping[int, Lots], lower_is_better: bool
+    means: Mapping[int, float], lots: Mapping[int, Any], lower_is_better: bool
 ) -> dict[int, Standing]:
     """Without `lots`, the means are exact. Which pairs are compared depends on the luck, so the
     error rate is shared among all that might have been.
@@ -51,7 +68,7 @@ def standings(
 
     def are_close(a: int, b: int) -> bool:
         if lots:
-            return not lots[a].is_apart_from(lots[b], alpha)
+            return type(lots[a]) is not type(lots[b]) or not lots[a].is_apart_from(lots[b], alpha)
         return isclose(means[a], means[b], rel_tol=1e-6, abs_tol=1e-9)
 
     return {

@@ -15,11 +15,12 @@ from forklore.sim.analysis.batch import Batch, OnProgress, checked_runs
 from forklore.sim.analysis.effort import usual_runs
 from forklore.sim.analysis.intervals import ALPHA
 from forklore.sim.analysis.origin import Origin, batch_seed
+from forklore.sim.analysis.rates import Pooled, Rates, if_quotient
 from forklore.sim.analysis.solving import solve
 from forklore.sim.analysis.tally import Tallies, Tally, cut_short
 from forklore.sim.analysis.workers import Workers
 from forklore.sim.balance.arms import notes_on, spelled
-from forklore.sim.balance.ranking import Lots, standings
+from forklore.sim.balance.ranking import Lots, PooledLots, standings
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.loading.scenario import Scenario, rules_of, variant_of
 
@@ -35,6 +36,12 @@ Vary: TypeAlias = Mapping[str, Sequence[object]]
 class Figure:
     mean: float
     ci: tuple[float, float]
+    pooled: Pooled | None = if_quotient()
+
+    @property
+    def leading(self) -> "Figure | Pooled":
+        """What a sweep shows, and ranks by."""
+        return self.pooled or self
 
 
 @frozen(kw_only=True)
@@ -109,7 +116,7 @@ def sweep(
     metric = next((one for one in origins if metric in one.metrics), origins[0]).main_metric(metric)
     runs = 0 if exact else checked_runs(usual_runs(origins, engine) if runs is None else runs)
     points: list[SweepPoint] = []
-    lots: dict[int, Lots] = {}
+    lots: dict[int, Lots | PooledLots] = {}
     with Workers(workers, cluster, engine) as pool:
         batch = Batch(origins[:1], seed, pool)
         for at, ((settings, changed), origin) in enumerate(zip(valid, origins, strict=True)):
@@ -124,7 +131,11 @@ def sweep(
             points.append(SweepPoint(settings=settings, metrics=figures))
             lacking = [f"{metric} has no value, so it is not ranked."] * (metric not in figures)
             notes += notes_on(settings, [*remarks, *lacking])
-    means = {at: one.metrics[metric].mean for at, one in enumerate(points) if metric in one.metrics}
+    means = {
+        at: one.metrics[metric].leading.mean
+        for at, one in enumerate(points)
+        if metric in one.metrics
+    }
     for at, (rank, close_to) in standings(means, lots, lower_is_better).items():
         points[at] = evolve(points[at], rank=rank, close_to=close_to)
     effects = {key: _effect(key, metric, points) for key in vary}
@@ -176,22 +187,33 @@ def _changed(scenario: Scenario, settings: Mapping[str, object]) -> Scenario:
 
 def _solved(scenario: Scenario) -> _Measured:
     solution = solve(scenario)
-    means = {name: float(one.mean) for name, one in solution.metrics.items() if one}
-    return {
-        name: Figure(mean=mean, ci=(mean, mean)) for name, mean in means.items()
-    }, solution.notes
+    figures = {
+        name: Figure(mean=float(one.mean), ci=(float(one.mean),) * 2, pooled=one.pooled)
+        for name, one in solution.metrics.items()
+        if one
+    }
+    return figures, solution.notes
 
 
-def _played(batch: Batch, runs: int, metric: str) -> tuple[_Measured, Lots]:
-    names = batch.origins[0].metrics
+def _played(batch: Batch, runs: int, metric: str) -> tuple[_Measured, Lots | PooledLots]:
+    origin = batch.origins[0]
+    names, rates = origin.metrics, {name: Rates() for name in origin.quotients}
     tallies = Tallies(names)
-    lots = Lots(runs, tallies.get(metric, Tally()))
+    lots = PooledLots(runs) if metric in rates else Lots(runs, tallies.get(metric, Tally()))
     for chunk in batch.chunks(0, runs):
         tallies.add(chunk.values[0], chunk.first)
-        if metric in names:
+        for name, so_far in rates.items():
+            so_far.add(origin.parts_in(chunk.values[0], name))
+        if metric in rates:
+            lots.add(origin.parts_in(chunk.values[0], metric), chunk.first)
+        elif metric in names:
             lots.add(chunk.values[0][:, names.index(metric)], chunk.first)
     means = {name: intervals.mean(tally, ALPHA) for name, tally in tallies.items() if tally.runs}
-    figures = {name: Figure(mean=mean.value, ci=mean.ci) for name, mean in means.items()}
+    pooled = {name: so_far.pooled() for name, so_far in rates.items()}
+    figures = {
+        name: Figure(mean=mean.value, ci=mean.ci, pooled=pooled.get(name))
+        for name, mean in means.items()
+    }
     return (figures, [*cut_short(tallies["finished"]), *batch.notes()]), lots
 
 
@@ -200,5 +222,5 @@ def _effect(key: str, metric: str, points: list[SweepPoint]) -> float:
     lines: dict[str, list[float]] = defaultdict(list)
     for point in points:
         if metric in point.metrics:
-            lines[repr({**point.settings, key: None})].append(point.metrics[metric].mean)
+            lines[repr({**point.settings, key: None})].append(point.metrics[metric].leading.mean)
     return fmean([max(line) - min(line) for line in lines.values() if len(line) > 1] or [0.0])

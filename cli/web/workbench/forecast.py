@@ -92,7 +92,7 @@ def _pinned(folder: Folder, draft: Draft, arms: Arms, now: Arm) -> tuple[Arm | N
 
 
 def _is_on_a_chance(check: BandCheck) -> bool:
-    return check.band.stat == "mean" and all(name in arm.yes_or_no for arm, name in check.terms)
+    return check.stat == "mean" and all(name in arm.yes_or_no for arm, name in check.terms)
 
 
 def _stages() -> Iterator[int]:

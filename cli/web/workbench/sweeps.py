@@ -3,6 +3,7 @@
 from decimal import Decimal
 
 from forklore import sim
+from forklore.cli import grids
 from forklore.cli.web import charts
 from forklore.cli.web.workbench.crew import Screen
 from forklore.cli.web.workbench.drafts import Draft
@@ -32,7 +33,7 @@ def sweep(folder: Folder, draft: Draft, screen: Screen) -> None:
             scenario, vary, metric=draft["metric"], runs=runs, on_progress=on_progress
         )
         cells = {
-            (point.settings[across], point.settings.get(down)): figure
+            (point.settings[across], point.settings.get(down)): figure.leading
             for point in found.points
             if (figure := point.metrics.get(found.metric))
         }
@@ -41,6 +42,7 @@ def sweep(folder: Folder, draft: Draft, screen: Screen) -> None:
         page = render(
             "sweep",
             found=found,
+            metric=grids.swept(found),
             curve=None if down else charts.swept(found)[0],
             across=across,
             down=down,

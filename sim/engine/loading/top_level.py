@@ -45,7 +45,9 @@ class Band:
     """What "balanced" means for one metric, or for the gap between several."""
 
     metric: str | None = setting(None, "the metric to judge")
-    stat: Literal["mean", "p5", "p50", "p95", "sd"] = setting("mean", "mean, p5, p50, p95 or sd")
+    stat: Literal["mean", "pooled", "p5", "p50", "p95", "sd"] | None = later_setting(
+        None, "mean (the default), pooled, p5, p50, p95 or sd"
+    )
     min: Fraction | None = setting(None, "the lowest value that is fine")
     max: Fraction | None = setting(None, "the highest value that is fine")
     change: Changes | None = setting(None, "judge the difference that these settings make")
@@ -54,7 +56,7 @@ class Band:
     tolerance: Fraction | None = setting(None, "how far it may drift from its baseline", min=0)
     stop_early: bool = later_setting(False, "it has no rare, huge values, so a few runs may decide")
     play: Literal["habit", "best"] = later_setting("habit", '"best" judges the best play found')
-    who: Group | None = later_setting(None, "who looks for it; by default, every chooser")
+    who: Group | None = later_setting(None, "who looks for it, if there are several sides")
     lower_is_better: bool = later_setting(False, "they want the metric low")
     hide: tuple[str, ...] = later_setting([], "names that they cannot see")
     search_runs: int | None = later_setting(
