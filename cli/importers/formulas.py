@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import NamedTuple
 
 from forklore.cli.importers.reading import Die, Roll
@@ -12,7 +13,11 @@ _DICE = re.compile(r"(?<![a-z\d])(\d{0,4})d(\d{1,7}|%|f)([a-z\d!<>=]*)", re.IGNO
 _HIGHLIGHTS = re.compile(r"c[sf][<>]\d+")  # Roll20's, which colour a roll and leave it as it is
 _BEST = re.compile(r"kh?1?|dl?1?|adv")
 _WORST = re.compile(r"kl1?|dh1?|dis")
-_BONUSES = re.compile(r"(?:[-+]{1,2}\d{1,9}){0,50}")
+_NUMBER = r"(?:\d{1,9}(?:\.\d{1,18})?|\.\d{1,18})"
+_BONUSES = re.compile(rf"(?:[-+]{{1,2}}{_NUMBER}){{0,50}}")
+
+TENS = -10
+"""The sides of Call of Cthulhu's tens die, until `percentile` has joined it to its units die."""
 
 
 class Term(NamedTuple):
@@ -55,24 +60,60 @@ def sides_in(terms: Sequence[Term]) -> list[int]:
     return [term.sides for term in terms[:100] for _ in range(min(term.dice, 100))]
 
 
+def number_in(text: str) -> int | Decimal | None:
+    """A total may have a fraction, as initiative does to break ties."""
+    if not re.fullmatch(f"-?{_NUMBER}", text):
+        return None
+    number = Decimal(text)
+    return number if number % 1 else int(number)
+
+
 def sum_of(bonuses: str) -> int | None:
     """Of `+5-1`. None for anything else."""
+    return None if "." in bonuses or (bonus := _bonus(bonuses)) is None else int(bonus)
+
+
+def _bonus(bonuses: str) -> Decimal | None:
     if not _BONUSES.fullmatch(bonuses):
         return None
-    signed = re.findall(r"([-+]+)(\d+)", bonuses)
-    return sum(int(number) * (-1) ** signs.count("-") for signs, number in signed)
+    signed = re.findall(r"([-+]+)([\d.]+)", bonuses)
+    return Decimal(sum(Decimal(number) * (-1) ** signs.count("-") for signs, number in signed))
 
 
-def from_total(formula: str, total: int) -> Roll:
+def from_total(formula: str, total: int | Decimal) -> Roll:
     """A total gives away the face of `1d20+5`. Of `2d6`, the faces are missing."""
     terms = terms_in(formula)
     if len(terms) == 1 and (kept := terms[0].kept):
         rest = _DICE.sub("0", "".join(without_labels(formula).split()))
-        bonus = sum_of(rest if rest.startswith(("+", "-")) else f"+{rest}")
-        is_added = not re.search(r"-\s*\d{0,4}d", without_labels(formula), re.IGNORECASE)
-        if bonus is not None and is_added and 1 <= total - bonus <= terms[0].sides:
-            return Roll(total, formula, [Die(total - bonus, terms[0].sides)], kept)
+        bonus = _bonus(rest if rest.startswith(("+", "-")) else f"+{rest}")
+        minuses = re.search(r"([-+\s]*)\d{0,4}d", without_labels(formula), re.IGNORECASE)
+        if bonus is not None and minuses:
+            face = round(total - bonus, 6) * (-1) ** minuses[1].count("-")
+            if not face % 1 and 1 <= face <= terms[0].sides:
+                return Roll(total, formula, [Die(int(face), terms[0].sides)], kept)
     return Roll(total, formula, unseen=sides_in(terms))
+
+
+def percentile(roll: Roll) -> Roll:
+    """A tens die and a units die are one d100, on which a 10 is a 0, and two of them are 100.
+
+    A bonus or a penalty die is a further tens die. It is kept as a d10, on which 00 is the 1.
+    """
+    tens = [die for die in roll.dice if die.sides == TENS]
+    units = [die for die in roll.dice if die.sides == 10]
+    if not tens:
+        return roll
+    others = [die for die in roll.dice if die.sides != TENS]
+    digits = [Die(die.face % 10 + 1, 10, dropped=True) for die in tens]
+    if len(units) != 1:
+        return roll._replace(dice=[*digits, *others], under=True)
+    others.remove(units[0])
+    face = tens[0].face % 10 * 10 + units[0].face % 10 or 100
+    # Foundry's own sum counts a units die's 0 as 10.
+    is_plain = re.fullmatch(r"1?dt\+1?d10", "".join(without_labels(roll.expression).split()))
+    total = face if is_plain else roll.total
+    die = Die(face, 100, dropped=len(tens) > 1 and face != total)
+    return roll._replace(total=total, dice=[die, *digits[1:], *others], under=True)
 
 
 def keeping(kept: Kept | None, dice: Sequence[Die]) -> Sequence[Die]:

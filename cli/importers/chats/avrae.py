@@ -18,6 +18,8 @@ _POOL = re.compile(r"(?<!\w)(\d{0,4}d(\d{1,7}|%)[a-z<>\d]{0,40}) \(([-\d ,~!>]*)
 _TOTAL = re.compile(r"(?: = |\nTotal: )(-?\d{1,9})(?!\w)")
 _MARKDOWN = re.compile(r"\*\*|`|\|\||__")
 _DEED = re.compile(r"(.{1,100}?) (?:makes an?|attacks with an?|attacks with|casts|uses) (.+?)!?")
+_PRIVATE_ROOMS = ("DirectTextChat", "GuildPrivateThread")
+_EPHEMERAL = 64
 _ANSWERS_WITHIN = timedelta(seconds=10)
 
 
@@ -61,10 +63,18 @@ class _Post(Struct):
     embeds: list[_Embed] = []
     mentions: list[_User] = []
     interaction: _Interaction | None = None
+    flags: int = 0
 
     @property
     def is_bots(self) -> bool:
         return self.author.is_bot or self.author.bot or self.author.alias == "Avrae"
+
+    @property
+    def is_secret(self) -> bool:
+        """It has a spoiler, or only whoever asked could see it."""
+        texts = [self.content, *(embed.description or "" for embed in self.embeds)]
+        texts += (field.value for embed in self.embeds for field in embed.fields)
+        return bool(self.flags & _EPHEMERAL) or any(text.count("||") > 1 for text in texts)
 
     @property
     def time(self) -> datetime:
@@ -72,8 +82,13 @@ class _Post(Struct):
         return self.timestamp.replace(tzinfo=None)
 
 
+class _Room(Struct):
+    type: str | int = ""
+
+
 class _Channel(Struct):
     messages: list[_Post]
+    channel: _Room = msgspec.field(default_factory=_Room)
 
 
 def read(file: Path, text: str, choices: Choices) -> Reading:
@@ -84,6 +99,7 @@ def read(file: Path, text: str, choices: Choices) -> Reading:
             f"{file} seems to be a Discord export, but cannot be read: {error}"
         ) from None
     posts = sorted(found if isinstance(found, list) else found.messages, key=lambda post: post.time)
+    is_private = isinstance(found, _Channel) and found.channel.type in _PRIVATE_ROOMS
     reading, names, said = Reading("avrae", "message"), {}, []
     for number, post in enumerate(posts, 1):
         user = _asker(post, posts[max(0, number - 2)]) if post.is_bots else post.author
@@ -94,7 +110,8 @@ def read(file: Path, text: str, choices: Choices) -> Reading:
             names[user.account] = user.name or user.username
         who, account = (user.alias, user.account) if user else ("", "")
         words = "" if post.is_bots else " ".join(post.content.split())
-        said.append(Message(number, str(post.id), post.time, who, rolls, words, account))
+        secret = is_private or post.is_secret
+        said.append(Message(number, str(post.id), post.time, who, rolls, words, account, secret))
     return messages.add(reading, said, choices, names)
 
 
@@ -139,6 +156,8 @@ def _roll(shown: str, total: int) -> Roll:
     formula = _POOL.sub(r"\1", shown).replace("~~", "")
     if shown.endswith("..."):  # cut short, to fit in a message
         return Roll(total, formula.partition(" (")[0], unseen=sides_in(terms_in(formula)))
+    if pair := re.fullmatch(r"1?d% \((\d)?0\) \+ 1?d10 \((10|\d)\)", shown):  # d% is 0 to 90
+        return Roll(total, formula, [Die(int(pair[1] or 0) * 10 + int(pair[2]), 100)])
     dice: list[Die] = []
     is_struck, at = False, 0
     for pool in _POOL.finditer(shown):

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 
 from forklore.cli.importers.chats import messages
 from forklore.cli.importers.chats.messages import UNDATED, Message, Rolled
 from forklore.cli.importers.dates import moment
-from forklore.cli.importers.formulas import from_total, terms_in
+from forklore.cli.importers.formulas import from_total, number_in, terms_in
 from forklore.cli.importers.reading import Choices, Die, Reading, Roll
 from forklore.scenarios.markup import html_text
 
@@ -15,7 +16,10 @@ STARTED = re.compile(r"<b>(?:Session|Chat\slog)\sstarted\sat\s([^<]{1,80})</b>")
 _BREAK = re.compile(r"<br\s*/?>")
 _RESULT = re.compile(r"\[([^\[\]]*)= ?(-?[\d.]{1,12})\]")
 _SPEAKER = re.compile(r"([^:\[\]]{0,100})(?:\[[^:\[\]]{0,40}\])?:(?: |$)")
-_WHISPER = re.compile(r"\[w\]|<w>|[^:\[]{0,100}->[^:\[]{0,100}:")
+_WHISPER = re.compile(r"\[w\]|<w>|[^:\[]{0,100}->(?:[^:\[]{0,100}:| ?\[)|.{0,200}?\] -> ?\[")
+"""Also what came of a roll, as in `Attack [17] -> [at Wolf] [HIT]`, which may be the GM's alone."""
+_SECRET = re.compile(r"\[(?:TOWER|GM)\]")
+_PERCENTILE = re.compile(r"^1?d100\+1?d10\b")  # a d100 is shown as its two dice
 _COLOURED = re.compile(r"(?<![a-z])[bgpr](?=\d)")  # g20 is a green d20
 _DROPPED = re.compile(r"\[DROPPED (\d{1,6})\]")
 _DETAIL = re.compile(r"\[[^\[\]]*\]")
@@ -50,18 +54,18 @@ def _messages(lines: Iterable[str], reading: Reading, choices: Choices) -> Itera
             yield Message(number, key, time, "", text=said, is_whisper=bool(_WHISPER.match(said)))
         elif not terms_in(formula := _COLOURED.sub("d", result[1].strip())):
             reading.skip(number, "a number with no dice")
-        elif not re.fullmatch(r"-?\d+", result[2]):
-            reading.skip(number, "a roll whose total is no whole number")
+        elif (total := number_in(result[2])) is None:
+            reading.skip(number, "a roll whose total is no number")
         else:
-            roll = _roll(formula, int(result[2]), text)
+            roll = _roll(formula, total, text)._replace(secret=bool(_SECRET.search(said)))
             yield Message(number, key, time, who, [Rolled(0, roll, _purpose(text))])
 
 
-def _roll(formula: str, total: int, text: str) -> Roll:
+def _roll(formula: str, total: int | Decimal, text: str) -> Roll:
     dropped = _DROPPED.search(text)
     # Some versions list the dropped die in the formula, though it is not in the total.
     counted = re.sub(r"^(1?d20)\+1?d20\b", r"\1", formula) if dropped else formula
-    roll = from_total(counted, total)._replace(expression=formula)
+    roll = from_total(_PERCENTILE.sub("d100", counted), total)._replace(expression=formula)
     if not roll.dice:
         return roll
     if dropped:

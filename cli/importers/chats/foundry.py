@@ -1,11 +1,12 @@
 """Foundry VTT's chat messages, which are the same JSON in `messages.db` and in LevelDB."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from decimal import Decimal
 from typing import Any
 
-from forklore.cli.importers.chats import messages
+from forklore.cli.importers.chats import foundry_cards, messages
 from forklore.cli.importers.chats.messages import Message, Rolled, local_time
-from forklore.cli.importers.formulas import sides_in, terms_in
+from forklore.cli.importers.formulas import TENS, percentile, sides_in, terms_in
 from forklore.cli.importers.reading import Choices, Die, Reading, Roll
 from forklore.events.json_text import TooDeep, from_json
 from forklore.scenarios.markup import foundry_text
@@ -45,24 +46,34 @@ def read(
 
 def _message(line: int, data: dict[str, Any], choices: Choices) -> tuple[Message, list[str]]:
     """With what is wrong with each roll that cannot be read."""
-    rolls, faults = [], []
+    rolls, faults = {}, []
     given = data.get("rolls") or data.get("roll") or []
-    for nth, roll in enumerate(given if isinstance(given, list) else [given]):
+    own = [(roll, False) for roll in (given if isinstance(given, list) else [given])]
+    card = foundry_cards.read(_text(data.get("content")))
+    for nth, (roll, is_secret) in enumerate([*own, *card.inline]):
         try:
             thrown = _roll(from_json(roll) if isinstance(roll, str) else roll)
         except RecursionError:
             faults.append(f"a roll that nests deeper than the limit of {MAX_NESTING}")
         except ValueError:
-            faults.append("a roll that is unreadable, or whose total is no whole number")
+            faults.append("a roll that is unreadable, or has no total")
         else:
-            rolls.append(Rolled(nth, thrown, foundry_text(_text(data.get("flavor")))))
+            # A link may be a plain number, or show one of the message's own rolls.
+            is_own = any(rolls.get(at) == thrown for at in range(len(own)))
+            if nth < len(own) or (thrown.dice and not is_own):
+                rolls[nth] = thrown._replace(secret=is_secret)
+    if None in card.shown and not own:
+        faults.append("a roll in a card that shows no total")
+    shown = filter(None, card.shown)
+    rolls = foundry_cards.with_shown(rolls, shown, first=len(own) + len(card.inline))
+    purpose = foundry_text(_text(data.get("flavor"))) if rolls else ""
     speaker, time = data.get("speaker"), data.get("timestamp")
     message = Message(
         line,
         data["_id"],
         local_time(time if isinstance(time, int | float) else 0),
         _text(speaker.get("alias")) if isinstance(speaker, dict) else "",
-        rolls,
+        [Rolled(nth, roll, purpose) for nth, roll in rolls.items()],
         foundry_text(_text(data.get("content"))) if choices.chat and not given else "",
         account=_text(data.get("author") or data.get("user")),
         is_whisper=bool(data.get("whisper") or data.get("blind")),
@@ -71,13 +82,12 @@ def _message(line: int, data: dict[str, Any], choices: Choices) -> tuple[Message
 
 
 def _roll(roll: Any) -> Roll:
-    if not isinstance(roll, dict) or not _is_whole(roll.get("total")):
+    if not isinstance(roll, dict) or not _is_number(roll.get("total")):
         raise ValueError("no total")
     formula = _text(roll.get("formula"))
     dice = [die for pool in _pools(roll, MAX_NESTING) for die in pool]
-    return Roll(
-        int(roll["total"]), formula, dice, unseen=() if dice else sides_in(terms_in(formula))
-    )
+    unseen = () if dice else sides_in(terms_in(formula))
+    return percentile(Roll(Decimal(str(round(roll["total"], 9))), formula, dice, unseen=unseen))
 
 
 def _pools(term: Any, room: int) -> Iterator[list[Die]]:
@@ -101,8 +111,11 @@ def _pools(term: Any, room: int) -> Iterator[list[Die]]:
 
 def _dice(term: dict[str, Any]) -> list[Die]:
     # Fate dice and coins do not run from 1, so they are left out of luck.
-    is_plain = _is_whole(term["faces"]) and term.get("class") not in ("FateDie", "Coin")
+    is_plain = _is_whole(term["faces"]) and term["faces"] >= 0
+    is_plain &= term.get("class") not in ("FateDie", "Coin")
     sides = int(term["faces"]) if is_plain else 0
+    if "DecaderDie" in _text(term.get("class")):
+        sides = TENS
     return [
         Die(int(result["result"]), sides, result.get("active") is False)
         for result in term["results"]
@@ -110,8 +123,12 @@ def _dice(term: dict[str, Any]) -> list[Die]:
     ]
 
 
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) <= MAX_NUMBER
+
+
 def _is_whole(value: Any) -> bool:
-    return type(value) in (int, float) and abs(value) <= MAX_NUMBER and value == int(value)
+    return _is_number(value) and value == int(value)
 
 
 def _text(value: object) -> str:

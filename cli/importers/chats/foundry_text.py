@@ -2,12 +2,22 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from pathlib import Path
 
 from forklore.cli.importers.chats import messages
 from forklore.cli.importers.chats.messages import Message, Rolled
 from forklore.cli.importers.dates import moment
-from forklore.cli.importers.formulas import from_total, sides_in, terms_in, without_labels
+from forklore.cli.importers.formulas import (
+    TENS,
+    from_total,
+    keeping,
+    number_in,
+    percentile,
+    sides_in,
+    terms_in,
+    without_labels,
+)
 from forklore.cli.importers.reading import Choices, Die, Reading, Roll
 from forklore.events.errors import ForkloreError
 
@@ -16,6 +26,8 @@ HEADING = re.compile(r"\[(\d{1,4}[-/.]\d\d?[-/.]\d{1,4},?\s+\d\d?:\d\d[^\]\n]{0,
 _RULE = re.compile(r"-{20,}")
 _WHOLE = re.compile(r"-?\d{1,9}")
 _OPERATOR = re.compile(r" [-+*/] ")
+_FORMULA = re.compile(r"[-(]*\d+d\w+[^\sA-Z]*(?: [-+*/]+ [-+ ]*[\d.(]\S*)*")
+_POOL = re.compile(r"\d+d(\d{1,7}|t)\S* (?:[^\d\s]\S* )*(-?\d{1,9})((?: \d{1,7})+)")
 
 
 def read(file: Path, lines: Iterable[str], choices: Choices) -> Reading:
@@ -36,10 +48,11 @@ def _messages(
         results = [parts for line in body if (parts := _result(line))]
         rolls = []
         for nth, (formula, values, total) in enumerate(results):
-            if _WHOLE.fullmatch(total):
-                rolls.append(Rolled(nth, _roll(formula, values, int(total))))
+            if (value := number_in(total)) is not None:
+                rolls.append(Rolled(nth, _roll(formula, values, value)))
             else:
-                reading.skip(number, "a roll whose total is no whole number")
+                reading.skip(number, "a roll whose total is no number")
+        rolls += _in_cards(body, [one.roll for one in rolls], first=len(results))
         text = " ".join(body)
         if rolls or not results:
             # The export does not mark whispers, so any message may be one.
@@ -70,8 +83,35 @@ def _result(line: str) -> list[str] | None:
     return parts if len(parts) == 3 and terms_in(parts[0]) and parts[2][-1].isdecimal() else None
 
 
-def _roll(formula: str, values: str, total: int) -> Roll:
+def _in_cards(body: list[str], own: list[Roll], first: int) -> Iterator[Rolled]:
+    """A card gives a line to its formula, one to each pool's sum and faces, and one to its total."""
+    formula, drawn = "", [roll.total for roll in own]
+    dice: list[Die] = []
+    for nth, line in enumerate(map(without_labels, body), first):
+        if _FORMULA.fullmatch(line):
+            formula, dice = line, []
+        elif formula and (pool := _POOL.fullmatch(line)):
+            sides = TENS if pool[1] == "t" else int(pool[1])
+            faces = [Die(int(face), sides) for face in pool[3].split()]
+            dice += keeping(next((term.kept for term in terms_in(line)), None), faces)
+        else:
+            total = number_in(line) if formula else None
+            if total is not None and total in drawn:
+                drawn.remove(total)
+            elif total is not None:
+                roll = Roll(total, formula, dice) if dice else from_total(formula, total)
+                yield Rolled(nth, percentile(roll))
+            formula = ""
+
+
+def _roll(formula: str, values: str, total: int | Decimal) -> Roll:
     parts, shown = (_OPERATOR.split(without_labels(text)) for text in (formula, values))
+    if parts == ["1dt", "1d10"] and (pair := re.fullmatch(r"(?:(\d)0|0) \+ (10|\d)", values)):
+        return percentile(
+            Roll(total, formula, [Die(int(pair[1] or 0), TENS), Die(int(pair[2]), 10)])
+        )
+    if re.search(r"\dd[to]\b", formula):  # with bonus dice, whose faces are summed
+        return Roll(total, formula, unseen=[100], under=True)
     if len(parts) != len(shown) or re.search(r"[({]", without_labels(formula)):
         return from_total(formula, total)
     faces, unseen = [], []

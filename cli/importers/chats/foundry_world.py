@@ -3,24 +3,24 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
+from shutil import copyfile
 from tempfile import TemporaryDirectory
 
 from forklore.cli.importers.archives import opened_zip, require_small
 from forklore.cli.importers.chats import foundry
 from forklore.cli.importers.containers import leveldb, read_apart
+from forklore.cli.importers.manifest import RECORDS, live_files, record_files
 from forklore.cli.importers.reading import MAX_IMPORT_BYTES, Choices, Reading
 from forklore.events.errors import ForkloreError
 from forklore.events.json_text import from_json
 from forklore.scenarios.text import read_lines, too_large
-
-_RECORDS = (".ldb", ".sst", ".log")
 
 
 def chat_in(folder: Path) -> Path | None:
     """Given a world, its `data`, or the store itself."""
     stores = (folder / "data/messages", folder / "messages", folder)
     journals = (folder / "data/messages.db", folder / "messages.db")
-    return next(filter(_files, stores), None) or next(filter(Path.is_file, journals), None)
+    return next(filter(record_files, stores), None) or next(filter(Path.is_file, journals), None)
 
 
 def worlds_in(names: Iterable[str]) -> set[PurePosixPath]:
@@ -29,8 +29,7 @@ def worlds_in(names: Iterable[str]) -> set[PurePosixPath]:
     return {
         path.parent if path.name == "messages.db" else path.parent.parent
         for path in paths
-        if path.name == "messages.db"
-        or (path.parent.name == "messages" and path.suffix in _RECORDS)
+        if path.name == "messages.db" or (path.parent.name == "messages" and path.suffix in RECORDS)
     }
 
 
@@ -44,7 +43,7 @@ def read(chat: Path, choices: Choices) -> Reading:
             )
     else:
         lines = read_lines(chat, MAX_IMPORT_BYTES)
-        if _files(chat.with_name("messages")):
+        if record_files(chat.with_name("messages")):
             reading.notes.append(
                 f"{chat.name} is stale: Foundry 11 and later keep the chat in the folder 'messages' "
                 "beside it. Import the world's folder for the rest."
@@ -64,7 +63,8 @@ def read_zip(file: Path, choices: Choices) -> Reading:
             member
             for member in archive.infolist()
             if (path := _path(member.filename)) in journals
-            or (path.parent in folders and path.suffix in _RECORDS)
+            or (path.parent in folders and path.name.endswith((*RECORDS, "CURRENT")))
+            or (path.parent in folders and path.name.startswith("MANIFEST-"))
         ]
         require_small(file, members)
         for member in members:
@@ -80,19 +80,17 @@ def _path(name: str) -> PurePosixPath:
     return PurePosixPath(name.replace("\\", "/"))
 
 
-def _files(store: Path) -> list[Path]:
-    return [
-        file
-        for file in store.glob("[0-9]" * 6 + ".*")
-        if file.suffix in _RECORDS and file.is_file()
-    ]
-
-
 def _values(store: Path, prefix: bytes) -> Iterator[str]:
-    sizes = {file.name: file.stat().st_size for file in _files(store)}
+    sizes = {file.name: file.stat().st_size for file in live_files(store, MAX_IMPORT_BYTES)}
     if sum(sizes.values()) > MAX_IMPORT_BYTES:
         raise too_large(store, MAX_IMPORT_BYTES)
-    values, files = read_apart(leveldb, store, MAX_IMPORT_BYTES)
+    with TemporaryDirectory() as scratch:  # the library reads every file of a folder
+        for name in sizes:
+            copyfile(store / name, Path(scratch, name))
+        try:
+            values, files = read_apart(leveldb, Path(scratch), MAX_IMPORT_BYTES)
+        except ForkloreError as error:
+            raise ForkloreError(str(error).replace(scratch, str(store))) from None
     # The library passes over a file that it cannot read, which would also undo its deletions.
     for name in sorted(name for name, size in sizes.items() if size and name not in files):
         raise ForkloreError(f"{store / name} is damaged; close the world, and copy it again")
@@ -105,7 +103,7 @@ def _users(data: Path) -> dict[str, str]:
     """Their names, by their ids."""
     store, journal = data / "users", data / "users.db"
     lines: Iterable[str] = ()
-    if _files(store):
+    if record_files(store):
         lines = _values(store, b"!users!")
     elif journal.is_file():
         lines = read_lines(journal)

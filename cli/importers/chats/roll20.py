@@ -13,7 +13,7 @@ from lxml.etree import _Element as Element
 from forklore.cli.importers.chats import messages
 from forklore.cli.importers.chats.messages import UNDATED, Message, Rolled, local_time
 from forklore.cli.importers.dates import moment
-from forklore.cli.importers.formulas import Term, keeping, sides_in, terms_in
+from forklore.cli.importers.formulas import Term, keeping, number_in, sides_in, terms_in
 from forklore.cli.importers.reading import Choices, Die, Reading, Roll
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.markup import html_text, text_in
@@ -23,6 +23,7 @@ _Parts = dict[str, list[Element]]
 
 _WHOLE = re.compile(r"-?\d{1,9}")
 _FACE = re.compile(r"""<span class=["']?basicdiceroll([^<>]*)>([^<>]*)</span>""")
+_PRIVATE = re.compile("private|whisper|gmroll|secret")
 _FATE = {"+": "1", "-": "-1"}
 _TITLES = ("sheet-label", "sheet-rollname", "sheet-header", "sheet-title", "caption")
 _ID_DIGITS = f"-{digits}{ascii_uppercase}_{ascii_lowercase}"
@@ -90,7 +91,7 @@ def _messages(elements: Iterable[Element], reading: Reading, choices: Choices) -
             rolls,
             "" if rolls else text,
             account=element.get("data-playerid", ""),
-            is_whisper=is_private or not {"private", "whisper"}.isdisjoint(kinds),
+            is_whisper=is_private or any(map(_PRIVATE.search, kinds)),
         )
 
 
@@ -113,14 +114,20 @@ def _rolls(parts: _Parts, number: int, reading: Reading) -> list[Rolled]:
         found = [(element, _inline(element)) for element in parts["inlinerollresult"]]
     rolls = {}
     for element, roll in found:
-        if roll and _WHOLE.fullmatch(total := text_in(element)):
-            rolls[element] = roll._replace(total=int(total))
+        if roll and (total := number_in(text_in(element))) is not None:
+            rolls[element] = roll._replace(total=total)
         elif roll:
-            reading.skip(number, "a roll whose total is no whole number")
+            reading.skip(number, "a roll whose total is no number")
     _join_advantage(rolls, parts)
     title = next((text_in(parts[name][0]) for name in _TITLES if parts[name]), "")
     purpose = re.sub(r" ?\([-+]?\d+\)$", "", title)
-    return [Rolled(nth, roll, purpose) for nth, roll in enumerate(rolls.values())]
+    # Stored fingerprints count only the rolls with whole totals, so the others are numbered last.
+    places = {one: at for at, one in enumerate(sorted(rolls, key=_is_not_whole))}
+    return [Rolled(places[element], roll, purpose) for element, roll in rolls.items()]
+
+
+def _is_not_whole(element: Element) -> bool:
+    return not _WHOLE.fullmatch(text_in(element))
 
 
 def _join_advantage(rolls: dict[Element, Roll], parts: _Parts) -> None:
