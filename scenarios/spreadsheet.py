@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from forklore.events.errors import ForkloreError
-from forklore.scenarios.text import MAX_FILE_BYTES, read_lines
+from forklore.scenarios.text import lines_in
 
 HEADER_WITHIN = 30
 """The header is among the first so many rows that are not empty."""
 
 _SEPARATORS = "\t;,|"
-_ONE_COLUMN = "\0"  # read_lines lets none through, so this separator splits nothing
+_ONE_COLUMN = "\0"  # no text file has one, so this separator splits nothing
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\w\s"]|\t)"?[,;\t ]*\n', re.IGNORECASE)
 _INVISIBLE = str.maketrans("\xa0\u202f", "  ", "\u200b\u200e\u200f\u2060\ufeff")
 _FENCE = "```"  # left round a table that was copied from a chat or a wiki
@@ -47,18 +47,18 @@ class Line(NamedTuple):
     cells: list[str]
 
 
-def read_sheet(path: Path, expected: Mapping[str, str], limit: int = MAX_FILE_BYTES) -> Sheet:
+def read_sheet(path: Path, content: str, expected: Mapping[str, str]) -> Sheet:
     """The rows below the header, which is the row with the most expected headings.
 
     `expected` gives a regular expression for each column's heading, as `plain` spells it:
     `{"card": "cards?"}`. Any other column is keyed by its plain heading. Which columns must be
     there is for the caller to say. Errors name a column by the first word of its key.
     """
-    lines, separators = read_lines(path, limit), _SEPARATORS
+    lines, separators = lines_in(content), _SEPARATORS
     first = next(lines, "")
     if declared := _SEPARATOR_LINE.match(first):
         first, separators = "\n", declared[1]
-    # Only the start is read again for each separator, so a large file is never held whole.
+    # Only the start is read again for each separator, so a large file is never cut up whole.
     text, *copies = tee(chain([first], lines), len(separators) + 2)
     starts = dict(zip(_ONE_COLUMN + separators, copies, strict=True))
     candidates = [
@@ -76,14 +76,23 @@ def read_sheet(path: Path, expected: Mapping[str, str], limit: int = MAX_FILE_BY
 
 def sheet_in(path: Path, grid: Iterable[Iterable[str]], expected: Mapping[str, str]) -> Sheet:
     """As `read_sheet`, from rows that are cut into cells already. Unheaded columns are passed over."""
-    numbered = (Line(number, _tidy(cells)) for number, cells in enumerate(grid, 1))
-    lines = (line for line in numbered if any(line.cells))
+    lines = lines_of_grid(grid)
     start = list(islice(lines, HEADER_WITHIN))
     header = max(start, key=lambda line: _fit(line, expected), default=Line(1, []))
     _require_header(path, header, expected)
     width = max(at for at, cell in enumerate(header.cells, 1) if cell)
     cut = (Line(number, cells[:width]) for number, cells in chain(start, lines))
     return sheet_below(path, Line(header.number, header.cells[:width]), cut, expected)
+
+
+def lines_of_grid(grid: Iterable[Iterable[str]]) -> Iterator[Line]:
+    numbered = (Line(number, _tidy(cells)) for number, cells in enumerate(grid, 1))
+    return (line for line in numbered if any(line.cells))
+
+
+def read_lines_of_cells(path: Path, content: str) -> Iterator[Line]:
+    """For a file with no header to go by: it is cut at the separator that it has most of."""
+    return _lines(path, lines_in(content), max(_SEPARATORS, key=content.count))
 
 
 def sheet_below(

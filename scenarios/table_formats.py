@@ -52,7 +52,7 @@ def read_table(path: Path, columns: Mapping[str, str]) -> tuple[Sheet, str | Non
     if _is_a_list(lines, _ITEM) and not _has_header(lines, columns):
         return _numbered(path, lines, _ITEM, columns)
     try:
-        return read_sheet(path, columns), None
+        return read_sheet(path, text, columns), None
     except NoHeader:
         if not _is_a_list(lines, _BARE_ITEM):
             raise

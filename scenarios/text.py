@@ -1,20 +1,22 @@
 """Users' files as text, however they were saved."""
 
-import io
+import re
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from stat import S_ISDIR, S_ISREG
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import chardet
 
 from forklore.events.databases import is_sqlite
 from forklore.events.errors import ForkloreError
+from forklore.sim.engine.config.problems import ScenarioWarning
 
 MAX_FILE_BYTES = 10 * 1000 * 1000
 
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_ACCENTED = re.compile(r"\w{0,20}[^\0-\x7f]\w{0,20}")
 
 
 class NotText(ForkloreError):
@@ -22,27 +24,72 @@ class NotText(ForkloreError):
         super().__init__(f"{path} is not a text file; save it as plain text (UTF-8)")
 
 
+class Undecodable(ForkloreError):
+    """A line has bytes that stand for no letter."""
+
+
+class Decoded(NamedTuple):
+    """`note` says which encoding was taken, unless it is UTF-8 or was given."""
+
+    text: str
+    note: str = ""
+
+
 def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
-    text = io.StringIO()  # `join` would hold every line as an object of its own
-    text.writelines(read_lines(path, limit))
-    return text.getvalue()
+    """It warns of an encoding other than UTF-8."""
+    text, note = decode(path, limit)
+    if note:
+        warnings.warn(f"{note} If that is wrong, save it as UTF-8.", ScenarioWarning, stacklevel=2)
+    return text
 
 
 def read_lines(path: Path, limit: int = MAX_FILE_BYTES) -> Iterator[str]:
-    """UTF-8, UTF-16 or Windows-1252, with or without a BOM. Line ends become `\\n`."""
+    return lines_in(read_text(path, limit))
+
+
+def lines_in(text: str) -> Iterator[str]:
+    """One at a time, since a list of millions would take far more room than the text."""
+    return (line[0] for line in re.finditer(r".*\n|.+", text))
+
+
+def decode(path: Path, limit: int = MAX_FILE_BYTES, encoding: str | None = None) -> Decoded:
+    """Line ends become `\\n`."""
     with opened(path, limit) as stream:
-        encoding = _encoding(stream.read())
-        stream.seek(0)
-        with io.TextIOWrapper(stream, encoding, newline="") as lines:
-            ended_in_return = False
-            for line in lines:
-                if "\0" in line:
-                    raise NotText(path)
-                # A careless conversion leaves \r\r\n, which is one line end.
-                if not (ended_in_return and line == "\r\n"):
-                    text = line.lstrip("\ufeff").rstrip("\x1a")
-                    yield text.rstrip("\r\n") + "\n" * text.endswith(("\r", "\n"))
-                ended_in_return = line.endswith("\r")
+        raw = stream.read()
+    taken = encoding or _encoding(raw)
+    try:
+        text = raw.decode(taken)
+    except UnicodeDecodeError as error:
+        if b"\0" in raw and not encoding:
+            raise NotText(path) from None
+        line = error.object[: error.start].decode(taken, "replace").count("\n") + 1
+        raise Undecodable(
+            f"{path}, line {line}: the byte {error.object[error.start]:#x} is no letter in {taken}; "
+            "retype it, or save the file as UTF-8"
+        ) from None
+    except (LookupError, ValueError):
+        raise ForkloreError(f"'{taken}' is no encoding; name one such as windows-1251") from None
+    if "\0" in text:
+        raise NotText(path)
+    # Files that were joined have a BOM each, and a careless conversion leaves \r\r\n.
+    text = re.sub(r"\r\r?\n|\r", "\n", text.replace("\ufeff", "").rstrip("\x1a"))
+    if encoding or taken.lower() in ("utf-8", "utf-8-sig"):
+        return Decoded(text)
+    sample = _ACCENTED.search(text)
+    gives = f", which gives {sample[0]!r}" if sample else ""
+    return Decoded(text, f"{path} is not UTF-8, and was read as {taken}{gives}.")
+
+
+def _encoding(raw: bytes) -> str:
+    """No detector sees that a file is UTF-8 but for a stray byte. Each garbles all of it."""
+    as_utf8 = raw.decode(errors="replace")
+    stray = as_utf8.count("\ufffd")
+    accents = len(as_utf8) - len(as_utf8.encode("ascii", "ignore")) - stray
+    if accents >= stray and b"\0" not in raw:
+        return "UTF-8"
+    era = chardet.EncodingEra.MODERN_WEB
+    found = chardet.detect(raw, encoding_era=era, prefer_superset=True, max_bytes=len(raw) + 1)
+    return found["encoding"] or "UTF-8"
 
 
 @contextmanager
@@ -56,8 +103,6 @@ def opened(path: Path, limit: int) -> Iterator[BinaryIO]:
         raise ForkloreError(f"{path}: no such file") from None
     except OSError as error:
         raise ForkloreError(f"{path}: {error.strerror}") from None
-    except UnicodeError:
-        raise NotText(path) from None
 
 
 def _require_file(path: Path, limit: int) -> None:
@@ -76,9 +121,3 @@ def _require_file(path: Path, limit: int) -> None:
 def too_large(path: Path, limit: int, exceeds: str = "is larger") -> ForkloreError:
     most = f"{limit // 1000**3} GB" if limit >= 1000**3 else f"{limit // 1000**2} MB"
     return ForkloreError(f"{path} {exceeds} than the limit of {most}")
-
-
-def _encoding(raw: bytes) -> str:
-    """It looks at the whole file, since the first accent may come late."""
-    found = chardet.detect(raw, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS)
-    return found["encoding"] or "utf-8"  # it takes text that begins "BM" for a picture

@@ -25,14 +25,20 @@ def import_(
         Option(metavar="COLUMN=HEADING", help="Name a column: who, kind, total, natural, day..."),
     ] = None,
     die: Annotated[
-        int, Option(metavar="SIDES", min=2, max=10**6, help="The die, where a sheet names none.")
-    ] = 20,
+        int | None,
+        Option(
+            metavar="SIDES", min=2, max=10**6, help="The die, where a sheet names none; else d20."
+        ),
+    ] = None,
     straight: Annotated[
         bool, Option("--straight", help="A sheet's rolls had no advantage unless it says so.")
     ] = False,
     dates: Annotated[
         Literal["dmy", "mdy"] | None,
         Option(help="Whether 5/3/2026 has the day or the month first."),
+    ] = None,
+    encoding: Annotated[
+        str | None, Option(metavar="NAME", help="The text's encoding, such as windows-1251.")
     ] = None,
     with_chat: Annotated[bool, Option("--with-chat", help="Keep chat and notes too.")] = False,
     with_whispers: Annotated[
@@ -61,6 +67,7 @@ def import_(
         dates=dates,
         chat=with_chat or with_whispers,
         whispers=with_whispers,
+        encoding=encoding,
     )
     rules = options.scenario(scenario) if scenario else None
     account = import_file(file, db, choices, scenario=rules, branch=branch, overwrite=overwrite)

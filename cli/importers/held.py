@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from forklore.cli.importers.dates import date_in
 from forklore.cli.importers.reading import Night
-from forklore.cli.importers.sheets.nights import numbers_in
+from forklore.cli.importers.sheets.nights import date_in, numbers_in
 from forklore.events.history import History
 from forklore.sim.engine.core.clock import ActionRequested
 from forklore.sim.systems.blocks.basics import imported

@@ -1,21 +1,18 @@
 """Importing a file into a campaign."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 
+from forklore.cli.importers import kinds
 from forklore.cli.importers.account import Account
 from forklore.cli.importers.applying import RowRefused, apply_ledger, apply_record
-from forklore.cli.importers.chats import avrae, fantasy_grounds, foundry_text, foundry_world, roll20
-from forklore.cli.importers.kinds import WHAT_IS_READ, Kind, kind_of, unknown
-from forklore.cli.importers.reading import MAX_IMPORT_BYTES, Choices, Reading
-from forklore.cli.importers.sheets.files import read_csv, read_workbook
+from forklore.cli.importers.input_file import InputFile
+from forklore.cli.importers.reading import Choices, Reading
 from forklore.events.errors import ForkloreError
 from forklore.events.store import MAIN
-from forklore.scenarios.spreadsheet import NoHeader
-from forklore.scenarios.text import read_lines, read_text
+from forklore.events.transfer import is_export
+from forklore.scenarios.text import lines_in
 from forklore.sim.campaign.session import Session, new_session, session
 from forklore.sim.campaign.timeline import Timeline
 from forklore.sim.campaign.transferring import restore
@@ -36,13 +33,12 @@ def import_file(
     """All or nothing, and nothing twice. `scenario` gives the rules of a campaign that is new."""
     if db.exists() and file.exists() and db.samefile(file):
         raise ForkloreError(f"{db} is the file being imported; name another for the campaign")
-    kind = kind_of(file)
-    if kind == "export":
-        events = restore(
-            read_lines(file, MAX_IMPORT_BYTES), db, overwrite=overwrite, name=str(file)
-        )
-        return Account(kind=kind, imported=events)
-    reading = _read(file, kind, choices or Choices())
+    choices = choices or Choices()
+    given = InputFile(file, choices.encoding)
+    if is_export(given.first_line):
+        events = restore(lines_in(given.text), db, overwrite=overwrite, name=str(file))
+        return Account(kind="export", imported=events)
+    reading = kinds.read(given, choices)
     if not reading.rows:
         skipped = "".join(f"; {len(at):,} skipped: {why}" for why, at in reading.skipped.items())
         raise ForkloreError(" ".join([f"{file} has nothing to import{skipped}.", *reading.notes]))
@@ -66,31 +62,6 @@ def import_file(
         unread_columns=reading.unread_columns,
         notes=reading.notes,
     )
-
-
-def _read(file: Path, kind: Kind, choices: Choices) -> Reading:
-    lines = read_lines(file, MAX_IMPORT_BYTES)
-    match kind:
-        case "workbook":
-            return read_workbook(file, choices)
-        case "foundry":
-            return foundry_world.read(foundry_world.chat_in(file) or file, choices)
-        case "foundry-zip":
-            return foundry_world.read_zip(file, choices)
-        case "foundry-text":
-            return foundry_text.read(file, lines, choices)
-        case "roll20":
-            return roll20.read(file, lines, choices)
-        case "fantasy-grounds":
-            return fantasy_grounds.read(lines, choices)
-        case "avrae":
-            return avrae.read(file, read_text(file, MAX_IMPORT_BYTES), choices)
-    try:
-        return read_csv(file, choices)
-    except NoHeader as error:
-        if any(re.search(r"[,;\t|]\d+\s*($|[,;\t|])", line) for line in islice(lines, 5)):
-            raise ForkloreError(f"{error}.\n{WHAT_IS_READ}.") from None
-        raise unknown(file, "plain text, and neither a sheet nor a chat log") from None
 
 
 def _hints(reading: Reading, lacks_rules: bool) -> str:

@@ -1,145 +1,151 @@
-"""Telling which kind of file someone has brought, by its content."""
+"""The kinds of file that can be imported: how each is known by its content, and what reads it."""
 
 import re
-from collections.abc import Iterator
-from itertools import chain
-from pathlib import Path
-from typing import Literal, TypeAlias
+from collections.abc import Callable
+from typing import NamedTuple
 
-import filetype
-
-from forklore.cli.importers.archives import opened_zip
-from forklore.cli.importers.chats import fantasy_grounds, foundry_text, foundry_world
-from forklore.cli.importers.reading import MAX_IMPORT_BYTES
+from forklore.cli.importers.chats import avrae, fantasy_grounds, foundry_text, foundry_world, roll20
+from forklore.cli.importers.input_file import InputFile
+from forklore.cli.importers.reading import Choices, Reading
+from forklore.cli.importers.sheets.files import read_csv, read_workbook
 from forklore.events.errors import ForkloreError
-from forklore.events.transfer import is_export
-from forklore.scenarios.text import NotText, opened, read_lines
+from forklore.scenarios.spreadsheet import NoHeader
+from forklore.scenarios.text import lines_in
 
-Kind: TypeAlias = Literal[
-    "export",
-    "csv",
-    "workbook",
-    "foundry",
-    "foundry-zip",
-    "foundry-text",
-    "roll20",
-    "fantasy-grounds",
-    "avrae",
-]
-
-WHAT_IS_READ = (
-    "Forklore reads its own exports; ledgers and sheets of rolls (CSV, xlsx, xls, ods); a Foundry VTT "
-    "world, its zip, messages.db or exported chat; Roll20's saved chat archive; Fantasy Grounds' "
-    "chatlog.html; and Avrae's rolls in a Discord export (JSON)"
-)
-
-_NOT_TEXT = "not a text file: it has NULs, or other bytes that stand for no letter"
-_START = 1 << 16
-_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_PADDING = bytes(8)
-_WORKBOOKS = {"xl/workbook.xml", "xl/workbook.bin"}
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _EVENTS_AS_CSV = re.compile(r"\W*seq\W+step\W+day\W+type\W")
-_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[{\]])')
-_ROLL20 = re.compile(r"""<div[^<>]{0,300}class=["']message[ "']""")
-_ROLL20_SOURCE = re.compile(r"var msgdata\b")
+_ROLL20 = re.compile(r"""<div[^<>]{0,300}class=["']message[ "'](?!.{0,98}<%)""")
+_NUMBER_IN_A_ROW = re.compile(r"[,;\t|]\d+\s*($|[,;\t|])", re.MULTILINE)
 
 
-def unknown(file: Path, seems: str) -> ForkloreError:
-    return ForkloreError(f"{file} seems to be {seems}.\n{WHAT_IS_READ}.")
+class Importer(NamedTuple):
+    name: str
+    fits: Callable[[InputFile], object]
+    read: Callable[[InputFile, Choices], Reading]
 
 
-def kind_of(file: Path) -> Kind:
-    if file.is_dir():
-        if foundry_world.chat_in(file):
-            return "foundry"
-        raise unknown(file, "a folder, but no Foundry world: it has no data/messages")
-    with opened(file, MAX_IMPORT_BYTES) as stream:
-        head = stream.read(_START)
-    # A world's zip or a video may be huge, and to try it as text is to read all of it.
-    if head.startswith(_ZIP) or _PADDING in head:
-        return _binary_kind(file, head)
-    lines = read_lines(file, MAX_IMPORT_BYTES)
+def _is_workbook(file: InputFile) -> bool:
+    parts = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+    is_office = file.head.startswith(_OLD_OFFICE) or not parts.isdisjoint(file.members)
+    return is_office and file.extension not in ("doc", "ppt", "odt", "odp")
+
+
+def _is_foundry(file: InputFile) -> object:
+    if file.path.is_dir():
+        return foundry_world.chat_in(file.path)
+    is_named_so = file.path.suffix.lower() in (".db", ".jsonl")
+    is_lines = file.start.startswith("{") and file.first_line.rstrip() != "{"
+    if file.is_json:
+        is_table = file.has_keys("results", "range")
+        return is_lines and not is_table and (is_named_so or file.has_keys("_id"))
+    return file.start and not file.is_page and (is_lines or is_named_so)
+
+
+def _is_csv(file: InputFile) -> object:
+    return file.start and not (file.is_json or file.is_page or _EVENTS_AS_CSV.match(file.start))
+
+
+IMPORTERS = (
+    Importer("workbooks (xlsx, xls, ods)", _is_workbook, read_workbook),
+    Importer(
+        "Avrae's rolls in a Discord export (JSON)",
+        lambda file: (
+            not file.has_keys("_id")
+            and (file.has_keys("messages", "channel") or file.has_keys("author", "timestamp"))
+        ),
+        lambda file, choices: avrae.read(file.path, file.text, choices),
+    ),
+    Importer(
+        "Roll20's saved chat archive",
+        lambda file: file.is_page and _ROLL20.search(file.text),
+        lambda file, choices: roll20.read(file.path, lines_in(file.text), choices),
+    ),
+    Importer(
+        "Fantasy Grounds' chatlog.html",
+        lambda file: (
+            file.is_page and (fantasy_grounds.STARTED.search(file.text) or "</font> [" in file.text)
+        ),
+        lambda file, choices: fantasy_grounds.read(lines_in(file.text), choices),
+    ),
+    Importer(
+        "Foundry VTT's exported chat",
+        lambda file: any(
+            foundry_text.HEADING.fullmatch(line.strip()) for line in file.start.split("\n", 9)[:9]
+        ),
+        lambda file, choices: foundry_text.read(file.path, lines_in(file.text), choices),
+    ),
+    Importer(
+        "a Foundry world or its messages.db",
+        _is_foundry,
+        lambda file, choices: foundry_world.read(
+            foundry_world.chat_in(file.path) or file.path, choices
+        ),
+    ),
+    Importer(
+        "a Foundry world's zip",
+        lambda file: foundry_world.worlds_in(file.members),
+        lambda file, choices: foundry_world.read_zip(file.path, choices),
+    ),
+    Importer("ledgers and sheets of rolls as CSV", _is_csv, read_csv),
+)
+"""The first that fits reads the file."""
+
+WHAT_IS_READ = f"Forklore reads its own exports; {'; '.join(one.name for one in IMPORTERS)}"
+
+
+def read(file: InputFile, choices: Choices) -> Reading:
+    importer = next((one for one in IMPORTERS if one.fits(file)), None)
+    if importer is None:
+        raise _unreadable(file)
     try:
-        start = _start(lines)
-    except NotText:
-        return _binary_kind(file, head)
-    if not start.strip():
-        raise ForkloreError(f"{file} is empty")
-    first = start.lstrip().partition("\n")[0]
-    if _EVENTS_AS_CSV.match(first):
-        raise ForkloreError(
-            f"{file} lists a campaign's events for a spreadsheet, which cannot restore it; "
+        reading = importer.read(file, choices)
+    except NoHeader as error:
+        if _NUMBER_IN_A_ROW.search("\n".join(file.start.split("\n", 5)[:5])):
+            raise ForkloreError(f"{error}.\n{WHAT_IS_READ}.") from None
+        raise _unreadable(file) from None
+    if file.decoded and file.decoded.note:
+        reading.notes.append(
+            f"{file.decoded.note} If that is wrong, import it again with --encoding."
+        )
+    return reading
+
+
+def _unreadable(file: InputFile) -> ForkloreError:
+    if file.decoded and not file.start:
+        return ForkloreError(f"{file.path} is empty")
+    if _EVENTS_AS_CSV.match(file.start):
+        return ForkloreError(
+            f"{file.path} lists a campaign's events for a spreadsheet, which cannot restore it; "
             "import what `forklore export` writes without --csv"
         )
-    if is_export(first):
-        return "export"
-    if _JSON.match(start):
-        return _json_kind(file, first, start)
-    if first.startswith("<"):
-        return _page_kind(file, chain([start], lines))
-    if any(foundry_text.HEADING.fullmatch(line.strip()) for line in start.split("\n", 9)[:9]):
-        return "foundry-text"
-    return "foundry" if first.startswith("{") or file.suffix.lower() in (".db", ".jsonl") else "csv"
-
-
-def _start(lines: Iterator[str]) -> str:
-    start, size = [], 0
-    while size < _START and (line := next(lines, "")):
-        start.append(line)
-        size += len(line) * bool(size or line.strip())
-    return "".join(start)
-
-
-def _binary_kind(file: Path, start: bytes) -> Kind:
-    guess = filetype.guess(start)
-    if start.startswith(_OLD_OFFICE) and not (guess and guess.extension in ("doc", "ppt")):
-        return "workbook"
-    if start.startswith(_ZIP):
-        with opened_zip(file) as archive:
-            names = archive.namelist()
-        if _WORKBOOKS.intersection(names) or (
-            "content.xml" in names and not (guess and guess.extension in ("odt", "odp"))
-        ):
-            return "workbook"
-        if foundry_world.worlds_in(names):
-            return "foundry-zip"
-        if not guess or guess.extension == "zip":
-            raise unknown(file, "a zip file with no Foundry chat in it; unpack it, and name a file")
-    if foundry_world.chat_in(file.parent) == file.parent:
-        raise unknown(file, "one file of a LevelDB folder; name the folder")
-    raise unknown(file, f"a .{guess.extension} file" if guess else _NOT_TEXT)
-
-
-def _json_kind(file: Path, first: str, start: str) -> Kind:
-    def has(*keys: str) -> bool:
-        return all(f'"{key}"' in start for key in keys)
-
-    is_lines = first.startswith("{") and first.rstrip() != "{"
-    if not has("_id") and (has("messages", "channel") or has("author", "timestamp")):
-        return "avrae"
-    if has("results", "range"):
-        raise unknown(file, "a Foundry RollTable, which a scenario reads as a table's `file`")
-    if is_lines and (has("_id") or file.suffix.lower() in (".db", ".jsonl")):
-        return "foundry"
-    if has("_id") or has("kind"):
-        unpack = ".[]" if first.startswith("[") else "."
-        raise ForkloreError(
-            f"{file} is JSON, but an import needs one whole object to a line; "
+    if (file.has_keys("_id") or file.has_keys("kind")) and not file.has_keys("results", "range"):
+        unpack = ".[]" if file.start.startswith("[") else "."
+        return ForkloreError(
+            f"{file.path} is JSON, but an import needs one whole object to a line; "
             f"`jq -c '{unpack}'` writes it so"
         )
-    raise unknown(file, "JSON of some other kind")
+    return ForkloreError(f"{file.path} seems to be {_seems(file)}.\n{WHAT_IS_READ}.")
 
 
-def _page_kind(file: Path, lines: Iterator[str]) -> Kind:
-    """A saved page may have megabytes of scripts before its first message."""
-    seems = "a web page or XML, with no chat that Forklore knows"
-    for text in lines:
-        if fantasy_grounds.STARTED.search(text) or "</font> [" in text:
-            return "fantasy-grounds"
-        if any(
-            "<%" not in text[found.end() : found.end() + 100] for found in _ROLL20.finditer(text)
-        ):
-            return "roll20"
-        if _ROLL20_SOURCE.search(text):
-            seems = "the source of Roll20's archive, without its messages; save it as 'Web page, complete'"
-    raise unknown(file, seems)
+def _seems(file: InputFile) -> str:
+    if file.path.is_dir():
+        return "a folder, but no Foundry world: it has no data/messages"
+    if file.has_keys("results", "range"):
+        return "a Foundry RollTable, which a scenario reads as a table's `file`"
+    if file.is_json:
+        return "JSON of some other kind"
+    if file.is_page and "var msgdata" in file.text:
+        return (
+            "the source of Roll20's archive, without its messages; save it as 'Web page, complete'"
+        )
+    if file.is_page:
+        return "a web page or XML, with no chat that Forklore knows"
+    if file.decoded:
+        return "plain text, and neither a sheet nor a chat log"
+    if file.extension == "zip":
+        return "a zip file with no Foundry chat in it; unpack it, and name a file"
+    if foundry_world.chat_in(file.path.parent) == file.path.parent:
+        return "one file of a LevelDB folder; name the folder"
+    if file.extension:
+        return f"a .{file.extension} file"
+    return "not a text file: it has NULs, or other bytes that stand for no letter"

@@ -12,6 +12,7 @@ from attrs import field, frozen
 from forklore.sim.systems.blocks.basics.imported import Kept
 
 MAX_IMPORT_BYTES = 1000**3
+USUAL_DIE = 20
 
 
 @frozen(kw_only=True)
@@ -19,11 +20,12 @@ class Choices:
     """What a file cannot say for itself. `columns` names headings that would not be found."""
 
     columns: Mapping[str, str] = field(factory=dict)
-    die: int = 20
+    die: int | None = None
     straight: bool = False
     dates: Literal["dmy", "mdy"] | None = None
     chat: bool = False
     whispers: bool = False
+    encoding: str | None = None
 
 
 class Place(NamedTuple):

@@ -2,6 +2,7 @@ import pytest
 
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.spreadsheet import read_sheet
+from forklore.scenarios.text import decode
 
 EXPECTED = {"card": "cards?", "text": "text"}
 PLAIN = 'card,text\nQH,"Café; or, tea"\nKS,Rain\n'
@@ -13,7 +14,7 @@ def read(tmp_path):
     def read(content, encoding="utf-8"):
         path = tmp_path / "t.csv"
         path.write_bytes(content.encode(encoding))
-        return list(read_sheet(path, EXPECTED).rows)
+        return list(read_sheet(path, decode(path).text, EXPECTED).rows)
 
     return read
 

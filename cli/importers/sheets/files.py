@@ -2,37 +2,52 @@
 
 from functools import partial
 from pathlib import Path
-from zipfile import is_zipfile
 
-from forklore.cli.importers.archives import opened_zip, require_small
-from forklore.cli.importers.containers import read_apart, workbook
-from forklore.cli.importers.reading import MAX_IMPORT_BYTES, Choices, Reading
-from forklore.cli.importers.sheets import columns, ledger, rolls
+from forklore.cli.importers.containers import Grid
+from forklore.cli.importers.input_file import InputFile
+from forklore.cli.importers.reading import Choices, Reading
+from forklore.cli.importers.sheets import columns, faces, ledger, rolls
 from forklore.events.errors import ForkloreError
-from forklore.scenarios.spreadsheet import NoHeader, Sheet, read_sheet, sheet_in
+from forklore.scenarios.spreadsheet import (
+    NoHeader,
+    Row,
+    Sheet,
+    lines_of_grid,
+    read_lines_of_cells,
+    read_sheet,
+    sheet_in,
+)
 
 _NAME_ONE = "name one, as in --map total=Result"
+_ONCE = {"total", "roll", "natural", "die", "dice", "arguments"}
+"""What a merged cell must not repeat, since it would make one roll several."""
 
 
-def read_csv(file: Path, choices: Choices) -> Reading:
-    sheet = columns.named(partial(read_sheet, file, limit=MAX_IMPORT_BYTES), choices.columns)
-    if columns.has_rolls(sheet):
-        return rolls.read(file, {"": sheet}, choices)
-    if "action" in sheet.headings:
-        return ledger.read(sheet)
-    raise columns.NoColumn(
-        f"{file} has neither a column of actions nor one of totals, among: "
-        f"{', '.join(sheet.headings.values())[:200]}; {_NAME_ONE}"
+def read_csv(file: InputFile, choices: Choices) -> Reading:
+    path = file.path
+    try:
+        sheet = columns.named(partial(read_sheet, path, file.text), choices.columns)
+        if not (columns.has_rolls(sheet) or "action" in sheet.headings):
+            raise columns.NoColumn(
+                f"{path} has neither a column of actions nor one of totals, among: "
+                f"{', '.join(sheet.headings.values())[:200]}; {_NAME_ONE}"
+            )
+    except (NoHeader, columns.NoColumn):
+        if bare := faces.sheet_of(path, read_lines_of_cells(path, file.text), choices):
+            return rolls.read(path, {"": bare}, choices)
+        raise
+    return (
+        rolls.read(path, {"": sheet}, choices) if columns.has_rolls(sheet) else ledger.read(sheet)
     )
 
 
-def read_workbook(file: Path, choices: Choices) -> Reading:
-    """Every sheet of rolls, each with its own header. Failing any, its one ledger."""
-    sheets: dict[str, Sheet] = {}
-    grids = _grids(file)
-    for name, grid in grids.items():
+def read_workbook(file: InputFile, choices: Choices) -> Reading:
+    """Every visible sheet of rolls, each with its own header. Failing any, its one ledger."""
+    path, sheets = file.path, {}
+    shown = {name: grid for name, grid in file.grids.items() if not grid.is_hidden}
+    for name, grid in shown.items():
         try:
-            sheets[name] = columns.named(partial(sheet_in, file, grid), choices.columns)
+            sheets[name] = _sheet(path, grid, choices)
         except (NoHeader, columns.NoColumn):
             continue
         except ForkloreError as error:
@@ -41,26 +56,43 @@ def read_workbook(file: Path, choices: Choices) -> Reading:
     # A summary has totals too, but says neither who rolled nor what came up.
     telling = {"actor", "player", "natural", "roll", "die"}
     used = {name: sheet for name, sheet in used.items() if telling & sheet.headings.keys()} or used
+    ledgers = {name: sheet for name, sheet in sheets.items() if "action" in sheet.headings}
+    if not (used or ledgers):
+        bare = {n: faces.sheet_of(path, lines_of_grid(g.rows), choices) for n, g in shown.items()}
+        used = {name: sheet for name, sheet in bare.items() if sheet}
+    hidden = ", ".join(name for name in file.grids if name not in shown)
     if used:
-        reading = rolls.read(file, used, choices)
+        reading = rolls.read(path, used, choices)
+    elif len(used := ledgers) == 1:
+        reading = ledger.read(*ledgers.values())
+    elif ledgers:
+        raise ForkloreError(
+            f"{path} has several ledgers; save each as CSV, and import them in order"
+        )
     else:
-        used = {name: sheet for name, sheet in sheets.items() if "action" in sheet.headings}
-        if len(used) != 1:
-            raise ForkloreError(
-                f"{file} has several ledgers; save each as CSV, and import them in order"
-                if used
-                else f"{file} has no sheet with a column of actions or of totals; {_NAME_ONE}"
-            )
-        reading = ledger.read(*used.values())
-    if unread := [name for name in grids if name not in used]:
+        unhide = f", or unhide one of: {hidden}" * bool(hidden)
+        raise ForkloreError(
+            f"{path} has no sheet with a column of actions or of totals; {_NAME_ONE}{unhide}"
+        )
+    if unread := [name for name in shown if name not in used]:
         reading.notes.append(f"These sheets were not read: {', '.join(unread)}.")
+    if hidden:
+        reading.notes.append(f"These sheets are hidden, and so were not read: {hidden}.")
     return reading
 
 
-def _grids(file: Path) -> dict[str, list[list[str]]]:
-    if is_zipfile(file):
-        with opened_zip(file) as archive:
-            require_small(file, archive.infolist())
-            if spoilt := archive.testzip():  # as is one that unpacks to more than it declares
-                raise ForkloreError(f"{file} is damaged, in {spoilt}")
-    return read_apart(workbook, file, MAX_IMPORT_BYTES)
+def _sheet(path: Path, grid: Grid, choices: Choices) -> Sheet:
+    """A cell that is merged down the rows stands in each of them."""
+    sheet = columns.named(partial(sheet_in, path, grid.rows), choices.columns)
+    if not grid.merged:
+        return sheet
+    filled = columns.named(partial(sheet_in, path, grid.filled()), choices.columns)
+    shared = {row.line: row.cells for row in filled.rows}
+
+    def with_shared(row: Row) -> Row:
+        cells = shared.get(row.line, {})
+        return row._replace(
+            cells={at: own if at in _ONCE else cells.get(at, own) for at, own in row.cells.items()}
+        )
+
+    return sheet._replace(rows=map(with_shared, sheet.rows))

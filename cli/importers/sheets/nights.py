@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from forklore.cli.importers.dates import NUMERIC, date_in, without_date
+from forklore.cli.importers.dates import NUMERIC, moment
 from forklore.cli.importers.reading import Choices, Night, Reading
 from forklore.events.errors import ForkloreError
 
@@ -17,6 +17,15 @@ _COUNTERS = re.compile(r"(?i)\b(sessions?|sess|episodes?|ep|e|s|day|night|game|n
 _YEARLESS = re.compile(
     r"(?i)\d\d?/\d\d?|\d\d?[ -](jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*"
 )
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DATE = re.compile(
+    rf"(?<!\d)\d{{4}}[-/.]\d\d?[-/.]\d\d?|{NUMERIC.pattern}|^20\d\d[01]\d[0-3]\d$"
+    rf"|\b\d\d?\w{{0,2}}\.?[ -](?:of )?{_MONTH},?[ -]\d{{2,4}}|\b{_MONTH} \d\d?\w{{0,2}},? \d{{4}}",
+    re.IGNORECASE,
+)
+"""The part of a label such as `Session 2 (5 March 2026)` that is no episode's number."""
+_SERIAL = re.compile(r"([3-6]\d{4})(?:[.,]\d+)?")
+_SERIAL_ZERO = date(1899, 12, 30)
 _LONGEST = 200
 
 
@@ -27,10 +36,19 @@ class When(NamedTuple):
     date: str
 
 
+def date_in(label: str, day_first: bool = False) -> date | None:
+    """Among other words, or as the number that a spreadsheet keeps for it."""
+    if serial := _SERIAL.fullmatch(label):
+        return _SERIAL_ZERO + timedelta(int(serial[1]))
+    found = _DATE.search(label)
+    time = moment(found[0], day_first) if found else None
+    return time.date() if time else None
+
+
 def numbers_in(episode: str) -> tuple[int, ...]:
     """`33.2` and `33 part 2` are episode 33, and `S2E1` is (2, 1). A date is no episode."""
-    label = without_date(episode[:_LONGEST]).strip(" ()")
-    if _YEARLESS.fullmatch(label):
+    label = re.sub(r"T?\d\d?:\d\d[-+:.\dZ]*", "", _DATE.sub("", episode[:_LONGEST])).strip(" ()")
+    if _YEARLESS.fullmatch(label) or _SERIAL.fullmatch(episode):
         return ()
     before_title = re.split(r": | - (?=\D{2})", label)[0]
     found = _NUMBER.findall(_PART.sub("", before_title)) or _NUMBER.findall(_PART.sub("", label))
@@ -62,6 +80,11 @@ def nights_of(
     before = next(iter(nights.values()), None)
     for when, count in rows.items():
         if when not in nights and before:
+            if before.by == "date" and re.search(r"\d", when.date):
+                raise ForkloreError(
+                    f"{file}: '{when.date[:_LONGEST]}' cannot be read as a date, as the others are; "
+                    "write it as 2026-03-14"
+                )
             reading.assumed[
                 "had no episode or date that can be read, and went with the rows beside them"
             ] += count

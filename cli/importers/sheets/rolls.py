@@ -9,7 +9,8 @@ from forklore.cli.importers.reading import Choices, Place, Reading, Row
 from forklore.cli.importers.sheets.cells import NATURAL, Unreadable, is_secret, whole
 from forklore.cli.importers.sheets.columns import other_than
 from forklore.cli.importers.sheets.nights import When, nights_of
-from forklore.cli.importers.sheets.throws import roll_in
+from forklore.cli.importers.sheets.throws import require_likely_die, roll_in
+from forklore.events.errors import ForkloreError
 from forklore.scenarios import spreadsheet
 from forklore.scenarios.spreadsheet import Sheet
 from forklore.sim.systems.blocks.basics import imported
@@ -40,6 +41,10 @@ def read(file: Path, sheets: Mapping[str, Sheet], choices: Choices) -> Reading:
         reading.unread_columns += [
             h for h in other_than(used, sheet) if h not in reading.unread_columns
         ]
+        if choices.die is None:
+            require_likely_die(
+                file, ({m: row.cells[c] for m, c in columns.items()} for row in rows)
+            )
         title = name if _is_an_episode(name, sheet, len(sheets)) else ""
         when = When(title, "")
         for row in rows:
@@ -91,6 +96,8 @@ def _rows(
         reading.skip(place, str(why))
     else:
         reading.assumed.update(guesses)
+        if not who and cells.keys() & {"actor", "player"}:
+            reading.assumed["have no name, and so are nobody's"] += 1
         purpose = cells.get("kind") or "roll"
         roll = roll._replace(secret=secret)
         arguments = roll.arguments(who=who, player=player, purpose=purpose, source=KIND)
@@ -119,6 +126,8 @@ def _meanings(sheet: Sheet, rows: Sequence[spreadsheet.Row], reading: Reading) -
     if "action" in sheet.headings:
         columns.setdefault("kind", "action")
     if any(column.startswith("other modifier") for column in sheet.headings):
+        if "total" not in columns:
+            raise ForkloreError(f"{sheet.path} has several columns of modifiers; add one of totals")
         del columns["modifier"]  # it is only a part of what was added
     for column in (one for one in ("die", "dice", "roll") if one in sheet.headings):
         cells = [cell for row in rows if (cell := row.cells[column])]

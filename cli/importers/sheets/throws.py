@@ -1,10 +1,19 @@
 """What one row of a sheet says was rolled."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 
-from forklore.cli.importers.formulas import Term, from_total, keeping, sides_in, terms_in
-from forklore.cli.importers.reading import Choices, Die, Roll
+from forklore.cli.importers.formulas import (
+    Term,
+    from_total,
+    keeping,
+    sides_in,
+    sum_of,
+    terms_in,
+    without_labels,
+)
+from forklore.cli.importers.reading import USUAL_DIE, Choices, Die, Roll
 from forklore.cli.importers.sheets.cells import (
     Unreadable,
     marked,
@@ -13,6 +22,7 @@ from forklore.cli.importers.sheets.cells import (
     total_in,
     whole,
 )
+from forklore.events.errors import ForkloreError
 from forklore.sim.systems.blocks.basics.imported import Kept
 
 _NOT_A_D20 = re.compile(
@@ -37,7 +47,7 @@ def roll_in(cells: Mapping[str, str], choices: Choices) -> tuple[Roll, list[str]
     size = cells.get("sides", "")
     named = terms_in(formula) or terms_in(f"d{size}" if whole(size) else size)
     is_sum = len(faces) > 1 and total == sum(faces) + (bonus or 0)
-    usual = 0 if _NOT_A_D20.search(cells.get("kind", "")) or is_sum else choices.die
+    usual = 0 if _NOT_A_D20.search(cells.get("kind", "")) or is_sum else choices.die or USUAL_DIE
     terms = named or [Term(1, usual)]
     if not faces and total is not None:
         faces = _faces_behind(total, formula, bonus, terms)
@@ -57,12 +67,54 @@ def roll_in(cells: Mapping[str, str], choices: Choices) -> tuple[Roll, list[str]
     elif dice and terms[0].sides and terms[0].kept:
         guesses.append("had a natural roll that its die cannot show, which counts towards no luck")
     if total is None:
-        total = sum(die.face for die in dice if not die.dropped)
-        if len(dice) > 1 and terms[0].dice == 1 and not any(die.dropped for die in dice):
-            raise Unreadable("it has several natural rolls, and nothing says which counted")
-        guesses.append(_NO_TOTAL if bonus is None else "had no total, so the modifier was added")
-        total += bonus or 0
+        total = _total(dice, terms, formula, cells.get("modifier", ""))
+        is_bare = bonus is None and not formula and "total" in cells
+        guesses += [_NO_TOTAL] * is_bare
     return Roll(total, formula, dice, kept, unseen), guesses
+
+
+def _total(dice: Sequence[Die], terms: Sequence[Term], formula: str, modifier: str) -> int:
+    """The natural roll, with what the formula adds to its dice, or else with the modifier."""
+    if len(dice) > 1 and len(terms) == terms[0].dice == 1 and not any(die.dropped for die in dice):
+        raise Unreadable("it has several natural rolls, and nothing says which counted")
+    parts = re.findall(r"[-+]*[^-+]+", "".join(without_labels(formula).split()))
+    pools = [part for part in parts if terms_in(part)]
+    others = [part for part in parts if part not in pools]
+    is_all_dice = len(dice) == len(sides_in(terms)) and not any(term.rules for term in terms)
+    is_one_pool = len(terms) == 1 and (len(dice) == 1 or terms[0].kept)
+    is_added = all(re.fullmatch(r"\+?\d*d[\w%!<>=]+", pool, re.IGNORECASE) for pool in pools)
+    bonus = _sum(others) if others and pools else None
+    if bonus is None and (modifier or not (others and pools)):  # as for 1d20+DEX
+        written = "".join(modifier.split()).replace("−", "-").rstrip("-–")
+        bonus = whole(written) or _sum([written] if written else [])
+    if bonus is None or not is_added or not (is_all_dice or is_one_pool):
+        raise Unreadable("it has no total, and its natural roll and formula do not give one")
+    return sum(die.face for die in dice if not die.dropped) + bonus
+
+
+def _sum(parts: Sequence[str]) -> int | None:
+    found = sum_of("".join(part if part.startswith(("+", "-")) else f"+{part}" for part in parts))
+    return None if found is None or found % 1 else int(found)
+
+
+def require_likely_die(file: Path, rows: Iterable[Mapping[str, str]]) -> None:
+    """Where no die is named. A d6 that is judged as a d20 would look cursed."""
+    unnamed = (
+        cells
+        for cells in rows
+        if not (
+            cells.get("sides")
+            or terms_in(cells.get("formula", ""))
+            or _NOT_A_D20.search(cells.get("kind", ""))
+        )
+    )
+    faces = [face for cells in unnamed if (face := whole(cells.get("natural", "")))]
+    top, over = max(faces, default=USUAL_DIE), sum(face > USUAL_DIE for face in faces)
+    if (top <= 12 and (top / USUAL_DIE) ** len(faces) < 1e-4) or 4 * over > max(12, len(faces)):
+        raise ForkloreError(
+            f"{file} does not name its die, and its {len(faces):,} natural rolls, up to {top}, are "
+            f"hardly a d{USUAL_DIE}'s; give the die's sides with --die"
+        )
 
 
 def _vantage(cells: Mapping[str, str], first: Term) -> Kept | None:

@@ -38,6 +38,14 @@ FILES = Path(__file__).parent / "files"
         ("Kind,Total", 'Damage,"1,000"', (1000, [], [], [], "unknown", [0])),
         ("Kind,Total", "Stealth,12", (12, [], [], [], "unknown", [20])),
         ("Roll,Modifier,Total", "14,+5,19", (19, [14], [20], [], "unknown", [])),
+        ("Formula,Natural,Total", "1d20+2,11,", (13, [11], [20], [], "all", [])),
+        ("Formula,Natural", "3 + 1d8 - 1,5", (7, [5], [8], [], "all", [])),
+        ("Formula,Natural", "2d6+1,7", (8, [7], [0], [], "all", [6, 6])),
+        ("Formula,Natural", '1d20+1d4-2,"9,3"', (10, [9, 3], [20, 4], [], "all", [])),
+        ("Formula,Natural", '2d20kl+5,"9,3"', (8, [9, 3], [20, 20], [0], "all", [])),
+        ("Formula,Natural,Mod", "1d20+2,11,2", (13, [11], [20], [], "all", [])),
+        ("Formula,Natural,Mod", "1d20+DEX,11,4", (15, [11], [20], [], "all", [])),
+        ("Formula,Natural,Mod", "1d20,11,+2 +1", (14, [11], [20], [], "all", [])),
         ("Roll,Modifier", "14,-2", (12, [14], [20], [], "unknown", [])),
     ],
 )
@@ -58,6 +66,45 @@ def test_a_row_is_read_as_its_writer_meant_it(bring, stored, header, row, dice):
 def test_a_doubtful_row_is_skipped_for_its_own_cause(bring, row, cause):
     [skipped] = bring(f"Who,Natural,Total\nBo,1,1\n{row}\n")["skipped"]
     assert (cause in skipped["reason"], skipped["rows"]) == (True, [3])
+
+
+@pytest.mark.parametrize(
+    "row", ["1d20+1d4,9", "1d6*2,3", "1d20+DEX,9", "4d6kh3,1 2 3 4", "9-1d4,2"]
+)
+def test_a_total_that_does_not_follow_is_not_made_up(bring, row):
+    [skipped] = bring(f"Formula,Natural\n1d4,1\n{row}\n")["skipped"]
+    assert ("do not give one" in skipped["reason"], skipped["rows"]) == (True, [3])
+
+
+@pytest.mark.parametrize(
+    ("sheet", "flags", "throws"),
+    [
+        ("17\n2\n\n9\n", "", [("d20", 17, 20), ("d20", 2, 20), ("d20", 9, 20)]),
+        ("4 \n6\n", "--die 6", [("d6", 4, 6), ("d6", 6, 6)]),
+        ("Test\nOld;New\n4;6\n;1\n", "--die 6", [("Old", 4, 6), ("New", 6, 6), ("New", 1, 6)]),
+        ("#,Red d8,d4\n1,7,2\n", "", [("Red d8", 7, 8), ("d4", 2, 4)]),
+    ],
+)
+def test_a_sheet_may_have_nothing_but_faces(bring, stored, sheet, flags, throws):
+    bring(sheet, flags)
+    assert [(r.who, *r.faces, *r.sides) for r in stored()] == throws
+    assert {roll.asked["kept"] for roll in stored()} == {"all"}
+
+
+@pytest.mark.parametrize(
+    ("sheet", "flags", "cause"),
+    [
+        ("Old,New\n4,6\n", "", "as in --die 6"),
+        ("Old,New\n4,7\n", "--die 6", "row 2: a d6 cannot show 7"),
+        ("4\n57\n", "", "row 2: a d20 cannot show 57"),
+        ("1\n6\n3\n" * 4, "", "12 natural rolls, up to 6, are hardly a d20's"),
+        ("Natural\n" + "14\n67\n93\n" * 4, "", "up to 93, are hardly a d20's"),
+        ("Face,Count\n1,3\n2,4\n", "--die 6", "add a header"),
+        ("Natural,Mod,Bonus\n4,1,2\n", "", "several columns of modifiers"),
+    ],
+)
+def test_faces_of_a_die_in_doubt_are_refused(bring, sheet, flags, cause):
+    assert cause in bring(sheet, flags, code=2)
 
 
 def test_columns_that_only_look_like_dice_are_left_unread(bring, stored):
@@ -127,6 +174,34 @@ def test_a_workbook_has_an_episode_to_a_sheet_in_any_layout(forklore, here, stor
         (2, "Bo", 5, [3]),
         (3, "Ana", 20, [20]),
     ]
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "xls", "ods"])
+def test_merged_cells_stand_in_each_row_and_a_hidden_sheet_is_left(forklore, stored, kind):
+    said = forklore(f"import {FILES / f'merged.{kind}'} --db t.db").out
+    assert "hidden, and so were not read: Backup." in said
+    assert [roll[:3] for roll in stored()] == [
+        (4, "Ana", 19),
+        (4, "Ana", 8),
+        (4, "Bo", 11),
+        (5, "Bo", 6),
+        (5, None, 12),
+    ]
+
+
+def test_a_sheet_says_which_encoding_was_taken(forklore, here, stored):
+    (here / "r.csv").write_bytes("Who,Total\nНаталья,12\n".encode("cp1251"))
+    assert "read as Windows-1251" in forklore("import r.csv --db t.db").out
+    assert [roll.who for roll in stored()] == ["Наталья"]
+    (here / "r.csv").write_bytes("Who,Total\nZoë,12\n".encode("mac-roman"))
+    assert "read as" not in forklore("import r.csv --db t.db --overwrite --encoding macintosh").out
+    assert [roll.who for roll in stored()] == ["Zoë"]
+
+
+def test_a_date_that_cannot_be_read_does_not_join_its_neighbour(bring):
+    assert "'31/13/2026' cannot be read" in bring(
+        "Date,Total\n2026-03-05,1\n31/13/2026,2\n", code=2
+    )
 
 
 def test_a_workbooks_texts_count_towards_the_limit():

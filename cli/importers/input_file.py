@@ -1,0 +1,87 @@
+"""The file that someone has brought. Each look at it is made once."""
+
+import re
+from functools import cached_property
+from pathlib import Path
+
+import filetype
+
+from forklore.cli.importers.archives import opened_zip, require_small
+from forklore.cli.importers.containers import Grid, read_apart, workbook
+from forklore.cli.importers.reading import MAX_IMPORT_BYTES
+from forklore.events.errors import ForkloreError
+from forklore.scenarios.text import Decoded, NotText, Undecodable, decode, opened
+
+_START = 1 << 16
+_ZIP, _PADDING = b"PK\x03\x04", bytes(8)
+
+
+class InputFile:
+    def __init__(self, path: Path, encoding: str | None) -> None:
+        self.path = path
+        self.encoding = encoding
+
+    @cached_property
+    def head(self) -> bytes:
+        if self.path.is_dir():
+            return b""
+        with opened(self.path, MAX_IMPORT_BYTES) as stream:
+            return stream.read(_START)
+
+    @cached_property
+    def extension(self) -> str:
+        """That which its first bytes stand for, if any."""
+        return str(filetype.guess_extension(self.head) or "") if self.head else ""
+
+    @cached_property
+    def members(self) -> list[str]:
+        """Of a zip file."""
+        if not self.head.startswith(_ZIP):
+            return []
+        with opened_zip(self.path) as archive:
+            return archive.namelist()
+
+    @cached_property
+    def decoded(self) -> Decoded | None:
+        # A world's zip or a video may be huge, and to try it as text is to read all of it.
+        if self.path.is_dir() or self.head.startswith(_ZIP) or _PADDING in self.head:
+            return None
+        try:
+            return decode(self.path, MAX_IMPORT_BYTES, self.encoding)
+        except NotText:
+            return None
+        except Undecodable as error:
+            raise ForkloreError(f"{error}, or name its encoding with --encoding") from None
+
+    @property
+    def text(self) -> str:
+        return self.decoded.text if self.decoded else ""
+
+    @cached_property
+    def start(self) -> str:
+        return self.text.lstrip()[:_START]
+
+    @cached_property
+    def first_line(self) -> str:
+        return self.start.partition("\n")[0]
+
+    @property
+    def is_json(self) -> bool:
+        return bool(re.match(r'\{\s*["}]|\[\s*[{\]]', self.start))
+
+    @property
+    def is_page(self) -> bool:
+        return self.start.startswith("<")
+
+    def has_keys(self, *keys: str) -> bool:
+        return self.is_json and all(f'"{key}"' in self.start for key in keys)
+
+    @cached_property
+    def grids(self) -> dict[str, Grid]:
+        """Of a workbook, by the names of its sheets."""
+        if self.members:
+            with opened_zip(self.path) as archive:
+                require_small(self.path, archive.infolist())
+                if spoilt := archive.testzip():  # as is one that unpacks to more than it declares
+                    raise ForkloreError(f"{self.path} is damaged, in {spoilt}")
+        return read_apart(workbook, self.path, MAX_IMPORT_BYTES)
