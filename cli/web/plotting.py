@@ -1,5 +1,6 @@
 """Marks on two axes, drawn by pygal as inline SVG. The page's style sheet gives them their look."""
 
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from math import ceil, floor, isclose, log10
@@ -8,6 +9,8 @@ from xml.etree.ElementTree import Element
 
 import pygal
 from markupsafe import Markup
+
+from forklore.cli import output
 
 # pygal adds an import hook for its maps. It has no `find_spec`, on which pytest's imports crash.
 sys.meta_path[:] = [finder for finder in sys.meta_path if type(finder).__module__ != "pygal"]
@@ -69,8 +72,9 @@ def counting(title: str, last: int) -> Axis:
 
 def names(labels: Iterable[str]) -> Axis:
     """An axis with these at 0, 1, 2 and so on. A long name keeps its end, where names differ."""
+    shown = map(_printable, labels)
     short = [
-        one if len(one) <= _LABEL_LETTERS else f"…{one[1 - _LABEL_LETTERS :]}" for one in labels
+        one if len(one) <= _LABEL_LETTERS else f"…{one[1 - _LABEL_LETTERS :]}" for one in shown
     ]
     return Axis(-0.5, len(short) - 0.5, dict(enumerate(short)))
 
@@ -105,6 +109,11 @@ def columns(
     return _svg(chart, x, y, [("columns", colour), ("outlines", colour)], 380, 165)
 
 
+def _printable(text: str) -> str:
+    """XML has no way to hold a control character, so it is spelt out, as at a terminal."""
+    return re.sub(r"[\ud800-\udfff\ufffe\uffff]", "\ufffd", output.safe(text))
+
+
 def _round_step(span: float) -> float:
     power = 10.0 ** floor(log10(span / _TICKS))
     return next(power * times for times in (1, 2, 5, 10) if power * times * _TICKS >= span)
@@ -129,7 +138,7 @@ def _svg(
         show_legend=False,
         xrange=(x.low, x.high),
         range=(y.low, y.high),
-        x_title=x.title,
+        x_title=_printable(x.title),
         x_labels=[{"value": at, "label": label} for at, label in across],
         y_labels=[{"value": at, "label": label} for at, label in y.labels.items()],
         x_label_rotation=-45 * slanted,

@@ -5,7 +5,7 @@ import socket
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import TypeAlias
-from urllib.parse import quote
+from urllib.parse import parse_qsl, quote
 
 import uvicorn
 from starlette.applications import Starlette
@@ -16,7 +16,6 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
-from starlette.types import Message
 
 from forklore.cli.web.explorer import Explorer, Form, Redirect
 from forklore.cli.web.rendering import FOLDER, render
@@ -139,8 +138,8 @@ def _endpoint(
     find: Callable[[Request], Explorer], view: View
 ) -> Callable[[Request], Awaitable[Response]]:
     async def respond(request: Request) -> Response:
-        form = {**request.query_params, **await _posted(request)}
         try:
+            form = {**request.query_params, **await _posted(request)}
             answer = await run_in_threadpool(view, find(request), form)
         except ForkloreError as error:
             page = render("error", title="Forklore", error=str(error), back=_way_back(request))
@@ -153,14 +152,13 @@ def _endpoint(
 
 
 async def _posted(request: Request) -> Form:
-    async def escaped() -> Message:
-        # curl posts UTF-8 as it is, and Starlette would take that for Latin-1.
-        message = await request.receive()
-        return {**message, "body": quote(message.get("body", b""), bytes(range(128))).encode()}
-
-    is_multipart = request.headers.get("content-type", "").startswith("multipart/")
-    async with (request if is_multipart else Request(request.scope, escaped)).form() as form:
-        return {field: text for field, text in form.items() if text and isinstance(text, str)}
+    """Starlette's own reader stops at 1 MB a field, and takes curl's raw UTF-8 for Latin-1."""
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        raise ForkloreError("send the form URL-encoded, as `curl -d` does, and not as multipart")
+    try:
+        return dict(parse_qsl((await request.body()).decode(), errors="strict"))
+    except UnicodeDecodeError:
+        raise ForkloreError("the form is not in UTF-8, so nothing was done") from None
 
 
 def _way_back(request: Request) -> str:

@@ -113,3 +113,8 @@ def test_a_page_names_every_setting_that_it_was_made_with(line, forklore, here):
     forklore(line, "r.html", "--set", "max_days=77", "--set", "title=<i>")
     page = (here / "r.html").read_text("utf-8")
     assert "<code>--set max_days=77</code>, <code>--set title=&lt;i&gt;</code>" in page
+
+
+def test_a_control_character_in_a_name_is_spelt_out():
+    svg = charts.ranges("", {"Bell\x07": (0, 1, 2), "Nul\x00\uffff": (1, 2, 3)}).svg
+    assert list(labels(svg, "y")) == ["Bell\\x07", "Nul\\x00\ufffd"]
