@@ -42,6 +42,8 @@ class _Interrupted(Exception):
 
 
 class Terminal:
+    _live: LivePlay
+
     def __init__(self, db: Path, branch: str, automatic: list[str], roll: bool) -> None:
         self._db = db
         self._branch = branch
@@ -52,6 +54,9 @@ class Terminal:
         self._saved = 0
         self._answered_in_step = False
         self._undo_points: list[int] = []
+        # The last question and what was typed to it: until it is saved, and if that failed.
+        self._unsaved: tuple[str, str] | None = None
+        self._held: tuple[str, str] | None = None
 
     def play(self) -> None:
         self._greet()
@@ -59,10 +64,12 @@ class Terminal:
         while True:
             try:
                 with opened(self._db, self._branch) as timeline:
-                    self._play_on(LivePlay(timeline, self._ask, self._tell))
+                    self._live = LivePlay(timeline, self)
+                    self._play_on(self._live)
+                self._say_unused()
                 return output.hint("The campaign is over. Its story", "replay", *campaign)
             except _Quit:
-                return output.hint("Every finished step is saved. To go on", "play", *campaign)
+                return output.hint("Every answer is saved. To go on", "play", *campaign)
             except _Interrupted as interrupted:
                 self._carry_out(interrupted.words)
             except StaleWriter:
@@ -81,19 +88,34 @@ class Terminal:
     def _play_on(self, live: LivePlay) -> None:
         self._last_asked_on = live.game.step.day - 1
         while not live.game.ended:
-            view, self._saved, self._answered_in_step = live.game.step, live.saved, False
+            view, self._saved, self._answered_in_step = live.game.step, live.seq, False
             # With no end and no questions, the days would run away.
             is_idle = view.day > self._last_asked_on + 1 or not Rulebook.of(view).outline.schedule
-            if live.is_endless and is_idle and not view.clock.begun:
+            is_begun = view.clock.begun or live.unfinished.replies_of(None, view)
+            if live.is_endless and is_idle and not is_begun:
                 while (text := self._prompt("Enter plays the day", view)) != "":
                     output.notes([_COMMANDS] if text else [])
                 self._answered_in_step = True
             live.play_step()
-            if self._answered_in_step:
+            self._save()
+            if self._answered_in_step or live.has_answers:
                 self._undo_points.append(self._saved)
 
+    def _save(self) -> None:
+        self._live.save()
+        self._unsaved = None
+
+    def _say_unused(self) -> None:
+        unused = self._live.unfinished.unused
+        typed = [f"'{self._held[1]}'"] if self._held and self._held[1] else []
+        if unused or typed:
+            output.notes([questions.unused([*unused, *typed])])
+        self._held = None
+        unused.clear()
+
     def _catch_up(self) -> None:
-        output.notes(["Someone else wrote to the campaign meanwhile, so that step was not saved."])
+        output.notes(["Someone else wrote to the campaign meanwhile. Going on from there."])
+        self._held, self._unsaved = self._unsaved or self._held, None
         self._undo_points.clear()
         with opened(self._db, self._branch) as timeline:
             has_grown = len(timeline.history) > self._saved
@@ -124,21 +146,28 @@ class Terminal:
         self._retell(first, done.events)
         output.notes(done.notes)
 
-    def _ask(self, request: Request, view: View) -> Answered | None:
-        while not self._is_automatic(request, view):
-            text = self._prompt(str(questions.question(request, view)), view, request.actor)
+    def ask(self, request: Request, view: View, question: str) -> Answered | None:
+        self._answered_in_step |= self._live.has_answers
+        self._save()
+        text = None
+        if self._held and self._held[0] == question:
+            text, self._held = self._held[1], None
+        self._say_unused()
+        while not self.is_automatic(request, view):
             if text is None:
+                text = self._prompt(str(questions.question(request, view)), view, request.actor)
                 continue
             try:
                 answered = questions.answer(text, request, view) if text else None
             except ImpossibleAnswer as error:
                 output.error(str(error))
+                text = None
             else:
-                self._answered_in_step = True
+                self._unsaved = question, text
                 return answered
         return None
 
-    def _is_automatic(self, request: Request, view: View) -> bool:
+    def is_automatic(self, request: Request, view: View) -> bool:
         if self._roll and not isinstance(request, ChoiceRequest):
             return True
         return any(request.actor in view.rules.cast.members(view, who) for who in self._automatic)
@@ -152,6 +181,10 @@ class Terminal:
         match words := [first.lower(), *rest]:
             case ["quit" | "q" | "exit"]:
                 raise _Quit
+            case ["undo"] if self._answered_in_step:
+                self._live.drop_answers()
+                self._save()
+                raise _Interrupted(words)
             case ["undo"] | ["do", _, *_]:
                 raise _Interrupted(words)
             case ["show"]:
@@ -184,9 +217,13 @@ class Terminal:
     def _retell(self, first: int, last: int | None = None) -> None:
         tell(sim.replay(self._db, branch=self._branch, first=first, last=last))
 
-    def _tell(self, day: int, text: str) -> None:
+    def tell(self, day: int, text: str) -> None:
         self._turn_to(day)
         output.say(f"  {text}")
+
+    def recall(self, day: int, answer: str) -> None:
+        self._turn_to(day)
+        output.say(f"{answer} (answered earlier)")
 
     def _turn_to(self, day: int) -> None:
         if day != self._day:

@@ -77,6 +77,10 @@ def question(request: Request, view: View) -> Question:
             return asked("draw a card", _cards(request.deck, request.pile, view), cards=1)
 
 
+def unused(answers: Sequence[str]) -> str:
+    return f"The campaign has changed, so these answers no longer have a question: {'; '.join(answers)}."
+
+
 def named(options: Sequence[str], view: View) -> dict[str, str]:
     """A name stands for a key only if it could stand for no other."""
     names = {option: option_in_words(option, view) for option in options}

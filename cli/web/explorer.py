@@ -23,6 +23,7 @@ BEFORE, AFTER = 25, 110
 """How many events either side of a point are told, so that a page costs the same at any length."""
 
 _DAYS_AHEAD = 30
+_LONGEST_CARRIED = 1000  # characters
 
 
 class Redirect(NamedTuple):
@@ -57,6 +58,7 @@ class Explorer:
         with opened(self.db, branch) as timeline:
             shared = {
                 "title": timeline.title,
+                "campaign": f"{self.db.name} {timeline.history[1].hash.hex()}",
                 "home": self.home,
                 "branch": branch,
                 "branches": timeline.store.branches(),
@@ -107,4 +109,9 @@ def horizon_in(form: Form) -> dict[str, object]:
 def returning(path: str, form: Form, **query: object) -> str:
     """The way back to one of our forms carries what was typed into it."""
     typed = {key: text for key, text in form.items() if key != "once"} if "once" in form else {}
-    return url(path, **typed | query)
+    return url(path, **in_an_address(typed) | query)
+
+
+def in_an_address(typed: Form) -> dict[str, object]:
+    """Browsers and servers refuse a very long one. The browser has its own copy of what was typed."""
+    return {key: text for key, text in typed.items() if len(text) <= _LONGEST_CARRIED}

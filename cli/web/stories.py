@@ -7,6 +7,7 @@ from attrs import frozen
 
 from forklore.cli.web.words import capital, label, plain
 from forklore.events.envelope import Event, Record
+from forklore.events.errors import ForkloreError
 from forklore.events.history import History
 from forklore.sim import StoryLine
 from forklore.sim.campaign.cursor import Cursor
@@ -42,6 +43,10 @@ class Line(StoryLine):
     def first(self) -> int:
         """The first event that it tells of."""
         return min([self.seq, *self.answers])
+
+
+class CannotTell(ForkloreError):
+    """The log does not say which sentences a filter should keep."""
 
 
 class Filter(NamedTuple):
@@ -149,6 +154,11 @@ def _is_of_kind(kind: str, line: Line, records: list[Record], view: Cursor) -> b
     if kind == "given":
         return bool(line.given)
     if kind in ("failed", "succeeded"):
+        if any(_hides_its_verdict(one, view) for one in records):
+            raise CannotTell(
+                "this game's rules do not log which of its rolls failed, so a list of them would "
+                'be short; search for words instead, such as "misses"'
+            )
         has_luck = any(one.type != "choice.made" for one in records[:-1])
         return has_luck and _success(view.rules.decoder.decode(records[-1]), view) is (
             kind == "succeeded"
@@ -156,6 +166,15 @@ def _is_of_kind(kind: str, line: Line, records: list[Record], view: Cursor) -> b
     return any(
         one.type == kind or one.type.partition(".")[0] in (kind, f"{kind}s") for one in records
     )
+
+
+def _hides_its_verdict(record: Record, view: Cursor) -> bool:
+    """A script's roll, or one of an action with an outcome that leaves no event."""
+    if record.type != "dice.rolled":
+        return False
+    action = house.settings(view).get(record.plain["purpose"])
+    silent = (one for one in (action.outcomes if action else ()) if not (one.name or one.text))
+    return "reason" in record.plain or any(one.success is not None for one in silent)
 
 
 def _success(event: Event, view: Cursor) -> bool | None:

@@ -153,11 +153,25 @@ def test_a_stopped_server_is_noticed_and_loses_no_typing(page, address):
     expect(page.locator(".story").get_by_text("Not lost")).to_have_count(1)
 
 
+def test_typing_outlasts_every_other_control_until_it_is_sent(page, address):
+    page.goto(f"{address}/record?branch=table")
+    note = page.locator("[name='arg.text']")
+    note.fill("Half a thought")
+    page.get_by_role("button", name="End the day").click()
+    page.get_by_role("button", name="Do all the rest for me").click()
+    expect(note).to_have_value("Half a thought")
+    page.get_by_role("link", name="Sessions").click()
+    page.get_by_role("link", name="Record", exact=True).click()
+    page.get_by_role("button", name="Record it").click()
+    expect(page.get_by_role("status")).to_have_text("Recorded: Half a thought.")
+    expect(note).to_have_value("")
+
+
 def test_going_to_a_day_keeps_it_in_sight_and_the_world_is_a_few_tabs_away(page, address):
     page.goto(address)
     page.get_by_label("Go to day").fill("3")
     page.keyboard.press("Enter")
-    expect(page.locator("#when")).to_contain_text("Day 3")
+    expect(page.locator("#when")).to_contain_text("Start of day 3")
     expect(page.locator(".story [aria-current]")).to_be_in_viewport()
     page.get_by_role("slider").focus()
     for _ in range(3):
@@ -166,7 +180,7 @@ def test_going_to_a_day_keeps_it_in_sight_and_the_world_is_a_few_tabs_away(page,
     expect(page.locator("#when")).to_be_in_viewport()
     page.get_by_role("link", name="Report").click()
     page.get_by_role("link", name="Back to the campaign").click()
-    expect(page.locator("#when")).to_contain_text("Day 3")
+    expect(page.locator("#when")).to_contain_text("Start of day 3")
 
 
 def test_a_setting_is_found_by_what_it_does_and_offers_its_values(page, address):
@@ -240,10 +254,10 @@ def test_a_foreign_host_or_origin_is_refused(address, method, headers, status):
     connection.close()
 
 
-@pytest.mark.parametrize("text", ["A%C3%B1%C3%A1;+1%2B1", "Añá;+1%2B1"])
-def test_a_posted_form_is_read_as_utf_8_escaped_or_not(address, db, text):
+@pytest.mark.parametrize(("text", "spare"), [("A%C3%B1%C3%A1;+1%2B1", 0), ("Añá;+1%2B1", 2**21)])
+def test_a_posted_form_is_read_as_utf_8_escaped_or_not_at_any_size(address, db, text, spare):
     connection = http.client.HTTPConnection(address.removeprefix("http://"))
-    body = f"branch=&action=note&arg.text={text}".encode()
+    body = f"branch=&action=note&arg.text={text}&spare={'x' * spare}".encode()
     kind = {"Content-Type": "application/x-www-form-urlencoded"}
     connection.request("POST", "/record?branch=table", body, kind)
     assert connection.getresponse().status == 303

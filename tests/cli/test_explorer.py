@@ -1,6 +1,7 @@
 """The explorer's views, as a game master uses them, with no browser."""
 
 import html
+import io
 import re
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
@@ -43,7 +44,7 @@ class Tab:
         action, body = next(one for one in forms if f">{button}</button>" in one[1])
         action = next(iter(re.findall(f'formaction="(.*?)"[^>]*>{button}', body)), action)
         fields = re.findall('type="hidden" name="(.*?)" value="(.*?)"', body)
-        fields += re.findall(f'<button[^>]*name="(.*?)" value="(.*?)"[^>]*>{button}<', body)
+        fields += re.findall(f'<button[^>]*name="([^"]*)" value="([^"]*)"[^>]*>{button}<', body)
         sent = {name: html.unescape(value) for name, value in fields}
         return lambda **typed: self.go(html.unescape(action), "POST", **sent | typed)
 
@@ -111,6 +112,7 @@ def test_a_scripted_fight_is_told_and_offered_for_forking(here):
     for seq in (6, 7, 12):
         assert "$" not in tab.go(f"/what-if?at={seq}").text
     assert "characters.goblin.stats.aim" in tab.options("setting")
+    assert "do not log which of its rolls failed" in tab.go("/?at=1&type=failed").text
 
 
 def test_undo_in_a_stale_tab_removes_nothing(table):
@@ -178,27 +180,125 @@ def test_a_cancelled_fork_is_announced_and_can_be_put_away(table, monkeypatch):
     assert list(table.options("branch")) == ["main", "the other way"]
 
 
-def test_a_fight_asks_for_every_roll_and_saves_nothing_until_the_last(here):
-    sim.start(
-        scenarios.load("d6-duel", {"characters.a.health": 30, "characters.b.health": 30}),
-        "t.db",
-        seed=1,
-    )
-    tab, before, rolls = Tab(here / "t.db"), records("t.db"), 0
-    tab.go("/record").press("Play the day&#39;s schedule")
-    while "Nothing is saved" in tab.text:
-        assert records("t.db") == before
-        if dice := re.search(r"roll (\d*)d6", tab.question):
-            rolls += 1
-            tab.press("Record", answer=f"{6 if rolls % 2 else 1} " * int(dice[1] or 1))
+def given(db="t.db"):
+    rolls = (event.data for event in sim.log(db, type="dice.rolled"))
+    return [roll["faces"] for roll in rolls if roll["source"] == "person"]
+
+
+def test_each_answer_of_a_fight_outlasts_the_tab_the_server_and_a_note(here):
+    health = {"characters.a.health": 20, "characters.b.health": 20}
+    sim.start(scenarios.load("d6-duel", health), "t.db", seed=1)
+    tab, typed = Tab(here / "t.db").go("/record").press("Play the day&#39;s schedule"), []
+    while "Each answer is saved" in tab.text:
+        asked = tab.question
+        sim.record("t.db", "note", {"text": "meanwhile"})
+        if dice := re.search(r"roll (\d*)d6", asked):
+            typed.append([1 if len(typed) % 2 else 6] * int(dice[1] or 1))
+            tab.press("Record", answer=" ".join(map(str, typed[-1])))
         else:
             tab.press("Decide for me")
-    rolled = [event.data["source"] for event in sim.log("t.db", type="dice.rolled")]
-    assert rolled == ["person"] * rolls
-    assert rolls > 2
+        assert 'class="problem" role="alert"' not in tab.html
+        if "Each answer is saved" in tab.text:
+            tab, asked = Tab(here / "t.db").go("/"), tab.question
+            assert tab.press("Go on").question == asked
+    assert given() == typed
+    assert len(typed) > 2
+    assert "Not finished" not in tab.text
     assert sim.verify("t.db").verdict == "pass"
-    tab.press("Undo the last step")
-    assert records("t.db") == before
+
+
+PASSES = """
+schedule = '''
+while counters.gold < 100:
+    counters.gold += 1d6
+    counters.gold += 1d8
+'''
+[counters.gold]
+[actions.hunt]
+do = '''
+repeat 2:
+    counters.gold += 1d4
+'''
+"""
+
+
+@pytest.fixture
+def passes(here):
+    """A loop of a step a pass, in its second pass. Its first had a 1 and a 2, and this has a 3."""
+    sim.start(scenario(PASSES), "t.db", seed=1)
+    tab = Tab(here / "t.db").go("/record").press("Play the day&#39;s schedule")
+    for face in "123":
+        tab.press("Record", answer=face)
+    return tab
+
+
+def test_a_finished_turn_is_in_the_log_at_once_and_answers_are_taken_back_through_it(passes):
+    assert given() == [[1], [2]]
+    assert passes.press("Take back the last answer").question.endswith("roll 1d6")
+    assert passes.press("Take back the last answer").question.endswith("roll 1d8")
+    assert given() == []
+    passes.press("Record", answer="7").press("Do all the rest for me")
+    assert given() == [[1], [7]]
+    passes.press("Undo the last step")
+    assert len(records("t.db")) == 1
+
+
+def test_a_saved_answer_goes_to_no_other_pass(passes):
+    passes.press("Record", answer="4").press("Record", answer="5")
+    sim.undo("t.db")
+    passes.press("Record", answer="6")
+    assert "your answer (6) was not used" in passes.text
+    assert "(1d6): 5." in passes.go("/record").press("Go on").within('class="problem"', "</p>")
+    passes.press("Do all the rest for me")
+    assert given() == [[1], [2]]
+
+
+def test_a_question_that_another_tab_has_answered_takes_no_second_answer(passes):
+    Tab(passes.explorer).go("/record").press("Go on").press("Record", answer="8")
+    assert "your answer (4) was not used" in passes.press("Record", answer="4").text
+    assert given() == [[1], [2], [3], [8]]
+
+
+def test_an_action_is_played_in_the_middle_of_a_turn_and_the_terminal_goes_on(
+    passes, forklore, monkeypatch
+):
+    other = Tab(passes.explorer).go("/record?action=hunt").press("Record it")
+    other.press("Record", answer="4").press("Record", answer="4")
+    sim.fork("t.db", "f", stop=True)
+    assert "Saved from" not in other.go("/record?branch=f").text
+    monkeypatch.setattr("sys.stdin", io.StringIO("7\n5\n"))
+    forklore("play t.db")
+    passes.go("/record").press("Go on").press("Record", answer="6")
+    assert given() == [[1], [2], [4], [4], [3], [7], [5], [6]]
+    assert sim.verify("t.db").verdict == "pass"
+
+
+def test_half_an_action_follows_its_branch_to_a_new_name_and_can_be_cancelled(table):
+    sim.fork("t.db", "f", stop=True)
+    table.go("/record?branch=f&action=sneak").press("Record it", **{"arg.actor": "ana"})
+    table.press("Record", answer="6 5").go("/branches").press("Rename", name="g")
+    assert "Ana, sneak (2d6kh): 6, 5" in table.go("/record?branch=g").text
+    assert 'value="ana" selected' in table.press("Go on").press("Cancel").html
+    assert "Not finished" not in table.text
+
+
+def test_a_day_is_the_point_that_commands_take_and_a_setting_from_there_holds_in_it(here):
+    text = """
+        days = 4
+        schedule = "counters.gold += 1d6 + characters.ana.pay"
+        [characters.ana.stats]
+        pay = 0
+        [counters.gold]
+    """
+    gold = sim.run(scenario(text), seed=1, db="t.db").metrics["counters.gold"]
+    tab, dawn = Tab(here / "t.db").go("/?day=3"), sim.show("t.db", at="day:3")
+    assert f"Start of day 3, after event {dawn.seq}" in tab.text
+    assert f"Gold {dawn.metrics['counters.gold']}" in tab.within('id="world"', "</section>")
+    assert f'at={dawn.seq}#settings">Change a setting from here' in tab.html
+    for seq in (dawn.seq, dawn.seq + 1):  # before the day's roll, and between it and its sentence
+        change = {"setting": "characters.ana.stats.pay", "value": "100"}
+        tab.go(f"/what-if?at={seq}").press("Play it out", name=f"f{seq}", **change)
+        assert sim.show("t.db", branch=f"f{seq}").metrics["counters.gold"] == gold + 200
 
 
 def test_what_is_left_to_forklore_is_the_seeds_and_the_rest_is_marked(table, here):
@@ -210,14 +310,6 @@ def test_what_is_left_to_forklore_is_the_seeds_and_the_rest_is_marked(table, her
     assert records("t.db") == records("seed.db")
     chips = re.findall(r'<a class="chip (\w*)"', table.html)
     assert chips == ["given", ""]
-
-
-def test_answers_for_a_campaign_that_has_moved_on_are_given_back(table):
-    table.go("/record?action=sneak").press("Record it", **{"arg.actor": "ana"})
-    table.press("Record", answer="6 5")
-    sim.record("t.db", "note", {"text": "meanwhile"})
-    assert "Your answers were: 6 5." in table.press("Roll for me").text
-    assert list(sim.log("t.db", type="dice")) == []
 
 
 def test_the_setup_asks_for_its_cards_and_a_check_names_the_bent_die(here):

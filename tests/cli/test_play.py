@@ -157,7 +157,38 @@ def test_it_catches_up_with_someone_who_records_meanwhile(forklore, monkeypatch)
     monkeypatch.setattr("builtins.input", lambda question: next(left))
     printed = forklore("play t.db").out
     assert printed.index("Someone else wrote") < printed.index("A knock.")
-    assert answers() == [("person", 6), ("person", 2)]
+    assert answers() == [("person", 6), ("person", 5), ("person", 2)]
+
+
+TWO_ROLLS = (
+    'days = 3\n[counters.gold]\n[[schedule]]\naction = "do"\n'
+    'do = [{ action = "roll", expression = "d6" }, { action = "roll", expression = "2d8" }]'
+)
+
+
+def test_a_step_that_is_broken_off_keeps_its_answers(forklore, play, here):
+    (here / "s.toml").write_text(TWO_ROLLS)
+    forklore("start s.toml --db t.db")
+    play([4, "do note text=Knock", "quit"])
+    assert "(d6): 4 (answered earlier)" in play(["total:9", 5]).out
+    play(["undo", 6, "1 2"])
+    assert [total for _, total in answers()] == [4, 9, 6, 3]
+    forklore("verify t.db")
+
+
+def test_an_answer_whose_question_is_gone_is_given_back(forklore, monkeypatch, here):
+    (here / "s.toml").write_text(TWO_ROLLS)
+    forklore("start s.toml --db t.db")
+
+    def replies():
+        yield "4"
+        sim.record("t.db", "end-day")
+        yield from ("7 8", "quit")
+
+    left = replies()
+    monkeypatch.setattr("builtins.input", lambda question: next(left))
+    assert "no longer have a question: roll (d6): 4; '7 8'." in forklore("play t.db").out
+    assert answers() == []
 
 
 def test_questions_are_put_in_words_with_the_dice_to_pick_up(forklore, play, here):

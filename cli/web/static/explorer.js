@@ -7,6 +7,7 @@ import { watchServer } from "./explorer/pulse.js";
 import { scrub } from "./explorer/scrubber.js";
 import { pickSetting } from "./explorer/settings.js";
 import { readStory } from "./explorer/story.js";
+import { keepTyping } from "./explorer/typing.js";
 
 const each = (selector, enliven) => {
   for (const element of document.querySelectorAll(selector)) enliven(element);
@@ -14,6 +15,7 @@ const each = (selector, enliven) => {
 
 watchServer();
 guardForms();
+each("form[method=post]", keepTyping);
 each("[data-submits]", submitOnChoice);
 each("[data-settings]", pickSetting);
 each(".story", readStory);

@@ -1,36 +1,41 @@
 """Recording as `play` does it: each roll, card and choice is asked for in turn.
 
-The server keeps nothing between questions. Each page carries the replies so far, and the action
-is played again from its start on them. It is saved only once none is wanting.
+The server remembers nothing between questions. Each answer goes to the campaign's file, and the
+half-played step is played again from its start on those that are there.
 """
 
-from collections import deque
-from typing import Literal, NamedTuple, TypeAlias
-
-import msgspec
+from collections.abc import Iterator
+from contextlib import contextmanager
+from secrets import token_hex
+from typing import NamedTuple
 
 from forklore.cli import questions
 from forklore.cli.questions import Question
 from forklore.cli.web import stories
-from forklore.cli.web.explorer import Explorer, Form, Redirect, answer_in, branch_in
-from forklore.cli.web.fields import Forms, arguments_in
-from forklore.cli.web.forms import Stale, require_seen, safe
+from forklore.cli.web.explorer import (
+    AFTER,
+    Explorer,
+    Form,
+    Redirect,
+    answer_in,
+    branch_in,
+    in_an_address,
+)
+from forklore.cli.web.fields import arguments_in
+from forklore.cli.web.forms import Stale, safe
 from forklore.cli.web.rendering import url
 from forklore.cli.web.views import record
 from forklore.events.errors import ForkloreError
+from forklore.events.store import Store
 from forklore.sim.campaign.playing import LivePlay
 from forklore.sim.campaign.timeline import Timeline, opened
+from forklore.sim.campaign.unfinished import DAY, SETUP, Task, Unfinished
 from forklore.sim.engine.chance.requests import Answered, ChoiceRequest, ImpossibleAnswer, Request
 from forklore.sim.engine.config.assignments import assignments
 from forklore.sim.engine.core.actions import Refused
 from forklore.sim.engine.core.world import View
 
-Reply: TypeAlias = tuple[Literal["said", "this", "theirs", "dice", "all"], str]
-"""What the table said, or else how much it leaves to Forklore."""
-
-_CARRIED = ("branch", "action", "play", "more", "setting", "value", "seen")
-_PREFIXES = ("arg.", "new.", "list.")
-_PLAYS = {"setup": "Setting up", "day": "Playing the day"}
+_TYPED = ("action", "more", "setting", "value", "arg.", "new.", "list.")
 
 
 class Told(NamedTuple):
@@ -41,130 +46,190 @@ class Told(NamedTuple):
 
 
 class _Asked(Exception):
-    def __init__(self, question: Question, who: str, refusal: str | None = None) -> None:
+    def __init__(self, question: Question, id: str, who: str, refusal: str | None = None) -> None:
         self.question = question
+        self.id = id
         self.who = who
         self.refusal = refusal
 
 
-class _Sitting:
-    def __init__(self, timeline: Timeline, replies: list[Reply]) -> None:
+class _Browser:
+    """It plays a task as far as the first question that `form` does not answer."""
+
+    def __init__(self, timeline: Timeline, form: Form) -> None:
+        self.live = LivePlay(timeline, self)
+        self.name, self.task = _task_in(form, self.live)
+        self.is_answer_waiting = "question" in form
         self.told: list[Told] = []
-        self.live = LivePlay(timeline, self._ask, lambda _, text: self.told.append(Told(text)))
-        self._replies = deque(replies)
-        self._left: set[tuple[str, str | None]] = set()
+        self._form = form
 
-    def play(self, form: Form) -> None:
-        if form.get("play") not in _PLAYS:
-            self.live.do(form.get("action", ""), assignments(arguments_in(form)))
-        elif self.live.game.ended:
-            raise Refused("the campaign has ended")
-        elif form["play"] == "day":
-            self.live.play_day()
-        else:
-            self.live.set_up()
-
-    def _ask(self, request: Request, view: View) -> Answered | None:
-        if self._is_left(request):
-            return None
-        question, who = questions.question(request, view), view.name(request.actor or "")
-        if not self._replies:
-            raise _Asked(question, who)
-        how, text = self._replies.popleft()
-        if how != "said":
-            self._left.add((how, request.actor if how == "theirs" else None))
-            return None
+    def play(self) -> _Asked | None:
         try:
-            answered = questions.answer(text, request, view)
-        except ImpossibleAnswer as refusal:
-            raise _Asked(question, who, str(refusal)) from None
-        raw = answered[0].raw
-        parts = [raw] if isinstance(raw, str) else map(str, raw)
-        given = ", ".join(question.options.get(part, part) for part in parts)
-        self.told.append(Told(question.about if question.options else str(question), given))
-        return answered
-
-    def _is_left(self, request: Request) -> bool:
-        kinds = ("all",) if isinstance(request, ChoiceRequest) else ("all", "dice")
-        return bool(self._left & {("theirs", request.actor), *((kind, None) for kind in kinds)})
-
-
-def page(explorer: Explorer, form: Form) -> str:
-    """The next question. It saves nothing, so it can be reloaded or gone back to."""
-    try:
-        with opened(explorer.db, branch_in(form)) as timeline:
-            replies = _replies(form, timeline)
-            sitting = _Sitting(timeline, replies)
-            sitting.play(form)
-    except _Asked as asked:
-        return _question(explorer, form, sitting, replies, asked)
-    except ForkloreError as refusal:
-        return record.page(explorer, form, str(refusal))
-    return record.page(explorer, form)
-
-
-@safe(record.page)
-def reply(explorer: Explorer, form: Form) -> str | Redirect:
-    branch = branch_in(form)
-    with opened(explorer.db, branch) as timeline:
-        earlier = _replies(form, timeline)
-        replies = [*earlier, _reply_in(form)] if "replies" in form else []
-        form = {**form, "seen": timeline.history.head.hash.hex()}
-        sitting, before = _Sitting(timeline, replies), len(timeline.history)
-        try:
-            sitting.play(form)
+            self.live.play(self.name)
         except _Asked as asked:
-            if asked.refusal:
-                return _question(explorer, form, sitting, earlier, asked)
-            return Redirect(url("/ask", **_carried(form, replies)))
-        sitting.live.save()
-    if sitting.live.saved > before:
-        with opened(explorer.db, branch) as timeline:
-            recorded = stories.in_brief(timeline, before)
-            explorer.entries[timeline.history[sitting.live.saved].hash] = before
-        explorer.notes[explorer.tip(branch)] = [f"Recorded: {recorded}"]
-    return Redirect(url("/record", branch=branch, action=form.get("action")))
+            return asked
+        return None
+
+    def is_automatic(self, request: Request, view: View) -> bool:
+        shares = ("all",) if isinstance(request, ChoiceRequest) else ("all", "dice")
+        return any(
+            share in shares or (share == "theirs" and actor == request.actor)
+            for share, actor in self.task.left.values()
+        )
+
+    def ask(self, request: Request, view: View, question: str) -> Answered | None:
+        refusal = None
+        if self.is_answer_waiting and question == self._form["question"]:
+            self.is_answer_waiting = False
+            match self._form.get("leave"):
+                case "this" | "theirs" | "dice" | "all" as share:
+                    self.task.left[question] = share, request.actor
+                    return None
+            try:
+                return questions.answer(answer_in(self._form), request, view)
+            except ImpossibleAnswer as error:
+                refusal = str(error)
+        who = view.name(request.actor or "")
+        raise _Asked(questions.question(request, view), question, who, refusal)
+
+    def tell(self, day: int, text: str) -> None:
+        self.told.append(Told(text))
+
+    def recall(self, day: int, answer: str) -> None:
+        question, _, given = answer.rpartition(": ")
+        self.told.append(Told(question, given))
 
 
-def _question(
-    explorer: Explorer, form: Form, sitting: _Sitting, replies: list[Reply], asked: _Asked
-) -> str:
-    branch, carried = branch_in(form), _carried(form, replies)
-    doing = _PLAYS.get(form.get("play", "")) or Forms(explorer.end(branch)).title(form["action"])
+def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
+    """The next question. It saves nothing, so it can be reloaded or gone back to."""
+    branch, name = branch_in(form), form.get("task", "")
+    with opened(explorer.db, branch) as timeline:
+        now = timeline.end()
+        unfinished = Unfinished.of(timeline, now)
+        if not (task := unfinished.tasks.get(name)):
+            return record.page(explorer, form, error)
+        browser = _Browser(timeline, {"task": name})
+        try:
+            asked = browser.play()
+        except ForkloreError as refusal:
+            asked, error = None, str(refusal)
+        if not asked:
+            return record.page(explorer, form, error)
+        first = max(task.first + 1, now.seq - 2 * AFTER)
+        lines = stories.in_full(timeline, first, now.seq) if first <= now.seq else []
+    told, unused = browser.told, browser.live.unfinished.unused
+    sentences = [*(line.text for line in lines), *(one.text * (not one.answer) for one in told)]
     return explorer.page(
         "ask",
         branch,
-        form=form,
-        doing=doing,
-        told=sitting.told,
+        form=form if form.get("question") == asked.id else {},
+        doing=record.title(name, task, now),
+        task=name,
+        is_action=task.is_waiting,
+        can_take_back=unfinished.can_take_back(task, now),
+        version=unfinished.version,
+        lines=lines,
+        told=told,
+        latest=sentences and sentences[-1],
         question=asked.question,
+        asked=asked.id,
         who=asked.who,
-        carried=carried,
-        previous=_carried(form, replies[:-1]) if replies else None,
-        unasked={key: text for key, text in carried.items() if key not in ("replies", "seen")},
-        error=asked.refusal,
+        error=error or (unused and questions.unused(unused)),
     )
 
 
-def _replies(form: Form, timeline: Timeline) -> list[Reply]:
-    try:
-        replies = msgspec.json.decode(form.get("replies", "[]"), type=list[Reply])
-        require_seen(form, timeline.history)
-    except msgspec.DecodeError:
-        raise ForkloreError("that address has lost the answers so far; begin again") from None
-    except Stale as stale:
-        said = "; ".join(text for _, text in replies if text)
-        raise Stale(f"{stale} Your answers were: {said}." if said else str(stale)) from None
-    return replies
+@safe(page)
+def reply(explorer: Explorer, form: Form) -> Redirect:
+    """Begin a task, go on with one, or answer its question."""
+    if "undo" in form:
+        return _undo(explorer, form)
+    branch, failure = branch_in(form), None
+    with _locked(explorer, branch) as timeline:
+        browser = _Browser(timeline, form)
+        live, task = browser.live, browser.task
+        try:
+            asked = browser.play()
+        except ForkloreError as error:
+            if "task" not in form and live.seq == len(timeline.history):
+                raise
+            asked, failure = None, error  # the steps before the one that failed are kept
+        unused = live.unfinished.unused
+        if not (asked or failure):
+            live.unfinished.unused = []
+        live.save()
+    if failure:
+        raise failure
+    if browser.is_answer_waiting:
+        raise _no_longer_asked(form)
+    if asked and asked.refusal:
+        raise ImpossibleAnswer(asked.refusal)
+    if asked:
+        return Redirect(url("/ask", branch=branch, task=browser.name))
+    notes = [questions.unused(unused)] if unused else []
+    if live.seq > task.began:
+        with opened(explorer.db, branch) as timeline:
+            notes.insert(0, f"Recorded: {stories.in_brief(timeline, task.began)}")
+            explorer.entries[timeline.history[live.seq].hash] = task.began
+    explorer.notes[explorer.tip(branch)] = notes
+    return Redirect(url("/record", branch=branch, action=task.form.get("action")))
 
 
-def _reply_in(form: Form) -> Reply:
-    match form.get("leave"):
-        case "this" | "theirs" | "dice" | "all" as how:
-            return how, ""
-    return "said", answer_in(form)
+def _undo(explorer: Explorer, form: Form) -> Redirect:
+    """Take back the last answer, or discard a task and give back what was typed to begin it."""
+    branch, name = branch_in(form), form.get("task", "")
+    with _locked(explorer, branch) as timeline:
+        now = timeline.end()
+        unfinished = Unfinished.of(timeline, now)
+        if form.get("version") != unfinished.version:
+            raise Stale("Someone has answered since that page was shown, so nothing was done.")
+        task = unfinished.tasks.get(name)
+        if form["undo"] == "task":
+            unfinished.discard(name, now)
+        elif task:
+            unfinished.take_back(task, timeline, now)
+        unfinished.write(timeline)
+    if form["undo"] == "task":
+        typed = in_an_address(task.form if task else {})
+        return Redirect(url("/record", branch=branch, afresh=1, **typed))
+    return Redirect(url("/ask", branch=branch, task=name))
 
 
-def _carried(form: Form, replies: list[Reply]) -> dict[str, str]:
-    kept = {key: text for key, text in form.items() if key in _CARRIED or key.startswith(_PREFIXES)}
-    return kept | {"replies": msgspec.json.encode(replies).decode()}
+@contextmanager
+def _locked(explorer: Explorer, branch: str) -> Iterator[Timeline]:
+    """So that people who answer or record at once take turns."""
+    with Store.open(explorer.db) as store, store.transaction():
+        yield Timeline(store, store.history(branch))
+
+
+def _task_in(form: Form, live: LivePlay) -> tuple[str, Task]:
+    """The one that the form names, or else a new one."""
+    tasks, name = live.unfinished.tasks, form.get("task") or form.get("play", "")
+    if name in tasks:
+        return name, tasks[name]
+    if "question" in form or ("task" in form and name not in (DAY, SETUP)):
+        raise _no_longer_asked(form)
+    task = Task(live.game.step.day, first=live.seq, began=live.seq)
+    task.form = {key: text for key, text in form.items() if key.startswith(_TYPED)}
+    if "shown" in form:  # the form that was on the page, which may have typing in it
+        task.form["action"] = form["shown"]
+    if name not in (DAY, SETUP):
+        task.action, task.arguments = form.get("action", "note"), assignments(arguments_in(form))
+        # Going back from its first question, and sending the form again, makes no second one.
+        alike = (
+            key
+            for key, one in tasks.items()
+            if one.is_waiting
+            and (one.action, one.arguments, one.replies) == (task.action, task.arguments, [])
+        )
+        name = next(alike, token_hex(4))
+    elif live.game.ended:
+        raise Refused("the campaign has ended")
+    tasks[name] = task
+    return name, task
+
+
+def _no_longer_asked(form: Form) -> Stale:
+    said = f", so your answer ({answer_in(form)}) was not used" if answer_in(form) else ""
+    return Stale(
+        f"The campaign has moved on, in another tab or elsewhere{said}. This is how it stands now."
+    )

@@ -1,5 +1,7 @@
 """A form for each action, and undoing the last."""
 
+from typing import NamedTuple
+
 from forklore.cli.importers.sheets import dice_in
 from forklore.cli.web import stories
 from forklore.cli.web.explorer import BEFORE, Explorer, Form, Redirect, branch_in
@@ -8,11 +10,44 @@ from forklore.cli.web.forms import require_seen, safe
 from forklore.cli.web.rendering import url
 from forklore.cli.web.world import laid_out
 from forklore.events.errors import ForkloreError
+from forklore.sim.campaign.cursor import Cursor
 from forklore.sim.campaign.recording import before_last_step, record_typed, rewind
 from forklore.sim.campaign.session import is_setting_up
 from forklore.sim.campaign.timeline import Timeline, opened
+from forklore.sim.campaign.unfinished import DAY, SETUP, Task, Unfinished
 
 _RECENT_LINES = 12
+_PLAYS = {SETUP: "Setting up", DAY: "Playing the day"}
+
+
+class Begun(NamedTuple):
+    """A task that can be gone on with, and the answers of its half-played step."""
+
+    name: str
+    title: str
+    answers: list[str]
+    is_action: bool
+    can_discard: bool
+
+
+def title(name: str, task: Task | None, now: Cursor) -> str:
+    return Forms(now).title(task.action) if task and task.action else _PLAYS[name]
+
+
+def begun(unfinished: Unfinished, now: Cursor) -> list[Begun]:
+    """A step that was begun at a terminal, or a long action that a fork stopped in, has no task."""
+    tasks: dict[str, Task | None] = {**unfinished.tasks}
+    is_half_played = now.clock.under_way or unfinished.replies_of(None, now)
+    has_task = any(not task.is_waiting for task in unfinished.tasks.values())
+    if is_half_played and not has_task and not now.clock.ended:
+        tasks[SETUP if is_setting_up(now) else DAY] = None
+    found = []
+    for name, task in tasks.items():
+        answers = [one.words for one in unfinished.replies_of(task, now) if one.words]
+        is_action = bool(task and task.is_waiting)
+        can_discard = is_action or bool(answers) or not now.clock.under_way
+        found.append(Begun(name, title(name, task, now), answers, is_action, can_discard))
+    return found
 
 
 def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
@@ -22,8 +57,9 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
         recent = stories.in_full(timeline, now.seq - 2 * BEFORE, now.seq)[-_RECENT_LINES:]
         to = _undo_point(explorer, timeline)
         last_step = stories.in_brief(timeline, to) if to else None
+        unfinished = Unfinished.of(timeline, now)
     forms = Forms(now)
-    action = forms.actions.get(form.get("action", ""), forms.actions["note"])
+    action = forms.actions.get(form.get("shown") or form.get("action", ""), forms.actions["note"])
     return explorer.page(
         "record",
         branch,
@@ -37,6 +73,8 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
         world=laid_out(now),
         recent=recent,
         last_step=last_step,
+        begun=begun(unfinished, now),
+        version=unfinished.version,
         notes=() if error or "afresh" in form else explorer.notes.get(explorer.tip(branch), ()),
         error=error,
     )

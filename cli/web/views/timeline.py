@@ -18,11 +18,13 @@ from forklore.cli.web.explorer import (
 )
 from forklore.cli.web.forms import safe
 from forklore.cli.web.rendering import link, render, url
+from forklore.cli.web.views.record import begun
 from forklore.cli.web.words import Words
 from forklore.cli.web.world import laid_out
 from forklore.sim.analysis.batch import OnProgress
 from forklore.sim.campaign.cursor import Cursor
 from forklore.sim.campaign.timeline import Timeline, opened
+from forklore.sim.campaign.unfinished import Unfinished
 from forklore.sim.engine.core.world import CAST
 
 _MOST_SEARCHED, _MOST_FOUND = 20_000, 60
@@ -36,7 +38,9 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
         panels, end, history = _panels(timeline, form), timeline.end(), timeline.history
         actors = _actors(timeline, panels["seq"], end)
         marks = {mark.seq: mark.plain["label"] for mark in history.of_type("mark.made")}
-        last_day, found = history[len(history)].day, explorer.turning_points.get(tip)
+        unfinished = Unfinished.of(timeline, end)
+        last_day = history[len(history)].day if end.clock.ended else end.day
+        found = explorer.turning_points.get(tip)
         turns = [
             stories.seq_of_sentence(timeline, one.seq) for one in (found.points if found else ())
         ]
@@ -48,6 +52,8 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
         last=tip.events,
         days=last_day,
         marks=marks,
+        begun=begun(unfinished, end),
+        version=unfinished.version,
         kinds=stories.kinds(end),
         actors=actors,
         metrics={name: words.path(name) for name in end.rules.metrics.gauges if name != "finished"},
@@ -96,31 +102,36 @@ def find_turning_points(explorer: Explorer, form: Form) -> Redirect:
 def _panels(timeline: Timeline, form: Form) -> dict[str, Any]:
     history, now = timeline.history, timeline.cursor(_point(timeline, form))
     wanted = stories.Filter(*(form.get(field, "") for field in ("actor", "type", "find")))
+    refusal = None
     if any(wanted):
         last = now.seq + _MOST_SEARCHED
-        lines = list(islice(stories.matching(timeline, now.seq, last, wanted), _MOST_FOUND))
+        try:
+            lines = list(islice(stories.matching(timeline, now.seq, last, wanted), _MOST_FOUND))
+        except stories.CannotTell as error:
+            lines, last, refusal = [], len(history), str(error)
         searched = lines[-1].seq if len(lines) == _MOST_FOUND else last
     else:
         before, searched = AFTER if now.seq == len(history) else BEFORE, now.seq + AFTER
         lines = list(stories.told(timeline, now.seq - before, searched))
+    day = history[now.seq].day
+    is_dawn = now.day > day and not now.clock.ended
+    when = f"Start of day {now.day:,}" if is_dawn else f"Day {day:,}"
     return {
         "form": form,
         "seq": now.seq,
-        "day": history[now.seq].day,
+        "day": now.day if is_dawn else day,
+        "when": f"{when}, after event {now.seq:,}",
         "world": laid_out(now),
         "lines": lines,
+        "refusal": refusal,
         "is_filtered": any(wanted),
         "later": searched + 1 if searched < len(history) else None,
     }
 
 
 def _point(timeline: Timeline, form: Form) -> int:
-    """To go to a day is to go to its first sentence, or on a quiet day to its first event."""
-    if not form.get("day"):
-        return timeline.resolve(form.get("at") or "end")
-    first, last = timeline.span(f"day:{form['day']}", f"day:{form['day']}")
-    told = (line.seq for line in stories.told(timeline, first, last))
-    return next((seq for seq in told if first <= seq <= last), first)
+    """A day is the point just before it, as for every command."""
+    return timeline.resolve(f"day:{form['day']}" if form.get("day") else form.get("at") or "end")
 
 
 def _actors(timeline: Timeline, seq: int, end: Cursor) -> dict[str, str]:

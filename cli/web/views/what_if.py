@@ -31,11 +31,12 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
     branch = branch_in(form)
     with opened(explorer.db, branch) as timeline:
         seq = timeline.resolve(form.get("at", "end"))
-        event, forms = timeline.history[seq], Forms(timeline.cursor(seq))
+        event = timeline.history[seq]
         is_imported = event.type in ANSWER_TYPES and event.plain["source"] == "import"
         is_answer = event.type in ANSWER_TYPES and not is_imported
         question = _question_at(timeline, seq) if is_answer else None
         lines = stories.in_full(timeline, seq, seq)
+        is_within, now = _point_for_settings(timeline, seq) < seq, timeline.cursor(seq)
         taken = {*timeline.store.shelf.renamed(), *(one.name for one in timeline.store.branches())}
     made = form.get("making") if form.get("making") in taken else None
     fresh = next(name for n in count(1) if (name := f"what-if-{n}") not in taken)
@@ -48,7 +49,9 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
         is_imported=is_imported,
         question=question,
         line=next((line for line in lines if seq in (line.seq, *line.answers)), None),
-        knobs=forms.knobs(),
+        knobs=Forms(now).knobs(),
+        day=event.day if now.clock.ended else now.day,
+        is_within=is_within,
         made=made,
         name=fresh if made else form.get("name", fresh),
         error=error or explorer.failure(form),
@@ -64,6 +67,8 @@ def fork(explorer: Explorer, form: Form) -> Redirect:
     if not (answer or setting):
         raise ForkloreError("nothing would differ; give another answer, or change a setting")
     seq = _event_in(explorer, form)
+    with opened(explorer.db, branch) as timeline:
+        before = _point_for_settings(timeline, seq)
     settings = options.settings([f"{setting}={value}"] if setting else [])
 
     def work(on_progress: OnProgress) -> None:
@@ -71,7 +76,7 @@ def fork(explorer: Explorer, form: Form) -> Redirect:
             explorer.db,
             name,
             branch=branch,
-            at=seq,
+            at=seq if answer else before,
             answers={seq: answer} if answer else {},
             settings=settings,
             on_progress=on_progress,
@@ -107,6 +112,18 @@ def _event_in(explorer: Explorer, form: Form) -> int:
         seq = timeline.resolve(form.get("at", "end"))
         require_seen(form, timeline.history, seq)
     return seq
+
+
+def _point_for_settings(timeline: Timeline, seq: int) -> int:
+    """Settings change between steps. While some of a step's story is still to come, "from here"
+    must take that in, so it means from the step's start.
+    """
+    history = timeline.history
+    step = history.step_around(seq)
+    is_ahead = history[seq].type in ANSWER_TYPES or any(
+        seq < line.seq <= step[-1] for line in stories.in_full(timeline, seq, step[-1])
+    )
+    return max(1, step[0] - 1) if is_ahead else seq
 
 
 def _question_at(timeline: Timeline, seq: int) -> Question | None:

@@ -9,6 +9,7 @@ export function guardForms() {
     if (form.method !== "post" || form === cleared) return;
     event.preventDefault();
     if (form.ariaBusy) return;
+    if (submitter?.dataset.confirm && !confirm(submitter.dataset.confirm)) return;
     form.ariaBusy = "true";
     if (await isServing()) {
       cleared = form;
