@@ -17,8 +17,8 @@ PROMISE = (
 )
 
 KEY = (
-    "In brackets is what fair dice give. z is how many standard deviations above them it is, and "
-    "a run is the most high or low rolls in a row."
+    "In brackets is what fair dice give. A die's z is how many standard deviations above them it "
+    "is, and a player's how many luckier. A run is the most high or low rolls in a row."
 )
 NOTES = 8
 """How many of a session's notes its recap shows."""
@@ -83,7 +83,8 @@ def title_of(recap: "Recap") -> str:
 def extent_of(recap: "Recap") -> str:
     unranked = f", of which {recap.unranked:,} have no faces to rank them by" * bool(recap.unranked)
     rolls = f"{recap.rolls:,} roll{'s' * (recap.rolls != 1)}"
-    return f"Events {recap.first} to {recap.last}, from day {recap.day}: {rolls}{unranked}."
+    events = f"Events {recap.first} to {recap.last}, from day {recap.day}"
+    return f"{events}: {rolls}{unranked}. {recap.left_out}".strip()
 
 
 def of_recap(recap: "Recap") -> list[Grid]:

@@ -75,6 +75,7 @@ def report(
     workers: options.Workers = None,
     cluster: options.Cluster = None,
     engine: options.Engine = "auto",
+    with_secrets: options.WithSecrets = False,
 ) -> None:
     """Write one web page about a campaign or a scenario, to share."""
     from forklore.cli.web import reports
@@ -86,7 +87,7 @@ def report(
             raise ForkloreError(
                 "a campaign's report shows what happened; to change it, fork it first"
             )
-        page = reports.campaign(start, branch)
+        page = reports.campaign(start, branch, with_secrets=with_secrets)
     elif branch != "main":
         raise ForkloreError("a branch belongs to a stored campaign, not to a scenario")
     else:

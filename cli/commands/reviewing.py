@@ -1,5 +1,6 @@
 """luck and recap."""
 
+import sys
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -34,11 +35,21 @@ def luck(
     branch: options.Branch = "main",
     json: options.Json = False,
     csv: options.Csv = False,
+    with_secrets: options.WithSecrets = False,
 ) -> None:
-    """Say who was lucky, and whether the dice are fair."""
+    """Say who was lucky, and whether the dice are fair.
+
+    If your game rolls under, say so first: forklore record DB low-is-lucky dice=d100
+    """
     players = _players(player or [])
     found = sim.luck(
-        db, branch=branch, first=first, last=last, players=players, by_character=by_character
+        db,
+        branch=branch,
+        first=first,
+        last=last,
+        players=players,
+        by_character=by_character,
+        with_secrets=with_secrets,
     )
     if who is not None:
         found = _only(who, found)
@@ -55,14 +66,18 @@ def luck(
         )
         ends = ("highest", "highest_expected", "lowest", "lowest_expected")
         output.table((*_COLUMNS, "reason", *ends), rows, as_csv=True)
+        output.notes(found.notes[-1:] if found.secrets else (), sys.stderr)
     elif not found.players:
-        output.say("No dice have been rolled.")
+        output.say(found.notes[-1] if found.secrets else "No dice have been rolled.")
     else:
         _print(found, every_histogram=who is not None)
         again = options.again(branch=branch)
         for name, aliases in players.items():
             claim = (f"name={name}", f"aliases={', '.join(aliases)}")
             output.hint(f"To keep {name} in the campaign", "record", db, "player", *claim, *again)
+        if found.dice and found.dice[0].die == "d100" and "low was lucky" not in str(found.notes):
+            claim = ("low-is-lucky", "dice=d100")
+            output.hint("If your game rolls under", "record", db, *claim, *again)
         if len(found.players) > 1 and not (players or by_character):
             claim = ("--player", "NAME=ONE,ANOTHER")
             output.hint("If several of these are one player", "luck", db, *claim, *again)
@@ -120,9 +135,10 @@ def recap(
     ] = None,
     branch: options.Branch = "main",
     json: options.Json = False,
+    with_secrets: options.WithSecrets = False,
 ) -> None:
     """Sum each session up: what changed, and its best and worst rolls."""
-    recaps = list(sim.recap(db, session, branch=branch))
+    recaps = list(sim.recap(db, session, branch=branch, with_secrets=with_secrets))
     if json:
         output.json(recaps)
         return

@@ -1,7 +1,9 @@
 """A campaign's tables. docs/sql.md explains them."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
 from itertools import chain
+from operator import or_
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,13 +12,14 @@ from sqlite_utils import Database
 from forklore.cli.exporters import projections
 from forklore.cli.exporters.database import new_tables
 from forklore.events.store import Store
+from forklore.sim.campaign.secrecy import Secrets, in_words
 from forklore.sim.campaign.timeline import Timeline
 
 
 class Table(NamedTuple):
     """It is named as its projection is. The branch leads its columns, its key and each index."""
 
-    rows: Callable[[Timeline], Iterator[projections.Row]]
+    rows: Callable[[Secrets], Iterator[projections.Row]]
     columns: dict[str, type]
     key: tuple[str, ...] = ("seq",)
     indexes: tuple[str, ...] = ("actor", "purpose")
@@ -76,15 +79,22 @@ TABLES = (
 
 
 def write_tables(
-    campaign: Path, path: Path, on_progress: Callable[[int, int], None] | None = None
-) -> dict[str, int]:
-    """Every branch whole, inherited events included. Returns how many rows each table has."""
+    campaign: Path,
+    path: Path,
+    on_progress: Callable[[int, int], None] | None = None,
+    with_secrets: bool = False,
+) -> tuple[dict[str, int], str]:
+    """Every branch whole, inherited events included.
+
+    Returns how many rows each table has, and what was left out as secret, in words.
+    """
     with Store.open(campaign) as store, new_tables(path) as db:
         with store.file.reading():
             branches = store.branches()
             timelines = [Timeline(store, store.history(branch.name)) for branch in branches]
         for timeline in timelines:
             timeline.require_systems()
+        seen = [Secrets(timeline, with_secrets) for timeline in timelines]
         columns = {"name": str, "parent": str, "forked_at": int, "events": int}
         db.create_table(
             "branches",
@@ -95,11 +105,13 @@ def write_tables(
         for done, table in enumerate(TABLES):
             if on_progress:
                 on_progress(done, len(TABLES))
-            _fill(db, table, timelines)
-        return {table.name: table.count for table in db.tables}
+            _fill(db, table, seen)
+        # Branches share most of their secrets, so each kind is counted where there are most.
+        left_out = reduce(or_, (secrets.left_out for secrets in seen))
+        return {table.name: table.count for table in db.tables}, in_words(left_out)
 
 
-def _fill(db: Database, table: Table, timelines: Sequence[Timeline]) -> None:
+def _fill(db: Database, table: Table, seen: Sequence[Secrets]) -> None:
     columns, event = {"branch": str} | table.columns, ("branch", "seq")
     parents = [(event, table.parent, event)] if table.parent else []
     made = db.create_table(
@@ -110,9 +122,9 @@ def _fill(db: Database, table: Table, timelines: Sequence[Timeline]) -> None:
         foreign_keys=[("branch", "branches", "name"), *parents],
     )
     rows = (
-        [timeline.history.branch, *map(row.__getitem__, table.columns)]
-        for timeline in timelines
-        for row in table.rows(timeline)
+        [secrets.timeline.history.branch, *map(row.__getitem__, table.columns)]
+        for secrets in seen
+        for row in table.rows(secrets)
     )
     made.insert_all(chain([list(columns)], rows))
     for column in table.indexes:

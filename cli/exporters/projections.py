@@ -7,8 +7,7 @@ from typing import Any, TypeAlias
 
 from forklore.events.envelope import Event
 from forklore.sim.campaign.fortune import fair, throws
-from forklore.sim.campaign.results import measure
-from forklore.sim.campaign.timeline import Timeline
+from forklore.sim.campaign.secrecy import Secrets
 from forklore.sim.engine.chance.answers import (
     CardDrawn,
     CardsDealt,
@@ -25,21 +24,21 @@ Row: TypeAlias = dict[str, Any]
 _FATES = (favour.IouRepaid, favour.IouDefaulted, favour.IouVoided, favour.IouReturned)
 
 
-def events(timeline: Timeline) -> Iterator[Row]:
-    return (record._asdict() for record in timeline.history)
+def events(secrets: Secrets) -> Iterator[Row]:
+    return (record._asdict() for record in secrets.records())
 
 
-def characters(timeline: Timeline) -> Iterator[Row]:
-    end = timeline.end()
+def characters(secrets: Secrets) -> Iterator[Row]:
+    end = secrets.timeline.end()
     return ({"actor": actor, "name": end.name(actor)} for actor in end.slices[CAST])
 
 
-def rolls(timeline: Timeline) -> Iterator[Row]:
-    return _of(timeline, DiceRolled)
+def rolls(secrets: Secrets) -> Iterator[Row]:
+    return _of(secrets, DiceRolled)
 
 
-def dice(timeline: Timeline) -> Iterator[Row]:
-    for record, roll, thrown, _ in throws(timeline.history):
+def dice(secrets: Secrets) -> Iterator[Row]:
+    for record, roll, thrown, _ in throws(secrets.records()):
         left_out = {*roll["dropped"], *roll["rerolled"]}
         for at, (face, sides) in enumerate(zip(roll["faces"], thrown, strict=True)):
             yield roll | {
@@ -53,26 +52,26 @@ def dice(timeline: Timeline) -> Iterator[Row]:
             }
 
 
-def chances(timeline: Timeline) -> Iterator[Row]:
-    for taken in _of(timeline, ChanceTaken):
+def chances(secrets: Secrets) -> Iterator[Row]:
+    for taken in _of(secrets, ChanceTaken):
         yield taken | {"chance": float(Fraction(taken["odds"].get(taken["result"], 0)))}
 
 
-def draws(timeline: Timeline) -> Iterator[Row]:
-    for draw in _of(timeline, CardDrawn, CardsDealt):
+def draws(secrets: Secrets) -> Iterator[Row]:
+    for draw in _of(secrets, CardDrawn, CardsDealt):
         for position, card in enumerate(draw["cards"] if "cards" in draw else [draw["card"]], 1):
             yield draw | {"position": position, "card": card}
 
 
-def choices(timeline: Timeline) -> Iterator[Row]:
-    return _of(timeline, ChoiceMade)
+def choices(secrets: Secrets) -> Iterator[Row]:
+    return _of(secrets, ChoiceMade)
 
 
-def favours(timeline: Timeline) -> Iterator[Row]:
+def favours(secrets: Secrets) -> Iterator[Row]:
     """Each IOU, from its issue to its fate."""
     held: dict[int, Row] = {}
     unsettled = {"trades": 0, "fate": "open", "closed_day": None, "repaid": None}
-    for event in _of(timeline, favour.IouIssued, favour.IouPassed, *_FATES):
+    for event in _of(secrets, favour.IouIssued, favour.IouPassed, *_FATES):
         if event["type"] == favour.IouIssued.event_type:
             held[event["iou"]] = event | unsettled | {"first_holder": event["holder"]}
         elif event["type"] == favour.IouPassed.event_type:
@@ -84,28 +83,28 @@ def favours(timeline: Timeline) -> Iterator[Row]:
     yield from held.values()
 
 
-def intensity_changes(timeline: Timeline) -> Iterator[Row]:
-    for event in _of(timeline, IntensityRaised, IntensitySettled):
+def intensity_changes(secrets: Secrets) -> Iterator[Row]:
+    for event in _of(secrets, IntensityRaised, IntensitySettled):
         yield event | {
             "how": _verb(event),
             "intensity": event.get("intensity", event.get("minimum")),
         }
 
 
-def metrics(timeline: Timeline) -> Iterator[Row]:
+def metrics(secrets: Secrets) -> Iterator[Row]:
     """After each day's last event."""
-    cursor = timeline.cursor(0)
-    for day, records in groupby(timeline.history, key=lambda record: record.day):
+    cursor = secrets.timeline.cursor(0)
+    for day, records in groupby(secrets.timeline.history, key=lambda record: record.day):
         for record in records:
             cursor.feed(record)
-        for metric, value in measure(cursor).items():
+        for metric, value in secrets.metrics(cursor).items():
             number = None if value is None else float(value)
             yield {"metric": metric, "day": day, "seq": cursor.seq, "value": number}
 
 
-def _of(timeline: Timeline, *kinds: type[Event]) -> Iterator[Row]:
+def _of(secrets: Secrets, *kinds: type[Event]) -> Iterator[Row]:
     types = {kind.event_type for kind in kinds}
-    for record in timeline.history:
+    for record in secrets.records():
         if record.type in types:
             yield record.plain | {"seq": record.seq, "day": record.day, "type": record.type}
 

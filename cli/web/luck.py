@@ -9,6 +9,7 @@ from forklore.sim import Recap, TableLuck
 from forklore.sim.campaign.luck.results import DieLuck
 from forklore.sim.campaign.nights import nights_of
 from forklore.sim.campaign.recapping import recaps
+from forklore.sim.campaign.secrecy import Secrets
 from forklore.sim.campaign.timeline import Timeline
 
 _DICE = 8
@@ -43,7 +44,11 @@ def dice_of(found: TableLuck) -> list[Die]:
     return dice
 
 
-def sessions_of(timeline: Timeline, until: int | None = None) -> Sessions:
+def sessions_of(
+    timeline: Timeline, until: int | None = None, with_secrets: bool = False
+) -> Sessions:
     nights = nights_of(timeline.history)
     wanted = range(len(nights))[:until][-_SESSIONS:]
-    return Sessions(list(recaps(timeline, nights, wanted))[::-1], wanted.start)
+    return Sessions(
+        list(recaps(Secrets(timeline, with_secrets), nights, wanted))[::-1], wanted.start
+    )

@@ -13,6 +13,7 @@ from forklore.cli.web import charts, luck, stories, words, world
 from forklore.cli.web.rendering import render
 from forklore.sim.analysis import over_time
 from forklore.sim.analysis.origin import Origin, Source
+from forklore.sim.campaign.secrecy import Secrets, in_words
 from forklore.sim.campaign.timeline import opened
 from forklore.sim.engine.loading.scenario import rules_of
 
@@ -20,15 +21,19 @@ _STORY_LINES = 5000
 _CHARTS = 12
 
 
-def campaign(db: Path, branch: str = "main", back: str | None = None) -> str:
+def campaign(
+    db: Path, branch: str = "main", back: str | None = None, with_secrets: bool = False
+) -> str:
     """`back` leads to the explorer, if that is where it is read."""
     with opened(db, branch) as timeline:
-        title = timeline.title
-        seed, lines = timeline.started.seed, over_time.along(timeline)
-        told, end = stories.told(timeline, 1, len(timeline.history)), timeline.end()
+        title, secrets = timeline.title, Secrets(timeline, with_secrets)
+        seed = None if secrets.hides_seed else timeline.started.seed
+        lines, end = over_time.along(timeline), timeline.end()
+        told = secrets.story(stories.told(timeline, 1, len(timeline.history)))
         opening, is_cut = list(islice(told, _STORY_LINES)), any(told)
-        sessions = luck.sessions_of(timeline) if end.clock.open_ended else None
-    found = sim.luck(db, branch=branch)
+        sessions = luck.sessions_of(timeline, None, with_secrets) if end.clock.open_ended else None
+    found = sim.luck(db, branch=branch, with_secrets=with_secrets)
+    metrics = secrets.metrics(end)
     return render(
         "campaign",
         title=title,
@@ -39,8 +44,9 @@ def campaign(db: Path, branch: str = "main", back: str | None = None) -> str:
         dice=luck.dice_of(found),
         sessions=sessions,
         back=back,
-        tiles=world.tiles(end),
-        world=world.laid_out(end),
+        tiles=world.tiles(end, metrics),
+        world=world.laid_out(end, secrets.world(end), metrics),
+        left_out=in_words(secrets.left_out),
         figures=charts.over_time(lines),
         branches=[(depth, one) for depth, one in grids.tree(sim.branches(db)) if not one.put_away],
         story=opening,

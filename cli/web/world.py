@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from forklore.cli.web.words import Words, label, plain
 from forklore.sim.campaign.inspecting import state_of
-from forklore.sim.campaign.results import measure
+from forklore.sim.campaign.results import MetricValues, measure
 from forklore.sim.campaign.wording import card_in_words
 from forklore.sim.engine.config.paths import leaves
 from forklore.sim.engine.config.structuring import stored
@@ -66,20 +66,22 @@ class Layout(NamedTuple):
     metrics: Pairs
 
 
-def laid_out(view: View) -> Layout:
-    state, words = state_of(view), Words(view)
+def laid_out(view: View, seen: View | None = None, metrics: MetricValues | None = None) -> Layout:
+    """For sharing, it is given the world as it is `seen`, and the `metrics` that may be shown."""
+    state, words = state_of(seen or view), Words(view)
+    metrics = metrics or measure(view)
     return Layout(
         tracks=[*_trackers(view, words), *_counters(view, words, CAMPAIGN)],
         sides=_sides(view, words, state),
         debts=list(debts(view)) if favours.is_on(view) else None,
         rest=list(_rest(view, words, state)),
-        metrics=[(words.path(name), words.metric(name, n)) for name, n in measure(view).items()],
+        metrics=[(words.path(name), words.metric(name, n)) for name, n in metrics.items()],
     )
 
 
-def tiles(view: View) -> Pairs:
+def tiles(view: View, shown: MetricValues | None = None) -> Pairs:
     """The few metrics that sum a campaign up: the scenario's own, and its length."""
-    words, metrics = Words(view), measure(view).items()
+    words, metrics = Words(view), (shown or measure(view)).items()
     own = ((name, n) for name, n in metrics if "." not in name and name != "finished")
     return [(label(name), words.metric(name, n)) for name, n in own if n is not None]
 

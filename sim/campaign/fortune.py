@@ -7,11 +7,13 @@ from statistics import fmean, pstdev
 from typing import Any, NamedTuple
 
 from forklore.events.envelope import Record
+from forklore.events.history import History
 from forklore.sim.dice.dice import dice
 from forklore.sim.dice.syntax import Faces
 from forklore.sim.engine.chance.answers import DiceRolled
 from forklore.sim.engine.core.clock import ActionRequested
 from forklore.sim.systems.blocks.basics import imported
+from forklore.sim.systems.blocks.basics.players import LowIsLucky
 
 
 class Thrown(NamedTuple):
@@ -24,6 +26,17 @@ class Thrown(NamedTuple):
     roll: dict[str, Any]
     dice: list[Faces]
     imported: dict[str, Any] | None
+
+    def places(self) -> list[int]:
+        """Of the faces that counted."""
+        left_out = {*self.roll["dropped"], *self.roll["rerolled"]}
+        return [at for at in range(len(self.dice)) if at not in left_out]
+
+
+def low_dice(history: History) -> list[str]:
+    """Those that the table last said it rolls under."""
+    said = list(history.of_type(LowIsLucky.event_type))
+    return list(said[-1].plain["dice"]) if said else []
 
 
 @lru_cache(maxsize=256)

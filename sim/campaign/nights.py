@@ -16,7 +16,10 @@ from forklore.sim.systems.blocks.basics.table import MarkMade
 
 _REQUEST = ActionRequested.event_type
 _IDLE = (CampaignStarted.event_type, DayReset.event_type, CampaignEnded.event_type)
-_NOT_PLAY = ("mark", "note", "set", "player", "end-day", imported.SECRET_NOTE)
+_NOT_PLAY = (
+    *("mark", "note", imported.SECRET_NOTE, "set", "end-day"),
+    *("player", "rolled-openly", "low-is-lucky"),
+)
 
 
 class Night(NamedTuple):

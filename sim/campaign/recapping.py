@@ -10,13 +10,14 @@ from attrs import frozen
 
 from forklore.events.errors import ForkloreError, suggest
 from forklore.events.store import MAIN
-from forklore.sim.campaign.fortune import Thrown, fair, throws
+from forklore.sim.campaign.fortune import Thrown, fair, low_dice, throws
 from forklore.sim.campaign.inspecting import changes, state_of
 from forklore.sim.campaign.nights import Night, nights_of
 from forklore.sim.campaign.results import Change
-from forklore.sim.campaign.timeline import Path, Timeline, opened
+from forklore.sim.campaign.secrecy import Secrets, in_words
+from forklore.sim.campaign.signs import signs
+from forklore.sim.campaign.timeline import Path, opened
 from forklore.sim.campaign.wording import as_test, purpose_in_words, roller
-from forklore.sim.dice.syntax import Faces
 from forklore.sim.engine.chance.answers import DiceRolled
 from forklore.sim.engine.core.story import NoteMade
 from forklore.sim.engine.core.world import CLOCK, View
@@ -45,8 +46,9 @@ class NotableRoll:
 class Recap:
     """One session: events `first` to `last`, which begin on `day`.
 
-    Its best rolls are those whose dice were highest for their kind, whatever was added to them.
+    Its best rolls are those whose dice were luckiest for their kind, whatever was added to them.
     Of its `rolls`, so many are `unranked`, for want of faces. `notes` are those of the story.
+    So many more rolls and notes are `secrets`, which `left_out` puts in words.
     """
 
     number: int
@@ -61,32 +63,38 @@ class Recap:
     best: tuple[NotableRoll, ...]
     worst: tuple[NotableRoll, ...]
     notes: tuple[str, ...]
+    secrets: int = 0
+    left_out: str = ""
 
 
-def recap(db: Path, session: int | str | None = None, *, branch: str = MAIN) -> Iterator[Recap]:
+def recap(
+    db: Path, session: int | str | None = None, *, branch: str = MAIN, with_secrets: bool = False
+) -> Iterator[Recap]:
     """Each session, or the one with this name, date or number, or the "last".
 
     Sessions are told apart by marks and by imported rolls' sessions and dates, or else by days.
+    Secret rolls, whispers and hidden cards are there only `with_secrets`.
     """
     with opened(db, branch) as timeline:
         nights = nights_of(timeline.history)
         wanted = range(len(nights)) if session is None else _named(str(session), nights)
-        yield from recaps(timeline, nights, wanted)
+        yield from recaps(Secrets(timeline, with_secrets), nights, wanted)
 
 
-def recaps(timeline: Timeline, nights: Sequence[Night], wanted: Sequence[int]) -> Iterator[Recap]:
+def recaps(secrets: Secrets, nights: Sequence[Night], wanted: Sequence[int]) -> Iterator[Recap]:
     """Of the nights at these places, which must be in order."""
-    history = timeline.history
+    timeline, history = secrets.timeline, secrets.timeline.history
+    low = low_dice(history)
     cursor = timeline.cursor(nights[wanted[0]].first - 1 if wanted else 0)
     for at in wanted:
         first, name, date = nights[at]
         last = nights[at + 1].first - 1 if at + 1 < len(nights) else len(history)
         timeline.advance(cursor, first - 1)
-        before = _world(cursor)
+        before = _world(secrets.world(cursor))
         timeline.advance(cursor, last)
-        records = list(history.read(first, last))
+        records = list(secrets.read(first, last))
         rolls = list(throws(records))
-        ranked = [((z, one.roll["total"]), one) for one in rolls if (z := _height(one)) is not None]
+        ranked = [(rank, one) for one in rolls if (rank := _rank(one, signs(one, low)))]
         best = nlargest(_ROLLS, (one for one in ranked if one[0][0] > 0), key=itemgetter(0))
         worst = nsmallest(_ROLLS, (one for one in ranked if one[0][0] < 0), key=itemgetter(0))
         yield Recap(
@@ -98,10 +106,12 @@ def recaps(timeline: Timeline, nights: Sequence[Night], wanted: Sequence[int]) -
             last=last,
             rolls=len(rolls),
             unranked=len(rolls) - len(ranked),
-            changes=changes(before, _world(cursor)),
+            changes=changes(before, _world(secrets.world(cursor))),
             best=tuple(_notable(one, cursor) for _, one in best),
             worst=tuple(_notable(one, cursor) for _, one in worst),
             notes=tuple(one.plain["text"] for one in records if one.type == NoteMade.event_type),
+            secrets=secrets.left_out.total(),
+            left_out=in_words(secrets.left_out),
         )
 
 
@@ -121,17 +131,16 @@ def _world(view: View) -> dict[str, Any]:
     return {name: state for name, state in state_of(view).items() if name != CLOCK}
 
 
-def _counted(thrown: Thrown) -> list[tuple[int, Faces]]:
-    left_out = {*thrown.roll["dropped"], *thrown.roll["rerolled"]}
-    shown = enumerate(zip(thrown.roll["faces"], thrown.dice, strict=True))
-    return [(face, faces) for at, (face, faces) in shown if at not in left_out]
-
-
-def _height(thrown: Thrown) -> float | None:
-    """How many standard deviations the dice that counted are above the same dice, thrown plainly."""
-    known = [(face, *fair(faces)) for face, faces in _counted(thrown) if face in faces]
-    variance = sum(spread**2 for *_, spread in known)
-    return sum(face - mean for face, mean, _ in known) / sqrt(variance) if variance else None
+def _rank(thrown: Thrown, ways: Sequence[int]) -> tuple[float, int] | None:
+    """How many standard deviations the dice that counted did better than the same dice, thrown
+    plainly. The total breaks a tie.
+    """
+    shown = ((thrown.roll["faces"][at], thrown.dice[at], ways[at]) for at in thrown.places())
+    known = [(way, face, *fair(faces)) for face, faces, way in shown if way and face in faces]
+    if not (variance := sum(spread**2 for *_, spread in known)):
+        return None
+    z = sum(way * (face - mean) for way, face, mean, _ in known) / sqrt(variance)
+    return z, thrown.roll["total"] * known[0][0]
 
 
 def _notable(thrown: Thrown, view: View) -> NotableRoll:
@@ -143,7 +152,7 @@ def _notable(thrown: Thrown, view: View) -> NotableRoll:
         name=roller(who, view),
         purpose=roll.get("reason") or purpose_in_words(roll["purpose"], view),
         expression=roll["expression"],
-        faces=() if roll.get("total_only") else tuple(face for face, _ in _counted(thrown)),
+        faces=() if roll.get("total_only") else tuple(roll["faces"][at] for at in thrown.places()),
         total=roll["total"],
         success=bool(roll["total"]) if as_test(event) else None,
     )

@@ -46,7 +46,8 @@ def read(
 
 def _message(line: int, data: dict[str, Any], choices: Choices) -> tuple[Message, list[str]]:
     """With what is wrong with each roll that cannot be read."""
-    rolls, faults = {}, []
+    rolls: dict[int, Roll] = {}
+    faults = []
     given = data.get("rolls") or data.get("roll") or []
     own = [(roll, False) for roll in (given if isinstance(given, list) else [given])]
     card = foundry_cards.read(_text(data.get("content")))

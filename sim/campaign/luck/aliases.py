@@ -1,9 +1,7 @@
 """Which names in a log are one player."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from fnmatch import fnmatchcase
 from functools import cached_property
 
 from forklore.events.errors import ForkloreError, suggest
@@ -11,7 +9,7 @@ from forklore.sim.campaign.timeline import Timeline
 from forklore.sim.engine.core.clock import ActionRequested
 from forklore.sim.engine.core.world import CAST, View
 from forklore.sim.systems.blocks.basics import imported
-from forklore.sim.systems.blocks.basics.players import PlayerNamed
+from forklore.sim.systems.blocks.basics.players import PlayerNamed, is_alias
 
 
 class Aliases:
@@ -41,7 +39,7 @@ class Aliases:
             names = [name for name in (actor, self._view.name(actor), owner) if name]
             # A player's own name is theirs, without their saying so.
             claims = [*self._claims, *((player, player) for _, player in self._claims)]
-            met = [claim for claim in claims if any(_matches(name, claim[0]) for name in names)]
+            met = [claim for claim in claims if any(is_alias(name, claim[0]) for name in names)]
             self._names |= dict.fromkeys(names)
             self._used.update(alias for alias, _ in met)
             player = met[0][1] if met else self.character(owner or actor)
@@ -86,8 +84,3 @@ def _sole(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     distinct = set(pairs)
     values = Counter(key for key, _ in distinct)
     return {key: value for key, value in distinct if key and values[key] == 1}
-
-
-def _matches(name: str, alias: str) -> bool:
-    """Only * is special, since names have brackets and question marks."""
-    return fnmatchcase(name.casefold(), re.sub(r"[\[?]", r"[\g<0>]", alias.casefold()))

@@ -36,21 +36,31 @@ def findings(tally: Tally, lost: int) -> list[Finding]:
     return []
 
 
-def z_of(tallies: Sequence[Tally]) -> float:
-    return _total(tallies, _scores) / sqrt(sum(tally.sure for tally in tallies))
+def z_of(tallies: Sequence[Tally], as_luck: bool = False) -> float:
+    size = sum(times for *_, times in _sure(tallies, as_luck))
+    return _total(tallies, _scores, as_luck) / sqrt(size)
 
 
 def leaning(
-    tallies: Sequence[Tally], high: str, low: str, scoring: Scoring | None = None
+    tallies: Sequence[Tally],
+    high: str,
+    low: str,
+    scoring: Scoring | None = None,
+    as_luck: bool = False,
 ) -> Finding:
-    """Whether some dice together scored more or less than fair ones do."""
+    """Whether some dice together scored more or less than fair ones do.
+
+    `as_luck`, a face scores the other way wherever a low one was wanted.
+    """
     scoring = scoring or _scores
-    laws: Counter[Law] = Counter()
-    for tally in tallies:
-        for fair, _, times in tally.each(sure_only=True):
-            laws[fair] += times
-    total = _total(tallies, scoring)
-    throws = [Throws(times, scoring(fair), fair.chances) for fair, times in laws.items()]
+    laws: Counter[tuple[Law, int]] = Counter()
+    for fair, sign, _, times in _sure(tallies, as_luck):
+        laws[fair, sign] += times
+    total = _total(tallies, scoring, as_luck)
+    throws = [
+        Throws(times, [sign * score for score in scoring(fair)], fair.chances)
+        for (fair, sign), times in laws.items()
+    ]
     plain = ((tally.missing, law(tally.faces)) for tally in tallies if tally.missing)
     missing = [Throws(times, scoring(fair), fair.chances) for times, fair in plain]
     expected = sum(n * v * p for n, *rest in throws for v, p in zip(*rest, strict=True))
@@ -125,6 +135,14 @@ def _scores(fair: Law) -> Sequence[float]:
     return fair.scores
 
 
-def _total(tallies: Sequence[Tally], scoring: Scoring) -> float:
-    seen = (one for tally in tallies for one in tally.each(sure_only=True))
-    return sum(times * scoring(fair)[fair.bar(face)] for fair, face, times in seen)
+def _total(tallies: Sequence[Tally], scoring: Scoring, as_luck: bool) -> float:
+    seen = _sure(tallies, as_luck)
+    return sum(sign * times * scoring(fair)[fair.bar(face)] for fair, sign, face, times in seen)
+
+
+def _sure(tallies: Sequence[Tally], as_luck: bool) -> Iterator[tuple[Law, int, int, int]]:
+    """Each face that can be judged: its law, its sign, itself, and how often it came up."""
+    for tally in tallies:
+        for (_, kept, face, sign), times in tally.seen.items():
+            if kept != "unknown" and (sign or not as_luck):
+                yield law(tally.faces, kept), sign if as_luck else 1, face, times

@@ -1,5 +1,6 @@
 """Verdicts on a whole table. All its tests share one allowance for false alarms."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from math import inf, sqrt
 from statistics import NormalDist
@@ -56,10 +57,10 @@ def by_actor(players: Mapping[str, Player], table: TableLuck) -> dict[str, Luck]
             shares.setdefault(actor, []).append((rolls, who))
         counting = {tally.faces for tally in _counting(player)}
         for tally in player.dice.values():
-            for (actor, kept, face), times in tally.seen.items():
+            for (actor, kept, face, sign), times in tally.seen.items():
                 fair = law(tally.faces, kept)
-                counts = tally.faces in counting and kept != "unknown"
-                score = fair.scores[fair.bar(face)] if counts else None
+                counts = tally.faces in counting and kept != "unknown" and sign
+                score = sign * fair.scores[fair.bar(face)] if counts else None
                 faces.setdefault(actor, []).append((times, face, fair.mean, score))
 
     def luck(actor: str) -> Luck:
@@ -86,7 +87,7 @@ def _rank(one: PlayerLuck | DieLuck) -> float:
 
 
 def _size(tallies: Iterable[Tally]) -> int:
-    return sum(tally.sure for tally in tallies)
+    return sum(tally.telling for tally in tallies)
 
 
 def _counting(player: Player) -> list[Tally]:
@@ -147,8 +148,8 @@ def _of_player(who: str, player: Player, name_of: Callable[[str], str], tests: i
     doubtful = [tally for tally in player.dice.values() if not tally.is_whole]
     size, z, verdict, reason = _size(counting), None, None, _doubt(doubtful)
     if size:
-        z = z_of(counting)
-        found = [leaning(counting, "lucky", "unlucky")] if size >= FEWEST else []
+        z = z_of(counting, as_luck=True)
+        found = [leaning(counting, "lucky", "unlucky", as_luck=True)] if size >= FEWEST else []
         passed, reason = _weighed(found, tests, size)
         if passed is not None:
             verdict = cast(Verdict, reason or "as expected")
@@ -177,6 +178,20 @@ def _notes(players: Mapping[str, Player], dice: Sequence[DieLuck]) -> Iterator[s
         yield (
             f"The record lacks {counted(missing, 'natural roll')}. People write some faces down "
             "more than others, so a die that lacks over 1 in 20 gets no verdict."
+        )
+    ways: Counter[int] = Counter()
+    for tally in (tally for player in players.values() for tally in player.dice.values()):
+        for seen, times in tally.seen.items():
+            ways[seen.sign] += times
+    if ways[-1]:
+        yield (
+            f"For {counted(ways[-1], 'natural roll')}, low was lucky: the die was subtracted, "
+            "or rolled under a target."
+        )
+    if ways[0]:
+        yield (
+            f"For {counted(ways[0], 'natural roll')}, the record does not say whether the die was "
+            "added or subtracted. They make nobody lucky or unlucky."
         )
     if lost := sum(player.lost for player in players.values()):
         yield f"In {counted(lost, 'roll')}, the record does not say which die was thrown."

@@ -3,14 +3,17 @@
 from collections.abc import Iterable, Mapping
 from functools import partial
 
+from attrs import evolve
+
 from forklore.events.errors import ForkloreError
 from forklore.events.store import MAIN
-from forklore.sim.campaign.fortune import throws
+from forklore.sim.campaign.fortune import low_dice, throws
 from forklore.sim.campaign.luck.aliases import Aliases
 from forklore.sim.campaign.luck.judging import by_actor, judged
 from forklore.sim.campaign.luck.results import TableLuck
 from forklore.sim.campaign.luck.tallying import tallied
 from forklore.sim.campaign.results import Luck
+from forklore.sim.campaign.secrecy import WHISPER, Secrets, in_words
 from forklore.sim.campaign.timeline import Path, Point, Timeline, opened
 from forklore.sim.campaign.wording import roller
 from forklore.sim.engine.core.world import View
@@ -24,11 +27,12 @@ def luck(
     last: Point | None = None,
     players: Mapping[str, Iterable[str]] | None = None,
     by_character: bool = False,
+    with_secrets: bool = False,
 ) -> TableLuck:
     """Who was lucky, and whether the dice are fair, from `first` to `last`, both included.
 
     `players` gives each their aliases, in which * stands for anything. With `by_character`, every
-    alias stands alone.
+    alias stands alone. Secret rolls count only `with_secrets`.
     """
     if players and by_character:
         raise ForkloreError("name players or go by character, not both")
@@ -41,12 +45,18 @@ def luck(
         player_of = (
             (lambda actor, _: aliases.character(actor)) if by_character else aliases.player_of
         )
-        tallies = tallied(throws(timeline.history.read(start, stop)), player_of)
-        return judged(tallies, partial(roller, view=end), () if by_character else aliases.notes())
+        secrets = Secrets(timeline, with_secrets)
+        rolls = throws(secrets.read(start, stop, pooled=True))
+        tallies = tallied(rolls, player_of, low_dice(timeline.history))
+        table = judged(tallies, partial(roller, view=end), () if by_character else aliases.notes())
+    del secrets.left_out[WHISPER]
+    notes = (*table.notes, *filter(None, [in_words(secrets.left_out)]))
+    return evolve(table, notes=notes, secrets=secrets.left_out.total())
 
 
 def luck_so_far(timeline: Timeline, view: View, seq: int) -> tuple[TableLuck, dict[str, Luck]]:
     """By player and by actor, in the world just after event `seq`."""
-    tallies = tallied(throws(timeline.history.read(1, seq)), Aliases(timeline, view, {}).player_of)
+    rolls, low = throws(timeline.history.read(1, seq)), low_dice(timeline.history)
+    tallies = tallied(rolls, Aliases(timeline, view, {}).player_of, low)
     table = judged(tallies, partial(roller, view=view))
     return table, by_actor(tallies, table)

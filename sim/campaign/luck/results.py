@@ -58,7 +58,7 @@ class DieLuck:
 @frozen(kw_only=True)
 class PlayerLuck:
     """All of one player's dice that can be judged. `z` is how many standard deviations they were
-    above fair ones, and `ahead_of` the share of players with fair dice who would have done worse.
+    better than fair ones, and `ahead_of` the share of players with fair dice who would have done worse.
     """
 
     who: str
@@ -76,9 +76,10 @@ class PlayerLuck:
 class TableLuck:
     """Both are ranked, the luckiest first: `dice` within each size, the most thrown size first.
 
-    Rolls that nobody made are under "".
+    Rolls that nobody made are under "". So many rolls were left out as `secrets`.
     """
 
     players: tuple[PlayerLuck, ...]
     dice: tuple[DieLuck, ...]
     notes: tuple[str, ...]
+    secrets: int = 0

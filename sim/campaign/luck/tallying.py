@@ -2,13 +2,14 @@
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from attrs import Factory, define
 
 from forklore.sim.campaign.fortune import Thrown
 from forklore.sim.campaign.luck.laws import Law, law
+from forklore.sim.campaign.signs import signs
 from forklore.sim.dice.syntax import Faces
 from forklore.sim.systems.blocks.basics.imported import Kept, kept_of
 
@@ -17,9 +18,12 @@ _FEW = 0.05
 
 
 class Seen(NamedTuple):
+    """`sign` is 1 where a high face was lucky, -1 where a low one was, and otherwise 0."""
+
     actor: str
     kept: Kept
     face: int
+    sign: int = 1
 
 
 @define
@@ -42,6 +46,11 @@ class Tally:
         return self.seen.total() - self.unsure
 
     @property
+    def telling(self) -> int:
+        """How many say anything of their thrower's luck."""
+        return sum(times for one, times in self.seen.items() if one.sign and one.kept != "unknown")
+
+    @property
     def is_whole(self) -> bool:
         return self.are_few(self.missing + self.unsure)
 
@@ -50,7 +59,7 @@ class Tally:
 
     def each(self, sure_only: bool = False) -> Iterator[tuple[Law, int, int]]:
         """Each face that was seen, after its law and before how often."""
-        for (_, kept, face), times in self.seen.items():
+        for (_, kept, face, _), times in self.seen.items():
             if not sure_only or kept != "unknown":
                 yield law(self.faces, kept), face, times
 
@@ -73,7 +82,7 @@ class Player:
 
 
 def tallied(
-    rolls: Iterable[Thrown], player_of: Callable[[str, str | None], str]
+    rolls: Iterable[Thrown], player_of: Callable[[str, str | None], str], low: Collection[str] = ()
 ) -> dict[str, Player]:
     """Every die thrown counts, dropped ones too, so that advantage is not taken for luck."""
     players: dict[str, Player] = defaultdict(Player)
@@ -84,11 +93,11 @@ def tallied(
         if thrown.roll["source"] == "override":
             player.chosen += 1
         else:
-            _add(player, actor, thrown)
+            _add(player, actor, thrown, signs(thrown, low))
     return players
 
 
-def _add(player: Player, actor: str, thrown: Thrown) -> None:
+def _add(player: Player, actor: str, thrown: Thrown, ways: list[int]) -> None:
     record, roll, dice, imported = thrown
     kept = "all" if imported is None else kept_of(imported)
     unseen: list[Faces] = [range(1, sides + 1) for sides in (imported or {}).get("unseen", ())]
@@ -99,7 +108,7 @@ def _add(player: Player, actor: str, thrown: Thrown) -> None:
             unseen.append(faces)
         elif faces[0] < faces[-1]:
             how: Kept = "all" if at and kept != "unknown" else kept
-            player.tally(faces).seen[Seen(actor, how, face)] += 1
+            player.tally(faces).seen[Seen(actor, how, face, ways[at])] += 1
             fair = law(faces, how)
             heights[faces] += fair.heights[fair.bar(face)] * (how != "unknown")
     for faces, height in heights.items():

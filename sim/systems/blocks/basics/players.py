@@ -1,5 +1,7 @@
-"""The people behind the characters. Only `luck` asks who they are, so the world does not keep it."""
+"""What a table says of its people and its dice. No rule reads it, so the world does not keep it."""
 
+import re
+from fnmatch import fnmatchcase
 from typing import Annotated, Any, Self
 
 from forklore.sim.engine.chance.requests import split
@@ -24,6 +26,11 @@ class Names(Custom):
         return cls(data if isinstance(data, str) else structure(tuple[str, ...], data))
 
 
+def is_alias(name: str, alias: str) -> bool:
+    """Only * is special, since names have brackets and question marks."""
+    return fnmatchcase(name.casefold(), re.sub(r"[\[?]", r"[\g<0>]", alias.casefold()))
+
+
 @event("player.named")
 class PlayerNamed(Event):
     name: str
@@ -45,3 +52,44 @@ def name_player(
 @basics.tells(PlayerNamed)
 def _tell(event: PlayerNamed, story: Story) -> str:
     return f"{event.name} plays {listed([story.name(alias) for alias in event.aliases])}."
+
+
+@event("table.rolled_openly")
+class RolledOpenly(Event):
+    aliases: tuple[str, ...]
+
+
+@basics.action("rolled-openly", for_people=True)
+def rolled_openly(
+    step: Step, aliases: Annotated[Names, About("with commas between; * stands for anything")]
+) -> None:
+    """Say who never rolled in secret, where an imported log does not. It replaces the last list."""
+    step.emit(RolledOpenly(aliases.each))
+
+
+@basics.tells(RolledOpenly)
+def _tell_open(event: RolledOpenly, story: Story) -> str:
+    names = ["Everyone" if alias == "*" else story.name(alias) for alias in event.aliases]
+    return f"{listed(names) or 'Nobody'} rolled in the open."
+
+
+@event("table.low_is_lucky")
+class LowIsLucky(Event):
+    dice: tuple[str, ...]
+
+
+@basics.action("low-is-lucky", for_people=True)
+def low_is_lucky(
+    step: Step, dice: Annotated[Names, About("such as d100, or 3d6 for just three; or none")]
+) -> None:
+    """Say which dice the game rolls under, for luck and for recaps. It replaces the last list."""
+    kinds = [one.lower().replace("%", "100") for one in dice.each if one.lower() != "none"]
+    for kind in kinds:
+        if not re.fullmatch(r"([1-9]\d{0,3})?d[1-9]\d{0,6}", kind):
+            raise Refused(f"'{kind}' is no die; write such as d100 or 3d6, or none")
+    step.emit(LowIsLucky(tuple(kinds)))
+
+
+@basics.tells(LowIsLucky)
+def _tell_low(event: LowIsLucky, story: Story) -> str:
+    return f"Low is lucky on {listed(list(event.dice)) or 'no die'}."

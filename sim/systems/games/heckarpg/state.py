@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from forklore.sim.engine.kit import (
+    HIDDEN,
     Frozen,
     Problem,
     Register,
@@ -50,6 +51,16 @@ def hero(view: View, actor: str) -> Hero:
     sheet = sheets(view, actor).heckarpg
     body, mind = ((card,) if card else () for card in (sheet.body, sheet.mind))
     return Hero(body, mind, heckarpg.settings(view).determination)
+
+
+@heckarpg.hides
+def _as_seen(view: View, viewer: str | None) -> Party:
+    """Nobody looks at Determination's cards, not even their own."""
+    party = heckarpg.state(view)
+    for actor, one in party.heroes.items():
+        if one.face_down:
+            party = _with(party, actor, replace(one, face_down=(HIDDEN,) * len(one.face_down)))
+    return party
 
 
 @heckarpg.checks
