@@ -23,7 +23,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption(
         "--forklore-require-baseline", action="store_true", help="a missing one is an error"
     )
-    group.addoption("--forklore-runs", type=int, default=10_000, help="the most runs for a band")
+    group.addoption("--forklore-runs", type=int, help="the most runs for a check")
     group.addoption(
         "--forklore-rules", action="append", default=[], help="a rule system's Python file"
     )

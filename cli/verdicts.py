@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from math import inf, isinf
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -31,9 +32,40 @@ def styled(verdict: str) -> output.Piece:
 
 
 def row(result: "CheckResult") -> tuple[object, ...]:
-    ends = "" if result.exact or not result.ci else output.interval(result.ci, 3)
     runs = "exact" if result.exact else f"{result.runs:,}"
-    return result.name, result.verdict, result.before, result.value, ends, _allowed(result), runs
+    ends = "" if _is_a_point(result) or not result.ci else _ends(result)
+    now = None if result.value is None else _now(result)
+    return result.name, result.verdict, result.before, now, ends, _allowed(result), runs
+
+
+def _is_a_point(result: "CheckResult") -> bool:
+    """Whether it is exact, and nothing in the solution is unknown that would show."""
+    return result.exact and len({output.number(end) for end in result.ci or ()}) == 1
+
+
+def figure(value: float, result: "CheckResult", digits: int = 4) -> str:
+    """With as many more digits as it takes to show on which side of each edge it lies."""
+    edges = [edge for edge in (result.min, result.max) if edge is not None]
+
+    def sides(number: float) -> list[tuple[bool, bool]]:
+        return [(number < edge, number > edge) for edge in edges]
+
+    texts = (output.number(value, more) for more in range(digits, 18))
+    return next(text for text in texts if sides(float(text.replace(",", ""))) == sides(value))
+
+
+def _now(result: "CheckResult") -> str:
+    assert result.value is not None
+    is_blurred = result.kind == "drift" or (result.exact and result.verdict == "inconclusive")
+    return output.number(result.value) if is_blurred else figure(result.value, result)
+
+
+def _ends(result: "CheckResult") -> str:
+    low, high = result.ci or (-inf, inf)
+    if isinf(low) or isinf(high):
+        above, below = (figure(end, result, 3) for end in (low, high))
+        return "any" if low == -high else f"{above} or more" if isinf(high) else f"{below} or less"
+    return " to ".join(figure(end, result, 3) for end in (low, high))
 
 
 def shown(report: "CheckReport") -> list[tuple[object, ...]]:
@@ -46,28 +78,37 @@ def _is_unmoved(result: "CheckResult") -> bool:
 
 
 def _allowed(result: "CheckResult") -> str:
-    if result.min is not None and result.max is not None:
-        return output.interval((result.min, result.max), 3)
-    return f"at least {result.min:g}" if result.min is not None else f"at most {result.max:g}"
+    # A band's edges are as they were written, and a drift's may have been worked out.
+    digits = 3 if result.kind == "drift" else 15
+    low, high = (
+        None if edge is None else _grouped(edge, digits) for edge in (result.min, result.max)
+    )
+    return f"{low} to {high}" if low and high else f"at least {low}" if low else f"at most {high}"
+
+
+def _grouped(edge: float, digits: int) -> str:
+    return output.number(edge, digits) if digits < 15 else f"{edge + 0.0:,.15g}"
 
 
 def _explanation(checked: Checked, result: "CheckResult") -> list[str]:
     """Why a check did not pass, and what to do next."""
     if result.value is None or result.ci is None:
         return [f"{result.name}: the metric had no value to judge in {result.runs:,} runs."]
-    now, before = output.number(result.value), result.before
-    figure = now if before is None else f"{output.number(before)} before and {now} now"
-    within = "exactly" if result.exact else output.interval(result.ci, 3)
+    now, before = _now(result), result.before
+    told = now if before is None else f"{output.number(before)} before and {now} now"
+    within = "exactly" if _is_a_point(result) else _ends(result)
+    within = "it could be anything" if within == "any" else within
     if result.kind == "drift":
-        change = f"exactly {output.number(result.ci[0])}" if result.exact else within
-        finding = f"it was {figure}, a change of {change}"
+        change = f"exactly {figure(sum(result.ci) / 2, result)}" if _is_a_point(result) else within
+        finding = f"it was {told}, a change of {change.replace('it could be anything', 'any size')}"
     else:
-        finding = f"the {result.measures} is {figure} ({within})"
+        finding = f"the {result.measures} is {told} ({within})"
     lines = [f"{result.name}: {finding}; allowed is {_allowed(result)}."]
     if result.sides:
         highest, *_, lowest = (f"{name} ({output.number(n)})" for name, n in result.sides.items())
         lines.append(f"The highest is {highest}, and the lowest is {lowest}.")
-    if result.verdict == "inconclusive":
+    lines += result.causes
+    if result.verdict == "inconclusive" and (result.more_runs or not result.causes):
         lines.append(_what_it_needs(result))
     if result.example:
         lines += _how_to_see(checked, result.example)

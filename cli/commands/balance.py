@@ -40,8 +40,13 @@ def check(
         bool, Option("--require-baseline", help="A missing one is an error.")
     ] = False,
     runs: Annotated[
-        int, Option(metavar="N", help="The most runs for a band; those of a new baseline.")
-    ] = 10_000,
+        int | None,
+        Option(
+            metavar="N",
+            help="The most runs for a check; those of a new baseline. "
+            "By default 10,000, or for a compiled game's check, millions.",
+        ),
+    ] = None,
     seed: options.Seed = None,
     set: options.Settings = None,
     exact: Annotated[bool, Option(help="Use exact values where they are cheap.")] = True,

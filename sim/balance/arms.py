@@ -1,6 +1,8 @@
 """The variants of a scenario that a check needs, and their runs so far."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from math import inf
 from typing import TypeAlias
 
 import numpy as np
@@ -9,10 +11,16 @@ from numpy.typing import NDArray
 from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batch import Batch, OnProgress
 from forklore.sim.analysis.crowd import Values, measure_runs
+from forklore.sim.analysis.effort import compiled_cost
 from forklore.sim.analysis.exact.budget import TooLarge
+from forklore.sim.analysis.exact.slices import Slice
 from forklore.sim.analysis.origin import Origin
 from forklore.sim.analysis.solving import Solution, solve
 from forklore.sim.analysis.workers import Workers
+from forklore.sim.balance.jackpots import Jackpots
+from forklore.sim.dice.syntax import Chain, Node
+from forklore.sim.engine.config.paths import fold
+from forklore.sim.engine.language.form import Read, Truth
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
 from forklore.sim.engine.loading.top_level import Band
 from forklore.sim.playtesting.starting import goal_of, searched
@@ -24,6 +32,13 @@ _CHEAP = 60_000
 
 _CHEAPER_THAN_RUNS = 15_000
 """The same, where the runs are compiled."""
+
+
+_EVENTS_AFFORDED = 200_000_000
+"""Compiled ones, for a check that is still undecided. They take about ten seconds."""
+
+_VALUES_KEPT = 25_000_000
+_TESTS = ("==", "!=", "<", "<=", ">", ">=", "and", "or")
 
 
 def spelled(changes: Mapping[str, object]) -> str:
@@ -49,7 +64,11 @@ class Arm:
         self.yes_or_no = {
             name for name, value in rules.metrics.of(rules.start).items() if type(value) is bool
         }
-        self._solved: dict[int, Solution | None] = {}
+        self.yes_or_no |= {
+            name for name, formula in rules.outline.metrics.items() if _is_a_test(formula.form)
+        }
+        self._solved: dict[tuple[frozenset[str] | None, int], Solution | None] = {}
+        self._slices: dict[str, Slice] = {}
         self._values: Values = np.empty((0, len(batch.origins[0].columns)))
 
     @property
@@ -79,20 +98,64 @@ class Arm:
             [values], *_ = measure_runs(self.batch.origins[0], self.batch.seed, run, run + 1)
         return [values[self.metrics.index(metric)] for metric in metrics]
 
-    def solution(self, tries_hard: bool) -> Solution | None:
-        """The exact distributions, if they are cheap. Unless it `tries_hard`, they must be about
-        as cheap as the runs.
+    @cached_property
+    def jackpots(self) -> Jackpots:
+        return Jackpots(self.batch.origins[0])
+
+    def limits(self, metric: str) -> tuple[float, float]:
+        """What it could never go beyond, however a run went on."""
+        if metric in self.yes_or_no:
+            return 0, 1
+        rules, name = rules_of(self.scenario), fold(metric)
+        own = rules.outline.metrics.get(metric)
+        if own and isinstance(own.form, Read) and not own.form.owner:
+            name = fold(own.form.fact.name)
+        if name == "days":
+            return 0, inf
+        is_one_number = bool((fact := rules.names.fact(None, name)) and fact.change)
+        low, high = (
+            float(limit.read(rules.start))
+            if is_one_number and (limit := rules.names.gauges.get(f"{name}.{end}"))
+            else unlimited
+            for end, unlimited in (("min", -inf), ("max", inf))
+        )
+        return low, high
+
+    @cached_property
+    def cost(self) -> float:
+        """The share that one run takes of the time, or of the memory, that a check can afford."""
+        events = self.batch.may_compile and compiled_cost(self.batch.origins[0], "auto")
+        return max(events / _EVENTS_AFFORDED, self._values.shape[1] / _VALUES_KEPT) if events else 1
+
+    def solution(self, metric: str, tries_hard: bool) -> Solution | None:
+        """The exact distributions, if they are cheap, or else those of all that the metric depends
+        on. Unless it `tries_hard`, they must be about as cheap as the runs.
         """
+        for solved in filter(None, self._solved.values()):
+            if metric in solved.metrics:
+                return solved
         budget = _CHEAP if tries_hard or not self.batch.may_compile else _CHEAPER_THAN_RUNS
-        if not any(self._solved.values()) and budget not in self._solved:
+        if whole := self._solve(None, budget):
+            return whole
+        if metric not in self._slices:
+            self._slices[metric] = Slice(self.scenario, metric)
+        part = self._slices[metric]
+        return None if part.counters is None else self._solve(part, budget)
+
+    def _solve(self, part: Slice | None, budget: int) -> Solution | None:
+        if (key := (part.counters if part else None, budget)) not in self._solved:
             try:
-                self._solved[budget] = solve(self.scenario, budget=budget)
+                self._solved[key] = solve(part.scenario() if part else self.scenario, budget=budget)
             except TooLarge:
-                self._solved[budget] = None
-        return next(filter(None, self._solved.values()), None)
+                self._solved[key] = None
+        return self._solved[key]
 
 
-Solver: TypeAlias = Callable[[Arm], Solution | None]
+def _is_a_test(node: Node) -> bool:
+    return isinstance(node, Truth) or (isinstance(node, Chain) and node.rest[-1][0] in _TESTS)
+
+
+Solver: TypeAlias = Callable[[Arm, str], Solution | None]
 
 
 class Arms:

@@ -1,8 +1,8 @@
 """Judging one `[balance.*]` table, from runs or from exact solutions."""
 
-from collections.abc import Mapping
-from itertools import accumulate, combinations
-from math import isclose, sqrt
+from collections.abc import Sequence
+from itertools import combinations
+from math import isclose
 from typing import NamedTuple
 
 import numpy as np
@@ -10,18 +10,17 @@ from attrs import evolve
 
 from forklore.sim.analysis import intervals
 from forklore.sim.analysis.intervals import Estimate
-from forklore.sim.analysis.rates import Rates
-from forklore.sim.analysis.solving import Distribution
 from forklore.sim.analysis.tally import Tally
 from forklore.sim.balance.arms import Arm, Arms, Solver
-from forklore.sim.balance.verdicts import (
-    CheckResult,
-    Example,
-    Verdict,
-    judge,
-    judge_exact,
-    more_runs,
+from forklore.sim.balance.evidence import (
+    Finding,
+    PooledSample,
+    Sample,
+    from_runs,
+    from_solutions,
+    solved,
 )
+from forklore.sim.balance.verdicts import CheckResult, Example
 from forklore.sim.engine.config.problems import InvalidScenario, Problem
 from forklore.sim.engine.loading.scenario import rules_of
 from forklore.sim.engine.loading.top_level import Band
@@ -80,29 +79,36 @@ class BandCheck:
             return f"gap in the {what}"
         return f"change in the {what}" if band.change else what
 
-    def exactly(self, solver: Solver) -> CheckResult | None:
-        values = []
-        for arm, metric in self.terms:
-            solution = solver(arm)
-            if not (solution and (solved := solution.metrics.get(metric))):
-                return None
-            if self.stat == "pooled" and not solved.pooled:
-                return None
-            values.append(exact_statistic(solved, self.stat))
-        value = max(values) - min(values) if self.is_gap else values[-1] - sum(values[:-1])
-        result = self._result(judge_exact(value, self.low, self.high), Estimate.certain(value), 0)
-        return self._with_sides(result, values)
+    @property
+    def arms(self) -> list[Arm]:
+        return list(dict.fromkeys(arm for arm, _ in self.terms))
 
-    def look(self, runs: int, alpha: float, is_last: bool) -> CheckResult:
-        if not is_last and self.may_hide_a_jackpot(runs):
-            return self._result("inconclusive", None, runs)
-        estimate = self.estimate(runs, alpha)
-        verdict = judge(estimate, self.low, self.high) if estimate else "inconclusive"
-        result = self._result(verdict, estimate, runs)
-        if not (estimate and self.is_gap):
+    def exactly(self, solver: Solver) -> CheckResult | None:
+        parts = []
+        for arm, metric in self.terms:
+            solution = solver(arm, metric)
+            if not (solution and (part := solved(arm, solution, metric, self.stat))):
+                return None
+            parts.append(part)
+        figures = [part.estimate for part in parts]
+        estimate = self._joined([b.minus(a) for a, b in combinations(figures, 2)] or figures)
+        result = self._result(from_solutions(estimate, parts, (self.band.min, self.band.max)), 0)
+        return self._with_sides(result, [float(figure.value) for figure in figures])
+
+    def look(self, runs: int, alpha: float) -> CheckResult:
+        if not (samples := self._samples(runs)):
+            return self._result(None, runs)
+        finding = from_runs(samples, lambda some: self._figure(some, alpha), (self.low, self.high))
+        result = self._result(finding, runs)
+        if not self.is_gap:
             return result
-        sides = (self._alone(term, runs, alpha) for term in self.terms)
-        return self._with_sides(result, [side.value for side in sides if side])
+        sides = (one.as_it_stands.estimate(self.stat, alpha).value for one in samples)
+        return self._with_sides(result, list(sides))
+
+    @property
+    def waits_for_jackpots(self) -> bool:
+        is_an_amount = any(metric not in arm.yes_or_no for arm, metric in self.terms)
+        return is_an_amount and self.stat in ("mean", "pooled", "sd") and not self.band.stop_early
 
     def may_hide_a_jackpot(self, runs: int) -> bool:
         """Whether an outcome too rare to have come up could move the figure by any amount.
@@ -116,23 +122,9 @@ class BandCheck:
             if metric not in arm.yes_or_no
         )
 
-    def estimate(self, runs: int, alpha: float) -> Estimate | None:
-        columns = [arm.column(metric, runs) for arm, metric in self.terms]
-        if any(np.isnan(column).all() for column in columns):
-            return None
-        if len(columns) == 1:
-            return self._alone(self.terms[0], runs, alpha)
-        pairs = list(combinations(self.terms, 2))
-        gaps = [gap for pair in pairs if (gap := self._difference(pair, runs, alpha / len(pairs)))]
-        if len(gaps) < len(pairs):
-            return None
-        if not self.is_gap:
-            return gaps[0]
-        return Estimate(
-            max(abs(gap.value) for gap in gaps),
-            max(max(gap.low, -gap.high, 0.0) for gap in gaps),
-            max(max(gap.high, -gap.low) for gap in gaps),
-        )
+    def value(self, runs: int) -> float | None:
+        samples = [sample.as_it_stands for sample in self._samples(runs)]
+        return self._figure(samples, intervals.ALPHA).value if samples else None
 
     def example(self, result: CheckResult) -> Example | None:
         """A typical run among those that pull the figure out of the band."""
@@ -145,45 +137,55 @@ class BandCheck:
         if self.stat == "sd":
             pull = abs(pull - np.nanmean(pull))
         if self.high is not None and (result.value or 0) > self.high:
-            outside = np.flatnonzero(pull > self.high)
+            outside = np.flatnonzero(pull > (edge := self.high))
         else:
-            outside = np.flatnonzero(pull < (self.low or 0))
+            outside = np.flatnonzero(pull < (edge := self.low or 0))
         ranked = outside[np.argsort(pull[outside], kind="stable")]
         arm = self.terms[order[-1]].arm
-        run = int(ranked[len(ranked) // 2]) if len(ranked) else 0
+        # A mean is pulled by how far out they lie, so a few jackpots outweigh many near misses.
+        weights = abs(pull[ranked] - edge) if self.stat == "mean" else np.ones(len(ranked))
+        run = int(ranked[np.argmax(weights.cumsum() >= weights.sum() / 2)]) if len(ranked) else 0
         return Example(seed=arm.batch.seed_of(run), settings=dict(arm.changes))
 
-    def _alone(self, term: Term, runs: int, alpha: float) -> Estimate | None:
-        arm, metric = term
-        if self.stat == "pooled":
-            return Rates(arm.parts(metric, runs)).estimate(alpha)
-        return intervals.statistic(Tally.of(arm.column(metric, runs)), self.stat, alpha)
+    def _samples(self, runs: int) -> list[Sample]:
+        """None at all, if some term never had a value."""
+        kind = PooledSample if self.stat == "pooled" else Sample
+        samples = [kind.of(arm, metric, runs) for arm, metric in self.terms]
+        return samples if all(sample.has_a_value for sample in samples) else []
 
-    def _difference(self, pair: tuple[Term, Term], runs: int, alpha: float) -> Estimate | None:
-        if self.stat == "pooled":
-            return Rates(*(arm.parts(metric, runs) for arm, metric in pair)).difference(alpha)
-        a, b = (arm.column(metric, runs) for arm, metric in pair)
-        return intervals.difference(Tally.of(a), Tally.of(b), Tally.of(b - a), self.stat, alpha)
+    def _figure(self, samples: Sequence[Sample], alpha: float) -> Estimate:
+        if not (pairs := list(combinations(samples, 2))):
+            return samples[0].estimate(self.stat, alpha)
+        return self._joined([b.minus(a, self.stat, alpha / len(pairs)) for a, b in pairs])
+
+    def _joined(self, differences: Sequence[Estimate]) -> Estimate:
+        if not self.is_gap:
+            return differences[0]
+        return Estimate(
+            max(abs(one.value) for one in differences),
+            max(max(one.low, -one.high, 0.0) for one in differences),
+            max(max(one.high, -one.low) for one in differences),
+        )
 
     def _with_sides(self, result: CheckResult, values: list[float]) -> CheckResult:
         names = self.band.variants or self.band.metrics
         sides = sorted(zip(names, values, strict=False), key=lambda side: -side[1])
         return evolve(result, sides=dict(sides))
 
-    def _result(self, verdict: Verdict, estimate: Estimate | None, runs: int) -> CheckResult:
-        undecided = estimate if verdict == "inconclusive" else None
+    def _result(self, found: Finding | None, runs: int) -> CheckResult:
         return CheckResult(
             name=self.name,
             kind="band",
-            verdict=verdict,
+            verdict=found.verdict if found else "inconclusive",
             measures=self.measures,
-            value=estimate.value if estimate else None,
-            ci=estimate.ci if estimate else None,
+            value=found.estimate.value if found else None,
+            ci=found.estimate.ci if found else None,
             min=self.low,
             max=self.high,
             runs=runs,
             exact=not runs,
-            more_runs=more_runs(undecided, (self.low, self.high), runs) if undecided else None,
+            more_runs=found.more_runs if found else None,
+            causes=found.causes if found else (),
         )
 
 
@@ -198,8 +200,8 @@ class QuotientCheck(BandCheck):
         pooled, mean = super().exactly(solver), self._mean.exactly(solver)
         return pooled and mean and self._agreed(pooled, mean)
 
-    def look(self, runs: int, alpha: float, is_last: bool) -> CheckResult:
-        pooled, mean = super().look(runs, alpha, is_last), self._mean.look(runs, alpha, is_last)
+    def look(self, runs: int, alpha: float) -> CheckResult:
+        pooled, mean = super().look(runs, alpha), self._mean.look(runs, alpha)
         return self._agreed(pooled, mean)
 
     def _agreed(self, pooled: CheckResult, mean: CheckResult) -> CheckResult:
@@ -213,20 +215,6 @@ class QuotientCheck(BandCheck):
             )
             raise InvalidScenario([Problem(f"balance.{self.name}", cause)])
         return mean if mean.verdict == "inconclusive" else pooled
-
-
-def exact_statistic(solved: Distribution, stat: str) -> float:
-    if stat == "pooled" and solved.pooled:
-        return solved.pooled.mean
-    mean = float(solved.mean)
-    total = sum(solved.distribution.values())
-    chances: Mapping[float, float] = {v: float(p / total) for v, p in solved.distribution.items()}
-    if stat == "mean":
-        return mean
-    if stat == "sd":
-        return sqrt(sum((value - mean) ** 2 * chance for value, chance in chances.items()))
-    reached = zip(chances, accumulate(chances.values()), strict=True)
-    return next(value for value, below in reached if below >= int(stat[1:]) / 100 - 1e-12)
 
 
 def band_checks(arms: Arms, seed: int) -> list[BandCheck]:

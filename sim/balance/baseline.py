@@ -5,6 +5,7 @@ import json
 import zlib
 from functools import lru_cache
 from hashlib import blake2b
+from importlib.metadata import version
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, Self
@@ -21,6 +22,7 @@ from forklore.events.values import thaw
 from forklore.events.writing import write_whole
 from forklore.sim.analysis.tally import Tally
 from forklore.sim.balance.arms import Arm, Column
+from forklore.sim.balance.evidence import FAR
 from forklore.sim.campaign.recorder import drafts_of
 from forklore.sim.engine.chance.answers import ANSWER_TYPES
 from forklore.sim.engine.config.problems import InvalidScenario
@@ -34,9 +36,6 @@ FORMAT = 1
 DIGESTED_RUNS = 32
 MAX_RUNS = 1_000_000
 
-_FAR = 5
-"""Standard deviations from the mean, beyond which a run is in the tail."""
-
 _DIGESTED_DAYS = 1000
 _DIGEST_BYTES = 3
 # A day's digest is of what happened, so that odds and bookkeeping alone change nothing.
@@ -46,6 +45,7 @@ _NOT_DIGESTED = (*ANSWER_TYPES, "schedule.advanced")
 @frozen(kw_only=True)
 class _File:
     format: int
+    release: str | None = None
     seed: int
     runs: int = field(validator=[validators.gt(0), validators.le(MAX_RUNS)])
     summaries: Any = None
@@ -79,6 +79,7 @@ class Baseline:
     digests: list[bytes]
     code: str | None
     language: int = LATEST
+    is_of_this_release: bool = True
 
     @classmethod
     def of(cls, arm: Arm, runs: int) -> Self:
@@ -118,11 +119,13 @@ class Baseline:
             file.digests[: file.runs],
             file.code,
             file.language,
+            file.release == version("forklore"),
         )
 
     def write(self, path: Path) -> None:
         file = _File(
             format=FORMAT,
+            release=version("forklore"),
             seed=self.seed,
             runs=self.runs,
             summaries={name: _summary(Tally.of(column)) for name, column in self.values.items()},
@@ -200,7 +203,7 @@ def _tail(column: Column) -> list[int]:
     tally = Tally.of(column)
     if is_rate(tally):
         return []
-    runs: list[int] = np.flatnonzero(abs(column - tally.mean) > _FAR * tally.sd).tolist()
+    runs: list[int] = np.flatnonzero(abs(column - tally.mean) > FAR * tally.sd).tolist()
     return runs
 
 

@@ -12,12 +12,9 @@ from forklore.sim.analysis.workers import Workers
 from forklore.sim.balance.arms import Arms
 from forklore.sim.balance.bands import band_checks
 from forklore.sim.balance.baseline import Baseline, require_written
-from forklore.sim.balance.judging import CheckReport, judge_all
+from forklore.sim.balance.judging import BUDGET, CheckReport, judge_all
 from forklore.sim.campaign.timeline import Path
 from forklore.sim.engine.loading.scenario import Scenario
-
-BUDGET = 10_000
-"""The most runs of each variant, and the runs of a baseline."""
 
 
 def check(
@@ -26,7 +23,7 @@ def check(
     baseline: Path | None = None,
     update: bool = False,
     require_baseline: bool = False,
-    runs: int = BUDGET,
+    runs: int | None = None,
     seed: int | None = None,
     exact: bool = True,
     alpha: float = ALPHA,
@@ -38,11 +35,12 @@ def check(
     """Judge the scenario's `[balance.*]` tables, and its drift from the `baseline` file if that exists.
 
     `update` writes the baseline instead of comparing with it. `alpha` is the chance that any
-    verdict is wrong. `exact` lets it solve the scenario, where that is cheap.
+    verdict is wrong. `exact` lets it solve the scenario, where that is cheap. `runs` is the most to
+    play: by default 10,000, or millions if the game is compiled and a check needs them.
     """
     if not 0 < alpha < 1:
         raise ForkloreError(f"alpha must lie between 0 and 1, not {alpha}")
-    runs, seed = checked_runs(runs), batch_seed(scenario, seed)
+    runs, seed = None if runs is None else checked_runs(runs), batch_seed(scenario, seed)
     path = FilePath(baseline) if baseline else None
     if path is None and (update or require_baseline):
         raise ForkloreError("name the baseline's file")
@@ -59,6 +57,7 @@ def check(
             )
         report = judge_all(arms, bands, stored, runs=runs, alpha=alpha, exact=exact)
         if path and update:
+            runs = runs or BUDGET
             Baseline.of(arms.get(seed), runs).write(path)
             return evolve(report, notes=(*report.notes, f"Wrote {path}, from {runs:,} runs."))
     return report

@@ -17,7 +17,7 @@ from forklore.sim.analysis.intervals import ALPHA
 from forklore.sim.analysis.origin import Origin, batch_seed
 from forklore.sim.analysis.rates import Pooled, Rates, if_quotient
 from forklore.sim.analysis.solving import solve
-from forklore.sim.analysis.tally import Tallies, Tally, cut_short
+from forklore.sim.analysis.tally import Tallies, Tally, cut_short, left_out
 from forklore.sim.analysis.workers import Workers
 from forklore.sim.balance.arms import notes_on, spelled
 from forklore.sim.balance.ranking import Lots, PooledLots, standings
@@ -214,7 +214,8 @@ def _played(batch: Batch, runs: int, metric: str) -> tuple[_Measured, Lots | Poo
         name: Figure(mean=mean.value, ci=mean.ci, pooled=pooled.get(name))
         for name, mean in means.items()
     }
-    return (figures, [*cut_short(tallies["finished"]), *batch.notes()]), lots
+    shares = left_out({metric: tallies[metric].share} if metric in figures else {})
+    return (figures, [*cut_short(tallies["finished"]), *shares, *batch.notes()]), lots
 
 
 def _effect(key: str, metric: str, points: list[SweepPoint]) -> float:

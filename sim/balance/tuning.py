@@ -14,8 +14,7 @@ from forklore.sim.analysis.origin import batch_seed
 from forklore.sim.analysis.workers import Workers
 from forklore.sim.balance.arms import Arms
 from forklore.sim.balance.bands import BandCheck, band_checks
-from forklore.sim.balance.checking import BUDGET
-from forklore.sim.balance.judging import CheckReport, judge_all
+from forklore.sim.balance.judging import BUDGET, CheckReport, judge_all
 from forklore.sim.balance.sweeping import Vary, combinations_in
 from forklore.sim.balance.verdicts import CheckResult, Verdict
 from forklore.sim.engine.chance import luck
@@ -74,7 +73,9 @@ def tune(
         reports: list[tuple[dict[str, Any], CheckReport]] = []
         for spot in search.ranked()[:_CONFIRMATIONS]:
             settings = search.settings(spot)
-            report = _confirmed(scenario.changed(settings), max(BUDGET, runs), seed, pool)
+            report = _confirmed(
+                scenario.changed(settings), runs if runs > BUDGET else None, seed, pool
+            )
             reports.append((settings, report))
             if report.verdict == "pass":
                 break
@@ -89,7 +90,9 @@ def tune(
     )
 
 
-def _confirmed(scenario: Scenario, runs: int, search_seed: int, pool: Workers) -> CheckReport:
+def _confirmed(
+    scenario: Scenario, runs: int | None, search_seed: int, pool: Workers
+) -> CheckReport:
     arms, bands = _checks(scenario, (search_seed + 1) % luck.SEEDS, pool)
     return judge_all(arms, bands, None, runs=runs, alpha=ALPHA / _CONFIRMATIONS, exact=True)
 
@@ -150,12 +153,11 @@ class _Search:
 
     def _distance(self, band: BandCheck) -> float:
         """Negative inside the band; in widths of the band, or of its one edge."""
-        estimate = band.estimate(self._runs, ALPHA)
-        if estimate is None:
+        if (value := band.value(self._runs)) is None:
             return inf
         low, high = -inf if band.low is None else band.low, inf if band.high is None else band.high
         width = high - low if high - low < inf else abs(min(low, high, key=abs))
-        return max(low - estimate.value, estimate.value - high, -width / 2) / (width or 1)
+        return max(low - value, value - high, -width / 2) / (width or 1)
 
     def _explore(self, tries: int) -> Iterator[Spot]:
         from scipy.stats import qmc

@@ -1,6 +1,7 @@
 """What a check can say, and when it looks."""
 
 from collections.abc import Iterable, Iterator
+from fractions import Fraction
 from math import ceil, inf, isfinite
 from typing import Any, Literal, TypeAlias
 
@@ -11,8 +12,8 @@ from forklore.sim.analysis.intervals import Estimate
 Verdict: TypeAlias = Literal["pass", "fail", "inconclusive"]
 
 _FIRST_LOOK = 150
-# What the solver leaves unresolved must not decide a value that lies right on an edge.
-_EXACT_SLACK = 1e-6
+
+Edge: TypeAlias = float | Fraction | None
 
 
 @frozen(kw_only=True)
@@ -30,7 +31,8 @@ class CheckResult:
 
     For a drift, `value` is the metric's mean now and `before` the baseline's; `ci`, `min` and `max`
     are about the difference. `more_runs` is roughly what an inconclusive check still needs.
-    For a gap, `sides` has the figure of each variant or metric, highest first.
+    For a gap, `sides` has the figure of each variant or metric, highest first. `causes` say what,
+    beside the luck of the runs, leaves it inconclusive.
     """
 
     name: str
@@ -47,6 +49,7 @@ class CheckResult:
     more_runs: int | None = None
     example: Example | None = None
     sides: dict[str, float] = field(factory=dict)
+    causes: tuple[str, ...] = ()
 
 
 def looks(budget: int, alpha: float) -> Iterator[tuple[int, float]]:
@@ -60,22 +63,18 @@ def looks(budget: int, alpha: float) -> Iterator[tuple[int, float]]:
     yield budget, alpha / 2 if early else alpha
 
 
-def judge(estimate: Estimate, low: float | None, high: float | None) -> Verdict:
-    low, high = -inf if low is None else low, inf if high is None else high
-    if low <= estimate.low and estimate.high <= high:
+def judge(estimate: Estimate, low: Edge, high: Edge) -> Verdict:
+    """Fractions are held against the edges as they were written, with nothing rounded."""
+    ends = -inf if low is None else low, inf if high is None else high
+    least, most = map(float, ends) if isinstance(estimate.value, float) else ends
+    if least <= estimate.low and estimate.high <= most:
         return "pass"
-    return "fail" if estimate.high < low or estimate.low > high else "inconclusive"
+    return "fail" if estimate.high < least or estimate.low > most else "inconclusive"
 
 
-def judge_exact(value: float, low: float | None, high: float | None) -> Verdict:
-    slack = _EXACT_SLACK * max(1.0, abs(value))
-    is_outside = judge(Estimate(value, value - slack, value + slack), low, high) == "fail"
-    return "fail" if is_outside else "pass"
-
-
-def more_runs(estimate: Estimate, edges: Iterable[float | None], runs: int) -> int | None:
+def more_runs(estimate: Estimate, edges: Iterable[Edge], runs: int) -> int | None:
     """How many more would decide it if the estimate stayed put. None if it lies on an edge."""
-    edge = min((e for e in edges if e is not None), key=lambda e: abs(e - estimate.value))
+    edge = min((float(e) for e in edges if e is not None), key=lambda e: abs(e - estimate.value))
     value, low, high = estimate
     if edge == value:
         return None

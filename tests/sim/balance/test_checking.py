@@ -6,6 +6,7 @@ from forklore import scenarios, sim
 from forklore.events import ForkloreError
 from forklore.sim.balance.verdicts import looks
 from forklore.sim.systems.mechanics.trackers import rules as tracker_rules
+from stored import scenario
 
 WON, ROLLS = "trackers.plan.won", "trackers.plan.rolls"
 STARTS = {f"at{start}": {"trackers.plan.start": start} for start in (2, 3, 4)}
@@ -67,7 +68,7 @@ def test_a_failed_band_names_a_run_that_is_outside_it():
 @pytest.mark.parametrize("exact", [True, False])
 def test_runs_cut_short_are_always_reported(exact):
     report = sim.check(tracker({"max_days": 5}, metric=ROLLS, max=12), exact=exact)
-    assert report.verdict == "pass"
+    assert report.verdict == "inconclusive"
     assert "cap" in report.notes[0]
 
 
@@ -99,6 +100,21 @@ def test_unchanged_rules_pass_early_whatever_the_seed_and_however_tight_the_tole
     assert (
         sim.check(tracker(metric=WON, tolerance=0), baseline=baseline, workers=1).verdict == "pass"
     )
+
+
+def test_the_baseline_of_another_release_is_played_in_full(baseline, here):
+    (here / "b.json").write_text(json.dumps(json.loads(baseline.read_text()) | {"release": "0.1"}))
+    report = sim.check(tracker(), baseline="b.json", workers=1, engine="python")
+    assert (report.verdict, named(report, f"drift of {WON}").runs) == ("pass", 3000)
+
+
+def test_an_undecided_drift_does_not_pass_for_want_of_a_table_that_names_it(here):
+    """It goes from 50% to 53%, which is more than the 2 points allowed."""
+    coin = scenario('schedule = "counters.x = 1d100 <= 50"\n[counters.x]')
+    sim.check(coin, baseline="b.json", update=True, runs=300)
+    bent = coin.changed({"schedule": "counters.x = 1d100 <= 53"})
+    found = [sim.check(bent, baseline="b.json", exact=False, runs=n).verdict for n in (300, None)]
+    assert found == ["inconclusive", "fail"]
 
 
 def test_a_drift_fails_inside_the_band_and_names_the_setting(baseline):

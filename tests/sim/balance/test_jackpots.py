@@ -42,12 +42,14 @@ def gold(settings=None, **band):
 
 
 def verdicts(game, **options):
-    return {sim.check(game, exact=False, seed=seed, workers=1, **options).verdict for seed in SEEDS}
+    return {
+        sim.check(game, exact=False, seed=seed, runs=10_000, **options).verdict for seed in SEEDS
+    }
 
 
 def drift(then, now, seed=0, runs=10_000, exact=False):
     sim.check(then, baseline="b.json", update=True, seed=seed, runs=runs, workers=1)
-    report = sim.check(now, baseline="b.json", exact=exact, workers=1)
+    report = sim.check(now, baseline="b.json", exact=exact, runs=runs, workers=1)
     return next(result for result in report.checks if result.name == "drift of counters.gold")
 
 
@@ -58,14 +60,14 @@ def test_a_band_waits_for_the_jackpot_before_it_passes_or_fails():
 
 
 def test_a_band_says_how_rare_an_outcome_it_may_have_missed():
-    report = sim.check(gold({ODDS: 0}, max=5), exact=False, runs=600)
+    report = sim.check(gold({JACKPOT: 0}, max=5), exact=False, runs=600)
     assert report.notes == (
         "it: 600 runs may not show an outcome rarer than 1 in 200, however large it is.",
     )
 
 
 def test_only_the_tables_word_lets_a_mean_stop_early():
-    [result] = sim.check(gold({ODDS: 0}, max=5, stop_early=True), exact=False).checks
+    [result] = sim.check(gold({JACKPOT: 0}, max=5, stop_early=True), exact=False).checks
     assert (result.verdict, result.runs) == ("pass", 150)
 
 
@@ -83,8 +85,7 @@ def test_a_larger_or_new_jackpot_is_a_drift(before, here):
 def test_a_leap_that_a_small_baseline_cannot_be_sure_of_does_not_pass(here):
     for seed in SEEDS:
         result = drift(gold(), gold({JACKPOT: 10_000}), seed, runs=1200)
-        holds_a_jackpot = result.before > 4
-        assert (result.verdict != "pass") == holds_a_jackpot
+        assert result.verdict != "pass"
 
 
 def test_a_change_that_no_run_shows_is_not_called_harmless(here):
