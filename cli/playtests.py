@@ -1,6 +1,7 @@
 """A playtest in sentences, for the terminal and the page alike."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from forklore.cli import output
@@ -22,6 +23,15 @@ VERDICTS = {
 def aim(found: "Playtest") -> str:
     who = found.who or "every chooser"
     return f"{who} plays for the {'lowest' if found.lower_is_better else 'highest'} {found.metric}"
+
+
+def first(found: "Playtest") -> Sequence[str]:
+    """What must be read before the figures: they mean nothing if the strategy reads a secret."""
+    return found.notes[: bool(found.goes_by)]
+
+
+def last(found: "Playtest") -> Sequence[str]:
+    return found.notes[bool(found.goes_by) :]
 
 
 def ways(found: "Playtest") -> dict[str, "Level"]:

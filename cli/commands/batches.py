@@ -212,7 +212,11 @@ def solve(
     ] = False,
     who: Annotated[
         str | None,
-        Option("--for", metavar="WHO", help="Only this character, kind or side plays its best."),
+        Option(
+            "--for",
+            metavar="WHO",
+            help="Who plays their best: a character, kind, side or everyone.",
+        ),
     ] = None,
     against: Annotated[
         str | None, Option(metavar="WHO", help="These play their best for the opposite.")

@@ -26,7 +26,7 @@ def playtest(
     who: Annotated[
         str | None,
         Option(
-            "--for", metavar="WHO", help="A character, kind or side; by default, every chooser."
+            "--for", metavar="WHO", help="Who looks for it: a character, kind, side or everyone."
         ),
     ] = None,
     choice: Annotated[
@@ -100,6 +100,8 @@ def _require_free(out: Path, inputs: destinations.Inputs, overwrite: bool) -> No
 
 def _print(found: "Playtest", title: str) -> None:
     output.heading(f"{title}: {playtests.aim(found)}")
+    for line in playtests.first(found):
+        output.say(line)
     output.table(*playtests.levels(found))
     output.say(playtests.gain(found))
     for one in playtests.told(found):
@@ -114,4 +116,4 @@ def _print(found: "Playtest", title: str) -> None:
         for line in unreached:
             output.say(f"  {line}")
     output.say()
-    output.notes([*playtests.untold(found), *found.notes])
+    output.notes([*playtests.untold(found), *playtests.last(found)])

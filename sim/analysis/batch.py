@@ -66,8 +66,8 @@ class Batch:
         self._on_progress = on_progress
         self._size = _FIRST
         self._was_compiled = False
-        self._refusals = [Refusals() for _ in origins]
-        self._played = 0
+        self.refusals = [Refusals() for _ in origins]
+        self.played = 0
         self._are_compiled: list[bool] = []
         self._restarts = 0
         self._fault_of: dict[Origin, str] = {}
@@ -77,12 +77,12 @@ class Batch:
         """Go on to other runs of a like cost, keeping what has been learnt of their pace."""
         self.origins, self.seed = tuple(origins), luck.checked_seed(seed)
         self._are_compiled, self._restarts = [], self._restarts + 1
-        self._refusals, self._played = [Refusals() for _ in origins], 0
+        self.refusals, self.played = [Refusals() for _ in origins], 0
 
     def notes(self, origin: int = 0) -> list[str]:
         """On one origin's runs so far: what was refused in them, and any fault of the compiler's."""
         fault = self._fault_of.get(self.origins[origin])
-        return [*filter(None, [fault]), *self._refusals[origin].notes(self._played)]
+        return [*filter(None, [fault]), *self.refusals[origin].notes(self.played)]
 
     @property
     def faults(self) -> list[str]:
@@ -129,8 +129,8 @@ class Batch:
                 chunk = _play(sides, self.seed, asked, min(last, asked + self._size))
                 asked += len(chunk.values[0])
             self._learn_from(chunk, last - asked)
-            self._played += len(chunk.values[0])
-            for so_far, more in zip(self._refusals, chunk.refusals, strict=True):
+            self.played += len(chunk.values[0])
+            for so_far, more in zip(self.refusals, chunk.refusals, strict=True):
                 so_far.add(more)
             if self._on_progress:
                 self._on_progress(chunk.first + len(chunk.values[0]), last)

@@ -12,6 +12,8 @@ from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batch import Batch
 from forklore.sim.analysis.engines import share_interpreted
 from forklore.sim.analysis.origin import Origin
+from forklore.sim.analysis.refusals import Refusals
+from forklore.sim.analysis.tally import Tally, cut_short
 from forklore.sim.analysis.workers import Workers
 from forklore.sim.campaign.running import has_horizon
 from forklore.sim.campaign.timeline import Timeline
@@ -82,12 +84,15 @@ class Futures:
         self._settings = settings
         self._batch = Batch([self._origin(Outset(1))], None, workers)
         self._played: dict[tuple[Outset, int, int], NDArray[np.float64]] = {}
-        self._runs = 0
+        self._runs = self._capped = 0
+        self._refusals = Refusals()
         self._on_runs = on_runs
 
     @property
-    def faults(self) -> list[str]:
-        return self._batch.faults
+    def notes(self) -> list[str]:
+        """On all the futures so far."""
+        capped = cut_short(Tally({0: self._capped, 1: self._runs - self._capped}))
+        return [*self._batch.faults[:1], *capped, *self._refusals.notes(self._runs)]
 
     def values(self, outset: Outset, runs: int, seed: int) -> NDArray[np.float64]:
         outset = outset if outset.instead else Outset(self._equivalent(outset.seq))
@@ -100,6 +105,10 @@ class Futures:
             for chunk in self._batch.chunks(0, ceil(runs / THINNING) if is_thinned else runs):
                 parts.append(chunk.values[0][:, origin.metrics.index(self._metric)])
                 self._runs += len(parts[-1])
+                self._capped += int(
+                    (chunk.values[0][:, origin.metrics.index("finished")] == 0).sum()
+                )
+                self._refusals.add(chunk.refusals[0])
                 self._on_runs(self._runs)
             self._played[outset, runs, seed] = np.concatenate(parts)
         return self._played[outset, runs, seed]

@@ -154,8 +154,8 @@ def _runs_for(tally: Tally, rates: Rates | None, precision: float, done: int) ->
     """How many runs in all should bring the interval down to this width. `done`, if it is there."""
     if not tally.runs:
         return done * 4
-    estimates = filter(None, [intervals.mean(tally, ALPHA), rates and rates.estimate(ALPHA)])
-    if (width := max(one.high - one.low for one in estimates)) <= precision:
+    estimates = [intervals.mean(tally, ALPHA), rates.estimate(ALPHA) if rates else None]
+    if (width := max(one.high - one.low for one in estimates if one)) <= precision:
         return done
     return ceil(done * min(16, 1.05 * min(4, width / precision) ** 2))
 

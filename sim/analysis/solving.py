@@ -78,7 +78,8 @@ def solve(
     """Follow every way that a campaign can go, until less than `remainder` of it is left.
 
     With `best`, choices are made so that the mean of that metric is as high as it can be, or as
-    low: by `who` (a character, kind or side) or else by every chooser. `against` wants the opposite.
+    low: by `who` (a character, kind or side, or "everyone"), which choosers of several sides need.
+    `against` wants the opposite.
 
     `on_progress` is told how much of the budget is spent. Most games need only a little of it.
     """

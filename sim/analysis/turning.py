@@ -1,6 +1,6 @@
 """The odds along a stored campaign, and the single rolls, draws and choices that moved them most."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from math import ceil, sqrt
 from typing import Literal, NamedTuple
 
@@ -20,7 +20,7 @@ from forklore.sim.analysis.effort import SPEED_UP, compiled_cost, typical_length
 from forklore.sim.analysis.futures import THINNING, Futures, Outset, scope
 from forklore.sim.analysis.intervals import ALPHA, Estimate
 from forklore.sim.analysis.origin import Origin
-from forklore.sim.analysis.tally import Tally
+from forklore.sim.analysis.tally import Tally, left_out
 from forklore.sim.analysis.workers import Workers
 from forklore.sim.campaign.telling import caption
 from forklore.sim.campaign.timeline import Path, Timeline, opened
@@ -59,12 +59,13 @@ class _Plan(NamedTuple):
 
 @frozen(kw_only=True)
 class CurvePoint:
-    """The metric's mean over the futures from just after event `seq`."""
+    """The metric's mean over the futures from just after event `seq`, or the `share` with a value."""
 
     seq: int
     day: int
     mean: float
     ci: tuple[float, float]
+    share: float = 1.0
 
 
 @frozen(kw_only=True)
@@ -154,7 +155,7 @@ def turning_points(
         detectable=detectable,
         choices_examined=search.choices_examined,
         choices=search.choices,
-        notes=(*futures.faults[:1], *_thinning(futures.thinned, runs)),
+        notes=(*futures.notes, *_left_out(curve), *_thinning(futures.thinned, runs)),
     )
 
 
@@ -206,6 +207,11 @@ def _planned(timeline: Timeline, origin: Origin, engine: str) -> _Plan:
     )
 
 
+def _left_out(curve: Sequence[CurvePoint]) -> list[str]:
+    ends = dict.fromkeys([curve[0], min(curve, key=lambda point: point.share)])
+    return left_out({f"from event {point.seq}, it has one": point.share for point in ends})
+
+
 def _thinning(seqs: set[int], runs: int) -> Iterator[str]:
     if seqs:
         yield (
@@ -220,4 +226,5 @@ def _curve(timeline: Timeline, estimates: Mapping[int, Tally]) -> Iterator[Curve
     for seq, tally in sorted(estimates.items()):
         is_over = seq == len(history) and timeline.cursor(seq).clock.ended
         mean = Estimate.certain(tally.mean) if is_over else intervals.mean(tally, ALPHA)
-        yield CurvePoint(seq=seq, day=history[seq].day, mean=mean.value, ci=mean.ci)
+        day = history[seq].day
+        yield CurvePoint(seq=seq, day=day, mean=mean.value, ci=mean.ci, share=tally.share)

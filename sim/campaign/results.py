@@ -5,6 +5,7 @@ from typing import Any, Literal, Self, TypeAlias
 from attrs import frozen
 
 from forklore.sim.campaign.luck.results import PlayerLuck, Verdict
+from forklore.sim.campaign.refusals import refused
 from forklore.sim.engine.core.numbers import as_number
 from forklore.sim.engine.core.world import View
 from forklore.sim.engine.play.game import Game
@@ -29,6 +30,7 @@ class Run:
     @classmethod
     def _of(cls, game: Game, branch: str, events: int, notes: list[str]) -> Self:
         seed, metrics = game.dealer.seed, measure(game.step)
+        notes = [*notes, *refused(game.step.refusals)]
         return cls(branch=branch, seed=seed, events=events, metrics=metrics, notes=tuple(notes))
 
 

@@ -69,6 +69,10 @@ class Arena:
     def faults(self) -> list[str]:
         return self._batch.faults
 
+    def refusals(self, strategy: int) -> list[str]:
+        """Notes on one of those that were last played."""
+        return self._batch.refusals[strategy].notes(self._batch.played)
+
     def site(self, choice: Choice) -> Site:
         site = self._sites.get(choice) or self.rules.strategy.asked(choice.purpose)
         assert site

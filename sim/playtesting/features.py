@@ -41,7 +41,7 @@ class Sight:
         self.features: list[Feature] = []
         self._readers: list[tuple[Any, bool]] = []
         self.is_blind = bool(site.member and self._peeks(site.member))
-        self.habit_peeks = any(map(self._peeks, site.habits))
+        self.habit_peeks = any(self._peeks(one) or _reads(one, site, hidden) for one in site.habits)
         for feature in sorted(dict.fromkeys(_Names(site).features()), key=lambda one: one.cost):
             with suppress(Mistake):
                 node = site.checked(feature.text)
@@ -72,6 +72,26 @@ sight_at = lru_cache(maxsize=256)(Sight)
 
 def mentions(feature: Feature, name: str) -> bool:
     return bool(re.search(rf"\b{re.escape(fold(name))}\b", feature.text))
+
+
+def may_be_secret(site: Site) -> list[str]:
+    """What only the designer can know to be out of sight: locals, arguments and counters."""
+    settings, member = Rulebook.of(site.rules).settings, site.member and site.member.name
+    own = (name for name, one in site.variables.items() if one.name != member and site.nth)
+    taken = (name for action in settings.get("actions", {}).values() for name in action.takes)
+    names = (*own, "roll", *taken, *settings.get("counters", {}))
+    return [name for name in dict.fromkeys(map(fold, names)) if name != "passes_left"]
+
+
+def _reads(node: Node, site: Site, names: Sequence[str]) -> bool:
+    folded = set(map(fold, names))
+    variables = {one.name for name, one in site.variables.items() if name in folded}
+    return any(
+        (isinstance(part, form.Local) and part.name.partition(".")[0] in variables)
+        or (isinstance(part, form.AtHand) and not folded.isdisjoint(part.name.split(".")))
+        or (isinstance(part, form.Read) and fold(part.fact.name).rpartition(".")[2] in folded)
+        for part in walk(node)
+    )
 
 
 def _value(view: View, known: dict[str, Any], read: Any, guards: list[Any]) -> float:

@@ -13,13 +13,17 @@ from forklore.sim.engine.core.world import World
 
 @frozen
 class Goal:
-    """A score is the metric, turned round if lower is better. `choices` are purposes; by default, all."""
+    """A score is the metric, turned round if lower is better. `choices` are purposes; by default, all.
+
+    With no `who` it is every chooser's, but of several sides only if it `is_for_everyone`.
+    """
 
     metric: str
     lower_is_better: bool = False
     who: str | None = None
     choices: tuple[str, ...] = ()
     hidden: tuple[str, ...] = ()
+    is_for_everyone: bool = False
 
     @property
     def sign(self) -> int:

@@ -59,9 +59,12 @@ class Line(NamedTuple):
         return not (self.take or self.tests or (self.by and self.by.guards))
 
     @property
+    def features(self) -> list[Feature]:
+        return [*(test.feature for test in self.tests), *([self.by] if self.by else [])]
+
+    @property
     def data(self) -> dict[str, str]:
-        features = [*(test.feature for test in self.tests), *([self.by] if self.by else [])]
-        guards = dict.fromkeys(guard for one in features for guard in one.guards)
+        guards = dict.fromkeys(guard for one in self.features for guard in one.guards)
         when = " and ".join([*guards, *(test.text for test in self.tests)])
         by = self.by and (self.by.text if self.is_highest else f"-{self.by.bracketed}")
         return {key: one for key, one in (("take", self.take), ("when", when), ("by", by)) if one}

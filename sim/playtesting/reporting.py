@@ -13,7 +13,7 @@ from forklore.sim.analysis import intervals
 from forklore.sim.analysis.batch import OnProgress
 from forklore.sim.analysis.crowd import Values
 from forklore.sim.analysis.origin import batch_seed
-from forklore.sim.analysis.tally import Tally, cut_short
+from forklore.sim.analysis.tally import Tally, cut_short, left_out
 from forklore.sim.analysis.workers import Workers
 from forklore.sim.engine.core.story import listed
 from forklore.sim.engine.loading.scenario import Scenario
@@ -32,8 +32,11 @@ _CAVEAT = "A better strategy may exist: this is the best that a search among sho
 
 @frozen(kw_only=True)
 class Level:
+    """Over the `share` of the runs in which the metric had a value."""
+
     mean: float
     ci: tuple[float, float]
+    share: float = 1.0
 
 
 @frozen(kw_only=True)
@@ -66,7 +69,8 @@ class Playtest:
     """`gain` is `best` less `habit`, so it is below 0 where lower is better.
 
     `scenario.changed({"strategy": found.strategy})` plays the best strategy found. The figures are
-    from `runs` runs each, and what is `unreached` was looked for in `watched` runs.
+    from `runs` runs each, and what is `unreached` was looked for in `watched` runs. The strategy
+    `goes_by` some locals and counters, which are right to read only if players can see them.
     """
 
     metric: str
@@ -84,6 +88,7 @@ class Playtest:
     unreached: Unreached
     watched: int
     notes: tuple[str, ...]
+    goes_by: tuple[str, ...] = ()
 
 
 def playtest(
@@ -101,7 +106,8 @@ def playtest(
     engine: str = "auto",
     on_progress: OnProgress | None = None,
 ) -> Playtest:
-    """Look for the strategy that does best on a metric, for `who` or else for every chooser.
+    """Look for the strategy that does best on a metric, for `who`: a character, kind or side, or
+    "everyone". It may be left out if all the choosers are on one side.
 
     `choices` narrows it to some purposes, and `hidden` has names that choosers may not read.
     `runs` is the budget, which by default suits the size of the game.
@@ -128,6 +134,7 @@ class _Report:
         self._overdone: dict[Choice, set[str]] = defaultdict(set)
         self._seed = self._arena.seed()
         self._played: list[tuple[Learnt, Values]] = []
+        self._refusals: list[tuple[Learnt, list[str]]] = []
 
     def whole(self, seed: int) -> Playtest:
         search, arena, goal = self._search, self._arena, self._goal
@@ -156,7 +163,8 @@ class _Report:
             strategy=tuple(thaw(arena.plans(search.learnt))),
             unreached=unreached(arena.rules, search.seen.reached),
             watched=search.seen.runs,
-            notes=(*self._arena.faults[:1], *self._notes(ways), _CAVEAT),
+            notes=(*_on_secrets(search.goes_by), *arena.faults[:1], *self._notes(ways), _CAVEAT),
+            goes_by=tuple(search.goes_by),
         )
 
     def _play(self, ways: list[Learnt], budget: float, most: int | None = None) -> int:
@@ -167,6 +175,7 @@ class _Report:
         runs = max(FEWEST_RUNS, self._arena.affordable(budget, new))
         runs = min(runs, most or runs)
         self._played += zip(new, self._arena.play(new, self._seed, 0, runs), strict=True)
+        self._refusals += ((way, self._arena.refusals(at)) for at, way in enumerate(new))
         return runs
 
     def _try_doubtful_options(self, most: int) -> None:
@@ -199,7 +208,7 @@ class _Report:
         if not tally.runs:
             raise ForkloreError(f"the metric '{self._goal.metric}' had no value in any run")
         estimate = intervals.mean(tally, intervals.ALPHA)
-        return Level(mean=estimate.value, ci=estimate.ci)
+        return Level(mean=estimate.value, ci=estimate.ci, share=tally.share)
 
     def _gap(self, other: Learnt) -> Gap | None:
         if other == self._search.learnt:
@@ -247,19 +256,29 @@ class _Report:
 
     def _notes(self, ways: list[Learnt]) -> Iterator[str]:
         search, goal, seen = self._search, self._goal, self._search.seen
-        if len(seen.choosers) > 1 and not goal.who:
-            sides = listed(sorted(seen.choosers))
-            yield f"Choosers of {sides} all play for this metric; --for picks one side."
         if peeking := [one.purpose for one in search.peeking if one in seen.met]:
-            yield f"The rule of thumb for {listed(peeking)} reads a hidden card; the strategy does not."
+            yield f"The rule of thumb for {listed(peeking)} reads what is hidden; the strategy does not."
         if blind := [one.purpose for one in self._choices if search.sight(one).is_blind]:
             yield f"{listed(blind)} picks from a hand that is not the chooser's, and so picks blind."
+        if seen.nobodys:
+            purposes = listed(sorted(seen.nobodys))
+            yield f"No one character chooses at {purposes}, so only --for everyone looks there."
         if seen.unsteered:
             purposes = listed(sorted(seen.unsteered))
             yield f"Left to the policy, since no system lists them with asks(): {purposes}."
         names = ("With the best strategy", "With the rules of thumb", "At random")
         for name, way in zip(names, ways, strict=True):
-            for note in cut_short(Tally.of(self._column(way, "finished"))):
-                yield f"{name}: {note}"
-            if missing := int(np.isnan(self._column(way)).sum()):
-                yield f"{name}: {goal.metric} had no value in {missing:,} runs, which are left out."
+            notes = cut_short(Tally.of(self._column(way, "finished")))
+            notes += next(notes for played, notes in self._refusals if played == way)
+            notes += left_out({goal.metric: Tally.of(self._column(way)).share})
+            if way or name != names[0]:  # or else it is the rules of thumb
+                yield from (f"{name}: {note}" for note in notes)
+
+
+def _on_secrets(names: list[str]) -> Iterator[str]:
+    if names:
+        it = "them" if names[1:] else "it"
+        yield (
+            f"The strategy goes by {listed(names)}, as if players could see {it} when they choose. "
+            f"Hide what they cannot see, as in --hide {names[0]}."
+        )

@@ -19,6 +19,7 @@ from forklore.sim.campaign.saving import save_state
 from forklore.sim.engine.chance import luck
 from forklore.sim.engine.chance.dealer import Key
 from forklore.sim.engine.chance.requests import Answered, ChoiceRequest, Request
+from forklore.sim.engine.core.facts import CARD
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.language.strategy.sites import Site
@@ -76,23 +77,28 @@ class Survey:
     reached: set[str] = field(factory=set)
     choosers: set[str] = field(factory=set)
     unsteered: set[str] = field(factory=set)
+    nobodys: set[str] = field(factory=set)
 
     def add(self, other: "Survey") -> None:
         self.runs += other.runs
         self.faithful += other.faithful
-        for name in ("met", "offered", "taken", "reached", "choosers", "unsteered"):
+        for name in ("met", "offered", "taken", "reached", "choosers", "unsteered", "nobodys"):
             getattr(self, name).update(getattr(other, name))
         for choice, samples in other.samples.items():
             self.samples.setdefault(choice, []).extend(samples)
 
 
 class _Point(NamedTuple):
-    """The start of a step, and the choices in it that come before this one."""
+    """The start of a step, and the choices in it that come before this one.
+
+    `names` has each option's, which the copies of a card share.
+    """
 
     world: World
     progress: Progress
     earlier: tuple[str, ...]
     request: ChoiceRequest
+    names: dict[str, str]
     has_strayed: bool
 
 
@@ -140,12 +146,13 @@ class _Tracer:
         answered = request.by_luck(self._game.dealer.luck(key))
         if choice := self._ours(request):
             options, found = request.options, self.survey
-            point = _Point(*self._start, tuple(self._chosen), request, self._straying > 0)
+            names = _names(self._game.step, request)
+            point = _Point(*self._start, tuple(self._chosen), request, names, self._straying > 0)
             self.points[choice].append(point)
             found.met[choice] += 1
             if not self._straying:
-                found.offered.update((choice, one) for one in options)
-                found.taken[choice, answered[1]] += 1
+                found.offered.update((choice, one) for one in dict.fromkeys(names.values()))
+                found.taken[choice, names[answered[1]]] += 1
             elif self._random.random() < self._straying:
                 # A run leans one way, so that it gets far along that way.
                 answered = request.given(
@@ -160,6 +167,8 @@ class _Tracer:
         is_casting = site and site.member and site.member.name == "actor"
         chooser = request.options[0] if is_casting else request.actor
         if goal.who and chooser not in step.rules.cast.members(step, goal.who):
+            if not chooser and goal.covers(request.purpose):
+                self.survey.nobodys.add(request.purpose)
             return None
         if site is None:
             self.survey.unsteered.add(request.purpose)
@@ -171,10 +180,29 @@ class _Tracer:
         return Choice(site.purpose, site.nth)
 
 
+def _names(step: Step, request: ChoiceRequest) -> dict[str, str]:
+    site, (_, sees) = site_of(step, request.purpose), step.facing
+    if not (site and site.member and site.kind == CARD and sees):
+        return {one: one for one in request.options}
+    face = site.rules.names.facts[CARD, "name"]
+    cards = {one: sees(one)[site.member.name] for one in request.options}
+    decks = {str(card).partition("/")[0] for card in cards.values()}
+    return {
+        one: f"{str(card).partition('/')[0]}/" * (len(decks) > 1) + face.read(step, card)
+        for one, card in cards.items()
+    }
+
+
 def _scored(order: Order, point: _Point, random: Random) -> Sample | None:
-    """None if the metric lacks a value after some option."""
-    odds = {option: float(chance) for option, chance in point.request.outcomes()}
-    options = _few(point.request, odds, random)
+    """None if the options are all alike, or the metric lacks a value after one of them."""
+    firsts: dict[str, str] = {}
+    for option, name in point.names.items():
+        firsts.setdefault(name, option)
+    odds: dict[str, float] = defaultdict(float)
+    for option, chance in point.request.outcomes():
+        odds[firsts[point.names[option]]] += float(chance)
+    if len(options := _few([*firsts.values()], odds, random)) < 2:
+        return None
     replay, seed = _Replay(order.goal, point, options), random.randrange(luck.SEEDS)
     scores = [_score(order, replay.after(option, seed), seed) for option in options]
     if np.isnan(scores).any():
@@ -182,12 +210,12 @@ def _scored(order: Order, point: _Point, random: Random) -> Sample | None:
     total = sum(odds.get(option, 0) for option in options)
     shares = tuple(odds.get(option, 0) / total for option in options)
     assert replay.features is not None
-    return Sample(options, shares, tuple(scores), replay.features, point.has_strayed)
+    names = tuple(point.names[option] for option in options)
+    return Sample(names, shares, tuple(scores), replay.features, point.has_strayed)
 
 
-def _few(request: ChoiceRequest, odds: Mapping[str, float], random: Random) -> tuple[str, ...]:
+def _few(options: list[str], odds: Mapping[str, float], random: Random) -> tuple[str, ...]:
     """Of many options: the first, the last, one that the strategy takes, and some others."""
-    options = request.options
     if len(options) <= MOST_OPTIONS:
         return tuple(options)
     kept = {options[0], options[-1], random.choice([*odds])}

@@ -6,8 +6,9 @@ from math import ceil, sqrt
 from typing import NamedTuple, Self
 
 from forklore.sim.engine.core.facts import CARD
+from forklore.sim.engine.core.story import listed
 from forklore.sim.playtesting.arena import FEWEST_RUNS, Arena
-from forklore.sim.playtesting.features import Sight, sight_at
+from forklore.sim.playtesting.features import Sight, may_be_secret, mentions, sight_at
 from forklore.sim.playtesting.fitting import Evidence, certainty
 from forklore.sim.playtesting.lines import AT_RANDOM, Choice, Learnt, Line, Lines, tidied
 from forklore.sim.playtesting.sampling import MOST_OPTIONS, STRAYING, Order, Survey
@@ -96,7 +97,21 @@ class Search:
         if not self.seen.met:
             return "none, since no choice came up"
         rules = (f"at {choice.purpose}, {self.in_words(choice)}" for choice in self.learnt)
-        return "; ".join(rules) or "the rules of thumb"
+        told = "; ".join(rules) or "the rules of thumb"
+        if names := self.goes_by:
+            told += f'. If players cannot see {listed(names)}, say so, as in hide = ["{names[0]}"]'
+        return told
+
+    @property
+    def goes_by(self) -> list[str]:
+        """The names that the learnt rules read, of those that a designer may mean to be secret."""
+        read = (
+            name
+            for choice, lines in self.learnt.items()
+            for name in may_be_secret(self.arena.site(choice))
+            if any(mentions(feature, name) for line in lines for feature in line.features)
+        )
+        return list(dict.fromkeys(read))
 
     def in_words(self, choice: Choice) -> str:
         lines = self.learnt[choice]
@@ -130,7 +145,7 @@ class Search:
         self.learnt, self.latest = learnt, Survey()
 
     def _with(self, changes: Mapping[Choice, Lines]) -> Learnt:
-        """Where the rule of thumb reads a hidden card, nothing may be left to it."""
+        """Where the rule of thumb reads what is hidden, nothing may be left to it."""
         learnt = {**self.learnt, **changes}
         learnt |= {choice: (*learnt.get(choice, ()), *AT_RANDOM) for choice in self.peeking}
         return {choice: tidied(lines) for choice, lines in learnt.items() if lines}

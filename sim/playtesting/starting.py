@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from forklore.events.errors import ForkloreError, suggest
 from forklore.sim.analysis.batch import OnProgress, checked_runs
 from forklore.sim.analysis.origin import Origin
+from forklore.sim.analysis.teams import for_whom, team_named
 from forklore.sim.analysis.workers import Workers
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
 from forklore.sim.playtesting.arena import Arena
@@ -28,13 +29,12 @@ def goal_of(
     hidden: Sequence[str] = (),
 ) -> Goal:
     rules = rules_of(scenario)
-    if who is not None and who not in (known := rules.cast.known(rules)):
-        raise ForkloreError(f"there is no character, kind or side '{who}'{suggest(who, known)}")
+    team = team_named(rules, who)
     for purpose in choices:
         if cause := rules.strategy.lacks(purpose):
             raise ForkloreError(cause)
     metric = Origin.of(scenario).main_metric(metric)
-    return Goal(metric, lower_is_better, who, tuple(choices), tuple(hidden))
+    return Goal(metric, lower_is_better, team, tuple(choices), tuple(hidden), team != who)
 
 
 def searched(
@@ -57,8 +57,16 @@ def searched(
         if not any(mentions(feature, name) for feature in features):
             hint = suggest(name, (one.text for one in features if " " not in one.text))
             raise ForkloreError(f"no chooser sees '{name}' anyway{hint}")
+    _require_one_side(search)
     search.run()
+    _require_one_side(search)  # a rare choice may have come up since
     return search
+
+
+def _require_one_side(search: Search) -> None:
+    goal, sides = search.arena.goal, search.seen.choosers
+    if len(sides) > 1 and not (goal.who or goal.is_for_everyone):
+        raise ForkloreError(for_whom(sides, goal.metric))
 
 
 def _budget(events: float, is_compiled: bool) -> int:

@@ -57,7 +57,7 @@ def keep(_: Folder, draft: Draft) -> Answer:
 def band(folder: Folder, draft: Draft) -> Answer:
     """It is about the game on screen, so it keeps the numbers that are being tried."""
     draft.scenario(folder)
-    text = with_band(draft.as_tried(), draft["metric"], draft["min"], draft["max"])
+    text = with_band(draft.as_tried(), draft["metric"], draft["min"], draft["max"], draft["stat"])
     drafts.read(folder, draft.name, text)
     return {"text": text}
 

@@ -1,7 +1,7 @@
 """One metric's runs as a figure: its mean, its bars, and its change from the pinned version."""
 
 from collections.abc import Callable, Collection, Iterator
-from math import ceil, floor, gcd, inf, log10, nextafter
+from math import ceil, floor, gcd, inf, isclose, log10, nextafter
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from forklore.cli import output
 from forklore.cli.web.words import chances
 from forklore.sim.analysis import intervals
 from forklore.sim.analysis.intervals import ALPHA, Estimate
+from forklore.sim.analysis.rates import Rates
 from forklore.sim.analysis.tally import Tally
 from forklore.sim.balance.arms import Column
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
@@ -27,7 +28,9 @@ class Bar(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """`blank` counts the runs in which the metric had no value."""
+    """`blank` counts the runs in which the metric had no value. For a quotient whose two averages
+    differ, `mean` and `change` are of its pooled rate, and `mean_run` is the other.
+    """
 
     metric: str
     is_chance: bool
@@ -35,6 +38,7 @@ class Outcome(NamedTuple):
     change: Estimate | None
     bars: list[Bar]
     blank: int
+    mean_run: float | None = None
 
     @property
     def is_steady(self) -> bool:
@@ -82,6 +86,16 @@ def outcome(
         seed = seed_of(int(runs[0])) if len(runs) else None
         bars.append(Bar(label, len(runs) / tally.runs, before, seed))
     return Outcome(metric, is_chance, intervals.mean(tally, ALPHA), change, bars, tally.missing)
+
+
+def pooled(one: Outcome, now: Column, pinned: Column | None) -> Outcome:
+    """Given a quotient's tops and bottoms."""
+    rate = Rates(now).estimate(ALPHA)
+    change = None if pinned is None else Rates(pinned, now).difference(ALPHA)
+    is_alike = not (change and one.change) or isclose(change.value, one.change.value, abs_tol=1e-9)
+    if not rate or (isclose(rate.value, one.mean.value) and is_alike):
+        return one
+    return one._replace(mean=rate, change=change, mean_run=one.mean.value)
 
 
 def _spans(values: Column) -> Iterator[tuple[str, float, float]]:

@@ -26,14 +26,16 @@ def with_numbers(text: str, numbers: Mapping[str, str]) -> str:
     return text
 
 
-def with_band(text: str, metric: str, low: str, high: str) -> str:
-    """Valid TOML, with a band on the metric's mean at its end. Either edge may be empty."""
+def with_band(text: str, metric: str, low: str, high: str, stat: str = "") -> str:
+    """Valid TOML, with a band on the metric at its end. Either edge may be empty."""
     taken = parse_toml(text).get("balance", {})
     stem = re.sub(r"\W", "_", metric, flags=re.ASCII)
     names = chain([stem], (f"{stem}_{n}" for n in count(2)))
     name = next(name for name in names if name not in taken)
     edges = [f"{key} = {plain_number(key, at)}" for key, at in (("min", low), ("max", high)) if at]
-    lines = [f"[balance.{name}]", f"metric = {tomlkit.string(metric).as_string()}", *edges]
+    texts = (("metric", metric), ("stat", stat))
+    named = [f"{key} = {tomlkit.string(one).as_string()}" for key, one in texts if one]
+    lines = [f"[balance.{name}]", *named, *edges]
     return "\n".join([text.rstrip(), "", *lines, ""])
 
 

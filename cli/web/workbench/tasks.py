@@ -65,6 +65,7 @@ def playtest(folder: Folder, draft: Draft, screen: Screen) -> None:
         draft["metric"],
         lower_is_better=draft["aim"] == "lowest",
         who=draft["who"] or None,
+        hidden=draft["hide"].replace(",", " ").split(),
         runs=_QUICK_LOOK if draft["quick"] else None,
         on_progress=screen.progress,
     )

@@ -60,6 +60,18 @@ Actor: TypeAlias = Annotated[str, CHARACTER]
 Group: TypeAlias = Annotated[str, GROUP]
 """A side, a kind of character, or one character."""
 
+EVERYONE = "everyone"
+
+
+def _teams(rules: Any) -> Any:
+    names = rules.cast.known(rules)
+    names.append(EVERYONE)
+    return names
+
+
+Team: TypeAlias = Annotated[str, OneOf("character or side", _teams)]
+"""A group, or `EVERYONE`."""
+
 
 class Action(NamedTuple):
     """A `passive` action is done to its actor, who therefore need not be able to act.

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
+from attrs import frozen
+
 from forklore.sim.dice.syntax import DivisionByZero
 from forklore.sim.engine.core.world import View
 
@@ -19,7 +21,8 @@ class Gauge(NamedTuple):
     metric: bool = False
 
 
-class Rate(NamedTuple):
+@frozen
+class Rate:
     """Reads a gauge that is one count over another, so that batches can pool it.
 
     With nothing to go by it has no value, and `lacking` says why.

@@ -47,6 +47,19 @@ counters.right = choose(door in 1..2) == prize
 '''
 counters.right = {}
 """
+SPELLS = """
+schedule = '''
+characters.ana.take_cards(deck = "spells", cards = 4)
+characters.ana.cast()
+'''
+characters.ana = {}
+counters.damage = {}
+actions.cast.do = "counters.damage = choose(c in actor.hand).power"
+decks.spells.cards = [
+  { name = "Bolt", copies = 2, stats = { power = 4 } },
+  { name = "Spark", copies = 2, stats = { power = 1 } },
+]
+"""
 ROBBERS = """
 characters.hero = { side = "good" }
 characters.imp = { side = "bad" }
@@ -127,14 +140,47 @@ def test_it_cannot_guess_a_hidden_card_even_if_the_rule_of_thumb_does():
     found = played(game(GUESS), "counters.right")
     assert exactly(game(GUESS), found) == 0.5
     assert found.habit.mean == 1
-    assert "reads a hidden card" in found.notes[0]
+    assert "reads what is hidden" in found.notes[0]
 
 
 def test_a_name_can_be_hidden_from_it():
-    assert played(game(PRIZE), "counters.right").best.mean == 1
     found = played(game(PRIZE), "counters.right", hidden=["prize"])
     assert exactly(game(PRIZE), found) == 0.5
     assert not found.is_better
+    assert found.goes_by == ()
+
+
+def test_a_hidden_name_is_hidden_from_the_rule_of_thumb_too():
+    peeking = game(PRIZE.replace("1..2)", "1..2 by door == prize)"))
+    found = played(peeking, "counters.right", hidden=["prize"])
+    assert (found.habit.mean, exactly(peeking, found)) == (1, 0.5)
+
+
+def test_it_says_first_which_rolls_it_goes_by(forklore, here):
+    (here / "p.toml").write_text(PRIZE)
+    said = forklore("playtest p.toml --metric counters.right --runs 600 --engine python").out
+    assert said.splitlines()[1].startswith("The strategy goes by prize,")
+    assert said.index("--hide prize") < said.index("best found")
+
+
+def test_choosers_on_several_sides_must_be_told_whom_it_is_for():
+    robbers = game(ROBBERS)
+    band = {"metric": "counters.loot", "play": "best", "max": 9, "search_runs": 100}
+    for best_play in (
+        lambda: played(robbers, "counters.loot"),
+        lambda: sim.solve(robbers, best="counters.loot"),
+        lambda: sim.check(robbers.changed({"balance": {"greed": band}})),
+    ):
+        with pytest.raises(ForkloreError, match=r"several sides, bad and good; .* --for"):
+            best_play()
+    together = sim.solve(robbers, best="counters.loot", who="everyone")
+    assert together.metrics["counters.loot"].mean == 4 + 4
+
+
+def test_copies_of_a_card_are_one_option():
+    [choice] = played(game(SPELLS), "counters.damage").choices
+    found = {one.name: (one.share, one.verdict) for one in choice.options}
+    assert found == {"Bolt": (1, "always"), "Spark": (0, "never")}
 
 
 def test_a_seed_gives_one_result_on_any_number_of_workers():
@@ -148,7 +194,7 @@ def test_a_seed_gives_one_result_on_any_number_of_workers():
         ({"who": "god"}, "did you mean 'good'"),
         ({"who": "prey"}, "no choice came up for 'prey'"),
         ({"choices": ["rob.targt"]}, "did you mean 'rob.target'"),
-        ({"hidden": ["secret"]}, "no chooser sees 'secret'"),
+        ({"hidden": ["secret"], "who": "good"}, "no chooser sees 'secret'"),
     ],
 )
 def test_it_refuses_what_it_cannot_do(options, message):
@@ -163,9 +209,10 @@ def test_the_scenario_that_it_writes_keeps_comments_and_settings_and_plays_the_s
     line = (
         "playtest r.toml --metric counters.loot --runs 600 --engine python --json --out best.toml"
     )
-    found = forklore(line, "--html", "p.html", "--set", "characters.ogre.stats.worth=5").json
+    found = forklore(
+        line, "--for", "everyone", "--html", "p.html", "--set", "characters.ogre.stats.worth=5"
+    ).json
     assert found["best"]["mean"] == 10
-    assert "all play for this metric" in found["notes"][0]
     assert (here / "best.toml").read_text().startswith("# Mine.")
     assert forklore("simulate best.toml --json").json["metrics"]["counters.loot"]["min"] == 10
     page = (here / "p.html").read_text()

@@ -47,9 +47,9 @@ onClick("[data-seed]", ({ dataset: { seed, metric, label } }) => {
 onSubmit(story.panel, () => ask("explore", told), leave);
 
 const band = $("#band");
-onClick("[data-band]", ({ dataset: { band: metric, min, max, now } }) => {
-  for (const [name, value] of Object.entries({ metric, min, max })) $(`[name=${name}]`, band).value = value;
-  $("[data-metric]", band).textContent = metric;
+onClick("[data-band]", ({ dataset: { band: metric, stat, min, max, now } }) => {
+  for (const [name, value] of Object.entries({ metric, stat, min, max })) $(`[name=${name}]`, band).value = value;
+  $("[data-metric]", band).textContent = `The ${stat ? "pooled rate" : "mean"} of ${metric}`;
   $("[data-now]", band).textContent = now;
   show(band);
 });

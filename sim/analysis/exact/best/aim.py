@@ -5,6 +5,7 @@ from typing import Self
 from attrs import frozen
 
 from forklore.events.errors import ForkloreError, suggest
+from forklore.sim.analysis.teams import team_named
 from forklore.sim.engine.core.world import View
 from forklore.sim.engine.loading.rulebook import Rulebook
 
@@ -17,12 +18,16 @@ class NoBestPlay(Exception):
 
 @frozen
 class Aim:
-    """With no `team`, it is everyone but the `rivals`, and also makes the choices of nobody."""
+    """With no `team`, it is everyone but the `rivals`, and also makes the choices of nobody.
+
+    If it `is_unsaid` whose aim it is, the choosers must all be on one side.
+    """
 
     metric: str
     wanted: int
     team: str | None
     rivals: str | None
+    is_unsaid: bool
 
     @classmethod
     def of(
@@ -30,15 +35,13 @@ class Aim:
     ) -> Self:
         if metric not in (metrics := rules.metrics.gauges):
             raise ForkloreError(f"there is no metric '{metric}'{suggest(metric, metrics)}")
-        known = rules.cast.known(rules)
-        for who in (team, rivals):
-            if who is not None and who not in known:
-                raise ForkloreError(
-                    f"there is no character, kind or side '{who}'{suggest(who, known)}"
-                )
+        is_unsaid = team is None and rivals is None
+        if rivals is not None and team_named(rules, rivals) is None:
+            raise ForkloreError("--against takes a character, kind or side; try --lower-is-better")
+        team = team_named(rules, team)
         if team and team == rivals:
             raise ForkloreError(f"--for and --against cannot both be '{team}'")
-        return cls(metric, LOW if is_low else HIGH, team, rivals)
+        return cls(metric, LOW if is_low else HIGH, team, rivals, is_unsaid)
 
     def wish_of(self, view: View, actor: str | None) -> int:
         """Whoever is `INDIFFERENT` keeps to their rule of thumb."""

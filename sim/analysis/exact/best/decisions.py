@@ -33,12 +33,14 @@ from forklore.sim.analysis.exact.graph import (
     standing_in,
 )
 from forklore.sim.analysis.refusals import MeanRefusals
+from forklore.sim.analysis.teams import for_whom
 from forklore.sim.dice.syntax import DivisionByZero
 from forklore.sim.engine.chance.requests import ChoiceRequest, Request
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.play.branching import CERTAIN, Trail, Turn
+from forklore.sim.systems.blocks.characters.roster import side
 
 # Each is kept to the end, so the budget must also bound their memory.
 _COST_OF_A_STATE = 10
@@ -73,6 +75,7 @@ class Decisions:
         self.past_a_cap: set[int] = set()
         self.habits: set[str] = set()
         self.waiting: deque[tuple[int, tuple[int, ...]]] = deque()
+        self._sides: set[str] = set()
         self._adds_up: dict[Count, bool] = {}
         self._refusals: dict[int, MeanRefusals] = defaultdict(MeanRefusals)
         self._budget = budget
@@ -142,6 +145,10 @@ class Decisions:
         if (wish := self.aim.wish_of(step, request.actor)) == INDIFFERENT:
             self.habits.add(request.purpose)
             return None
+        if self.aim.is_unsaid and request.actor:
+            self._sides.add(side(step, request.actor))
+            if len(self._sides) > 1:
+                raise NoBestPlay(for_whom(self._sides, self.aim.metric))
         sight = self._eyes.sight(step, request, zip(trail.asked, trail.path, strict=True))
         point = self._add(
             self.sights.setdefault(sight, len(self.sights)), len(request.options), wish

@@ -179,7 +179,7 @@ class _Play:
             yield from (f"'{who}' has no choice to make." for who in idle)
         if habits:
             yield f"Others' choices, and nobody's, keep their rules of thumb: {listed(sorted(habits))}."
-        if not aim.team and not aim.rivals:
+        if aim.is_unsaid:
             choosers = {sight.question.actor for sight in self._sights} - {None}
             if len(choosers) > 1:
                 yield "Every chooser works toward this one aim. For rivals, give --for and --against."
