@@ -75,12 +75,24 @@ def to_plain(value: object) -> Any:
     return msgspec.to_builtins(value, enc_hook=_write_own, str_keys=True)
 
 
+def canonical(value: object) -> str:
+    """Text that is the same for equal values, in any process."""
+    plain = msgspec.to_builtins(value, enc_hook=_write_own, order="deterministic")
+    return ascii(plain)
+
+
+def fields_in(value: Any) -> dict[str, Any] | None:
+    """By name, if it is a value that has fields."""
+    if attrs.has(type(value)):
+        return attrs.asdict(value, recurse=False)
+    fields = getattr(type(value), "__match_args__", None)
+    return {field: getattr(value, field) for field in fields} if fields else None
+
+
 def labelled(value: Any) -> Any:
     """Plain data for people to read, in which a named tuple has its names too."""
-    if attrs.has(type(value)):
-        value = attrs.asdict(value, recurse=False)
-    elif fields := getattr(type(value), "__match_args__", None):
-        value = {field: getattr(value, field) for field in fields}
+    if (fields := fields_in(value)) is not None:
+        value = fields
     if isinstance(value, dict | Register):
         return {key: labelled(item) for key, item in value.items()}
     return [*map(labelled, value)] if isinstance(value, tuple) else to_plain(value)

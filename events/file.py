@@ -1,6 +1,7 @@
 """The SQLite file under a store: opening it, creating it whole, and its transactions."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
@@ -85,6 +86,18 @@ class CampaignFile:
             while some := [*islice(rows, _ROWS_A_STATEMENT)]:
                 places = ",".join([f"({','.join('?' * len(some[0]))})"] * len(some))
                 self._db.conn.execute(f"INSERT INTO {table} VALUES {places}", [*chain(*some)])
+
+    def has(self, table: str) -> bool:
+        return bool(self.query("SELECT 1 FROM sqlite_master WHERE name = ?", table))
+
+    def insert_late(self, table: str, schema: str, rows: Iterable[Sequence[object]]) -> None:
+        """Into a table that a file gains with its first row."""
+        with self.transaction():
+            if not self.has(table):
+                # Run as one script, it would commit the transaction that it is part of.
+                for statement in re.split(r"\n(?=CREATE)", schema):
+                    self.query(statement)
+            self.insert(table, rows)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

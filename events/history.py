@@ -96,6 +96,12 @@ class History:
                 yield self[found - base]
             first = last + 1
 
+    @property
+    def runs(self) -> list[tuple[int, int, int]]:
+        """For each line that it follows: what that adds to make an id, and its first and last event."""
+        found = ((first, *self._run_from(first)) for first in self._firsts)
+        return [(base, first, last) for first, base, last in found]
+
     def head_at(self, seq: int) -> Head:
         """The head of this history as it was just after event `seq`."""
         return Head(self._line_of(seq), seq, self[seq].hash)

@@ -56,6 +56,17 @@ CREATE TABLE shelf (
 """ + _GUARDS.format(table="shelf", taken="id = NEW.id")
 """A file gains this table when one of its branches is first renamed or put away."""
 
+STAMPS = """
+CREATE TABLE stamps (
+    subject TEXT NOT NULL,
+    id INTEGER NOT NULL,
+    data TEXT NOT NULL,
+    checksum BLOB NOT NULL,
+    PRIMARY KEY (subject, id)
+) WITHOUT ROWID;
+""" + _GUARDS.format(table="stamps", taken="(subject, id) = (NEW.subject, NEW.id)")
+"""A file gains this table with its first stamp."""
+
 
 def create_schema(db: "Database") -> None:
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")

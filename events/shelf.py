@@ -1,6 +1,5 @@
 """Which branches have been put away or renamed. Each branch's latest row holds."""
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -18,7 +17,8 @@ class Shelf:
         self._file = file
 
     def rows(self) -> list[Any]:
-        return self._file.query("SELECT * FROM shelf ORDER BY id") if self._exists() else []
+        sql = "SELECT * FROM shelf ORDER BY id"
+        return self._file.query(sql) if self._file.has("shelf") else []
 
     def labels(self) -> dict[str, Label]:
         return {branch: Label(bool(away), name) for _, branch, away, name in self.rows()}
@@ -37,12 +37,4 @@ class Shelf:
         self.insert([(None, branch, *label)])
 
     def insert(self, rows: Iterable[Sequence[object]]) -> None:
-        with self._file.transaction():
-            if not self._exists():
-                # Run as one script, it would commit the transaction that it is part of.
-                for statement in re.split(r"\n(?=CREATE)", SHELF):
-                    self._file.query(statement)
-            self._file.insert("shelf", rows)
-
-    def _exists(self) -> bool:
-        return bool(self._file.query("SELECT 1 FROM sqlite_master WHERE name = 'shelf'"))
+        self._file.insert_late("shelf", SHELF, rows)

@@ -61,4 +61,4 @@ class Snapshots:
         return None
 
     def _exist(self) -> bool:
-        return bool(self._file.query("SELECT 1 FROM sqlite_master WHERE name = 'snapshots'"))
+        return self._file.has("snapshots")

@@ -17,6 +17,7 @@ from forklore.events.history import Head, History
 from forklore.events.schema import LINE
 from forklore.events.shelf import Label, Shelf
 from forklore.events.snapshots import Snapshots
+from forklore.events.stamps import Stamps
 
 MAIN = "main"
 NOTHING = Head(-1, 0, b"")
@@ -42,6 +43,7 @@ class Store:
         self.path = file.path
         self.snapshots = Snapshots(file)
         self.shelf = Shelf(file)
+        self.stamps = Stamps(file)
 
     @classmethod
     def open(cls, path: str | PathLike[str]) -> Self:
@@ -191,13 +193,14 @@ class Store:
             yield History(self.file, branch, Head(line, seq, last)), after + 1
 
     def check(self) -> Iterator[int]:
-        """Check the hash of every event, and then every head. Yields each line's number of events."""
+        """Check the hash of every event, head and stamp. Yields each line's number of events."""
         self.head(MAIN)
         for history, first in self.lines():
             yield sum(1 for _ in history.read(first))
         for branch in self.branches():
             history = self.history(branch.name)
             history[len(history)]
+        self.stamps.rows()
 
     def _require_head(self, branch: str, expected: Head) -> None:
         if self.head(branch) != expected:

@@ -20,6 +20,7 @@ _COLUMNS: dict[str, dict[str, Any]] = {
     "branch": {"id": int, "name": str, "parent": str | None, "forked_at": int},
     "head": {"id": int, "branch": str, "line": int, "seq": int, "hash": str},
     "label": {"id": int, "branch": str, "put_away": int, "renamed_to": str | None},
+    "stamp": {"subject": str, "line": int, "seq": int, "data": str, "hash": str},
     "event": {
         "line": int,
         "seq": int,
@@ -40,7 +41,7 @@ def export_lines(store: Store) -> Iterator[str]:
         tree = {
             kind: store.file.query(f"SELECT * FROM {_TABLES[kind]} ORDER BY id")
             for kind in ("line", "branch", "head")
-        } | {"label": store.shelf.rows()}
+        } | {"label": store.shelf.rows(), "stamp": store.stamps.rows()}
         lines = list(store.lines())
     count = 0
     for row in _rows(tree, lines):
@@ -78,6 +79,8 @@ def restore(store: Store, lines: Iterable[str], name: str) -> int:
                 with _blamed_on(name, store):
                     if kind == "label":
                         store.shelf.insert(batch)
+                    elif kind == "stamp":
+                        store.stamps.insert(batch)
                     else:
                         store.file.insert(_TABLES[kind], batch)
         with _blamed_on(name, store):
@@ -161,6 +164,8 @@ def _stored(row: dict[str, Any], orders: dict[str, list[int]]) -> tuple[Any, ...
             raise ValueError(f"its {column} is wrong")
     if "hash" in values:
         values["hash"] = bytes.fromhex(values["hash"])
+    if row["kind"] == "stamp":
+        values["line"] = values["line"] * LINE + values.pop("seq")
     if row["kind"] == "event":
         values["line"] = values["line"] * LINE + values["seq"]
         if "order" in row:

@@ -7,7 +7,7 @@ from loky import ProcessPoolExecutor
 
 from forklore.events.envelope import Draft, Record
 from forklore.sim.analysis.origin import Origin
-from forklore.sim.campaign.recorder import drafts_of
+from forklore.sim.campaign.drafts import drafts_of
 from forklore.sim.campaign.saving import load_state, save_state
 from forklore.sim.engine.core.world import evolve
 from forklore.sim.engine.loading.scenario import Scenario

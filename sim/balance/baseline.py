@@ -23,7 +23,7 @@ from forklore.events.writing import write_whole
 from forklore.sim.analysis.tally import Tally
 from forklore.sim.balance.arms import Arm, Column
 from forklore.sim.balance.evidence import FAR
-from forklore.sim.campaign.recorder import drafts_of
+from forklore.sim.campaign.drafts import drafts_of
 from forklore.sim.engine.chance.answers import ANSWER_TYPES
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.config.versions import FIRST, LANGUAGE, LATEST, Languages

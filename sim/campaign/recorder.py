@@ -1,48 +1,22 @@
 """Writing whole steps to a branch, many to a commit."""
 
 from collections import deque
-from collections.abc import Iterator
 
-from forklore.events.codec import encode
 from forklore.events.envelope import Draft, Record
 from forklore.events.errors import ForkloreError
 from forklore.events.history import Head, History
-from forklore.events.json_text import from_json
 from forklore.events.snapshots import Snapshot
 from forklore.events.store import Store
+from forklore.sim.campaign.drafts import drafts_of, is_as_logged
+from forklore.sim.campaign.rerunning import require_same_steps
 from forklore.sim.campaign.saving import Snapshotter
-from forklore.sim.engine.core.clock import CampaignEnded, CampaignStarted, DayReset, SettingsChanged
+from forklore.sim.campaign.stamper import Stamper
+from forklore.sim.campaign.timeline import Timeline
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.play.game import Game, Played
 from forklore.sim.systems.plugins import fingerprint
 
 COMMIT_EVERY = 5000
-
-
-def drafts_of(played: Played) -> Iterator[Draft]:
-    """A reset is the last event of its day, unless the campaign ends with it."""
-    day = following = played.day
-    for event in played.events:
-        if type(event) is not CampaignEnded:
-            day = following
-        yield encode(event, played.number, day)
-        if type(event) is DayReset:
-            following = day + 1
-
-
-def is_as_logged(draft: Draft, record: Record, rules: Rulebook) -> bool:
-    """A later release has other versions, and may fill in more defaults. Neither is a change."""
-    if draft == record.draft:
-        return True
-    if draft._replace(data=record.data) != record.draft:
-        return False
-    if record.type == SettingsChanged.event_type:
-        then, now = record.plain, from_json(draft.data)
-        before, after = (rules.with_tables(one["tables"]).data for one in (then, now))
-        same_tables = then["tables"].keys() == now["tables"].keys() and before == after
-        return same_tables and then["changes"] == now["changes"]
-    # The first event follows from no rule. It says what the rules are.
-    return record.type == CampaignStarted.event_type and record.seq == 1
 
 
 class Recorder:
@@ -54,6 +28,7 @@ class Recorder:
         self._head = head
         self._first = first
         self._snapshotter = Snapshotter(first)
+        self._stamper = Stamper(store, first)
         self._drafts: list[Draft] = []
         self._states: dict[int, str] = {}
         self._shared: deque[Record] = deque()
@@ -65,6 +40,9 @@ class Recorder:
 
         The branch is a new one, unless it is the parent itself that is being rewritten.
         """
+        if parent.branch == self._branch:
+            require_same_steps(Timeline(self._store, parent), boundary)
+        self._stamper = Stamper(self._store, self._first)
         self._parent, self._head, self.seq = parent, parent.head_at(at), at
         self._shared = deque(parent.read(boundary + 1, at))
 
@@ -83,6 +61,8 @@ class Recorder:
                 f"today's rules do not play the step around event {self.seq} as the log has it, so "
                 "it cannot be split; `forklore verify` says more"
             )
+        if self.seq > before:
+            self._stamper.add(before + 1, self.seq, game.rules)
         if state := self._snapshotter.state_after(game, before, self.seq, played.events):
             self._states[self.seq] = state
 
@@ -97,8 +77,9 @@ class Recorder:
                 store.rewind(self._parent, self._head.seq)
             elif self._parent is not None:
                 store.fork(self._branch, self._parent, self._head.seq)
-            self._head = store.append(self._branch, self._head, self._drafts)
+            after, self._head = self._head, store.append(self._branch, self._head, self._drafts)
             history, code = store.history(self._branch), fingerprint(self._first.systems)
+            self._stamper.write(history, after)
             for seq, state in self._states.items():
                 store.snapshots.save(Snapshot(seq, history[seq].hash, code, state))
         self._parent, self._drafts, self._states = None, [], {}

@@ -2,12 +2,12 @@
 
 from collections import deque
 from collections.abc import Callable
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 from typing import NamedTuple
 
 from forklore.events.envelope import Record
 from forklore.events.errors import ForkloreError
-from forklore.sim.campaign.recorder import drafts_of, is_as_logged
+from forklore.sim.campaign.drafts import drafts_of, is_as_logged
 from forklore.sim.campaign.timeline import Timeline
 from forklore.sim.engine.chance.answers import ANSWER_TYPES, RECOMPUTED, Answer
 from forklore.sim.engine.chance.dealer import Key
@@ -64,3 +64,23 @@ def can_split(timeline: Timeline, seq: int) -> bool:
     records = list(timeline.history.read(step[0], step[-1]))
     departure = rerun_step(timeline.game(step[0] - 1), records)
     return departure is None or departure.seq > seq
+
+
+def require_same_steps(timeline: Timeline, boundary: int) -> None:
+    """A correction after `boundary` applies the later steps again, so rules must not change them."""
+    history = timeline.history
+    if boundary == len(history) or timeline.is_by_todays_built_ins(boundary + 1):
+        return
+    corrected = history.step_around(boundary + 1)[-1]
+    cursor = timeline.cursor(boundary)
+    timeline.advance(cursor, corrected)
+    game = Game(cursor.world, cursor.progress)
+    timeline.advance(cursor, len(history))
+    for _, step in groupby(history.read(corrected + 1), key=lambda record: record.step):
+        if departure := rerun_step(game, list(step)):
+            others = "; ".join(timeline.other_rules(departure.seq))
+            raise ForkloreError(
+                f"the correction would also change event {departure.seq}, which today's rules play "
+                f"otherwise{others and f' (it was played with {others})'}. Correct it by the rules "
+                "that played it, or `fork --answer` to play on by today's"
+            )

@@ -7,22 +7,24 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from operator import itemgetter
 from os import PathLike
-from typing import TypeAlias
+from typing import NoReturn, TypeAlias
 
 from forklore.events.codec import MISREAD, Decoder
 from forklore.events.errors import DamagedLog, ForkloreError, suggest
 from forklore.events.history import History
 from forklore.events.snapshots import Snapshot
-from forklore.events.store import Store
+from forklore.events.store import MAIN, Store
 from forklore.sim.campaign.cursor import Cursor
 from forklore.sim.campaign.saving import load_state, save_state
+from forklore.sim.campaign.stamps import RULES, WORLD, CheckedCursor, Edition
 from forklore.sim.engine.config.problems import InvalidScenario, warn_of
-from forklore.sim.engine.config.versions import LANGUAGE, Languages, language_in
+from forklore.sim.engine.config.versions import FIRST, LANGUAGE, Languages, language_in
 from forklore.sim.engine.core.clock import CampaignStarted, SettingsChanged
 from forklore.sim.engine.loading.clock_system import clock_system
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.play.game import Game, Progress
-from forklore.sim.systems.plugins import catalogue, fingerprint
+from forklore.sim.systems import BUILT_IN
+from forklore.sim.systems.plugins import catalogue, fingerprint, own_code
 
 Path: TypeAlias = str | PathLike[str]
 Point: TypeAlias = int | str
@@ -34,6 +36,10 @@ _SLOW = 10_000
 
 class MissingSystem(ForkloreError):
     """The campaign uses a rule system that is not loaded."""
+
+
+class OtherPast(MissingSystem):
+    """A user's system is loaded, but no longer makes of the events what it made of them."""
 
 
 class Timeline:
@@ -51,6 +57,7 @@ class Timeline:
     def rules(self) -> Rulebook:
         """The rules as they were at the start."""
         self._require(self.started.versions)
+        self._require_built_ins()
         known = catalogue()
         versions = self.started.versions.items()
         begun = (known[name].begun_in(version) for name, version in versions if name in known)
@@ -67,24 +74,70 @@ class Timeline:
     def end(self) -> Cursor:
         return self.cursor(len(self.history))
 
+    def played_by(self, seq: int) -> Edition:
+        """The rules that the log last named, up to event `seq`."""
+        return self._editions[bisect_right(self._editions, seq, key=itemgetter(0)) - 1][1]
+
     def other_rules(self, seq: int) -> list[str]:
-        """How today's systems differ from those that the log last named, up to event `seq`."""
-        _, then = self._versions[bisect_right(self._versions, seq, key=itemgetter(0)) - 1]
-        self._require(then)
+        """How today's systems differ from those."""
+        then = self.played_by(seq)
+        self._require(then.versions)
+        known, others = catalogue().plus(clock_system), []
+        for name, version in then.versions.items():
+            if version != known[name].version:
+                others.append(f"version {version} of [{name}], and this is {known[name].version}")
+            elif self._is_edited(name, then):
+                others.append(f"other code for [{name}]")
+        return others
+
+    def edited(self, first: int) -> list[str]:
+        """Users' systems that played any event from `first` on, and have since been edited."""
+        parts = [self.played_by(first), *(then for seq, then in self._editions if seq > first)]
+        names = (name for then in parts for name in then.code if self._is_edited(name, then))
+        return list(dict.fromkeys(names))
+
+    def unstamped(self) -> list[str]:
+        """Users' systems that played some of it before their code was recorded."""
         known = catalogue().plus(clock_system)
-        return [
-            f"version {version} of [{name}], and this is {known[name].version}"
-            for name, version in then.items()
-            if name != LANGUAGE and version != known[name].version
-        ]
+        names = (name for _, then in self._editions for name in then.versions.keys() - then.code)
+        return sorted(name for name in names if own_code(known[name]))
+
+    def is_by_todays_built_ins(self, first: int) -> bool:
+        """Whether all from event `first` on is sure to be played again as it was."""
+        starts = [first, *(seq for seq, _ in self._editions if seq > first)]
+        return not any(self.other_rules(seq) or self.played_by(seq).code for seq in starts)
 
     def require_systems(self) -> None:
-        self._require(name for _, versions in self._versions for name in versions)
+        self._require(name for _, then in self._editions for name in then.versions)
 
     @cached_property
-    def _versions(self) -> list[tuple[int, Mapping[str, int]]]:
+    def _editions(self) -> list[tuple[int, Edition]]:
+        """The start and each change of settings name versions, and stamps the rest."""
         changes = self.history.of_type(SettingsChanged.event_type)
-        return [(1, self.started.versions), *((one.seq, one.plain["versions"]) for one in changes)]
+        named = {1: self.started.versions} | {one.seq: one.plain["versions"] for one in changes}
+        stamps = dict(self.store.stamps.since(self.history, RULES, 1))
+        editions, last = [], Edition({}, {})
+        for seq in sorted(named | stamps):
+            if seq in stamps:
+                last = Edition.read(stamps[seq])
+            else:
+                versions = {name: its for name, its in named[seq].items() if name != LANGUAGE}
+                last = Edition(versions, last.code)
+            editions.append((seq, last))
+        return editions
+
+    def _is_edited(self, name: str, then: Edition) -> bool:
+        return name in then.code and then.code[name] != own_code(catalogue()[name])
+
+    def _require_built_ins(self) -> None:
+        """A user's system wins over a built-in one of its name, but not in that one's campaigns."""
+        known, versions = catalogue(), self.started.versions
+        for name in versions if language_in(versions) > FIRST else ():
+            if name in BUILT_IN and own_code(known[name]) and name not in self.played_by(1).code:
+                raise OtherPast(
+                    f"{self.store.path} was played with the built-in [{name}], and a system of "
+                    "your own has taken its name; leave that one out, or rename it"
+                )
 
     def _require(self, systems: Iterable[str]) -> None:
         known = catalogue()
@@ -97,13 +150,20 @@ class Timeline:
 
     def cursor(self, seq: int, snapshots: bool = True) -> Cursor:
         """The campaign just after event `seq`, or at 0, before the first."""
-        cursor = (snapshots and self._from_snapshot(seq)) or Cursor(
-            self.rules.start, Progress(self.started.seed), 0
-        )
+        cursor = (snapshots and self._from_snapshot(seq)) or self._checked(self._beginning)
         if snapshots and seq - cursor.seq > _SLOW:
             self._renew_snapshots(cursor, seq)
         self.advance(cursor, seq)
         return cursor
+
+    def to_replay(self, seq: int) -> Cursor:
+        """A cursor for what today's rules are to play anew after `seq`, whatever they make of it.
+
+        From the first event, nothing of the past is kept, so they may even start otherwise.
+        """
+        cursor = self.cursor(seq) if seq > 1 else self._beginning
+        self.advance(cursor, seq)
+        return Cursor(cursor.world, cursor.progress, seq)
 
     def advance(self, cursor: Cursor, seq: int) -> None:
         for record in self.history.read(cursor.seq + 1, seq):
@@ -194,7 +254,39 @@ class Timeline:
 
     def _from_snapshot(self, seq: int) -> Cursor | None:
         places = self.store.snapshots.places(self.history, self._code, 1, seq)
-        return next(filter(None, map(self.load_snapshot, places)), None)
+        for cursor in filter(None, map(self.load_snapshot, places)):
+            # Two branches with the same events share a snapshot, and may not share a past.
+            with suppress(OtherPast):
+                return self._checked(cursor)
+        return None
+
+    @property
+    def _beginning(self) -> Cursor:
+        return Cursor(self.rules.start, Progress(self.started.seed), 0)
+
+    def _checked(self, cursor: Cursor) -> Cursor:
+        stamps, history = self.store.stamps, self.history
+        if not stamps.at(history, WORLD, len(history)):
+            return cursor
+        later = stamps.since(history, WORLD, cursor.seq)
+        return CheckedCursor(cursor, later, self.other_rules, self._refuse)
+
+    def _refuse(self, seq: int, difference: str) -> NoReturn:
+        others, branch = self.other_rules(seq), self.history.branch
+        cause = (
+            f"It was played with {'; '.join(others)}. Load that, or give the event whose meaning "
+            "you changed a new version, and keep the old one"
+            if others
+            else "Their code is as it was, so a file or a library that they read has changed. Put "
+            "that back"
+        )
+        point = max(1, self.history.step_around(seq)[0] - 1)
+        of = "" if branch == MAIN else f" --branch '{branch}'"
+        anew = f"fork it with --at {point}{of}" if len(self.history) > 1 else "start it again"
+        raise OtherPast(
+            f"today's rules would change the past of {self.store.path}: at event {seq} of "
+            f"branch '{branch}', {difference}. {cause}. To play it again by today's rules, {anew}"
+        )
 
     def _renew_snapshots(self, cursor: Cursor, seq: int) -> None:
         """Replace those on the way to `seq`, so that only the first look after an upgrade is slow."""

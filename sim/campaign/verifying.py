@@ -9,7 +9,8 @@ from forklore.events.store import Store
 from forklore.sim.campaign.rerunning import rerun_step
 from forklore.sim.campaign.results import Verification
 from forklore.sim.campaign.saving import save_state
-from forklore.sim.campaign.timeline import MissingSystem, Path, Timeline
+from forklore.sim.campaign.stamps import CheckedCursor
+from forklore.sim.campaign.timeline import MissingSystem, OtherPast, Path, Timeline
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.core.story import counted
 from forklore.sim.engine.play.game import Game
@@ -19,6 +20,7 @@ def verify(db: Path) -> Verification:
     """Check every branch, and name the first bad event. Every bad snapshot is rebuilt.
 
     A step that other versions of the rules wrote, and that today's do not give, is inconclusive.
+    So is all that a user's own rules played, once those have been edited.
     """
     events, found = 0, _Findings()
     try:
@@ -46,6 +48,11 @@ def verify(db: Path) -> Verification:
         f"All {counted(events, 'event')} on {branches} branch{'es' * (branches != 1)} "
         f"match their hashes, and follow from the rules.{repairs}"
     )
+    if found.unstamped:
+        message += (
+            f" An earlier release did not record the code of [{found.unstamped[0]}], so an edit "
+            "to what it makes of those events would not show."
+        )
     return Verification(verdict="pass", events=events, message=message)
 
 
@@ -57,22 +64,36 @@ class _Findings:
     rebuilt: int = 0
     wrong: list[int] = Factory(list)
     not_rerun: str | None = None
+    other_past: str | None = None
     outdated: list[str] = Factory(list)
+    edited: list[str] = Factory(list)
+    unstamped: list[str] = Factory(list)
 
     def doubt(self) -> str | None:
+        if self.other_past:
+            return self.other_past
         if self.not_rerun:
             return f"the rules were not run again: {self.not_rerun}"
-        if not self.outdated:
-            return None
-        return (
-            f"the rules have changed, and now play {len(self.outdated):,} of its "
-            f"{counted(self.steps, 'step')} otherwise. The first is at {self.outdated[0]}"
-        )
+        if self.outdated:
+            return (
+                f"the rules have changed, and now play {len(self.outdated):,} of its "
+                f"{counted(self.steps, 'step')} otherwise. The first is at {self.outdated[0]}"
+            )
+        if self.edited:
+            return (
+                f"[{self.edited[0]}] has been edited since it played some of them. It still gives "
+                "the same events and worlds, so the campaign can go on"
+            )
+        return None
 
     def check(self, timeline: Timeline, first: int) -> None:
         try:
             timeline.require_systems()
+            self.edited += timeline.edited(first)
+            self.unstamped += timeline.unstamped()
             self._rerun(timeline, first)
+        except OtherPast as other:
+            self.other_past = self.other_past or str(other)
         except MissingSystem as missing:
             self.not_rerun = str(missing)
         except InvalidScenario as refusal:
@@ -85,7 +106,7 @@ class _Findings:
         logged = timeline.cursor(history.step_around(first)[0] - 1, snapshots=not self.wrong)
         game = Game(logged.world, logged.progress)
         kept = set(timeline.store.snapshots.places(history, None, first, len(history)))
-        states = {}
+        states, is_stamped = {}, isinstance(logged, CheckedCursor)
         for _, step in groupby(history.read(logged.seq + 1), key=lambda record: record.step):
             records = list(step)
             last = records[-1].seq
@@ -99,6 +120,8 @@ class _Findings:
                 # Later steps start from what the log says happened, and can still be checked.
                 timeline.advance(logged, last)
                 game = Game(logged.world, logged.progress)
+            elif is_stamped:
+                timeline.advance(logged, last)
             if last in kept and (true := self._check_snapshot(timeline, last, game)):
                 states[last] = true
         if states and timeline.replace_snapshots(states):

@@ -6,7 +6,7 @@ Nothing else ever makes code load. No scenario, log or import can.
 import sys
 import traceback
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, cached_property
 from hashlib import blake2b
 from importlib.util import module_from_spec, spec_from_file_location
 from os import PathLike
@@ -20,14 +20,36 @@ from forklore.sim.engine.core.world import CLOCK
 from forklore.sim.engine.loading.catalogue import Catalogue
 from forklore.sim.engine.loading.top_level import Outline
 from forklore.sim.systems import BUILT_IN
-from forklore.sim.systems.sources import digest_of, places_of, with_imports
+from forklore.sim.systems.sources import (
+    Sources,
+    code_lines,
+    digest_of,
+    is_library,
+    places_of,
+    sources_in,
+    with_imports,
+)
 
 ENTRY_POINTS = "forklore.systems"
 
 _files: dict[Path, list[System[Any, Any]]] = {}
 
-# Taken as each is loaded: a server goes on with the code that it has, whatever the file now says.
-_code: dict[System[Any, Any], bytes] = {}
+
+class _Code:
+    """Read as it is loaded: a server goes on with the code that it has, whatever the file now says."""
+
+    def __init__(self, roots: list[Path]) -> None:
+        places = with_imports(roots)
+        libraries = {place for place in places if is_library(place) and place not in roots}
+        self._own: Sources = sources_in(places - libraries)
+        self.with_libraries = digest_of(self._own + sources_in(libraries))
+
+    @cached_property
+    def own(self) -> str:
+        return digest_of(self._own, code_lines)[:8].hex()
+
+
+_code: dict[System[Any, Any], _Code] = {}
 
 
 def load_rules(path: str | PathLike[str]) -> None:
@@ -40,7 +62,8 @@ def load_rules(path: str | PathLike[str]) -> None:
         raise ForkloreError(f"{path}: no such Python file")
     module = sys.modules[spec.name] = module_from_spec(spec)
     try:
-        spec.loader.exec_module(module)
+        # Not by the loader, whose cached bytecode outlasts an edit within the same second.
+        exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), vars(module))
     except Exception as error:
         raise ForkloreError(fault_in(file, error) or f"{path}: {error}") from error
     found = (value for value in vars(module).values() if isinstance(value, System))
@@ -53,7 +76,7 @@ def load_rules(path: str | PathLike[str]) -> None:
     for system in systems:
         _require_free_name(system, str(path))
     _files[file] = systems
-    _code.update(dict.fromkeys(systems, digest_of(with_imports([file]))))
+    _code.update(dict.fromkeys(systems, _Code([file])))
 
 
 def rule_files() -> tuple[Path, ...]:
@@ -75,13 +98,18 @@ def catalogue() -> Catalogue:
 
 def fingerprint(systems: Iterable[System[Any, Any]]) -> str:
     """Of the code behind some rules: Forklore's own, and users' systems with what they import."""
-    users = (_code.get(system, b"") for system in systems)
-    return blake2b(b"".join([_own_code(), *sorted(users)]), digest_size=16).hexdigest()
+    users = (_code[system].with_libraries for system in systems if system in _code)
+    return blake2b(b"".join([_forklores_code(), *sorted(users)]), digest_size=16).hexdigest()
+
+
+def own_code(system: System[Any, Any]) -> str | None:
+    """A fingerprint of a user's system, for logs. Comments, folders and libraries do not count."""
+    return _code[system].own if system in _code else None
 
 
 @cache
-def _own_code() -> bytes:
-    return digest_of([*places_of("forklore.events"), *places_of("forklore.sim")])
+def _forklores_code() -> bytes:
+    return digest_of(sources_in([*places_of("forklore.events"), *places_of("forklore.sim")]))
 
 
 def _require_free_name(system: System[Any, Any], source: str) -> None:
@@ -109,5 +137,5 @@ def _installed() -> list[System[Any, Any]]:
             raise ForkloreError(f"the entry point '{point.name}' is not a rule system")
         _require_free_name(system, f"the entry point '{point.name}'")
         systems.append(system)
-        _code[system] = digest_of(with_imports(places_of(point.module.partition(".")[0])))
+        _code[system] = _Code(places_of(point.module.partition(".")[0]))
     return systems

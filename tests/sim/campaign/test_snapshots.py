@@ -6,6 +6,7 @@ from importlib import invalidate_caches
 import pytest
 
 from forklore import scenarios, sim
+from forklore.events import ForkloreError
 from forklore.sim.systems import plugins
 from stored import tamper
 
@@ -64,9 +65,8 @@ def install(here, monkeypatch):
         for name, text in files.items():
             file = here / folder / name
             file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_text(
-                text.replace("1 *", "2 *") if name == doubled else text, newline=newline
-            )
+            text = text.replace("1 *", "2 *") if name == doubled else text
+            file.write_text(text.replace("\n", newline), newline="")
         monkeypatch.syspath_prepend(here / folder)
         forget()
         if not as_package:
@@ -87,51 +87,62 @@ def keys():
 
 @pytest.mark.parametrize("as_package", [False, True])
 @pytest.mark.parametrize("edited", ["coin.py", "mint/coins.py", "rates.py"])
-def test_an_edit_to_a_projection_or_its_helpers_shows_at_once(install, edited, as_package):
+def test_an_edit_to_a_projection_or_its_helpers_is_seen_at_once(install, edited, as_package):
     sim.run(install(as_package=as_package), seed=1, db="c.db")
-    [(old, taken)] = keys()
     assert coins() == 20
     install(edited, as_package=as_package)
-    assert coins() == 40
+    with pytest.raises(ForkloreError, match=r"coins was 1, and would be 2\. .* other code"):
+        coins()
+    assert sim.verify("c.db").verdict == "inconclusive"
+    install(as_package=as_package)
+    assert (coins(), sim.verify("c.db").verdict) == (20, "pass")
 
-    found = sim.verify("c.db")
-    assert (found.verdict, f"Rebuilt {taken} " in found.message) == ("pass", True)
-    [(new, kept)] = keys()
-    assert (new != old, kept, coins()) == (True, taken, 40)
 
-
-def test_so_does_an_edit_to_a_system_that_was_turned_on_later(install, here):
+def test_so_is_an_edit_to_a_system_that_was_turned_on_later(install, here):
     install()
     (here / "bare.toml").write_text("days = 1")
     sim.run(scenarios.load("bare.toml"), seed=1, db="c.db")
     sim.resume("c.db", settings={"days": 21, "coin": {}, "schedule": [{"action": "search"}]})
+    assert (coins(), sim.verify("c.db").verdict) == (20, "pass")
     install("coin.py")
-    assert coins() == 40
-    assert sim.verify("c.db").verdict == "pass"
+    with pytest.raises(ForkloreError, match="other code"):
+        coins()
 
 
 def test_a_long_look_renews_the_snapshots_and_a_short_one_writes_nothing(install, monkeypatch):
     sim.run(install(), seed=1, db="c.db")
     old = keys()
-    install("coin.py")
-    assert (coins(), keys()) == (40, old)
+    install(newline=" # mended\n")
+    assert (coins(), keys()) == (20, old)
     monkeypatch.setattr("forklore.sim.campaign.timeline._SLOW", 20)
-    assert coins() == 40
+    assert coins() == 20
+    assert keys() != old
     assert sim.verify("c.db").message.endswith("follow from the rules.")
+
+
+def test_verify_renews_them_too(install):
+    sim.run(install(), seed=1, db="c.db")
+    [(old, taken)] = keys()
+    install(newline=" # mended\n")
+    found = sim.verify("c.db")
+    assert (found.verdict, f"Rebuilt {taken} " in found.message) == ("pass", True)
+    [(new, kept)] = keys()
+    assert (new != old, kept) == (True, taken)
 
 
 def test_a_process_keeps_the_fingerprint_of_the_code_that_it_loaded(install, here):
     scenario = install()
     (here / "rules/coin.py").write_text(RULES.replace("1 *", "2 *"))
     sim.run(scenario, seed=1, db="c.db")
-    install("coin.py")
-    assert coins() == 40
+    install()
+    assert sim.verify("c.db").verdict == "pass"
 
 
 def test_a_fingerprint_is_the_same_in_any_folder_and_with_any_line_endings(install):
     def fingerprint(**how):
         install(**how)
-        return plugins.fingerprint([plugins.catalogue()["coin"]])
+        coin = plugins.catalogue()["coin"]
+        return plugins.fingerprint([coin]), plugins.own_code(coin)
 
     assert fingerprint() == fingerprint(folder="elsewhere", newline="\r\n")
-    assert fingerprint() != plugins.fingerprint([])
+    assert fingerprint()[0] != plugins.fingerprint([])
