@@ -4,7 +4,7 @@ A run that was cut short, or in which the metric has no value, could stand for a
 metric can have. A jackpot that no run met could come up nearly as often as the runs allow.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from copy import copy
 from fractions import Fraction
 from functools import cached_property
@@ -219,7 +219,7 @@ def solved(arm: Arm, solution: Solution, metric: str, stat: str) -> Solved | Non
         return None
     chances, finished = found.distribution, solution.metrics["finished"]
     mean = found.pooled.mean if stat == "pooled" and found.pooled else found.mean
-    value, left = _statistic(chances, stat, mean), solution.unresolved
+    value, left = exact_statistic(chances, stat, mean), solution.unresolved
     cut = finished.distribution.get(0, 0) if finished and metric != "finished" else 0
     missing = 1 - sum(chances.values()) - (0 if solution.exact else left)
     missing = 0 if stat == "pooled" else missing
@@ -245,7 +245,7 @@ def solved(arm: Arm, solution: Solution, metric: str, stat: str) -> Solved | Non
         )
     if not solution.exact and stat in ("mean", "pooled", "sd"):
         jackpots = arm.jackpots.of(metric) if left and metric not in arm.yes_or_no else []
-        reach = max(1.0, 2 * (max(chances) - min(chances)))
+        reach = _reach(chances)
         if jackpots and abs((largest := max(jackpots, key=lambda one: abs(one.size))).size) > reach:
             reach = abs(largest.size)
             causes.append(_jackpot(largest, metric, "The solution may have left out"))
@@ -255,6 +255,20 @@ def solved(arm: Arm, solution: Solution, metric: str, stat: str) -> Solved | Non
         if metric in arm.yes_or_no:
             low, high = max(low, 0.0), min(high, 1.0)
     return Solved(Estimate(value, low, high), tuple(causes), bool(cut or missing))
+
+
+def error_of(solution: Solution, metric: str) -> float:
+    """How far its mean may be out, as far as the values that were found can tell."""
+    found = solution.metrics.get(metric)
+    if solution.exact or not found:
+        return 0.0
+    rounding = _ROUNDING * max(1.0, abs(float(found.mean)))
+    return _reach(found.distribution) * solution.unresolved + rounding
+
+
+def _reach(values: Collection[float]) -> float:
+    """How far from the mean the unresolved games are taken to lie."""
+    return max(1.0, 2 * (max(values) - min(values)))
 
 
 def _at_worst(
@@ -269,17 +283,17 @@ def _at_worst(
         moved[value], left = chances[value] - taken, left - taken
     moved[limit] = moved.get(limit, 0) + cut - left + missing
     mean = stat == "mean" and sum(Fraction(v) * p for v, p in moved.items()) / sum(moved.values())
-    return _statistic(dict(sorted(moved.items())), stat, mean)
+    return exact_statistic(dict(sorted(moved.items())), stat, mean)
 
 
-def _statistic(chances: dict[Any, Any], stat: str, mean: Any) -> Any:
+def exact_statistic(chances: dict[Any, Any], stat: str, mean: Any) -> Any:
     if stat in ("mean", "pooled"):
         return mean
     total = sum(chances.values())
     if stat == "sd":
         return sqrt(sum((value - mean) ** 2 * chance for value, chance in chances.items()) / total)
     part = total * int(stat[1:]) / 100
-    part -= 0 if isinstance(total, Fraction) else REMAINDER
+    part -= 0 if isinstance(total, Fraction) else _ROUNDING
     reached = zip(chances, accumulate(chances.values()), strict=True)
     return next(value for value, below in reached if below >= part)
 

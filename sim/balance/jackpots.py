@@ -162,6 +162,7 @@ class Jackpots:
         self._ranges[key, False] = base = _hull(first or [_ZERO])
         # What is set anew in each pass of a loop does not pile up over them.
         anew = {loop.at for one in fresh for loop in one.loops}
+        anew |= {"days"} if not counter or counter.reset else set()
         found = _hull(
             [base, *(self._piled(one, key, base, anew) for one in writes if one not in fresh)]
         )
@@ -173,7 +174,7 @@ class Jackpots:
 
     def _piled(self, write: Write, key: str, base: Range, anew: set[int | str]) -> Range:
         times = 1.0
-        for loop in write.loops:
+        for loop in {one.at: one for one in write.loops}.values():
             if loop.at not in anew:
                 times *= max(1, self._of(loop.times, write.script, {}).high)
         passes = min(int(times), _MOST_PASSES) if _reads(write, key) else 1

@@ -1,7 +1,7 @@
 """Which of several scenarios does best on the same luck, and which are too close to call."""
 
 from collections.abc import Mapping
-from math import comb, isclose
+from math import comb
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -50,6 +50,14 @@ class PooledLots:
         return bool(gap and not gap.low <= 0 <= gap.high)
 
 
+class SolvedMean(NamedTuple):
+    mean: float
+    error: float
+
+    def is_apart_from(self, other: "SolvedMean", alpha: float) -> bool:
+        return abs(self.mean - other.mean) > self.error + other.error
+
+
 class Standing(NamedTuple):
     """`close_to` has the ranks, of the best and the one just above, that it is not clearly behind."""
 
@@ -60,16 +68,14 @@ class Standing(NamedTuple):
 def standings(
     means: Mapping[int, float], lots: Mapping[int, Any], lower_is_better: bool
 ) -> dict[int, Standing]:
-    """Without `lots`, the means are exact. Which pairs are compared depends on the luck, so the
-    error rate is shared among all that might have been.
+    """Which pairs are compared depends on the luck, so the error rate is shared among all that
+    might have been.
     """
     order = sorted(means, key=means.__getitem__, reverse=not lower_is_better)
     alpha = ALPHA / max(1, comb(len(order), 2))
 
     def are_close(a: int, b: int) -> bool:
-        if lots:
-            return type(lots[a]) is not type(lots[b]) or not lots[a].is_apart_from(lots[b], alpha)
-        return isclose(means[a], means[b], rel_tol=1e-6, abs_tol=1e-9)
+        return type(lots[a]) is not type(lots[b]) or not lots[a].is_apart_from(lots[b], alpha)
 
     return {
         point: Standing(

@@ -20,7 +20,8 @@ from forklore.sim.analysis.solving import solve
 from forklore.sim.analysis.tally import Tallies, Tally, cut_short, left_out
 from forklore.sim.analysis.workers import Workers
 from forklore.sim.balance.arms import notes_on, spelled
-from forklore.sim.balance.ranking import Lots, PooledLots, standings
+from forklore.sim.balance.evidence import error_of
+from forklore.sim.balance.ranking import Lots, PooledLots, SolvedMean, standings
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.loading.scenario import Scenario, rules_of, variant_of
 
@@ -116,14 +117,14 @@ def sweep(
     metric = next((one for one in origins if metric in one.metrics), origins[0]).main_metric(metric)
     runs = 0 if exact else checked_runs(usual_runs(origins, engine) if runs is None else runs)
     points: list[SweepPoint] = []
-    lots: dict[int, Lots | PooledLots] = {}
+    lots: dict[int, Lots | PooledLots | SolvedMean] = {}
     with Workers(workers, cluster, engine) as pool:
         batch = Batch(origins[:1], seed, pool)
         for at, ((settings, changed), origin) in enumerate(zip(valid, origins, strict=True)):
             if on_progress:
                 on_progress(at, len(valid))
             if exact:
-                figures, remarks = _solved(changed)
+                (figures, remarks), lots[at] = _solved(changed, metric)
             else:
                 if at:
                     batch.restart([origin], batch_seed(changed, seed))
@@ -185,14 +186,15 @@ def _changed(scenario: Scenario, settings: Mapping[str, object]) -> Scenario:
     return variant_of(scenario, str(settings[VARIANT]), others)
 
 
-def _solved(scenario: Scenario) -> _Measured:
+def _solved(scenario: Scenario, metric: str) -> tuple[_Measured, SolvedMean]:
     solution = solve(scenario)
     figures = {
         name: Figure(mean=float(one.mean), ci=(float(one.mean),) * 2, pooled=one.pooled)
         for name, one in solution.metrics.items()
         if one
     }
-    return figures, solution.notes
+    mean = figures[metric].leading.mean if metric in figures else 0
+    return (figures, solution.notes), SolvedMean(mean, error_of(solution, metric))
 
 
 def _played(batch: Batch, runs: int, metric: str) -> tuple[_Measured, Lots | PooledLots]:

@@ -10,6 +10,7 @@ from forklore.sim.dice.syntax import Node, Number, walk
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.problems import line_and_column
 from forklore.sim.engine.core.actions import Action
+from forklore.sim.engine.core.facts import NUMBER
 from forklore.sim.engine.language import form
 from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.engine.language.scripts import Script
@@ -122,10 +123,20 @@ class Writes(defaultdict[str, list[Write]]):
                 case form.Branch(_, arms, otherwise):
                     for condition, body in arms:
                         self._statement(form.Do(statement.at, condition), script, loops)
-                        self._block(body, script, loops)
+                        self._block(body, script, self._daily(condition, script) + loops)
                     self._block(otherwise, script, loops)
                 case _:
                     self._statement(statement, script, loops)
+
+    def _daily(self, condition: Node, script: Script) -> tuple[Loop, ...]:
+        """Once a counter has opened a branch, it may stay open on every day that follows."""
+        is_lasting = not form.has_effects(condition) and any(
+            isinstance(one, form.Read) and one.fact.change for one in walk(condition)
+        )
+        days = self._rules.names.fact(None, "days")
+        if not (is_lasting and days) or script.place.startswith("setup"):
+            return ()
+        return (Loop(form.Read(NUMBER, days), "days"),)
 
     def _statement(
         self, statement: form.Statement, script: Script, loops: tuple[Loop, ...]

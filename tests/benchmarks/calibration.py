@@ -15,9 +15,9 @@ from forklore.sim.analysis import intervals
 from forklore.sim.analysis.crowd import measure_runs
 from forklore.sim.analysis.origin import Origin
 from forklore.sim.analysis.tally import Tally
-from forklore.sim.balance.bands import exact_statistic
+from forklore.sim.balance.evidence import exact_statistic
 
-TRIALS = 1000
+TRIALS, RUNS = 1000, 10_000
 WON, ROLLS = "trackers.plan.won", "trackers.plan.rolls"
 
 # Three chances, of which two must come off.
@@ -59,7 +59,8 @@ def report(case, found, low=0.0, high=1.0):
 
 
 def exact(scenario, metric, stat="mean"):
-    return exact_statistic(sim.solve(scenario).metrics[metric], stat)
+    solved = sim.solve(scenario).metrics[metric]
+    return float(exact_statistic(solved.distribution, stat, solved.mean))
 
 
 def trials(scenario, runs):
@@ -116,16 +117,16 @@ def coverage(series):
 
 def how_often(verdict, scenario, **bands):
     banded = scenario.changed({"balance": bands})
-    found = (sim.check(banded, seed=seed, exact=False, workers=1) for seed in range(TRIALS))
+    found = (sim.check(banded, seed=seed, runs=RUNS, exact=False) for seed in range(TRIALS))
     return sum(any(one.verdict == verdict for one in report.checks) for report in found) / TRIALS
 
 
-def drifts(verdict, metric, then, cases, folder, runs=10_000):
+def drifts(verdict, metric, then, cases, folder, runs=RUNS):
     """For each changed scenario, how often the metric's drift has this verdict."""
     found = [0] * len(cases)
-    options = {"baseline": folder / "it.baseline.json", "exact": False, "workers": 1}
+    options = {"baseline": folder / "it.baseline.json", "exact": False, "runs": runs}
     for seed in range(TRIALS):
-        sim.check(then, update=True, seed=seed, runs=runs, **options)
+        sim.check(then, update=True, seed=seed, **options)
         for at, now in enumerate(cases):
             said = {one.name: one.verdict for one in sim.check(now, **options).checks}
             found[at] += said[f"drift of {metric}"] == verdict
@@ -177,12 +178,14 @@ def skewed_bands(gold):
         high=0.05,
     )
     report(
-        "Beyond the promise: a jackpot at 1 in 25,000, 50% over a band, passes",
+        "Wrong verdicts: a jackpot at 1 in 25,000, 50% over a band",
         how_often("pass", gold.changed({RARITY: "1/25000", JACKPOT: 100_000}), it=band(max=5)),
+        high=0.05,
     )
     report(
-        "Beyond the promise: the same at 1 in 250, with `stop_early`",
+        "Wrong verdicts: the same at 1 in 250, with `stop_early`",
         how_often("pass", gold, it=band(max=5, stop_early=True)),
+        high=0.05,
     )
 
 

@@ -146,6 +146,13 @@ def test_decimals_decide_only_what_lies_beyond_their_error(most, verdict):
     assert sim.check(scenarios.load("tracker", {"balance": {"it": band}})).verdict == verdict
 
 
+def test_a_sweep_calls_level_only_what_is_level():
+    game = scenario("[counters.x]")
+    vary = {"counters.x.start": [5_000_000, 5_000_004, "2500002 * 2"]}
+    points = sim.sweep(game, vary, metric="counters.x", exact=True).points
+    assert [(one.rank, one.close_to) for one in points] == [(3, ()), (1, ()), (2, (1,))]
+
+
 def test_dice_too_many_to_solve_are_played():
     text = "schedule = 'counters.x = 1d1000000'\n[counters.x]"
     report = checked(text, {"metric": "counters.x", "min": 450_000, "max": 550_000})

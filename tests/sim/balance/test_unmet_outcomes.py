@@ -106,6 +106,13 @@ def test_so_is_one_that_only_the_metric_pays(worth):
     assert (result.verdict, len(result.causes)) == ("inconclusive", 1)
 
 
+def test_so_is_a_small_sum_that_is_then_paid_every_day():
+    """It is paid on 50 days, on average, in 1 game in 10,000."""
+    script = f"if {RARE}:\n    counters.flag = 1\nif counters.flag:\n    counters.xp += 100"
+    result = judged(game(script, metric="counters.xp", days=100, **{"balance.it.max": 0.45}))
+    assert "+10,000, at schedule, line 5" in result.causes[0]
+
+
 @pytest.mark.parametrize(
     ("script", "settings"),
     [
