@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 from forklore.cli.web.workbench import drafts
 from forklore.cli.web.workbench.crew import Screen
@@ -15,8 +16,10 @@ from forklore.sim.analysis.tally import Tally, cut_short
 from forklore.sim.analysis.workers import Workers
 from forklore.sim.balance.arms import Arm, Arms
 from forklore.sim.balance.bands import BandCheck, band_checks
+from forklore.sim.balance.baseline import Baseline
 from forklore.sim.balance.checking import BUDGET
 from forklore.sim.balance.judging import CheckReport, judge_all
+from forklore.sim.balance.verdicts import overall
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.loading.scenario import rules_of
 
@@ -36,6 +39,7 @@ def forecast(folder: Folder, draft: Draft, screen: Screen) -> None:
     # A band on the best play needs a search, for which the figures should not wait.
     searches = any(band.play == "best" for band in rules_of(scenario).outline.balance.values())
     pinned, notes = _pinned(folder, draft, arms, now)
+    baseline = folder.file(f"{Path(draft.name).stem}.baseline.json")
     for runs in _stages():
         outcomes = _outcomes(now, pinned, runs)
         seconds = time.monotonic() - began
@@ -55,24 +59,33 @@ def forecast(folder: Folder, draft: Draft, screen: Screen) -> None:
                 notes=said,
             )
             screen.show(parts={"odds": odds}, share=runs / BUDGET)
-        if is_last or (is_shown and not searches):
+        if is_shown and not searches:
+            # The gate can take seconds more, so verdicts from the runs so far go first.
             bands, solves = band_checks(arms, seed), seconds > _SECONDS_BEFORE_SOLVING
-            # Solving can take seconds, so verdicts from the runs go first.
-            for exact in dict.fromkeys([solves, solves or is_last]):
-                report = judge_all(arms, bands, None, runs=runs, alpha=ALPHA, exact=exact)
-                screen.show(parts={"verdicts": _verdicts(report, bands, said, is_last)})
+            report = judge_all(arms, bands, None, runs=runs, alpha=ALPHA, exact=solves)
+            so_far = _verdicts(report, bands, said, baseline.exists(), is_last=False)
+            screen.show(parts={"verdicts": so_far})
         if is_last:
-            return
+            break
+    bands, stored = band_checks(arms, seed), Baseline.read(baseline) if baseline.exists() else None
+    report = judge_all(arms, bands, stored, runs=BUDGET, alpha=ALPHA, exact=True)
+    screen.show(parts={"verdicts": _verdicts(report, bands, said, bool(stored), is_last=True)})
 
 
 def _notes_on(arm: Arm, runs: int) -> list[str]:
     return [*cut_short(Tally.of(arm.column("finished", runs))), *arm.batch.notes()]
 
 
-def _verdicts(report: CheckReport, bands: list[BandCheck], said: list[str], is_last: bool) -> str:
+def _verdicts(
+    report: CheckReport, bands: list[BandCheck], said: list[str], has_baseline: bool, is_last: bool
+) -> str:
+    drifts = [one for one in report.checks if one.kind == "drift"]
     return render(
         "verdicts",
-        checks=report.checks,
+        checks=[one for one in report.checks if one.kind == "band"],
+        drift=has_baseline
+        and (overall(one.verdict for one in drifts) if is_last else "inconclusive"),
+        drifted=[one for one in drifts if one.verdict != "pass"],
         notes=[note for note in report.notes if note not in said],
         chances={band.name for band in bands if _is_on_a_chance(band)},
         is_last=is_last,

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forklore import sim
+from forklore import scenarios, sim
 from forklore.cli.web.workbench import tasks
 from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.folder import Folder
@@ -78,6 +78,16 @@ def test_a_tried_number_is_compared_with_the_pinned_version_and_judged(do):
     assert "10,000 runs." in screen.words("odds")
     assert "odds fails" in screen.words("verdicts")
     assert "It is exactly 50%" in screen.words("verdicts")
+
+
+def test_the_verdicts_are_those_of_check_with_its_baseline(do, here):
+    roomy = GAME.replace("max = 0.4", "max = 0.9")
+    (here / "a.toml").write_text(roomy)
+    sim.check(scenarios.load("a.toml"), baseline="a.baseline.json", update=True, workers=1)
+    assert "✓ the baseline check passes" in do("forecast", text=roomy).words("verdicts")
+    shown = do("forecast", text=roomy.replace("start = 0", "start = 1")).words("verdicts")
+    assert "✓ odds passes ✕ the baseline check fails" in shown
+    assert "counters.bonus : 0 in the baseline, and 1 now" in shown
 
 
 def test_a_bar_leads_to_a_campaign_that_ended_so(do, here):

@@ -207,10 +207,39 @@ def test_typing_outlasts_a_problem_a_reload_a_lost_server_and_a_changed_file(pag
     button(page, "Save").click()
     expect(page.locator("#notice")).to_contain_text("changed elsewhere")
     assert game.read_text() == "days = 7\n"
+    page.evaluate("window.confirm = (asked) => ((window.asked = asked), window.agrees); 0")
+    button(page, "Load the saved file").click()
+    page.wait_for_function("() => window.asked?.startsWith('Discard')")
+    expect(rules).to_have_value(typed)
+    page.evaluate("window.agrees = true")
     button(page, "Load the saved file").click()
     expect(rules).to_have_value("days = 7\n")
     rules.press("ControlOrMeta+z")
     expect(rules).to_have_value(typed)
+
+
+def test_two_tabs_on_one_file_each_leave_their_own_unsaved_work(browser, address, folder):
+    (folder / "two.toml").write_text(GAME, encoding="utf-8")
+    with browser.new_context(base_url=address) as context:
+        one, other, later = (context.new_page() for _ in range(3))
+        one.goto("/edit?file=two.toml")
+        retype(one, ">= 5", ">= 4")
+        other.goto("/edit?file=two.toml")
+        retype(other, ">= 4", ">= 3")
+        other.get_by_label("File name").fill("three")
+        button(other, "Save").click()
+        expect(other.get_by_role("status")).to_have_text("Saved")
+        one.get_by_label("File name").fill("four")
+        one.get_by_role("tab", name="Numbers").click()
+        one.get_by_role("spinbutton", name="counters.gold.start").fill("7")
+        one.close()
+        other.close()
+        later.goto("/")
+        later.get_by_role("link", name="Carry on with it").click()
+        rules = later.get_by_role("textbox", name="The rules")
+        expect(rules).to_have_value(GAME.replace(">= 5", ">= 4"))
+        expect(later.get_by_label("File name")).to_have_value("four")
+        expect(later.locator("#trial")).to_contain_text("counters.gold.start 0 → 7")
 
 
 @slow

@@ -1,14 +1,15 @@
 // The game on screen. Each change is stored, so that a reload or a stopped server loses nothing.
 
 import { $ } from "./dom.js";
-import { isUnsaved, store, stored } from "./storage.js";
+import { claim, draftsOf, isEdited, isUnsaved, store, stored } from "./storage.js";
 
 export const start = JSON.parse($("#start").textContent);
 const listeners = [];
 let isStored = true;
 
 // `saved` is the text that the file had at `version`, and `tried` the numbers that sliders have moved.
-export const draft = { ...start, saved: start.text, pinned: start.text, tried: {} };
+// `typedName` is what the name's box holds, if that is not the file's name.
+export const draft = { ...start, saved: start.text, pinned: start.text, tried: {}, typedName: "" };
 
 export function change(changes) {
   const former = { ...draft };
@@ -32,7 +33,23 @@ addEventListener("beforeunload", (event) => {
   if (!isStored && isUnsaved(draft)) event.preventDefault();
 });
 
-const left = stored(start);
-export const wasRestored = left !== null && isUnsaved(left) && left.text !== start.text;
-if (wasRestored || left?.saved === start.text) Object.assign(draft, left, { name: start.name });
-else if (left?.text === start.text) store(draft, left); // it has reached the file since
+// Another tab that began from this very draft has gone on from it, and this one still shows it.
+addEventListener("storage", ({ key, newValue }) => {
+  if (key === draft.key && newValue === null) change({});
+});
+
+const address = new URL(location);
+const left = stored(start, address.searchParams.get("draft"));
+address.searchParams.delete("draft");
+history.replaceState(null, "", address);
+
+export const wasRestored = left !== null && isEdited(left) && left.text !== start.text;
+if (left) {
+  // With no typing in the text, the file is taken as it is now.
+  const { key, tried, typedName = "" } = left;
+  const whole = wasRestored || left.saved === start.text ? { ...left, name: start.name } : {};
+  Object.assign(draft, whole, { key, tried, typedName });
+  // Opening a draft stores no second copy of it.
+  if (isUnsaved(draft) && draftsOf(start).some((one) => one.key === key)) claim(draft);
+  else change({});
+}

@@ -17,9 +17,19 @@ onClick("[data-dice]", (example) => {
 });
 show();
 
-for (const { name, template } of unsavedIn($("#folder").textContent)) {
-  const href = `/edit?${new URLSearchParams(template ? { template } : { file: name })}`;
-  const cover = element("a", { className: "cover", href }, element("b", {}, name), "Carry on with it");
-  $("#unsaved ul").append(element("li", {}, cover));
+// One file may have several, from several tabs, so each says what sets it apart.
+function changesIn({ text, saved, tried, typedName }) {
+  const lines = new Set(saved.split("\n"));
+  const typed = text.split("\n").find((line) => !lines.has(line) && line.trim());
+  const numbers = Object.entries(tried).map(([place, value]) => `${place} → ${value}`);
+  return [typed?.trim().slice(0, 60), ...numbers, typedName && `as ${typedName}`].filter(Boolean).join("; ");
+}
+
+for (const draft of unsavedIn($("#folder").textContent)) {
+  const { name, template, key, at } = draft;
+  const href = `/edit?${new URLSearchParams({ ...(template ? { template } : { file: name }), draft: key })}`;
+  const when = at ? new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }) : "";
+  const parts = [element("b", {}, name), "Carry on with it", element("code", {}, changesIn(draft)), element("small", {}, when)];
+  $("#unsaved ul").append(element("li", {}, element("a", { className: "cover", href }, ...parts)));
   $("#unsaved").hidden = false;
 }

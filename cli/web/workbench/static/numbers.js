@@ -47,9 +47,9 @@ function show() {
 
 // The answer is dropped if there was typing meanwhile, which it would write over.
 export async function rewrite(question, form) {
-  const { text } = draft;
+  const { text, tried } = draft;
   const answer = await ask(question, sent(form));
-  return text === draft.text ? answer : { error: "The rules changed meanwhile; try that again." };
+  return text === draft.text && tried === draft.tried ? answer : { error: "The rules changed meanwhile; try that again." };
 }
 
 export function adopt(text) {
