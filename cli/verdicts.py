@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
 HEADERS = ("check", "verdict", "before", "now", "interval", "allowed", "runs")
 
+_MOST_RUNS = {"band": 50_000_000, "drift": 1_000_000}
+"""That are worth advising. A check keeps them all in memory."""
+
 # How an earlier report is told from a file that was named by a slip.
 JUNIT_OPENING = r'<\?xml .*\n<testsuites name="forklore"'
 MARKDOWN_OPENING = rf"## Balance\n\n### .*: ({'|'.join(EXIT_CODES)})\n"
@@ -194,6 +197,8 @@ def _what_it_needs(result: "CheckResult") -> str:
         return "The figure lies right on the edge, so more runs may never decide it; move the edge."
     how = "write the baseline with" if result.kind == "drift" else "pass"
     total = result.runs + result.more_runs
+    if total > _MOST_RUNS[result.kind]:
+        return f"It would take about {result.more_runs:,} more runs, which is too many to play."
     return f"It would take about {result.more_runs:,} more runs: {how} --runs {total}."
 
 

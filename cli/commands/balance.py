@@ -65,7 +65,7 @@ def check(
 ) -> None:
     """Judge a scenario's balance, and its drift from its baseline.
 
-    It exits with 0 if every check passes, 1 if any fails, and 3 if the runs could not decide.
+    It exits with 0 if every check passes, 1 if any fails, and 3 if one could not be decided.
     """
     from forklore.sim.analysis.intervals import ALPHA
     from forklore.sim.balance.baseline import require_written

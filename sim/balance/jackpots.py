@@ -49,6 +49,7 @@ _SCOUTS = 3
 _LIST = 10
 """Members, in a list whose length is not written."""
 _MOST_PASSES = 40
+_EXPLODING = ("!", "!!")
 _RAREST_EXPLOSION = 1e-9
 
 
@@ -177,17 +178,31 @@ class Jackpots:
         for loop in {one.at: one for one in write.loops}.values():
             if loop.at not in anew:
                 times *= max(1, self._of(loop.times, write.script, {}).high)
-        passes = min(int(times), _MOST_PASSES) if _reads(write, key) else 1
-        now = base
+        if not _reads(write, key):
+            # Only one of the passes is taken to be out of the ordinary.
+            once, usual = (self._of(write.value, write.script, {}, one) for one in (False, True))
+            more = Range(usual.low * (times - 1), usual.high * (times - 1))
+            return _named(_sum(base, _sum(once, more)), write.line)
+        now, passes = base, min(int(times), _MOST_PASSES)
         for _ in range(passes):
             value = self._of(write.value, write.script, {key: now})
             now = _sum(now, value) if write.adds else value
-        if _reads(write, key):
-            now = Range(now.low, now.high)
-        low, high = (
-            was + (end - was) * times / passes for was, end in zip(base[:2], now[:2], strict=True)
-        )
-        return _named(now._replace(low=low, high=high), write.line)
+        ends = zip(base[:2], now[:2], strict=True)
+        low, high = (was + (end - was) * times / passes for was, end in ends)
+        return Range(low, high, write.line, write.line)
+
+    def _length(self, source: Node, members: Range) -> float:
+        match source:
+            case form.Span():
+                return members.high - members.low + 1
+            case form.ListOf(_, listed):
+                return len(listed)
+            case form.Select(_, _, within):
+                return self._length(within, members)
+            case form.Read(_, fact, None):
+                worlds = [self._rules.start, *self._worlds]
+                return max(len(fact.read(world)) for world in worlds)
+        return _LIST
 
     def _of(self, node: Node, place: str, known: _Known, is_usual: bool = False) -> Range:
         """With `is_usual`, as in an ordinary run: nothing more is written, and no odd test holds."""
@@ -221,7 +236,7 @@ class Jackpots:
                 each = members = of(source)
                 if score and how in ("sum", "max", "min"):
                     each = of(score, {**known, local_key(place, member.name): each})
-                length = Range(0, _length(source, members))
+                length = Range(0, self._length(source, members))
                 return {"count": length, "sum": _operated("*", each, length)}.get(how, each)
         return _of_parts(node, of, is_usual)
 
@@ -233,7 +248,8 @@ def _of_parts(node: Node, of: Callable[[Node], Range], is_usual: bool) -> Range:
             return Range(float(value), float(value))
         case Pool(size, faces, modifiers):
             die = of(faces) if isinstance(faces, Node) else Range(faces[0], faces[-1])
-            return _pool(of(size), die, modifiers)
+            tame = (one for one in modifiers if one.kind not in _EXPLODING)
+            return _pool(of(size), die, tame if is_usual else modifiers)
         case Group(members, modifiers):
             return _pool(Range(1, len(members)), _hull(map(of, members)), modifiers)
         case If(condition, then, otherwise):
@@ -248,12 +264,6 @@ def _of_parts(node: Node, of: Callable[[Node], Range], is_usual: bool) -> Range:
         case form.ListOf() | form.Span() if node.children():
             return _hull(map(of, node.children()))
     return _YES_OR_NO
-
-
-def _length(source: Node, members: Range) -> float:
-    if isinstance(source, form.Span):
-        return members.high - members.low + 1
-    return len(source.members) if isinstance(source, form.ListOf) else _LIST
 
 
 def _key(node: Node, place: str) -> str | None:
@@ -321,7 +331,7 @@ def _operated(sign: str, a: Range, b: Range, is_usual: bool = False) -> Range:
 
 def _pool(size: Range, die: Range, modifiers: Iterable[Modifier]) -> Range:
     for kind, number, _ in modifiers:
-        if kind in ("!", "!!") and die.high > 1:
+        if kind in _EXPLODING and die.high > 1:
             throws = ceil(log(_RAREST_EXPLOSION) / -log(die.high))
             die = die._replace(high=die.high * throws)
         elif kind in ("kh", "kl") and number:

@@ -43,7 +43,7 @@ def judged(it, **options):
         (f"let x = 0\nif {RARE}:\n    x = {PRIZE}\ncounters.gold += x", "", "schedule, line 4"),
         (f"if {RARE}:\n    counters.gold = counters.gold * {PRIZE}", "", "schedule, line 3"),
         (f"if {RARE}:\n    repeat 10000:\n        counters.gold += 1000", "", "schedule, line 4"),
-        (f"if {RARE}:\n    for x in 1..10000:\n        counters.gold += x", "", "schedule, line 3"),
+        (f"if {RARE}:\n    for x in 1..10000:\n        counters.gold += x", "", "schedule, line 4"),
         (f"if {RARE}:\n    change(counter = 'gold', by = {PRIZE})", "", "schedule, line 3"),
         (f"counters.gold += max(0, 1d6! - 48) * {PRIZE} * 10", "", "schedule, line 2"),
         (
@@ -126,6 +126,13 @@ def test_so_is_a_small_sum_that_is_then_paid_every_day():
 )
 def test_an_outcome_that_could_not_carry_it_out_is_no_bar(script, settings):
     assert judged(game(script, **settings)).verdict == "pass"
+
+
+def test_an_ordinary_daily_roll_hardly_widens_the_interval():
+    script = "for x in sides.party:\n    if counters.gold > 0:\n        counters.xp += 1d6!"
+    party = "[characters.hero]\nside = 'party'\ncount = 3"
+    low, high = judged(game(script, party, "counters.xp", days=30)).ci
+    assert low < 30 * 3 * 4.2 < high < low + 7
 
 
 def test_no_fail_that_a_jackpot_could_overturn_nor_a_pass_on_the_tables_word():
