@@ -69,15 +69,13 @@ def pooled(one: "Summary | Distribution | Figure") -> "Pooled | None":
     return one.pooled if one.pooled and not isclose(one.pooled.mean, one.mean) else None
 
 
-def of_simulation(found: "Simulation", chances: Collection[str] | None = None) -> Grid:
-    """If it is known which metrics are `chances`, their means are percentages."""
-    known = chances or ()
+def of_simulation(found: "Simulation", chances: Collection[str] = ()) -> Grid:
+    """The means of those that are known to be `chances` are percentages."""
 
     def bounds(name: str, one: "Summary") -> str:
         # For an amount that never varied, the interval is only a guess at how far it might.
-        is_amount = one.min not in (0, 1) if chances is None else name not in chances
-        is_fixed = is_amount and one.min == one.max and one.runs > 1
-        return "same in every run" if is_fixed else interval(one.ci, name in known)
+        is_fixed = name not in chances and one.min == one.max and one.runs > 1
+        return "same in every run" if is_fixed else interval(one.ci, name in chances)
 
     rows: list[Sequence[object]] = []
     for name, s in found.metrics.items():
@@ -85,10 +83,15 @@ def of_simulation(found: "Simulation", chances: Collection[str] | None = None) -
             figure = output.number(rate.mean), output.interval(rate.ci)
             rows.append((f"{name} {POOLED}", *figure, *[""] * 6))
         if s:
-            figure = mean(s.mean, name in known), bounds(name, s)
+            figure = mean(s.mean, name in chances), bounds(name, s)
             label = f"{name} {MEAN_RUN}" if rate else name
             rows.append((label, *figure, s.sd, s.min, s.p5, s.p50, s.p95, s.max))
     return Grid(("metric", "mean", "95% interval", "sd", "min", "p5", "p50", "p95", "max"), rows)
+
+
+def unseen(runs: int) -> str:
+    odds = f"about one run in {max(runs // 3, 1):,}"
+    return f"What was the same in every run could still differ in {odds}, or fewer."
 
 
 def contrasts(metrics: Mapping[str, "Contrast"]) -> Iterator[tuple[str, str, "Sides"]]:

@@ -98,7 +98,7 @@ def simulate(
 def _print_simulation(found: "Simulation", title: str) -> None:
     output.heading(f"{title}: {found.runs:,} run{'s' * (found.runs > 1)}, seed {found.seed}")
     output.table(*grids.of_simulation(found))
-    output.notes(found.notes)
+    output.notes([*found.notes, grids.unseen(found.runs)])
 
 
 def _tell_each(listeners: Sequence["OnRun"], seed: int, metrics: "MetricValues") -> None:
