@@ -8,7 +8,7 @@ from forklore.cli import output
 from forklore.cli.grids import Grid
 
 if TYPE_CHECKING:
-    from forklore.sim import Playtest
+    from forklore.sim import Playtest, Solution
     from forklore.sim.playtesting.reporting import ChoiceFound, Gap, Level
 
 _MOST_NAMED = 12
@@ -25,12 +25,12 @@ def aim(found: "Playtest") -> str:
     return f"{who} plays for the {'lowest' if found.lower_is_better else 'highest'} {found.metric}"
 
 
-def first(found: "Playtest") -> Sequence[str]:
+def first(found: "Playtest | Solution") -> Sequence[str]:
     """What must be read before the figures: they mean nothing if the strategy reads a secret."""
     return found.notes[: bool(found.goes_by)]
 
 
-def last(found: "Playtest") -> Sequence[str]:
+def last(found: "Playtest | Solution") -> Sequence[str]:
     return found.notes[bool(found.goes_by) :]
 
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from forklore import scenarios, sim
-from forklore.cli import destinations, grids, options, output
+from forklore.cli import destinations, grids, options, output, playtests
 from forklore.cli.charts import histogram
 from forklore.events.errors import ForkloreError, suggest
 
@@ -284,6 +284,8 @@ def _still_solving() -> Callable[[int, int], None]:
 def print_solution(found: "Solution", title: str) -> None:
     how = "exactly" if found.exact else f"but for a chance of {found.unresolved:.1e}"
     output.heading(f"{title}: solved {how}")
+    for line in playtests.first(found):
+        output.say(line)
     rows = []
     for name, one in found.metrics.items():
         if one:
@@ -308,4 +310,4 @@ def print_solution(found: "Solution", title: str) -> None:
         output.say()
     if any(len(advice.lines) > 2 for advice in found.policy):
         output.notes(["Follow the first line that fits, and whose option is open."])
-    output.notes(found.notes)
+    output.notes(playtests.last(found))

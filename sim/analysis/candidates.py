@@ -4,6 +4,7 @@ import heapq
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
+from math import inf, isfinite
 from typing import NamedTuple
 
 import numpy as np
@@ -78,6 +79,10 @@ class Search:
         """Halve the stretch with the largest swing, again and again, until single events stand out."""
         edges = self._edges()
         self._estimate(*edges)
+        if not self.estimates[self._first].runs:
+            raise ForkloreError(
+                f"the metric has no value in any future of event {self._first}; choose another"
+            )
         waiting = list(self._stretches(*edges))
         heapq.heapify(waiting)
         found = splits = 0
@@ -110,7 +115,8 @@ class Search:
             alternatives -= len(choice["options"])
             others = (Outset(seq, one) for one in choice["options"] if one != choice["choice"])
             best = max(others, key=self._worth)
-            costs[Candidate(seq, best)] = self._worth(best) - self._worth(Outset(seq))
+            cost = self._worth(best) - self._worth(Outset(seq))
+            costs[Candidate(seq, best)] = cost if isfinite(cost) else 0
         self.choices_examined = len(costs)
         costliest = sorted(costs, key=lambda one: (costs[one], one.seq), reverse=True)[:_REGRETS]
         swung = [one for one in costs if one.seq in swings]
@@ -145,12 +151,8 @@ class Search:
                 self.estimates[seq] = self._tally(Outset(seq), self._runs)
 
     def _worth(self, outset: Outset) -> float:
-        return self._sign * self._tally(outset, max(1, self._runs // 2)).mean
+        tally = self._tally(outset, max(1, self._runs // 2))
+        return self._sign * tally.mean if tally.runs else -inf
 
     def _tally(self, outset: Outset, runs: int) -> Tally:
-        tally = Tally.of(self._futures.values(outset, runs, self._seed))
-        if not tally.runs:
-            raise ForkloreError(
-                f"the metric has no value in any future of event {outset.seq}; choose another"
-            )
-        return tally
+        return Tally.of(self._futures.values(outset, runs, self._seed))

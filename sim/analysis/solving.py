@@ -53,7 +53,8 @@ class Distribution:
 class Solution:
     """Chances are fractions when `exact`. `unresolved` is the chance of all that was not followed.
 
-    Under best play, `policy` says how each choice that comes up is made.
+    Under best play, `policy` says how each choice that comes up is made. It `goes_by` some
+    locals and counters, which are right to read only if players can see them.
     """
 
     exact: bool
@@ -62,6 +63,7 @@ class Solution:
     metrics: dict[str, Distribution | None]
     notes: tuple[str, ...] = ()
     policy: tuple[Advice, ...] = ()
+    goes_by: tuple[str, ...] = ()
 
 
 def solve(
@@ -93,6 +95,7 @@ def solve(
     scouts = Scouts(start, min(_SCOUTED_EVENTS, budget // 100), wander=best is not None)
     policy: tuple[Advice, ...] = ()
     caveats: list[str] = []
+    goes_by: list[str] = []
     try:
         if best is None:
             found = _as_chain(start, scouts, remainder, work)
@@ -102,7 +105,7 @@ def solve(
 
             aim = Aim.of(game.rules, best, lower_is_better, who, against)
             work.instead = "playtest"
-            found, policy, caveats = best_play(start, aim, scouts.counts, remainder, work)
+            found, policy, caveats, goes_by = best_play(start, aim, scouts.counts, remainder, work)
     except TooManyOutcomes:
         work.give_up()
     exact = isinstance(found.resolved, Fraction) and found.resolved == 1
@@ -116,6 +119,7 @@ def solve(
         metrics=metrics,
         notes=(*caveats, *_notes(found, metrics, unresolved), *left_out(shares)),
         policy=policy,
+        goes_by=tuple(goes_by),
     )
 
 

@@ -115,7 +115,7 @@ def cut_short(finished: Tally) -> list[str]:
 
 def left_out(shares: Mapping[str, float]) -> list[str]:
     """A note, if any of these metrics had a value in only a share of the runs."""
-    told = [f"{name} in {_percent(share)}" for name, share in shares.items() if share < 1]
+    told = [f"{name} has one in {_percent(share)}" for name, share in shares.items() if share < 1]
     note = f"Only the runs that give a metric a value count toward its mean: {', '.join(told)}."
     return [note] if told else []
 

@@ -1,6 +1,6 @@
 """The odds along a stored campaign, and the single rolls, draws and choices that moved them most."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from math import ceil, sqrt
 from typing import Literal, NamedTuple
 
@@ -155,7 +155,11 @@ def turning_points(
         detectable=detectable,
         choices_examined=search.choices_examined,
         choices=search.choices,
-        notes=(*futures.notes, *_left_out(curve), *_thinning(futures.thinned, runs)),
+        notes=(
+            *futures.notes,
+            *_left_out(metric, search.estimates),
+            *_thinning(futures.thinned, runs),
+        ),
     )
 
 
@@ -207,9 +211,10 @@ def _planned(timeline: Timeline, origin: Origin, engine: str) -> _Plan:
     )
 
 
-def _left_out(curve: Sequence[CurvePoint]) -> list[str]:
-    ends = dict.fromkeys([curve[0], min(curve, key=lambda point: point.share)])
-    return left_out({f"from event {point.seq}, it has one": point.share for point in ends})
+def _left_out(metric: str, estimates: Mapping[int, Tally]) -> list[str]:
+    """At the start, and where the fewest count."""
+    seqs = min(estimates), min(sorted(estimates), key=lambda seq: estimates[seq].share)
+    return left_out({f"{metric} from event {seq}": estimates[seq].share for seq in seqs})
 
 
 def _thinning(seqs: set[int], runs: int) -> Iterator[str]:
@@ -224,6 +229,8 @@ def _thinning(seqs: set[int], runs: int) -> Iterator[str]:
 def _curve(timeline: Timeline, estimates: Mapping[int, Tally]) -> Iterator[CurvePoint]:
     history = timeline.history
     for seq, tally in sorted(estimates.items()):
+        if not tally.runs:
+            continue
         is_over = seq == len(history) and timeline.cursor(seq).clock.ended
         mean = Estimate.certain(tally.mean) if is_over else intervals.mean(tally, ALPHA)
         day = history[seq].day

@@ -171,3 +171,12 @@ def test_every_command_tells_of_refusals_and_of_runs_with_no_value(forklore, her
         assert "'strike' was refused" in said, line
         assert line in others or "that give a metric a value count" in said, line
     assert forklore("solve d.toml --json").json["metrics"]["luck"]["share"] == 0.5
+
+
+def test_turning_points_are_found_though_the_campaign_ends_with_no_value(here):
+    gold = sim.run(game(DOWNED), seed=3).metrics["counters.gold"]
+    never = {"metrics.luck": f"4 / (counters.gold != {gold})"}
+    assert sim.run(game(DOWNED, **never), seed=3, db="d.db").metrics["luck"] is None
+    found = sim.turning_points("d.db", metric="luck", runs=400)
+    assert found.curve[0].share == pytest.approx(0.5, abs=0.1)
+    assert found.notes[-1].endswith("has one in 0%.")

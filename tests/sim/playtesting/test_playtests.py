@@ -161,6 +161,8 @@ def test_it_says_first_which_rolls_it_goes_by(forklore, here):
     said = forklore("playtest p.toml --metric counters.right --runs 600 --engine python").out
     assert said.splitlines()[1].startswith("The strategy goes by prize,")
     assert said.index("--hide prize") < said.index("best found")
+    solved = forklore("solve p.toml --best counters.right").out
+    assert solved.splitlines()[1].startswith("Best play goes by prize.")
 
 
 def test_choosers_on_several_sides_must_be_told_whom_it_is_for():

@@ -38,6 +38,7 @@ class Best(NamedTuple):
     outcomes: Outcomes
     policy: tuple[Advice, ...]
     notes: list[str]
+    goes_by: list[str]
 
 
 def best_play(
@@ -115,12 +116,12 @@ class _Play:
         Measuring(chain, self._budget).into(found := Outcomes(self._remainder))
         return found
 
-    def explain(self, start: World) -> tuple[tuple[Advice, ...], list[str]]:
+    def explain(self, start: World) -> tuple[tuple[Advice, ...], list[str], list[str]]:
         reached = self._choices[self._visits[self._choices] > 0]
         options = (self._taken - self._map.firsts)[reached].tolist()
         cases = map(Case, map(self._sight, reached), options, self._visits[reached].tolist())
         policy, names_read = advise(list(cases), start)
-        return policy, list(self._notes(reached, names_read))
+        return policy, list(self._notes(reached, names_read)), names_read
 
     def _hopeful(self, unknown: list[int]) -> Flags:
         decisions, wishes = self._decisions, self._map.wishes[self._map.owners]
@@ -172,6 +173,11 @@ class _Play:
     def _notes(self, reached: Numbers, names_read: list[str]) -> Iterator[str]:
         aim, habits, whole = self._decisions.aim, self._decisions.habits, self._map
         sides = {aim.wanted: aim.team, -aim.wanted: aim.rivals}
+        if names_read:
+            yield (
+                f"Best play goes by {listed(names_read)}. "
+                "For anything that players cannot see, use `forklore playtest --hide NAME`."
+            )
         if not len(reached):
             yield "No choice comes up for best play to make."
         else:
@@ -183,11 +189,6 @@ class _Play:
             choosers = {sight.question.actor for sight in self._sights} - {None}
             if len(choosers) > 1:
                 yield "Every chooser works toward this one aim. For rivals, give --for and --against."
-        if names_read:
-            yield (
-                f"Best play goes by {listed(names_read)}. "
-                "For anything that players cannot see, use `forklore playtest --hide NAME`."
-            )
         if (np.add.reduceat(self._is_best, whole.firsts, dtype=int)[reached] > 1).any():
             yield "Of equally good options, it takes the one that can end the game soonest."
         looping = np.flatnonzero(whole.loops(self._is_best))
