@@ -8,7 +8,7 @@ from forklore.cli.web.workbench import drafts
 from forklore.cli.web.workbench.crew import Screen
 from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.folder import Folder
-from forklore.cli.web.workbench.outcomes import Outcome, outcome
+from forklore.cli.web.workbench.outcomes import Outcome, outcome, pooled
 from forklore.cli.web.workbench.rendering import render
 from forklore.sim.analysis.intervals import ALPHA
 from forklore.sim.analysis.origin import batch_seed
@@ -125,7 +125,11 @@ def _outcomes(now: Arm, pinned: Arm | None, runs: int) -> dict[str, Outcome | No
     def of(metric: str) -> Outcome | None:
         before = pinned.column(metric, runs) if pinned and metric in pinned.metrics else None
         column, is_chance = now.column(metric, runs), metric in now.yes_or_no
-        return outcome(metric, is_chance, column, before, now.batch.seed_of)
+        found = outcome(metric, is_chance, column, before, now.batch.seed_of)
+        if not (found and metric in now.quotients):
+            return found
+        former = pinned.parts(metric, runs) if pinned and metric in pinned.quotients else None
+        return pooled(found, now.parts(metric, runs), former)
 
     metrics = dict.fromkeys([now.batch.origins[0].main_metric(None), *now.metrics])
     return {metric: of(metric) for metric in metrics}

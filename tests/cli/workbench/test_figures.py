@@ -114,6 +114,16 @@ def test_a_heat_map_has_each_pair_of_values_in_its_square(do):
             assert float(shown) / 100 == pytest.approx(exact, abs=0.05)
 
 
+def test_a_quotient_leads_with_its_pooled_rate_and_offers_a_band_on_that(do):
+    rate = "schedule = 'counters.n = 2 * 1d3 - 2'\ncounters.n = {}\nmetrics.rate = '4 / counters.n'"
+    screen = do("forecast", text=rate)
+    found = re.search(r"pooled, (\S+) to (\S+) .* has a value in (\S+)%", screen.words("odds"))
+    low, high, share = map(float, found.groups())
+    assert low < 2 < high  # the mean run's is 1.5
+    assert share == pytest.approx(100 * 2 / 3, abs=2)
+    assert 'data-band="rate" data-stat="pooled"' in screen["odds"]
+
+
 def test_a_playtests_strategy_can_be_added_to_the_rules(do, here):
     screen = do("playtest", text=DOORS, form={"metric": "counters.gold", "quick": "on"})
     assert "rules of thumb 1 " in screen.words("playtest")
