@@ -39,6 +39,8 @@ def rolls(secrets: Secrets) -> Iterator[Row]:
 
 def dice(secrets: Secrets) -> Iterator[Row]:
     for record, roll, thrown, _ in throws(secrets.records()):
+        if roll.get("total_only"):  # its faces were made up to fit
+            continue
         left_out = {*roll["dropped"], *roll["rerolled"]}
         for at, (face, sides) in enumerate(zip(roll["faces"], thrown, strict=True)):
             yield roll | {

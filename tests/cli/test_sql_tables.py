@@ -121,3 +121,11 @@ def test_only_earlier_tables_are_replaced_and_only_by_whole_ones(forklore, here)
         assert "choose another" in forklore("export c.db --sqlite", name, code=2).err
     forklore("simulate tracker --metric typo --sqlite t.db", code=2)
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_faces_that_were_made_up_to_fit_a_total_are_no_dice(forklore, here):
+    forklore("start tracker --db c.db")
+    forklore("record c.db roll expression=2d6 --dice total:9")
+    forklore("record c.db roll expression=2d6 --dice 1,3")
+    write_tables(here / "c.db", here / "t.db")
+    assert ask("SELECT face FROM dice") == [(1,), (3,)]

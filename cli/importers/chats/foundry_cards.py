@@ -1,5 +1,6 @@
 """The rolls that Foundry's game systems and modules write into a message's HTML."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -85,7 +86,7 @@ def _roll(box: Element) -> Roll | None:
 def _die(element: Element) -> Iterator[Die]:
     classes, face = _classes(element), number_in(text_in(element))
     if element.tag == "li" and isinstance(face, int):
-        sizes = (int(one[1:]) for one in classes if one[0] == "d" and one[1:8].isdecimal())
+        sizes = (int(one[1:]) for one in classes if re.fullmatch(r"d\d{1,7}", one))
         sides = 0 if classes & {"fatedie", "coin"} else next(sizes, 0)
         is_tens = any("decader" in one for one in classes)
         yield Die(face, TENS if is_tens else sides, not _DROPPED.isdisjoint(classes))

@@ -26,7 +26,7 @@ HEADING = re.compile(r"\[(\d{1,4}[-/.]\d\d?[-/.]\d{1,4},?\s+\d\d?:\d\d[^\]\n]{0,
 _RULE = re.compile(r"-{20,}")
 _WHOLE = re.compile(r"-?\d{1,9}")
 _OPERATOR = re.compile(r" [-+*/] ")
-_FORMULA = re.compile(r"[-(]*\d+d\w+[^\sA-Z]*(?: [-+*/]+ [-+ ]*[\d.(]\S*)*")
+_FORMULA = re.compile(r"[-(]*\d+d\w++[^\sA-Z]*(?: [-+*/]+ [-+ ]*[\d.(]\S*)*")
 _POOL = re.compile(r"\d+d(\d{1,7}|t)\S* (?:[^\d\s]\S* )*(-?\d{1,9})((?: \d{1,7})+)")
 
 
@@ -52,7 +52,7 @@ def _messages(
                 rolls.append(Rolled(nth, _roll(formula, values, value)))
             else:
                 reading.skip(number, "a roll whose total is no number")
-        rolls += _in_cards(body, [one.roll for one in rolls], first=len(results))
+        rolls = _joined(rolls, [*_in_cards(body, [one.roll for one in rolls], len(results))])
         text = " ".join(body)
         if rolls or not results:
             # The export does not mark whispers, so any message may be one.
@@ -81,6 +81,15 @@ def _result(line: str) -> list[str] | None:
     """`1d20 + 3 = 14 + 3 = 17` in its three parts."""
     parts = line.rsplit(" = ", 2)
     return parts if len(parts) == 3 and terms_in(parts[0]) and parts[2][-1].isdecimal() else None
+
+
+def _joined(own: list[Rolled], drawn: list[Rolled]) -> list[Rolled]:
+    """A card that draws its one roll's formula once more is a reroll, with the roll it replaced."""
+    if len(own) == len(drawn) == 1 and (roll := own[0].roll).expression == drawn[0].roll.expression:
+        lost = (die._replace(dropped=True) for die in drawn[0].roll.dice)
+        if roll.dice and roll.kept == "all":
+            return [own[0]._replace(roll=roll._replace(dice=[*roll.dice, *lost]))]
+    return own + drawn
 
 
 def _in_cards(body: list[str], own: list[Roll], first: int) -> Iterator[Rolled]:

@@ -13,6 +13,8 @@ from forklore.sim.campaign.luck.tallying import Tally
 FEWEST = 10
 """Fewer throws than this are put to no test."""
 
+_SORTED = 0.001
+
 Scoring: TypeAlias = Callable[[Law], Sequence[float]]
 """What each bar of a die counts for."""
 
@@ -122,10 +124,20 @@ def _folded(tally: Tally, missing: int) -> Finding:
     return Finding(what, as_uneven(counts, chances), as_uneven(counts, chances, missing))
 
 
+def seems_sorted(tally: Tally) -> bool:
+    return tally.from_a_sheet and _runs(tally)[0] < _SORTED
+
+
+def _runs(tally: Tally) -> tuple[float, float]:
+    """The chances of so few runs, and of so many."""
+    runs = sum(1 for _ in groupby(filter(None, tally.order)))
+    return of_runs(runs, tally.order.count(1), tally.order.count(-1))
+
+
 def _order(tally: Tally) -> Finding:
     """It shuffles the rolls that there are, so those that are missing cannot mislead it."""
-    runs = sum(1 for _ in groupby(filter(None, tally.order)))
-    few, many = of_runs(runs, tally.order.count(1), tally.order.count(-1))
+    few, many = _runs(tally)
+    few = 1 if tally.from_a_sheet else few  # sorting a sheet is no fault of the die
     what = "highs and lows take turns" if many < few else "highs and lows clump, as if sorted"
     chance = min(1, 2 * few, 2 * many)
     return Finding(what, chance, chance)

@@ -7,7 +7,14 @@ from statistics import NormalDist
 from typing import cast
 
 from forklore.sim.campaign.luck import figures
-from forklore.sim.campaign.luck.fairness import FEWEST, Finding, findings, leaning, z_of
+from forklore.sim.campaign.luck.fairness import (
+    FEWEST,
+    Finding,
+    findings,
+    leaning,
+    seems_sorted,
+    z_of,
+)
 from forklore.sim.campaign.luck.laws import law
 from forklore.sim.campaign.luck.results import DieLuck, PlayerLuck, TableLuck, Verdict
 from forklore.sim.campaign.luck.tallying import Player, Tally
@@ -120,6 +127,7 @@ def _of_die(who: str, name: str, tally: Tally, found: Sequence[Finding], tests: 
     if not is_whole and fair is not False:
         fair, reason = None, _doubt([tally])
     expected = sum(one.mean * times for one, _, times in tally.each())
+    has_order = is_whole and not seems_sorted(tally)
     chance = min((one.at_best for one in found), default=1)
     return DieLuck(
         who=who,
@@ -135,8 +143,8 @@ def _of_die(who: str, name: str, tally: Tally, found: Sequence[Finding], tests: 
         highest=figures.count_of(tally.faces[-1], tally),
         lowest=figures.count_of(tally.faces[0], tally),
         histogram=figures.histogram(tally),
-        hot=figures.streak(1, tally) if is_whole else None,
-        cold=figures.streak(-1, tally) if is_whole else None,
+        hot=figures.streak(1, tally) if has_order else None,
+        cold=figures.streak(-1, tally) if has_order else None,
         fair=fair,
         p=None if fair is None else min(1, chance * tests),
         reason=reason,

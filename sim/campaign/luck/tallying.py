@@ -28,11 +28,15 @@ class Seen(NamedTuple):
 
 @define
 class Tally:
-    """One player's throws of one die. `order` has each roll as high (1), low (-1) or neither."""
+    """One player's throws of one die. `order` has each roll as high (1), low (-1) or neither.
+
+    Rolls `from_a_sheet` may have been sorted since they were thrown.
+    """
 
     faces: Faces
     seen: Counter[Seen] = Factory(Counter)
     missing: int = 0
+    from_a_sheet: bool = False
     order: "array[int]" = Factory(lambda: array("b"))
     seqs: "array[int]" = Factory(lambda: array("q"))
 
@@ -114,6 +118,7 @@ def _add(player: Player, actor: str, thrown: Thrown, ways: list[int]) -> None:
     for faces, height in heights.items():
         player.dice[faces].order.append((height > 1e-9) - (height < -1e-9))
         player.dice[faces].seqs.append(record.seq)
+        player.dice[faces].from_a_sheet |= (imported or {}).get("source") == "rolls"
     for faces in unseen:
         if faces and faces[0] < faces[-1]:
             player.tally(faces).missing += 1

@@ -201,3 +201,54 @@ def test_rolls_kept_by_hand_go_to_the_player_whom_an_import_named():
     assert rolls == {"Sam": (4, ("Vex",)), **dict.fromkeys(["Jo", "Al", "Orc"], (1, ("Orc",)))}
     alone = sim.luck("t.db", by_character=True).players
     assert [(one.name, one.rolls) for one in alone] == [("Vex", 4), ("Orc", 3)]
+
+
+def z_by_hand(*dice):
+    """Each die is its sides, its face, and 1 or -1."""
+    fair_dice = ((stats.randint(1, sides + 1), face, way) for sides, face, way in dice)
+    return sum(way * (f - die.mean()) / die.std() for die, f, way in fair_dice) / sqrt(len(dice))
+
+
+@pytest.mark.parametrize(
+    ("expression", "dice"),
+    [
+        ("1d20-1d4", [(20, 9, 1), (4, 4, -1)]),
+        ("1d20-(1d4-1d6)", [(20, 9, 1), (4, 4, -1), (6, 5, 1)]),
+        ("1d20+1d4*-2", [(20, 9, 1), (4, 4, -1)]),
+        ("1d6!-1d6", [(6, 6, 1), (6, 2, 1), (6, 5, -1)]),
+        ("1d6ro1-1d6ro1", [(6, 1, 1), (6, 4, 1), (6, 1, -1), (6, 5, -1)]),
+        ("2d20kh-1d4", [(20, 3, 1), (20, 18, 1), (4, 1, -1)]),
+        ("1d100 <= 45", [(100, 7, -1)]),
+        ("45>=1d100", [(100, 7, -1)]),
+        ("1d20 >= 1d12", [(20, 15, 1), (12, 11, -1)]),
+        ("2d10cs<=3", [(10, 1, -1), (10, 2, -1)]),
+        ("1d20ro<3", [(20, 2, 1), (20, 9, 1)]),
+    ],
+)
+def test_a_die_recorded_by_hand_is_lucky_whichever_way_helps(forklore, expression, dice):
+    keep()
+    faces = ",".join(str(face) for _, face, _ in dice)
+    forklore(f"record t.db roll actor=ana --dice {faces}", f"expression={expression}")
+    assert sim.luck("t.db").players[0].z == pytest.approx(z_by_hand(*dice))
+    assert sim.show("t.db").luck["ana"].z == pytest.approx(z_by_hand(*dice))
+
+
+def test_a_table_that_rolls_under_has_its_luck_and_its_best_rolls_turned_over():
+    damage = {"who": "Bo", "total": 8, "faces": [8], "sides": [8], "kept": "all"}
+    test = d20s([2], "Cy", expression="1d20<=12")
+    keep(*d20s([1, 2, 3, 4, 5] * 4), *d20s([19], "Di"), damage, *test)
+    assert sim.luck("t.db").players[-1].verdict == "unlucky"
+    sim.record("t.db", "low-is-lucky", {"dice": "D20"})
+    players = {one.name: one for one in sim.luck("t.db").players}
+    assert players["Ana"].verdict == "lucky"
+    assert [players[name].z > 0 for name in ("Bo", "Cy", "Di")] == [True, True, False]
+    [recap] = sim.recap("t.db")
+    assert (recap.best[0].faces, recap.worst[0].faces) == ((1,), (19,))
+    with pytest.raises(ForkloreError, match="'percentile' is no die"):
+        sim.record("t.db", "low-is-lucky", {"dice": "percentile"})
+
+
+def test_a_sorted_sheet_is_no_fault_of_its_die_and_has_no_runs():
+    keep(*d20s(sorted([*range(1, 21)] * 3), source="rolls"))
+    [die] = sim.luck("t.db").dice
+    assert (die.fair, die.hot, die.cold) == (True, None, None)

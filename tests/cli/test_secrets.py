@@ -1,0 +1,153 @@
+"""What is made for sharing has no secret in it, unless that is asked for."""
+
+import json
+import re
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from forklore import sim
+
+pytestmark = pytest.mark.usefixtures("here")
+
+
+@pytest.fixture
+def shared(forklore):
+    """The text of everything that can be made of t.db to pass on."""
+
+    def shared(flag=""):
+        forklore(f"report t.db --out r.html {flag}")
+        forklore(f"export t.db --sqlite s.db {flag}")
+        with closing(sqlite3.connect("s.db")) as tables:
+            dump = "\n".join(tables.iterdump())
+        printed = ("recap t.db", "export t.db --csv")
+        texts = (forklore(f"{command} {flag}").out for command in printed)
+        return [Path("r.html").read_text("utf-8"), dump, *texts]
+
+    return shared
+
+
+@pytest.fixture
+def bring(forklore):
+    def bring(text, flags=""):
+        Path("given").write_text(text, encoding="utf-8")
+        return forklore(f"import given --db t.db --json {flags}").json
+
+    return bring
+
+
+def foundry(**marks):
+    def said(key, who, face, **more):
+        dice = [{"faces": 20, "results": [{"result": face}]}]
+        rolls = [{"formula": "1d20", "total": face, "terms": dice}] if face else []
+        return json.dumps({"_id": key, "speaker": {"alias": who}, "rolls": rolls, **more})
+
+    hidden = [said("b", "Mole", 19, **marks), said("c", "Ana", 0, content="Mole did it", **marks)]
+    return "\n".join([said("a", "Ana", 3), *hidden])
+
+
+def discord(content, room="GuildTextChat"):
+    post = {"id": 1, "timestamp": "2026-03-05T19:00:00", "author": {"name": "Avrae"}}
+    post |= {"content": content, "mentions": [{"name": "Mole"}]}
+    return json.dumps({"guild": {}, "channel": {"type": room}, "messages": [post]})
+
+
+GROUNDS = (
+    '<b>Session started at 2026-03-05 / 19:00</b>\n<font color="#660066">{}</font> [d20 = 19]<br />'
+)
+TEXT = "[3/5/2026, 7:03:11 PM] {}\n1d20 = {face} = {face}\n"
+LOGS = {
+    "blind": foundry(blind=True),
+    "whispered": foundry(whisper=["gm"]),
+    "roll20": '<!DOCTYPE html><html><body><div id="textchat">'
+    '<div class="message rollresult private" data-messageid="-a"><span class="by">Mole:</span>'
+    '<div class="formula">rolling 1d20</div><div class="diceroll d20"><div class="didroll">19'
+    '</div></div><div class="rolled">19</div></div></div></body></html>',
+    "tower": GROUNDS.format("Mole: [TOWER] "),
+    "unmarked": GROUNDS.format("Mole: "),
+    "text": TEXT.format("Mole", face=19),
+    "spoiler": discord("||1d20 (19) = `19`||"),
+    "direct": discord("1d20 (19) = `19`", "DirectTextChat"),
+    "sheet": "who,natural,total,secret,notes\nAna,3,3,,\nMole,19,19,yes,It was Mole",
+}
+
+
+@pytest.mark.parametrize("source", LOGS)
+def test_a_secret_roll_is_left_out_and_counted_in_every_source(bring, forklore, source):
+    bring(LOGS[source], "--with-whispers")
+    for command in ("recap t.db", "luck t.db", "export t.db --csv"):
+        printed = forklore(command)
+        assert "Mole" not in printed.out
+        assert re.search(r"Left out .*1 (secret )?roll", printed.out + printed.err)
+        assert "Mole" in forklore(f"{command} --with-secrets").out
+    assert "Mole" in forklore("export t.db").out
+
+
+def test_importing_again_adds_the_mark_on_every_branch_and_keeps_an_amendment(
+    bring, forklore, shared
+):
+    bring(foundry(), "--with-chat")
+    forklore("amend t.db 5=18")
+    forklore("fork t.db other --at end")
+    account = bring(foundry(whisper=["gm"]))
+    assert (account["imported"], account["corrected"]) == (0, 2)
+    assert [one.data["total"] for one in sim.log("t.db", type="dice.rolled")] == [3, 18]
+    assert not any("Mole" in text for text in shared())
+    assert all("Mole" in text for text in shared("--with-secrets"))
+    assert [one.secrets for one in sim.recap("t.db")] == [2]
+    forklore("verify t.db")
+
+
+def test_a_log_that_marks_nothing_is_shared_only_in_bulk_or_for_those_named(bring, forklore):
+    bring("".join(TEXT.format("Ana", face=n) for n in range(1, 13)) + TEXT.format("Mole", face=19))
+    found = sim.luck("t.db")
+    assert ([one.name for one in found.players], found.secrets) == (["Ana"], 1)
+    assert not sim.luck("t.db", first=2, last=3).players
+    assert [(one.rolls, one.secrets) for one in sim.recap("t.db")] == [(0, 13)]
+    forklore("record t.db rolled-openly aliases=ana")
+    assert [(one.rolls, one.secrets) for one in sim.recap("t.db")] == [(12, 1)]
+
+
+GAME = """
+metrics.best = "sum(c in characters.ana.hand by c.rank)"
+metrics.held = "count(c in characters.ana.hand)"
+[characters.ana]
+[characters.bo]
+[decks.pack]
+[actions.slip]
+do = "give_card(card = choose(c in actor.hand by c.rank), target = characters.bo)"
+"""
+
+
+def test_hands_and_passed_cards_stay_hidden_until_they_are_played(forklore, shared):
+    Path("game.toml").write_text(GAME)
+    forklore("start game.toml --db t.db --seed 987654")
+    forklore("record t.db take-cards actor=ana deck=pack cards=4 --dice 2H,5S,9D,QC")
+    forklore("record t.db slip actor=ana")
+    forklore("record t.db give-card actor=ana target=bo card=5S")
+    forklore("record t.db play-card actor=ana card=2H")
+    hidden = re.compile(r"\b(5S|9D|QC|5 of Spades|9 of Diamonds|Queen of Clubs|987654)\b", re.I)
+    report, tables, *_ = texts = shared()
+    assert [hidden.findall(text) for text in texts] == [[]] * 4
+    assert "plays the 2 of hearts" in report
+    assert "gives a card to Bo" in report
+    assert ("'held'" in tables, "'best'" in tables) == (True, False)
+    assert all(map(hidden.search, shared("--with-secrets")))
+
+
+@pytest.mark.parametrize(
+    ("game", "rule"), [("wishstone", "days=1"), ("heckarpg", "heckarpg.face_down=true")]
+)
+def test_a_built_in_games_face_down_cards_are_in_no_table(forklore, game, rule):
+    forklore(f"run {game} --seed 3 --db t.db --set {rule}")
+    state = sim.show("t.db").state[game]
+    piles = (state.get("players") or state["cards"]).values()
+    down = [card for one in piles for pile in ("will", "face_down") for card in one.get(pile, ())]
+    draws = [*sim.log("t.db", type="card*")]
+    last = {card: e.seq for e in draws for card in e.data.get("cards") or [e.data["card"]]}
+    rows = forklore("export t.db --csv").out.splitlines()
+    assert down
+    assert [card for card in down if f'""{card}""' in "".join(rows[last[card] :])] == []
+    assert any(",card" in rows[one.seq] for one in draws)
