@@ -7,15 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from forklore.events.errors import ForkloreError, suggest
+from forklore.events.values import thaw
 from forklore.scenarios.locating import located
 from forklore.scenarios.tables import Origins, inline_tables, placed_in_file, table_files
 from forklore.scenarios.text import read_text
-from forklore.sim.engine.config.paths import with_changes
+from forklore.scenarios.variants import mark_whole_tables
+from forklore.sim.engine.config.paths import value_at, with_changes
 from forklore.sim.engine.config.problems import InvalidScenario, Problem, warn_of
 from forklore.sim.engine.config.toml import TooDeep, parse_toml
 from forklore.sim.engine.config.versions import require_no_language
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario, rules_of, variant_of
+from forklore.sim.engine.loading.sections import respell
 from forklore.sim.systems.plugins import catalogue
 
 BUILT_IN_FOLDER = Path(__file__).parent / "built_in"
@@ -48,12 +51,29 @@ def from_text(
         return located([placed_in_file(one, origins) for one in problems], text, settings)
 
     try:
-        data, origins = inline_tables(with_changes(_parsed(text, path), settings), path.parent)
+        written = _parsed(text, path)
+        mark_whole_tables(written, text)
+        data, origins = inline_tables(with_changes(written, settings), path.parent)
         require_no_language(data)
-        rules = Rulebook(data, catalogue())
+        # Only the scenario as it stands can tell a setting that was left to its default from a slip.
+        is_all_there = all(value_at(written, place.strip()) is not None for place in settings)
+        before = None if is_all_there else _as_it_stands(written, path)
+        rules = before.rewritten(data, settings) if before else _rules(data)
     except InvalidScenario as error:
         raise InvalidScenario(placed(error.problems), name) from None
     return Scenario(name, rules), placed(rules.warnings)
+
+
+def _rules(data: dict[str, Any]) -> Rulebook:
+    respell(data, {}, catalogue())
+    return Rulebook(data, catalogue())
+
+
+def _as_it_stands(written: dict[str, Any], path: Path) -> Rulebook | None:
+    """None if it is unsound, as when the settings are to mend it."""
+    with suppress(InvalidScenario):
+        return _rules(inline_tables(thaw(written), path.parent)[0])
+    return None
 
 
 def validate(

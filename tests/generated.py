@@ -196,7 +196,7 @@ class _Maker:
         action |= self.some(6, requires=lambda: self.condition(here.calm))
         if self.now_and_then():
             action["roll"] = f"{self.dice(here)} + args.bonus"
-            here = here.knowing("given", "roll.total", "roll.natural", "roll.count(1)")
+            here = here.knowing("given", "roll.total", "roll.natural", "roll.dice", "roll.count(1)")
 
             def band():
                 does = self.some(2, do=lambda: self.behaviour(here.deeper, most=2))
@@ -433,7 +433,7 @@ class _Maker:
         return self.one(lambda: self.one(*DICE), lambda: self.one(*FEW_DICE), sized)
 
     def reading(self, roll):
-        return roll + self.one(" ", ".total", ".natural", ".count(1)", ".count(2)").strip()
+        return roll + self.one(" ", ".total", ".natural", ".dice", ".count(1)", ".count(2)").strip()
 
     def plain(self, here):
         """A number with no division at its top, which may therefore rank things."""
@@ -469,7 +469,8 @@ class _Maker:
             lambda: f"if({self.condition(inner)}, {part()}, {part()})",
             lambda: self.total(inner),
             rolls and (lambda: f"{self.dice(here)} + {self.plain(here)}"),
-            scripted and (lambda: f"{self.person(here)}.damage{self.one(' ', '.natural')}".strip()),
+            scripted
+            and (lambda: f"{self.person(here)}.damage{self.one(' ', '.natural', '.dice')}".strip()),
             here.in_script and (lambda: f"[3, {part()}, 9][1 + ({self.condition(inner)})]"),
             scripted and here.actions and (lambda: self.own_call(inner)),
         )

@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from forklore.sim.dice.dice import dice
-from forklore.sim.dice.notes import notes
+from forklore.sim.dice.dice import Dice, dice
+from forklore.sim.dice.digits import text_spelt_out, tree_spelt_out
+from forklore.sim.dice.mistakes import mistakes, notes
+from forklore.sim.dice.parser import quoted
+from forklore.sim.dice.syntax import DiceError
 from forklore.sim.engine.chance import luck
 
 
@@ -41,7 +44,7 @@ def roll(expression: str, *, seed: int | None = None) -> Rolled:
     """Roll an expression such as "4d6kh3". One seed always gives the same dice."""
     seed = luck.seed_or_fresh(seed)
     key = luck.request_key(luck.stream(luck.seed_key(seed), None, "roll"), 1, 0)
-    ready = dice(expression)
+    ready = _as_meant(expression)
     total, _, faces, dropped, rerolled, _, _ = ready.roll(luck.thrower(key))
     return Rolled(
         expression=ready.text,
@@ -56,7 +59,7 @@ def roll(expression: str, *, seed: int | None = None) -> Rolled:
 
 def odds(expression: str) -> Odds:
     """The exact chance of each total."""
-    distribution = {total: chance for (total,), chance in dice(expression).odds().items()}
+    distribution = {total: chance for (total,), chance in _as_meant(expression).odds().items()}
     resolved = sum(distribution.values(), Fraction(0))
     mean = sum(total * chance for total, chance in distribution.items()) / resolved
     return Odds(
@@ -65,3 +68,11 @@ def odds(expression: str) -> Odds:
         unresolved=1 - resolved,
         notes=tuple(notes(expression)),
     )
+
+
+def _as_meant(expression: str) -> Dice:
+    written = dice(expression)
+    for cause in mistakes(written.text, written.tree):
+        raise DiceError(f"{quoted(written.text)}: {cause}")
+    has_digits = "66" in written.text and tree_spelt_out(written.tree) != written.tree
+    return dice(text_spelt_out(written.text)) if has_digits else written

@@ -90,7 +90,7 @@ class Outset:
             case "basics.pass" | "basics.passed":
                 times = -1 if given["times"] is None else given["times"]
                 unit = self._unit(("repeat", place))
-                more = self._list([0, given["passes"], times, given["cap"], frame.waits])
+                more = self._list([0, given["passes"], times, given["cap"] or -1, frame.waits])
             case "follow-up":
                 how, place = "FOLLOW", given["on_success"]
                 unit, more = (self._unit(given[key]) for key in ("on_success", "on_failure"))

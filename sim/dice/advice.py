@@ -52,6 +52,13 @@ def _times(found: re.Match[str]) -> Offers:
     return [("{pool}*{n}", "to multiply"), explode]
 
 
+def _rerolls_so_many(found: re.Match[str]) -> Offers:
+    """Foundry's `r1=1` rerolls at most one die, so it is a plain reroll only if that is all of them."""
+    size = found["size"] if found["size"] is not None else "?"
+    is_all = (size or "1").isdecimal() and int(size or 1) <= int(found["most"])
+    return [("{pool}ro{n}", "to reroll once")] * is_all
+
+
 _COMPARE = ("{pool} {test} ", "to compare the total")
 _REROLLS = [("{pool}ro{n}", "to reroll once"), ("{pool}rr{n}", "to reroll until clear")]
 
@@ -78,6 +85,7 @@ _SPELLINGS: dict[str, Offers | Callable[[re.Match[str]], Offers]] = {
     rf"(?<![\w.])(?P<size>\d+)d(?P<sides>{_PATH})": [("{size}d({sides})", "")],
     rf"(?<![\w.])(?P<size>{_PATH})\s+(?P<die>d\d+)": [("({size}){die}", "")],
     # What the popular tools disagree on
+    rf"{_POOL}r(?P<most>\d++)(?P<n>{_TEST}\d++)": _rerolls_so_many,
     rf"{_POOL}r1r2(?!r|\d)": [(to.replace("{n}", "<=2"), why) for to, why in _REROLLS],
     rf"{_POOL}r(?P<test>[<>])(?P<n>\d++)(?!r)": [
         ("{pool}ro{test}{n}", "to reroll once (Foundry's way)"),
@@ -148,6 +156,8 @@ def advice(text: str, parse: Callable[[str], object]) -> str | None:
     if re.fullmatch(r"\s*\d*c\d+\s*", text, re.IGNORECASE):
         return "these are cards, not dice; a campaign's `draw` action takes them, as cards=2c52"
     offers = [f"{one.text} {one.meaning}".strip() for one in suggestions(text, parse)]
+    if not offers and matches(rf"{_POOL}r\d++{_TEST}\d", text):
+        return "no modifier rerolls only some of the dice that match; ro rerolls each of them once"
     if len(offers) > 1:
         return f"it can be read in several ways; write {', or '.join(offers)}"
     return f"write {offers[0]}" if offers else None
@@ -176,7 +186,8 @@ def _mended(text: str, parse: Callable[[str], object], mends: int) -> Iterator[S
             yield Suggestion(new, meaning)
             continue
         for further in _mended(new, parse, mends - 1):
-            yield Suggestion(further.text, " and ".join(filter(None, (meaning, further.meaning))))
+            meanings = dict.fromkeys([meaning, *re.split(" and (?=to )", further.meaning)])
+            yield Suggestion(further.text, " and ".join(filter(None, meanings)))
 
 
 def _respelt(text: str) -> Iterator[Suggestion]:

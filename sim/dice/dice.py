@@ -9,7 +9,9 @@ from typing import Any, NamedTuple, TypeAlias
 from forklore.sim.dice.handling import die_name
 from forklore.sim.dice.parser import advised, check_dice, has_fractions, parse, quoted
 from forklore.sim.dice.rolling import Kept, Part, Roll, Throw, roll_tree
+from forklore.sim.dice.scoring import scored
 from forklore.sim.dice.syntax import (
+    COUNTS,
     Chain,
     DiceError,
     Faces,
@@ -24,7 +26,8 @@ from forklore.sim.dice.wrappers import unwrapped
 
 Reading: TypeAlias = str | int
 """What a rule reads of a roll: "total"; "natural"; a face, for how many dice show it; "dice", for
-the kept dice from highest to lowest; or "kept", for those in a form that can be rerolled.
+the kept dice from highest to lowest; "sum", for those added up, each with its sign; or "kept", for
+those in a form that can be rerolled.
 """
 
 Seen: TypeAlias = tuple[Any, ...]
@@ -87,6 +90,16 @@ class Dice:
             )
         return roll
 
+    def read(self, roll: Roll, readings: tuple[Reading, ...]) -> Seen:
+        def one(reading: Reading) -> Any:
+            if isinstance(reading, int):
+                return roll.showing(reading)
+            if reading == "sum":
+                return scored(self.tree, roll.kept).sum
+            return listed(roll.kept) if reading == "dice" else getattr(roll, reading)
+
+        return tuple(map(one, readings))
+
     def odds(self, readings: tuple[Reading, ...] = ("total",)) -> dict[Seen, Fraction]:
         """The chance of each distinct reading. With exploding dice they add up to just under 1."""
         if readings not in self._odds:
@@ -98,7 +111,9 @@ class Dice:
         from forklore.sim.dice.weights import TooManyOutcomes, Wanted
 
         counted = tuple(face for face in readings if isinstance(face, int))
-        keeps = "kept" in readings or "dice" in readings
+        # Where it is a plain sum, the total tells what the dice came to, with far fewer states.
+        added = _added(self.tree) if "sum" in readings else 0
+        keeps = "kept" in readings or "dice" in readings or added is None
         wanted = Wanted(keeps or "natural" in readings, counted, keeps)
         try:
             weights, out_of = Solver(wanted).solve(self.tree)
@@ -110,6 +125,8 @@ class Dice:
         for (total, natural, counts, kept), weight in weights.items():
             seen: dict[Reading, Any] = {"total": int(total), "natural": natural or 0}
             seen |= {face: wanted.showing(counts, face) for face in counted}
+            if "sum" in readings:
+                seen["sum"] = scored(self.tree, kept).sum if added is None else int(total) - added
             if keeps:
                 seen |= {"kept": kept, "dice": listed(kept)}
             merged[tuple(seen[reading] for reading in readings)] += weight
@@ -122,17 +139,6 @@ class Dice:
 @lru_cache(maxsize=4096)
 def dice(text: str) -> Dice:
     return Dice(text, parse(text))
-
-
-def read(roll: Roll, readings: tuple[Reading, ...]) -> Seen:
-    return tuple(
-        roll.showing(reading)
-        if isinstance(reading, int)
-        else listed(roll.kept)
-        if reading == "dice"
-        else getattr(roll, reading)
-        for reading in readings
-    )
 
 
 def listed(kept: Kept) -> tuple[int, ...]:
@@ -160,4 +166,21 @@ def _plain(tree: Node) -> Plain | None:
         case Chain(first, ((("+" | "-") as sign, Number(int() as bonus)),)) if abs(bonus) < 2**32:
             if plain := _plain(first):
                 return plain._replace(bonus=plain.bonus + (bonus if sign == "+" else -bonus))
+    return None
+
+
+def _added(tree: Node) -> int | None:
+    """The number that is added to the dice, if that is all that is done to them."""
+    match tree:
+        case Number(int() as constant):
+            return constant
+        case Pool(_, _, modifiers) if not any(one.kind in COUNTS for one in modifiers):
+            return 0
+        case Chain(first, rest) if all(sign in ("+", "-") for sign, _ in rest):
+            total = 0
+            for sign, term in (("+", first), *rest):
+                if (number := _added(term)) is None:
+                    return None
+                total += number if sign == "+" else -number
+            return total
     return None

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from forklore.sim.dice.arithmetic import round_half_up, rounded_later
 from forklore.sim.dice.dice import Dice
+from forklore.sim.dice.digits import text_spelt_out, tree_spelt_out
 from forklore.sim.dice.syntax import MAX_SIDES, Name, Node, Number, Pool, Value, rewritten
 
 _SIZE = re.compile(r"(?<!\w)\((\d+)\)(?=[dD])")
@@ -13,11 +14,15 @@ _SIDES = re.compile(r"(?<![^\W\d])(?<!\.)([dD])\(([2-9]|[1-9]\d{1,5})\)(?!\S*(?i
 
 
 class Template:
-    """`names` are in reading order. `start` is where `text` begins in the text that was parsed."""
+    """`names` are in reading order. `start` is where `text` begins in the text that was parsed.
 
-    def __init__(self, text: str, tree: Node, start: int = 0) -> None:
+    With `digits`, a d66 is a d6 for each digit.
+    """
+
+    def __init__(self, text: str, tree: Node, start: int = 0, digits: bool = False) -> None:
         self.text = text
-        self.tree = tree
+        self.tree = tree_spelt_out(tree) if digits and "66" in text else tree
+        self._has_digits = self.tree != tree
         self.start = start
         named = [(node, exact) for node, exact in rounded_later(tree) if isinstance(node, Name)]
         self.names = [name for name, _ in named]
@@ -36,6 +41,7 @@ class Template:
         for name, value in places:
             number = f"({value})" if value < 0 or value.denominator > 1 else value
             text = f"{text[: name.start - self.start]}{number}{text[name.end - self.start :]}"
+        text = text_spelt_out(text) if self._has_digits else text
         return _SIDES.sub(r"\1\2", _SIZE.sub(r"\1", text)) if values else text
 
 

@@ -50,9 +50,9 @@ def test_a_sound_scenario_gets_no_warning(forklore):
         "simulate old.db --at 1 --runs 5 --set",
     ],
 )
-def test_a_misspelt_stat_is_named_once(command, forklore):
+def test_a_change_to_a_misspelt_stat_is_refused(command, forklore):
     forklore("run game.toml --db old.db")
-    said = forklore(command, "characters.ana.stats.resits=3").err
+    said = forklore(command, "characters.ana.stats.resits=3", code=2).err
     assert said.count("stats.resits: nothing reads this stat; did you mean 'resist'?") == 1
 
 
@@ -69,9 +69,6 @@ def test_a_warning_has_its_line(forklore, here):
     [
         (["target=horde", "when=not target.standing"], "only the standing of 'horde'"),
         (["target=horde", "when=day > 0 and target.alive == 0"], "it never holds"),
-        (["when=actor.hp / actor.top < 0.5"], "cannot be compared with a decimal"),
-        (["prefer=-actor.hp / actor.top"], "most would rank alike"),
-        (["prefer=1 - actor.hp / actor.top"], "most would rank alike"),
         (["by=2d6ro<2"], "ro<=2"),
         (["target=ana", "when=not target.standing"], None),
         (["target=horde", "when=not target.standing or day > 3"], None),
@@ -83,6 +80,21 @@ def test_a_warning_has_its_line(forklore, here):
 def test_what_cannot_mean_what_it_says(settings, warning, forklore):
     said = forklore("validate game.toml", *(f"--set=schedule.1.{one}" for one in settings)).err
     assert warning in said if warning else said == ""
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ("when=actor.hp / actor.top < 0.5", "cannot be compared with a decimal"),
+        ("prefer=-actor.hp / actor.top", "most would rank alike"),
+        ("prefer=1 - actor.hp / actor.top", "most would rank alike"),
+        ("by=(1/2)*8d6", "write floor((1/2)*8d6)"),
+        ("by=1/2 * actor.top", "1/2 would be 0"),
+        ("by=4d6!!>=7", "can never apply"),
+    ],
+)
+def test_what_would_give_a_wrong_figure_is_refused(setting, cause, forklore):
+    assert cause in forklore("validate game.toml --set", f"schedule.1.{setting}", code=2).err
 
 
 @pytest.mark.parametrize("command", ["simulate", "compare --change title=B", "check --no-exact"])

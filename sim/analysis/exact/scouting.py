@@ -13,10 +13,12 @@ from forklore.sim.analysis.exact.counts import Count, with_stand_ins, wound_back
 from forklore.sim.engine.chance.requests import ChoiceRequest, Request
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.world import CLOCK, World
-from forklore.sim.engine.language.form import MAX_PASSES
 from forklore.sim.engine.play.stepping import play_step
 
 DAY = (CLOCK, "day")
+FAR_OFF = 1000
+"""A limit on passes or days that is at least this is a safety cap, and nothing to play for."""
+
 _RUNS = 20
 
 
@@ -36,7 +38,7 @@ class Scouts:
         if wander:
             rising[DAY] = None
         # Best play has use only for a count whose high values are alike.
-        high = Counter({MAX_PASSES // 2: len(worlds) + 1} if wander else {})
+        high = Counter({FAR_OFF // 2: len(worlds) + 1} if wander else {})
         self.counts = [Count(place, _values(worlds, place) + high) for place in rising]
         for seed, world in enumerate(worlds):
             self._try_out(world, seed)

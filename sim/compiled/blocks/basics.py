@@ -15,6 +15,7 @@ from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.engine.language.scripts import Script
 from forklore.sim.systems.blocks.actions.rules import HouseAction, house, readings_of
 from forklore.sim.systems.blocks.basics import basics
+from forklore.sim.systems.blocks.basics.flow import usual_cap
 
 
 def offer(program: Program) -> None:
@@ -106,15 +107,17 @@ def _repeat(doing: Doing) -> None:
     if until is None and not doing.has("times"):
         program.line("hand_over()")
     loop = program.unit(("repeat", script.place), partial(_write_repeat, program, script, until))
-    program.line(
-        f"frame = {listed(program, ['NEITHER', '0', doing.number('times', '-1'), doing.number('cap'), '0'])}"
+    times, cap = (
+        doing.number("times", "-1"),
+        doing.number("cap", str(usual_cap(program.rules, script) or -1)),
     )
+    program.line(f"frame = {listed(program, ['NEITHER', '0', times, cap, '0'])}")
     doing.ends_with(f"{loop}({scope.passed_on})")
     program.leave_if_ended()
 
 
 def _write_repeat(program: Program, script: Script, until: Formula | None) -> None:
-    """It always has a frame: its passes, its times or -1, its cap, and whether a pass has just ended."""
+    """It always has a frame: its passes, its times and its cap or -1, and whether a pass has just ended."""
     scope = Scope.of(program, script.place)
     kept = ("passes", "most", "cap", "has_passed")
     program.line(*(f"{name} = heap[frame + {at}]" for at, name in enumerate(kept, 2)))

@@ -11,7 +11,8 @@ from forklore.sim.compiled.lowering.actions import Doing
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
 from forklore.sim.compiled.lowering.values import Among
 from forklore.sim.engine.config.paths import fold
-from forklore.sim.engine.core.facts import PERSON
+from forklore.sim.engine.config.versions import FIRST
+from forklore.sim.engine.core.facts import PERSON, former
 from forklore.sim.engine.core.world import Rules, World
 from forklore.sim.systems.blocks.characters import characters
 from forklore.sim.systems.blocks.characters.roster import Member, dice_stats, display_name, for_kind
@@ -104,7 +105,7 @@ def _offer_facts(program: Program, rules: Rules) -> None:
     facts, table = program.facts, characters.settings(rules)
     groups = {f"sides.{one.side}": one.side for one in table.values()}
     groups |= {f"characters.{key}": key for key, one in table.items() if one.count is not None}
-    for ending, last in (("", "STANDING"), (".all", "OUT")):
+    for ending, last in (("", "STANDING"), (".all", "DEAD"), (former(".all", FIRST), "OUT")):
         about = f"status[who] <= {last}"
         facts[None, f"everyone{ending}"] = partial(_among, about, "0")
         facts[PERSON, f"allies{ending}"] = partial(_among, about, "side_of[{}]")

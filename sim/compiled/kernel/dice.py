@@ -164,3 +164,13 @@ def lay_out(dice: int, pool: int) -> int:
             push(in_play, thrown)
             thrown += 1
     return in_play
+
+
+def signed_sum(subtracted: int) -> int:
+    """Of the kept dice. `subtracted` has a bit for each pool whose dice count against it."""
+    total = 0
+    for at in range(dice_kept):
+        if kept[at] != MISSING:
+            value = value_of(kept[at])
+            total += -value if subtracted >> pool_of(kept[at]) & 1 else value
+    return total

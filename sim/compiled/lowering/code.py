@@ -113,6 +113,8 @@ class Code:
                     if not isinstance(part, form.Constant):
                         program.held(scope.value(part))
                 program.line("events += 1")
+            case form.Endless():
+                program.line("hand_over()")
             case form.Capped():
                 program.line("capped = 1", "events += 1")
             case form.End(_, _, value) if value:

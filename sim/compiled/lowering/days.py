@@ -7,12 +7,15 @@ from forklore.sim.compiled.lowering.program import Exact, NotCompiled, Program
 from forklore.sim.compiled.lowering.values import Scope
 from forklore.sim.dice.syntax import Node, walk
 from forklore.sim.engine.config.paths import fold
+from forklore.sim.engine.config.versions import FIRST
+from forklore.sim.engine.core.facts import former
 from forklore.sim.engine.language import form
 from forklore.sim.engine.language.formulas import Formula
 
 _SHORT = 8
 _OF_THE_CLOCK = {
-    "day": "day",
+    "day": "(day - 1 + begun if ended else day)",
+    former("day", FIRST): "day",
     "days": "(day - 1 + begun)",
     "finished": "(ended == FINISHED and not capped)",
 }

@@ -11,9 +11,11 @@ from forklore.sim.compiled.lowering.program import Exact, NotCompiled, Program
 from forklore.sim.compiled.lowering.values import Scope, listed, lowered, owner_of, whole
 from forklore.sim.dice.arithmetic import rounded_later
 from forklore.sim.dice.dice import Reading
+from forklore.sim.dice.scoring import signs
 from forklore.sim.dice.syntax import (
     COUNTS,
     KEEPS,
+    MAX_NUMBER,
     MAX_SIDES,
     TOP,
     Group,
@@ -35,13 +37,17 @@ _AGAIN = {"ro": "ONCE", "rr": "UNTIL_CLEAR", "!": "EXPLODE", "!!": "COMPOUND"}
 
 @define
 class Tray:
-    """The variables of one roll. With `dice`, nothing is thrown: those dice are scored again."""
+    """The variables of one roll. With `dice`, nothing is thrown: those dice are scored again.
+
+    `subtracted` has a bit for each of the `pools` that is.
+    """
 
     key: str
     used: str
     natural: str
     holes: dict[Node, str]
     pools: list[Pool]
+    subtracted: int
     shows_all: bool
     dice: str = ""
 
@@ -50,7 +56,9 @@ class Tray:
         template = throw.template
         pools = [node for node in walk(template.tree) if isinstance(node, Pool)]
         named: dict[Node, str] = dict(zip(template.names, holes, strict=True))
-        return cls(key, program.held("0"), program.held("MISSING"), named, pools, shows_all=True)
+        subtracted = sum(1 << at for at, (_, sign) in enumerate(signs(template.tree)) if sign < 0)
+        used, natural = program.held("0"), program.held("MISSING")
+        return cls(key, used, natural, named, pools, subtracted, shows_all=True)
 
     def number_of(self, pool: Pool) -> int:
         at = next(at for at, one in enumerate(self.pools) if one is pool)
@@ -153,6 +161,10 @@ def _throw(scope: Scope, node: form.Throw, wanted: Wanted, asker: tuple[str, str
 
 
 def reading_of(tray: Tray, what: Reading, total: str) -> str:
+    if what == "sum" and tray.subtracted > MAX_NUMBER:
+        raise NotCompiled("it adds up the dice of too many pools")
+    if what == "sum":
+        return f"signed_sum({tray.subtracted})"
     natural = f"0 if {tray.natural} == MISSING else {tray.natural}"
     known: dict[Reading, str] = {
         "total": total,

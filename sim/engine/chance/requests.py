@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeAlias
 
 from forklore.events.errors import ForkloreError, suggest
 from forklore.events.values import Frozen, FrozenMap
-from forklore.sim.dice.dice import Dice, Reading, read
+from forklore.sim.dice.dice import Dice, Reading
 from forklore.sim.dice.rolling import Roll
 from forklore.sim.dice.syntax import DiceError
 from forklore.sim.dice.totals import roll_totalling
@@ -123,7 +123,7 @@ class RollRequest(Frozen):
             self.reason,
             total_only=total_only,
         )
-        return rolled, (total,) if self.readings == TOTAL else read(roll, self.readings)
+        return rolled, (total,) if self.readings == TOTAL else self.dice.read(roll, self.readings)
 
 
 class Lottery(Frozen):

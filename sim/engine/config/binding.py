@@ -18,12 +18,17 @@ _IDENTIFIER = re.compile(r"[^\W\d][\w-]{0,99}")
 
 
 class Binder:
-    """Collects `problems`, `warnings`, and the checks that must wait until all settings have been read."""
+    """Collects `problems`, `warnings`, and the checks that must wait until all settings have been read.
+
+    `things` has the place of each table of named things, and `named` each name that a setting gives.
+    """
 
     def __init__(self, languages: Languages) -> None:
         self.languages = languages
         self.problems: list[Problem] = []
         self.warnings: list[Problem] = []
+        self.things: set[str] = set()
+        self.named: set[str] = set()
         self._waiting: list[Callable[[Any], None]] = []
 
     def problem(self, place: str, cause: str) -> None:
@@ -77,6 +82,7 @@ class Binder:
                     self.settle(field.kind, part, join(place, key))
 
     def _check_keys(self, things: Collection[str], place: str) -> None:
+        self.things.add(fold(place))
         seen: dict[str, str] = {}
         for key in things:
             if not _IDENTIFIER.fullmatch(key):
@@ -90,4 +96,5 @@ class Binder:
             if value not in (names := mark.names(rules)):
                 self.problem(place, f"there is no {mark.what} '{value}'{suggest(value, names)}")
 
+        self.named.add(fold(value))
         self.later(check)

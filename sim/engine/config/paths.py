@@ -47,6 +47,13 @@ def _key(holder: Any, part: str, path: str) -> Any:
     return int(part) - 1
 
 
+def value_at(data: Any, path: str) -> Any:
+    """None if there is no such table or key."""
+    for part in path.split("."):
+        data = data.get(_key(data, part, path)) if isinstance(data, dict) else None
+    return data
+
+
 def leaves(data: Any, path: str = "") -> Iterator[tuple[str, Any]]:
     """Each value that is no table, by its dotted path."""
     if isinstance(data, Mapping):

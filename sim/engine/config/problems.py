@@ -46,6 +46,12 @@ class InvalidScenario(ForkloreError):
         return "\n".join(f"{prefix}{problem}" for problem in self.problems)
 
 
+def refuse(problems: Iterable[Problem]) -> None:
+    """If there are any."""
+    if found := list(dict.fromkeys(problems)):
+        raise InvalidScenario(found)
+
+
 def warn_of(doubts: Iterable[Problem], source: str = "") -> None:
     for doubt in doubts:
         warnings.warn(f"{source}: {doubt}" if source else str(doubt), ScenarioWarning, stacklevel=3)

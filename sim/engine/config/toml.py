@@ -11,6 +11,7 @@ from forklore.sim.engine.config.paths import TOO_DEEP, too_deep
 _ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){200}""")
 
 _ADVICE = {
+    r"^\s*(```|~~~)": "that line is a Markdown fence, and no part of the scenario: delete it",
     "[“”‘’]": 'use straight quotes ("), not curly ones',
     r"[^\S \t]": "that line has a no-break space, so type its spaces again",
     r"=\s*\d+,\d+\s*(#|$)": "write decimals with a point: 0.8",

@@ -35,6 +35,11 @@ def a(kind: Kind) -> str:
     return {TEXT: "text", FOUND: "a number"}.get(kind, f"a {kind}")
 
 
+def former(name: str, language: int) -> str:
+    """What a fact is called in the meaning that it had in an earlier language. Nobody can type it."""
+    return f"{name}@{language}"
+
+
 class Fact(NamedTuple):
     """Something about the world, `read(view)`, or `of` a character or a card, `read(view, it)`.
 

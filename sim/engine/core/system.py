@@ -104,6 +104,8 @@ class System(Generic[S, T]):
         """The slice before the first event. It rolls nothing: dice belong in `setup`."""
         self.former_starts: dict[int, Callable[[Rules], T]] = {}
         """How earlier versions started, if otherwise. No event holds a start, so logs rest on it."""
+        self.respells: Hook[Callable[[Any, Mapping[str, Any]], None]] = Hook(lambda *_: None)
+        """Gives one spelling to what a person just wrote in its table, beside that as it was before."""
         self.checks: Hook[Callable[[Rules], Iterable[Problem]]] = Hook(lambda rules: ())
         """What is wrong with a scenario, beyond single values."""
         self.doubts: Hook[Callable[[Rules], Iterable[Problem]]] = Hook(lambda rules: ())

@@ -16,7 +16,12 @@ from forklore.sim.engine.core.facts import NUMBER, Fact, Kind
 
 MAX_LIST = 100_000
 MAX_LOOKS = 10_000_000
-MAX_PASSES = 1000
+MAX_PASSES = 200_000
+"""A loop that is still going then is taken never to end, which is an error."""
+FORMER_CAP = 1000
+"""Where the first language cut a loop short, and played on."""
+
+NEVER_ENDS = f"this loop has not ended after {MAX_PASSES:,} passes; give it a way to end, such as a last turn"
 
 TOO_DEEP = "its actions, blocks and brackets together nest too deep"
 """Each has a limit of its own, but one within another can still use up Python's stack."""
@@ -228,7 +233,11 @@ class Pause(Statement):
 
 
 class Capped(Statement):
-    """Reports that a loop has had its `MAX_PASSES`."""
+    """Reports that a loop has met the `FORMER_CAP`."""
+
+
+class Endless(Statement):
+    """Stops the run, since a loop has had its `MAX_PASSES`."""
 
 
 class End(Statement):

@@ -9,7 +9,6 @@ from typing import Any, ClassVar, Self
 from forklore.events.errors import ForkloreError
 from forklore.sim.dice.arithmetic import exactly, round_half_up
 from forklore.sim.dice.dice import Dice, dice
-from forklore.sim.dice.notes import notes
 from forklore.sim.dice.parser import parse, quoted
 from forklore.sim.dice.syntax import DiceError, Name, Node, has_dice, walk
 from forklore.sim.engine.config.binding import Binder
@@ -118,8 +117,7 @@ class Formula(Custom):
         self._value = evaluator(self.form)
         lists = form.Select | form.Span | form.ListOf
         self._has_lists = any(isinstance(node, lists) for node in walk(self.form))
-        causes = [*map(str, checker.doubts), *self.doubts()]
-        binder.warnings += (Problem(self.place, cause) for cause in causes)
+        binder.warnings += (Problem(self.place, str(doubt)) for doubt in checker.doubts)
 
     def _checked(self, checker: Checker) -> Node:
         if self.rolls and not isinstance(self.tree, At):
@@ -136,9 +134,6 @@ class Formula(Custom):
         if self.rolls and not self.may_roll:
             raise Mistake(f"{quoted(self.text)}: nothing can be rolled or chosen here")
         return checked
-
-    def doubts(self) -> list[str]:
-        return notes(self.text, self.tree) if self.rolls else []
 
 
 class Reckoning(Formula):
@@ -163,8 +158,10 @@ class Preference(Reckoning):
         made._value, made._has_lists = evaluator(score), True
         return made
 
-    def doubts(self) -> list[str]:
-        return [cause] if (cause := in_score(self.tree)) else []
+    def _checked(self, checker: Checker) -> Node:
+        if cause := in_score(self.tree):
+            checker.refuse(cause, self.tree)
+        return super()._checked(checker)
 
 
 class Ratio(Reckoning):

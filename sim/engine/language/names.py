@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any, Protocol
 
 from forklore.sim.engine.config.paths import fold
+from forklore.sim.engine.config.spelling import plainly
 from forklore.sim.engine.core.actions import ROLES, Action
 from forklore.sim.engine.core.facts import NUMBER, PERSON, Fact, Kind
 from forklore.sim.engine.core.numbers import Gauge, Trait
@@ -24,6 +25,10 @@ class Named(Rules, Protocol):
     @property
     def numbers(self) -> Mapping[str, int | Fraction]:
         """The settings that an expression can read."""
+
+    @property
+    def can_end_early(self) -> bool:
+        """Whether the campaign has an `until`, which can end a script in the middle."""
 
     def action(self, name: str) -> Action: ...
 
@@ -51,6 +56,18 @@ class Names:
             return fact
         return Fact(number.name, NUMBER, number.read, number.help, of)
 
+    def spelt(self, text: str) -> str:
+        """As the scenario spells it, if it is a side, a kind or a suit in other letter case."""
+        spellings = self._choices.get(plainly(text), ())
+        return next(iter(spellings)) if len(spellings) == 1 else text
+
+    @cached_property
+    def _choices(self) -> dict[str, set[str]]:
+        found = defaultdict(set)
+        for choice in (one for fact in self.facts.values() for one in fact.choices):
+            found[plainly(choice)].add(choice)
+        return found
+
     def at_hand(self, key: str, place: str) -> Kind | None:
         """The kind of what a system gives the formula at this place, such as `roll.total`."""
         kinds = (system.locals.run(self._rules, key, place) for system in self._rules.systems)
@@ -58,7 +75,9 @@ class Names:
 
     def names_of(self, of: Kind | None) -> list[str]:
         numbers = self.traits if of == PERSON else {} if of else self.gauges
-        facts = (fact.name for fact in self.facts.values() if fact.of == of)
+        facts = (
+            fact.name for fact in self.facts.values() if fact.of == of and "@" not in fact.name
+        )
         return [*(number.name for number in numbers.values()), *facts]
 
     def all(self) -> Iterator[str]:

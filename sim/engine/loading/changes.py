@@ -19,10 +19,10 @@ _ADVICE = "so it can no longer apply; start a new campaign with it instead"
 
 
 def settings_change(
-    rules: Rulebook, changes: Mapping[str, Any], language: int = LATEST
+    rules: Rulebook, changes: Mapping[str, Any], language: int = LATEST, at_table: bool = False
 ) -> SettingsChanged:
     """The event for a change. One that would touch a starting value is refused."""
-    changed = rules.changed(changes, language)
+    changed = rules.changed(changes, language, at_table)
     before = {path: stored(value) for path, value, _ in rules.each_setting()}
     only_lasting = True
     for path, value, (_, _, about) in changed.each_setting():
@@ -40,7 +40,7 @@ def settings_change(
 @lru_cache(maxsize=8)
 def change_again(rules: Rulebook, changes: str, language: int) -> SettingsChanged:
     """For logged changes, as JSON, which every future of a branch makes again."""
-    return settings_change(rules, from_json(changes), language)
+    return settings_change(rules, from_json(changes), language, at_table=True)
 
 
 def _starts_otherwise(system: System[Any, Any], rules: Rulebook, changed: Rulebook) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from forklore.events.values import FrozenMap, replace
 from forklore.sim.engine.chance.answers import ANSWERS
+from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.clock import (
     ActionRequested,
     ActionSkipped,
@@ -17,6 +18,7 @@ from forklore.sim.engine.core.clock import (
     SeedChanged,
     SettingsChanged,
 )
+from forklore.sim.engine.core.facts import NUMBER, Fact, former
 from forklore.sim.engine.core.numbers import Gauge
 from forklore.sim.engine.core.story import Story, counted
 from forklore.sim.engine.core.system import NoSettings, System
@@ -85,9 +87,18 @@ def _ended(clock: Clock, event: CampaignEnded) -> Clock:
 
 @clock_system.gauges
 def _gauges(rules: Rules) -> Iterator[Gauge]:
-    yield Gauge("day", lambda view: view.day, "today's number, from 1")
+    yield Gauge("day", _day, "today's number, from 1; once it has ended, the last day's")
     yield Gauge("days", lambda view: view.clock.days_played, "days played", metric=True)
     yield Gauge("finished", _finished, "it ended, and no cap cut anything short", metric=True)
+
+
+@clock_system.facts
+def _facts(rules: Rules) -> Iterator[Fact]:
+    yield Fact(former("day", FIRST), NUMBER, lambda view: view.day, "after the end, one too many")
+
+
+def _day(view: View) -> int:
+    return view.clock.days_played if view.clock.ended else view.day
 
 
 def _finished(view: View) -> bool:
@@ -97,7 +108,7 @@ def _finished(view: View) -> bool:
 @clock_system.shows
 def _shown(view: View) -> object:
     return {
-        "day": view.clock.days_played if view.clock.ended else view.day,
+        "day": _day(view),
         "days_played": view.clock.days_played,
         "ended": view.clock.ended,
     }

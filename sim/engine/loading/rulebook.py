@@ -14,7 +14,7 @@ from forklore.events.values import FrozenMap, freeze
 from forklore.sim.engine.config.binding import Binder
 from forklore.sim.engine.config.kinds import Field
 from forklore.sim.engine.config.paths import TOO_DEEP, fold, too_deep, with_changes
-from forklore.sim.engine.config.problems import InvalidScenario, Problem, warn_of
+from forklore.sim.engine.config.problems import InvalidScenario, Problem, refuse, warn_of
 from forklore.sim.engine.config.settings import settings_in
 from forklore.sim.engine.config.versions import (
     FIRST,
@@ -30,11 +30,12 @@ from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.engine.language.names import Names
 from forklore.sim.engine.language.scripts import Script
 from forklore.sim.engine.language.strategy.steering import Strategy
+from forklore.sim.engine.loading.additions import idle, misspelt
 from forklore.sim.engine.loading.catalogue import Catalogue
 from forklore.sim.engine.loading.clock_system import clock_system
 from forklore.sim.engine.loading.metrics import Metrics
 from forklore.sim.engine.loading.schedule import Schedule
-from forklore.sim.engine.loading.sections import read_sections
+from forklore.sim.engine.loading.sections import Sections, read_sections, respell
 
 
 class Rulebook:
@@ -65,12 +66,14 @@ class Rulebook:
             daily=[self.outline.schedule, *self._scripts_of("routine", binder)],
             due=self._scripts_of("due", binder),
         )
+        self.things = binder.things
+        self._settle_changes(sections, binder)
         binder.finish(self)
+        self.names.read |= binder.named
         binder.problems += (
             problem for system in self.systems for problem in system.checks.run(self)
         )
-        if binder.problems:
-            raise InvalidScenario(list(dict.fromkeys(binder.problems)))
+        refuse(binder.problems)
         self.data: FrozenMap[str, Any] = freeze(sections.resolved() | self.languages.as_tables)
         self._doubts = binder.warnings
         self._gather_handlers()
@@ -93,6 +96,10 @@ class Rulebook:
     @property
     def rules(self) -> Self:
         return self
+
+    @property
+    def can_end_early(self) -> bool:
+        return self.outline.until is not None
 
     @property
     def language(self) -> int:
@@ -130,12 +137,30 @@ class Rulebook:
                 for sheet in (character, *(sheets[kind] for sheets in self.sheets.values())):
                     yield from settings_in(sheet, f"{CAST}.{kind}", Field(Any))
 
-    def changed(self, changes: Mapping[str, Any], language: int = LATEST) -> "Rulebook":
+    def changed(
+        self, changes: Mapping[str, Any], language: int = LATEST, at_table: bool = False
+    ) -> "Rulebook":
         """These rules with some settings replaced, by dotted path. It warns of new mistakes."""
         require_no_language(path.partition(".")[0] for path in changes)
-        languages = self.languages.after(changes, language)
-        changed = Rulebook(with_changes(self.data, changes) | languages.as_tables, self.catalogue)
-        warn_of(doubt for doubt in changed.warnings if doubt not in self.warnings)
+        data = with_changes(self.data, changes) | self.languages.after(changes, language).as_tables
+        if language == FIRST:
+            return Rulebook(data, self.catalogue)
+        changed = self.rewritten(data, changes, at_table)
+        warn_of(one for one in changed.warnings if one not in self.warnings)
+        return changed
+
+    def rewritten(
+        self, data: dict[str, Any], changes: Mapping[str, Any], at_table: bool = False
+    ) -> "Rulebook":
+        """The rules in `data`, which a person's `changes` made of these. A slip is refused.
+
+        At a table, a stat that no rule reads may be meant for what people record.
+        """
+        refuse(misspelt(changes, self.data, self.things))
+        respell(data, self.data, self.catalogue)
+        changed = Rulebook(data, self.catalogue)
+        refuse(misspelt(changes, self.data, changed.things))
+        refuse(() if at_table else idle(changes, self.data, self.things, changed.warnings))
         return changed
 
     def with_tables(self, tables: Mapping[str, Any]) -> "Rulebook":
@@ -184,6 +209,12 @@ class Rulebook:
                 own.name: [(system.name, own)] for own in system.defines.run(self)
             }
 
+    def _settle_changes(self, sections: Sections, binder: Binder) -> None:
+        found = [one for one in self.outline.changes if self.languages.at(one.place) > FIRST]
+        before = sections.resolved() if found else {}
+        for changes in found:
+            binder.problems += changes.fit(before, self.things)
+
     def _scripts_of(self, hook: str, binder: Binder) -> list[Script]:
         entries = {system.name: list(getattr(system, hook).run(self)) for system in self.systems}
         return [
@@ -197,8 +228,7 @@ class Rulebook:
                 entry.follow_strategy(self)
         for system in self.systems:
             system.steers.run(self)
-        if problems := list(dict.fromkeys(self.strategy.finish())):
-            raise InvalidScenario(problems)
+        refuse(self.strategy.finish())
 
     def _gather_handlers(self) -> None:
         self.projections: dict[type[Event], list[tuple[str, Callable[[Any, Any], Any]]]] = {}

@@ -82,3 +82,10 @@ def _report_strays(
             binder.problem(join(place, key), f"this key needs the table {' or '.join(homes)}")
         else:
             binder.problem(join(place, key), unknown_key(key, known))
+
+
+def respell(data: dict[str, Any], before: Mapping[str, Any], catalogue: Catalogue) -> None:
+    """Give each side and suit one spelling, in what a person has just written."""
+    for name in catalogue:
+        if isinstance(data.get(name), dict):
+            catalogue[name].respells.run(data[name], before.get(name, {}))

@@ -1,43 +1,61 @@
 """The keys of a scenario that belong to no system."""
 
+from collections.abc import Callable, Collection, Iterator, Mapping
 from fractions import Fraction
 from typing import Any, Literal, Self
 
 from attrs import frozen
 
 from forklore.sim.engine.chance.luck import SEEDS
+from forklore.sim.engine.config.binding import Binder
 from forklore.sim.engine.config.kinds import Custom
-from forklore.sim.engine.config.problems import shown
+from forklore.sim.engine.config.problems import Problem, shown
 from forklore.sim.engine.config.settings import later_setting, setting
 from forklore.sim.engine.core.actions import Group
 from forklore.sim.engine.core.clock import MAX_DAYS
 from forklore.sim.engine.language.formulas import Ratio, Reckoning
 from forklore.sim.engine.language.scripts import Script
 from forklore.sim.engine.language.strategy.plans import Plan
+from forklore.sim.engine.loading.additions import is_new, look_alikes, misspelt
 
 
 class Changes(Custom):
-    """Settings by their dotted paths. They are checked when they are applied."""
+    """Settings by their dotted paths. A table under a dotted key is a new thing, if there is none such."""
 
-    __slots__ = ("data",)
+    __slots__ = ("data", "place")
 
     def __init__(self, data: dict[str, Any]) -> None:
         self.data = data
+        self.place = ""
 
     @classmethod
     def of_data(cls, data: Any) -> Self:
         if not isinstance(data, dict):
             raise ValueError(f'expected {{ "a.setting" = 4 }}, found {shown(data)}')
-        return cls(dict(_dotted(data)))
+        return cls(data)
+
+    def settle(self, place: str, binder: Binder) -> None:
+        self.place = place
+
+    def fit(self, before: Mapping[str, Any], things: Collection[str]) -> Iterator[Problem]:
+        """Spell out each table that alters a thing, and say which names look like slips."""
+        self.data = dict(_dotted(self.data, lambda path: is_new(path, before, things)))
+        for problem in (
+            *misspelt(self.data, before, things),
+            *look_alikes(self.data, before, things),
+        ):
+            yield problem._replace(place=f"{self.place}.{problem.place}")
 
 
-def _dotted(data: dict[str, Any]) -> list[tuple[str, Any]]:
+def _dotted(
+    data: dict[str, Any], adds: Callable[[str], bool], above: str = ""
+) -> Iterator[tuple[str, Any]]:
     """`{a.b = 1}` and `{"a.b" = 1}` differ in TOML, and mean the same here."""
-    return [
-        (f"{key}.{rest}" if rest else key, leaf)
-        for key, value in data.items()
-        for rest, leaf in (_dotted(value) if isinstance(value, dict) and value else [("", value)])
-    ]
+    for key, value in data.items():
+        if isinstance(value, dict) and value and not ("." in key and adds(above + key)):
+            yield from _dotted(value, adds, f"{above}{key}.")
+        else:
+            yield above + key, value
 
 
 @frozen
@@ -94,3 +112,9 @@ class Outline:
     balance: dict[str, Band] = setting({}, "what balanced means")
     variants: dict[str, Changes] = later_setting({}, "named sets of settings, for sweep to rank")
     strategy: tuple[Plan, ...] = later_setting([], "rules that overrule the rules of thumb")
+
+    @property
+    def changes(self) -> Iterator[Changes]:
+        yield from self.variants.values()
+        for band in self.balance.values():
+            yield from filter(None, (band.change, *band.variants.values()))

@@ -122,7 +122,7 @@ def test_a_trackers_own_rules_and_those_that_it_offers(changes, size):
         ("counters.gold = [1, 2][1d2 + 2]", 6),
         ("let r = 2d6\nreroll d in r if d > 6\ncounters.gold = r + r.natural", 0),
         ("repeat 30: recruit(kind = 'goblin')\ncounters.gold = count(x in everyone)", 6),
-        ("while 1d1: counters.gold += 1", 0),
+        ("while counters.gold < 1200: counters.gold += 1d1", 0),
         ("counters.gold = 4503599627370000 + 1d6", 0),
     ],
 )

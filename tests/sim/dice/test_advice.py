@@ -1,6 +1,7 @@
 """Other tools' spellings: what is offered in their place, and what is noted."""
 
 import re
+from fractions import Fraction
 
 import pytest
 from hypothesis import given
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 from forklore import sim
 from forklore.sim.dice.advice import suggestions
-from forklore.sim.dice.notes import notes
+from forklore.sim.dice.mistakes import mistakes, notes
 from forklore.sim.dice.parser import parse
 from forklore.sim.dice.syntax import DiceError
 
@@ -76,12 +77,8 @@ def test_every_suggestion_parses(die, stuck):
 @pytest.mark.parametrize(
     ("typed", "mean", "other", "its_mean"),
     [
-        ("d66", 33.5, "1d6*10 + 1d6", 38.5),
         ("2d6ro<2", 47 / 6, "ro<=2", 25 / 3),
-        ("1d20cs>19+5", 5.05, "1d20+5", 15.5),
         ("/r 2d20kh1cs>=19", 0.19, "2d20kh1", 13.825),
-        ("(1/2)*8d6", 0, "floor((1/2)*8d6)", 13.75),
-        ("1d6/4*2", 1, "floor(1d6/4*2)", 1.5),
     ],
 )
 def test_what_other_tools_read_otherwise_keeps_its_meaning_with_a_note(
@@ -99,11 +96,70 @@ def test_what_other_tools_read_otherwise_keeps_its_meaning_with_a_note(
     "typed", ["5d10cs>7", "1d20cs<=12", "8d6/2", "(4/2)*d6", "d6[d66]", "d660", "actor.level/2*d6"]
 )
 def test_what_is_plain_gets_no_note(typed):
-    assert notes(typed) == []
+    assert [*notes(typed), *mistakes(typed, parse(typed))] == []
 
 
 @pytest.mark.parametrize("command", ["roll", "odds"])
 def test_notes_go_to_stderr(forklore, command):
-    printed = forklore(f"{command} d66 --json")
-    assert printed.json["expression"] == "d66"
-    assert printed.err.startswith("Note: d66 was read as one die with 66 sides")
+    printed = forklore(f"{command} 2d6ro<2 --json")
+    assert printed.json["expression"] == "2d6ro<2"
+    assert printed.err.startswith("Note: ro<2 was read as under 2")
+
+
+@pytest.mark.parametrize(
+    ("typed", "other", "its_mean"),
+    [
+        ("1d20cs>19+5", "1d20+5", 15.5),
+        ("(1/2)*8d6", "floor((1/2)*8d6)", 13.75),
+        ("1d6/4*2", "floor(1d6/4*2)", 1.5),
+        ("1d20r1=1", "1d20ro=1", 10.975),
+    ],
+)
+def test_what_would_give_a_wrong_figure_is_refused_with_the_right_spelling(typed, other, its_mean):
+    with pytest.raises(DiceError, match=rf"write {re.escape(other)}( to|$)"):
+        sim.odds(typed)
+    assert float(sim.odds(other).mean) == pytest.approx(its_mean)
+
+
+@pytest.mark.parametrize(
+    ("typed", "advice"),
+    [("{1d8x,1d6x}kh", "write {1d8!,1d6!}kh to explode"), ("2d20r1=1kh", "each of them once")],
+)
+def test_advice_says_each_thing_once_and_offers_nothing_that_means_otherwise(typed, advice):
+    with pytest.raises(DiceError, match=f"{re.escape(advice)}$"):
+        sim.odds(typed)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "4d6!!>=7",
+        "d6!7",
+        "d6ro<1",
+        "d6rr0",
+        "4d6cs>6",
+        "6d10cs>7df=0",
+        "d6max7",
+        "d6min0",
+        "2d6kh3",
+        "d{1,3}ro2",
+    ],
+)
+def test_a_modifier_that_can_never_apply_is_refused(typed):
+    with pytest.raises(DiceError, match="can never apply"):
+        sim.roll(typed)
+
+
+@pytest.mark.parametrize("typed", ["4d6!!cs>=7", "2d6!kh3", "d6min7cs7", "3d6kh3", "d6!>=6"])
+def test_one_that_applies_only_after_another_is_not(typed):
+    assert sim.odds(typed).mean > 0
+
+
+def test_d66_is_a_d6_for_each_digit():
+    totals = [10 * tens + units for tens in range(1, 7) for units in range(1, 7)]
+    assert sim.odds("d66").distribution == dict.fromkeys(totals, Fraction(1, 36))
+    assert [sim.odds(one).mean for one in ("2d66 - 1", "d666", "d(66)")] == [76, 388.5, 33.5]
+    rolled = sim.roll("1d66", seed=1)
+    assert rolled.total == 10 * rolled.faces[0] + rolled.faces[1]
+    with pytest.raises(DiceError, match="takes no modifier"):
+        sim.odds("2d66kh")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from icepool import d4, d6, d8, d10, d20
 
 from forklore import sim
-from forklore.sim.dice.dice import dice, read
+from forklore.sim.dice.dice import dice
 from forklore.sim.dice.syntax import DiceError
 from forklore.sim.dice.totals import roll_totalling
 from throws import every_roll, expressions
@@ -83,7 +83,7 @@ def test_exploding_dice_agree_with_icepool(expression, oracle):
 def brute_force(expression, readings, longest=99):
     odds = defaultdict(Fraction)
     for roll, chance in every_roll(expression, longest):
-        odds[read(roll, readings)] += chance
+        odds[dice(expression).read(roll, readings)] += chance
     return odds
 
 
@@ -110,7 +110,7 @@ def test_the_roller_and_the_solver_agree_on_short_explosions(expression, reading
 
 @given(expressions)
 def test_faces_are_found_for_every_possible_total_and_no_other(expression):
-    possible = sim.odds(expression).distribution
+    possible = {total for (total,) in dice(expression).odds()}
     for total in range(min(possible) - 1, max(possible) + 2):
         if total in possible:
             assert roll_totalling(dice(expression), total).total == total

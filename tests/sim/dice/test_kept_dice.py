@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 
 from forklore.sim.dice.dice import dice, listed
-from forklore.sim.dice.rerolling import dice_again, replaced, scored
+from forklore.sim.dice.rerolling import dice_again, replaced
+from forklore.sim.dice.scoring import scored
 from throws import every_roll, expressions
 
 
@@ -24,7 +25,7 @@ def test_the_list_of_dice_is_solved_by_multisets():
 @given(expressions)
 def test_kept_dice_make_the_total_and_the_natural_roll(expression):
     for roll, _ in every_roll(expression):
-        assert scored(dice(expression), roll.kept) == (roll.total, roll.natural)
+        assert scored(dice(expression).tree, roll.kept)[:2] == (roll.total, roll.natural)
 
 
 @pytest.mark.parametrize(
@@ -45,4 +46,4 @@ def test_the_total_follows_rerolled_dice(expression, faces, picks, again, new, t
     rolled = dice_again(kept, picks)
     assert rolled.text == again
     after = replaced(kept, picks, rolled.showing(new).kept)
-    assert scored(dice(expression), after) == (total, natural)
+    assert scored(dice(expression).tree, after)[:2] == (total, natural)

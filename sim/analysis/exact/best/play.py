@@ -20,11 +20,10 @@ from forklore.sim.analysis.exact.equations import Equations, Flags, Numbers
 from forklore.sim.analysis.exact.graph import Misjudged
 from forklore.sim.analysis.exact.measuring import Measuring
 from forklore.sim.analysis.exact.outcomes import Outcomes
-from forklore.sim.analysis.exact.scouting import DAY
+from forklore.sim.analysis.exact.scouting import DAY, FAR_OFF
 from forklore.sim.analysis.exact.unrolling import Unrolling
 from forklore.sim.engine.core.story import listed
 from forklore.sim.engine.core.world import CLOCK, World
-from forklore.sim.engine.language.form import MAX_PASSES
 from forklore.sim.engine.loading.rulebook import Rulebook
 
 _FIRST_ROUND = 500
@@ -69,8 +68,8 @@ def _is_beside_the_point(count: Count, start: World) -> bool:
     if count.place == DAY:
         cap = Rulebook.of(start).outline.max_days
     elif count.place[0] == CLOCK and str(count.place[-1]).lstrip(LOCAL).startswith(PASSES):
-        cap = MAX_PASSES
-    return count.is_of_use and count.period == 1 and count.horizon >= max(cap, MAX_PASSES) - 1
+        cap = FAR_OFF
+    return count.is_of_use and count.period == 1 and count.horizon >= max(cap, FAR_OFF) - 1
 
 
 class _Play:

@@ -10,7 +10,6 @@ from typing import Any
 from lark import Token
 
 from forklore.sim.dice.arithmetic import ROUNDINGS
-from forklore.sim.dice.notes import notes
 from forklore.sim.dice.syntax import Call, Chain, If, Name, Node, Number
 from forklore.sim.engine.chance.answers import ON_A_REROLL
 from forklore.sim.engine.config.paths import fold
@@ -66,22 +65,11 @@ class ScriptChecker(Checker):
                     statements += getattr(self, f"_{line.word}")(line.at, *line.parts)
         return tuple(statements)
 
-    def throw(self, node: Node, start: int, end: int) -> form.Throw:
-        throw = super().throw(node, start, end)
-        for note in notes(throw.template.text, throw.template.tree):
-            self.doubt(note, node)
-        return throw
-
     def action(self, call: tree.Applied) -> Node:
         return invoked(self, call, self._into)
 
     def occasion(self, stat: str = "") -> form.Occasion:
         return form.Occasion(self.roller, self.purpose, self._wording.reason(stat, self._name))
-
-    def doubt(self, cause: str, node: Node, is_refused_in_scripts: bool = False) -> None:
-        if is_refused_in_scripts:
-            raise Mistake(cause, start_of(node))
-        super().doubt(cause, node)
 
     def _into(self, name: str, is_named: bool = True) -> AbstractContextManager[None]:
         """Rolls in here go into a name, or else into a kind of statement."""
@@ -248,8 +236,16 @@ class ScriptChecker(Checker):
             return self.block(lines)
 
     def _loop(self, at: int, written: Node, lines: list[Line]) -> Block:
+        before = len(self.mistakes)
         condition = self._heading("while", self.truth, written, at + 1)
-        return loops.while_loop(at, condition, self._body(at, lines), self.fresh)
+        body = self._body(at, lines)
+        is_whole = len(self.mistakes) == before
+        if is_whole and not self.rules.can_end_early and loops.is_stuck(condition, body):
+            self.refuse(
+                "once begun, this loop could never end: nothing in it changes its condition",
+                written,
+            )
+        return loops.while_loop(at, condition, body, self.fresh, self.language)
 
     def _repeat(self, at: int, written: Node, lines: list[Line]) -> Block:
         times = self._heading("repeat", lambda n: self._whole(self.number(n), n), written, at)

@@ -191,5 +191,5 @@ def _writes(statement: Statement, local: Local) -> bool:
         case form.Keep():
             return name == statement.name
         case form.Reroll():
-            return name == statement.name and reading in ("", "natural", "dice")
+            return name == statement.name and reading in ("", "natural", "dice", "sum")
     return False

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
-from forklore.sim.dice.syntax import Chain, Node, Number
+from forklore.sim.dice.syntax import Chain, Node, Number, walk
+from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.facts import NUMBER
 from forklore.sim.engine.language import form
 from forklore.sim.engine.language.expressions.doubts import conjuncts
@@ -13,14 +14,35 @@ Fresh: TypeAlias = Callable[[str], str]
 """Gives a name that no other local has."""
 
 
-def while_loop(at: int, condition: Node, body: Block, fresh: Fresh) -> Block:
+def while_loop(at: int, condition: Node, body: Block, fresh: Fresh, language: int) -> Block:
+    most, stop = (
+        (form.FORMER_CAP, form.Capped) if language == FIRST else (form.MAX_PASSES, form.Endless)
+    )
     passes = Local(NUMBER, fresh("passes"))
     checks = (
         (_is(condition, "==", 0), (Break(at),)),
-        (_is(passes, "==", form.MAX_PASSES), (form.Capped(at), Break(at))),
+        (_is(passes, "==", most), (stop(at), Break(at))),
     )
     count = Set(at, passes, _is(passes, "+", 1))
     return Set(at, passes, Number(0)), Loop(at, (Branch(at, checks), *body, count, Pause(at)))
+
+
+def is_stuck(condition: Node, body: Block) -> bool:
+    """Whether no pass can alter what a `while` tests, or leave it in another way."""
+    tested, played = list(walk(condition)), [node for one in body for node in walk(one)]
+    locals_read = {one.name.partition(".")[0] for one in tested if isinstance(one, Local)}
+    reads_world = any(isinstance(one, form.Read) for one in tested)
+
+    def may_end_it(node: Node) -> bool:
+        match node:
+            case Set(_, Local(_, name)) | form.Keep(_, name) | form.Reroll(_, name):
+                return name in locals_read
+            case form.Change() | form.Invoke():
+                return reads_world
+        return isinstance(node, Break | form.End)
+
+    is_off = condition == Number(0)
+    return not (is_off or form.has_effects(condition) or any(map(may_end_it, played)))
 
 
 def repeat_loop(at: int, times: Node, body: Block, left: Local) -> Block:

@@ -10,6 +10,7 @@ from forklore.sim.dice import rerolling
 from forklore.sim.dice.arithmetic import round_half_up
 from forklore.sim.dice.dice import Dice, dice, listed
 from forklore.sim.dice.rolling import Part
+from forklore.sim.dice.scoring import scored
 from forklore.sim.dice.syntax import MAX_NESTING, DiceError, bounded
 from forklore.sim.dice.weights import TooManyOutcomes
 from forklore.sim.engine.config.problems import line_and_column
@@ -59,7 +60,7 @@ class Program:
     @property
     def shape(self) -> object:
         """A script that is paused can go on as another of the same shape."""
-        return [(type(one.statement), one.goes, one.live) for one in self.instructions]
+        return [(_alike(one.statement), one.goes, one.live) for one in self.instructions]
 
     @cached_property
     def lines(self) -> list[int]:
@@ -188,6 +189,11 @@ class Program:
         return step.name(value) if kind == PERSON else str(+value if type(value) is bool else value)
 
 
+def _alike(statement: form.Statement) -> type:
+    """A loop's limit is no part of its shape, whichever language it is in."""
+    return form.Endless if isinstance(statement, form.Capped) else type(statement)
+
+
 def go_on(step: Step, script: str, at: int, **kept: Any) -> Outcome:
     program: Program = step.rules.scripts[script].program
     return program.play(step, at + 1, kept)
@@ -260,7 +266,8 @@ def _reroller(statement: form.Reroll, live: frozenset[form.Local]) -> _Play:
             [new] = rolled(step, known, again, statement.occasion, ("kept",))
             kept = rerolling.replaced(kept, picks, new)
         after = listed(kept)
-        known[name], known[f"{name}.natural"] = rerolling.scored(dice(known[f"{name}.text"]), kept)
+        score = scored(dice(known[f"{name}.text"]).tree, kept)
+        known[name], known[f"{name}.natural"], known[f"{name}.sum"] = score
         known[f"{name}.kept"], known[f"{name}.dice"] = kept, after
         for local, face in counts.items():
             known[local] += after.count(face) - before.count(face)
@@ -279,7 +286,14 @@ def _ender(statement: form.End, live: frozenset[form.Local]) -> _Play:
 
 
 def _capper(statement: form.Capped, live: frozenset[form.Local]) -> _Play:
-    return lambda step, known: step.cap_reached("passes", form.MAX_PASSES)
+    return lambda step, known: step.cap_reached("passes", form.FORMER_CAP)
+
+
+def _stopper(statement: form.Endless, live: frozenset[form.Local]) -> _Play:
+    def play(step: Step, known: Known) -> None:
+        raise ForkloreError(form.NEVER_ENDS)
+
+    return play
 
 
 _PLAIN: dict[type, Callable[[Any, frozenset[form.Local]], _Play]] = {
@@ -288,4 +302,5 @@ _PLAIN: dict[type, Callable[[Any, frozenset[form.Local]], _Play]] = {
     form.Reroll: _reroller,
     form.End: _ender,
     form.Capped: _capper,
+    form.Endless: _stopper,
 }

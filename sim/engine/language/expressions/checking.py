@@ -6,10 +6,12 @@ from typing import Any
 from forklore.events.errors import suggest
 from forklore.events.values import replace
 from forklore.sim.dice.arithmetic import EXACTLY, FUNCTIONS, SETTLED_BY
+from forklore.sim.dice.mistakes import mistakes, notes, rounded_too_soon
 from forklore.sim.dice.parser import check_dice
 from forklore.sim.dice.syntax import Call, Chain, DiceError, Group, If, Name, Node, Number, Pool
 from forklore.sim.dice.templates import Template
 from forklore.sim.engine.config.paths import fold
+from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.facts import FOUND, NUMBER, ROLL, TEXT, a, list_of, member_of
 from forklore.sim.engine.language import form
 from forklore.sim.engine.language.expressions import doubts, paths, selections
@@ -43,12 +45,17 @@ class Checker(Context):
             return bare(part).with_children([*map(hollowed, bare(part).children())])
 
         dice = hollowed(node)
+        text = _LINE_END.sub(lambda found: " " * len(found[0]), self.text[start:end])
         try:
-            check_dice(dice)
+            template = Template(text, dice, start, digits=self.language > FIRST)
+            check_dice(template.tree)
         except DiceError as error:
             raise Mistake(str(error), start) from None
-        text = _LINE_END.sub(lambda found: " " * len(found[0]), self.text[start:end])
-        return form.Throw(ROLL, Template(text, dice, start), tuple(holes), self.occasion())
+        for cause in mistakes(text, dice):
+            self.refuse(cause, node)
+        for note in notes(text):
+            self.doubt(note, node)
+        return form.Throw(ROLL, template, tuple(holes), self.occasion())
 
     def action(self, call: tree.Applied) -> Node:
         known = ", ".join([*selections.FUNCTIONS, "if", *FUNCTIONS])
@@ -68,7 +75,9 @@ class Checker(Context):
                 return Chain(self.truth(operand), (("==", Number(0)),))
             case tree.Quoted(text):
                 self.rules.names.read.add(fold(text))
-                return form.Constant(TEXT, text)
+                return form.Constant(
+                    TEXT, self.rules.names.spelt(text) if self.language > FIRST else text
+                )
             case tree.Dotted(owner, path):
                 return paths.parts_of(self, self.value(owner), path)
             case tree.Applied():
@@ -96,7 +105,11 @@ class Checker(Context):
     def _chain(self, chain: Chain, written: Node) -> Node:
         sign, operands = chain.rest[0][0], chain.children()
         if cause := doubts.in_chain(chain):
-            self.doubt(cause, written, is_refused_in_scripts=True)
+            self.refuse(cause, written)
+        if sign in ("*", "/"):
+            whole = self.written(written).strip("'") or "..."
+            for cause in rounded_too_soon(whole, _unplaced(chain)):
+                self.refuse(cause, written)
         if sign in SETTLED_BY:
             if cause := doubts.in_alternatives(chain):
                 self.doubt(cause, written)
@@ -165,6 +178,13 @@ def owner_of(call: tree.Applied) -> Node:
     if call.owner is None:
         return path
     return tree.Dotted(call.owner, path) if before else call.owner
+
+
+def _unplaced(node: Node) -> Node:
+    """Its arithmetic as a dice expression's, with a name for each other value."""
+    if not _is_arithmetic(bare(node)):
+        return Name("", 0, 0)
+    return bare(node).with_children([*map(_unplaced, bare(node).children())])
 
 
 def _is_arithmetic(node: Node) -> bool:

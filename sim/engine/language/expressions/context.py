@@ -10,6 +10,7 @@ from attrs import define
 
 from forklore.sim.dice.syntax import Name, Node
 from forklore.sim.engine.config.paths import fold
+from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.actions import ROLES
 from forklore.sim.engine.core.facts import FOUND, NUMBER, ROLL, Kind, a
 from forklore.sim.engine.language.form import Local, Occasion, Sure, Truth, kind_of
@@ -95,8 +96,14 @@ class Context:
     def occasion(self, stat: str = "") -> Occasion:
         return Occasion(self.roller, self.purpose, None)
 
-    def doubt(self, cause: str, node: Node, is_refused_in_scripts: bool = False) -> None:
+    def doubt(self, cause: str, node: Node) -> None:
         self.doubts.append(Mistake(cause, start_of(node)))
+
+    def refuse(self, cause: str, node: Node) -> None:
+        """What the first language let through stays readable in the logs that have it."""
+        if self.language > FIRST:
+            raise Mistake(cause, start_of(node))
+        self.doubt(cause, node)
 
     def declare(self, name: Name, kind: Kind | None) -> Variable:
         key = fold(name.path)

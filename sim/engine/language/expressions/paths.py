@@ -9,7 +9,7 @@ from forklore.sim.dice.dice import Reading
 from forklore.sim.dice.syntax import If, Name, Node, Number
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.actions import ROLES
-from forklore.sim.engine.core.facts import NUMBER, PERSON, ROLL, Fact, a, list_of
+from forklore.sim.engine.core.facts import NUMBER, PERSON, ROLL, Fact, a, former, list_of
 from forklore.sim.engine.core.world import CAST
 from forklore.sim.engine.language.expressions.context import Context
 from forklore.sim.engine.language.form import (
@@ -24,6 +24,7 @@ from forklore.sim.engine.language.form import (
 from forklore.sim.engine.language.syntax.tree import Mistake
 
 _SIZE_AND_DICE = re.compile(r"(\w+?)(d\d\w*)", re.IGNORECASE)
+_READINGS = {"total": "total", "natural": "natural", "dice": "sum"}
 
 
 def named(context: Context, name: Name) -> Node:
@@ -73,8 +74,8 @@ def parts_of(context: Context, owner: Node, name: Name, start: int = 0) -> Node:
     parts = [*map(fold, written)]
     while start < len(parts):
         kind, so_far = kind_of(owner), ".".join(written[:start])
-        if kind == ROLL and parts[start] in ("total", "natural"):
-            owner, start = reading(context, owner, parts[start], name.start), start + 1
+        if kind == ROLL and parts[start] in _READINGS:
+            owner, start = reading(context, owner, _READINGS[parts[start]], name.start), start + 1
             continue
         taken, fact = next(_facts(context, kind, parts[start:]), (0, None))
         if fact is None:
@@ -89,30 +90,31 @@ def _facts(context: Context, of: str | None, parts: list[str]) -> Iterator[tuple
     """Those whose names these parts start with, the longest first."""
     names = context.rules.names
     for taken in range(min(len(parts), 8), 0, -1):
-        if fact := names.fact(of, ".".join(parts[:taken])):
+        key = ".".join(parts[:taken])
+        if fact := names.fact(of, key):
             names.read.add(fold(fact.name))
-            yield taken, fact
+            yield taken, names.facts.get((of, former(key, context.language)), fact)
 
 
 def _lacks(context: Context, owner: Node, name: Name, so_far: str) -> str:
     kind, prefix = kind_of(owner), f"{so_far}." * bool(so_far)
-    own = ["total", "natural"] if kind == ROLL else context.rules.names.names_of(kind)
+    own = list(_READINGS) if kind == ROLL else context.rules.names.names_of(kind)
     if own:
         return f"unknown name '{name.path}'{suggest(name.path, (prefix + one for one in own))}"
     rest = name.path.removeprefix(prefix)
     if isinstance(owner, Read) and not owner.owner:
         return f"unknown name '{name.path}'{suggest(name.path, context.rules.names.all())}"
-    hint = "; only a roll that has not been changed has dice" * (rest == "natural")
+    hint = "; only a roll that has not been changed has dice" * (rest in ("natural", "dice"))
     return f"'{so_far or 'this'}' is {a(kind)}, which has no '{rest}'{hint}"
 
 
 def reading(context: Context, roll: Node, what: Reading, at: int | None) -> Node:
-    """A roll's total, its natural roll, its dice, or how many show a face."""
+    """A roll's total, its natural roll, its dice or their sum, or how many show a face."""
     kind = list_of(NUMBER) if what == "dice" else NUMBER
     match roll:
         case Throw() | ThrowStat():
             occasion = roll.occasion
-            if what == "natural" and occasion.reason is not None:
+            if what in ("natural", "sum") and occasion.reason is not None:
                 occasion = replace(occasion, reason=f"{occasion.reason}, and counts only the dice")
             return replace(roll, kind=kind, reading=what, occasion=occasion)
         case If(condition, then, otherwise):

@@ -46,7 +46,7 @@ def selected(context: Context, how: How, selection: Selection) -> Select:
 
 def scored(context: Context, score: Node) -> Node:
     if cause := doubts.in_score(score):
-        context.doubt(cause, score, is_refused_in_scripts=True)
+        context.refuse(cause, score)
     return context.number(score)
 
 

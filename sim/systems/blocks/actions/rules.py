@@ -35,7 +35,7 @@ from forklore.sim.engine.language.form import AtHand
 from forklore.sim.engine.language.scripts import keep_outcome
 from forklore.sim.systems.blocks.basics import Text
 
-_ROLL_NAME = re.compile(r"roll\.(?:(total|natural)|count\((\d+)\))")
+_ROLL_NAME = re.compile(r"roll\.(?:(total|natural|dice)|count\((\d+)\))")
 
 
 @frozen
@@ -127,7 +127,7 @@ def readings_of(rules: Rules, key: str) -> dict[str, Reading]:
         node.name for form in (*forms, *steered) for node in walk(form) if isinstance(node, AtHand)
     )
     found = filter(None, map(_ROLL_NAME.fullmatch, names))
-    return {one[0]: one[1] or int(one[2]) for one in found}
+    return {one[0]: "sum" if one[1] == "dice" else one[1] or int(one[2]) for one in found}
 
 
 def _forms_in(rules: Rules, data: object, place: str) -> Iterator[Node]:

@@ -5,11 +5,13 @@ from typing import Annotated
 
 from attrs import evolve, frozen
 
+from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.clock import MAX_EVENTS_A_DAY
 from forklore.sim.engine.core.story import NoteMade
 from forklore.sim.engine.kit import (
     About,
     Actor,
+    ForkloreError,
     Formula,
     Outcome,
     Preference,
@@ -20,7 +22,7 @@ from forklore.sim.engine.kit import (
     Step,
     setting,
 )
-from forklore.sim.engine.language.form import MAX_PASSES
+from forklore.sim.engine.language.form import FORMER_CAP, MAX_PASSES, NEVER_ENDS
 from forklore.sim.systems.blocks.basics.table import Text, basics
 
 ENDLESS = "a loop needs 'until' or 'times'"
@@ -109,26 +111,32 @@ def repeat(
     until: Annotated[Reckoning | None, About("tested before each pass")] = None,
     times: Annotated[int | None, About("stop after this many passes", 0, MAX_EVENTS_A_DAY)] = None,
     cap: Annotated[
-        int, About("cut the loop short here, and report it", 1, MAX_EVENTS_A_DAY)
-    ] = MAX_PASSES,
+        int | None, About("cut the loop short here, and report it", 1, MAX_EVENTS_A_DAY)
+    ] = None,
 ) -> Outcome:
     """Play a list of entries again and again. With `until`, succeed if that came to hold."""
     if until is None and times is None:
         raise Refused(ENDLESS)
     goal = until.place if until else None
-    return _next_pass(step, do.place, goal, times, cap, passes=0)
+    return _next_pass(step, do.place, goal, times, cap or usual_cap(step.rules, do), passes=0)
+
+
+def usual_cap(rules: Rules, do: Script) -> int | None:
+    return FORMER_CAP if rules.languages.at(do.place) == FIRST else None
 
 
 @basics.stage("pass")
 def _next_pass(
-    step: Step, script: str, until: str | None, times: int | None, cap: int, passes: int
+    step: Step, script: str, until: str | None, times: int | None, cap: int | None, passes: int
 ) -> Outcome:
     goal = step.rules.formulas.get(until) if until else None
     if goal and goal.of(step, step.scope):
         return True
+    if times is None and cap is None and passes == MAX_PASSES:
+        raise ForkloreError(f"{script.removesuffix('.do')}: {NEVER_ENDS}")
     if passes == times or (times is None and passes == cap):
         if times is None:
-            step.cap_reached("passes", cap)
+            step.cap_reached("passes", passes)
         return False if until else None
     played = step.rules.scripts[script].play(step) if script in step.rules.scripts else None
     return step.then(
@@ -143,7 +151,7 @@ def _passed(
     script: str,
     until: str | None,
     times: int | None,
-    cap: int,
+    cap: int | None,
     passes: int,
 ) -> Outcome:
     return step.later(

@@ -73,7 +73,7 @@ def set_settings(step: Step, /, **settings: Any) -> None:
     """Change settings from here on, each by its dotted path: set days=60."""
     if not settings:
         raise Refused("name a setting and its value, as in: set days=60")
-    change = settings_change(Rulebook.of(step), settings, language_asked(step))
+    change = settings_change(Rulebook.of(step), settings, language_asked(step), at_table=True)
     require_same_course(step, change)
     step.emit(change)
 

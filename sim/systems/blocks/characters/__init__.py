@@ -1,6 +1,6 @@
 """Characters: who is there, on which side, at what level, and whether they can act."""
 
-from forklore.sim.systems.blocks.characters import facts, gauges, narration
+from forklore.sim.systems.blocks.characters import checks, facts, gauges, narration
 from forklore.sim.systems.blocks.characters.events import (
     CharacterDied,
     CharacterJoined,
@@ -25,6 +25,7 @@ __all__ = [
     "CharacterJoined",
     "LevelGained",
     "characters",
+    "checks",
     "enlist",
     "facts",
     "gauges",

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from forklore.events.errors import suggest
-from forklore.sim.engine.config.paths import fold
-from forklore.sim.engine.core.facts import PERSON, ROLL, TEXT, Fact, list_of
-from forklore.sim.engine.kit import Problem, Rulebook, Rules, View
+from forklore.sim.engine.config.versions import FIRST
+from forklore.sim.engine.core.facts import PERSON, ROLL, TEXT, Fact, former, list_of
+from forklore.sim.engine.kit import Rules, View
 from forklore.sim.systems.blocks.characters.roster import (
     ABOUT,
+    ANY,
     STANDING,
     Roster,
     characters,
@@ -20,7 +20,11 @@ from forklore.sim.systems.blocks.characters.roster import (
 )
 
 _PEOPLE = list_of(PERSON)
-_LISTS = {"": (STANDING, "those standing"), ".all": (ABOUT, "those standing or out of action")}
+_LISTS = {
+    "": (STANDING, "those standing"),
+    ".all": (ANY, "all that there have been"),
+    former(".all", FIRST): (ABOUT, "those standing or out of action"),
+}
 
 
 @characters.facts
@@ -73,25 +77,3 @@ def _is_on(_: str, one: Any, own: str, is_with: bool, statuses: tuple[str, ...])
 
 def _written(name: str, view: View, actor: str) -> Any:
     return characters.settings(view)[member(view, actor).kind].stats.get(name, 0)
-
-
-@characters.doubts
-def _unread_stats(rules: Rules) -> Iterator[Problem]:
-    """A system's code reads the stats that its settings or an entry name, so any text counts."""
-    read = Rulebook.of(rules).names.read | set(map(fold, _texts_in(rules.data)))
-    table = characters.settings(rules)
-    used = [name for one in table.values() for name in one.stats if fold(name) in read]
-    for kind, one in table.items():
-        for name in one.stats:
-            if fold(name) not in read:
-                hint = suggest(name, [*used, *Rulebook.of(rules).names.traits.keys() & read])
-                cause = f"nothing reads this stat{hint * ('did you mean' in hint)}"
-                yield Problem(f"characters.{kind}.stats.{name}", cause)
-
-
-def _texts_in(data: object) -> Iterator[str]:
-    if isinstance(data, str):
-        yield data
-    elif isinstance(data, dict | tuple):
-        for part in data.values() if isinstance(data, dict) else data:
-            yield from _texts_in(part)

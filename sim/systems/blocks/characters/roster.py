@@ -10,7 +10,6 @@ from forklore.events.register import SMALL
 from forklore.sim.engine.kit import (
     ForkloreError,
     Frozen,
-    Problem,
     Register,
     Rules,
     System,
@@ -30,8 +29,6 @@ from forklore.sim.systems.blocks.characters.events import (
 )
 
 T = TypeVar("T")
-
-MAX_CHARACTERS = 10_000
 
 
 @frozen
@@ -91,25 +88,6 @@ def _start(rules: Rules) -> Roster:
     for founder in _founders(rules):
         roster = _joined(roster, founder)
     return roster
-
-
-@characters.checks
-def _check(rules: Rules) -> Iterator[Problem]:
-    table = characters.settings(rules)
-    if sum(one.count or 1 for one in table.values()) > MAX_CHARACTERS:
-        yield Problem("characters", f"a scenario is limited to {MAX_CHARACTERS:,} characters")
-    for key, one in table.items():
-        kind, _, number = key.rpartition("_")
-        if number.isdecimal() and kind in table and table[kind].count is not None:
-            yield Problem(f"characters.{key}", f"this key belongs to one of the kind '{kind}'")
-        if {key, one.side} & {"actor", "target"}:
-            yield Problem(
-                f"characters.{key}", "'actor' and 'target' cannot name a character or a side"
-            )
-        if one.side in table and table[one.side].count is None:
-            yield Problem(
-                f"characters.{key}.side", f"'{one.side}' is a character; name the side apart"
-            )
 
 
 @characters.on(CharacterJoined)

@@ -1,11 +1,12 @@
 """A card that is drawn stays out until its deck is reshuffled: by choice, or when it is empty."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import Annotated, Any, NamedTuple
 
 from attrs import frozen
 
+from forklore.sim.engine.config.spelling import one_spelling
 from forklore.sim.engine.kit import (
     Deck,
     Event,
@@ -174,3 +175,22 @@ def _shown(view: View) -> object:
         hands: Any = shown[deck].setdefault("hands", {})
         hands[holder or "in play"] = ", ".join(filter(None, (hands.get(holder or "in play"), name)))
     return shown
+
+
+@decks.respells
+def _respell(table: Any, before: Mapping[str, Any]) -> None:
+    cards = list(_suited(table))
+    known = [card["suit"] for card in _suited(before)]
+    known += (card.suit for pack in PACKS.values() for card in pack.cards.values())
+    spellings = one_spelling((card["suit"] for card in cards), known)
+    for card in cards:
+        card["suit"] = spellings[card["suit"]]
+
+
+def _suited(table: Mapping[str, Any]) -> Iterator[Any]:
+    """The cards that have a suit, in settings that are yet to be checked."""
+    for deck in table.values():
+        cards = deck.get("cards") if isinstance(deck, dict) else None
+        for card in cards if isinstance(cards, list | tuple) else ():
+            if isinstance(card, dict) and isinstance(card.get("suit"), str):
+                yield card

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from forklore.sim.engine.kit import ForkloreError, Formula, Problem, Rules, dice
+from forklore.sim.dice.digits import text_spelt_out
+from forklore.sim.engine.config.versions import FIRST
+from forklore.sim.engine.kit import ForkloreError, Problem, Rules, dice
 from forklore.sim.systems.blocks.decks import stack_named
 from forklore.sim.systems.blocks.tables.layouts import BadEntry, ByCard, ByRoll, LaidOut, laid_out
 from forklore.sim.systems.blocks.tables.settings import tables
@@ -17,14 +19,14 @@ def _check(rules: Rules) -> Iterator[Problem]:
         if unread or (table.deck and not stack_named(rules, table.deck)):
             continue
         try:
-            yield from _gaps(laid_out(rules, key), place)
+            yield from _gaps(laid_out(rules, key), place, rules.languages.at(f"{place}.roll"))
         except BadEntry as error:
             yield Problem(f"{place}.entries.{error.at + 1}.on", str(error))
         except ForkloreError as error:
             yield Problem(place, str(error))
 
 
-def _gaps(laid: LaidOut, place: str) -> Iterator[Problem]:
+def _gaps(laid: LaidOut, place: str, language: int) -> Iterator[Problem]:
     names = [row.is_name for row in laid.rows]
     if any(names) and not all(names):
         cause = "this is a table of names, so each entry needs 'masculine' or 'feminine'"
@@ -33,7 +35,8 @@ def _gaps(laid: LaidOut, place: str) -> Iterator[Problem]:
         yield Problem(place, "names are made from two cards, so this table needs a deck of them")
     if isinstance(laid.layout, ByRoll):
         roll = laid.layout.roll if isinstance(laid.layout.roll, str) else laid.layout.roll.text
-        for total in _totals(roll):
+        has_digits = language > FIRST and not isinstance(laid.layout.roll, str)
+        for total in _totals(text_spelt_out(roll) if has_digits else roll):
             if laid.layout.find(total) is None:
                 yield Problem(place, f"{roll} can roll {total}, which has no entry")
                 break
@@ -48,11 +51,3 @@ def _totals(expression: str) -> Iterable[int]:
         return [total for (total,) in rolled.odds()]
     except ForkloreError:
         return []  # it reads the world, or has too many to list
-
-
-@tables.doubts
-def _read_otherwise(rules: Rules) -> Iterator[Problem]:
-    for key, table in tables.settings(rules).items():
-        layout = laid_out(rules, key).layout
-        if table.roll and isinstance(layout, ByRoll) and not isinstance(layout.roll, str):
-            yield from (Problem(table.roll.place, note) for note in Formula.doubts(table.roll))

@@ -8,7 +8,7 @@ from functools import cache, lru_cache, partial
 from itertools import pairwise, product
 from typing import NamedTuple, TypeAlias
 
-from forklore.sim.dice.notes import digit_dice
+from forklore.sim.dice.digits import digit_dice
 from forklore.sim.dice.syntax import MAX_NUMBER
 from forklore.sim.engine.config.structuring import structure
 from forklore.sim.engine.kit import (
@@ -120,7 +120,12 @@ def _layout(rules: Rules, key: str, table: Table, rows: tuple[Entry, ...]) -> La
         raise ForkloreError("a table needs 'entries', or a 'file' that holds them")
     if table.roll:
         die = _DIGIT_DIE.fullmatch(table.roll.text)
-        return (die and _by_digits(len(die[1]), rows)) or _share_rolls(table.roll, rows)
+        if die and (by_digits := _by_digits(len(die[1]), rows)):
+            return by_digits
+        layout = _share_rolls(table.roll, rows)
+        # Rows such as 1 or 27 show that it is one die, which is how its plain text is rolled.
+        is_one_die = die and not _ends(layout) <= {*_digit_totals(len(die[1])), MAX_NUMBER}
+        return layout._replace(roll=table.roll.text) if is_one_die else layout
     stack = stack_named(rules, table.deck or key)
     if stack is None and rows[0].on.startswith("11"):
         with suppress(BadEntry):  # then they are cards
@@ -184,11 +189,11 @@ def _miscount(covered: int, pack: Pack, lacking: list[str]) -> str:
 
 def _by_digits(places: int, rows: tuple[Entry, ...]) -> ByRoll | None:
     """Rows from 11 to 66, or just 36 rows, are read with a d6 for each digit."""
-    totals = [int("".join(digits)) for digits in product("123456", repeat=places)]
+    totals = _digit_totals(places)
     if len(rows) == len(totals) and not any(row.on or row.weight for row in rows):
         return ByRoll(digit_dice(places), [Span(n, n, at) for at, n in enumerate(totals)], None)
     layout = _share_rolls(digit_dice(places), rows)
-    ends = {end for span in layout.spans for end in (span.low, span.high)}
+    ends = _ends(layout)
     fits = ends <= {*totals, MAX_NUMBER} and totals[0] in ends and max(ends) >= totals[-1]
     return layout if fits and layout.rest is None else None
 
@@ -239,3 +244,11 @@ def _gauges(rules: Rules) -> Iterator[Gauge]:
 def _left(key: str, view: View) -> int:
     laid = laid_out(view.rules, key)
     return len(pile(view, laid.layout.stack) if isinstance(laid.layout, ByCard) else laid.rows)
+
+
+def _digit_totals(places: int) -> list[int]:
+    return [int("".join(digits)) for digits in product("123456", repeat=places)]
+
+
+def _ends(layout: ByRoll) -> set[int]:
+    return {end for span in layout.spans for end in (span.low, span.high)}

@@ -83,17 +83,11 @@ def _spelt_out(entry: Any) -> Any:
     return entry
 
 
-class TableRoll(Formula):
-    def doubts(self) -> list[str]:
-        """How its dice are read depends on the table's rows, so the table's checks say."""
-        return []
-
-
 @frozen
 class Table:
     name: str = setting("", "what the story calls it; by default, its key")
     deck: DeckKey | None = setting(None, "the deck that it is read with; by default, its own")
-    roll: TableRoll | None = setting(None, "dice that it is read with, in place of a deck")
+    roll: Formula | None = setting(None, "dice that it is read with, in place of a deck")
     entries: Entries = setting([], "its results")
     file: str | None = setting(None, "a CSV or TSV file of entries, beside the scenario")
     column: str | None = setting(None, "the heading of the file's column that has the text")

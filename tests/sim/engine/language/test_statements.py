@@ -5,7 +5,7 @@ from scripted import odds_of, played
 
 from forklore.events import ForkloreError
 from forklore.sim.engine.chance.answers import ChoiceMade
-from forklore.sim.engine.core.clock import ActionSkipped, CapReached
+from forklore.sim.engine.core.clock import ActionSkipped
 from support import only
 
 
@@ -49,12 +49,6 @@ for x in everyone if x.standing:
 
 def test_the_dice_in_the_condition_of_a_for_are_rolled_once():
     assert odds_of("for n in [1] if 1d2 == 1: counters.out += 1")[1] == Fraction(1, 2)
-
-
-def test_a_while_is_cut_short_at_the_cap_of_the_repeat_entry():
-    table = played("let n = 0\nwhile 1: n += 1\ncounters.out = n")
-    assert table["counters.out"] == 1000
-    assert only(table.events, CapReached) == [CapReached("passes", 1000)]
 
 
 def test_options_that_tie_are_equally_likely_and_a_person_may_take_any_that_is_open():

@@ -148,9 +148,8 @@ def test_rows_from_11_to_66_are_read_with_two_d6(settings):
 def test_a_d66_table_may_have_spans_and_one_from_1_to_66_keeps_its_die():
     digits = table_of(roll="d66", entries=[{"on": "11-23"}, {"on": "24-56"}, {"on": "61+"}])
     assert odds(digits) == {1: Fraction(9, 36), 2: Fraction(21, 36), 3: Fraction(6, 36)}
-    for first, last in (("1-11", "12-66"), ("rest", "12-66")):
-        one_die = table_of(roll="d66", entries=[{"on": first}, {"on": last}])
-        assert odds(one_die)[1] == Fraction(11, 66)
+    for first, chance in (("1-11", Fraction(11, 66)), ("rest", Fraction(1, 36))):
+        assert odds(table_of(roll="d66", entries=[{"on": first}, {"on": "12-66"}]))[1] == chance
 
 
 def test_a_modified_roll_beyond_the_table_counts_as_its_end():

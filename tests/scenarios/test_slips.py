@@ -1,0 +1,124 @@
+"""A slip of the keyboard makes no new side, suit, counter or character."""
+
+import pytest
+
+from forklore import scenarios, sim
+from forklore.events import ForkloreError
+
+GAME = """
+schedule = '''
+counters.friends = count(x in characters.ana.allies)
+counters.party = count(x in everyone if x.side == "PARTY " or x.kind == "Orc")
+characters.ana.take_cards(deck = "own", cards = 3)
+for suit in ["Cups", "Hearts"]:
+    counters.suited += count(c in characters.ana.hand if c.suit == suit)
+'''
+[characters.ana]
+side = "Party"
+[characters.bo]
+side = " party"
+[characters.orc]
+side = "monsters"
+[counters.friends]
+[counters.party]
+[counters.suited]
+[decks.own]
+cards = [{ name = "A", suit = "cups" }, { name = "B", suit = "CUPS " }, { name = "C", suit = "HEARTS" }]
+"""
+
+
+@pytest.fixture
+def load(here):
+    def loaded(text=GAME, settings=None):
+        (here / "game.toml").write_text(text)
+        return scenarios.load("game.toml", settings)
+
+    return loaded
+
+
+def figures(game, *names):
+    metrics = sim.run(game, seed=1).metrics
+    return [metrics[name] for name in names]
+
+
+def test_letter_case_and_spaces_split_no_side_kind_or_suit(load):
+    names = "counters.friends", "counters.party", "counters.suited", "sides.party.alive"
+    assert figures(load(), *names) == [2, 3, 3, 2]
+
+
+def test_a_newcomer_joins_the_side_as_it_is_spelt_already(load):
+    sim.start(load(GAME.replace('" party"', '"Party"')), "table.db")
+    sim.record("table.db", "add-character", {"id": "cy", "side": "party"})
+    assert sim.show("table.db").state["characters"]["cy"]["side"] == "Party"
+
+
+@pytest.mark.parametrize("side", ["patry", "part", "partyy", "monster"])
+def test_a_side_that_is_nearly_another_is_asked_about(load, side):
+    with pytest.raises(ForkloreError, match="would be a side of its own; did you mean"):
+        load(settings={"characters.bo.side": side})
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("one", "other", "named"),
+    [("team1", "team2", 0), ("side_a", "side_b", 0), ("a", "b", 0), ("orcs", "ogres", 1)],
+)
+def test_sides_that_are_meant_to_be_alike(load, one, other, named):
+    text = f'[characters.x]\nside = "{one}"\n[characters.y]\nside = "{other}"\n'
+    text += f'[metrics]\nlead = "sides.{one}.alive - sides.{other}.alive"' * named
+    assert figures(load(text), f"sides.{one}.alive", f"sides.{other}.alive") == [1, 1]
+
+
+def test_a_markdown_fence_is_named(load):
+    with pytest.raises(ForkloreError, match="Markdown fence"):
+        load(f"```toml\n{GAME}```\n")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "simulate d20-fight --set characters.fihgter.stats.ac=25",
+        "compare d20-fight --change characters.fihgter.stats.ac=25",
+        "sweep d20-fight --vary characters.fihgter.count=1,2",
+        "fork f.db other --at 1 --set characters.fihgter.stats.ac=25",
+        "record f.db set characters.fihgter.stats.ac=25",
+    ],
+)
+def test_a_misspelt_name_in_a_change_is_refused(command, forklore):
+    forklore("start d20-fight --db f.db")
+    assert "has no 'fihgter'; did you mean 'fighter'?" in forklore(command, code=2).err
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        '[balance.b]\nmetric = "days"\nmax = 1\nchange = { "counters.freinds.start" = 5 }',
+        "[variants.v]\ncounters.freinds.start = 5",
+        "[variants.v.counters.freinds]\nstart = 5",
+    ],
+)
+def test_and_so_is_one_in_a_band_or_a_variant(load, table):
+    with pytest.raises(ForkloreError, match="has no 'freinds'; did you mean 'friends'"):
+        load(GAME + table)
+
+
+@pytest.mark.parametrize(
+    "variant",
+    [
+        '[variants.v]\n"characters.cyrus" = { side = "party" }',
+        '[variants.v]\ncharacters.cyrus = { side = "party" }',
+        '[variants.v.characters.cyrus]\nside = "party"',
+        '[variants.v.characters.orc]\nside = "party"',
+    ],
+)
+def test_a_whole_table_adds_a_thing_or_alters_the_one_that_is_there(load, variant):
+    [point] = sim.sweep(
+        load(GAME + variant), {}, metric="counters.friends", runs=2, workers=1
+    ).points
+    assert point.metrics["counters.friends"].mean == 3
+
+
+def test_a_whole_table_in_a_change_adds_a_thing_that_later_changes_may_alter(load):
+    added = {"counters.luck": {}, "counters.luck.start": 2}
+    assert figures(load(settings=added), "counters.luck") == [2]
+    assert figures(load().changed(added), "counters.luck") == [2]
