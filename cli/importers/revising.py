@@ -7,13 +7,12 @@ from typing import NamedTuple
 from attrs import evolve
 
 from forklore.events.values import FrozenMap
-from forklore.sim.campaign.inputs import Given, Inputs, InputStep, Place, gather
+from forklore.sim.campaign.inputs import Inputs, InputStep, Place, gather, origins
 from forklore.sim.campaign.reapplying import Reapplier
 from forklore.sim.campaign.session import Session
 from forklore.sim.campaign.timeline import Timeline
 from forklore.sim.engine.core.clock import ActionRequested
 from forklore.sim.engine.play.game import Game
-from forklore.sim.systems.blocks.basics import imported
 
 
 class Late(NamedTuple):
@@ -29,8 +28,9 @@ def can_take_late(timeline: Timeline) -> bool:
     first = next(timeline.history.of_type(ActionRequested.event_type), None)
     if first is None or first.day > 1:
         return False
-    inputs = gather(timeline.cursor(first.seq - 1), timeline.history.read(first.seq))
-    return all(step.straight_after for step in (*inputs.steps, inputs.present))
+    return "schedule" not in origins(
+        timeline.cursor(first.seq - 1), timeline.history.read(first.seq)
+    )
 
 
 def revise(
@@ -55,7 +55,7 @@ def revise(
     boundary = min(starts) - 1
     cursor = timeline.cursor(boundary)
     game = Game(cursor.world, cursor.progress)
-    inputs = gather(cursor, history.read(boundary + 1))
+    inputs = gather(cursor, history.read(boundary + 1), every_day=True)
     steps = [
         _asking(corrected[step.seq], step) if step.seq in corrected else step
         for step in inputs.steps
@@ -66,7 +66,7 @@ def revise(
     table.recorder.branch_from(history, boundary, boundary)
     present = evolve(inputs.present, straight_after=True) if late else inputs.present
     player = Reapplier(
-        game, table.recorder.add, Inputs(steps, inputs.answers, present, inputs.recomputed), True
+        game, table.recorder, Inputs(steps, inputs.answers, present, inputs.recomputed), True
     )
     while not player.at_present and player.play_step():
         pass
@@ -78,17 +78,12 @@ def revise(
 
 
 def _asking(request: ActionRequested | None, step: InputStep) -> InputStep:
-    """With the answer that an imported roll gives itself. One that is only marked keeps its own."""
+    """An imported roll answers itself. One that is only marked keeps the answer that it had."""
     if request and isinstance(step.given, ActionRequested):
         was, now = ({**one.arguments, "secret": True} for one in (step.given, request))
         if was == now:
             return evolve(step, given=request)
-    answers = {}
-    if request and request.action == imported.ACTION:
-        who, purpose = request.arguments.get("who"), request.arguments["purpose"]
-        asker = (None if who is None else str(who), str(purpose))
-        answers[asker, 0] = Given(step.seq + 1, (), "import")
-    return evolve(step, given=request, answers=answers)
+    return evolve(step, given=request, answers={})
 
 
 def _with_days(
@@ -98,16 +93,24 @@ def _with_days(
     day: int,
     today: int,
 ) -> Iterator[InputStep]:
-    """All in the order of their days, with an `end-day` wherever the day changes."""
-    blank = InputStep(0, None, Place(0, 0, None), straight_after=True)
+    """All in the order of their days, with an `end-day` wherever the day changes.
+
+    One that began on the same day before hands on its dice.
+    """
+    blank = InputStep(0, None, Place(), straight_after=True)
     dated = [(one.day, one.before - 0.5, _asking(one.request, blank)) for one in late]
-    dated += [
-        (now(step.place.day), step.seq, evolve(step, straight_after=True))
-        for step in steps
-        if getattr(step.given, "action", None) != "end-day"
-    ]
+    ends: dict[int, InputStep] = {}
+    for step in steps:
+        on, step = now(step.place.day), evolve(step, straight_after=True)
+        if getattr(step.given, "action", None) != "end-day":
+            dated.append((on, step.seq, step))
+        elif step.answers:
+            ends[on] = step
+            dated.append((on, step.seq, blank))
     for on, _, step in [*sorted(dated, key=lambda one: one[:2]), (today, inf, blank)]:
         if on > day:
-            yield _asking(ActionRequested("end-day", FrozenMap(days=on - day)), blank)
+            ending = ActionRequested("end-day", FrozenMap(days=on - day))
+            yield evolve(ends.pop(day, blank), given=ending)
             day = on
         yield step
+    yield from (evolve(step, given=None) for step in ends.values())

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Self
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from forklore.events.values import FrozenMap, freeze
-from forklore.sim.campaign.inputs import Given, Inputs, gather
+from forklore.sim.campaign.inputs import Given, Inputs, InputStep, gather
 from forklore.sim.campaign.reapplying import Reapplier
 from forklore.sim.campaign.timeline import Timeline
 from forklore.sim.engine.chance.dealer import Key
@@ -49,7 +49,8 @@ class Course:
                     continue
                 inputs.steps.append(step)
                 if change:
-                    inputs.steps.append(evolve(step, given=change, straight_after=True, answers={}))
+                    place = step.place._replace(after=())
+                    inputs.steps.append(InputStep(0, change, place, straight_after=True))
         return cls(inputs, boundary < seq, change, not (later and later.answers))
 
     @property
@@ -58,16 +59,17 @@ class Course:
         is_plain = (
             self.is_cut and self.has_no_later_answers and not (self.change or self.inputs.steps)
         )
-        return self.inputs.answers if is_plain else None
+        answers = self.inputs.answers.values()
+        return {given.key: given for given in answers if given.key} if is_plain else None
 
     def follow(self, game: Game) -> Reapplier:
         """Play until nothing more is to be taken."""
-        player = Reapplier(game, lambda played, game: None, self.inputs)
+        player = Reapplier(game, None, self.inputs)
         if self.is_cut:
             player.play_step()
             if self.change:
                 player.game.take(self.change)
         while player.is_pending and player.play_step():
             pass
-        player.game.dealer.outside = None
+        player.let_go()
         return player

@@ -11,7 +11,7 @@ from forklore.sim.analysis.origin import Origin, outset
 from forklore.sim.campaign.inputs import Given, Inputs, InputStep, gather
 from forklore.sim.campaign.timeline import Point, Timeline
 from forklore.sim.campaign.wording import some
-from forklore.sim.engine.chance.answers import ANSWER_TYPES, RECOMPUTED
+from forklore.sim.engine.chance.answers import ANSWER_TYPES, FORKLORES
 from forklore.sim.engine.core.clock import ActionRequested, SeedChanged, SettingsChanged
 
 K = TypeVar("K")
@@ -24,7 +24,9 @@ def origins_of(
 ) -> tuple[list[Origin], list[str]]:
     """Where each side's futures start, and what a reader should know of them."""
     asked = _starts(sides, at)
-    a, b = (_Side(side, seq) for side, seq in zip(sides, asked, strict=True))
+    shared = sides[0].history.shared_with(sides[1].history)
+    common = sides[0].boundary_before(max(1, min(shared, *asked)))
+    a, b = (_Side(side, seq, common) for side, seq in zip(sides, asked, strict=True))
     notes = [f"Futures start after event {a.start} of {a.name}, and {b.start} of {b.name}."]
     origins = []
     for side, other, seq, own in zip((a, b), (b, a), asked, settings, strict=True):
@@ -64,13 +66,19 @@ def _after_changes(history: History, seq: int) -> int:
 
 
 class _Side:
-    """A branch, and all that came into it from outside after its futures start."""
+    """A branch, and all that came into it from outside after its futures start.
 
-    def __init__(self, timeline: Timeline, seq: int) -> None:
+    Two branches' answers can be paired only if both are followed from a boundary in `common`.
+    """
+
+    def __init__(self, timeline: Timeline, seq: int, common: int) -> None:
         history = timeline.history
         self.timeline, self.name, self.start = timeline, history.branch, outset(timeline, seq)
         boundary = timeline.boundary_before(self.start)
         self._inputs = gather(timeline.cursor(boundary), history.read(boundary + 1))
+        self._paired = self._inputs.answers
+        if common < boundary and self._inputs.answers:
+            self._paired = gather(timeline.cursor(common), history.read(common + 1)).answers
         self._steps = dict(_by_identity(self._inputs.steps))
         changes = history.of_type(SettingsChanged.event_type, self.start + 1)
         self._changes = {history.step_around(change.seq)[0] for change in changes}
@@ -81,14 +89,24 @@ class _Side:
         # What people did after the last step in common came of how that branch turned out.
         last = max(shared, default=self.start + 1)
         steps = []
+        after: dict[int, tuple[Hashable, ...]] = {}
         for key, step in self._steps.items():
             twin = other._steps.get(key)
             theirs = twin.answers if twin else {}
             answers = self._telling(step.answers, theirs)
             differs = other._telling(theirs, step.answers) if twin else step.seq <= last
+            # It comes after the steps that led to those of its day that are passed over, too.
+            place = step.place._replace(after=(*after.get(step.place.day, ()), *step.place.after))
+            after = {place.day: place.after}
             if answers or differs or step.seq in self._changes:
-                steps.append(evolve(step, straight_after=False, answers=answers))
-        answers_to_schedule = self._telling(self._inputs.answers, other._inputs.answers)
+                steps.append(evolve(step, place=place, straight_after=False, answers=answers))
+                after = {}
+        telling = {given.seq for given in self._telling(self._paired, other._paired).values()}
+        answers_to_schedule = {
+            spot: given
+            for spot, given in self._inputs.answers.items()
+            if given.seq in telling or (given.source == "override" and given.seq > self.start)
+        }
         return Inputs(steps, answers_to_schedule, self._inputs.present)
 
     def notes(self, other: "_Side", carried: Inputs, origin: Origin) -> Iterator[str]:
@@ -107,7 +125,7 @@ class _Side:
         return {
             key: given
             for key, given in own.items()
-            if given.seq > self.start and given.source not in RECOMPUTED
+            if given.seq > self.start and given.source not in FORKLORES
             if given.source == "override" or others.get(key, given).raw != given.raw
         }
 

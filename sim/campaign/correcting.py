@@ -11,6 +11,7 @@ from forklore.sim.campaign.timeline import Timeline
 from forklore.sim.engine.chance.answers import ANSWER_TYPES
 from forklore.sim.engine.config.structuring import stored
 from forklore.sim.engine.core.clock import ActionRequested
+from forklore.sim.engine.core.trail import Asked, Spot
 
 # What a bare value corrects, in the actions that have one obvious argument.
 _OBVIOUS = {
@@ -69,16 +70,33 @@ def correct(step: InputStep, arguments: Mapping[str, object]) -> str:
     new = {key: value for key, value in {**old, **stored(arguments)}.items() if value is not None}
     step.given, step.is_reworded = replace(step.given, arguments=freeze(new)), True
 
-    def now(value: str | None, *keys: str) -> str | None:
-        changed = (key for key in keys if key in arguments and old.get(key, value) == value)
-        return next((str(new[key]) for key in changed if key in new), value)
-
     # The dice stay as they fell, whoever turns out to have thrown them and whatever for.
-    step.answers = {
-        ((now(actor, "actor", "who"), now(purpose, "purpose") or purpose), earlier): given
-        for ((actor, purpose), earlier), given in step.answers.items()
-    }
+    step.renamed = {_renamed(spot, old, new): spot for spot in step.answers}
+    if step.given.action == "end-day":
+        step.more_days = _days(new) - _days(old)
     said = (
         f"{key}={new.get(key, 'none')} (it was {old.get(key, 'not given')})" for key in arguments
     )
     return f"Event {step.seq} ({step.given.action}) now has {', '.join(said)}."
+
+
+def _days(arguments: Mapping[str, object]) -> int:
+    return days if isinstance(days := arguments.get("days"), int) else 1
+
+
+def _renamed(spot: Spot, old: Mapping[str, object], new: Mapping[str, object]) -> Spot:
+    def now(value: str | None, *keys: str) -> str | None:
+        """An argument that was not given may have stood for anything."""
+        changed = [key for key in keys if new.get(key) != old.get(key)]
+        found = [key for key in changed if key in old and old[key] == value]
+        found += [key for key in changed if key not in old and key != "target"]
+        return next((str(new[key]) if key in new else None for key in found), value)
+
+    *within, asked = (
+        level._replace(who=tuple(now(one, "actor", "who", "target") for one in level.who))
+        for level in spot
+    )
+    if isinstance(asked.what, Asked):
+        purpose = now(asked.what.purpose, "purpose") or asked.what.purpose
+        asked = asked._replace(what=asked.what._replace(purpose=purpose))
+    return *within, asked

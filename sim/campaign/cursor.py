@@ -5,10 +5,10 @@ from typing import cast
 
 from forklore.events.envelope import Event, Record
 from forklore.sim.engine.chance.answers import Answer
-from forklore.sim.engine.core.clock import ActionRequested, SeedChanged
+from forklore.sim.engine.core.clock import SeedChanged
 from forklore.sim.engine.core.world import Projection, World
 from forklore.sim.engine.loading.rulebook import Rulebook
-from forklore.sim.engine.play.game import INPUTS, Progress
+from forklore.sim.engine.play.game import Progress
 
 
 class Cursor(Projection):
@@ -22,7 +22,7 @@ class Cursor(Projection):
         self.seed = progress.seed
         self.steps = progress.steps
         self._day = progress.day
-        self._moves, self._turns, self._events = progress.moves, progress.turns, progress.events
+        self._events = progress.events
         self._counts = Counter({(actor, purpose): n for actor, purpose, n in progress.counts})
         # Answers change no world, so they are decoded only if someone asks for the counts.
         self._uncounted: list[Record] = []
@@ -36,26 +36,17 @@ class Cursor(Projection):
         if self._day != self.day:
             return Progress(self.seed, self.steps, self.day)
         counts = tuple((*asker, count) for asker, count in self._counts.items())
-        return Progress(
-            self.seed, self.steps, self._day, counts, self._moves, self._turns, self._events
-        )
-
-    @property
-    def position(self) -> tuple[int, int]:
-        """Today's moves and turns, as `Progress` counts them."""
-        return (self._moves, self._turns) if self._day == self.day else (0, 0)
+        return Progress(self.seed, self.steps, self._day, counts, self._events)
 
     def feed(self, record: Record) -> Event | None:
         """Move past the next event. Returns it, unless it was an answer."""
         decoder = self.rules.decoder
         kind = decoder.kind(record)
         if record.day != self._day:
-            self._day, self._moves, self._turns, self._events = record.day, 0, 0, 0
+            self._day, self._events = record.day, 0
             self._counts.clear()
             self._uncounted.clear()
-        if record.step != self.steps:
-            self._open_step(record, kind)
-        self.seq = record.seq
+        self.seq, self.steps = record.seq, record.step
         self._events += 1
         if issubclass(kind, Answer):
             self._uncounted.append(record)
@@ -69,14 +60,3 @@ class Cursor(Projection):
     def decode(self, record: Record) -> Event:
         """Move past the next event, and return it whatever it is."""
         return self.feed(record) or self.rules.decoder.decode(record)
-
-    def _open_step(self, record: Record, kind: type[Event]) -> None:
-        self.steps = record.step
-        if kind is ActionRequested:
-            self._turns = 0
-        elif kind in INPUTS:
-            pass
-        elif self.clock.under_way:
-            self._turns += 1
-        else:
-            self._moves, self._turns = self._moves + 1, 0

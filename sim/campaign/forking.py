@@ -45,7 +45,7 @@ def fork(
 
         recorder = Recorder(parent.store, name, parent.history.head, parent.rules)
         recorder.branch_from(parent.history, boundary, point)
-        player = Reapplier(game, recorder.add, inputs)
+        player = Reapplier(game, recorder, inputs)
         if boundary < point:
             player.play_step()
         if settings or seed is not None:
@@ -66,12 +66,15 @@ def fork(
 def prepare(
     parent: Timeline, boundary: int, last: int | None, answers: Mapping[int, object], source: Source
 ) -> tuple[Game, Inputs]:
-    """The game at a boundary, and the inputs from there to `last`, with some answered anew."""
+    """The game at a boundary, and the inputs from there to `last`, with some answered anew.
+
+    If a person answers them, it is an amendment, which accounts for every answer.
+    """
     for seq in answers:
         _require_answer(parent, seq)
     cursor = parent.cursor(boundary)
     game = Game(cursor.world, cursor.progress)
-    inputs = gather(cursor, parent.history.read(boundary + 1, last), keep=answers)
+    inputs = gather(cursor, parent.history.read(boundary + 1, last), answers, source == "person")
     for seq, answer in answers.items():
         inputs.retype(seq, as_typed(answer), source)
     return game, inputs
@@ -85,7 +88,7 @@ def as_typed(answer: object) -> str:
 
 def _goes_on(player: Reapplier, stop: bool) -> bool:
     if stop:
-        return player.owes_answers or player.is_pending
+        return player.owes_answers or (player.is_pending and not player.at_present)
     # A real table's future is the table's to play, unless the policies have had to take over.
     view = player.game.step
     stays = view.clock.open_ended and not (player.people_stopped and has_horizon(view))

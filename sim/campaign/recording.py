@@ -8,7 +8,7 @@ from forklore.events.errors import ForkloreError, suggest
 from forklore.events.store import MAIN
 from forklore.sim.campaign.correcting import correct, sorted_out
 from forklore.sim.campaign.forking import prepare
-from forklore.sim.campaign.inputs import gather
+from forklore.sim.campaign.inputs import origins
 from forklore.sim.campaign.reapplying import Reapplier
 from forklore.sim.campaign.recorder import Recorder
 from forklore.sim.campaign.rerunning import can_split
@@ -146,7 +146,7 @@ def amend(db: Path, answers: Mapping[int, object], *, branch: str = MAIN) -> Run
         recorder.branch_from(
             timeline.history, boundary, point if can_split(timeline, point) else boundary
         )
-        player = Reapplier(game, recorder.add, inputs, faithful=True)
+        player = Reapplier(game, recorder, inputs, faithful=True)
         while player.play_step() and not player.at_present:
             pass
         player.finish()
@@ -162,10 +162,8 @@ def before_last_step(timeline: Timeline) -> int:
     if not boundary or history[boundary + 1].type == _REQUEST:
         return boundary
     asked = max((record.seq for record in history.of_type(_REQUEST)), default=0)
-    if asked:
-        since = gather(timeline.cursor(asked - 1), history.read(asked))
-        if len(since.steps) == 1 and since.present.straight_after:
-            return asked - 1
+    if asked and [*origins(timeline.cursor(asked - 1), history.read(asked))] == ["input"]:
+        return asked - 1
     return boundary
 
 

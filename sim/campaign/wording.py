@@ -7,6 +7,7 @@ from forklore.sim.dice.dice import dice
 from forklore.sim.dice.rolling import roll_tree
 from forklore.sim.dice.syntax import Chain, DiceError
 from forklore.sim.engine.chance.answers import (
+    FORKLORES,
     ON_A_REROLL,
     Answer,
     CardDrawn,
@@ -112,6 +113,21 @@ def as_stored(answer: Answer) -> str:
     if answer.total_only:
         return f"{answer.expression}: {result} ({faces} made up to fit, and left out of luck)"
     return f"{answer.expression or 'a roll'}: {faces}, {result}" if answer.faces else str(answer)
+
+
+def whose_answer(answer: Answer, view: View, event: str) -> str:
+    """Such as "Ana's roll for damage (1d8: face 5, total 5; event 12)"."""
+    whose = f"{view.name(answer.actor)}'s" if answer.actor else "the"
+    purpose = purpose_in_words(answer.purpose, view)
+    if isinstance(answer, DiceRolled):
+        why = answer.reason or ("" if purpose == "roll" else f"for {purpose}")
+        return f"{whose} {f'roll {why}'.strip()} ({as_stored(answer)}; {event})"
+    if isinstance(answer, CardDrawn | CardsDealt):
+        # Forklore may have dealt them to a hidden hand.
+        cards = "" if answer.source in FORKLORES else f"{answer_in_words(answer, view, True)}; "
+        return f"{whose} draw for {purpose} ({cards}{event})"
+    kind = "choice" if isinstance(answer, ChoiceMade) else "chance"
+    return f"{whose} {kind} for {purpose} ({option_in_words(str(answer), view)}; {event})"
 
 
 def as_test(roll: DiceRolled) -> str | None:

@@ -10,10 +10,14 @@ from typing import Literal, TypeAlias
 from forklore.events.envelope import Event, event
 from forklore.events.values import FrozenMap
 
-Source: TypeAlias = Literal["seed", "policy", "person", "override", "import"]
+Source: TypeAlias = Literal["seed", "policy", "person", "override", "import", "kept"]
+"""An answer is `kept` if the seed or a policy gave it before an amendment, and now would not."""
 
 RECOMPUTED = ("seed", "policy")
 """Sources whose answers the rules can work out again. All others are inputs."""
+
+FORKLORES = (*RECOMPUTED, "kept")
+"""Sources of the answers that nobody gave."""
 
 ON_A_REROLL = "on a reroll"
 """The reason of a roll that replaces some dice of an earlier one."""

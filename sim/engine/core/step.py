@@ -32,6 +32,7 @@ from forklore.sim.engine.core.clock import (
     Frame,
     Scope,
 )
+from forklore.sim.engine.core.trail import Spot, Trail
 from forklore.sim.engine.core.world import Projection, View
 
 _YES_OR_NO = ("yes", "no")
@@ -78,6 +79,7 @@ class Step(Projection):
         "returned",
         "scope",
         "spent",
+        "trail",
     )
 
     def __init__(self, world: View, answers: Answers) -> None:
@@ -93,6 +95,8 @@ class Step(Projection):
         # For playtests: the site and the sight of the last choice, and the places that were played.
         self.facing: tuple[str, Sees | None] = ("", None)
         self.reached: set[str] | None = None
+        # For forks and amendments, which put people's answers back where they were given.
+        self.trail: Trail | None = None
 
     @property
     def actor(self) -> str | None:
@@ -212,6 +216,19 @@ class Step(Projection):
         habit = None if policy is None else _YES_OR_NO[not policy]
         return self.choose(purpose, actor, _YES_OR_NO, habit) == "yes"
 
+    def turn(self, who: str | None, name: int | str | None = None) -> None:
+        """Say whose turn of a long action begins, and in which round if it has rounds.
+
+        Dice then stay with their turn when a correction adds or removes other turns.
+        """
+        if self.trail:
+            self.trail.begin(1, ("turn", name), who)
+
+    def part(self, name: int | str) -> None:
+        """Say which part of a turn or an action begins, where several parts roll the same dice."""
+        if self.trail:
+            self.trail.begin(2, ("part", name))
+
     def then(
         self, outcome: Outcome, stage: Callable[..., Outcome], /, **arguments: object
     ) -> Outcome:
@@ -246,6 +263,11 @@ class Step(Projection):
             self.depth -= 1
         return outcome
 
+    def back_to(self, spot: Spot) -> None:
+        """Come out of what was entered on the trail."""
+        assert self.trail
+        self.trail.here = spot
+
     def skip(self, action: str, refusal: Refused) -> None:
         """A rule forbade what the scenario called for. Batches report `refusals`."""
         key = action, str(refusal)
@@ -268,12 +290,18 @@ class Step(Projection):
                 f"the campaign is in the middle of '{frame.stage}', which these rules lack"
             )
         outer, self.scope = self.scope, frame.scope
+        back = self.trail and self.trail.resume(frame)
         result: Outcome = self.rules.stages[frame.stage](self, *outcome, **frame.arguments)
         self.scope = outer
+        if back:
+            self.back_to(back)
         return result
 
     def _frame(
         self, stage: Callable[..., Outcome], arguments: Mapping[str, object], waits: bool
     ) -> Frame:
         name = self.rules.stage_names[stage]
-        return Frame(name, FrozenMap(arguments), FrozenMap(self.scope), waits)
+        frame = Frame(name, FrozenMap(arguments), FrozenMap(self.scope), waits)
+        if self.trail:
+            self.trail.pause(frame)
+        return frame

@@ -92,7 +92,10 @@ class Casting:
     def _holds_for(self, step: Step, when: Formula, role: str, who: str) -> bool:
         outer = step.scope
         step.scope = {**outer, role: who}
+        back = step.trail and step.trail.enter((role, who))
         holds = when.value(step, self._purpose)
+        if back:
+            step.back_to(back)
         step.scope = outer
         return bool(holds)
 

@@ -1,6 +1,6 @@
 """One entry of a schedule: an action, who does it and when, and what follows."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import TypeAlias
 
 from attrs import evolve, frozen
@@ -85,6 +85,7 @@ class Entry:
     def perform(self, step: Step, member: str | None = None, asked: bool = False) -> Outcome:
         """Do it, if it applies. A refusal is an error only when a person `asked` for it."""
         outer = step.scope
+        back = step.trail and step.trail.enter((self._name(step), member), step.actor)
         step.depth += 1
         step.spent += 1
         try:
@@ -103,10 +104,20 @@ class Entry:
             step.skip(self.action.name, refusal)
             return None
         else:
+            if step.trail:
+                step.trail.leave(1)
             return self._follow(step, outcome) if self._follow else outcome
         finally:
             step.scope = outer
             step.depth -= 1
+            if back:
+                step.back_to(back)
+
+    def _name(self, step: Step) -> Hashable:
+        """On the trail. It outlasts a change of settings that puts other actions before it."""
+        before = step.rules.scripts[self.script].entries[: self.index] if self.index else []
+        alike = sum(one.action.name == self.action.name for one in before)
+        return self.script, self.action.name, alike
 
     def _in_turn(self, step: Step, group: str, at: int, among: int | None) -> Iterator[Turn]:
         cast = step.rules.cast

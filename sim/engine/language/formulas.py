@@ -23,7 +23,7 @@ from forklore.sim.engine.language import form
 from forklore.sim.engine.language.expressions.checking import Checker
 from forklore.sim.engine.language.expressions.doubts import in_score
 from forklore.sim.engine.language.expressions.evaluating import evaluator
-from forklore.sim.engine.language.expressions.rolling import PURPOSE, Ready, readier
+from forklore.sim.engine.language.expressions.rolling import PURPOSE, Ready, readier, rolls_in
 from forklore.sim.engine.language.names import Named
 from forklore.sim.engine.language.syntax.parser import parse_expression
 from forklore.sim.engine.language.syntax.tree import At, Mistake
@@ -77,6 +77,8 @@ class Formula(Custom):
     def value(self, step: Step, purpose: str) -> int | Fraction:
         """Work it out. If it has dice, the actor at hand rolls them."""
         scope = {**step.scope, PURPOSE: purpose} if self.rolls else step.scope
+        if self.rolls and step.trail:
+            step.trail.sites.update(rolls_in(self.form, by_dice=False))
         value: int | Fraction = self.of(step, scope)
         return value
 

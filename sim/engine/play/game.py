@@ -35,18 +35,12 @@ INPUTS = (CampaignStarted, SettingsChanged, SeedChanged, ActionRequested)
 
 @frozen
 class Progress:
-    """What lives beside the world. All after `day` are counts for that day alone.
-
-    `moves` counts the schedule's entries and `turns` the steps of the long action under way, which
-    is how an input finds its place again on another branch.
-    """
+    """What lives beside the world. All after `day` are counts for that day alone."""
 
     seed: int
     steps: int = 0
     day: int = 1
     counts: tuple[tuple[str | None, str, int], ...] = ()
-    moves: int = 0
-    turns: int = 0
     events: int = 0
 
 
@@ -66,10 +60,7 @@ class Game:
         self.dealer = Dealer(progress.seed, progress.day, counts)
         self.step = Step(world, self.dealer)
         self.steps = progress.steps
-        today = progress.day == world.day
-        self.moves = progress.moves if today else 0
-        self.turns = progress.turns if today else 0
-        self._events = progress.events if today else 0
+        self._events = progress.events if progress.day == world.day else 0
 
     @classmethod
     def new(cls, rules: Rulebook, seed: int) -> Self:
@@ -93,9 +84,7 @@ class Game:
         day = self.step.day
         today = self.dealer.counts if self.dealer.day == day else {}
         counts = tuple((*asker, count) for asker, count in today.items())
-        return Progress(
-            self.dealer.seed, self.steps, day, counts, self.moves, self.turns, self._events
-        )
+        return Progress(self.dealer.seed, self.steps, day, counts, self._events)
 
     def begin(self, name: str, open_ended: bool = False) -> Played:
         rules = self.rules
@@ -116,10 +105,6 @@ class Game:
                     f"{error} (on day {clock.day} of seed {self.dealer.seed})"
                 ) from None
             raise
-        if clock.under_way:
-            self.turns += 1
-        else:
-            self.moves, self.turns = self.moves + 1, 0
         return self._close(clock.day)
 
     def play_out(self) -> World:
@@ -151,7 +136,6 @@ class Game:
             self.step.emit(given)
         else:
             play_request(self.step, given)
-            self.turns = 0
         return self._close(day)
 
     def _close(self, day: int) -> Played:
@@ -163,5 +147,5 @@ class Game:
                 f"day {day} passed the limit of {MAX_EVENTS_A_DAY:,} events in one day"
             )
         if self.step.day != day:
-            self.moves = self.turns = self._events = 0
+            self._events = 0
         return Played(self.steps, day, events)

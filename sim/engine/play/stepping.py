@@ -62,8 +62,11 @@ def play_request(step: Step, request: ActionRequested) -> None:
 
 
 def end_day(step: Step) -> None:
+    back = step.trail and step.trail.enter("reset")
     for reset in Rulebook.of(step).resets:
         reset(step)
+    if back:
+        step.back_to(back)
     step.emit(DayReset(step.day))
 
 

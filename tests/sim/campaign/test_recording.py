@@ -197,7 +197,7 @@ action = "loot"
 
 @pytest.mark.parametrize(
     ("dice", "right", "told"),
-    [([2], 5, "now come up"), ([6, 12], 5, "now come up"), ([5, 3], 2, "never came up again")],
+    [([2], 5, "Nobody had made"), ([6, 3], 5, "d12: face 3"), ([5, 3], 2, "no longer comes up")],
 )
 def test_a_corrected_action_is_kept_when_it_needs_other_dice(tmp_path, dice, right, told):
     db = tmp_path / "t.db"
@@ -214,4 +214,5 @@ def test_amend_lists_only_the_new_rolls_of_the_schedule(tmp_path):
     db = tmp_path / "t.db"
     sim.run(scenario(LOOT), db=db, seed=1)
     sim.amend(db, {2: 1})
-    assert sim.amend(db, {2: 5}).notes[0].endswith("a policy: change.by on day 1.")
+    new, _, _ = sim.amend(db, {2: 5}).notes
+    assert new.startswith("Nobody had made the roll for change (how much) (d4: ")

@@ -155,5 +155,7 @@ def test_a_card_that_an_amendment_leaves_to_the_seed_is_listed(forklore, monkeyp
     monkeypatch.setattr("sys.stdin", io.StringIO("Ward\nFizzle\nquit\n"))
     forklore(f"play {DB}")
     first = next(sim.log(DB, type="card.drawn")).seq
-    assert "were left to the seed" in " ".join(sim.amend(DB, {first: "Fizzle"}).notes)
+    assert "Nobody had made Ana's draw for spells" in " ".join(
+        sim.amend(DB, {first: "Fizzle"}).notes
+    )
     assert drawn()[1] != "Fizzle"

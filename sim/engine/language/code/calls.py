@@ -173,6 +173,7 @@ def performer(node: form.Invoke) -> Perform:
         if cast.get("actor", "") is None:
             raise ForkloreError(f"there is nobody to do '{action.name}'")
         step.scope, step.returned = {**outer, **cast}, None
+        back = step.trail and step.trail.enter(action.name, step.actor)
         try:
             if must_be_able and (reason := step.rules.cast.unable(step, cast["actor"])):
                 raise Refused(reason)
@@ -184,6 +185,8 @@ def performer(node: form.Invoke) -> Perform:
             return None
         finally:
             step.scope = outer
+            if back:
+                step.back_to(back)
 
     return perform
 

@@ -159,13 +159,14 @@ def _find_live(instructions: list[Instruction]) -> None:
     while has_grown:
         has_grown = False
         for number, one in reversed(list(enumerate(instructions))):
-            one.live = frozenset().union(*(needed[to] for to in _next(number, one)))
+            one.live = frozenset().union(*(needed[to] for to in following(number, one)))
             kept = (local for local in one.live if not _writes(one.statement, local))
             before, needed[number] = needed[number], reads[number].union(kept)
             has_grown |= needed[number] != before
 
 
-def _next(number: int, instruction: Instruction) -> list[int]:
+def following(number: int, instruction: Instruction) -> list[int]:
+    """The instructions that can be played straight after this one."""
     match instruction.statement:
         case form.End():
             return []

@@ -29,6 +29,7 @@ from forklore.sim.engine.language.code.flattening import (
     is_temporary,
     readings_of,
 )
+from forklore.sim.engine.language.code.sites import Site, script_name, sites_of
 from forklore.sim.engine.language.expressions.evaluating import Known, evaluator, owner_evaluator
 from forklore.sim.engine.language.expressions.rolling import readier, rolled
 from forklore.sim.engine.language.names import Named
@@ -77,9 +78,25 @@ class Program:
         lines = (f"{self._place}:{line}" for line in self.lines)
         return [partial(noting, *both) for both in zip(lines, self._plays, strict=True)]
 
+    @cached_property
+    def _trailing(self) -> list[_Play]:
+        def trailing(site: Site, play: _Play, step: Step, known: Known) -> int | _Over | None:
+            assert step.trail
+            site.before(step.trail)
+            result = play(step, known)
+            site.after(step.trail, known)
+            return result
+
+        sites = sites_of(self.instructions)
+        return [partial(trailing, *both) for both in zip(sites, self._plays, strict=True)]
+
     def play(self, step: Step, at: int = 0, kept: Any = ()) -> Outcome:
         known = {**step.scope, **dict(kept)}
         plays = self._plays if step.reached is None else self._noting
+        back = None
+        if step.trail:
+            plays = self._trailing
+            back = step.trail.here if at else step.trail.enter(script_name(self._place), step.actor)
         step.depth += 1
         step.spent += 1
         try:
@@ -103,6 +120,8 @@ class Program:
             raise self._failure(at, form.TOO_DEEP) from None
         finally:
             step.depth -= 1
+            if back:
+                step.back_to(back)
 
     def after(self, step: Step, outcome: Outcome, at: int, kept: Known) -> Outcome:
         """Go on, now that the action of instruction `at` has ended."""

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator, Mapping
 from operator import itemgetter
 from typing import Any, TypeAlias
 
-from forklore.sim.dice.syntax import bounded
+from forklore.sim.dice.syntax import Node, bounded
 from forklore.sim.engine.core.facts import CARD
 from forklore.sim.engine.core.step import Sees, Step
+from forklore.sim.engine.core.trail import member_name
 from forklore.sim.engine.language import form
 from forklore.sim.engine.language.expressions.evaluating import Evaluate, Known, evaluator, looks_of
 from forklore.sim.engine.language.expressions.rolling import PURPOSE
@@ -59,8 +60,8 @@ def _select(node: form.Select) -> Evaluate:
 
 def _finder(node: form.Select) -> Callable[[Any, Known], Scored]:
     source, name = evaluator(node.source), node.member.name
-    holds = node.condition and evaluator(node.condition)
-    score = node.score and evaluator(node.score)
+    holds = node.condition and _for_the_member(node.condition, name)
+    score = node.score and _for_the_member(node.score, name)
 
     def found(view: Any, known: Known) -> Scored:
         looks = looks_of(view, known)
@@ -71,6 +72,20 @@ def _finder(node: form.Select) -> Callable[[Any, Known], Scored]:
                 yield member, score(view, known) if score else member
 
     return found
+
+
+def _for_the_member(part: Node, name: str) -> Evaluate:
+    """A condition or a score. On the trail, what it rolls belongs to the member."""
+    value = evaluator(part)
+
+    def trailing(step: Step, known: Known) -> Any:
+        back = step.trail and step.trail.enter((name, member_name(known[name])))
+        found = value(step, known)
+        if back:
+            step.back_to(back)
+        return found
+
+    return trailing if form.has_effects(part) else value
 
 
 def _as_options(members: list[Any], kind: str) -> dict[Any, str]:

@@ -1,10 +1,12 @@
 """Working out the typed form's rolls."""
 
-from collections.abc import Callable
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable
 from typing import Any, TypeAlias
 
 from forklore.sim.dice.dice import Dice, Reading, Seen
-from forklore.sim.dice.syntax import Node
+from forklore.sim.dice.syntax import Node, walk
 from forklore.sim.engine.chance.requests import RollRequest
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.language import form
@@ -17,6 +19,8 @@ from forklore.sim.engine.language.expressions.evaluating import (
 
 PURPOSE = "#purpose"
 """Where a formula's purpose is kept among what is known, since its caller gives it."""
+
+_SIDES = re.compile(r"(?<![a-z_.])d(\d+|%|f\b)", re.IGNORECASE)
 
 Ready: TypeAlias = Callable[[Any, Known], Dice | int]
 
@@ -53,8 +57,28 @@ def rolled(
         target = known.get("target")
         reason = reason.replace("{target}", step.name(target) if target else "").strip()
     who = known.get(roller.name if roller else "actor")
+    if step.trail:
+        step.trail.site = step.trail.sites.get(id(occasion))
     seen: Seen = step.ask(RollRequest(who, purpose or known[PURPOSE], dice, readings, reason))
     return seen
+
+
+def rolls_in(node: Node, by_dice: bool = True) -> dict[int, Hashable]:
+    """What the trail calls each roll of an expression, by the `id` of its occasion."""
+    seen: Counter[Hashable] = Counter()
+    rolls: dict[int, Hashable] = {}
+    for part in walk(node):
+        if isinstance(part, form.Throw | form.ThrowStat):
+            dice = _dice(part) if by_dice else None
+            seen[dice] += 1
+            rolls[id(part.occasion)] = dice, seen[dice]
+    return rolls
+
+
+def _dice(throw: form.Throw | form.ThrowStat) -> Hashable:
+    if isinstance(throw, form.ThrowStat):
+        return throw.stat.fact.name
+    return tuple(_SIDES.findall(throw.template.text))
 
 
 @evaluator.register

@@ -49,6 +49,7 @@ class Round:
             foes = self.theirs if attacker in self.ours else self.ours
             is_in = attacker in self.ours or attacker in self.theirs
             if is_in and foes and not self.rolled_against[attacker]:
+                self.step.part(attacker)
                 self._clash(attacker, self._defender(attacker, foes))
         return self.ours, self.theirs
 

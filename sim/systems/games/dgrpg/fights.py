@@ -159,6 +159,7 @@ def _take_turn(step: Step) -> Outcome:
     if number > max(now.round, rule.max_rounds):
         step.cap_reached("rounds", rule.max_rounds)
         return _end(step, "drawn")
+    step.turn(who, number)
     step.emit(TurnBegan(who, number))
     if who in party:
         _act(step, who, party, foes, now.edges)
@@ -187,6 +188,7 @@ def _end(step: Step, verdict: Verdict) -> bool:
         "drawn": ((), ()),
     }[verdict]
     xp = rule.xp_per_foe * sum(level(step, who) for who in losers)
+    step.turn(None, "aftermath")
     step.emit(FightEnded(verdict, now.round))
     roster = characters.characters.state(step)
     for who in (*now.party, *now.foes):

@@ -41,7 +41,8 @@ def cast_spell(step: Step, who: str, allies: list[str], foes: list[str]) -> bool
 def _blast(step: Step, who: str, foes: list[str]) -> None:
     rule, left = dgrpg.settings(step).jinx, list(foes)
     step.emit(SpellCast(who, "blast"))
-    for _ in range(min(rule.blast_reach, len(foes))):
+    for number in range(min(rule.blast_reach, len(foes))):
+        step.part(number)
         left.remove(foe := pick_on(step, who, "dgrpg.blast_target", left))
         to = f"blast {name(step, foe)}"
         if passes(step, who, "clever", rule.spell_target, "spell", to, against=(foe, "deft")):

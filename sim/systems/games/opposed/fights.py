@@ -56,6 +56,7 @@ def play_turn(step: Step) -> Outcome:
         if number > rule.max_rounds:
             step.cap_reached("rounds", rule.max_rounds)
             return _end(step, "undecided")
+        step.turn(actor, number)
         step.emit(TurnBegan(actor, number, maneuvers_of(step, actor)))
         spend_maneuvers(step, actor)
     result = _decided(step)

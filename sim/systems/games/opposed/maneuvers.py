@@ -29,6 +29,7 @@ def spend_maneuvers(step: Step, actor: str) -> None:
     rule, own = opposed.settings(step), fighter(step, actor)
     has_attacked = False
     for spent in range(stance(step, actor).maneuvers):
+        step.part(spent)
         here, left = stance(step, actor).space, stance(step, actor).maneuvers
         foes = _foes(step, actor)
         if not left or not foes or not is_standing(step, actor):
@@ -71,6 +72,7 @@ def _move(step: Step, actor: str, to: int) -> None:
         nearest = max(0, min(start, to) - space, space - max(start, to))
         may_strike = left and abs(to - space) > edge and can_hit_back(step, foe, nearest)
         if may_strike and is_standing(step, actor):
+            step.part(foe)
             habit = policies.strikes(fighter(step, foe).policy, guard, left)
             if step.decide("opposed.takes-strike", foe, habit):
                 resolve(step, foe, actor, _defence(step, actor, edge), strike=True)

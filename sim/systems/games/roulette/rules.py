@@ -38,6 +38,7 @@ def play(
 def _pull_trigger(step: Step) -> Outcome:
     game = under_way(step)
     holder, *others = game.seats
+    step.turn(holder)
     roll = step.roll(f"d{game.chambers}", "roulette", holder or None)
     shot = roll <= game.bullets
     step.emit(TriggerPulled(holder or None, roll, shot))

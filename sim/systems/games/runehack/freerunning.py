@@ -114,6 +114,7 @@ def _move(
         step.emit(events.AreaReached(run.actor, run.course, run.toward, run.turn, run.moves > 1))
         run.area, run.toward, run.moves = run.toward, None, 0
         area = course.areas[run.area]
+        step.part(run.area)
         run.chores = area.acts + _ambush(step, run.actor, area)
 
 

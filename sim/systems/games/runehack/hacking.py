@@ -41,7 +41,8 @@ def _play_turn(
     if not is_standing(step, actor):
         return end("stopped")
     attribute, bonus = runehack.settings(step).hacking.attribute, rank(step, actor, "hacking")
-    for _ in range(turn_of(step, actor).acts):
+    for act in range(turn_of(step, actor).acts):
+        step.part(act)
         if check(step, actor, attribute, difficulty, bonus=bonus, purpose="hack"):
             layers -= 1
         else:

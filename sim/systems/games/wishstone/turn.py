@@ -30,6 +30,7 @@ from forklore.sim.systems.games.wishstone.state import wishstone
 
 def take_turn(step: Step, actor: str) -> bool:
     """Play a turn, and say whether the player ended the game with Darkness."""
+    step.turn(actor)
     step.emit(events.TurnBegan(actor))
     if _face_a_challenge(step, actor) and plays_on(step, actor):
         if player(step, actor).role.ability == "traveler":

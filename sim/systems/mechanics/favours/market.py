@@ -126,6 +126,7 @@ def _call_next(step: Step, _: bool | None, holder: str, calls: int) -> Outcome:
         return None
     for iou in policies.called_in(step, holder):
         if debtors(step, iou):
+            step.turn(holder, calls)
             if not step.decide("favour.call", holder, True):
                 continue
             called = call_in(step, holder, iou=iou.number)

@@ -141,7 +141,8 @@ def _get_round(step: Step, success: bool | None, script: str, left: str) -> Outc
     """Get round each in turn, until one try fails. `left` holds their keys, between spaces."""
     entries, queue = step.rules.scripts.get(script), deque(left.split())
     while success and queue:
-        outcome = entries.play(step, target=queue.popleft()) if entries else None
+        step.turn(target := queue.popleft())
+        outcome = entries.play(step, target=target) if entries else None
         if isinstance(outcome, Paused):
             return step.then(outcome, _get_round, script=script, left=" ".join(queue))
         success = outcome
