@@ -38,7 +38,13 @@ def fork(
         parent.store.require_new(name)
         answers, drop = answers or {}, sorted(drop)
         point, notes = _fork_point(parent, at, sorted([*answers, *drop]))
+        notes += [
+            f"[{system}] has been edited since it played {branch}. The new code plays this branch."
+            for system in parent.edited(point + 1)
+        ]
         boundary = parent.boundary_before(point)
+        if boundary < point:
+            parent.require_same_world(point)
         last = parent.history.step_around(max([point, *answers, *drop]))[-1] if stop else None
         game, inputs = prepare(parent, boundary, last, answers, "override")
         _drop(parent, inputs, drop)
@@ -72,7 +78,7 @@ def prepare(
     """
     for seq in answers:
         _require_answer(parent, seq)
-    cursor = parent.cursor(boundary)
+    cursor = parent.to_replay(boundary)
     game = Game(cursor.world, cursor.progress)
     inputs = gather(cursor, parent.history.read(boundary + 1, last), answers, source == "person")
     for seq, answer in answers.items():

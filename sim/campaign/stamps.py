@@ -121,7 +121,7 @@ class CheckedCursor(Cursor):
         at: Cursor,
         stamps: Iterator[Stamp],
         is_edited: Callable[[int], object],
-        refuse: Callable[[int, str], NoReturn],
+        refuse: Callable[[int, str | ForkloreError], NoReturn],
     ) -> None:
         super().__init__(at.world, at.progress, at.seq)
         self._stamps, self._is_edited, self._refuse = stamps, is_edited, refuse
@@ -137,7 +137,7 @@ class CheckedCursor(Cursor):
         except ForkloreError as error:
             if not self._is_edited(record.seq):
                 raise
-            self._refuse(record.seq, f"they cannot read it ({error})")
+            self._refuse(record.seq, error)
         if event is not None:
             self._check()
         return event

@@ -165,6 +165,10 @@ class Timeline:
         self.advance(cursor, seq)
         return Cursor(cursor.world, cursor.progress, seq)
 
+    def require_same_world(self, seq: int) -> None:
+        if self.store.stamps.at(self.history, WORLD, seq):
+            self.cursor(seq)
+
     def advance(self, cursor: Cursor, seq: int) -> None:
         for record in self.history.read(cursor.seq + 1, seq):
             try:
@@ -271,7 +275,7 @@ class Timeline:
         later = stamps.since(history, WORLD, cursor.seq)
         return CheckedCursor(cursor, later, self.other_rules, self._refuse)
 
-    def _refuse(self, seq: int, difference: str) -> NoReturn:
+    def _refuse(self, seq: int, difference: str | ForkloreError) -> NoReturn:
         others, branch = self.other_rules(seq), self.history.branch
         cause = (
             f"It was played with {'; '.join(others)}. Load that, or give the event whose meaning "
@@ -280,6 +284,8 @@ class Timeline:
             else "Their code is as it was, so a file or a library that they read has changed. Put "
             "that back"
         )
+        if isinstance(difference, ForkloreError):
+            raise OtherPast(f"today's rules cannot read {self.store.path}: {difference}. {cause}")
         point = max(1, self.history.step_around(seq)[0] - 1)
         of = "" if branch == MAIN else f" --branch '{branch}'"
         anew = f"fork it with --at {point}{of}" if len(self.history) > 1 else "start it again"

@@ -197,6 +197,32 @@ def test_such_a_campaign_does_not_verify_but_is_listed_and_moved_whole(release):
     assert (coins(), sim.verify("c.db").verdict) == (12, "pass")
 
 
+@pytest.mark.parametrize(
+    ("edit", "total"),
+    [
+        (DOUBLED, 24),
+        (("coins: int = 0", "coins: int = 100"), 112),
+        (("1 * coin.state", "3 * coin.state"), 36),
+    ],
+)
+def test_a_fork_plays_it_again_by_the_edited_rules_with_the_tables_dice(release, edit, total):
+    release(GAUGE)
+    at_a_table()
+    release(GAUGE, edit)
+    with pytest.raises(ForkloreError, match="fork it with --at 1"):
+        coins()
+    run = sim.fork("c.db", "anew", at=1)
+    assert run.metrics["coin.coins"] == coins(branch="anew") == total
+    assert "[coin] has been edited" in run.notes[0]
+    assert sim.record("c.db", "search", dice=[1], branch="anew").metrics["coin.coins"] > total
+    with pytest.raises(ForkloreError, match="would change the past"):
+        coins()
+    release(GAUGE)
+    assert coins() == 12
+    with pytest.raises(ForkloreError, match="branch 'anew'"):
+        coins(branch="anew")
+
+
 def test_a_difference_that_later_events_wipe_out_is_seen_where_it_is(release):
     capped = ("purse.coins + found.coins", "min(12, purse.coins + found.coins)")
     release(capped)
@@ -250,7 +276,7 @@ def test_text_that_looks_like_a_comment_is_code(release):
 
 def test_an_event_that_the_edited_rules_cannot_read_is_not_called_damage(release):
     release(("    coins: int\n", "    gold: int\n"), ("found.coins", "found.gold"))
-    with pytest.raises(ForkloreError, match=r"they cannot read it .* other code for"):
+    with pytest.raises(ForkloreError, match=r"cannot read c.db: event 2 .* other code for"):
         coins()
     assert sim.verify("c.db").verdict == "inconclusive"
 
