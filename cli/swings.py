@@ -27,7 +27,8 @@ def swing(found: "TurningPoints", point: "TurningPoint", named: Callable[[str], 
 def summary(found: "TurningPoints", named: Callable[[str], str] = str) -> list[str]:
     if found.points:
         luck, regret = _change(found, found.luck), _change(found, found.regret).lstrip("+")
-        lines = [f"Among these, luck adds up to {luck}, and regret to {regret}."]
+        # A monster's good choice costs the party too, and is nobody's regret.
+        lines = [f"Among these, luck adds up to {luck}. Choices, whoever made them, cost {regret}."]
     else:
         lines = ["No single event's swing was confirmed on fresh seeds."]
     if found.detectable:

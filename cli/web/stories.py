@@ -28,6 +28,7 @@ _LUCK = {
     "given": "an answer that the table gave",
 }
 _QUOTED = 3  # sentences
+_QUOTED_LETTERS = 300  # of each
 _STRETCH = 1000  # events
 _WIDER = 100  # events: one step can end a thousand days
 _RESULTS = {"success": True, "hit": True, "failure": False, "missed": False, "countered": False}
@@ -115,11 +116,15 @@ def in_brief(timeline: Timeline, since: int) -> str:
         *told(timeline, since + 1, since + _WIDER),
         *told(timeline, max(since + 1, len(history) - _WIDER), len(history)),
     )
-    texts = list({line.seq: line.text for line in ends}.values())
+    texts = list({line.seq: _clipped(line.text) for line in ends}.values())
     if len(texts) > _QUOTED:
         texts = [*texts[: _QUOTED - 1], "…", texts[-1]]
     done = label(opener.plain["action"]) if opener.type == "action.requested" else "A quiet step"
     return " ".join(texts) or f"{done}, on day {opener.day}."
+
+
+def _clipped(text: str) -> str:
+    return text if len(text) <= _QUOTED_LETTERS else f"{text[:_QUOTED_LETTERS]}…"
 
 
 def _is_given(record: Record) -> bool:

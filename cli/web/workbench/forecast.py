@@ -17,8 +17,7 @@ from forklore.sim.analysis.workers import Workers
 from forklore.sim.balance.arms import Arm, Arms
 from forklore.sim.balance.bands import BandCheck, band_checks
 from forklore.sim.balance.baseline import Baseline
-from forklore.sim.balance.checking import BUDGET
-from forklore.sim.balance.judging import CheckReport, judge_all
+from forklore.sim.balance.judging import BUDGET, CheckReport, judge_all
 from forklore.sim.balance.verdicts import overall
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.loading.scenario import rules_of
@@ -68,7 +67,7 @@ def forecast(folder: Folder, draft: Draft, screen: Screen) -> None:
         if is_last:
             break
     bands, stored = band_checks(arms, seed), Baseline.read(baseline) if baseline.exists() else None
-    report = judge_all(arms, bands, stored, runs=BUDGET, alpha=ALPHA, exact=True)
+    report = judge_all(arms, bands, stored, runs=None, alpha=ALPHA, exact=True)
     screen.show(parts={"verdicts": _verdicts(report, bands, said, bool(stored), is_last=True)})
 
 
