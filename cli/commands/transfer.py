@@ -31,8 +31,11 @@ def import_(
         ),
     ] = None,
     straight: Annotated[
-        bool, Option("--straight", help="A sheet's rolls had no advantage unless it says so.")
-    ] = False,
+        bool | None,
+        Option(
+            "--straight/--no-straight", help="A sheet's rolls had no advantage unless it says so."
+        ),
+    ] = None,
     dates: Annotated[
         Literal["dmy", "mdy"] | None,
         Option(help="Whether 5/3/2026 has the day or the month first."),
@@ -40,9 +43,18 @@ def import_(
     encoding: Annotated[
         str | None, Option(metavar="NAME", help="The text's encoding, such as windows-1251.")
     ] = None,
-    with_chat: Annotated[bool, Option("--with-chat", help="Keep chat and notes too.")] = False,
+    with_chat: Annotated[
+        bool | None, Option("--with-chat/--no-chat", help="Keep chat and notes too.")
+    ] = None,
     with_whispers: Annotated[
-        bool, Option("--with-whispers", help="Keep chat, and what was whispered too.")
+        bool | None,
+        Option("--with-whispers/--no-whispers", help="Keep chat, and what was whispered too."),
+    ] = None,
+    correction: Annotated[
+        bool, Option("--correction", help="If in doubt, it is an earlier file, corrected.")
+    ] = False,
+    new_night: Annotated[
+        bool, Option("--new-night", help="If in doubt, its rolls are all new.")
     ] = False,
     scenario: Annotated[
         str | None, Option(metavar="NAME", help="The rules, if the campaign is new.")
@@ -53,24 +65,35 @@ def import_(
 ) -> None:
     """Bring in an export, a spreadsheet, or the chat of Foundry, Roll20, Fantasy Grounds or Avrae.
 
-    It is all or nothing, and rows that the campaign has already are not added again.
+    It is all or nothing, and rows that the campaign has already are not added again. A file that
+    comes again is read with the options that it had, unless others are given.
     """
     from forklore.cli.importers.importing import import_file
     from forklore.cli.importers.reading import Choices
     from forklore.sim.engine.config.assignments import assignments
 
     destinations.require_unread(db, destinations.inputs(scenario))
+    if correction and new_night:
+        raise ForkloreError("give --correction or --new-night, not both")
     choices = Choices(
         columns=assignments(map or ()),
         die=die,
         straight=straight,
         dates=dates,
-        chat=with_chat or with_whispers,
+        chat=with_whispers or with_chat,
         whispers=with_whispers,
         encoding=encoding,
     )
     rules = options.scenario(scenario) if scenario else None
-    account = import_file(file, db, choices, scenario=rules, branch=branch, overwrite=overwrite)
+    account = import_file(
+        file,
+        db,
+        choices,
+        answer="new" if new_night else "correction" if correction else None,
+        scenario=rules,
+        branch=branch,
+        overwrite=overwrite,
+    )
     if json:
         output.json(account.plain())
         return

@@ -34,7 +34,8 @@ class Account:
 
     def remarks(self) -> Iterator[str]:
         for why, places in self.skipped.items():
-            some = ", ".join(map(str, places[:8])) + ", ..." * (len(places) > 8)
+            rows = list(dict.fromkeys(places))
+            some = ", ".join(map(str, rows[:8])) + ", ..." * (len(rows) > 8)
             yield f"Skipped {len(places):,}: {why} ({self.unit} {some})."
         if self.unread_columns:
             yield f"These columns were not read: {', '.join(self.unread_columns)}."

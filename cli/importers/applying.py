@@ -7,14 +7,15 @@ from math import inf
 
 from forklore.cli.importers import matching
 from forklore.cli.importers.calendar import Calendar
-from forklore.cli.importers.held import Held, held_in
+from forklore.cli.importers.held import Held, digest_of, source_of
+from forklore.cli.importers.overlap import facts
 from forklore.cli.importers.reading import Place, Reading, Row
 from forklore.cli.importers.revising import Late, can_take_late, revise
 from forklore.cli.importers.sheets import rolls
 from forklore.events.errors import ForkloreError
 from forklore.events.values import freeze
 from forklore.sim.campaign.running import has_horizon
-from forklore.sim.campaign.session import Session, key_of
+from forklore.sim.campaign.session import Session
 from forklore.sim.campaign.timeline import Timeline
 from forklore.sim.engine.chance.answers import DiceRolled
 from forklore.sim.engine.core.clock import ActionRequested
@@ -22,15 +23,21 @@ from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.systems.blocks.basics import imported
 
 
-def apply_ledger(reading: Reading, table: Session, timeline: Timeline | None) -> Counter[str]:
+def apply_ledger(
+    reading: Reading, found: Mapping[str, Held], held: Mapping[str, Held], table: Session
+) -> Counter[str]:
     """Returns how many rows were `imported`. The others are noted in `reading` as skipped."""
-    held = held_in(timeline.history) if timeline else {}
-    keys = {row.key for row in reading.rows}
-    lost = {(one.day, one.action): one for one in held.values() if one.key not in keys}
-    begun = {one.day for one in held.values() if one.key in keys}
+    keys = {one.key for one in found.values()}
+    sources = set(map(source_of, keys))
+    lost = {
+        (one.day, one.action): one
+        for one in held.values()
+        if one.key not in keys and source_of(one.key) in sources
+    }
+    begun = {one.day for one in found.values()}
     done: Counter[str] = Counter()
     for row in reading.rows:
-        if row.key in held:
+        if row.key in found:
             reading.skip(row.place, "imported before")
             continue
         with _blamed_on(row):
@@ -53,23 +60,26 @@ def apply_ledger(reading: Reading, table: Session, timeline: Timeline | None) ->
     return done
 
 
-def apply_record(reading: Reading, table: Session, timeline: Timeline | None) -> Counter[str]:
+def apply_record(
+    reading: Reading,
+    found: dict[str, Held],
+    held: Mapping[str, Held],
+    table: Session,
+    timeline: Timeline | None,
+) -> Counter[str]:
     """Returns how many rolls were `imported` and `corrected`, and how many lines of `chat` were added."""
     step = table.game.step
-    for row in reading.rows:
-        if "who" in row.arguments:
-            row.arguments["who"] = key_of(str(row.arguments["who"]), step)
-    held = held_in(timeline.history) if timeline else {}
-    found = matching.match(reading, held)
     if timeline:
-        found |= _keep_whispers_and_amendments(reading, held, timeline)
+        found |= _keep_whispers_and_amendments(reading, found, held, timeline)
     fixes = _sort_out(reading, found)
     new = [row for row in reading.rows if row.key not in found]
     done = Counter("imported" if row.action == imported.ACTION else "chat" for row in new)
     done["corrected"] = len(fixes)
     moved = {key for key, row in fixes.items() if matching.is_moved(row, found[key])}
     settled = {key: one for key, one in found.items() if key not in moved}
-    calendar = Calendar(reading.rows, settled, held.values(), step.day)
+    gone = {found[key].key for key in moved}
+    staying = [one for one in held.values() if one.key not in gone]
+    calendar = Calendar(reading.rows, settled, staying, step.day)
     # Rolls are only a record. Their days must not make plans move or the campaign end.
     keeps_days = not (Rulebook.of(step).schedule.due or has_horizon(step))
     if timeline:
@@ -89,13 +99,17 @@ def apply_record(reading: Reading, table: Session, timeline: Timeline | None) ->
 
 
 def _keep_whispers_and_amendments(
-    reading: Reading, held: Mapping[str, Held], timeline: Timeline
+    reading: Reading, found: Mapping[str, Held], held: Mapping[str, Held], timeline: Timeline
 ) -> dict[str, Held]:
     """A whisper that came in unmarked gets its mark, though this import keeps no chat. A chat's
     roll that a person has amended gets nothing but its mark. Returns the whispers that it added.
     """
-    unasked = reading.whispers.difference(row.key for row in reading.rows)
-    whispers = {key: one for key, one in held.items() if key in unasked and one.action == "note"}
+    digests, asked = set(map(digest_of, reading.whispers)), {one.key for one in found.values()}
+    whispers = {
+        key: one
+        for key, one in held.items()
+        if one.action == "note" and digest_of(key) in digests and key not in asked
+    }
     reading.rows += (
         Row(Place(one.seq), key, imported.SECRET_NOTE, one.arguments)
         for key, one in whispers.items()
@@ -103,10 +117,17 @@ def _keep_whispers_and_amendments(
     rolled = timeline.history.of_type(DiceRolled.event_type)
     amended = {one.seq - 1 for one in rolled if one.plain.get("amended")}
     for at, row in enumerate(reading.rows):
-        if (old := held.get(row.key)) and old.seq in amended and old.source != rolls.KIND:
+        old = found.get(row.key)
+        if old and old.seq in amended and (old.source != rolls.KIND or _is_reread(row, old)):
             mark = {"secret": True} if row.arguments.get("secret") else {}
             reading.rows[at] = row._replace(arguments=old.arguments | mark)
     return whispers
+
+
+def _is_reread(row: Row, old: Held) -> bool:
+    """The sheet's row is as it was, but its numbers are read otherwise."""
+    numbers = ("total", "faces")
+    return row.key == old.key and facts(row.arguments, numbers) != facts(old.arguments, numbers)
 
 
 def _append(
@@ -132,7 +153,7 @@ def _append(
 
 def _sort_out(reading: Reading, found: Mapping[str, Held]) -> dict[str, Row]:
     """The rows that correct one. Those that the campaign has as they are, are noted as skipped."""
-    fixes, misread = {}, 0
+    fixes = {}
     for row in reading.rows:
         if (old := found.get(row.key)) is None:
             continue
@@ -140,12 +161,6 @@ def _sort_out(reading: Reading, found: Mapping[str, Held]) -> dict[str, Row]:
             fixes[row.key] = row
         else:
             reading.skip(row.place, "imported before")
-            misread += matching.was_misread(row, old)
-    if misread:
-        reading.notes.append(
-            f"An earlier release read the dice of {misread:,} of them otherwise. They stay as they "
-            "were; import the file into a new campaign to have them right."
-        )
     return fixes
 
 

@@ -114,10 +114,11 @@ def _merged_in_ods(file: Path) -> dict[str, list[tuple[int, int, int]]]:
     with ZipFile(file) as archive:
         if "content.xml" not in archive.namelist():
             return merged
-        tags, top, found = (f"{table}table", f"{table}table-row"), 0, []
+        tags, top = (f"{table}table", f"{table}table-row"), 0
+        found: list[tuple[int, int, int]] = []
         for _, element in etree.iterparse(archive.open("content.xml"), tag=tags):
             if element.tag == tags[0]:
-                merged[element.get(f"{table}name")], top, found = found, 0, []
+                merged[element.get(f"{table}name", "")], top, found = found, 0, []
                 continue
             left = 0
             for cell in element:

@@ -1,6 +1,7 @@
 """What a campaign has imported already."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from forklore.cli.importers.reading import Night
@@ -29,14 +30,32 @@ class Held(NamedTuple):
         )
 
     def nights(self) -> Iterator[Night]:
-        """By each means that a file may know it by."""
-        episode = str(self.arguments.get("episode", ""))
-        if numbers := numbers_in(episode):
-            yield Night("number", numbers)
-        if episode:
-            yield Night("name", (), episode.casefold())
-        if date := date_in(str(self.arguments.get("date", ""))):
-            yield Night("date", (date.toordinal(), 0))
+        return nights_in(self.arguments)
+
+
+def nights_in(arguments: Mapping[str, Any]) -> Iterator[Night]:
+    """A roll's night, by each means that a file may know it by."""
+    return iter(_nights(str(arguments.get("episode", "")), str(arguments.get("date", ""))))
+
+
+@lru_cache(maxsize=1024)
+def _nights(episode: str, written: str) -> list[Night]:
+    nights = [Night("name", (), episode.casefold())] if episode else []
+    if numbers := numbers_in(episode):
+        nights.append(Night("number", numbers))
+    if date := date_in(written):
+        nights.append(Night("date", (date.toordinal(), 0)))
+    return nights
+
+
+def digest_of(key: str) -> str:
+    """A key is `DIGEST-COUNT`, and where rows have no ids, `DIGEST-COUNT@SOURCE`."""
+    return key.partition("-")[0]
+
+
+def source_of(key: str) -> str:
+    """The number of the file that a row came from, however often that has grown or been corrected."""
+    return key.partition("@")[2]
 
 
 def held_in(history: History) -> dict[str, Held]:

@@ -1,23 +1,27 @@
 """Importing a file into a campaign."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from forklore.cli.importers import kinds
 from forklore.cli.importers.account import Account
 from forklore.cli.importers.applying import RowRefused, apply_ledger, apply_record
+from forklore.cli.importers.held import held_in
 from forklore.cli.importers.input_file import InputFile
+from forklore.cli.importers.matching import Answer
 from forklore.cli.importers.reading import Choices, Reading
+from forklore.cli.importers.sheets import ledger
+from forklore.cli.importers.sources import Reader, recognise
 from forklore.events.errors import ForkloreError
 from forklore.events.store import MAIN
 from forklore.events.transfer import is_export
-from forklore.scenarios.text import lines_in
+from forklore.scenarios.text import Undecodable, lines_in
 from forklore.sim.campaign.session import Session, new_session, session
 from forklore.sim.campaign.timeline import Timeline
 from forklore.sim.campaign.transferring import restore
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario
+from forklore.sim.systems.blocks.basics import imported
 from forklore.sim.systems.plugins import catalogue
 
 
@@ -26,26 +30,35 @@ def import_file(
     db: Path,
     choices: Choices | None = None,
     *,
+    answer: Answer | None = None,
     scenario: Scenario | None = None,
     branch: str = MAIN,
     overwrite: bool = False,
 ) -> Account:
-    """All or nothing, and nothing twice. `scenario` gives the rules of a campaign that is new."""
+    """All or nothing, and nothing twice. `scenario` gives the rules of a campaign that is new.
+
+    `answer` counts only where the file could be a correction or another night.
+    """
     if db.exists() and file.exists() and db.samefile(file):
         raise ForkloreError(f"{db} is the file being imported; name another for the campaign")
-    choices = choices or Choices()
-    given = InputFile(file, choices.encoding)
-    if is_export(given.first_line):
-        events = restore(lines_in(given.text), db, overwrite=overwrite, name=str(file))
+    choices, reader = choices or Choices(), Reader(file)
+    if export := _export_in(reader.file(choices.encoding)):
+        events = restore(lines_in(export), db, overwrite=overwrite, name=str(file))
         return Account(kind="export", imported=events)
-    reading = kinds.read(given, choices)
-    if not reading.rows:
-        skipped = "".join(f"; {len(at):,} skipped: {why}" for why, at in reading.skipped.items())
-        raise ForkloreError(" ".join([f"{file} has nothing to import{skipped}.", *reading.notes]))
-    apply = apply_ledger if reading.kind == "ledger" else apply_record
     try:
         with _opened(db, branch, scenario, overwrite, file) as (table, timeline):
-            done = apply(reading, table, timeline)
+            history = timeline.history if timeline else None
+            held = held_in(history) if history else {}
+            reading, found, remember = recognise(
+                reader, choices, answer, table.game.step, held, history
+            )
+            _require_rows(file, reading)
+            if reading.kind == ledger.KIND:
+                done = apply_ledger(reading, found, held, table)
+            else:
+                done = apply_record(reading, found, held, table, timeline)
+            if remember and not table.game.ended:
+                table.do(imported.OPTIONS, remember)
     except RowRefused as error:
         hints = _hints(reading, lacks_rules=scenario is None and (overwrite or not db.exists()))
         raise ForkloreError(
@@ -64,9 +77,21 @@ def import_file(
     )
 
 
+def _export_in(file: InputFile) -> str:
+    with suppress(Undecodable):  # the campaign may remember its encoding
+        return file.text if is_export(file.first_line) else ""
+    return ""
+
+
+def _require_rows(file: Path, reading: Reading) -> None:
+    if not reading.rows:
+        skipped = "".join(f"; {len(at):,} skipped: {why}" for why, at in reading.skipped.items())
+        raise ForkloreError(" ".join([f"{file} has nothing to import{skipped}.", *reading.notes]))
+
+
 def _hints(reading: Reading, lacks_rules: bool) -> str:
     hints = " Give a new campaign its rules with --scenario." * lacks_rules
-    if reading.kind == "ledger" and reading.unread_columns:
+    if reading.kind == ledger.KIND and reading.unread_columns:
         hints += (
             f" These columns were not read: {', '.join(reading.unread_columns)}; "
             "an action's arguments go in one column, 'arguments', as KEY=VALUE."

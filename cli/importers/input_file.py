@@ -51,7 +51,7 @@ class InputFile:
         except NotText:
             return None
         except Undecodable as error:
-            raise ForkloreError(f"{error}, or name its encoding with --encoding") from None
+            raise Undecodable(f"{error}, or name its encoding with --encoding") from None
 
     @property
     def text(self) -> str:

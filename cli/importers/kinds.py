@@ -19,9 +19,12 @@ _NUMBER_IN_A_ROW = re.compile(r"[,;\t|]\d+\s*($|[,;\t|])", re.MULTILINE)
 
 
 class Importer(NamedTuple):
+    """A file `has_ids` if no row of another night can be equal to one of its own."""
+
     name: str
     fits: Callable[[InputFile], object]
     read: Callable[[InputFile, Choices], Reading]
+    has_ids: Callable[[InputFile], bool] = lambda _: True
 
 
 def _is_workbook(file: InputFile) -> bool:
@@ -46,7 +49,7 @@ def _is_csv(file: InputFile) -> object:
 
 
 IMPORTERS = (
-    Importer("workbooks (xlsx, xls, ods)", _is_workbook, read_workbook),
+    Importer("workbooks (xlsx, xls, ods)", _is_workbook, read_workbook, lambda _: False),
     Importer(
         "Avrae's rolls in a Discord export (JSON)",
         lambda file: (
@@ -59,6 +62,7 @@ IMPORTERS = (
         "Roll20's saved chat archive",
         lambda file: file.is_page and _ROLL20.search(file.text),
         lambda file, choices: roll20.read(file.path, lines_in(file.text), choices),
+        lambda file: "data-messageid" in file.text,
     ),
     Importer(
         "Fantasy Grounds' chatlog.html",
@@ -66,6 +70,7 @@ IMPORTERS = (
             file.is_page and (fantasy_grounds.STARTED.search(file.text) or "</font> [" in file.text)
         ),
         lambda file, choices: fantasy_grounds.read(lines_in(file.text), choices),
+        lambda _: False,
     ),
     Importer(
         "Foundry VTT's exported chat",
@@ -86,7 +91,7 @@ IMPORTERS = (
         lambda file: foundry_world.worlds_in(file.members),
         lambda file, choices: foundry_world.read_zip(file.path, choices),
     ),
-    Importer("ledgers and sheets of rolls as CSV", _is_csv, read_csv),
+    Importer("ledgers and sheets of rolls as CSV", _is_csv, read_csv, lambda _: False),
 )
 """The first that fits reads the file."""
 
@@ -103,6 +108,7 @@ def read(file: InputFile, choices: Choices) -> Reading:
         if _NUMBER_IN_A_ROW.search("\n".join(file.start.split("\n", 5)[:5])):
             raise ForkloreError(f"{error}.\n{WHAT_IS_READ}.") from None
         raise _unreadable(file) from None
+    reading.has_ids = importer.has_ids(file)
     if file.decoded and file.decoded.note:
         reading.notes.append(
             f"{file.decoded.note} If that is wrong, import it again with --encoding."

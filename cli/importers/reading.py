@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from hashlib import blake2b
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 from unicodedata import normalize
 
-from attrs import field, frozen
+from attrs import asdict, evolve, field, frozen
 
 from forklore.sim.systems.blocks.basics.imported import Kept
 
@@ -17,15 +17,40 @@ USUAL_DIE = 20
 
 @frozen(kw_only=True)
 class Choices:
-    """What a file cannot say for itself. `columns` names headings that would not be found."""
+    """What a file cannot say for itself. `columns` names headings that would not be found.
+
+    What is None is as it was when the same source was last imported.
+    """
 
     columns: Mapping[str, str] = field(factory=dict)
     die: int | None = None
-    straight: bool = False
+    straight: bool | None = None
     dates: Literal["dmy", "mdy"] | None = None
-    chat: bool = False
-    whispers: bool = False
+    chat: bool | None = None
+    whispers: bool | None = None
     encoding: str | None = None
+
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value not in (None, {})}
+
+    def over(self, earlier: "Choices") -> "Choices":
+        """These, and for what they leave unsaid, the `earlier` ones."""
+        headings = {heading.casefold() for heading in self.columns.values()}
+        columns = {
+            column: heading
+            for column, heading in earlier.columns.items()
+            if heading.casefold() not in headings and column not in self.columns
+        }
+        return evolve(evolve(earlier, **self.given()), columns=columns | dict(self.columns))
+
+    def flags_beyond(self, asked: "Choices") -> str:
+        """As they are typed."""
+        flags = [f"--map {c}={h}" for c, h in self.columns.items() if c not in asked.columns]
+        for name, value in self.given().items():
+            if name != "columns" and value and name not in asked.given():
+                flag = f"--with-{name}" if name in ("chat", "whispers") else f"--{name}"
+                flags.append(flag if value is True else f"{flag} {value}")
+        return " ".join(flags)
 
 
 class Place(NamedTuple):
@@ -108,6 +133,8 @@ class Reading:
         self.assumed: Counter[str] = Counter()
         self.notes: list[str] = []
         self.unread_columns: list[str] = []
+        self.has_ids = True
+        self.remarks_on_matching: list[str] = []
         self.unnamed: set[str] = set()
         self.whispers: set[str] = set()
         self._seen: Counter[bytes] = Counter()

@@ -16,7 +16,7 @@ from forklore.sim.engine.chance.requests import split
 from forklore.sim.engine.core.world import CAST
 from forklore.sim.systems.blocks.characters import characters
 
-_PLUMBING = ("do", "repeat", "choose", "test", "imported-roll")
+_PLUMBING = ("do", "repeat", "choose", "test", "imported-roll", "import-options")
 _HEADINGS = {"basics": "At the table", "actions": "This game's own"}
 _NEW_THINGS = {"add-character": CAST, "add-counter": "counters", "add-tracker": "trackers"}
 _ASKED_FIRST = ("sides", "start", "every", "per", "min", "max")

@@ -17,7 +17,7 @@ from forklore.sim.systems.blocks.basics.table import MarkMade
 _REQUEST = ActionRequested.event_type
 _IDLE = (CampaignStarted.event_type, DayReset.event_type, CampaignEnded.event_type)
 _NOT_PLAY = (
-    *("mark", "note", imported.SECRET_NOTE, "set", "end-day"),
+    *("mark", "note", imported.SECRET_NOTE, "set", "end-day", imported.OPTIONS),
     *("player", "rolled-openly", "low-is-lucky"),
 )
 

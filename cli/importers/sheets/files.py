@@ -1,10 +1,12 @@
 """The sheets of a CSV file, or of a workbook."""
 
+from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
 from forklore.cli.importers.containers import Grid
 from forklore.cli.importers.input_file import InputFile
+from forklore.cli.importers.overlap import copy_among, facts
 from forklore.cli.importers.reading import Choices, Reading
 from forklore.cli.importers.sheets import columns, faces, ledger, rolls
 from forklore.events.errors import ForkloreError
@@ -17,6 +19,7 @@ from forklore.scenarios.spreadsheet import (
     read_sheet,
     sheet_in,
 )
+from forklore.sim.systems.blocks.basics import imported
 
 _NAME_ONE = "name one, as in --map total=Result"
 _ONCE = {"total", "roll", "natural", "die", "dice", "arguments"}
@@ -63,6 +66,7 @@ def read_workbook(file: InputFile, choices: Choices) -> Reading:
     hidden = ", ".join(name for name in file.grids if name not in shown)
     if used:
         reading = rolls.read(path, used, choices)
+        _require_no_copy(path, reading)
     elif len(used := ledgers) == 1:
         reading = ledger.read(*ledgers.values())
     elif ledgers:
@@ -79,6 +83,20 @@ def read_workbook(file: InputFile, choices: Choices) -> Reading:
     if hidden:
         reading.notes.append(f"These sheets are hidden, and so were not read: {hidden}.")
     return reading
+
+
+def _require_no_copy(path: Path, reading: Reading) -> None:
+    sheets = defaultdict(list)
+    for row in reading.rows:
+        if row.action == imported.ACTION:
+            sheets[row.place.sheet].append(
+                facts(row.arguments, ("who", "purpose", "total", "faces"))
+            )
+    if len(sheets) > 1 and (names := copy_among(sheets)):
+        raise ForkloreError(
+            f"{path}: the sheets '{names[0]}' and '{names[1]}' have the same rolls, which would count "
+            "twice; hide one of them, or delete it"
+        )
 
 
 def _sheet(path: Path, grid: Grid, choices: Choices) -> Sheet:

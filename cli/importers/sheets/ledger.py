@@ -11,11 +11,13 @@ from forklore.scenarios.spreadsheet import Sheet
 from forklore.sim.engine.config.assignments import assignments
 from forklore.sim.engine.core.clock import MAX_DAYS
 
+KIND = "ledger"
+
 _COLUMNS = {"day", "action", "arguments", "dice"}
 
 
 def read(sheet: Sheet) -> Reading:
-    reading = Reading("ledger")
+    reading = Reading(KIND)
     reading.unread_columns = other_than(
         {*_COLUMNS, "actor" if "actor" in sheet.headings else "player"}, sheet
     )

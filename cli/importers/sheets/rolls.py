@@ -67,7 +67,11 @@ def _date(file: Path, whens: Sequence[When], choices: Choices, reading: Reading)
     for at, (row, when) in enumerate(zip(reading.rows, whens, strict=True)):
         night, date = nights[when]
         if row.action == imported.ACTION:
-            about = {"episode": when.episode, "date": date and date.isoformat()}
+            # A date that cannot be kept as one still tells its night from the others.
+            about = {
+                "episode": when.episode or when.date * (not date),
+                "date": date and date.isoformat(),
+            }
             row.arguments.update({key: value for key, value in about.items() if value})
         reading.rows[at] = row._replace(night=night)
 

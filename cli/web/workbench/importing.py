@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 from forklore.cli.importers.importing import import_file
+from forklore.cli.importers.matching import Answer
 from forklore.cli.importers.reading import Choices
 from forklore.cli.web.workbench.crew import Screen
 from forklore.cli.web.workbench.drafts import Draft, read
@@ -22,10 +23,16 @@ LABELS = {
     "--dates dmy": "Day first",
     "--dates mdy": "Month first",
     "--straight": "No advantage",
+    "--no-straight": "Advantage unknown",
+    "--encoding": "Encoding",
+    "--correction": "A correction",
+    "--new-night": "Another night",
     "--with-chat": "Keep chat",
     "--with-whispers": "Keep whispers",
 }
 """What the form calls each flag that an import's messages may name."""
+
+_ANSWERS: dict[str, Answer] = {"correction": "correction", "new": "new"}
 
 
 def bring_in(folder: Folder, draft: Draft, screen: Screen) -> None:
@@ -40,7 +47,9 @@ def bring_in(folder: Folder, draft: Draft, screen: Screen) -> None:
     scenario = read(folder, rules, read_text(folder.scenario(rules)))[0] if rules else None
     tempfile.tempdir = str(file.parent)  # a zip is unpacked inside the folder, too
     try:
-        account = import_file(file, db, _choices(draft), scenario=scenario)
+        account = import_file(
+            file, db, _choices(draft), answer=_ANSWERS.get(draft["answer"]), scenario=scenario
+        )
     except ForkloreError as error:
         raise ForkloreError(for_the_page(str(error))) from None
     finally:
@@ -51,13 +60,15 @@ def bring_in(folder: Folder, draft: Draft, screen: Screen) -> None:
 
 
 def _choices(draft: Draft) -> Choices:
-    if not re.fullmatch("[2-9]|[1-9][0-9]{1,5}", draft["die"]):
+    """What is left empty is as it was the last time."""
+    if not re.fullmatch("|[2-9]|[1-9][0-9]{1,5}", draft["die"]):
         raise ForkloreError("a die has a whole number of sides, from 2 up")
     return Choices(
         columns=assignments(filter(str.strip, draft["columns"].split(","))),
-        die=int(draft["die"]),
-        straight=bool(draft["straight"]),
+        die=int(draft["die"]) if draft["die"] else None,
+        straight={"yes": True, "no": False}.get(draft["straight"]),
         dates="dmy" if draft["dates"] == "dmy" else "mdy" if draft["dates"] else None,
-        chat=bool(draft["chat"] or draft["whispers"]),
-        whispers=bool(draft["whispers"]),
+        chat=bool(draft["chat"] or draft["whispers"]) or None,
+        whispers=bool(draft["whispers"]) or None,
+        encoding=draft["encoding"] or None,
     )

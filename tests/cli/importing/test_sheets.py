@@ -189,6 +189,15 @@ def test_merged_cells_stand_in_each_row_and_a_hidden_sheet_is_left(forklore, sto
     ]
 
 
+def test_a_sheet_that_copies_another_is_refused(forklore, here):
+    with zipfile.ZipFile(FILES / "merged.xlsx") as old, zipfile.ZipFile("given", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b'state="hidden"', b""))
+    assert (
+        "'Rolls' and 'Backup' have the same rolls" in forklore("import given --db t.db", code=2).err
+    )
+
+
 def test_a_sheet_says_which_encoding_was_taken(forklore, here, stored):
     (here / "r.csv").write_bytes("Who,Total\nНаталья,12\n".encode("cp1251"))
     assert "read as Windows-1251" in forklore("import r.csv --db t.db").out

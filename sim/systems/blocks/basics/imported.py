@@ -15,6 +15,7 @@ from forklore.sim.engine.kit import About, Step
 from forklore.sim.systems.blocks.basics.table import basics
 
 ACTION = "imported-roll"
+OPTIONS = "import-options"
 SECRET_NOTE = "secret-note"
 
 _CORRECTION = re.compile(r"((?:-?\d{1,9},)*-?\d{1,9},?)?(?:=(-?\d{1,9}))?")
@@ -125,6 +126,21 @@ def imported_roll(
     """Keep a roll as another tool recorded it. `forklore import` makes these."""
     roll = DiceRolled(who, purpose, "import", expression, total, faces, dropped, ())
     step.ask(_Recorded(who, purpose, roll, sides))
+
+
+@basics.action(OPTIONS, for_people=True)
+def import_options(
+    step: Step,
+    source: Annotated[str, About("its number, or the fingerprint of one of its rows")],
+    columns: Mapping[str, str] | None = None,
+    die: int | None = None,
+    straight: bool | None = None,
+    dates: Literal["dmy", "mdy"] | None = None,
+    chat: bool | None = None,
+    whispers: bool | None = None,
+    encoding: str | None = None,
+) -> None:
+    """Remember how a file was read, for when it comes again. `forklore import` makes these."""
 
 
 @basics.action(SECRET_NOTE, for_people=True)
