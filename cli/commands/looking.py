@@ -56,7 +56,10 @@ def tell(lines: Iterable["StoryLine"], json: bool = False) -> None:
                 output.say()
             output.heading(f"Day {line.day}")
             day = line.day
-        behind = ", ".join(f"#{seq} {answer}" for seq, answer in line.answers.items())
+        behind = ", ".join(
+            f"#{seq} {answer}{' by Forklore' * (seq in line.by_forklore)}"
+            for seq, answer in line.answers.items()
+        )
         output.say(f"  {line.text}", (f"  ({behind})" if behind else "", "dim"))
 
 

@@ -1,6 +1,6 @@
 """The dice behind a log's rolls."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from math import sqrt
 from statistics import fmean, pstdev
@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 from forklore.events.envelope import Record
 from forklore.events.history import History
+from forklore.sim.campaign.timeline import Timeline
 from forklore.sim.dice.dice import dice
 from forklore.sim.dice.syntax import Faces
-from forklore.sim.engine.chance.answers import DiceRolled
+from forklore.sim.engine.chance.answers import FORKLORES, DiceRolled
 from forklore.sim.engine.core.clock import ActionRequested
 from forklore.sim.systems.blocks.basics import imported
 from forklore.sim.systems.blocks.basics.players import LowIsLucky
@@ -63,6 +64,12 @@ def throws(records: Iterable[Record]) -> Iterator[Thrown]:
             else:
                 thrown = [*_dice_thrown(roll["expression"], faces), *[range(0)] * len(faces)]
                 yield Thrown(record, roll, thrown[: len(faces)], None)
+
+
+def not_thrown(timeline: Timeline) -> Collection[str]:
+    """The sources of the rolls that are nobody's luck: Forklore's, at a table that throws its own."""
+    rolls = timeline.history.of_type(DiceRolled.event_type) if timeline.started.open_ended else ()
+    return FORKLORES if any(one.plain["source"] in ("person", "import") for one in rolls) else ()
 
 
 @lru_cache(maxsize=1024)

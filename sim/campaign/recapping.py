@@ -10,7 +10,7 @@ from attrs import frozen
 
 from forklore.events.errors import ForkloreError, suggest
 from forklore.events.store import MAIN
-from forklore.sim.campaign.fortune import Thrown, fair, low_dice, throws
+from forklore.sim.campaign.fortune import Thrown, fair, low_dice, not_thrown, throws
 from forklore.sim.campaign.inspecting import changes, state_of
 from forklore.sim.campaign.nights import Night, nights_of
 from forklore.sim.campaign.results import Change
@@ -84,7 +84,7 @@ def recap(
 def recaps(secrets: Secrets, nights: Sequence[Night], wanted: Sequence[int]) -> Iterator[Recap]:
     """Of the nights at these places, which must be in order."""
     timeline, history = secrets.timeline, secrets.timeline.history
-    low = low_dice(history)
+    low, forklores = low_dice(history), not_thrown(timeline)
     cursor = timeline.cursor(nights[wanted[0]].first - 1 if wanted else 0)
     for at in wanted:
         first, name, date = nights[at]
@@ -95,8 +95,9 @@ def recaps(secrets: Secrets, nights: Sequence[Night], wanted: Sequence[int]) -> 
         records = list(secrets.read(first, last))
         rolls = list(throws(records))
         ranked = [(rank, one) for one in rolls if (rank := _rank(one, signs(one, low)))]
-        best = nlargest(_ROLLS, (one for one in ranked if one[0][0] > 0), key=itemgetter(0))
-        worst = nsmallest(_ROLLS, (one for one in ranked if one[0][0] < 0), key=itemgetter(0))
+        thrown = [one for one in ranked if one[1].roll["source"] not in forklores]
+        best = nlargest(_ROLLS, (one for one in thrown if one[0][0] > 0), key=itemgetter(0))
+        worst = nsmallest(_ROLLS, (one for one in thrown if one[0][0] < 0), key=itemgetter(0))
         yield Recap(
             number=at + 1,
             name=name,

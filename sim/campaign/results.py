@@ -45,12 +45,16 @@ class LoggedEvent:
 
 @frozen(kw_only=True)
 class StoryLine:
-    """A sentence. `answers` are the rolls, draws and choices behind it, by their events' numbers."""
+    """A sentence. `answers` are the rolls, draws and choices behind it, by their events' numbers.
+
+    In a real table's campaign, those `by_forklore` are the ones that nobody at the table gave.
+    """
 
     seq: int
     day: int
     text: str
     answers: dict[int, str]
+    by_forklore: tuple[int, ...] = ()
 
 
 @frozen(kw_only=True)

@@ -10,7 +10,13 @@ from forklore.sim.campaign.inspecting import shown, state_of
 from forklore.sim.campaign.results import StoryLine
 from forklore.sim.campaign.timeline import Path, Point, Timeline, opened
 from forklore.sim.campaign.wording import answer_in_words, purpose_in_words, roll_in_words
-from forklore.sim.engine.chance.answers import ANSWER_TYPES, Answer, ChoiceMade, DiceRolled
+from forklore.sim.engine.chance.answers import (
+    ANSWER_TYPES,
+    FORKLORES,
+    Answer,
+    ChoiceMade,
+    DiceRolled,
+)
 from forklore.sim.engine.config.paths import fold, leaves
 from forklore.sim.engine.core.clock import ActionRequested, DayReset, ScheduleAdvanced
 from forklore.sim.engine.core.numbers import as_number
@@ -158,18 +164,25 @@ class _Behind:
 
     def line(self, record: Record, text: str) -> StoryLine:
         """A sentence, which claims them all."""
-        answers = {
-            answered.seq: answer_in_words(answer, self._view, self._by_name)
-            for answered, answer in self._answers
-        }
+        line = self._told(record, text, self._answers)
         self.forget()
-        return StoryLine(seq=record.seq, day=record.day, text=text, answers=answers)
+        return line
 
     def bare_rolls(self) -> Iterator[StoryLine]:
         """Rolls that led to nothing worth a sentence were rolled all the same."""
         for record, roll in self._answers:
             if isinstance(roll, DiceRolled) and not roll.purpose.endswith(".when"):
-                text = roll_in_words(roll, self._view)
-                answers = {record.seq: answer_in_words(roll, self._view, self._by_name)}
-                yield StoryLine(seq=record.seq, day=record.day, text=text, answers=answers)
+                yield self._told(record, roll_in_words(roll, self._view), [(record, roll)])
         self.forget()
+
+    def _told(self, record: Record, text: str, behind: list[tuple[Record, Answer]]) -> StoryLine:
+        view, is_table = self._view, self._view.clock.open_ended
+        return StoryLine(
+            seq=record.seq,
+            day=record.day,
+            text=text,
+            answers={
+                one.seq: answer_in_words(answer, view, self._by_name) for one, answer in behind
+            },
+            by_forklore=tuple(one.seq for one, by in behind if is_table and by.source in FORKLORES),
+        )

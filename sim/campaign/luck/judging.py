@@ -205,3 +205,5 @@ def _notes(players: Mapping[str, Player], dice: Sequence[DieLuck]) -> Iterator[s
         yield f"In {counted(lost, 'roll')}, the record does not say which die was thrown."
     if chosen := sum(player.chosen for player in players.values()):
         yield f"Left out {counted(chosen, 'roll')} that a fork chose, and nobody threw."
+    if forklores := sum(player.forklores for player in players.values()):
+        yield f"Left out {counted(forklores, 'roll')} that Forklore made, and nobody threw."

@@ -7,7 +7,7 @@ from attrs import evolve
 
 from forklore.events.errors import ForkloreError
 from forklore.events.store import MAIN
-from forklore.sim.campaign.fortune import low_dice, throws
+from forklore.sim.campaign.fortune import low_dice, not_thrown, throws
 from forklore.sim.campaign.luck.aliases import Aliases
 from forklore.sim.campaign.luck.judging import by_actor, judged
 from forklore.sim.campaign.luck.results import TableLuck
@@ -47,7 +47,7 @@ def luck(
         )
         secrets = Secrets(timeline, with_secrets)
         rolls = throws(secrets.read(start, stop, pooled=True))
-        tallies = tallied(rolls, player_of, low_dice(timeline.history))
+        tallies = tallied(rolls, player_of, low_dice(timeline.history), not_thrown(timeline))
         table = judged(tallies, partial(roller, view=end), () if by_character else aliases.notes())
     del secrets.left_out[WHISPER]
     notes = (*table.notes, *filter(None, [in_words(secrets.left_out)]))
@@ -57,6 +57,6 @@ def luck(
 def luck_so_far(timeline: Timeline, view: View, seq: int) -> tuple[TableLuck, dict[str, Luck]]:
     """By player and by actor, in the world just after event `seq`."""
     rolls, low = throws(timeline.history.read(1, seq)), low_dice(timeline.history)
-    tallies = tallied(rolls, Aliases(timeline, view, {}).player_of, low)
+    tallies = tallied(rolls, Aliases(timeline, view, {}).player_of, low, not_thrown(timeline))
     table = judged(tallies, partial(roller, view=view))
     return table, by_actor(tallies, table)

@@ -71,12 +71,13 @@ class Tally:
 @define
 class Player:
     """`rolls` are by alias. Nothing says what die was thrown in those `lost`, and those `chosen` are
-    a fork's answers, which nobody threw.
+    a fork's answers, which nobody threw. Nor did anyone throw `forklores`.
     """
 
     rolls: Counter[str] = Factory(Counter)
     lost: int = 0
     chosen: int = 0
+    forklores: int = 0
     dice: dict[Faces, Tally] = Factory(dict)
 
     def tally(self, faces: Faces) -> Tally:
@@ -86,7 +87,10 @@ class Player:
 
 
 def tallied(
-    rolls: Iterable[Thrown], player_of: Callable[[str, str | None], str], low: Collection[str] = ()
+    rolls: Iterable[Thrown],
+    player_of: Callable[[str, str | None], str],
+    low: Collection[str] = (),
+    not_thrown: Collection[str] = (),
 ) -> dict[str, Player]:
     """Every die thrown counts, dropped ones too, so that advantage is not taken for luck."""
     players: dict[str, Player] = defaultdict(Player)
@@ -96,6 +100,8 @@ def tallied(
         player.rolls[actor] += 1
         if thrown.roll["source"] == "override":
             player.chosen += 1
+        elif thrown.roll["source"] in not_thrown:
+            player.forklores += 1
         else:
             _add(player, actor, thrown, signs(thrown, low))
     return players

@@ -284,7 +284,9 @@ def test_days_that_are_added_take_no_dice_from_later_ones(table):
     assert (source, [first, *later], records(db)[-1].day) == ("seed", theirs(11, 7, 12, 9), 4)
 
 
-def test_what_forklore_rolled_stays_its_own_and_a_later_action_that_needs_more_is_kept(table):
+def test_what_forklore_rolled_stays_its_own_and_a_later_action_that_needs_more_is_kept(
+    table, forklore
+):
     strike = "counters.dmg += 1d100\nif counters.dmg < 150: counters.dmg += 1d100"
     db = table(f"{CAST}[actions.strike]\ndo = '''\n{strike}\n'''")
     sim.record(db, "change", {"counter": "dmg", "by": 200})
@@ -294,4 +296,11 @@ def test_what_forklore_rolled_stays_its_own_and_a_later_action_that_needs_more_i
     sim.amend(db, {2: 0})
     own, (_, source), kept, *_ = rolls(db)
     assert (own, source, kept) == ((10, "person"), "seed", (seeded, "kept"))
+    unthrown = [one.seq for one in sim.log(db, type="dice") if one.data["source"] != "person"]
+    assert [seq for line in sim.replay(db) for seq in line.by_forklore] == unthrown
+    assert "by Forklore" in forklore(f"replay {db}").out
+    luck = sim.show(db).luck["ana"]
+    assert (luck.dice, luck.mean) == (1, 10)
+    [night] = sim.recap(db)
+    assert [one.total for one in (*night.best, *night.worst)] == [10]
     assert sim.verify(db).verdict == "pass"
