@@ -158,17 +158,20 @@ class Reapplier:
         game, last = Game(self.game.world, self.game.progress), 0
         heard: dict[Spot, _Heard] = {}
         self._follow(game, trail.fork(), heard)
-        with suppress(ForkloreError):
-            while ahead and not game.ended and (game.step.clock.under_way or not is_straight):
-                played, name = trailed(game, day_root(self._day(game)))
-                if game.step.day != played.day and not is_straight:
-                    break
-                if name in ahead or any(g and g.seq < step.seq for _, g, _ in heard.values()):
-                    last = game.steps - self.game.steps
-                heard.clear()
-                ahead[name] -= 1
-                if ahead[name] <= 0:
-                    del ahead[name]
+        while ahead and not game.ended and (game.step.clock.under_way or not is_straight):
+            day, number, name = game.step.day, game.steps + 1 - self.game.steps, None
+            with suppress(ForkloreError):  # if that step is played for good, it is raised then
+                _, name = trailed(game, day_root(self._day(game)))
+            if game.step.day != day and not is_straight:
+                break
+            if name in ahead or any(g and g.seq < step.seq for _, g, _ in heard.values()):
+                last = number
+            if name is None:
+                break
+            heard.clear()
+            ahead[name] -= 1
+            if ahead[name] <= 0:
+                del ahead[name]
         return last
 
     def _day(self, game: Game) -> int:

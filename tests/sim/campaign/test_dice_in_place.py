@@ -13,6 +13,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from forklore import scenarios, sim
+from forklore.events import ForkloreError
 from forklore.sim.campaign.session import session, steps_of
 from forklore.sim.engine.chance.requests import RollRequest
 from stored import records, scenario
@@ -268,6 +269,8 @@ def test_a_note_and_the_present_stay_after_their_turn_when_another_turn_comes_or
     sim.record(db, "note", {"text": "tea"})
     by_hand(db, [2, 3], steps=3)
     assert story() == ["bo", "tea", "cy", "bo"]
+    with pytest.raises(ForkloreError, match="event 2 cannot be '7'"):
+        sim.amend(db, {2: 7})
     sim.amend(db, {2: 1})
     assert story() == ["ana", "bo", "tea", "cy", "ana", "bo"]
     sim.amend(db, {2: 6})
