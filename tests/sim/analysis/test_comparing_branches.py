@@ -135,3 +135,15 @@ def test_what_people_did_otherwise_is_taken_and_the_rest_is_left_to_the_policies
     first, second, *_ = (one.seq for one in sim.log(DB, type="action.requested"))
     sim.fork(DB, "poorer", drop=[first, second], answers={roll_on(1): [6]})
     assert_gold(("main", "poorer"), (1100 + 20 + 3, 0), (60 + 3, 0), at="day:1", runs=3)
+
+
+def test_an_override_stays_in_its_pass_in_futures_where_earlier_passes_roll_less(here):
+    """Only the last pass counts, and whether the others roll for it is fresh luck."""
+    script = "repeat 3:\n    counters.gold = 0\n    counters.round += 1\n"
+    script += "    if counters.round == 3 or 1d6 <= 3: counters.gold += 1d6"
+    toml = f"schedule = '''\n{script}\n'''\n[counters.gold]\n[counters.round]"
+    sim.run(scenario(toml), seed=1, db=DB)
+    *_, last = sim.log(DB, type="dice.rolled")
+    sim.fork(DB, "one", answers={last.seq: 1})
+    sim.fork(DB, "six", answers={last.seq: 6})
+    assert_gold(("one", "six"), (1, 0), (6, 0), at=1)
