@@ -15,7 +15,7 @@ from forklore.sim.campaign.inspecting import involves
 from forklore.sim.campaign.telling import BOOKKEEPING, story
 from forklore.sim.campaign.timeline import Timeline
 from forklore.sim.campaign.wording import answer_in_words, purpose_in_words
-from forklore.sim.engine.chance.answers import ANSWER_TYPES, RECOMPUTED, Answer
+from forklore.sim.engine.chance.answers import ANSWER_TYPES, FORKLORES, Answer
 from forklore.sim.systems.blocks.actions.rules import OutcomeReached, house
 
 _LUCK = {
@@ -128,7 +128,7 @@ def _clipped(text: str) -> str:
 
 
 def _is_given(record: Record) -> bool:
-    return record.plain["source"] not in RECOMPUTED
+    return record.plain["source"] not in FORKLORES
 
 
 def _bare(record: Record, view: Cursor) -> Line:
