@@ -90,7 +90,13 @@ def overlap(rows: Sequence[Item], held: Sequence[Item], is_wary: bool) -> Overla
     alike = len(_paired(rest, ends, attrgetter("roll")))
     is_unplaced = sure and _corrections(rest, ends, in_line=False)
     is_in_line = _is_in_line(*_unpaired(rows, of_its_nights, sure))
-    is_in_doubt = changed or redated or is_unplaced or is_in_line or 4 * alike >= max(1, min(len(rest), len(ends)))
+    is_in_doubt = (
+        changed
+        or redated
+        or is_unplaced
+        or is_in_line
+        or 4 * alike >= max(1, min(len(rest), len(ends)))
+    )
     possible = equal(*_unpaired(rows, held, sure | redated)) | redated
     left, lost = _unpaired(rows, of_its_nights if is_in_line else expected, sure | possible)
     possible |= _paired(left, lost, attrgetter("roll")) if not is_in_line else {}

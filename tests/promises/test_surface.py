@@ -20,7 +20,7 @@ MEMBERS = {
     scenarios.Description: "engine why_not_compiled",
     events.FrozenMap: "set without",
     sim.Scenario: "changed title",
-    sim.Step: "actor cap_reached chance choose day decide draw emit later name pick read roll then",
+    sim.Step: "actor cap_reached chance choose day decide draw emit later name part pick read roll then turn",
     sim.Story: "before day name",
     sim.System: "action is_on on reacts_to settings sheet stage state tells",
 }
