@@ -84,12 +84,12 @@ def _allowed(result: "CheckResult") -> str:
     # A band's edges are as they were written, and a drift's may have been worked out.
     digits = 3 if result.kind == "drift" else 15
     low, high = (
-        None if edge is None else _grouped(edge, digits) for edge in (result.min, result.max)
+        None if edge is None else edge_text(edge, digits) for edge in (result.min, result.max)
     )
     return f"{low} to {high}" if low and high else f"at least {low}" if low else f"at most {high}"
 
 
-def _grouped(edge: float, digits: int) -> str:
+def edge_text(edge: float, digits: int = 15) -> str:
     return output.number(edge, digits) if digits < 15 else f"{edge + 0.0:,.15g}"
 
 

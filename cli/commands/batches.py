@@ -11,10 +11,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from forklore import scenarios, sim
+from forklore import sim
 from forklore.cli import destinations, grids, options, output, playtests
 from forklore.cli.charts import histogram
-from forklore.events.errors import ForkloreError, suggest
 
 if TYPE_CHECKING:
     from forklore.sim import Comparison, Simulation, Solution
@@ -201,7 +200,7 @@ def solve(
     scenario: options.ScenarioName,
     set: options.Settings = None,
     metric: Annotated[
-        str | None, Option(metavar="NAME", help="Chart this metric's distribution.")
+        str | None, Option(metavar="NAME", help="Chart this metric; if need be, solve it alone.")
     ] = None,
     best: Annotated[
         str | None,
@@ -230,11 +229,10 @@ def solve(
 ) -> None:
     """Work out exact distributions, with no luck involved."""
     loaded = options.scenario(scenario, set)
-    if metric and metric not in (metrics := scenarios.describe(loaded).metrics):
-        raise ForkloreError(f"there is no metric '{metric}'{suggest(metric, metrics)}")
     with output.progress("Solving, within its budget") as on_progress:
         found = sim.solve(
             loaded,
+            metric=metric,
             best=best,
             lower_is_better=lower_is_better,
             who=who,

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from functools import partial
 from math import inf
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from forklore.events.errors import ForkloreError
+from forklore.events.errors import ForkloreError, suggest
 from forklore.sim.analysis.batch import OnProgress
 from forklore.sim.analysis.exact.best.aim import Aim
 from forklore.sim.analysis.exact.best.policy import Advice
-from forklore.sim.analysis.exact.budget import Budget
+from forklore.sim.analysis.exact.budget import Budget, TooLarge
 from forklore.sim.analysis.exact.counts import Count
 from forklore.sim.analysis.exact.graph import Misjudged
 from forklore.sim.analysis.exact.outcomes import Chance, Outcomes
@@ -69,6 +70,7 @@ class Solution:
 def solve(
     scenario: Scenario,
     *,
+    metric: str | None = None,
     best: str | None = None,
     lower_is_better: bool = False,
     who: str | None = None,
@@ -83,12 +85,18 @@ def solve(
     low: by `who` (a character, kind or side, or "everyone"), which choosers of several sides need.
     `against` wants the opposite.
 
+    If the whole is too large, it solves only what `metric` depends on.
+
     `on_progress` is told how much of the budget is spent. Most games need only a little of it.
     """
     if not 0 < remainder < 1 or budget < 1:
         raise ForkloreError("--remainder must lie between 0 and 1, and --budget above 0")
     if best is None and (lower_is_better or who is not None or against is not None):
         raise ForkloreError("--lower-is-better, --for and --against need --best METRIC")
+    if metric is not None and metric not in (known := rules_of(scenario).metrics.gauges):
+        raise ForkloreError(f"there is no metric '{metric}'{suggest(metric, known)}")
+    if metric is not None and best is None:
+        return _for_one_metric(scenario, metric, remainder, budget, on_progress)
     game = Game.new(rules_of(scenario), 0)
     game.begin(scenario.name)
     start, work = game.world, Budget(budget, on_progress)
@@ -121,6 +129,22 @@ def solve(
         policy=policy,
         goes_by=tuple(goes_by),
     )
+
+
+def _for_one_metric(
+    scenario: Scenario, metric: str, remainder: float, budget: int, on_progress: OnProgress | None
+) -> Solution:
+    from forklore.sim.analysis.exact.slices import Slice
+
+    solved = partial(solve, remainder=remainder, budget=budget, on_progress=on_progress)
+    try:
+        return solved(scenario)
+    except TooLarge:
+        if (part := Slice(scenario, metric)).counters is None:
+            raise
+    found = solved(part.scenario())
+    note = f"The whole game is too large, so only what {metric} depends on was solved."
+    return evolve(found, notes=(note, *found.notes))
 
 
 def _as_chain(start: World, scouts: Scouts, remainder: float, budget: Budget) -> Outcomes | None:

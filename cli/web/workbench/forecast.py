@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from forklore.cli import verdicts
 from forklore.cli.web.workbench import drafts
 from forklore.cli.web.workbench.crew import Screen
 from forklore.cli.web.workbench.drafts import Draft
@@ -88,6 +89,7 @@ def _verdicts(
         notes=[note for note in report.notes if note not in said],
         chances={band.name for band in bands if _is_on_a_chance(band)},
         is_last=is_last,
+        verdicts=verdicts,
     )
 
 

@@ -152,6 +152,11 @@ def test_only_what_the_metric_depends_on_is_solved():
     assert (result.verdict, result.exact, result.value) == ("fail", True, 13.5)
 
 
+def test_solve_does_the_same_for_one_metric():
+    found = sim.solve(game(f"{PLAIN}\n{NOISE}"), metric="counters.gold", budget=5000)
+    assert (found.metrics["counters.gold"].mean, "counters.xp" in found.metrics) == (13.5, False)
+
+
 @pytest.mark.parametrize(("exact", "verdict"), [(True, "fail"), (False, "inconclusive")])
 def test_a_jackpot_that_grows_after_a_baseline(exact, verdict, here):
     then, now = (game(f"if {RARE}:\n    counters.gold += {n}\n{NOISE}") for n in (10, PRIZE))
