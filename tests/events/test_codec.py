@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forklore.events import DamagedLog, Event, ForkloreError, FrozenMap, event
-from forklore.events.codec import Decoder, encode, labelled
+from forklore.events.codec import Decoder, canonical, encode, labelled
 from forklore.events.envelope import Record
 
 
@@ -105,3 +105,11 @@ def test_events_and_maps_are_immutable():
 
 def test_maps_in_another_order_are_not_equal():
     assert FrozenMap(a=1, b=2) != FrozenMap(b=2, a=1)
+
+
+def test_equal_values_have_one_canonical_text_whatever_order_a_set_is_in():
+    # 0 and 8 collide, so each set keeps the order that it was made in.
+    one, other = frozenset([0, 8]), frozenset([8, 0])
+    assert list(one) != list(other)
+    texts = {canonical(FrozenMap({(1, "é"): (cards, Fraction(1, 3))})) for cards in (one, other)}
+    assert texts == {"{(1, '\\xe9'): ([0, 8], '1/3')}"}
