@@ -101,9 +101,9 @@ def corrects(row: Row, old: Held, kind: str) -> bool:
         return is_marked or (row.key != old.key and row.arguments != old.arguments)
     if old.source != kind:
         return kind == "foundry"  # the world has every face, and says what was secret
-    compared: tuple[str, ...] = _READ
+    compared: tuple[str, ...] = (*_READ, "player")
     if kind == rolls.KIND or row.key != old.key:
-        compared += ("who", "player", "purpose", *["date"] * ("date" in row.arguments))
+        compared += ("who", "purpose", *["date"] * ("date" in row.arguments))
     is_kept_so = imported.kept_of(row.arguments) == imported.kept_of(old.arguments)
     is_same = is_kept_so and facts(row.arguments, compared) == facts(old.arguments, compared)
     has_night = row.key != old.key and any(nights_in(row.arguments)) and not any(old.nights())

@@ -151,3 +151,14 @@ def test_a_built_in_games_face_down_cards_are_in_no_table(forklore, game, rule):
     assert down
     assert [card for card in down if f'""{card}""' in "".join(rows[last[card] :])] == []
     assert any(",card" in rows[one.seq] for one in draws)
+
+
+def test_no_player_is_named_after_an_alias_that_rolled_only_in_secret(bring, forklore):
+    def log(**marks):
+        lines = map(json.loads, reversed(foundry(**marks).splitlines()))
+        return "\n".join(json.dumps(one | {"user": "gm", "_id": n}) for n, one in enumerate(lines))
+
+    bring(log())
+    assert [one.name for one in sim.luck("t.db").players] == ["Mole's player"]
+    bring(log(blind=True))
+    assert [one.name for one in sim.luck("t.db").players] == ["Ana's player"]

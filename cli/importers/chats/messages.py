@@ -117,18 +117,21 @@ def _nights(times: Sequence[datetime]) -> dict[datetime, Night]:
 def _players(
     messages: Iterable[Message], names: Mapping[str, str], reading: Reading
 ) -> dict[str, str]:
-    """An account that the log does not name is called after the alias that it rolls with most."""
+    """An account that the log does not name is called after the alias that it rolls with most.
+
+    An alias that rolled only in secret must not name the account's open rolls.
+    """
     aliases: dict[str, Counter[str]] = defaultdict(Counter)
     for message in messages:
         if message.account and message.rolls:
-            aliases[message.account][message.who] += 1
+            aliases[message.account][message.who] += not message.is_whisper
     players = {}
     taken: Counter[str] = Counter()
     for account, used in aliases.items():
-        usual = next((alias for alias, _ in used.most_common(2) if alias), account)
+        usual = next((alias for alias, _ in (+used or used).most_common(2) if alias), account)
         name = names.get(account) or (usual if len(used) == 1 else f"{usual}'s player")
         taken[name] += 1
         players[account] = name if taken[name] == 1 else f"{name} ({taken[name]})"
-        if account not in names:
+        if account not in names and (all(used.values()) or not used.total()):
             reading.unnamed.add(players[account])
     return players
