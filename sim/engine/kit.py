@@ -13,6 +13,7 @@ from forklore.sim.engine.config.settings import OneOf, later_setting, setting
 from forklore.sim.engine.core.actions import Action, Actor, Group, Outcome, Refused
 from forklore.sim.engine.core.clock import MAX_DAYS, DayReset
 from forklore.sim.engine.core.numbers import Gauge, Rate, Trait
+from forklore.sim.engine.core.options import NUMBERS, PEOPLE, YES_OR_NO, Options
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.story import Story, counted, listed
 from forklore.sim.engine.core.system import HIDDEN, NoSettings, Plots, System
@@ -24,7 +25,10 @@ from forklore.sim.engine.loading.rulebook import Rulebook
 __all__ = [
     "HIDDEN",
     "MAX_DAYS",
+    "NUMBERS",
+    "PEOPLE",
     "REQUIRED",
+    "YES_OR_NO",
     "About",
     "Action",
     "Actor",
@@ -39,6 +43,7 @@ __all__ = [
     "Group",
     "NoSettings",
     "OneOf",
+    "Options",
     "Outcome",
     "Plots",
     "Preference",

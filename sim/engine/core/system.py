@@ -13,6 +13,7 @@ from forklore.sim.engine.config.problems import Problem
 from forklore.sim.engine.core.actions import Action, Outcome
 from forklore.sim.engine.core.facts import Fact, Kind
 from forklore.sim.engine.core.numbers import Gauge, Trait, Value
+from forklore.sim.engine.core.options import Options
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.story import Story
 from forklore.sim.engine.core.world import Cast, Rules, View
@@ -99,6 +100,7 @@ class System(Generic[S, T]):
         self.narrators: dict[type[Event], Callable[[Any, Story], str | None]] = {}
         self.events: list[type[Event]] = []
         self.questions: dict[str, Mapping[str, str]] = {}
+        self.options: dict[str, Options] = {}
 
         self.start: Hook[Callable[[Rules], T]] = Hook(lambda rules: state())
         """The slice before the first event. It rolls nothing: dice belong in `setup`."""
@@ -166,6 +168,11 @@ class System(Generic[S, T]):
     def asks(self, *purposes: str, **sees: str) -> None:
         """List choices for strategies; `*` stands for any text. Their `sees` gives these numbers."""
         self.questions |= dict.fromkeys(purposes, sees)
+
+    def asks_among(self, options: Options, /, *purposes: str, **sees: str) -> None:
+        """As `asks`, with all that a strategy may `take` there."""
+        self.asks(*purposes, **sees)
+        self.options |= dict.fromkeys(purposes, options)
 
     def on(self, kind: type[E]) -> Decorator[Callable[[T, E], T]]:
         """Say how an event, of this system or another, changes this slice. It must be pure."""

@@ -24,11 +24,12 @@ from forklore.sim.engine.core.story import Story, counted
 from forklore.sim.engine.core.system import NoSettings, System
 from forklore.sim.engine.core.world import CLOCK, Rules, View
 from forklore.sim.engine.language.scripts import STAGES
+from forklore.sim.engine.language.sight import sees_all
 
 clock_system: System[NoSettings, Clock] = System(
     CLOCK, "Days and the schedule", state=Clock, version=2
 )
-clock_system.events += [*ANSWERS, ActionSkipped]
+clock_system.events += ANSWERS
 clock_system.stages |= STAGES
 
 
@@ -131,6 +132,13 @@ def _tell_settings(event: SettingsChanged, story: Story) -> str | None:
 @clock_system.tells(SeedChanged)
 def _tell_seed(event: SeedChanged, story: Story) -> str:
     return f"From here on, luck comes from seed {event.seed}."
+
+
+@clock_system.tells(ActionSkipped)
+def _tell_refusal(event: ActionSkipped, story: Story) -> str:
+    """The reason may name a hidden card, so while there is one, only the log has it."""
+    why = f": {event.reason}" if sees_all(story, None) else ""
+    return f"'{event.action}' is refused{why}."
 
 
 @clock_system.tells(CapReached)

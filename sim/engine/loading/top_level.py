@@ -11,7 +11,7 @@ from forklore.sim.engine.config.binding import Binder
 from forklore.sim.engine.config.kinds import Custom
 from forklore.sim.engine.config.problems import Problem, shown
 from forklore.sim.engine.config.settings import later_setting, setting
-from forklore.sim.engine.core.actions import Group
+from forklore.sim.engine.core.actions import Team
 from forklore.sim.engine.core.clock import MAX_DAYS
 from forklore.sim.engine.language.formulas import Ratio, Reckoning
 from forklore.sim.engine.language.scripts import Script
@@ -74,7 +74,7 @@ class Band:
     tolerance: Fraction | None = setting(None, "how far it may drift from its baseline", min=0)
     stop_early: bool = later_setting(False, "it has no rare, huge values, so a few runs may decide")
     play: Literal["habit", "best"] = later_setting("habit", '"best" judges the best play found')
-    who: Group | None = later_setting(None, "who looks for it, if there are several sides")
+    who: Team | None = later_setting(None, "who looks for it, if there are several sides")
     lower_is_better: bool = later_setting(False, "they want the metric low")
     hide: tuple[str, ...] = later_setting([], "names that they cannot see")
     search_runs: int | None = later_setting(

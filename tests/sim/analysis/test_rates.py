@@ -170,6 +170,7 @@ def test_every_command_tells_of_refusals_and_of_runs_with_no_value(forklore, her
         said = " ".join(forklore(line).out.split())
         assert "'strike' was refused" in said, line
         assert line in others or "that give a metric a value count" in said, line
+    assert "'strike' is refused" in forklore("replay c.db").out
     assert forklore("solve d.toml --json").json["metrics"]["luck"]["share"] == 0.5
 
 
@@ -180,3 +181,16 @@ def test_turning_points_are_found_though_the_campaign_ends_with_no_value(here):
     found = sim.turning_points("d.db", metric="luck", runs=400)
     assert found.curve[0].share == pytest.approx(0.5, abs=0.1)
     assert found.notes[-1].endswith("has one in 0%.")
+
+
+def test_a_story_gives_no_reason_that_could_name_a_hidden_card(here):
+    hands = """
+    characters = { ana = {}, bo = {} }
+    decks.omens.cards = ["Sun"]
+    schedule = [
+      { action = "take-cards", actor = "bo", deck = "omens" },
+      { action = "discard-card", actor = "ana", card = "Sun" },
+    ]
+    """
+    assert "Sun" in sim.run(game(hands), seed=1, db="c.db").notes[0]
+    assert "'discard-card' is refused." in [line.text for line in sim.replay("c.db")]

@@ -177,6 +177,8 @@ def test_choosers_on_several_sides_must_be_told_whom_it_is_for():
             best_play()
     together = sim.solve(robbers, best="counters.loot", who="everyone")
     assert together.metrics["counters.loot"].mean == 4 + 4
+    greed = robbers.changed({"balance": {"greed": band | {"who": "everyone"}}})
+    assert sim.check(greed).verdict == "pass"
 
 
 def test_copies_of_a_card_are_one_option():

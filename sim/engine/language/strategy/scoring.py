@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 from forklore.events.errors import suggest
 from forklore.sim.dice.syntax import Chain, If, Node, Number
+from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.facts import CARD, NUMBER, PERSON, TEXT
+from forklore.sim.engine.core.options import PEOPLE
 from forklore.sim.engine.language import form
 from forklore.sim.engine.language.names import Named
 from forklore.sim.engine.language.strategy.sites import Site
@@ -28,7 +30,7 @@ def ranked(rules: Sequence[tuple[Sequence[Node], Node] | None], habit: Node) -> 
     return score
 
 
-def is_named(site: Site, name: str) -> Node | None:
+def is_named(site: Site, name: str, place: str) -> Node | None:
     """The test that the member is the option of this name. Named options need none."""
     if site.member is None:
         if name not in site.options:
@@ -38,6 +40,9 @@ def is_named(site: Site, name: str) -> Node | None:
         raise Mistake("say which card with 'when', by its name, rank or suit")
     if site.kind == NUMBER and not re.fullmatch(r"-?\d{1,15}", name):
         raise Mistake(f"the options here are numbers, and '{name}' is none")
+    among = PEOPLE if site.kind == PERSON else site.among
+    if among and site.rules.languages.at(place) > FIRST and (cause := among.lack(name, site.rules)):
+        raise Mistake(cause)
     value = Number(int(name)) if site.kind == NUMBER else form.Constant(site.kind, name)
     return Chain(site.member, (("==", value),))
 

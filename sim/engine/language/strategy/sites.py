@@ -7,6 +7,7 @@ from attrs import field, frozen
 from forklore.sim.dice.syntax import Node
 from forklore.sim.engine.core.actions import ROLES
 from forklore.sim.engine.core.facts import TEXT, Kind
+from forklore.sim.engine.core.options import Options
 from forklore.sim.engine.language import form
 from forklore.sim.engine.language.expressions.checking import Checker
 from forklore.sim.engine.language.expressions.context import Variable
@@ -21,7 +22,7 @@ class Site:
 
     `nth` counts the sites of one purpose, and is 0 for a rule system's. `habits` are the scores of
     its rule of thumb, and `source` is a selection's list, as written. A rule system gives
-    the `meanings` of its `variables`.
+    the `meanings` of its `variables`. A member is `among` some options, where those are known.
     """
 
     rules: Named
@@ -30,6 +31,7 @@ class Site:
     place: str
     options: tuple[str, ...] = ()
     member: form.Local | form.AtHand | None = None
+    among: Options | None = None
     source: str = ""
     habits: tuple[Node, ...] = ()
     variables: Mapping[str, Variable] = field(factory=dict)

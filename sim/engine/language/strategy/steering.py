@@ -15,7 +15,9 @@ from forklore.events.errors import ForkloreError, suggest
 from forklore.events.values import replace
 from forklore.sim.dice.syntax import If, Node, Number
 from forklore.sim.engine.config.problems import Problem
+from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.facts import NUMBER, TEXT
+from forklore.sim.engine.core.options import Options
 from forklore.sim.engine.core.step import Sees, Step
 from forklore.sim.engine.core.world import CAST
 from forklore.sim.engine.language import form
@@ -53,7 +55,9 @@ class Strategy:
         key, purpose = f"{context.place}@{written.name.start}", select.purpose or context.place
         source = context.written(written.source)[1:-1]
         about = {"member": select.member, "source": source, **_scope(context)}
-        site = self._site(key, purpose, context.place, [select.score], **about)
+        site = self._site(
+            key, purpose, context.place, [select.score], among=_words(select), **about
+        )
         return replace(select, score=self._score(site, None, select.score), site=key)
 
     def statement(self, context: Context, choose: form.Choose, at: int) -> form.Choose:
@@ -104,6 +108,7 @@ class Strategy:
                         nth=0,
                         place=system.name,
                         member=_OPTION,
+                        among=system.options.get(pattern),
                         variables=known,
                         meanings=names,
                     )
@@ -124,7 +129,7 @@ class Strategy:
         return {one: 1 for one in options if scores[one] == best > scoring.TIER // 2}
 
     def _require_yes_or_no(self, purpose: str) -> None:
-        """A system's options are known only when it asks."""
+        """For a system that does not list its options, they are known only when it asks."""
         for place, plan in self._plans.items():
             for rule in plan.rules if plan.choice == purpose else ():
                 if rule.take is not None and rule.take not in _YES_OR_NO:
@@ -150,12 +155,21 @@ class Strategy:
                 most = self._counts[plan.choice]
                 cause = f"'nth' must be from 1 to {most}, not {plan.nth}" if most else "drop 'nth'"
                 yield Problem(place, self.lacks(plan.choice) or cause)
+            elif self._rules.languages.at(place) > FIRST and (lack := self.lacks(plan.choice)):
+                yield Problem(place, lack)
 
     def lacks(self, purpose: str) -> str | None:
         """Why no choice has this purpose, if none has."""
-        if purpose in self._counts or self.asked(purpose):
+        if purpose in self._counts:
             return None
-        asked = (one for system in self._rules.systems for one in system.questions)
+        asked = [one for system in self._rules.systems for one in system.questions]
+        if site := self.asked(purpose):
+            if not (site.among and site.among.endings):
+                return None
+            stem = next(one for one in asked if fnmatchcase(purpose, one)).removesuffix("*")
+            asked = [stem + ending for ending in site.among.endings(self._rules)]
+            if purpose in asked:
+                return None
         return f"there is no choice '{purpose}'{suggest(purpose, [*self._counts, *asked])}"
 
     def _site(
@@ -212,7 +226,7 @@ class Strategy:
                 self._read[f"{place}.{key}", site] = node
             return node
 
-        named = part("take", lambda name: scoring.is_named(site, name))
+        named = part("take", lambda name: scoring.is_named(site, name, f"{place}.take"))
         when, by = part("when", lambda text: site.checked(text, True)), part("by", site.checked)
         if option is not None and rule.take not in (None, option):
             return None
@@ -228,6 +242,13 @@ def known_of(step: Step, actor: str | None, option: str, sees: Sees | None) -> d
         "$number": int(option) if is_number else 0,
         **known,
     }
+
+
+def _words(select: form.Select) -> Options | None:
+    """Its options, if they are a list of words that is written out."""
+    members = select.source.members if isinstance(select.source, form.ListOf) else ()
+    words = [one.value for one in members if isinstance(one, form.Constant)]
+    return Options(words) if words and len(words) == len(members) else None
 
 
 def _scope(context: Context) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Wounds, modifiers in hand, the latest check and the latest conflict."""
 
-from forklore.sim.engine.kit import Frozen, FrozenMap, System, View, replace
+from forklore.sim.engine.kit import PEOPLE, YES_OR_NO, Frozen, FrozenMap, System, View, replace
 from forklore.sim.systems.blocks.characters import is_alive
 from forklore.sim.systems.blocks.characters.events import CharacterDied
 from forklore.sim.systems.blocks.fighting import Result, Wounds, with_wound
@@ -40,7 +40,9 @@ class State(Frozen):
 
 d6 = System("d6", "Checks, fights and arguments on one d6", settings=D6, state=State)
 sheet = d6.sheet(Sheet)
-d6.asks("d6.intercept", "d6.ignore", "d6.spend.*", "d6.target")
+d6.asks_among(YES_OR_NO, "d6.intercept", "d6.ignore")
+d6.asks_among(YES_OR_NO._replace(endings=lambda rules: d6.settings(rules).modifiers), "d6.spend.*")
+d6.asks_among(PEOPLE, "d6.target")
 
 
 def health(view: View, actor: str) -> int:

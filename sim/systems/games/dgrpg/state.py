@@ -1,13 +1,20 @@
 """The minions, the fight that is under way, and how events change them."""
 
-from typing import Any
+from typing import Any, get_args
 
-from forklore.sim.engine.kit import Frozen, Register, System, replace
+from forklore.sim.engine.kit import (
+    YES_OR_NO,
+    Frozen,
+    Options,
+    Register,
+    System,
+    replace,
+)
 from forklore.sim.systems.blocks.characters.events import CharacterRecovered
 from forklore.sim.systems.games.dgrpg import events
 from forklore.sim.systems.games.dgrpg.events import Condition
 from forklore.sim.systems.games.dgrpg.settings import Dgrpg
-from forklore.sim.systems.games.dgrpg.sheets import Sheet, Speciality
+from forklore.sim.systems.games.dgrpg.sheets import Attribute, Sheet, Speciality
 
 
 class Extra(Frozen):
@@ -69,11 +76,18 @@ dgrpg = System(
     version=2,
 )
 sheets = dgrpg.sheet(Sheet)
-_QUESTIONS = "arrange buy.* speciality deed squad protect fight_on utility"
-dgrpg.asks(*(f"dgrpg.{one}" for one in _QUESTIONS.split()))
+dgrpg.asks_among(Options(get_args(Attribute)), "dgrpg.arrange")
+dgrpg.asks_among(Options(numbers=True, endings=lambda _: get_args(Attribute)), "dgrpg.buy.*")
+dgrpg.asks_among(Options(get_args(Speciality)), "dgrpg.speciality")
+dgrpg.asks_among(Options(("attack", "blast", "bolster", "weaken")), "dgrpg.deed")
+dgrpg.asks_among(YES_OR_NO, "dgrpg.protect", "dgrpg.fight_on", "dgrpg.utility")
+_FIGHTERS = Options(people=True, like=r".*#\d+")  # lackeys are in no table
+dgrpg.asks_among(_FIGHTERS, "dgrpg.squad")
 _AIMS = "target blast_target bolster weaken intimidate"
-dgrpg.asks(*(f"dgrpg.{one}" for one in _AIMS.split()), strength="the target's vigour")
-dgrpg.asks("dgrpg.scapegoat", strength="how wily the target is")
+dgrpg.asks_among(
+    _FIGHTERS, *(f"dgrpg.{one}" for one in _AIMS.split()), strength="the target's vigour"
+)
+dgrpg.asks_among(_FIGHTERS, "dgrpg.scapegoat", strength="how wily the target is")
 
 
 @dgrpg.on(events.MinionGenerated)

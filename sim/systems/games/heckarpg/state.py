@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import get_args
 
 from forklore.sim.engine.kit import (
     HIDDEN,
     Frozen,
+    Options,
     Problem,
     Register,
     Rules,
@@ -41,7 +43,7 @@ class Party(Frozen):
 
 heckarpg = System("heckarpg", "Checks made with Heckadeck cards", settings=HeckaRpg, state=Party)
 sheets = heckarpg.sheet(Sheet)
-heckarpg.asks("heckarpg.improve", "heckarpg.attribute")
+heckarpg.asks_among(Options(get_args(Attribute)), "heckarpg.improve", "heckarpg.attribute")
 
 
 def hero(view: View, actor: str) -> Hero:

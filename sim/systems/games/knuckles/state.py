@@ -1,6 +1,6 @@
 """The hand being thrown, and how the games have gone."""
 
-from forklore.sim.engine.kit import Frozen, System, View, replace
+from forklore.sim.engine.kit import Frozen, Options, System, View, replace
 from forklore.sim.systems.blocks.tallies import measure
 from forklore.sim.systems.games.knuckles.events import (
     KnucklesBegan,
@@ -41,7 +41,12 @@ class Record(Frozen):
 
 knuckles = System("knuckles", "Kobold Knuckles: blackjack on d12s", settings=Knuckles, state=Record)
 sheet = knuckles.sheet(Sheet)
-knuckles.asks("knuckles.call", total="their total so far", soft="how many aces count high in it")
+knuckles.asks_among(
+    Options(("hit", "stand")),
+    "knuckles.call",
+    total="their total so far",
+    soft="how many aces count high in it",
+)
 
 
 def under_way(view: View) -> Round:

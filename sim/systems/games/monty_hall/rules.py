@@ -5,6 +5,7 @@ from typing import Annotated
 from attrs import frozen
 
 from forklore.sim.engine.kit import (
+    YES_OR_NO,
     About,
     Actor,
     Event,
@@ -50,7 +51,7 @@ monty_hall = System(
 )
 sheet = monty_hall.sheet(Sheet)
 stakes.keep_score(monty_hall, DoorOpened)
-monty_hall.asks("monty_hall.switch")
+monty_hall.asks_among(YES_OR_NO, "monty_hall.switch")
 
 
 @monty_hall.action("monty-hall")

@@ -1,11 +1,23 @@
 """Wounds, where everyone stands in the fight under way, and how the latest one went."""
 
-from forklore.sim.engine.kit import Frozen, FrozenMap, System, View, replace
+from typing import get_args
+
+from forklore.sim.engine.kit import (
+    NUMBERS,
+    PEOPLE,
+    YES_OR_NO,
+    Frozen,
+    FrozenMap,
+    Options,
+    System,
+    View,
+    replace,
+)
 from forklore.sim.systems.blocks.characters import is_alive
 from forklore.sim.systems.blocks.characters.events import CharacterDied
 from forklore.sim.systems.blocks.fighting import Result, Wounds, with_wound
 from forklore.sim.systems.games.opposed import events
-from forklore.sim.systems.games.opposed.settings import Fighter, Opposed, Sheet
+from forklore.sim.systems.games.opposed.settings import Defence, Fighter, Opposed, Sheet
 
 
 class Stance(Frozen):
@@ -28,8 +40,11 @@ class State(Frozen):
 
 opposed = System("opposed", "Combat by opposed rolls", settings=Opposed, state=State)
 _sheet = opposed.sheet(Sheet)
-opposed.asks("opposed.defence", "opposed.maneuver", "opposed.space", "opposed.takes-strike")
-opposed.asks("opposed.target", strength="the target's hit points")
+opposed.asks_among(Options(get_args(Defence)), "opposed.defence")
+opposed.asks_among(Options(("attack", "move", "hold")), "opposed.maneuver")
+opposed.asks_among(NUMBERS, "opposed.space")
+opposed.asks_among(YES_OR_NO, "opposed.takes-strike")
+opposed.asks_among(PEOPLE, "opposed.target", strength="the target's hit points")
 
 
 def fighter(view: View, actor: str) -> Fighter:

@@ -1,6 +1,6 @@
 """The revolver, who is still at the table, and how the games have gone."""
 
-from forklore.sim.engine.kit import Frozen, System, View, replace
+from forklore.sim.engine.kit import PEOPLE, Frozen, System, View, replace
 from forklore.sim.systems.blocks.tallies import measure
 from forklore.sim.systems.games.roulette.events import RouletteBegan, RouletteEnded, TriggerPulled
 from forklore.sim.systems.games.roulette.settings import Roulette
@@ -27,7 +27,7 @@ class Record(Frozen):
 
 
 roulette = System("roulette", "Roulette, with a revolver", settings=Roulette, state=Record)
-roulette.asks("roulette.rival")
+roulette.asks_among(PEOPLE, "roulette.rival")
 
 
 def under_way(view: View) -> Round:

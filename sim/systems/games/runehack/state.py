@@ -1,8 +1,21 @@
 """What play has added to each character's sheet, and the campaign's tallies."""
 
-from forklore.sim.engine.kit import DayReset, Frozen, FrozenMap, Register, System, View, replace
+from typing import get_args
+
+from forklore.sim.engine.kit import (
+    YES_OR_NO,
+    DayReset,
+    Frozen,
+    FrozenMap,
+    Options,
+    Register,
+    Rules,
+    System,
+    View,
+    replace,
+)
 from forklore.sim.systems.games.runehack import events
-from forklore.sim.systems.games.runehack.settings import Runehack
+from forklore.sim.systems.games.runehack.settings import Attribute, Pillar, Runehack, Style
 
 
 class Career(Frozen):
@@ -33,7 +46,18 @@ runehack = System(
     settings=Runehack,
     state=State,
 )
-runehack.asks(*(f"runehack.{one}" for one in ("style", "reroll", "pillar", "attribute", "way")))
+
+
+def _areas(rules: Rules) -> list[str]:
+    courses = runehack.settings(rules).freerunning.courses.values()
+    return [area for course in courses for area in course.areas]
+
+
+runehack.asks_among(Options(get_args(Style)), "runehack.style")
+runehack.asks_among(Options(get_args(Pillar)), "runehack.pillar")
+runehack.asks_among(Options(get_args(Attribute)), "runehack.attribute")
+runehack.asks_among(Options(named=_areas), "runehack.way")
+runehack.asks_among(YES_OR_NO, "runehack.reroll")
 
 _FRESH = Career()
 

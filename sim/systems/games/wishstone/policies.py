@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeAlias
 
+from forklore.sim.engine import kit
 from forklore.sim.engine.kit import Step
 from forklore.sim.systems.blocks.heckadeck import CARDS
 from forklore.sim.systems.games.wishstone.cards import (
@@ -194,4 +195,15 @@ SENSIBLE: dict[str, Callable[[Sight, Options], str]] = {
 }
 """The sensible answer to each question that the rules ask."""
 
-wishstone.asks(*(f"wishstone.{question}" for question in SENSIBLE), **SEEN)
+_AMONG = {
+    "character joker lose_will challenge pay": kit.Options([*CARDS]),
+    "result": kit.Options(("success", "failure")),
+    "play": kit.Options([BLIND, STOP, *CARDS]),
+    "discard": kit.Options([STOP, *CARDS]),
+    "trade": kit.Options([STOP], people=True),
+    "move": kit.Options(("arrow", "darkness", "omnihedron", "beast", "crone", STOP)),
+    "harm swap": kit.PEOPLE,
+    "keep strike_back": kit.YES_OR_NO,
+}
+for _questions, _options in _AMONG.items():
+    wishstone.asks_among(_options, *(f"wishstone.{one}" for one in _questions.split()), **SEEN)

@@ -1,11 +1,22 @@
 """The ledger: the open IOUs, everyone's account, and the running totals."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, get_args
 
-from forklore.sim.engine.kit import Frozen, FrozenMap, Register, System, View, replace
+from forklore.sim.engine.kit import (
+    NUMBERS,
+    PEOPLE,
+    YES_OR_NO,
+    Frozen,
+    FrozenMap,
+    Options,
+    Register,
+    System,
+    View,
+    replace,
+)
 from forklore.sim.systems.blocks.characters import characters
-from forklore.sim.systems.mechanics.favours.settings import Favours, Policy, Sheet
+from forklore.sim.systems.mechanics.favours.settings import Favours, Policy, Sheet, Way
 
 PAR = 100
 """The reliability and the reputation, in per cent, of someone about whom nothing is known."""
@@ -108,8 +119,13 @@ class Ledger(Frozen):
 
 favours = System("favours", "Help, IOUs and the market in them", settings=Favours, state=Ledger)
 sheet = favours.sheet(Sheet)
-_QUESTIONS = "policy buyer heir iou pay repay call honour accept gossip relent protect"
-favours.asks(*(f"favour.{one}" for one in _QUESTIONS.split()))
+_WHETHER = "repay call honour accept gossip relent protect"
+favours.asks_among(YES_OR_NO, *(f"favour.{one}" for one in _WHETHER.split()))
+favours.asks_among(Options(get_args(Policy)), "favour.policy")
+favours.asks_among(Options(get_args(Way)), "favour.pay")
+favours.asks_among(Options(("no one",), people=True), "favour.buyer")
+favours.asks_among(PEOPLE, "favour.heir")
+favours.asks_among(NUMBERS, "favour.iou")
 
 
 def account(view: View, actor: str) -> Account:

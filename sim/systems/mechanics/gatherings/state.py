@@ -3,7 +3,18 @@
 from collections.abc import Iterator
 from functools import partial
 
-from forklore.sim.engine.kit import Frozen, FrozenMap, Register, Rules, System, Trait, View, replace
+from forklore.sim.engine.kit import (
+    PEOPLE,
+    YES_OR_NO,
+    Frozen,
+    FrozenMap,
+    Register,
+    Rules,
+    System,
+    Trait,
+    View,
+    replace,
+)
 from forklore.sim.systems.blocks.tallies import measure
 from forklore.sim.systems.mechanics.gatherings.events import GatheringFaced, SkillGrew
 from forklore.sim.systems.mechanics.gatherings.settings import Gatherings, Sheet
@@ -20,7 +31,8 @@ class State(Frozen):
 gatherings = System(
     "gatherings", "Skills that count people, not points", settings=Gatherings, state=State
 )
-gatherings.asks("gatherings.cover", "gatherings.pick")
+gatherings.asks_among(YES_OR_NO, "gatherings.cover")
+gatherings.asks_among(PEOPLE, "gatherings.pick")
 
 _sheets = gatherings.sheet(Sheet)
 

@@ -5,8 +5,19 @@ from typing import Literal
 
 from attrs import frozen
 
-from forklore.sim.engine.kit import MAX_DAYS, Event, Frozen, Script, Story, System, event, setting
+from forklore.sim.engine.kit import (
+    MAX_DAYS,
+    Event,
+    Frozen,
+    Options,
+    Script,
+    Story,
+    System,
+    event,
+    setting,
+)
 from forklore.sim.systems.blocks.turns import Aim
+from forklore.sim.systems.mechanics.trackers import trackers
 from forklore.sim.systems.mechanics.trackers.narration import title
 
 
@@ -47,8 +58,10 @@ missions = System(
     state=Cooldown,
     needs=("trackers",),
 )
-missions.asks("mission.against")
-missions.asks("mission.front", strength="how far the front is toward a win")
+missions.asks_among(Options(("opposition", "third")), "mission.against")
+missions.asks_among(
+    Options(named=trackers.settings), "mission.front", strength="how far the front is toward a win"
+)
 
 
 @missions.on(MissionBegan)

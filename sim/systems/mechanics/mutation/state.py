@@ -7,6 +7,7 @@ from itertools import combinations
 from typing import TypeAlias
 
 from forklore.sim.engine.kit import (
+    NUMBERS,
     Frozen,
     FrozenMap,
     Gauge,
@@ -50,7 +51,8 @@ mutation = System(
     state=Register[str, FrozenMap[str, Level]],  # type: ignore[type-abstract]
 )
 mutants = mutation.sheet(Mutant)
-mutation.asks(
+mutation.asks_among(
+    NUMBERS,
     "mutation.intensity",
     number="the Intensity",
     intensity="the power's Intensity now",

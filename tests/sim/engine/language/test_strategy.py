@@ -3,9 +3,11 @@ from fractions import Fraction
 import pytest
 
 from forklore import scenarios, sim
-from forklore.events import ForkloreError
+from forklore.sim.engine.chance.answers import ChoiceMade
 from forklore.sim.engine.config.problems import InvalidScenario
-from support import rules_of
+from forklore.sim.engine.loading.scenario import rules_of as loaded_rules
+from forklore.sim.engine.play.game import Game
+from support import only, rules_of
 
 THREE_ROLLS = """
 schedule = '''
@@ -97,10 +99,33 @@ def test_it_steers_a_rule_system_by_what_its_chooser_sees():
     )
 
 
-def test_a_choice_of_yes_or_no_has_no_other_option():
-    plan = {"choice": "monty_hall.switch", "rules": [{"take": "switch"}]}
-    with pytest.raises(ForkloreError, match="are 'yes' and 'no', not 'switch'"):
-        sim.run(scenarios.load("monty-hall").changed({"strategy": [plan]}))
+@pytest.mark.parametrize(
+    ("game", "choice", "take", "message"),
+    [
+        ("knuckles", "knuckles.call", "stnad", "did you mean 'stand'"),
+        ("monty-hall", "monty_hall.switch", "switch", "choose from yes, no"),
+        ("conspiracy", "mutation.intensity", "high", "are numbers"),
+        ("dgrpg-fight", "dgrpg.buy.brtue", "9", "did you mean 'dgrpg.buy.brute'"),
+        ("d20-fight", "turn.target", "spidre", "did you mean 'spider'"),
+        ("d20-fight", "turn.target", "goblin", "is no one character"),
+    ],
+)
+def test_an_option_that_can_never_come_up_is_refused(game, choice, take, message):
+    plan = {"choice": choice, "rules": [{"take": take}]}
+    with pytest.raises(sim.InvalidScenario, match=message):
+        scenarios.load(game, {"strategy": [plan]})
+
+
+@pytest.mark.parametrize("name", scenarios.built_ins())
+def test_the_built_in_systems_list_every_option_that_they_offer(name):
+    rules = loaded_rules(scenarios.load(name))
+    assert all(one.options.keys() == one.questions.keys() for one in rules.systems)
+    game = Game.new(rules, 1)
+    game.begin(name)
+    while not game.ended and game.steps < 300:
+        for made in only(game.advance().events, ChoiceMade):
+            if site := rules.strategy.asked(made.purpose):
+                assert not any(site.among.lack(one, rules) for one in made.options), made
 
 
 def test_a_campaign_with_a_strategy_verifies(here):
