@@ -13,8 +13,10 @@ from forklore.cli.web import charts, luck, stories, words, world
 from forklore.cli.web.rendering import render
 from forklore.sim.analysis import over_time
 from forklore.sim.analysis.origin import Origin, Source
+from forklore.sim.campaign.refusals import refused
 from forklore.sim.campaign.secrecy import Secrets, in_words
 from forklore.sim.campaign.timeline import opened
+from forklore.sim.engine.core.clock import ActionSkipped
 from forklore.sim.engine.loading.scenario import rules_of
 
 _STORY_LINES = 5000
@@ -32,6 +34,9 @@ def campaign(
         told = secrets.story(stories.told(timeline, 1, len(timeline.history)))
         opening, is_cut = list(islice(told, _STORY_LINES)), any(told)
         sessions = luck.sessions_of(timeline, None, with_secrets) if end.clock.open_ended else None
+        skipped = timeline.history.of_type(ActionSkipped.event_type, 1)
+        # A reason may name a hidden card.
+        refusals = refused(Counter((one.plain["action"], "the log says why") for one in skipped))
     found = sim.luck(db, branch=branch, with_secrets=with_secrets)
     metrics = secrets.metrics(end)
     return render(
@@ -51,6 +56,7 @@ def campaign(
         branches=[(depth, one) for depth, one in grids.tree(sim.branches(db)) if not one.put_away],
         story=opening,
         is_cut=is_cut,
+        refusals=refusals,
     )
 
 

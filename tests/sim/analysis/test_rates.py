@@ -170,6 +170,8 @@ def test_every_command_tells_of_refusals_and_of_runs_with_no_value(forklore, her
         said = " ".join(forklore(line).out.split())
         assert "'strike' was refused" in said, line
         assert line in others or "that give a metric a value count" in said, line
+    forklore("report c.db --out c.html")
+    assert "was refused 1 time" in (here / "c.html").read_text()
     assert "'strike' is refused" in forklore("replay c.db").out
     assert forklore("solve d.toml --json").json["metrics"]["luck"]["share"] == 0.5
 
