@@ -94,7 +94,7 @@ def test_a_change_beyond_the_cap_is_no_drift_that_passes(exact, here):
 def test_runs_with_no_value_earn_none_either_and_their_share_is_told(band, skill, verdict, exact):
     report = checked(PRICE, band, {"counters.skill.start": skill}, exact=exact)
     assert report.verdict == verdict
-    [share] = re.findall(rf"{band['metric']} in ([\d.]+)%", said(report))
+    [share] = re.findall(rf"{band['metric']} has one in ([\d.]+)%", said(report))
     game, runs = scenario(PRICE, {"counters.skill.start": skill}), report.checks[0].runs
     played = runs and sim.simulate(game, runs=runs).metrics["counters.wins"].mean
     assert float(share) == round(100 * played if runs else 5 * skill, 1)
@@ -104,9 +104,12 @@ def test_runs_with_no_value_earn_none_either_and_their_share_is_told(band, skill
 def test_sweep_and_tune_tell_the_share(exact):
     game = scenario(PRICE, {"balance": {"it": {"metric": "cheap", "min": 0.95}}})
     vary = {"counters.skill.start": [2, 3]}
-    assert "cheap in 1" in sim.sweep(game, vary, metric="cheap", exact=exact, runs=1000).notes[-1]
+    assert (
+        "cheap has one in 1"
+        in sim.sweep(game, vary, metric="cheap", exact=exact, runs=1000).notes[-1]
+    )
     tuned = sim.tune(game, vary, runs=200)
-    assert (tuned.verdict, "cheap in 1" in tuned.notes[0]) == ("inconclusive", True)
+    assert (tuned.verdict, "cheap has one in 1" in tuned.notes[0]) == ("inconclusive", True)
 
 
 def test_a_metric_that_loses_its_value_has_not_stayed_the_same(here):

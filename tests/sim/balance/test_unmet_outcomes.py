@@ -80,6 +80,12 @@ def judged(it, **options):
             "schedule, line 4",
         ),
         (
+            f"let card = draw(deck = 'loot')\nif {RARE}:\n    play_card(card = card)",
+            "[decks.loot]\ncards = [{ name = 'Rag' }, "
+            f"{{ name = 'Crown', do = 'counters.gold += {PRIZE}00' }}]",
+            "decks.loot.cards.2.do, line 1",
+        ),
+        (
             f"if {RARE}:\n    counters.gold += characters.dragon.hoard",
             f"[characters.dragon]\nstats = {{ hoard = '1d4 * {PRIZE}' }}",
             "characters.dragon.stats.hoard",
