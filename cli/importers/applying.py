@@ -52,6 +52,11 @@ def apply_ledger(
                 raise ForkloreError(
                     f"it is for day {day}, and the campaign has reached day {today}"
                 )
+            parameters = table.game.rules.action(row.action).parameters
+            given = {key.lower() for key in row.arguments}
+            for heading in reading.unread_columns:
+                if heading.lower() in parameters and heading.lower() not in given:
+                    raise ForkloreError(f"'{row.action}' would be played without its {heading}")
             _reach(day, table)
             texts = {key: str(value) for key, value in row.arguments.items()}
             notes = table.do(row.action, table.typed(row.action, texts), row.dice, row.key)

@@ -98,7 +98,9 @@ def overlap(rows: Sequence[Item], held: Sequence[Item], is_wary: bool) -> Overla
         or 4 * alike >= max(1, min(len(rest), len(ends)))
     )
     possible = equal(*_unpaired(rows, held, sure | redated)) | redated
-    left, lost = _unpaired(rows, of_its_nights if is_in_line else expected, sure | possible)
+    left, lost = _unpaired(
+        rows, of_its_nights if is_in_line or not expected else expected, sure | possible
+    )
     possible |= _paired(left, lost, attrgetter("roll")) if not is_in_line else {}
     possible |= _corrections(*_unpaired(left, lost, possible), in_line=True)
     return Overlap(sure, possible, bool(is_in_doubt and possible), missing)

@@ -12,6 +12,7 @@ from forklore.sim.campaign.reapplying import Reapplier
 from forklore.sim.campaign.session import Session
 from forklore.sim.campaign.timeline import Timeline
 from forklore.sim.engine.core.clock import ActionRequested
+from forklore.sim.engine.core.trail import Asked, Level
 from forklore.sim.engine.play.game import Game
 
 
@@ -78,12 +79,16 @@ def revise(
 
 
 def _asking(request: ActionRequested | None, step: InputStep) -> InputStep:
-    """An imported roll answers itself. One that is only marked keeps the answer that it had."""
-    if request and isinstance(step.given, ActionRequested):
-        was, now = ({**one.arguments, "secret": True} for one in (step.given, request))
-        if was == now:
-            return evolve(step, given=request)
-    return evolve(step, given=request, answers={})
+    """An imported roll answers itself. While its numbers stay, so does an amendment of them."""
+    old = step.given
+    if not (request and isinstance(old, ActionRequested)) or any(
+        old.arguments.get(name) != request.arguments.get(name) for name in ("total", "faces")
+    ):
+        return evolve(step, given=request, answers={})
+    who, purpose = request.arguments.get("who"), str(request.arguments.get("purpose"))
+    asked = Level(Asked(purpose, None), (None if who is None else str(who),))
+    answers = {(*spot[:-1], asked): given for spot, given in step.answers.items()}
+    return evolve(step, given=request, answers=answers)
 
 
 def _with_days(

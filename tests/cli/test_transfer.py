@@ -178,7 +178,9 @@ def test_equal_rolls_on_other_dates_are_other_rolls(forklore, here):
 def test_a_ledger_says_which_columns_it_left_and_that_it_needs_rules(forklore, here, table):
     (here / "l.csv").write_text("Action,Actor,Arguments,Difficulty\ncheck,ana,Stat=boldly,11\n")
     assert "--scenario" in forklore("import l.csv --db new.db", code=2).err
-    assert forklore("import l.csv --db t.db --json").json["unread_columns"] == ["Difficulty"]
+    assert "without its Difficulty" in forklore("import l.csv --db t.db", code=2).err
+    (here / "l.csv").write_text("Action,Actor,Arguments,Mood\ncheck,ana,Stat=boldly,grim\n")
+    assert forklore("import l.csv --db t.db --json").json["unread_columns"] == ["Mood"]
 
 
 def test_a_ledger_that_fails_names_the_columns_that_it_left(forklore, here, table):

@@ -1,6 +1,7 @@
 """Numbers and marks, as people write them in a sheet of rolls."""
 
 import re
+from decimal import Decimal
 from typing import NamedTuple
 
 from forklore.cli.importers.formulas import sum_of
@@ -39,7 +40,7 @@ class Unreadable(Exception):
 class Total(NamedTuple):
     """`guess` says what had to be assumed. `Nat20=27` has a `natural` too."""
 
-    value: int | None
+    value: int | Decimal | None
     natural: int | None = None
     guess: str = ""
 
@@ -63,6 +64,8 @@ def total_in(cell: str) -> Total:
         return Total(-int(bracketed[1]), guess="had a total in brackets, read as a negative number")
     if (value := whole(text.rpartition("=")[2].strip())) is not None:
         return Total(value)
+    if re.fullmatch(r"-?\d{1,9}\.\d\d?", text):  # as initiative has, to break ties
+        return Total(Decimal(text))
     terms = re.sub(r" ?([-+]) ?", r"\1", text.removeprefix("="))
     if "+" in terms and (value := sum_of(f"+{terms}")) is not None:
         return Total(value)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from pathlib import Path
 
 from forklore.cli.importers.reading import USUAL_DIE, Choices
@@ -18,15 +19,14 @@ def sheet_of(path: Path, lines: Iterable[Line], choices: Choices) -> Sheet | Non
     """As a sheet with a throw to a row, and each die under its heading. None if it is no such sheet."""
     if choices.columns:
         return None
-    headings: list[str] = []
-    body: list[Line] = []
-    for line in lines:
-        if all(whole(cell) is not None for cell in line.cells if cell):
-            body.append(line)
-        elif not body:
-            headings = line.cells
-        elif line.cells != headings:
-            return None
+    every = list(lines)
+    top = list(takewhile(lambda line: all(whole(cell) is None for cell in line.cells), every))
+    worded = [line.cells for line in top if re.search(r"[^\W\d]", "".join(line.cells))]
+    headings = worded[-1] if worded else []
+    body = [line for line in every[len(top) :] if line.cells != headings]
+    numbers = [whole(cell) is not None for line in body for cell in line.cells if cell]
+    if 4 * sum(numbers) < 3 * len(numbers):
+        return None
     if not body or any(_NO_DIE.fullmatch(plain(heading)) for heading in headings):
         return None
     dice = _dice(headings, body)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 from pathlib import Path
 
 from forklore.cli.importers.formulas import (
@@ -137,11 +138,13 @@ def _vantage(cells: Mapping[str, str], first: Term) -> Kept | None:
     return "unknown" if len(special) > 1 else next(iter(special or said), None)
 
 
-def _faces_behind(total: int, formula: str, bonus: int | None, terms: Sequence[Term]) -> list[int]:
+def _faces_behind(
+    total: int | Decimal, formula: str, bonus: int | None, terms: Sequence[Term]
+) -> list[int]:
     if bonus is None or re.search(r"[-+*/]", formula):
         return [die.face for die in from_total(formula, total).dice]
     is_one_face = len(terms) == 1 and terms[0].kept and 1 <= total - bonus <= terms[0].sides
-    return [total - bonus] if is_one_face else []
+    return [int(total) - bonus] if is_one_face and not total % 1 else []
 
 
 def _dice(faces: Sequence[int], terms: Sequence[Term]) -> tuple[Sequence[Die], list[int]]:
@@ -159,5 +162,5 @@ def _dice(faces: Sequence[int], terms: Sequence[Term]) -> tuple[Sequence[Die], l
     return [Die(face, size if 1 <= face <= size else 0) for face, size in dice], unseen
 
 
-def _which_counted(faces: Sequence[int], counted: int) -> Kept:
+def _which_counted(faces: Sequence[int], counted: int | Decimal) -> Kept:
     return "highest" if counted == max(faces) else "lowest" if counted == min(faces) else "all"

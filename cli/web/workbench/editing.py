@@ -1,6 +1,9 @@
 """What the editor asks as one types, and is told at once."""
 
+import os
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import TypeAlias
 
 from forklore import scenarios
@@ -11,7 +14,9 @@ from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.folder import Folder, version
 from forklore.cli.web.workbench.rendering import render
 from forklore.cli.web.workbench.rewriting import with_band
-from forklore.scenarios.text import read_text
+from forklore.events.errors import ForkloreError
+from forklore.scenarios.tables import table_files
+from forklore.scenarios.text import decode, read_text
 from forklore.sim.analysis.origin import Origin
 from forklore.sim.engine.config.problems import InvalidScenario, Problem
 
@@ -29,7 +34,9 @@ def read(folder: Folder, draft: Draft) -> Answer:
     except InvalidScenario as error:
         return {"playable": False, "problems": [_told(one, "error") for one in error.problems]}
     described = scenarios.describe(scenario)
-    numbers = dials(drafts.parsed(draft.text), described)
+    data = drafts.parsed(draft.text)
+    numbers = dials(data, described)
+    doubts += _guessed_encodings(folder, draft, table_files(data, folder.path))
     return {
         "playable": True,
         "problems": [_told(one, "warning") for one in doubts],
@@ -40,6 +47,13 @@ def read(folder: Folder, draft: Draft) -> Answer:
         "metrics": list(described.metrics),
         "main": Origin.of(scenario).main_metric(None),
     }
+
+
+def _guessed_encodings(folder: Folder, draft: Draft, tables: list[Path]) -> list[Problem]:
+    notes = [decode(path).note for path in tables]
+    with suppress(ForkloreError):  # it may not have been saved yet
+        notes.append(decode(folder.scenario(draft.name)).note)
+    return [Problem("", note.removeprefix(f"{folder.path}{os.sep}")) for note in notes if note]
 
 
 def _told(problem: Problem, kind: str) -> Answer:

@@ -223,6 +223,16 @@ def test_a_row_that_the_first_release_misread_is_corrected(bring, stored, forklo
     forklore("verify t.db")
 
 
+def test_an_amendment_outlasts_a_change_of_options(bring, stored, forklore):
+    bring(f"{HEADER}1,Ana,3,5\n")
+    forklore("amend t.db 3=9,")
+    bring(f"{HEADER}1,Ana,3,5\n", "--straight")
+    assert [(roll.total, roll.asked["kept"]) for roll in stored()] == [(11, "all")]
+    bring(f"{HEADER}1,Anna,3,5\n", "--correction")
+    assert [(roll.who, roll.total) for roll in stored()] == [("Anna", 11)]
+    forklore("verify t.db")
+
+
 def test_a_corrected_ledger_is_not_applied_twice(bring):
     ledger = "day,action,arguments\n1,note,text=One\n1,note,text={}\n"
     bring(ledger.format("Tow"))

@@ -46,6 +46,9 @@ FILES = Path(__file__).parent / "files"
         ("Formula,Natural,Mod", "1d20+2,11,2", (13, [11], [20], [], "all", [])),
         ("Formula,Natural,Mod", "1d20+DEX,11,4", (15, [11], [20], [], "all", [])),
         ("Formula,Natural,Mod", "1d20,11,+2 +1", (14, [11], [20], [], "all", [])),
+        ("Natural,Total", "14,17.14", (17, [14], [20], [], "unknown", [])),
+        ("Formula,Total", "1d20+3.14,17.14", (17, [14], [20], [], "all", [])),
+        ("Modifier,Total", "3,17.14", (17, [], [], [], "unknown", [20])),
         ("Roll,Modifier", "14,-2", (12, [14], [20], [], "unknown", [])),
     ],
 )
@@ -95,6 +98,7 @@ def test_a_sheet_may_have_nothing_but_faces(bring, stored, sheet, flags, throws)
     ("sheet", "flags", "cause"),
     [
         ("Old,New\n4,6\n", "", "as in --die 6"),
+        ("Old,New\n?,4\n1,2\n", "--die 6", "row 2: a d6 cannot show ?"),
         ("Old,New\n4,7\n", "--die 6", "row 2: a d6 cannot show 7"),
         ("4\n57\n", "", "row 2: a d20 cannot show 57"),
         ("1\n6\n3\n" * 4, "", "12 natural rolls, up to 6, are hardly a d20's"),

@@ -277,6 +277,13 @@ def test_a_file_is_imported_once_its_columns_are_named(page, folder):
     assert [
         roll.data["total"] for roll in sim.log(folder / "our rolls.db", type="dice.rolled")
     ] == [17, 9]
+    other = {"name": "more.csv", "mimeType": "text/csv", "buffer": rolls.replace(b"17", b"4")}
+    page.get_by_label("The file").set_input_files(other)
+    button(page, "Import").click()
+    expect(page.locator("#import .problem")).to_contain_text("or with “Another night”")
+    page.get_by_label("If it is like an earlier file").select_option("new")
+    button(page, "Import").click()
+    expect(page.locator("#import")).to_contain_text("Imported 2 rolls into our rolls.db")
     assert list(folder.glob(".forklore-*")) == []
 
 
