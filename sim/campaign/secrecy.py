@@ -15,7 +15,6 @@ from msgspec.structs import astuple
 from forklore.events.envelope import Record
 from forklore.events.json_text import to_json
 from forklore.sim.campaign.cursor import Cursor
-from forklore.sim.campaign.luck.fairness import FEWEST
 from forklore.sim.campaign.results import MetricValues, StoryLine, measure
 from forklore.sim.campaign.timeline import Timeline
 from forklore.sim.engine.chance.answers import ChoiceMade
@@ -40,8 +39,9 @@ SECRET = "secret"
 """The type of a record whose content was left out."""
 
 _ROLL, WHISPER, _UNSAID, _CARD = "secret roll", "whisper", "roll", "event"
-_UNMARKED = ("foundry-text", "fantasy-grounds")
+UNMARKED = ("foundry-text", "fantasy-grounds")
 """These logs hold the game master's secret rolls, and do not say which they are."""
+_GAME_MASTER = re.compile(r"(?i)\b(gm|dm|(game|dungeon) ?master|keeper|referee|narrator)\b")
 
 _RECENT = 100
 """A card that is shown later than so many events on stays hidden in the earlier ones."""
@@ -60,25 +60,14 @@ class Secrets:
         self.left_out: Counter[str] = Counter()
         """By the last `read`, or by `records`."""
 
-    def read(
-        self, first: int = 1, last: int | None = None, pooled: bool = False
-    ) -> Iterator[Record]:
-        """With secret rolls and whispers blanked. `first` must begin a step.
-
-        Figures that are `pooled` may have the rolls that only may be secret, where an alias has so
-        many of a die that no one of them can be read off.
-        """
+    def read(self, first: int = 1, last: int | None = None) -> Iterator[Record]:
+        """With secret rolls and whispers blanked. `first` must begin a step."""
         self.left_out = left_out = Counter[str]()
-        history, step = self.timeline.history, None
-        alike: Counter[object] = Counter()
-        for record in history.read(first, last):
+        step = None
+        for record in self.timeline.history.read(first, last):
             if not self._shown and record.type == _REQUEST and (why := self._why(record)):
-                if why == _UNSAID and pooled and not alike:
-                    asked = (one for one in history.read(first, last) if one.type == _REQUEST)
-                    alike.update(_pool(one) for one in asked if self._why(one) == _UNSAID)
-                if why != _UNSAID or alike[_pool(record)] < FEWEST:
-                    left_out[why] += 1
-                    step = record.step
+                left_out[why] += 1
+                step = record.step
             yield _blank(record) if record.step == step else record
 
     def records(self) -> Iterator[Record]:
@@ -170,16 +159,17 @@ class Secrets:
         action, arguments = request["action"], request["arguments"]
         if _is_marked(request) or (request.get("row") and request["row"] in self._marked_elsewhere):
             return _ROLL if action == imported.ACTION else WHISPER
-        if action == imported.ACTION and arguments.get("source") in _UNMARKED:
+        if action == imported.ACTION and arguments.get("source") in UNMARKED:
             names = [arguments.get("who") or "", arguments.get("player") or ""]
-            if not any(is_alias(name, alias) for name in names for alias in self._open):
+            is_listed = any(is_alias(name, alias) for name in names for alias in self._open or ())
+            if not is_listed and (self._open is not None or any(map(_GAME_MASTER.search, names))):
                 return _UNSAID
         return None
 
     @cached_property
-    def _open(self) -> list[str]:
+    def _open(self) -> list[str] | None:
         said = list(self.timeline.history.of_type(RolledOpenly.event_type))
-        return list(said[-1].plain["aliases"]) if said else []
+        return list(said[-1].plain["aliases"]) if said else None
 
     @cached_property
     def _marked_elsewhere(self) -> set[str]:
@@ -243,11 +233,6 @@ def _is_marked(request: Mapping[str, Any]) -> bool:
     if request["action"] == imported.ACTION:
         return bool(request["arguments"].get("secret"))
     return bool(request["action"] == imported.SECRET_NOTE)
-
-
-def _pool(request: Record) -> object:
-    arguments = request.plain["arguments"]
-    return arguments.get("who"), frozenset(arguments.get("sides", ()))
 
 
 def _blank(record: Record) -> Record:

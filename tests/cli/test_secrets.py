@@ -66,8 +66,8 @@ LOGS = {
     '<div class="formula">rolling 1d20</div><div class="diceroll d20"><div class="didroll">19'
     '</div></div><div class="rolled">19</div></div></div></body></html>',
     "tower": GROUNDS.format("Mole: [TOWER] "),
-    "unmarked": GROUNDS.format("Mole: "),
-    "text": TEXT.format("Mole", face=19),
+    "unmarked": GROUNDS.format("Mole (GM): "),
+    "text": TEXT.format("Gamemaster Mole", face=19),
     "spoiler": discord("||1d20 (19) = `19`||"),
     "direct": discord("1d20 (19) = `19`", "DirectTextChat"),
     "sheet": "who,natural,total,secret,notes\nAna,3,3,,\nMole,19,19,yes,It was Mole",
@@ -100,14 +100,15 @@ def test_importing_again_adds_the_mark_on_every_branch_and_keeps_an_amendment(
     forklore("verify t.db")
 
 
-def test_a_log_that_marks_nothing_is_shared_only_in_bulk_or_for_those_named(bring, forklore):
-    bring("".join(TEXT.format("Ana", face=n) for n in range(1, 13)) + TEXT.format("Mole", face=19))
-    found = sim.luck("t.db")
-    assert ([one.name for one in found.players], found.secrets) == (["Ana"], 1)
-    assert not sim.luck("t.db", first=2, last=3).players
-    assert [(one.rolls, one.secrets) for one in sim.recap("t.db")] == [(0, 13)]
+def test_a_log_that_marks_nothing_hides_the_game_master_and_then_all_but_those_named(
+    bring, forklore
+):
+    rollers = [*["Ana"] * 12, "Mole", "Gamemaster"]
+    account = bring("".join(TEXT.format(who, face=n) for n, who in enumerate(rollers, 1)))
+    assert any("rolled-openly" in note for note in account["notes"])
+    assert [(one.rolls, one.secrets) for one in sim.recap("t.db")] == [(13, 1)]
     forklore("record t.db rolled-openly aliases=ana")
-    assert [(one.rolls, one.secrets) for one in sim.recap("t.db")] == [(12, 1)]
+    assert [(one.rolls, one.secrets) for one in sim.recap("t.db")] == [(12, 2)]
 
 
 GAME = """

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from forklore.cli.importers.reading import Choices, Night, Place, Reading, Roll, Row
+from forklore.sim.campaign.secrecy import UNMARKED
 from forklore.sim.systems.blocks.basics import imported
 
 UNDATED = datetime(1970, 1, 1)
@@ -84,6 +85,12 @@ def add(
             said: dict[str, object] = {"text": f"{speaker}: " * bool(speaker) + message.text}
             action = imported.SECRET_NOTE if note in reading.whispers else "note"
             reading.rows.append(Row(place, note, action, said, night))
+    if reading.kind in UNMARKED:
+        reading.notes.append(
+            "This kind of log does not say which rolls were secret, so the game master's stay out of "
+            "what is shared. To keep out all but the players': forklore record DB rolled-openly "
+            "aliases=Ana,Bo"
+        )
     return reading
 
 

@@ -46,7 +46,7 @@ def luck(
             (lambda actor, _: aliases.character(actor)) if by_character else aliases.player_of
         )
         secrets = Secrets(timeline, with_secrets)
-        rolls = throws(secrets.read(start, stop, pooled=True))
+        rolls = throws(secrets.read(start, stop))
         tallies = tallied(rolls, player_of, low_dice(timeline.history), not_thrown(timeline))
         table = judged(tallies, partial(roller, view=end), () if by_character else aliases.notes())
     del secrets.left_out[WHISPER]

@@ -118,7 +118,7 @@ def test_a_system_can_be_turned_on_and_the_horizon_moved(db):
     [
         {"trackers.plan.start": 4},
         {"counters.loot.start": 9},
-        {"characters.cy.name": "Cy"},
+        {"characters.cy": {"name": "Cy"}},
         {"seed": 3},
     ],
 )
