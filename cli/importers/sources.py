@@ -1,5 +1,6 @@
 """Reading a file as it was read before. A campaign remembers the options of each source."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
@@ -20,6 +21,9 @@ from forklore.sim.campaign.session import key_of
 from forklore.sim.engine.core.clock import ActionRequested
 from forklore.sim.engine.core.world import View
 from forklore.sim.systems.blocks.basics import imported
+
+_COLUMNS = {"total": "total", "faces": "natural", "who": "who", "purpose": "kind"}
+"""The column that each of a roll's arguments comes from."""
 
 
 class Recognised(NamedTuple):
@@ -144,23 +148,28 @@ def _as_they_were_read(
 ) -> Choices:
     """Where no options were kept, they are those that give the rolls as the campaign has them."""
 
-    def changes(choices: Choices) -> int:
+    def changes(choices: Choices) -> Counter[str]:
         reading = reader.read(choices, cast)
         pairs = matching.carried_over(old, reading, found, {})
-        both = [
-            (row.arguments, pairs[row.key].arguments) for row in reading.rows if row.key in pairs
-        ]
-        return sum(
-            facts(now, [name]) != facts(was, [name])
-            for now, was in both
-            for name in ("sides", "kept", "date")
-            if name in was
-        )
+        rows = {row.key: row.arguments for row in reading.rows}
+        return Counter(
+            name
+            for key, one in pairs.items()
+            for name in (*_COLUMNS, "sides", "kept", "date")
+            if name in one.arguments and facts(rows[key], [name]) != facts(one.arguments, [name])
+        ) + Counter(rows_lost=len(_COLUMNS) * (len(found) - len(pairs)))
 
     best = former
-    for option in _likely_options(found) if not old.has_ids and changes(best) else ():
+    changed = Counter[str]() if old.has_ids else changes(best)
+    mapped = (
+        Choices(columns={column: heading})
+        for name, column in _COLUMNS.items()
+        if 2 * changed[name] > len(found)
+        for heading in old.unread_columns[:20]
+    )
+    for option in (*mapped, *_likely_options(found)) if changed else ():
         with suppress(ForkloreError):
-            if changes(option.over(best)) < changes(best):
+            if changes(option.over(best)).total() < changes(best).total():
                 best = option.over(best)
     return evolve(best, encoding=None)  # they took every file for Windows-1252
 

@@ -215,6 +215,14 @@ def test_options_that_an_earlier_release_was_given_are_worked_out(bring, stored)
     assert [(*one.sides, one.asked["kept"]) for one in stored()] == [(12, "all")] * 2
 
 
+def test_a_column_that_an_earlier_release_was_given_is_worked_out(bring, stored):
+    text = "Who,Natural,Total,Damage\nAna,3,5,8\n"
+    roll = {"who": "Ana", "total": 8, "faces": [3], "sides": [20], "purpose": "roll"}
+    as_an_earlier_release(text, **roll, kept="unknown", source="rolls")
+    assert "--map total=Damage" in bring(text + "Bo,4,6,2\n")["notes"][0]
+    assert [one.total for one in stored()] == [8, 2]
+
+
 def test_a_row_that_the_first_release_misread_is_corrected(bring, stored, forklore):
     text = "Formula,Natural,Total\n1d6,6,6\n"
     as_an_earlier_release(text, total=6, faces=[6], sides=[20], purpose="roll")
