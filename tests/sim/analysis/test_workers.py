@@ -67,7 +67,7 @@ def test_the_threads_of_a_new_worker_start_together_and_give_local_figures(here)
     own_rules(here, "threaded", "step.roll('d6', 'more')")
     sim.load_rules("own.py")
     games = [scenarios.load("own.toml"), scenarios.load("heist")]
-    threaded = {"n_workers": 1, "threads_per_worker": 8, "dashboard_address": None}
+    threaded = {"n_workers": 1, "threads_per_worker": 8, "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(host="127.0.0.1", **threaded) as new:
         new.get_client().run(sys.setswitchinterval, 1e-5)
         remote = [sim.simulate(one, runs=600, cluster=new.scheduler_address) for one in games]
