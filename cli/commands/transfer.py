@@ -51,10 +51,10 @@ def import_(
         Option("--with-whispers/--no-whispers", help="Keep chat, and what was whispered too."),
     ] = None,
     correction: Annotated[
-        bool, Option("--correction", help="If in doubt, it is an earlier file, corrected.")
+        bool, Option("--correction", help="It is an earlier file, corrected or added to.")
     ] = False,
     new_night: Annotated[
-        bool, Option("--new-night", help="If in doubt, its rolls are all new.")
+        bool, Option("--new-night", help="It is another night's, however like an earlier file.")
     ] = False,
     scenario: Annotated[
         str | None, Option(metavar="NAME", help="The rules, if the campaign is new.")

@@ -7,6 +7,7 @@ const form = $("#import form");
 const work = new Work("import", $("#import"));
 
 form.elements.file.addEventListener("change", ({ target }) => {
+  form.elements.answer.value = ""; // it was about the file before
   form.elements.campaign.value ||= target.files[0]?.name.replace(/(\.\w+)?$/, ".db") ?? "";
 });
 
