@@ -16,6 +16,9 @@ from forklore.sim.engine.config.problems import ScenarioWarning
 
 MAX_FILE_BYTES = 10 * 1000 * 1000
 
+_OF_SCENARIOS = ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251")
+"""With more to choose from, a Windows-1252 file with one accent may be taken for another."""
+
 _ACCENTED = re.compile(r"\w{0,20}[^\0-\x7f]\w{0,20}")
 
 
@@ -37,7 +40,7 @@ class Decoded(NamedTuple):
 
 def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
     """It warns of an encoding other than UTF-8."""
-    text, note = decode(path, limit)
+    text, note = decode(path, limit, among=_OF_SCENARIOS)
     if note:
         warnings.warn(f"{note} If that is wrong, save it as UTF-8.", ScenarioWarning, stacklevel=2)
     return text
@@ -52,11 +55,16 @@ def lines_in(text: str) -> Iterator[str]:
     return (line[0] for line in re.finditer(r".*\n|.+", text))
 
 
-def decode(path: Path, limit: int = MAX_FILE_BYTES, encoding: str | None = None) -> Decoded:
+def decode(
+    path: Path,
+    limit: int = MAX_FILE_BYTES,
+    encoding: str | None = None,
+    among: tuple[str, ...] | None = None,
+) -> Decoded:
     """Line ends become `\\n`."""
     with opened(path, limit) as stream:
         raw = stream.read()
-    taken = encoding or _encoding(raw)
+    taken = encoding or _encoding(raw, among)
     try:
         text = raw.decode(taken)
     except UnicodeDecodeError as error:
@@ -80,7 +88,7 @@ def decode(path: Path, limit: int = MAX_FILE_BYTES, encoding: str | None = None)
     return Decoded(text, f"{path} is not UTF-8, and was read as {taken}{gives}.")
 
 
-def _encoding(raw: bytes) -> str:
+def _encoding(raw: bytes, among: tuple[str, ...] | None) -> str:
     """No detector sees that a file is UTF-8 but for a stray byte. Each garbles all of it."""
     as_utf8 = raw.decode(errors="replace")
     stray = as_utf8.count("\ufffd")
@@ -88,7 +96,13 @@ def _encoding(raw: bytes) -> str:
     if accents >= stray and b"\0" not in raw:
         return "UTF-8"
     era = chardet.EncodingEra.MODERN_WEB
-    found = chardet.detect(raw, encoding_era=era, prefer_superset=True, max_bytes=len(raw) + 1)
+    found = chardet.detect(
+        raw,
+        encoding_era=era,
+        include_encodings=among,
+        prefer_superset=True,
+        max_bytes=len(raw) + 1,
+    )
     return found["encoding"] or "UTF-8"
 
 

@@ -20,6 +20,7 @@ from forklore.sim.campaign.timeline import Timeline
 from forklore.sim.engine.chance.answers import ChoiceMade
 from forklore.sim.engine.core.clock import (
     ActionRequested,
+    ActionSkipped,
     CampaignStarted,
     ScheduleAdvanced,
     SeedChanged,
@@ -131,10 +132,11 @@ class Secrets:
         for record in (one for one in step if one.type not in _SETTINGS):
             data = record.plain
             is_choice = record.type == ChoiceMade.event_type
-            # A game may ask only those who hold a card, and a paused script may have read one.
+            # A game may ask only those who hold a card. A refusal or a paused script may name one.
             if (
                 record.seq in telling
                 or (is_choice and data["purpose"].partition(".")[0] in self._hiding)
+                or record.type == ActionSkipped.event_type
                 or (record.type == ScheduleAdvanced.event_type and data["under_way"])
             ):
                 found[record.seq] = _blank(record)

@@ -117,6 +117,8 @@ metrics.held = "count(c in characters.ana.hand)"
 [characters.ana]
 [characters.bo]
 [decks.pack]
+[actions.discard-the-best]
+do = "play_card(card = first(c in characters.ana.hand by c.rank))"
 [actions.slip]
 do = "give_card(card = choose(c in actor.hand by c.rank), target = characters.bo)"
 """
@@ -128,6 +130,7 @@ def test_hands_and_passed_cards_stay_hidden_until_they_are_played(forklore, shar
     forklore("record t.db take-cards actor=ana deck=pack cards=4 --dice 2H,5S,9D,QC")
     forklore("record t.db slip actor=ana")
     forklore("record t.db give-card actor=ana target=bo card=5S")
+    forklore("record t.db discard-the-best actor=bo")
     forklore("record t.db play-card actor=ana card=2H")
     hidden = re.compile(r"\b(5S|9D|QC|5 of Spades|9 of Diamonds|Queen of Clubs|987654)\b", re.I)
     report, tables, *_ = texts = shared()

@@ -17,6 +17,8 @@ def test_the_only_accent_may_come_at_the_end_of_a_long_file(tmp_path, encoding):
     [
         ("cp1251", "Windows-1251", "Наталья"),
         ("cp1252", "Windows-1252", "Françoise"),
+        ("cp1252", "Windows-1252", "Muñoz"),
+        ("cp1252", "Windows-1252", "Þór"),
         ("utf-16", "UTF-16", "Наталья"),
     ],
 )
