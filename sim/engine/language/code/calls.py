@@ -1,14 +1,16 @@
 """A script's use of an action: checking its arguments, and doing it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import Any, TypeAlias, get_origin
+
+import attrs
 
 from forklore.events.errors import ForkloreError, suggest
 from forklore.sim.dice.arithmetic import exactly, round_half_up
 from forklore.sim.dice.syntax import Name, Node, Number, walk
 from forklore.sim.engine.config.binding import Binder
-from forklore.sim.engine.config.kinds import REQUIRED, Field, choices_of, unwrap
+from forklore.sim.engine.config.kinds import REQUIRED, Field, choices_of, fields_of, unwrap
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.structuring import structure_what_fits
 from forklore.sim.engine.config.versions import Languages
@@ -40,7 +42,7 @@ _VARIES: Any = object()
 
 def invoked(checker: Checker, call: tree.Applied, into: Into) -> form.Invoke:
     action, doer = _action(checker, call)
-    given = _by_name(action, call.arguments)
+    given = by_name(f"the action '{action.name}'", (*action.parameters, *ROLES), call.arguments)
     if doer is not None and given.setdefault("actor", doer) is not doer:
         raise Mistake("the actor is given twice", start_of(given["actor"]))
     roles, worked, fixed = [], [], {}
@@ -91,8 +93,8 @@ def _action(checker: Checker, call: tree.Applied) -> tuple[Action, Node | None]:
     return action, owner_of(call) if before or call.owner else None
 
 
-def _by_name(action: Action, arguments: tuple[Node, ...]) -> dict[str, Node]:
-    known = {fold(name): name for name in (*action.parameters, *ROLES)}
+def by_name(taker: str, names: Iterable[str], arguments: tuple[Node, ...]) -> dict[str, Node]:
+    known = {fold(name): name for name in names}
     given: dict[str, Node] = {}
     for node in arguments:
         argument = bare(node)
@@ -101,7 +103,7 @@ def _by_name(action: Action, arguments: tuple[Node, ...]) -> dict[str, Node]:
             raise Mistake(cause, start_of(node))
         word = argument.name.path
         if fold(word) not in known:
-            cause = f"the action '{action.name}' takes no '{word}'{suggest(word, known)}"
+            cause = f"{taker} takes no '{word}'{suggest(word, known)}"
             raise Mistake(cause, argument.name.start)
         if known[fold(word)] in given:
             raise Mistake(f"'{word}' is given twice", argument.name.start)
@@ -132,6 +134,13 @@ def _as_data(checker: Checker, node: Node, field: Field) -> Any:
         case tree.Listed(members):
             each = [_as_data(checker, one, Field(_item_of(kind))) for one in members]
             return _VARIES if any(one is _VARIES for one in each) else each
+        case tree.Table(arguments) if attrs.has(kind):
+            fields = fields_of(kind)
+            given = by_name("this table", fields, arguments)
+            table = {name: _as_data(checker, one, fields[name]) for name, one in given.items()}
+            return _VARIES if any(one is _VARIES for one in table.values()) else table
+        case Name(path) if kind is bool and fold(path) in ("true", "false"):
+            return fold(path) == "true"
     if isinstance(node, At | Name) and isinstance(kind, type) and issubclass(kind, Formula):
         names = (one.path.partition(".")[0] for one in walk(node) if isinstance(one, Name))
         if not any(fold(name) in checker.variables for name in names):

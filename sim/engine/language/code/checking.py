@@ -26,6 +26,7 @@ from forklore.sim.engine.core.facts import (
 )
 from forklore.sim.engine.language import form
 from forklore.sim.engine.language.code import loops
+from forklore.sim.engine.language.code.calendar import every
 from forklore.sim.engine.language.code.calls import invoked
 from forklore.sim.engine.language.code.wording import Wording
 from forklore.sim.engine.language.expressions import branches, doubts, selections
@@ -66,6 +67,9 @@ class ScriptChecker(Checker):
         return tuple(statements)
 
     def action(self, call: tree.Applied) -> Node:
+        is_every = call.owner is None and fold(call.path.path) == "every"
+        if is_every and "every" not in map(fold, self.rules.names.actions):
+            return every(self, call)
         return invoked(self, call, self._into)
 
     def occasion(self, stat: str = "") -> form.Occasion:

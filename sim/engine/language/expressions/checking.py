@@ -82,6 +82,10 @@ class Checker(Context):
                 return paths.parts_of(self, self.value(owner), path)
             case tree.Applied():
                 return self._applied(node)
+            case tree.Table():
+                raise Mistake(
+                    "a { KEY = VALUE } is only for an action that takes one, and cannot read a local"
+                )
         return self._of_lists(node, written)
 
     def _of_lists(self, node: Node, written: Node) -> Node:

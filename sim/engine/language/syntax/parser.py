@@ -209,6 +209,9 @@ class _Builder(Builder):
     def listed(self, *members: Node | None) -> Node:
         return tree.Listed(tuple(filter(None, members)))
 
+    def table(self, *parts: Any) -> Node:
+        return tree.Table(parts[1:-1])
+
     def span(self, first: Node, last: Node) -> Node:
         return tree.Between(first, last)
 

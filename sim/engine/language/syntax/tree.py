@@ -69,6 +69,12 @@ class Argument(Node):
     value: Node
 
 
+class Table(Node):
+    """`{ kind = "orc", count = 3 }`, for an action that takes one."""
+
+    arguments: tuple[Node, ...]
+
+
 class Applied(Node):
     """An action, a selection's function or a roll's count: `[owner.]path(arguments)`."""
 

@@ -111,6 +111,14 @@ CALLS = [
     ("§recruit()", "the action 'recruit' needs 'kind'"),
     ("draw(deck = §'spels')", "did you mean 'spells'?"),
     ("§end_day()", "is for `forklore record`"),
+    ("if §every(): pass", "say how often, as in every(days = 7)"),
+    ("if §every(7): pass", "an argument needs its name, as in days = ..."),
+    ("if every(days = 2, §frist = 1): pass", "did you mean 'first'?"),
+    ("if §every(days = 0): pass", "'days' must be a whole number, 1 or more"),
+    ("if §every(days = 1.5): pass", "'days' must be a whole number, 1 or more"),
+    ("if every(days = 2, first = §1d6): pass", "'first' cannot be rolled or chosen here"),
+    ("let a = §{ n = 1 }", "only for an action that takes one"),
+    ("hit(n = §{ n = 1 })", "only for an action that takes one"),
     ("§mission()", "needs the table [missions]"),
 ]
 

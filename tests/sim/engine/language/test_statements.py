@@ -1,12 +1,12 @@
 from fractions import Fraction
 
 import pytest
-from scripted import odds_of, played
+from scripted import odds_of, played, rules_with
 
 from forklore.events import ForkloreError
 from forklore.sim.engine.chance.answers import ChoiceMade
 from forklore.sim.engine.core.clock import ActionSkipped
-from support import only
+from support import Table, only
 
 
 @pytest.mark.parametrize(
@@ -33,6 +33,28 @@ from support import only
 )
 def test_statements_do_as_they_say(script, out):
     assert played(script)["counters.out"] == out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "days"),
+    [
+        ("days = 4", [4, 8, 12]),
+        ("days = 5, first = 2", [2, 7, 12]),
+        ("days = 2, first = 9", [9, 11]),
+        ("days = characters.ana.grit", [6, 12]),
+    ],
+)
+def test_every_holds_on_a_series_of_days(arguments, days):
+    table = Table(rules_with(f"let day = 0\ncounters.out = every({arguments})"))
+    held = []
+    for day in range(1, 13):
+        table.play_days()
+        held += [day] * table["counters.out"]
+    assert held == days
+
+
+def test_a_scenarios_own_every_wins():
+    assert played("counters.out = every(n = 3)", every="return args.n")["counters.out"] == 3
 
 
 def test_a_for_settles_its_members_first_and_tests_each_again_in_turn():

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from forklore.events.codec import from_plain, to_plain
 from forklore.scenarios.files import load
+from forklore.sim import InvalidScenario
 from forklore.sim.engine.core.actions import Refused
 from forklore.sim.systems.blocks.characters import characters
 from forklore.sim.systems.games.dgrpg import events
@@ -347,6 +348,31 @@ def test_extras_are_made_to_order_and_leave_no_trace():
     assert campaign["characters.ana.minion_xp"] == 6
     assert characters.state(campaign.world) == characters.state(before)
     assert list(dgrpg.state(campaign.world).minions) == list(CAST)
+
+
+def ambush(extras):
+    script = f"let n = 2\ncharacters.ana.fight(extras = [{extras}])"
+    return table(extra=f"[actions.ambush]\ndo = '''{script}'''", ana={"max_vigour": 500})
+
+
+def test_a_script_gives_extras_as_tables():
+    campaign = ambush('{ kind = "rat", count = d4, level = day + 1 }, { kind = "rat" }')
+    joined = only(campaign.do("ambush", [3]), events.ExtraJoined)
+    assert [one.vigour for one in joined] == [4, 4, 4, 2]
+
+
+@pytest.mark.parametrize(
+    ("extras", "cause"),
+    [
+        ('{ kind = "rat", cuont = 2 }', "did you mean 'count'"),
+        ('{ kind = "rat", count = n }', "cannot read a local"),
+        ('{ kind = "bat" }', "did you mean 'rat'"),
+        ("{ count = 2 }", "kind"),
+    ],
+)
+def test_a_mistake_in_a_scripts_extras_is_named(extras, cause):
+    with pytest.raises(InvalidScenario, match=cause):
+        ambush(extras)
 
 
 def test_a_recruited_foe_fights_and_the_fight_resolves_a_mission():
