@@ -27,7 +27,7 @@ class HeckaRpg:
     )
     darkness_costs: int = setting(1, "Determination lost by drawing Darkness", min=0, max=50)
     omnihedron_gives: int = setting(1, "Determination won by drawing the Omnihedron", min=0, max=50)
-    on_watcher: Script = setting([], "entries played when the Watcher reveals something useful")
+    on_watcher: Script = setting([], "played when the Watcher reveals something useful")
 
     def __attrs_post_init__(self) -> None:
         if self.determination > self.max_determination:

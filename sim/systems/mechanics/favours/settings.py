@@ -37,7 +37,7 @@ class Errands:
     chance: Fraction = setting(
         "0.25", "the chance that a debtor who could pay is sent on an errand instead", min=0, max=1
     )
-    play: Script = setting([], "entries that play an errand out: the actor runs it, for the target")
+    play: Script = setting([], "plays an errand out: the actor runs it, for the target")
     success: Fraction = setting("0.6", "without `play`, the chance of success", min=0, max=1)
     days_out: int = setting(
         1, "without `play`, the days out of action that a failure costs", min=0, max=MAX_DAYS

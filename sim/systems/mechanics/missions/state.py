@@ -24,7 +24,7 @@ from forklore.sim.systems.mechanics.trackers.narration import title
 @frozen
 class Missions:
     success: Fraction = setting("0.8", "the chance that an abstract mission succeeds", min=0, max=1)
-    play: Script = setting([], "entries that play a mission out; the last outcome is the mission's")
+    play: Script = setting([], "plays a mission out; its outcome is the mission's")
     policy: Aim = setting(
         "weakest", "which front: rescue the weakest, finish the strongest, or random"
     )
