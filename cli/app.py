@@ -14,7 +14,6 @@ from typing import Annotated, Any
 import typer
 
 from forklore import sim
-from forklore.cli import output, streams
 from forklore.cli.commands import (
     balance,
     batches,
@@ -30,6 +29,7 @@ from forklore.cli.commands import (
     table,
     transfer,
 )
+from forklore.cli.terminal import output, streams
 from forklore.events.errors import ForkloreError
 
 COMMANDS: list[Callable[..., None]] = [

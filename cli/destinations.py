@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TypeAlias
 
 from forklore.cli import options
+from forklore.events.atomic_write import is_stream, require_writable
 from forklore.events.errors import ForkloreError
-from forklore.events.writing import is_stream, require_writable
 
 _PRECIOUS = (".toml", ".py", ".baseline.json")
 

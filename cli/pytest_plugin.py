@@ -75,7 +75,7 @@ class BalanceItem(pytest.Item):
     """One test for the whole file, since its checks share their runs and their error rate."""
 
     def runtest(self) -> None:
-        from forklore.cli import verdicts
+        from forklore.cli.summaries import verdicts
 
         option = self.config.getoption
         for file in option("--forklore-rules"):

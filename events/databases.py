@@ -12,8 +12,8 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
+from forklore.events.atomic_write import Replacement, unwritable
 from forklore.events.errors import DamagedLog, ForkloreError
-from forklore.events.writing import Replacement, unwritable
 
 if TYPE_CHECKING:
     from sqlite_utils import Database

@@ -10,12 +10,12 @@ from typing import Self
 
 from attrs import frozen
 
+from forklore.events.branch_status import Label, Shelf
 from forklore.events.envelope import Draft, link
 from forklore.events.errors import DamagedLog, ForkloreError, StaleWriter, suggest
 from forklore.events.file import CampaignFile
 from forklore.events.history import Head, History
 from forklore.events.schema import LINE
-from forklore.events.shelf import Label, Shelf
 from forklore.events.snapshots import Snapshots
 from forklore.events.stamps import Stamps
 

@@ -8,12 +8,12 @@ from typing import Any
 
 import tomlkit
 
+from forklore.scenarios.describe import with_files_of
 from forklore.scenarios.files import locate, parse
-from forklore.scenarios.templates import with_files_of
 from forklore.scenarios.text import read_text
 from forklore.sim import Playtest
+from forklore.sim.engine.config.converter import stored
 from forklore.sim.engine.config.paths import with_changes
-from forklore.sim.engine.config.structuring import stored
 
 _OLD_WORDS = re.compile(r"^(#.*\n){1,50}(?=\[\[strategy\]\])", re.MULTILINE)
 """Left in, the comment on an earlier strategy would stand over the new one."""

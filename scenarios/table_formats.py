@@ -64,7 +64,7 @@ def _sheet(path: Path, rows: Sequence[Line], columns: Mapping[str, str]) -> Shee
 
 
 def _roll_table(path: Path, text: str, columns: Mapping[str, str]) -> tuple[Sheet, str | None]:
-    from forklore.scenarios.markup import foundry_text
+    from forklore.scenarios.html_text import foundry_text
 
     try:
         table = msgspec.json.decode(text, type=_RollTable, strict=False)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from forklore.scenarios.locating import openings
+from forklore.scenarios.positions import openings
 
 
 def mark_whole_tables(data: dict[str, Any], text: str) -> None:

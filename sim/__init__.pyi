@@ -1,19 +1,21 @@
-from .analysis.comparing import Comparison, compare
+from .analysis.compare import Comparison, compare
 from .analysis.determinism import assert_deterministic
+from .analysis.exact.solve import Solution, solve
+from .analysis.explanations.turning_points import TurningPoints, turning_points
 from .analysis.odds import Odds, Rolled, odds, roll
-from .analysis.simulating import Simulation, simulate
-from .analysis.solving import Solution, solve
-from .analysis.turning import TurningPoints, turning_points
-from .balance.checking import check
-from .balance.judging import CheckReport
-from .balance.sweeping import Sweep, sweep
-from .balance.tuning import Tuning, tune
-from .campaign.forking import fork
-from .campaign.inspecting import branches, diff, log, show
-from .campaign.luck.reckoning import luck
+from .analysis.simulate import Simulation, simulate
+from .balance.check.check import check
+from .balance.check.judge import CheckReport
+from .balance.sweep import Sweep, sweep
+from .balance.tune import Tuning, tune
+from .campaign.fork.fork import fork
+from .campaign.luck.luck import luck
 from .campaign.luck.results import TableLuck
-from .campaign.recapping import Recap, recap
-from .campaign.recording import amend, record, start, undo
+from .campaign.play.record import amend, record, start, undo
+from .campaign.play.run import resume, run
+from .campaign.read.recap import Recap, recap
+from .campaign.read.replay import replay, why
+from .campaign.read.show import branches, diff, log, show
 from .campaign.results import (
     Difference,
     LoggedEvent,
@@ -22,10 +24,8 @@ from .campaign.results import (
     StoryLine,
     Verification,
 )
-from .campaign.running import resume, run
-from .campaign.telling import replay, why
-from .campaign.transferring import export, restore
-from .campaign.verifying import verify
+from .campaign.stored.export import export, restore
+from .campaign.verify.verify import verify
 from .engine.chance.requests import Deck
 from .engine.config.problems import InvalidScenario
 from .engine.config.settings import setting
@@ -35,7 +35,7 @@ from .engine.core.step import Step
 from .engine.core.story import Story
 from .engine.core.system import System
 from .engine.loading.scenario import Scenario
-from .playtesting.reporting import Playtest, playtest
+from .playtests.playtest import Playtest, playtest
 from .systems.plugins import load_rules
 
 __all__ = [

@@ -7,17 +7,17 @@ from fractions import Fraction
 
 from forklore.events.values import freeze
 from forklore.sim.engine.chance.requests import ChoiceRequest
-from forklore.sim.engine.config.binding import Binder
+from forklore.sim.engine.config.binder import Binder
+from forklore.sim.engine.config.converter import stored
 from forklore.sim.engine.config.paths import with_changes
-from forklore.sim.engine.config.structuring import stored
 from forklore.sim.engine.core.clock import ActionRequested
 from forklore.sim.engine.core.story import Story
 from forklore.sim.engine.core.world import evolve
 from forklore.sim.engine.language.formulas import Ratio
 from forklore.sim.engine.loading.rulebook import Rulebook
-from forklore.sim.engine.play.branching import every_way
+from forklore.sim.engine.play.every_way import every_way
 from forklore.sim.engine.play.game import Game
-from forklore.sim.engine.play.stepping import play_request, play_step
+from forklore.sim.engine.play.next_step import play_request, play_step
 from forklore.sim.systems import BUILT_IN
 
 

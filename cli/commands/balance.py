@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from forklore import scenarios, sim
-from forklore.cli import destinations, options, output, verdicts
-from forklore.events.writing import write_whole
+from forklore.cli import destinations, options
+from forklore.cli.summaries import verdicts
+from forklore.cli.terminal import output
+from forklore.events.atomic_write import write_whole
 
 if TYPE_CHECKING:
     from forklore.sim import CheckReport
@@ -67,9 +69,9 @@ def check(
 
     It exits with 0 if every check passes, 1 if any fails, and 3 if one could not be decided.
     """
-    from forklore.sim.analysis.intervals import ALPHA
-    from forklore.sim.balance.baseline import require_written
-    from forklore.sim.balance.verdicts import overall
+    from forklore.sim.analysis.statistics.intervals import ALPHA
+    from forklore.sim.balance.check.baseline import require_written
+    from forklore.sim.balance.check.verdicts import overall
 
     names = [found for name in names for found in _matching(name)]
     loaded = [options.scenario(name, set) for name in names]

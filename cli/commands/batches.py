@@ -12,12 +12,14 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from forklore import sim
-from forklore.cli import destinations, grids, options, output, playtests
-from forklore.cli.charts import histogram
+from forklore.cli import destinations, options
+from forklore.cli.summaries import grids, playtests
+from forklore.cli.terminal import output
+from forklore.cli.terminal.histograms import histogram
 
 if TYPE_CHECKING:
     from forklore.sim import Comparison, Simulation, Solution
-    from forklore.sim.analysis.simulating import OnRun
+    from forklore.sim.analysis.simulate import OnRun
     from forklore.sim.campaign.results import MetricValues
 
 _QUIET_SECONDS = 10

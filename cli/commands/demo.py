@@ -7,9 +7,9 @@ from typing import Annotated
 from typer import Option
 
 from forklore import scenarios, sim
-from forklore.cli import output
 from forklore.cli.commands import batches, looking
-from forklore.events.writing import write_whole
+from forklore.cli.terminal import output
+from forklore.events.atomic_write import write_whole
 
 _FOLDER = Path("forklore-demo")
 _SEED = 1

@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Argument
 
 from forklore import sim
-from forklore.cli import options, output
+from forklore.cli import options
+from forklore.cli.terminal import output
 
 Expression = Annotated[
     list[str], Argument(metavar="EXPR", help="Dice, such as 4d6kh3 or '2d6 + 1'.")
@@ -50,7 +51,7 @@ def odds(expression: Expression, json: options.Json = False, csv: options.Csv = 
     exactly = f" ({mean})" if 1 < mean.denominator < 10**9 and not unresolved else ""
     output.heading(f"{text}: mean {output.number(float(mean), 6)}{exactly}")
     if len(distribution) > _ROWS:
-        from forklore.cli.charts import histogram
+        from forklore.cli.terminal.histograms import histogram
 
         histogram("total", {total: float(chance) for total, chance in distribution.items()})
         output.say(f"There are {len(distribution):,} totals; --csv lists each one.")

@@ -9,7 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 from typer import Argument, Option
 
 from forklore import sim
-from forklore.cli import grids, luck_grids, options, output
+from forklore.cli import options
+from forklore.cli.summaries import grids
+from forklore.cli.summaries import luck as luck_grids
+from forklore.cli.terminal import output
 
 if TYPE_CHECKING:
     from forklore.sim import Moment, StoryLine
@@ -197,7 +200,7 @@ def diff(
 def _say_how_they_part(db: Path, a: str, b: str, branch: str, seq: int) -> bool:
     """Returns whether they are two points of one branch."""
     from forklore.events.store import Store
-    from forklore.sim.campaign.inspecting import place_of
+    from forklore.sim.campaign.read.show import place_of
 
     with Store.open(db) as store:
         (left, here), (right, there) = (place_of(store, one, branch) for one in (a, b))
@@ -213,7 +216,7 @@ def _say_how_they_part(db: Path, a: str, b: str, branch: str, seq: int) -> bool:
 
 
 def say_what_is_missing(db: Path, branch: str = "main") -> None:
-    from forklore.sim.campaign.inspecting import missing_system
+    from forklore.sim.campaign.read.show import missing_system
 
     output.notes(filter(None, [missing_system(db, branch)]), sys.stderr)
 

@@ -8,9 +8,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 from forklore import sim
-from forklore.cli import destinations, options, output, swings
+from forklore.cli import destinations, options
+from forklore.cli.summaries import turning_points as swings
+from forklore.cli.terminal import output
+from forklore.events.atomic_write import is_stream, write_whole
 from forklore.events.errors import ForkloreError
-from forklore.events.writing import is_stream, write_whole
 
 _REPORT = Path("report.html")
 

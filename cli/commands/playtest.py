@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from forklore import scenarios, sim
-from forklore.cli import destinations, options, output, playtests
+from forklore.cli import destinations, options
+from forklore.cli.summaries import playtests
+from forklore.cli.terminal import output
+from forklore.events.atomic_write import require_writable, write_whole
 from forklore.events.errors import ForkloreError
-from forklore.events.writing import require_writable, write_whole
 
 if TYPE_CHECKING:
     from forklore.sim import Playtest

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from forklore import sim
-from forklore.cli import luck_grids, options, output
+from forklore.cli import options
+from forklore.cli.summaries import luck as luck_grids
+from forklore.cli.terminal import output
 from forklore.events.errors import ForkloreError, suggest
 
 if TYPE_CHECKING:

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Exit, Option
 
 from forklore import scenarios as api
-from forklore.cli import options, output
+from forklore.cli import options
+from forklore.cli.terminal import output
 
 if TYPE_CHECKING:
-    from forklore.scenarios.templates import ActionHelp, Description, Setting
+    from forklore.scenarios.describe import ActionHelp, Description, Setting
 
 _SETTING_HEADERS = ("setting", "value", "default", "meaning")
 
@@ -28,7 +29,7 @@ def scenarios(
     For one, it lists every setting with its default, and the actions and metrics.
     """
     if scenario:
-        from forklore.sim.campaign.inspecting import scenario_of
+        from forklore.sim.campaign.read.show import scenario_of
 
         source, settings = options.source(scenario, set)
         found = scenario_of(source).changed(settings) if isinstance(source, Path) else source

@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Exit, Option
 
 from forklore import sim
-from forklore.cli import destinations, grids, options, output, verdicts
+from forklore.cli import destinations, options
+from forklore.cli.summaries import grids, verdicts
+from forklore.cli.terminal import output
 from forklore.events.errors import ForkloreError
 
 if TYPE_CHECKING:

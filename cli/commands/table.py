@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from forklore import sim
-from forklore.cli import destinations, options, output
+from forklore.cli import destinations, options
 from forklore.cli.commands.looking import tell
+from forklore.cli.terminal import output
 from forklore.events.errors import ForkloreError
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ def play(
     branch: options.Branch = "main",
 ) -> None:
     """Play at the terminal, with your own dice and choices."""
-    from forklore.cli.prompts import Terminal
+    from forklore.cli.terminal.prompts import Terminal
 
     Terminal(db, branch, auto or [], roll).play()
 
@@ -73,7 +74,7 @@ def record(
 ) -> None:
     """Append one action, with its dice given or rolled."""
     from forklore.cli.importers.sheets import dice_in
-    from forklore.sim.campaign.recording import record_typed, rolls_given
+    from forklore.sim.campaign.play.record import record_typed, rolls_given
 
     faces = dice_in(",".join(dice or ()))
     first, recorded = record_typed(db, branch, action, arguments or [], faces)

@@ -8,10 +8,11 @@ from typing import Annotated, Literal, TextIO
 from typer import Argument, Option
 
 from forklore import sim
-from forklore.cli import destinations, options, output
+from forklore.cli import destinations, options
 from forklore.cli.commands.looking import say_what_is_missing
+from forklore.cli.terminal import output
+from forklore.events.atomic_write import is_stream, whole_file
 from forklore.events.errors import ForkloreError
-from forklore.events.writing import is_stream, whole_file
 
 
 def import_(
@@ -156,8 +157,8 @@ def _write_tables(db: Path, path: Path, with_secrets: bool) -> None:
 
 def _write_csv(db: Path, branch: str, stream: TextIO, with_secrets: bool) -> None:
     from forklore.events.json_text import to_json
-    from forklore.sim.campaign.secrecy import Secrets, in_words
-    from forklore.sim.campaign.timeline import opened
+    from forklore.sim.campaign.read.secrets import Secrets, in_words
+    from forklore.sim.campaign.stored.timeline import opened
 
     own = ("actor", "purpose", "expression", "total", "faces", "source", "text")
     write = output.csv_writer(("seq", "step", "day", "type", *own, "data"), stream)

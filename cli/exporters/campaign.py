@@ -12,8 +12,8 @@ from sqlite_utils import Database
 from forklore.cli.exporters import projections
 from forklore.cli.exporters.database import new_tables
 from forklore.events.store import Store
-from forklore.sim.campaign.secrecy import Secrets, in_words
-from forklore.sim.campaign.timeline import Timeline
+from forklore.sim.campaign.read.secrets import Secrets, in_words
+from forklore.sim.campaign.stored.timeline import Timeline
 
 
 class Table(NamedTuple):

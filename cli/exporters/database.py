@@ -5,9 +5,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from forklore.events.atomic_write import Replacement
 from forklore.events.databases import connect, explained, is_sqlite, publish
 from forklore.events.errors import ForkloreError
-from forklore.events.writing import Replacement
 
 if TYPE_CHECKING:
     from sqlite_utils import Database

@@ -6,8 +6,8 @@ from itertools import groupby
 from typing import Any, TypeAlias
 
 from forklore.events.envelope import Event
-from forklore.sim.campaign.fortune import fair, throws
-from forklore.sim.campaign.secrecy import Secrets
+from forklore.sim.campaign.luck.rolls import fair, throws
+from forklore.sim.campaign.read.secrets import Secrets
 from forklore.sim.engine.chance.answers import (
     CardDrawn,
     CardsDealt,
@@ -16,7 +16,7 @@ from forklore.sim.engine.chance.answers import (
     DiceRolled,
 )
 from forklore.sim.engine.core.world import CAST
-from forklore.sim.systems.mechanics.favours import events as favour
+from forklore.sim.systems.favours import events as favour
 from forklore.sim.systems.mechanics.mutation.events import IntensityRaised, IntensitySettled
 
 Row: TypeAlias = dict[str, Any]

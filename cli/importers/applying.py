@@ -14,9 +14,9 @@ from forklore.cli.importers.revising import Late, can_take_late, revise
 from forklore.cli.importers.sheets import rolls
 from forklore.events.errors import ForkloreError
 from forklore.events.values import freeze
-from forklore.sim.campaign.running import has_horizon
-from forklore.sim.campaign.session import Session
-from forklore.sim.campaign.timeline import Timeline
+from forklore.sim.campaign.play.run import has_horizon
+from forklore.sim.campaign.play.session import Session
+from forklore.sim.campaign.stored.timeline import Timeline
 from forklore.sim.engine.chance.answers import DiceRolled
 from forklore.sim.engine.core.clock import ActionRequested
 from forklore.sim.engine.loading.rulebook import Rulebook

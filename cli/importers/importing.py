@@ -13,12 +13,12 @@ from forklore.cli.importers.reading import Choices, Reading
 from forklore.cli.importers.sheets import ledger
 from forklore.cli.importers.sources import Reader, recognise
 from forklore.events.errors import ForkloreError
+from forklore.events.export import is_export
 from forklore.events.store import MAIN
-from forklore.events.transfer import is_export
 from forklore.scenarios.text import Undecodable, lines_in
-from forklore.sim.campaign.session import Session, new_session, session
-from forklore.sim.campaign.timeline import Timeline
-from forklore.sim.campaign.transferring import restore
+from forklore.sim.campaign.play.session import Session, new_session, session
+from forklore.sim.campaign.stored.export import restore
+from forklore.sim.campaign.stored.timeline import Timeline
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario
 from forklore.sim.systems.blocks.basics import imported

@@ -10,7 +10,7 @@ from forklore.cli.importers.overlap import Item, Overlap, Pairs, equal, facts, o
 from forklore.cli.importers.reading import Night, Reading, Row
 from forklore.cli.importers.sheets import ledger, rolls
 from forklore.events.errors import ForkloreError
-from forklore.sim.campaign.wording import some
+from forklore.sim.campaign.words import some
 from forklore.sim.systems.blocks.basics import imported
 
 Answer: TypeAlias = Literal["correction", "new"]

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from attrs import evolve
 
 from forklore.events.values import FrozenMap
-from forklore.sim.campaign.inputs import Inputs, InputStep, Place, gather, origins
-from forklore.sim.campaign.reapplying import Reapplier
-from forklore.sim.campaign.session import Session
-from forklore.sim.campaign.timeline import Timeline
+from forklore.sim.campaign.fork.inputs import Inputs, InputStep, Place, gather, origins
+from forklore.sim.campaign.fork.reapply import Reapplier
+from forklore.sim.campaign.play.session import Session
+from forklore.sim.campaign.stored.timeline import Timeline
 from forklore.sim.engine.core.clock import ActionRequested
 from forklore.sim.engine.core.trail import Asked, Level
 from forklore.sim.engine.play.game import Game

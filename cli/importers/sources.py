@@ -17,7 +17,7 @@ from forklore.cli.importers.overlap import facts
 from forklore.cli.importers.reading import Choices, Reading, Row
 from forklore.events.errors import ForkloreError
 from forklore.events.history import History
-from forklore.sim.campaign.session import key_of
+from forklore.sim.campaign.play.session import key_of
 from forklore.sim.engine.core.clock import ActionRequested
 from forklore.sim.engine.core.world import View
 from forklore.sim.systems.blocks.basics import imported

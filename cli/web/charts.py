@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from forklore.cli import grids, output, swings
-from forklore.cli.charts import bars
+from forklore.cli.summaries import grids, turning_points
+from forklore.cli.terminal import output
+from forklore.cli.terminal.histograms import bars
 from forklore.cli.web.plotting import (
     Axis,
     Mark,
@@ -23,8 +24,8 @@ from forklore.cli.web.plotting import (
     plot,
 )
 from forklore.sim import Comparison, Sweep, TurningPoints
-from forklore.sim.analysis.over_time import Band, Line
-from forklore.sim.analysis.simulating import Summary
+from forklore.sim.analysis.explanations.over_time import Band, Line
+from forklore.sim.analysis.simulate import Summary
 
 # Readable on both white and near-black.
 _PALETTE = ["#3b82d6", "#e0762b", "#2a9d78", "#c2528b", "#8a6fd6", "#b39418", "#3aa6b9", "#d1504a"]
@@ -115,7 +116,7 @@ def odds(found: TurningPoints, name: str = "", links: Sequence[str] = ()) -> Fig
     """`name` is the metric's, in words. Each turning point's dot leads to one of the `links`."""
     turns = [(point.seq, point.after) for point in found.points]
     heights = [*(end for one in found.curve for end in one.ci), *(after for _, after in turns)]
-    y = numbers([0, 1], percent=True) if swings.is_chance(found) else numbers(heights)
+    y = numbers([0, 1], percent=True) if turning_points.is_chance(found) else numbers(heights)
     marks = [
         band(_BLUE, [(one.seq, *one.ci) for one in found.curve]),
         Mark("line", _BLUE, [(one.seq, one.mean) for one in found.curve]),

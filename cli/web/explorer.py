@@ -13,9 +13,9 @@ from forklore.cli.web.jobs import Jobs, Work
 from forklore.cli.web.rendering import render, url
 from forklore.events.errors import ForkloreError
 from forklore.events.store import MAIN
-from forklore.sim.campaign.cursor import Cursor
-from forklore.sim.campaign.running import has_horizon
-from forklore.sim.campaign.timeline import opened
+from forklore.sim.campaign.play.run import has_horizon
+from forklore.sim.campaign.stored.cursor import Cursor
+from forklore.sim.campaign.stored.timeline import opened
 
 Form: TypeAlias = Mapping[str, str]
 

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from forklore import scenarios
-from forklore.cli import output, questions
 from forklore.cli.importers.sheets import words_in
+from forklore.cli.summaries import questions
+from forklore.cli.terminal import output
 from forklore.cli.web.words import Words, label, plain, without_advice
 from forklore.cli.web.world import debts
-from forklore.scenarios.templates import ActionHelp, Argument, Setting
+from forklore.scenarios.describe import ActionHelp, Argument, Setting
 from forklore.sim import Scenario
-from forklore.sim.campaign.cursor import Cursor
+from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.engine.chance.requests import split
 from forklore.sim.engine.core.world import CAST
 from forklore.sim.systems.blocks.characters import characters

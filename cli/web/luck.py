@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from forklore.cli import luck_grids
+from forklore.cli.summaries import luck
 from forklore.cli.web.charts import Figure, against_expected
 from forklore.sim import Recap, TableLuck
 from forklore.sim.campaign.luck.results import DieLuck
-from forklore.sim.campaign.nights import nights_of
-from forklore.sim.campaign.recapping import recaps
-from forklore.sim.campaign.secrecy import Secrets
-from forklore.sim.campaign.timeline import Timeline
+from forklore.sim.campaign.read.recap import recaps
+from forklore.sim.campaign.read.secrets import Secrets
+from forklore.sim.campaign.read.sessions import nights_of
+from forklore.sim.campaign.stored.timeline import Timeline
 
 _DICE = 8
 _OWN_CHARTS = 8
@@ -34,12 +34,12 @@ class Sessions(NamedTuple):
 def dice_of(found: TableLuck) -> list[Die]:
     """The die that was thrown most has a chart for each of its busiest players too."""
     dice = []
-    for at, alike in enumerate(luck_grids.by_die(found)):
+    for at, alike in enumerate(luck.by_die(found)):
         seen = sorted((one for one in alike if one.rolls), key=lambda one: -one.rolls)
         charts = [(f"{alike[0].die}, everyone's", seen)] if seen and at < _DICE else []
         if not at and len(seen) > 1:
             charts += [(f"{one.die}, {one.name}", [one]) for one in seen[:_OWN_CHARTS]]
-        figures = [against_expected(title, luck_grids.histogram(some)) for title, some in charts]
+        figures = [against_expected(title, luck.histogram(some)) for title, some in charts]
         dice.append(Die(alike, figures))
     return dice
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from forklore.cli import playtests
+from forklore.cli.summaries import playtests
 from forklore.cli.web.charts import Figure, ranges
 from forklore.cli.web.rendering import render
 from forklore.scenarios.strategies import strategy_text

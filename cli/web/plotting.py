@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 import pygal
 from markupsafe import Markup
 
-from forklore.cli import output
+from forklore.cli.terminal import output
 
 # pygal adds an import hook for its maps. It has no `find_spec`, on which pytest's imports crash.
 sys.meta_path[:] = [finder for finder in sys.meta_path if type(finder).__module__ != "pygal"]

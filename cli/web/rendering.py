@@ -7,7 +7,8 @@ from urllib.parse import urlencode
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from forklore.cli import grids, luck_grids, output, swings, verdicts
+from forklore.cli.summaries import grids, luck, turning_points, verdicts
+from forklore.cli.terminal import output
 from forklore.cli.web import words
 
 FOLDER = Path(__file__).parent
@@ -51,8 +52,8 @@ _TEMPLATES.globals |= {
     "url": link,
     "without_empty_columns": _without_empty_columns,
     "grids": grids,
-    "luck_grids": luck_grids,
-    "swings": swings,
+    "luck_grids": luck,
+    "swings": turning_points,
     "verdicts": verdicts,
     "style": Markup((FOLDER / "static/style.css").read_text(encoding="utf-8")),
 }

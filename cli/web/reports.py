@@ -7,15 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from forklore import scenarios, sim
-from forklore.cli import grids, options, output
-from forklore.cli.verdicts import Checked
+from forklore.cli import options
+from forklore.cli.summaries import grids
+from forklore.cli.summaries.verdicts import Checked
+from forklore.cli.terminal import output
 from forklore.cli.web import charts, luck, stories, words, world
 from forklore.cli.web.rendering import render
-from forklore.sim.analysis import over_time
-from forklore.sim.analysis.origin import Origin, Source
+from forklore.sim.analysis.batches.origin import Origin, Source
+from forklore.sim.analysis.explanations import over_time
+from forklore.sim.campaign.read.secrets import Secrets, in_words
 from forklore.sim.campaign.refusals import refused
-from forklore.sim.campaign.secrecy import Secrets, in_words
-from forklore.sim.campaign.timeline import opened
+from forklore.sim.campaign.stored.timeline import opened
 from forklore.sim.engine.core.clock import ActionSkipped
 from forklore.sim.engine.loading.scenario import rules_of
 

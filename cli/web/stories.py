@@ -10,11 +10,11 @@ from forklore.events.envelope import Event, Record
 from forklore.events.errors import ForkloreError
 from forklore.events.history import History
 from forklore.sim import StoryLine
-from forklore.sim.campaign.cursor import Cursor
-from forklore.sim.campaign.inspecting import involves
-from forklore.sim.campaign.telling import BOOKKEEPING, story
-from forklore.sim.campaign.timeline import Timeline
-from forklore.sim.campaign.wording import answer_in_words, purpose_in_words
+from forklore.sim.campaign.read.replay import BOOKKEEPING, story
+from forklore.sim.campaign.read.show import involves
+from forklore.sim.campaign.stored.cursor import Cursor
+from forklore.sim.campaign.stored.timeline import Timeline
+from forklore.sim.campaign.words import answer_in_words, purpose_in_words
 from forklore.sim.engine.chance.answers import ANSWER_TYPES, FORKLORES, Answer
 from forklore.sim.systems.blocks.actions.rules import OutcomeReached, house
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Iterable
 
-from forklore.cli import output
-from forklore.sim.campaign.wording import name_in, option_in_words
+from forklore.cli.terminal import output
+from forklore.sim.campaign.words import name_in, option_in_words
 from forklore.sim.engine.core.world import CAST, View
 
 _TERMINAL = re.compile(r"(?<![\w'-])--[a-z]|`(?:forklore|undo|fork)\b")

@@ -4,17 +4,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from forklore.cli.web.words import Words, label, plain
-from forklore.sim.campaign.inspecting import state_of
+from forklore.sim.campaign.read.show import state_of
 from forklore.sim.campaign.results import MetricValues, measure
-from forklore.sim.campaign.wording import card_in_words
+from forklore.sim.campaign.words import card_in_words
+from forklore.sim.engine.config.converter import stored
 from forklore.sim.engine.config.paths import leaves
-from forklore.sim.engine.config.structuring import stored
 from forklore.sim.engine.core.story import listed
 from forklore.sim.engine.core.world import CAST, View
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.systems.blocks.characters import characters
 from forklore.sim.systems.blocks.counters.state import CAMPAIGN, counters, reckon, value
-from forklore.sim.systems.mechanics.favours import favours, market_value
+from forklore.sim.systems.favours import favours, market_value
 from forklore.sim.systems.mechanics.trackers import trackers
 
 Pairs: TypeAlias = Sequence[tuple[str, str]]

@@ -6,9 +6,9 @@ from itertools import islice, zip_longest
 from loky import ProcessPoolExecutor
 
 from forklore.events.envelope import Draft, Record
-from forklore.sim.analysis.origin import Origin
-from forklore.sim.campaign.drafts import drafts_of
-from forklore.sim.campaign.saving import load_state, save_state
+from forklore.sim.analysis.batches.origin import Origin
+from forklore.sim.campaign.stored.drafts import drafts_of
+from forklore.sim.campaign.stored.snapshots import load_state, save_state
 from forklore.sim.engine.core.world import evolve
 from forklore.sim.engine.loading.scenario import Scenario
 from forklore.sim.engine.play.game import Game

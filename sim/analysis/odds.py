@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from forklore.sim.dice.dice import Dice, dice
-from forklore.sim.dice.digits import text_spelt_out, tree_spelt_out
-from forklore.sim.dice.mistakes import mistakes, notes
-from forklore.sim.dice.parser import quoted
+from forklore.sim.dice.parse.d66 import text_spelt_out, tree_spelt_out
+from forklore.sim.dice.parse.mistakes import mistakes, notes
+from forklore.sim.dice.parse.parser import quoted
 from forklore.sim.dice.syntax import DiceError
 from forklore.sim.engine.chance import luck
 

@@ -6,10 +6,11 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
-from forklore.sim.dice.handling import die_name
-from forklore.sim.dice.parser import advised, check_dice, has_fractions, parse, quoted
-from forklore.sim.dice.rolling import Kept, Part, Roll, Throw, roll_tree
-from forklore.sim.dice.scoring import scored
+from forklore.sim.dice.parse.chat_syntax import unwrapped
+from forklore.sim.dice.parse.parser import advised, check_dice, has_fractions, parse, quoted
+from forklore.sim.dice.pool_rules import die_name
+from forklore.sim.dice.roll import Kept, Part, Roll, Throw, roll_tree
+from forklore.sim.dice.score import scored
 from forklore.sim.dice.syntax import (
     COUNTS,
     Chain,
@@ -22,7 +23,6 @@ from forklore.sim.dice.syntax import (
     bounded,
     walk,
 )
-from forklore.sim.dice.wrappers import unwrapped
 
 Reading: TypeAlias = str | int
 """What a rule reads of a roll: "total"; "natural"; a face, for how many dice show it; "dice", for
@@ -107,8 +107,8 @@ class Dice:
         return self._odds[readings]
 
     def _solve(self, readings: tuple[Reading, ...]) -> dict[Seen, Fraction]:
-        from forklore.sim.dice.exact import Solver
-        from forklore.sim.dice.weights import TooManyOutcomes, Wanted
+        from forklore.sim.dice.exact.expressions import Solver
+        from forklore.sim.dice.exact.weights import TooManyOutcomes, Wanted
 
         counted = tuple(face for face in readings if isinstance(face, int))
         # Where it is a plain sum, the total tells what the dice came to, with far fewer states.

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from forklore.sim.dice.arithmetic import round_half_up, rounded_later
 from forklore.sim.dice.dice import Dice
-from forklore.sim.dice.digits import text_spelt_out, tree_spelt_out
+from forklore.sim.dice.parse.d66 import text_spelt_out, tree_spelt_out
 from forklore.sim.dice.syntax import MAX_SIDES, Name, Node, Number, Pool, Value, rewritten
 
 _SIZE = re.compile(r"(?<!\w)\((\d+)\)(?=[dD])")

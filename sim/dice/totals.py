@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 from forklore.sim.dice.dice import Dice
-from forklore.sim.dice.parser import quoted
-from forklore.sim.dice.rolling import Roll
+from forklore.sim.dice.exact.weights import TooManyOutcomes
+from forklore.sim.dice.parse.parser import quoted
+from forklore.sim.dice.roll import Roll
 from forklore.sim.dice.syntax import DiceError, Faces
-from forklore.sim.dice.weights import TooManyOutcomes
 
 _THROWS = 500_000
 

@@ -11,7 +11,7 @@ _SYSTEMS = (
     "mechanics.mutation",
     "blocks.decks",
     "blocks.tables",
-    "mechanics.favours",
+    "favours",
     "games.dgrpg",
     "games.runehack",
     "games.opposed",
@@ -28,7 +28,7 @@ _SYSTEMS = (
 )
 
 BUILT_IN = Catalogue(
-    {package.partition(".")[2]: f"{__name__}.{package}" for package in _SYSTEMS},
+    {package.rpartition(".")[2]: f"{__name__}.{package}" for package in _SYSTEMS},
     always=("characters", "basics", "counters", "decks", "tables"),
     opened_by_people=("trackers",),
 )

@@ -20,7 +20,7 @@ from forklore.sim.engine.core.world import CLOCK
 from forklore.sim.engine.loading.catalogue import Catalogue
 from forklore.sim.engine.loading.top_level import Outline
 from forklore.sim.systems import BUILT_IN
-from forklore.sim.systems.sources import (
+from forklore.sim.systems.fingerprint import (
     Sources,
     code_lines,
     digest_of,

@@ -11,11 +11,11 @@ from random import Random
 import dice_tables
 
 from forklore import scenarios, sim
-from forklore.sim.analysis import intervals
-from forklore.sim.analysis.crowd import measure_runs
-from forklore.sim.analysis.origin import Origin
-from forklore.sim.analysis.tally import Tally
-from forklore.sim.balance.evidence import exact_statistic
+from forklore.sim.analysis.batches.numpy_runs import measure_runs
+from forklore.sim.analysis.batches.origin import Origin
+from forklore.sim.analysis.statistics import intervals
+from forklore.sim.analysis.statistics.tally import Tally
+from forklore.sim.balance.check.evidence import exact_statistic
 
 TRIALS, RUNS = 1000, 10_000
 WON, ROLLS = "trackers.plan.won", "trackers.plan.rolls"

@@ -1,9 +1,9 @@
 """Tables of players with fair and crooked dice, thrown by Python's own generator."""
 
 from forklore.events.envelope import Record
-from forklore.sim.campaign.fortune import Thrown
-from forklore.sim.campaign.luck.judging import judged
-from forklore.sim.campaign.luck.tallying import tallied
+from forklore.sim.campaign.luck.rolls import Thrown
+from forklore.sim.campaign.luck.tally import tallied
+from forklore.sim.campaign.luck.verdicts import judged
 
 _RECORD = Record(1, 1, 1, "dice.rolled", 1, "", b"")
 

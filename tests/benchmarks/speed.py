@@ -12,7 +12,7 @@ from measuring import command, row, seconds
 from forklore import scenarios, sim
 from forklore.events.codec import encode
 from forklore.events.store import Store
-from forklore.sim.campaign.timeline import opened
+from forklore.sim.campaign.stored.timeline import opened
 from forklore.sim.engine.chance.answers import DiceRolled
 
 ROLLS, A_COMMIT = 100_000, 1000

@@ -245,7 +245,7 @@ def test_pytest_collects_scenario_files(forklore, here):
 def test_a_run_that_fails_late_says_where_and_leaves_files_as_they_were(
     forklore, db, here, monkeypatch
 ):
-    monkeypatch.setattr("forklore.sim.campaign.recorder.COMMIT_EVERY", 5)
+    monkeypatch.setattr("forklore.sim.campaign.stored.writer.COMMIT_EVERY", 5)
     (here / "late.toml").write_text(
         'days = 30\n[[schedule]]\naction = "roll"\nexpression = "d6 / (20 - day)"'
     )

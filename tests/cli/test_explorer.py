@@ -11,7 +11,7 @@ import pytest
 from scripted import FIGHT
 
 from forklore import scenarios, sim
-from forklore.cli import output
+from forklore.cli.terminal import output
 from forklore.cli.web import words
 from forklore.cli.web.explorer import Explorer, Redirect
 from forklore.cli.web.server import ROUTES

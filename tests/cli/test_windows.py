@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from forklore.cli import shells
+from forklore.cli.terminal import shells
 from forklore.cli.web import server
 
 

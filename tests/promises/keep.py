@@ -90,7 +90,7 @@ min = 0.9
 """
 
 WEATHER = "| d4 | Result |\n|---|---|\n| 1-3 | Rain |\n| 4 | Fog |\n"
-ROLLS = HERE.parent / "cli" / "importing" / "files" / "roll20.html"
+ROLLS = HERE.parent / "cli" / "importers" / "files" / "roll20.html"
 
 
 def foundry_roll(number, who, face, **more):

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from forklore import scenarios, sim
-from forklore.sim.analysis import crowd
-from forklore.sim.analysis.origin import Origin
-from forklore.sim.analysis.refusals import Refusals
-from forklore.sim.campaign.saving import load_state, save_state
-from forklore.sim.campaign.timeline import opened
+from forklore.sim.analysis.batches import numpy_runs
+from forklore.sim.analysis.batches.origin import Origin
+from forklore.sim.analysis.batches.refusals import Refusals
+from forklore.sim.campaign.stored.snapshots import load_state, save_state
+from forklore.sim.campaign.stored.timeline import opened
 from stored import records
 
 pytestmark = pytest.mark.parametrize("name", scenarios.built_ins())
@@ -43,10 +43,10 @@ def test_a_crowd_of_runs_ends_as_each_would_alone(name, monkeypatch):
         steps += game.steps
     # A run with a twin is never by itself, so every request is answered for an array.
     twins = np.arange(2 * len(alone), dtype=np.uint64) // 2
-    monkeypatch.setattr(crowd, "SMALLEST_CROWD", 1)
+    monkeypatch.setattr(numpy_runs, "SMALLEST_CROWD", 1)
     ended = {
         run: world
-        for world, runs in crowd.endings(origin, twins, Refusals())
+        for world, runs in numpy_runs.endings(origin, twins, Refusals())
         for run in runs.tolist()
     }
     assert ended == {run: alone[seed] for run, seed in enumerate(twins)}

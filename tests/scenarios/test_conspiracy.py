@@ -9,7 +9,7 @@ import pytest
 
 from forklore.scenarios.files import load
 from forklore.sim.engine.chance.answers import DiceRolled
-from forklore.sim.systems.mechanics.favours.events import FavourRefused, IouVoided
+from forklore.sim.systems.favours.events import FavourRefused, IouVoided
 from forklore.sim.systems.mechanics.mutation.events import Checked
 from tests.support import Table, only
 

@@ -8,9 +8,9 @@ import pytest
 from forklore.scenarios.files import load
 from forklore.sim.engine.core.world import evolve
 from forklore.sim.systems.blocks.characters import CharacterDied, LevelGained, characters
+from forklore.sim.systems.favours import favours, market_value, owed_by, worth
+from forklore.sim.systems.favours.events import IouVoided
 from forklore.sim.systems.games.dgrpg.state import dgrpg
-from forklore.sim.systems.mechanics.favours import favours, market_value, owed_by, worth
-from forklore.sim.systems.mechanics.favours.events import IouVoided
 from support import Table, only
 
 SEEDS = range(4)

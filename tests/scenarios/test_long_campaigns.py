@@ -6,7 +6,7 @@ from itertools import count
 import pytest
 
 from forklore import sim
-from forklore.sim.campaign.running import new_game
+from forklore.sim.campaign.play.run import new_game
 from stored import scenario
 
 TURNOVER = """

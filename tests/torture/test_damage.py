@@ -17,7 +17,7 @@ def outcome(read):
 
 
 def test_a_damaged_file_never_gives_a_wrong_world(here, monkeypatch, size):
-    monkeypatch.setattr("forklore.sim.campaign.saving.SNAPSHOT_EVERY", 20)
+    monkeypatch.setattr("forklore.sim.campaign.stored.snapshots.SNAPSHOT_EVERY", 20)
     sim.run(scenario(), seed=5, db="c.db")
     sim.fork("c.db", "side", at=30, seed=1)
     sound, chance = (here / "c.db").read_bytes(), random.Random(0)

@@ -31,7 +31,7 @@ JUNK = [
     {},
     {"x": 1},
 ]
-FILES = Path(__file__).parents[1] / "cli/importing/files"
+FILES = Path(__file__).parents[1] / "cli/importers/files"
 FOUNDRY = "\n".join([message("a", 1, 5, 6), message("b", 10**9, 7)])
 
 

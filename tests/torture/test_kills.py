@@ -38,8 +38,8 @@ def write(lines, kill_after=None):
 def test_a_killed_writer_leaves_whole_steps_and_all_that_it_acknowledged(
     writer, forklore, here, monkeypatch, size
 ):
-    monkeypatch.setattr("forklore.sim.campaign.recorder.COMMIT_EVERY", 15)
-    monkeypatch.setattr("forklore.sim.campaign.saving.SNAPSHOT_EVERY", 20)
+    monkeypatch.setattr("forklore.sim.campaign.stored.writer.COMMIT_EVERY", 15)
+    monkeypatch.setattr("forklore.sim.campaign.stored.snapshots.SNAPSHOT_EVERY", 20)
     (here / "s.toml").write_text(SMALL.replace("days = 4", "days = 8"))
     (here / "l.csv").write_text(
         "day,action,actor\n" + "".join(f"{1 + n // 9},sneak,bo\n" for n in range(20))

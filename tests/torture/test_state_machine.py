@@ -117,7 +117,7 @@ def gold(deeds):
 
 
 def test_every_verb_in_any_order(monkeypatch, size):
-    monkeypatch.setattr("forklore.sim.campaign.saving.SNAPSHOT_EVERY", 5)
+    monkeypatch.setattr("forklore.sim.campaign.stored.snapshots.SNAPSHOT_EVERY", 5)
     run_state_machine_as_test(
         Table, settings=settings(max_examples=size(6, 200), stateful_step_count=size(15, 30))
     )

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from forklore.cli.importers.reading import Choices, Night, Place, Reading, Roll, Row
-from forklore.sim.campaign.secrecy import UNMARKED
+from forklore.sim.campaign.read.secrets import UNMARKED
 from forklore.sim.systems.blocks.basics import imported
 
 UNDATED = datetime(1970, 1, 1)

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from secrets import token_hex
 from typing import NamedTuple
 
-from forklore.cli import questions
-from forklore.cli.questions import Question
+from forklore.cli.summaries import questions
+from forklore.cli.summaries.questions import Question
 from forklore.cli.web import stories
 from forklore.cli.web.explorer import (
     AFTER,
@@ -27,9 +27,9 @@ from forklore.cli.web.rendering import url
 from forklore.cli.web.views import record
 from forklore.events.errors import ForkloreError
 from forklore.events.store import Store
-from forklore.sim.campaign.playing import LivePlay
-from forklore.sim.campaign.timeline import Timeline, opened
-from forklore.sim.campaign.unfinished import DAY, SETUP, Task, Unfinished
+from forklore.sim.campaign.play.live import LivePlay
+from forklore.sim.campaign.play.unfinished import DAY, SETUP, Task, Unfinished
+from forklore.sim.campaign.stored.timeline import Timeline, opened
 from forklore.sim.engine.chance.requests import Answered, ChoiceRequest, ImpossibleAnswer, Request
 from forklore.sim.engine.config.assignments import assignments
 from forklore.sim.engine.core.actions import Refused

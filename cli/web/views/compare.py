@@ -5,7 +5,8 @@ from functools import partial
 from typing import NamedTuple
 
 from forklore import sim
-from forklore.cli import grids, output
+from forklore.cli.summaries import grids
+from forklore.cli.terminal import output
 from forklore.cli.web import stories
 from forklore.cli.web.explorer import (
     AFTER,
@@ -22,8 +23,8 @@ from forklore.cli.web.rendering import url
 from forklore.cli.web.stories import Line
 from forklore.cli.web.words import Words
 from forklore.cli.web.world import Layout, Pairs, laid_out, tiles
-from forklore.sim.analysis.batch import OnProgress
-from forklore.sim.campaign.timeline import opened
+from forklore.sim.analysis.batches.batch import OnProgress
+from forklore.sim.campaign.stored.timeline import opened
 
 _FUTURES = 200
 _LEADING_METRICS = 5

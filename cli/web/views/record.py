@@ -10,11 +10,11 @@ from forklore.cli.web.forms import require_seen, safe
 from forklore.cli.web.rendering import url
 from forklore.cli.web.world import laid_out
 from forklore.events.errors import ForkloreError
-from forklore.sim.campaign.cursor import Cursor
-from forklore.sim.campaign.recording import before_last_step, record_typed, rewind
-from forklore.sim.campaign.session import is_setting_up
-from forklore.sim.campaign.timeline import Timeline, opened
-from forklore.sim.campaign.unfinished import DAY, SETUP, Task, Unfinished
+from forklore.sim.campaign.play.record import before_last_step, record_typed, rewind
+from forklore.sim.campaign.play.session import is_setting_up
+from forklore.sim.campaign.play.unfinished import DAY, SETUP, Task, Unfinished
+from forklore.sim.campaign.stored.cursor import Cursor
+from forklore.sim.campaign.stored.timeline import Timeline, opened
 
 _RECENT_LINES = 12
 _PLAYS = {SETUP: "Setting up", DAY: "Playing the day"}

@@ -5,7 +5,7 @@ from forklore.cli.web import luck
 from forklore.cli.web.explorer import Explorer, Form, Redirect, branch_in
 from forklore.cli.web.forms import safe
 from forklore.cli.web.rendering import url
-from forklore.sim.campaign.timeline import opened
+from forklore.sim.campaign.stored.timeline import opened
 
 
 def luck_page(explorer: Explorer, form: Form, error: str | None = None) -> str:

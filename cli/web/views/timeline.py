@@ -21,10 +21,10 @@ from forklore.cli.web.rendering import link, render, url
 from forklore.cli.web.views.record import begun
 from forklore.cli.web.words import Words
 from forklore.cli.web.world import laid_out
-from forklore.sim.analysis.batch import OnProgress
-from forklore.sim.campaign.cursor import Cursor
-from forklore.sim.campaign.timeline import Timeline, opened
-from forklore.sim.campaign.unfinished import Unfinished
+from forklore.sim.analysis.batches.batch import OnProgress
+from forklore.sim.campaign.play.unfinished import Unfinished
+from forklore.sim.campaign.stored.cursor import Cursor
+from forklore.sim.campaign.stored.timeline import Timeline, opened
 from forklore.sim.engine.core.world import CAST
 
 _MOST_SEARCHED, _MOST_FOUND = 20_000, 60

@@ -3,8 +3,9 @@
 from itertools import count
 
 from forklore import sim
-from forklore.cli import options, questions
-from forklore.cli.questions import Question
+from forklore.cli import options
+from forklore.cli.summaries import questions
+from forklore.cli.summaries.questions import Question
 from forklore.cli.web import stories
 from forklore.cli.web.explorer import (
     Explorer,
@@ -20,9 +21,9 @@ from forklore.cli.web.forms import require_seen, safe
 from forklore.cli.web.rendering import url
 from forklore.cli.web.views.compare import play_futures
 from forklore.events.errors import ForkloreError
-from forklore.sim.analysis.batch import OnProgress
-from forklore.sim.campaign.rerunning import rerun_step
-from forklore.sim.campaign.timeline import Timeline, opened
+from forklore.sim.analysis.batches.batch import OnProgress
+from forklore.sim.campaign.stored.timeline import Timeline, opened
+from forklore.sim.campaign.verify.rerun import rerun_step
 from forklore.sim.engine.chance.answers import ANSWER_TYPES
 from forklore.sim.engine.chance.requests import Request
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from forklore.scenarios import Description
-from forklore.scenarios.templates import Setting
+from forklore.scenarios.describe import Setting
 from forklore.sim.engine.config.problems import join
 
 _MOST_NOTCHES = 30

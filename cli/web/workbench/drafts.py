@@ -9,7 +9,7 @@ from msgspec import Struct
 from forklore.cli.web.workbench.folder import Folder
 from forklore.cli.web.workbench.rewriting import with_numbers
 from forklore.scenarios.files import from_text
-from forklore.scenarios.locating import located
+from forklore.scenarios.positions import located
 from forklore.scenarios.tables import table_files
 from forklore.sim.engine.config.problems import InvalidScenario, Problem
 from forklore.sim.engine.config.toml import parse_toml

@@ -17,7 +17,7 @@ from forklore.cli.web.workbench.rewriting import with_band
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.tables import table_files
 from forklore.scenarios.text import decode, read_text
-from forklore.sim.analysis.origin import Origin
+from forklore.sim.analysis.batches.origin import Origin
 from forklore.sim.engine.config.problems import InvalidScenario, Problem
 
 Answer: TypeAlias = dict[str, object]

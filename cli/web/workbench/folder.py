@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 from threading import Lock
 
 from forklore.cli import options
+from forklore.events.atomic_write import require_writable, write_whole
 from forklore.events.errors import ForkloreError
-from forklore.events.writing import require_writable, write_whole
 from forklore.scenarios.text import MAX_FILE_BYTES, read_text
 
 _NOT_IN_NAMES = frozenset('/\\:*?"<>|')

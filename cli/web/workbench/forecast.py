@@ -4,22 +4,22 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from forklore.cli import verdicts
+from forklore.cli.summaries import verdicts
 from forklore.cli.web.workbench import drafts
 from forklore.cli.web.workbench.crew import Screen
 from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.folder import Folder
 from forklore.cli.web.workbench.outcomes import Outcome, outcome, pooled
 from forklore.cli.web.workbench.rendering import render
-from forklore.sim.analysis.intervals import ALPHA
-from forklore.sim.analysis.origin import batch_seed
-from forklore.sim.analysis.tally import Tally, cut_short
-from forklore.sim.analysis.workers import Workers
-from forklore.sim.balance.arms import Arm, Arms
-from forklore.sim.balance.bands import BandCheck, band_checks
-from forklore.sim.balance.baseline import Baseline
-from forklore.sim.balance.judging import BUDGET, CheckReport, judge_all
-from forklore.sim.balance.verdicts import overall
+from forklore.sim.analysis.batches.origin import batch_seed
+from forklore.sim.analysis.batches.workers import Workers
+from forklore.sim.analysis.statistics.intervals import ALPHA
+from forklore.sim.analysis.statistics.tally import Tally, cut_short
+from forklore.sim.balance.check.arms import Arm, Arms
+from forklore.sim.balance.check.bands import BandCheck, band_checks
+from forklore.sim.balance.check.baseline import Baseline
+from forklore.sim.balance.check.judge import BUDGET, CheckReport, judge_all
+from forklore.sim.balance.check.verdicts import overall
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.loading.scenario import rules_of
 

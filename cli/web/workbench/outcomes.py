@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from forklore.cli import output
+from forklore.cli.terminal import output
 from forklore.cli.web.words import chances
-from forklore.sim.analysis import intervals
-from forklore.sim.analysis.intervals import ALPHA, Estimate
-from forklore.sim.analysis.rates import Rates
-from forklore.sim.analysis.tally import Tally
-from forklore.sim.balance.arms import Column
+from forklore.sim.analysis.statistics import intervals
+from forklore.sim.analysis.statistics.intervals import ALPHA, Estimate
+from forklore.sim.analysis.statistics.rates import Rates
+from forklore.sim.analysis.statistics.tally import Tally
+from forklore.sim.balance.check.arms import Column
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
 
 _BARS = 20

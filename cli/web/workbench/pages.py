@@ -15,7 +15,7 @@ from forklore.events.errors import ForkloreError, suggest
 from forklore.events.store import MAIN
 from forklore.scenarios.files import locate, parse
 from forklore.scenarios.text import read_text
-from forklore.sim.campaign.timeline import opened
+from forklore.sim.campaign.stored.timeline import opened
 
 _FIRST_SENTENCE = re.compile(r".*?[.?](?= |$)")
 

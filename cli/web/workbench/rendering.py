@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from forklore.cli import output
+from forklore.cli.terminal import output
 
 FOLDER = Path(__file__).parent
 

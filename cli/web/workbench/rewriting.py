@@ -9,7 +9,7 @@ from itertools import chain, count
 import tomlkit
 
 from forklore.events.errors import ForkloreError
-from forklore.scenarios.locating import openings, spans
+from forklore.scenarios.positions import openings, spans
 from forklore.sim.engine.config.assignments import parse_value
 from forklore.sim.engine.config.paths import with_changes
 from forklore.sim.engine.config.toml import parse_toml

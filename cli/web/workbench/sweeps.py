@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from forklore import sim
-from forklore.cli import grids
+from forklore.cli.summaries import grids
 from forklore.cli.web import charts
 from forklore.cli.web.workbench.crew import Screen
 from forklore.cli.web.workbench.drafts import Draft

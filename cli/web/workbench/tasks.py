@@ -5,8 +5,8 @@ from itertools import accumulate, islice
 from pathlib import Path
 
 from forklore import scenarios, sim
-from forklore.cli import playtests
-from forklore.cli.charts import bars
+from forklore.cli.summaries import playtests
+from forklore.cli.terminal.histograms import bars
 from forklore.cli.web import playtest_page, reports, stories
 from forklore.cli.web.workbench.crew import Screen, Task
 from forklore.cli.web.workbench.drafts import Draft, parsed, read
@@ -19,7 +19,7 @@ from forklore.events.errors import ForkloreError
 from forklore.events.store import MAIN
 from forklore.scenarios.strategies import strategy_text
 from forklore.scenarios.text import read_text
-from forklore.sim.campaign.timeline import opened
+from forklore.sim.campaign.stored.timeline import opened
 
 _MOST_TOTALS = 120
 _QUICK_LOOK = 3000

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from forklore.events.errors import ForkloreError
-from forklore.sim.analysis.refusals import MeanRefusals
+from forklore.sim.analysis.batches.refusals import MeanRefusals
 from forklore.sim.engine.core.numbers import Value
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.loading.rulebook import Rulebook

@@ -9,9 +9,9 @@ from forklore.events.values import replace
 from forklore.sim.dice.arithmetic import OPERATORS
 from forklore.sim.dice.syntax import Chain, Node, Number, rewritten, walk
 from forklore.sim.engine.config.paths import fold
-from forklore.sim.engine.language import form
-from forklore.sim.engine.language.entries import Entry
-from forklore.sim.engine.language.expressions.evaluating import Evaluate, evaluator
+from forklore.sim.engine.language.entries.entry import Entry
+from forklore.sim.engine.language.interpret.expressions import Evaluate, evaluator
+from forklore.sim.engine.language.typed import form
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
 from forklore.sim.systems import BUILT_IN

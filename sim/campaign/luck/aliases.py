@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
 from forklore.events.errors import ForkloreError, suggest
-from forklore.sim.campaign.timeline import Timeline
+from forklore.sim.campaign.stored.timeline import Timeline
 from forklore.sim.engine.core.clock import ActionRequested
 from forklore.sim.engine.core.world import CAST, View
 from forklore.sim.systems.blocks.basics import imported

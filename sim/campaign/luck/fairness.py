@@ -6,9 +6,9 @@ from itertools import groupby
 from math import sqrt
 from typing import NamedTuple, TypeAlias
 
-from forklore.sim.campaign.luck.laws import Law, law
-from forklore.sim.campaign.luck.tails import Throws, as_uneven, at_least, of_runs
-from forklore.sim.campaign.luck.tallying import Tally
+from forklore.sim.campaign.luck.distributions import Law, law
+from forklore.sim.campaign.luck.p_values import Throws, as_uneven, at_least, of_runs
+from forklore.sim.campaign.luck.tally import Tally
 
 FEWEST = 10
 """Fewer throws than this are put to no test."""

@@ -3,10 +3,10 @@
 from itertools import groupby
 from math import log
 
+from forklore.sim.campaign.luck.distributions import law
 from forklore.sim.campaign.luck.fairness import FEWEST
-from forklore.sim.campaign.luck.laws import law
 from forklore.sim.campaign.luck.results import Count, Streak
-from forklore.sim.campaign.luck.tallying import Tally
+from forklore.sim.campaign.luck.tally import Tally
 
 _MOST_BARS = 20
 _EULER = 0.5772

@@ -10,7 +10,7 @@ from forklore.sim.compiled.lowering.values import Scope, exact, listed, lowered
 from forklore.sim.dice.syntax import Node
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.language import offers
-from forklore.sim.engine.language.code.flattening import flattened
+from forklore.sim.engine.language.typed.instructions import flattened
 
 
 def offer(program: Program, system: str, offered: offers.Offer) -> None:

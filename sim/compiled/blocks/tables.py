@@ -10,13 +10,13 @@ from forklore.sim.compiled.lowering.actions import Doing
 from forklore.sim.compiled.lowering.entries import played, unit_of
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
 from forklore.sim.compiled.lowering.values import each_of
-from forklore.sim.dice.parser import parse
+from forklore.sim.dice.parse.parser import parse
 from forklore.sim.dice.syntax import Node
 from forklore.sim.dice.templates import Template
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.actions import Refused
 from forklore.sim.engine.core.facts import ROLL
-from forklore.sim.engine.language import form
+from forklore.sim.engine.language.typed import form
 from forklore.sim.systems.blocks.decks import Stack
 from forklore.sim.systems.blocks.decks.hands import MAX_HAND
 from forklore.sim.systems.blocks.tables.layouts import ByCard, ByRoll, LaidOut, laid_out

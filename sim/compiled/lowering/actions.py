@@ -10,8 +10,8 @@ from forklore.sim.compiled.lowering.values import Scope, exact, lowered, whole
 from forklore.sim.engine.config.kinds import unwrap
 from forklore.sim.engine.core.actions import Action
 from forklore.sim.engine.core.facts import CARD, NUMBER, PERSON, member_of
-from forklore.sim.engine.language import form
 from forklore.sim.engine.language.arguments import Arguments
+from forklore.sim.engine.language.typed import form
 
 
 class Doing(NamedTuple):

@@ -12,8 +12,8 @@ from forklore.sim.compiled.lowering.values import Scope, owner_of, truth, whole
 from forklore.sim.dice.syntax import Node
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.facts import NUMBER, ROLL, member_of
-from forklore.sim.engine.language import form
-from forklore.sim.engine.language.code.flattening import (
+from forklore.sim.engine.language.typed import form
+from forklore.sim.engine.language.typed.instructions import (
     Instruction,
     Jump,
     is_temporary,

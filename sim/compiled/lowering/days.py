@@ -9,8 +9,8 @@ from forklore.sim.dice.syntax import Node, walk
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.facts import former
-from forklore.sim.engine.language import form
 from forklore.sim.engine.language.formulas import Formula
+from forklore.sim.engine.language.typed import form
 
 _SHORT = 8
 _OF_THE_CLOCK = {

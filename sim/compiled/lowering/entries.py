@@ -9,7 +9,7 @@ from forklore.sim.compiled.lowering.program import Program
 from forklore.sim.compiled.lowering.selections import any_of, lead_over
 from forklore.sim.compiled.lowering.values import Among, Scope, each_of
 from forklore.sim.engine.core.actions import ROLES
-from forklore.sim.engine.language.entries import Entry
+from forklore.sim.engine.language.entries.entry import Entry
 from forklore.sim.engine.language.formulas import Formula, Preference
 from forklore.sim.engine.language.scripts import Script
 

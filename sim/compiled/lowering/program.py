@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from forklore.sim.compiled.emitting import kernel
+from forklore.sim.compiled.wasm import kernel
 from forklore.sim.engine.core.world import CAST, World
 from forklore.sim.engine.loading.rulebook import Rulebook
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from attrs import define
 
-from forklore.sim.compiled.emitting import kernel
 from forklore.sim.compiled.lowering.program import Exact, NotCompiled, Program
 from forklore.sim.compiled.lowering.values import Scope, listed, lowered, owner_of, whole
+from forklore.sim.compiled.wasm import kernel
 from forklore.sim.dice.arithmetic import rounded_later
 from forklore.sim.dice.dice import Reading
-from forklore.sim.dice.scoring import signs
+from forklore.sim.dice.score import signs
 from forklore.sim.dice.syntax import (
     COUNTS,
     KEEPS,
@@ -26,7 +26,7 @@ from forklore.sim.dice.syntax import (
     walk,
 )
 from forklore.sim.engine.core.world import CAST
-from forklore.sim.engine.language import form
+from forklore.sim.engine.language.typed import form
 
 Wanted = Mapping[Reading, str]
 """The variable that each reading goes into."""

@@ -17,7 +17,7 @@ from forklore.sim.compiled.lowering.values import (
 )
 from forklore.sim.dice.syntax import Node
 from forklore.sim.engine.core.facts import FOUND
-from forklore.sim.engine.language import form
+from forklore.sim.engine.language.typed import form
 
 
 @lowered.register

@@ -17,8 +17,8 @@ from forklore.sim.dice.arithmetic import EXACTLY, SETTLED_BY
 from forklore.sim.dice.syntax import Call, Chain, If, Node, Number, has_dice, walk
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.facts import FOUND, NUMBER, PERSON, member_of
-from forklore.sim.engine.language import form
 from forklore.sim.engine.language.formulas import Formula
+from forklore.sim.engine.language.typed import form
 
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _LONGEST_LINE = 100  # Python's parser allows only so many brackets within brackets

@@ -12,7 +12,7 @@ from typing import Any, Protocol, TypeAlias
 from forklore.events.errors import ForkloreError, suggest
 from forklore.events.values import Frozen, FrozenMap
 from forklore.sim.dice.dice import Dice, Reading
-from forklore.sim.dice.rolling import Roll
+from forklore.sim.dice.roll import Roll
 from forklore.sim.dice.syntax import DiceError
 from forklore.sim.dice.totals import roll_totalling
 from forklore.sim.engine.chance import luck

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import attrs
 
+from forklore.sim.engine.config.converter import structure
 from forklore.sim.engine.config.kinds import REQUIRED, About, Custom, Field, fields_of
 from forklore.sim.engine.config.problems import join
-from forklore.sim.engine.config.structuring import structure
 
 
 def setting(

@@ -7,10 +7,10 @@ from typing import Any
 
 from forklore.events.errors import ForkloreError
 from forklore.sim.dice.arithmetic import round_half_up
-from forklore.sim.engine.config.binding import Binder
+from forklore.sim.engine.config.binder import Binder
+from forklore.sim.engine.config.converter import BAD, out_of_range
 from forklore.sim.engine.config.kinds import REQUIRED, Field, unwrap
 from forklore.sim.engine.config.problems import join
-from forklore.sim.engine.config.structuring import BAD, out_of_range
 from forklore.sim.engine.core.actions import CHARACTER, GROUP, ROLES, Action, Refused
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.language.formulas import Formula, Ratio

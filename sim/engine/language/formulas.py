@@ -9,24 +9,24 @@ from typing import Any, ClassVar, Self
 from forklore.events.errors import ForkloreError
 from forklore.sim.dice.arithmetic import exactly, round_half_up
 from forklore.sim.dice.dice import Dice, dice
-from forklore.sim.dice.parser import parse, quoted
+from forklore.sim.dice.parse.parser import parse, quoted
 from forklore.sim.dice.syntax import DiceError, Name, Node, has_dice, walk
-from forklore.sim.engine.config.binding import Binder
+from forklore.sim.engine.config.binder import Binder
+from forklore.sim.engine.config.converter import stored
 from forklore.sim.engine.config.kinds import Custom
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.problems import Problem, shown
-from forklore.sim.engine.config.structuring import stored
 from forklore.sim.engine.core.clock import Scope
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.world import View
-from forklore.sim.engine.language import form
-from forklore.sim.engine.language.expressions.checking import Checker
-from forklore.sim.engine.language.expressions.doubts import in_score
-from forklore.sim.engine.language.expressions.evaluating import evaluator
-from forklore.sim.engine.language.expressions.rolling import PURPOSE, Ready, readier, rolls_in
+from forklore.sim.engine.language.check.expressions import Checker
+from forklore.sim.engine.language.interpret.expressions import evaluator
+from forklore.sim.engine.language.interpret.rolls import PURPOSE, Ready, readier, rolls_in
 from forklore.sim.engine.language.names import Named
-from forklore.sim.engine.language.syntax.parser import parse_expression
-from forklore.sim.engine.language.syntax.tree import At, Mistake
+from forklore.sim.engine.language.parse.parser import parse_expression
+from forklore.sim.engine.language.parse.tree import At, Mistake
+from forklore.sim.engine.language.typed import form
+from forklore.sim.engine.language.warn.expressions import in_score
 
 # What only a script's grammar reads. That of dice would take an index for a label.
 _BEYOND_DICE = re.compile(r"""\w\s+in\s|["']|\.\.|^\[(?!\[)|[-+*/(,<>=]\s*\[(?!\[)""")

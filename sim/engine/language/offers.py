@@ -12,9 +12,9 @@ from forklore.sim.dice.templates import Template
 from forklore.sim.engine.config.versions import LATEST
 from forklore.sim.engine.core.facts import NUMBER, PERSON, ROLL, Fact
 from forklore.sim.engine.core.world import View
-from forklore.sim.engine.language import form
-from forklore.sim.engine.language.code.checking import ScriptChecker
-from forklore.sim.engine.language.syntax.parser import parse_expression, parse_script
+from forklore.sim.engine.language.check.statements import ScriptChecker
+from forklore.sim.engine.language.parse.parser import parse_expression, parse_script
+from forklore.sim.engine.language.typed import form
 
 
 class Rule(NamedTuple):

@@ -8,25 +8,25 @@ from typing import Any, Self
 from attrs import frozen
 
 from forklore.events.errors import ForkloreError
-from forklore.sim.engine.config.binding import Binder
+from forklore.sim.engine.config.binder import Binder
+from forklore.sim.engine.config.converter import BAD
 from forklore.sim.engine.config.kinds import REQUIRED, Custom
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.problems import Problem, join, shown
 from forklore.sim.engine.config.settings import setting
-from forklore.sim.engine.config.structuring import BAD
 from forklore.sim.engine.core.actions import ROLES, Action, Group, Outcome, Paused
 from forklore.sim.engine.core.clock import Scalar
 from forklore.sim.engine.core.facts import NUMBER, Kind
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.language.arguments import Arguments
-from forklore.sim.engine.language.code.checking import ScriptChecker
-from forklore.sim.engine.language.code.running import Program, go_on, go_on_after
-from forklore.sim.engine.language.entries import Entry, Terms
-from forklore.sim.engine.language.expressions.context import Reported
-from forklore.sim.engine.language.form import TOO_DEEP
+from forklore.sim.engine.language.check.context import Reported
+from forklore.sim.engine.language.check.statements import ScriptChecker
+from forklore.sim.engine.language.entries.entry import Entry, Terms
+from forklore.sim.engine.language.interpret.statements import Program, go_on, go_on_after
 from forklore.sim.engine.language.names import Named
-from forklore.sim.engine.language.syntax.parser import parse_script
-from forklore.sim.engine.language.syntax.tree import Mistake
+from forklore.sim.engine.language.parse.parser import parse_script
+from forklore.sim.engine.language.parse.tree import Mistake
+from forklore.sim.engine.language.typed.form import TOO_DEEP
 
 
 class Script(Custom):

@@ -11,8 +11,8 @@ from forklore.sim.dice.syntax import Node, walk
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.facts import PERSON
 from forklore.sim.engine.core.world import View, World
-from forklore.sim.engine.language import form
 from forklore.sim.engine.language.names import Named
+from forklore.sim.engine.language.typed import form
 
 _ACTOR = form.AtHand(PERSON, "actor")
 

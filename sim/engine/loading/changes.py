@@ -6,7 +6,7 @@ from typing import Any
 
 from forklore.events.json_text import from_json
 from forklore.events.values import FrozenMap, freeze
-from forklore.sim.engine.config.structuring import stored
+from forklore.sim.engine.config.converter import stored
 from forklore.sim.engine.config.versions import LATEST
 from forklore.sim.engine.core.actions import Refused
 from forklore.sim.engine.core.clock import ActionRequested, SettingsChanged

@@ -7,15 +7,15 @@ from operator import is_not
 
 from forklore.events.errors import suggest
 from forklore.sim.dice.syntax import MAX_NESTING, DivisionByZero
-from forklore.sim.engine.config.binding import Binder
+from forklore.sim.engine.config.binder import Binder
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.facts import NUMBER, Fact
 from forklore.sim.engine.core.numbers import Gauge, Rate, Value
 from forklore.sim.engine.core.world import View
-from forklore.sim.engine.language import form
-from forklore.sim.engine.language.expressions.evaluating import Evaluate, evaluator
 from forklore.sim.engine.language.formulas import Formula
+from forklore.sim.engine.language.interpret.expressions import Evaluate, evaluator
 from forklore.sim.engine.language.names import Names
+from forklore.sim.engine.language.typed import form
 from forklore.sim.engine.loading.quotients import Quotient, Quotients, parts_of
 from forklore.sim.engine.loading.top_level import Outline
 

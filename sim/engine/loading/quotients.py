@@ -6,7 +6,7 @@ from typing import NamedTuple
 from forklore.sim.dice.arithmetic import EXACTLY, SETTLED_BY
 from forklore.sim.dice.syntax import Chain, Node, walk
 from forklore.sim.engine.config.paths import fold
-from forklore.sim.engine.language import form
+from forklore.sim.engine.language.typed import form
 
 
 class Quotient(NamedTuple):

@@ -11,7 +11,7 @@ from forklore.events.envelope import Event
 from forklore.events.errors import ForkloreError, suggest
 from forklore.events.json_text import from_json, to_json
 from forklore.events.values import FrozenMap, freeze
-from forklore.sim.engine.config.binding import Binder
+from forklore.sim.engine.config.binder import Binder
 from forklore.sim.engine.config.kinds import Field
 from forklore.sim.engine.config.paths import TOO_DEEP, fold, too_deep, with_changes
 from forklore.sim.engine.config.problems import InvalidScenario, Problem, refuse, warn_of
@@ -29,7 +29,7 @@ from forklore.sim.engine.core.world import CAST, Cast, Rules, View, World
 from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.engine.language.names import Names
 from forklore.sim.engine.language.scripts import Script
-from forklore.sim.engine.language.strategy.steering import Strategy
+from forklore.sim.engine.language.strategy.strategy import Strategy
 from forklore.sim.engine.loading.additions import idle, misspelt
 from forklore.sim.engine.loading.catalogue import Catalogue
 from forklore.sim.engine.loading.clock_system import clock_system

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from math import lcm
 
 from forklore.sim.engine.core.clock import Clock
-from forklore.sim.engine.language.entries import Entry
+from forklore.sim.engine.language.entries.entry import Entry
 from forklore.sim.engine.language.scripts import Script
 
 # Every run of a batch asks for the same days.

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from forklore.events.values import FrozenMap
-from forklore.sim.engine.config.binding import Binder
+from forklore.sim.engine.config.binder import Binder
+from forklore.sim.engine.config.converter import BAD, stored, unknown_key
 from forklore.sim.engine.config.kinds import fields_of
 from forklore.sim.engine.config.problems import InvalidScenario, join
-from forklore.sim.engine.config.structuring import BAD, stored, unknown_key
 from forklore.sim.engine.core.world import CAST
 from forklore.sim.engine.loading.catalogue import Catalogue
 from forklore.sim.engine.loading.top_level import Outline

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 from attrs import frozen
 
 from forklore.sim.engine.chance.luck import SEEDS
-from forklore.sim.engine.config.binding import Binder
+from forklore.sim.engine.config.binder import Binder
 from forklore.sim.engine.config.kinds import Custom
 from forklore.sim.engine.config.problems import Problem, shown
 from forklore.sim.engine.config.settings import later_setting, setting

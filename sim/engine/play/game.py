@@ -25,7 +25,7 @@ from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.loading.changes import change_again, require_same_course, settings_change
 from forklore.sim.engine.loading.rulebook import Rulebook
-from forklore.sim.engine.play.stepping import judge_ending, play_request, play_step
+from forklore.sim.engine.play.next_step import judge_ending, play_request, play_step
 
 Input: TypeAlias = CampaignStarted | SettingsChanged | SeedChanged | ActionRequested
 """The events that open a step which came from outside, and not from the schedule."""

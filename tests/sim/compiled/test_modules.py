@@ -3,8 +3,8 @@
 import pytest
 
 from forklore import scenarios
-from forklore.sim.analysis.origin import Origin
-from forklore.sim.compiled.compiling import compiled
+from forklore.sim.analysis.batches.origin import Origin
+from forklore.sim.compiled.compile import compiled
 from stored import scenario
 
 

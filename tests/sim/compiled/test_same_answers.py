@@ -7,10 +7,10 @@ from hypothesis import Phase, given, settings
 
 from forklore import scenarios, sim
 from forklore.events import ForkloreError
-from forklore.sim.analysis.crowd import measure_runs
-from forklore.sim.analysis.engines import measure_compiled, why_not_compiled
-from forklore.sim.analysis.origin import Origin
-from forklore.sim.compiled.running import Machine
+from forklore.sim.analysis.batches.engines import measure_compiled, why_not_compiled
+from forklore.sim.analysis.batches.numpy_runs import measure_runs
+from forklore.sim.analysis.batches.origin import Origin
+from forklore.sim.compiled.runtime import Machine
 from stored import SMALL, scenario
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 
 from forklore.sim.dice.dice import dice, listed
-from forklore.sim.dice.rerolling import dice_again, replaced
-from forklore.sim.dice.scoring import scored
+from forklore.sim.dice.reroll import dice_again, replaced
+from forklore.sim.dice.score import scored
 from throws import every_roll, expressions
 
 

@@ -3,7 +3,7 @@ from fractions import Fraction
 import pytest
 
 from forklore.sim.dice.dice import dice
-from forklore.sim.dice.parser import parse
+from forklore.sim.dice.parse.parser import parse
 from forklore.sim.dice.syntax import DiceError
 from forklore.sim.dice.templates import Template
 

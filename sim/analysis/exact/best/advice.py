@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from forklore.events.errors import ForkloreError
-from forklore.sim.analysis.exact import places
-from forklore.sim.analysis.exact.best.merging import Test, merged
 from forklore.sim.analysis.exact.best.policy import Advice, Line
-from forklore.sim.analysis.exact.best.seeing import LOCAL, Sight, is_of_a_loop
-from forklore.sim.analysis.exact.equations import Reals
+from forklore.sim.analysis.exact.best.rule_list import Test, merged
+from forklore.sim.analysis.exact.best.sight import LOCAL, Sight, is_of_a_loop
+from forklore.sim.analysis.exact.markov import places
+from forklore.sim.analysis.exact.markov.equations import Reals
 from forklore.sim.engine.core.facts import CARD, PERSON
 from forklore.sim.engine.core.story import listed
 from forklore.sim.engine.core.world import CLOCK, World

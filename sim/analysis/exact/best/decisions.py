@@ -15,14 +15,15 @@ import numpy as np
 from scipy import sparse
 
 from forklore.events.errors import ForkloreError
-from forklore.sim.analysis.exact import places
+from forklore.sim.analysis.batches.refusals import MeanRefusals
 from forklore.sim.analysis.exact.best.aim import INDIFFERENT, Aim, NoBestPlay
-from forklore.sim.analysis.exact.best.seeing import Eyes, Sight
+from forklore.sim.analysis.exact.best.sight import Eyes, Sight
 from forklore.sim.analysis.exact.budget import Budget
-from forklore.sim.analysis.exact.chain import NoChain
-from forklore.sim.analysis.exact.counts import Count, StandIn, with_stand_ins
-from forklore.sim.analysis.exact.equations import Numbers, Reals
-from forklore.sim.analysis.exact.graph import (
+from forklore.sim.analysis.exact.markov import places
+from forklore.sim.analysis.exact.markov.chain import NoChain
+from forklore.sim.analysis.exact.markov.counts import Count, StandIn, with_stand_ins
+from forklore.sim.analysis.exact.markov.equations import Numbers, Reals
+from forklore.sim.analysis.exact.markov.graph import (
     Misjudged,
     Shift,
     Target,
@@ -32,14 +33,13 @@ from forklore.sim.analysis.exact.graph import (
     lessons_of,
     standing_in,
 )
-from forklore.sim.analysis.refusals import MeanRefusals
 from forklore.sim.analysis.teams import for_whom
 from forklore.sim.dice.syntax import DivisionByZero
 from forklore.sim.engine.chance.requests import ChoiceRequest, Request
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.loading.rulebook import Rulebook
-from forklore.sim.engine.play.branching import CERTAIN, Trail, Turn
+from forklore.sim.engine.play.every_way import CERTAIN, Trail, Turn
 from forklore.sim.systems.blocks.characters.roster import side
 
 # Each is kept to the end, so the budget must also bound their memory.

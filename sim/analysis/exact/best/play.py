@@ -11,17 +11,17 @@ from forklore.sim.analysis.exact.best.advice import Case, advise
 from forklore.sim.analysis.exact.best.aim import HIGH, LOW, Aim, NoBestPlay
 from forklore.sim.analysis.exact.best.decisions import Decisions
 from forklore.sim.analysis.exact.best.policy import Advice
-from forklore.sim.analysis.exact.best.seeing import LOCAL, PASSES, Sight
-from forklore.sim.analysis.exact.best.valuing import Endless, Map, best_legs
+from forklore.sim.analysis.exact.best.sight import LOCAL, PASSES, Sight
+from forklore.sim.analysis.exact.best.values import Endless, Map, best_legs
 from forklore.sim.analysis.exact.budget import Budget
-from forklore.sim.analysis.exact.chain import Chain, NoChain
-from forklore.sim.analysis.exact.counts import Count
-from forklore.sim.analysis.exact.equations import Equations, Flags, Numbers
-from forklore.sim.analysis.exact.graph import Misjudged
-from forklore.sim.analysis.exact.measuring import Measuring
+from forklore.sim.analysis.exact.markov.chain import Chain, NoChain
+from forklore.sim.analysis.exact.markov.counts import Count
+from forklore.sim.analysis.exact.markov.distributions import Measuring
+from forklore.sim.analysis.exact.markov.equations import Equations, Flags, Numbers
+from forklore.sim.analysis.exact.markov.graph import Misjudged
+from forklore.sim.analysis.exact.markov.trial_runs import DAY, FAR_OFF
 from forklore.sim.analysis.exact.outcomes import Outcomes
-from forklore.sim.analysis.exact.scouting import DAY, FAR_OFF
-from forklore.sim.analysis.exact.unrolling import Unrolling
+from forklore.sim.analysis.exact.step_by_step import Unrolling
 from forklore.sim.engine.core.story import listed
 from forklore.sim.engine.core.world import CLOCK, World
 from forklore.sim.engine.loading.rulebook import Rulebook

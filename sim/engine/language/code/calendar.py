@@ -1,12 +1,12 @@
 """`every(days = 6, first = 2)`: whether today is one of a series of days."""
 
 from forklore.sim.dice.syntax import Chain, Node, Number
-from forklore.sim.engine.language import form
-from forklore.sim.engine.language.code.calls import by_name
-from forklore.sim.engine.language.expressions.checking import Checker
-from forklore.sim.engine.language.expressions.doubts import written_number
-from forklore.sim.engine.language.syntax import tree
-from forklore.sim.engine.language.syntax.tree import Mistake, start_of
+from forklore.sim.engine.language.check.calls import by_name
+from forklore.sim.engine.language.check.expressions import Checker
+from forklore.sim.engine.language.parse import tree
+from forklore.sim.engine.language.parse.tree import Mistake, start_of
+from forklore.sim.engine.language.typed import form
+from forklore.sim.engine.language.warn.expressions import written_number
 
 
 def every(checker: Checker, call: tree.Applied) -> Node:

@@ -8,12 +8,12 @@ from forklore.sim.dice.syntax import Node
 from forklore.sim.engine.core.actions import ROLES
 from forklore.sim.engine.core.facts import TEXT, Kind
 from forklore.sim.engine.core.options import Options
-from forklore.sim.engine.language import form
-from forklore.sim.engine.language.expressions.checking import Checker
-from forklore.sim.engine.language.expressions.context import Variable
+from forklore.sim.engine.language.check.context import Variable
+from forklore.sim.engine.language.check.expressions import Checker
 from forklore.sim.engine.language.names import Named
-from forklore.sim.engine.language.syntax.parser import parse_expression
-from forklore.sim.engine.language.syntax.tree import Mistake
+from forklore.sim.engine.language.parse.parser import parse_expression
+from forklore.sim.engine.language.parse.tree import Mistake
+from forklore.sim.engine.language.typed import form
 
 
 @frozen(kw_only=True, eq=False)

@@ -31,8 +31,8 @@ from forklore.sim.engine.kit import (
     event,
     setting,
 )
-from forklore.sim.engine.language.form import AtHand
 from forklore.sim.engine.language.scripts import keep_outcome
+from forklore.sim.engine.language.typed.form import AtHand
 from forklore.sim.systems.blocks.basics import Text
 
 _ROLL_NAME = re.compile(r"roll\.(?:(total|natural|dice)|count\((\d+)\))")

@@ -6,7 +6,7 @@ from typing import Any
 from forklore.sim.dice.syntax import MAX_NESTING
 from forklore.sim.engine.core.clock import MAX_EVENTS_A_DAY
 from forklore.sim.engine.kit import Outcome, Problem, Rulebook, Rules, Script
-from forklore.sim.engine.language.entries import Entry
+from forklore.sim.engine.language.entries.entry import Entry
 from forklore.sim.systems.blocks.basics.flow import ENDLESS, choose, play, repeat
 from forklore.sim.systems.blocks.basics.table import basics
 

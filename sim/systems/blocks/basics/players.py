@@ -5,8 +5,8 @@ from fnmatch import fnmatchcase
 from typing import Annotated, Any, Self
 
 from forklore.sim.engine.chance.requests import split
+from forklore.sim.engine.config.converter import structure
 from forklore.sim.engine.config.kinds import Custom
-from forklore.sim.engine.config.structuring import structure
 from forklore.sim.engine.core.story import listed
 from forklore.sim.engine.kit import About, Event, Refused, Step, Story, event
 from forklore.sim.systems.blocks.basics.table import basics

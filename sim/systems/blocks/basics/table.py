@@ -4,8 +4,8 @@ import re
 from datetime import date as calendar_date
 from typing import Annotated, Any, Self
 
+from forklore.sim.engine.config.converter import structure
 from forklore.sim.engine.config.kinds import Custom
-from forklore.sim.engine.config.structuring import structure
 from forklore.sim.engine.core.story import NoteMade
 from forklore.sim.engine.kit import (
     About,

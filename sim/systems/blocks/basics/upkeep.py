@@ -24,7 +24,7 @@ from forklore.sim.engine.loading.changes import (
     settings_change,
     with_table,
 )
-from forklore.sim.engine.play.stepping import end_day, ending
+from forklore.sim.engine.play.next_step import end_day, ending
 from forklore.sim.systems.blocks.basics.table import basics
 from forklore.sim.systems.blocks.characters import CharacterJoined, characters
 from forklore.sim.systems.blocks.characters.roster import member

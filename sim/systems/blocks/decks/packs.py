@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, Self, cast
 
 from attrs import frozen
 
-from forklore.sim.engine.config.binding import Binder
+from forklore.sim.engine.config.binder import Binder
+from forklore.sim.engine.config.converter import structure
 from forklore.sim.engine.config.kinds import Custom
 from forklore.sim.engine.config.problems import shown
-from forklore.sim.engine.config.structuring import structure
 from forklore.sim.engine.kit import REQUIRED, ForkloreError, FrozenMap, Script, setting, suggest
 from forklore.sim.systems.blocks import heckadeck
 

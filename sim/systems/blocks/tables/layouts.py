@@ -8,9 +8,9 @@ from functools import cache, lru_cache, partial
 from itertools import pairwise, product
 from typing import NamedTuple, TypeAlias
 
-from forklore.sim.dice.digits import digit_dice
+from forklore.sim.dice.parse.d66 import digit_dice
 from forklore.sim.dice.syntax import MAX_NUMBER
-from forklore.sim.engine.config.structuring import structure
+from forklore.sim.engine.config.converter import structure
 from forklore.sim.engine.kit import (
     ForkloreError,
     Formula,

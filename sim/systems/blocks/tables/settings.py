@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from attrs import frozen
 
-from forklore.sim.engine.config.binding import Binder
+from forklore.sim.engine.config.binder import Binder
+from forklore.sim.engine.config.converter import structure
 from forklore.sim.engine.config.kinds import Custom
 from forklore.sim.engine.config.problems import shown
-from forklore.sim.engine.config.structuring import structure
 from forklore.sim.engine.kit import Formula, OneOf, Script, System, setting
 from forklore.sim.systems.blocks.basics import Text
 from forklore.sim.systems.blocks.decks import DeckKey

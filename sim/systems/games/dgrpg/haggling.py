@@ -1,12 +1,12 @@
 """With [favours] on, a Creep who trades favours gets the better of every deal in goods."""
 
 from forklore.sim.engine.kit import Step, round_half_up
+from forklore.sim.systems.favours.events import FavourGranted, IouPassed
+from forklore.sim.systems.favours.means import gain_means
+from forklore.sim.systems.favours.state import goods
 from forklore.sim.systems.games.dgrpg.events import Haggled
 from forklore.sim.systems.games.dgrpg.minions import knows
 from forklore.sim.systems.games.dgrpg.state import dgrpg
-from forklore.sim.systems.mechanics.favours.events import FavourGranted, IouPassed
-from forklore.sim.systems.mechanics.favours.means import gain_means
-from forklore.sim.systems.mechanics.favours.state import goods
 
 
 @dgrpg.reacts_to(FavourGranted)

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar, Self, TypeVar
 
-from forklore.sim.engine.config.binding import Binder
+from forklore.sim.engine.config.binder import Binder
+from forklore.sim.engine.config.converter import structure
 from forklore.sim.engine.config.kinds import Custom
-from forklore.sim.engine.config.structuring import structure
 
 T = TypeVar("T")
 

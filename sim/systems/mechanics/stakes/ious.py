@@ -1,8 +1,8 @@
 """Paying a gambling debt in IOUs."""
 
 from forklore.sim.engine.kit import Step
-from forklore.sim.systems.mechanics.favours import issue, market_value, stake, transfer
-from forklore.sim.systems.mechanics.favours.ious import is_about
+from forklore.sim.systems.favours import issue, market_value, stake, transfer
+from forklore.sim.systems.favours.ious import is_about
 
 # An IOU cannot be broken for change, so nobody parts with much more than they lost.
 _MOST_STAKES_HANDED_OVER = 2

@@ -6,7 +6,7 @@ from typing import Annotated, TypeAlias
 from forklore.sim.engine.kit import About, Frozen, OneOf, Refused, Rules, Step, View, round_half_up
 from forklore.sim.systems.blocks.counters import change, counters, value
 from forklore.sim.systems.blocks.counters.state import CAMPAIGN
-from forklore.sim.systems.mechanics.favours import favours
+from forklore.sim.systems.favours import favours
 from forklore.sim.systems.mechanics.stakes.ious import pay_in_ious
 
 IOUS = "ious"

@@ -6,7 +6,8 @@ from functools import partial
 from forklore.sim.dice.syntax import Chain, Node, Number
 from forklore.sim.engine.core.facts import NUMBER
 from forklore.sim.engine.kit import Rules, View
-from forklore.sim.engine.language import form, offers
+from forklore.sim.engine.language import offers
+from forklore.sim.engine.language.typed import form
 from forklore.sim.systems.mechanics.trackers.state import Track, trackers
 
 _FACTIONS = (None, "players", "opposition", "third")

@@ -5,8 +5,8 @@ from scripted import CAST, played, rules_with, settings
 
 from forklore import sim
 from forklore.sim.engine.chance.answers import DiceRolled
-from forklore.sim.engine.play.branching import every_way
-from forklore.sim.engine.play.stepping import play_step
+from forklore.sim.engine.play.every_way import every_way
+from forklore.sim.engine.play.next_step import play_step
 from stored import scenario
 from support import only
 

@@ -14,7 +14,7 @@ from scripted import FIGHT
 
 from forklore import sim
 from forklore.events import ForkloreError
-from forklore.sim.campaign.wording import purpose_in_words
+from forklore.sim.campaign.words import purpose_in_words
 from forklore.sim.engine.chance.answers import ANSWER_TYPES
 from forklore.sim.engine.core.actions import RuleFailed
 from stored import records

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from forklore.events.codec import from_plain, to_plain
 from forklore.sim.engine.core.actions import Refused
-from forklore.sim.engine.play.branching import every_way
-from forklore.sim.engine.play.stepping import play_step
+from forklore.sim.engine.play.every_way import every_way
+from forklore.sim.engine.play.next_step import play_step
 from forklore.sim.systems.games.d6 import conflicts
 from forklore.sim.systems.games.d6.events import Clashed, ConflictEnded, Intercepted, VoiceIgnored
 from forklore.sim.systems.games.d6.state import State, d6, health

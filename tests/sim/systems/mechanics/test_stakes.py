@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from forklore.events.codec import from_plain, to_plain
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.kit import Refused
-from forklore.sim.systems.mechanics.favours import held_by
+from forklore.sim.systems.favours import held_by
 from support import Table, request, rules_of
 
 DEN = """

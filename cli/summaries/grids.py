@@ -1,0 +1,190 @@
+"""Results laid out as tables, for the terminal and for pages alike."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from math import isclose
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from forklore.cli.terminal import output
+
+if TYPE_CHECKING:
+    from forklore.events import Branch
+    from forklore.sim import Simulation, Sweep
+    from forklore.sim.analysis.compare import Contrast, Sides
+    from forklore.sim.analysis.exact.solve import Distribution
+    from forklore.sim.analysis.simulate import Summary
+    from forklore.sim.analysis.statistics.rates import Pooled
+    from forklore.sim.balance.sweep import Figure, SweepPoint
+
+_NAMED = 4
+POOLED, MEAN_RUN = "(pooled)", "(mean run)"
+
+
+class Grid(NamedTuple):
+    """A list of values has two columns, and "" for its second header."""
+
+    headers: Sequence[str]
+    rows: Sequence[Sequence[object]]
+
+
+def of_state(path: str, state: Any) -> Iterator[Grid]:
+    """Like things become the rows of one table, and anything else a list of values."""
+    state = state if isinstance(state, dict) else {"value": state}
+    nested = {key: value for key, value in state.items() if isinstance(value, dict)}
+    flat = [(key, value) for key, value in state.items() if key not in nested and value is not None]
+    if flat:
+        yield Grid((path, ""), flat)
+    things = {} if flat else _things(nested)
+    if things:
+        # A column that is blank or 0 for everyone says nothing.
+        columns = list(dict.fromkeys(key for row in things.values() for key in row))
+        telling = [key for key in columns if any(row.get(key) for row in things.values())]
+        columns = telling or columns
+        yield Grid((path, *columns), [(key, *map(row.get, columns)) for key, row in things.items()])
+    else:
+        for key, value in nested.items():
+            yield from of_state(f"{path}.{key}", value)
+
+
+def _things(nested: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    deeper = [isinstance(value, dict) for thing in nested.values() for value in thing.values()]
+    if not any(deeper):
+        return nested
+    if not all(deeper):
+        return {}
+    return _things(
+        {f"{key}.{part}": value for key, thing in nested.items() for part, value in thing.items()}
+    )
+
+
+def mean(value: float, is_chance: bool) -> str:
+    return output.percent(value) if is_chance else output.number(value)
+
+
+def interval(ends: Sequence[float], is_chance: bool) -> str:
+    return " to ".join(mean(end, is_chance) for end in ends)
+
+
+def pooled(one: "Summary | Distribution | Figure") -> "Pooled | None":
+    """A quotient's pooled rate, where that is not simply its mean."""
+    return one.pooled if one.pooled and not isclose(one.pooled.mean, one.mean) else None
+
+
+def of_simulation(found: "Simulation", chances: Collection[str] = ()) -> Grid:
+    """The means of those that are known to be `chances` are percentages."""
+
+    def bounds(name: str, one: "Summary") -> str:
+        # For an amount that never varied, the interval is only a guess at how far it might.
+        is_fixed = name not in chances and one.min == one.max and one.runs > 1
+        return "same in every run" if is_fixed else interval(one.ci, name in chances)
+
+    rows: list[Sequence[object]] = []
+    for name, s in found.metrics.items():
+        if s and (rate := pooled(s)):
+            figure = output.number(rate.mean), output.interval(rate.ci)
+            rows.append((f"{name} {POOLED}", *figure, *[""] * 6))
+        if s:
+            figure = mean(s.mean, name in chances), bounds(name, s)
+            label = f"{name} {MEAN_RUN}" if rate else name
+            rows.append((label, *figure, s.sd, s.min, s.p5, s.p50, s.p95, s.max))
+    return Grid(("metric", "mean", "95% interval", "sd", "min", "p5", "p50", "p95", "max"), rows)
+
+
+def unseen(runs: int) -> str:
+    odds = f"about one run in {max(runs // 3, 1):,}"
+    return f"What was the same in every run could still differ in {odds}, or fewer."
+
+
+def contrasts(metrics: Mapping[str, "Contrast"]) -> Iterator[tuple[str, str, "Sides"]]:
+    """Each row's metric, label and figures. A quotient's pooled rates come first."""
+    for name, one in metrics.items():
+        if (rates := one.pooled) and not (isclose(rates.a, one.a) and isclose(rates.b, one.b)):
+            yield name, f"{name} {POOLED}", rates
+            yield name, f"{name} {MEAN_RUN}", one
+        else:
+            yield name, name, one
+
+
+def is_clear(change: "Sides") -> bool:
+    """Whether its interval rules out that nothing changed."""
+    return not change.ci[0] <= 0 <= change.ci[1]
+
+
+def contrast(change: "Sides", is_chance: bool) -> tuple[str, str, str, str]:
+    """Each side's mean, the change, and its interval. A chance changes by percentage points."""
+    a, b = mean(change.a, is_chance), mean(change.b, is_chance)
+    if change.variance_ratio is None and not change.delta:
+        return a, b, "none", "same in every run"
+    scale, unit = (100, " points") if is_chance else (1, "")
+    delta = f"{'+' * (change.delta > 0)}{output.number(scale * change.delta, 3)}{unit}"
+    return a, b, delta, output.interval([scale * end for end in change.ci], 3)
+
+
+def in_order(found: "Sweep") -> list["SweepPoint"]:
+    """Best first, but for the values of one setting, whose trend shows in their own order."""
+    ranked = [point for point in found.points if point.rank]
+    is_trend = len(found.effects) == 1 and "variant" not in found.effects
+    return ranked if is_trend else sorted(ranked, key=lambda point: point.rank or 0)
+
+
+def swept(found: "Sweep") -> str:
+    """The name of the figure that it ranks by."""
+    figures = (point.metrics[found.metric] for point in in_order(found))
+    return f"{found.metric} {POOLED}" if any(map(pooled, figures)) else found.metric
+
+
+def of_sweep(found: "Sweep", is_chance: bool = False) -> Grid:
+    has_both = (ranked_by := swept(found)) != found.metric
+    rows = [
+        (
+            *point.settings.values(),
+            output.percent(figure.mean) if is_chance else figure.mean,
+            interval(figure.ci, is_chance) if found.runs else "",
+            *[point.metrics[found.metric].mean] * has_both,
+            point.rank,
+            ", ".join(map(str, point.close_to)),
+        )
+        for point in in_order(found)
+        for figure in [point.metrics[found.metric].leading]
+    ]
+    spread, close = ("95% interval", "not clearly behind") if found.runs else ("", "level with")
+    figures = ranked_by, spread, *[MEAN_RUN] * has_both
+    return Grid((*found.points[0].settings, *figures, "rank", close), rows)
+
+
+def winner(found: "Sweep") -> str:
+    def named(point: "SweepPoint") -> str:
+        told = ((key, output.cell_text(value)) for key, value in point.settings.items())
+        return " ".join(value if key == "variant" else f"{key}={value}" for key, value in told)
+
+    if not (ranked := sorted(in_order(found), key=lambda point: point.rank or 0)):
+        return f"{found.metric} had no value at any point."
+    best = f"The {'lowest' if found.lower_is_better else 'highest'} {swept(found)}: {named(ranked[0])}."
+    close = [named(point) for point in ranked if 1 in point.close_to]
+    if not close:
+        return f"{best} It is clearly ahead of the rest." if ranked[1:] else best
+    some = "; ".join(close[:_NAMED]) + f"; and {len(close) - _NAMED} more" * (len(close) > _NAMED)
+    return f"{best} {'Not clearly apart from' if found.runs else 'Level with'} it: {some}."
+
+
+def of_effects(found: "Sweep") -> Grid:
+    return Grid(("what matters most", f"moves {found.metric} by"), list(found.effects.items()))
+
+
+def tree(branches: Sequence["Branch"]) -> Iterator[tuple[int, "Branch"]]:
+    """Each branch after its parent, with its depth."""
+    children: dict[str | None, list[Branch]] = {}
+    for branch in reversed(branches):
+        children.setdefault(branch.parent, []).append(branch)
+    waiting = [(0, branch) for branch in children.pop(None, [])]
+    while waiting:
+        depth, branch = waiting.pop()
+        yield depth, branch
+        waiting += [(depth + 1, child) for child in children.pop(branch.name, [])]
+
+
+def fields(data: Mapping[str, Any]) -> str:
+    """An event's data in one line, less what is empty or bulky."""
+    bulky = ("scenario", "tables", "versions")
+    return output.cell_text(
+        {k: v for k, v in data.items() if k not in bulky and v not in (None, [], {}, "")}
+    )

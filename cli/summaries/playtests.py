@@ -1,0 +1,115 @@
+"""A playtest in sentences, for the terminal and the page alike."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from forklore.cli.summaries.grids import Grid
+from forklore.cli.terminal import output
+
+if TYPE_CHECKING:
+    from forklore.sim import Playtest, Solution
+    from forklore.sim.playtests.playtest import ChoiceFound, Gap, Level
+
+_MOST_NAMED = 12
+VERDICTS = {
+    "always": "Always right",
+    "sometimes": "Sometimes right",
+    "never": "Never right",
+    "unknown": "Too close to call",
+}
+
+
+def aim(found: "Playtest") -> str:
+    who = found.who or "every chooser"
+    return f"{who} plays for the {'lowest' if found.lower_is_better else 'highest'} {found.metric}"
+
+
+def first(found: "Playtest | Solution") -> Sequence[str]:
+    """What must be read before the figures: they mean nothing if the strategy reads a secret."""
+    return found.notes[: bool(found.goes_by)]
+
+
+def last(found: "Playtest | Solution") -> Sequence[str]:
+    return found.notes[bool(found.goes_by) :]
+
+
+def ways(found: "Playtest") -> dict[str, "Level"]:
+    return {"at random": found.random, "rules of thumb": found.habit, "best found": found.best}
+
+
+def levels(found: "Playtest") -> Grid:
+    rows = [(way, one.mean, output.interval(one.ci)) for way, one in ways(found).items()]
+    return Grid(("play", found.metric, "95% interval"), rows)
+
+
+def gain(found: "Playtest") -> str:
+    basis = f"{found.runs:,} fresh runs of each, from seed {found.seed}"
+    if not any(one.is_learnt for one in found.choices):
+        return f"Nothing was found that beats the rules of thumb ({basis})."
+    verdict = "beats" if found.is_better else "is not shown to beat"
+    return f"The best found {verdict} the rules of thumb: {_gap(found.gain)}, over {basis}."
+
+
+def told(found: "Playtest") -> list["ChoiceFound"]:
+    """The choices of which there is something to say."""
+    return [
+        one
+        for one in found.choices
+        if one.worth or any(option.verdict != "unknown" for option in one.options)
+    ]
+
+
+def untold(found: "Playtest") -> list[str]:
+    said = told(found)
+    rest = Counter(one.purpose for one in found.choices if one not in said)
+    named = [purpose + f" (in {count} places)" * (count > 1) for purpose, count in rest.items()]
+    return [f"Nothing was found to say of {', '.join(named)}."] if named else []
+
+
+def heading(choice: "ChoiceFound") -> str:
+    nth = f" (number {choice.nth})" if choice.nth else ""
+    return f"{choice.purpose}{nth}, {output.number(choice.times, 2)} times a run"
+
+
+def rules(choice: "ChoiceFound") -> list[str]:
+    return [f"{part[0].upper()}{part[1:]}." for part in choice.rule.split("; ")]
+
+
+def worth(choice: "ChoiceFound", found: "Playtest") -> str:
+    if choice.worth is None:
+        return ""
+    instead = "the rule of thumb" if choice.otherwise == "habit" else "picking at random"
+    return f"Against {instead}, this changes {found.metric} by {_gap(choice.worth)}."
+
+
+def verdicts(choice: "ChoiceFound") -> list[str]:
+    lines = []
+    for verdict, words in VERDICTS.items():
+        named = [
+            f"{one.name} ({output.percent(one.share)})"
+            for one in sorted(choice.options, key=lambda one: -one.share)
+            if one.verdict == verdict
+        ]
+        if verdict == "unknown" and len(named) > _MOST_NAMED // 2:
+            named = [f"{len(named)} options"]
+        more = f", and {len(named) - _MOST_NAMED} more" * (len(named) > _MOST_NAMED)
+        lines += [f"{words}: {', '.join(named[:_MOST_NAMED])}{more}"] if named else []
+    return lines
+
+
+def never_came_up(found: "Playtest") -> str:
+    return f"Never came up in {found.watched:,} runs, however they were played"
+
+
+def unreached(found: "Playtest") -> list[str]:
+    never = found.unreached
+    return [
+        *(f"the action {name}" for name in never.actions),
+        *(f"an outcome of {name}" for name in never.outcomes),
+        *never.lines,
+    ]
+
+
+def _gap(gap: "Gap") -> str:
+    return f"{'+' * (gap.delta > 0)}{output.number(gap.delta, 3)} ({output.interval(gap.ci, 3)})"

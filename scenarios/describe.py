@@ -1,0 +1,214 @@
+"""Writing a scenario for someone to edit, and explaining one."""
+
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal, get_origin
+
+import tomlkit
+from attrs import field as attribute
+from attrs import frozen
+
+from forklore.events.atomic_write import write_whole
+from forklore.events.errors import ForkloreError
+from forklore.scenarios.files import load, locate, parse
+from forklore.scenarios.tables import table_path
+from forklore.scenarios.text import read_text
+from forklore.sim.engine.config.converter import stored
+from forklore.sim.engine.config.kinds import REQUIRED, About, Field, choices_of, unwrap
+from forklore.sim.engine.config.settings import OneOf
+from forklore.sim.engine.core.actions import CHARACTER, Action
+from forklore.sim.engine.core.numbers import as_number
+from forklore.sim.engine.kit import Formula, Script
+from forklore.sim.engine.loading.rulebook import Rulebook
+from forklore.sim.engine.loading.scenario import Scenario, rules_of
+from forklore.sim.engine.loading.top_level import Changes
+from forklore.sim.systems.blocks.basics import Text
+from forklore.sim.systems.blocks.tables.settings import Entries
+
+_KINDS = {int: "number", Fraction: "number", str: "text", Text: "text"}
+
+_SETTING_KINDS: list[tuple[type | tuple[type, ...], str]] = [
+    (bool, "yes or no"),
+    (int, "whole number"),
+    (Fraction, "number"),
+    (Formula, "expression"),
+    (Script, "script"),
+    ((tuple, Entries), "list"),
+    ((dict, Changes), "table"),
+]
+
+_PREFACE = """\
+# A Forklore scenario. Edit it in any text editor; whatever follows a # is a comment.
+#
+#     forklore scenarios {file}    explains every setting, action and metric
+#     forklore validate {file}     lists anything that is wrong
+#     forklore simulate {file}     plays it many times
+#
+"""
+
+
+@frozen(kw_only=True)
+class Setting:
+    """A `starting` value cannot be changed on a fork.
+
+    `kind` is "whole number", "number", "yes or no", "choice", "text", "expression", "script",
+    "list" or "table". A number lies from `min` to `max`, and a choice is one of the `choices`.
+    """
+
+    name: str
+    value: Any
+    default: Any
+    help: str
+    starting: bool
+    kind: str
+    min: float | None
+    max: float | None
+    choices: tuple[str, ...]
+
+
+@frozen(kw_only=True)
+class Argument:
+    """`kind` is "number", "character", "text" or "value", which is anything else in TOML."""
+
+    name: str
+    kind: str
+    required: bool
+    default: Any
+    options: tuple[str, ...]
+    help: str
+
+
+@frozen(kw_only=True)
+class ActionHelp:
+    name: str
+    help: str
+    arguments: tuple[Argument, ...]
+    takes_any: bool
+
+
+@frozen(kw_only=True)
+class Description:
+    """`metrics` and `names` give each one's meaning. `names` are what else expressions can read."""
+
+    name: str
+    title: str
+    settings: tuple[Setting, ...]
+    actions: tuple[ActionHelp, ...]
+    metrics: dict[str, str]
+    names: dict[str, str]
+    _rules: Rulebook = attribute(repr=False, eq=False, metadata={"json": False})
+
+    @property
+    def engine(self) -> Literal["compiled", "python"]:
+        """The one that plays its batches."""
+        return "python" if self.why_not_compiled else "compiled"
+
+    @property
+    def why_not_compiled(self) -> str | None:
+        """It compiles the scenario to find out."""
+        from forklore.sim.analysis.batches.engines import why_not_compiled
+
+        return why_not_compiled(self._rules.start)
+
+
+def new(
+    file: str | PathLike[str], *, template: str | PathLike[str] = "tracker", overwrite: bool = False
+) -> None:
+    """Write a commented copy of a scenario."""
+    path, source = Path(file), locate(template)
+    load(template)
+    if path.exists() and not overwrite:
+        raise ForkloreError(f"{path} already exists; choose another name, or pass --overwrite")
+    text = with_files_of(read_text(source), parse(source), source.parent, path.parent)
+    if not text.startswith(_PREFACE.partition(".")[0]):
+        text = _PREFACE.format(file=" ".join(path.name.split())) + text
+    write_whole(path, text)
+
+
+def with_files_of(text: str, data: Mapping[str, Any], source: Path, target: Path) -> str:
+    """A copy in another folder must still find the template's table files."""
+    files = {key: table["file"] for key, table in data.get("tables", {}).items() if "file" in table}
+    if not files or source.resolve() == target.resolve():
+        return text
+    document: Any = tomlkit.parse(text)
+    for key, file in files.items():
+        document["tables"][key]["file"] = table_path(source, file).resolve().as_posix()
+    return tomlkit.dumps(document)
+
+
+def describe(scenario: Scenario) -> Description:
+    """A scenario's settings, actions and metrics, each with its meaning."""
+    rules = rules_of(scenario)
+    settings = tuple(_setting(*one, rules) for one in rules.each_setting())
+    names = {gauge.name: gauge.help for gauge in rules.names.gauges.values() if not gauge.metric}
+    names |= {f"actor.{trait.name}": trait.help for trait in rules.names.traits.values()}
+    metrics = {name: gauge.help for name, gauge in rules.metrics.gauges.items()}
+    actions = tuple(_actions(rules))
+    return Description(
+        name=scenario.name,
+        title=scenario.title,
+        settings=settings,
+        actions=actions,
+        metrics=metrics,
+        names=names,
+        rules=rules,
+    )
+
+
+def _setting(path: str, value: Any, field: Field, rules: Rulebook) -> Setting:
+    (kind, marks), about = unwrap(field.kind), field.about
+    limits = next((mark for mark in marks if isinstance(mark, About)), about)
+    choices = _choices(field, rules)
+    words = (word for bases, word in _SETTING_KINDS if _is_one_of(kind, bases))
+    return Setting(
+        name=path,
+        value=stored(value),
+        default=stored(about.default),
+        help=about.help,
+        starting=about.starting,
+        kind=next(words, "choice" if choices else "text"),
+        min=as_number(limits.min),
+        max=as_number(limits.max),
+        choices=choices,
+    )
+
+
+def _is_one_of(kind: Any, bases: type | tuple[type, ...]) -> bool:
+    return isinstance(own := get_origin(kind) or kind, type) and issubclass(own, bases)
+
+
+def _choices(field: Field, rules: Rulebook) -> tuple[str, ...]:
+    kind, marks = unwrap(field.kind)
+    named = [name for mark in marks if isinstance(mark, OneOf) for name in mark.names(rules)]
+    return tuple(map(str, named or choices_of(kind) or ("true", "false") * (kind is bool)))
+
+
+def _actions(rules: Rulebook) -> Iterator[ActionHelp]:
+    for name, owners in rules.names.actions.items():
+        for system, action in owners:
+            called = name if len(owners) == 1 else f"{system}.{name}"
+            yield ActionHelp(
+                name=called,
+                help=action.help,
+                arguments=tuple(_arguments(action, rules)),
+                takes_any=action.takes_any,
+            )
+
+
+def _arguments(action: Action, rules: Rulebook) -> Iterator[Argument]:
+    for name, field in action.parameters.items():
+        (kind, marks), default = unwrap(field.kind), field.default
+        options = _choices(field, rules)
+        word = "character" if CHARACTER in marks else _KINDS.get(kind, "value")
+        required = default is REQUIRED
+        shown = None if required else stored(default)
+        yield Argument(
+            name=name,
+            kind=word,
+            required=required,
+            default=shown,
+            options=options,
+            help=field.about.help,
+        )

@@ -1,0 +1,1 @@
+"""Playing many runs: where they start, which engine plays them, and on which workers."""

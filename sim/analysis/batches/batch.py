@@ -1,0 +1,188 @@
+"""The runs of a batch, in order and a chunk at a time, whoever plays them."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal, NamedTuple, TypeAlias
+
+from forklore.events.errors import ForkloreError
+from forklore.sim.analysis.batches.engines import (
+    CHECKED_RUNS,
+    disagreement,
+    measure_compiled,
+    why_not_compiled,
+)
+from forklore.sim.analysis.batches.numpy_runs import Values, measure_runs
+from forklore.sim.analysis.batches.origin import Origin
+from forklore.sim.analysis.batches.refusals import Refusals
+from forklore.sim.analysis.batches.workers import Pending, Workers
+from forklore.sim.engine.chance import luck
+
+RUNS = 1000
+MAX_RUNS = 10**9
+
+OnProgress: TypeAlias = Callable[[int, int], None]
+"""Is told how much is done, and how much there is. To cancel the work, it raises."""
+
+_CHUNK_SECONDS = 1.0
+_LONGEST_CHUNK_SECONDS = 3.0
+_GROWTH = 8
+_FIRST, _FIRST_COMPILED = 2, 256
+_CHUNK_VALUES = 1_500_000
+_SECONDS_WORTH_SHARING = 2.0
+
+
+class Chunk(NamedTuple):
+    """`values` has a table for each origin, all for the same runs, from run `first` on."""
+
+    first: int
+    values: Sequence[Values]
+    worlds: int
+    seconds: float
+    refusals: Sequence[Refusals]
+
+
+def checked_runs(runs: int) -> int:
+    if not 1 <= runs <= MAX_RUNS:
+        raise ForkloreError(f"--runs must be from 1 to {MAX_RUNS:,}, not {runs}")
+    return runs
+
+
+class Batch:
+    """Plays each origin on the same seeds. Chunks are sized by the clock, which is safe because
+    a run's values depend on its seed alone.
+    """
+
+    def __init__(
+        self,
+        origins: Sequence[Origin],
+        seed: int | None,
+        workers: Workers,
+        on_progress: OnProgress | None = None,
+    ) -> None:
+        self.origins = tuple(origins)
+        self.seed = luck.checked_seed(origins[0].seed if seed is None else seed)
+        self._workers = workers
+        self._on_progress = on_progress
+        self._size = _FIRST
+        self._was_compiled = False
+        self.refusals = [Refusals() for _ in origins]
+        self.played = 0
+        self._are_compiled: list[bool] = []
+        self._restarts = 0
+        self._fault_of: dict[Origin, str] = {}
+        self._largest = max(1, _CHUNK_VALUES // sum(len(origin.columns) for origin in origins))
+
+    def restart(self, origins: Sequence[Origin], seed: int) -> None:
+        """Go on to other runs of a like cost, keeping what has been learnt of their pace."""
+        self.origins, self.seed = tuple(origins), luck.checked_seed(seed)
+        self._are_compiled, self._restarts = [], self._restarts + 1
+        self.refusals, self.played = [Refusals() for _ in origins], 0
+
+    def notes(self, origin: int = 0) -> list[str]:
+        """On one origin's runs so far: what was refused in them, and any fault of the compiler's."""
+        fault = self._fault_of.get(self.origins[origin])
+        return [*filter(None, [fault]), *self.refusals[origin].notes(self.played)]
+
+    @property
+    def faults(self) -> list[str]:
+        """The compiler's, in all that has been played, across restarts."""
+        return list(self._fault_of.values())
+
+    @property
+    def engine(self) -> Literal["compiled", "python"]:
+        """The one that has played."""
+        return "compiled" if any(self._are_compiled) else "python"
+
+    @property
+    def may_compile(self) -> bool:
+        """It can be asked before anything is played."""
+        worlds = (origin.start()[0] for origin in self.origins)
+        return self._workers.engine != "python" and not any(map(why_not_compiled, worlds))
+
+    def seed_of(self, run: int) -> int:
+        return int(luck.run_seed(self.seed, run))
+
+    def chunks(self, first: int, last: int) -> Iterator[Chunk]:
+        workers, asked = self._workers, first
+        if not self._are_compiled:
+            self._are_compiled = [self._compiles(origin, last) for origin in self.origins]
+            if all(self._are_compiled):
+                self._size = max(self._size, _FIRST_COMPILED)
+            elif self._was_compiled:
+                self._size = _FIRST
+            self._was_compiled = all(self._are_compiled)
+        sides = tuple(zip(self.origins, self._are_compiled, strict=True))
+        pending: deque[Pending[Chunk]] = deque()
+        while pending or asked < last:
+            while workers.are_remote and asked < last and len(pending) < 2 * workers.width:
+                # Smaller chunks near the end keep every worker busy to the last.
+                size = min(
+                    self._size, max(self._size // 8, (last - asked) // (2 * workers.width), 1)
+                )
+                stop = min(last, asked + size)
+                pending.append(workers.submit(_play, sides, self.seed, asked, stop))
+                asked = stop
+            if pending:
+                chunk = _collect(pending.popleft())
+            else:
+                chunk = _play(sides, self.seed, asked, min(last, asked + self._size))
+                asked += len(chunk.values[0])
+            self._learn_from(chunk, last - asked)
+            self.played += len(chunk.values[0])
+            for so_far, more in zip(self.refusals, chunk.refusals, strict=True):
+                so_far.add(more)
+            if self._on_progress:
+                self._on_progress(chunk.first + len(chunk.values[0]), last)
+            yield chunk
+
+    def _compiles(self, origin: Origin, runs: int) -> bool:
+        if self._workers.engine == "python":
+            return False
+        reason = why_not_compiled(origin.start()[0])
+        if reason and self._workers.engine == "compiled":
+            raise ForkloreError(f"it cannot be compiled, since {reason}; leave out --engine")
+        if reason:
+            return False
+        # A long series of like batches replays one run of each, and another one each time.
+        first = self._restarts % runs
+        checked = CHECKED_RUNS if self._fault_of or not self._restarts else 1
+        if fault := disagreement(origin, self.seed, first, min(runs, first + checked)):
+            self._fault_of[origin] = fault
+        return not fault
+
+    def _learn_from(self, chunk: Chunk, left: int) -> None:
+        runs, seconds = len(chunk.values[0]), max(chunk.seconds, 1e-6)
+        # Where runs meet in the same worlds, a larger crowd costs little more than a small one.
+        they_meet = chunk.worlds < 0.9 * runs and seconds < _LONGEST_CHUNK_SECONDS
+        growth = _GROWTH if they_meet else min(_CHUNK_SECONDS / seconds, _GROWTH)
+        self._size = min(max(self._size, int(runs * growth)), self._largest)
+        is_long = left * seconds / runs > _SECONDS_WORTH_SHARING
+        if is_long and seconds > (_CHUNK_SECONDS if they_meet else 0.15):
+            self._workers.expect_long_job()
+
+
+def _play(sides: tuple[tuple[Origin, bool], ...], seed: int, first: int, last: int) -> Chunk:
+    for origin, is_compiled in sides:  # loading the rules is no part of a run's time
+        world, _ = origin.start()
+        if is_compiled:
+            why_not_compiled(world)
+    began = time.thread_time()
+    values, worlds, refusals = zip(
+        *(
+            (measure_compiled if is_compiled else measure_runs)(origin, seed, first, last)
+            for origin, is_compiled in sides
+        ),
+        strict=True,
+    )
+    return Chunk(first, values, max(worlds), time.thread_time() - began, refusals)
+
+
+def _collect(pending: Pending[Chunk]) -> Chunk:
+    from concurrent.futures import BrokenExecutor, CancelledError
+
+    try:
+        return pending.result()
+    except (BrokenExecutor, CancelledError, ConnectionError) as error:
+        cause = str(error).partition("\n")[0] or type(error).__name__
+        raise ForkloreError(f"the workers were lost: {cause}") from None

@@ -1,0 +1,48 @@
+"""How many runs to play when nobody says. Effort is counted in events and never in seconds, so
+that a command gives the same figures on any machine.
+"""
+
+from collections.abc import Iterable
+
+from forklore.sim.analysis.batches.batch import RUNS
+from forklore.sim.analysis.batches.engines import disagreement, share_interpreted, why_not_compiled
+from forklore.sim.analysis.batches.origin import Origin
+
+SPEED_UP = 400
+"""Compiled events that take as long as one of the interpreter's."""
+
+# In compiled events, of which some twenty million are played in a second.
+_BUDGET, _SETTING_UP, _MEASURING = 12_000_000, 500_000, 10
+_ROUND_RUNS = (100_000, 50_000, 20_000, 10_000, 5000, 2000)
+_SAMPLES, _PROBES = 3, 100
+
+
+def usual_runs(origins: Iterable[Origin], engine: str) -> int:
+    """For each of these: 1,000, or as many more as all can play compiled in under a second."""
+    left, each = _BUDGET, 0.0
+    for origin in origins:
+        if (cost := compiled_cost(origin, engine)) is None:
+            return RUNS
+        left, each = left - _SETTING_UP, each + cost
+        if left < each * _ROUND_RUNS[-1]:
+            return RUNS
+    return next(runs for runs in _ROUND_RUNS if runs * each <= left)
+
+
+def compiled_cost(origin: Origin, engine: str) -> float | None:
+    """Of a typical run, in compiled events. None if the interpreter would play it."""
+    if engine == "python" or why_not_compiled(origin.start()[0]):
+        return None
+    if disagreement(origin, origin.seed, 0, 1):
+        return None
+    slowing = 1 + SPEED_UP * share_interpreted(origin, _PROBES)
+    return (typical_length(origin, _SAMPLES) + _MEASURING) * slowing
+
+
+def typical_length(origin: Origin, samples: int) -> int:
+    """In events."""
+    events = 0
+    for game in map(origin.game, range(samples)):
+        while not game.ended:
+            events += len(game.advance().events)
+    return max(1, events // samples)

@@ -1,0 +1,229 @@
+"""Where the runs of a batch start: a scenario's first day, or a point of a stored campaign."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path as FilePath
+from typing import Self, TypeAlias
+from weakref import WeakValueDictionary
+
+import numpy as np
+from attrs import evolve, frozen
+from numpy.typing import NDArray
+
+from forklore.events.errors import ForkloreError, suggest
+from forklore.events.json_text import from_json, to_json
+from forklore.events.store import MAIN
+from forklore.sim.analysis.batches.logged_inputs import Course
+from forklore.sim.campaign.fork.inputs import Inputs
+from forklore.sim.campaign.play.run import has_horizon, require_horizon
+from forklore.sim.campaign.stored.snapshots import load_state, save_state
+from forklore.sim.campaign.stored.timeline import Path, Point, Timeline, opened
+from forklore.sim.campaign.verify.rerun import can_split
+from forklore.sim.campaign.words import some
+from forklore.sim.compiled.lock import PREPARING
+from forklore.sim.engine.chance.answers import ANSWER_TYPES
+from forklore.sim.engine.chance.luck import checked_seed
+from forklore.sim.engine.core.actions import Refused
+from forklore.sim.engine.core.clock import SettingsChanged
+from forklore.sim.engine.core.world import World
+from forklore.sim.engine.loading.quotients import parts_of
+from forklore.sim.engine.loading.rulebook import Rulebook
+from forklore.sim.engine.loading.scenario import Scenario, rules_of
+from forklore.sim.engine.play.game import Game, Progress
+from forklore.sim.systems.plugins import catalogue, load_rules, rule_files
+
+Source: TypeAlias = Scenario | Path
+"""A scenario, or the path of a stored campaign."""
+
+_ALREADY_READ = WeakValueDictionary[tuple[str, tuple[FilePath, ...]], Rulebook]()
+"""So that the process which made an origin need not read its scenario again."""
+
+
+@frozen(eq=False)
+class Origin:
+    """Plain data, so that it can be sent to a worker."""
+
+    scenario: str
+    state: str
+    files: tuple[FilePath, ...]
+    metrics: tuple[str, ...]
+    seed: int = 0
+    course: Course | None = None
+    remarks: tuple[str, ...] = ()
+    quotients: tuple[str, ...] = ()
+
+    @classmethod
+    def of(
+        cls,
+        source: Source,
+        settings: Mapping[str, object] | None = None,
+        branch: str = MAIN,
+        at: Point = "end",
+    ) -> Self:
+        if not isinstance(source, Scenario):
+            with opened(source, branch) as timeline:
+                seq = timeline.resolve(at)
+                origin = cls.at(timeline, seq, settings)
+                left_out = _changes_after(timeline, outset(timeline, seq))
+                return evolve(origin, remarks=(*origin.remarks, *left_out))
+        if (branch, at) != (MAIN, "end"):
+            raise ForkloreError(
+                "a branch and a point belong to a stored campaign, not to a scenario"
+            )
+        rules = rules_of(source.changed(settings or {}))
+        game = Game.new(rules, 0)
+        game.begin(source.name)
+        return evolve(cls._saved(game, rules), seed=batch_seed(source, None))
+
+    @classmethod
+    def at(
+        cls,
+        timeline: Timeline,
+        seq: int,
+        settings: Mapping[str, object] | None = None,
+        later: Inputs | None = None,
+    ) -> Self:
+        """All up to event `seq` is as the log has it, and all after it is fresh, but for `later`."""
+        start = outset(timeline, seq)
+        game = timeline.game(timeline.boundary_before(start))
+        # Later changes may give a table's campaign its horizon, or its metrics.
+        last = timeline.end() if later and later.steps else game.step
+        had_ended, before = game.ended and last is game.step, cls._saved(game, game.rules)
+        if settings:
+            game.change_settings(settings)
+            if had_ended and game.ended:
+                raise Refused(
+                    "the campaign has ended by then, so no change can apply; pick an earlier point"
+                )
+        if not has_horizon(last):
+            require_horizon(game.step)
+        origin = cls._saved(game, game.rules)
+        course = Course.of(timeline, start, later, settings or {})
+        measured = Rulebook.of(last).metrics
+        moved = (
+            f"The rules have changed since, so futures start between steps, after event {start}."
+        )
+        return evolve(
+            before if course and course.is_cut else origin,
+            course=course,
+            metrics=tuple(dict.fromkeys([*origin.metrics, *measured.gauges])),
+            quotients=tuple(dict.fromkeys([*origin.quotients, *measured.quotients])),
+            remarks=(moved,) if start != seq and timeline.other_rules(start) else (),
+        )
+
+    @classmethod
+    def _saved(cls, game: Game, rules: Rulebook) -> Self:
+        state = save_state(rules, game.world, game.progress)
+        scenario, files = to_json(rules.data), rule_files()
+        known = catalogue()
+        if all(name in known and known[name] is rules.catalogue[name] for name in rules.settings):
+            _ALREADY_READ.setdefault((scenario, files), rules)
+        metrics = rules.metrics
+        return cls(
+            scenario, state, files, tuple(metrics.gauges), quotients=tuple(metrics.quotients)
+        )
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Of a table of runs: the metrics, and then each quotient's top and bottom."""
+        return (*self.metrics, *(part for name in self.quotients for part in parts_of(name)))
+
+    def parts_in(self, values: NDArray[np.float64], quotient: str) -> NDArray[np.float64]:
+        """Its two columns of such a table."""
+        at = len(self.metrics) + 2 * self.quotients.index(quotient)
+        return values[:, at : at + 2]
+
+    def start(self) -> tuple[World, Progress]:
+        """The last step boundary. The progress's seed is not that of any run."""
+        with PREPARING:
+            return _restored(self.scenario, self.state, self.files)
+
+    @property
+    def has_ended(self) -> bool:
+        world, _ = self.start()
+        return bool(world.clock.ended) and not (self.course and self.course.inputs.steps)
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader may not expect of the runs from here."""
+        return [*self.remarks, *self._who_plays()]
+
+    def _who_plays(self) -> list[str]:
+        world, _ = self.start()
+        if self.has_ended:
+            return [
+                "The campaign has ended by then, so every run is the same; pick an earlier point."
+            ]
+        if not world.clock.open_ended:
+            return []
+        if not Rulebook.of(world).outline.schedule:
+            return ["The scenario has no schedule, so nobody acts: only what falls due is played."]
+        return ["From here on, the schedule and the policies play in the people's place."]
+
+    def main_metric(self, name: str | None) -> str:
+        """The metric named, or else the one that the scenario seems to be about."""
+        if name is not None:
+            if name not in self.metrics:
+                raise ForkloreError(f"there is no metric '{name}'{suggest(name, self.metrics)}")
+            return name
+        world, _ = self.start()
+        outline = Rulebook.of(world).outline
+        banded = (band.metric for band in outline.balance.values() if band.metric)
+        wins = (metric for metric in self.metrics if metric.endswith("won"))
+        for metric in (*outline.metrics, *banded, *wins, *self.metrics):
+            if metric not in ("days", "finished") and not metric.startswith("sides."):
+                return metric
+        return "days"
+
+    def game(self, seed: int) -> Game:
+        """One run, at the first step boundary after which nothing more comes from the log."""
+        game = self.unplayed(seed)
+        return self.course.follow(game).game if self.course else game
+
+    def unplayed(self, seed: int) -> Game:
+        world, progress = self.start()
+        return Game(world, evolve(progress, seed=seed))
+
+
+def outset(timeline: Timeline, seq: int) -> int:
+    """The point itself, or the end of its step if futures cannot start inside that."""
+    is_fit = timeline.boundary_before(seq) and can_split(timeline, seq)
+    return seq if is_fit else timeline.history.step_around(seq)[-1]
+
+
+def batch_seed(scenario: Scenario, seed: int | None) -> int:
+    """The seed given, or the scenario's, or 0."""
+    return (rules_of(scenario).outline.seed or 0) if seed is None else checked_seed(seed)
+
+
+def _changes_after(timeline: Timeline, seq: int) -> list[str]:
+    history = timeline.history
+    answers = (one for kind in ANSWER_TYPES for one in history.of_type(kind, seq + 1))
+    overrides = [one.seq for one in answers if one.plain["source"] == "override"]
+    changes = [one.seq for one in history.of_type(SettingsChanged.event_type, seq + 1)]
+    if not (overrides or changes):
+        return []
+    return [
+        f"Later settings and overrides of {history.branch} are left out: event "
+        f"{some(sorted(overrides + changes))}. `compare --branches` takes them."
+    ]
+
+
+@lru_cache(maxsize=64)
+def _restored(scenario: str, state: str, files: tuple[FilePath, ...]) -> tuple[World, Progress]:
+    try:
+        return load_state(_rules(scenario, files), state)
+    except ValueError:
+        raise ForkloreError(
+            "a worker has other rule code; give each the same Forklore and --rules files, "
+            "and restart it"
+        ) from None
+
+
+@lru_cache(maxsize=64)
+def _rules(scenario: str, files: tuple[FilePath, ...]) -> Rulebook:
+    if rules := _ALREADY_READ.get((scenario, files)):
+        return rules
+    for file in files:
+        load_rules(file)
+    return Rulebook(from_json(scenario), catalogue())

@@ -1,0 +1,140 @@
+"""As is against changed, on the same luck."""
+
+from collections.abc import Mapping
+from typing import Self
+
+from attrs import frozen
+
+from forklore.events.errors import ForkloreError
+from forklore.events.store import MAIN, Store
+from forklore.sim.analysis.batches.batch import Batch, OnProgress, checked_runs
+from forklore.sim.analysis.batches.default_runs import usual_runs
+from forklore.sim.analysis.batches.origin import Origin, Source
+from forklore.sim.analysis.batches.workers import Workers
+from forklore.sim.analysis.compare_branches import origins_of
+from forklore.sim.analysis.statistics import intervals
+from forklore.sim.analysis.statistics.intervals import ALPHA
+from forklore.sim.analysis.statistics.rates import Rates, if_quotient
+from forklore.sim.analysis.statistics.tally import Tally, cut_short, left_out
+from forklore.sim.campaign.stored.timeline import Point, Timeline
+from forklore.sim.engine.loading.scenario import Scenario
+
+
+@frozen(kw_only=True)
+class Sides:
+    """`delta` is b - a, with its 95% interval in `ci`. `variance_ratio` is how many times more
+    runs independent seeds would need, or None where the paired difference never varied.
+    """
+
+    a: float
+    b: float
+    delta: float
+    ci: tuple[float, float]
+    variance_ratio: float | None
+
+
+@frozen(kw_only=True)
+class Contrast(Sides):
+    """Of a metric's means, over the `shares` of each side's runs in which it had a value.
+
+    A quotient has its `pooled` rates too.
+    """
+
+    shares: tuple[float, float] = (1.0, 1.0)
+    pooled: Sides | None = if_quotient()
+
+    @classmethod
+    def _of(cls, a: Tally, b: Tally, paired: Tally, rates: Rates | None) -> Self:
+        varies = paired.runs and paired.sd
+        return cls(
+            a=a.mean,
+            b=b.mean,
+            delta=b.mean - a.mean,
+            ci=intervals.difference(a, b, paired, "mean", ALPHA).ci,
+            variance_ratio=(a.sd**2 + b.sd**2) / paired.sd**2 if varies else None,
+            shares=(a.share, b.share),
+            pooled=_pooled(rates) if rates else None,
+        )
+
+
+def _pooled(rates: Rates) -> Sides | None:
+    a, b, gap = rates.estimate(ALPHA, 0), rates.estimate(ALPHA, 1), rates.difference(ALPHA)
+    if not (a and b and gap):
+        return None
+    ratio = rates.variance_ratio()
+    return Sides(a=a.value, b=b.value, delta=gap.value, ci=gap.ci, variance_ratio=ratio)
+
+
+@frozen(kw_only=True)
+class Comparison:
+    runs: int
+    seed: int
+    metrics: dict[str, Contrast]
+    notes: tuple[str, ...] = ()
+
+
+def compare(
+    source: Source,
+    other: Source | None = None,
+    *,
+    change: Mapping[str, object] | None = None,
+    branches: tuple[str, str] | None = None,
+    settings: Mapping[str, object] | None = None,
+    branch: str = MAIN,
+    at: Point | None = None,
+    runs: int | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    engine: str = "auto",
+    on_progress: OnProgress | None = None,
+) -> Comparison:
+    """Side a is `source`. Side b is `other`, or `source` again, with `change` applied.
+
+    `settings` apply to both. Two `branches` of a campaign are compared from `at`, which by default
+    is their ends or, if one has ended, just after they part. The futures of each take its own
+    later settings and overrides.
+    """
+    if not (other or change or branches):
+        raise ForkloreError(
+            "there is nothing to compare with; give --change, --branches or a second scenario"
+        )
+    own_settings = [{**(settings or {})}, {**(settings or {}), **(change or {})}]
+    if branches:
+        if other or isinstance(source, Scenario):
+            raise ForkloreError("--branches compares two branches of one stored campaign")
+        with Store.open(source) as store:
+            sides = [Timeline(store, store.history(name)) for name in branches]
+            (a, b), notes = origins_of(sides, at, own_settings)
+    else:
+        notes, point = [], "end" if at is None else at
+        a = Origin.of(source, own_settings[0], branch, point)
+        b = Origin.of(other or source, own_settings[1], branch, point)
+    runs = usual_runs([a, b], engine) if runs is None else runs
+    shared = [name for name in a.metrics if name in b.metrics]
+    tallies = {name: (Tally(), Tally(), Tally()) for name in shared}
+    rates = {name: Rates() for name in a.quotients if name in b.quotients}
+    with Workers(workers, cluster, engine) as pool:
+        batch = Batch([a, b], seed, pool, on_progress)
+        for chunk in batch.chunks(0, checked_runs(runs)):
+            for name, (left, right, paired) in tallies.items():
+                before = chunk.values[0][:, a.metrics.index(name)]
+                after = chunk.values[1][:, b.metrics.index(name)]
+                left.add(before)
+                right.add(after)
+                paired.add(after - before)
+            for name, so_far in rates.items():
+                so_far.add(a.parts_in(chunk.values[0], name), b.parts_in(chunk.values[1], name))
+    metrics = {
+        name: Contrast._of(left, right, paired, rates.get(name))
+        for name, (left, right, paired) in tallies.items()
+        if left.runs and right.runs
+    }
+    notes += dict.fromkeys(a.notes + b.notes)
+    for at, (side, finished) in enumerate(zip("ab", tallies["finished"], strict=False)):
+        notes += (f"In {side}, {note}" for note in (*cut_short(finished), *batch.notes(at)))
+        shares = {name: one.shares[at] for name, one in metrics.items()}
+        notes += (f"In {side}: {note}" for note in left_out(shares))
+    if lone := [name for name in dict.fromkeys(a.metrics + b.metrics) if name not in metrics]:
+        notes.append(f"Left out, as one side has no value: {', '.join(lone)}.")
+    return Comparison(runs=runs, seed=batch.seed, metrics=metrics, notes=tuple(notes))

@@ -1,0 +1,1 @@
+"""Solving a long or endless game as a Markov chain."""

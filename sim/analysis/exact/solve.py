@@ -1,0 +1,212 @@
+"""Exact distributions: the unchanged rules are run on every answer, and equal worlds merge."""
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from functools import partial
+from math import inf
+
+from attrs import evolve, frozen
+
+from forklore.events.errors import ForkloreError, suggest
+from forklore.sim.analysis.batches.batch import OnProgress
+from forklore.sim.analysis.exact.best.aim import Aim
+from forklore.sim.analysis.exact.best.policy import Advice
+from forklore.sim.analysis.exact.budget import Budget, TooLarge
+from forklore.sim.analysis.exact.markov.counts import Count
+from forklore.sim.analysis.exact.markov.graph import Misjudged
+from forklore.sim.analysis.exact.markov.trial_runs import Scouts
+from forklore.sim.analysis.exact.outcomes import Chance, Outcomes
+from forklore.sim.analysis.exact.step_by_step import Unrolling
+from forklore.sim.analysis.statistics.rates import Pooled, if_quotient
+from forklore.sim.analysis.statistics.tally import left_out
+from forklore.sim.dice.exact.weights import TooManyOutcomes
+from forklore.sim.engine.core.numbers import as_number
+from forklore.sim.engine.core.world import World
+from forklore.sim.engine.loading.quotients import parts_of
+from forklore.sim.engine.loading.scenario import Scenario, rules_of
+from forklore.sim.engine.play.game import Game
+
+REMAINDER = 1e-9
+BUDGET = 8_000_000
+"""States that may be visited. Each event that the rules emit makes one."""
+
+_SCOUTED_EVENTS = 3000
+_LONG = 12
+_ROUNDING = 1e-10
+_SMALL = 50_000
+"""A game that unrolls to so few steps is left to do so, which may give fractions."""
+
+
+@frozen(kw_only=True)
+class Distribution:
+    """The chance of each value. `mean` is over the `share` of campaigns in which the metric has one.
+
+    A quotient is also `pooled` over them all.
+    """
+
+    mean: Chance
+    distribution: dict[int | float, Chance]
+    share: float = 1.0
+    pooled: Pooled | None = if_quotient()
+
+
+@frozen(kw_only=True)
+class Solution:
+    """Chances are fractions when `exact`. `unresolved` is the chance of all that was not followed.
+
+    Under best play, `policy` says how each choice that comes up is made. It `goes_by` some
+    locals and counters, which are right to read only if players can see them.
+    """
+
+    exact: bool
+    unresolved: float
+    states: int
+    metrics: dict[str, Distribution | None]
+    notes: tuple[str, ...] = ()
+    policy: tuple[Advice, ...] = ()
+    goes_by: tuple[str, ...] = ()
+
+
+def solve(
+    scenario: Scenario,
+    *,
+    metric: str | None = None,
+    best: str | None = None,
+    lower_is_better: bool = False,
+    who: str | None = None,
+    against: str | None = None,
+    remainder: float = REMAINDER,
+    budget: int = BUDGET,
+    on_progress: OnProgress | None = None,
+) -> Solution:
+    """Follow every way that a campaign can go, until less than `remainder` of it is left.
+
+    With `best`, choices are made so that the mean of that metric is as high as it can be, or as
+    low: by `who` (a character, kind or side, or "everyone"), which choosers of several sides need.
+    `against` wants the opposite.
+
+    If the whole is too large, it solves only what `metric` depends on.
+
+    `on_progress` is told how much of the budget is spent. Most games need only a little of it.
+    """
+    if not 0 < remainder < 1 or budget < 1:
+        raise ForkloreError("--remainder must lie between 0 and 1, and --budget above 0")
+    if best is None and (lower_is_better or who is not None or against is not None):
+        raise ForkloreError("--lower-is-better, --for and --against need --best METRIC")
+    if metric is not None and metric not in (known := rules_of(scenario).metrics.gauges):
+        raise ForkloreError(f"there is no metric '{metric}'{suggest(metric, known)}")
+    if metric is not None and best is None:
+        return _for_one_metric(scenario, metric, remainder, budget, on_progress)
+    game = Game.new(rules_of(scenario), 0)
+    game.begin(scenario.name)
+    start, work = game.world, Budget(budget, on_progress)
+    scouts = Scouts(start, min(_SCOUTED_EVENTS, budget // 100), wander=best is not None)
+    policy: tuple[Advice, ...] = ()
+    caveats: list[str] = []
+    goes_by: list[str] = []
+    try:
+        if best is None:
+            found = _as_chain(start, scouts, remainder, work)
+            found = found or Unrolling(start, scouts.counts, remainder, work).solve()
+        else:
+            from forklore.sim.analysis.exact.best.play import best_play
+
+            aim = Aim.of(game.rules, best, lower_is_better, who, against)
+            work.instead = "playtest"
+            found, policy, caveats, goes_by = best_play(start, aim, scouts.counts, remainder, work)
+    except TooManyOutcomes:
+        work.give_up()
+    exact = isinstance(found.resolved, Fraction) and found.resolved == 1
+    unresolved = max(0.0, float(1 - found.resolved), float(found.failing))
+    metrics = {name: _distribution(found, name, exact) for name in game.rules.metrics.gauges}
+    shares = {name: one.share if one else 0 for name, one in metrics.items()}
+    return Solution(
+        exact=exact,
+        unresolved=unresolved,
+        states=work.spent,
+        metrics=metrics,
+        notes=(*caveats, *_notes(found, metrics, unresolved), *left_out(shares)),
+        policy=policy,
+        goes_by=tuple(goes_by),
+    )
+
+
+def _for_one_metric(
+    scenario: Scenario, metric: str, remainder: float, budget: int, on_progress: OnProgress | None
+) -> Solution:
+    from forklore.sim.analysis.exact.slices import Slice
+
+    solved = partial(solve, remainder=remainder, budget=budget, on_progress=on_progress)
+    try:
+        return solved(scenario)
+    except TooLarge:
+        if (part := Slice(scenario, metric)).counters is None:
+            raise
+    found = solved(part.scenario())
+    note = f"The whole game is too large, so only what {metric} depends on was solved."
+    return evolve(found, notes=(note, *found.notes))
+
+
+def _as_chain(start: World, scouts: Scouts, remainder: float, budget: Budget) -> Outcomes | None:
+    """None if it is better unrolled: its worlds do not repeat, or a limit soon stops them."""
+    counts = [count for count in scouts.counts if max(count.usual) < count.horizon]
+    while length := _length(scouts, counts := [count for count in counts if count.is_of_use]):
+        from forklore.sim.analysis.exact.markov.chain import Chain, NoChain
+        from forklore.sim.analysis.exact.markov.distributions import Measuring
+
+        try:
+            chain = Chain(start, counts, remainder / (len(counts) + 3), budget)
+            if chain.size * length < _SMALL:
+                return None
+            Measuring(chain, budget).into(found := Outcomes(remainder))
+        except Misjudged:
+            continue
+        except NoChain as error:
+            counts = [count for count in counts if count is not error.count]
+            if error.count is None or not scouts.came_round(counts):
+                return None
+        else:
+            return found
+    return None
+
+
+def _length(scouts: Scouts, counts: list[Count]) -> float:
+    """About how many times unrolling would meet each state. 0 if too few to matter."""
+    if scouts.came_round(counts):
+        return min((count.room for count in counts), default=inf)
+    # With no loop, the same world is still reached sooner in one run and later in another.
+    longest = scouts.longest(counts)
+    return longest if longest >= _LONG and not scouts.ran_out_of_days else 0
+
+
+def _notes(found: Outcomes, metrics: Iterable[str], unresolved: float) -> Iterator[str]:
+    if capped := float(found.tallies["finished"].get(False, 0)):
+        yield f"A cap cuts runs short, with a chance of {capped:.3g}."
+    yield from found.refusals.notes()
+    if found.failure:
+        chance = float(found.failing)
+        yield f"A rule fails with a chance of {chance:.1e}, which counts as unresolved: {found.failure}"
+    for name in metrics:
+        sizes = [(abs(float(one)), float(chance)) for one, chance in found.tallies[name].items()]
+        usual = sum(size * chance for size, chance in sizes)
+        if sizes and max(sizes)[0] * unresolved > max(usual, 1) / 1000:
+            yield f"The mean of {name} rests on outcomes so rare that the unresolved ones may change it."
+
+
+def _distribution(found: Outcomes, metric: str, exact: bool) -> Distribution | None:
+    if not (tally := found.tallies[metric]):
+        return None
+    chances = {value: chance if exact else float(chance) for value, chance in sorted(tally.items())}
+    mean = sum(value * chance for value, chance in chances.items()) / sum(chances.values())
+    share = float(sum(chances.values()) / found.resolved)
+    top, bottom = (
+        sum(value * chance for value, chance in found.tallies.get(part, {}).items())
+        for part in parts_of(metric)
+    )
+    rate = float(top / bottom) if bottom else None
+    return Distribution(
+        mean=mean,
+        distribution={as_number(value) or 0: chance for value, chance in chances.items()},
+        share=share if exact or share < 1 - _ROUNDING else 1.0,
+        pooled=None if rate is None else Pooled(mean=rate, ci=(rate, rate)),
+    )

@@ -1,0 +1,141 @@
+"""A metric's value over many futures of a stored campaign, from any of its points."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Mapping
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from forklore.events.errors import ForkloreError
+from forklore.sim.analysis.batches.batch import Batch
+from forklore.sim.analysis.batches.engines import share_interpreted
+from forklore.sim.analysis.batches.origin import Origin
+from forklore.sim.analysis.batches.refusals import Refusals
+from forklore.sim.analysis.batches.workers import Workers
+from forklore.sim.analysis.statistics.tally import Tally, cut_short
+from forklore.sim.campaign.play.run import has_horizon
+from forklore.sim.campaign.stored.timeline import Timeline
+from forklore.sim.engine.chance.answers import ANSWER_TYPES
+from forklore.sim.engine.play.game import INPUTS
+
+DECISIVE = (*ANSWER_TYPES, *(kind.event_type for kind in INPUTS[1:]))
+"""The only events that can move the odds. All others follow from them."""
+
+THINNING = 16
+_PROBES = 150
+
+
+class Outset(NamedTuple):
+    """Where futures start: just after event `seq`, or as if that choice had been `instead`."""
+
+    seq: int
+    instead: str | None = None
+
+
+def scope(
+    timeline: Timeline, metric: str | None, settings: Mapping[str, object] | None
+) -> tuple[str, int, dict[str, object]]:
+    """The metric, the first event after which it exists, and the settings for all the futures.
+
+    A real table may add its trackers, and choose its end, long after it began.
+    """
+    history, settings = timeline.history, dict(settings or {})
+    last, start = len(history), timeline.cursor(1)
+    end = timeline.cursor(last)
+    if not (has_horizon(start) or {"days", "until"} & settings.keys()):
+        settings |= {
+            key: end.rules.data[key] for key in ("days", "until") if end.rules.data.get(key)
+        }
+    # Futures that end before the present would score what has happened against another game.
+    days, today = settings.get("days"), history[last].day
+    if isinstance(days, int) and 0 < days < today:
+        raise ForkloreError(f"the campaign has reached day {today}, so it cannot end on day {days}")
+    name = Origin.at(timeline, last, None if end.clock.ended else settings).main_metric(metric)
+    if name in Origin.at(timeline, 1, settings).metrics:
+        return name, 1, settings
+    first = bisect_left(
+        range(last), True, lo=1, key=lambda seq: name in timeline.cursor(seq).rules.metrics.gauges
+    )
+    return name, history.step_around(first)[-1], settings
+
+
+class Futures:
+    """Every outset is played on the same seeds, so that their differences are paired.
+
+    `on_runs` is told how many runs have been played so far. If it `may_thin`, it plays only the first
+    few runs from inside a step that goes so many ways that the interpreter must end it for each.
+    """
+
+    def __init__(
+        self,
+        timeline: Timeline,
+        metric: str,
+        settings: Mapping[str, object] | None,
+        workers: Workers,
+        on_runs: Callable[[int], None],
+        may_thin: bool,
+    ) -> None:
+        self.thinned: set[int] = set()
+        self._may_thin = may_thin
+        self._timeline = timeline
+        self._metric = metric
+        self._settings = settings
+        self._batch = Batch([self._origin(Outset(1))], None, workers)
+        self._played: dict[tuple[Outset, int, int], NDArray[np.float64]] = {}
+        self._runs = self._capped = 0
+        self._refusals = Refusals()
+        self._on_runs = on_runs
+
+    @property
+    def notes(self) -> list[str]:
+        """On all the futures so far."""
+        capped = cut_short(Tally({0: self._capped, 1: self._runs - self._capped}))
+        return [*self._batch.faults[:1], *capped, *self._refusals.notes(self._runs)]
+
+    def values(self, outset: Outset, runs: int, seed: int) -> NDArray[np.float64]:
+        outset = outset if outset.instead else Outset(self._equivalent(outset.seq))
+        if (outset, runs, seed) not in self._played:
+            origin, parts = self._origin(outset), []
+            is_thinned = self._is_scattered(origin)
+            if is_thinned:
+                self.thinned.add(outset.seq)
+            self._batch.restart([origin], seed)
+            for chunk in self._batch.chunks(0, ceil(runs / THINNING) if is_thinned else runs):
+                parts.append(chunk.values[0][:, origin.metrics.index(self._metric)])
+                self._runs += len(parts[-1])
+                self._capped += int(
+                    (chunk.values[0][:, origin.metrics.index("finished")] == 0).sum()
+                )
+                self._refusals.add(chunk.refusals[0])
+                self._on_runs(self._runs)
+            self._played[outset, runs, seed] = np.concatenate(parts)
+        return self._played[outset, runs, seed]
+
+    def paired(
+        self, a: Outset, b: Outset, runs: int, seed: int
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The runs that both have."""
+        before, after = self.values(a, runs, seed), self.values(b, runs, seed)
+        return before[: len(after)], after[: len(before)]
+
+    def _is_scattered(self, origin: Origin) -> bool:
+        return bool(self._may_thin and origin.course and share_interpreted(origin, _PROBES) > 0.5)
+
+    def _equivalent(self, seq: int) -> int:
+        """A step boundary with the same odds, if there is one: runs from there can share work."""
+        history = self._timeline.history
+        step = history.step_around(seq)
+        decisive = [one.seq for one in history.read(step[0], step[-1]) if one.type in DECISIVE]
+        if not decisive or seq >= decisive[-1]:
+            return step[-1]
+        return max((at for at in decisive if at <= seq), default=step[0] - 1)
+
+    def _origin(self, outset: Outset) -> Origin:
+        # Settings give a table's campaign its horizon. Once it has ended, they have no more to do.
+        has_ended = self._settings and self._timeline.cursor(outset.seq).clock.ended
+        origin = Origin.at(self._timeline, outset.seq, None if has_ended else self._settings)
+        if outset.instead is not None and origin.course:
+            origin.course.inputs.retype(outset.seq, outset.instead, "override")
+        return origin

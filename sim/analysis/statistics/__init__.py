@@ -1,0 +1,1 @@
+"""From runs to figures: tallies, confidence intervals and pooled rates."""

@@ -1,0 +1,1 @@
+"""The balance gate: bands, baselines and their verdicts."""

@@ -1,0 +1,200 @@
+"""The variants of a scenario that a check needs, and their runs so far."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from math import inf
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from forklore.events.errors import ForkloreError
+from forklore.sim.analysis.batches.batch import Batch, OnProgress
+from forklore.sim.analysis.batches.default_runs import compiled_cost
+from forklore.sim.analysis.batches.numpy_runs import Values, measure_runs
+from forklore.sim.analysis.batches.origin import Origin
+from forklore.sim.analysis.batches.workers import Workers
+from forklore.sim.analysis.exact.budget import TooLarge
+from forklore.sim.analysis.exact.slices import Slice
+from forklore.sim.analysis.exact.solve import Solution, solve
+from forklore.sim.balance.check.jackpots import Jackpots
+from forklore.sim.dice.syntax import Chain, Node
+from forklore.sim.engine.config.paths import fold
+from forklore.sim.engine.language.typed.form import Read, Truth
+from forklore.sim.engine.loading.scenario import Scenario, rules_of
+from forklore.sim.engine.loading.top_level import Band
+from forklore.sim.playtests.options import goal_of, searched
+
+Column: TypeAlias = NDArray[np.float64]
+
+_CHEAP = 60_000
+"""States that an exact solution may take, which is about a second."""
+
+_CHEAPER_THAN_RUNS = 15_000
+"""The same, where the runs are compiled."""
+
+
+_EVENTS_AFFORDED = 200_000_000
+"""Compiled ones, for a check that is still undecided. They take about ten seconds."""
+
+_VALUES_KEPT = 25_000_000
+_TESTS = ("==", "!=", "<", "<=", ">", ">=", "and", "or")
+
+
+def spelled(changes: Mapping[str, object]) -> str:
+    return ", ".join(
+        "a strategy" if key == "strategy" else f"{key}={value}" for key, value in changes.items()
+    )
+
+
+def notes_on(changes: Mapping[str, object], notes: Iterable[str]) -> list[str]:
+    """Notes about one variant, each saying which it is."""
+    return [f"With {spelled(changes)}: {note}" if changes else note for note in notes]
+
+
+class Arm:
+    """One scenario on one batch seed. `changes` are how it differs from the one being checked."""
+
+    def __init__(self, scenario: Scenario, changes: Mapping[str, object], batch: Batch) -> None:
+        self.scenario = scenario
+        self.changes = changes
+        self.batch = batch
+        self.metrics, self.quotients = batch.origins[0].metrics, batch.origins[0].quotients
+        rules = rules_of(scenario)
+        self.yes_or_no = {
+            name for name, value in rules.metrics.of(rules.start).items() if type(value) is bool
+        }
+        self.yes_or_no |= {
+            name for name, formula in rules.outline.metrics.items() if _is_a_test(formula.form)
+        }
+        self._solved: dict[tuple[frozenset[str] | None, int], Solution | None] = {}
+        self._slices: dict[str, Slice] = {}
+        self._values: Values = np.empty((0, len(batch.origins[0].columns)))
+
+    @property
+    def runs(self) -> int:
+        return len(self._values)
+
+    def column(self, metric: str, runs: int) -> Column:
+        """A metric's values in the first so many runs, which are played if they have not been."""
+        if metric not in self.metrics:
+            changed = f" with {spelled(self.changes)}" if self.changes else ""
+            raise ForkloreError(f"{self.scenario.name} has no metric '{metric}'{changed}")
+        if runs > self.runs:
+            more = (chunk.values[0] for chunk in self.batch.chunks(self.runs, runs))
+            self._values = np.concatenate([self._values, *more])
+        return self._values[:runs, self.metrics.index(metric)]
+
+    def parts(self, quotient: str, runs: int) -> Values:
+        """Its top and its bottom in each of those runs."""
+        self.column(quotient, runs)
+        return self.batch.origins[0].parts_in(self._values[:runs], quotient)
+
+    def row(self, run: int, metrics: Iterable[str]) -> list[float]:
+        """One run's metrics, without playing those before it."""
+        if run < self.runs:
+            values = self._values[run]
+        else:
+            [values], *_ = measure_runs(self.batch.origins[0], self.batch.seed, run, run + 1)
+        return [values[self.metrics.index(metric)] for metric in metrics]
+
+    @cached_property
+    def jackpots(self) -> Jackpots:
+        return Jackpots(self.batch.origins[0])
+
+    def limits(self, metric: str) -> tuple[float, float]:
+        """What it could never go beyond, however a run went on."""
+        if metric in self.yes_or_no:
+            return 0, 1
+        rules, name = rules_of(self.scenario), fold(metric)
+        own = rules.outline.metrics.get(metric)
+        if own and isinstance(own.form, Read) and not own.form.owner:
+            name = fold(own.form.fact.name)
+        if name == "days":
+            return 0, inf
+        is_one_number = bool((fact := rules.names.fact(None, name)) and fact.change)
+        low, high = (
+            float(limit.read(rules.start))
+            if is_one_number and (limit := rules.names.gauges.get(f"{name}.{end}"))
+            else unlimited
+            for end, unlimited in (("min", -inf), ("max", inf))
+        )
+        return low, high
+
+    @cached_property
+    def cost(self) -> float:
+        """The share that one run takes of the time, or of the memory, that a check can afford."""
+        events = self.batch.may_compile and compiled_cost(self.batch.origins[0], "auto")
+        return max(events / _EVENTS_AFFORDED, self._values.shape[1] / _VALUES_KEPT) if events else 1
+
+    def solution(self, metric: str, tries_hard: bool) -> Solution | None:
+        """The exact distributions, if they are cheap, or else those of all that the metric depends
+        on. Unless it `tries_hard`, they must be about as cheap as the runs.
+        """
+        for solved in filter(None, self._solved.values()):
+            if metric in solved.metrics:
+                return solved
+        budget = _CHEAP if tries_hard or not self.batch.may_compile else _CHEAPER_THAN_RUNS
+        if whole := self._solve(None, budget):
+            return whole
+        if metric not in self._slices:
+            self._slices[metric] = Slice(self.scenario, metric)
+        part = self._slices[metric]
+        return None if part.counters is None else self._solve(part, budget)
+
+    def _solve(self, part: Slice | None, budget: int) -> Solution | None:
+        if (key := (part.counters if part else None, budget)) not in self._solved:
+            try:
+                self._solved[key] = solve(part.scenario() if part else self.scenario, budget=budget)
+            except TooLarge:
+                self._solved[key] = None
+        return self._solved[key]
+
+
+def _is_a_test(node: Node) -> bool:
+    return isinstance(node, Truth) or (isinstance(node, Chain) and node.rest[-1][0] in _TESTS)
+
+
+Solver: TypeAlias = Callable[[Arm, str], Solution | None]
+
+
+class Arms:
+    """Variants that come to the same settings share their runs."""
+
+    def __init__(
+        self, scenario: Scenario, workers: Workers, on_progress: OnProgress | None
+    ) -> None:
+        self.scenario = scenario
+        self._workers = workers
+        self._on_progress = on_progress
+        self._arms: dict[object, Arm] = {}
+        self._best: dict[object, Arm] = {}
+        self.notes: list[str] = []
+
+    def get(self, seed: int, changes: Mapping[str, object] | None = None) -> Arm:
+        changed = self.scenario.changed(changes or {})
+        key = seed, rules_of(changed).data
+        if key not in self._arms:
+            self._arms[key] = self.of(changed, seed, changes)
+        return self._arms[key]
+
+    def best(self, seed: int, changes: Mapping[str, object], metric: str, band: Band) -> Arm:
+        """A variant, playing the best strategy found for it. The search has seeds of its own."""
+        changed = self.scenario.changed(changes)
+        goal = goal_of(changed, metric, band.lower_is_better, band.who, hidden=band.hide)
+        key = seed, rules_of(changed).data, goal, band.search_runs
+        if key not in self._best:
+            found = searched(
+                changed, goal, band.search_runs, seed, self._workers, self._on_progress
+            )
+            self._best[key] = self.get(seed, {**changes, **found.arena.changes(found.learnt)})
+            self.notes += notes_on(changes, [f"The best play found for {metric}: {found.told}."])
+        return self._best[key]
+
+    def of(self, scenario: Scenario, seed: int, changes: Mapping[str, object] | None = None) -> Arm:
+        """An arm that shares no runs, and is not among `all`."""
+        batch = Batch([Origin.of(scenario)], seed, self._workers, self._on_progress)
+        return Arm(scenario, changes or {}, batch)
+
+    def all(self) -> Iterable[Arm]:
+        return self._arms.values()

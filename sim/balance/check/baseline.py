@@ -1,0 +1,234 @@
+"""A baseline: how a scenario played on a fixed set of seeds. docs/balance.md has its format."""
+
+import base64
+import json
+import zlib
+from functools import lru_cache
+from hashlib import blake2b
+from importlib.metadata import version
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from attrs import field, frozen, validators
+from cattrs import Converter
+
+from forklore.events.atomic_write import write_whole
+from forklore.events.codec import MISREAD
+from forklore.events.databases import is_sqlite
+from forklore.events.errors import ForkloreError
+from forklore.events.json_text import from_json, to_json
+from forklore.events.values import thaw
+from forklore.sim.analysis.statistics.tally import Tally
+from forklore.sim.balance.check.arms import Arm, Column
+from forklore.sim.balance.check.evidence import FAR
+from forklore.sim.campaign.stored.drafts import drafts_of
+from forklore.sim.engine.chance.answers import ANSWER_TYPES
+from forklore.sim.engine.config.problems import InvalidScenario
+from forklore.sim.engine.config.versions import FIRST, LANGUAGE, LATEST, Languages
+from forklore.sim.engine.loading.rulebook import Rulebook
+from forklore.sim.engine.loading.scenario import Scenario, rules_of
+from forklore.sim.engine.play.game import Game
+from forklore.sim.systems.plugins import fingerprint
+
+FORMAT = 1
+DIGESTED_RUNS = 32
+MAX_RUNS = 1_000_000
+
+_DIGESTED_DAYS = 1000
+_DIGEST_BYTES = 3
+# A day's digest is of what happened, so that odds and bookkeeping alone change nothing.
+_NOT_DIGESTED = (*ANSWER_TYPES, "schedule.advanced")
+
+
+@frozen(kw_only=True)
+class _File:
+    format: int
+    release: str | None = None
+    seed: int
+    runs: int = field(validator=[validators.gt(0), validators.le(MAX_RUNS)])
+    summaries: Any = None
+    """For whoever reads a diff of the file."""
+    settings: dict[str, Any]
+    language: int = FIRST
+    code: str | None = None
+    values: dict[str, str]
+    digests: list[bytes]
+
+
+_converter = Converter(detailed_validation=False, omit_if_default=True)
+_converter.register_unstructure_hook(bytes, lambda raw: base64.b64encode(raw).decode())
+_converter.register_structure_hook(bytes, lambda text, _: base64.b64decode(text, validate=True))
+
+
+@_converter.register_structure_hook
+def _whole(value: Any, _: type) -> int:
+    """Left to itself, cattrs would read 1.5 or true as 1."""
+    if type(value) is not int:
+        raise ValueError(f"it has {value!r:.20} where a whole number belongs")
+    return value
+
+
+@frozen(eq=False)
+class Baseline:
+    seed: int
+    runs: int
+    settings: dict[str, Any]
+    values: dict[str, Column]
+    digests: list[bytes]
+    code: str | None
+    language: int = LATEST
+    is_of_this_release: bool = True
+
+    @classmethod
+    def of(cls, arm: Arm, runs: int) -> Self:
+        if runs > MAX_RUNS:
+            raise ForkloreError(f"a baseline is limited to {MAX_RUNS:,} runs")
+        values = {metric: arm.column(metric, runs) for metric in arm.metrics}
+        seeds = map(arm.batch.seed_of, range(min(runs, DIGESTED_RUNS)))
+        digests = [day_digests(arm.scenario, seed) for seed in seeds]
+        settings, code = game_settings(arm.scenario), users_code(arm.scenario)
+        return cls(arm.batch.seed, runs, settings, values, digests, code)
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        if is_sqlite(path):
+            raise ForkloreError(f"{path} is a database, where a baseline is needed")
+        try:
+            raw = path.read_bytes()
+            data = from_json(raw.decode(json.detect_encoding(raw)))
+            if (written := _converter.structure(data["format"], int)) > FORMAT:
+                raise ForkloreError(
+                    f"{path} has format {written}, and this Forklore reads up to {FORMAT}; upgrade it"
+                )
+            file = _converter.structure(data, _File)
+            values = {name: _unpack(packed, file.runs) for name, packed in file.values.items()}
+        except OSError as error:
+            raise ForkloreError(f"{path}: {error.strerror}") from None
+        except (*MISREAD, zlib.error) as error:
+            cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+            raise ForkloreError(
+                f"{path} is not a readable baseline ({cause}); --update writes it anew"
+            ) from None
+        return cls(
+            file.seed,
+            file.runs,
+            file.settings,
+            values,
+            file.digests[: file.runs],
+            file.code,
+            file.language,
+            file.release == version("forklore"),
+        )
+
+    def write(self, path: Path) -> None:
+        file = _File(
+            format=FORMAT,
+            release=version("forklore"),
+            seed=self.seed,
+            runs=self.runs,
+            summaries={name: _summary(Tally.of(column)) for name, column in self.values.items()},
+            settings=self.settings,
+            language=self.language,
+            code=self.code,
+            values={name: _pack(column) for name, column in self.values.items()},
+            digests=self.digests,
+        )
+        write_whole(path, f"{to_json(_converter.unstructure(file), indent=2)}\n")
+
+    def scenario(self, today: Scenario) -> Scenario | None:
+        """Its own settings under today's rules, unless those refuse them."""
+        settings = self.settings | Languages.all(self.language).as_tables
+        try:
+            return Scenario(today.name, Rulebook(settings, rules_of(today).catalogue))
+        except InvalidScenario:
+            return None
+
+    def is_repeated_by(self, arm: Arm, runs: int) -> bool:
+        """Whether the first so many runs, and all those in a tail, end as they did."""
+        shared = [metric for metric in arm.metrics if metric in self.values]
+        then = np.array([self.values[metric] for metric in shared])
+        now = np.array([arm.column(metric, runs) for metric in shared])
+        return np.array_equal(then[:, :runs], now, equal_nan=True) and all(
+            np.array_equal(then[:, run], arm.row(run, shared), equal_nan=True)
+            for run in sorted({run for column in then for run in _tail(column) if run >= runs})
+        )
+
+    def departure(self, run: int, scenario: Scenario, seed: int) -> int | None:
+        """The first day on which a digested run goes otherwise than it did, if there is one."""
+        then, now = _days(self.digests[run]), _days(day_digests(scenario, seed))
+        return next((day for day, (a, b) in enumerate(zip_longest(then, now), 1) if a != b), None)
+
+
+def require_written(path: Path) -> None:
+    if not path.exists():
+        raise ForkloreError(f"{path}: there is no baseline; write one with --update")
+
+
+def game_settings(scenario: Scenario) -> dict[str, Any]:
+    """The settings less the checks and variants, which bear on no run."""
+    tables = rules_of(scenario).data.items()
+    return {
+        key: thaw(table) for key, table in tables if key not in ("balance", "variants", LANGUAGE)
+    }
+
+
+def users_code(scenario: Scenario) -> str | None:
+    """A fingerprint of the rules' code, if any of it is the user's own."""
+    code = fingerprint(rules_of(scenario).systems)
+    return None if code == fingerprint([]) else code
+
+
+@lru_cache(maxsize=2 * DIGESTED_RUNS)
+def day_digests(scenario: Scenario, seed: int) -> bytes:
+    """Each metric that has drifted asks about the same runs."""
+    game = Game.new(rules_of(scenario), seed)
+    game.begin(scenario.name)
+    days: dict[int, Any] = {}
+    while not game.ended and game.step.day <= _DIGESTED_DAYS:
+        for draft in drafts_of(game.advance()):
+            digest = days.setdefault(draft.day, blake2b(digest_size=_DIGEST_BYTES))
+            if draft.type not in _NOT_DIGESTED:
+                digest.update(f"{draft.type} {draft.data}".encode())
+    return b"".join(digest.digest() for digest in days.values())
+
+
+def is_rate(tally: Tally) -> bool:
+    return all(0 <= value <= 1 for value in tally.counts)
+
+
+def _tail(column: Column) -> list[int]:
+    """The runs so far out that a change to them alone could move the mean."""
+    tally = Tally.of(column)
+    if is_rate(tally):
+        return []
+    runs: list[int] = np.flatnonzero(abs(column - tally.mean) > FAR * tally.sd).tolist()
+    return runs
+
+
+def _days(digests: bytes) -> list[bytes]:
+    return [digests[at : at + _DIGEST_BYTES] for at in range(0, len(digests), _DIGEST_BYTES)]
+
+
+def _summary(tally: Tally) -> dict[str, float] | None:
+    if not tally.runs:
+        return None
+    figures = {"mean": tally.mean, "sd": tally.sd} | {
+        f"p{p}": tally.percentile(p) for p in (5, 50, 95)
+    }
+    return {name: float(f"{figure:.6g}") for name, figure in figures.items()}
+
+
+def _pack(column: Column) -> str:
+    # With each byte position together, the runs of zeros in small numbers compress away.
+    planes = column.astype("<f8").view(np.uint8).reshape(-1, 8).T
+    return base64.b64encode(zlib.compress(planes.tobytes(), 9)).decode()
+
+
+def _unpack(text: str, runs: int) -> Column:
+    inflater = zlib.decompressobj()
+    raw = inflater.decompress(base64.b64decode(text, validate=True), 8 * runs + 1)
+    if len(raw) != 8 * runs or not inflater.eof:
+        raise ValueError("its packed values are not one for each run")
+    return np.frombuffer(raw, np.uint8).reshape(8, runs).T.copy().view("<f8").ravel()

@@ -1,0 +1,63 @@
+"""The balance gate."""
+
+from pathlib import Path as FilePath
+
+from attrs import evolve
+
+from forklore.events.errors import ForkloreError
+from forklore.sim.analysis.batches.batch import OnProgress, checked_runs
+from forklore.sim.analysis.batches.origin import batch_seed
+from forklore.sim.analysis.batches.workers import Workers
+from forklore.sim.analysis.statistics.intervals import ALPHA
+from forklore.sim.balance.check.arms import Arms
+from forklore.sim.balance.check.bands import band_checks
+from forklore.sim.balance.check.baseline import Baseline, require_written
+from forklore.sim.balance.check.judge import BUDGET, CheckReport, judge_all
+from forklore.sim.campaign.stored.timeline import Path
+from forklore.sim.engine.loading.scenario import Scenario
+
+
+def check(
+    scenario: Scenario,
+    *,
+    baseline: Path | None = None,
+    update: bool = False,
+    require_baseline: bool = False,
+    runs: int | None = None,
+    seed: int | None = None,
+    exact: bool = True,
+    alpha: float = ALPHA,
+    workers: int | None = None,
+    cluster: str | None = None,
+    engine: str = "auto",
+    on_progress: OnProgress | None = None,
+) -> CheckReport:
+    """Judge the scenario's `[balance.*]` tables, and its drift from the `baseline` file if that exists.
+
+    `update` writes the baseline instead of comparing with it. `alpha` is the chance that any
+    verdict is wrong. `exact` lets it solve the scenario, where that is cheap. `runs` is the most to
+    play: by default 10,000, or millions if the game is compiled and a check needs them.
+    """
+    if not 0 < alpha < 1:
+        raise ForkloreError(f"alpha must lie between 0 and 1, not {alpha}")
+    runs, seed = None if runs is None else checked_runs(runs), batch_seed(scenario, seed)
+    path = FilePath(baseline) if baseline else None
+    if path is None and (update or require_baseline):
+        raise ForkloreError("name the baseline's file")
+    if path and require_baseline and not update:
+        require_written(path)
+    stored = Baseline.read(path) if path and path.exists() and not update else None
+    with Workers(workers, cluster, engine) as pool:
+        arms = Arms(scenario, pool, on_progress)
+        bands = band_checks(arms, seed)
+        if not (bands or stored or update):
+            raise ForkloreError(
+                f"{scenario.name} has nothing to check: add a [balance.NAME] table, "
+                "or write a baseline with --update"
+            )
+        report = judge_all(arms, bands, stored, runs=runs, alpha=alpha, exact=exact)
+        if path and update:
+            runs = runs or BUDGET
+            Baseline.of(arms.get(seed), runs).write(path)
+            return evolve(report, notes=(*report.notes, f"Wrote {path}, from {runs:,} runs."))
+    return report

@@ -1,0 +1,186 @@
+"""Comparing a metric with its baseline, run by run on the same seeds."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cached_property
+from math import ceil, log, log1p
+
+import numpy as np
+from attrs import evolve
+
+from forklore.sim.analysis.statistics import intervals
+from forklore.sim.analysis.statistics.intervals import Estimate
+from forklore.sim.analysis.statistics.tally import Tally
+from forklore.sim.balance.check.arms import Arm, Arms, Solver
+from forklore.sim.balance.check.baseline import Baseline, game_settings, is_rate, users_code
+from forklore.sim.balance.check.evidence import Finding, Sample, from_runs, from_solutions, solved
+from forklore.sim.balance.check.verdicts import CheckResult, Example
+from forklore.sim.engine.loading.scenario import rules_of
+
+RATE_TOLERANCE = 0.02
+TOLERANCE = 0.05
+"""Of the baseline's mean, for a metric that is no rate."""
+
+
+class Drifts:
+    """A baseline, the game now, and the baseline's own settings under today's rules."""
+
+    def __init__(self, baseline: Baseline, arms: Arms) -> None:
+        self.baseline = baseline
+        self.now = arms.get(baseline.seed)
+        former = baseline.scenario(arms.scenario)
+        self.then = arms.of(former, baseline.seed) if former else self.now
+        self._is_as_it_was = bool(former and game_settings(former) == game_settings(arms.scenario))
+        self.has_other_settings = bool(former) and not self._is_as_it_was
+        shared = (metric for metric in self.now.metrics if metric in baseline.values)
+        self.checks = [DriftCheck(metric, self) for metric in shared]
+
+    @cached_property
+    def can_be_played_again(self) -> bool:
+        """The former settings stand for the baseline only if the rules' code still plays them alike."""
+        baseline = self.baseline
+        return self.has_other_settings and baseline.is_repeated_by(self.then, baseline.runs)
+
+    def unchanged(self, alpha: float) -> list[CheckResult]:
+        """A pass for each metric, if no setting differs and the runs end as they did."""
+        baseline, runs = self.baseline, self.baseline.runs
+        if not self._is_as_it_was:
+            return []
+        is_same_code = baseline.is_of_this_release and baseline.code == users_code(
+            self.now.scenario
+        )
+        # Compiled, all the runs take less time than the interpreter would over those in the tails.
+        if is_same_code and not self.now.batch.may_compile:
+            runs = min(runs, _enough(self.checks, alpha) or runs)
+        is_repeated = baseline.is_repeated_by(self.now, runs)
+        return [drift.unchanged(runs) for drift in self.checks if is_repeated]
+
+
+class DriftCheck:
+    """`is_named` says whether a `[balance]` table names its metric."""
+
+    def __init__(self, metric: str, drifts: Drifts) -> None:
+        self.name = f"drift of {metric}"
+        self.metric = metric
+        self._drifts = drifts
+        self._baseline = baseline = drifts.baseline
+        self._arm = arm = drifts.now
+        bands = rules_of(arm.scenario).outline.balance.values()
+        naming = [band for band in bands if metric in (band.metric, *band.metrics)]
+        self.is_named = bool(naming)
+        given = [band.tolerance for band in naming if band.tolerance is not None]
+        self._before = Tally.of(baseline.values[metric])
+        usual = RATE_TOLERANCE if is_rate(self._before) else TOLERANCE * abs(self._before.mean)
+        # As it was written, for an exact change that lies right on it.
+        self.tolerance = min(given, default=Fraction(str(usual)))
+        self._band = -self.tolerance, self.tolerance
+
+    @property
+    def arms(self) -> list[Arm]:
+        """Those that must be played, to go beyond the baseline's runs. None if that cannot be."""
+        drifts = self._drifts
+        is_quick = drifts.now.batch.may_compile and drifts.then.batch.may_compile
+        return [drifts.then, drifts.now] if is_quick and drifts.can_be_played_again else []
+
+    def unchanged(self, runs: int) -> CheckResult:
+        return evolve(self._result(None, runs, self._before), verdict="pass")
+
+    def exactly(self, solver: Solver) -> CheckResult | None:
+        drifts, parts = self._drifts, []
+        if not drifts.has_other_settings:
+            return None
+        for arm in (drifts.now, drifts.then):
+            solution = solver(arm, self.metric)
+            if not (solution and (part := solved(arm, solution, self.metric, "mean"))):
+                return None
+            parts.append(part)
+        after, before = (part.estimate for part in parts)
+        found = from_solutions(after.minus(before), parts, self._band)
+        # Runs are paired, so they may still decide what has no value in some games.
+        if found.verdict == "inconclusive" and any(part.has_unknowns for part in parts):
+            return None
+        if not drifts.can_be_played_again:
+            return None
+        result = self._result(found, 0, self._before)
+        return evolve(result, before=float(before.value), value=float(after.value))
+
+    def look(self, runs: int, alpha: float) -> CheckResult:
+        """It takes at least all of the baseline's runs: a change may lie in a rare few."""
+        baseline, then = self._baseline, self._drifts.then
+        if runs > baseline.runs:
+            before = Sample.of(then, self.metric, runs)
+        else:
+            finished = baseline.values.get("finished", np.ones(runs))
+            before = Sample(then, self.metric, baseline.values[self.metric], finished)
+        after = Sample.of(self._arm, self.metric, runs)
+        is_same = np.array_equal(before.values, after.values, equal_nan=True)
+        # A run with no value either time has not changed, and is no part of either mean.
+        if (blank := before.is_blank & after.is_blank).all():
+            return self.unchanged(runs)
+        if blank.any():
+            before, after = before.among(~blank), after.among(~blank)
+        if not (before.tally.runs and after.tally.runs):
+            return self._result(None, runs, before.tally)
+
+        def change(both: Sequence[Sample]) -> Estimate:
+            return both[1].minus(both[0], "mean", alpha)
+
+        found = from_runs([before, after], change, self._band)
+        if found.verdict == "pass" and is_same:
+            return self.unchanged(runs)
+        more = found.more_runs and ceil(found.more_runs * runs / len(after.values))
+        return self._result(found._replace(more_runs=more), runs, before.tally)
+
+    def example(self, result: CheckResult) -> Example:
+        """The run that moved furthest the way of the drift, among the digested ones if any did."""
+        runs = min(result.runs or self._baseline.runs, self._baseline.runs)
+        then = self._baseline.values[self.metric][:runs]
+        way = np.sign((result.value or 0) - (result.before or 0))
+        moved = np.nan_to_num(way * (self._arm.column(self.metric, runs) - then))
+        digested = moved[: len(self._baseline.digests)]
+        if len(digested) and digested.max() > 0:
+            return self._dated(int(digested.argmax()))
+        dated = (self._dated(run) for run in range(len(digested)))
+        fallback = Example(seed=self._arm.batch.seed_of(int(moved.argmax())), settings={})
+        return next((example for example in dated if example.day), fallback)
+
+    def explaining(
+        self, failed: CheckResult, stat: str, example: Example | None
+    ) -> tuple[CheckResult, Example | None]:
+        """A failed band on this metric, with its figure before, and a run that has changed."""
+        if not self._before.runs:
+            return failed, example
+        if stat != "pooled":  # a baseline keeps no tops and bottoms
+            failed = evolve(failed, before=intervals.statistic(self._before, stat, 0.5).value)
+        changed = self.example(evolve(failed, runs=len(self._baseline.digests) or 1))
+        return failed, changed if changed.day else example
+
+    def _dated(self, run: int) -> Example:
+        seed = self._arm.batch.seed_of(run)
+        return Example(
+            seed=seed, settings={}, day=self._baseline.departure(run, self._arm.scenario, seed)
+        )
+
+    def _result(self, found: Finding | None, runs: int, before: Tally) -> CheckResult:
+        level = before.mean if before.runs else None
+        return CheckResult(
+            name=self.name,
+            kind="drift",
+            verdict=found.verdict if found else "inconclusive",
+            measures=f"change in the mean of {self.metric}",
+            value=level + found.estimate.value if found and level is not None else level,
+            before=level,
+            ci=found.estimate.ci if found else None,
+            min=-float(self.tolerance),
+            max=float(self.tolerance),
+            runs=runs,
+            exact=not runs,
+            more_runs=found.more_runs if found else None,
+            causes=found.causes if found else (),
+        )
+
+
+def _enough(drifts: list[DriftCheck], alpha: float) -> int | None:
+    """If more than a tolerable share of the runs had changed, one of this many would have."""
+    tolerable = min([RATE_TOLERANCE, *(float(one.tolerance) for one in drifts if one.is_named)])
+    return ceil(log(alpha) / log1p(-tolerable)) if tolerable else None

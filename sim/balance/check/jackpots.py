@@ -1,0 +1,341 @@
+"""How far one rare outcome could move a metric, reckoned from the numbers in the rules.
+
+It asks what each line can write, and never how likely that is: the runs tell whether it came up.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property, reduce
+from itertools import product
+from math import ceil, log
+from typing import Any, NamedTuple, TypeAlias
+
+from forklore.events.errors import ForkloreError
+from forklore.sim.analysis.batches.origin import Origin
+from forklore.sim.balance.check.writes import (
+    Write,
+    Writes,
+    at_hand_key,
+    counter_key,
+    local_key,
+    result_key,
+)
+from forklore.sim.dice.arithmetic import EXACTLY, OPERATORS
+from forklore.sim.dice.syntax import (
+    COUNTS,
+    MAX_NUMBER,
+    Call,
+    Chain,
+    Group,
+    If,
+    Modifier,
+    Name,
+    Node,
+    Number,
+    Pool,
+    walk,
+)
+from forklore.sim.engine.config.paths import fold
+from forklore.sim.engine.core.facts import CARD, PERSON, Fact
+from forklore.sim.engine.core.world import World
+from forklore.sim.engine.language.formulas import Formula
+from forklore.sim.engine.language.typed import form
+from forklore.sim.engine.loading.rulebook import Rulebook
+from forklore.sim.systems.blocks.characters import characters
+from forklore.sim.systems.blocks.counters import counters
+from forklore.sim.systems.blocks.decks import decks
+
+_SCOUTS = 3
+_LIST = 10
+"""Members, in a list whose length is not written."""
+_MOST_PASSES = 40
+_EXPLODING = ("!", "!!")
+_RAREST_EXPLOSION = 1e-9
+
+
+class Range(NamedTuple):
+    """`falls` and `rises` name the lines that do most to each end."""
+
+    low: float
+    high: float
+    falls: str = ""
+    rises: str = ""
+
+    @property
+    def size(self) -> float:
+        return max(-self.low, self.high)
+
+
+class Jackpot(NamedTuple):
+    """`size` is negative for a loss."""
+
+    size: float
+    line: str
+
+
+_Known: TypeAlias = Mapping[object, Range]
+"""Stands in for a name of a roll, a selection's member, or what is being written to."""
+
+_ZERO, _YES_OR_NO = Range(0, 0), Range(0, 1)
+
+
+class Jackpots:
+    """Each number starts from its range at the end of a few runs, and gets the largest write."""
+
+    def __init__(self, origin: Origin) -> None:
+        self._origin = origin
+        self._rules = rules = Rulebook.of(origin.start()[0])
+        self._metrics = {fold(name): one for name, one in rules.outline.metrics.items()}
+        self._counters = {counter_key(key): one for key, one in counters.settings(rules).items()}
+        self._writes = Writes(rules)
+        self._ranges: dict[tuple[str, bool], Range] = {}
+
+    def of(self, metric: str) -> list[Jackpot]:
+        """The largest gain and the largest loss, where the rules have any."""
+        fact = self._rules.names.fact(None, fold(metric))
+        if not fact or not (fold(metric) in self._metrics or counter_key(metric) in self._counters):
+            return []
+        usual, rare = (self._read(fact, is_usual) for is_usual in (True, False))
+        ends = (rare.low - usual.low, rare.falls), (rare.high - usual.high, rare.rises)
+        return [Jackpot(size, line or f"metrics.{metric}") for size, line in ends if size]
+
+    @cached_property
+    def _worlds(self) -> list[World]:
+        return [self._origin.game(seed).play_out() for seed in range(_SCOUTS)]
+
+    def _read(self, fact: Fact, is_usual: bool) -> Range:
+        name, key = fold(fact.name), counter_key(fact.name)
+        if not fact.of and (metric := self._metrics.get(name)):
+            if (name, is_usual) not in self._ranges:
+                found = self._of(metric.form, metric.place, {}, is_usual)
+                self._ranges[name, is_usual] = _named(found, metric.place)
+            return self._ranges[name, is_usual]
+        seen = sorted(self._seen(fact)) or [0.0]
+        if is_usual and fact.of == CARD:
+            seen = [seen[len(seen) // 2]]
+        usual = Range(seen[0], seen[-1])
+        if is_usual:
+            return usual
+        if fact.of != CARD and key in self._counters:
+            # A total over characters moves as far as one of them does.
+            before, after = self._counter(key), self._written(key)
+            return _sum(
+                usual, after._replace(low=after.low - before.low, high=after.high - before.high)
+            )
+        kinds = characters.settings(self._rules).values() if fact.of == PERSON else ()
+        return _hull([usual, *(self._stat(one.stats.get(fact.name)) for one in kinds)])
+
+    def _stat(self, stat: object) -> Range:
+        if isinstance(stat, Formula):
+            return _named(self._of(stat.form, stat.place, {}), stat.place)
+        return Range(stat, stat) if isinstance(stat, int) else _ZERO
+
+    def _seen(self, fact: Fact) -> Iterator[float]:
+        packs = decks.settings(self._rules).items()
+        cards = [f"{key}/{card}" for key, deck in packs for card in deck.cards.ids]
+        for world in self._worlds:
+            owners: Iterable[Any] = characters.state(world) if fact.of == PERSON else cards
+            for owner in ((one,) for one in owners) if fact.of else [()]:
+                with suppress(ForkloreError, TypeError, ValueError):  # it has none, or is no number
+                    yield float(fact.read(world, *owner))
+        if fact.of == CARD:
+            yield from (0.0, 13.0) * (fact.name == "rank")
+
+    def _counter(self, key: str) -> Range:
+        values = (
+            value
+            for world in self._worlds
+            for name, held in counters.state(world).items()
+            if counter_key(name) == key
+            for value in held.values()
+        )
+        return _hull([Range(value, value) for value in values] or [_ZERO])
+
+    def _written(self, key: str) -> Range:
+        """In a circle of writes, each is taken once."""
+        if (key, False) in self._ranges:
+            return self._ranges[key, False]
+        counter, writes = self._counters.get(key), self._writes.get(key, [])
+        first = [self._counter(key)] if counter else []
+        self._ranges[key, False] = _hull(first or [_ZERO])
+        fresh = [one for one in writes if not (one.adds or _reads(one, key))]
+        first += [_named(self._of(one.value, one.script, {}), one.line) for one in fresh]
+        self._ranges[key, False] = base = _hull(first or [_ZERO])
+        # What is set anew in each pass of a loop does not pile up over them.
+        anew = {loop.at for one in fresh for loop in one.loops}
+        anew |= {"days"} if not counter or counter.reset else set()
+        found = _hull(
+            [base, *(self._piled(one, key, base, anew) for one in writes if one not in fresh)]
+        )
+        for limit, sign in ((counter.min, "max"), (counter.max, "min")) if counter else ():
+            if limit:
+                found = _operated(sign, found, self._of(limit.form, limit.place, {}))
+        self._ranges[key, False] = found = _hull([found, *first[: bool(counter)]])
+        return found
+
+    def _piled(self, write: Write, key: str, base: Range, anew: set[int | str]) -> Range:
+        times = 1.0
+        for loop in {one.at: one for one in write.loops}.values():
+            if loop.at not in anew:
+                times *= max(1, self._of(loop.times, write.script, {}).high)
+        if not _reads(write, key):
+            # Only one of the passes is taken to be out of the ordinary.
+            once, usual = (self._of(write.value, write.script, {}, one) for one in (False, True))
+            more = Range(usual.low * (times - 1), usual.high * (times - 1))
+            return _named(_sum(base, _sum(once, more)), write.line)
+        now, passes = base, min(int(times), _MOST_PASSES)
+        for _ in range(passes):
+            value = self._of(write.value, write.script, {key: now})
+            now = _sum(now, value) if write.adds else value
+        ends = zip(base[:2], now[:2], strict=True)
+        low, high = (was + (end - was) * times / passes for was, end in ends)
+        return Range(low, high, write.line, write.line)
+
+    def _length(self, source: Node, members: Range) -> float:
+        match source:
+            case form.Span():
+                return members.high - members.low + 1
+            case form.ListOf(_, listed):
+                return len(listed)
+            case form.Select(_, _, within):
+                return self._length(within, members)
+            case form.Read(_, fact, None):
+                worlds = [self._rules.start, *self._worlds]
+                return max(len(fact.read(world)) for world in worlds)
+        return _LIST
+
+    def _of(self, node: Node, place: str, known: _Known, is_usual: bool = False) -> Range:
+        """With `is_usual`, as in an ordinary run: nothing more is written, and no odd test holds."""
+
+        def of(part: Node, more: _Known = known) -> Range:
+            return self._of(part, place, more, is_usual)
+
+        if (key := _key(node, place)) in known:
+            return known[key]
+        match node:
+            case Name():
+                return known[node]
+            case form.Read(_, fact):
+                return self._read(fact, is_usual)
+            case form.ThrowStat(_, stat):
+                kinds = characters.settings(self._rules).values()
+                return _hull([self._stat(one.stats.get(stat.fact.name)) for one in kinds])
+            case form.Local() | form.AtHand() | form.Invoke() if key in self._writes:
+                return self._written(str(key))
+            case form.Throw(_, template, holes):
+                return of(template.tree, dict(zip(template.names, map(of, holes), strict=True)))
+            case Chain(first, rest):
+                left = of(first)
+                for sign, part in rest:
+                    # What a rare outcome does to a divisor is not followed.
+                    is_divisor = sign in ("/", EXACTLY) and not form.has_effects(part)
+                    right = self._of(part, place, known, is_usual or is_divisor)
+                    left = _operated(sign, left, right, is_usual)
+                return left
+            case form.Select(_, how, source, member, _, score) if how != "any":
+                each = members = of(source)
+                if score and how in ("sum", "max", "min"):
+                    each = of(score, {**known, local_key(place, member.name): each})
+                length = Range(0, self._length(source, members))
+                return {"count": length, "sum": _operated("*", each, length)}.get(how, each)
+        return _of_parts(node, of, is_usual)
+
+
+def _of_parts(node: Node, of: Callable[[Node], Range], is_usual: bool) -> Range:
+    """What needs nothing of the world but through its parts."""
+    match node:
+        case Number(value):
+            return Range(float(value), float(value))
+        case Pool(size, faces, modifiers):
+            die = of(faces) if isinstance(faces, Node) else Range(faces[0], faces[-1])
+            tame = (one for one in modifiers if one.kind not in _EXPLODING)
+            return _pool(of(size), die, tame if is_usual else modifiers)
+        case Group(members, modifiers):
+            return _pool(Range(1, len(members)), _hull(map(of, members)), modifiers)
+        case If(condition, then, otherwise):
+            test = of(condition) if is_usual else _YES_OR_NO
+            ways = [then] * (test.size > 0) + [otherwise] * (test.low <= 0 <= test.high)
+            return _hull(map(of, ways))
+        case Call("abs", inner):
+            found = of(inner)
+            return Range(0, found.size, rises=found.rises or found.falls)
+        case Call(_, inner) | form.Sure(inner) | form.Item(_, inner):
+            return of(inner)
+        case form.ListOf() | form.Span() if node.children():
+            return _hull(map(of, node.children()))
+    return _YES_OR_NO
+
+
+def _key(node: Node, place: str) -> str | None:
+    match node:
+        case form.Read(_, fact):
+            return counter_key(fact.name)
+        case form.Local(_, name):
+            return local_key(place, name.partition(".")[0])
+        case form.AtHand(_, name):
+            return at_hand_key(place, name)
+        case form.Invoke(_, action):
+            return result_key(action.name)
+    return None
+
+
+def _reads(write: Write, key: str) -> bool:
+    return any(_key(node, write.script) == key for node in walk(write.value))
+
+
+def _named(found: Range, line: str) -> Range:
+    return found._replace(falls=found.falls or line, rises=found.rises or line)
+
+
+def _hull(ranges: Iterable[Range]) -> Range:
+    def both(a: Range, b: Range) -> Range:
+        low, high = (a if a.low <= b.low else b), (a if a.high >= b.high else b)
+        return Range(low.low, high.high, low.falls, high.rises)
+
+    return reduce(both, ranges)
+
+
+def _sum(a: Range, b: Range) -> Range:
+    """The line of the larger part, unless that is an ordinary number that nothing wrote."""
+    low = min(a, b, key=lambda one: one.low if one.falls or one is b else 0)
+    high = max(a, b, key=lambda one: one.high if one.rises or one is b else 0)
+    return Range(a.low + b.low, a.high + b.high, low.falls, high.rises)
+
+
+def _operated(sign: str, a: Range, b: Range, is_usual: bool = False) -> Range:
+    if sign in ("/", EXACTLY):
+        least = min(abs(b.low), abs(b.high)) if b.low * b.high > 0 else 1
+        far = 1 / b.high if b.low > 0 else 1 / b.low if b.high < 0 else 0
+        sign, b = "*", Range(-1 / least if b.low < 0 else far, 1 / least if b.high >= 0 else far)
+    match sign:
+        case "+":
+            return _sum(a, b)
+        case "-":
+            return _sum(a, Range(-b.high, -b.low, b.rises, b.falls))
+        case "*":
+            ends = [max(-MAX_NUMBER, min(x * y, MAX_NUMBER)) for x in a[:2] for y in b[:2]]
+            larger = max(a, b, key=lambda one: one.size)
+            line = larger.rises if larger.high == larger.size else larger.falls
+            return Range(min(ends), max(ends), line, line)
+        case "min":
+            return a._replace(low=min(a.low, b.low), high=min(a.high, b.high))
+        case "max":
+            return _hull([a, b])._replace(low=max(a.low, b.low))
+    if not is_usual:
+        return _YES_OR_NO
+    # Whether the test holds at the ends of the two ranges, and where they meet.
+    meeting = [(max(a.low, b.low),) * 2] * (max(a.low, b.low) <= min(a.high, b.high))
+    found = [OPERATORS[sign](x, y) for x, y in (*product(a[:2], b[:2]), *meeting)]
+    return Range(min(found), max(found))
+
+
+def _pool(size: Range, die: Range, modifiers: Iterable[Modifier]) -> Range:
+    for kind, number, _ in modifiers:
+        if kind in _EXPLODING and die.high > 1:
+            throws = ceil(log(_RAREST_EXPLOSION) / -log(die.high))
+            die = die._replace(high=die.high * throws)
+        elif kind in ("kh", "kl") and number:
+            size = size._replace(low=min(size.low, number), high=min(size.high, number))
+        elif kind in COUNTS:
+            die = Range(-(kind == "df"), 1)
+    return _operated("*", size, die)

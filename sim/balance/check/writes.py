@@ -1,0 +1,176 @@
+"""Every place in a scenario that gives a number to a counter, a local, an argument or a caller."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from forklore.events.values import replace
+from forklore.sim.analysis.exact.slices import is_counted
+from forklore.sim.dice.syntax import Node, Number, walk
+from forklore.sim.engine.config.paths import fold
+from forklore.sim.engine.config.problems import line_and_column
+from forklore.sim.engine.core.actions import Action
+from forklore.sim.engine.core.facts import NUMBER
+from forklore.sim.engine.language.formulas import Formula
+from forklore.sim.engine.language.scripts import Script
+from forklore.sim.engine.language.typed import form
+from forklore.sim.engine.loading.rulebook import Rulebook
+from forklore.sim.systems.blocks.basics.flow import repeat
+from forklore.sim.systems.blocks.counters import change, counters
+
+_LUCKY_PASSES = Number(40)
+"""Of a loop that goes on while the dice allow."""
+
+
+class Loop(NamedTuple):
+    times: Node
+    at: int | str
+
+
+class Write(NamedTuple):
+    """`script` is the place whose locals `value` reads, and `line` is for people."""
+
+    value: Node
+    adds: bool
+    script: str
+    line: str
+    loops: tuple[Loop, ...] = ()
+
+
+def counter_key(name: str) -> str:
+    """Every name of a counter ends with its key."""
+    return f"counter {fold(name).rpartition('.')[2]}"
+
+
+def local_key(place: str, name: str) -> str:
+    return f"local {place} {name}"
+
+
+def at_hand_key(place: str, name: str) -> str:
+    """`args.NAME` and `roll.total` belong to the action that they are written in."""
+    return f"{'.'.join(place.split('.')[:2])} {fold(name)}"
+
+
+def result_key(action: str) -> str:
+    return at_hand_key(f"actions.{action}", "return")
+
+
+class Writes(defaultdict[str, list[Write]]):
+    """By the key of what is written to."""
+
+    def __init__(self, rules: Rulebook) -> None:
+        super().__init__(list)
+        self._rules = rules
+        self._repeats: dict[str, Loop] = {}
+        for key, counter in counters.settings(rules).items():
+            self._given(counter_key(key), counter.reset, "", "")
+        for key, action in rules.settings.get("actions", {}).items():
+            place = f"actions.{key}"
+            for name in ("roll.total", "roll.natural"):
+                self._given(at_hand_key(place, name), action.roll, place, "")
+            for name, default in action.takes.items():
+                self._given(at_hand_key(place, f"args.{name}"), default, place, "")
+        # A list of entries comes before those within it.
+        for place, script in sorted(rules.scripts.items()):
+            loops = tuple(
+                loop for at, loop in self._repeats.items() if f"{place}.".startswith(f"{at}.")
+            )
+            if script.program:
+                self._block(script.program.body, script, loops)
+                continue
+            for entry in script.entries:
+                given = entry.arguments.fixed | entry.arguments.formulas
+                self._call(entry.action, given, place, entry.place, loops)
+                if entry.action.run is repeat and (times := _node(given.get("times"))):
+                    self._repeats[entry.place] = Loop(times, entry.place)
+
+    def _given(
+        self,
+        key: str,
+        value: object,
+        script: str,
+        line: str,
+        loops: tuple[Loop, ...] = (),
+        adds: bool = False,
+    ) -> None:
+        if node := _node(value):
+            line = line or getattr(value, "place", script)
+            self[key].append(Write(node, adds, script, line, loops))
+
+    def _call(
+        self,
+        action: Action,
+        given: Mapping[str, Any],
+        script: str,
+        line: str,
+        loops: tuple[Loop, ...],
+    ) -> None:
+        if action.run is change:
+            named = given["counter"]
+            for key in [named] if isinstance(named, str) else counters.settings(self._rules):
+                self._given(counter_key(key), given.get("by"), script, line, loops, adds=True)
+                self._given(counter_key(key), given.get("to"), script, line, loops)
+            return
+        for name, value in given.items():
+            self._given(at_hand_key(f"actions.{action.name}", f"args.{name}"), value, script, line)
+
+    def _block(self, block: form.Block, script: Script, loops: tuple[Loop, ...]) -> None:
+        for at, statement in enumerate(block):
+            match statement:
+                case form.Loop(_, body):
+                    times = _times(statement, block[:at])
+                    self._block(body, script, (*loops, Loop(times, statement.at)))
+                case form.Branch(_, arms, otherwise):
+                    for condition, body in arms:
+                        self._statement(form.Do(statement.at, condition), script, loops)
+                        self._block(body, script, self._daily(condition, script) + loops)
+                    self._block(otherwise, script, loops)
+                case _:
+                    self._statement(statement, script, loops)
+
+    def _daily(self, condition: Node, script: Script) -> tuple[Loop, ...]:
+        """Once a counter has opened a branch, it may stay open on every day that follows."""
+        is_lasting = not form.has_effects(condition) and any(
+            isinstance(one, form.Read) and one.fact.change for one in walk(condition)
+        )
+        days = self._rules.names.fact(None, "days")
+        if not (is_lasting and days) or script.place.startswith("setup"):
+            return ()
+        return (Loop(form.Read(NUMBER, days), "days"),)
+
+    def _statement(
+        self, statement: form.Statement, script: Script, loops: tuple[Loop, ...]
+    ) -> None:
+        place, number = script.place, line_and_column(script.data, statement.at)[0]
+        text = script.data.split("\n")[number - 1].strip()
+        line = f"{place}, line {number} ({text})"
+        match statement:
+            case form.Change(_, counter, value, adds):
+                self._given(counter_key(counter.fact.name), value, place, line, loops, adds)
+            case form.Set(_, form.Local(_, name), value) | form.Keep(_, name, value):
+                self._given(local_key(place, name), value, place, line, loops)
+            case form.End(_, _, value):
+                self._given(at_hand_key(place, "return"), value, place, line)
+        for node in walk(statement):
+            if isinstance(node, form.Invoke):
+                given = node.arguments.fixed | node.arguments.formulas | dict(node.worked)
+                self._call(node.action, given, place, line, loops)
+
+
+def _node(value: object) -> Node | None:
+    if isinstance(value, Formula):
+        return value.form
+    return Number(value) if isinstance(value, int) else value if isinstance(value, Node) else None
+
+
+def _times(loop: form.Loop, before: form.Block) -> Node:
+    if is_counted(loop):
+        # `repeat` has just set its count, and `for` its list, its size and its turn.
+        *earlier, last = (one.value for one in before[-3:] if isinstance(one, form.Set))
+        match earlier:
+            case [form.Select() as members, form.Select(_, "count")] if last == Number(0):
+                return replace(members, how="count")
+        return last
+    branches = (one for one in loop.body if isinstance(one, form.Branch))
+    exits = (test for one in branches for test, body in one.arms if form.Break in map(type, body))
+    return _LUCKY_PASSES if any(map(form.has_effects, exits)) else Number(1)

@@ -1,0 +1,229 @@
+"""A grid of settings, played on the same luck or solved, which does best, and which matter most."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import product
+from math import prod
+from statistics import fmean
+from typing import Any, NamedTuple, TypeAlias
+
+from attrs import evolve, frozen
+
+from forklore.events.errors import ForkloreError
+from forklore.sim.analysis.batches.batch import Batch, OnProgress, checked_runs
+from forklore.sim.analysis.batches.default_runs import usual_runs
+from forklore.sim.analysis.batches.origin import Origin, batch_seed
+from forklore.sim.analysis.batches.workers import Workers
+from forklore.sim.analysis.exact.solve import solve
+from forklore.sim.analysis.statistics import intervals
+from forklore.sim.analysis.statistics.intervals import ALPHA
+from forklore.sim.analysis.statistics.rates import Pooled, Rates, if_quotient
+from forklore.sim.analysis.statistics.tally import Tallies, Tally, cut_short, left_out
+from forklore.sim.balance.check.arms import notes_on, spelled
+from forklore.sim.balance.check.evidence import error_of
+from forklore.sim.balance.ranks import Lots, PooledLots, SolvedMean, standings
+from forklore.sim.engine.config.problems import InvalidScenario
+from forklore.sim.engine.loading.scenario import Scenario, rules_of, variant_of
+
+MAX_POINTS = 1000
+VARIANT = "variant"
+"""Is varied like a setting. Its values name `[variants.NAME]` tables."""
+
+Vary: TypeAlias = Mapping[str, Sequence[object]]
+"""The values to try for each setting, by its dotted path."""
+
+
+@frozen(kw_only=True)
+class Figure:
+    mean: float
+    ci: tuple[float, float]
+    pooled: Pooled | None = if_quotient()
+
+    @property
+    def leading(self) -> "Figure | Pooled":
+        """What a sweep shows, and ranks by."""
+        return self.pooled or self
+
+
+@frozen(kw_only=True)
+class SweepPoint:
+    """`rank` is 1 for the best, and None where the sweep's metric had no value. Each point is held
+    against the best and the one just above it: `close_to` has those ranks that it is not clearly
+    behind.
+    """
+
+    settings: dict[str, Any]
+    metrics: dict[str, Figure]
+    rank: int | None = None
+    close_to: tuple[int, ...] = ()
+
+
+@frozen(kw_only=True)
+class Sweep:
+    """`effects` ranks the settings by how far each moves `metric`, on average over the others.
+
+    `runs` is 0 when the points were solved exactly.
+    """
+
+    metric: str
+    runs: int
+    points: tuple[SweepPoint, ...]
+    effects: dict[str, float]
+    notes: tuple[str, ...] = ()
+    lower_is_better: bool = False
+
+
+class _Variant(NamedTuple):
+    settings: dict[str, Any]
+    scenario: Scenario
+
+
+_Measured: TypeAlias = tuple[dict[str, Figure], Sequence[str]]
+"""Each metric's figure, and any notes."""
+
+
+def sweep(
+    scenario: Scenario,
+    vary: Vary,
+    *,
+    metric: str | None = None,
+    lower_is_better: bool = False,
+    exact: bool = False,
+    runs: int | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    engine: str = "auto",
+    on_progress: OnProgress | None = None,
+) -> Sweep:
+    """Measure every combination of the values. One that is no valid scenario is left out, and noted.
+
+    If `vary` is empty, it measures the scenario's `[variants.NAME]` tables. To pick among
+    them, or to cross them with settings, vary "variant".
+    """
+    if not vary and (names := list(rules_of(scenario).outline.variants)):
+        vary = {VARIANT: names}
+    if not vary:
+        raise ForkloreError(
+            "name a setting and its values, as in --vary trackers.plan.sides=6,8,12, "
+            "or give the scenario [variants.NAME] tables"
+        )
+    if (size := combinations_in(vary)) > MAX_POINTS:
+        raise ForkloreError(
+            f"that is {size:,} combinations, and the limit is {MAX_POINTS:,}; try `forklore tune`"
+        )
+    valid, notes = _valid(scenario, vary)
+    origins = [Origin.of(one.scenario) for one in valid]
+    metric = next((one for one in origins if metric in one.metrics), origins[0]).main_metric(metric)
+    runs = 0 if exact else checked_runs(usual_runs(origins, engine) if runs is None else runs)
+    points: list[SweepPoint] = []
+    lots: dict[int, Lots | PooledLots | SolvedMean] = {}
+    with Workers(workers, cluster, engine) as pool:
+        batch = Batch(origins[:1], seed, pool)
+        for at, ((settings, changed), origin) in enumerate(zip(valid, origins, strict=True)):
+            if on_progress:
+                on_progress(at, len(valid))
+            if exact:
+                (figures, remarks), lots[at] = _solved(changed, metric)
+            else:
+                if at:
+                    batch.restart([origin], batch_seed(changed, seed))
+                (figures, remarks), lots[at] = _played(batch, runs, metric)
+            points.append(SweepPoint(settings=settings, metrics=figures))
+            lacking = [f"{metric} has no value, so it is not ranked."] * (metric not in figures)
+            notes += notes_on(settings, [*remarks, *lacking])
+    means = {
+        at: one.metrics[metric].leading.mean
+        for at, one in enumerate(points)
+        if metric in one.metrics
+    }
+    for at, (rank, close_to) in standings(means, lots, lower_is_better).items():
+        points[at] = evolve(points[at], rank=rank, close_to=close_to)
+    effects = {key: _effect(key, metric, points) for key in vary}
+    ranked = dict(sorted(effects.items(), key=lambda item: -item[1]))
+    return Sweep(
+        metric=metric,
+        runs=runs,
+        points=tuple(points),
+        effects=ranked,
+        notes=tuple(notes),
+        lower_is_better=lower_is_better,
+    )
+
+
+def combinations_in(vary: Vary) -> int:
+    if not vary or not all(vary.values()):
+        raise ForkloreError(
+            "name a setting and its values, as in --vary trackers.plan.sides=6,8,12"
+        )
+    for key, values in vary.items():
+        if isinstance(values, str):
+            raise ForkloreError(f"the values to try for {key} must be a list, not '{values}'")
+    return prod(map(len, vary.values()))
+
+
+def _valid(scenario: Scenario, vary: Vary) -> tuple[list[_Variant], list[str]]:
+    """The combinations that are valid scenarios, and a note on each of the others."""
+    valid, refused = [], []
+    for values in product(*vary.values()):
+        settings = dict(zip(vary, values, strict=True))
+        try:
+            valid.append(_Variant(settings, _changed(scenario, settings)))
+        except InvalidScenario as error:
+            refused.append((settings, error))
+    for settings, refusal in refused:
+        # A value that fits no combination is a slip, not a corner of the grid.
+        if any(all(kept[key] != value for kept, _ in valid) for key, value in settings.items()):
+            raise refusal
+    return valid, [f"Left out {spelled(one)}: {error.problems[0]}." for one, error in refused]
+
+
+def _changed(scenario: Scenario, settings: Mapping[str, object]) -> Scenario:
+    """Settings that are varied are laid over the variant's."""
+    if VARIANT not in settings:
+        return scenario.changed(settings)
+    others = {key: value for key, value in settings.items() if key != VARIANT}
+    return variant_of(scenario, str(settings[VARIANT]), others)
+
+
+def _solved(scenario: Scenario, metric: str) -> tuple[_Measured, SolvedMean]:
+    solution = solve(scenario)
+    figures = {
+        name: Figure(mean=float(one.mean), ci=(float(one.mean),) * 2, pooled=one.pooled)
+        for name, one in solution.metrics.items()
+        if one
+    }
+    mean = figures[metric].leading.mean if metric in figures else 0
+    return (figures, solution.notes), SolvedMean(mean, error_of(solution, metric))
+
+
+def _played(batch: Batch, runs: int, metric: str) -> tuple[_Measured, Lots | PooledLots]:
+    origin = batch.origins[0]
+    names, rates = origin.metrics, {name: Rates() for name in origin.quotients}
+    tallies = Tallies(names)
+    lots = PooledLots(runs) if metric in rates else Lots(runs, tallies.get(metric, Tally()))
+    for chunk in batch.chunks(0, runs):
+        tallies.add(chunk.values[0], chunk.first)
+        for name, so_far in rates.items():
+            so_far.add(origin.parts_in(chunk.values[0], name))
+        if metric in rates:
+            lots.add(origin.parts_in(chunk.values[0], metric), chunk.first)
+        elif metric in names:
+            lots.add(chunk.values[0][:, names.index(metric)], chunk.first)
+    means = {name: intervals.mean(tally, ALPHA) for name, tally in tallies.items() if tally.runs}
+    pooled = {name: so_far.pooled() for name, so_far in rates.items()}
+    figures = {
+        name: Figure(mean=mean.value, ci=mean.ci, pooled=pooled.get(name))
+        for name, mean in means.items()
+    }
+    shares = left_out({metric: tallies[metric].share} if metric in figures else {})
+    return (figures, [*cut_short(tallies["finished"]), *shares, *batch.notes()]), lots
+
+
+def _effect(key: str, metric: str, points: list[SweepPoint]) -> float:
+    """The range of the metric along this setting, averaged over where the others stand."""
+    lines: dict[str, list[float]] = defaultdict(list)
+    for point in points:
+        if metric in point.metrics:
+            lines[repr({**point.settings, key: None})].append(point.metrics[metric].leading.mean)
+    return fmean([max(line) - min(line) for line in lines.values() if len(line) > 1] or [0.0])

@@ -1,0 +1,1 @@
+"""Forking a campaign, and taking its later inputs again on the new branch."""

@@ -1,0 +1,150 @@
+"""What if? A new branch from any point of a stored campaign."""
+
+from collections.abc import Callable, Iterable, Mapping
+
+from forklore.events.errors import ForkloreError
+from forklore.events.store import MAIN
+from forklore.sim.campaign.fork.inputs import Inputs, gather
+from forklore.sim.campaign.fork.reapply import Reapplier
+from forklore.sim.campaign.play.run import change_course, has_horizon
+from forklore.sim.campaign.results import Run
+from forklore.sim.campaign.stored.timeline import Path, Point, Timeline, opened
+from forklore.sim.campaign.stored.writer import Recorder
+from forklore.sim.campaign.verify.rerun import can_split
+from forklore.sim.engine.chance.answers import ANSWER_TYPES, Source
+from forklore.sim.engine.core.clock import ActionRequested
+from forklore.sim.engine.play.game import Game
+
+
+def fork(
+    db: Path,
+    name: str,
+    *,
+    at: Point | None = None,
+    branch: str = MAIN,
+    settings: Mapping[str, object] | None = None,
+    answers: Mapping[int, object] | None = None,
+    drop: Iterable[int] = (),
+    seed: int | None = None,
+    stop: bool = False,
+    on_progress: Callable[[int, int], None] | None = None,
+) -> Run:
+    """Branch off at a point, and play on, or with `stop` only finish the step there.
+
+    `answers` gives rolls, draws and choices other answers, and `drop` leaves out people's actions,
+    each by its event's number. Without `at`, the point is just before the first of them, or the end.
+    """
+    with opened(db, branch) as parent:
+        parent.store.require_new(name)
+        answers, drop = answers or {}, sorted(drop)
+        point, notes = _fork_point(parent, at, sorted([*answers, *drop]))
+        notes += [
+            f"[{system}] has been edited since it played {branch}. The new code plays this branch."
+            for system in parent.edited(point + 1)
+        ]
+        boundary = parent.boundary_before(point)
+        if boundary < point:
+            parent.require_same_world(point)
+        last = parent.history.step_around(max([point, *answers, *drop]))[-1] if stop else None
+        game, inputs = prepare(parent, boundary, last, answers, "override")
+        _drop(parent, inputs, drop)
+
+        recorder = Recorder(parent.store, name, parent.history.head, parent.rules)
+        recorder.branch_from(parent.history, boundary, point)
+        player = Reapplier(game, recorder, inputs)
+        if boundary < point:
+            player.play_step()
+        if settings or seed is not None:
+            player.take_settings_here()
+            notes += change_course(player.game, recorder, settings, seed)
+            player.own_changes = {*(settings or ()), *["seed"] * (seed is not None)}
+        while _goes_on(player, stop) and player.play_step():
+            if on_progress:
+                on_progress(recorder.seq - point, max(len(parent.history), recorder.seq) - point)
+            # Until its inputs are all in, a fork is not yet one that `run` could finish.
+            if not player.is_pending:
+                recorder.commit_if_full()
+        player.finish()
+        recorder.commit()
+    return Run._of(player.game, name, recorder.seq, notes + player.notes)
+
+
+def prepare(
+    parent: Timeline, boundary: int, last: int | None, answers: Mapping[int, object], source: Source
+) -> tuple[Game, Inputs]:
+    """The game at a boundary, and the inputs from there to `last`, with some answered anew.
+
+    If a person answers them, it is an amendment, which accounts for every answer.
+    """
+    for seq in answers:
+        _require_answer(parent, seq)
+    cursor = parent.to_replay(boundary)
+    game = Game(cursor.world, cursor.progress)
+    inputs = gather(cursor, parent.history.read(boundary + 1, last), answers, source == "person")
+    for seq, answer in answers.items():
+        inputs.retype(seq, as_typed(answer), source)
+    return game, inputs
+
+
+def as_typed(answer: object) -> str:
+    if isinstance(answer, list | tuple):
+        return "".join(f"{part}," for part in answer)
+    return ("yes" if answer else "no") if isinstance(answer, bool) else str(answer)
+
+
+def _goes_on(player: Reapplier, stop: bool) -> bool:
+    if stop:
+        return player.owes_answers or (player.is_pending and not player.at_present)
+    # A real table's future is the table's to play, unless the policies have had to take over.
+    view = player.game.step
+    stays = view.clock.open_ended and not (player.people_stopped and has_horizon(view))
+    return not (stays and player.at_present)
+
+
+def _fork_point(parent: Timeline, at: Point | None, changed: list[int]) -> tuple[int, list[str]]:
+    for seq in changed:
+        parent.resolve(seq)
+    point = (
+        max(1, changed[0] - 1)
+        if at is None and changed
+        else parent.resolve("end" if at is None else at)
+    )
+    if changed and point > changed[0]:
+        raise ForkloreError(
+            f"event {changed[0]} comes before the point {at}, so the fork cannot change it; leave out --at"
+        )
+    if changed and point == changed[0] > 1:
+        point -= 1
+    if not can_split(parent, point):
+        step = parent.history.step_around(point)
+        point = step[0] - 1 if changed and changed[0] in step else step[-1]
+        return point, [
+            f"The rules have changed since, so it forks between steps, after event {point}."
+        ]
+    return point, []
+
+
+def _require_answer(parent: Timeline, seq: int) -> None:
+    record = parent.history[parent.resolve(seq)]
+    if record.type not in ANSWER_TYPES:
+        around = parent.history.read(max(1, seq - 50), seq + 50)
+        near = min(
+            (r.seq for r in around if r.type in ANSWER_TYPES),
+            key=lambda n: abs(n - seq),
+            default=None,
+        )
+        hint = f"; the nearest is event {near}" if near else ""
+        raise ForkloreError(f"event {seq} is a {record.type}, not a roll, a draw or a choice{hint}")
+
+
+def _drop(parent: Timeline, inputs: Inputs, dropped: list[int]) -> None:
+    actions = {step.seq: step for step in inputs.steps if isinstance(step.given, ActionRequested)}
+    for seq in dropped:
+        if seq not in actions:
+            opener = parent.history[parent.history.step_around(seq)[0]]
+            is_within = opener.type == ActionRequested.event_type
+            hint = f"; its action is event {opener.seq}" if is_within else ""
+            raise ForkloreError(
+                f"event {seq} is not a person's action, so it cannot be dropped{hint}"
+            )
+        actions[seq].given = None

@@ -1,0 +1,209 @@
+"""Verdicts on a whole table. All its tests share one allowance for false alarms."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from math import inf, sqrt
+from statistics import NormalDist
+from typing import cast
+
+from forklore.sim.campaign.luck import figures
+from forklore.sim.campaign.luck.distributions import law
+from forklore.sim.campaign.luck.fairness import (
+    FEWEST,
+    Finding,
+    findings,
+    leaning,
+    seems_sorted,
+    z_of,
+)
+from forklore.sim.campaign.luck.results import DieLuck, PlayerLuck, TableLuck, Verdict
+from forklore.sim.campaign.luck.tally import Player, Tally
+from forklore.sim.campaign.results import Luck
+from forklore.sim.dice.pool_rules import die_name
+from forklore.sim.engine.core.story import counted, listed
+
+FALSE_ALARMS = 0.05
+"""The most often that a table of fair dice has anyone called lucky or unlucky, or any die unfair."""
+
+_ENOUGH = 20
+"""With fewer throws, that nothing was found says nothing."""
+
+
+def judged(
+    players: Mapping[str, Player], name_of: Callable[[str], str], notes: Iterable[str] = ()
+) -> TableLuck:
+    of_dice = {
+        (who, faces): findings(tally, player.lost)
+        for who, player in players.items()
+        for faces, tally in player.dice.items()
+    }
+    tests = sum(map(len, of_dice.values()))
+    tests += sum(_size(_counting(player)) >= FEWEST for player in players.values())
+    dice = [
+        _of_die(who, name_of(who), players[who].dice[faces], found, tests)
+        for (who, faces), found in of_dice.items()
+    ]
+    ranked = [_of_player(who, player, name_of, tests) for who, player in players.items()]
+    thrown = dict.fromkeys((one.die for one in dice), 0)
+    for one in dice:
+        thrown[one.die] += one.rolls
+    return TableLuck(
+        players=tuple(sorted(ranked, key=_rank)),
+        dice=tuple(sorted(dice, key=lambda one: (-thrown[one.die], one.die, _rank(one)))),
+        notes=(*notes, *_notes(players, dice)),
+    )
+
+
+def by_actor(players: Mapping[str, Player], table: TableLuck) -> dict[str, Luck]:
+    """Each alias's own figures, with the verdict on whoever made most of its rolls."""
+    verdicts = {one.who: one for one in table.players}
+    shares: dict[str, list[tuple[int, str]]] = {}
+    faces: dict[str, list[tuple[int, int, float, float | None]]] = {}
+    for who, player in players.items():
+        for actor, rolls in player.rolls.items():
+            shares.setdefault(actor, []).append((rolls, who))
+        counting = {tally.faces for tally in _counting(player)}
+        for tally in player.dice.values():
+            for (actor, kept, face, sign), times in tally.seen.items():
+                fair = law(tally.faces, kept)
+                counts = tally.faces in counting and kept != "unknown" and sign
+                score = sign * fair.scores[fair.bar(face)] if counts else None
+                faces.setdefault(actor, []).append((times, face, fair.mean, score))
+
+    def luck(actor: str) -> Luck:
+        own, player = faces.get(actor, []), verdicts[max(shares[actor])[1]]
+        dice = sum(times for times, *_ in own)
+        expected = sum(times * mean for times, _, mean, _ in own)
+        scored = [(times, score) for times, *_, score in own if score is not None]
+        size = sum(times for times, _ in scored)
+        return Luck(
+            rolls=sum(rolls for rolls, _ in shares[actor]),
+            dice=dice,
+            mean=sum(times * face for times, face, *_ in own) / dice if dice else None,
+            expected=round(expected / dice, 9) if dice else None,
+            z=sum(times * score for times, score in scored) / sqrt(size) if size else None,
+            player=player.who,
+            verdict=player.verdict,
+        )
+
+    return {actor: luck(actor) for actor in shares}
+
+
+def _rank(one: PlayerLuck | DieLuck) -> float:
+    return inf if one.z is None else -one.z
+
+
+def _size(tallies: Iterable[Tally]) -> int:
+    return sum(tally.telling for tally in tallies)
+
+
+def _counting(player: Player) -> list[Tally]:
+    """The dice that their luck is judged on: none, if that would leave out most of their faces."""
+    whole = [tally for tally in player.dice.values() if tally.is_whole]
+    seen = sum(tally.seen.total() for tally in player.dice.values())
+    return whole if 2 * _size(whole) >= seen else []
+
+
+def _weighed(found: Sequence[Finding], tests: int, size: int) -> tuple[bool | None, str]:
+    """Whether whole dice passed their tests, and if not, why."""
+    failed = [one for one in found if one.at_best * tests <= FALSE_ALARMS]
+    if failed:
+        return False, min(failed, key=lambda one: one.at_best).what
+    if any(one.chance * tests <= FALSE_ALARMS for one in found):
+        return None, "it depends on the natural rolls that are missing"
+    return (True, "") if size >= _ENOUGH else (None, "too few rolls")
+
+
+def _doubt(tallies: Sequence[Tally]) -> str:
+    missing, unsure = sum(one.missing for one in tallies), sum(one.unsure for one in tallies)
+    causes = [f"{counted(missing, 'natural roll')} missing"] * bool(missing)
+    causes += [f"advantage unknown for {unsure:,}"] * bool(unsure)
+    return " and ".join(causes) or "no faces recorded"
+
+
+def _of_die(who: str, name: str, tally: Tally, found: Sequence[Finding], tests: int) -> DieLuck:
+    rolls, is_whole = tally.seen.total(), tally.is_whole
+    fair, reason = _weighed(found, tests, tally.sure)
+    if not is_whole and fair is not False:
+        fair, reason = None, _doubt([tally])
+    expected = sum(one.mean * times for one, _, times in tally.each())
+    has_order = is_whole and not seems_sorted(tally)
+    chance = min((one.at_best for one in found), default=1)
+    return DieLuck(
+        who=who,
+        name=name,
+        die=die_name(tally.faces),
+        sides=len(tally.faces),
+        rolls=rolls,
+        missing=tally.missing,
+        unsure=tally.unsure,
+        mean=sum(face * times for _, face, times in tally.each()) / rolls if rolls else None,
+        expected=round(expected / rolls, 9) if rolls else None,
+        z=z_of([tally]) if is_whole else None,
+        highest=figures.count_of(tally.faces[-1], tally),
+        lowest=figures.count_of(tally.faces[0], tally),
+        histogram=figures.histogram(tally),
+        hot=figures.streak(1, tally) if has_order else None,
+        cold=figures.streak(-1, tally) if has_order else None,
+        fair=fair,
+        p=None if fair is None else min(1, chance * tests),
+        reason=reason,
+    )
+
+
+def _of_player(who: str, player: Player, name_of: Callable[[str], str], tests: int) -> PlayerLuck:
+    counting = _counting(player)
+    doubtful = [tally for tally in player.dice.values() if not tally.is_whole]
+    size, z, verdict, reason = _size(counting), None, None, _doubt(doubtful)
+    if size:
+        z = z_of(counting, as_luck=True)
+        found = [leaning(counting, "lucky", "unlucky", as_luck=True)] if size >= FEWEST else []
+        passed, reason = _weighed(found, tests, size)
+        if passed is not None:
+            verdict = cast(Verdict, reason or "as expected")
+            left_out = listed([die_name(tally.faces) for tally in doubtful])
+            reason = left_out and f"without the {left_out}: {_doubt(doubtful)}"
+    return PlayerLuck(
+        who=who,
+        name=name_of(who),
+        aliases=tuple(dict.fromkeys(name_of(actor) for actor, _ in player.rolls.most_common())),
+        rolls=player.rolls.total(),
+        dice=size,
+        z=z,
+        ahead_of=NormalDist().cdf(z) if verdict and z is not None else None,
+        verdict=verdict,
+        reason=reason,
+    )
+
+
+def _notes(players: Mapping[str, Player], dice: Sequence[DieLuck]) -> Iterator[str]:
+    if unsure := sum(one.unsure for one in dice):
+        yield (
+            f"For {counted(unsure, 'natural roll')}, the record does not say whether there was "
+            "advantage. They are shown against plain rolls, and make nobody lucky or unlucky."
+        )
+    if missing := sum(one.missing for one in dice):
+        yield (
+            f"The record lacks {counted(missing, 'natural roll')}. People write some faces down "
+            "more than others, so a die that lacks over 1 in 20 gets no verdict."
+        )
+    ways: Counter[int] = Counter()
+    for tally in (tally for player in players.values() for tally in player.dice.values()):
+        for seen, times in tally.seen.items():
+            ways[seen.sign] += times
+    if ways[-1]:
+        yield (
+            f"For {counted(ways[-1], 'natural roll')}, low was lucky: the die was subtracted, "
+            "or rolled under a target."
+        )
+    if ways[0]:
+        yield (
+            f"For {counted(ways[0], 'natural roll')}, the record does not say whether the die was "
+            "added or subtracted. They make nobody lucky or unlucky."
+        )
+    if lost := sum(player.lost for player in players.values()):
+        yield f"In {counted(lost, 'roll')}, the record does not say which die was thrown."
+    if chosen := sum(player.chosen for player in players.values()):
+        yield f"Left out {counted(chosen, 'roll')} that a fork chose, and nobody threw."
+    if forklores := sum(player.forklores for player in players.values()):
+        yield f"Left out {counted(forklores, 'roll')} that Forklore made, and nobody threw."

@@ -1,0 +1,1 @@
+"""Playing and recording a campaign: run, start, record, play, undo and amend."""

@@ -1,0 +1,1 @@
+"""Reading a campaign: replay, why, log, show, diff and recap."""

@@ -1,0 +1,258 @@
+"""The one filter on what is made for sharing: no secret rolls, whispers or hidden cards."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from itertools import groupby
+from operator import attrgetter
+from typing import Any, TypeVar
+
+from attrs import evolve
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from forklore.events.envelope import Record
+from forklore.events.json_text import to_json
+from forklore.sim.campaign.results import MetricValues, StoryLine, measure
+from forklore.sim.campaign.stored.cursor import Cursor
+from forklore.sim.campaign.stored.timeline import Timeline
+from forklore.sim.engine.chance.answers import ChoiceMade
+from forklore.sim.engine.core.clock import (
+    ActionRequested,
+    ActionSkipped,
+    CampaignStarted,
+    ScheduleAdvanced,
+    SeedChanged,
+    SettingsChanged,
+)
+from forklore.sim.engine.core.story import Story, counted, listed
+from forklore.sim.engine.core.world import View
+from forklore.sim.engine.language.sight import peeks, seen_by, sees_all
+from forklore.sim.engine.loading.rulebook import Rulebook
+from forklore.sim.systems.blocks.basics import imported
+from forklore.sim.systems.blocks.basics.players import RolledOpenly, is_alias
+from forklore.sim.systems.plugins import catalogue
+
+L = TypeVar("L", bound=StoryLine)
+
+SECRET = "secret"
+"""The type of a record whose content was left out."""
+
+_ROLL, WHISPER, _UNSAID, _CARD = "secret roll", "whisper", "roll", "event"
+UNMARKED = ("foundry-text", "fantasy-grounds")
+"""These logs hold the game master's secret rolls, and do not say which they are."""
+_GAME_MASTER = re.compile(r"(?i)\b(gm|dm|(game|dungeon) ?master|keeper|referee|narrator)\b")
+
+_RECENT = 100
+"""A card that is shown later than so many events on stays hidden in the earlier ones."""
+
+_REQUEST = ActionRequested.event_type
+_SEEDS = (CampaignStarted.event_type, SeedChanged.event_type)
+_SETTINGS = (CampaignStarted.event_type, SettingsChanged.event_type)
+
+
+class Secrets:
+    """A branch as the whole table may see it. If they are `shown`, it leaves nothing out."""
+
+    def __init__(self, timeline: Timeline, shown: bool = False) -> None:
+        self.timeline = timeline
+        self._shown = shown
+        self.left_out: Counter[str] = Counter()
+        """By the last `read`, or by `records`."""
+
+    def read(self, first: int = 1, last: int | None = None) -> Iterator[Record]:
+        """With secret rolls and whispers blanked. `first` must begin a step."""
+        self.left_out = left_out = Counter[str]()
+        step = None
+        for record in self.timeline.history.read(first, last):
+            if not self._shown and record.type == _REQUEST and (why := self._why(record)):
+                left_out[why] += 1
+                step = record.step
+            yield _blank(record) if record.step == step else record
+
+    def records(self) -> Iterator[Record]:
+        """All of them, without hidden cards either."""
+        cards = self.cards
+        for record in self.read():
+            yield record if record.type == SECRET else cards.get(record.seq, record)
+        self.left_out[_CARD] = sum(record.type == SECRET for record in cards.values())
+
+    def story(self, lines: Iterable[L]) -> Iterator[L]:
+        """Systems tell of cards as the table sees them, so there only the answers must go."""
+        seeds = {seq for seq, record in self.cards.items() if record.type in _SEEDS}
+        untold = {record.seq for record in self.read() if record.type == SECRET} | seeds
+        blank = {record.seq for record in self.records() if record.type == SECRET}
+        for line in (line for line in lines if line.seq not in untold):
+            answers = {seq: text for seq, text in line.answers.items() if seq not in blank}
+            yield evolve(line, answers=answers)
+
+    def world(self, view: View) -> View:
+        """It can be shown, and not played on or measured."""
+        return view if self._shown else seen_by(view, None)
+
+    def metrics(self, view: View) -> MetricValues:
+        """Without those that read a hidden card."""
+        values, rules = measure(view), Rulebook.of(view)
+        if self._shown or sees_all(view, None):
+            return values
+        own = rules.outline.metrics
+        return {
+            name: value
+            for name, value in values.items()
+            if name not in own or not peeks(own[name].form, rules)
+        }
+
+    @cached_property
+    def hides_seed(self) -> bool:
+        """Whoever had it could deal the same cards."""
+        if not self._hiding:
+            return False
+        end = self.timeline.end()
+        return not (end.clock.ended or sees_all(end, None))
+
+    @cached_property
+    def cards(self) -> dict[int, Record]:
+        """What stands for each event that would give a card away, by its number."""
+        if not self._hiding:
+            return {}
+        cursor, table = self.timeline.cursor(0), _Cards(self._hiding)
+        found: dict[int, Record] = {}
+        for _, events in groupby(self.timeline.history, attrgetter("step")):
+            step, had_secrets = list(events), bool(table.unseen)
+            named = _never_face_up(step, cursor, table)
+            if table.unseen or had_secrets:
+                found |= self._without({seq for seq in named if named[seq] & table.unseen}, step)
+            if self.hides_seed:
+                found |= {one.seq: _with(one, seed=None) for one in step if one.type in _SEEDS}
+        return found
+
+    def _without(self, telling: set[int], step: list[Record]) -> dict[int, Record]:
+        found = {}
+        for record in (one for one in step if one.type not in _SETTINGS):
+            data = record.plain
+            is_choice = record.type == ChoiceMade.event_type
+            # A game may ask only those who hold a card. A refusal or a paused script may name one.
+            if (
+                record.seq in telling
+                or (is_choice and data["purpose"].partition(".")[0] in self._hiding)
+                or record.type == ActionSkipped.event_type
+                or (record.type == ScheduleAdvanced.event_type and data["under_way"])
+            ):
+                found[record.seq] = _blank(record)
+            elif is_choice:  # what else they could have done may turn on their hand
+                found[record.seq] = _with(record, options=[data["choice"]], out_of=None)
+        if step[0].type == _REQUEST and telling:  # a person may name a card in words
+            found[step[0].seq] = _blank(step[0])
+        return found
+
+    @cached_property
+    def _hiding(self) -> list[str]:
+        """The systems in use that have anything to hide."""
+        if self._shown:
+            return []
+        known, history = catalogue(), self.timeline.history
+        settings = (history[1], *history.of_type(SettingsChanged.event_type))
+        names = {name for record in settings for name in record.plain["versions"]}
+        return [name for name in sorted(names) if name in known and known[name].hides.is_set]
+
+    def _why(self, record: Record) -> str | None:
+        request = record.plain
+        action, arguments = request["action"], request["arguments"]
+        if _is_marked(request) or (request.get("row") and request["row"] in self._marked_elsewhere):
+            return _ROLL if action == imported.ACTION else WHISPER
+        if action == imported.ACTION and arguments.get("source") in UNMARKED:
+            names = [arguments.get("who") or "", arguments.get("player") or ""]
+            is_listed = any(is_alias(name, alias) for name in names for alias in self._open or ())
+            if not is_listed and (self._open is not None or any(map(_GAME_MASTER.search, names))):
+                return _UNSAID
+        return None
+
+    @cached_property
+    def _open(self) -> list[str] | None:
+        said = list(self.timeline.history.of_type(RolledOpenly.event_type))
+        return list(said[-1].plain["aliases"]) if said else None
+
+    @cached_property
+    def _marked_elsewhere(self) -> set[str]:
+        """An import that adds a mark leaves the old line, and any fork of it, without one."""
+        store, own = self.timeline.store, self.timeline.history
+        names = (one.name for one in store.branches() if not re.search(r"\.was-\d+$", one.name))
+        return {
+            record.plain["row"]
+            for other in map(store.history, names)
+            for record in other.of_type(_REQUEST, other.shared_with(own) + 1)
+            if SECRET in record.data and _is_marked(record.plain)
+        }
+
+
+class _Cards:
+    """Which cards lie face up, and which an onlooker cannot see: those that the masks take away."""
+
+    def __init__(self, systems: list[str]) -> None:
+        self._systems = systems
+        self._slices: list[object] = []
+        self.face_up: set[str] = set()
+        self.unseen: set[str] = set()
+
+    def look(self, view: View) -> None:
+        if (slices := [*map(view.slices.get, self._systems)]) != self._slices:
+            masked = Counter(_words([*map(seen_by(view, None).slices.get, self._systems)]))
+            self._slices, self.unseen = slices, set(Counter(_words(slices)) - masked)
+            self.face_up = masked.keys() - self.unseen
+
+
+def _never_face_up(step: list[Record], cursor: Cursor, cards: _Cards) -> dict[int, set[str]]:
+    """Plays the step, and gives the words in each event, less the cards that were shown after it.
+
+    Only a moment that the story tells of counts: a drawn card is nobody's until it reaches a hand.
+    """
+    named: dict[int, set[str]] = {}
+    for record in step:
+        before, event = cursor.world, cursor.feed(record)
+        named[record.seq] = set(_words(list(record.plain.values())))
+        tellers = (event and one.narrators.get(type(event)) for one in cursor.rules.systems)
+        if any(tell and tell(event, Story(before, cursor)) for tell in tellers):
+            cards.look(cursor)
+            for seq in range(max(step[0].seq, record.seq - _RECENT), record.seq + 1):
+                named[seq] -= cards.face_up
+    cards.look(cursor)
+    return named
+
+
+def in_words(left_out: Mapping[str, int]) -> str:
+    """What was left out, and how to have it. It is empty if nothing was."""
+    after = {_UNSAID: " that may have been secret", _CARD: " that would show a hidden card"}
+    parts = [counted(n, what) + after.get(what, "") for what, n in left_out.items() if n]
+    unsaid = (
+        " Their log does not say; `forklore record DB rolled-openly aliases=Ana,Bo` names who "
+        "never rolled in secret."
+    ) * bool(left_out.get(_UNSAID))
+    return f"Left out {listed(parts)}; --with-secrets includes it all.{unsaid}" if parts else ""
+
+
+def _is_marked(request: Mapping[str, Any]) -> bool:
+    if request["action"] == imported.ACTION:
+        return bool(request["arguments"].get("secret"))
+    return bool(request["action"] == imported.SECRET_NOTE)
+
+
+def _blank(record: Record) -> Record:
+    return record._replace(type=SECRET, data="{}")
+
+
+def _with(record: Record, **fields: object) -> Record:
+    data = {key: fields.get(key, value) for key, value in record.plain.items()}
+    return record._replace(data=to_json(data))
+
+
+def _words(value: object) -> Iterable[str]:
+    if isinstance(value, str):
+        return [value]
+    if isinstance(value, Mapping):
+        value = list(value.items())
+    elif isinstance(value, Struct):
+        value = astuple(value)
+    return (
+        [word for one in value for word in _words(one)] if isinstance(value, list | tuple) else []
+    )

@@ -1,0 +1,1 @@
+"""Checking that a campaign is whole, and follows from its rules."""

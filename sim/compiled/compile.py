@@ -1,0 +1,117 @@
+"""A scenario as a module's text, and the memory that its runs start from."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate
+
+import numpy as np
+from numpy.typing import NDArray
+
+from forklore.events.json_text import to_json
+from forklore.sim.compiled.blocks import basics, characters, counters, decks, offered, tables
+from forklore.sim.compiled.lock import PREPARING
+from forklore.sim.compiled.lowering.days import write_days
+from forklore.sim.compiled.lowering.program import NotCompiled, Program
+from forklore.sim.compiled.wasm import emitted, kernel
+from forklore.sim.engine.chance.luck import name_key
+from forklore.sim.engine.core.world import World
+from forklore.sim.engine.loading.rulebook import Rulebook
+from forklore.sim.systems import BUILT_IN
+
+RUNS = 16384
+"""How many there is room for in one call."""
+
+_BLOCKS = ("clock", "characters", "basics", "counters", "actions", "decks", "tables")
+_LONGEST_SOURCE = 2_000_000
+
+
+class Compiled:
+    """`at` gives each array's place. Those of the state lie together, and `initial` has a copy."""
+
+    def __init__(self, rules: Rulebook, slots: tuple[str, ...]) -> None:
+        self.are_exact: list[bool] = []
+        try:
+            self.program = program = _lowered(rules, slots, self.are_exact)
+        except RecursionError:
+            raise NotCompiled("it nests too deeply") from None
+        self.tables = {name: table() for name, table in program.tables.items()}
+        self.tables |= {"numbers": program.numbers, "askers": self._askers()}
+        self._state_sizes = {name: len(read(rules.start)) for name, read in program.state.items()}
+        constants = kernel().constants
+        room = {
+            "initial": sum(self._state_sizes.values()),
+            **dict.fromkeys(("showing", "die_of", "attempts", "kept"), constants["TRAY"]),
+            "outset": 16,
+            "progress": 1,
+            "refusals": 2 * len(program.reasons) * program.size,
+            "seeds": RUNS,
+            "results": RUNS * len(self.are_exact),
+            "heap": constants["HEAP"],
+        }
+        sizes = self._state_sizes | {name: len(one) for name, one in self.tables.items()} | room
+        self.at = dict(zip(sizes, accumulate(sizes.values(), initial=0), strict=False))
+        own = (("SLOTS", program.size), ("RUNS", RUNS), ("STATE", room["initial"]))
+        layout = tuple(self.at.items())
+        self.text = _text(
+            program.source, own, layout, sum(sizes.values()), tuple(program.unit_names)
+        )
+
+    def state_of(self, world: World) -> NDArray[np.int64]:
+        return np.array([n for read in self.program.state.values() for n in read(world)], np.int64)
+
+    def _askers(self) -> Sequence[int]:
+        program = self.program
+        keys = np.zeros((len(program.purposes) or 1, program.size, 4), np.uint64)
+        for purpose, row in program.purposes.items():
+            keys[row, : len(program.slots) + 1, 0] = [
+                name_key(one, purpose) for one in (None, *program.slots)
+            ]
+        return keys.view(np.int64).ravel()  # type: ignore[return-value]
+
+
+def compiled(world: World, spare: int) -> Compiled:
+    """For runs from this world, with room for so many recruits of each kind, if it has any."""
+    rules = Rulebook.of(world)
+    with PREPARING:
+        return _compiled(rules, tuple(characters.slots_for(world, spare * may_recruit(rules))))
+
+
+_compiled = lru_cache(maxsize=16)(Compiled)
+
+
+@lru_cache(maxsize=16)
+def may_recruit(rules: Rulebook) -> bool:
+    written = to_json(rules.data).lower()
+    return any(word in written for word in ('"recruit"', "recruit(", "recruit (", "meet"))
+
+
+def _lowered(rules: Rulebook, slots: tuple[str, ...], are_exact: list[bool]) -> Program:
+    program = Program(rules, {actor: slot for slot, actor in enumerate(slots, 1)})
+    for system in rules.systems[1:]:
+        is_built_in = system.name in BUILT_IN and system.actions is BUILT_IN[system.name].actions
+        if not (is_built_in and (system.name in _BLOCKS or system.offers.is_set)):
+            raise NotCompiled(f"[{system.name}] is written in Python")
+    for block in (characters, counters, basics, decks, tables):
+        block.offer(program)
+    for system in rules.systems:
+        if system.offers.is_set:
+            offered.offer(program, system.name, system.offers.run(rules))
+    write_days(program, are_exact)
+    program.write_all()
+    return program
+
+
+@lru_cache(maxsize=64)
+def _text(
+    source: str,
+    constants: tuple[tuple[str, int], ...],
+    arrays: tuple[tuple[str, int], ...],
+    size: int,
+    units: tuple[str, ...],
+) -> str:
+    if len(source) > _LONGEST_SOURCE:
+        raise NotCompiled("it is too long")
+    try:
+        return emitted(source, dict(constants), dict(arrays), size, units)
+    except (IndentationError, RecursionError, MemoryError):
+        raise NotCompiled("it nests too deeply") from None

@@ -1,0 +1,150 @@
+"""Running a compiled game on wasmtime."""
+
+import atexit
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from forklore.sim.compiled.blocks.characters import name_of
+from forklore.sim.compiled.compile import RUNS, Compiled
+from forklore.sim.compiled.lock import PREPARING
+from forklore.sim.compiled.lowering.program import NotCompiled
+from forklore.sim.compiled.start import Outset
+from forklore.sim.compiled.wasm import kernel
+from forklore.sim.engine.core.world import World
+from forklore.sim.engine.play.game import Progress
+
+
+def _addresses_are_limited() -> bool:
+    if sys.platform == "win32":
+        return False
+    import resource
+
+    return resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY
+
+
+@cache
+def _wasmtime() -> tuple[Any, Any]:
+    try:
+        import wasmtime
+
+        config = wasmtime.Config()
+        if _addresses_are_limited():
+            # It would reserve 4 GB for each memory, so that the processor checks bounds for free.
+            config.memory_reservation = config.memory_guard_size = 32 * 2**20
+        config.memory_reservation_for_growth = 0
+        config.memory_may_move = False
+        # Bounds are still checked. No code but ours runs here, to read memory by its timing.
+        for kind in ("heap", "table"):
+            config.cranelift_flag_set(f"enable_{kind}_access_spectre_mitigation", "false")
+        config.parallel_compilation = False
+        # Left until Python shuts down, each would fail to close, and print that.
+        atexit.register(_wasmtime.cache_clear)
+        atexit.register(_module_of.cache_clear)
+        return wasmtime, wasmtime.Engine(config)
+    except (ImportError, OSError, RuntimeError) as error:
+        raise NotCompiled(f"wasmtime cannot be loaded ({error})") from None
+
+
+def module_of(text: str) -> Any:
+    with PREPARING:
+        return _module_of(text)
+
+
+@lru_cache(maxsize=32)
+def _module_of(text: str) -> Any:
+    wasmtime, engine = _wasmtime()
+    try:
+        return wasmtime.Module(engine, text)
+    except wasmtime.WasmtimeError as error:
+        raise NotCompiled(f"wasmtime refuses it ({str(error).partition(chr(10))[0]})") from None
+
+
+class Instance:
+    """A module's functions, and its memory as an array."""
+
+    def __init__(self, text: str) -> None:
+        module = module_of(text)
+        wasmtime, engine = _wasmtime()
+        self._store = store = wasmtime.Store(engine)
+        self._exports = wasmtime.Instance(store, module, []).exports(store)
+        self._trap = wasmtime.Trap
+        memory = self._exports["memory"]
+        self.memory: NDArray[np.int64] = np.frombuffer(memory.get_buffer_ptr(store), np.int64)
+
+    def call(self, name: str, *arguments: int) -> int | None:
+        """None if it handed over."""
+        try:
+            return int(self._exports[name](self._store, *arguments))
+        except self._trap:
+            return None
+
+
+class Played(NamedTuple):
+    """`values` has a row for each run. Those that were `handed_over` are yet to be played."""
+
+    values: NDArray[np.float64]
+    handed_over: list[int]
+    refusals: Counter[tuple[str, str]]
+
+
+class Machine:
+    def __init__(self, game: Compiled) -> None:
+        self._game = game
+        self._instance = Instance(game.text)
+        for name, table in game.tables.items():
+            self._write(name, table)
+
+    def play(self, world: World, progress: Progress, seeds: NDArray[np.uint64]) -> Played:
+        """From a step boundary at which the campaign has not ended."""
+        game, outset = self._game, Outset(self._game.program, world, progress)
+        self._write("initial", game.state_of(world))
+        self._write("outset", outset.values)
+        self._write("heap", outset.heap)
+        values = np.empty((len(seeds), len(game.are_exact)), order="F")
+        handed_over: list[int] = []
+        for first in range(0, len(seeds), RUNS):
+            some = seeds[first : first + RUNS]
+            self._write("seeds", some.view(np.int64))
+            handed_over += (first + run for run in self._play(len(some)))
+            self._read_metrics(values[first : first + RUNS])
+        return Played(values, handed_over, self._refusals(world))
+
+    def _array(self, name: str, size: int) -> NDArray[np.int64]:
+        return self._instance.memory[self._game.at[name] :][:size]
+
+    def _write(self, name: str, values: Any) -> None:
+        self._array(name, len(values))[:] = values
+
+    def _play(self, runs: int) -> Iterator[int]:
+        """Yields those that are handed over."""
+        run = 0
+        while run < runs:
+            reached = self._instance.call("play_runs", run, runs, len(self._game.program.reasons))
+            if reached is None:
+                yield (run := int(self._array("progress", 1)[0]))
+            run = run + 1 if reached is None else reached
+
+    def _read_metrics(self, values: NDArray[np.float64]) -> None:
+        missing, below = (kernel().constants[name] for name in ("MISSING", "BELOW"))
+        results = self._array("results", RUNS * values.shape[1]).reshape(-1, RUNS)
+        for column, row, is_exact in zip(values.T, results, self._game.are_exact, strict=True):
+            row = row[: len(column)]
+            column[:] = (row >> below) / np.maximum(row & (2**below - 1), 1) if is_exact else row
+            column[row == missing] = np.nan
+
+    def _refusals(self, world: World) -> Counter[tuple[str, str]]:
+        program, refusals = self._game.program, Counter[tuple[str, str]]()
+        counts = self._array("refusals", 2 * len(program.reasons) * program.size)[1::2]
+        actors = ["", *program.slots]
+        for at in np.flatnonzero(counts).tolist():
+            reason, slot = divmod(at, program.size)
+            name = name_of(world, actors[slot]) if slot else ""
+            refusals[program.reasons[reason](name)] += int(counts[at])
+        counts[:] = 0
+        return refusals

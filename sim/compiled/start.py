@@ -1,0 +1,157 @@
+"""Where compiled runs start: a step boundary of the interpreter's, as the kernel's lists."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from forklore.sim.compiled.lowering.code import kept_locals
+from forklore.sim.compiled.lowering.program import NotCompiled, Program
+from forklore.sim.compiled.wasm import kernel
+from forklore.sim.engine.core.clock import Frame
+from forklore.sim.engine.core.facts import CARD, FOUND, NUMBER, PERSON, TEXT, member_of
+from forklore.sim.engine.core.world import World
+from forklore.sim.engine.play.game import Progress
+from forklore.sim.engine.play.position import group_size, taken_up
+
+_NEITHER = 2
+
+
+class Outset:
+    """`values` are for the array `outset`, and `heap` has the lists that they point to."""
+
+    def __init__(self, program: Program, world: World, progress: Progress) -> None:
+        self._program = program
+        self._constants = kernel().constants
+        self.heap = [0]
+        clock, outline = world.clock, program.rules.outline
+        days = outline.days or (None if outline.until or clock.open_ended else 1)
+        is_timed = days is not None and days <= outline.max_days
+        is_today = progress.day == clock.day
+        script, place = self._place(world)
+        if not all(frame.waits for frame in clock.under_way[1:]):
+            raise NotCompiled("a person's long action is under way")
+        known = {
+            "DAY_NOW": clock.day,
+            "BEGUN": clock.begun,
+            "CAPPED": clock.capped,
+            "OPEN_ENDED": clock.open_ended,
+            "EVENTS": progress.events * is_today,
+            "LAST_DAY": days if is_timed else outline.max_days,
+            "ENDING": self._constants["FINISHED" if is_timed else "CUT_SHORT"],
+            "SETTING_UP": program.rules.schedule.is_setting_up(clock),
+            "SCRIPT": script,
+            "PLACE": place,
+            "COUNTS": self._counts(progress.counts if is_today else ()),
+            "FRAMES": self._list([*map(self._frame, taken_up(world))]),
+        }
+        known["TOP"] = len(self.heap)
+        self.values = [known[name] for name in sorted(known, key=self._constants.__getitem__)]
+
+    def _list(self, members: Sequence[int]) -> int:
+        self.heap += [len(members), *members] if members else []
+        return len(self.heap) - len(members) - 1 if members else 0
+
+    def _counts(self, counts: Sequence[tuple[str | None, str, int]]) -> int:
+        program, slots = self._program, {"": 0, **self._program.slots}
+        return self._list(
+            [
+                number
+                for actor, purpose, count in counts
+                if purpose in program.purposes and (actor or "") in slots
+                for number in (program.purposes[purpose] * program.size + slots[actor or ""], count)
+            ]
+        )
+
+    def _place(self, world: World) -> tuple[int, int]:
+        """The number of the day's script that is being played, and its frame."""
+        schedule, clock = self._program.rules.schedule, world.clock
+        rank = schedule.rank(clock)
+        number = rank - len(schedule.setup)
+        if number < 0 and not schedule.is_setting_up(clock):
+            return 0, 0
+        script = schedule.scripts[rank] if rank < len(schedule.scripts) else None
+        if script is None or not script.entries or clock.script is None:
+            return number, 0
+        if script.program:
+            return number + clock.entry, 0
+        among = clock.among or group_size(world, clock.script, clock.entry, clock.member) or 0
+        return number, self._list([_NEITHER, clock.entry, clock.member, among, 0, _NEITHER])
+
+    def _frame(self, frame: Frame) -> int:
+        """How it goes on, its unit, its actor, its target, what is at hand, and two more."""
+        given: Mapping[str, Any] = frame.arguments
+        how, unit, at_hand, more, need = "GO_ON", 0, None, 0, -1
+        place = given.get("script", "")
+        match frame.stage:
+            case "line" | "call":
+                unit, more = self._unit(place), self._locals(place, given)
+            case "script":
+                how, unit, more = "ENTRIES", self._unit(place), self._entries(place, given)
+                need = -1 if given["need"] is None else given["need"]
+            case "basics.pass" | "basics.passed":
+                times = -1 if given["times"] is None else given["times"]
+                unit = self._unit(("repeat", place))
+                more = self._list([0, given["passes"], times, given["cap"] or -1, frame.waits])
+            case "follow-up":
+                how, place = "FOLLOW", given["on_success"]
+                unit, more = (self._unit(given[key]) for key in ("on_success", "on_failure"))
+            case "outcome":
+                how, unit = "KEEP", _outcome(given["outcome"])
+            case "decks.spend":
+                how, unit = "SPEND", self._value(CARD, given["card"])
+            case "tables.entry":
+                unit, at_hand = self._unit(("tables", given["table"])), given["at"]
+            case _:
+                raise NotCompiled(f"'{frame.stage}' is under way")
+        roles = (self._value(PERSON, frame.scope.get(role)) for role in ("actor", "target"))
+        at_hand = self._at_hand(place, frame.scope) if at_hand is None else at_hand
+        return self._list([self._constants[how], unit, *roles, at_hand, more, need])
+
+    def _unit(self, key: object) -> int:
+        program = self._program
+        if isinstance(key, str) and key not in program.rules.scripts:
+            return 0  # it has no entries
+        if key not in program.units:
+            raise NotCompiled("something is under way that the schedule never plays")
+        return program.units[key]
+
+    def _entries(self, place: str, given: Mapping[str, Any]) -> int:
+        script = self._program.rules.scripts.get(place)
+        if script is None or (script.program and given["need"] is not None):
+            raise NotCompiled(f"{place} is under way")
+        if script.program:
+            return 0
+        counts = (given.get(key) or 0 for key in ("entry", "member", "among", "passed"))
+        return self._list([0, *counts, _outcome(given.get("last"))])
+
+    def _locals(self, place: str, given: Mapping[str, Any]) -> int:
+        if any(name.endswith(".kept") for name in given):
+            raise NotCompiled("a roll is waiting to be rerolled")
+        script: Any = self._program.rules.scripts[place]
+        kept = kept_locals(script.program.instructions)
+        values = [
+            self._value(one.kind, given[one.name]) if one.name in given else 0 for one in kept
+        ]
+        return self._list([0, given["at"] + 1, *values])
+
+    def _at_hand(self, place: str, scope: Mapping[str, Any]) -> int:
+        layout = self._program.layout_at(place)
+        return self._list(
+            [self._value(CARD if name == CARD else NUMBER, scope.get(name)) for name in layout]
+        )
+
+    def _value(self, kind: str, value: Any) -> int:
+        program = self._program
+        if each := member_of(kind):
+            return self._list([self._value(each, one) for one in value])
+        if value is None:
+            return self._constants["MISSING"] if kind == FOUND else 0
+        numbering = {PERSON: program.slots, CARD: program.cards, TEXT: program.texts}.get(kind)
+        if numbering is not None and value not in numbering:
+            raise NotCompiled(f"the scenario never uses '{value}'")
+        if numbering is None and isinstance(value, str):
+            raise NotCompiled("a fraction is waiting for an action to end")
+        return int(value if numbering is None else numbering[value])
+
+
+def _outcome(success: bool | None) -> int:
+    return _NEITHER if success is None else int(success)

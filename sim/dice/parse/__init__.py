@@ -1,0 +1,1 @@
+"""Dice expressions from text, with advice for what is refused."""

@@ -1,0 +1,96 @@
+"""Text to syntax tree. Notation on which the popular tools disagree is refused."""
+
+from fractions import Fraction
+from functools import cache, lru_cache
+from itertools import accumulate
+from typing import cast
+
+from lark import Lark, UnexpectedCharacters, UnexpectedToken
+
+from forklore.sim.dice.arithmetic import rounded_later
+from forklore.sim.dice.parse.advice import advice
+from forklore.sim.dice.parse.builder import GRAMMAR, TYPOGRAPHY, Builder, Unreadable
+from forklore.sim.dice.parse.chat_syntax import blanked
+from forklore.sim.dice.syntax import (
+    MAX_DICE,
+    MAX_NESTING,
+    DiceError,
+    Name,
+    Node,
+    Number,
+    Pool,
+    has_dice,
+    walk,
+)
+
+MAX_LENGTH = 50_000
+
+# An expression by itself has no lists, so any value may have a label.
+_BY_ITSELF = r"""
+%extend atom: value LABEL -> labelled
+%ignore /\s+/
+"""
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(GRAMMAR + _BY_ITSELF, start="either", parser="lalr", transformer=Builder())
+
+
+def quoted(text: str) -> str:
+    return f"'{text}'" if len(text) <= 60 else f"'{text[:57]}...'"
+
+
+@lru_cache(maxsize=4096)
+def parse(text: str) -> Node:
+    try:
+        return _parse(text)
+    except DiceError as error:
+        raise DiceError(f"{quoted(text)}: {advised(text) or error}") from None
+
+
+def advised(text: str) -> str | None:
+    """What to write instead, if this expression is refused for being in another tool's spelling."""
+    return advice(text.translate(TYPOGRAPHY), _parse)
+
+
+def check_dice(tree: Node) -> None:
+    """Refuse too many dice, or dice with fractions."""
+    sizes = [node.size for node in walk(tree) if isinstance(node, Pool)]
+    if sum(max(size.value, 0) for size in sizes if isinstance(size, Number)) > MAX_DICE:
+        raise DiceError(f"an expression is limited to {MAX_DICE:,} dice")
+    if has_dice(tree) and has_fractions(tree):
+        raise DiceError(
+            "dice go with whole numbers only; for a half, write /2, or use floor, ceil or round"
+        )
+
+
+def has_fractions(tree: Node) -> bool:
+    return any(
+        isinstance(node, Number) and isinstance(node.value, Fraction) and not rounded
+        for node, rounded in rounded_later(tree)
+    )
+
+
+def _parse(text: str) -> Node:
+    if len(text) > MAX_LENGTH:
+        raise DiceError(f"an expression is limited to {MAX_LENGTH:,} characters")
+    text = blanked(text.translate(TYPOGRAPHY))
+    if not text.strip():
+        raise DiceError("the expression is empty")
+    if max(accumulate((char in "({") - (char in ")}") for char in text)) > MAX_NESTING:
+        raise DiceError(f"brackets nest deeper than the limit of {MAX_NESTING}")
+    try:
+        tree = cast(Node, _parser().parse(text))
+    except UnexpectedCharacters as error:
+        at = error.pos_in_stream or 0
+        raise Unreadable(f"unexpected '{error.char}' at character {at + 1}", at) from None
+    except UnexpectedToken as error:
+        if error.token.type == "$END":
+            raise DiceError("it ends too soon; is a number or a bracket missing?") from None
+        at = error.token.start_pos or 0
+        raise Unreadable(f"unexpected {quoted(error.token)} at character {at + 1}", at) from None
+    if any(isinstance(node, Name) and node.path in ("d", "D") for node in walk(tree)):
+        raise DiceError("a 'd' needs its number of sides straight after it, as in 2d6")
+    check_dice(tree)
+    return tree

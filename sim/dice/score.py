@@ -1,0 +1,81 @@
+"""What some kept dice come to in their expression."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from forklore.sim.dice.arithmetic import Evaluator
+from forklore.sim.dice.pool_rules import handling
+from forklore.sim.dice.roll import Kept, Part
+from forklore.sim.dice.syntax import COUNTS, Chain, Group, Node, Number, Pool, Value, bounded
+
+
+class Score(NamedTuple):
+    """`sum` is of the dice alone, less those that the expression subtracts."""
+
+    total: int
+    natural: int
+    sum: int
+
+
+@lru_cache(maxsize=65536)
+def scored(tree: Node, kept: Kept) -> Score:
+    scorer = _Scorer(tree, kept)
+    return Score(int(bounded(scorer.value(tree))), scorer.natural or 0, scorer.sum)
+
+
+def signs(node: Node, sign: int = 1) -> Iterator[tuple[Pool, int]]:
+    """Each pool in reading order, with -1 if it is subtracted and else 1."""
+    if isinstance(node, Pool):
+        yield node, sign
+    before = [""] + [one for one, _ in node.rest] if isinstance(node, Chain) else []
+    for at, child in enumerate(node.children()):
+        yield from signs(child, -sign if before[at : at + 1] == ["-"] else sign)
+
+
+class _Scorer(Evaluator):
+    """Takes the parts in the order in which the roller left them."""
+
+    def __init__(self, tree: Node, kept: Kept) -> None:
+        self._parts = iter(kept)
+        self._signs = {id(pool): sign for pool, sign in signs(tree)}
+        self.sum = 0
+        self.natural: int | None = None
+
+    def holds(self, condition: Node) -> bool:
+        return bool(self._settled(condition))
+
+    def other(self, node: Node) -> Value:
+        assert isinstance(node, Pool | Group), "names are filled in before dice are rolled"
+        deciding = node.children() if isinstance(node, Pool) else node.targets
+        numbers = [int(self._settled(child)) for child in deciding]
+        counts = tuple(modifier for modifier in node.modifiers if modifier.kind in COUNTS)
+        missing = sum(modifier.number is None for modifier in counts)
+        handled = handling((), counts, tuple(numbers[len(numbers) - missing :]))  # counts come last
+        part = next(self._parts)
+        values = part.values if isinstance(node, Pool) else self._members(node, part)
+        self._offer(sum(part.values) if part.die else None)
+        self.sum += self._signs[id(node)] * sum(part.values) if part.die else 0
+        total: Value = sum(map(handled.score, values))
+        return total
+
+    def _members(self, group: Group, part: Part) -> list[Value]:
+        outer, values, natural = self.natural, [], 0
+        for at in part.values:
+            self.natural = None
+            values.append(self.value(group.members[at]))
+            natural += self.natural or 0
+        self.natural = outer
+        self._offer(natural if part.natural else None)
+        return values
+
+    def _settled(self, node: Node) -> Value:
+        if isinstance(node, Number):
+            return node.value
+        part = next(self._parts)
+        self._offer(part.natural[0] if part.natural else None)
+        return part.values[0]
+
+    def _offer(self, natural: int | None) -> None:
+        if self.natural is None:
+            self.natural = natural

@@ -1,0 +1,129 @@
+"""Finding what a dotted name stands for."""
+
+import re
+from collections.abc import Iterator
+
+from forklore.events.errors import suggest
+from forklore.events.values import replace
+from forklore.sim.dice.dice import Reading
+from forklore.sim.dice.syntax import If, Name, Node, Number
+from forklore.sim.engine.config.paths import fold
+from forklore.sim.engine.core.actions import ROLES
+from forklore.sim.engine.core.facts import NUMBER, PERSON, ROLL, Fact, a, former, list_of
+from forklore.sim.engine.core.world import CAST
+from forklore.sim.engine.language.check.context import Context
+from forklore.sim.engine.language.parse.tree import Mistake
+from forklore.sim.engine.language.typed.form import (
+    AtHand,
+    Constant,
+    Local,
+    Read,
+    Throw,
+    ThrowStat,
+    kind_of,
+)
+
+_SIZE_AND_DICE = re.compile(r"(\w+?)(d\d\w*)", re.IGNORECASE)
+_READINGS = {"total": "total", "natural": "natural", "dice": "sum"}
+
+
+def named(context: Context, name: Name) -> Node:
+    names, key = context.rules.names, fold(name.path)
+    parts = key.split(".")
+    if variable := context.variables.get(parts[0]):
+        variable.unread_change = None
+        return parts_of(context, variable.local, name, 1)
+    if found := _of_world(context, key, parts):
+        return parts_of(context, found[0], name, found[1])
+    if parts[0] in context.ever_declared:
+        cause = f"'{parts[0]}' ended with its block; to keep it, put its 'let' before the block"
+        raise Mistake(cause, name.start)
+    if (pool := _SIZE_AND_DICE.fullmatch(name.path)) and fold(pool[1]) in context.variables:
+        cause = f"unknown name '{name.path}'; to roll that many dice, write ({pool[1]}){pool[2]}"
+        raise Mistake(cause, name.start)
+    known = [*context.variables, *names.all()]
+    in_full = next((one for one in known if fold(one).endswith(f".{key}")), name.path)
+    raise Mistake(f"unknown name '{name.path}'{suggest(in_full, known)}", name.start)
+
+
+def _of_world(context: Context, key: str, parts: list[str]) -> tuple[Node, int] | None:
+    """What a name starts with, and how many of its parts that takes."""
+    rules, names = context.rules, context.rules.names
+    person = names.founders.get(parts[1]) if parts[0] == CAST and len(parts) > 1 else None
+    is_trait = person and names.fact(PERSON, ".".join(parts[2:]))
+    if kind := names.at_hand(key, context.place):
+        return AtHand(kind, key), len(parts)
+    if parts[0] in ROLES and key not in names.gauges:
+        if parts[0] not in context.given:
+            raise Mistake(f"there is no {parts[0]} here; name someone, as in characters.NAME")
+        return AtHand(PERSON, parts[0]), 1
+    if key not in names.gauges and not is_trait and key in rules.numbers:
+        names.read.add(parts[-1])
+        return Number(rules.numbers[key]), len(parts)
+    if kind := names.at_hand(parts[0], context.place):
+        return AtHand(kind, parts[0]), 1
+    for taken, fact in _facts(context, None, parts):
+        if taken == len(parts) or fact.kind != NUMBER:
+            return Read(fact.kind, fact), taken
+    return (Constant(PERSON, person), 2) if person else None
+
+
+def parts_of(context: Context, owner: Node, name: Name, start: int = 0) -> Node:
+    """What the parts of a name from `start` on read of their owner."""
+    written = name.path.split(".")
+    parts = [*map(fold, written)]
+    while start < len(parts):
+        kind, so_far = kind_of(owner), ".".join(written[:start])
+        if kind == ROLL and parts[start] in _READINGS:
+            owner, start = reading(context, owner, _READINGS[parts[start]], name.start), start + 1
+            continue
+        taken, fact = next(_facts(context, kind, parts[start:]), (0, None))
+        if fact is None:
+            raise Mistake(_lacks(context, owner, name, so_far), name.start)
+        owner, start = Read(fact.kind, fact, owner, so_far), start + taken
+        if fact.kind == ROLL:
+            owner = ThrowStat(ROLL, owner, context.occasion(fact.name))
+    return owner
+
+
+def _facts(context: Context, of: str | None, parts: list[str]) -> Iterator[tuple[int, Fact]]:
+    """Those whose names these parts start with, the longest first."""
+    names = context.rules.names
+    for taken in range(min(len(parts), 8), 0, -1):
+        key = ".".join(parts[:taken])
+        if fact := names.fact(of, key):
+            names.read.add(fold(fact.name))
+            yield taken, names.facts.get((of, former(key, context.language)), fact)
+
+
+def _lacks(context: Context, owner: Node, name: Name, so_far: str) -> str:
+    kind, prefix = kind_of(owner), f"{so_far}." * bool(so_far)
+    own = list(_READINGS) if kind == ROLL else context.rules.names.names_of(kind)
+    if own:
+        return f"unknown name '{name.path}'{suggest(name.path, (prefix + one for one in own))}"
+    rest = name.path.removeprefix(prefix)
+    if isinstance(owner, Read) and not owner.owner:
+        return f"unknown name '{name.path}'{suggest(name.path, context.rules.names.all())}"
+    hint = "; only a roll that has not been changed has dice" * (rest in ("natural", "dice"))
+    return f"'{so_far or 'this'}' is {a(kind)}, which has no '{rest}'{hint}"
+
+
+def reading(context: Context, roll: Node, what: Reading, at: int | None) -> Node:
+    """A roll's total, its natural roll, its dice or their sum, or how many show a face."""
+    kind = list_of(NUMBER) if what == "dice" else NUMBER
+    match roll:
+        case Throw() | ThrowStat():
+            occasion = roll.occasion
+            if what in ("natural", "sum") and occasion.reason is not None:
+                occasion = replace(occasion, reason=f"{occasion.reason}, and counts only the dice")
+            return replace(roll, kind=kind, reading=what, occasion=occasion)
+        case If(condition, then, otherwise):
+            return If(condition, *(reading(context, one, what, at) for one in (then, otherwise)))
+        case Local(_, name) if what != "total":
+            for variable in context.variables.values():
+                if variable.name == name:
+                    variable.dice_read = at or 0
+            return Local(kind, f"{name}.{what}")
+        case Local(_, name):
+            return Local(kind, name)
+    raise AssertionError("nothing else is a roll")

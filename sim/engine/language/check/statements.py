@@ -1,0 +1,327 @@
+"""Checking a script's statements, which gives its typed form. Each mistake gets one message."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from fractions import Fraction
+from itertools import groupby
+from typing import Any
+
+from lark import Token
+
+from forklore.sim.dice.arithmetic import ROUNDINGS
+from forklore.sim.dice.syntax import Call, Chain, If, Name, Node, Number
+from forklore.sim.engine.chance.answers import ON_A_REROLL
+from forklore.sim.engine.config.paths import fold
+from forklore.sim.engine.core.facts import (
+    CARD,
+    FOUND,
+    NUMBER,
+    PERSON,
+    ROLL,
+    TEXT,
+    Kind,
+    a,
+    member_of,
+)
+from forklore.sim.engine.language.check import selections
+from forklore.sim.engine.language.check.calls import invoked
+from forklore.sim.engine.language.check.context import Reported, Variable, plain
+from forklore.sim.engine.language.check.expressions import Checker
+from forklore.sim.engine.language.check.purposes import Wording
+from forklore.sim.engine.language.code.calendar import every
+from forklore.sim.engine.language.names import Named
+from forklore.sim.engine.language.parse import tree
+from forklore.sim.engine.language.parse.parser import name_of, parse_expression
+from forklore.sim.engine.language.parse.tree import Line, Mistake, bare, start_of
+from forklore.sim.engine.language.typed import form, loops
+from forklore.sim.engine.language.typed.form import Block, Statement, kind_of
+from forklore.sim.engine.language.warn import branches, expressions
+
+_IN_BRACES = re.compile(r"\{([^{}]*)\}")
+_MOST_MISTAKES = 50
+
+
+class ScriptChecker(Checker):
+    """`returns` is the kind of value that the script returns, if it does."""
+
+    def __init__(
+        self, rules: Named, place: str, text: str, language: int, given: frozenset[str]
+    ) -> None:
+        super().__init__(rules, place, text, language)
+        self.given = given
+        self.mistakes: list[Mistake] = []
+        self.returns: Kind | None = None
+        self._wording = Wording(rules, place, text)
+        self._name = ""
+        self._loops: tuple[int, ...] = ()
+
+    def block(self, lines: list[Line]) -> Block:
+        statements: list[Statement] = []
+        with self.within():
+            for line in lines:
+                if len(self.mistakes) >= _MOST_MISTAKES:
+                    break
+                with self._reporting(line.at):
+                    statements += getattr(self, f"_{line.word}")(line.at, *line.parts)
+        return tuple(statements)
+
+    def action(self, call: tree.Applied) -> Node:
+        is_every = call.owner is None and fold(call.path.path) == "every"
+        if is_every and "every" not in map(fold, self.rules.names.actions):
+            return every(self, call)
+        return invoked(self, call, self._into)
+
+    def occasion(self, stat: str = "") -> form.Occasion:
+        return form.Occasion(self.roller, self.purpose, self._wording.reason(stat, self._name))
+
+    def _into(self, name: str, is_named: bool = True) -> AbstractContextManager[None]:
+        """Rolls in here go into a name, or else into a kind of statement."""
+        purpose = f"{self._wording.action}.{fold(name)}"
+        return self.within(purpose=purpose, _name=name * is_named)
+
+    @contextmanager
+    def _reporting(self, at: int) -> Iterator[None]:
+        try:
+            yield
+        except Reported:
+            pass
+        except Mistake as mistake:
+            mistake.at = at if mistake.at is None else mistake.at
+            self.mistakes.append(mistake)
+
+    def _heading(self, word: str, check: Callable[[Node], Node], node: Node, at: int) -> Node:
+        """After a mistake in a heading, its block is checked all the same."""
+        with self._reporting(at), self._into(word, is_named=False):
+            return check(node)
+        return Number(0)
+
+    def _let(self, at: int, token: Token, sign: Token, written: Node) -> Block:
+        name = name_of(token)
+        if fold(token) in self.variables:
+            raise Mistake(f"'let' makes a new local; to change '{token}', leave it out")
+        try:
+            if sign != "=":
+                raise Mistake(f"a new local starts with: let {token} = ...")
+            with self._into(token):
+                value = self._whole(self.value(written), written)
+        except (Mistake, Reported):
+            self.excuse(name)
+            raise
+        variable = self.declare(name, ROLL if _is_thrown(value) else plain(kind_of(value)))
+        if variable.kind == ROLL:
+            return (form.Keep(at, variable.name, value),)
+        return (form.Set(at, variable.local, value),)
+
+    def _assign(self, at: int, place: Node, sign: Token, written: Node) -> Block:
+        if isinstance(place, Name) and fold(place.path) in self.variables:
+            variable = self.variables[fold(place.path)]
+            with self._into(place.path):
+                change = self._to_local(at, variable, sign, written)
+            # The next pass of an inner loop may read it at an earlier line.
+            is_repeated = any(variable.declared < loop for loop in self._loops)
+            variable.unread_change = None if is_repeated else at
+            return (change,)
+        if isinstance(place, Name) and sign == "=" and self._is_new(fold(place.path)):
+            self.excuse(place)
+            raise Mistake(f"a new local starts with: let {place.path} = ...")
+        counter = self._counter(place)
+        with self._into(counter.fact.name.rpartition(".")[2]):
+            value = self._whole(self.number(written), written)
+        value = Chain(Number(0), (("-", value),)) if sign == "-=" else value
+        return (form.Change(at, counter, value, adds=sign != "="),)
+
+    def _is_new(self, key: str) -> bool:
+        ends = (fold(name).rpartition(".")[2] for name in self.rules.names.all())
+        return "." not in key and key not in self.ever_declared and key not in ends
+
+    def _counter(self, place: Node) -> form.Read:
+        with self._into("change", is_named=False):
+            counter = self.value(place)
+        if not (isinstance(counter, form.Read) and counter.fact.change):
+            what = self.written(place) or "this"
+            raise Mistake(f"{what} cannot be changed; only a local or one counter can")
+        return counter
+
+    def _to_local(self, at: int, variable: Variable, sign: Token, written: Node) -> Statement:
+        local = variable.local
+        if sign == "=":
+            value = self.of_kind(written, plain(local.kind))
+        else:
+            before = self.fitted(local, NUMBER, Number(0))
+            value = Chain(before, ((sign[0], self.number(written)),))
+        if local.kind == ROLL and _is_thrown(value):
+            return form.Keep(at, local.name, value)
+        if local.kind == ROLL:
+            if any(variable.declared < loop < variable.dice_read for loop in self._loops):
+                raise Mistake("a changed roll is a plain number, but the next pass reads its dice")
+            variable.kind = NUMBER
+        return form.Set(at, variable.local, self._whole(value, written))
+
+    def _whole(self, value: Node, written: Node) -> Node:
+        if _may_be_fraction(value):
+            cause = (
+                "locals and counters hold whole numbers; write floor(...), ceil(...) or round(...)"
+            )
+            raise Mistake(cause, start_of(written))
+        return value
+
+    def _do(self, at: int, written: Node) -> Block:
+        if isinstance(written, Name) and fold(written.path) in map(fold, self.rules.names.actions):
+            raise Mistake(f"an action needs its brackets: {written.path}()")
+        with self._into("do", is_named=False):
+            value = self.value(written)
+        if not isinstance(value, form.Invoke):
+            raise Mistake("this value goes unused; keep it with 'let', or test it with 'if'")
+        return (form.Do(at, value),)
+
+    def _reroll(self, at: int, written: Node) -> Block:
+        selection: Any = bare(written)
+        name = selection.source.path if isinstance(selection.source, Name) else ""
+        variable = self.variables.get(fold(name))
+        if variable is None or variable.local.kind != ROLL:
+            cause = "only a named roll that has not been changed can be rerolled: let pool = 5d6"
+            raise Mistake(cause, start_of(selection.source))
+        if selection.score:
+            raise Mistake("all that are selected are rerolled, so leave out the 'by'")
+        with self._into(name):
+            select = selections.selected(self, "list", selection)
+            occasion = form.Occasion(None, self.purpose, ON_A_REROLL)
+        return (form.Reroll(at, variable.name, select.member, select.condition, occasion),)
+
+    def _say(self, at: int, quoted: Token) -> Block:
+        start = (quoted.start_pos or 0) + 1
+        text, parts, done = self.text[start : start + len(quoted) - 2], [], 0
+        for found in _IN_BRACES.finditer(text):
+            with self._into("say", is_named=False):
+                value = self.value(parse_expression(found[1], start + found.start(1)))
+            kind = kind_of(value)
+            if plain(member_of(kind) or kind) not in (NUMBER, FOUND, TEXT, PERSON, CARD):
+                raise Mistake(f"{a(kind)} cannot be said", start + found.start())
+            parts += [form.Constant(TEXT, text[done : found.start()]), value]
+            done = found.end()
+        return (form.Say(at, (*parts, form.Constant(TEXT, text[done:]))),)
+
+    def _leave(self, at: int, written: Node) -> Block:
+        with self._into("return", is_named=False):
+            value = self.of_kind(written, self.returns) if self.returns else self.value(written)
+        self.returns = plain(self.returns or kind_of(value))
+        return (form.End(at, True, self._whole(value, written)),)
+
+    def _word(self, at: int, word: Token) -> Block:
+        if word == "break" and not self._loops:
+            raise Mistake("'break' belongs in a loop; to end the script, write 'succeed' or 'fail'")
+        if word == "break":
+            return (form.Break(at),)
+        return () if word == "pass" else (form.End(at, word == "succeed"),)
+
+    def _branch(self, at: int, *parts: Any) -> Block:
+        *arms, otherwise = parts
+        checked = tuple(
+            (self._heading("if", self.truth, condition, at), self.block(lines))
+            for condition, lines in zip(arms[::2], arms[1::2], strict=True)
+        )
+        self._doubt_the_order(arms[::2], [condition for condition, _ in checked])
+        return (form.Branch(at, checked, self.block(otherwise or [])),)
+
+    def _doubt_the_order(self, written: list[Node], checked: list[Node]) -> None:
+        cause = (
+            "this branch is never reached, since those above it take all that it would; "
+            "put the narrowest test first"
+        )
+        both = zip(written, checked, strict=True)
+        for has_effects, run in groupby(both, lambda one: form.has_effects(one[1])):
+            if not has_effects:
+                for condition in branches.never_reached([condition for condition, _ in run]):
+                    self.doubt(cause, condition)
+
+    def _body(self, at: int, lines: list[Line]) -> Block:
+        with self.within(_loops=(*self._loops, at)):
+            return self.block(lines)
+
+    def _loop(self, at: int, written: Node, lines: list[Line]) -> Block:
+        before = len(self.mistakes)
+        condition = self._heading("while", self.truth, written, at + 1)
+        body = self._body(at, lines)
+        is_whole = len(self.mistakes) == before
+        if is_whole and not self.rules.can_end_early and loops.is_stuck(condition, body):
+            self.refuse(
+                "once begun, this loop could never end: nothing in it changes its condition",
+                written,
+            )
+        return loops.while_loop(at, condition, body, self.fresh, self.language)
+
+    def _repeat(self, at: int, written: Node, lines: list[Line]) -> Block:
+        times = self._heading("repeat", lambda n: self._whole(self.number(n), n), written, at)
+        left = form.Local(NUMBER, self.fresh("left"))
+        with self.within(passes_left=left):
+            return loops.repeat_loop(at, times, self._body(at, lines), left)
+
+    def _each(self, at: int, written: Node, lines: list[Line]) -> Block:
+        selection: Any = bare(written)
+        select = self._heading(
+            "for", lambda _: selections.selected(self, "list", selection), written, at
+        )
+        with self.within():
+            if not isinstance(select, form.Select):
+                self.excuse(selection.name)
+                return self._body(at, lines)
+            variable = Variable(select.member.name, select.member.kind, at)
+            self.variables[fold(selection.name.path)] = variable
+            body = self._body(at, lines)
+        if variable.unread_change is not None:
+            self.doubts.append(Mistake(self._changes_a_copy(selection), variable.unread_change))
+        return loops.for_loop(at, select, body, self.fresh)
+
+    def _changes_a_copy(self, selection: tree.Selection) -> str:
+        name = selection.name.path
+        source = selection.source.path if isinstance(selection.source, Name) else ""
+        if (roll := self.variables.get(fold(source))) and roll.kind == ROLL:
+            mended = f"to roll some again, write: reroll {name} in {source} if ..."
+            return f"this changes only '{name}', and no die of '{source}'; {mended}"
+        return f"this changes only '{name}', and nothing in the list that it came from"
+
+    def _choose(self, at: int, name: Token, *options: Line) -> Block:
+        checked: dict[str, tuple[form.Option, Block]] = {}
+        for option in options:
+            word, condition, score, lines = option.parts
+            if fold(word) in checked:
+                self.mistakes.append(Mistake(f"there is an option '{word}' already", option.at))
+            rank = score and self._heading(
+                name, lambda n: selections.scored(self, n), score, option.at
+            )
+            is_open = condition and self._heading(name, self.truth, condition, option.at)
+            checked[fold(word)] = form.Option(str(word), is_open, rank), self.block(lines)
+        choice = form.Local(NUMBER, self.fresh("choice"))
+        choose = form.Choose(
+            f"{self._wording.action}.{fold(name)}", tuple(one for one, _ in checked.values())
+        )
+        choose = self.rules.strategy.statement(self, choose, at)
+        arms = tuple(
+            (Chain(choice, (("==", Number(number)),)), body)
+            for number, (_, body) in enumerate(checked.values(), 1)
+        )
+        return form.Set(at, choice, choose), form.Branch(at, arms)
+
+
+def _is_thrown(value: Node) -> bool:
+    if isinstance(value, If):
+        return _is_thrown(value.then) and _is_thrown(value.otherwise)
+    return isinstance(value, form.Throw | form.ThrowStat) and value.kind == ROLL
+
+
+def _may_be_fraction(value: Node) -> bool:
+    match value:
+        case Number(number):
+            return isinstance(number, Fraction)
+        case Chain(_, ((sign, _), *_)) if sign in (*expressions.COMPARISONS, "and", "or"):
+            return False
+        case Call(function, _) if function in ROUNDINGS:
+            return False
+        case If(_, then, otherwise):
+            return _may_be_fraction(then) or _may_be_fraction(otherwise)
+        case form.Select(score=score, how="sum" | "max" | "min") if score:
+            return _may_be_fraction(score)
+        case Chain() | Call() | form.ListOf() | form.Item():
+            return any(map(_may_be_fraction, value.children()))
+    return False

@@ -1,0 +1,97 @@
+"""Doing an action that a script calls."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from forklore.events.errors import ForkloreError
+from forklore.sim.dice.arithmetic import round_half_up
+from forklore.sim.engine.config.binder import Binder
+from forklore.sim.engine.config.converter import structure_what_fits
+from forklore.sim.engine.config.kinds import unwrap
+from forklore.sim.engine.config.versions import Languages
+from forklore.sim.engine.core.actions import (
+    Outcome,
+    Refused,
+)
+from forklore.sim.engine.core.facts import CARD, NUMBER, PERSON
+from forklore.sim.engine.core.step import Step
+from forklore.sim.engine.language.arguments import as_argument
+from forklore.sim.engine.language.interpret.expressions import Evaluate, Known, evaluator
+from forklore.sim.engine.language.typed import form
+
+Perform: TypeAlias = Callable[[Step, Known], Outcome]
+
+
+def performer(node: form.Invoke) -> Perform:
+    action = node.action
+    roles = [(role, evaluator(who)) for role, who in node.roles]
+    worked = [(name, evaluator(value), _fitter(name, node)) for name, value in node.worked]
+    must_be_able = "actor" in dict(roles) and not action.passive
+
+    def perform(step: Step, known: Known) -> Outcome:
+        outer = step.scope
+        cast = {role: who(step, known) for role, who in roles}
+        values = [(name, fit, value(step, known)) for name, value, fit in worked]
+        if cast.get("actor", "") is None:
+            raise ForkloreError(f"there is nobody to do '{action.name}'")
+        step.scope, step.returned = {**outer, **cast}, None
+        back = step.trail and step.trail.enter(action.name, step.actor)
+        try:
+            if must_be_able and (reason := step.rules.cast.unable(step, cast["actor"])):
+                raise Refused(reason)
+            given = node.arguments.values(step)
+            given |= {name: fit(step, value) for name, fit, value in values}
+            return action.run(step, **given)
+        except Refused as refusal:
+            step.skip(action.name, refusal)
+            return None
+        finally:
+            step.scope = outer
+            if back:
+                step.back_to(back)
+
+    return perform
+
+
+def _fitter(name: str, node: form.Invoke) -> Callable[[Step, Any], Any]:
+    """Makes a value what the action takes."""
+    field = node.action.parameters[name]
+    kind, _ = unwrap(field.kind)
+    if kind in (int, Fraction):
+        return lambda step, number: as_argument(name, field, number)
+
+    def fit(step: Step, value: Any) -> Any:
+        if value is None:
+            raise Refused(f"there is no {name}")
+        is_named = form.kind_of(dict(node.worked)[name]) in (PERSON, CARD)
+        if is_named or kind is bool:
+            return bool(value) if kind is bool else value
+        binder = Binder(Languages.all(step.rules.languages.at(node.place)))
+        data = value if isinstance(value, str | tuple) else int(round_half_up(value))
+        fitted, binder.problems = structure_what_fits(field.kind, data, name)
+        if not binder.problems:
+            binder.settle(field.kind, fitted, name)
+            binder.finish(step.rules)
+        for problem in binder.problems:
+            raise Refused(str(problem))
+        return fitted
+
+    return fit
+
+
+def value_of(node: form.Invoke, step: Step, outcome: Outcome) -> Any:
+    """Just after the action has ended."""
+    returned, step.returned = step.returned, None
+    if node.returns and returned is not None:
+        return returned
+    if node.kind == NUMBER:
+        return int(outcome is True)
+    return () if node.kind.startswith("list") else None
+
+
+@evaluator.register
+def _within_a_selection(node: form.Invoke) -> Evaluate:
+    """No step can end there, so a long action is played to its end."""
+    perform = performer(node)
+    return lambda step, known: value_of(node, step, step.finish(perform(step, known)))

@@ -1,0 +1,87 @@
+"""Working out the typed form's rolls."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable
+from typing import Any, TypeAlias
+
+from forklore.sim.dice.dice import Dice, Reading, Seen
+from forklore.sim.dice.syntax import Node, walk
+from forklore.sim.engine.chance.requests import RollRequest
+from forklore.sim.engine.core.step import Step
+from forklore.sim.engine.language.interpret.expressions import (
+    Evaluate,
+    Known,
+    evaluator,
+    owner_evaluator,
+)
+from forklore.sim.engine.language.typed import form
+
+PURPOSE = "#purpose"
+"""Where a formula's purpose is kept among what is known, since its caller gives it."""
+
+_SIDES = re.compile(r"(?<![a-z_.])d(\d+|%|f\b)", re.IGNORECASE)
+
+Ready: TypeAlias = Callable[[Any, Known], Dice | int]
+
+
+def readier(node: Node) -> Ready:
+    """Gives the dice to roll, or a plain number where there are none."""
+    if isinstance(node, form.Throw):
+        holes, filled = [*map(evaluator, node.holes)], node.template.filled
+        return lambda view, known: filled(tuple([hole(view, known) for hole in holes]))
+    if not isinstance(node, form.ThrowStat):
+        return evaluator(node)
+    owner, read = owner_evaluator(node.stat), node.stat.fact.read
+
+    def of_stat(view: Any, known: Known) -> Dice | int:
+        stat = read(view, who := owner(view, known))
+        return stat if isinstance(stat, int) else stat.dice(view, {"actor": who})
+
+    return of_stat
+
+
+def rolled(
+    step: Step,
+    known: Known,
+    dice: Dice | int,
+    occasion: form.Occasion | None,
+    readings: tuple[Reading, ...],
+) -> Seen:
+    if not isinstance(dice, Dice):
+        unrolled: dict[Reading, object] = {"total": dice, "dice": (), "kept": ()}
+        return tuple(unrolled.get(reading, 0) for reading in readings)
+    assert occasion
+    roller, purpose, reason = occasion.roller, occasion.purpose, occasion.reason
+    if reason and "{target}" in reason:
+        target = known.get("target")
+        reason = reason.replace("{target}", step.name(target) if target else "").strip()
+    who = known.get(roller.name if roller else "actor")
+    if step.trail:
+        step.trail.site = step.trail.sites.get(id(occasion))
+    seen: Seen = step.ask(RollRequest(who, purpose or known[PURPOSE], dice, readings, reason))
+    return seen
+
+
+def rolls_in(node: Node, by_dice: bool = True) -> dict[int, Hashable]:
+    """What the trail calls each roll of an expression, by the `id` of its occasion."""
+    seen: Counter[Hashable] = Counter()
+    rolls: dict[int, Hashable] = {}
+    for part in walk(node):
+        if isinstance(part, form.Throw | form.ThrowStat):
+            dice = _dice(part) if by_dice else None
+            seen[dice] += 1
+            rolls[id(part.occasion)] = dice, seen[dice]
+    return rolls
+
+
+def _dice(throw: form.Throw | form.ThrowStat) -> Hashable:
+    if isinstance(throw, form.ThrowStat):
+        return throw.stat.fact.name
+    return tuple(_SIDES.findall(throw.template.text))
+
+
+@evaluator.register
+def _throw(node: form.Throw | form.ThrowStat) -> Evaluate:
+    ready, occasion, readings = readier(node), node.occasion, (node.reading,)
+    return lambda step, known: rolled(step, known, ready(step, known), occasion, readings)[0]

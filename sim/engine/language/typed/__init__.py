@@ -1,0 +1,1 @@
+"""The typed form, which the interpreter, the solver and the compiler all read."""

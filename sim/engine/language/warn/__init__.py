@@ -1,0 +1,1 @@
+"""Finding what can be played, but is hardly meant."""

@@ -1,0 +1,129 @@
+"""Expressions that can be worked out, but hardly say what was meant."""
+
+from collections.abc import Collection
+from fractions import Fraction
+
+from forklore.sim.dice.arithmetic import Evaluator
+from forklore.sim.dice.syntax import Chain, DiceError, Name, Node, Number, Value
+from forklore.sim.engine.config.paths import fold
+from forklore.sim.engine.language.parse.tree import Not, bare
+
+COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+
+_ROUNDS = "division rounds down here"
+_AS_PERCENT = "multiply first, as in 100 * x.hp / x.max_hp"
+
+
+def in_chain(chain: Chain) -> str | None:
+    sides = chain.children()
+    is_comparison = chain.rest[0][0] in COMPARISONS
+    if is_comparison and any(map(_is_decimal, sides)) and any(map(_is_quotient, sides)):
+        return f"{_ROUNDS}, so it cannot be compared with a decimal; {_AS_PERCENT} < 50"
+    return None
+
+
+def in_alternatives(chain: Chain) -> str | None:
+    """`r == 1 or 20`. The chain is of `and` or of `or`."""
+    first, *_ = operands = chain.children()
+    numbers = [number for number in map(written_number, operands) if number is not None]
+    if not numbers:
+        return None
+    mended = "r == 1 or r == 20"
+    match bare(first):
+        case Chain(Name(name), ((("==" | "!=") as sign, right),)) if (
+            len(numbers) == len(chain.rest) and (compared := written_number(right)) is not None
+        ):
+            word = " or " if sign == "==" else " and "
+            mended = word.join(f"{name} {sign} {_shown(one)}" for one in (compared, *numbers))
+    always = f"{_shown(numbers[0])} by itself is always {'true' if numbers[0] else 'false'}"
+    return f"{always}; compare on each side of '{chain.rest[0][0]}', as in {mended}"
+
+
+def written_number(node: Node) -> Value | None:
+    match bare(node):
+        case Number(number) if not isinstance(number, bool):
+            return number
+        case Chain(Number(0), (("-", Number(number)),)):
+            return -number
+    return None
+
+
+def _shown(number: Value) -> str:
+    return str(number if isinstance(number, int) else float(number))
+
+
+def in_score(score: Node) -> str | None:
+    """Ranked by a share, nearly everyone would tie at 0."""
+    if _is_quotient(score):
+        return f"{_ROUNDS}, so most would rank alike; {_AS_PERCENT}, or write floor(...)"
+    return None
+
+
+def _is_decimal(node: Node) -> bool:
+    match bare(node):
+        case Number(number):
+            return isinstance(number, Fraction) and number.denominator > 1
+        case Chain(Number(0), ((_, operand),)):
+            return _is_decimal(operand)
+    return False
+
+
+def _is_quotient(node: Node) -> bool:
+    """Or one with only a sign or a plain number beside it. One that was scaled up first is not."""
+    chain = bare(node)
+    if not isinstance(chain, Chain):
+        return False
+    signs = [sign for sign, _ in chain.rest]
+    if "/" in signs:
+        before = chain.children()[: signs.index("/") + 1]
+        return not _is_scaled(before)
+    worked = [one for one in chain.children() if not isinstance(one, Number)]
+    return set(signs) <= {"+", "-", "*"} and len(worked) == 1 and _is_quotient(worked[0])
+
+
+def _is_scaled(factors: list[Node]) -> bool:
+    for factor in map(bare, factors):
+        if isinstance(factor, Number) and factor.value >= 10:
+            return True
+        is_product = isinstance(factor, Chain) and (
+            factor.rest[0][0] == "*" or factor.first == Number(0)
+        )
+        if is_product and _is_scaled(factor.children()):
+            return True
+    return False
+
+
+def needs_the_fallen(condition: Node, who: str) -> bool:
+    """Whether it cannot hold for anyone who is standing."""
+    standing = _Standing([f"{fold(who)}.{word}" for word in ("standing", "alive")])
+    return any(standing.rules_out(part) for part in conjuncts(condition))
+
+
+def conjuncts(condition: Node) -> list[Node]:
+    chain = bare(condition)
+    if isinstance(chain, Chain) and chain.rest[0][0] == "and":
+        return [part for one in chain.children() for part in conjuncts(one)]
+    return [condition]
+
+
+class _Standing(Evaluator):
+    def __init__(self, true: Collection[str]) -> None:
+        self._true = true
+        self._used = False
+
+    def rules_out(self, condition: Node) -> bool:
+        self._used = False
+        try:
+            return not self.value(condition) and self._used
+        except DiceError:
+            return False
+
+    def other(self, node: Node) -> Value:
+        if isinstance(node, Not):
+            return not self.value(node.operand)
+        if isinstance(node, Name) and fold(node.path) in self._true:
+            self._used = True
+            return True
+        if bare(node) is not node:
+            return self.value(bare(node))
+        raise DiceError("only playing can tell")

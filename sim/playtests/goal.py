@@ -1,0 +1,40 @@
+"""What a playtest's players are after, and which choices are theirs."""
+
+from math import nan
+
+import numpy as np
+from attrs import frozen
+from numpy.typing import NDArray
+
+from forklore.sim.analysis.batches.numpy_runs import Values
+from forklore.sim.analysis.batches.origin import Origin
+from forklore.sim.engine.core.world import World
+
+
+@frozen
+class Goal:
+    """A score is the metric, turned round if lower is better. `choices` are purposes; by default, all.
+
+    With no `who` it is every chooser's, but of several sides only if it `is_for_everyone`.
+    """
+
+    metric: str
+    lower_is_better: bool = False
+    who: str | None = None
+    choices: tuple[str, ...] = ()
+    hidden: tuple[str, ...] = ()
+    is_for_everyone: bool = False
+
+    @property
+    def sign(self) -> int:
+        return -1 if self.lower_is_better else 1
+
+    def covers(self, purpose: str) -> bool:
+        return not self.choices or purpose in self.choices
+
+    def of(self, world: World) -> float:
+        value = world.rules.measure(world).get(self.metric)
+        return nan if value is None else self.sign * float(value)
+
+    def column(self, origin: Origin, values: Values) -> NDArray[np.float64]:
+        return self.sign * values[:, origin.metrics.index(self.metric)]

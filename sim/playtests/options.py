@@ -1,0 +1,76 @@
+"""Checking what a playtest is asked for, and setting its budget."""
+
+from collections.abc import Sequence
+
+from forklore.events.errors import ForkloreError, suggest
+from forklore.sim.analysis.batches.batch import OnProgress, checked_runs
+from forklore.sim.analysis.batches.origin import Origin
+from forklore.sim.analysis.batches.workers import Workers
+from forklore.sim.analysis.teams import for_whom, team_named
+from forklore.sim.engine.loading.scenario import Scenario, rules_of
+from forklore.sim.playtests.goal import Goal
+from forklore.sim.playtests.search.features import mentions, sight_at
+from forklore.sim.playtests.search.search import Search
+from forklore.sim.playtests.search.trials import Arena
+
+# In events, of which the interpreter plays some 50,000 a second, and compiled rules 20 million.
+_INTERPRETED, _MOST_INTERPRETED, _WORTH_SHARING = 1_000_000, 7_000_000, 500_000
+_COMPILED = 60_000_000
+_FEWEST, _ENOUGH = 500, 9000
+_MOST_RUNS = {False: 100_000, True: 2_000_000}
+
+
+def goal_of(
+    scenario: Scenario,
+    metric: str | None,
+    lower_is_better: bool,
+    who: str | None,
+    choices: Sequence[str] = (),
+    hidden: Sequence[str] = (),
+) -> Goal:
+    rules = rules_of(scenario)
+    team = team_named(rules, who)
+    for purpose in choices:
+        if cause := rules.strategy.lacks(purpose):
+            raise ForkloreError(cause)
+    metric = Origin.of(scenario).main_metric(metric)
+    return Goal(metric, lower_is_better, team, tuple(choices), tuple(hidden), team != who)
+
+
+def searched(
+    scenario: Scenario,
+    goal: Goal,
+    runs: int | None,
+    seed: int,
+    workers: Workers,
+    on_progress: OnProgress | None,
+) -> Search:
+    arena = Arena(scenario, goal, seed, workers)
+    runs = _budget(arena.pace.events, arena.is_compiled) if runs is None else checked_runs(runs)
+    if not arena.is_compiled and runs * arena.pace.events > _WORTH_SHARING:
+        workers.expect_long_job()
+    arena.on_progress = on_progress
+    search = Search(arena, runs)
+    sites = [arena.site(choice) for choice in (*arena.written, *search.seen.met)]
+    features = [feature for site in sites for feature in sight_at(site, ()).features]
+    for name in goal.hidden:
+        if not any(mentions(feature, name) for feature in features):
+            hint = suggest(name, (one.text for one in features if " " not in one.text))
+            raise ForkloreError(f"no chooser sees '{name}' anyway{hint}")
+    _require_one_side(search)
+    search.run()
+    _require_one_side(search)  # a rare choice may have come up since
+    return search
+
+
+def _require_one_side(search: Search) -> None:
+    goal, sides = search.arena.goal, search.seen.choosers
+    if len(sides) > 1 and not (goal.who or goal.is_for_everyone):
+        raise ForkloreError(for_whom(sides, goal.metric))
+
+
+def _budget(events: float, is_compiled: bool) -> int:
+    """A small game gets more runs than a large one, which still gets enough to show something."""
+    usual = (_COMPILED if is_compiled else _INTERPRETED) / events
+    enough = min(_ENOUGH, _MOST_INTERPRETED / events)
+    return int(min(max(usual, enough, _FEWEST), _MOST_RUNS[is_compiled]))

@@ -1,0 +1,284 @@
+"""A playtest: the search, and then its figures, from seeds that the search never saw."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal
+
+import numpy as np
+from attrs import frozen
+
+from forklore.events.errors import ForkloreError
+from forklore.events.values import thaw
+from forklore.sim.analysis.batches.batch import OnProgress
+from forklore.sim.analysis.batches.numpy_runs import Values
+from forklore.sim.analysis.batches.origin import batch_seed
+from forklore.sim.analysis.batches.workers import Workers
+from forklore.sim.analysis.statistics import intervals
+from forklore.sim.analysis.statistics.tally import Tally, cut_short, left_out
+from forklore.sim.engine.core.story import listed
+from forklore.sim.engine.loading.scenario import Scenario
+from forklore.sim.playtests.coverage import Unreached, unreached
+from forklore.sim.playtests.options import goal_of, searched
+from forklore.sim.playtests.search.fit import certainty
+from forklore.sim.playtests.search.search import Search
+from forklore.sim.playtests.search.strategy import AT_RANDOM, Choice, Learnt, Line
+from forklore.sim.playtests.search.trials import FEWEST_RUNS
+from forklore.sim.playtests.verdicts import SURE, OptionFound, is_at_random, judged, likeness
+from forklore.sim.playtests.words import in_words
+
+_MOST_TRIED = 4
+_CAVEAT = "A better strategy may exist: this is the best that a search among short rules found."
+
+
+@frozen(kw_only=True)
+class Level:
+    """Over the `share` of the runs in which the metric had a value."""
+
+    mean: float
+    ci: tuple[float, float]
+    share: float = 1.0
+
+
+@frozen(kw_only=True)
+class Gap:
+    """A difference in the metric, between two ways of playing on the same luck."""
+
+    delta: float
+    ci: tuple[float, float]
+
+
+@frozen(kw_only=True)
+class ChoiceFound:
+    """`nth` is given where choices share a purpose. `times` is how often it comes up in a run.
+
+    `worth` is the metric with this rule, less the metric with the choice made `otherwise`.
+    """
+
+    purpose: str
+    nth: int | None
+    times: float
+    rule: str
+    is_learnt: bool
+    worth: Gap | None
+    otherwise: Literal["habit", "random"]
+    options: tuple[OptionFound, ...]
+
+
+@frozen(kw_only=True)
+class Playtest:
+    """`gain` is `best` less `habit`, so it is below 0 where lower is better.
+
+    `scenario.changed({"strategy": found.strategy})` plays the best strategy found. The figures are
+    from `runs` runs each, and what is `unreached` was looked for in `watched` runs. The strategy
+    `goes_by` some locals and counters, which are right to read only if players can see them.
+    """
+
+    metric: str
+    lower_is_better: bool
+    who: str | None
+    seed: int
+    runs: int
+    random: Level
+    habit: Level
+    best: Level
+    gain: Gap
+    is_better: bool
+    choices: tuple[ChoiceFound, ...]
+    strategy: tuple[dict[str, Any], ...]
+    unreached: Unreached
+    watched: int
+    notes: tuple[str, ...]
+    goes_by: tuple[str, ...] = ()
+
+
+def playtest(
+    scenario: Scenario,
+    metric: str | None = None,
+    *,
+    lower_is_better: bool = False,
+    who: str | None = None,
+    choices: Sequence[str] = (),
+    hidden: Sequence[str] = (),
+    runs: int | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    engine: str = "auto",
+    on_progress: OnProgress | None = None,
+) -> Playtest:
+    """Look for the strategy that does best on a metric, for `who`: a character, kind or side, or
+    "everyone". It may be left out if all the choosers are on one side.
+
+    `choices` narrows it to some purposes, and `hidden` has names that choosers may not read.
+    `runs` is the budget, which by default suits the size of the game.
+    """
+    goal = goal_of(scenario, metric, lower_is_better, who, choices, hidden)
+    seed = batch_seed(scenario, seed)
+    with Workers(workers, cluster, engine) as pool:
+        search = searched(scenario, goal, runs, seed, pool, on_progress)
+        if not search.seen.met:
+            who = f"'{goal.who}'" if goal.who else "anyone"
+            raise ForkloreError(
+                f"in {search.seen.runs:,} runs, no choice came up for {who} that a strategy could make"
+            )
+        if not search.latest.runs:
+            search.look()
+        return _Report(search).whole(seed)
+
+
+class _Report:
+    def __init__(self, search: Search) -> None:
+        self._search, self._arena, self._goal = search, search.arena, search.arena.goal
+        self._choices = sorted(search.seen.met, key=lambda one: -search.seen.met[one])
+        self._evidence = {one: search.evidence(one) for one in search.latest.samples}
+        self._overdone: dict[Choice, set[str]] = defaultdict(set)
+        self._seed = self._arena.seed()
+        self._played: list[tuple[Learnt, Values]] = []
+        self._refusals: list[tuple[Learnt, list[str]]] = []
+
+    def whole(self, seed: int) -> Playtest:
+        search, arena, goal = self._search, self._arena, self._goal
+        ways = [search.learnt, {}, dict.fromkeys([*arena.written, *self._choices], AT_RANDOM)]
+        runs = self._play(ways, search.effort.figures * 2 / 3)
+        without = {one: self._without(one) for one in self._choices}
+        self._play(
+            [one for one in without.values() if one is not None], search.effort.figures / 3, runs
+        )
+        self._try_doubtful_options(runs)
+        best, habit, random = (self._level(way) for way in ways)
+        gain = self._gap({})
+        assert gain
+        return Playtest(
+            metric=goal.metric,
+            lower_is_better=goal.lower_is_better,
+            who=goal.who,
+            seed=seed,
+            runs=runs,
+            random=random,
+            habit=habit,
+            best=best,
+            gain=gain,
+            is_better=min(goal.sign * end for end in gain.ci) > 0,
+            choices=tuple(self._choice(one, without[one]) for one in self._choices),
+            strategy=tuple(thaw(arena.plans(search.learnt))),
+            unreached=unreached(arena.rules, search.seen.reached),
+            watched=search.seen.runs,
+            notes=(*_on_secrets(search.goes_by), *arena.faults[:1], *self._notes(ways), _CAVEAT),
+            goes_by=tuple(search.goes_by),
+        )
+
+    def _play(self, ways: list[Learnt], budget: float, most: int | None = None) -> int:
+        old = [way for way, _ in self._played]
+        new = [way for at, way in enumerate(ways) if way not in (*old, *ways[:at])]
+        if not new:
+            return 0
+        runs = max(FEWEST_RUNS, self._arena.affordable(budget, new))
+        runs = min(runs, most or runs)
+        self._played += zip(new, self._arena.play(new, self._seed, 0, runs), strict=True)
+        self._refusals += ((way, self._arena.refusals(at)) for at, way in enumerate(new))
+        return runs
+
+    def _try_doubtful_options(self, most: int) -> None:
+        """Where runs are cheap, they settle what the samples could not: is it wrong to insist?"""
+        search, learnt = self._search, self._search.learnt
+        insisting = [
+            (choice, one.name, {**learnt, choice: (Line(one.name), *learnt.get(choice, ()))})
+            for choice in filter(search.can_name_options, self._choices)
+            if self._arena.is_compiled and len(options := self._options(choice)) < _MOST_TRIED
+            for one in options
+            if one.verdict == "unknown" and one.share < 1
+        ][:_MOST_TRIED]
+        self._play([way for *_, way in insisting], search.effort.figures / 3, most)
+        for choice, name, way in insisting:
+            before = self._column(way)
+            losses = self._goal.sign * (self._column(learnt)[: len(before)] - before)
+            if certainty(np.nan_to_num(losses)) > SURE:
+                self._overdone[choice].add(name)
+
+    def _options(self, choice: Choice) -> tuple[OptionFound, ...]:
+        evidence, lines = self._evidence.get(choice), self._search.learnt.get(choice, ())
+        return tuple(judged(choice, lines, self._search.latest, evidence, self._overdone[choice]))
+
+    def _column(self, way: Learnt, metric: str | None = None) -> Any:
+        values = next(values for played, values in self._played if played == way)
+        return self._arena.column(values, metric or self._goal.metric)
+
+    def _level(self, way: Learnt) -> Level:
+        tally = Tally.of(self._column(way))
+        if not tally.runs:
+            raise ForkloreError(f"the metric '{self._goal.metric}' had no value in any run")
+        estimate = intervals.mean(tally, intervals.ALPHA)
+        return Level(mean=estimate.value, ci=estimate.ci, share=tally.share)
+
+    def _gap(self, other: Learnt) -> Gap | None:
+        if other == self._search.learnt:
+            return Gap(delta=0.0, ci=(0.0, 0.0))
+        before = self._column(other)
+        after = self._column(self._search.learnt)[: len(before)]
+        tallies = [Tally.of(one) for one in (before, after, after - before)]
+        if not (tallies[0].runs and tallies[1].runs):
+            return None
+        estimate = intervals.difference(tallies[0], tallies[1], tallies[2], "mean", intervals.ALPHA)
+        return Gap(delta=estimate.value, ci=estimate.ci)
+
+    def _without(self, choice: Choice) -> Learnt | None:
+        """A learnt rule gives way to the rule of thumb, and that to chance."""
+        learnt = self._search.learnt
+        if choice in learnt:
+            return {other: lines for other, lines in learnt.items() if other != choice}
+        evidence = self._evidence.get(choice)
+        return {**learnt, choice: AT_RANDOM} if evidence and not is_at_random(evidence) else None
+
+    def _choice(self, choice: Choice, without: Learnt | None) -> ChoiceFound:
+        latest, is_learnt = self._search.latest, choice in self._search.learnt
+        options = self._options(choice)
+        return ChoiceFound(
+            purpose=choice.purpose,
+            nth=choice.nth if choice.purpose in self._arena.shared else None,
+            times=sum(latest.taken[choice, one.name] for one in options) / latest.faithful,
+            rule=self._rule(choice),
+            is_learnt=is_learnt,
+            worth=None if without is None else self._gap(without),
+            otherwise="habit" if is_learnt else "random",
+            options=options,
+        )
+
+    def _rule(self, choice: Choice) -> str:
+        start, evidence = self._arena.rules.start, self._evidence.get(choice)
+        if choice in self._search.learnt:
+            return self._search.in_words(choice)
+        if evidence and is_at_random(evidence):
+            return "pick at random, as now: nothing clearly better was found"
+        like = likeness(evidence) if evidence else None
+        return "keep the rule of thumb" + (
+            f", which is roughly: {in_words(like, start, None)}" if like else ""
+        )
+
+    def _notes(self, ways: list[Learnt]) -> Iterator[str]:
+        search, goal, seen = self._search, self._goal, self._search.seen
+        if peeking := [one.purpose for one in search.peeking if one in seen.met]:
+            yield f"The rule of thumb for {listed(peeking)} reads what is hidden; the strategy does not."
+        if blind := [one.purpose for one in self._choices if search.sight(one).is_blind]:
+            yield f"{listed(blind)} picks from a hand that is not the chooser's, and so picks blind."
+        if seen.nobodys:
+            purposes = listed(sorted(seen.nobodys))
+            yield f"No one character chooses at {purposes}, so only --for everyone looks there."
+        if seen.unsteered:
+            purposes = listed(sorted(seen.unsteered))
+            yield f"Left to the policy, since no system lists them with asks(): {purposes}."
+        names = ("With the best strategy", "With the rules of thumb", "At random")
+        for name, way in zip(names, ways, strict=True):
+            notes = cut_short(Tally.of(self._column(way, "finished")))
+            notes += next(notes for played, notes in self._refusals if played == way)
+            notes += left_out({goal.metric: Tally.of(self._column(way)).share})
+            if way or name != names[0]:  # or else it is the rules of thumb
+                yield from (f"{name}: {note}" for note in notes)
+
+
+def _on_secrets(names: list[str]) -> Iterator[str]:
+    if names:
+        it = "them" if names[1:] else "it"
+        yield (
+            f"The strategy goes by {listed(names)}, as if players could see {it} when they choose. "
+            f"Hide what they cannot see, as in --hide {names[0]}."
+        )

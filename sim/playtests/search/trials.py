@@ -1,0 +1,197 @@
+"""Playing strategies against each other on the same luck, within a budget of runs."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from math import ceil, log2, sqrt
+from typing import Any, NamedTuple
+
+import numpy as np
+from attrs import evolve
+
+from forklore.events.json_text import to_json
+from forklore.sim.analysis.batches.batch import Batch, OnProgress
+from forklore.sim.analysis.batches.engines import why_not_compiled
+from forklore.sim.analysis.batches.numpy_runs import Values
+from forklore.sim.analysis.batches.origin import Origin
+from forklore.sim.analysis.batches.workers import Workers
+from forklore.sim.engine.chance import luck
+from forklore.sim.engine.core.actions import RuleFailed
+from forklore.sim.engine.language.strategy.sites import Site
+from forklore.sim.engine.loading.scenario import Scenario, rules_of
+from forklore.sim.playtests.goal import Goal
+from forklore.sim.playtests.search.samples import Order, Survey, survey
+from forklore.sim.playtests.search.strategy import Choice, Learnt, plans_of, size
+
+FEWEST_RUNS = 24
+
+_PROBES = 8
+_LONGER = 10
+"""A strategy may drag a run out to so many times the longest that the rules of thumb played."""
+_HOPELESS = -4
+_MARGINS = {-1: -0.5, 0: 0.75, 1: 1.5}
+"""The standard errors by which a strategy must win if it is shorter, as long, or longer."""
+
+
+class Pace(NamedTuple):
+    events: float
+    days: int
+
+
+class Arena:
+    """Effort is counted in runs and events, never in seconds, so a seed always gives one result."""
+
+    def __init__(self, scenario: Scenario, goal: Goal, seed: int, workers: Workers) -> None:
+        self.rules, self.goal = rules_of(scenario), goal
+        self.on_progress: OnProgress | None = None
+        self.budget = self.spent = 0
+        self._workers = workers
+        self._seeds = (luck.run_seed(seed, -1 - number) for number in range(luck.SEEDS))
+        self._start = Origin.of(scenario)
+        self.is_compiled = workers.engine != "python" and not why_not_compiled(self.rules.start)
+        self._batch = Batch([self._start], seed, workers)
+        self._sites = {
+            Choice(one.purpose, one.nth): one for one in self.rules.strategy.sites.values()
+        }
+        purposes = Counter(choice.purpose for choice in self._sites)
+        self.shared = {purpose for purpose, count in purposes.items() if count > 1}
+        self.pace = _pace(self._start.scenario, self._start, _PROBES)
+        self.max_days = min(self.rules.outline.max_days, _LONGER * max(self.pace.days, _LONGER))
+        if self.rules.outline.days:
+            self.max_days = self.rules.outline.max_days
+
+    @property
+    def written(self) -> list[Choice]:
+        return [choice for choice in self._sites if self.goal.covers(choice.purpose)]
+
+    @property
+    def faults(self) -> list[str]:
+        return self._batch.faults
+
+    def refusals(self, strategy: int) -> list[str]:
+        """Notes on one of those that were last played."""
+        return self._batch.refusals[strategy].notes(self._batch.played)
+
+    def site(self, choice: Choice) -> Site:
+        site = self._sites.get(choice) or self.rules.strategy.asked(choice.purpose)
+        assert site
+        return site
+
+    def plans(self, learnt: Learnt) -> list[Any]:
+        """Laid over any strategy that the scenario has."""
+        return [*plans_of(learnt, self.goal.who, self.shared), *self.rules.data.get("strategy", ())]
+
+    def changes(self, learnt: Learnt) -> dict[str, object]:
+        """The settings that play a strategy."""
+        is_capped = self.max_days < self.rules.outline.max_days
+        cap = {"max_days": self.max_days} if is_capped else {}
+        return {"strategy": self.plans(learnt), **cap} if learnt else {}
+
+    def origin(self, learnt: Learnt) -> Origin:
+        """A strategy does not change how a campaign starts."""
+        return evolve(self._start, scenario=to_json({**self.rules.data, **self.changes(learnt)}))
+
+    def affordable(self, runs: float, strategies: Iterable[Learnt]) -> int:
+        """How many runs of each cost what so many ordinary ones do together."""
+        origins = map(self.origin, strategies)
+        with _blaming_a_strategy():
+            events = [_pace(one.scenario, self._start, 2).events for one in origins]
+        # Two runs show only a gross difference.
+        return int(runs / sum(max(1, each / self.pace.events / 2) for each in events))
+
+    def seed(self) -> int:
+        """One that has not been used."""
+        return int(next(self._seeds))
+
+    def spend(self, runs: float) -> None:
+        self.spent += int(runs)
+        if self.on_progress:
+            self.on_progress(min(self.spent, self.budget), self.budget)
+
+    def survey(self, orders: Sequence[Order], runs: float) -> Survey:
+        """`runs` is the orders' share of the budget."""
+        whole, workers = Survey(), self._workers
+        pending = [workers.submit(survey, one) for one in orders] if workers.are_remote else []
+        with _blaming_a_strategy():
+            for found in (one.result() for one in pending) if pending else map(survey, orders):
+                whole.add(found)
+                self.spend(runs / len(orders))
+        return whole
+
+    def play(self, strategies: Sequence[Learnt], seed: int, first: int, last: int) -> list[Values]:
+        """Every metric of some runs, for each strategy."""
+        self._batch.restart([*map(self.origin, strategies)], seed)
+        chunks = []
+        with _blaming_a_strategy():
+            for chunk in self._batch.chunks(first, last):
+                chunks.append(chunk.values)
+                self.spend(len(chunk.values[0]) * len(strategies))
+        return [np.concatenate(tables) for tables in zip(*chunks, strict=True)]
+
+    def column(self, values: Values, metric: str) -> np.ndarray[Any, np.dtype[np.float64]]:
+        return values[:, self._start.metrics.index(metric)]
+
+    def race(self, holder: Learnt, rivals: Sequence[Learnt], runs: float) -> Learnt:
+        """The holder, unless a rival beats it. At each stage the worse half drops out."""
+        seed, done = self.seed(), 0
+        field = [(rival, np.empty(0)) for rival in rivals]
+        stages = ceil(log2(len(rivals) + 1)) if rivals else 0
+        for stage in range(stages + 1):
+            if not field:
+                return holder
+            running = [holder, *(rival for rival, _ in field)]
+            # A first few runs find the hopeless, which may take very long to play.
+            more = FEWEST_RUNS // 2
+            if stage:
+                more = max(FEWEST_RUNS, self.affordable(runs / stages, running))
+            own, *others = (
+                self.goal.column(self._start, values)
+                for values in self.play(running, seed, done, done + more)
+            )
+            done += more
+            field = [
+                (rival, np.append(gains, scores - own))
+                for (rival, gains), scores in zip(field, others, strict=True)
+            ]
+            field = [one for one in field if _lead(one[1], _HOPELESS) >= 0]
+            field.sort(key=lambda one: (-_lead(one[1], _margin(one[0], holder)), size(one[0])))
+            field = field[: ceil(len(field) / 2)] if stage else field
+        for rival, gains in field:
+            lead = _lead(gains, _margin(rival, holder))
+            if lead > 0 or (lead == 0 and size(rival) < size(holder)):
+                return rival
+        return holder
+
+
+def _margin(rival: Learnt, holder: Learnt) -> float:
+    return _MARGINS[int(np.sign(size(rival) - size(holder)))]
+
+
+def _lead(gains: np.ndarray[Any, np.dtype[np.float64]], errors: float) -> float:
+    """The mean gain, less so many standard errors."""
+    known = gains[~np.isnan(gains)]
+    if len(known) < 2:
+        return -np.inf
+    return float(known.mean() - errors * known.std(ddof=1) / sqrt(len(known)))
+
+
+@lru_cache(maxsize=256)
+def _pace(scenario: str, start: Origin, runs: int) -> Pace:
+    origin, events, days = evolve(start, scenario=scenario), 1, 0
+    for seed in range(runs):
+        game = origin.unplayed(seed)
+        while not game.ended:
+            events += len(game.advance().events)
+        days = max(days, game.step.day)
+    return Pace(events / runs, days)
+
+
+@contextmanager
+def _blaming_a_strategy() -> Iterator[None]:
+    try:
+        yield
+    except RuleFailed as error:
+        raise RuleFailed(
+            f"{error}, with choices other than the rules of thumb would make"
+        ) from None

@@ -1,0 +1,182 @@
+"""The ledger: the open IOUs, everyone's account, and the running totals."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, get_args
+
+from forklore.sim.engine.kit import (
+    NUMBERS,
+    PEOPLE,
+    YES_OR_NO,
+    Frozen,
+    FrozenMap,
+    Options,
+    Register,
+    System,
+    View,
+    replace,
+)
+from forklore.sim.systems.blocks.characters import characters
+from forklore.sim.systems.favours.settings import Favours, Policy, Sheet, Way
+
+PAR = 100
+"""The reliability and the reputation, in per cent, of someone about whom nothing is known."""
+
+
+class Iou(Frozen):
+    """`signers` holds the level at issue of each who still owes it.
+
+    `since` is the day when it last changed hands or was called in, and `cost` is what its holder
+    bought it for.
+    """
+
+    number: int
+    signers: FrozenMap[str, int]
+    joint: bool
+    reason: str
+    face: int
+    issued_on: int
+    holder: str
+    since: int
+    cost: int = 0
+
+
+class Account(Frozen):
+    """`tokens` counts from the starting amount, so a newcomer needs no event.
+
+    `holds` and `owes` index the open IOUs, so that nobody's business reads the whole ledger.
+    """
+
+    tokens: int = 0
+    reliability: int = PAR
+    reputation: int = PAR
+    helped: int = 0
+    holds: Register[int, None] = Register.of()
+    owes: Register[int, None] = Register.of()
+
+
+_BLANK = Account()
+
+
+class Totals(Frozen):
+    granted: int = 0
+    refused: int = 0
+    issued: int = 0
+    traded: int = 0
+    called: int = 0
+    repaid: int = 0
+    defaulted: int = 0
+    voided: int = 0
+    returned: int = 0
+
+
+class Ledger(Frozen):
+    """`goods` are what each has gained or lost, and `policies` those that were drawn by lot.
+    Those who are `talked_of` have a reputation above or below par.
+
+    Blank goods and accounts are left out, so that equal ledgers compare equal.
+    """
+
+    ious: Register[int, Iou] = Register.of()
+    goods: Register[str, int] = Register.of()
+    accounts: Register[str, Account] = Register.of()
+    totals: Totals = Totals()
+    policies: Register[str, Policy] = Register.of()
+    talked_of: Register[str, None] = Register.of()
+
+    def account(self, actor: str) -> Account:
+        return self.accounts.get(actor, _BLANK)
+
+    def setting(self, actor: str, **fields: Any) -> "Ledger":
+        one = replace(self.accounts.get(actor, _BLANK), **fields)
+        accounts = self.accounts.without(actor) if one == _BLANK else self.accounts.set(actor, one)
+        return replace(self, accounts=accounts)
+
+    def reputing(self, actor: str, reputation: int) -> "Ledger":
+        before = self.talked_of
+        talked_of = before.without(actor) if reputation == PAR else before.set(actor, None)
+        return replace(self.setting(actor, reputation=reputation), talked_of=talked_of)
+
+    def adding(self, actor: str, **amounts: int) -> "Ledger":
+        one = self.account(actor)
+        return self.setting(actor, **{key: getattr(one, key) + by for key, by in amounts.items()})
+
+    def gaining(self, gains: Mapping[str, int]) -> "Ledger":
+        held = self.goods.get
+        now = {actor: held(actor, 0) + gain for actor, gain in gains.items()}
+        goods = self.goods.updated(now)
+        if 0 in now.values():
+            for actor in (actor for actor, amount in now.items() if not amount):
+                goods = goods.without(actor)
+        return replace(self, goods=goods)
+
+    def paying(self, payer: str, payee: str, goods: int) -> "Ledger":
+        return self.gaining({payer: -goods, payee: goods}) if goods and payer != payee else self
+
+    def counting(self, total: str) -> "Ledger":
+        more = {total: getattr(self.totals, total) + 1}
+        return replace(self, totals=replace(self.totals, **more))
+
+
+favours = System("favours", "Help, IOUs and the market in them", settings=Favours, state=Ledger)
+sheet = favours.sheet(Sheet)
+_WHETHER = "repay call honour accept gossip relent protect"
+favours.asks_among(YES_OR_NO, *(f"favour.{one}" for one in _WHETHER.split()))
+favours.asks_among(Options(get_args(Policy)), "favour.policy")
+favours.asks_among(Options(get_args(Way)), "favour.pay")
+favours.asks_among(Options(("no one",), people=True), "favour.buyer")
+favours.asks_among(PEOPLE, "favour.heir")
+favours.asks_among(NUMBERS, "favour.iou")
+
+
+def account(view: View, actor: str) -> Account:
+    return favours.state(view).accounts.get(actor, _BLANK)
+
+
+def find(view: View, number: int) -> Iou | None:
+    """The IOU of this number, if it is open."""
+    return favours.state(view).ious.get(number)
+
+
+def held_by(view: View, actor: str) -> list[Iou]:
+    """The IOUs in someone's hand, oldest first."""
+    ledger = favours.state(view)
+    return _in_order(ledger, ledger.account(actor).holds)
+
+
+def owed_by(view: View, actor: str) -> list[Iou]:
+    """The open IOUs that someone has signed, oldest first."""
+    ledger = favours.state(view)
+    return _in_order(ledger, ledger.account(actor).owes)
+
+
+def _in_order(ledger: Ledger, numbers: Register[int, None]) -> list[Iou]:
+    return [ledger.ious[number] for number in sorted(numbers)] if numbers else []
+
+
+def goods(view: View, actor: str) -> int:
+    own = sheet(view, actor).favour_goods
+    start = favours.settings(view).goods if own is None else own
+    return start + favours.state(view).goods.get(actor, 0)
+
+
+def tokens(view: View, actor: str) -> int:
+    own = sheet(view, actor).favour_tokens
+    start = favours.settings(view).purse.tokens if own is None else own
+    return start + account(view, actor).tokens
+
+
+def policy(view: View, actor: str) -> Policy:
+    usual = sheet(view, actor).favour_policy or favours.settings(view).policy
+    return favours.state(view).policies.get(actor, "honest") if usual == "mixed" else usual
+
+
+def dealers(view: View, among: Iterable[str]) -> Iterable[str]:
+    """Those of them to whom the market is open."""
+    groups, roster = favours.settings(view).market.open_to, characters.state(view)
+    if not groups:
+        return among
+    return (
+        one
+        for one in among
+        if one in groups or roster[one].side in groups or roster[one].kind in groups
+    )

@@ -1,0 +1,198 @@
+"""Pooled rates, the share of runs that count, and refusals, in every command that plays."""
+
+import numpy as np
+import pytest
+
+from forklore import scenarios, sim
+from forklore.sim.analysis.statistics.rates import Rates
+from support import rules_of
+
+# A coin is tossed until it hits, three times at most. The mean run's rate is 2/3, by hand.
+TOSSES = """
+schedule = '''
+for toss in 1..3:
+    if not counters.hits:
+        counters.tries += 1
+        counters.hits += 1d(counters.sides) == 1
+'''
+counters = { hits = {}, tries = {}, sides.start = 2 }
+balance.fair = { metric = "rate", min = 0.45, max = 0.55 }
+[metrics]
+rate = "counters.hits / counters.tries"
+named = "rate"
+percent = "100 * counters.hits / counters.tries"
+scaled = "rate * 100 / 4"
+missed = "1 - rate"
+tries_a_hit = "counters.tries / counters.hits"
+halved = "counters.hits / 2"
+is_good = "rate > 0.4"
+"""
+POOLED = {"rate": 0.5, "named": 0.5, "percent": 50, "scaled": 12.5, "missed": 0.5, "tries_a_hit": 2}
+
+SWINGY = """
+schedule = '''
+let is_lucky = 1d2 == 1
+counters.hits = if(counters.swingy, is_lucky, 2)
+counters.tries = if(counters.swingy, if(is_lucky, 1, 9), 5)
+'''
+counters = { hits = {}, tries = {}, swingy = {} }
+metrics.rate = "counters.hits / counters.tries"
+"""
+
+# One time in four Ana is down, and her turn is refused. `luck` has a value half of the time.
+DOWNED = """
+schedule = '''
+if 1d4 == 1:
+    characters.ana.fall()
+characters.ana.strike()
+choose pace:
+    option slow by 1:
+        counters.gold = 1d2 - 1
+    option fast:
+        counters.gold = 2 * (1d2 - 1)
+'''
+characters.ana = {}
+counters = { gold = {}, down = {} }
+actions.fall.do = "counters.down = 1"
+actions.strike = { requires = "not counters.down", do = "pass" }
+metrics.luck = "4 / counters.gold > 3"
+"""
+
+
+def game(toml, **settings):
+    return sim.Scenario("test", rules_of(toml)).changed(settings)
+
+
+def test_every_quotient_is_pooled_and_a_bottom_of_nothing_still_adds_its_top():
+    solved = sim.solve(game(TOSSES)).metrics
+    assert {name: one.pooled.mean for name, one in solved.items() if one.pooled} == POOLED
+    assert float(solved["rate"].mean) == 2 / 3
+    assert solved["tries_a_hit"].share == 7 / 8
+
+
+def test_both_engines_give_all_the_tops_over_all_the_bottoms():
+    rows = []
+    compiled, interpreted = (
+        sim.simulate(game(TOSSES), runs=500, engine=one, on_run=lambda _, row: rows.append(row))
+        for one in ("compiled", "python")
+    )
+    assert compiled.metrics == interpreted.metrics
+    hits, tries = (sum(row[f"counters.{key}"] for row in rows) for key in ("hits", "tries"))
+    assert compiled.metrics["rate"].pooled.mean == pytest.approx(hits / tries)
+    assert compiled.metrics["tries_a_hit"].pooled.mean == pytest.approx(tries / hits)
+    assert {name for name, one in compiled.metrics.items() if one.pooled} == POOLED.keys()
+
+
+def test_a_built_in_rate_is_pooled():
+    named = scenarios.load("heckarpg", {"metrics.checks": "heckarpg.checks"})
+    found = sim.simulate(named, runs=10, workers=1).metrics
+    rate = found["heckarpg.passed"].mean / found["checks"].mean
+    assert found["heckarpg.pass_rate"].pooled.mean == pytest.approx(rate)
+
+
+@pytest.mark.parametrize("chance", [0.5, 0.002])
+def test_the_intervals_hold_the_true_rate(chance):
+    random, trials, held = np.random.default_rng(1), 300, np.zeros(2)
+    for _ in range(trials):
+        tries = random.geometric(0.3, 300) - 1
+        hits = random.binomial(tries, chance)
+        more = hits + random.binomial(tries - hits, 0.1)
+        both = Rates(np.c_[hits, tries] * 1.0, np.c_[more, tries] * 1.0)
+        found = [(both.estimate(0.05), chance), (both.difference(0.05), 0.1 * (1 - chance))]
+        held += [one.low <= truth <= one.high for one, truth in found]
+    assert min(held) / trials > 0.95 - 3 * (0.05 * 0.95 / trials) ** 0.5
+
+
+def test_each_command_leads_with_it(forklore, here):
+    (here / "t.toml").write_text(TOSSES)
+    for line in ("simulate", "solve", "compare --change counters.sides.start=3"):
+        said = forklore(line, "t.toml").out
+        assert said.index("rate (pooled)") < said.index("rate (mean run)")
+    assert "pooled" not in forklore("solve t.toml --json").json["metrics"]["halved"]
+    gap = forklore("compare t.toml --change counters.sides.start=3 --json").json["metrics"]["rate"]
+    assert gap["pooled"]["delta"] == pytest.approx(1 / 3 - 1 / 2, abs=0.01)
+
+
+@pytest.mark.parametrize("exact", [True, False])
+def test_a_sweep_ranks_by_it(exact):
+    # The mean run favours the swingy side, at 0.5 to 0.4, but over all its tries it hits 1 in 10.
+    vary = {"counters.swingy.start": [0, 1]}
+    steady, swings = sim.sweep(game(SWINGY), vary, exact=exact, runs=500).points
+    assert (steady.rank, swings.rank, swings.close_to) == (1, 2, ())
+    assert swings.metrics["rate"].mean > steady.metrics["rate"].mean
+
+
+@pytest.mark.parametrize("exact", [True, False])
+def test_a_band_asks_which_is_meant_only_where_the_two_disagree(exact):
+    def verdict(**band):
+        changes = {f"balance.fair.{key}": value for key, value in band.items()}
+        return sim.check(game(TOSSES, **changes), exact=exact, runs=2000).verdict
+
+    with pytest.raises(sim.InvalidScenario, match="which is meant"):
+        verdict()
+    assert [verdict(stat="pooled"), verdict(stat="mean"), verdict(max=1)] == [
+        "pass",
+        "fail",
+        "pass",
+    ]
+    with pytest.raises(sim.InvalidScenario, match="can be pooled"):
+        verdict(stat="pooled", metric="halved")
+
+
+def test_the_solver_says_how_often_an_action_is_refused():
+    waiting = game(DOWNED, until="counters.gold", **{"actions.fall.do": "counters.down = 1"})
+    for solved, times in (
+        (sim.solve(game(DOWNED)), "0.25"),
+        (sim.solve(game(DOWNED), best="counters.gold"), "0.25"),
+        (sim.solve(waiting), "0.8"),  # the sum over days n of (1 - 0.75^n) / 2^(n - 1)
+    ):
+        assert any(f"'strike' was refused {times} times a run" in note for note in solved.notes)
+
+
+def test_every_command_tells_of_refusals_and_of_runs_with_no_value(forklore, here):
+    (here / "d.toml").write_text(DOWNED + 'balance.b = { metric = "counters.gold", max = 9 }')
+    batches = (
+        "simulate d.toml --runs 200",
+        "solve d.toml",
+        "compare d.toml --change counters.gold.start=1 --runs 200",
+        "playtest d.toml --metric luck --runs 400 --engine python",
+        "turning-points c.db --metric luck --runs 50",
+    )
+    down = "--set counters.down.start=1"
+    others = (
+        f"run d.toml --seed 1 --db c.db {down}",
+        "fork c.db other --at 1 --seed 2",
+        "check d.toml",
+        "sweep d.toml --vary counters.gold.start=0,1 --exact",
+        "tune d.toml --vary counters.gold.start=0,1 --runs 100",
+    )
+    for line in (*others, *batches):
+        said = " ".join(forklore(line).out.split())
+        assert "'strike' was refused" in said, line
+        assert line in others or "that give a metric a value count" in said, line
+    forklore("report c.db --out c.html")
+    assert "was refused 1 time" in (here / "c.html").read_text()
+    assert "'strike' is refused" in forklore("replay c.db").out
+    assert forklore("solve d.toml --json").json["metrics"]["luck"]["share"] == 0.5
+
+
+def test_turning_points_are_found_though_the_campaign_ends_with_no_value(here):
+    gold = sim.run(game(DOWNED), seed=3).metrics["counters.gold"]
+    never = {"metrics.luck": f"4 / (counters.gold != {gold})"}
+    assert sim.run(game(DOWNED, **never), seed=3, db="d.db").metrics["luck"] is None
+    found = sim.turning_points("d.db", metric="luck", runs=400)
+    assert found.curve[0].share == pytest.approx(0.5, abs=0.1)
+    assert found.notes[-1].endswith("has one in 0%.")
+
+
+def test_a_story_gives_no_reason_that_could_name_a_hidden_card(here):
+    hands = """
+    characters = { ana = {}, bo = {} }
+    decks.omens.cards = ["Sun"]
+    schedule = [
+      { action = "take-cards", actor = "bo", deck = "omens" },
+      { action = "discard-card", actor = "ana", card = "Sun" },
+    ]
+    """
+    assert "Sun" in sim.run(game(hands), seed=1, db="c.db").notes[0]
+    assert "'discard-card' is refused." in [line.text for line in sim.replay("c.db")]
