@@ -36,8 +36,8 @@ def load(scenario: str | PathLike[str], settings: Mapping[str, object] | None = 
     Each likely mistake in it gives a `ScenarioWarning`.
     """
     path = locate(scenario)
-    loaded, doubts = from_text(read_text(path), str(scenario), path, settings or {})
-    warn_of(doubts, loaded.name)
+    loaded, warnings = from_text(read_text(path), str(scenario), path, settings or {})
+    warn_of(warnings, loaded.name)
     return loaded
 
 
@@ -85,7 +85,7 @@ def validate(
     except ForkloreError as error:
         return str(error).splitlines()
     problems = []
-    for name in rules_of(loaded).outline.variants:
+    for name in rules_of(loaded).top_level.variants:
         try:
             variant_of(loaded, name, {})
         except ForkloreError as error:

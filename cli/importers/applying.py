@@ -150,8 +150,8 @@ def _append(
         with _blamed_on(row):
             _reach(day, table)
             # `Session.do` copies the day's counts of rolls each time, to match up typed dice.
-            table.recorder.add(table.game.take(_request(row)), table.game)
-        table.recorder.commit_if_full()
+            table.writer.add(table.game.take(_request(row)), table.game)
+        table.writer.commit_if_full()
         if row.action == imported.ACTION and day < table.game.step.day:
             reading.assumed[f"went on day {table.game.step.day}, {why}"] += 1
 

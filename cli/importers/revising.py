@@ -64,16 +64,16 @@ def revise(
     if late:
         today = max(now(inputs.present.place.day), *(one.day for one in late))
         steps = list(_with_days(steps, late, now, game.step.day, today))
-    table.recorder.branch_from(history, boundary, boundary)
+    table.writer.branch_from(history, boundary, boundary)
     present = evolve(inputs.present, straight_after=True) if late else inputs.present
     player = Reapplier(
-        game, table.recorder, Inputs(steps, inputs.answers, present, inputs.recomputed), True
+        game, table.writer, Inputs(steps, inputs.answers, present, inputs.recomputed), True
     )
     while not player.at_present and player.play_step():
         pass
     player.finish()
     table.game = player.game
-    table.recorder.commit()
+    table.writer.commit()
     kept = timeline.store.last_child(history.branch)
     return [*player.notes, f"The old line is kept as the branch '{kept}'."]
 

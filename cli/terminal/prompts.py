@@ -92,7 +92,7 @@ class Terminal:
         while not live.game.ended:
             view, self._saved, self._answered_in_step = live.game.step, live.seq, False
             # With no end and no questions, the days would run away.
-            is_idle = view.day > self._last_asked_on + 1 or not Rulebook.of(view).outline.schedule
+            is_idle = view.day > self._last_asked_on + 1 or not Rulebook.of(view).top_level.schedule
             is_begun = view.clock.begun or live.unfinished.replies_of(None, view)
             if live.is_endless and is_idle and not is_begun:
                 while (text := self._prompt("Enter plays the day", view)) != "":

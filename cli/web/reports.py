@@ -139,7 +139,7 @@ def _chances(source: Source) -> Collection[str]:
 
 def _check(loaded: sim.Scenario, batch: Mapping[str, Any]) -> sim.CheckReport | None:
     baseline = scenarios.baseline_of(loaded.name)
-    bands = rules_of(loaded).outline.balance.values()
+    bands = rules_of(loaded).top_level.balance.values()
     if not baseline.exists() and all(band.min is None and band.max is None for band in bands):
         return None
     return sim.check(loaded, baseline=baseline, **batch)

@@ -101,7 +101,7 @@ def sweep(
     If `vary` is empty, it measures the scenario's `[variants.NAME]` tables. To pick among
     them, or to cross them with settings, vary "variant".
     """
-    if not vary and (names := list(rules_of(scenario).outline.variants)):
+    if not vary and (names := list(rules_of(scenario).top_level.variants)):
         vary = {VARIANT: names}
     if not vary:
         raise ForkloreError(

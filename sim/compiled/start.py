@@ -22,9 +22,9 @@ class Outset:
         self._program = program
         self._constants = kernel().constants
         self.heap = [0]
-        clock, outline = world.clock, program.rules.outline
-        days = outline.days or (None if outline.until or clock.open_ended else 1)
-        is_timed = days is not None and days <= outline.max_days
+        clock, top_level = world.clock, program.rules.top_level
+        days = top_level.days or (None if top_level.until or clock.open_ended else 1)
+        is_timed = days is not None and days <= top_level.max_days
         is_today = progress.day == clock.day
         script, place = self._place(world)
         if not all(frame.waits for frame in clock.under_way[1:]):
@@ -35,7 +35,7 @@ class Outset:
             "CAPPED": clock.capped,
             "OPEN_ENDED": clock.open_ended,
             "EVENTS": progress.events * is_today,
-            "LAST_DAY": days if is_timed else outline.max_days,
+            "LAST_DAY": days if is_timed else top_level.max_days,
             "ENDING": self._constants["FINISHED" if is_timed else "CUT_SHORT"],
             "SETTING_UP": program.rules.schedule.is_setting_up(clock),
             "SCRIPT": script,

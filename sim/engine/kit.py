@@ -9,7 +9,7 @@ from forklore.sim.dice.dice import dice
 from forklore.sim.engine.chance.requests import Deck
 from forklore.sim.engine.config.kinds import REQUIRED, About
 from forklore.sim.engine.config.problems import Problem
-from forklore.sim.engine.config.settings import OneOf, later_setting, setting
+from forklore.sim.engine.config.settings import OneOf, omit_if_default, setting
 from forklore.sim.engine.core.actions import Action, Actor, Group, Outcome, Refused
 from forklore.sim.engine.core.clock import MAX_DAYS, DayReset
 from forklore.sim.engine.core.numbers import Gauge, Rate, Trait
@@ -18,7 +18,7 @@ from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.story import Story, counted, listed
 from forklore.sim.engine.core.system import HIDDEN, NoSettings, Plots, System
 from forklore.sim.engine.core.world import Rules, View
-from forklore.sim.engine.language.formulas import Formula, Preference, Ratio, Reckoning
+from forklore.sim.engine.language.formulas import Formula, PlainFormula, Preference, Ratio
 from forklore.sim.engine.language.scripts import Script, keep_outcome
 from forklore.sim.engine.loading.rulebook import Rulebook
 
@@ -45,12 +45,12 @@ __all__ = [
     "OneOf",
     "Options",
     "Outcome",
+    "PlainFormula",
     "Plots",
     "Preference",
     "Problem",
     "Rate",
     "Ratio",
-    "Reckoning",
     "Refused",
     "Register",
     "Rulebook",
@@ -66,8 +66,8 @@ __all__ = [
     "dice",
     "event",
     "keep_outcome",
-    "later_setting",
     "listed",
+    "omit_if_default",
     "replace",
     "round_half_up",
     "setting",

@@ -18,7 +18,7 @@ from forklore.sim.engine.config.kinds import fields_of
 from forklore.sim.engine.core.system import System
 from forklore.sim.engine.core.world import CLOCK
 from forklore.sim.engine.loading.catalogue import Catalogue
-from forklore.sim.engine.loading.top_level import Outline
+from forklore.sim.engine.loading.top_level import TopLevel
 from forklore.sim.systems import BUILT_IN
 from forklore.sim.systems.fingerprint import (
     Sources,
@@ -113,7 +113,7 @@ def _forklores_code() -> bytes:
 
 
 def _require_free_name(system: System[Any, Any], source: str) -> None:
-    if system.name in (CLOCK, *fields_of(Outline)):
+    if system.name in (CLOCK, *fields_of(TopLevel)):
         raise ForkloreError(f"{source}: '{system.name}' cannot name a system; choose another")
 
 

@@ -30,16 +30,16 @@ def colour(_: Folder, draft: Draft) -> Answer:
 def read(folder: Folder, draft: Draft) -> Answer:
     """Its problems and, if it can be played, its numbers and names."""
     try:
-        scenario, doubts = drafts.read(folder, draft.name, draft.text)
+        scenario, warnings = drafts.read(folder, draft.name, draft.text)
     except InvalidScenario as error:
         return {"playable": False, "problems": [_told(one, "error") for one in error.problems]}
     described = scenarios.describe(scenario)
     data = drafts.parsed(draft.text)
     numbers = dials(data, described)
-    doubts += _guessed_encodings(folder, draft, table_files(data, folder.path))
+    warnings += _guessed_encodings(folder, draft, table_files(data, folder.path))
     return {
         "playable": True,
-        "problems": [_told(one, "warning") for one in doubts],
+        "problems": [_told(one, "warning") for one in warnings],
         "parts": {
             "numbers": render("numbers", dials=numbers),
             "names": render("names", described=described),

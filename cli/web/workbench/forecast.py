@@ -37,7 +37,7 @@ def forecast(folder: Folder, draft: Draft, screen: Screen) -> None:
     arms, seed = Arms(scenario, Workers(1), screen.heed), batch_seed(scenario, None)
     now = arms.get(seed)
     # A band on the best play needs a search, for which the figures should not wait.
-    searches = any(band.play == "best" for band in rules_of(scenario).outline.balance.values())
+    searches = any(band.play == "best" for band in rules_of(scenario).top_level.balance.values())
     pinned, notes = _pinned(folder, draft, arms, now)
     baseline = folder.file(f"{Path(draft.name).stem}.baseline.json")
     for runs in _stages():

@@ -16,7 +16,7 @@ from forklore.sim.engine.play.game import Game
 
 
 @frozen
-class Course:
+class LoggedInputs:
     """The answers so far of a step that the point cuts through, and any later changes.
 
     `change` has the asker's own settings. They wait for the end of the cut step, and outlast the changes.

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from forklore.events.errors import ForkloreError, suggest
 from forklore.events.json_text import from_json, to_json
 from forklore.events.store import MAIN
-from forklore.sim.analysis.batches.logged_inputs import Course
+from forklore.sim.analysis.batches.logged_inputs import LoggedInputs
 from forklore.sim.campaign.fork.inputs import Inputs
 from forklore.sim.campaign.play.run import has_horizon, require_horizon
 from forklore.sim.campaign.stored.snapshots import load_state, save_state
@@ -48,7 +48,7 @@ class Origin:
     files: tuple[FilePath, ...]
     metrics: tuple[str, ...]
     seed: int = 0
-    course: Course | None = None
+    course: LoggedInputs | None = None
     remarks: tuple[str, ...] = ()
     quotients: tuple[str, ...] = ()
 
@@ -98,7 +98,7 @@ class Origin:
         if not has_horizon(last):
             require_horizon(game.step)
         origin = cls._saved(game, game.rules)
-        course = Course.of(timeline, start, later, settings or {})
+        course = LoggedInputs.of(timeline, start, later, settings or {})
         measured = Rulebook.of(last).metrics
         moved = (
             f"The rules have changed since, so futures start between steps, after event {start}."
@@ -156,7 +156,7 @@ class Origin:
             ]
         if not world.clock.open_ended:
             return []
-        if not Rulebook.of(world).outline.schedule:
+        if not Rulebook.of(world).top_level.schedule:
             return ["The scenario has no schedule, so nobody acts: only what falls due is played."]
         return ["From here on, the schedule and the policies play in the people's place."]
 
@@ -167,10 +167,10 @@ class Origin:
                 raise ForkloreError(f"there is no metric '{name}'{suggest(name, self.metrics)}")
             return name
         world, _ = self.start()
-        outline = Rulebook.of(world).outline
-        banded = (band.metric for band in outline.balance.values() if band.metric)
+        top_level = Rulebook.of(world).top_level
+        banded = (band.metric for band in top_level.balance.values() if band.metric)
         wins = (metric for metric in self.metrics if metric.endswith("won"))
-        for metric in (*outline.metrics, *banded, *wins, *self.metrics):
+        for metric in (*top_level.metrics, *banded, *wins, *self.metrics):
             if metric not in ("days", "finished") and not metric.startswith("sides."):
                 return metric
         return "days"
@@ -193,7 +193,7 @@ def outset(timeline: Timeline, seq: int) -> int:
 
 def batch_seed(scenario: Scenario, seed: int | None) -> int:
     """The seed given, or the scenario's, or 0."""
-    return (rules_of(scenario).outline.seed or 0) if seed is None else checked_seed(seed)
+    return (rules_of(scenario).top_level.seed or 0) if seed is None else checked_seed(seed)
 
 
 def _changes_after(timeline: Timeline, seq: int) -> list[str]:

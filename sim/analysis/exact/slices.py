@@ -42,7 +42,7 @@ class Slice:
         self._scenario = scenario
         self._rules = rules = rules_of(scenario)
         self._counters = {fold(key): one for key, one in counters.settings(rules).items()}
-        self._metrics = {fold(name): one.form for name, one in rules.outline.metrics.items()}
+        self._metrics = {fold(name): one.form for name, one in rules.top_level.metrics.items()}
         # A counter by its key, and a local by its script and its name.
         self._needed: set[str] = set()
         self._has_dropped_luck = False
@@ -51,7 +51,7 @@ class Slice:
             one.name in _TRANSPARENT and one.actions is BUILT_IN[one.name].actions
             for one in rules.systems[1:]
         )
-        if is_plain and not rules.outline.strategy:
+        if is_plain and not rules.top_level.strategy:
             self._follow(metric)
 
     def scenario(self) -> Scenario:
@@ -155,7 +155,7 @@ class Slice:
             case form.Break():
                 return not in_loop
             case form.Pause():  # `until` is tested there
-                return not in_loop or bool(self._rules.outline.until)
+                return not in_loop or bool(self._rules.top_level.until)
             case form.Branch(_, arms, otherwise):
                 within = (*(one for _, body in arms for one in body), *otherwise)
                 return any(self._matters(one, place, in_loop) for one in within)

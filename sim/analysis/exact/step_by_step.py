@@ -103,12 +103,12 @@ class Unrolling:
         if budget.spent - spent < budget.stride:
             return
         world = next(iter(self._live))
-        outline = Rulebook.of(world).outline
+        top_level = Rulebook.of(world).top_level
         # A game may need a while to reach its first endings.
         strides = [1.0] if not self._has_looked and world.day == day else []
         if left < before:
             strides.append(log(self._remainder / left) / log(left / before))
         if world.day > day:
-            strides.append(((outline.days or outline.max_days) - world.day) / (world.day - day))
+            strides.append(((top_level.days or top_level.max_days) - world.day) / (world.day - day))
         budget.foresee(min(strides, default=inf) * (budget.spent - spent))
         self._last_look, self._has_looked = (budget.spent, world.day, left), True

@@ -65,7 +65,7 @@ class Arm:
             name for name, value in rules.metrics.of(rules.start).items() if type(value) is bool
         }
         self.yes_or_no |= {
-            name for name, formula in rules.outline.metrics.items() if _is_a_test(formula.form)
+            name for name, formula in rules.top_level.metrics.items() if _is_a_test(formula.form)
         }
         self._solved: dict[tuple[frozenset[str] | None, int], Solution | None] = {}
         self._slices: dict[str, Slice] = {}
@@ -107,7 +107,7 @@ class Arm:
         if metric in self.yes_or_no:
             return 0, 1
         rules, name = rules_of(self.scenario), fold(metric)
-        own = rules.outline.metrics.get(metric)
+        own = rules.top_level.metrics.get(metric)
         if own and isinstance(own.form, Read) and not own.form.owner:
             name = fold(own.form.fact.name)
         if name == "days":

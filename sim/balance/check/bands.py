@@ -219,7 +219,7 @@ class QuotientCheck(BandCheck):
 
 def band_checks(arms: Arms, seed: int) -> list[BandCheck]:
     """A table with only a tolerance has no band to judge."""
-    bands = rules_of(arms.scenario).outline.balance
+    bands = rules_of(arms.scenario).top_level.balance
     edged = {name: band for name, band in bands.items() if (band.min, band.max) != (None, None)}
     checks = (BandCheck(name, band, arms, seed) for name, band in edged.items())
     return [QuotientCheck(one, arms, seed) if one.could_mean_either else one for one in checks]

@@ -65,7 +65,7 @@ class DriftCheck:
         self._drifts = drifts
         self._baseline = baseline = drifts.baseline
         self._arm = arm = drifts.now
-        bands = rules_of(arm.scenario).outline.balance.values()
+        bands = rules_of(arm.scenario).top_level.balance.values()
         naming = [band for band in bands if metric in (band.metric, *band.metrics)]
         self.is_named = bool(naming)
         given = [band.tolerance for band in naming if band.tolerance is not None]

@@ -85,7 +85,7 @@ class Jackpots:
     def __init__(self, origin: Origin) -> None:
         self._origin = origin
         self._rules = rules = Rulebook.of(origin.start()[0])
-        self._metrics = {fold(name): one for name, one in rules.outline.metrics.items()}
+        self._metrics = {fold(name): one for name, one in rules.top_level.metrics.items()}
         self._counters = {counter_key(key): one for key, one in counters.settings(rules).items()}
         self._writes = Writes(rules)
         self._ranges: dict[tuple[str, bool], Range] = {}

@@ -9,7 +9,7 @@ from forklore.sim.campaign.fork.reapply import Reapplier
 from forklore.sim.campaign.play.run import change_course, has_horizon
 from forklore.sim.campaign.results import Run
 from forklore.sim.campaign.stored.timeline import Path, Point, Timeline, opened
-from forklore.sim.campaign.stored.writer import Recorder
+from forklore.sim.campaign.stored.writer import LogWriter
 from forklore.sim.campaign.verify.rerun import can_split
 from forklore.sim.engine.chance.answers import ANSWER_TYPES, Source
 from forklore.sim.engine.core.clock import ActionRequested
@@ -49,24 +49,24 @@ def fork(
         game, inputs = prepare(parent, boundary, last, answers, "override")
         _drop(parent, inputs, drop)
 
-        recorder = Recorder(parent.store, name, parent.history.head, parent.rules)
-        recorder.branch_from(parent.history, boundary, point)
-        player = Reapplier(game, recorder, inputs)
+        writer = LogWriter(parent.store, name, parent.history.head, parent.rules)
+        writer.branch_from(parent.history, boundary, point)
+        player = Reapplier(game, writer, inputs)
         if boundary < point:
             player.play_step()
         if settings or seed is not None:
             player.take_settings_here()
-            notes += change_course(player.game, recorder, settings, seed)
+            notes += change_course(player.game, writer, settings, seed)
             player.own_changes = {*(settings or ()), *["seed"] * (seed is not None)}
         while _goes_on(player, stop) and player.play_step():
             if on_progress:
-                on_progress(recorder.seq - point, max(len(parent.history), recorder.seq) - point)
+                on_progress(writer.seq - point, max(len(parent.history), writer.seq) - point)
             # Until its inputs are all in, a fork is not yet one that `run` could finish.
             if not player.is_pending:
-                recorder.commit_if_full()
+                writer.commit_if_full()
         player.finish()
-        recorder.commit()
-    return Run._of(player.game, name, recorder.seq, notes + player.notes)
+        writer.commit()
+    return Run._of(player.game, name, writer.seq, notes + player.notes)
 
 
 def prepare(

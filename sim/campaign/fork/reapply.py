@@ -9,7 +9,7 @@ from typing import NamedTuple, cast
 from forklore.events.errors import ForkloreError
 from forklore.sim.campaign.fork.inputs import Given, Inputs, InputStep, day_root, trailed
 from forklore.sim.campaign.play.typed_dice import raw_of
-from forklore.sim.campaign.stored.writer import Recorder
+from forklore.sim.campaign.stored.writer import LogWriter
 from forklore.sim.campaign.words import whose_answer
 from forklore.sim.engine.chance.answers import FORKLORES, RECOMPUTED, Answer
 from forklore.sim.engine.chance.dealer import Key
@@ -42,14 +42,14 @@ class Reapplier:
     """
 
     def __init__(
-        self, game: Game, recorder: Recorder | None, inputs: Inputs, faithful: bool = False
+        self, game: Game, writer: LogWriter | None, inputs: Inputs, faithful: bool = False
     ) -> None:
         self.game = game
         self.notes: list[str] = []
         self.retyped: dict[int, Answer] = {}
         self.people_stopped = False
         self.own_changes: set[str] = set()
-        self._recorder = recorder
+        self._recorder = writer
         self._faithful = faithful
         self._steps = deque(inputs.steps)
         self._answers = dict(inputs.answers)

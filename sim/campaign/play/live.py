@@ -14,7 +14,7 @@ from forklore.sim.campaign.play.session import is_setting_up, typed_arguments
 from forklore.sim.campaign.play.unfinished import Reply, Task, Unfinished, digest
 from forklore.sim.campaign.read.replay import sentence
 from forklore.sim.campaign.stored.timeline import Timeline
-from forklore.sim.campaign.stored.writer import Recorder
+from forklore.sim.campaign.stored.writer import LogWriter
 from forklore.sim.campaign.words import answer_in_words, purpose_in_words
 from forklore.sim.engine.chance.answers import Answer, DiceRolled, MadeUp, Raw
 from forklore.sim.engine.chance.dealer import Key
@@ -51,7 +51,7 @@ class LivePlay:
         self.game = timeline.game(len(history))
         self._timeline = timeline
         self._people = people
-        self._recorder = Recorder(timeline.store, history.branch, history.head, timeline.rules)
+        self._recorder = LogWriter(timeline.store, history.branch, history.head, timeline.rules)
         self._head = history.head
         self._stored = read_unfinished(timeline.store, history.branch)
         self.unfinished = Unfinished.of(timeline, self.game.step)

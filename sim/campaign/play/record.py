@@ -13,7 +13,7 @@ from forklore.sim.campaign.fork.reapply import Reapplier
 from forklore.sim.campaign.play.session import Session, new_session, session
 from forklore.sim.campaign.results import Run
 from forklore.sim.campaign.stored.timeline import Path, Timeline, opened
-from forklore.sim.campaign.stored.writer import Recorder
+from forklore.sim.campaign.stored.writer import LogWriter
 from forklore.sim.campaign.verify.rerun import can_split
 from forklore.sim.campaign.words import as_stored
 from forklore.sim.engine.chance.answers import ANSWER_TYPES, DiceRolled
@@ -31,7 +31,7 @@ _REQUEST = ActionRequested.event_type
 def start(scenario: Scenario, db: Path, *, seed: int | None = None, overwrite: bool = False) -> Run:
     """Open a campaign with nothing played yet."""
     with new_session(scenario, db, seed, overwrite) as table:
-        return Run._of(table.game, MAIN, table.recorder.seq, [])
+        return Run._of(table.game, MAIN, table.writer.seq, [])
 
 
 def record(
@@ -50,7 +50,7 @@ def record(
     """
     with session(db, branch) as (table, _):
         notes = _do(table, action, arguments or {}, dice)
-    return Run._of(table.game, branch, table.recorder.seq, notes)
+    return Run._of(table.game, branch, table.writer.seq, notes)
 
 
 def record_typed(
@@ -59,7 +59,7 @@ def record_typed(
     """`record`, with the arguments as `KEY=VALUE` text. Also gives the first new event's number."""
     with session(db, branch) as (table, timeline):
         notes = _do(table, action, table.typed(action, assignments(words)), dice)
-    return len(timeline.history) + 1, Run._of(table.game, branch, table.recorder.seq, notes)
+    return len(timeline.history) + 1, Run._of(table.game, branch, table.writer.seq, notes)
 
 
 def _do(
@@ -142,17 +142,17 @@ def amend(db: Path, answers: Mapping[int, object], *, branch: str = MAIN) -> Run
         boundary = timeline.boundary_before(point)
         game, inputs = prepare(timeline, boundary, None, answers, "person")
         said = [correct(one, arguments[one.seq]) for one in inputs.steps if one.seq in arguments]
-        recorder = Recorder(timeline.store, branch, timeline.history.head, timeline.rules)
-        recorder.branch_from(
+        writer = LogWriter(timeline.store, branch, timeline.history.head, timeline.rules)
+        writer.branch_from(
             timeline.history, boundary, point if can_split(timeline, point) else boundary
         )
-        player = Reapplier(game, recorder, inputs, faithful=True)
+        player = Reapplier(game, writer, inputs, faithful=True)
         while player.play_step() and not player.at_present:
             pass
         player.finish()
-        recorder.commit()
+        writer.commit()
         said += [f"Event {seq} is now {as_stored(one)}." for seq, one in player.retyped.items()]
-        return Run._of(player.game, branch, recorder.seq, [*player.notes, *said, _kept(timeline)])
+        return Run._of(player.game, branch, writer.seq, [*player.notes, *said, _kept(timeline)])
 
 
 def before_last_step(timeline: Timeline) -> int:

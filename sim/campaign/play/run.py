@@ -8,7 +8,7 @@ from forklore.events.errors import ForkloreError
 from forklore.events.store import MAIN, NOTHING, Store
 from forklore.sim.campaign.results import Run
 from forklore.sim.campaign.stored.timeline import Path, opened
-from forklore.sim.campaign.stored.writer import Recorder
+from forklore.sim.campaign.stored.writer import LogWriter
 from forklore.sim.engine.chance.luck import seed_or_fresh
 from forklore.sim.engine.core.actions import Refused, RuleFailed
 from forklore.sim.engine.core.clock import SeedChanged
@@ -35,14 +35,14 @@ def run(
             Store.create(db, overwrite=overwrite) as store,
             store.transaction() if replaces else nullcontext(),
         ):
-            recorder = Recorder(store, MAIN, NOTHING, game.rules)
-            recorder.add(game.begin(scenario_name(scenario)), game)
-            _play_out(game, recorder)
+            writer = LogWriter(store, MAIN, NOTHING, game.rules)
+            writer.add(game.begin(scenario_name(scenario)), game)
+            _play_out(game, writer)
     except RuleFailed:
         if not replaces:
             FilePath(db).resolve().unlink(missing_ok=True)
         raise
-    return Run._of(game, MAIN, recorder.seq, [])
+    return Run._of(game, MAIN, writer.seq, [])
 
 
 def resume(
@@ -55,20 +55,20 @@ def resume(
     """Play a stored campaign on to its end, after any change of settings or seed."""
     with opened(db, branch) as timeline:
         game = timeline.game(len(timeline.history))
-        recorder = Recorder(timeline.store, branch, timeline.history.head, timeline.rules)
-        notes = change_course(game, recorder, settings, seed)
+        writer = LogWriter(timeline.store, branch, timeline.history.head, timeline.rules)
+        notes = change_course(game, writer, settings, seed)
         if game.ended and not notes:
             return Run._of(
-                game, branch, recorder.seq, ["It had ended already, so nothing was played."]
+                game, branch, writer.seq, ["It had ended already, so nothing was played."]
             )
         require_horizon(game.step)
-        _play_out(game, recorder)
-    return Run._of(game, branch, recorder.seq, notes)
+        _play_out(game, writer)
+    return Run._of(game, branch, writer.seq, notes)
 
 
 def new_game(scenario: Scenario, seed: int | None) -> Game:
     rules = rules_of(scenario)
-    seed = rules.outline.seed if seed is None else seed
+    seed = rules.top_level.seed if seed is None else seed
     return Game.new(rules, seed_or_fresh(seed))
 
 
@@ -78,14 +78,14 @@ def scenario_name(scenario: Scenario) -> str:
 
 
 def change_course(
-    game: Game, recorder: Recorder, settings: Mapping[str, object] | None, seed: int | None
+    game: Game, writer: LogWriter, settings: Mapping[str, object] | None, seed: int | None
 ) -> list[str]:
     """Record new settings and a new seed. What could have no effect is refused."""
     notes = []
     had_ended = game.ended
     if settings:
-        where = f"event {recorder.seq + 1}, on day {game.step.day}"
-        recorder.add(game.change_settings(settings), game)
+        where = f"event {writer.seq + 1}, on day {game.step.day}"
+        writer.add(game.change_settings(settings), game)
         notes.append(f"The new settings apply from {where}.")
     if (settings or seed is not None) and had_ended and game.ended:
         raise Refused(
@@ -93,14 +93,14 @@ def change_course(
             "fork at an earlier point, such as --at day:1"
         )
     if seed is not None:
-        notes.append(f"The new seed applies from event {recorder.seq + 1}, on day {game.step.day}.")
-        recorder.add(game.take(SeedChanged(seed)), game)
+        notes.append(f"The new seed applies from event {writer.seq + 1}, on day {game.step.day}.")
+        writer.add(game.take(SeedChanged(seed)), game)
     return notes
 
 
 def has_horizon(view: View) -> bool:
-    outline = Rulebook.of(view).outline
-    return bool(outline.days or outline.until or not view.clock.open_ended)
+    top_level = Rulebook.of(view).top_level
+    return bool(top_level.days or top_level.until or not view.clock.open_ended)
 
 
 def require_horizon(view: View) -> None:
@@ -111,8 +111,8 @@ def require_horizon(view: View) -> None:
         )
 
 
-def _play_out(game: Game, recorder: Recorder) -> None:
+def _play_out(game: Game, writer: LogWriter) -> None:
     while not game.ended:
-        recorder.add(game.advance(), game)
-        recorder.commit_if_full()
-    recorder.commit()
+        writer.add(game.advance(), game)
+        writer.commit_if_full()
+    writer.commit()

@@ -12,7 +12,7 @@ from forklore.events.values import freeze, replace
 from forklore.sim.campaign.play.run import new_game, scenario_name
 from forklore.sim.campaign.play.typed_dice import Typed
 from forklore.sim.campaign.stored.timeline import Path, Timeline
-from forklore.sim.campaign.stored.writer import Recorder
+from forklore.sim.campaign.stored.writer import LogWriter
 from forklore.sim.campaign.words import purpose_in_words, some
 from forklore.sim.engine.chance.answers import Answer
 from forklore.sim.engine.chance.requests import (
@@ -38,9 +38,9 @@ _YES_OR_NO = {"yes": True, "y": True, "no": False, "n": False}
 class Session:
     """Get one from `session` or `new_session`."""
 
-    def __init__(self, game: Game, recorder: Recorder) -> None:
+    def __init__(self, game: Game, writer: LogWriter) -> None:
         self.game = game
-        self.recorder = recorder
+        self.writer = writer
 
     def do(
         self,
@@ -62,11 +62,11 @@ class Session:
         for played in _play(game, request, typed):
             seeded += [
                 f"{purpose_in_words(event.purpose, game.step)} ({event}, event {seq})"
-                for seq, event in enumerate(played.events, self.recorder.seq + 1)
+                for seq, event in enumerate(played.events, self.writer.seq + 1)
                 if phrases and isinstance(event, Answer) and event.source == "seed"
             ]
-            self.recorder.add(played, game)
-        self.recorder.commit_if_full()
+            self.writer.add(played, game)
+        self.writer.commit_if_full()
         notes = [
             f"No die took {number}, so it is the choice of {purpose_in_words(purpose, game.step)}."
             for number, purpose in typed.numbers_chosen
@@ -78,7 +78,7 @@ class Session:
     def set_up(self) -> None:
         """Sheets are rolled up and hands dealt before anyone's first action."""
         while is_setting_up(self.game.step):
-            self.recorder.add(self.game.advance(), self.game)
+            self.writer.add(self.game.advance(), self.game)
 
     def typed(self, action: str, texts: Mapping[str, str]) -> dict[str, object]:
         return typed_arguments(self.game.step, action, texts)
@@ -117,9 +117,9 @@ def session(db: Path, branch: str = MAIN) -> Iterator[tuple[Session, Timeline]]:
     """It holds the write lock throughout, so that people who record at once take turns."""
     with Store.open(db) as store, store.transaction():
         timeline = Timeline(store, store.history(branch))
-        recorder = Recorder(store, branch, timeline.history.head, timeline.rules)
-        yield Session(timeline.game(len(timeline.history)), recorder), timeline
-        recorder.commit()
+        writer = LogWriter(store, branch, timeline.history.head, timeline.rules)
+        yield Session(timeline.game(len(timeline.history)), writer), timeline
+        writer.commit()
 
 
 @contextmanager
@@ -129,10 +129,10 @@ def new_session(
     """An open-ended campaign, whose file appears only if all goes well."""
     game = new_game(scenario, seed)
     with Store.create(db, overwrite=overwrite) as store, store.transaction():
-        recorder = Recorder(store, MAIN, NOTHING, game.rules)
-        recorder.add(game.begin(scenario_name(scenario), open_ended=True), game)
-        yield Session(game, recorder)
-        recorder.commit()
+        writer = LogWriter(store, MAIN, NOTHING, game.rules)
+        writer.add(game.begin(scenario_name(scenario), open_ended=True), game)
+        yield Session(game, writer)
+        writer.commit()
 
 
 def is_setting_up(view: View) -> bool:

@@ -96,7 +96,7 @@ class Secrets:
         values, rules = measure(view), Rulebook.of(view)
         if self._shown or sees_all(view, None):
             return values
-        own = rules.outline.metrics
+        own = rules.top_level.metrics
         return {
             name: value
             for name, value in values.items()

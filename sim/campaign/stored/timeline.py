@@ -69,7 +69,7 @@ class Timeline:
 
     @property
     def title(self) -> str:
-        return self.rules.outline.title or self.started.name
+        return self.rules.top_level.title or self.started.name
 
     def end(self) -> Cursor:
         return self.cursor(len(self.history))

@@ -19,7 +19,7 @@ from forklore.sim.systems.plugins import fingerprint
 COMMIT_EVERY = 5000
 
 
-class Recorder:
+class LogWriter:
     """Appends after `head`. Nothing reaches the file before `commit`."""
 
     def __init__(self, store: Store, branch: str, head: Head, first: Rulebook) -> None:

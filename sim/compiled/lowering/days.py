@@ -25,9 +25,9 @@ def write_days(program: Program, are_exact: list[bool]) -> None:
     """`are_exact` is told which of the metrics are packed fractions."""
     for name, code in _OF_THE_CLOCK.items():
         program.facts[None, name] = partial(lambda code, owner: code, code)
-    for name, formula in program.rules.outline.metrics.items():
+    for name, formula in program.rules.top_level.metrics.items():
         program.facts[None, fold(name)] = partial(_metric, program, formula)
-    until = program.rules.outline.until
+    until = program.rules.top_level.until
     is_short = not until or len(_parts(program, until.form)) <= _SHORT
     program.function("day", "script", partial(_play_day, program), name="play_day", inline=True)
     program.function("reset", "now", partial(_reset_day, program), name="reset_day", inline=True)
@@ -55,7 +55,7 @@ def _may_be_exact(program: Program, formula: Formula) -> bool:
 
 def _parts(program: Program, node: Node) -> list[Node]:
     """With those of the metrics that it reads."""
-    metrics = {fold(name): one for name, one in program.rules.outline.metrics.items()}
+    metrics = {fold(name): one for name, one in program.rules.top_level.metrics.items()}
     parts = list(walk(node))
     for part in parts:  # which grows
         if isinstance(part, form.Read) and not part.owner and fold(part.fact.name) in metrics:
@@ -84,7 +84,7 @@ def _reset_day(program: Program) -> None:
     program.line("cannot_pause = 1")
     is_busy = [reset() for reset in program.resets]
     program.line("cannot_pause = 0", "spend(0, 0)")
-    schedule, until = program.rules.schedule, program.rules.outline.until
+    schedule, until = program.rules.schedule, program.rules.top_level.until
     entries = [
         (one, entry) for one in schedule.scripts[len(schedule.setup) :] for entry in one.entries
     ]
@@ -105,7 +105,7 @@ def _reset_day(program: Program) -> None:
 
 
 def _until(program: Program) -> None:
-    until = program.rules.outline.until
+    until = program.rules.top_level.until
     program.line(f"return {Scope.empty(program).holds(until) if until else 0}")
 
 

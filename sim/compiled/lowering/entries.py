@@ -103,7 +103,7 @@ def _perform(scope: Scope, entry: Entry) -> str:
 
 
 def _cast(scope: Scope, entry: Entry, applies: ExitStack) -> Scope:
-    """As `Casting.cast`. What is written next is for when the entry applies."""
+    """As `RolePicker.cast`. What is written next is for when the entry applies."""
     program, casting, when = scope.program, entry.casting, entry.terms.when
     if casting is None:
         return scope

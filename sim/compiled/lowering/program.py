@@ -170,5 +170,5 @@ class Program:
 
     def leave_if_ended(self) -> None:
         """After anything in which a step may have ended."""
-        if self.rules.outline.until:
+        if self.rules.top_level.until:
             self.line("if ended: return 0")

@@ -52,9 +52,11 @@ def refuse(problems: Iterable[Problem]) -> None:
         raise InvalidScenario(found)
 
 
-def warn_of(doubts: Iterable[Problem], source: str = "") -> None:
-    for doubt in doubts:
-        warnings.warn(f"{source}: {doubt}" if source else str(doubt), ScenarioWarning, stacklevel=3)
+def warn_of(problems: Iterable[Problem], source: str = "") -> None:
+    for problem in problems:
+        warnings.warn(
+            f"{source}: {problem}" if source else str(problem), ScenarioWarning, stacklevel=3
+        )
 
 
 def line_and_column(text: str, offset: int) -> tuple[int, int]:

@@ -26,7 +26,7 @@ def setting(
     return _field(default, about)
 
 
-def later_setting(default: object, help: str) -> Any:
+def omit_if_default(default: object, help: str) -> Any:
     """One that format 1 lacked. It is stored only if it is given, so that old logs still verify."""
     return _field(default, About(help, default=default, if_given=True))
 

@@ -110,7 +110,7 @@ class System(Generic[S, T]):
         """Gives one spelling to what a person just wrote in its table, beside that as it was before."""
         self.checks: Hook[Callable[[Rules], Iterable[Problem]]] = Hook(lambda rules: ())
         """What is wrong with a scenario, beyond single values."""
-        self.doubts: Hook[Callable[[Rules], Iterable[Problem]]] = Hook(lambda rules: ())
+        self.warns: Hook[Callable[[Rules], Iterable[Problem]]] = Hook(lambda rules: ())
         """What can be played, but is most likely a mistake."""
         self.setup: Hook[Callable[[Rules], Iterable[Mapping[str, Any]]]] = Hook(lambda rules: ())
         """Entries that are played once, before the first day's schedule."""

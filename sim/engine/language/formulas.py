@@ -119,7 +119,7 @@ class Formula(Custom):
         self._value = evaluator(self.form)
         lists = form.Select | form.Span | form.ListOf
         self._has_lists = any(isinstance(node, lists) for node in walk(self.form))
-        binder.warnings += (Problem(self.place, str(doubt)) for doubt in checker.doubts)
+        binder.warnings += (Problem(self.place, str(warning)) for warning in checker.warnings)
 
     def _checked(self, checker: Checker) -> Node:
         if self.rolls and not isinstance(self.tree, At):
@@ -138,13 +138,13 @@ class Formula(Custom):
         return checked
 
 
-class Reckoning(Formula):
+class PlainFormula(Formula):
     """A formula with no dice, which can be worked out at any moment."""
 
     may_roll = False
 
 
-class Preference(Reckoning):
+class Preference(PlainFormula):
     """A rule of thumb: whatever scores highest is taken.
 
     Among characters who tie, the first is taken, unless it has `draws` and that holds.
@@ -166,7 +166,7 @@ class Preference(Reckoning):
         return super()._checked(checker)
 
 
-class Ratio(Reckoning):
+class Ratio(PlainFormula):
     """A formula with no dice, whose divisions are exact: a metric, or a chance."""
 
     exact = True

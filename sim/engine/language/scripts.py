@@ -134,7 +134,7 @@ class Script(Custom):
             cause = "an action that calls itself, even through others, can return only a number"
             checker.mistakes.append(Mistake(cause, self.data.index("return")))
         binder.problems += placed(checker.mistakes)
-        binder.warnings += placed(checker.doubts)
+        binder.warnings += placed(checker.warnings)
         self.returns, self._is_checked = checker.returns, True
         if not checker.mistakes:
             self.program = Program(body, self.place, self.data, rules)

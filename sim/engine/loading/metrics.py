@@ -17,14 +17,14 @@ from forklore.sim.engine.language.interpret.expressions import Evaluate, evaluat
 from forklore.sim.engine.language.names import Names
 from forklore.sim.engine.language.typed import form
 from forklore.sim.engine.loading.quotients import Quotient, Quotients, parts_of
-from forklore.sim.engine.loading.top_level import Outline
+from forklore.sim.engine.loading.top_level import TopLevel
 
 
 class Metrics:
     """The scenario's own come first. They are gauges too, so any expression can read them."""
 
-    def __init__(self, outline: Outline, names: Names, binder: Binder) -> None:
-        own, gauges = outline.metrics, names.gauges
+    def __init__(self, top_level: TopLevel, names: Names, binder: Binder) -> None:
+        own, gauges = top_level.metrics, names.gauges
         self._own, self._readable = own, gauges
         built_in = {gauge.name: gauge for gauge in gauges.values() if gauge.metric}
         shared = {fold(used.path) for formula in own.values() for used in formula.names}
@@ -38,7 +38,7 @@ class Metrics:
         self.gauges |= built_in
         if cause := _tangle(own):
             binder.problem("metrics", cause)
-        for name, band in outline.balance.items():
+        for name, band in top_level.balance.items():
             for metric in band.metrics or [str(band.metric)]:
                 if metric not in self.gauges:
                     cause = f"there is no metric '{metric}'{suggest(metric, self.gauges)}"

@@ -52,18 +52,18 @@ class Rulebook:
         self.catalogue = catalogue
         tables = {key: table for key, table in data.items() if key != LANGUAGE}
         sections = read_sections(tables, catalogue, binder)
-        self.outline, self.settings, self.sheets = sections
+        self.top_level, self.settings, self.sheets = sections
         self.systems = [clock_system, *(catalogue[name] for name in self.settings)]
         self.cast: Cast = next(system.cast for system in self.systems if system.cast)
         self.formulas: dict[str, Formula] = {}
         self.scripts: dict[str, Script] = {}
         self.names = Names(self)
-        self.strategy = Strategy(self.outline.strategy, self)
+        self.strategy = Strategy(self.top_level.strategy, self)
         self._gather_names(binder)
-        self.metrics = Metrics(self.outline, self.names, binder)
+        self.metrics = Metrics(self.top_level, self.names, binder)
         self.schedule = Schedule(
-            setup=[*self._scripts_of("setup", binder), self.outline.setup],
-            daily=[self.outline.schedule, *self._scripts_of("routine", binder)],
+            setup=[*self._scripts_of("setup", binder), self.top_level.setup],
+            daily=[self.top_level.schedule, *self._scripts_of("routine", binder)],
             due=self._scripts_of("due", binder),
         )
         self.things = binder.things
@@ -75,7 +75,7 @@ class Rulebook:
         )
         refuse(binder.problems)
         self.data: FrozenMap[str, Any] = freeze(sections.resolved() | self.languages.as_tables)
-        self._doubts = binder.warnings
+        self._warnings = binder.warnings
         self._gather_handlers()
         self.decoder = Decoder(self.projections)
         self.start = World(self, {})
@@ -99,7 +99,7 @@ class Rulebook:
 
     @property
     def can_end_early(self) -> bool:
-        return self.outline.until is not None
+        return self.top_level.until is not None
 
     @property
     def language(self) -> int:
@@ -117,8 +117,8 @@ class Rulebook:
 
     @cached_property
     def warnings(self) -> list[Problem]:
-        doubts = (doubt for system in self.systems for doubt in system.doubts.run(self))
-        return list(dict.fromkeys([*self._doubts, *doubts]))
+        found = (one for system in self.systems for one in system.warns.run(self))
+        return list(dict.fromkeys([*self._warnings, *found]))
 
     @cached_property
     def numbers(self) -> dict[str, int | Fraction]:
@@ -128,7 +128,7 @@ class Rulebook:
 
     def each_setting(self) -> Iterator[tuple[str, Any, Field]]:
         """Every setting: its dotted path, its value, and its type and meaning."""
-        yield from settings_in(self.outline, "", Field(Any))
+        yield from settings_in(self.top_level, "", Field(Any))
         for name, settings in self.settings.items():
             if name != CAST:
                 yield from settings_in(settings, name, Field(self.catalogue[name].settings_type))
@@ -210,7 +210,7 @@ class Rulebook:
             }
 
     def _settle_changes(self, sections: Sections, binder: Binder) -> None:
-        found = [one for one in self.outline.changes if self.languages.at(one.place) > FIRST]
+        found = [one for one in self.top_level.changes if self.languages.at(one.place) > FIRST]
         before = sections.resolved() if found else {}
         for changes in found:
             binder.problems += changes.fit(before, self.things)

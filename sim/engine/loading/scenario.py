@@ -17,7 +17,7 @@ class Scenario:
 
     @property
     def title(self) -> str:
-        return self._rules.outline.title or self.name
+        return self._rules.top_level.title or self.name
 
     def changed(self, settings: Mapping[str, object]) -> Self:
         """A copy with some settings replaced, by their dotted paths."""
@@ -39,7 +39,7 @@ def rules_of(scenario: Scenario) -> Rulebook:
 
 def variant_of(scenario: Scenario, name: str, settings: Mapping[str, object]) -> Scenario:
     """With the settings of `[variants.NAME]`, and then these."""
-    variants = rules_of(scenario).outline.variants
+    variants = rules_of(scenario).top_level.variants
     if name not in variants:
         raise ForkloreError(f"{scenario.name} has no [variants.{name}]{suggest(name, variants)}")
     try:

@@ -10,18 +10,18 @@ from forklore.sim.engine.config.kinds import fields_of
 from forklore.sim.engine.config.problems import InvalidScenario, join
 from forklore.sim.engine.core.world import CAST
 from forklore.sim.engine.loading.catalogue import Catalogue
-from forklore.sim.engine.loading.top_level import Outline
+from forklore.sim.engine.loading.top_level import TopLevel
 
 
 class Sections(NamedTuple):
     """`settings` is by system, and `sheets` by system and then by kind of character."""
 
-    outline: Outline
+    top_level: TopLevel
     settings: dict[str, Any]
     sheets: dict[str, FrozenMap[str, Any]]
 
     def resolved(self) -> dict[str, Any]:
-        data: dict[str, Any] = stored(self.outline) | stored(self.settings)
+        data: dict[str, Any] = stored(self.top_level) | stored(self.settings)
         for sheets in self.sheets.values():
             for kind, sheet in sheets.items():
                 data[CAST][kind] |= stored(sheet)
@@ -35,16 +35,20 @@ def read_sections(data: Mapping[str, Any], catalogue: Catalogue, binder: Binder)
             if needed not in on:
                 binder.problem(name, f"this system needs the table [{needed}] too")
     lacking = bool(binder.problems)
-    outline = binder.read_part(Outline, data, "", others=list(catalogue))
+    top_level = binder.read_part(TopLevel, data, "", others=list(catalogue))
     own, sheets = _read_sheets(data.get(CAST, {}), on, catalogue, binder)
     given = {**data, CAST: own}
     settings = {
         name: binder.read(catalogue[name].settings_type, given.get(name, {}), name) for name in on
     }
-    parts = [outline, *settings.values(), *(s for kinds in sheets.values() for s in kinds.values())]
+    parts = [
+        top_level,
+        *settings.values(),
+        *(s for kinds in sheets.values() for s in kinds.values()),
+    ]
     if lacking or any(part is BAD for part in parts):
         raise InvalidScenario(binder.problems)
-    return Sections(outline, settings, sheets)
+    return Sections(top_level, settings, sheets)
 
 
 def _read_sheets(

@@ -10,10 +10,10 @@ from forklore.sim.engine.chance.luck import SEEDS
 from forklore.sim.engine.config.binder import Binder
 from forklore.sim.engine.config.kinds import Custom
 from forklore.sim.engine.config.problems import Problem, shown
-from forklore.sim.engine.config.settings import later_setting, setting
+from forklore.sim.engine.config.settings import omit_if_default, setting
 from forklore.sim.engine.core.actions import Team
 from forklore.sim.engine.core.clock import MAX_DAYS
-from forklore.sim.engine.language.formulas import Ratio, Reckoning
+from forklore.sim.engine.language.formulas import PlainFormula, Ratio
 from forklore.sim.engine.language.scripts import Script
 from forklore.sim.engine.language.strategy.plans import Plan
 from forklore.sim.engine.loading.additions import is_new, look_alikes, misspelt
@@ -63,7 +63,7 @@ class Band:
     """What "balanced" means for one metric, or for the gap between several."""
 
     metric: str | None = setting(None, "the metric to judge")
-    stat: Literal["mean", "pooled", "p5", "p50", "p95", "sd"] | None = later_setting(
+    stat: Literal["mean", "pooled", "p5", "p50", "p95", "sd"] | None = omit_if_default(
         None, "mean (the default), pooled, p5, p50, p95 or sd"
     )
     min: Fraction | None = setting(None, "the lowest value that is fine")
@@ -72,12 +72,14 @@ class Band:
     variants: dict[str, Changes] = setting({}, "judge the gap between the best and worst of these")
     metrics: tuple[str, ...] = setting([], "judge the gap between the highest and lowest of these")
     tolerance: Fraction | None = setting(None, "how far it may drift from its baseline", min=0)
-    stop_early: bool = later_setting(False, "it has no rare, huge values, so a few runs may decide")
-    play: Literal["habit", "best"] = later_setting("habit", '"best" judges the best play found')
-    who: Team | None = later_setting(None, "who looks for it, if there are several sides")
-    lower_is_better: bool = later_setting(False, "they want the metric low")
-    hide: tuple[str, ...] = later_setting([], "names that they cannot see")
-    search_runs: int | None = later_setting(
+    stop_early: bool = omit_if_default(
+        False, "it has no rare, huge values, so a few runs may decide"
+    )
+    play: Literal["habit", "best"] = omit_if_default("habit", '"best" judges the best play found')
+    who: Team | None = omit_if_default(None, "who looks for it, if there are several sides")
+    lower_is_better: bool = omit_if_default(False, "they want the metric low")
+    hide: tuple[str, ...] = omit_if_default([], "names that they cannot see")
+    search_runs: int | None = omit_if_default(
         None, "the search's budget; by default, to suit the game"
     )
 
@@ -100,18 +102,18 @@ class Band:
 
 
 @frozen
-class Outline:
+class TopLevel:
     title: str = setting("", "what the scenario is called")
     seed: int | None = setting(None, "the default seed", min=0, max=SEEDS - 1, starting=True)
     days: int | None = setting(None, "the campaign ends after this many days", min=1, max=MAX_DAYS)
-    until: Reckoning | None = setting(None, "the campaign ends as soon as this holds")
+    until: PlainFormula | None = setting(None, "the campaign ends as soon as this holds")
     max_days: int = setting(100_000, "a safety cap on the days of a run", min=1, max=MAX_DAYS)
     setup: Script = setting([], "a script played once, before the first day's", starting=True)
     schedule: Script = setting([], "the script of each day")
     metrics: dict[str, Ratio] = setting({}, "a number of your own to measure in each run")
     balance: dict[str, Band] = setting({}, "what balanced means")
-    variants: dict[str, Changes] = later_setting({}, "named sets of settings, for sweep to rank")
-    strategy: tuple[Plan, ...] = later_setting([], "rules that overrule the rules of thumb")
+    variants: dict[str, Changes] = omit_if_default({}, "named sets of settings, for sweep to rank")
+    strategy: tuple[Plan, ...] = omit_if_default([], "rules that overrule the rules of thumb")
 
     @property
     def changes(self) -> Iterator[Changes]:

@@ -77,19 +77,19 @@ def judge_ending(step: Step) -> None:
 
 def ending(view: View) -> Ending | None:
     rules, clock = Rulebook.of(view), view.clock
-    outline = rules.outline
-    if outline.until and rules.schedule.is_set_up(clock) and outline.until.of(view, {}):
+    top_level = rules.top_level
+    if top_level.until and rules.schedule.is_set_up(clock) and top_level.until.of(view, {}):
         return "until"
-    days = outline.days or (None if outline.until or clock.open_ended else 1)
+    days = top_level.days or (None if top_level.until or clock.open_ended else 1)
     if days and clock.day > days:
         return "days"
-    return "max_days" if clock.day > outline.max_days else None
+    return "max_days" if clock.day > top_level.max_days else None
 
 
 def _play_entry(step: Step) -> bool:
     """Play the day's next entry that does anything. False if none is left."""
     rules, clock = Rulebook.of(step), step.clock
-    schedule, until = rules.schedule, rules.outline.until
+    schedule, until = rules.schedule, rules.top_level.until
     entries = schedule.left(clock)
     if schedule.is_setting_up(clock):
         setup = schedule.setup_left(clock)
@@ -98,7 +98,7 @@ def _play_entry(step: Step) -> bool:
         entries = entries[len(setup) :]
         # At a table, setting up must not run on into the schedule. Nor may a campaign that is over.
         if clock.open_ended or (until and until.of(step, {})):
-            step.emit(ScheduleAdvanced(rules.outline.schedule.place, 0, 0, ()))
+            step.emit(ScheduleAdvanced(rules.top_level.schedule.place, 0, 0, ()))
             return True
     return _play_first(step, entries)
 

@@ -210,7 +210,7 @@ class _Names:
 
     def _of_world(self) -> Iterator[Feature]:
         """A scenario's metrics are no part of the table, and a rate may have no value."""
-        own = {*map(fold, self._rules.outline.metrics), "days", "finished"}
+        own = {*map(fold, self._rules.top_level.metrics), "days", "finished"}
         for key, gauge in islice(self._names.gauges.items(), _MOST_GAUGES):
             with suppress(ForkloreError):
                 if key not in own and gauge.read(self._rules.start) is not None:

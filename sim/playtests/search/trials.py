@@ -57,9 +57,9 @@ class Arena:
         purposes = Counter(choice.purpose for choice in self._sites)
         self.shared = {purpose for purpose, count in purposes.items() if count > 1}
         self.pace = _pace(self._start.scenario, self._start, _PROBES)
-        self.max_days = min(self.rules.outline.max_days, _LONGER * max(self.pace.days, _LONGER))
-        if self.rules.outline.days:
-            self.max_days = self.rules.outline.max_days
+        self.max_days = min(self.rules.top_level.max_days, _LONGER * max(self.pace.days, _LONGER))
+        if self.rules.top_level.days:
+            self.max_days = self.rules.top_level.max_days
 
     @property
     def written(self) -> list[Choice]:
@@ -84,7 +84,7 @@ class Arena:
 
     def changes(self, learnt: Learnt) -> dict[str, object]:
         """The settings that play a strategy."""
-        is_capped = self.max_days < self.rules.outline.max_days
+        is_capped = self.max_days < self.rules.top_level.max_days
         cap = {"max_days": self.max_days} if is_capped else {}
         return {"strategy": self.plans(learnt), **cap} if learnt else {}
 

@@ -112,7 +112,9 @@ def _circles(rules: Rules) -> Iterator[Problem]:
     """Market values rest on survival, so it cannot rest on them, even by way of a metric."""
     circular = (*(f".{trait.name}" for trait in _AT_MARKET_VALUE), "favours.value")
     circular += tuple(f"favours.{fold(policy)}.worth" for policy in POLICIES)
-    metrics = {fold(name): formula for name, formula in Rulebook.of(rules).outline.metrics.items()}
+    metrics = {
+        fold(name): formula for name, formula in Rulebook.of(rules).top_level.metrics.items()
+    }
     formulas = [favours.settings(rules).survival]
     while formulas:
         for name in formulas.pop().names:

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias, get_args
 
 from attrs import frozen
 
-from forklore.sim.engine.kit import MAX_DAYS, Formula, Group, Ratio, Reckoning, Script, setting
+from forklore.sim.engine.kit import MAX_DAYS, Formula, Group, PlainFormula, Ratio, Script, setting
 
 MAX_POINTS = 10**9
 
@@ -132,7 +132,7 @@ class Favours:
     goods: int = setting(
         20, "what each has to barter at the start, in points", min=0, max=MAX_POINTS, starting=True
     )
-    income: Reckoning = setting("2 * actor.level", "the goods earned by each day on one's feet")
+    income: PlainFormula = setting("2 * actor.level", "the goods earned by each day on one's feet")
     estate: Literal["inherited", "void"] = setting(
         "inherited", "whether the IOUs that the dead held go to an ally, or are void"
     )

@@ -91,7 +91,7 @@ def _signs(sight: Sight, world: World) -> Iterator[tuple[_Sign, float]]:
     rules = Rulebook.of(world)
     yield from _signs_at_hand(sight, rules)
     for gauge in rules.names.gauges.values():
-        if gauge.name not in rules.outline.metrics and not _is_summary(gauge.name):
+        if gauge.name not in rules.top_level.metrics and not _is_summary(gauge.name):
             yield from _read(gauge.name, gauge.read, world)
     hand, face = rules.names.fact(PERSON, "hand"), rules.names.fact(CARD, "name")
     for who in rules.cast.starting(rules):

@@ -66,7 +66,7 @@ def _is_beside_the_point(count: Count, start: World) -> bool:
     """Best play may aim for any value that a rule tells apart, unless it is only a safety cap."""
     cap = _OUT_OF_REACH
     if count.place == DAY:
-        cap = Rulebook.of(start).outline.max_days
+        cap = Rulebook.of(start).top_level.max_days
     elif count.place[0] == CLOCK and str(count.place[-1]).lstrip(LOCAL).startswith(PASSES):
         cap = FAR_OFF
     return count.is_of_use and count.period == 1 and count.horizon >= max(cap, FAR_OFF) - 1

@@ -48,7 +48,7 @@ class Variable:
 
 
 class Context:
-    """`given` has the roles that may be at hand. `doubts` are likely mistakes, with their places."""
+    """`given` has the roles that may be at hand. `warnings` are likely mistakes, with their places."""
 
     def __init__(self, rules: Named, place: str, text: str, language: int) -> None:
         self.rules = rules
@@ -56,7 +56,7 @@ class Context:
         self.text = text
         self.language = language
         self.given = frozenset(ROLES)
-        self.doubts: list[Mistake] = []
+        self.warnings: list[Mistake] = []
         self.variables: dict[str, Variable] = {}
         self.roller: Local | None = None
         self.passes_left: Local | None = None
@@ -96,14 +96,14 @@ class Context:
     def occasion(self, stat: str = "") -> Occasion:
         return Occasion(self.roller, self.purpose, None)
 
-    def doubt(self, cause: str, node: Node) -> None:
-        self.doubts.append(Mistake(cause, start_of(node)))
+    def warn(self, cause: str, node: Node) -> None:
+        self.warnings.append(Mistake(cause, start_of(node)))
 
     def refuse(self, cause: str, node: Node) -> None:
         """What the first language let through stays readable in the logs that have it."""
         if self.language > FIRST:
             raise Mistake(cause, start_of(node))
-        self.doubt(cause, node)
+        self.warn(cause, node)
 
     def declare(self, name: Name, kind: Kind | None) -> Variable:
         key = fold(name.path)

@@ -55,7 +55,7 @@ class Checker(Context):
         for cause in mistakes(text, dice):
             self.refuse(cause, node)
         for note in notes(text):
-            self.doubt(note, node)
+            self.warn(note, node)
         return form.Throw(ROLL, template, tuple(holes), self.occasion())
 
     def action(self, call: tree.Applied) -> Node:
@@ -96,7 +96,7 @@ class Checker(Context):
             case tree.Indexed(listed, index):
                 source = selections.members(self, listed)
                 if (at := expressions.written_number(index)) is not None and at < 1:
-                    self.doubt(f"no list has a [{at}]; its first member is [1]", written)
+                    self.warn(f"no list has a [{at}]; its first member is [1]", written)
                 return form.Item(member_of(kind_of(source)) or NUMBER, source, self.number(index))
             case tree.Listed((first, *others)):
                 head = self.value(first)
@@ -117,7 +117,7 @@ class Checker(Context):
                 self.refuse(cause, written)
         if sign in SETTLED_BY:
             if cause := expressions.in_alternatives(chain):
-                self.doubt(cause, written)
+                self.warn(cause, written)
             return chain.with_children([*map(self.truth, operands)])
         if sign not in ("==", "!="):
             return chain.with_children([*map(self.number, operands)])

@@ -40,7 +40,7 @@ def selected(context: Context, how: How, selection: Selection) -> Select:
         if how == "choose":
             select = context.rules.strategy.selection(context, select, selection)
     _check_use(how, each, selection)
-    _doubt_the_fallen(context, source, selection)
+    _warn_of_the_fallen(context, source, selection)
     return select
 
 
@@ -61,10 +61,10 @@ def _check_use(how: How, each: str, selection: Selection) -> None:
         raise Mistake(f"{how}() cannot pick among lists; pick a number, and use it as an index")
 
 
-def _doubt_the_fallen(context: Context, source: Node, selection: Selection) -> None:
+def _warn_of_the_fallen(context: Context, source: Node, selection: Selection) -> None:
     if not (selection.condition and isinstance(source, Read)):
         return
     has_more = context.rules.names.fact(source.fact.of, f"{source.fact.name}.all")
     if has_more and expressions.needs_the_fallen(selection.condition, selection.name.path):
         cause = "this never holds, since the list has only the standing; add .all to the list"
-        context.doubt(cause, selection.condition)
+        context.warn(cause, selection.condition)

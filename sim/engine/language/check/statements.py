@@ -221,10 +221,10 @@ class ScriptChecker(Checker):
             (self._heading("if", self.truth, condition, at), self.block(lines))
             for condition, lines in zip(arms[::2], arms[1::2], strict=True)
         )
-        self._doubt_the_order(arms[::2], [condition for condition, _ in checked])
+        self._warn_of_order(arms[::2], [condition for condition, _ in checked])
         return (form.Branch(at, checked, self.block(otherwise or [])),)
 
-    def _doubt_the_order(self, written: list[Node], checked: list[Node]) -> None:
+    def _warn_of_order(self, written: list[Node], checked: list[Node]) -> None:
         cause = (
             "this branch is never reached, since those above it take all that it would; "
             "put the narrowest test first"
@@ -233,7 +233,7 @@ class ScriptChecker(Checker):
         for has_effects, run in groupby(both, lambda one: form.has_effects(one[1])):
             if not has_effects:
                 for condition in branches.never_reached([condition for condition, _ in run]):
-                    self.doubt(cause, condition)
+                    self.warn(cause, condition)
 
     def _body(self, at: int, lines: list[Line]) -> Block:
         with self.within(_loops=(*self._loops, at)):
@@ -270,7 +270,7 @@ class ScriptChecker(Checker):
             self.variables[fold(selection.name.path)] = variable
             body = self._body(at, lines)
         if variable.unread_change is not None:
-            self.doubts.append(Mistake(self._changes_a_copy(selection), variable.unread_change))
+            self.warnings.append(Mistake(self._changes_a_copy(selection), variable.unread_change))
         return loops.for_loop(at, select, body, self.fresh)
 
     def _changes_a_copy(self, selection: tree.Selection) -> str:

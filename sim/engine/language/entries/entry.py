@@ -13,7 +13,7 @@ from forklore.sim.engine.core.clock import MAX_DAYS, MAX_EVENTS_A_DAY
 from forklore.sim.engine.core.facts import PERSON
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.language.arguments import Arguments
-from forklore.sim.engine.language.entries.roles import Casting, Roles
+from forklore.sim.engine.language.entries.roles import RolePicker, Roles
 from forklore.sim.engine.language.names import Named
 from forklore.sim.engine.language.typed.form import AtHand
 
@@ -49,7 +49,7 @@ class Entry:
         self._run = action.run
         self.arguments = arguments
         self.casting = (
-            Casting(terms, action, place) if terms.actor or terms.target or terms.when else None
+            RolePicker(terms, action, place) if terms.actor or terms.target or terms.when else None
         )
         self._follow = follow
 
@@ -66,7 +66,7 @@ class Entry:
                 prefer = rules.strategy.role(site, purpose, AtHand(PERSON, role), habit)
                 if prefer is not habit:
                     self.terms = evolve(self.terms, **{key: prefer})
-                    self.casting = Casting(self.terms, self.action, self.place)
+                    self.casting = RolePicker(self.terms, self.action, self.place)
 
     @property
     def is_sure(self) -> bool:

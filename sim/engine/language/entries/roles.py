@@ -42,7 +42,7 @@ class Roles:
         return None
 
 
-class Casting:
+class RolePicker:
     def __init__(self, roles: Roles, action: Action, place: str) -> None:
         self._action = action
         self._place = place

@@ -20,8 +20,8 @@ from forklore.sim.engine.kit import (
     Event,
     Formula,
     Outcome,
+    PlainFormula,
     Problem,
-    Reckoning,
     Refused,
     Rules,
     Script,
@@ -40,7 +40,7 @@ _ROLL_NAME = re.compile(r"roll\.(?:(total|natural|dice)|count\((\d+)\))")
 
 @frozen
 class Band:
-    when: Reckoning | None = setting(
+    when: PlainFormula | None = setting(
         None, "this outcome applies if this holds, and no earlier one did"
     )
     name: str = setting("", "what this outcome is called: miss, partial, hit")
@@ -54,7 +54,7 @@ class HouseAction:
     name: str = setting("", "what the story calls it; by default, its key")
     about: str = setting("", "what it is, for `forklore scenarios`")
     takes: dict[str, int] = setting({}, "an argument's default; expressions read it as args.NAME")
-    requires: Reckoning | None = setting(None, "it is refused unless this holds")
+    requires: PlainFormula | None = setting(None, "it is refused unless this holds")
     roll: Formula | None = setting(
         None, "the dice; outcomes read roll.total, .natural and .count(N)"
     )

@@ -31,15 +31,15 @@ def _check(rules: Rules) -> Iterator[Problem]:
         if entry.get("options") == {}:
             yield Problem(place, "a choice needs at least one option")
     # With an `until`, the campaign may end in the middle of a long day. Only playing will tell.
-    if not Rulebook.of(rules).outline.until:
+    if not Rulebook.of(rules).top_level.until:
         yield from _too_long(rules)
 
 
 def _too_long(rules: Rules) -> Iterator[Problem]:
     floors = _Floors()
     for entry in (
-        *Rulebook.of(rules).outline.setup.entries,
-        *Rulebook.of(rules).outline.schedule.entries,
+        *Rulebook.of(rules).top_level.setup.entries,
+        *Rulebook.of(rules).top_level.schedule.entries,
     ):
         if entry.is_sure and floors.of_entry(entry, MAX_NESTING) > MAX_EVENTS_A_DAY:
             cause = f"it plays more entries than the limit of {MAX_EVENTS_A_DAY:,} in one day"

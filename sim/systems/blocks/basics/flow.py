@@ -14,8 +14,8 @@ from forklore.sim.engine.kit import (
     ForkloreError,
     Formula,
     Outcome,
+    PlainFormula,
     Preference,
-    Reckoning,
     Refused,
     Rules,
     Script,
@@ -57,7 +57,7 @@ def chance(
 
 @frozen
 class Option:
-    when: Reckoning | None = setting(None, "it can be chosen only if this holds")
+    when: PlainFormula | None = setting(None, "it can be chosen only if this holds")
     prefer: Preference | None = setting(
         None, "the policy takes the option for which this is highest"
     )
@@ -108,7 +108,7 @@ def _follow_strategy(rules: Rules) -> None:
 def repeat(
     step: Step,
     do: Script,
-    until: Annotated[Reckoning | None, About("tested before each pass")] = None,
+    until: Annotated[PlainFormula | None, About("tested before each pass")] = None,
     times: Annotated[int | None, About("stop after this many passes", 0, MAX_EVENTS_A_DAY)] = None,
     cap: Annotated[
         int | None, About("cut the loop short here, and report it", 1, MAX_EVENTS_A_DAY)

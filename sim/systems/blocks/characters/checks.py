@@ -46,7 +46,7 @@ def _check(rules: Rules) -> Iterator[Problem]:
     yield from (problem for problem, is_likely in _alike(Rulebook.of(rules)) if is_likely)
 
 
-@characters.doubts
+@characters.warns
 def _warnings(rules: Rules) -> Iterator[Problem]:
     yield from (problem for problem, _ in _alike(Rulebook.of(rules)))
     yield from _unread_stats(rules)

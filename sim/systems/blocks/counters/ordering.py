@@ -52,7 +52,7 @@ class _Names:
     """Which counters a formula reads, by any of their names or by way of metrics."""
 
     def __init__(self, rules: Rules) -> None:
-        metrics = Rulebook.of(rules).outline.metrics
+        metrics = Rulebook.of(rules).top_level.metrics
         self._metrics = {fold(name): _names_in(formula) for name, formula in metrics.items()}
         sides = dict.fromkeys(one.side for one in characters.settings(rules).values())
         holders = ["actor", *(f"sides.{side}" for side in sides)]

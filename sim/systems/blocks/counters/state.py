@@ -10,13 +10,13 @@ from forklore.sim.engine.kit import (
     Event,
     FrozenMap,
     OneOf,
-    Reckoning,
+    PlainFormula,
     Register,
     Script,
     System,
     View,
     event,
-    later_setting,
+    omit_if_default,
     round_half_up,
     setting,
 )
@@ -29,13 +29,13 @@ class Counter:
     per: Literal["campaign", "character"] = setting(
         "campaign", "one for the campaign, or one for each character", starting=True
     )
-    start: Reckoning = setting(0, "its first value; it may read actor.*", starting=True)
-    min: Reckoning | None = setting(None, "it never goes below this", lasting=True)
-    max: Reckoning | None = setting(None, "it never goes above this", lasting=True)
-    reset: Reckoning | None = setting(None, "what it becomes at each daily reset")
+    start: PlainFormula = setting(0, "its first value; it may read actor.*", starting=True)
+    min: PlainFormula | None = setting(None, "it never goes below this", lasting=True)
+    max: PlainFormula | None = setting(None, "it never goes above this", lasting=True)
+    reset: PlainFormula | None = setting(None, "what it becomes at each daily reset")
     quiet: bool = setting(False, "keep its changes out of the story and the metrics")
-    on_min: Script = later_setting([], "played by its owner, when a change brings it to `min`")
-    on_max: Script = later_setting([], "played by its owner, when a change brings it to `max`")
+    on_min: Script = omit_if_default([], "played by its owner, when a change brings it to `min`")
+    on_max: Script = omit_if_default([], "played by its owner, when a change brings it to `max`")
 
     def __attrs_post_init__(self) -> None:
         for limit, bound, script in (
@@ -92,7 +92,7 @@ def within(view: View, counter: Counter, owner: str, wanted: int) -> int:
     return wanted
 
 
-def reckon(view: View, formula: Reckoning, owner: str) -> int:
+def reckon(view: View, formula: PlainFormula, owner: str) -> int:
     return round_half_up(formula.of(view, {"actor": owner or None}))
 
 

@@ -2,7 +2,7 @@
 
 from attrs import frozen
 
-from forklore.sim.engine.kit import REQUIRED, Reckoning, setting, suggest
+from forklore.sim.engine.kit import REQUIRED, PlainFormula, setting, suggest
 from forklore.sim.systems.games.runehack.lists import HouseList
 
 MAX_TURNS = 1000
@@ -10,8 +10,8 @@ MAX_TURNS = 1000
 
 @frozen
 class Terrain:
-    passes: Reckoning = setting(0, "who passes it in one move; it may read actor.*")
-    slowly: Reckoning = setting(0, "who else passes it slowly; nobody else can")
+    passes: PlainFormula = setting(0, "who passes it in one move; it may read actor.*")
+    slowly: PlainFormula = setting(0, "who else passes it slowly; nobody else can")
 
 
 _NIMBLE = "actor.runehack.agility + actor.runehack.freerunning"

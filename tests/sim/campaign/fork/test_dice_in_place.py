@@ -37,10 +37,10 @@ def by_hand(db, dice, steps=1000, action=None):
         game, day = table.game, table.game.step.day
         game.dealer.outside = person
         for played in steps_of(game, request(action, actor="ana")) if action else ():
-            table.recorder.add(played, game)
+            table.writer.add(played, game)
         for _ in range(0 if action else steps):
             if game.step.day == day and not game.ended:
-                table.recorder.add(game.advance(), game)
+                table.writer.add(game.advance(), game)
 
 
 def rolls(db, branch="main"):

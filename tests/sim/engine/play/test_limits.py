@@ -55,7 +55,7 @@ def test_a_day_that_must_pass_the_limit_is_refused_unplayed(toml):
     ],
 )
 def test_a_day_that_may_keep_within_it_is_accepted(toml):
-    assert len(rules_of(toml).outline.schedule.entries) == 1
+    assert len(rules_of(toml).top_level.schedule.entries) == 1
 
 
 def test_a_day_that_passes_the_limit_in_play_is_stopped(monkeypatch):

@@ -69,8 +69,8 @@ def test_what_only_looks_like_a_slip_gets_no_warning(script):
 
 
 def test_a_number_beside_or_is_doubted_in_a_formula_too():
-    doubts = rules_with("pass", {"until": "day == 1 or 20"}).warnings
-    assert any("day == 1 or day == 20" in warning.cause for warning in doubts)
+    found = rules_with("pass", {"until": "day == 1 or 20"}).warnings
+    assert any("day == 1 or day == 20" in warning.cause for warning in found)
 
 
 def test_the_games_that_come_with_forklore_have_no_slips(tmp_path):
