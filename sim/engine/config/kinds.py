@@ -52,6 +52,10 @@ class Custom:
         """Learn its place in the scenario, and ask the `Binder` for any names that it needs."""
 
 
+class Expression(Custom):
+    """A setting that is written in the language of scripts."""
+
+
 class Field(NamedTuple):
     kind: Any
     default: Any = REQUIRED

@@ -6,14 +6,14 @@ from fractions import Fraction
 from typing import Any
 
 from forklore.events.errors import ForkloreError
-from forklore.sim.dice.arithmetic import round_half_up
 from forklore.sim.engine.config.binder import Binder
-from forklore.sim.engine.config.converter import BAD, out_of_range
+from forklore.sim.engine.config.converter import BAD
 from forklore.sim.engine.config.kinds import REQUIRED, Field, unwrap
 from forklore.sim.engine.config.problems import join
-from forklore.sim.engine.core.actions import CHARACTER, GROUP, ROLES, Action, Refused
+from forklore.sim.engine.core.actions import CHARACTER, GROUP, ROLES, Action
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.language.formulas import Formula, Ratio
+from forklore.sim.engine.language.interpret.calls import as_argument
 
 _PER_CENT = re.compile(r"(?<![dD])%$")  # d% is a die
 
@@ -68,16 +68,3 @@ class Arguments:
                 self.formulas[name] = formula
         else:
             self.fixed[name] = binder.read(field.kind, data, place)
-
-
-def as_argument(name: str, field: Field, number: int | Fraction) -> int | Fraction:
-    """A number that has just been worked out, as an action takes it."""
-    about, is_whole = field.about, unwrap(field.kind)[0] is int
-    number = round_half_up(number) if is_whole else Fraction(number)
-    if about.min is None and about.max is None:
-        return number
-    if not is_whole and (about.min, about.max) == (0, 1):
-        return min(max(number, 0), 1)  # odds above 1 are certain, and those below 0 never
-    if cause := out_of_range(number, about):
-        raise Refused(f"{name} {cause}")
-    return number

@@ -13,7 +13,7 @@ from forklore.sim.dice.parse.parser import parse, quoted
 from forklore.sim.dice.syntax import DiceError, Name, Node, has_dice, walk
 from forklore.sim.engine.config.binder import Binder
 from forklore.sim.engine.config.converter import stored
-from forklore.sim.engine.config.kinds import Custom
+from forklore.sim.engine.config.kinds import Expression
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.problems import Problem, shown
 from forklore.sim.engine.core.clock import Scope
@@ -32,7 +32,7 @@ from forklore.sim.engine.language.warn.expressions import in_score
 _BEYOND_DICE = re.compile(r"""\w\s+in\s|["']|\.\.|^\[(?!\[)|[-+*/(,<>=]\s*\[(?!\[)""")
 
 
-class Formula(Custom):
+class Formula(Expression):
     """A number, or an expression for one. Each division rounds down.
 
     `form` is its typed form, once it has been bound.

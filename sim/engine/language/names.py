@@ -1,7 +1,7 @@
 """Every name that a scenario's expressions and entries can use."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice
@@ -31,6 +31,10 @@ class Named(Rules, Protocol):
         """Whether the campaign has an `until`, which can end a script in the middle."""
 
     def action(self, name: str) -> Action: ...
+
+    @property
+    def arguments(self) -> Callable[..., Any]:
+        """The class `Arguments`. It checks formulas, so the checker cannot import it."""
 
 
 class Names:

@@ -26,6 +26,7 @@ from forklore.sim.engine.config.versions import (
 from forklore.sim.engine.core.actions import Action, Outcome
 from forklore.sim.engine.core.numbers import Value
 from forklore.sim.engine.core.world import CAST, Cast, Rules, View, World
+from forklore.sim.engine.language.arguments import Arguments
 from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.engine.language.names import Names
 from forklore.sim.engine.language.scripts import Script
@@ -43,6 +44,8 @@ class Rulebook:
 
     `self.data` is the same scenario with every default filled in, which is what a log keeps.
     """
+
+    arguments = Arguments
 
     def __init__(self, data: Mapping[str, Any], catalogue: Catalogue) -> None:
         if too_deep(data):

@@ -10,7 +10,14 @@ from forklore.events.errors import ForkloreError, suggest
 from forklore.sim.dice.arithmetic import exactly
 from forklore.sim.dice.syntax import Name, Node, Number, walk
 from forklore.sim.engine.config.binder import Binder
-from forklore.sim.engine.config.kinds import REQUIRED, Field, choices_of, fields_of, unwrap
+from forklore.sim.engine.config.kinds import (
+    REQUIRED,
+    Expression,
+    Field,
+    choices_of,
+    fields_of,
+    unwrap,
+)
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.versions import Languages
 from forklore.sim.engine.core.actions import (
@@ -21,9 +28,7 @@ from forklore.sim.engine.core.actions import (
     Action,
 )
 from forklore.sim.engine.core.facts import CARD, NUMBER, PERSON, TEXT
-from forklore.sim.engine.language.arguments import Arguments
 from forklore.sim.engine.language.check.expressions import Checker, owner_of
-from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.engine.language.parse import tree
 from forklore.sim.engine.language.parse.tree import At, Mistake, bare, start_of
 from forklore.sim.engine.language.typed import form
@@ -55,7 +60,7 @@ def invoked(checker: Checker, call: tree.Applied, into: Into) -> form.Invoke:
             raise Mistake(f"the action '{action.name}' needs its {role}, as in {how}")
     place = f"{checker.place}.{checker.fresh(action.name)[1:]}"
     binder = Binder(Languages.all(checker.language))
-    arguments = Arguments(action, fixed, place, binder, elsewhere=dict(worked))
+    arguments = checker.rules.arguments(action, fixed, place, binder, dict(worked))
     binder.finish(checker.rules)
     for problem in binder.problems:
         name = problem.place.removeprefix(f"{place}.").partition(".")[0]
@@ -135,7 +140,7 @@ def _as_data(checker: Checker, node: Node, field: Field) -> Any:
             return _VARIES if any(one is _VARIES for one in table.values()) else table
         case Name(path) if kind is bool and fold(path) in ("true", "false"):
             return fold(path) == "true"
-    if isinstance(node, At | Name) and isinstance(kind, type) and issubclass(kind, Formula):
+    if isinstance(node, At | Name) and isinstance(kind, type) and issubclass(kind, Expression):
         names = (one.path.partition(".")[0] for one in walk(node) if isinstance(one, Name))
         if not any(fold(name) in checker.variables for name in names):
             return checker.text[node.start : node.end]

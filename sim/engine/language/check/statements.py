@@ -25,11 +25,11 @@ from forklore.sim.engine.core.facts import (
     member_of,
 )
 from forklore.sim.engine.language.check import selections
+from forklore.sim.engine.language.check.calendar import every
 from forklore.sim.engine.language.check.calls import invoked
 from forklore.sim.engine.language.check.context import Reported, Variable, plain
 from forklore.sim.engine.language.check.expressions import Checker
 from forklore.sim.engine.language.check.purposes import Wording
-from forklore.sim.engine.language.code.calendar import every
 from forklore.sim.engine.language.names import Named
 from forklore.sim.engine.language.parse import tree
 from forklore.sim.engine.language.parse.parser import name_of, parse_expression

@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 from forklore.events.errors import ForkloreError
 from forklore.sim.dice.arithmetic import round_half_up
 from forklore.sim.engine.config.binder import Binder
-from forklore.sim.engine.config.converter import structure_what_fits
-from forklore.sim.engine.config.kinds import unwrap
+from forklore.sim.engine.config.converter import out_of_range, structure_what_fits
+from forklore.sim.engine.config.kinds import Field, unwrap
 from forklore.sim.engine.config.versions import Languages
 from forklore.sim.engine.core.actions import (
     Outcome,
@@ -16,7 +16,6 @@ from forklore.sim.engine.core.actions import (
 )
 from forklore.sim.engine.core.facts import CARD, NUMBER, PERSON
 from forklore.sim.engine.core.step import Step
-from forklore.sim.engine.language.arguments import as_argument
 from forklore.sim.engine.language.interpret.expressions import Evaluate, Known, evaluator
 from forklore.sim.engine.language.typed import form
 
@@ -95,3 +94,16 @@ def _within_a_selection(node: form.Invoke) -> Evaluate:
     """No step can end there, so a long action is played to its end."""
     perform = performer(node)
     return lambda step, known: value_of(node, step, step.finish(perform(step, known)))
+
+
+def as_argument(name: str, field: Field, number: int | Fraction) -> int | Fraction:
+    """A number that has just been worked out, as an action takes it."""
+    about, is_whole = field.about, unwrap(field.kind)[0] is int
+    number = round_half_up(number) if is_whole else Fraction(number)
+    if about.min is None and about.max is None:
+        return number
+    if not is_whole and (about.min, about.max) == (0, 1):
+        return min(max(number, 0), 1)  # odds above 1 are certain, and those below 0 never
+    if cause := out_of_range(number, about):
+        raise Refused(f"{name} {cause}")
+    return number

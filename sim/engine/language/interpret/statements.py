@@ -23,6 +23,7 @@ from forklore.sim.engine.core.story import listed as in_words
 from forklore.sim.engine.language.interpret.calls import performer, value_of
 from forklore.sim.engine.language.interpret.expressions import Known, evaluator, owner_evaluator
 from forklore.sim.engine.language.interpret.rolls import readier, rolled
+from forklore.sim.engine.language.interpret.trail_sites import Site, script_name, sites_of
 from forklore.sim.engine.language.names import Named
 from forklore.sim.engine.language.typed import form
 from forklore.sim.engine.language.typed.instructions import (
@@ -32,7 +33,6 @@ from forklore.sim.engine.language.typed.instructions import (
     is_temporary,
     readings_of,
 )
-from forklore.sim.engine.language.typed.places import Site, script_name, sites_of
 
 
 class _Over(NamedTuple):
