@@ -1,4 +1,4 @@
-"""The tables of a campaign file. docs/log-format.md explains them."""
+"""The tables of a campaign file. docs/reference/log-format.md explains them."""
 
 from typing import TYPE_CHECKING
 

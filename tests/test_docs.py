@@ -22,7 +22,11 @@ QUESTION = re.compile(r"^```sql\n-- (\S+)\n([^`]*)```\n\n((?:\|.*\n)+)", re.MULT
 
 @pytest.mark.parametrize(
     "page",
-    [page for page, text in PAGES.items() if "```console" in text or page == "docs/python.md"],
+    [
+        page
+        for page, text in PAGES.items()
+        if "```console" in text or page == "docs/reference/python.md"
+    ],
 )
 def test_a_pages_examples_run_and_print_what_it_shows(page, forklore, here):
     for language, file, body in BLOCK.findall(PAGES[page]):
@@ -47,17 +51,28 @@ def test_a_pages_examples_run_and_print_what_it_shows(page, forklore, here):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!https?:)([^)#]+)", PAGES[page])
-    assert [link for link in links if not ((ROOT / page).parent / link).exists()] == []
+    for link, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", PAGES[page]):
+        target = (ROOT / page).parent / link if link else ROOT / page
+        assert target.exists(), link
+        assert not heading or heading in headings(target), f"{link}#{heading}"
+
+
+def headings(page):
+    found = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in found]
 
 
 def test_each_question_in_sql_has_an_answer_to_test():
-    assert len(QUESTION.findall(PAGES["docs/sql.md"])) == PAGES["docs/sql.md"].count("```sql")
+    assert len(QUESTION.findall(PAGES["docs/how-to/sql.md"])) == PAGES["docs/how-to/sql.md"].count(
+        "```sql"
+    )
 
 
 def test_every_command_is_in_the_manual():
     assert [
-        name for name in map(command_name, COMMANDS) if f"`{name}" not in PAGES["docs/commands.md"]
+        name
+        for name in map(command_name, COMMANDS)
+        if f"`{name}" not in PAGES["docs/reference/commands.md"]
     ] == []
 
 
@@ -66,7 +81,7 @@ def test_every_public_name_exists_and_is_in_the_manual(package):
     assert [
         name
         for name in package.__all__
-        if not getattr(package, name) or f"`{name}" not in PAGES["docs/python.md"]
+        if not getattr(package, name) or f"`{name}" not in PAGES["docs/reference/python.md"]
     ] == []
 
 
@@ -75,4 +90,4 @@ def test_every_system_and_built_in_is_in_the_manual():
         *(f"[{name}" for name in BUILT_IN if name != "basics"),
         *(f"`{name}`" for name in scenarios.built_ins()),
     ]
-    assert [name for name in names if name not in PAGES["docs/scenarios.md"]] == []
+    assert [name for name in names if name not in PAGES["docs/reference/scenarios.md"]] == []

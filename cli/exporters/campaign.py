@@ -1,4 +1,4 @@
-"""A campaign's tables. docs/sql.md explains them."""
+"""A campaign's tables. docs/how-to/sql.md explains them."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce

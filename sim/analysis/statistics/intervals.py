@@ -1,6 +1,6 @@
 """Confidence intervals that stay sound for rare outcomes and skewed ones.
 
-Each misses the truth with a chance of about `alpha`. docs/statistics.md names the methods.
+Each misses the truth with a chance of about `alpha`. docs/background/statistics.md names the methods.
 """
 
 from math import cbrt, exp, fsum, hypot, inf, sqrt

@@ -1,4 +1,4 @@
-"""A baseline: how a scenario played on a fixed set of seeds. docs/balance.md has its format."""
+"""A baseline: how a scenario played on a fixed set of seeds. docs/how-to/balance.md has its format."""
 
 import base64
 import json
