@@ -14,62 +14,67 @@ from typing import Annotated, Any
 import typer
 
 from forklore import sim
-from forklore.cli.commands import (
-    balance,
-    batches,
-    demo,
-    dice,
-    looking,
-    pages,
-    playing,
+from forklore.cli.commands import demo, new_validate, report_serve, roll_odds, scenarios
+from forklore.cli.commands.analysis import (
+    check,
+    compare,
     playtest,
-    reviewing,
-    scenarios,
-    searching,
-    table,
-    transfer,
+    simulate,
+    solve,
+    sweep_tune,
+    turning_points,
 )
+from forklore.cli.commands.campaign import (
+    branches_diff,
+    export,
+    log,
+    replay_why,
+    run_fork,
+    show,
+    verify,
+)
+from forklore.cli.commands.table import import_, luck_recap, record_undo_amend, start_play
 from forklore.cli.terminal import output, streams
 from forklore.events.errors import ForkloreError
 
 COMMANDS: list[Callable[..., None]] = [
     demo.demo,
     scenarios.scenarios,
-    scenarios.new,
-    scenarios.validate,
-    dice.roll,
-    dice.odds,
-    playing.run,
-    looking.replay,
-    looking.log,
-    looking.show,
-    looking.why,
-    playing.verify,
-    playing.fork,
-    looking.branches,
-    looking.diff,
-    batches.simulate,
-    batches.compare,
-    batches.solve,
+    new_validate.new,
+    new_validate.validate,
+    roll_odds.roll,
+    roll_odds.odds,
+    run_fork.run,
+    replay_why.replay,
+    log.log,
+    show.show,
+    replay_why.why,
+    verify.verify,
+    run_fork.fork,
+    branches_diff.branches,
+    branches_diff.diff,
+    simulate.simulate,
+    compare.compare,
+    solve.solve,
     playtest.playtest,
-    balance.check,
-    searching.sweep,
-    searching.tune,
-    table.start,
-    table.play,
-    table.record,
-    table.undo,
-    table.amend,
-    reviewing.luck,
-    reviewing.recap,
-    transfer.import_,
-    transfer.export,
-    pages.turning_points,
-    pages.report,
-    pages.serve,
+    check.check,
+    sweep_tune.sweep,
+    sweep_tune.tune,
+    start_play.start,
+    start_play.play,
+    record_undo_amend.record,
+    record_undo_amend.undo,
+    record_undo_amend.amend,
+    luck_recap.luck,
+    luck_recap.recap,
+    import_.import_,
+    export.export,
+    turning_points.turning_points,
+    report_serve.report,
+    report_serve.serve,
 ]
 
-_NEED_NO_RULES = (demo.demo, dice.roll, dice.odds)
+_NEED_NO_RULES = (demo.demo, roll_odds.roll, roll_odds.odds)
 _ONLY_LIST = ("replay", "log", "why", "simulate", "export")
 
 RuleFiles = Annotated[
@@ -132,7 +137,7 @@ def build(wanted: str | None = None) -> typer.Typer:
     for name, command in named.items():
         if name == wanted or wanted not in named:
             # An expression may begin with a minus.
-            settings = {"ignore_unknown_options": command in (dice.roll, dice.odds)}
+            settings = {"ignore_unknown_options": command in (roll_odds.roll, roll_odds.odds)}
             run = command if command in _NEED_NO_RULES else _taking_rules(command)
             app.command(name, context_settings=settings)(run)
     return app
@@ -164,7 +169,7 @@ def _run(arguments: Sequence[str]) -> int:
     # With no known command, it may be `check` that was misspelt.
     is_check = next((word for word in arguments if word in names), "check") == "check"
     if is_check and {"-h", "--help"}.isdisjoint(arguments):
-        balance.withdraw_reports(arguments)
+        check.withdraw_reports(arguments)
     try:
         build(arguments[0] if arguments else None)(list(arguments), prog_name="forklore")
     except SystemExit as done:

@@ -1,1 +1,1 @@
-"""One module for each family of commands. They parse, call the Python API, and print."""
+"""Each command, in a file of its name. It parses, calls the Python API, and prints."""

@@ -1,4 +1,4 @@
-"""The tour."""
+"""The `demo` command, which gives a tour."""
 
 from itertools import count
 from pathlib import Path
@@ -7,7 +7,8 @@ from typing import Annotated
 from typer import Option
 
 from forklore import scenarios, sim
-from forklore.cli.commands import batches, looking
+from forklore.cli.commands.analysis.solve import print_solution
+from forklore.cli.commands.campaign.replay_why import tell
 from forklore.cli.terminal import output
 from forklore.events.atomic_write import write_whole
 
@@ -47,7 +48,7 @@ def _run(db: Path) -> "sim.Run":
 
 def _replay(db: Path) -> None:
     _chapter("2. Read it as a story", "replay", db, "--to", "day:5")
-    looking.tell(sim.replay(db, last="day:5"))
+    tell(sim.replay(db, last="day:5"))
 
 
 def _fork(db: Path, played: "sim.Run") -> None:
@@ -78,7 +79,7 @@ def _compare() -> None:
 def _solve() -> None:
     _chapter("5. One plan on a d6 was published as 10.5 rolls. Is it?", "solve", "tracker")
     tracker = scenarios.load("tracker")
-    batches.print_solution(sim.solve(tracker), tracker.title)
+    print_solution(sim.solve(tracker), tracker.title)
 
 
 def _report(db: Path) -> None:

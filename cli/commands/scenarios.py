@@ -1,9 +1,9 @@
-"""scenarios, new and validate."""
+"""The `scenarios` command."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Exit, Option
+from typer import Argument
 
 from forklore import scenarios as api
 from forklore.cli import options
@@ -47,38 +47,6 @@ def scenarios(
         output.table(("name", "title"), api.built_ins().items(), csv)
         if not csv:
             output.hint("A game of your own", "new", "my-game.toml", "--template", "starter")
-
-
-def new(
-    file: Annotated[Path, Argument(metavar="FILE", help="The TOML file to write.")],
-    template: Annotated[
-        str,
-        Option(
-            metavar="SCENARIO",
-            help="The scenario to start from. For rules of your own, try starter.",
-        ),
-    ] = "tracker",
-    overwrite: options.Overwrite = False,
-) -> None:
-    """Write a commented scenario for you to edit."""
-    api.new(file, template=template, overwrite=overwrite)
-    output.say(f"Wrote {file}. Open it in any text editor.")
-    output.hint("Then try it", "simulate", file)
-
-
-def validate(
-    scenario: options.ScenarioName, set: options.Settings = None, json: options.Json = False
-) -> None:
-    """List all that is wrong in a scenario."""
-    problems = api.validate(scenario, options.settings(set))
-    if json:
-        output.json({"problems": problems})
-    elif problems:
-        output.error("\n".join(problems))
-    else:
-        output.say(f"{scenario} is a valid scenario.")
-    if problems:
-        raise Exit(2)
 
 
 def _explain(described: "Description") -> None:

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from forklore import sim
 from forklore.cli import options
-from forklore.cli.commands.looking import print_state, show, tell
+from forklore.cli.commands.campaign.replay_why import tell
+from forklore.cli.commands.campaign.show import print_state, show
 from forklore.cli.importers.sheets import dice_in
 from forklore.cli.summaries import questions
 from forklore.cli.terminal import output

@@ -84,7 +84,7 @@ def test_it_tells_its_progress_and_can_be_cancelled():
 
 def test_a_long_solution_says_so_in_a_pipe_too(forklore, monkeypatch):
     assert forklore("solve tracker").err == ""
-    monkeypatch.setattr("forklore.cli.commands.batches._QUIET_SECONDS", 0)
+    monkeypatch.setattr("forklore.cli.commands.analysis.solve._QUIET_SECONDS", 0)
     assert "Still solving: 5,0" in forklore("solve tracker --json").err
 
 

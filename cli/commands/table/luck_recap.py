@@ -1,4 +1,4 @@
-"""luck and recap."""
+"""The `luck` and `recap` commands."""
 
 import sys
 from typing import TYPE_CHECKING, Annotated

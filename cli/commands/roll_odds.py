@@ -1,4 +1,4 @@
-"""roll and odds."""
+"""The `roll` and `odds` commands."""
 
 import sys
 from typing import Annotated

@@ -1,14 +1,13 @@
-"""run, fork and verify."""
+"""The `run` and `fork` commands."""
 
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 from forklore import sim
 from forklore.cli import destinations, options
-from forklore.cli.summaries import verdicts
 from forklore.cli.terminal import output
 from forklore.events.errors import ForkloreError
 
@@ -88,16 +87,6 @@ def fork(
     _print_run(played, json, csv)
     if not (json or csv):
         output.hint("See what changed", "diff", db, branch, name)
-
-
-def verify(db: options.Db, json: options.Json = False) -> None:
-    """Check that a campaign is whole and follows the rules."""
-    found = sim.verify(db)
-    if json:
-        output.json(found)
-    else:
-        output.say(verdicts.styled(found.verdict), f" {found.message}")
-    raise Exit(verdicts.EXIT_CODES[found.verdict])
 
 
 def _print_run(played: "Run", json: bool, csv: bool) -> None:

@@ -1,4 +1,4 @@
-"""sweep and tune."""
+"""The `sweep` and `tune` commands."""
 
 import re
 import sys

@@ -1,4 +1,4 @@
-"""playtest."""
+"""The `playtest` command."""
 
 import sys
 from pathlib import Path

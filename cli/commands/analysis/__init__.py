@@ -1,0 +1,1 @@
+"""Commands that measure a game over many runs, or exactly."""

@@ -1,0 +1,115 @@
+"""The `simulate` command."""
+
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from forklore import sim
+from forklore.cli import destinations, options
+from forklore.cli.summaries import grids
+from forklore.cli.terminal import output
+from forklore.cli.terminal.histograms import histogram
+
+if TYPE_CHECKING:
+    from forklore.sim import Simulation
+    from forklore.sim.analysis.simulate import OnRun
+    from forklore.sim.campaign.results import MetricValues
+
+_ROWS = 1000
+"""A row is no quicker to write or to read for having been quick to play."""
+
+
+def simulate(
+    source: options.Source,
+    runs: options.Runs = None,
+    seed: options.Seed = None,
+    set: options.Settings = None,
+    at: options.At = "end",
+    branch: options.Branch = "main",
+    metric: options.Metric = None,
+    precision: Annotated[
+        float | None,
+        Option(metavar="WIDTH", help="Go on until the metric's interval is this narrow."),
+    ] = None,
+    workers: options.Workers = None,
+    cluster: options.Cluster = None,
+    engine: options.Engine = "auto",
+    json: options.Json = False,
+    csv: Annotated[bool, Option("--csv", help="Print a row for each run, with its seed.")] = False,
+    sqlite: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a row for each run into an SQL table.")
+    ] = None,
+) -> None:
+    """Play many campaigns, or many futures of a stored one."""
+    start, settings = options.source(source, set)
+    listeners = [_row_printer()] if csv and not json else []
+    if (listeners or sqlite) and runs is None and precision is None:
+        runs = _ROWS
+    with ExitStack() as stack:
+        if sqlite:
+            from forklore.cli.exporters.runs import runs_table
+
+            destinations.require_harmless(sqlite, destinations.inputs(source, set=set))
+            table = stack.enter_context(runs_table(sqlite))
+            listeners.append(table.add)
+        found = sim.simulate(
+            start,
+            runs=runs,
+            seed=seed,
+            settings=settings,
+            branch=branch,
+            at=at,
+            precision=precision,
+            metric=metric,
+            workers=workers,
+            cluster=cluster,
+            engine=engine,
+            on_progress=stack.enter_context(output.progress("Playing")),
+            on_run=partial(_tell_each, listeners) if listeners else None,
+        )
+        if sqlite:
+            point = {"branch": branch, "at": at} if isinstance(start, Path) else {}
+            table.describe(
+                source=source, settings=set or [], seed=found.seed, notes=found.notes, **point
+            )
+    if sqlite:
+        output.say(f"Wrote {sqlite}, with a row for each run in 'runs'.", stream=sys.stderr)
+    if json:
+        output.json(found)
+    elif csv:
+        output.notes(found.notes, sys.stderr)
+    else:
+        _print_simulation(found, source if isinstance(start, Path) else start.title)
+        if (summary := found.metrics[found.main_metric]) and summary.min < summary.max:
+            output.say()
+            histogram(found.main_metric, summary.counts)
+            if not isinstance(start, Path):
+                again = ("run", source, *options.again(set=set), "--seed", summary.max_seed)
+                output.hint("The run with the highest", *again, "--db", "highest.db")
+
+
+def _print_simulation(found: "Simulation", title: str) -> None:
+    output.heading(f"{title}: {found.runs:,} run{'s' * (found.runs > 1)}, seed {found.seed}")
+    output.table(*grids.of_simulation(found))
+    output.notes([*found.notes, grids.unseen(found.runs)])
+
+
+def _tell_each(listeners: Sequence["OnRun"], seed: int, metrics: "MetricValues") -> None:
+    for listener in listeners:
+        listener(seed, metrics)
+
+
+def _row_printer() -> "OnRun":
+    write: Callable[[Sequence[object]], None] | None = None
+
+    def print_row(seed: int, metrics: Mapping[str, object]) -> None:
+        nonlocal write
+        write = write or output.csv_writer(["seed", *metrics])
+        write([seed, *metrics.values()])
+
+    return print_row

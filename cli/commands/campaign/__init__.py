@@ -1,0 +1,1 @@
+"""Commands that play, read, fork and verify one stored campaign."""

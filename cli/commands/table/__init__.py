@@ -1,0 +1,1 @@
+"""Commands for a real table: recording what happened there, and looking back on it."""
