@@ -1,6 +1,6 @@
 from .envelope import Event, event
 from .errors import DamagedLog, ForkloreError, StaleWriter
-from .store import Branch
+from .storage.store import Branch
 from .values import FrozenMap
 
 __all__ = ["Branch", "DamagedLog", "Event", "ForkloreError", "FrozenMap", "StaleWriter", "event"]

@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 
 from forklore.events.envelope import link
-from forklore.events.store import Store
+from forklore.events.storage.store import Store
 from forklore.sim.engine.loading.scenario import Scenario
 from support import rules_of
 

@@ -11,7 +11,7 @@ from sqlite_utils import Database
 
 from forklore.cli.exporters import projections
 from forklore.cli.exporters.database import new_tables
-from forklore.events.store import Store
+from forklore.events.storage.store import Store
 from forklore.sim.campaign.read.secrets import Secrets, in_words
 from forklore.sim.campaign.stored.timeline import Timeline
 

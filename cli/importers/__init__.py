@@ -1,6 +1,5 @@
-"""Reading other people's records. `importing.import_file` is the way in.
+"""Importing ledgers, sheets of rolls and chat logs. `import_file.py` is the way in.
 
-`kinds` is the table of importers, whose readers in `sheets` and `chats` make a `Reading` of a file.
-`sources` reads it as it was read before, `matching` and `overlap` find what the campaign has already,
-`calendar` gives the rest their days, and `applying` stores them.
+`kinds.py` is the table of importers. Their readers, in `sheets/` and `chats/`, turn a file into the
+rows of `rows.py`, and `merge/` stores those that the campaign lacks.
 """

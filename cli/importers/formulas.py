@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from forklore.cli.importers.reading import Die, Roll
+from forklore.cli.importers.rows import Die, Roll
 from forklore.sim.systems.blocks.basics.imported import Kept
 
 _LABEL = re.compile(r"\[[^\[\]]*\]")

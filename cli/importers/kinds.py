@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from forklore.cli.importers.chats import avrae, fantasy_grounds, foundry_text, foundry_world, roll20
-from forklore.cli.importers.input_file import InputFile
-from forklore.cli.importers.reading import Choices, Reading
+from forklore.cli.importers.files.input_file import InputFile
+from forklore.cli.importers.rows import Choices, Reading
 from forklore.cli.importers.sheets.files import read_csv, read_workbook
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.spreadsheet import NoHeader

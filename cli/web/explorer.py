@@ -12,7 +12,7 @@ from forklore.cli import options
 from forklore.cli.web.jobs import Jobs, Work
 from forklore.cli.web.rendering import render, url
 from forklore.events.errors import ForkloreError
-from forklore.events.store import MAIN
+from forklore.events.storage.store import MAIN
 from forklore.sim.campaign.play.run import has_horizon
 from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.campaign.stored.timeline import opened

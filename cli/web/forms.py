@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from forklore.cli.web.explorer import Explorer, Form, Redirect
 from forklore.events.errors import ForkloreError
-from forklore.events.history import History
+from forklore.events.storage.history import History
 
 Post: TypeAlias = Callable[[Explorer, Form], str | Redirect]
 Page: TypeAlias = Callable[[Explorer, Form, str], str]

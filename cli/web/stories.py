@@ -8,7 +8,7 @@ from attrs import frozen
 from forklore.cli.web.words import capital, label, plain
 from forklore.events.envelope import Event, Record
 from forklore.events.errors import ForkloreError
-from forklore.events.history import History
+from forklore.events.storage.history import History
 from forklore.sim import StoryLine
 from forklore.sim.campaign.read.replay import BOOKKEEPING, story
 from forklore.sim.campaign.read.show import involves

@@ -6,7 +6,7 @@ from typing import Self
 from attrs import frozen
 
 from forklore.events.errors import ForkloreError
-from forklore.events.store import MAIN, Store
+from forklore.events.storage.store import MAIN, Store
 from forklore.sim.analysis.batches.batch import Batch, OnProgress, checked_runs
 from forklore.sim.analysis.batches.default_runs import usual_runs
 from forklore.sim.analysis.batches.origin import Origin, Source

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from attrs import evolve
 
-from forklore.events.history import History
+from forklore.events.storage.history import History
 from forklore.sim.analysis.batches.origin import Origin, outset
 from forklore.sim.campaign.fork.inputs import Given, Inputs, InputStep, gather
 from forklore.sim.campaign.stored.timeline import Point, Timeline

@@ -8,7 +8,7 @@ import numpy as np
 from attrs import field, frozen
 
 from forklore.events.errors import ForkloreError
-from forklore.events.store import MAIN
+from forklore.events.storage.store import MAIN
 from forklore.sim.analysis.batches.batch import RUNS, Batch, Chunk, OnProgress, checked_runs
 from forklore.sim.analysis.batches.default_runs import usual_runs
 from forklore.sim.analysis.batches.origin import Origin, Source

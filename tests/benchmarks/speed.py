@@ -11,7 +11,7 @@ from measuring import command, row, seconds
 
 from forklore import scenarios, sim
 from forklore.events.codec import encode
-from forklore.events.store import Store
+from forklore.events.storage.store import Store
 from forklore.sim.campaign.stored.timeline import opened
 from forklore.sim.engine.chance.answers import DiceRolled
 

@@ -9,7 +9,7 @@ import pytest
 
 from forklore import sim
 from forklore.events import ForkloreError
-from forklore.events.store import Store
+from forklore.events.storage.store import Store
 from stored import records, scenario
 
 KEPT = Path(__file__).parents[1] / "promises/format_1"

@@ -12,7 +12,7 @@ import pytest
 from forklore import sim
 from forklore.events import ForkloreError
 from forklore.events.databases import uri
-from forklore.events.store import Store
+from forklore.events.storage.store import Store
 from stored import scenario
 
 posix = pytest.mark.skipif(os.name != "posix", reason="it needs links, pipes or modes")

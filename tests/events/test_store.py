@@ -7,8 +7,8 @@ from sqlite_utils import Database
 
 from forklore.events import DamagedLog, ForkloreError, StaleWriter
 from forklore.events.envelope import Draft
-from forklore.events.snapshots import Snapshot
-from forklore.events.store import NOTHING, Store
+from forklore.events.storage.snapshots import Snapshot
+from forklore.events.storage.store import NOTHING, Store
 from stored import tamper
 
 

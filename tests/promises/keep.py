@@ -13,10 +13,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from forklore import scenarios, sim
-from forklore.cli.importers.importing import import_file
-from forklore.cli.importers.reading import Choices
-from forklore.events.schema import FORMAT_VERSION
-from forklore.events.store import Store
+from forklore.cli.importers.import_file import import_file
+from forklore.cli.importers.rows import Choices
+from forklore.events.storage.schema import FORMAT_VERSION
+from forklore.events.storage.store import Store
 from forklore.sim.engine.loading.clock_system import clock_system
 from forklore.sim.systems import BUILT_IN
 

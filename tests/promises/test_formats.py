@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from forklore import scenarios, sim
-from forklore.events.schema import FORMAT_VERSION
+from forklore.events.storage.schema import FORMAT_VERSION
 
 HERE = Path(__file__).parent
 

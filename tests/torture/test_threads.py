@@ -15,7 +15,7 @@ from forklore import scenarios, sim
 from forklore.cli.web.explorer import Explorer, Redirect
 from forklore.cli.web.views import record
 from forklore.events import ForkloreError
-from forklore.events.store import Store
+from forklore.events.storage.store import Store
 
 pytestmark = FORKS
 

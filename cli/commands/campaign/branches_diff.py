@@ -66,7 +66,7 @@ def diff(
 
 def _say_how_they_part(db: Path, a: str, b: str, branch: str, seq: int) -> bool:
     """Returns whether they are two points of one branch."""
-    from forklore.events.store import Store
+    from forklore.events.storage.store import Store
     from forklore.sim.campaign.read.show import place_of
 
     with Store.open(db) as store:

@@ -64,8 +64,8 @@ def import_(
     It is all or nothing, and rows that the campaign has already are not added again. A file that
     comes again is read with the options that it had, unless others are given.
     """
-    from forklore.cli.importers.importing import import_file
-    from forklore.cli.importers.reading import Choices
+    from forklore.cli.importers.import_file import import_file
+    from forklore.cli.importers.rows import Choices
     from forklore.sim.engine.config.assignments import assignments
 
     destinations.require_unread(db, destinations.inputs(scenario))

@@ -11,7 +11,7 @@ from msgspec import Struct
 from forklore.cli.importers.chats import messages
 from forklore.cli.importers.chats.messages import Message, Rolled
 from forklore.cli.importers.formulas import sides_in, terms_in
-from forklore.cli.importers.reading import Choices, Die, Reading, Roll
+from forklore.cli.importers.rows import Choices, Die, Reading, Roll
 from forklore.events.errors import ForkloreError
 
 _POOL = re.compile(r"(?<!\w)(\d{0,4}d(\d{1,7}|%)[a-z<>\d]{0,40}) \(([-\d ,~!>]*)\)")

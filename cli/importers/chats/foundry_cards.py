@@ -9,7 +9,7 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from forklore.cli.importers.formulas import TENS, from_total, number_in, percentile, terms_in
-from forklore.cli.importers.reading import Die, Roll
+from forklore.cli.importers.rows import Die, Roll
 from forklore.scenarios.html_text import text_in
 
 _DROPPED = {"discarded", "rerolled", "ignored"}

@@ -18,7 +18,7 @@ from forklore.cli.importers.formulas import (
     terms_in,
     without_labels,
 )
-from forklore.cli.importers.reading import Choices, Die, Reading, Roll
+from forklore.cli.importers.rows import Choices, Die, Reading, Roll
 from forklore.events.errors import ForkloreError
 
 HEADING = re.compile(r"\[(\d{1,4}[-/.]\d\d?[-/.]\d{1,4},?\s+\d\d?:\d\d[^\]\n]{0,10})\](.*)")

@@ -6,11 +6,11 @@ from pathlib import Path, PurePosixPath
 from shutil import copyfile
 from tempfile import TemporaryDirectory
 
-from forklore.cli.importers.archives import opened_zip, require_small
 from forklore.cli.importers.chats import foundry
-from forklore.cli.importers.containers import leveldb, read_apart
-from forklore.cli.importers.manifest import RECORDS, live_files, record_files
-from forklore.cli.importers.reading import MAX_IMPORT_BYTES, Choices, Reading
+from forklore.cli.importers.files.archives import opened_zip, require_small
+from forklore.cli.importers.files.containers import leveldb, read_apart
+from forklore.cli.importers.files.leveldb import RECORDS, live_files, record_files
+from forklore.cli.importers.rows import MAX_IMPORT_BYTES, Choices, Reading
 from forklore.events.errors import ForkloreError
 from forklore.events.json_text import from_json
 from forklore.scenarios.text import read_lines, too_large

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from forklore.cli.importers.reading import Choices, Night, Place, Reading, Roll, Row
+from forklore.cli.importers.rows import Choices, Night, Place, Reading, Roll, Row
 from forklore.sim.campaign.read.secrets import UNMARKED
 from forklore.sim.systems.blocks.basics import imported
 

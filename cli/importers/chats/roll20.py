@@ -14,7 +14,7 @@ from forklore.cli.importers.chats import messages
 from forklore.cli.importers.chats.messages import UNDATED, Message, Rolled, local_time
 from forklore.cli.importers.dates import moment
 from forklore.cli.importers.formulas import Term, keeping, number_in, sides_in, terms_in
-from forklore.cli.importers.reading import Choices, Die, Reading, Roll
+from forklore.cli.importers.rows import Choices, Die, Reading, Roll
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.html_text import html_text, text_in
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from pathlib import Path
 
-from forklore.cli.importers.reading import USUAL_DIE, Choices
+from forklore.cli.importers.rows import USUAL_DIE, Choices
 from forklore.cli.importers.sheets.cells import whole
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.spreadsheet import Line, Row, Sheet, plain

@@ -4,10 +4,10 @@ from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
-from forklore.cli.importers.containers import Grid
-from forklore.cli.importers.input_file import InputFile
-from forklore.cli.importers.overlap import copy_among, facts
-from forklore.cli.importers.reading import Choices, Reading
+from forklore.cli.importers.files.containers import Grid
+from forklore.cli.importers.files.input_file import InputFile
+from forklore.cli.importers.merge.overlap import copy_among, facts
+from forklore.cli.importers.rows import Choices, Reading
 from forklore.cli.importers.sheets import columns, faces, ledger, rolls
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.spreadsheet import (

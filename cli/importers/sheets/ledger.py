@@ -2,7 +2,7 @@
 
 import re
 
-from forklore.cli.importers.reading import Place, Reading, Row
+from forklore.cli.importers.rows import Place, Reading, Row
 from forklore.cli.importers.sheets.cells import whole
 from forklore.cli.importers.sheets.columns import other_than
 from forklore.cli.importers.sheets.words import dice_in, faces_in, words_in

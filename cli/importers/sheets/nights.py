@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from forklore.cli.importers.dates import NUMERIC, moment
-from forklore.cli.importers.reading import Choices, Night, Reading
+from forklore.cli.importers.rows import Choices, Night, Reading
 from forklore.events.errors import ForkloreError
 
 _PART = re.compile(r"(?i)(part|pt?)\.? ?\d+\)?$")

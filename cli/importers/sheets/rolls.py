@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from forklore.cli.importers.formulas import terms_in
-from forklore.cli.importers.reading import Choices, Place, Reading, Row
+from forklore.cli.importers.rows import Choices, Place, Reading, Row
 from forklore.cli.importers.sheets.cells import NATURAL, Unreadable, is_secret, whole
 from forklore.cli.importers.sheets.columns import other_than
 from forklore.cli.importers.sheets.nights import When, nights_of

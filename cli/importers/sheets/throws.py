@@ -14,7 +14,7 @@ from forklore.cli.importers.formulas import (
     terms_in,
     without_labels,
 )
-from forklore.cli.importers.reading import USUAL_DIE, Choices, Die, Roll
+from forklore.cli.importers.rows import USUAL_DIE, Choices, Die, Roll
 from forklore.cli.importers.sheets.cells import (
     Unreadable,
     marked,

@@ -26,7 +26,7 @@ from forklore.cli.web.forms import Stale, safe
 from forklore.cli.web.rendering import url
 from forklore.cli.web.views import record
 from forklore.events.errors import ForkloreError
-from forklore.events.store import Store
+from forklore.events.storage.store import Store
 from forklore.sim.campaign.play.live import LivePlay
 from forklore.sim.campaign.play.unfinished import DAY, SETUP, Task, Unfinished
 from forklore.sim.campaign.stored.timeline import Timeline, opened

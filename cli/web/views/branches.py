@@ -3,7 +3,7 @@
 from forklore.cli.web.explorer import Explorer, Form, Redirect, branch_in
 from forklore.cli.web.forms import safe
 from forklore.cli.web.rendering import url
-from forklore.events.store import MAIN, Store
+from forklore.events.storage.store import MAIN, Store
 
 
 def page(explorer: Explorer, form: Form, error: str | None = None) -> str:

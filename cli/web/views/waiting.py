@@ -1,7 +1,7 @@
 """Waiting for long work or cancelling it, and telling a page that the server still runs."""
 
 from forklore.cli.web.explorer import Explorer, Form, Redirect, branch_in
-from forklore.events.store import MAIN
+from forklore.events.storage.store import MAIN
 
 
 def page(explorer: Explorer, form: Form) -> str | Redirect:

@@ -5,9 +5,9 @@ import re
 import tempfile
 from pathlib import Path
 
-from forklore.cli.importers.importing import import_file
-from forklore.cli.importers.matching import Answer
-from forklore.cli.importers.reading import Choices
+from forklore.cli.importers.import_file import import_file
+from forklore.cli.importers.merge.matches import Answer
+from forklore.cli.importers.rows import Choices
 from forklore.cli.web.workbench.crew import Screen
 from forklore.cli.web.workbench.drafts import Draft, read
 from forklore.cli.web.workbench.folder import Folder

@@ -12,7 +12,7 @@ from forklore.cli.web.workbench.folder import Folder, version
 from forklore.cli.web.workbench.importing import LABELS
 from forklore.cli.web.workbench.rendering import render
 from forklore.events.errors import ForkloreError, suggest
-from forklore.events.store import MAIN
+from forklore.events.storage.store import MAIN
 from forklore.scenarios.files import locate, parse
 from forklore.scenarios.text import read_text
 from forklore.sim.campaign.stored.timeline import opened

@@ -16,7 +16,7 @@ from forklore.cli.web.workbench.outcomes import Bar, chances_of
 from forklore.cli.web.workbench.rendering import render
 from forklore.cli.web.workbench.sweeps import sweep
 from forklore.events.errors import ForkloreError
-from forklore.events.store import MAIN
+from forklore.events.storage.store import MAIN
 from forklore.scenarios.strategies import strategy_text
 from forklore.scenarios.text import read_text
 from forklore.sim.campaign.stored.timeline import opened

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from forklore.events.errors import ForkloreError, suggest
 from forklore.events.json_text import from_json, to_json
-from forklore.events.store import MAIN
+from forklore.events.storage.store import MAIN
 from forklore.sim.analysis.batches.logged_inputs import LoggedInputs
 from forklore.sim.campaign.fork.inputs import Inputs
 from forklore.sim.campaign.play.run import has_horizon, require_horizon

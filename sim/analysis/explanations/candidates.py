@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from forklore.events.errors import ForkloreError
-from forklore.events.history import History
+from forklore.events.storage.history import History
 from forklore.sim.analysis.explanations.futures import DECISIVE, Futures, Outset
 from forklore.sim.analysis.statistics.tally import Tally
 from forklore.sim.engine.chance.answers import ChoiceMade

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from attrs import frozen
 
-from forklore.events.store import MAIN
+from forklore.events.storage.store import MAIN
 from forklore.sim.analysis.batches.batch import OnProgress, checked_runs
 from forklore.sim.analysis.batches.default_runs import SPEED_UP, compiled_cost, typical_length
 from forklore.sim.analysis.batches.origin import Origin

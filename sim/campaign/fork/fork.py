@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 
 from forklore.events.errors import ForkloreError
-from forklore.events.store import MAIN
+from forklore.events.storage.store import MAIN
 from forklore.sim.campaign.fork.inputs import Inputs, gather
 from forklore.sim.campaign.fork.reapply import Reapplier
 from forklore.sim.campaign.play.run import change_course, has_horizon

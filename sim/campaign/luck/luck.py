@@ -6,7 +6,7 @@ from functools import partial
 from attrs import evolve
 
 from forklore.events.errors import ForkloreError
-from forklore.events.store import MAIN
+from forklore.events.storage.store import MAIN
 from forklore.sim.campaign.luck.aliases import Aliases
 from forklore.sim.campaign.luck.results import TableLuck
 from forklore.sim.campaign.luck.rolls import low_dice, not_thrown, throws

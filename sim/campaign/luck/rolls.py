@@ -7,7 +7,7 @@ from statistics import fmean, pstdev
 from typing import Any, NamedTuple
 
 from forklore.events.envelope import Record
-from forklore.events.history import History
+from forklore.events.storage.history import History
 from forklore.sim.campaign.stored.timeline import Timeline
 from forklore.sim.dice.dice import dice
 from forklore.sim.dice.syntax import Faces

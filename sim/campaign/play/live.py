@@ -7,7 +7,7 @@ from typing import Protocol, cast
 
 from forklore.events.envelope import Event
 from forklore.events.errors import StaleWriter
-from forklore.events.unfinished import read_unfinished
+from forklore.events.storage.unfinished import read_unfinished
 from forklore.events.values import freeze, thaw
 from forklore.sim.campaign.play.run import has_horizon
 from forklore.sim.campaign.play.session import is_setting_up, typed_arguments

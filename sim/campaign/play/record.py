@@ -5,11 +5,11 @@ from typing import cast
 
 from forklore.events.envelope import Record
 from forklore.events.errors import ForkloreError, suggest
-from forklore.events.store import MAIN
-from forklore.sim.campaign.fork.corrections import correct, sorted_out
+from forklore.events.storage.store import MAIN
 from forklore.sim.campaign.fork.fork import prepare
 from forklore.sim.campaign.fork.inputs import origins
 from forklore.sim.campaign.fork.reapply import Reapplier
+from forklore.sim.campaign.play.amend import correct, sorted_out
 from forklore.sim.campaign.play.session import Session, new_session, session
 from forklore.sim.campaign.results import Run
 from forklore.sim.campaign.stored.timeline import Path, Timeline, opened

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from pathlib import Path as FilePath
 
 from forklore.events.errors import ForkloreError
-from forklore.events.store import MAIN, NOTHING, Store
+from forklore.events.storage.store import MAIN, NOTHING, Store
 from forklore.sim.campaign.results import Run
 from forklore.sim.campaign.stored.timeline import Path, opened
 from forklore.sim.campaign.stored.writer import LogWriter

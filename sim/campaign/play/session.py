@@ -7,7 +7,7 @@ from itertools import count
 from typing import Any
 
 from forklore.events.errors import ForkloreError
-from forklore.events.store import MAIN, NOTHING, Store
+from forklore.events.storage.store import MAIN, NOTHING, Store
 from forklore.events.values import freeze, replace
 from forklore.sim.campaign.play.run import new_game, scenario_name
 from forklore.sim.campaign.play.typed_dice import Typed

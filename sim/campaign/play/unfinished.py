@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from forklore.events.errors import DamagedLog
 from forklore.events.json_text import to_json
-from forklore.events.unfinished import read_unfinished, write_unfinished
+from forklore.events.storage.unfinished import read_unfinished, write_unfinished
 from forklore.sim.campaign.play.session import is_setting_up
 from forklore.sim.campaign.stored.timeline import Timeline
 from forklore.sim.engine.core.clock import ActionRequested

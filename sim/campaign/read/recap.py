@@ -9,7 +9,7 @@ from typing import Any, cast
 from attrs import frozen
 
 from forklore.events.errors import ForkloreError, suggest
-from forklore.events.store import MAIN
+from forklore.events.storage.store import MAIN
 from forklore.sim.campaign.luck.rolls import Thrown, fair, low_dice, not_thrown, throws
 from forklore.sim.campaign.luck.signs import signs
 from forklore.sim.campaign.read.secrets import Secrets, in_words

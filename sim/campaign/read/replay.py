@@ -5,7 +5,7 @@ from typing import Any
 
 from forklore.events.envelope import Event, Record
 from forklore.events.errors import ForkloreError, suggest
-from forklore.events.store import MAIN
+from forklore.events.storage.store import MAIN
 from forklore.sim.campaign.read.show import shown, state_of
 from forklore.sim.campaign.results import StoryLine
 from forklore.sim.campaign.stored.timeline import Path, Point, Timeline, opened

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from forklore.events.envelope import Record
-from forklore.events.history import History
+from forklore.events.storage.history import History
 from forklore.sim.engine.core.clock import (
     ActionRequested,
     CampaignEnded,

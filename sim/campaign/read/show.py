@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from forklore.events.errors import ForkloreError, suggest
-from forklore.events.store import MAIN, Branch, Store
+from forklore.events.storage.store import MAIN, Branch, Store
 from forklore.sim.campaign.luck.luck import luck_so_far
 from forklore.sim.campaign.play.session import key_of
 from forklore.sim.campaign.results import Change, Difference, LoggedEvent, Moment, measure

@@ -5,9 +5,9 @@ from contextlib import suppress
 from itertools import groupby
 from pathlib import Path as FilePath
 
-from forklore.events import export as transfer
 from forklore.events.errors import ForkloreError
-from forklore.events.store import Store
+from forklore.events.storage import export as transfer
+from forklore.events.storage.store import Store
 from forklore.sim.campaign.stored.snapshots import Snapshotter
 from forklore.sim.campaign.stored.timeline import MissingSystem, Path, Timeline
 

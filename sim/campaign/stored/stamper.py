@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from forklore.events.codec import to_text
-from forklore.events.history import Head, History
 from forklore.events.json_text import from_json
-from forklore.events.stamps import Stamp
-from forklore.events.store import Store
+from forklore.events.storage.history import Head, History
+from forklore.events.storage.stamps import Stamp
+from forklore.events.storage.store import Store
 from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.campaign.stored.stamps import RULES, WORLD, Edition, Reader
 from forklore.sim.campaign.stored.timeline import Timeline

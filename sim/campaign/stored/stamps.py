@@ -12,7 +12,7 @@ from forklore.events.codec import canonical, fields_in, from_plain
 from forklore.events.envelope import Event, Record
 from forklore.events.errors import ForkloreError
 from forklore.events.json_text import from_json
-from forklore.events.stamps import Stamp
+from forklore.events.storage.stamps import Stamp
 from forklore.events.values import Frozen
 from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.engine.core.system import System

@@ -11,9 +11,9 @@ from typing import NoReturn, TypeAlias
 
 from forklore.events.codec import MISREAD, Decoder
 from forklore.events.errors import DamagedLog, ForkloreError, suggest
-from forklore.events.history import History
-from forklore.events.snapshots import Snapshot
-from forklore.events.store import MAIN, Store
+from forklore.events.storage.history import History
+from forklore.events.storage.snapshots import Snapshot
+from forklore.events.storage.store import MAIN, Store
 from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.campaign.stored.snapshots import load_state, save_state
 from forklore.sim.campaign.stored.stamps import RULES, WORLD, CheckedCursor, Edition

@@ -4,9 +4,9 @@ from collections import deque
 
 from forklore.events.envelope import Draft, Record
 from forklore.events.errors import ForkloreError
-from forklore.events.history import Head, History
-from forklore.events.snapshots import Snapshot
-from forklore.events.store import Store
+from forklore.events.storage.history import Head, History
+from forklore.events.storage.snapshots import Snapshot
+from forklore.events.storage.store import Store
 from forklore.sim.campaign.stored.drafts import drafts_of, is_as_logged
 from forklore.sim.campaign.stored.snapshots import Snapshotter
 from forklore.sim.campaign.stored.stamper import Stamper

@@ -5,7 +5,7 @@ from itertools import groupby
 from attrs import Factory, define
 
 from forklore.events.errors import DamagedLog
-from forklore.events.store import Store
+from forklore.events.storage.store import Store
 from forklore.sim.campaign.results import Verification
 from forklore.sim.campaign.stored.snapshots import save_state
 from forklore.sim.campaign.stored.stamps import CheckedCursor

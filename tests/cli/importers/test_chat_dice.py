@@ -8,7 +8,7 @@ from urllib.parse import quote
 import pytest
 
 from forklore import sim
-from forklore.cli.importers.manifest import live_files
+from forklore.cli.importers.files.leveldb import live_files
 
 
 def roll(formula, total, *pools):

@@ -6,8 +6,8 @@ import pytest
 
 from forklore import sim
 from forklore.cli.importers import kinds
-from forklore.cli.importers.input_file import InputFile
-from forklore.cli.importers.reading import Choices
+from forklore.cli.importers.files.input_file import InputFile
+from forklore.cli.importers.rows import Choices
 from forklore.scenarios import load
 from forklore.sim.campaign.play.session import new_session
 from stored import records

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from forklore.cli.importers.containers import read_apart, workbook
+from forklore.cli.importers.files.containers import read_apart, workbook
 from forklore.events.errors import ForkloreError
 
 FILES = Path(__file__).parent / "files"

@@ -5,7 +5,7 @@ from typing import Any
 
 from attrs import field, frozen
 
-from forklore.cli.importers.reading import Place
+from forklore.cli.importers.rows import Place
 
 
 @frozen(kw_only=True)

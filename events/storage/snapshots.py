@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from hashlib import blake2b
 from typing import NamedTuple
 
-from forklore.events.file import CampaignFile
-from forklore.events.history import History
+from forklore.events.storage.file import CampaignFile
+from forklore.events.storage.history import History
 
 
 class Snapshot(NamedTuple):

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
-from forklore.cli.importers.reading import MAX_IMPORT_BYTES
+from forklore.cli.importers.rows import MAX_IMPORT_BYTES
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.text import too_large
 

@@ -9,11 +9,11 @@ from msgspec import Raw
 
 from forklore.events.codec import MISREAD
 from forklore.events.errors import DamagedLog, ForkloreError
-from forklore.events.history import Head, History
 from forklore.events.json_text import from_json, to_json
-from forklore.events.key_order import in_order, order_of
-from forklore.events.schema import FORMAT_VERSION, LINE
-from forklore.events.store import Store
+from forklore.events.storage.history import Head, History
+from forklore.events.storage.key_order import in_order, order_of
+from forklore.events.storage.schema import FORMAT_VERSION, LINE
+from forklore.events.storage.store import Store
 
 _COLUMNS: dict[str, dict[str, Any]] = {
     "line": {"id": int, "branch": str, "parent": int | None, "after": int},

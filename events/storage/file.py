@@ -11,7 +11,12 @@ from typing import Any, Self
 from forklore.events.atomic_write import Replacement
 from forklore.events.databases import connect, explained, is_sqlite, publish
 from forklore.events.errors import DamagedLog, ForkloreError
-from forklore.events.schema import APPEND_ONLY, APPLICATION_ID, FORMAT_VERSION, create_schema
+from forklore.events.storage.schema import (
+    APPEND_ONLY,
+    APPLICATION_ID,
+    FORMAT_VERSION,
+    create_schema,
+)
 
 _ROWS_A_STATEMENT = 100
 

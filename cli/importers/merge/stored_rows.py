@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from forklore.cli.importers.reading import Night
+from forklore.cli.importers.rows import Night
 from forklore.cli.importers.sheets.nights import date_in, numbers_in
-from forklore.events.history import History
+from forklore.events.storage.history import History
 from forklore.sim.engine.core.clock import ActionRequested
 from forklore.sim.systems.blocks.basics import imported
 

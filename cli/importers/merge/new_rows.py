@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from math import inf
 
-from forklore.cli.importers import matching
-from forklore.cli.importers.calendar import Calendar
-from forklore.cli.importers.held import Held, digest_of, source_of
-from forklore.cli.importers.overlap import facts
-from forklore.cli.importers.reading import Place, Reading, Row
-from forklore.cli.importers.revising import Late, can_take_late, revise
+from forklore.cli.importers.merge import matches
+from forklore.cli.importers.merge.calendar import Calendar
+from forklore.cli.importers.merge.corrections import Late, can_take_late, revise
+from forklore.cli.importers.merge.overlap import facts
+from forklore.cli.importers.merge.stored_rows import Held, digest_of, source_of
+from forklore.cli.importers.rows import Place, Reading, Row
 from forklore.cli.importers.sheets import rolls
 from forklore.events.errors import ForkloreError
 from forklore.events.values import freeze
@@ -80,7 +80,7 @@ def apply_record(
     new = [row for row in reading.rows if row.key not in found]
     done = Counter("imported" if row.action == imported.ACTION else "chat" for row in new)
     done["corrected"] = len(fixes)
-    moved = {key for key, row in fixes.items() if matching.is_moved(row, found[key])}
+    moved = {key for key, row in fixes.items() if matches.is_moved(row, found[key])}
     settled = {key: one for key, one in found.items() if key not in moved}
     gone = {found[key].key for key in moved}
     staying = [one for one in held.values() if one.key not in gone]
@@ -162,7 +162,7 @@ def _sort_out(reading: Reading, found: Mapping[str, Held]) -> dict[str, Row]:
     for row in reading.rows:
         if (old := found.get(row.key)) is None:
             continue
-        if matching.corrects(row, old, reading.kind):
+        if matches.corrects(row, old, reading.kind):
             fixes[row.key] = row
         else:
             reading.skip(row.place, "imported before")

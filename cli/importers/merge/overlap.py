@@ -10,8 +10,8 @@ from math import ceil, log
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias
 
-from forklore.cli.importers.held import digest_of
-from forklore.cli.importers.reading import Night
+from forklore.cli.importers.merge.stored_rows import digest_of
+from forklore.cli.importers.rows import Night
 from forklore.events.values import thaw
 
 _BY_CHANCE = 1e-4

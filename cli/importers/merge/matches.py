@@ -5,9 +5,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from forklore.cli.importers.held import Held, digest_of, nights_in, source_of
-from forklore.cli.importers.overlap import Item, Overlap, Pairs, equal, facts, overlap, paired_by
-from forklore.cli.importers.reading import Night, Reading, Row
+from forklore.cli.importers.merge.overlap import (
+    Item,
+    Overlap,
+    Pairs,
+    equal,
+    facts,
+    overlap,
+    paired_by,
+)
+from forklore.cli.importers.merge.stored_rows import Held, digest_of, nights_in, source_of
+from forklore.cli.importers.rows import Night, Reading, Row
 from forklore.cli.importers.sheets import ledger, rolls
 from forklore.events.errors import ForkloreError
 from forklore.sim.campaign.words import some

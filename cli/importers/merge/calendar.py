@@ -3,8 +3,8 @@
 from bisect import bisect_right
 from collections.abc import Collection, Mapping, Sequence
 
-from forklore.cli.importers.held import Held
-from forklore.cli.importers.reading import Night, Row
+from forklore.cli.importers.merge.stored_rows import Held
+from forklore.cli.importers.rows import Night, Row
 
 
 class Calendar:

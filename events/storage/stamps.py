@@ -8,9 +8,9 @@ from hashlib import blake2b
 from typing import Any, NamedTuple
 
 from forklore.events.errors import DamagedLog
-from forklore.events.file import CampaignFile
-from forklore.events.history import History
-from forklore.events.schema import LINE, STAMPS
+from forklore.events.storage.file import CampaignFile
+from forklore.events.storage.history import History
+from forklore.events.storage.schema import LINE, STAMPS
 
 _PAGE = 1024
 _SELECT = "SELECT * FROM stamps WHERE subject = ? AND id BETWEEN ? AND ? ORDER BY id"

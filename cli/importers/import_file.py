@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from forklore.cli.importers.account import Account
-from forklore.cli.importers.applying import RowRefused, apply_ledger, apply_record
-from forklore.cli.importers.held import held_in
-from forklore.cli.importers.input_file import InputFile
-from forklore.cli.importers.matching import Answer
-from forklore.cli.importers.reading import Choices, Reading
+from forklore.cli.importers.files.input_file import InputFile
+from forklore.cli.importers.merge.matches import Answer
+from forklore.cli.importers.merge.new_rows import RowRefused, apply_ledger, apply_record
+from forklore.cli.importers.merge.sources import Reader, recognise
+from forklore.cli.importers.merge.stored_rows import held_in
+from forklore.cli.importers.rows import Choices, Reading
 from forklore.cli.importers.sheets import ledger
-from forklore.cli.importers.sources import Reader, recognise
+from forklore.cli.importers.summary import Account
 from forklore.events.errors import ForkloreError
-from forklore.events.export import is_export
-from forklore.events.store import MAIN
+from forklore.events.storage.export import is_export
+from forklore.events.storage.store import MAIN
 from forklore.scenarios.text import Undecodable, lines_in
 from forklore.sim.campaign.play.session import Session, new_session, session
 from forklore.sim.campaign.stored.export import restore

@@ -9,14 +9,15 @@ from typing import Any, NamedTuple
 
 from attrs import evolve
 
-from forklore.cli.importers import kinds, matching
-from forklore.cli.importers.held import Held, digest_of, source_of
-from forklore.cli.importers.input_file import InputFile
-from forklore.cli.importers.matching import Answer
-from forklore.cli.importers.overlap import facts
-from forklore.cli.importers.reading import Choices, Reading, Row
+from forklore.cli.importers import kinds
+from forklore.cli.importers.files.input_file import InputFile
+from forklore.cli.importers.merge import matches
+from forklore.cli.importers.merge.matches import Answer
+from forklore.cli.importers.merge.overlap import facts
+from forklore.cli.importers.merge.stored_rows import Held, digest_of, source_of
+from forklore.cli.importers.rows import Choices, Reading, Row
 from forklore.events.errors import ForkloreError
-from forklore.events.history import History
+from forklore.events.storage.history import History
 from forklore.sim.campaign.play.session import key_of
 from forklore.sim.engine.core.clock import ActionRequested
 from forklore.sim.engine.core.world import View
@@ -67,7 +68,7 @@ def recognise(
     remembered = _remembered(history) if history else {}
     former = _former_choices(reader, asked, answer, cast, held, list(remembered.values()))
     old = reader.read(former, cast)
-    found = matching.match(reader.path, old, held, answer)
+    found = matches.match(reader.path, old, held, answer)
     # Rows with ids, and those from before sources were numbered, go by one of themselves.
     keys = {one.key for one in found.values()}
     main = next((source_of(one.key) for one in found.values()), None)
@@ -86,10 +87,10 @@ def recognise(
     if again := choices.flags_beyond(asked):
         reading.notes.append(f"It was read as before, with {again}.")
     reading.notes += old.remarks_on_matching
-    found = matching.carried_over(old, reading, found, held)
+    found = matches.carried_over(old, reading, found, held)
     if not reading.has_ids:
         main = main if main is not None else _next_source(held)
-        found = matching.with_own_keys(reading, found, held, main)
+        found = matches.with_own_keys(reading, found, held, main)
     source = main or next((row.key for row in reading.rows), "")
     is_new = choices != (remembered[name] if name else Choices())
     return Recognised(reading, found, {"source": source, **choices.given()} if is_new else None)
@@ -150,7 +151,7 @@ def _as_they_were_read(
 
     def changes(choices: Choices) -> Counter[str]:
         reading = reader.read(choices, cast)
-        pairs = matching.carried_over(old, reading, found, {})
+        pairs = matches.carried_over(old, reading, found, {})
         rows = {row.key: row.arguments for row in reading.rows}
         return Counter(
             name

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from forklore.events.file import CampaignFile
-from forklore.events.schema import SHELF
+from forklore.events.storage.file import CampaignFile
+from forklore.events.storage.schema import SHELF
 
 
 class Label(NamedTuple):

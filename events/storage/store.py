@@ -10,14 +10,14 @@ from typing import Self
 
 from attrs import frozen
 
-from forklore.events.branch_status import Label, Shelf
 from forklore.events.envelope import Draft, link
 from forklore.events.errors import DamagedLog, ForkloreError, StaleWriter, suggest
-from forklore.events.file import CampaignFile
-from forklore.events.history import Head, History
-from forklore.events.schema import LINE
-from forklore.events.snapshots import Snapshots
-from forklore.events.stamps import Stamps
+from forklore.events.storage.branch_status import Label, Shelf
+from forklore.events.storage.file import CampaignFile
+from forklore.events.storage.history import Head, History
+from forklore.events.storage.schema import LINE
+from forklore.events.storage.snapshots import Snapshots
+from forklore.events.storage.stamps import Stamps
 
 MAIN = "main"
 NOTHING = Head(-1, 0, b"")

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import filetype
 
-from forklore.cli.importers.archives import opened_zip, require_small
-from forklore.cli.importers.containers import Grid, read_apart, workbook
-from forklore.cli.importers.reading import MAX_IMPORT_BYTES
+from forklore.cli.importers.files.archives import opened_zip, require_small
+from forklore.cli.importers.files.containers import Grid, read_apart, workbook
+from forklore.cli.importers.rows import MAX_IMPORT_BYTES
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.text import Decoded, NotText, Undecodable, decode, opened
 

@@ -1,6 +1,6 @@
 """What each branch has been told of a step that is not in its log yet."""
 
-from forklore.events.store import Store
+from forklore.events.storage.store import Store
 
 # It is no part of the history, so unlike the log's tables it is written over.
 _TABLE = "CREATE TABLE IF NOT EXISTS unfinished (branch TEXT PRIMARY KEY, data TEXT NOT NULL)"

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from forklore.events.envelope import Record, link
 from forklore.events.errors import DamagedLog
-from forklore.events.file import CampaignFile
-from forklore.events.schema import LINE
+from forklore.events.storage.file import CampaignFile
+from forklore.events.storage.schema import LINE
 
 # Short reads keep memory flat, and never hold a writer up for long.
 _PAGE = 4096

@@ -1,0 +1,1 @@
+"""Opening the file that someone brings: text, a zip, a workbook or a LevelDB folder."""

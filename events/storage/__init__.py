@@ -1,0 +1,1 @@
+"""The campaign file: a tree of events in SQLite, the tables beside it, and its export."""
