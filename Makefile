@@ -30,7 +30,8 @@ format: .venv/installed-dev
 baselines: .venv/installed
 	$(BIN)/forklore check scenarios/built_in/*.toml --update --runs 1200
 
-calibrate: .venv/installed
+calibrate: .venv/installed-dev
+	$(BIN)/pytest -q -n auto -m calibration
 	$(BIN)/python tests/benchmarks/calibration.py
 	$(BIN)/python tests/benchmarks/playtests.py
 
