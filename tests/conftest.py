@@ -1,5 +1,6 @@
 import json
 import shlex
+import signal
 from typing import NamedTuple
 
 import pytest
@@ -54,6 +55,14 @@ class Printed(NamedTuple):
     @property
     def lines(self):
         return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture
+def ctrl_c_works():
+    """A shell ignores Ctrl-C for a script's background jobs, and a child would inherit that."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture(autouse=True)

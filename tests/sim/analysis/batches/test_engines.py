@@ -102,7 +102,7 @@ def test_it_compiles_in_four_gigabytes_of_addresses_and_without_scipy():
 
 
 @posix
-def test_ctrl_c_stops_compiled_runs_that_would_take_hours(here):
+def test_ctrl_c_stops_compiled_runs_that_would_take_hours(here, ctrl_c_works):
     (here / "long.toml").write_text(
         'days = 100_000\n[counters.n]\n[[schedule]]\naction = "change"\ncounter = "n"\nby = "9d6"'
     )

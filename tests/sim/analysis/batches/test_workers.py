@@ -135,7 +135,7 @@ def test_workers_end_when_their_parent_is_killed_outright():
 
 
 @pytest.mark.skipif(os.name != "posix", reason="it signals a process group")
-def test_ctrl_c_ends_a_batch_and_leaves_no_process():
+def test_ctrl_c_ends_a_batch_and_leaves_no_process(ctrl_c_works):
     with subprocess.Popen(
         LONG_BATCH, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True
     ) as batch:
