@@ -43,7 +43,7 @@ bench: .venv/installed
 	$(BIN)/python tests/benchmarks/limits.py
 
 torture: .venv/installed-dev
-	$(BIN)/pytest -q -n auto tests/torture tests/sim/compiled tests/sim/engine/language tests/cli/workbench --torture
+	$(BIN)/pytest -q -n auto tests/torture tests/sim/compiled tests/sim/engine/language tests/cli/web/workbench --torture
 
 clean:
 	rm -rf .venv build *.egg-info

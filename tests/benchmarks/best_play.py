@@ -9,7 +9,7 @@ from measuring import row
 
 from forklore import scenarios, sim
 
-GAME = Path(__file__).parents[1] / "games" / "pig-duel.toml"
+GAME = Path(__file__).parents[1] / "support/games" / "pig-duel.toml"
 FIRST_PLAYER_WINS = 0.5305927
 
 if __name__ == "__main__":

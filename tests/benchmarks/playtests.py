@@ -9,7 +9,7 @@ from pathlib import Path
 
 from forklore import scenarios, sim
 
-GAMES = Path(__file__).parent.parent / "games"
+GAMES = Path(__file__).parent.parent / "support/games"
 TRIALS = 200
 
 # The game, its metric, whether lower is better, and the share of the gap that must be closed.

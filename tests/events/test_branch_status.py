@@ -10,7 +10,7 @@ import pytest
 from forklore import sim
 from forklore.events import ForkloreError
 from forklore.events.storage.store import Store
-from stored import records, scenario
+from support.campaigns import records, scenario
 
 KEPT = Path(__file__).parents[1] / "promises/format_1"
 

@@ -13,7 +13,7 @@ from forklore import sim
 from forklore.events import ForkloreError
 from forklore.events.databases import uri
 from forklore.events.storage.store import Store
-from stored import scenario
+from support.campaigns import scenario
 
 posix = pytest.mark.skipif(os.name != "posix", reason="it needs links, pipes or modes")
 

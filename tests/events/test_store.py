@@ -9,7 +9,7 @@ from forklore.events import DamagedLog, ForkloreError, StaleWriter
 from forklore.events.envelope import Draft
 from forklore.events.storage.snapshots import Snapshot
 from forklore.events.storage.store import NOTHING, Store
-from stored import tamper
+from support.campaigns import tamper
 
 
 def drafts(*texts):

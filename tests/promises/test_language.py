@@ -8,7 +8,7 @@ import pytest
 
 from forklore import scenarios, sim
 from forklore.events import ForkloreError
-from stored import rehash, tamper
+from support.campaigns import rehash, tamper
 
 KEPT = Path(__file__).parent / "format_1_release_1.1.0"
 

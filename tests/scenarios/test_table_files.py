@@ -7,7 +7,7 @@ from forklore.events.values import thaw
 from forklore.scenarios.files import load
 from forklore.scenarios.text import MAX_FILE_BYTES
 from forklore.sim.engine.loading.rulebook import Rulebook
-from support import Table
+from support.rules import Table
 
 
 @pytest.fixture

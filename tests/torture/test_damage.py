@@ -6,7 +6,7 @@ import pytest
 
 from forklore import sim
 from forklore.events import DamagedLog, ForkloreError
-from stored import scenario, tamper
+from support.campaigns import scenario, tamper
 
 
 def outcome(read):

@@ -10,10 +10,10 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from torture.children import FORKS, Child, attempt
 
 from forklore import sim
-from stored import SMALL
+from support.campaigns import SMALL
+from torture.children import FORKS, Child, attempt
 
 pytestmark = FORKS
 

@@ -1,12 +1,12 @@
 """Any text is rolled and solved, or refused by name."""
 
 from hypothesis import strategies as st
-from torture.fuzzing import fuzz, mangled
 
 from forklore import sim
 from forklore.sim.dice.dice import dice
 from forklore.sim.dice.syntax import DiceError
 from forklore.sim.dice.totals import roll_totalling
+from torture.fuzzing import fuzz, mangled
 
 PIECES = [*"d0126%F!()+-*/<>=, .x−²٣İſK\n", "kh", "rr", "ro", "cs", "if", "not ", "min", " and "]
 PIECES += [*"{}[]", "df", "d6", "floor(", "/r "]

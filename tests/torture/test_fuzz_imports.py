@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 from hypothesis import strategies as st
+
+from forklore import sim
 from torture.children import attempt
 from torture.fuzzing import fuzz, mangled, places
 from torture.samples import LEDGER, ROLLS, TABLE, message
-
-from forklore import sim
 
 JUNK = [
     None,

@@ -4,12 +4,12 @@ from decimal import Decimal
 from functools import cache
 
 from hypothesis import strategies as st
-from torture.fuzzing import fuzz, mangled, places
 
 from forklore import scenarios, sim
 from forklore.events import ForkloreError
 from forklore.scenarios.files import locate
 from forklore.sim.engine.loading.scenario import rules_of
+from torture.fuzzing import fuzz, mangled, places
 
 JUNK = [
     *(None, True, False, "", "x", "1/0", "d6", "-d6", "0d6", "actor", "actor.x", "players"),

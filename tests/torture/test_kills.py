@@ -8,10 +8,10 @@ import time
 from pathlib import Path
 
 import pytest
-from torture.children import FORKS, Child
 
 from forklore import sim
-from stored import SMALL, records
+from support.campaigns import SMALL, records
+from torture.children import FORKS, Child
 
 pytestmark = FORKS
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from forklore import scenarios, sim
-from stored import scenario
+from support.campaigns import scenario
 
-GAMES = Path(__file__).parents[1] / "games"
+GAMES = Path(__file__).parents[1] / "support/games"
 
 
 def game(name, goal=None):

@@ -3,9 +3,8 @@
 import os
 import shutil
 
-from torture.children import FORKS, Child
-
 from forklore import sim
+from torture.children import FORKS, Child
 
 pytestmark = FORKS
 

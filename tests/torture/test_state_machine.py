@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 from forklore import sim
-from stored import scenario, tamper
+from support.campaigns import scenario, tamper
 
 FACES = st.integers(1, 6)
 NIGHT = "night"

@@ -9,13 +9,13 @@ from pathlib import Path
 from threading import Event
 
 import pytest
-from torture.children import FORKS, Child, attempt
 
 from forklore import scenarios, sim
 from forklore.cli.web.explorer import Explorer, Redirect
 from forklore.cli.web.views import record
 from forklore.events import ForkloreError
 from forklore.events.storage.store import Store
+from torture.children import FORKS, Child, attempt
 
 pytestmark = FORKS
 

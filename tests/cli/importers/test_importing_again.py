@@ -10,7 +10,7 @@ from forklore.cli.importers.files.input_file import InputFile
 from forklore.cli.importers.rows import Choices
 from forklore.scenarios import load
 from forklore.sim.campaign.play.session import new_session
-from stored import records
+from support.campaigns import records
 
 HEADER = "Session,Who,Natural,Total\n"
 

@@ -5,7 +5,7 @@ import pytest
 from forklore import sim
 from forklore.cli.web.explorer import Explorer
 from forklore.cli.web.views.compare import play_futures
-from stored import scenario
+from support.campaigns import scenario
 
 GOLD = """
 days = 10

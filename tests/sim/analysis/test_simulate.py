@@ -2,7 +2,7 @@ import pytest
 
 from forklore import scenarios, sim
 from forklore.events import ForkloreError
-from stored import scenario
+from support.campaigns import scenario
 
 TRACKER = scenarios.load("tracker")
 

@@ -5,7 +5,7 @@ from scipy.stats import binom
 from forklore import sim
 from forklore.sim.analysis.statistics.tally import Tally
 from forklore.sim.balance.ranks import Lots, standings
-from stored import scenario
+from support.campaigns import scenario
 
 PARTIES = """
 [counters.loot]

@@ -1,7 +1,7 @@
 import pytest
 
 from forklore import scenarios, sim
-from stored import scenario
+from support.campaigns import scenario
 
 PACED = scenarios.load(
     "tracker", {"balance.pace": {"metric": "trackers.plan.rolls", "min": 8, "max": 12}}

@@ -5,7 +5,7 @@ import pytest
 from forklore import scenarios
 from forklore.sim.analysis.batches.origin import Origin
 from forklore.sim.compiled.compile import compiled
-from stored import scenario
+from support.campaigns import scenario
 
 
 def text_of(game):

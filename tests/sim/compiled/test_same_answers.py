@@ -1,6 +1,5 @@
 """Each run's metrics, and what was refused in it, are the interpreter's for that seed."""
 
-import generated
 import numpy as np
 import pytest
 from hypothesis import Phase, given, settings
@@ -11,7 +10,8 @@ from forklore.sim.analysis.batches.engines import measure_compiled, why_not_comp
 from forklore.sim.analysis.batches.numpy_runs import measure_runs
 from forklore.sim.analysis.batches.origin import Origin
 from forklore.sim.compiled.runtime import Machine
-from stored import SMALL, scenario
+from support import random_scenarios
+from support.campaigns import SMALL, scenario
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -64,18 +64,18 @@ def test_a_built_in(name, size, played):
 
 def test_generated_scenarios(size):
     @settings(max_examples=size(8, 300), phases=[Phase.generate])
-    @given(generated.scenarios())
+    @given(random_scenarios.scenarios())
     def check(data):
-        assert_same(Origin.of(sim.Scenario("generated", generated.rules_from(data))), 8)
+        assert_same(Origin.of(sim.Scenario("generated", random_scenarios.rules_from(data))), 8)
 
     check()
 
 
 def test_the_futures_of_generated_scenarios(size, tmp_path):
     @settings(max_examples=size(3, 100), phases=[Phase.generate])
-    @given(generated.scenarios())
+    @given(random_scenarios.scenarios())
     def check(data):
-        game, db = sim.Scenario("generated", generated.rules_from(data)), tmp_path / "c.db"
+        game, db = sim.Scenario("generated", random_scenarios.rules_from(data)), tmp_path / "c.db"
         try:
             events = sim.run(game, seed=1, db=db, overwrite=True).events
         except ForkloreError:

@@ -11,7 +11,7 @@ from forklore import sim
 from forklore.sim.dice.dice import dice
 from forklore.sim.dice.syntax import DiceError
 from forklore.sim.dice.totals import roll_totalling
-from throws import every_roll, expressions
+from support.dice import every_roll, expressions
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from hypothesis import given
 from forklore.sim.dice.dice import dice, listed
 from forklore.sim.dice.reroll import dice_again, replaced
 from forklore.sim.dice.score import scored
-from throws import every_roll, expressions
+from support.dice import every_roll, expressions
 
 
 def test_kept_dice_have_their_value_kind_and_position():

@@ -4,7 +4,7 @@ from forklore import scenarios, sim
 from forklore.events.errors import ForkloreError
 from forklore.sim.playtests.search import strategy
 from forklore.sim.playtests.verdicts import _is_belied
-from support import rules_of
+from support.rules import rules_of
 
 # A glimpse of 4 or more makes the gamble worth it. Nothing plays `trap`.
 DOORS = """

@@ -6,7 +6,7 @@ import pytest
 
 from forklore.sim.engine.kit import Refused
 from forklore.sim.systems.mechanics.missions.state import MissionEnded
-from support import Table, after, only, reader, request
+from support.rules import Table, after, only, reader, request
 
 BLINKER = """
 [mutation]

@@ -12,7 +12,7 @@ from forklore import scenarios, sim
 from forklore.sim.analysis.batches import default_runs
 from forklore.sim.analysis.batches.origin import Origin
 from forklore.sim.compiled.runtime import Machine
-from stored import scenario
+from support.campaigns import scenario
 
 HEIST = scenarios.load("heist")
 posix = pytest.mark.skipif(os.name != "posix", reason="it needs signals and resource limits")

@@ -10,7 +10,7 @@ from forklore.sim.analysis.batches.origin import Origin
 from forklore.sim.analysis.batches.refusals import Refusals
 from forklore.sim.dice.dice import dice
 from forklore.sim.engine.chance import luck, requests
-from stored import scenario
+from support.campaigns import scenario
 
 seeds = st.integers(0, 2**53 - 1)
 pools = st.builds(

@@ -14,7 +14,7 @@ from distributed import LocalCluster
 
 from forklore import scenarios, sim
 from forklore.events import ForkloreError
-from stored import scenario
+from support.campaigns import scenario
 
 LONG_BATCH = [
     sys.executable,

@@ -7,9 +7,9 @@ import pytest
 
 from forklore import scenarios, sim
 from forklore.events.errors import ForkloreError
-from stored import scenario
+from support.campaigns import scenario
 
-GAMES = Path(__file__).parents[3] / "games"
+GAMES = Path(__file__).parents[3] / "support/games"
 PAIR = "characters = { a = {}, b = {} }\n"
 
 

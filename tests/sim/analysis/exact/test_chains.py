@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from forklore import scenarios, sim
 from forklore.sim.analysis.exact import solve
 from forklore.sim.engine.loading.scenario import rules_of
-from stored import scenario
+from support.campaigns import scenario
 
 PIG = """
 until = "counters.score >= 100"

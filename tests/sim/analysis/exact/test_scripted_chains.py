@@ -5,7 +5,7 @@ import pytest
 from icepool import d6
 
 from forklore import sim
-from stored import scenario
+from support.campaigns import scenario
 
 PIG = '''
 schedule = """

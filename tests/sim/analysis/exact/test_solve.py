@@ -5,7 +5,7 @@ import pytest
 from forklore import scenarios, sim
 from forklore.events import ForkloreError
 from forklore.sim.analysis.exact.budget import TooLarge
-from stored import scenario
+from support.campaigns import scenario
 
 
 def test_the_tracker_takes_21_rolls():

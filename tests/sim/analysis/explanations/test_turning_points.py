@@ -5,7 +5,7 @@ import pytest
 from forklore import scenarios, sim
 from forklore.cli.summaries import turning_points
 from forklore.events.errors import ForkloreError
-from stored import scenario
+from support.campaigns import scenario
 
 # The players' exact chance from each position of the d6 tracker.
 EXACT = {1: 0, 2: 12 / 32, 3: 15 / 32, 4: 17 / 32, 5: 20 / 32, 6: 1}

@@ -5,7 +5,7 @@ import pytest
 
 from forklore import scenarios, sim
 from forklore.sim.analysis.statistics.rates import Rates
-from support import rules_of
+from support.rules import rules_of
 
 # A coin is tossed until it hits, three times at most. The mean run's rate is 2/3, by hand.
 TOSSES = """

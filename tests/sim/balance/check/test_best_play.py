@@ -1,7 +1,7 @@
 import pytest
 
 from forklore import sim
-from support import rules_of
+from support.rules import rules_of
 
 # A duel with one potion. The rule of thumb never drinks it.
 DUEL = """

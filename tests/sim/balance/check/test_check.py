@@ -6,7 +6,7 @@ from forklore import scenarios, sim
 from forklore.events import ForkloreError
 from forklore.sim.balance.check.verdicts import looks
 from forklore.sim.systems.mechanics.trackers import rules as tracker_rules
-from stored import scenario
+from support.campaigns import scenario
 
 WON, ROLLS = "trackers.plan.won", "trackers.plan.rolls"
 STARTS = {f"at{start}": {"trackers.plan.start": start} for start in (2, 3, 4)}

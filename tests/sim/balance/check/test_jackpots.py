@@ -7,7 +7,7 @@ import pytest
 from forklore import scenarios, sim
 from forklore.sim.systems import plugins
 from forklore.sim.systems.blocks import counters
-from stored import scenario
+from support.campaigns import scenario
 
 GOLD = """
 [counters.gold]

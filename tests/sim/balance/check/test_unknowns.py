@@ -6,7 +6,7 @@ import pytest
 
 from forklore import scenarios, sim
 from forklore.cli.summaries import verdicts
-from stored import scenario
+from support.campaigns import scenario
 
 RACE = """
 until = "counters.won"

@@ -4,7 +4,7 @@ import pytest
 
 from forklore import sim
 from forklore.sim.analysis.exact.slices import Slice
-from stored import scenario
+from support.campaigns import scenario
 
 RARE = "1d1000 == 7 and 1d1000 == 77"
 PRIZE = 10_000_000

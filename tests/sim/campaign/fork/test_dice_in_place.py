@@ -16,8 +16,8 @@ from forklore import scenarios, sim
 from forklore.events import ForkloreError
 from forklore.sim.campaign.play.session import session, steps_of
 from forklore.sim.engine.chance.requests import RollRequest
-from stored import records, scenario
-from support import request
+from support.campaigns import records, scenario
+from support.rules import request
 
 CAST = "[characters.ana]\n[characters.bo]\n[characters.cy]\n[counters.dmg]\n"
 SWING = "[actions.swing]\ndo = '''\nif 1d20 >= 12:\n    counters.dmg += 1d8\n'''\n"

@@ -2,7 +2,7 @@ import pytest
 
 from forklore import sim
 from forklore.events import ForkloreError
-from stored import records, scenario
+from support.campaigns import records, scenario
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from forklore.events import ForkloreError
 from forklore.sim.campaign.luck.distributions import law
 from forklore.sim.campaign.luck.p_values import Throws, as_uneven, at_least, of_runs
 from forklore.sim.campaign.play.session import new_session
-from stored import scenario
+from support.campaigns import scenario
 
 pytestmark = pytest.mark.usefixtures("here")
 

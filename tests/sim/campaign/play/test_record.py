@@ -4,7 +4,7 @@ import pytest
 
 from forklore import sim
 from forklore.events import ForkloreError
-from stored import SMALL, records, scenario
+from support.campaigns import SMALL, records, scenario
 
 TABLE = """
 [mutation]

@@ -3,7 +3,7 @@
 import pytest
 
 from forklore import sim
-from stored import records, scenario
+from support.campaigns import records, scenario
 
 TABLE = """
 [characters.ana]

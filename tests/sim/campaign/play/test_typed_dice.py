@@ -8,7 +8,7 @@ from forklore import scenarios, sim
 from forklore.cli.web.explorer import Explorer
 from forklore.cli.web.views import record as record_form
 from forklore.events import ForkloreError
-from stored import scenario
+from support.campaigns import scenario
 
 DB = "t.db"
 TABLE = """

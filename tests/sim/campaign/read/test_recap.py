@@ -3,7 +3,7 @@
 import pytest
 
 from forklore import sim
-from stored import scenario
+from support.campaigns import scenario
 
 TABLE = "[characters.ana]\n[counters.gold]"
 

@@ -9,7 +9,7 @@ from forklore.sim.campaign.stored.timeline import opened
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.loading.scenario import rules_of
 from forklore.sim.engine.play.game import Game
-from stored import records, rehash, scenario, tamper
+from support.campaigns import records, rehash, scenario, tamper
 
 
 @pytest.fixture

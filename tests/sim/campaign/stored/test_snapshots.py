@@ -8,7 +8,7 @@ import pytest
 from forklore import scenarios, sim
 from forklore.events import ForkloreError
 from forklore.sim.systems import plugins
-from stored import tamper
+from support.campaigns import tamper
 
 RULES = """
 from attrs import frozen

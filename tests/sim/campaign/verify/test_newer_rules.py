@@ -7,7 +7,7 @@ import pytest
 from forklore import scenarios, sim
 from forklore.events import DamagedLog, ForkloreError
 from forklore.sim.systems import BUILT_IN, plugins
-from stored import rehash, scenario, tamper
+from support.campaigns import rehash, scenario, tamper
 
 RULES = """
 from attrs import frozen

@@ -4,7 +4,7 @@ from scipy.stats import chisquare
 from forklore.sim.engine.chance import luck
 from forklore.sim.engine.chance.answers import DiceRolled
 from forklore.sim.engine.chance.requests import Deck, DrawRequest
-from support import Table, only
+from support.rules import Table, only
 
 SEEDS = luck.run_seed(0, np.arange(20_000, dtype=np.uint64))
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from forklore import sim
 from forklore.sim.engine.chance.requests import EvenOdds, even_lottery
-from stored import records, scenario
+from support.campaigns import records, scenario
 
 
 def mean(toml, metric, changes=None):

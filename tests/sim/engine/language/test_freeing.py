@@ -1,7 +1,7 @@
 import gc
 import weakref
 
-from support import rules_of
+from support.rules import rules_of
 
 
 def test_rules_that_are_done_with_are_freed():

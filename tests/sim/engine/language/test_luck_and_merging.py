@@ -1,14 +1,14 @@
 from fractions import Fraction
 
 import pytest
-from scripted import CAST, played, rules_with, settings
 
 from forklore import sim
 from forklore.sim.engine.chance.answers import DiceRolled
 from forklore.sim.engine.play.every_way import every_way
 from forklore.sim.engine.play.next_step import play_step
-from stored import scenario
-from support import only
+from support.campaigns import scenario
+from support.rules import only
+from support.scripts import CAST, played, rules_with, settings
 
 TRACKER = '''
 until = "counters.position == 1 or counters.position == 6"

@@ -4,7 +4,7 @@ import pytest
 
 from forklore import sim
 from forklore.sim.engine.language.sight import peeks, seen_by, sees_all
-from support import Table, rules_of
+from support.rules import Table, rules_of
 
 HANDS = """
 schedule = '''

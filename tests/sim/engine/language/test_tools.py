@@ -6,25 +6,25 @@ from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import generated
 import pytest
 from hypothesis import Phase, assume, given, reject, settings
 from hypothesis import strategies as st
-from scripted import FIGHT
 
 from forklore import sim
 from forklore.events import ForkloreError
 from forklore.sim.campaign.words import purpose_in_words
 from forklore.sim.engine.chance.answers import ANSWER_TYPES
 from forklore.sim.engine.core.actions import RuleFailed
-from stored import records
-from support import rules_of
+from support import random_scenarios
+from support.campaigns import records
+from support.rules import rules_of
+from support.scripts import FIGHT
 
 
 def stored(data, seed, folder):
     db = Path(folder) / "c.db"
     try:
-        sim.run(sim.Scenario("made", generated.rules_from(data)), seed=seed, db=db)
+        sim.run(sim.Scenario("made", random_scenarios.rules_from(data)), seed=seed, db=db)
     except RuleFailed:
         reject()
     return db
@@ -32,7 +32,7 @@ def stored(data, seed, folder):
 
 def test_any_scenario_is_stored_told_verified_and_forked_from_any_event(size):
     @settings(max_examples=size(2, 50), phases=[Phase.generate])  # shrinking takes minutes
-    @given(generated.scenarios(), st.integers(0, 99))
+    @given(random_scenarios.scenarios(), st.integers(0, 99))
     def check(data, seed):
         with TemporaryDirectory() as folder:
             db = stored(data, seed, folder)
@@ -52,9 +52,9 @@ def test_any_scenario_is_stored_told_verified_and_forked_from_any_event(size):
 
 def test_the_solver_foresees_whatever_any_scenario_comes_to(size):
     @settings(max_examples=size(3, 200), phases=[Phase.generate])
-    @given(generated.scenarios(solvable=True))
+    @given(random_scenarios.scenarios(solvable=True))
     def check(data):
-        game = sim.Scenario("made", generated.rules_from(data))
+        game = sim.Scenario("made", random_scenarios.rules_from(data))
         try:
             solved = sim.solve(game, budget=2000)
         except ForkloreError:

@@ -5,7 +5,7 @@ from forklore.events import ForkloreError
 from forklore.sim import InvalidScenario
 from forklore.sim.engine.config.assignments import parse_value
 from forklore.sim.engine.play.game import Game
-from support import rules_of
+from support.rules import rules_of
 
 NOTE = '{ action = "note", text = "x" }'
 

@@ -8,7 +8,7 @@ from forklore.sim.engine.core.clock import ActionSkipped
 from forklore.sim.engine.core.world import evolve
 from forklore.sim.engine.play.game import Game
 from forklore.sim.systems.blocks.basics.table import NoteMade
-from support import Table, after, only, rules_of
+from support.rules import Table, after, only, rules_of
 
 CREW = """
 [characters.ana]

@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from forklore import sim
-from stored import scenario
+from support.campaigns import scenario
 
 HIT_POINTS = """
 until = "counters.hp <= 0"

@@ -8,7 +8,7 @@ from forklore.scenarios.files import load
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.kit import Refused
 from forklore.sim.systems.blocks.actions.rules import OutcomeReached
-from support import Table, after, exactly, only, reader, rules_of
+from support.rules import Table, after, exactly, only, reader, rules_of
 
 THE_SCORE = """
 title = "The score"

@@ -6,7 +6,7 @@ from forklore.sim.engine.chance.answers import ChoiceMade, DiceRolled
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.core.clock import CapReached
 from forklore.sim.engine.kit import Refused
-from support import Table, after, only, rules_of
+from support.rules import Table, after, only, rules_of
 
 BARE = """
 [characters.ana]

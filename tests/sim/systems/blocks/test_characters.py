@@ -4,7 +4,7 @@ from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.kit import DayReset, Refused
 from forklore.sim.systems.blocks.basics.table import NoteMade
 from forklore.sim.systems.blocks.characters import members, standing
-from support import Table, only, rules_of
+from support.rules import Table, only, rules_of
 
 CAST = """
 [characters.ana]

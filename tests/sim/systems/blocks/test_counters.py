@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.kit import ForkloreError
 from forklore.sim.systems.blocks.counters.state import CounterChanged
-from support import Table, only, rules_of
+from support.rules import Table, only, rules_of
 
 COUNTERS = """
 [characters.ana]

@@ -8,7 +8,7 @@ import pytest
 from forklore import sim
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.kit import ForkloreError
-from support import Table, rules_of
+from support.rules import Table, rules_of
 
 CAST = """
 [characters.ana]

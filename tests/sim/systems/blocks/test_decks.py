@@ -8,7 +8,7 @@ from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.kit import ForkloreError, Refused
 from forklore.sim.systems.blocks.decks import HECKADECK, STANDARD
 from forklore.sim.systems.blocks.decks.rules import CardsTaken, DeckReshuffled
-from support import Table, after, only, rules_of
+from support.rules import Table, after, only, rules_of
 
 FIVE = "[decks.omens]\ncards = 5"
 

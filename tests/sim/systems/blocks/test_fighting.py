@@ -4,7 +4,7 @@ from forklore.sim.engine.core.clock import ActionSkipped
 from forklore.sim.systems.games.d6.events import Checked, ConflictEnded
 from forklore.sim.systems.games.opposed.events import Attacked, FightEnded
 from forklore.sim.systems.mechanics.missions.state import MissionEnded
-from support import Table, only, request
+from support.rules import Table, only, request
 
 CAMPAIGN = """
 [d6]

@@ -9,7 +9,7 @@ from forklore.sim.engine.kit import Refused
 from forklore.sim.systems.blocks.tables.events import NameMade
 from forklore.sim.systems.blocks.tables.name_cards import NAME_CARDS
 from forklore.sim.systems.blocks.tables.names import make_name
-from support import Table, exactly, only, rules_of
+from support.rules import Table, exactly, only, rules_of
 
 ELVES = """
 [tables.elves]

@@ -8,7 +8,7 @@ from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.kit import Refused
 from forklore.sim.systems.blocks.tables.events import TableRead
 from forklore.sim.systems.blocks.tables.rules import draw
-from support import Table, exactly, only, rules_of
+from support.rules import Table, exactly, only, rules_of
 
 TROUBLE = """
 [characters.ana]

@@ -8,7 +8,7 @@ import pytest
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.kit import Refused
 from forklore.sim.systems.favours import events, favours, stake
-from support import Table, after, only, reader, rules_of
+from support.rules import Table, after, only, reader, rules_of
 
 TOWN = """
 [favours]

@@ -12,7 +12,7 @@ from forklore.sim.engine.kit import Refused
 from forklore.sim.systems.blocks.characters import is_alive
 from forklore.sim.systems.favours import events, favours, held_by, owed_by, values, worth
 from forklore.sim.systems.favours.state import Ledger, goods, tokens
-from support import Table, only, rules_of
+from support.rules import Table, only, rules_of
 
 POLICIES = ("honest", "deadbeat", "investor", "quick-trader", "rumour-monger")
 EVERYONE = (*POLICIES, "novice")

@@ -9,7 +9,7 @@ from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.core.actions import Refused
 from forklore.sim.systems.games.d6 import checks
 from forklore.sim.systems.games.d6.events import Checked, Jumped, Listened
-from support import Table, exactly, only, rules_of
+from support.rules import Table, exactly, only, rules_of
 
 SCENARIO = """
 [d6.modifiers]

@@ -14,7 +14,7 @@ from forklore.sim.engine.play.next_step import play_step
 from forklore.sim.systems.games.d6 import conflicts
 from forklore.sim.systems.games.d6.events import Clashed, ConflictEnded, Intercepted, VoiceIgnored
 from forklore.sim.systems.games.d6.state import State, d6, health
-from support import Table, after, only, request
+from support.rules import Table, after, only, request
 
 DUEL = "[d6]\n[characters.a]\n[characters.b]"
 GANG = """

@@ -12,7 +12,7 @@ from forklore.sim.systems.games.dgrpg.generation import generate
 from forklore.sim.systems.games.dgrpg.minions import score
 from forklore.sim.systems.games.dgrpg.sheets import ATTRIBUTES
 from forklore.sim.systems.games.dgrpg.tasks import task
-from support import Table, exactly, only, rules_of
+from support.rules import Table, exactly, only, rules_of
 
 BLANK = "[dgrpg]\n[characters.ana]\n"
 PLAIN = BLANK + "".join(f"{name} = 10\n" for name in ATTRIBUTES)

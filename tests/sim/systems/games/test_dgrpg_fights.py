@@ -17,7 +17,7 @@ from forklore.sim.systems.games.dgrpg.attacks import attack
 from forklore.sim.systems.games.dgrpg.minions import minion
 from forklore.sim.systems.games.dgrpg.sheets import ATTRIBUTES
 from forklore.sim.systems.games.dgrpg.state import Dungeon, dgrpg
-from support import Table, after, exactly, only, request
+from support.rules import Table, after, exactly, only, request
 
 AVERAGE = "".join(f"{name} = 10\n" for name in ATTRIBUTES)
 CAST = {"ana": "minions", "bo": "minions", "hero": "heroes", "squire": "heroes"}

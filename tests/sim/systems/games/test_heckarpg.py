@@ -13,7 +13,7 @@ from forklore.sim.systems.games.heckarpg import events, heckarpg
 from forklore.sim.systems.games.heckarpg.cards import CHARACTERS, MAIN, MATCHING, kinds_for
 from forklore.sim.systems.games.heckarpg.rules import check
 from forklore.sim.systems.games.heckarpg.state import Party, hero
-from support import Table, exactly, only, rules_of
+from support.rules import Table, exactly, only, rules_of
 
 PAIR = """
 [heckarpg]

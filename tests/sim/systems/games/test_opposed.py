@@ -13,7 +13,7 @@ from forklore.sim.engine.core.actions import Refused
 from forklore.sim.systems.games.opposed import attacks
 from forklore.sim.systems.games.opposed.events import Attacked, FightBegan, Moved, TurnBegan
 from forklore.sim.systems.games.opposed.state import State, hit_points, opposed
-from support import Table, after, exactly, only, request, rules_of
+from support.rules import Table, after, exactly, only, request, rules_of
 
 DUEL = """
 [opposed]

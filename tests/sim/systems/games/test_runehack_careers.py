@@ -10,7 +10,7 @@ from forklore.sim.systems.games.runehack.events import ActivitySpent, Guessed
 from forklore.sim.systems.games.runehack.sheets import ATTRIBUTES
 from forklore.sim.systems.games.runehack.species import components
 from forklore.sim.systems.games.runehack.state import State
-from support import Table, only
+from support.rules import Table, only
 
 CORE_ONLY = "freerunning.on = false\nhacking.on = false\n"
 

@@ -9,7 +9,7 @@ from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.kit import Refused
 from forklore.sim.systems.games.runehack import runehack
 from forklore.sim.systems.games.runehack.events import AreaReached, HackEnded, RunEnded
-from support import Table, after, only, request, rules_of
+from support.rules import Table, after, only, request, rules_of
 
 
 def course(terrains, sheet="", rules="", areas=None, turns=99, passages=(), more=""):

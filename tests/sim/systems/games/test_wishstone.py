@@ -15,7 +15,7 @@ from forklore.sim.systems.blocks.heckadeck import CARDS
 from forklore.sim.systems.games.wishstone import events, policies, wishstone
 from forklore.sim.systems.games.wishstone.cards import CHARACTERS, KINDS, MAIN, of_rank, rank
 from forklore.sim.systems.games.wishstone.state import Game
-from support import Table, only, rules_of
+from support.rules import Table, only, rules_of
 
 
 def scenario(players=4, **rule):

@@ -10,7 +10,7 @@ from forklore.sim.engine.kit import replace
 from forklore.sim.systems.games.wishstone import events, wishstone
 from forklore.sim.systems.games.wishstone.cards import CHARACTERS, MAIN, role_of, verdict
 from forklore.sim.systems.games.wishstone.state import Game, Player
-from support import only, rules_of
+from support.rules import only, rules_of
 
 SCENARIO = "[wishstone]\n[characters.ana]\n[characters.bo]\n[characters.cy]"
 RULES = rules_of(SCENARIO)

@@ -12,7 +12,7 @@ from forklore.sim.systems.mechanics.gatherings import gatherings
 from forklore.sim.systems.mechanics.gatherings.events import GatheringFaced, TeamedUp
 from forklore.sim.systems.mechanics.gatherings.rules import affect, task
 from forklore.sim.systems.mechanics.gatherings.state import State
-from support import Table, exactly, only, rules_of
+from support.rules import Table, exactly, only, rules_of
 
 WATCHFUL = {"characters.g1.skills.search": 1}
 

@@ -8,7 +8,7 @@ import pytest
 from forklore import sim
 from forklore.sim.engine.chance.answers import DiceRolled
 from forklore.sim.systems.games import monty_hall, shells
-from support import Table, exactly, only, rules_of
+from support.rules import Table, exactly, only, rules_of
 
 BOTH = "[shells]\n[monty_hall]\n[characters.ana]\n"
 

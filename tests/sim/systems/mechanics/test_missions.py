@@ -2,14 +2,14 @@ from fractions import Fraction
 
 import pytest
 
-from chains import settle_tracker
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.kit import Refused
 from forklore.sim.systems.mechanics.missions.rules import mission
 from forklore.sim.systems.mechanics.missions.state import MissionBegan
 from forklore.sim.systems.mechanics.trackers import trackers
 from forklore.sim.systems.mechanics.trackers.events import TrackerMoved
-from support import Table, exactly, only, rules_of
+from support.rules import Table, exactly, only, rules_of
+from support.trackers import settle_tracker
 
 ONE = "[missions]\n[trackers.plan]"
 LONG = f"{ONE}\nsides = 100"

@@ -14,7 +14,7 @@ from forklore.sim.systems.mechanics.mutation.checks import check
 from forklore.sim.systems.mechanics.mutation.events import AbilityLacked, Checked, IntensityRaised
 from forklore.sim.systems.mechanics.mutation.policies import chance_of
 from forklore.sim.systems.mechanics.mutation.powers import PUBLISHED
-from tests.support import Table, exactly, mean, only, rules_of
+from support.rules import Table, exactly, mean, only, rules_of
 
 ANA = """
 [mutation]

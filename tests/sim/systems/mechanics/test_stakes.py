@@ -6,7 +6,7 @@ from forklore.events.codec import from_plain, to_plain
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.kit import Refused
 from forklore.sim.systems.favours import held_by
-from support import Table, request, rules_of
+from support.rules import Table, request, rules_of
 
 DEN = """
 [shells]

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chains import settle_tracker
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.kit import Refused
 from forklore.sim.systems.mechanics.trackers import trackers
 from forklore.sim.systems.mechanics.trackers.events import TrackerMoved
-from support import Table, only, rules_of
+from support.rules import Table, only, rules_of
+from support.trackers import settle_tracker
 
 PLAN = "[trackers.plan]"
 D12 = {"sides": 12, "extreme_step": 2}

@@ -6,11 +6,11 @@ from contextlib import suppress
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scripted import FIGHT, played, rules_with
 
 from forklore import scenarios
 from forklore.sim import InvalidScenario
 from forklore.sim.engine.core.actions import RuleFailed
+from support.scripts import FIGHT, played, rules_with
 
 ACTIONS = {"hit": "target.hp -= args.n"}
 

@@ -5,13 +5,13 @@ from fractions import Fraction
 from itertools import product
 
 import pytest
-from scripted import CAST, odds_of, played, rules_with, settings
 
 from forklore import sim
 from forklore.events import ForkloreError
 from forklore.sim.engine.language.typed import form
 from forklore.sim.systems.blocks.basics import flow
-from stored import scenario
+from support.campaigns import scenario
+from support.scripts import CAST, odds_of, played, rules_with, settings
 
 both_engines = pytest.mark.parametrize("engine", ["python", "compiled"])
 

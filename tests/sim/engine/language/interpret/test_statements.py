@@ -1,12 +1,12 @@
 from fractions import Fraction
 
 import pytest
-from scripted import odds_of, played, rules_with
 
 from forklore.events import ForkloreError
 from forklore.sim.engine.chance.answers import ChoiceMade
 from forklore.sim.engine.core.clock import ActionSkipped
-from support import Table, only
+from support.rules import Table, only
+from support.scripts import odds_of, played, rules_with
 
 
 @pytest.mark.parametrize(

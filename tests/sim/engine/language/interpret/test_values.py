@@ -3,10 +3,10 @@ from fractions import Fraction
 from itertools import product
 
 import pytest
-from scripted import odds_of, played
 
 from forklore.sim.engine.chance.answers import DiceRolled
-from support import only
+from support.rules import only
+from support.scripts import odds_of, played
 
 BO_IS_OUT = "characters.bo.put_out()\nlet ana = characters.ana\nlet bo = characters.bo\n"
 

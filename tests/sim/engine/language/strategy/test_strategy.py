@@ -7,7 +7,7 @@ from forklore.sim.engine.chance.answers import ChoiceMade
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.loading.scenario import rules_of as loaded_rules
 from forklore.sim.engine.play.game import Game
-from support import only, rules_of
+from support.rules import only, rules_of
 
 THREE_ROLLS = """
 schedule = '''

@@ -8,7 +8,7 @@ from icepool import d6, d8, d10, d20
 
 from forklore import scenarios, sim
 from forklore.sim.engine.loading.scenario import rules_of
-from support import Table, exactly, reader
+from support.rules import Table, exactly, reader
 
 # With a game cut down to one of its rules, some stats go unread.
 pytestmark = pytest.mark.filterwarnings("ignore:.*nothing reads this stat")

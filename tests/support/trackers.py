@@ -10,7 +10,7 @@ from forklore.sim.systems.mechanics.missions import missions
 from forklore.sim.systems.mechanics.missions.rules import mission
 from forklore.sim.systems.mechanics.trackers import trackers
 from forklore.sim.systems.mechanics.trackers.rules import roll_tracker
-from support import exactly
+from support.rules import exactly
 
 
 class Ending(NamedTuple):

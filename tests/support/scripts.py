@@ -1,8 +1,8 @@
 """Helpers for testing scripts: a small cast, and a script as its whole day."""
 
 from forklore import sim
-from stored import scenario
-from support import Table, rules_of
+from support.campaigns import scenario
+from support.rules import Table, rules_of
 
 CAST = """
 [characters.ana]

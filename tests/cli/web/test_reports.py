@@ -2,7 +2,7 @@
 
 import re
 
-from stored import SMALL
+from support.campaigns import SMALL
 
 BANDS = """
 [balance.rich]

@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from forklore import scenarios, sim
-from stored import SMALL, scenario
+from support.campaigns import SMALL, scenario
 
 SCRIPT, MARKUP = "<script>alert(1)</script>", "[bold]"
 NAMES = {

@@ -7,7 +7,7 @@ import pytest
 
 from forklore import sim
 from forklore.sim.campaign.play.run import new_game
-from stored import scenario
+from support.campaigns import scenario
 
 TURNOVER = """
 days = 400

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from stored import records, tamper
+from support.campaigns import records, tamper
 
 HOSTILE = "=cmd|[bold]\x1b[31m<script>"
 

@@ -11,7 +11,7 @@ from forklore.scenarios.files import load
 from forklore.sim.engine.chance.answers import DiceRolled
 from forklore.sim.systems.favours.events import FavourRefused, IouVoided
 from forklore.sim.systems.mechanics.mutation.events import Checked
-from tests.support import Table, only
+from support.rules import Table, only
 
 RUNS = 30
 

@@ -9,7 +9,7 @@ from forklore.sim.analysis.batches.origin import Origin
 from forklore.sim.analysis.batches.refusals import Refusals
 from forklore.sim.campaign.stored.snapshots import load_state, save_state
 from forklore.sim.campaign.stored.timeline import opened
-from stored import records
+from support.campaigns import records
 
 pytestmark = pytest.mark.parametrize("name", scenarios.built_ins())
 

@@ -11,7 +11,7 @@ from forklore.sim.systems.blocks.characters import CharacterDied, LevelGained, c
 from forklore.sim.systems.favours import favours, market_value, owed_by, worth
 from forklore.sim.systems.favours.events import IouVoided
 from forklore.sim.systems.games.dgrpg.state import dgrpg
-from support import Table, only
+from support.rules import Table, only
 
 SEEDS = range(4)
 

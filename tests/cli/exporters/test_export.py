@@ -1,10 +1,10 @@
 import csv
 
 import pytest
-from torture.samples import LEDGER, ROLLS, TABLE, message
 
 from forklore import sim
-from stored import records
+from support.campaigns import records
+from torture.samples import LEDGER, ROLLS, TABLE, message
 
 
 def rolled():

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 from forklore.cli.web import charts, plotting
-from stored import SMALL
+from support.campaigns import SMALL
 
 
 def found(svg, path):

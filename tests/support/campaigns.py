@@ -6,7 +6,7 @@ from contextlib import closing
 from forklore.events.envelope import link
 from forklore.events.storage.store import Store
 from forklore.sim.engine.loading.scenario import Scenario
-from support import rules_of
+from support.rules import rules_of
 
 # It has every kind of answer, groups, follow-ups and a loop of several steps, in few events.
 SMALL = """

@@ -8,7 +8,6 @@ from threading import Event
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
-from scripted import FIGHT
 
 from forklore import scenarios, sim
 from forklore.cli.terminal import output
@@ -17,7 +16,8 @@ from forklore.cli.web.explorer import Explorer, Redirect
 from forklore.cli.web.server import ROUTES
 from forklore.cli.web.views import what_if
 from forklore.events.errors import ForkloreError
-from stored import SMALL, records, scenario
+from support.campaigns import SMALL, records, scenario
+from support.scripts import FIGHT
 
 
 class Tab:

@@ -9,7 +9,7 @@ import pytest
 
 from forklore import scenarios, sim
 from forklore.cli.exporters.campaign import write_tables
-from stored import tamper
+from support.campaigns import tamper
 
 
 def ask(sql, *parameters, file="t.db"):

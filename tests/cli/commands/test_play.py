@@ -3,7 +3,7 @@ import io
 import pytest
 
 from forklore import sim
-from stored import SMALL
+from support.campaigns import SMALL
 
 
 @pytest.fixture
