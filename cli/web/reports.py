@@ -13,7 +13,7 @@ from forklore.cli.summaries.verdicts import Checked
 from forklore.cli.terminal import output
 from forklore.cli.web import charts, luck, stories, words, world
 from forklore.cli.web.rendering import render
-from forklore.sim.analysis.batches.origin import Origin, Source
+from forklore.sim.analysis.batches.starting_point import Source, StartingPoint
 from forklore.sim.analysis.explanations import over_time
 from forklore.sim.campaign.read.secrets import Secrets, in_words
 from forklore.sim.campaign.refusals import refused
@@ -64,7 +64,7 @@ def campaign(
 
 def scenario(loaded: sim.Scenario, assignments: Sequence[str], **batch: Any) -> str:
     """It was loaded with these `--set` assignments. `batch` is for `simulate` and `check`."""
-    origin = Origin.of(loaded)
+    origin = StartingPoint.of(loaded)
     watched = origin.main_metric(None)
     seeds: dict[float | None, int] = {}
 
@@ -145,7 +145,7 @@ def _check(loaded: sim.Scenario, batch: Mapping[str, Any]) -> sim.CheckReport | 
     return sim.check(loaded, baseline=baseline, **batch)
 
 
-def _bands(origin: Origin, found: sim.Simulation, runs: int) -> list[charts.Figure]:
+def _bands(origin: StartingPoint, found: sim.Simulation, runs: int) -> list[charts.Figure]:
     days = found.metrics["days"]
     if not days or days.p95 <= 1:
         return []

@@ -9,9 +9,9 @@ from forklore.events.errors import ForkloreError
 from forklore.events.storage.store import MAIN, Store
 from forklore.sim.analysis.batches.batch import Batch, OnProgress, checked_runs
 from forklore.sim.analysis.batches.default_runs import usual_runs
-from forklore.sim.analysis.batches.origin import Origin, Source
+from forklore.sim.analysis.batches.starting_point import Source, StartingPoint
 from forklore.sim.analysis.batches.workers import Workers
-from forklore.sim.analysis.compare_branches import origins_of
+from forklore.sim.analysis.compare_branches import starting_points
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import ALPHA
 from forklore.sim.analysis.statistics.rates import Rates, if_quotient
@@ -105,11 +105,11 @@ def compare(
             raise ForkloreError("--branches compares two branches of one stored campaign")
         with Store.open(source) as store:
             sides = [Timeline(store, store.history(name)) for name in branches]
-            (a, b), notes = origins_of(sides, at, own_settings)
+            (a, b), notes = starting_points(sides, at, own_settings)
     else:
         notes, point = [], "end" if at is None else at
-        a = Origin.of(source, own_settings[0], branch, point)
-        b = Origin.of(other or source, own_settings[1], branch, point)
+        a = StartingPoint.of(source, own_settings[0], branch, point)
+        b = StartingPoint.of(other or source, own_settings[1], branch, point)
     runs = usual_runs([a, b], engine) if runs is None else runs
     shared = [name for name in a.metrics if name in b.metrics]
     tallies = {name: (Tally(), Tally(), Tally()) for name in shared}

@@ -7,7 +7,7 @@ from typing import TypeVar
 from attrs import evolve
 
 from forklore.events.storage.history import History
-from forklore.sim.analysis.batches.origin import Origin, outset
+from forklore.sim.analysis.batches.starting_point import StartingPoint, usable_seq
 from forklore.sim.campaign.fork.inputs import Given, Inputs, InputStep, gather
 from forklore.sim.campaign.stored.timeline import Point, Timeline
 from forklore.sim.campaign.words import some
@@ -19,24 +19,24 @@ K = TypeVar("K")
 _SAMPLES = 40
 
 
-def origins_of(
+def starting_points(
     sides: Sequence[Timeline], at: Point | None, settings: Sequence[Mapping[str, object]]
-) -> tuple[list[Origin], list[str]]:
+) -> tuple[list[StartingPoint], list[str]]:
     """Where each side's futures start, and what a reader should know of them."""
-    asked = _starts(sides, at)
+    asked = _first_events(sides, at)
     shared = sides[0].history.shared_with(sides[1].history)
     common = sides[0].boundary_before(max(1, min(shared, *asked)))
     a, b = (_Side(side, seq, common) for side, seq in zip(sides, asked, strict=True))
-    notes = [f"Futures start after event {a.start} of {a.name}, and {b.start} of {b.name}."]
-    origins = []
+    notes = [f"Futures start after event {a.first_seq} of {a.name}, and {b.first_seq} of {b.name}."]
+    starts = []
     for side, other, seq, own in zip((a, b), (b, a), asked, settings, strict=True):
         carried = side.apart_from(other)
-        origins.append(Origin.at(side.timeline, seq, own, carried))
-        notes += side.notes(other, carried, origins[-1])
-    return origins, notes
+        starts.append(StartingPoint.at(side.timeline, seq, own, carried))
+        notes += side.notes(other, carried, starts[-1])
+    return starts, notes
 
 
-def _starts(sides: Sequence[Timeline], at: Point | None) -> list[int]:
+def _first_events(sides: Sequence[Timeline], at: Point | None) -> list[int]:
     if at is not None:
         return [side.resolve(at) for side in sides]
     # From their ends, finished branches would only repeat what `diff` says.
@@ -73,21 +73,25 @@ class _Side:
 
     def __init__(self, timeline: Timeline, seq: int, common: int) -> None:
         history = timeline.history
-        self.timeline, self.name, self.start = timeline, history.branch, outset(timeline, seq)
-        boundary = timeline.boundary_before(self.start)
+        self.timeline, self.name, self.first_seq = (
+            timeline,
+            history.branch,
+            usable_seq(timeline, seq),
+        )
+        boundary = timeline.boundary_before(self.first_seq)
         self._inputs = gather(timeline.cursor(boundary), history.read(boundary + 1))
         self._paired = self._inputs.answers
         if common < boundary and self._inputs.answers:
             self._paired = gather(timeline.cursor(common), history.read(common + 1)).answers
         self._steps = dict(_by_identity(self._inputs.steps))
-        changes = history.of_type(SettingsChanged.event_type, self.start + 1)
+        changes = history.of_type(SettingsChanged.event_type, self.first_seq + 1)
         self._changes = {history.step_around(change.seq)[0] for change in changes}
 
     def apart_from(self, other: "_Side") -> Inputs:
         """Its settings and overrides, and whatever people did in it and otherwise in `other`."""
         shared = [step.seq for key, step in self._steps.items() if key in other._steps]
         # What people did after the last step in common came of how that branch turned out.
-        last = max(shared, default=self.start + 1)
+        last = max(shared, default=self.first_seq + 1)
         steps = []
         after: dict[int, tuple[Hashable, ...]] = {}
         for key, step in self._steps.items():
@@ -105,19 +109,21 @@ class _Side:
         answers_to_schedule = {
             spot: given
             for spot, given in self._inputs.answers.items()
-            if given.seq in telling or (given.source == "override" and given.seq > self.start)
+            if given.seq in telling or (given.source == "override" and given.seq > self.first_seq)
         }
         return Inputs(steps, answers_to_schedule, self._inputs.present)
 
-    def notes(self, other: "_Side", carried: Inputs, origin: Origin) -> Iterator[str]:
+    def notes(self, other: "_Side", carried: Inputs, start: StartingPoint) -> Iterator[str]:
         taken = {step.seq for step in carried.steps}
         taken |= {given.seq for answers in carried.all_answers for given in answers.values()}
-        if later := sorted(seq for seq in taken if seq > self.start):
+        if later := sorted(seq for seq in taken if seq > self.first_seq):
             yield f"Those of {self.name} take its later changes and answers: event {some(later)}."
-            if misses := _misses(origin):
+            if misses := _misses(start):
                 yield f"In {len(misses)} of {_SAMPLES} sampled, not all could be taken. {misses[0]}"
         own = (step for key, step in self._steps.items() if key not in other._steps)
-        if left := [step.seq for step in own if step.seq > self.start and step.seq not in taken]:
+        if left := [
+            step.seq for step in own if step.seq > self.first_seq and step.seq not in taken
+        ]:
             yield f"Left to the policies, though only {self.name} has them: event {some(left)}."
 
     def _telling(self, own: Mapping[K, Given], others: Mapping[K, Given]) -> dict[K, Given]:
@@ -125,7 +131,7 @@ class _Side:
         return {
             key: given
             for key, given in own.items()
-            if given.seq > self.start and given.source not in FORKLORES
+            if given.seq > self.first_seq and given.source not in FORKLORES
             if given.source == "override" or others.get(key, given).raw != given.raw
         }
 
@@ -139,9 +145,9 @@ def _by_identity(steps: Iterable[InputStep]) -> Iterator[tuple[Hashable, InputSt
             yield (step.place.day, step.given, seen[step.place.day, step.given]), step
 
 
-def _misses(origin: Origin) -> list[str]:
+def _misses(start: StartingPoint) -> list[str]:
     """A future may end too soon for a change, or never ask for an answer."""
-    players = (origin.course.follow(origin.unplayed(n)) for n in range(_SAMPLES) if origin.course)
+    players = (start.logged.follow(start.unplayed(n)) for n in range(_SAMPLES) if start.logged)
     misses = []
     for player in players:
         player.finish()

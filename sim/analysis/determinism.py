@@ -6,7 +6,7 @@ from itertools import islice, zip_longest
 from loky import ProcessPoolExecutor
 
 from forklore.events.envelope import Draft, Record
-from forklore.sim.analysis.batches.origin import Origin
+from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.campaign.stored.drafts import drafts_of
 from forklore.sim.campaign.stored.snapshots import load_state, save_state
 from forklore.sim.engine.core.world import evolve
@@ -20,25 +20,25 @@ def assert_deterministic(scenario: Scenario, *, runs: int = 10, steps: int = 500
     It catches a rule that uses `random`, the clock, a global, `hash()` or a set's order, or that
     changes state in place or keeps any outside its events.
     """
-    origin = Origin.of(scenario)
-    here = [list(_watched(origin, seed, steps)) for seed in range(runs)]
+    start = StartingPoint.of(scenario)
+    here = [list(_watched(start, seed, steps)) for seed in range(runs)]
     for hash_seed in ("1", "2"):
         with ProcessPoolExecutor(1, env={"PYTHONHASHSEED": hash_seed}) as pool:
             # In reverse, so that a global which counts the runs shows too.
-            there = [pool.submit(_played, origin, seed, steps) for seed in reversed(range(runs))]
+            there = [pool.submit(_played, start, seed, steps) for seed in reversed(range(runs))]
             for seed, drafts in enumerate(reversed(there)):
                 _same(here[seed], drafts.result(), f"seed {seed} goes otherwise in another process")
 
 
-def _played(origin: Origin, seed: int, steps: int) -> list[Draft]:
-    game = origin.game(seed)
+def _played(start: StartingPoint, seed: int, steps: int) -> list[Draft]:
+    game = start.game(seed)
     played = iter(lambda: None if game.ended else game.advance(), None)
     return [draft for step in islice(played, steps) for draft in drafts_of(step)]
 
 
-def _watched(origin: Origin, seed: int, steps: int) -> Iterator[Draft]:
+def _watched(start: StartingPoint, seed: int, steps: int) -> Iterator[Draft]:
     """Each step is played twice: once live, and once from a snapshot of the world before it."""
-    game = origin.game(seed)
+    game = start.game(seed)
     rules = game.rules
     for _ in range(steps):
         if game.ended:

@@ -11,7 +11,7 @@ from forklore.events.errors import ForkloreError
 from forklore.events.storage.store import MAIN
 from forklore.sim.analysis.batches.batch import RUNS, Batch, Chunk, OnProgress, checked_runs
 from forklore.sim.analysis.batches.default_runs import usual_runs
-from forklore.sim.analysis.batches.origin import Origin, Source
+from forklore.sim.analysis.batches.starting_point import Source, StartingPoint
 from forklore.sim.analysis.batches.workers import Workers
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import ALPHA, Estimate
@@ -54,7 +54,7 @@ class Summary:
     def _of(cls, tally: Tally, rates: Rates | None, batch: Batch) -> Self | None:
         if not (tally.lowest and tally.highest):
             return None
-        is_certain = batch.origins[0].has_ended
+        is_certain = batch.starts[0].has_ended
         mean = Estimate.certain(tally.mean) if is_certain else intervals.mean(tally, ALPHA)
         return cls(
             mean=mean.value,
@@ -107,29 +107,29 @@ def simulate(
     With `precision`, go on until the interval of `metric` is no wider than that; `runs` is then
     the most to play.
     """
-    origin = Origin.of(source, settings, branch, at)
+    start = StartingPoint.of(source, settings, branch, at)
     if runs is None:
-        runs = usual_runs([origin], engine) if precision is None else _MOST_RUNS_FOR_PRECISION
+        runs = usual_runs([start], engine) if precision is None else _MOST_RUNS_FOR_PRECISION
     most = checked_runs(runs)
     if precision is not None and not precision > 0:
         raise ForkloreError(f"--precision must be above 0, not {precision}")
-    watched = origin.main_metric(metric)
-    tallies, rates = Tallies(origin.metrics), {name: Rates() for name in origin.quotients}
+    watched = start.main_metric(metric)
+    tallies, rates = Tallies(start.metrics), {name: Rates() for name in start.quotients}
     done, goal = 0, most if precision is None else min(most, RUNS)
     with Workers(workers, cluster, engine) as pool:
-        batch = Batch([origin], seed, pool, on_progress)
+        batch = Batch([start], seed, pool, on_progress)
         while done < goal:
             for chunk in batch.chunks(done, goal):
                 tallies.add(chunk.values[0], chunk.first)
                 for name, so_far in rates.items():
-                    so_far.add(origin.parts_in(chunk.values[0], name))
+                    so_far.add(start.parts_in(chunk.values[0], name))
                 if on_run:
                     for run_seed, values in _rows(chunk, batch):
                         on_run(run_seed, values)
             done = goal
             if precision is not None:
                 goal = min(most, _runs_for(tallies[watched], rates.get(watched), precision, done))
-    notes = [*origin.notes, *cut_short(tallies["finished"]), *batch.notes()]
+    notes = [*start.notes, *cut_short(tallies["finished"]), *batch.notes()]
     notes += left_out({name: tally.share for name, tally in tallies.items()})
     if precision and _runs_for(tallies[watched], rates.get(watched), precision, done) > done:
         notes.append(
@@ -161,7 +161,7 @@ def _runs_for(tally: Tally, rates: Rates | None, precision: float, done: int) ->
 
 
 def _rows(chunk: Chunk, batch: Batch) -> Iterator[tuple[int, MetricValues]]:
-    names = batch.origins[0].metrics
+    names = batch.starts[0].metrics
     runs = np.arange(chunk.first, chunk.first + len(chunk.values[0]), dtype=np.uint64)
     for seed, row in zip(luck.run_seed(batch.seed, runs).tolist(), chunk.values[0], strict=True):
         values = (None if isnan(value) else _whole(value) for value in row.tolist())

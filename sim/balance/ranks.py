@@ -10,7 +10,7 @@ from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import ALPHA
 from forklore.sim.analysis.statistics.rates import Rates
 from forklore.sim.analysis.statistics.tally import Tally
-from forklore.sim.balance.check.arms import Column
+from forklore.sim.balance.check.variants import Column
 
 _LOTS = 10_000
 

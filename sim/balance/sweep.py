@@ -12,15 +12,15 @@ from attrs import evolve, frozen
 from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batches.batch import Batch, OnProgress, checked_runs
 from forklore.sim.analysis.batches.default_runs import usual_runs
-from forklore.sim.analysis.batches.origin import Origin, batch_seed
+from forklore.sim.analysis.batches.starting_point import StartingPoint, batch_seed
 from forklore.sim.analysis.batches.workers import Workers
 from forklore.sim.analysis.exact.solve import solve
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import ALPHA
 from forklore.sim.analysis.statistics.rates import Pooled, Rates, if_quotient
 from forklore.sim.analysis.statistics.tally import Tallies, Tally, cut_short, left_out
-from forklore.sim.balance.check.arms import notes_on, spelled
-from forklore.sim.balance.check.evidence import error_of
+from forklore.sim.balance.check.findings import error_of
+from forklore.sim.balance.check.variants import notes_on, spelled
 from forklore.sim.balance.ranks import Lots, PooledLots, SolvedMean, standings
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.loading.scenario import Scenario, rules_of, variant_of
@@ -113,21 +113,21 @@ def sweep(
             f"that is {size:,} combinations, and the limit is {MAX_POINTS:,}; try `forklore tune`"
         )
     valid, notes = _valid(scenario, vary)
-    origins = [Origin.of(one.scenario) for one in valid]
-    metric = next((one for one in origins if metric in one.metrics), origins[0]).main_metric(metric)
-    runs = 0 if exact else checked_runs(usual_runs(origins, engine) if runs is None else runs)
+    starts = [StartingPoint.of(one.scenario) for one in valid]
+    metric = next((one for one in starts if metric in one.metrics), starts[0]).main_metric(metric)
+    runs = 0 if exact else checked_runs(usual_runs(starts, engine) if runs is None else runs)
     points: list[SweepPoint] = []
     lots: dict[int, Lots | PooledLots | SolvedMean] = {}
     with Workers(workers, cluster, engine) as pool:
-        batch = Batch(origins[:1], seed, pool)
-        for at, ((settings, changed), origin) in enumerate(zip(valid, origins, strict=True)):
+        batch = Batch(starts[:1], seed, pool)
+        for at, ((settings, changed), start) in enumerate(zip(valid, starts, strict=True)):
             if on_progress:
                 on_progress(at, len(valid))
             if exact:
                 (figures, remarks), lots[at] = _solved(changed, metric)
             else:
                 if at:
-                    batch.restart([origin], batch_seed(changed, seed))
+                    batch.restart([start], batch_seed(changed, seed))
                 (figures, remarks), lots[at] = _played(batch, runs, metric)
             points.append(SweepPoint(settings=settings, metrics=figures))
             lacking = [f"{metric} has no value, so it is not ranked."] * (metric not in figures)
@@ -198,16 +198,16 @@ def _solved(scenario: Scenario, metric: str) -> tuple[_Measured, SolvedMean]:
 
 
 def _played(batch: Batch, runs: int, metric: str) -> tuple[_Measured, Lots | PooledLots]:
-    origin = batch.origins[0]
-    names, rates = origin.metrics, {name: Rates() for name in origin.quotients}
+    start = batch.starts[0]
+    names, rates = start.metrics, {name: Rates() for name in start.quotients}
     tallies = Tallies(names)
     lots = PooledLots(runs) if metric in rates else Lots(runs, tallies.get(metric, Tally()))
     for chunk in batch.chunks(0, runs):
         tallies.add(chunk.values[0], chunk.first)
         for name, so_far in rates.items():
-            so_far.add(origin.parts_in(chunk.values[0], name))
+            so_far.add(start.parts_in(chunk.values[0], name))
         if metric in rates:
-            lots.add(origin.parts_in(chunk.values[0], metric), chunk.first)
+            lots.add(start.parts_in(chunk.values[0], metric), chunk.first)
         elif metric in names:
             lots.add(chunk.values[0][:, names.index(metric)], chunk.first)
     means = {name: intervals.mean(tally, ALPHA) for name, tally in tallies.items() if tally.runs}

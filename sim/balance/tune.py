@@ -9,12 +9,12 @@ from attrs import frozen
 
 from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batches.batch import RUNS, OnProgress, checked_runs
-from forklore.sim.analysis.batches.origin import batch_seed
+from forklore.sim.analysis.batches.starting_point import batch_seed
 from forklore.sim.analysis.batches.workers import Workers
 from forklore.sim.analysis.statistics.intervals import ALPHA
-from forklore.sim.balance.check.arms import Arms
 from forklore.sim.balance.check.bands import BandCheck, band_checks
 from forklore.sim.balance.check.judge import BUDGET, CheckReport, judge_all
+from forklore.sim.balance.check.variants import Variants
 from forklore.sim.balance.check.verdicts import CheckResult, Verdict
 from forklore.sim.balance.sweep import Vary, combinations_in
 from forklore.sim.engine.chance import luck
@@ -93,18 +93,18 @@ def tune(
 def _confirmed(
     scenario: Scenario, runs: int | None, search_seed: int, pool: Workers
 ) -> CheckReport:
-    arms, bands = _checks(scenario, (search_seed + 1) % luck.SEEDS, pool)
-    return judge_all(arms, bands, None, runs=runs, alpha=ALPHA / _CONFIRMATIONS, exact=True)
+    variants, bands = _checks(scenario, (search_seed + 1) % luck.SEEDS, pool)
+    return judge_all(variants, bands, None, runs=runs, alpha=ALPHA / _CONFIRMATIONS, exact=True)
 
 
-def _checks(scenario: Scenario, seed: int, pool: Workers) -> tuple[Arms, list[BandCheck]]:
-    arms = Arms(scenario, pool, None)
-    bands = band_checks(arms, seed)
+def _checks(scenario: Scenario, seed: int, pool: Workers) -> tuple[Variants, list[BandCheck]]:
+    variants = Variants(scenario, pool, None)
+    bands = band_checks(variants, seed)
     if not bands:
         raise ForkloreError(
             f"{scenario.name} does not say what balanced means; add a [balance.NAME] table"
         )
-    return arms, bands
+    return variants, bands
 
 
 class _Search:

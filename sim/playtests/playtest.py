@@ -11,14 +11,14 @@ from forklore.events.errors import ForkloreError
 from forklore.events.values import thaw
 from forklore.sim.analysis.batches.batch import OnProgress
 from forklore.sim.analysis.batches.numpy_runs import Values
-from forklore.sim.analysis.batches.origin import batch_seed
+from forklore.sim.analysis.batches.starting_point import batch_seed
 from forklore.sim.analysis.batches.workers import Workers
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.tally import Tally, cut_short, left_out
 from forklore.sim.engine.core.story import listed
 from forklore.sim.engine.loading.scenario import Scenario
+from forklore.sim.playtests.best_play import find_best_play, goal_of
 from forklore.sim.playtests.coverage import Unreached, unreached
-from forklore.sim.playtests.options import goal_of, searched
 from forklore.sim.playtests.search.fit import certainty
 from forklore.sim.playtests.search.search import Search
 from forklore.sim.playtests.search.strategy import AT_RANDOM, Choice, Learnt, Line
@@ -115,7 +115,7 @@ def playtest(
     goal = goal_of(scenario, metric, lower_is_better, who, choices, hidden)
     seed = batch_seed(scenario, seed)
     with Workers(workers, cluster, engine) as pool:
-        search = searched(scenario, goal, runs, seed, pool, on_progress)
+        search = find_best_play(scenario, goal, runs, seed, pool, on_progress)
         if not search.seen.met:
             who = f"'{goal.who}'" if goal.who else "anyone"
             raise ForkloreError(
@@ -130,7 +130,7 @@ class _Report:
     def __init__(self, search: Search) -> None:
         self._search, self._arena, self._goal = search, search.arena, search.arena.goal
         self._choices = sorted(search.seen.met, key=lambda one: -search.seen.met[one])
-        self._evidence = {one: search.evidence(one) for one in search.latest.samples}
+        self._scored = {one: search.scored(one) for one in search.latest.samples}
         self._overdone: dict[Choice, set[str]] = defaultdict(set)
         self._seed = self._arena.seed()
         self._played: list[tuple[Learnt, Values]] = []
@@ -196,8 +196,8 @@ class _Report:
                 self._overdone[choice].add(name)
 
     def _options(self, choice: Choice) -> tuple[OptionFound, ...]:
-        evidence, lines = self._evidence.get(choice), self._search.learnt.get(choice, ())
-        return tuple(judged(choice, lines, self._search.latest, evidence, self._overdone[choice]))
+        scored, lines = self._scored.get(choice), self._search.learnt.get(choice, ())
+        return tuple(judged(choice, lines, self._search.latest, scored, self._overdone[choice]))
 
     def _column(self, way: Learnt, metric: str | None = None) -> Any:
         values = next(values for played, values in self._played if played == way)
@@ -226,8 +226,8 @@ class _Report:
         learnt = self._search.learnt
         if choice in learnt:
             return {other: lines for other, lines in learnt.items() if other != choice}
-        evidence = self._evidence.get(choice)
-        return {**learnt, choice: AT_RANDOM} if evidence and not is_at_random(evidence) else None
+        scored = self._scored.get(choice)
+        return {**learnt, choice: AT_RANDOM} if scored and not is_at_random(scored) else None
 
     def _choice(self, choice: Choice, without: Learnt | None) -> ChoiceFound:
         latest, is_learnt = self._search.latest, choice in self._search.learnt
@@ -244,12 +244,12 @@ class _Report:
         )
 
     def _rule(self, choice: Choice) -> str:
-        start, evidence = self._arena.rules.start, self._evidence.get(choice)
+        start, scored = self._arena.rules.start, self._scored.get(choice)
         if choice in self._search.learnt:
             return self._search.in_words(choice)
-        if evidence and is_at_random(evidence):
+        if scored and is_at_random(scored):
             return "pick at random, as now: nothing clearly better was found"
-        like = likeness(evidence) if evidence else None
+        like = likeness(scored) if scored else None
         return "keep the rule of thumb" + (
             f", which is roughly: {in_words(like, start, None)}" if like else ""
         )
@@ -258,10 +258,10 @@ class _Report:
         search, goal, seen = self._search, self._goal, self._search.seen
         if peeking := [one.purpose for one in search.peeking if one in seen.met]:
             yield f"The rule of thumb for {listed(peeking)} reads what is hidden; the strategy does not."
-        if blind := [one.purpose for one in self._choices if search.sight(one).is_blind]:
+        if blind := [one.purpose for one in self._choices if search.visible(one).is_blind]:
             yield f"{listed(blind)} picks from a hand that is not the chooser's, and so picks blind."
-        if seen.nobodys:
-            purposes = listed(sorted(seen.nobodys))
+        if seen.unowned:
+            purposes = listed(sorted(seen.unowned))
             yield f"No one character chooses at {purposes}, so only --for everyone looks there."
         if seen.unsteered:
             purposes = listed(sorted(seen.unsteered))

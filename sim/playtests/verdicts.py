@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from attrs import frozen
 
-from forklore.sim.playtests.search.fit import Evidence, certainty
+from forklore.sim.playtests.search.fit import ScoredSamples, certainty
 from forklore.sim.playtests.search.samples import Survey
 from forklore.sim.playtests.search.strategy import Choice, Lines
 
@@ -33,14 +33,14 @@ def judged(
     choice: Choice,
     lines: Lines,
     survey: Survey,
-    evidence: Evidence | None,
+    scored: ScoredSamples | None,
     overdone: Collection[str] = (),
 ) -> Iterator[OptionFound]:
     """Whole runs have shown that it does harm to take one of the `overdone` whenever it is open."""
     for (where, name), offered in survey.offered.items():
         if where == choice:
             share = survey.taken[choice, name] / offered
-            verdict = _verdict(name, share, evidence, overdone) if evidence else "unknown"
+            verdict = _verdict(name, share, scored, overdone) if scored else "unknown"
             if _is_belied(verdict, name, lines):
                 verdict = "unknown"
             yield OptionFound(name=name, share=share, verdict=verdict)
@@ -54,20 +54,20 @@ def _is_belied(verdict: Verdict, name: str, lines: Lines) -> bool:
     return verdict == "always" and any(line.take not in (None, name) for line in earlier)
 
 
-def _verdict(name: str, share: float, evidence: Evidence, overdone: Collection[str]) -> Verdict:
+def _verdict(name: str, share: float, scored: ScoredSamples, overdone: Collection[str]) -> Verdict:
     """Both what the strategy does and the scores must say so."""
-    is_it, scores, played = evidence.names == name, evidence.scores, evidence.as_played
-    is_open, odds = is_it.any(axis=1), (evidence.odds * is_it).sum(axis=1)
+    is_it, scores, played = scored.names == name, scored.scores, scored.as_played
+    is_open, odds = is_it.any(axis=1), (scored.odds * is_it).sum(axis=1)
     own = (scores * is_it).sum(axis=1)
     is_taken, is_left = is_open & (odds == 1), is_open & (odds == 0)
-    rivals = set(evidence.names[is_taken][evidence.is_open[is_taken]].tolist()) - {name}
+    rivals = set(scored.names[is_taken][scored.is_open[is_taken]].tolist()) - {name}
 
     def beats(other: str) -> bool:
-        is_other = evidence.names == other
+        is_other = scored.names == other
         lead = (own - (scores * is_other).sum(axis=1))[is_taken & is_other.any(axis=1)]
         return certainty(lead) > SURE or (other in overdone and len(rivals) == 1)
 
-    others = ((scores * ~is_it).sum(axis=1) / (evidence.is_open.sum(axis=1) - 1))[is_taken]
+    others = ((scores * ~is_it).sum(axis=1) / (scored.is_open.sum(axis=1) - 1))[is_taken]
     beats_all = bool(rivals) and all(map(beats, rivals))
     is_right = beats_all or certainty(own[is_taken] - others) > SURE
     is_wrong = name in overdone or certainty((played - own)[is_left]) > SURE
@@ -78,17 +78,17 @@ def _verdict(name: str, share: float, evidence: Evidence, overdone: Collection[s
     return "never" if share == 0 and is_wrong and not is_taken.any() else "unknown"
 
 
-def is_at_random(evidence: Evidence) -> bool:
-    even = evidence.is_open / evidence.is_open.sum(axis=1, keepdims=True)
-    return bool(np.allclose(evidence.odds, even))
+def is_at_random(scored: ScoredSamples) -> bool:
+    even = scored.is_open / scored.is_open.sum(axis=1, keepdims=True)
+    return bool(np.allclose(scored.odds, even))
 
 
-def likeness(evidence: Evidence) -> Lines | None:
+def likeness(scored: ScoredSamples) -> Lines | None:
     """One rule or two that choose nearly as the strategy did, if there are such."""
-    if len(evidence.scores) < _FEWEST_SAMPLES:
+    if len(scored.scores) < _FEWEST_SAMPLES:
         return None
-    agreeing = copy(evidence)
-    agreeing.scores = (evidence.odds > 0).astype(float)
+    agreeing = copy(scored)
+    agreeing.scores = (scored.odds > 0).astype(float)
     never = np.zeros(len(agreeing.scores))
     agrees = {lines: agreeing.played(lines, never) for lines in agreeing.fresh_starts(1)}
     for lines, chances in agrees.items():

@@ -12,10 +12,10 @@ import dice_tables
 
 from forklore import scenarios, sim
 from forklore.sim.analysis.batches.numpy_runs import measure_runs
-from forklore.sim.analysis.batches.origin import Origin
+from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.tally import Tally
-from forklore.sim.balance.check.evidence import exact_statistic
+from forklore.sim.balance.check.findings import exact_statistic
 
 TRIALS, RUNS = 1000, 10_000
 WON, ROLLS = "trackers.plan.won", "trackers.plan.rolls"
@@ -65,7 +65,7 @@ def exact(scenario, metric, stat="mean"):
 
 def trials(scenario, runs):
     """Each metric's values, a row for each trial. Every trial has runs of its own."""
-    origin = Origin.of(scenario)
+    origin = StartingPoint.of(scenario)
     values, *_ = measure_runs(origin, 0, 0, TRIALS * runs)
     return {name: values[:, at].reshape(TRIALS, runs) for at, name in enumerate(origin.metrics)}
 

@@ -17,7 +17,7 @@ from forklore.cli.web.workbench.rewriting import with_band
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.tables import table_files
 from forklore.scenarios.text import decode, read_text
-from forklore.sim.analysis.batches.origin import Origin
+from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.engine.config.problems import InvalidScenario, Problem
 
 Answer: TypeAlias = dict[str, object]
@@ -45,7 +45,7 @@ def read(folder: Folder, draft: Draft) -> Answer:
             "names": render("names", described=described),
         },
         "metrics": list(described.metrics),
-        "main": Origin.of(scenario).main_metric(None),
+        "main": StartingPoint.of(scenario).main_metric(None),
     }
 
 

@@ -11,14 +11,14 @@ from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.folder import Folder
 from forklore.cli.web.workbench.outcomes import Outcome, outcome, pooled
 from forklore.cli.web.workbench.rendering import render
-from forklore.sim.analysis.batches.origin import batch_seed
+from forklore.sim.analysis.batches.starting_point import batch_seed
 from forklore.sim.analysis.batches.workers import Workers
 from forklore.sim.analysis.statistics.intervals import ALPHA
 from forklore.sim.analysis.statistics.tally import Tally, cut_short
-from forklore.sim.balance.check.arms import Arm, Arms
 from forklore.sim.balance.check.bands import BandCheck, band_checks
 from forklore.sim.balance.check.baseline import Baseline
 from forklore.sim.balance.check.judge import BUDGET, CheckReport, judge_all
+from forklore.sim.balance.check.variants import Variant, Variants
 from forklore.sim.balance.check.verdicts import overall
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.loading.scenario import rules_of
@@ -34,11 +34,11 @@ _PATIENCE_SECONDS = 30
 def forecast(folder: Folder, draft: Draft, screen: Screen) -> None:
     """The figures and the verdicts share their runs. At the last, they are those of `check`."""
     scenario, began = draft.scenario(folder), time.monotonic()
-    arms, seed = Arms(scenario, Workers(1), screen.heed), batch_seed(scenario, None)
-    now = arms.get(seed)
+    variants, seed = Variants(scenario, Workers(1), screen.heed), batch_seed(scenario, None)
+    now = variants.get(seed)
     # A band on the best play needs a search, for which the figures should not wait.
     searches = any(band.play == "best" for band in rules_of(scenario).top_level.balance.values())
-    pinned, notes = _pinned(folder, draft, arms, now)
+    pinned, notes = _pinned(folder, draft, variants, now)
     baseline = folder.file(f"{Path(draft.name).stem}.baseline.json")
     for runs in _stages():
         outcomes = _outcomes(now, pinned, runs)
@@ -61,19 +61,22 @@ def forecast(folder: Folder, draft: Draft, screen: Screen) -> None:
             screen.show(parts={"odds": odds}, share=runs / BUDGET)
         if is_shown and not searches:
             # The gate can take seconds more, so verdicts from the runs so far go first.
-            bands, solves = band_checks(arms, seed), seconds > _SECONDS_BEFORE_SOLVING
-            report = judge_all(arms, bands, None, runs=runs, alpha=ALPHA, exact=solves)
+            bands, solves = band_checks(variants, seed), seconds > _SECONDS_BEFORE_SOLVING
+            report = judge_all(variants, bands, None, runs=runs, alpha=ALPHA, exact=solves)
             so_far = _verdicts(report, bands, said, baseline.exists(), is_last=False)
             screen.show(parts={"verdicts": so_far})
         if is_last:
             break
-    bands, stored = band_checks(arms, seed), Baseline.read(baseline) if baseline.exists() else None
-    report = judge_all(arms, bands, stored, runs=None, alpha=ALPHA, exact=True)
+    bands, stored = (
+        band_checks(variants, seed),
+        Baseline.read(baseline) if baseline.exists() else None,
+    )
+    report = judge_all(variants, bands, stored, runs=None, alpha=ALPHA, exact=True)
     screen.show(parts={"verdicts": _verdicts(report, bands, said, bool(stored), is_last=True)})
 
 
-def _notes_on(arm: Arm, runs: int) -> list[str]:
-    return [*cut_short(Tally.of(arm.column("finished", runs))), *arm.batch.notes()]
+def _notes_on(variant: Variant, runs: int) -> list[str]:
+    return [*cut_short(Tally.of(variant.column("finished", runs))), *variant.batch.notes()]
 
 
 def _verdicts(
@@ -93,7 +96,9 @@ def _verdicts(
     )
 
 
-def _pinned(folder: Folder, draft: Draft, arms: Arms, now: Arm) -> tuple[Arm | None, list[str]]:
+def _pinned(
+    folder: Folder, draft: Draft, variants: Variants, now: Variant
+) -> tuple[Variant | None, list[str]]:
     """The version to compare with, unless it is the same game, and any note about it."""
     try:
         pinned, _ = drafts.read(folder, draft.name, draft.pinned or draft.as_tried())
@@ -102,11 +107,11 @@ def _pinned(folder: Folder, draft: Draft, arms: Arms, now: Arm) -> tuple[Arm | N
     games = [
         {**rules_of(one).data, "balance": None, "title": None} for one in (pinned, now.scenario)
     ]
-    return None if games[0] == games[1] else arms.of(pinned, now.batch.seed), []
+    return None if games[0] == games[1] else variants.of(pinned, now.batch.seed), []
 
 
 def _is_on_a_chance(check: BandCheck) -> bool:
-    return check.stat == "mean" and all(name in arm.yes_or_no for arm, name in check.terms)
+    return check.stat == "mean" and all(name in variant.yes_or_no for variant, name in check.terms)
 
 
 def _stages() -> Iterator[int]:
@@ -120,7 +125,7 @@ def _stages() -> Iterator[int]:
         more = min(runs * _GROWTH, 1 + int(more * stage / max(now - before, 1e-3)))
 
 
-def _outcomes(now: Arm, pinned: Arm | None, runs: int) -> dict[str, Outcome | None]:
+def _outcomes(now: Variant, pinned: Variant | None, runs: int) -> dict[str, Outcome | None]:
     """By metric, with the main one first."""
 
     def of(metric: str) -> Outcome | None:
@@ -132,5 +137,5 @@ def _outcomes(now: Arm, pinned: Arm | None, runs: int) -> dict[str, Outcome | No
         former = pinned.parts(metric, runs) if pinned and metric in pinned.quotients else None
         return pooled(found, now.parts(metric, runs), former)
 
-    metrics = dict.fromkeys([now.batch.origins[0].main_metric(None), *now.metrics])
+    metrics = dict.fromkeys([now.batch.starts[0].main_metric(None), *now.metrics])
     return {metric: of(metric) for metric in metrics}

@@ -12,7 +12,7 @@ from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import ALPHA, Estimate
 from forklore.sim.analysis.statistics.rates import Rates
 from forklore.sim.analysis.statistics.tally import Tally
-from forklore.sim.balance.check.arms import Column
+from forklore.sim.balance.check.variants import Column
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
 
 _BARS = 20

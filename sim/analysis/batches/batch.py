@@ -13,8 +13,8 @@ from forklore.sim.analysis.batches.engines import (
     why_not_compiled,
 )
 from forklore.sim.analysis.batches.numpy_runs import Values, measure_runs
-from forklore.sim.analysis.batches.origin import Origin
 from forklore.sim.analysis.batches.refusals import Refusals
+from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.analysis.batches.workers import Pending, Workers
 from forklore.sim.engine.chance import luck
 
@@ -33,7 +33,7 @@ _SECONDS_WORTH_SHARING = 2.0
 
 
 class Chunk(NamedTuple):
-    """`values` has a table for each origin, all for the same runs, from run `first` on."""
+    """`values` has a table for each starting point, all for the same runs, from run `first` on."""
 
     first: int
     values: Sequence[Values]
@@ -49,40 +49,40 @@ def checked_runs(runs: int) -> int:
 
 
 class Batch:
-    """Plays each origin on the same seeds. Chunks are sized by the clock, which is safe because
+    """Plays each start on the same seeds. Chunks are sized by the clock, which is safe because
     a run's values depend on its seed alone.
     """
 
     def __init__(
         self,
-        origins: Sequence[Origin],
+        starts: Sequence[StartingPoint],
         seed: int | None,
         workers: Workers,
         on_progress: OnProgress | None = None,
     ) -> None:
-        self.origins = tuple(origins)
-        self.seed = luck.checked_seed(origins[0].seed if seed is None else seed)
+        self.starts = tuple(starts)
+        self.seed = luck.checked_seed(starts[0].seed if seed is None else seed)
         self._workers = workers
         self._on_progress = on_progress
         self._size = _FIRST
         self._was_compiled = False
-        self.refusals = [Refusals() for _ in origins]
+        self.refusals = [Refusals() for _ in starts]
         self.played = 0
         self._are_compiled: list[bool] = []
         self._restarts = 0
-        self._fault_of: dict[Origin, str] = {}
-        self._largest = max(1, _CHUNK_VALUES // sum(len(origin.columns) for origin in origins))
+        self._fault_of: dict[StartingPoint, str] = {}
+        self._largest = max(1, _CHUNK_VALUES // sum(len(start.columns) for start in starts))
 
-    def restart(self, origins: Sequence[Origin], seed: int) -> None:
+    def restart(self, starts: Sequence[StartingPoint], seed: int) -> None:
         """Go on to other runs of a like cost, keeping what has been learnt of their pace."""
-        self.origins, self.seed = tuple(origins), luck.checked_seed(seed)
+        self.starts, self.seed = tuple(starts), luck.checked_seed(seed)
         self._are_compiled, self._restarts = [], self._restarts + 1
-        self.refusals, self.played = [Refusals() for _ in origins], 0
+        self.refusals, self.played = [Refusals() for _ in starts], 0
 
-    def notes(self, origin: int = 0) -> list[str]:
+    def notes(self, start: int = 0) -> list[str]:
         """On one origin's runs so far: what was refused in them, and any fault of the compiler's."""
-        fault = self._fault_of.get(self.origins[origin])
-        return [*filter(None, [fault]), *self.refusals[origin].notes(self.played)]
+        fault = self._fault_of.get(self.starts[start])
+        return [*filter(None, [fault]), *self.refusals[start].notes(self.played)]
 
     @property
     def faults(self) -> list[str]:
@@ -97,7 +97,7 @@ class Batch:
     @property
     def may_compile(self) -> bool:
         """It can be asked before anything is played."""
-        worlds = (origin.start()[0] for origin in self.origins)
+        worlds = (start.restore()[0] for start in self.starts)
         return self._workers.engine != "python" and not any(map(why_not_compiled, worlds))
 
     def seed_of(self, run: int) -> int:
@@ -106,13 +106,13 @@ class Batch:
     def chunks(self, first: int, last: int) -> Iterator[Chunk]:
         workers, asked = self._workers, first
         if not self._are_compiled:
-            self._are_compiled = [self._compiles(origin, last) for origin in self.origins]
+            self._are_compiled = [self._compiles(start, last) for start in self.starts]
             if all(self._are_compiled):
                 self._size = max(self._size, _FIRST_COMPILED)
             elif self._was_compiled:
                 self._size = _FIRST
             self._was_compiled = all(self._are_compiled)
-        sides = tuple(zip(self.origins, self._are_compiled, strict=True))
+        sides = tuple(zip(self.starts, self._are_compiled, strict=True))
         pending: deque[Pending[Chunk]] = deque()
         while pending or asked < last:
             while workers.are_remote and asked < last and len(pending) < 2 * workers.width:
@@ -136,10 +136,10 @@ class Batch:
                 self._on_progress(chunk.first + len(chunk.values[0]), last)
             yield chunk
 
-    def _compiles(self, origin: Origin, runs: int) -> bool:
+    def _compiles(self, start: StartingPoint, runs: int) -> bool:
         if self._workers.engine == "python":
             return False
-        reason = why_not_compiled(origin.start()[0])
+        reason = why_not_compiled(start.restore()[0])
         if reason and self._workers.engine == "compiled":
             raise ForkloreError(f"it cannot be compiled, since {reason}; leave out --engine")
         if reason:
@@ -147,8 +147,8 @@ class Batch:
         # A long series of like batches replays one run of each, and another one each time.
         first = self._restarts % runs
         checked = CHECKED_RUNS if self._fault_of or not self._restarts else 1
-        if fault := disagreement(origin, self.seed, first, min(runs, first + checked)):
-            self._fault_of[origin] = fault
+        if fault := disagreement(start, self.seed, first, min(runs, first + checked)):
+            self._fault_of[start] = fault
         return not fault
 
     def _learn_from(self, chunk: Chunk, left: int) -> None:
@@ -162,16 +162,16 @@ class Batch:
             self._workers.expect_long_job()
 
 
-def _play(sides: tuple[tuple[Origin, bool], ...], seed: int, first: int, last: int) -> Chunk:
-    for origin, is_compiled in sides:  # loading the rules is no part of a run's time
-        world, _ = origin.start()
+def _play(sides: tuple[tuple[StartingPoint, bool], ...], seed: int, first: int, last: int) -> Chunk:
+    for start, is_compiled in sides:  # loading the rules is no part of a run's time
+        world, _ = start.restore()
         if is_compiled:
             why_not_compiled(world)
     began = time.thread_time()
     values, worlds, refusals = zip(
         *(
-            (measure_compiled if is_compiled else measure_runs)(origin, seed, first, last)
-            for origin, is_compiled in sides
+            (measure_compiled if is_compiled else measure_runs)(start, seed, first, last)
+            for start, is_compiled in sides
         ),
         strict=True,
     )

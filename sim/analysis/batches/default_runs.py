@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from forklore.sim.analysis.batches.batch import RUNS
 from forklore.sim.analysis.batches.engines import disagreement, share_interpreted, why_not_compiled
-from forklore.sim.analysis.batches.origin import Origin
+from forklore.sim.analysis.batches.starting_point import StartingPoint
 
 SPEED_UP = 400
 """Compiled events that take as long as one of the interpreter's."""
@@ -17,11 +17,11 @@ _ROUND_RUNS = (100_000, 50_000, 20_000, 10_000, 5000, 2000)
 _SAMPLES, _PROBES = 3, 100
 
 
-def usual_runs(origins: Iterable[Origin], engine: str) -> int:
+def usual_runs(starts: Iterable[StartingPoint], engine: str) -> int:
     """For each of these: 1,000, or as many more as all can play compiled in under a second."""
     left, each = _BUDGET, 0.0
-    for origin in origins:
-        if (cost := compiled_cost(origin, engine)) is None:
+    for start in starts:
+        if (cost := compiled_cost(start, engine)) is None:
             return RUNS
         left, each = left - _SETTING_UP, each + cost
         if left < each * _ROUND_RUNS[-1]:
@@ -29,20 +29,20 @@ def usual_runs(origins: Iterable[Origin], engine: str) -> int:
     return next(runs for runs in _ROUND_RUNS if runs * each <= left)
 
 
-def compiled_cost(origin: Origin, engine: str) -> float | None:
+def compiled_cost(start: StartingPoint, engine: str) -> float | None:
     """Of a typical run, in compiled events. None if the interpreter would play it."""
-    if engine == "python" or why_not_compiled(origin.start()[0]):
+    if engine == "python" or why_not_compiled(start.restore()[0]):
         return None
-    if disagreement(origin, origin.seed, 0, 1):
+    if disagreement(start, start.seed, 0, 1):
         return None
-    slowing = 1 + SPEED_UP * share_interpreted(origin, _PROBES)
-    return (typical_length(origin, _SAMPLES) + _MEASURING) * slowing
+    slowing = 1 + SPEED_UP * share_interpreted(start, _PROBES)
+    return (typical_length(start, _SAMPLES) + _MEASURING) * slowing
 
 
-def typical_length(origin: Origin, samples: int) -> int:
+def typical_length(start: StartingPoint, samples: int) -> int:
     """In events."""
     events = 0
-    for game in map(origin.game, range(samples)):
+    for game in map(start.game, range(samples)):
         while not game.ended:
             events += len(game.advance().events)
     return max(1, events // samples)

@@ -19,8 +19,8 @@ from forklore.sim.analysis.batches.numpy_runs import (
     row_of,
     together,
 )
-from forklore.sim.analysis.batches.origin import Origin
 from forklore.sim.analysis.batches.refusals import Refusals
+from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.compiled.compile import Compiled, compiled
 from forklore.sim.compiled.lowering.program import NotCompiled
 from forklore.sim.compiled.runtime import Machine, module_of
@@ -52,13 +52,13 @@ def why_not_compiled(world: World) -> str | None:
     return None
 
 
-def disagreement(origin: Origin, batch_seed: int, first: int, last: int) -> str | None:
+def disagreement(start: StartingPoint, batch_seed: int, first: int, last: int) -> str | None:
     """A note, if the two engines differ on any of these runs of a batch."""
-    quick, _, _ = measure_compiled(origin, batch_seed, first, last)
-    true, _, _ = measure_runs(origin, batch_seed, first, last)
+    quick, _, _ = measure_compiled(start, batch_seed, first, last)
+    true, _, _ = measure_runs(start, batch_seed, first, last)
     for run, column in np.argwhere((quick != true) & ~(np.isnan(quick) & np.isnan(true))).tolist():
         return (
-            f"The compiled rules gave {origin.columns[column]} = {quick[run, column]:g} for seed "
+            f"The compiled rules gave {start.columns[column]} = {quick[run, column]:g} for seed "
             f"{luck.run_seed(batch_seed, first + run)}, where the interpreter gives {true[run, column]:g}, "
             "so the interpreter played that batch. That is a fault in Forklore: please report it."
         )
@@ -66,20 +66,20 @@ def disagreement(origin: Origin, batch_seed: int, first: int, last: int) -> str 
 
 
 def measure_compiled(
-    origin: Origin, batch_seed: int, first: int, last: int
+    start: StartingPoint, batch_seed: int, first: int, last: int
 ) -> tuple[Values, int, Refusals]:
     """As `measure_runs`. Runs that the compiled rules hand over are played by the interpreter."""
-    runs = _played(origin, batch_seed, first, last)
+    runs = _played(start, batch_seed, first, last)
     return runs.values, last - first, runs.refusals
 
 
-def share_interpreted(origin: Origin, runs: int) -> float:
+def share_interpreted(start: StartingPoint, runs: int) -> float:
     """Of a compiled batch's first runs, those that the interpreter played alone, whole or in part."""
-    return min(1, _played(origin, origin.seed, 0, runs).alone / runs)
+    return min(1, _played(start, start.seed, 0, runs).alone / runs)
 
 
-def _played(origin: Origin, batch_seed: int, first: int, last: int) -> "_Runs":
-    runs = _Runs(origin, luck.run_seed(batch_seed, np.arange(first, last, dtype=np.uint64)))
+def _played(start: StartingPoint, batch_seed: int, first: int, last: int) -> "_Runs":
+    runs = _Runs(start, luck.run_seed(batch_seed, np.arange(first, last, dtype=np.uint64)))
     crowds = runs.at_first_boundary()
     for _ in range(_STEPS_TO_HAND_OVER):
         waiting, crowds = crowds, defaultdict(list)
@@ -92,21 +92,21 @@ def _played(origin: Origin, batch_seed: int, first: int, last: int) -> "_Runs":
 
 
 class _Runs:
-    def __init__(self, origin: Origin, seeds: Keys) -> None:
-        self.values: Values = np.empty((len(seeds), len(origin.columns)), order="F")
+    def __init__(self, start: StartingPoint, seeds: Keys) -> None:
+        self.values: Values = np.empty((len(seeds), len(start.columns)), order="F")
         self.refusals = Refusals()
         self.alone = 0
-        self._origin = origin
+        self._start = start
         self._seeds = seeds
         self._machines: dict[Compiled, Machine] = {}
 
     def at_first_boundary(self) -> _Crowds:
         """After all that a stored campaign's futures take from its log."""
-        world, progress = self._origin.start()
-        if self._origin.course is None:
+        world, progress = self._start.restore()
+        if self._start.logged is None:
             return {(world, counts_of(progress)): [np.arange(len(self._seeds))]}
         crowds: _Crowds = defaultdict(list)
-        for after, counts, some in first_steps(self._origin, self._seeds, self.refusals):
+        for after, counts, some in first_steps(self._start, self._seeds, self.refusals):
             crowds[after, counts].append(some)
             self.alone += len(some) == 1
         return crowds
@@ -116,7 +116,7 @@ class _Runs:
     ) -> Iterator[tuple[World, Counts, Runs]]:
         """If the world cannot be handed over yet, it gives those that follow a step later."""
         if world.clock.ended:
-            self.values[runs] = row_of(world, self._origin.columns)
+            self.values[runs] = row_of(world, self._start.columns)
             return
         try:
             left = self._compiled(world, counts, runs)
@@ -132,11 +132,11 @@ class _Runs:
     def interpret(self, world: World, counts: Counts, runs: Runs) -> None:
         self.alone += len(runs)
         for end, run in alone(world, counts, runs, self._seeds, self.refusals):
-            self.values[run] = row_of(end, self._origin.columns)
+            self.values[run] = row_of(end, self._start.columns)
 
     def _compiled(self, world: World, counts: Counts, runs: Runs) -> Runs:
         """Gives the runs that were handed over."""
-        if tuple(Rulebook.of(world).metrics.columns) != self._origin.columns:
+        if tuple(Rulebook.of(world).metrics.columns) != self._start.columns:
             raise NotCompiled("its metrics change")
         tried, runs = None, np.sort(runs, kind="stable")
         for spare in _SPARE_RECRUITS:

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batches.numpy_answers import Keys, Runs, joined, split
-from forklore.sim.analysis.batches.origin import Origin
 from forklore.sim.analysis.batches.refusals import Refusals
+from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.campaign.fork.inputs import Given
 from forklore.sim.engine.chance import luck
 from forklore.sim.engine.chance.dealer import Asker, Dealer, Key
@@ -34,20 +34,20 @@ _STEPS_IN_A_DAY = 10_000
 
 Counts: TypeAlias = frozenset[tuple[Asker, int]]
 Values: TypeAlias = NDArray[np.float64]
-"""A row for each run, with its origin's `columns`. NaN is a metric that has no value."""
+"""A row for each run, with its starting point's `columns`. NaN is a metric that has no value."""
 
 
 def measure_runs(
-    origin: Origin, batch_seed: int, first: int, last: int
+    start: StartingPoint, batch_seed: int, first: int, last: int
 ) -> tuple[Values, int, Refusals]:
     """The metrics of runs `first` up to `last` of a batch, how many worlds they end in, and
     what was refused in them.
     """
     seeds = luck.run_seed(batch_seed, np.arange(first, last, dtype=np.uint64))
-    values, worlds = np.empty((len(seeds), len(origin.columns))), set()
+    values, worlds = np.empty((len(seeds), len(start.columns))), set()
     refusals = Refusals()
-    for world, runs in endings(origin, seeds, refusals):
-        values[runs] = row_of(world, origin.columns)
+    for world, runs in endings(start, seeds, refusals):
+        values[runs] = row_of(world, start.columns)
         worlds.add(hash(world))
     return values, len(worlds), refusals
 
@@ -66,11 +66,11 @@ def progress_of(world: World, counts: Counts, seed: int = 0) -> Progress:
 
 
 def first_steps(
-    origin: Origin, seeds: Keys, refusals: Refusals
+    start: StartingPoint, seeds: Keys, refusals: Refusals
 ) -> Iterator[tuple[World, Counts, Runs]]:
     """Where the runs stand once they have followed their course. It may give them other `seeds`."""
-    (world, progress), runs = origin.start(), np.arange(len(seeds))
-    logged = origin.course and origin.course.within_one_step
+    (world, progress), runs = start.restore(), np.arange(len(seeds))
+    logged = start.logged and start.logged.within_one_step
     ways = logged and together(
         world, counts_of(progress), runs, seeds, luck.seed_key(seeds), logged
     )
@@ -78,19 +78,19 @@ def first_steps(
         refusals.add(step.refusals, len(some))
         yield step.world, counts, some
     for run in () if ways else runs.tolist():
-        game = origin.game(int(seeds[run]))
+        game = start.game(int(seeds[run]))
         refusals.add(game.step.refusals)
         seeds[run] = game.dealer.seed
         yield game.world, counts_of(game.progress), runs[run : run + 1]
 
 
-def endings(origin: Origin, seeds: Keys, refusals: Refusals) -> Iterator[tuple[World, Runs]]:
+def endings(start: StartingPoint, seeds: Keys, refusals: Refusals) -> Iterator[tuple[World, Runs]]:
     """Each last world, with the positions in `seeds` of runs that end in it."""
-    if origin.course:
+    if start.logged:
         for run, seed in enumerate(seeds.tolist()):
-            yield _played_out(origin.game(seed), refusals), np.array([run])
+            yield _played_out(start.game(seed), refusals), np.array([run])
         return
-    world, progress = origin.start()
+    world, progress = start.restore()
     crowds = {(world, counts_of(progress)): [np.arange(len(seeds))]}
     seed_keys, steps = luck.seed_key(seeds), 0
     while crowds:

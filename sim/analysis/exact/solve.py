@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 
 from forklore.events.errors import ForkloreError, suggest
 from forklore.sim.analysis.batches.batch import OnProgress
-from forklore.sim.analysis.exact.best.aim import Aim
+from forklore.sim.analysis.exact.best.objective import Objective
 from forklore.sim.analysis.exact.best.policy import Advice
 from forklore.sim.analysis.exact.budget import Budget, TooLarge
 from forklore.sim.analysis.exact.markov.counts import Count
@@ -111,9 +111,11 @@ def solve(
         else:
             from forklore.sim.analysis.exact.best.play import best_play
 
-            aim = Aim.of(game.rules, best, lower_is_better, who, against)
+            objective = Objective.of(game.rules, best, lower_is_better, who, against)
             work.instead = "playtest"
-            found, policy, caveats, goes_by = best_play(start, aim, scouts.counts, remainder, work)
+            found, policy, caveats, goes_by = best_play(
+                start, objective, scouts.counts, remainder, work
+            )
     except TooManyOutcomes:
         work.give_up()
     exact = isinstance(found.resolved, Fraction) and found.resolved == 1

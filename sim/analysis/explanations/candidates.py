@@ -11,7 +11,7 @@ import numpy as np
 
 from forklore.events.errors import ForkloreError
 from forklore.events.storage.history import History
-from forklore.sim.analysis.explanations.futures import DECISIVE, Futures, Outset
+from forklore.sim.analysis.explanations.futures import DECISIVE, Futures, Position
 from forklore.sim.analysis.statistics.tally import Tally
 from forklore.sim.engine.chance.answers import ChoiceMade
 
@@ -33,7 +33,7 @@ class Candidate(NamedTuple):
     """An event, and the futures to hold against those that follow it."""
 
     seq: int
-    against: Outset
+    against: Position
 
 
 class _Stretch(NamedTuple):
@@ -71,9 +71,9 @@ class Search:
     def candidates(self, alternatives: int) -> list[Candidate]:
         """A choice that swung is held against its best alternative, not the moment before it."""
         swings = list(self._swings())
-        against = {seq: Outset(seq - 1) for seq in swings}
+        against = {seq: Position(seq - 1) for seq in swings}
         against.update(self._regrets(swings, alternatives))
-        return [Candidate(seq, outset) for seq, outset in against.items()]
+        return [Candidate(seq, position) for seq, position in against.items()]
 
     def _swings(self) -> Iterator[int]:
         """Halve the stretch with the largest swing, again and again, until single events stand out."""
@@ -113,9 +113,9 @@ class Search:
                 break
             choice = self._history[seq].plain
             alternatives -= len(choice["options"])
-            others = (Outset(seq, one) for one in choice["options"] if one != choice["choice"])
+            others = (Position(seq, one) for one in choice["options"] if one != choice["choice"])
             best = max(others, key=self._worth)
-            cost = self._worth(best) - self._worth(Outset(seq))
+            cost = self._worth(best) - self._worth(Position(seq))
             costs[Candidate(seq, best)] = cost if isfinite(cost) else 0
         self.choices_examined = len(costs)
         costliest = sorted(costs, key=lambda one: (costs[one], one.seq), reverse=True)[:_REGRETS]
@@ -137,7 +137,7 @@ class Search:
 
     def _swing(self, first: int, last: int) -> float:
         self._estimate(first, last)
-        pair = self._futures.paired(Outset(first), Outset(last), self._runs, self._seed)
+        pair = self._futures.paired(Position(first), Position(last), self._runs, self._seed)
         before, after = map(Tally.of, pair)
         return abs(after.mean - before.mean) if before.runs and after.runs else 0.0
 
@@ -148,11 +148,11 @@ class Search:
     def _estimate(self, *seqs: int) -> None:
         for seq in seqs:
             if seq not in self.estimates:
-                self.estimates[seq] = self._tally(Outset(seq), self._runs)
+                self.estimates[seq] = self._tally(Position(seq), self._runs)
 
-    def _worth(self, outset: Outset) -> float:
-        tally = self._tally(outset, max(1, self._runs // 2))
+    def _worth(self, position: Position) -> float:
+        tally = self._tally(position, max(1, self._runs // 2))
         return self._sign * tally.mean if tally.runs else -inf
 
-    def _tally(self, outset: Outset, runs: int) -> Tally:
-        return Tally.of(self._futures.values(outset, runs, self._seed))
+    def _tally(self, position: Position, runs: int) -> Tally:
+        return Tally.of(self._futures.values(position, runs, self._seed))

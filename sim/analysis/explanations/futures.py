@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batches.batch import Batch
 from forklore.sim.analysis.batches.engines import share_interpreted
-from forklore.sim.analysis.batches.origin import Origin
 from forklore.sim.analysis.batches.refusals import Refusals
+from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.analysis.batches.workers import Workers
 from forklore.sim.analysis.statistics.tally import Tally, cut_short
 from forklore.sim.campaign.play.run import has_horizon
@@ -27,7 +27,7 @@ THINNING = 16
 _PROBES = 150
 
 
-class Outset(NamedTuple):
+class Position(NamedTuple):
     """Where futures start: just after event `seq`, or as if that choice had been `instead`."""
 
     seq: int
@@ -42,9 +42,9 @@ def scope(
     A real table may add its trackers, and choose its end, long after it began.
     """
     history, settings = timeline.history, dict(settings or {})
-    last, start = len(history), timeline.cursor(1)
+    last, opening = len(history), timeline.cursor(1)
     end = timeline.cursor(last)
-    if not (has_horizon(start) or {"days", "until"} & settings.keys()):
+    if not (has_horizon(opening) or {"days", "until"} & settings.keys()):
         settings |= {
             key: end.rules.data[key] for key in ("days", "until") if end.rules.data.get(key)
         }
@@ -52,8 +52,10 @@ def scope(
     days, today = settings.get("days"), history[last].day
     if isinstance(days, int) and 0 < days < today:
         raise ForkloreError(f"the campaign has reached day {today}, so it cannot end on day {days}")
-    name = Origin.at(timeline, last, None if end.clock.ended else settings).main_metric(metric)
-    if name in Origin.at(timeline, 1, settings).metrics:
+    name = StartingPoint.at(timeline, last, None if end.clock.ended else settings).main_metric(
+        metric
+    )
+    if name in StartingPoint.at(timeline, 1, settings).metrics:
         return name, 1, settings
     first = bisect_left(
         range(last), True, lo=1, key=lambda seq: name in timeline.cursor(seq).rules.metrics.gauges
@@ -62,7 +64,7 @@ def scope(
 
 
 class Futures:
-    """Every outset is played on the same seeds, so that their differences are paired.
+    """Every position is played on the same seeds, so that their differences are paired.
 
     `on_runs` is told how many runs have been played so far. If it `may_thin`, it plays only the first
     few runs from inside a step that goes so many ways that the interpreter must end it for each.
@@ -82,8 +84,8 @@ class Futures:
         self._timeline = timeline
         self._metric = metric
         self._settings = settings
-        self._batch = Batch([self._origin(Outset(1))], None, workers)
-        self._played: dict[tuple[Outset, int, int], NDArray[np.float64]] = {}
+        self._batch = Batch([self._start_at(Position(1))], None, workers)
+        self._played: dict[tuple[Position, int, int], NDArray[np.float64]] = {}
         self._runs = self._capped = 0
         self._refusals = Refusals()
         self._on_runs = on_runs
@@ -94,34 +96,34 @@ class Futures:
         capped = cut_short(Tally({0: self._capped, 1: self._runs - self._capped}))
         return [*self._batch.faults[:1], *capped, *self._refusals.notes(self._runs)]
 
-    def values(self, outset: Outset, runs: int, seed: int) -> NDArray[np.float64]:
-        outset = outset if outset.instead else Outset(self._equivalent(outset.seq))
-        if (outset, runs, seed) not in self._played:
-            origin, parts = self._origin(outset), []
-            is_thinned = self._is_scattered(origin)
+    def values(self, position: Position, runs: int, seed: int) -> NDArray[np.float64]:
+        position = position if position.instead else Position(self._equivalent(position.seq))
+        if (position, runs, seed) not in self._played:
+            start, parts = self._start_at(position), []
+            is_thinned = self._is_scattered(start)
             if is_thinned:
-                self.thinned.add(outset.seq)
-            self._batch.restart([origin], seed)
+                self.thinned.add(position.seq)
+            self._batch.restart([start], seed)
             for chunk in self._batch.chunks(0, ceil(runs / THINNING) if is_thinned else runs):
-                parts.append(chunk.values[0][:, origin.metrics.index(self._metric)])
+                parts.append(chunk.values[0][:, start.metrics.index(self._metric)])
                 self._runs += len(parts[-1])
                 self._capped += int(
-                    (chunk.values[0][:, origin.metrics.index("finished")] == 0).sum()
+                    (chunk.values[0][:, start.metrics.index("finished")] == 0).sum()
                 )
                 self._refusals.add(chunk.refusals[0])
                 self._on_runs(self._runs)
-            self._played[outset, runs, seed] = np.concatenate(parts)
-        return self._played[outset, runs, seed]
+            self._played[position, runs, seed] = np.concatenate(parts)
+        return self._played[position, runs, seed]
 
     def paired(
-        self, a: Outset, b: Outset, runs: int, seed: int
+        self, a: Position, b: Position, runs: int, seed: int
     ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """The runs that both have."""
         before, after = self.values(a, runs, seed), self.values(b, runs, seed)
         return before[: len(after)], after[: len(before)]
 
-    def _is_scattered(self, origin: Origin) -> bool:
-        return bool(self._may_thin and origin.course and share_interpreted(origin, _PROBES) > 0.5)
+    def _is_scattered(self, start: StartingPoint) -> bool:
+        return bool(self._may_thin and start.logged and share_interpreted(start, _PROBES) > 0.5)
 
     def _equivalent(self, seq: int) -> int:
         """A step boundary with the same odds, if there is one: runs from there can share work."""
@@ -132,10 +134,12 @@ class Futures:
             return step[-1]
         return max((at for at in decisive if at <= seq), default=step[0] - 1)
 
-    def _origin(self, outset: Outset) -> Origin:
+    def _start_at(self, position: Position) -> StartingPoint:
         # Settings give a table's campaign its horizon. Once it has ended, they have no more to do.
-        has_ended = self._settings and self._timeline.cursor(outset.seq).clock.ended
-        origin = Origin.at(self._timeline, outset.seq, None if has_ended else self._settings)
-        if outset.instead is not None and origin.course:
-            origin.course.inputs.retype(outset.seq, outset.instead, "override")
-        return origin
+        has_ended = self._settings and self._timeline.cursor(position.seq).clock.ended
+        start = StartingPoint.at(
+            self._timeline, position.seq, None if has_ended else self._settings
+        )
+        if position.instead is not None and start.logged:
+            start.logged.inputs.retype(position.seq, position.instead, "override")
+        return start

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from forklore.sim.analysis.batches.default_runs import typical_length
-from forklore.sim.analysis.batches.origin import Origin
+from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.analysis.simulate import Simulation
 from forklore.sim.campaign.stored.snapshots import SNAPSHOT_EVERY
 from forklore.sim.campaign.stored.timeline import Timeline
@@ -69,20 +69,20 @@ def _before_reset(timeline: Timeline, reset: int) -> int:
     return reset if timeline.history[first].type == ActionRequested.event_type else first - 1
 
 
-def runs_for(origin: Origin, beside: Simulation) -> int:
+def runs_for(start: StartingPoint, beside: Simulation) -> int:
     """Only the interpreter can plot, so beside a compiled batch a long game's bands get fewer."""
     fewest, most = _BAND_RUNS
     if beside.engine == "compiled":
-        most = min(most, max(fewest, _BAND_EVENTS // typical_length(origin, 3)))
+        most = min(most, max(fewest, _BAND_EVENTS // typical_length(start, 3)))
     return min(most, beside.runs)
 
 
-def across(origin: Origin, batch_seed: int, runs: int, days: int) -> dict[Line, list[Band]]:
+def across(start: StartingPoint, batch_seed: int, runs: int, days: int) -> dict[Line, list[Band]]:
     """A run that has ended counts with its last values."""
     sampled = list(dict.fromkeys([*range(0, days, ceil(days / _MOST_BANDS)), days]))
     seen: dict[Line, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
     for run in range(runs):
-        game = origin.game(luck.run_seed(batch_seed, run))
+        game = start.game(luck.run_seed(batch_seed, run))
         view = game.world
         for day in sampled:
             while not game.ended and game.step.day <= day:

@@ -9,7 +9,7 @@ from attrs import frozen
 from forklore.events.storage.store import MAIN
 from forklore.sim.analysis.batches.batch import OnProgress, checked_runs
 from forklore.sim.analysis.batches.default_runs import SPEED_UP, compiled_cost, typical_length
-from forklore.sim.analysis.batches.origin import Origin
+from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.analysis.batches.workers import Workers
 from forklore.sim.analysis.explanations.candidates import (
     ALTERNATIVES,
@@ -18,7 +18,7 @@ from forklore.sim.analysis.explanations.candidates import (
     Candidate,
     Search,
 )
-from forklore.sim.analysis.explanations.futures import THINNING, Futures, Outset, scope
+from forklore.sim.analysis.explanations.futures import THINNING, Futures, Position, scope
 from forklore.sim.analysis.statistics import intervals, quantiles
 from forklore.sim.analysis.statistics.intervals import ALPHA, Estimate
 from forklore.sim.analysis.statistics.tally import Tally, left_out
@@ -121,7 +121,7 @@ def turning_points(
     seed, sign = luck.checked_seed(seed or 0), -1 if lower_is_better else 1
     with opened(db, branch) as timeline, Workers(workers, cluster, engine) as pool:
         metric, first, settings = scope(timeline, metric, settings)
-        plan = _planned(timeline, Origin.at(timeline, first, settings), engine)
+        plan = _planned(timeline, StartingPoint.at(timeline, first, settings), engine)
         may_thin = runs is None and plan.most_runs == _MOST_COMPILED_RUNS
         runs = checked_runs(plan.affordable if runs is None else runs)
         if plan.cost * runs > _EVENTS // 200:
@@ -175,7 +175,7 @@ class _Trial:
 
     def confirm(self, candidate: Candidate, alpha: float) -> TurningPoint | None:
         seq, against = candidate
-        a, b = self._futures.paired(against, Outset(seq), self._runs, self._seed)
+        a, b = self._futures.paired(against, Position(seq), self._runs, self._seed)
         before, after, paired = Tally.of(a), Tally.of(b), Tally.of(b - a)
         if not (before.runs and after.runs):
             return None
@@ -197,9 +197,9 @@ class _Trial:
         )
 
 
-def _planned(timeline: Timeline, origin: Origin, engine: str) -> _Plan:
-    cost = compiled_cost(origin, engine)
-    length = typical_length(origin, _SAMPLES)
+def _planned(timeline: Timeline, start: StartingPoint, engine: str) -> _Plan:
+    cost = compiled_cost(start, engine)
+    length = typical_length(start, _SAMPLES)
     # Runs that are handed over may leave little to gain.
     if cost is None or cost > length * SPEED_UP / 10:
         return _Plan(length, _MOST_RUNS, ALTERNATIVES)

@@ -120,11 +120,11 @@ class Rates:
         """
         top = intervals.mean(excess, alpha, signed=True)
         bottom = intervals.mean(self._tally(bottoms * np.sign(self._mean(bottoms))), alpha)
-        doubt = 1 - bottom.low / bottom.value
-        if doubt >= 1:
+        uncertainty = 1 - bottom.low / bottom.value
+        if uncertainty >= 1:
             return Estimate(0.0, -inf, inf)
         below, above = (
-            hypot(reach / bottom.value, value * doubt) / sqrt(1 - doubt**2)
+            hypot(reach / bottom.value, value * uncertainty) / sqrt(1 - uncertainty**2)
             for reach in (top.value - top.low, top.high - top.value)
         )
         is_turned = self._mean(bottoms) < 0

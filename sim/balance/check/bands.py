@@ -11,8 +11,7 @@ from attrs import evolve
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import Estimate
 from forklore.sim.analysis.statistics.tally import Tally
-from forklore.sim.balance.check.arms import Arm, Arms, Solver
-from forklore.sim.balance.check.evidence import (
+from forklore.sim.balance.check.findings import (
     Finding,
     PooledSample,
     Sample,
@@ -20,6 +19,7 @@ from forklore.sim.balance.check.evidence import (
     from_solutions,
     solved,
 )
+from forklore.sim.balance.check.variants import Solver, Variant, Variants
 from forklore.sim.balance.check.verdicts import CheckResult, Example
 from forklore.sim.engine.config.problems import InvalidScenario, Problem
 from forklore.sim.engine.loading.scenario import rules_of
@@ -27,14 +27,14 @@ from forklore.sim.engine.loading.top_level import Band
 
 
 class Term(NamedTuple):
-    arm: Arm
+    variant: Variant
     metric: str
 
 
 class BandCheck:
     """A band is on one term, on the second of two less the first, or on the gap among several."""
 
-    def __init__(self, name: str, band: Band, arms: Arms, seed: int) -> None:
+    def __init__(self, name: str, band: Band, variants: Variants, seed: int) -> None:
         self.name = name
         self.band = band
         self.stat: str = band.stat or "mean"
@@ -48,7 +48,10 @@ class BandCheck:
         try:
             self.terms = [
                 Term(
-                    arms.best(seed, side, metric, band) if is_best else arms.get(seed, side), metric
+                    variants.best(seed, side, metric, band)
+                    if is_best
+                    else variants.get(seed, side),
+                    metric,
                 )
                 for side in sides
                 for metric in metrics
@@ -62,7 +65,7 @@ class BandCheck:
 
     @property
     def is_on_quotients(self) -> bool:
-        return all(metric in arm.quotients for arm, metric in self.terms)
+        return all(metric in variant.quotients for variant, metric in self.terms)
 
     @property
     def could_mean_either(self) -> bool:
@@ -80,14 +83,14 @@ class BandCheck:
         return f"change in the {what}" if band.change else what
 
     @property
-    def arms(self) -> list[Arm]:
-        return list(dict.fromkeys(arm for arm, _ in self.terms))
+    def variants(self) -> list[Variant]:
+        return list(dict.fromkeys(variant for variant, _ in self.terms))
 
     def exactly(self, solver: Solver) -> CheckResult | None:
         parts = []
-        for arm, metric in self.terms:
-            solution = solver(arm, metric)
-            if not (solution and (part := solved(arm, solution, metric, self.stat))):
+        for variant, metric in self.terms:
+            solution = solver(variant, metric)
+            if not (solution and (part := solved(variant, solution, metric, self.stat))):
                 return None
             parts.append(part)
         figures = [part.estimate for part in parts]
@@ -107,7 +110,7 @@ class BandCheck:
 
     @property
     def waits_for_jackpots(self) -> bool:
-        is_an_amount = any(metric not in arm.yes_or_no for arm, metric in self.terms)
+        is_an_amount = any(metric not in variant.yes_or_no for variant, metric in self.terms)
         return is_an_amount and self.stat in ("mean", "pooled", "sd") and not self.band.stop_early
 
     def may_hide_a_jackpot(self, runs: int) -> bool:
@@ -117,9 +120,10 @@ class BandCheck:
         only the table's word is taken, and not even that for a number that has hardly varied.
         """
         return self.stat in ("mean", "pooled", "sd") and any(
-            not self.band.stop_early or intervals.seldom_varies(Tally.of(arm.column(metric, runs)))
-            for arm, metric in self.terms
-            if metric not in arm.yes_or_no
+            not self.band.stop_early
+            or intervals.seldom_varies(Tally.of(variant.column(metric, runs)))
+            for variant, metric in self.terms
+            if metric not in variant.yes_or_no
         )
 
     def value(self, runs: int) -> float | None:
@@ -129,7 +133,7 @@ class BandCheck:
     def example(self, result: CheckResult) -> Example | None:
         """A typical run among those that pull the figure out of the band."""
         runs = result.runs or 100
-        columns = [arm.column(metric, runs) for arm, metric in self.terms]
+        columns = [variant.column(metric, runs) for variant, metric in self.terms]
         if any(np.isnan(column).all() for column in columns):
             return None
         order = np.argsort([np.nanmean(column) for column in columns]) if self.is_gap else [0, -1]
@@ -141,16 +145,16 @@ class BandCheck:
         else:
             outside = np.flatnonzero(pull < (edge := self.low or 0))
         ranked = outside[np.argsort(pull[outside], kind="stable")]
-        arm = self.terms[order[-1]].arm
+        variant = self.terms[order[-1]].variant
         # A mean is pulled by how far out they lie, so a few jackpots outweigh many near misses.
         weights = abs(pull[ranked] - edge) if self.stat == "mean" else np.ones(len(ranked))
         run = int(ranked[np.argmax(weights.cumsum() >= weights.sum() / 2)]) if len(ranked) else 0
-        return Example(seed=arm.batch.seed_of(run), settings=dict(arm.changes))
+        return Example(seed=variant.batch.seed_of(run), settings=dict(variant.changes))
 
     def _samples(self, runs: int) -> list[Sample]:
         """None at all, if some term never had a value."""
         kind = PooledSample if self.stat == "pooled" else Sample
-        samples = [kind.of(arm, metric, runs) for arm, metric in self.terms]
+        samples = [kind.of(variant, metric, runs) for variant, metric in self.terms]
         return samples if all(sample.has_a_value for sample in samples) else []
 
     def _figure(self, samples: Sequence[Sample], alpha: float) -> Estimate:
@@ -192,8 +196,8 @@ class BandCheck:
 class QuotientCheck(BandCheck):
     """A band on quotients that names no `stat`. It could mean either, so the two must agree."""
 
-    def __init__(self, mean: BandCheck, arms: Arms, seed: int) -> None:
-        super().__init__(mean.name, evolve(mean.band, stat="pooled"), arms, seed)
+    def __init__(self, mean: BandCheck, variants: Variants, seed: int) -> None:
+        super().__init__(mean.name, evolve(mean.band, stat="pooled"), variants, seed)
         self._mean = mean
 
     def exactly(self, solver: Solver) -> CheckResult | None:
@@ -217,9 +221,9 @@ class QuotientCheck(BandCheck):
         return mean if mean.verdict == "inconclusive" else pooled
 
 
-def band_checks(arms: Arms, seed: int) -> list[BandCheck]:
+def band_checks(variants: Variants, seed: int) -> list[BandCheck]:
     """A table with only a tolerance has no band to judge."""
-    bands = rules_of(arms.scenario).top_level.balance
+    bands = rules_of(variants.scenario).top_level.balance
     edged = {name: band for name, band in bands.items() if (band.min, band.max) != (None, None)}
-    checks = (BandCheck(name, band, arms, seed) for name, band in edged.items())
-    return [QuotientCheck(one, arms, seed) if one.could_mean_either else one for one in checks]
+    checks = (BandCheck(name, band, variants, seed) for name, band in edged.items())
+    return [QuotientCheck(one, variants, seed) if one.could_mean_either else one for one in checks]

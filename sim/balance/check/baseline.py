@@ -21,8 +21,8 @@ from forklore.events.errors import ForkloreError
 from forklore.events.json_text import from_json, to_json
 from forklore.events.values import thaw
 from forklore.sim.analysis.statistics.tally import Tally
-from forklore.sim.balance.check.arms import Arm, Column
-from forklore.sim.balance.check.evidence import FAR
+from forklore.sim.balance.check.findings import FAR
+from forklore.sim.balance.check.variants import Column, Variant
 from forklore.sim.campaign.stored.drafts import drafts_of
 from forklore.sim.engine.chance.answers import ANSWER_TYPES
 from forklore.sim.engine.config.problems import InvalidScenario
@@ -82,14 +82,14 @@ class Baseline:
     is_of_this_release: bool = True
 
     @classmethod
-    def of(cls, arm: Arm, runs: int) -> Self:
+    def of(cls, variant: Variant, runs: int) -> Self:
         if runs > MAX_RUNS:
             raise ForkloreError(f"a baseline is limited to {MAX_RUNS:,} runs")
-        values = {metric: arm.column(metric, runs) for metric in arm.metrics}
-        seeds = map(arm.batch.seed_of, range(min(runs, DIGESTED_RUNS)))
-        digests = [day_digests(arm.scenario, seed) for seed in seeds]
-        settings, code = game_settings(arm.scenario), users_code(arm.scenario)
-        return cls(arm.batch.seed, runs, settings, values, digests, code)
+        values = {metric: variant.column(metric, runs) for metric in variant.metrics}
+        seeds = map(variant.batch.seed_of, range(min(runs, DIGESTED_RUNS)))
+        digests = [day_digests(variant.scenario, seed) for seed in seeds]
+        settings, code = game_settings(variant.scenario), users_code(variant.scenario)
+        return cls(variant.batch.seed, runs, settings, values, digests, code)
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -145,13 +145,13 @@ class Baseline:
         except InvalidScenario:
             return None
 
-    def is_repeated_by(self, arm: Arm, runs: int) -> bool:
+    def is_repeated_by(self, variant: Variant, runs: int) -> bool:
         """Whether the first so many runs, and all those in a tail, end as they did."""
-        shared = [metric for metric in arm.metrics if metric in self.values]
+        shared = [metric for metric in variant.metrics if metric in self.values]
         then = np.array([self.values[metric] for metric in shared])
-        now = np.array([arm.column(metric, runs) for metric in shared])
+        now = np.array([variant.column(metric, runs) for metric in shared])
         return np.array_equal(then[:, :runs], now, equal_nan=True) and all(
-            np.array_equal(then[:, run], arm.row(run, shared), equal_nan=True)
+            np.array_equal(then[:, run], variant.row(run, shared), equal_nan=True)
             for run in sorted({run for column in then for run in _tail(column) if run >= runs})
         )
 

@@ -6,13 +6,13 @@ from attrs import evolve
 
 from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batches.batch import OnProgress, checked_runs
-from forklore.sim.analysis.batches.origin import batch_seed
+from forklore.sim.analysis.batches.starting_point import batch_seed
 from forklore.sim.analysis.batches.workers import Workers
 from forklore.sim.analysis.statistics.intervals import ALPHA
-from forklore.sim.balance.check.arms import Arms
 from forklore.sim.balance.check.bands import band_checks
 from forklore.sim.balance.check.baseline import Baseline, require_written
 from forklore.sim.balance.check.judge import BUDGET, CheckReport, judge_all
+from forklore.sim.balance.check.variants import Variants
 from forklore.sim.campaign.stored.timeline import Path
 from forklore.sim.engine.loading.scenario import Scenario
 
@@ -48,16 +48,16 @@ def check(
         require_written(path)
     stored = Baseline.read(path) if path and path.exists() and not update else None
     with Workers(workers, cluster, engine) as pool:
-        arms = Arms(scenario, pool, on_progress)
-        bands = band_checks(arms, seed)
+        variants = Variants(scenario, pool, on_progress)
+        bands = band_checks(variants, seed)
         if not (bands or stored or update):
             raise ForkloreError(
                 f"{scenario.name} has nothing to check: add a [balance.NAME] table, "
                 "or write a baseline with --update"
             )
-        report = judge_all(arms, bands, stored, runs=runs, alpha=alpha, exact=exact)
+        report = judge_all(variants, bands, stored, runs=runs, alpha=alpha, exact=exact)
         if path and update:
             runs = runs or BUDGET
-            Baseline.of(arms.get(seed), runs).write(path)
+            Baseline.of(variants.get(seed), runs).write(path)
             return evolve(report, notes=(*report.notes, f"Wrote {path}, from {runs:,} runs."))
     return report

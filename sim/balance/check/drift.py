@@ -11,9 +11,9 @@ from attrs import evolve
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import Estimate
 from forklore.sim.analysis.statistics.tally import Tally
-from forklore.sim.balance.check.arms import Arm, Arms, Solver
 from forklore.sim.balance.check.baseline import Baseline, game_settings, is_rate, users_code
-from forklore.sim.balance.check.evidence import Finding, Sample, from_runs, from_solutions, solved
+from forklore.sim.balance.check.findings import Finding, Sample, from_runs, from_solutions, solved
+from forklore.sim.balance.check.variants import Solver, Variant, Variants
 from forklore.sim.balance.check.verdicts import CheckResult, Example
 from forklore.sim.engine.loading.scenario import rules_of
 
@@ -25,12 +25,14 @@ TOLERANCE = 0.05
 class Drifts:
     """A baseline, the game now, and the baseline's own settings under today's rules."""
 
-    def __init__(self, baseline: Baseline, arms: Arms) -> None:
+    def __init__(self, baseline: Baseline, variants: Variants) -> None:
         self.baseline = baseline
-        self.now = arms.get(baseline.seed)
-        former = baseline.scenario(arms.scenario)
-        self.then = arms.of(former, baseline.seed) if former else self.now
-        self._is_as_it_was = bool(former and game_settings(former) == game_settings(arms.scenario))
+        self.now = variants.get(baseline.seed)
+        former = baseline.scenario(variants.scenario)
+        self.then = variants.of(former, baseline.seed) if former else self.now
+        self._is_as_it_was = bool(
+            former and game_settings(former) == game_settings(variants.scenario)
+        )
         self.has_other_settings = bool(former) and not self._is_as_it_was
         shared = (metric for metric in self.now.metrics if metric in baseline.values)
         self.checks = [DriftCheck(metric, self) for metric in shared]
@@ -64,8 +66,8 @@ class DriftCheck:
         self.metric = metric
         self._drifts = drifts
         self._baseline = baseline = drifts.baseline
-        self._arm = arm = drifts.now
-        bands = rules_of(arm.scenario).top_level.balance.values()
+        self._variant = variant = drifts.now
+        bands = rules_of(variant.scenario).top_level.balance.values()
         naming = [band for band in bands if metric in (band.metric, *band.metrics)]
         self.is_named = bool(naming)
         given = [band.tolerance for band in naming if band.tolerance is not None]
@@ -76,7 +78,7 @@ class DriftCheck:
         self._band = -self.tolerance, self.tolerance
 
     @property
-    def arms(self) -> list[Arm]:
+    def variants(self) -> list[Variant]:
         """Those that must be played, to go beyond the baseline's runs. None if that cannot be."""
         drifts = self._drifts
         is_quick = drifts.now.batch.may_compile and drifts.then.batch.may_compile
@@ -89,9 +91,9 @@ class DriftCheck:
         drifts, parts = self._drifts, []
         if not drifts.has_other_settings:
             return None
-        for arm in (drifts.now, drifts.then):
-            solution = solver(arm, self.metric)
-            if not (solution and (part := solved(arm, solution, self.metric, "mean"))):
+        for variant in (drifts.now, drifts.then):
+            solution = solver(variant, self.metric)
+            if not (solution and (part := solved(variant, solution, self.metric, "mean"))):
                 return None
             parts.append(part)
         after, before = (part.estimate for part in parts)
@@ -112,7 +114,7 @@ class DriftCheck:
         else:
             finished = baseline.values.get("finished", np.ones(runs))
             before = Sample(then, self.metric, baseline.values[self.metric], finished)
-        after = Sample.of(self._arm, self.metric, runs)
+        after = Sample.of(self._variant, self.metric, runs)
         is_same = np.array_equal(before.values, after.values, equal_nan=True)
         # A run with no value either time has not changed, and is no part of either mean.
         if (blank := before.is_blank & after.is_blank).all():
@@ -136,12 +138,12 @@ class DriftCheck:
         runs = min(result.runs or self._baseline.runs, self._baseline.runs)
         then = self._baseline.values[self.metric][:runs]
         way = np.sign((result.value or 0) - (result.before or 0))
-        moved = np.nan_to_num(way * (self._arm.column(self.metric, runs) - then))
+        moved = np.nan_to_num(way * (self._variant.column(self.metric, runs) - then))
         digested = moved[: len(self._baseline.digests)]
         if len(digested) and digested.max() > 0:
             return self._dated(int(digested.argmax()))
         dated = (self._dated(run) for run in range(len(digested)))
-        fallback = Example(seed=self._arm.batch.seed_of(int(moved.argmax())), settings={})
+        fallback = Example(seed=self._variant.batch.seed_of(int(moved.argmax())), settings={})
         return next((example for example in dated if example.day), fallback)
 
     def explaining(
@@ -156,9 +158,9 @@ class DriftCheck:
         return failed, changed if changed.day else example
 
     def _dated(self, run: int) -> Example:
-        seed = self._arm.batch.seed_of(run)
+        seed = self._variant.batch.seed_of(run)
         return Example(
-            seed=seed, settings={}, day=self._baseline.departure(run, self._arm.scenario, seed)
+            seed=seed, settings={}, day=self._baseline.departure(run, self._variant.scenario, seed)
         )
 
     def _result(self, found: Finding | None, runs: int, before: Tally) -> CheckResult:

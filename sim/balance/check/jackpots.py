@@ -1,6 +1,6 @@
-"""How far one rare outcome could move a metric, reckoned from the numbers in the rules.
+"""How far one rare outcome could move a metric, estimated from the numbers in the rules.
 
-It asks what each line can write, and never how likely that is: the runs tell whether it came up.
+It asks what each line can assign, and never how likely that is: the runs tell whether it came up.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -11,10 +11,10 @@ from math import ceil, log
 from typing import Any, NamedTuple, TypeAlias
 
 from forklore.events.errors import ForkloreError
-from forklore.sim.analysis.batches.origin import Origin
-from forklore.sim.balance.check.writes import (
-    Write,
-    Writes,
+from forklore.sim.analysis.batches.starting_point import StartingPoint
+from forklore.sim.balance.check.assignments import (
+    Assignment,
+    Assignments,
     at_hand_key,
     counter_key,
     local_key,
@@ -45,7 +45,7 @@ from forklore.sim.systems.blocks.characters import characters
 from forklore.sim.systems.blocks.counters import counters
 from forklore.sim.systems.blocks.decks import decks
 
-_SCOUTS = 3
+_TRIAL_RUNS = 3
 _LIST = 10
 """Members, in a list whose length is not written."""
 _MOST_PASSES = 40
@@ -74,20 +74,20 @@ class Jackpot(NamedTuple):
 
 
 _Known: TypeAlias = Mapping[object, Range]
-"""Stands in for a name of a roll, a selection's member, or what is being written to."""
+"""The ranges of a roll's names, a selection's member, or what is being assigned to."""
 
 _ZERO, _YES_OR_NO = Range(0, 0), Range(0, 1)
 
 
 class Jackpots:
-    """Each number starts from its range at the end of a few runs, and gets the largest write."""
+    """Each number starts from its range at the end of a few runs, and gets the largest assignment."""
 
-    def __init__(self, origin: Origin) -> None:
-        self._origin = origin
-        self._rules = rules = Rulebook.of(origin.start()[0])
+    def __init__(self, start: StartingPoint) -> None:
+        self._start = start
+        self._rules = rules = Rulebook.of(start.restore()[0])
         self._metrics = {fold(name): one for name, one in rules.top_level.metrics.items()}
         self._counters = {counter_key(key): one for key, one in counters.settings(rules).items()}
-        self._writes = Writes(rules)
+        self._assignments = Assignments(rules)
         self._ranges: dict[tuple[str, bool], Range] = {}
 
     def of(self, metric: str) -> list[Jackpot]:
@@ -101,7 +101,7 @@ class Jackpots:
 
     @cached_property
     def _worlds(self) -> list[World]:
-        return [self._origin.game(seed).play_out() for seed in range(_SCOUTS)]
+        return [self._start.game(seed).play_out() for seed in range(_TRIAL_RUNS)]
 
     def _read(self, fact: Fact, is_usual: bool) -> Range:
         name, key = fold(fact.name), counter_key(fact.name)
@@ -118,12 +118,12 @@ class Jackpots:
             return usual
         if fact.of != CARD and key in self._counters:
             # A total over characters moves as far as one of them does.
-            before, after = self._counter(key), self._written(key)
+            before, after = self._counter(key), self._assigned(key)
             return _sum(
                 usual, after._replace(low=after.low - before.low, high=after.high - before.high)
             )
         kinds = characters.settings(self._rules).values() if fact.of == PERSON else ()
-        return _hull([usual, *(self._stat(one.stats.get(fact.name)) for one in kinds)])
+        return _spanning([usual, *(self._stat(one.stats.get(fact.name)) for one in kinds)])
 
     def _stat(self, stat: object) -> Range:
         if isinstance(stat, Formula):
@@ -149,47 +149,58 @@ class Jackpots:
             if counter_key(name) == key
             for value in held.values()
         )
-        return _hull([Range(value, value) for value in values] or [_ZERO])
+        return _spanning([Range(value, value) for value in values] or [_ZERO])
 
-    def _written(self, key: str) -> Range:
-        """In a circle of writes, each is taken once."""
+    def _assigned(self, key: str) -> Range:
+        """In a circle of assignments, each is taken once."""
         if (key, False) in self._ranges:
             return self._ranges[key, False]
-        counter, writes = self._counters.get(key), self._writes.get(key, [])
+        counter, assignments = self._counters.get(key), self._assignments.get(key, [])
         first = [self._counter(key)] if counter else []
-        self._ranges[key, False] = _hull(first or [_ZERO])
-        fresh = [one for one in writes if not (one.adds or _reads(one, key))]
+        self._ranges[key, False] = _spanning(first or [_ZERO])
+        fresh = [one for one in assignments if not (one.adds or _reads(one, key))]
         first += [_named(self._of(one.value, one.script, {}), one.line) for one in fresh]
-        self._ranges[key, False] = base = _hull(first or [_ZERO])
+        self._ranges[key, False] = base = _spanning(first or [_ZERO])
         # What is set anew in each pass of a loop does not pile up over them.
         anew = {loop.at for one in fresh for loop in one.loops}
         anew |= {"days"} if not counter or counter.reset else set()
-        found = _hull(
-            [base, *(self._piled(one, key, base, anew) for one in writes if one not in fresh)]
+        found = _spanning(
+            [
+                base,
+                *(
+                    self._accumulated(one, key, base, anew)
+                    for one in assignments
+                    if one not in fresh
+                ),
+            ]
         )
         for limit, sign in ((counter.min, "max"), (counter.max, "min")) if counter else ():
             if limit:
                 found = _operated(sign, found, self._of(limit.form, limit.place, {}))
-        self._ranges[key, False] = found = _hull([found, *first[: bool(counter)]])
+        self._ranges[key, False] = found = _spanning([found, *first[: bool(counter)]])
         return found
 
-    def _piled(self, write: Write, key: str, base: Range, anew: set[int | str]) -> Range:
+    def _accumulated(
+        self, assignment: Assignment, key: str, base: Range, anew: set[int | str]
+    ) -> Range:
         times = 1.0
-        for loop in {one.at: one for one in write.loops}.values():
+        for loop in {one.at: one for one in assignment.loops}.values():
             if loop.at not in anew:
-                times *= max(1, self._of(loop.times, write.script, {}).high)
-        if not _reads(write, key):
+                times *= max(1, self._of(loop.times, assignment.script, {}).high)
+        if not _reads(assignment, key):
             # Only one of the passes is taken to be out of the ordinary.
-            once, usual = (self._of(write.value, write.script, {}, one) for one in (False, True))
+            once, usual = (
+                self._of(assignment.value, assignment.script, {}, one) for one in (False, True)
+            )
             more = Range(usual.low * (times - 1), usual.high * (times - 1))
-            return _named(_sum(base, _sum(once, more)), write.line)
+            return _named(_sum(base, _sum(once, more)), assignment.line)
         now, passes = base, min(int(times), _MOST_PASSES)
         for _ in range(passes):
-            value = self._of(write.value, write.script, {key: now})
-            now = _sum(now, value) if write.adds else value
+            value = self._of(assignment.value, assignment.script, {key: now})
+            now = _sum(now, value) if assignment.adds else value
         ends = zip(base[:2], now[:2], strict=True)
         low, high = (was + (end - was) * times / passes for was, end in ends)
-        return Range(low, high, write.line, write.line)
+        return Range(low, high, assignment.line, assignment.line)
 
     def _length(self, source: Node, members: Range) -> float:
         match source:
@@ -219,9 +230,9 @@ class Jackpots:
                 return self._read(fact, is_usual)
             case form.ThrowStat(_, stat):
                 kinds = characters.settings(self._rules).values()
-                return _hull([self._stat(one.stats.get(stat.fact.name)) for one in kinds])
-            case form.Local() | form.AtHand() | form.Invoke() if key in self._writes:
-                return self._written(str(key))
+                return _spanning([self._stat(one.stats.get(stat.fact.name)) for one in kinds])
+            case form.Local() | form.AtHand() | form.Invoke() if key in self._assignments:
+                return self._assigned(str(key))
             case form.Throw(_, template, holes):
                 return of(template.tree, dict(zip(template.names, map(of, holes), strict=True)))
             case Chain(first, rest):
@@ -251,18 +262,18 @@ def _of_parts(node: Node, of: Callable[[Node], Range], is_usual: bool) -> Range:
             tame = (one for one in modifiers if one.kind not in _EXPLODING)
             return _pool(of(size), die, tame if is_usual else modifiers)
         case Group(members, modifiers):
-            return _pool(Range(1, len(members)), _hull(map(of, members)), modifiers)
+            return _pool(Range(1, len(members)), _spanning(map(of, members)), modifiers)
         case If(condition, then, otherwise):
             test = of(condition) if is_usual else _YES_OR_NO
             ways = [then] * (test.size > 0) + [otherwise] * (test.low <= 0 <= test.high)
-            return _hull(map(of, ways))
+            return _spanning(map(of, ways))
         case Call("abs", inner):
             found = of(inner)
             return Range(0, found.size, rises=found.rises or found.falls)
         case Call(_, inner) | form.Sure(inner) | form.Item(_, inner):
             return of(inner)
         case form.ListOf() | form.Span() if node.children():
-            return _hull(map(of, node.children()))
+            return _spanning(map(of, node.children()))
     return _YES_OR_NO
 
 
@@ -279,15 +290,15 @@ def _key(node: Node, place: str) -> str | None:
     return None
 
 
-def _reads(write: Write, key: str) -> bool:
-    return any(_key(node, write.script) == key for node in walk(write.value))
+def _reads(assignment: Assignment, key: str) -> bool:
+    return any(_key(node, assignment.script) == key for node in walk(assignment.value))
 
 
 def _named(found: Range, line: str) -> Range:
     return found._replace(falls=found.falls or line, rises=found.rises or line)
 
 
-def _hull(ranges: Iterable[Range]) -> Range:
+def _spanning(ranges: Iterable[Range]) -> Range:
     def both(a: Range, b: Range) -> Range:
         low, high = (a if a.low <= b.low else b), (a if a.high >= b.high else b)
         return Range(low.low, high.high, low.falls, high.rises)
@@ -320,7 +331,7 @@ def _operated(sign: str, a: Range, b: Range, is_usual: bool = False) -> Range:
         case "min":
             return a._replace(low=min(a.low, b.low), high=min(a.high, b.high))
         case "max":
-            return _hull([a, b])._replace(low=max(a.low, b.low))
+            return _spanning([a, b])._replace(low=max(a.low, b.low))
     if not is_usual:
         return _YES_OR_NO
     # Whether the test holds at the ends of the two ranges, and where they meet.

@@ -9,10 +9,10 @@ from attrs import evolve, frozen
 
 from forklore.sim.analysis.statistics.intervals import ALPHA
 from forklore.sim.analysis.statistics.tally import Tally, cut_short, left_out
-from forklore.sim.balance.check.arms import Arm, Arms, notes_on
 from forklore.sim.balance.check.bands import BandCheck
 from forklore.sim.balance.check.baseline import Baseline, game_settings, users_code
 from forklore.sim.balance.check.drift import DriftCheck, Drifts
+from forklore.sim.balance.check.variants import Variant, Variants, notes_on
 from forklore.sim.balance.check.verdicts import CheckResult, Verdict, looks, overall
 from forklore.sim.campaign.read.show import changes
 from forklore.sim.campaign.results import Change
@@ -38,7 +38,7 @@ class CheckReport:
 
 
 def judge_all(
-    arms: Arms,
+    variants: Variants,
     bands: list[BandCheck],
     baseline: Baseline | None,
     *,
@@ -49,7 +49,7 @@ def judge_all(
     """`runs` is the most to play of each variant, or None for as many as its engine affords.
     `alpha` is the chance of any wrong verdict.
     """
-    drifts = Drifts(baseline, arms) if baseline else None
+    drifts = Drifts(baseline, variants) if baseline else None
     compared = drifts.checks if drifts else []
     results = _solved(bands, tries_hard=False) if exact else {}
     sampled = [band for band in bands if band not in results]
@@ -75,24 +75,24 @@ def judge_all(
         results |= _solved((one for one in shares if _is_open(results[one])), tries_hard=True)
     for one, part in shares.items():
         if one in going_on and _is_open(results[one]) and not results[one].exact:
-            most = _afforded(one.arms)
+            most = _afforded(one.variants)
             later = [size for size in (most // 4, most) if size > results[one].runs]
             if later:
                 results[one] = _sampled(one, ((size, part / 2 / len(later)) for size in later))
 
     every: list[_Check] = [*bands, *compared]
     checks = tuple(_with_example(one, results[one], compared) for one in every)
-    changed = _changes(baseline, arms.scenario) if baseline else ()
-    notes = list(_notes(arms, bands, results))
+    changed = _changes(baseline, variants.scenario) if baseline else ()
+    notes = list(_notes(variants, bands, results))
     if drifts:
         baseline = drifts.baseline
         if lone := sorted(set(drifts.now.metrics) ^ baseline.values.keys()):
             notes.append(f"Not compared, as only one side has them: {', '.join(lone)}.")
-        is_changed = changed or baseline.code != users_code(arms.scenario)
+        is_changed = changed or baseline.code != users_code(variants.scenario)
         if is_changed and not all(results[drift].exact for drift in compared):
             notes.append(_too_rare("The baseline", baseline.runs))
     return CheckReport(
-        scenario=arms.scenario.name,
+        scenario=variants.scenario.name,
         verdict=overall(result.verdict for result in checks),
         checks=checks,
         changes=changed,
@@ -101,17 +101,17 @@ def judge_all(
 
 
 def _solved(checks: Iterable[_Check], tries_hard: bool) -> _Results:
-    found = {one: one.exactly(partial(Arm.solution, tries_hard=tries_hard)) for one in checks}
+    found = {one: one.exactly(partial(Variant.solution, tries_hard=tries_hard)) for one in checks}
     return {one: result for one, result in found.items() if result}
 
 
 def _is_compiled(one: _Check) -> bool:
-    return bool(one.arms) and all(arm.batch.may_compile for arm in one.arms)
+    return bool(one.variants) and all(variant.batch.may_compile for variant in one.variants)
 
 
-def _afforded(arms: Iterable[Arm]) -> int:
+def _afforded(variants: Iterable[Variant]) -> int:
     """A round number of runs of each."""
-    most = max(1.0, 1 / sum(arm.cost for arm in arms))
+    most = max(1.0, 1 / sum(variant.cost for variant in variants))
     unit: int = 10 ** floor(log10(most))
     return int(most // unit) * unit
 
@@ -120,7 +120,7 @@ def _first_looks(band: BandCheck, runs: int, alpha: float, goes_on: bool) -> _Lo
     """A figure that a jackpot could move is looked at once, after as many runs as are quick."""
     *early, (_, last) = looks(runs, alpha)
     if band.waits_for_jackpots:
-        yield max(runs, _afforded(band.arms) // 20 if goes_on else 0), alpha
+        yield max(runs, _afforded(band.variants) // 20 if goes_on else 0), alpha
         return
     yield from ((size, spent) for size, spent in early if not band.may_hide_a_jackpot(size))
     yield runs, last
@@ -140,18 +140,22 @@ def _is_open(result: CheckResult) -> bool:
     return result.verdict == "inconclusive" and not is_hopeless
 
 
-def _notes(arms: Arms, bands: list[BandCheck], results: _Results) -> Iterator[str]:
+def _notes(variants: Variants, bands: list[BandCheck], results: _Results) -> Iterator[str]:
     terms = dict.fromkeys((*term, results[band].exact) for band in bands for term in band.terms)
-    solutions = ((arm, arm.solution(metric, False)) for arm, metric, is_exact in terms if is_exact)
-    yield from dict.fromkeys(
-        note for arm, one in solutions if one for note in notes_on(arm.changes, one.notes)
+    solutions = (
+        (variant, variant.solution(metric, False))
+        for variant, metric, is_exact in terms
+        if is_exact
     )
-    for arm in arms.all():
-        capped = cut_short(Tally.of(arm.column("finished", arm.runs)))
-        played = (metric for one, metric, is_exact in terms if one is arm and not is_exact)
-        shares = {metric: Tally.of(arm.column(metric, arm.runs)).share for metric in played}
-        yield from notes_on(arm.changes, [*capped, *left_out(shares), *arm.batch.notes()])
-    yield from arms.notes
+    yield from dict.fromkeys(
+        note for variant, one in solutions if one for note in notes_on(variant.changes, one.notes)
+    )
+    for variant in variants.all():
+        capped = cut_short(Tally.of(variant.column("finished", variant.runs)))
+        played = (metric for one, metric, is_exact in terms if one is variant and not is_exact)
+        shares = {metric: Tally.of(variant.column(metric, variant.runs)).share for metric in played}
+        yield from notes_on(variant.changes, [*capped, *left_out(shares), *variant.batch.notes()])
+    yield from variants.notes
     passed = [band for band in bands if results[band].runs and results[band].verdict == "pass"]
     if blind := [band for band in passed if band.may_hide_a_jackpot(results[band].runs)]:
         fewest = min(results[band].runs for band in blind)

@@ -33,7 +33,7 @@ _OWNERS = {"actor": "the chooser", "target": "the target"}
 _SUMMARIES = {"sum": "the total", "max": "the highest", "min": "the lowest"}
 
 
-class Sight:
+class VisibleFeatures:
     """A site's features, less any that read a `hidden` name. `is_blind` hides the options too."""
 
     def __init__(self, site: Site, hidden: tuple[str, ...]) -> None:
@@ -67,7 +67,7 @@ class Sight:
         return any(one == member or not self._site.nth for one in named)
 
 
-sight_at = lru_cache(maxsize=256)(Sight)
+features_at = lru_cache(maxsize=256)(VisibleFeatures)
 
 
 def mentions(feature: Feature, name: str) -> bool:

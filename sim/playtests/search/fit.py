@@ -35,7 +35,7 @@ def certainty(gains: Column) -> float:
     return float(gains.sum() / sqrt(squares)) if (squares := np.square(gains).sum()) else 0.0
 
 
-class Evidence:
+class ScoredSamples:
     """Arrays with a row for each sample and a column for each of its options."""
 
     def __init__(

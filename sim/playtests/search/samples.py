@@ -14,7 +14,7 @@ from attrs import define, evolve, field, frozen
 from numpy.typing import NDArray
 
 from forklore.sim.analysis.batches.engines import measure_compiled
-from forklore.sim.analysis.batches.origin import Origin
+from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.campaign.stored.snapshots import save_state
 from forklore.sim.engine.chance import luck
 from forklore.sim.engine.chance.dealer import Key
@@ -27,7 +27,7 @@ from forklore.sim.engine.language.strategy.strategy import known_of
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.play.game import Game, Progress
 from forklore.sim.playtests.goal import Goal
-from forklore.sim.playtests.search.features import sight_at
+from forklore.sim.playtests.search.features import features_at
 from forklore.sim.playtests.search.strategy import Choice
 from forklore.sim.systems.blocks.characters.roster import side
 
@@ -55,7 +55,7 @@ class Order:
     Each option has so many `futures`. If there are several, they are a compiled batch.
     """
 
-    origin: Origin
+    start: StartingPoint
     goal: Goal
     seed: int
     runs: range
@@ -77,12 +77,12 @@ class Survey:
     reached: set[str] = field(factory=set)
     choosers: set[str] = field(factory=set)
     unsteered: set[str] = field(factory=set)
-    nobodys: set[str] = field(factory=set)
+    unowned: set[str] = field(factory=set)
 
     def add(self, other: "Survey") -> None:
         self.runs += other.runs
         self.faithful += other.faithful
-        for name in ("met", "offered", "taken", "reached", "choosers", "unsteered", "nobodys"):
+        for name in ("met", "offered", "taken", "reached", "choosers", "unsteered", "unowned"):
             getattr(self, name).update(getattr(other, name))
         for choice, samples in other.samples.items():
             self.samples.setdefault(choice, []).extend(samples)
@@ -130,7 +130,7 @@ class _Tracer:
         self.points: dict[Choice, list[_Point]] = defaultdict(list)
 
     def play(self, seed: int, straying: float, random: Random) -> None:
-        self._game = game = self._order.origin.unplayed(seed)
+        self._game = game = self._order.start.unplayed(seed)
         self._straying, self._random = straying, random
         self._leanings: dict[Choice, float] = defaultdict(random.random)
         game.step.reached, game.dealer.outside = self.survey.reached, self._answer
@@ -168,7 +168,7 @@ class _Tracer:
         chooser = request.options[0] if is_casting else request.actor
         if goal.who and chooser not in step.rules.cast.members(step, goal.who):
             if not chooser and goal.covers(request.purpose):
-                self.survey.nobodys.add(request.purpose)
+                self.survey.unowned.add(request.purpose)
             return None
         if site is None:
             self.survey.unsteered.add(request.purpose)
@@ -227,12 +227,12 @@ def _few(options: list[str], odds: Mapping[str, float], random: Random) -> tuple
 
 def _score(order: Order, game: Game, seed: int) -> float:
     """The mean of the futures from a step boundary."""
-    origin, goal = order.origin, order.goal
+    start, goal = order.start, order.goal
     if game.ended or order.futures == 1:
         return goal.of(game.play_out())
-    state = save_state(Rulebook.of(origin.start()[0]), game.world, game.progress)
-    values, *_ = measure_compiled(evolve(origin, state=state), seed, 0, order.futures)
-    return float(np.mean(goal.column(origin, values)))
+    state = save_state(Rulebook.of(start.restore()[0]), game.world, game.progress)
+    values, *_ = measure_compiled(evolve(start, state=state), seed, 0, order.futures)
+    return float(np.mean(goal.column(start, values)))
 
 
 class _Replay:
@@ -266,4 +266,4 @@ class _Replay:
             dict(sees(one)) if key and sees else known_of(step, request.actor, one, sees)
             for one in self._options
         ]
-        return sight_at(site, self._goal.hidden).read(step, known)
+        return features_at(site, self._goal.hidden).read(step, known)

@@ -7,8 +7,13 @@ from typing import NamedTuple, Self
 
 from forklore.sim.engine.core.facts import CARD
 from forklore.sim.engine.core.story import listed
-from forklore.sim.playtests.search.features import Sight, may_be_secret, mentions, sight_at
-from forklore.sim.playtests.search.fit import Evidence, certainty
+from forklore.sim.playtests.search.features import (
+    VisibleFeatures,
+    features_at,
+    may_be_secret,
+    mentions,
+)
+from forklore.sim.playtests.search.fit import ScoredSamples, certainty
 from forklore.sim.playtests.search.samples import MOST_OPTIONS, STRAYING, Order, Survey
 from forklore.sim.playtests.search.strategy import AT_RANDOM, Choice, Learnt, Line, Lines, tidied
 from forklore.sim.playtests.search.trials import FEWEST_RUNS, Arena
@@ -46,9 +51,9 @@ class Search:
     def __init__(self, arena: Arena, runs: int) -> None:
         self.arena, self.effort = arena, Effort.of(runs)
         arena.budget = runs
-        self.peeking = [one for one in arena.written if self.sight(one).habit_peeks]
+        self.peeking = [one for one in arena.written if self.visible(one).habit_peeks]
         self.learnt: Learnt = {}
-        first = Order(arena.origin({}), arena.goal, arena.seed(), range(FEWEST_RUNS))
+        first = Order(arena.start({}), arena.goal, arena.seed(), range(FEWEST_RUNS))
         self.seen = arena.survey([first], FEWEST_RUNS)
         self.latest = Survey()
         self._adopt(self._with({}))
@@ -86,14 +91,14 @@ class Search:
         share = points / _BLOCKS / max(1, sum(weights.values()))
         quotas = {choice: share * weight for choice, weight in weights.items()}
         block = len(STRAYING) * ceil(points / each_run / _BLOCKS / len(STRAYING))
-        origin, seed, quota = arena.origin(self.learnt), arena.seed(), max(1, share)
+        start, seed, quota = arena.start(self.learnt), arena.seed(), max(1, share)
         return [
-            Order(origin, arena.goal, seed, range(at, at + block), quota, quotas, futures)
+            Order(start, arena.goal, seed, range(at, at + block), quota, quotas, futures)
             for at in range(0, block * _BLOCKS, block)
         ]
 
     @property
-    def told(self) -> str:
+    def description(self) -> str:
         if not self.seen.met:
             return "none, since no choice came up"
         rules = (f"at {choice.purpose}, {self.in_words(choice)}" for choice in self.learnt)
@@ -121,15 +126,15 @@ class Search:
         last = None if is_whole else "follow the rule of thumb"
         return in_words(lines, self.arena.rules.start, last)
 
-    def sight(self, choice: Choice) -> Sight:
-        return sight_at(self.arena.site(choice), self.arena.goal.hidden)
+    def visible(self, choice: Choice) -> VisibleFeatures:
+        return features_at(self.arena.site(choice), self.arena.goal.hidden)
 
-    def evidence(self, choice: Choice) -> Evidence:
-        features = self.sight(choice).features
-        return Evidence(self.latest.samples[choice], features, self.can_name_options(choice))
+    def scored(self, choice: Choice) -> ScoredSamples:
+        features = self.visible(choice).features
+        return ScoredSamples(self.latest.samples[choice], features, self.can_name_options(choice))
 
     def can_name_options(self, choice: Choice) -> bool:
-        return not self.sight(choice).is_blind and self.arena.site(choice).kind != CARD
+        return not self.visible(choice).is_blind and self.arena.site(choice).kind != CARD
 
     def _race(self, rivals: list[Learnt]) -> bool:
         """Whether one of the first few, which are all that can be afforded, took the lead."""
@@ -162,17 +167,17 @@ class Search:
 
     def _fitted(self, choice: Choice) -> list[tuple[float, Lines]]:
         """Lists of rules, each after what it surely adds to a run. The best is first."""
-        evidence, old = self.evidence(choice), self.learnt.get(choice, ())
-        base, room = evidence.as_played, min(3, _MOST_LINES - len(old))
-        offers = {lines: lines for lines in evidence.fresh_starts(3)}
-        offers |= {tidied((*added, *old)): added for added in evidence.additions(base, room)}
+        scored, old = self.scored(choice), self.learnt.get(choice, ())
+        base, room = scored.as_played, min(3, _MOST_LINES - len(old))
+        offers = {lines: lines for lines in scored.fresh_starts(3)}
+        offers |= {tidied((*added, *old)): added for added in scored.additions(base, room)}
         found = []
         for lines, deciding in offers.items():
-            gains = evidence.played(deciding, base) - base
+            gains = scored.played(deciding, base) - base
             if (sure := certainty(gains)) > 1:
-                doubt = 1.5 + 0.15 * sum(1 + len(line.tests) for line in lines)
+                penalty = 1.5 + 0.15 * sum(1 + len(line.tests) for line in lines)
                 often = self.latest.met[choice] / self.latest.runs
-                found.append((often * gains.mean() * (1 - doubt / sure), lines))
+                found.append((often * gains.mean() * (1 - penalty / sure), lines))
         return sorted(found, key=lambda one: -one[0])
 
     def _neighbours(self) -> Iterator[Learnt]:

@@ -14,7 +14,7 @@ from forklore.events.json_text import to_json
 from forklore.sim.analysis.batches.batch import Batch, OnProgress
 from forklore.sim.analysis.batches.engines import why_not_compiled
 from forklore.sim.analysis.batches.numpy_runs import Values
-from forklore.sim.analysis.batches.origin import Origin
+from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.analysis.batches.workers import Workers
 from forklore.sim.engine.chance import luck
 from forklore.sim.engine.core.actions import RuleFailed
@@ -48,7 +48,7 @@ class Arena:
         self.budget = self.spent = 0
         self._workers = workers
         self._seeds = (luck.run_seed(seed, -1 - number) for number in range(luck.SEEDS))
-        self._start = Origin.of(scenario)
+        self._start = StartingPoint.of(scenario)
         self.is_compiled = workers.engine != "python" and not why_not_compiled(self.rules.start)
         self._batch = Batch([self._start], seed, workers)
         self._sites = {
@@ -88,15 +88,15 @@ class Arena:
         cap = {"max_days": self.max_days} if is_capped else {}
         return {"strategy": self.plans(learnt), **cap} if learnt else {}
 
-    def origin(self, learnt: Learnt) -> Origin:
+    def start(self, learnt: Learnt) -> StartingPoint:
         """A strategy does not change how a campaign starts."""
         return evolve(self._start, scenario=to_json({**self.rules.data, **self.changes(learnt)}))
 
     def affordable(self, runs: float, strategies: Iterable[Learnt]) -> int:
         """How many runs of each cost what so many ordinary ones do together."""
-        origins = map(self.origin, strategies)
+        starts = map(self.start, strategies)
         with _blaming_a_strategy():
-            events = [_pace(one.scenario, self._start, 2).events for one in origins]
+            events = [_pace(one.scenario, self._start, 2).events for one in starts]
         # Two runs show only a gross difference.
         return int(runs / sum(max(1, each / self.pace.events / 2) for each in events))
 
@@ -121,7 +121,7 @@ class Arena:
 
     def play(self, strategies: Sequence[Learnt], seed: int, first: int, last: int) -> list[Values]:
         """Every metric of some runs, for each strategy."""
-        self._batch.restart([*map(self.origin, strategies)], seed)
+        self._batch.restart([*map(self.start, strategies)], seed)
         chunks = []
         with _blaming_a_strategy():
             for chunk in self._batch.chunks(first, last):
@@ -177,10 +177,10 @@ def _lead(gains: np.ndarray[Any, np.dtype[np.float64]], errors: float) -> float:
 
 
 @lru_cache(maxsize=256)
-def _pace(scenario: str, start: Origin, runs: int) -> Pace:
-    origin, events, days = evolve(start, scenario=scenario), 1, 0
+def _pace(scenario: str, first: StartingPoint, runs: int) -> Pace:
+    start, events, days = evolve(first, scenario=scenario), 1, 0
     for seed in range(runs):
-        game = origin.unplayed(seed)
+        game = start.unplayed(seed)
         while not game.ended:
             events += len(game.advance().events)
         days = max(days, game.step.day)

@@ -5,8 +5,8 @@ import pytest
 
 from forklore import scenarios, sim
 from forklore.sim.analysis.batches import numpy_runs
-from forklore.sim.analysis.batches.origin import Origin
 from forklore.sim.analysis.batches.refusals import Refusals
+from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.campaign.stored.snapshots import load_state, save_state
 from forklore.sim.campaign.stored.timeline import opened
 from support.campaigns import records
@@ -36,7 +36,7 @@ def test_it_runs_replays_forks_and_verifies(name, here):
 
 
 def test_a_crowd_of_runs_ends_as_each_would_alone(name, monkeypatch):
-    origin, alone, steps = Origin.of(short(name)), [], 0
+    origin, alone, steps = StartingPoint.of(short(name)), [], 0
     while len(alone) < 4 or steps < 500:
         game = origin.game(len(alone))
         alone.append(game.play_out())

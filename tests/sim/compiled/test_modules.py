@@ -3,13 +3,13 @@
 import pytest
 
 from forklore import scenarios
-from forklore.sim.analysis.batches.origin import Origin
+from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.compiled.compile import compiled
 from support.campaigns import scenario
 
 
 def text_of(game):
-    return compiled(Origin.of(game).start()[0], spare=24).text
+    return compiled(StartingPoint.of(game).restore()[0], spare=24).text
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from forklore import scenarios, sim
 from forklore.events import ForkloreError
 from forklore.sim.analysis.batches.engines import measure_compiled, why_not_compiled
 from forklore.sim.analysis.batches.numpy_runs import measure_runs
-from forklore.sim.analysis.batches.origin import Origin
+from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.compiled.runtime import Machine
 from support import random_scenarios
 from support.campaigns import SMALL, scenario
@@ -52,13 +52,13 @@ def outcome(measure, origin, runs):
 
 
 def assert_same(origin, runs):
-    assert why_not_compiled(origin.start()[0]) is None
+    assert why_not_compiled(origin.restore()[0]) is None
     assert outcome(measure_compiled, origin, runs) == outcome(measure_runs, origin, runs)
 
 
 @pytest.mark.parametrize("name", COMPILED)
 def test_a_built_in(name, size, played):
-    assert_same(Origin.of(scenarios.load(name)), runs := size(12, 1000))
+    assert_same(StartingPoint.of(scenarios.load(name)), runs := size(12, 1000))
     assert played == [(runs, 0)]
 
 
@@ -66,7 +66,9 @@ def test_generated_scenarios(size):
     @settings(max_examples=size(8, 300), phases=[Phase.generate])
     @given(random_scenarios.scenarios())
     def check(data):
-        assert_same(Origin.of(sim.Scenario("generated", random_scenarios.rules_from(data))), 8)
+        assert_same(
+            StartingPoint.of(sim.Scenario("generated", random_scenarios.rules_from(data))), 8
+        )
 
     check()
 
@@ -81,7 +83,7 @@ def test_the_futures_of_generated_scenarios(size, tmp_path):
         except ForkloreError:
             return
         for at in range(1, events, max(1, events // size(4, 12))):
-            assert_same(Origin.of(db, at=at), 4)
+            assert_same(StartingPoint.of(db, at=at), 4)
 
     check()
 
@@ -94,7 +96,7 @@ def test_the_futures_of_generated_scenarios(size, tmp_path):
 def test_the_futures_from_any_event(game, size, tmp_path, played):
     events = sim.run(game(), seed=2, db=tmp_path / "c.db").events
     for at in range(1, events, size(events // 12 | 1, 1)):
-        assert_same(Origin.of(tmp_path / "c.db", at=at), 12)
+        assert_same(StartingPoint.of(tmp_path / "c.db", at=at), 12)
     assert sum(runs for runs, _ in played) > 100
     assert not any(given_up for _, given_up in played)
 
@@ -111,7 +113,7 @@ def test_a_trackers_own_rules_and_those_that_it_offers(changes, size):
     changes = {f"trackers.plan.{key}": value for key, value in changes.items()}
     push = "if 1d20 == 1: push_tracker(tracker = 'plan', by = 1d3 - 2)"
     game = scenarios.load("tracker", changes | {"counters.prize": {}, "schedule": push})
-    assert_same(Origin.of(game.changed({"days": 60, "until": None})), size(20, 1000))
+    assert_same(StartingPoint.of(game.changed({"days": 60, "until": None})), size(20, 1000))
 
 
 @pytest.mark.parametrize(
@@ -128,5 +130,5 @@ def test_a_trackers_own_rules_and_those_that_it_offers(changes, size):
 )
 def test_errors_caps_and_limits(schedule, given_up, played):
     game = scenario("[counters.gold]\n[characters.goblin]\ncount = 0", {"schedule": schedule})
-    assert_same(Origin.of(game), 6)
+    assert_same(StartingPoint.of(game), 6)
     assert played[0][1] == given_up

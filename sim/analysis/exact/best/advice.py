@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from forklore.events.errors import ForkloreError
+from forklore.sim.analysis.exact.best.knowledge import LOCAL, Knowledge, is_of_a_loop
 from forklore.sim.analysis.exact.best.policy import Advice, Line
 from forklore.sim.analysis.exact.best.rule_list import Test, merged
-from forklore.sim.analysis.exact.best.sight import LOCAL, Sight, is_of_a_loop
-from forklore.sim.analysis.exact.markov import places
+from forklore.sim.analysis.exact.markov import paths
 from forklore.sim.analysis.exact.markov.equations import Reals
 from forklore.sim.engine.core.facts import CARD, PERSON
 from forklore.sim.engine.core.story import listed
@@ -24,7 +24,7 @@ _MOST_CASES = 20_000
 class Case(NamedTuple):
     """A choice that comes up so many `times` in a game, and the number of the option taken."""
 
-    sight: Sight
+    knowledge: Knowledge
     option: int
     times: float
 
@@ -41,7 +41,7 @@ def advise(cases: list[Case], start: World) -> tuple[tuple[Advice, ...], list[st
     """Also the locals and counters that the lines go by, which a designer may mean to be secret."""
     asked: dict[tuple[str, str | None], list[Case]] = defaultdict(list)
     for case in cases:
-        asked[case.sight.question.purpose, case.sight.question.actor].append(case)
+        asked[case.knowledge.question.purpose, case.knowledge.question.actor].append(case)
     read: dict[str, None] = {}
     return tuple([_advice(alike, start, read) for alike in asked.values()]), list(read)
 
@@ -52,13 +52,15 @@ def _advice(cases: list[Case], start: World, names_read: dict[str, None]) -> Adv
     if is_sampled := len(cases) > _MOST_CASES:
         drawn = np.random.default_rng(0).multinomial(_MOST_CASES, times)
         cases, times = [cases[at] for at in np.flatnonzero(drawn)], drawn[drawn > 0] / _MOST_CASES
-    questions = [case.sight.question for case in cases]
+    questions = [case.knowledge.question for case in cases]
     options = list(dict.fromkeys(option for one in questions for option in one.options))
     is_open = np.array([[option in one.options for one in questions] for option in options])
-    taken = np.array([options.index(case.sight.question.options[case.option]) for case in cases])
+    taken = np.array(
+        [options.index(case.knowledge.question.options[case.option]) for case in cases]
+    )
     columns: dict[_Sign, Reals] = defaultdict(lambda: np.zeros(len(cases)))
     for at, case in enumerate(cases):
-        for sign, value in _signs(case.sight, case.sight.world(start)):
+        for sign, value in _signs(case.knowledge, case.knowledge.world(start)):
             columns[sign][at] = value
     signs = [sign for sign, column in columns.items() if np.ptp(column)]
     rules, settled_by = merged([columns[sign] for sign in signs], is_open, taken, times)
@@ -79,17 +81,17 @@ def _advice(cases: list[Case], start: World, names_read: dict[str, None]) -> Adv
     actor = questions[0].actor
     return Advice(
         purpose=questions[0].purpose,
-        who=actor and cases[0].sight.world(start).name(actor),
+        who=actor and cases[0].knowledge.world(start).name(actor),
         lines=tuple(lines),
         agrees=1 - float(times[~is_right].sum()),
         complete=bool(is_right.all()) and not is_sampled,
     )
 
 
-def _signs(sight: Sight, world: World) -> Iterator[tuple[_Sign, float]]:
+def _signs(knowledge: Knowledge, world: World) -> Iterator[tuple[_Sign, float]]:
     """From the plainest to the most obscure, since the first that will do is used."""
     rules = Rulebook.of(world)
-    yield from _signs_at_hand(sight, rules)
+    yield from _signs_at_hand(knowledge, rules)
     for gauge in rules.names.gauges.values():
         if gauge.name not in rules.top_level.metrics and not _is_summary(gauge.name):
             yield from _read(gauge.name, gauge.read, world)
@@ -102,14 +104,14 @@ def _signs(sight: Sight, world: World) -> Iterator[tuple[_Sign, float]]:
                 yield _Sign(face.read(world, card), "in hand"), 1
     for system, whole in world.slices.items():
         if system != CLOCK:
-            for place, number in places.within(whole, (system,)):
-                yield _Sign(".".join(map(str, place))), number
+            for path, number in paths.within(whole, (system,)):
+                yield _Sign(".".join(map(str, path))), number
 
 
-def _signs_at_hand(sight: Sight, rules: Rulebook) -> Iterator[tuple[_Sign, float]]:
-    site = rules.strategy.sites.get(sight.question.site)
+def _signs_at_hand(knowledge: Knowledge, rules: Rulebook) -> Iterator[tuple[_Sign, float]]:
+    site = rules.strategy.sites.get(knowledge.question.site)
     words = {one.name: word for word, one in site.variables.items()} if site else {}
-    for name, value in sight.at_hand:
+    for name, value in knowledge.at_hand:
         local, dot, reading = name.partition(".")
         if local in words and reading not in ("text", "kept"):
             word = words[local] + dot + (f"count({reading})" if reading.isdecimal() else reading)

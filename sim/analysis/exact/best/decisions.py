@@ -16,10 +16,10 @@ from scipy import sparse
 
 from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batches.refusals import MeanRefusals
-from forklore.sim.analysis.exact.best.aim import INDIFFERENT, Aim, NoBestPlay
-from forklore.sim.analysis.exact.best.sight import Eyes, Sight
+from forklore.sim.analysis.exact.best.knowledge import Knowledge, Observer
+from forklore.sim.analysis.exact.best.objective import INDIFFERENT, NoBestPlay, Objective
 from forklore.sim.analysis.exact.budget import Budget
-from forklore.sim.analysis.exact.markov import places
+from forklore.sim.analysis.exact.markov import paths
 from forklore.sim.analysis.exact.markov.chain import NoChain
 from forklore.sim.analysis.exact.markov.counts import Count, StandIn, with_stand_ins
 from forklore.sim.analysis.exact.markov.equations import Numbers, Reals
@@ -61,12 +61,14 @@ class Decisions:
     `habits` are the purposes of choices that are left to a rule of thumb.
     """
 
-    def __init__(self, start: World, aim: Aim, counts: list[Count], budget: Budget) -> None:
-        self.aim = aim
+    def __init__(
+        self, start: World, objective: Objective, counts: list[Count], budget: Budget
+    ) -> None:
+        self.objective = objective
         self.counts = counts
         self.points: list[World | ForkloreError | int] = []
         self.numbers: dict[World, int] = {}
-        self.sights: dict[Sight, int] = {}
+        self.known: dict[Knowledge, int] = {}
         self.wishes = array("b")
         self.first_legs = array("q", [0])
         self.worth: dict[int, float] = {}
@@ -79,7 +81,7 @@ class Decisions:
         self._adds_up: dict[Count, bool] = {}
         self._refusals: dict[int, MeanRefusals] = defaultdict(MeanRefusals)
         self._budget = budget
-        self._eyes = Eyes(Rulebook.of(start), counts)
+        self._observer = Observer(Rulebook.of(start), counts)
         self._ways: dict[_Way, int] = {}
         self._edges = array("i")
         self._reach(start, (0,) * len(counts))
@@ -115,7 +117,7 @@ class Decisions:
         def ways_from(state: World, counts: list[Count], budget: Budget) -> Ways:
             if state not in self.numbers:
                 raise NoChain(
-                    next(c for c in counts if (places.at(state, c.place) or 0) >= c.horizon)
+                    next(c for c in counts if (paths.at(state, c.path) or 0) >= c.horizon)
                 )
             found: dict[Target, Fraction] = defaultdict(Fraction)
             failing, failure, refusals = Fraction(0), None, MeanRefusals()
@@ -142,16 +144,18 @@ class Decisions:
 
     def open_choice(self, step: Step, request: ChoiceRequest, trail: Trail) -> int | None:
         """Its first leg, unless it is left to a rule of thumb."""
-        if (wish := self.aim.wish_of(step, request.actor)) == INDIFFERENT:
+        if (wish := self.objective.wish_of(step, request.actor)) == INDIFFERENT:
             self.habits.add(request.purpose)
             return None
-        if self.aim.is_unsaid and request.actor:
+        if self.objective.is_unsaid and request.actor:
             self._sides.add(side(step, request.actor))
             if len(self._sides) > 1:
-                raise NoBestPlay(for_whom(self._sides, self.aim.metric))
-        sight = self._eyes.sight(step, request, zip(trail.asked, trail.path, strict=True))
+                raise NoBestPlay(for_whom(self._sides, self.objective.metric))
+        knowledge = self._observer.knowledge(
+            step, request, zip(trail.asked, trail.path, strict=True)
+        )
         point = self._add(
-            self.sights.setdefault(sight, len(self.sights)), len(request.options), wish
+            self.known.setdefault(knowledge, len(self.known)), len(request.options), wish
         )
         self._link(trail.leg, point, _Way(trail.chance))
         return self.first_legs[point]
@@ -197,7 +201,7 @@ class Decisions:
 
     def _measure(self, point: int, ending: World) -> None:
         """A count may stay out of the states only if the metric always adds it up, or never does."""
-        metric, standing = self.aim.metric, standing_in(ending, self.counts)
+        metric, standing = self.objective.metric, standing_in(ending, self.counts)
         lessons = lessons_of(standing)
         try:
             value: Any = (

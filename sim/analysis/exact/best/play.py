@@ -8,10 +8,10 @@ from scipy.sparse.csgraph import connected_components
 
 from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.exact.best.advice import Case, advise
-from forklore.sim.analysis.exact.best.aim import HIGH, LOW, Aim, NoBestPlay
 from forklore.sim.analysis.exact.best.decisions import Decisions
+from forklore.sim.analysis.exact.best.knowledge import LOCAL, PASSES, Knowledge
+from forklore.sim.analysis.exact.best.objective import HIGH, LOW, NoBestPlay, Objective
 from forklore.sim.analysis.exact.best.policy import Advice
-from forklore.sim.analysis.exact.best.sight import LOCAL, PASSES, Sight
 from forklore.sim.analysis.exact.best.values import Endless, Map, best_legs
 from forklore.sim.analysis.exact.budget import Budget
 from forklore.sim.analysis.exact.markov.chain import Chain, NoChain
@@ -41,12 +41,12 @@ class Best(NamedTuple):
 
 
 def best_play(
-    start: World, aim: Aim, counts: list[Count], remainder: float, budget: Budget
+    start: World, objective: Objective, counts: list[Count], remainder: float, budget: Budget
 ) -> Best:
     while True:
         counts = [count for count in counts if _is_beside_the_point(count, start)]
         try:
-            decisions, more = Decisions(start, aim, counts, budget), _FIRST_ROUND
+            decisions, more = Decisions(start, objective, counts, budget), _FIRST_ROUND
             while True:
                 decisions.expand(more)
                 if (play := _Play(decisions, remainder, budget)).is_settled:
@@ -65,9 +65,9 @@ def best_play(
 def _is_beside_the_point(count: Count, start: World) -> bool:
     """Best play may aim for any value that a rule tells apart, unless it is only a safety cap."""
     cap = _OUT_OF_REACH
-    if count.place == DAY:
+    if count.path == DAY:
         cap = Rulebook.of(start).top_level.max_days
-    elif count.place[0] == CLOCK and str(count.place[-1]).lstrip(LOCAL).startswith(PASSES):
+    elif count.path[0] == CLOCK and str(count.path[-1]).lstrip(LOCAL).startswith(PASSES):
         cap = FAR_OFF
     return count.is_of_use and count.period == 1 and count.horizon >= max(cap, FAR_OFF) - 1
 
@@ -80,7 +80,7 @@ class _Play:
 
     def __init__(self, decisions: Decisions, remainder: float, budget: Budget) -> None:
         self._decisions, self._remainder, self._budget = decisions, remainder, budget
-        self._sights = list(decisions.sights)
+        self._known = list(decisions.known)
         moves, self._gains = decisions.moves()
         firsts, wishes = np.array(decisions.first_legs[:-1]), np.array(decisions.wishes, np.intp)
         self._map = Map(moves, np.diff(moves.indptr) == 0, firsts, wishes)
@@ -151,9 +151,9 @@ class _Play:
     def _without_peeking(self) -> Numbers:
         """Choices that look alike to the chooser are made alike, so they must share a best option."""
         whole, choices = self._map, self._choices
-        sights = np.array([self._decisions.points[point] for point in choices.tolist()], np.intp)
+        known = np.array([self._decisions.points[point] for point in choices.tolist()], np.intp)
         first_alike = np.arange(len(whole.firsts))
-        first_alike[choices] = choices[np.unique(sights, return_index=True)[1]][sights]
+        first_alike[choices] = choices[np.unique(known, return_index=True)[1]][known]
         apart = whole.firsts[first_alike] - whole.firsts
         alike = np.arange(len(whole.owners)) + apart[whole.owners]
         is_shared = np.bincount(alike, ~self._is_best)[alike] == 0
@@ -170,8 +170,8 @@ class _Play:
         return taken
 
     def _notes(self, reached: Numbers, names_read: list[str]) -> Iterator[str]:
-        aim, habits, whole = self._decisions.aim, self._decisions.habits, self._map
-        sides = {aim.wanted: aim.team, -aim.wanted: aim.rivals}
+        objective, habits, whole = self._decisions.objective, self._decisions.habits, self._map
+        sides = {objective.wanted: objective.team, -objective.wanted: objective.rivals}
         if names_read:
             yield (
                 f"Best play goes by {listed(names_read)}. "
@@ -184,8 +184,8 @@ class _Play:
             yield from (f"'{who}' has no choice to make." for who in idle)
         if habits:
             yield f"Others' choices, and nobody's, keep their rules of thumb: {listed(sorted(habits))}."
-        if aim.is_unsaid:
-            choosers = {sight.question.actor for sight in self._sights} - {None}
+        if objective.is_unsaid:
+            choosers = {knowledge.question.actor for knowledge in self._known} - {None}
             if len(choosers) > 1:
                 yield "Every chooser works toward this one aim. For rivals, give --for and --against."
         if (np.add.reduceat(self._is_best, whole.firsts, dtype=int)[reached] > 1).any():
@@ -211,7 +211,7 @@ class _Play:
         ways = [f"{option} at {purpose}" for purpose, option in taken.items()]
         return f"by taking {listed(ways)}" if ways else "whatever is chosen"
 
-    def _sight(self, point: int) -> Sight:
+    def _sight(self, point: int) -> Knowledge:
         number = self._decisions.points[point]
         assert isinstance(number, int)
-        return self._sights[number]
+        return self._known[number]

@@ -11,7 +11,7 @@ from attrs import frozen
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
 
-from forklore.sim.analysis.exact.best.aim import HIGH, LOW
+from forklore.sim.analysis.exact.best.objective import HIGH, LOW
 from forklore.sim.analysis.exact.budget import Budget
 from forklore.sim.analysis.exact.markov.equations import Flags, Numbers, Reals, blocks, factorised
 

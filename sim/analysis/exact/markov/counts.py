@@ -11,8 +11,8 @@ from collections.abc import Callable, Sequence
 from math import inf, lcm
 from typing import Any
 
-from forklore.sim.analysis.exact.markov import places
-from forklore.sim.analysis.exact.markov.places import Place
+from forklore.sim.analysis.exact.markov import paths
+from forklore.sim.analysis.exact.markov.paths import Path
 from forklore.sim.engine.core.world import World
 
 _LONGEST_PERIOD = 400
@@ -25,8 +25,8 @@ class Count:
     it tells more apart, and so that what was worked out before may be wrong.
     """
 
-    def __init__(self, place: Place, usual: Counter[int]) -> None:
-        self.place = place
+    def __init__(self, path: Path, usual: Counter[int]) -> None:
+        self.path = path
         self.usual = usual
         self.floor = min(usual)
         self.horizon: float = inf
@@ -154,25 +154,23 @@ def wound_back(world: World, counts: Sequence[Count]) -> tuple[World, list[int]]
     """The world with each count at the lowest value that is like its own, and their excesses."""
     numbers, excesses = {}, []
     for count in counts:
-        value = places.at(world, count.place)
+        value = paths.at(world, count.path)
         excess = count.excess(value) if type(value) is int and value < count.horizon else 0
         if excess:
-            numbers[count.place] = value - excess
+            numbers[count.path] = value - excess
         excesses.append(excess)
-    return places.having(world, numbers), excesses
+    return paths.having(world, numbers), excesses
 
 
 def wound_on(state: World, counts: Sequence[Count], excesses: Sequence[int]) -> World:
-    moved = (
-        (count.place, excess) for count, excess in zip(counts, excesses, strict=True) if excess
-    )
-    return places.having(state, {place: places.at(state, place) + by for place, by in moved})
+    moved = ((count.path, excess) for count, excess in zip(counts, excesses, strict=True) if excess)
+    return paths.having(state, {path: paths.at(state, path) + by for path, by in moved})
 
 
 def with_stand_ins(world: World, counts: Sequence[Count]) -> World:
-    found = ((count, places.at(world, count.place)) for count in counts)
-    return places.having(
-        world, {count.place: StandIn(count, value) for count, value in found if type(value) is int}
+    found = ((count, paths.at(world, count.path)) for count in counts)
+    return paths.having(
+        world, {count.path: StandIn(count, value) for count, value in found if type(value) is int}
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.exact.budget import Budget
-from forklore.sim.analysis.exact.markov import places
+from forklore.sim.analysis.exact.markov import paths
 from forklore.sim.analysis.exact.markov.chain import Chain, Excesses, NoChain
 from forklore.sim.analysis.exact.markov.counts import read, with_stand_ins, wound_on
 from forklore.sim.analysis.exact.outcomes import Outcomes
@@ -70,7 +70,7 @@ class Measuring:
             self._budget.spend(1)
             world = self._chain.states[state]
             standing = [
-                spy for spy in spies.values() if spy.stands_for_others(places.at(world, spy.place))
+                spy for spy in spies.values() if spy.stands_for_others(paths.at(world, spy.path))
             ]
             world = wound_on(world, [counts[at] for at in followed], excesses)
             found.append((_value(metric, with_stand_ins(world, standing)), chance))

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batches.refusals import MeanRefusals
 from forklore.sim.analysis.exact.budget import Budget
-from forklore.sim.analysis.exact.markov import places
+from forklore.sim.analysis.exact.markov import paths
 from forklore.sim.analysis.exact.markov.counts import Count, StandIn, with_stand_ins
 from forklore.sim.engine.core.world import View, World
 from forklore.sim.engine.play.every_way import Trail, every_way
@@ -94,7 +94,7 @@ def each_way(
 
 def standing_in(state: World, counts: list[Count]) -> list[Count]:
     """Those whose values in this state stand for higher ones too."""
-    return [count for count in counts if count.stands_for_others(places.at(state, count.place))]
+    return [count for count in counts if count.stands_for_others(paths.at(state, count.path))]
 
 
 def lessons_of(counts: list[Count]) -> int:
@@ -104,15 +104,15 @@ def lessons_of(counts: list[Count]) -> int:
 def _target(after: View, counts: list[Count], standing: list[Count]) -> Target:
     numbers, shifts = {}, []
     for count in counts:
-        value = places.at(after, count.place)
+        value = paths.at(after, count.path)
         keeps = count not in standing  # it had no excess to lose
         if type(value) is StandIn:
             if value.count is not count or value.added < 0:
                 value.count.read()
             keeps, value = True, value.value
-            numbers[count.place] = value
+            numbers[count.path] = value
         excess = count.excess(value) if type(value) is int else 0
         if excess:
-            numbers[count.place] = value - excess
+            numbers[count.path] = value - excess
         shifts.append(Shift(keeps, excess))
-    return places.having(after, numbers), tuple(shifts)
+    return paths.having(after, numbers), tuple(shifts)

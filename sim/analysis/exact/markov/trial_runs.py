@@ -8,7 +8,7 @@ from typing import Any
 
 from forklore.events.errors import ForkloreError
 from forklore.events.values import replace
-from forklore.sim.analysis.exact.markov import places
+from forklore.sim.analysis.exact.markov import paths
 from forklore.sim.analysis.exact.markov.counts import Count, with_stand_ins, wound_back
 from forklore.sim.engine.chance.requests import ChoiceRequest, Request
 from forklore.sim.engine.core.step import Step
@@ -34,12 +34,12 @@ class Scouts:
         self._runs = [self._run(start, seed) for seed in range(_RUNS)]
         steps = [pair for run in self._runs for pair in pairwise(run)]
         worlds = list(dict.fromkeys(world for run in self._runs for world in run))
-        rising = dict.fromkeys(place for pair in steps for place in places.risen(*pair))
+        rising = dict.fromkeys(path for pair in steps for path in paths.risen(*pair))
         if wander:
             rising[DAY] = None
         # Best play has use only for a count whose high values are alike.
         high = Counter({FAR_OFF // 2: len(worlds) + 1} if wander else {})
-        self.counts = [Count(place, _values(worlds, place) + high) for place in rising]
+        self.counts = [Count(path, _values(worlds, path) + high) for path in rising]
         for seed, world in enumerate(worlds):
             self._try_out(world, seed)
         if not wander and not _any_alike(worlds, self.counts):
@@ -51,7 +51,7 @@ class Scouts:
 
     def longest(self, counts: list[Count]) -> int:
         """The most values that one of these counts took in one run."""
-        taken = (_values(run, count.place) for run in self._runs for count in counts)
+        taken = (_values(run, count.path) for run in self._runs for count in counts)
         return max(map(len, taken), default=0)
 
     @property
@@ -90,8 +90,8 @@ class _Blind:
         return seen
 
 
-def _values(worlds: list[World], place: places.Place) -> Counter[int]:
-    return Counter(value for world in worlds if type(value := places.at(world, place)) is int)
+def _values(worlds: list[World], path: paths.Path) -> Counter[int]:
+    return Counter(value for world in worlds if type(value := paths.at(world, path)) is int)
 
 
 def _any_alike(worlds: list[World], counts: list[Count]) -> bool:

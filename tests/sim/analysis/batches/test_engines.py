@@ -10,7 +10,7 @@ import pytest
 
 from forklore import scenarios, sim
 from forklore.sim.analysis.batches import default_runs
-from forklore.sim.analysis.batches.origin import Origin
+from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.compiled.runtime import Machine
 from support.campaigns import scenario
 
@@ -81,7 +81,7 @@ def test_every_point_of_a_sweep_is_checked(miscompiled):
 
 
 def test_a_miscompiled_game_is_not_given_the_runs_of_a_compiled_one(miscompiled):
-    assert default_runs.usual_runs([Origin.of(HEIST)], "auto") == 1000
+    assert default_runs.usual_runs([StartingPoint.of(HEIST)], "auto") == 1000
 
 
 def test_where_wasmtime_cannot_load_the_interpreter_plays(forklore):
@@ -127,7 +127,7 @@ def test_the_default_is_more_runs_where_they_are_cheap(forklore):
     assert forklore("simulate heist --json").json["runs"] == 100_000
     assert forklore("simulate heist --runs 1000 --json").json["runs"] == 1000
     assert len(forklore("simulate heist --csv").out.splitlines()) == 1 + 1000
-    heist, duel = Origin.of(HEIST), Origin.of(scenarios.load("d6-duel"))
+    heist, duel = StartingPoint.of(HEIST), StartingPoint.of(scenarios.load("d6-duel"))
     assert 1000 < default_runs.usual_runs([heist] * 5, "auto") < 100_000
     assert (
         default_runs.usual_runs([heist], "python")
@@ -144,11 +144,11 @@ def test_the_default_stays_low_where_many_runs_are_handed_to_the_interpreter(mon
         return played._replace(handed_over=list(range(0, len(seeds), 3)))
 
     monkeypatch.setattr(Machine, "play", hand_over_a_third)
-    assert default_runs.usual_runs([Origin.of(HEIST)], "auto") == 1000
+    assert default_runs.usual_runs([StartingPoint.of(HEIST)], "auto") == 1000
 
 
 def test_a_check_solves_a_larger_game_only_if_its_runs_cannot_decide(monkeypatch):
-    monkeypatch.setattr("forklore.sim.balance.check.arms._CHEAPER_THAN_RUNS", 100)
+    monkeypatch.setattr("forklore.sim.balance.check.variants._CHEAPER_THAN_RUNS", 100)
     band = {"metric": "trackers.plan.won", "min": 0.2, "max": 0.8}
     game = scenarios.load("tracker", {"balance": {"odds": band}})
     results = (sim.check(game, runs=runs).checks[0] for runs in (1000, 2))

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from forklore.sim.analysis.batches import numpy_answers, numpy_runs
-from forklore.sim.analysis.batches.origin import Origin
 from forklore.sim.analysis.batches.refusals import Refusals
+from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.dice.dice import dice
 from forklore.sim.engine.chance import luck, requests
 from support.campaigns import scenario
@@ -86,7 +86,7 @@ def test_an_array_of_runs_gets_the_answers_that_each_would(asked, seed):
 @settings(max_examples=30)
 @given(st.lists(entries, min_size=1, max_size=3), seeds, st.sampled_from([1, 3, 10]))
 def test_a_crowd_ends_as_each_of_its_runs_would(schedule, seed, smallest):
-    origin, runs = Origin.of(scenario(CAST, {"schedule": schedule})), batch(seed, 50)
+    origin, runs = StartingPoint.of(scenario(CAST, {"schedule": schedule})), batch(seed, 50)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(numpy_runs, "SMALLEST_CROWD", smallest)
         ended = {
@@ -107,6 +107,6 @@ def test_runs_that_part_within_a_long_step_stop_using_arrays(monkeypatch):
     monkeypatch.setattr(numpy_runs, "split", split)
     rolls = [{"action": "change", "counter": "n", "by": "d20"}] * 30
     long_step = scenario(CAST, {"schedule": [{"action": "repeat", "times": 1, "do": rolls}]})
-    list(numpy_runs.endings(Origin.of(long_step), batch(0, 300), Refusals()))
+    list(numpy_runs.endings(StartingPoint.of(long_step), batch(0, 300), Refusals()))
     assert min(sizes) >= numpy_runs.SMALLEST_CROWD
     assert len(sizes) <= 1 + 20

@@ -36,11 +36,11 @@ Source: TypeAlias = Scenario | Path
 """A scenario, or the path of a stored campaign."""
 
 _ALREADY_READ = WeakValueDictionary[tuple[str, tuple[FilePath, ...]], Rulebook]()
-"""So that the process which made an origin need not read its scenario again."""
+"""So that the process which made a starting point need not read its scenario again."""
 
 
 @frozen(eq=False)
-class Origin:
+class StartingPoint:
     """Plain data, so that it can be sent to a worker."""
 
     scenario: str
@@ -48,7 +48,7 @@ class Origin:
     files: tuple[FilePath, ...]
     metrics: tuple[str, ...]
     seed: int = 0
-    course: LoggedInputs | None = None
+    logged: LoggedInputs | None = None
     remarks: tuple[str, ...] = ()
     quotients: tuple[str, ...] = ()
 
@@ -63,9 +63,9 @@ class Origin:
         if not isinstance(source, Scenario):
             with opened(source, branch) as timeline:
                 seq = timeline.resolve(at)
-                origin = cls.at(timeline, seq, settings)
-                left_out = _changes_after(timeline, outset(timeline, seq))
-                return evolve(origin, remarks=(*origin.remarks, *left_out))
+                start = cls.at(timeline, seq, settings)
+                left_out = _changes_after(timeline, usable_seq(timeline, seq))
+                return evolve(start, remarks=(*start.remarks, *left_out))
         if (branch, at) != (MAIN, "end"):
             raise ForkloreError(
                 "a branch and a point belong to a stored campaign, not to a scenario"
@@ -84,8 +84,8 @@ class Origin:
         later: Inputs | None = None,
     ) -> Self:
         """All up to event `seq` is as the log has it, and all after it is fresh, but for `later`."""
-        start = outset(timeline, seq)
-        game = timeline.game(timeline.boundary_before(start))
+        first_seq = usable_seq(timeline, seq)
+        game = timeline.game(timeline.boundary_before(first_seq))
         # Later changes may give a table's campaign its horizon, or its metrics.
         last = timeline.end() if later and later.steps else game.step
         had_ended, before = game.ended and last is game.step, cls._saved(game, game.rules)
@@ -97,18 +97,16 @@ class Origin:
                 )
         if not has_horizon(last):
             require_horizon(game.step)
-        origin = cls._saved(game, game.rules)
-        course = LoggedInputs.of(timeline, start, later, settings or {})
+        start = cls._saved(game, game.rules)
+        logged = LoggedInputs.of(timeline, first_seq, later, settings or {})
         measured = Rulebook.of(last).metrics
-        moved = (
-            f"The rules have changed since, so futures start between steps, after event {start}."
-        )
+        moved = f"The rules have changed since, so futures start between steps, after event {first_seq}."
         return evolve(
-            before if course and course.is_cut else origin,
-            course=course,
-            metrics=tuple(dict.fromkeys([*origin.metrics, *measured.gauges])),
-            quotients=tuple(dict.fromkeys([*origin.quotients, *measured.quotients])),
-            remarks=(moved,) if start != seq and timeline.other_rules(start) else (),
+            before if logged and logged.is_cut else start,
+            logged=logged,
+            metrics=tuple(dict.fromkeys([*start.metrics, *measured.gauges])),
+            quotients=tuple(dict.fromkeys([*start.quotients, *measured.quotients])),
+            remarks=(moved,) if first_seq != seq and timeline.other_rules(first_seq) else (),
         )
 
     @classmethod
@@ -133,15 +131,15 @@ class Origin:
         at = len(self.metrics) + 2 * self.quotients.index(quotient)
         return values[:, at : at + 2]
 
-    def start(self) -> tuple[World, Progress]:
+    def restore(self) -> tuple[World, Progress]:
         """The last step boundary. The progress's seed is not that of any run."""
         with PREPARING:
             return _restored(self.scenario, self.state, self.files)
 
     @property
     def has_ended(self) -> bool:
-        world, _ = self.start()
-        return bool(world.clock.ended) and not (self.course and self.course.inputs.steps)
+        world, _ = self.restore()
+        return bool(world.clock.ended) and not (self.logged and self.logged.inputs.steps)
 
     @property
     def notes(self) -> list[str]:
@@ -149,7 +147,7 @@ class Origin:
         return [*self.remarks, *self._who_plays()]
 
     def _who_plays(self) -> list[str]:
-        world, _ = self.start()
+        world, _ = self.restore()
         if self.has_ended:
             return [
                 "The campaign has ended by then, so every run is the same; pick an earlier point."
@@ -166,7 +164,7 @@ class Origin:
             if name not in self.metrics:
                 raise ForkloreError(f"there is no metric '{name}'{suggest(name, self.metrics)}")
             return name
-        world, _ = self.start()
+        world, _ = self.restore()
         top_level = Rulebook.of(world).top_level
         banded = (band.metric for band in top_level.balance.values() if band.metric)
         wins = (metric for metric in self.metrics if metric.endswith("won"))
@@ -178,14 +176,14 @@ class Origin:
     def game(self, seed: int) -> Game:
         """One run, at the first step boundary after which nothing more comes from the log."""
         game = self.unplayed(seed)
-        return self.course.follow(game).game if self.course else game
+        return self.logged.follow(game).game if self.logged else game
 
     def unplayed(self, seed: int) -> Game:
-        world, progress = self.start()
+        world, progress = self.restore()
         return Game(world, evolve(progress, seed=seed))
 
 
-def outset(timeline: Timeline, seq: int) -> int:
+def usable_seq(timeline: Timeline, seq: int) -> int:
     """The point itself, or the end of its step if futures cannot start inside that."""
     is_fit = timeline.boundary_before(seq) and can_split(timeline, seq)
     return seq if is_fit else timeline.history.step_around(seq)[-1]

@@ -12,7 +12,7 @@ from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batches.batch import Batch, OnProgress
 from forklore.sim.analysis.batches.default_runs import compiled_cost
 from forklore.sim.analysis.batches.numpy_runs import Values, measure_runs
-from forklore.sim.analysis.batches.origin import Origin
+from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.analysis.batches.workers import Workers
 from forklore.sim.analysis.exact.budget import TooLarge
 from forklore.sim.analysis.exact.slices import Slice
@@ -23,7 +23,7 @@ from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.language.typed.form import Read, Truth
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
 from forklore.sim.engine.loading.top_level import Band
-from forklore.sim.playtests.options import goal_of, searched
+from forklore.sim.playtests.best_play import find_best_play, goal_of
 
 Column: TypeAlias = NDArray[np.float64]
 
@@ -52,14 +52,14 @@ def notes_on(changes: Mapping[str, object], notes: Iterable[str]) -> list[str]:
     return [f"With {spelled(changes)}: {note}" if changes else note for note in notes]
 
 
-class Arm:
+class Variant:
     """One scenario on one batch seed. `changes` are how it differs from the one being checked."""
 
     def __init__(self, scenario: Scenario, changes: Mapping[str, object], batch: Batch) -> None:
         self.scenario = scenario
         self.changes = changes
         self.batch = batch
-        self.metrics, self.quotients = batch.origins[0].metrics, batch.origins[0].quotients
+        self.metrics, self.quotients = batch.starts[0].metrics, batch.starts[0].quotients
         rules = rules_of(scenario)
         self.yes_or_no = {
             name for name, value in rules.metrics.of(rules.start).items() if type(value) is bool
@@ -69,7 +69,7 @@ class Arm:
         }
         self._solved: dict[tuple[frozenset[str] | None, int], Solution | None] = {}
         self._slices: dict[str, Slice] = {}
-        self._values: Values = np.empty((0, len(batch.origins[0].columns)))
+        self._values: Values = np.empty((0, len(batch.starts[0].columns)))
 
     @property
     def runs(self) -> int:
@@ -88,19 +88,19 @@ class Arm:
     def parts(self, quotient: str, runs: int) -> Values:
         """Its top and its bottom in each of those runs."""
         self.column(quotient, runs)
-        return self.batch.origins[0].parts_in(self._values[:runs], quotient)
+        return self.batch.starts[0].parts_in(self._values[:runs], quotient)
 
     def row(self, run: int, metrics: Iterable[str]) -> list[float]:
         """One run's metrics, without playing those before it."""
         if run < self.runs:
             values = self._values[run]
         else:
-            [values], *_ = measure_runs(self.batch.origins[0], self.batch.seed, run, run + 1)
+            [values], *_ = measure_runs(self.batch.starts[0], self.batch.seed, run, run + 1)
         return [values[self.metrics.index(metric)] for metric in metrics]
 
     @cached_property
     def jackpots(self) -> Jackpots:
-        return Jackpots(self.batch.origins[0])
+        return Jackpots(self.batch.starts[0])
 
     def limits(self, metric: str) -> tuple[float, float]:
         """What it could never go beyond, however a run went on."""
@@ -124,7 +124,7 @@ class Arm:
     @cached_property
     def cost(self) -> float:
         """The share that one run takes of the time, or of the memory, that a check can afford."""
-        events = self.batch.may_compile and compiled_cost(self.batch.origins[0], "auto")
+        events = self.batch.may_compile and compiled_cost(self.batch.starts[0], "auto")
         return max(events / _EVENTS_AFFORDED, self._values.shape[1] / _VALUES_KEPT) if events else 1
 
     def solution(self, metric: str, tries_hard: bool) -> Solution | None:
@@ -155,10 +155,10 @@ def _is_a_test(node: Node) -> bool:
     return isinstance(node, Truth) or (isinstance(node, Chain) and node.rest[-1][0] in _TESTS)
 
 
-Solver: TypeAlias = Callable[[Arm, str], Solution | None]
+Solver: TypeAlias = Callable[[Variant, str], Solution | None]
 
 
-class Arms:
+class Variants:
     """Variants that come to the same settings share their runs."""
 
     def __init__(
@@ -167,34 +167,38 @@ class Arms:
         self.scenario = scenario
         self._workers = workers
         self._on_progress = on_progress
-        self._arms: dict[object, Arm] = {}
-        self._best: dict[object, Arm] = {}
+        self._variants: dict[object, Variant] = {}
+        self._best: dict[object, Variant] = {}
         self.notes: list[str] = []
 
-    def get(self, seed: int, changes: Mapping[str, object] | None = None) -> Arm:
+    def get(self, seed: int, changes: Mapping[str, object] | None = None) -> Variant:
         changed = self.scenario.changed(changes or {})
         key = seed, rules_of(changed).data
-        if key not in self._arms:
-            self._arms[key] = self.of(changed, seed, changes)
-        return self._arms[key]
+        if key not in self._variants:
+            self._variants[key] = self.of(changed, seed, changes)
+        return self._variants[key]
 
-    def best(self, seed: int, changes: Mapping[str, object], metric: str, band: Band) -> Arm:
+    def best(self, seed: int, changes: Mapping[str, object], metric: str, band: Band) -> Variant:
         """A variant, playing the best strategy found for it. The search has seeds of its own."""
         changed = self.scenario.changed(changes)
         goal = goal_of(changed, metric, band.lower_is_better, band.who, hidden=band.hide)
         key = seed, rules_of(changed).data, goal, band.search_runs
         if key not in self._best:
-            found = searched(
+            found = find_best_play(
                 changed, goal, band.search_runs, seed, self._workers, self._on_progress
             )
             self._best[key] = self.get(seed, {**changes, **found.arena.changes(found.learnt)})
-            self.notes += notes_on(changes, [f"The best play found for {metric}: {found.told}."])
+            self.notes += notes_on(
+                changes, [f"The best play found for {metric}: {found.description}."]
+            )
         return self._best[key]
 
-    def of(self, scenario: Scenario, seed: int, changes: Mapping[str, object] | None = None) -> Arm:
-        """An arm that shares no runs, and is not among `all`."""
-        batch = Batch([Origin.of(scenario)], seed, self._workers, self._on_progress)
-        return Arm(scenario, changes or {}, batch)
+    def of(
+        self, scenario: Scenario, seed: int, changes: Mapping[str, object] | None = None
+    ) -> Variant:
+        """A variant that shares no runs, and is not among `all`."""
+        batch = Batch([StartingPoint.of(scenario)], seed, self._workers, self._on_progress)
+        return Variant(scenario, changes or {}, batch)
 
-    def all(self) -> Iterable[Arm]:
-        return self._arms.values()
+    def all(self) -> Iterable[Variant]:
+        return self._variants.values()

@@ -1,15 +1,15 @@
-"""Checking what a playtest is asked for, and setting its budget."""
+"""Setting up the search for best play: its goal and its budget."""
 
 from collections.abc import Sequence
 
 from forklore.events.errors import ForkloreError, suggest
 from forklore.sim.analysis.batches.batch import OnProgress, checked_runs
-from forklore.sim.analysis.batches.origin import Origin
+from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.analysis.batches.workers import Workers
 from forklore.sim.analysis.teams import for_whom, team_named
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
 from forklore.sim.playtests.goal import Goal
-from forklore.sim.playtests.search.features import mentions, sight_at
+from forklore.sim.playtests.search.features import features_at, mentions
 from forklore.sim.playtests.search.search import Search
 from forklore.sim.playtests.search.trials import Arena
 
@@ -33,11 +33,11 @@ def goal_of(
     for purpose in choices:
         if cause := rules.strategy.lacks(purpose):
             raise ForkloreError(cause)
-    metric = Origin.of(scenario).main_metric(metric)
+    metric = StartingPoint.of(scenario).main_metric(metric)
     return Goal(metric, lower_is_better, team, tuple(choices), tuple(hidden), team != who)
 
 
-def searched(
+def find_best_play(
     scenario: Scenario,
     goal: Goal,
     runs: int | None,
@@ -52,7 +52,7 @@ def searched(
     arena.on_progress = on_progress
     search = Search(arena, runs)
     sites = [arena.site(choice) for choice in (*arena.written, *search.seen.met)]
-    features = [feature for site in sites for feature in sight_at(site, ()).features]
+    features = [feature for site in sites for feature in features_at(site, ()).features]
     for name in goal.hidden:
         if not any(mentions(feature, name) for feature in features):
             hint = suggest(name, (one.text for one in features if " " not in one.text))

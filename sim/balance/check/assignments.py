@@ -1,4 +1,4 @@
-"""Every place in a scenario that gives a number to a counter, a local, an argument or a caller."""
+"""A scenario's assignments: all that gives a number to a counter, a local, an argument or a caller."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -27,7 +27,7 @@ class Loop(NamedTuple):
     at: int | str
 
 
-class Write(NamedTuple):
+class Assignment(NamedTuple):
     """`script` is the place whose locals `value` reads, and `line` is for people."""
 
     value: Node
@@ -55,8 +55,8 @@ def result_key(action: str) -> str:
     return at_hand_key(f"actions.{action}", "return")
 
 
-class Writes(defaultdict[str, list[Write]]):
-    """By the key of what is written to."""
+class Assignments(defaultdict[str, list[Assignment]]):
+    """By the key of what is assigned to."""
 
     def __init__(self, rules: Rulebook) -> None:
         super().__init__(list)
@@ -95,7 +95,7 @@ class Writes(defaultdict[str, list[Write]]):
     ) -> None:
         if node := _node(value):
             line = line or getattr(value, "place", script)
-            self[key].append(Write(node, adds, script, line, loops))
+            self[key].append(Assignment(node, adds, script, line, loops))
 
     def _call(
         self,

@@ -5,8 +5,8 @@ from functools import cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 from forklore.events.values import FrozenMap, replace
-from forklore.sim.analysis.exact.best.aim import NoBestPlay
-from forklore.sim.analysis.exact.markov import places
+from forklore.sim.analysis.exact.best.objective import NoBestPlay
+from forklore.sim.analysis.exact.markov import paths
 from forklore.sim.analysis.exact.markov.counts import Count, StandIn
 from forklore.sim.engine.chance.requests import ChoiceRequest, Request
 from forklore.sim.engine.core.actions import ROLES
@@ -32,8 +32,8 @@ class Question(NamedTuple):
     options: tuple[str, ...]
 
 
-class Sight(NamedTuple):
-    """Choices that have the same one must be made alike. Its counts are wound back."""
+class Knowledge(NamedTuple):
+    """An information set: choices with the same one must be made alike. Its counts are wound back."""
 
     question: Question
     slices: tuple[Any, ...]
@@ -44,16 +44,16 @@ class Sight(NamedTuple):
         return World(like.rules, dict(zip(like.slices, self.slices, strict=True)))
 
 
-class Eyes:
+class Observer:
     def __init__(self, rules: Rulebook, counts: Sequence[Count]) -> None:
         self._sites = rules.strategy.sites
         self._counts = counts
         self._secrets_of = cache(partial(secrets_of, rules))
         self._parts: dict[Any, Any] = {}
 
-    def sight(
+    def knowledge(
         self, step: Step, request: ChoiceRequest, answered: Iterable[tuple[Request, Any]]
-    ) -> Sight:
+    ) -> Knowledge:
         """`answered` is what has been asked earlier in this step."""
         actor, (site, sees) = request.actor, step.facing
         if not sees_all(step, actor):
@@ -62,9 +62,9 @@ class Eyes:
                 f"{request.purpose}, and exact best play would peek; use `forklore playtest`"
             )
         question = self._shared(Question(request.purpose, actor, site, tuple(request.options)))
-        found = ((count.place, places.at(step, count.place)) for count in self._counts)
+        found = ((count.path, paths.at(step, count.path)) for count in self._counts)
         numbers = {at: _wound(one) for at, one in found if type(one) is StandIn}
-        slices = dict(places.having(step, numbers).slices)
+        slices = dict(paths.having(step, numbers).slices)
         frames = tuple([self._as_seen(frame, actor) for frame in slices[CLOCK].under_way])
         slices[CLOCK] = self._shared(replace(slices[CLOCK], under_way=frames))
         at_hand = self._shared(tuple(self._at_hand(question, sees))) if sees else ()
@@ -74,7 +74,7 @@ class Eyes:
             for asked, seen in answered
             if not site or (asked.actor == actor and (actor or type(asked) is ChoiceRequest))
         )
-        return Sight(question, tuple(slices.values()), at_hand, tuple(recalled))
+        return Knowledge(question, tuple(slices.values()), at_hand, tuple(recalled))
 
     def _as_seen(self, frame: Frame, actor: str | None) -> Frame:
         """What is at hand in a script that someone else is playing may be their secret."""
@@ -112,7 +112,7 @@ class Eyes:
                 yield name, _wound(value)
 
     def _shared(self, part: T) -> T:
-        """An equal one that is in use already. There may be a million sights to keep."""
+        """An equal one that is in use already. There may be a million to keep."""
         shared: T = self._parts.setdefault(part, part)
         return shared
 

@@ -1,4 +1,4 @@
-"""The whole numbers in a world, by where they lie, whatever system keeps them."""
+"""Reading and replacing the whole numbers in a world by their paths, whatever system keeps them."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeAlias
@@ -8,14 +8,14 @@ import attrs
 from forklore.events.values import Frozen, FrozenMap, replace
 from forklore.sim.engine.core.world import View, World
 
-Place: TypeAlias = tuple[Any, ...]
+Path: TypeAlias = tuple[Any, ...]
 """A system's name, and then a field, key or position at each level of its slice."""
 
 
-def at(view: View, place: Place) -> Any:
+def at(view: View, path: Path) -> Any:
     """None if this world has nothing there."""
     found: Any = view.slices
-    for key in place:
+    for key in path:
         if isinstance(found, dict):
             found = found.get(key)
         elif type(found) is tuple:
@@ -25,8 +25,8 @@ def at(view: View, place: Place) -> Any:
     return found
 
 
-def having(view: View, numbers: Mapping[Place, Any]) -> World:
-    """A copy with other numbers, in places where it has one."""
+def having(view: View, numbers: Mapping[Path, Any]) -> World:
+    """A copy with other numbers, at paths where it has one."""
     if not numbers and type(view) is World:
         return view
     world = World(view.rules, view.slices)
@@ -35,27 +35,27 @@ def having(view: View, numbers: Mapping[Place, Any]) -> World:
     return world
 
 
-def risen(before: View, after: View) -> Iterator[Place]:
+def risen(before: View, after: View) -> Iterator[Path]:
     for system, whole in after.slices.items():
         yield from _risen(before.slices.get(system), whole, (system,))
 
 
-def within(whole: Any, place: Place) -> Iterator[tuple[Place, int]]:
-    """The numbers in the part of a world at this place."""
+def within(whole: Any, path: Path) -> Iterator[tuple[Path, int]]:
+    """The numbers in the part of a world at this path."""
     if isinstance(whole, int):
-        yield place, whole
+        yield path, whole
     for key, part in _parts(whole).items():
-        yield from within(part, (*place, key))
+        yield from within(part, (*path, key))
 
 
-def _risen(before: Any, after: Any, place: Place) -> Iterator[Place]:
+def _risen(before: Any, after: Any, path: Path) -> Iterator[Path]:
     if before is after or type(before) is not type(after):
         return
     if type(after) is int and after > before:
-        yield place
+        yield path
     former = _parts(before)
     for key, part in _parts(after).items():
-        yield from _risen(former.get(key), part, (*place, key))
+        yield from _risen(former.get(key), part, (*path, key))
 
 
 def _parts(whole: Any) -> Mapping[Any, Any]:
@@ -74,10 +74,10 @@ def _parts(whole: Any) -> Mapping[Any, Any]:
     return {}
 
 
-def _put(whole: Any, place: list[Any], number: Any) -> Any:
-    if not place:
+def _put(whole: Any, path: list[Any], number: Any) -> Any:
+    if not path:
         return number
-    key, *inner = place
+    key, *inner = path
     if isinstance(whole, FrozenMap):
         return whole.set(key, _put(whole[key], inner, number))
     if type(whole) is tuple:

@@ -19,8 +19,8 @@ from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import Estimate
 from forklore.sim.analysis.statistics.rates import Rates
 from forklore.sim.analysis.statistics.tally import Tally
-from forklore.sim.balance.check.arms import Arm, Column
 from forklore.sim.balance.check.jackpots import Jackpot
+from forklore.sim.balance.check.variants import Column, Variant
 from forklore.sim.balance.check.verdicts import Edge, Verdict, judge, more_runs
 
 FAR = 5
@@ -37,13 +37,13 @@ _Edges: TypeAlias = tuple[Edge, Edge]
 class Sample:
     """One metric's runs. `lows` and `highs` have the least and the most that each could be."""
 
-    def __init__(self, arm: Arm, metric: str, values: Column, finished: Column) -> None:
+    def __init__(self, variant: Variant, metric: str, values: Column, finished: Column) -> None:
         self.metric, self.values, self.tally = metric, values, Tally.of(values)
-        self._arm, self._finished = arm, finished
+        self._variant, self._finished = variant, finished
         is_cut = (finished == 0) & (metric != "finished")
         self.cut = int(is_cut.sum())
         self.lows = self.highs = values
-        self.limits = _limits(arm, metric, [] if self.cut else list(self.tally.counts))
+        self.limits = _limits(variant, metric, [] if self.cut else list(self.tally.counts))
         self.has_unknowns = bool(self.cut or self.tally.missing)
         if self.has_unknowns:
             self.lows, self.highs = (
@@ -51,11 +51,11 @@ class Sample:
             )
 
     @classmethod
-    def of(cls, arm: Arm, metric: str, runs: int) -> "Sample":
-        return cls(arm, metric, arm.column(metric, runs), arm.column("finished", runs))
+    def of(cls, variant: Variant, metric: str, runs: int) -> "Sample":
+        return cls(variant, metric, variant.column(metric, runs), variant.column("finished", runs))
 
     def among(self, runs: Any) -> "Sample":
-        return Sample(self._arm, self.metric, self.values[runs], self._finished[runs])
+        return Sample(self._variant, self.metric, self.values[runs], self._finished[runs])
 
     @property
     def has_a_value(self) -> bool:
@@ -70,12 +70,12 @@ class Sample:
     def unmet(self) -> list[Jackpot]:
         """The rules' outsized outcomes, of which no run shows even half."""
         tally = self.tally
-        if self.metric in self._arm.yes_or_no or not (tally.lowest and tally.highest):
+        if self.metric in self._variant.yes_or_no or not (tally.lowest and tally.highest):
             return []
         mean, far = tally.mean, FAR * tally.sd
         return [
             one
-            for one in self._arm.jackpots.of(self.metric)
+            for one in self._variant.jackpots.of(self.metric)
             if abs(one.size) > far
             and not tally.lowest[0] <= mean + one.size / 2 <= tally.highest[0]
         ]
@@ -86,7 +86,7 @@ class Sample:
         of_all = f"of {len(self.values):,} runs"
         if self.cut:
             return _cut_short(f"{self.cut:,} {of_all}")
-        return _no_value(self._arm, self.metric, f"{self.tally.missing:,} {of_all}")
+        return _no_value(self._variant, self.metric, f"{self.tally.missing:,} {of_all}")
 
     @property
     def as_it_stands(self) -> "Sample":
@@ -130,9 +130,9 @@ class Sample:
 class PooledSample(Sample):
     """A run whose bottom is 0 counts toward a pooled rate like any other."""
 
-    def __init__(self, arm: Arm, metric: str, values: Column, finished: Column) -> None:
-        super().__init__(arm, metric, values, finished)
-        self._parts = arm.parts(metric, len(values))
+    def __init__(self, variant: Variant, metric: str, values: Column, finished: Column) -> None:
+        super().__init__(variant, metric, values, finished)
+        self._parts = variant.parts(metric, len(values))
         self.has_unknowns = bool(self.cut or np.isnan(self._parts).any())
 
     @property
@@ -214,7 +214,7 @@ class Solved(NamedTuple):
     has_unknowns: bool
 
 
-def solved(arm: Arm, solution: Solution, metric: str, stat: str) -> Solved | None:
+def solved(variant: Variant, solution: Solution, metric: str, stat: str) -> Solved | None:
     if not (found := solution.metrics.get(metric)) or (stat == "pooled" and not found.pooled):
         return None
     chances, finished = found.distribution, solution.metrics["finished"]
@@ -229,12 +229,12 @@ def solved(arm: Arm, solution: Solution, metric: str, stat: str) -> Solved | Non
     if missing < REMAINDER and not solution.exact:
         missing, left = 0, left + max(0.0, float(missing))
     causes = [_cut_short(f"{_share(cut)} of games")] if cut else []
-    causes += [_no_value(arm, metric, f"{_share(missing)} of games")] if missing else []
+    causes += [_no_value(variant, metric, f"{_share(missing)} of games")] if missing else []
     low = high = value
     if cut and stat == "pooled":
         low, high = -inf, inf
     elif cut or missing:
-        least, most = _limits(arm, metric, [] if cut else list(chances))
+        least, most = _limits(variant, metric, [] if cut else list(chances))
         low, high = (
             (0, (most - least) / 2)
             if stat == "sd"
@@ -244,7 +244,7 @@ def solved(arm: Arm, solution: Solution, metric: str, stat: str) -> Solved | Non
             )
         )
     if not solution.exact and stat in ("mean", "pooled", "sd"):
-        jackpots = arm.jackpots.of(metric) if left and metric not in arm.yes_or_no else []
+        jackpots = variant.jackpots.of(metric) if left and metric not in variant.yes_or_no else []
         reach = _reach(chances)
         if jackpots and abs((largest := max(jackpots, key=lambda one: abs(one.size))).size) > reach:
             reach = abs(largest.size)
@@ -252,7 +252,7 @@ def solved(arm: Arm, solution: Solution, metric: str, stat: str) -> Solved | Non
         error = reach * left if stat != "sd" else hypot(value, reach * sqrt(left)) - value
         error += _ROUNDING * max(1.0, abs(value))
         low, high = low - error, high + error
-        if metric in arm.yes_or_no:
+        if metric in variant.yes_or_no:
             low, high = max(low, 0.0), min(high, 1.0)
     return Solved(Estimate(value, low, high), tuple(causes), bool(cut or missing))
 
@@ -298,10 +298,10 @@ def exact_statistic(chances: dict[Any, Any], stat: str, mean: Any) -> Any:
     return next(value for value, below in reached if below >= part)
 
 
-def _limits(arm: Arm, metric: str, values: Sequence[float]) -> tuple[float, float]:
+def _limits(variant: Variant, metric: str, values: Sequence[float]) -> tuple[float, float]:
     """A metric whose `values` vary within 0 to 1 is taken for a rate."""
     is_rate = len(values) > 1 and min(values) >= 0 and max(values) <= 1
-    return (0, 1) if is_rate else arm.limits(metric)
+    return (0, 1) if is_rate else variant.limits(metric)
 
 
 def _share(chance: Any) -> str:
@@ -315,8 +315,8 @@ def _cut_short(how_many: str) -> str:
     )
 
 
-def _no_value(arm: Arm, metric: str, how_many: str) -> str:
-    pooling = ', or write stat = "pooled"' * (metric in arm.quotients)
+def _no_value(variant: Variant, metric: str, how_many: str) -> str:
+    pooling = ', or write stat = "pooled"' * (metric in variant.quotients)
     return (
         f"{metric} has no value in {how_many}, which could change the verdict. "
         f"Say what those count as, with if(...){pooling}."

@@ -17,10 +17,10 @@ class NoBestPlay(Exception):
 
 
 @frozen
-class Aim:
+class Objective:
     """With no `team`, it is everyone but the `rivals`, and also makes the choices of nobody.
 
-    If it `is_unsaid` whose aim it is, the choosers must all be on one side.
+    If it `is_unsaid` whose objective it is, the choosers must all be on one side.
     """
 
     metric: str
