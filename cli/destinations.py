@@ -62,7 +62,7 @@ def require_derived(*paths: Path | None, inputs: Inputs) -> None:
 
 def withdraw(path: Path, opening: str) -> None:
     """Remove a report, known by a pattern for its first lines, so that it is not taken for new."""
-    from forklore.scenarios.text import read_lines
+    from forklore.scenarios.formats.text import read_lines
 
     if is_stream(path) or is_step_summary(path) or not os.access(path, os.W_OK):
         return

@@ -39,7 +39,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 def _has_checks(path: Path) -> bool:
     """Other programs' files have `[balance]` too. A faulty scenario must fail, and not go unseen."""
-    from forklore.scenarios.text import read_text
+    from forklore.scenarios.formats.text import read_text
 
     try:
         text = read_text(path)

@@ -13,8 +13,8 @@ from attrs import frozen
 from forklore.events.atomic_write import write_whole
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.files import load, locate, parse
+from forklore.scenarios.formats.text import read_text
 from forklore.scenarios.tables import table_path
-from forklore.scenarios.text import read_text
 from forklore.sim.engine.config.converter import stored
 from forklore.sim.engine.config.kinds import REQUIRED, About, Field, choices_of, unwrap
 from forklore.sim.engine.config.settings import OneOf

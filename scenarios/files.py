@@ -8,9 +8,9 @@ from typing import Any
 
 from forklore.events.errors import ForkloreError, suggest
 from forklore.events.values import thaw
+from forklore.scenarios.formats.text import read_text
 from forklore.scenarios.positions import located
 from forklore.scenarios.tables import Origins, inline_tables, placed_in_file, table_files
-from forklore.scenarios.text import read_text
 from forklore.scenarios.variants import mark_whole_tables
 from forklore.sim.engine.config.paths import value_at, with_changes
 from forklore.sim.engine.config.problems import InvalidScenario, Problem, warn_of

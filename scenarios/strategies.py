@@ -10,7 +10,7 @@ import tomlkit
 
 from forklore.scenarios.describe import with_files_of
 from forklore.scenarios.files import locate, parse
-from forklore.scenarios.text import read_text
+from forklore.scenarios.formats.text import read_text
 from forklore.sim import Playtest
 from forklore.sim.engine.config.converter import stored
 from forklore.sim.engine.config.paths import with_changes

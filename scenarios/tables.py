@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from forklore.events.errors import ForkloreError, suggest
-from forklore.scenarios.spreadsheet import Row, Sheet, plain
-from forklore.scenarios.table_formats import UNSAID, read_table
+from forklore.scenarios.formats.random_tables import UNSAID, read_table
+from forklore.scenarios.formats.spreadsheet import Row, Sheet, plain
 from forklore.sim.engine.config.problems import InvalidScenario, Problem, shown
 from forklore.sim.engine.config.toml import TooDeep, parse_toml
 

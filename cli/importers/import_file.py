@@ -15,7 +15,7 @@ from forklore.cli.importers.summary import Account
 from forklore.events.errors import ForkloreError
 from forklore.events.storage.export import is_export
 from forklore.events.storage.store import MAIN
-from forklore.scenarios.text import Undecodable, lines_in
+from forklore.scenarios.formats.text import Undecodable, lines_in
 from forklore.sim.campaign.play.session import Session, new_session, session
 from forklore.sim.campaign.stored.export import restore
 from forklore.sim.campaign.stored.timeline import Timeline

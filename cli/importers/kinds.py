@@ -9,8 +9,8 @@ from forklore.cli.importers.files.input_file import InputFile
 from forklore.cli.importers.rows import Choices, Reading
 from forklore.cli.importers.sheets.files import read_csv, read_workbook
 from forklore.events.errors import ForkloreError
-from forklore.scenarios.spreadsheet import NoHeader
-from forklore.scenarios.text import lines_in
+from forklore.scenarios.formats.spreadsheet import NoHeader
+from forklore.scenarios.formats.text import lines_in
 
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _EVENTS_AS_CSV = re.compile(r"\W*seq\W+step\W+day\W+type\W")

@@ -20,8 +20,7 @@ from forklore.sim.campaign.play.session import key_of
 from forklore.sim.campaign.read.show import state_of
 from forklore.sim.campaign.stored.timeline import opened
 from forklore.sim.engine.chance.requests import Answered, ChoiceRequest, ImpossibleAnswer, Request
-from forklore.sim.engine.core.world import CAST, View
-from forklore.sim.engine.language.sight import seen_by, sees_all
+from forklore.sim.engine.core.world import CAST, View, seen_by, sees_all
 from forklore.sim.engine.loading.rulebook import Rulebook
 
 _ANSWERS = (

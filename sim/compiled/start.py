@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from forklore.sim.compiled.lowering.code import kept_locals
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
+from forklore.sim.compiled.lowering.statements import kept_locals
 from forklore.sim.compiled.wasm import kernel
 from forklore.sim.engine.core.clock import Frame
 from forklore.sim.engine.core.facts import CARD, FOUND, NUMBER, PERSON, TEXT, member_of

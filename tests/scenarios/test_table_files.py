@@ -5,7 +5,7 @@ import pytest
 from forklore.events.errors import ForkloreError
 from forklore.events.values import thaw
 from forklore.scenarios.files import load
-from forklore.scenarios.text import MAX_FILE_BYTES
+from forklore.scenarios.formats.text import MAX_FILE_BYTES
 from forklore.sim.engine.loading.rulebook import Rulebook
 from support.rules import Table
 

@@ -9,7 +9,7 @@ from forklore.cli.importers.chats.messages import UNDATED, Message, Rolled
 from forklore.cli.importers.dates import moment
 from forklore.cli.importers.formulas import from_total, number_in, terms_in
 from forklore.cli.importers.rows import Choices, Die, Reading, Roll
-from forklore.scenarios.html_text import html_text
+from forklore.scenarios.formats.html_text import html_text
 
 STARTED = re.compile(r"<b>(?:Session|Chat\slog)\sstarted\sat\s([^<]{1,80})</b>")
 

@@ -9,7 +9,7 @@ from forklore.cli.importers.chats.messages import Message, Rolled, local_time
 from forklore.cli.importers.formulas import TENS, percentile, sides_in, terms_in
 from forklore.cli.importers.rows import Choices, Die, Reading, Roll
 from forklore.events.json_text import TooDeep, from_json
-from forklore.scenarios.html_text import foundry_text
+from forklore.scenarios.formats.html_text import foundry_text
 from forklore.sim.dice.syntax import MAX_NESTING, MAX_NUMBER
 
 _NESTED = ("terms", "rolls", "roll", "term", "operands")

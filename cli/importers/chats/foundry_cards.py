@@ -10,7 +10,7 @@ from lxml.etree import _Element as Element
 
 from forklore.cli.importers.formulas import TENS, from_total, number_in, percentile, terms_in
 from forklore.cli.importers.rows import Die, Roll
-from forklore.scenarios.html_text import text_in
+from forklore.scenarios.formats.html_text import text_in
 
 _DROPPED = {"discarded", "rerolled", "ignored"}
 _GM_ONLY = "ancestor-or-self::*[@data-visibility='gm' or @data-visibility='owner']"

@@ -13,7 +13,7 @@ from forklore.cli.importers.files.leveldb import RECORDS, live_files, record_fil
 from forklore.cli.importers.rows import MAX_IMPORT_BYTES, Choices, Reading
 from forklore.events.errors import ForkloreError
 from forklore.events.json_text import from_json
-from forklore.scenarios.text import read_lines, too_large
+from forklore.scenarios.formats.text import read_lines, too_large
 
 
 def chat_in(folder: Path) -> Path | None:

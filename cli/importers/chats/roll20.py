@@ -16,7 +16,7 @@ from forklore.cli.importers.dates import moment
 from forklore.cli.importers.formulas import Term, keeping, number_in, sides_in, terms_in
 from forklore.cli.importers.rows import Choices, Die, Reading, Roll
 from forklore.events.errors import ForkloreError
-from forklore.scenarios.html_text import html_text, text_in
+from forklore.scenarios.formats.html_text import html_text, text_in
 
 _Parts = dict[str, list[Element]]
 """A message's elements, by each of their classes."""

@@ -9,7 +9,7 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from forklore.cli.importers.rows import MAX_IMPORT_BYTES
 from forklore.events.errors import ForkloreError
-from forklore.scenarios.text import too_large
+from forklore.scenarios.formats.text import too_large
 
 _DAMAGE = (BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError, RuntimeError)
 

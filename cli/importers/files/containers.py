@@ -40,7 +40,7 @@ def read_apart(read: Callable[[Path, int], T | None], path: Path, limit: int) ->
     from loky import ProcessPoolExecutor
     from loky.process_executor import BrokenProcessPool
 
-    from forklore.scenarios.text import too_large
+    from forklore.scenarios.formats.text import too_large
 
     found: T | None
     with ProcessPoolExecutor(1) as apart:

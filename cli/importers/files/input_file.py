@@ -10,7 +10,7 @@ from forklore.cli.importers.files.archives import opened_zip, require_small
 from forklore.cli.importers.files.containers import Grid, read_apart, workbook
 from forklore.cli.importers.rows import MAX_IMPORT_BYTES
 from forklore.events.errors import ForkloreError
-from forklore.scenarios.text import Decoded, NotText, Undecodable, decode, opened
+from forklore.scenarios.formats.text import Decoded, NotText, Undecodable, decode, opened
 
 _START = 1 << 16
 _ZIP, _PADDING = b"PK\x03\x04", bytes(8)

@@ -9,7 +9,7 @@ from io import BytesIO
 from pathlib import Path
 
 from forklore.events.errors import ForkloreError
-from forklore.scenarios.text import too_large
+from forklore.scenarios.formats.text import too_large
 
 RECORDS = (".ldb", ".sst", ".log")
 

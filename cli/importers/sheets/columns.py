@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Mapping
 
 from forklore.events.errors import ForkloreError, suggest
-from forklore.scenarios.spreadsheet import Row, Sheet, plain
+from forklore.scenarios.formats.spreadsheet import Row, Sheet, plain
 
 # The headings of each column, likeliest first. A sheet may have several, such as Player and Character.
 _HEADINGS = {

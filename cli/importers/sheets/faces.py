@@ -8,7 +8,7 @@ from pathlib import Path
 from forklore.cli.importers.rows import USUAL_DIE, Choices
 from forklore.cli.importers.sheets.cells import whole
 from forklore.events.errors import ForkloreError
-from forklore.scenarios.spreadsheet import Line, Row, Sheet, plain
+from forklore.scenarios.formats.spreadsheet import Line, Row, Sheet, plain
 
 _SIZE = re.compile(r"\bd(\d{1,6})\b", re.IGNORECASE)
 _COUNTER = re.compile(r"|no\.?|n|number|(throw|roll|trial|try)( no\.?| number)?")

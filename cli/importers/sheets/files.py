@@ -10,7 +10,7 @@ from forklore.cli.importers.merge.overlap import copy_among, facts
 from forklore.cli.importers.rows import Choices, Reading
 from forklore.cli.importers.sheets import columns, faces, ledger, rolls
 from forklore.events.errors import ForkloreError
-from forklore.scenarios.spreadsheet import (
+from forklore.scenarios.formats.spreadsheet import (
     NoHeader,
     Row,
     Sheet,

@@ -7,7 +7,7 @@ from forklore.cli.importers.sheets.cells import whole
 from forklore.cli.importers.sheets.columns import other_than
 from forklore.cli.importers.sheets.words import dice_in, faces_in, words_in
 from forklore.events.errors import ForkloreError
-from forklore.scenarios.spreadsheet import Sheet
+from forklore.scenarios.formats.spreadsheet import Sheet
 from forklore.sim.engine.config.assignments import assignments
 from forklore.sim.engine.core.clock import MAX_DAYS
 

@@ -11,8 +11,8 @@ from forklore.cli.importers.sheets.columns import other_than
 from forklore.cli.importers.sheets.nights import When, nights_of
 from forklore.cli.importers.sheets.throws import require_likely_die, roll_in
 from forklore.events.errors import ForkloreError
-from forklore.scenarios import spreadsheet
-from forklore.scenarios.spreadsheet import Sheet
+from forklore.scenarios.formats import spreadsheet
+from forklore.scenarios.formats.spreadsheet import Sheet
 from forklore.sim.systems.blocks.basics import imported
 
 KIND = "rolls"

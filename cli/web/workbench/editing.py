@@ -15,8 +15,8 @@ from forklore.cli.web.workbench.folder import Folder, version
 from forklore.cli.web.workbench.rendering import render
 from forklore.cli.web.workbench.rewriting import with_band
 from forklore.events.errors import ForkloreError
+from forklore.scenarios.formats.text import decode, read_text
 from forklore.scenarios.tables import table_files
-from forklore.scenarios.text import decode, read_text
 from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.engine.config.problems import InvalidScenario, Problem
 

@@ -12,7 +12,7 @@ from threading import Lock
 from forklore.cli import options
 from forklore.events.atomic_write import require_writable, write_whole
 from forklore.events.errors import ForkloreError
-from forklore.scenarios.text import MAX_FILE_BYTES, read_text
+from forklore.scenarios.formats.text import MAX_FILE_BYTES, read_text
 
 _NOT_IN_NAMES = frozenset('/\\:*?"<>|')
 _LONGEST_NAME = 200

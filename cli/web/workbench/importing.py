@@ -13,7 +13,7 @@ from forklore.cli.web.workbench.drafts import Draft, read
 from forklore.cli.web.workbench.folder import Folder
 from forklore.cli.web.workbench.rendering import render
 from forklore.events.errors import ForkloreError
-from forklore.scenarios.text import read_text
+from forklore.scenarios.formats.text import read_text
 from forklore.sim.engine.config.assignments import assignments
 
 LABELS = {

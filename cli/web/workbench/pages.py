@@ -14,7 +14,7 @@ from forklore.cli.web.workbench.rendering import render
 from forklore.events.errors import ForkloreError, suggest
 from forklore.events.storage.store import MAIN
 from forklore.scenarios.files import locate, parse
-from forklore.scenarios.text import read_text
+from forklore.scenarios.formats.text import read_text
 from forklore.sim.campaign.stored.timeline import opened
 
 _FIRST_SENTENCE = re.compile(r".*?[.?](?= |$)")

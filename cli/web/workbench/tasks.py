@@ -17,8 +17,8 @@ from forklore.cli.web.workbench.rendering import render
 from forklore.cli.web.workbench.sweeps import sweep
 from forklore.events.errors import ForkloreError
 from forklore.events.storage.store import MAIN
+from forklore.scenarios.formats.text import read_text
 from forklore.scenarios.strategies import strategy_text
-from forklore.scenarios.text import read_text
 from forklore.sim.campaign.stored.timeline import opened
 
 _MOST_TOTALS = 120

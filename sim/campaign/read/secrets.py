@@ -27,8 +27,8 @@ from forklore.sim.engine.core.clock import (
     SettingsChanged,
 )
 from forklore.sim.engine.core.story import Story, counted, listed
-from forklore.sim.engine.core.world import View
-from forklore.sim.engine.language.sight import peeks, seen_by, sees_all
+from forklore.sim.engine.core.world import View, seen_by, sees_all
+from forklore.sim.engine.language.strategy.sight import peeks
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.systems.blocks.basics import imported
 from forklore.sim.systems.blocks.basics.players import RolledOpenly, is_alias

@@ -5,11 +5,11 @@ from datetime import date
 from functools import partial
 
 from forklore.sim.compiled.lowering import rolls
-from forklore.sim.compiled.lowering.actions import Doing
+from forklore.sim.compiled.lowering.calls import Doing
 from forklore.sim.compiled.lowering.entries import played
+from forklore.sim.compiled.lowering.expressions import Scope, listed, truth
 from forklore.sim.compiled.lowering.program import UNIT, NotCompiled, Program
 from forklore.sim.compiled.lowering.selections import Way, chosen
-from forklore.sim.compiled.lowering.values import Scope, listed, truth
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.engine.language.scripts import Script

@@ -6,9 +6,9 @@ from functools import partial
 from itertools import count
 from typing import Any
 
-from forklore.sim.compiled.lowering.actions import Doing
+from forklore.sim.compiled.lowering.calls import Doing
+from forklore.sim.compiled.lowering.expressions import Among
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
-from forklore.sim.compiled.lowering.values import Among
 from forklore.sim.compiled.wasm import kernel
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.versions import FIRST

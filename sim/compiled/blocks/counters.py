@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from functools import partial
 
-from forklore.sim.compiled.lowering.actions import Doing
+from forklore.sim.compiled.lowering.calls import Doing
 from forklore.sim.compiled.lowering.entries import played
+from forklore.sim.compiled.lowering.expressions import Among, Scope, each_of
 from forklore.sim.compiled.lowering.program import Program
-from forklore.sim.compiled.lowering.values import Among, Scope, each_of
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.facts import PERSON
 from forklore.sim.engine.core.world import World

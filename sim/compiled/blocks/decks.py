@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import accumulate
 
-from forklore.sim.compiled.lowering.actions import Doing
+from forklore.sim.compiled.lowering.calls import Doing
 from forklore.sim.compiled.lowering.entries import unit_of
+from forklore.sim.compiled.lowering.expressions import listed
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
-from forklore.sim.compiled.lowering.values import listed
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.facts import CARD, PERSON, TEXT, Fact
 from forklore.sim.engine.core.world import World

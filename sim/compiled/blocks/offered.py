@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from forklore.sim.compiled.lowering.actions import Doing
-from forklore.sim.compiled.lowering.code import Code
+from forklore.sim.compiled.lowering.calls import Doing
 from forklore.sim.compiled.lowering.entries import played
+from forklore.sim.compiled.lowering.expressions import Scope, exact, listed, lowered
 from forklore.sim.compiled.lowering.program import UNIT, Program
-from forklore.sim.compiled.lowering.values import Scope, exact, listed, lowered
+from forklore.sim.compiled.lowering.statements import Code
 from forklore.sim.dice.syntax import Node
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.language import offers

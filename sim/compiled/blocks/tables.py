@@ -6,10 +6,10 @@ from functools import partial
 from forklore.sim.compiled.blocks import decks
 from forklore.sim.compiled.blocks.characters import enlist
 from forklore.sim.compiled.lowering import rolls
-from forklore.sim.compiled.lowering.actions import Doing
+from forklore.sim.compiled.lowering.calls import Doing
 from forklore.sim.compiled.lowering.entries import played, unit_of
+from forklore.sim.compiled.lowering.expressions import each_of
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
-from forklore.sim.compiled.lowering.values import each_of
 from forklore.sim.dice.parse.parser import parse
 from forklore.sim.dice.syntax import Node
 from forklore.sim.dice.templates import Template

@@ -3,8 +3,8 @@
 from functools import partial
 
 from forklore.sim.compiled.lowering.entries import end_turn, has_rhythm, rhythm_of, unit_of
+from forklore.sim.compiled.lowering.expressions import Scope
 from forklore.sim.compiled.lowering.program import Exact, NotCompiled, Program
-from forklore.sim.compiled.lowering.values import Scope
 from forklore.sim.dice.syntax import Node, walk
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.versions import FIRST

@@ -7,9 +7,9 @@ A plain number has no dice, -1, and itself.
 from collections.abc import Sequence
 
 from forklore.sim.compiled.lowering import rolls
+from forklore.sim.compiled.lowering.expressions import Scope, each_of, listed
 from forklore.sim.compiled.lowering.program import NotCompiled
 from forklore.sim.compiled.lowering.rolls import Tray, Wanted
-from forklore.sim.compiled.lowering.values import Scope, each_of, listed
 from forklore.sim.compiled.wasm import kernel
 from forklore.sim.dice.syntax import COUNTS, KEEPS, Chain, Group, If, Pool, has_dice, walk
 from forklore.sim.engine.language.typed import form

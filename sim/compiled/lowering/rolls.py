@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from attrs import define
 
+from forklore.sim.compiled.lowering.expressions import Scope, listed, lowered, owner_of, whole
 from forklore.sim.compiled.lowering.program import Exact, NotCompiled, Program
-from forklore.sim.compiled.lowering.values import Scope, listed, lowered, owner_of, whole
 from forklore.sim.compiled.wasm import kernel
 from forklore.sim.dice.arithmetic import rounded_later
 from forklore.sim.dice.dice import Reading

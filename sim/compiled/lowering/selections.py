@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from forklore.sim.compiled.lowering.program import Exact, NotCompiled
-from forklore.sim.compiled.lowering.values import (
+from forklore.sim.compiled.lowering.expressions import (
     Among,
     Scope,
     acts,
@@ -15,6 +14,7 @@ from forklore.sim.compiled.lowering.values import (
     operated,
     read,
 )
+from forklore.sim.compiled.lowering.program import Exact, NotCompiled
 from forklore.sim.dice.syntax import Node
 from forklore.sim.engine.core.facts import FOUND
 from forklore.sim.engine.language.typed import form

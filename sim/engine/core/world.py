@@ -59,6 +59,7 @@ class Rules(Hashable, Protocol):
 
     data: FrozenMap[str, Any]
     languages: Languages
+    systems: list[Any]
     settings: dict[str, Any]
     sheets: dict[str, FrozenMap[str, Any]]
     formulas: dict[str, Any]
@@ -154,3 +155,18 @@ def evolve(world: World, event: Event) -> World:
     projection = Projection(world.rules, world.slices)
     projection.apply(event)
     return projection.world
+
+
+def seen_by(view: View, viewer: str | None) -> World:
+    """The world with others' secrets masked. It can be shown and compared, but not played on.
+
+    A `viewer` of None is an onlooker, who holds nothing.
+    """
+    systems = view.rules.systems
+    masked = {one.name: one.hides.run(view, viewer) for one in systems if one.hides.is_set}
+    return World(view.rules, view.slices | masked)
+
+
+def sees_all(view: View, viewer: str | None) -> bool:
+    """Whether nothing is hidden from them at this moment."""
+    return seen_by(view, viewer).slices == view.slices

@@ -22,9 +22,8 @@ from forklore.sim.engine.core.facts import NUMBER, Fact, former
 from forklore.sim.engine.core.numbers import Gauge
 from forklore.sim.engine.core.story import Story, counted
 from forklore.sim.engine.core.system import NoSettings, System
-from forklore.sim.engine.core.world import CLOCK, Rules, View
+from forklore.sim.engine.core.world import CLOCK, Rules, View, sees_all
 from forklore.sim.engine.language.scripts import STAGES
-from forklore.sim.engine.language.sight import sees_all
 
 clock_system: System[NoSettings, Clock] = System(
     CLOCK, "Days and the schedule", state=Clock, version=2

@@ -18,7 +18,7 @@ from forklore.sim.engine.core.facts import CARD, FOUND, NUMBER, PERSON, ROLL, Ki
 from forklore.sim.engine.core.world import CAST, View
 from forklore.sim.engine.language.interpret.expressions import evaluator
 from forklore.sim.engine.language.parse.tree import Mistake
-from forklore.sim.engine.language.sight import peeks, secrets_of
+from forklore.sim.engine.language.strategy.sight import peeks, secrets_of
 from forklore.sim.engine.language.strategy.sites import Site
 from forklore.sim.engine.language.typed import form
 from forklore.sim.engine.loading.rulebook import Rulebook

@@ -12,8 +12,8 @@ from forklore.sim.engine.chance.requests import ChoiceRequest, Request
 from forklore.sim.engine.core.actions import ROLES
 from forklore.sim.engine.core.clock import Frame
 from forklore.sim.engine.core.step import Sees, Step
-from forklore.sim.engine.core.world import CLOCK, World
-from forklore.sim.engine.language.sight import secrets_of, sees_all
+from forklore.sim.engine.core.world import CLOCK, World, sees_all
+from forklore.sim.engine.language.strategy.sight import secrets_of
 from forklore.sim.engine.loading.rulebook import Rulebook
 
 T = TypeVar("T", bound=Hashable)

@@ -25,9 +25,9 @@ from forklore.sim.engine.language.formulas import Preference
 from forklore.sim.engine.language.interpret.expressions import Evaluate, evaluator
 from forklore.sim.engine.language.names import Named
 from forklore.sim.engine.language.parse.tree import Mistake, Selection
-from forklore.sim.engine.language.sight import peeks, secrets_of
 from forklore.sim.engine.language.strategy import scores as scoring
 from forklore.sim.engine.language.strategy.plans import Plan, Rule
+from forklore.sim.engine.language.strategy.sight import peeks, secrets_of
 from forklore.sim.engine.language.strategy.sites import Site
 from forklore.sim.engine.language.typed import form
 

@@ -5,31 +5,14 @@ read of the actor alone.
 """
 
 from collections.abc import Collection, Iterator
-from typing import cast
 
 from forklore.sim.dice.syntax import Node, walk
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.facts import PERSON
-from forklore.sim.engine.core.world import View, World
 from forklore.sim.engine.language.names import Named
 from forklore.sim.engine.language.typed import form
 
 _ACTOR = form.AtHand(PERSON, "actor")
-
-
-def seen_by(view: View, viewer: str | None) -> World:
-    """The world with others' secrets masked. It can be shown and compared, but not played on.
-
-    A `viewer` of None is an onlooker, who holds nothing.
-    """
-    systems = cast(Named, view.rules).systems
-    masked = {one.name: one.hides.run(view, viewer) for one in systems if one.hides.is_set}
-    return World(view.rules, view.slices | masked)
-
-
-def sees_all(view: View, viewer: str | None) -> bool:
-    """Whether nothing is hidden from them at this moment."""
-    return seen_by(view, viewer).slices == view.slices
 
 
 def peeks(node: Node, rules: Named, secrets: Collection[str] = ()) -> bool:

@@ -1,7 +1,7 @@
 import pytest
 
 from forklore.events.errors import ForkloreError
-from forklore.scenarios.text import NotText, decode, read_text
+from forklore.scenarios.formats.text import NotText, decode, read_text
 from forklore.sim.engine.config.problems import ScenarioWarning
 
 

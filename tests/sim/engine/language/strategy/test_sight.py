@@ -3,7 +3,8 @@ import io
 import pytest
 
 from forklore import sim
-from forklore.sim.engine.language.sight import peeks, seen_by, sees_all
+from forklore.sim.engine.core.world import seen_by, sees_all
+from forklore.sim.engine.language.strategy.sight import peeks
 from support.rules import Table, rules_of
 
 HANDS = """

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from forklore.events.errors import ForkloreError
-from forklore.scenarios.text import lines_in
+from forklore.scenarios.formats.text import lines_in
 
 HEADER_WITHIN = 30
 """The header is among the first so many rows that are not empty."""

@@ -1,8 +1,8 @@
 import pytest
 
 from forklore.events.errors import ForkloreError
-from forklore.scenarios.spreadsheet import read_sheet
-from forklore.scenarios.text import decode
+from forklore.scenarios.formats.spreadsheet import read_sheet
+from forklore.scenarios.formats.text import decode
 
 EXPECTED = {"card": "cards?", "text": "text"}
 PLAIN = 'card,text\nQH,"Café; or, tea"\nKS,Rain\n'

@@ -5,10 +5,10 @@ script goes on at the same number, with the same locals.
 from collections.abc import Sequence
 
 from forklore.sim.compiled.lowering import rolls
-from forklore.sim.compiled.lowering.actions import invoked, value_of
+from forklore.sim.compiled.lowering.calls import invoked, value_of
+from forklore.sim.compiled.lowering.expressions import Scope, owner_of, truth, whole
 from forklore.sim.compiled.lowering.program import Exact, NotCompiled
 from forklore.sim.compiled.lowering.rerolls import reroll
-from forklore.sim.compiled.lowering.values import Scope, owner_of, truth, whole
 from forklore.sim.dice.syntax import Node
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.facts import NUMBER, ROLL, member_of

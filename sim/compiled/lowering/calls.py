@@ -5,8 +5,8 @@ from contextlib import ExitStack, contextmanager
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from forklore.sim.compiled.lowering.expressions import Scope, exact, lowered, whole
 from forklore.sim.compiled.lowering.program import NotCompiled
-from forklore.sim.compiled.lowering.values import Scope, exact, lowered, whole
 from forklore.sim.engine.config.kinds import unwrap
 from forklore.sim.engine.core.actions import Action
 from forklore.sim.engine.core.facts import CARD, NUMBER, PERSON, member_of

@@ -9,8 +9,15 @@ import msgspec
 from msgspec import Struct
 
 from forklore.events.errors import ForkloreError
-from forklore.scenarios.spreadsheet import Line, NoHeader, Sheet, plain, read_sheet, sheet_below
-from forklore.scenarios.text import read_text
+from forklore.scenarios.formats.spreadsheet import (
+    Line,
+    NoHeader,
+    Sheet,
+    plain,
+    read_sheet,
+    sheet_below,
+)
+from forklore.scenarios.formats.text import read_text
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -64,7 +71,7 @@ def _sheet(path: Path, rows: Sequence[Line], columns: Mapping[str, str]) -> Shee
 
 
 def _roll_table(path: Path, text: str, columns: Mapping[str, str]) -> tuple[Sheet, str | None]:
-    from forklore.scenarios.html_text import foundry_text
+    from forklore.scenarios.formats.html_text import foundry_text
 
     try:
         table = msgspec.json.decode(text, type=_RollTable, strict=False)
