@@ -83,11 +83,11 @@ def _solve() -> None:
 
 
 def _report(db: Path) -> None:
-    from forklore.cli.web import reports
+    from forklore.cli.web.reports import pages
 
     page = db.with_suffix(".html")
     _chapter("6. Make a page to share", "report", db, "--out", page)
-    write_whole(page, reports.campaign(db))
+    write_whole(page, pages.campaign(db))
     output.say(f"Open {page} in a browser.")
 
 

@@ -29,7 +29,7 @@ def report(
     with_secrets: options.WithSecrets = False,
 ) -> None:
     """Write one web page about a campaign or a scenario, to share."""
-    from forklore.cli.web import reports
+    from forklore.cli.web.reports import pages as reports
 
     destinations.require_derived(out, inputs=destinations.inputs(source, set=set))
     start, settings = options.source(source, set)
@@ -71,7 +71,7 @@ def serve(
     ] = False,
 ) -> None:
     """Design, test and run games in your browser, or explore one campaign there."""
-    from forklore.cli.web import server
+    from forklore.cli.web.shared import server
 
     if not Path(place).is_dir() and options.is_campaign(place):
         sim.show(place, at=1)  # a file that cannot be explored is refused before anything listens

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from forklore.cli.terminal import shells
-from forklore.cli.web import server
+from forklore.cli.web.shared import server
 
 
 @pytest.fixture

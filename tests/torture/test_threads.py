@@ -11,8 +11,8 @@ from threading import Event
 import pytest
 
 from forklore import scenarios, sim
-from forklore.cli.web.explorer import Explorer, Redirect
-from forklore.cli.web.views import record
+from forklore.cli.web.explorer.state import Explorer, Redirect
+from forklore.cli.web.explorer.views import record
 from forklore.events import ForkloreError
 from forklore.events.storage.store import Store
 from torture.children import FORKS, Child, attempt

@@ -105,9 +105,9 @@ def check(
             markdown, verdicts.markdown(everything), append=destinations.is_step_summary(markdown)
         )
     if html:
-        from forklore.cli.web import reports
+        from forklore.cli.web.reports import pages
 
-        output.page(html, reports.checks(everything))
+        output.page(html, pages.checks(everything))
     verdict = overall(one.report.verdict for one in everything)
     if json:
         _print_json(verdict, [one.report for one in everything])

@@ -60,9 +60,9 @@ def compare(
     a, b = branches or (source, other or source)
     b += f" with {', '.join(change)}" if change else ""
     if html:
-        from forklore.cli.web import reports
+        from forklore.cli.web.reports import pages
 
-        output.page(html, reports.comparison(found, start, a, b, set or ()))
+        output.page(html, pages.comparison(found, start, a, b, set or ()))
     if json:
         output.json(found)
     elif csv:

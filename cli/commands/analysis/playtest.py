@@ -86,9 +86,9 @@ def playtest(
             advice = "Give each such variant `strategy = []`, or one of its own."
             output.notes(["It does not fit every variant:", *problems, advice], sys.stderr)
     if html:
-        from forklore.cli.web import playtest_page
+        from forklore.cli.web.reports import pages
 
-        output.page(html, playtest_page.page(found, loaded.title, set or ()))
+        output.page(html, pages.playtest(found, loaded.title, set or ()))
 
 
 def _require_free(out: Path, inputs: destinations.Inputs, overwrite: bool) -> None:

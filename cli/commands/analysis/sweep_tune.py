@@ -59,9 +59,9 @@ def sweep(
             on_progress=on_progress,
         )
     if html:
-        from forklore.cli.web import reports
+        from forklore.cli.web.reports import pages
 
-        output.page(html, reports.sweep(found, loaded, set or ()))
+        output.page(html, pages.sweep(found, loaded, set or ()))
     if json:
         output.json(found)
     elif csv:

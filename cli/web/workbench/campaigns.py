@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from forklore import sim
-from forklore.cli.web.explorer import Explorer
+from forklore.cli.web.explorer.state import Explorer
+from forklore.cli.web.shared.html import explorer_of
 from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.folder import Folder
-from forklore.cli.web.workbench.rendering import explorer_of
 from forklore.events.errors import ForkloreError
 
 

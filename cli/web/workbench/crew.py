@@ -23,7 +23,7 @@ from typing import TypeAlias
 from loky.backend import get_context
 
 from forklore import scenarios, sim
-from forklore.cli.web.words import without_advice
+from forklore.cli.web.shared.words import without_advice
 from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.folder import Folder
 from forklore.events.errors import ForkloreError

@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec import Struct
 
+from forklore.cli.web.workbench.edits import with_numbers
 from forklore.cli.web.workbench.folder import Folder
-from forklore.cli.web.workbench.rewriting import with_numbers
 from forklore.scenarios.files import from_text
 from forklore.scenarios.positions import located
 from forklore.scenarios.tables import table_files

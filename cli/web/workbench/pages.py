@@ -8,9 +8,9 @@ from typing import NamedTuple
 from urllib.parse import urlencode
 
 from forklore import scenarios
+from forklore.cli.web.shared.html import render
 from forklore.cli.web.workbench.folder import Folder, version
-from forklore.cli.web.workbench.importing import LABELS
-from forklore.cli.web.workbench.rendering import render
+from forklore.cli.web.workbench.tasks.upload import LABELS
 from forklore.events.errors import ForkloreError, suggest
 from forklore.events.storage.store import MAIN
 from forklore.scenarios.files import locate, parse
@@ -41,7 +41,7 @@ def opening(place: str) -> tuple[Folder, str]:
 
 def home(folder: Folder, _: Mapping[str, str]) -> str:
     return render(
-        "home",
+        "workbench/home",
         folder=folder.path,
         games=[_listed(path, _title_of_scenario) for path in folder.scenarios()],
         campaigns=[_listed(path, _title_of_campaign) for path in folder.campaigns()],
@@ -66,7 +66,7 @@ def edit(folder: Folder, query: Mapping[str, str]) -> str:
         "text": text,
         "version": version(text) if folder.scenario(name).exists() else "",
     }
-    return render("edit", start=start)
+    return render("workbench/edit", start=start)
 
 
 def _listed(path: Path, title_of: Callable[[Path], str]) -> Listed:

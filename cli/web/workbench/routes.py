@@ -12,18 +12,17 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
 from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
 
-from forklore.cli.web import rendering, server
+from forklore.cli.web.shared import server
+from forklore.cli.web.shared.html import render
 from forklore.cli.web.workbench import pages
 from forklore.cli.web.workbench.campaigns import Explorers
 from forklore.cli.web.workbench.crew import Crew, Task
 from forklore.cli.web.workbench.drafts import Draft
-from forklore.cli.web.workbench.editing import QUESTIONS, Answer
+from forklore.cli.web.workbench.editor.answers import QUESTIONS, Answer
 from forklore.cli.web.workbench.folder import ChangedElsewhere, Folder
-from forklore.cli.web.workbench.importing import bring_in
-from forklore.cli.web.workbench.rendering import FOLDER, render
-from forklore.cli.web.workbench.tasks import TASKS
+from forklore.cli.web.workbench.tasks.catalogue import TASKS
+from forklore.cli.web.workbench.tasks.upload import bring_in
 from forklore.events.errors import ForkloreError
 
 _Endpoint: TypeAlias = Callable[[Request], Awaitable[Response]]
@@ -47,8 +46,8 @@ def serve(folder: Folder, listening: socket.socket) -> None:
         *(_posted(f"/work/{name}", partial(_work, crew, one)) for name, one in TASKS.items()),
         _posted("/work/import", partial(_import, folder, crew)),
         Mount("/campaigns/{db}", routes=explorer),
-        Mount("/static", StaticFiles(directory=rendering.FOLDER / "static")),
-        Mount("/workbench", StaticFiles(directory=FOLDER / "static")),
+        server.static("shared"),
+        server.static("workbench"),
     ]
     try:
         server.run(routes, listening, stop)
@@ -62,7 +61,7 @@ def _page(
     try:
         return HTMLResponse(page(folder, request.query_params))
     except ForkloreError as error:
-        return HTMLResponse(render("error", error=str(error)), 400)
+        return HTMLResponse(render("workbench/error", error=str(error)), 400)
 
 
 def _posted(path: str, endpoint: _Endpoint) -> Route:

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from forklore.cli.web import charts, plotting
+from forklore.cli.web.charts import figures, plotting
 from support.campaigns import SMALL
 
 
@@ -28,7 +28,7 @@ def corners(path):
 
 
 def over_time(values):
-    [figure] = charts.over_time({("a", "b"): values, ("still", "c"): dict.fromkeys(range(5), 0.0)})
+    [figure] = figures.over_time({("a", "b"): values, ("still", "c"): dict.fromkeys(range(5), 0.0)})
     return figure.svg
 
 
@@ -116,5 +116,5 @@ def test_a_page_names_every_setting_that_it_was_made_with(line, forklore, here):
 
 
 def test_a_control_character_in_a_name_is_spelt_out():
-    svg = charts.ranges("", {"Bell\x07": (0, 1, 2), "Nul\x00\uffff": (1, 2, 3)}).svg
+    svg = figures.ranges("", {"Bell\x07": (0, 1, 2), "Nul\x00\uffff": (1, 2, 3)}).svg
     assert list(labels(svg, "y")) == ["Bell\\x07", "Nul\\x00\ufffd"]

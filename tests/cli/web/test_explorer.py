@@ -11,10 +11,10 @@ import pytest
 
 from forklore import scenarios, sim
 from forklore.cli.terminal import output
-from forklore.cli.web import words
-from forklore.cli.web.explorer import Explorer, Redirect
-from forklore.cli.web.server import ROUTES
-from forklore.cli.web.views import what_if
+from forklore.cli.web.explorer.state import Explorer, Redirect
+from forklore.cli.web.explorer.views import what_if
+from forklore.cli.web.shared import words
+from forklore.cli.web.shared.server import ROUTES
 from forklore.events.errors import ForkloreError
 from support.campaigns import SMALL, records, scenario
 from support.scripts import FIGHT

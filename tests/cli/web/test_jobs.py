@@ -4,7 +4,7 @@ from threading import Event
 
 import pytest
 
-from forklore.cli.web.jobs import AT_ONCE, KEPT, Jobs
+from forklore.cli.web.shared.jobs import AT_ONCE, KEPT, Jobs
 from forklore.events import ForkloreError
 
 

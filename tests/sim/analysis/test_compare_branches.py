@@ -3,8 +3,8 @@
 import pytest
 
 from forklore import sim
-from forklore.cli.web.explorer import Explorer
-from forklore.cli.web.views.compare import play_futures
+from forklore.cli.web.explorer.state import Explorer
+from forklore.cli.web.explorer.views.compare import play_futures
 from support.campaigns import scenario
 
 GOLD = """

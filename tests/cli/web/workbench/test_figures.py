@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forklore import scenarios, sim
-from forklore.cli.web.workbench import tasks
+from forklore.cli.web.shared.html import figure
 from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.folder import Folder
-from forklore.cli.web.workbench.outcomes import outcome
-from forklore.cli.web.workbench.rendering import figure
+from forklore.cli.web.workbench.tasks import catalogue
+from forklore.cli.web.workbench.tasks.outcomes import outcome
 from forklore.events import ForkloreError
 
 GAME = """
@@ -59,7 +59,7 @@ class Screen(dict):
 @pytest.fixture
 def do(here):
     def run(task, **draft):
-        tasks.TASKS[task](
+        catalogue.TASKS[task](
             Folder(here), Draft(**{"name": "a.toml", "text": GAME, **draft}), screen := Screen()
         )
         return screen

@@ -3,8 +3,9 @@
 import pytest
 
 from forklore import scenarios, sim
-from forklore.cli.web.workbench import campaigns, editing, pages
+from forklore.cli.web.workbench import campaigns, pages
 from forklore.cli.web.workbench.drafts import Draft
+from forklore.cli.web.workbench.editor import answers
 from forklore.cli.web.workbench.folder import ChangedElsewhere, Folder, version
 from forklore.events import ForkloreError
 
@@ -21,7 +22,7 @@ def folder(tmp_path):
 
 
 def problems(folder, text):
-    return editing.read(folder, Draft("game.toml", text))["problems"]
+    return answers.read(folder, Draft("game.toml", text))["problems"]
 
 
 def test_a_file_that_was_changed_elsewhere_is_left_alone(folder):

@@ -4,10 +4,10 @@ import pytest
 
 from forklore import scenarios
 from forklore.cli.web.workbench import drafts
-from forklore.cli.web.workbench.colouring import colours
-from forklore.cli.web.workbench.dials import dials
+from forklore.cli.web.workbench.editor.highlight import colours
+from forklore.cli.web.workbench.editor.sliders import dials
+from forklore.cli.web.workbench.edits import with_band, with_numbers
 from forklore.cli.web.workbench.folder import Folder
-from forklore.cli.web.workbench.rewriting import with_band, with_numbers
 from forklore.events import ForkloreError
 from forklore.scenarios.files import locate
 from forklore.sim.engine.loading.scenario import rules_of

@@ -5,8 +5,8 @@ import io
 import pytest
 
 from forklore import scenarios, sim
-from forklore.cli.web.explorer import Explorer
-from forklore.cli.web.views import record as record_form
+from forklore.cli.web.explorer.state import Explorer
+from forklore.cli.web.explorer.views import record as record_form
 from forklore.events import ForkloreError
 from support.campaigns import scenario
 

@@ -1,0 +1,1 @@
+"""The charts on every page, as inline SVG."""

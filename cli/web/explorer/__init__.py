@@ -1,0 +1,1 @@
+"""The explorer: one campaign, read, forked and recorded in the browser."""

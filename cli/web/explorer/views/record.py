@@ -1,0 +1,111 @@
+"""A form for each action, and undoing the last."""
+
+from typing import NamedTuple
+
+from forklore.cli.importers.sheets import dice_in
+from forklore.cli.web.explorer.fields import Forms, arguments_in
+from forklore.cli.web.explorer.forms import require_seen, safe
+from forklore.cli.web.explorer.state import BEFORE, Explorer, Form, Redirect, branch_in
+from forklore.cli.web.shared import stories
+from forklore.cli.web.shared.html import url
+from forklore.cli.web.shared.world import laid_out
+from forklore.events.errors import ForkloreError
+from forklore.sim.campaign.play.record import before_last_step, record_typed, rewind
+from forklore.sim.campaign.play.session import is_setting_up
+from forklore.sim.campaign.play.unfinished import DAY, SETUP, Task, Unfinished
+from forklore.sim.campaign.stored.cursor import Cursor
+from forklore.sim.campaign.stored.timeline import Timeline, opened
+
+_RECENT_LINES = 12
+_PLAYS = {SETUP: "Setting up", DAY: "Playing the day"}
+
+
+class Begun(NamedTuple):
+    """A task that can be gone on with, and the answers of its half-played step."""
+
+    name: str
+    title: str
+    answers: list[str]
+    is_action: bool
+    can_discard: bool
+
+
+def title(name: str, task: Task | None, now: Cursor) -> str:
+    return Forms(now).title(task.action) if task and task.action else _PLAYS[name]
+
+
+def begun(unfinished: Unfinished, now: Cursor) -> list[Begun]:
+    """A step that was begun at a terminal, or a long action that a fork stopped in, has no task."""
+    tasks: dict[str, Task | None] = {**unfinished.tasks}
+    is_half_played = now.clock.under_way or unfinished.replies_of(None, now)
+    has_task = any(not task.is_waiting for task in unfinished.tasks.values())
+    if is_half_played and not has_task and not now.clock.ended:
+        tasks[SETUP if is_setting_up(now) else DAY] = None
+    found = []
+    for name, task in tasks.items():
+        answers = [one.words for one in unfinished.replies_of(task, now) if one.words]
+        is_action = bool(task and task.is_waiting)
+        can_discard = is_action or bool(answers) or not now.clock.under_way
+        found.append(Begun(name, title(name, task, now), answers, is_action, can_discard))
+    return found
+
+
+def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
+    branch = branch_in(form)
+    with opened(explorer.db, branch) as timeline:
+        history, now = timeline.history, timeline.end()
+        recent = stories.in_full(timeline, now.seq - 2 * BEFORE, now.seq)[-_RECENT_LINES:]
+        to = _undo_point(explorer, timeline)
+        last_step = stories.in_brief(timeline, to) if to else None
+        unfinished = Unfinished.of(timeline, now)
+    forms = Forms(now)
+    action = forms.actions.get(form.get("shown") or form.get("action", ""), forms.actions["note"])
+    return explorer.page(
+        "record",
+        branch,
+        head=history.head.hash.hex(),
+        form=form,
+        forms=forms,
+        action=action,
+        clock=now.clock,
+        is_setting_up=is_setting_up(now),
+        has_schedule=bool(now.rules.top_level.schedule or now.clock.under_way),
+        world=laid_out(now),
+        recent=recent,
+        last_step=last_step,
+        begun=begun(unfinished, now),
+        version=unfinished.version,
+        notes=() if error or "afresh" in form else explorer.notes.get(explorer.tip(branch), ()),
+        error=error,
+    )
+
+
+def record(explorer: Explorer, form: Form) -> str | Redirect:
+    """All at once, for a program: whatever `dice` leave open is rolled. Our own form asks."""
+    branch, action = branch_in(form), form.get("action", "")
+    try:
+        words, dice = arguments_in(form), dice_in(form.get("dice", ""))
+        first, done = record_typed(explorer.db, branch, action, words, dice)
+    except ForkloreError as refusal:
+        return page(explorer, form, str(refusal))
+    # Some actions add nothing to the story, and would seem to have been lost.
+    recorded = f"Recorded {action}: events {first} to {done.events}."
+    explorer.notes[explorer.tip(branch)] = [recorded, *done.notes]
+    return Redirect(url("/record", branch=branch, action=action))
+
+
+@safe(page)
+def undo(explorer: Explorer, form: Form) -> Redirect:
+    branch = branch_in(form)
+    with opened(explorer.db, branch) as timeline:
+        require_seen(form, timeline.history)
+        to = _undo_point(explorer, timeline) if "seen" in form else before_last_step(timeline)
+        *_, kept = rewind(timeline, to).notes
+        taken = stories.in_brief(timeline, to)
+    explorer.notes[explorer.tip(branch)] = [f"Took back: {taken}", kept]
+    return Redirect(url("/record", branch=branch))
+
+
+def _undo_point(explorer: Explorer, timeline: Timeline) -> int:
+    """What was one entry to the table may be many steps, as a day of the schedule is."""
+    return explorer.entries.get(timeline.history.head.hash) or before_last_step(timeline)

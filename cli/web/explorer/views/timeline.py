@@ -1,0 +1,144 @@
+"""The story and the world around one point, and the odds along the whole branch."""
+
+from itertools import islice
+from typing import Any
+
+from forklore import sim
+from forklore.cli.web.charts import figures
+from forklore.cli.web.explorer.forms import safe
+from forklore.cli.web.explorer.state import (
+    AFTER,
+    BEFORE,
+    Explorer,
+    Form,
+    Redirect,
+    branch_in,
+    horizon_in,
+    returning,
+    suggested_end,
+)
+from forklore.cli.web.explorer.views.record import begun
+from forklore.cli.web.reports import pages
+from forklore.cli.web.shared import stories
+from forklore.cli.web.shared.html import link, render, url
+from forklore.cli.web.shared.words import Words
+from forklore.cli.web.shared.world import laid_out
+from forklore.sim.analysis.batches.batch import OnProgress
+from forklore.sim.campaign.play.unfinished import Unfinished
+from forklore.sim.campaign.stored.cursor import Cursor
+from forklore.sim.campaign.stored.timeline import Timeline, opened
+from forklore.sim.engine.core.world import CAST
+
+_MOST_SEARCHED, _MOST_FOUND = 20_000, 60
+_NEARBY = 1000
+
+
+def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
+    branch = branch_in(form)
+    tip = explorer.tip(branch)
+    with opened(explorer.db, branch) as timeline:
+        panels, end, history = _panels(timeline, form), timeline.end(), timeline.history
+        actors = _actors(timeline, panels["seq"], end)
+        marks = {mark.seq: mark.plain["label"] for mark in history.of_type("mark.made")}
+        unfinished = Unfinished.of(timeline, end)
+        last_day = history[len(history)].day if end.clock.ended else end.day
+        found = explorer.turning_points.get(tip)
+        turns = [
+            stories.seq_of_sentence(timeline, one.seq) for one in (found.points if found else ())
+        ]
+    words, links = Words(end), [f"{link('/', branch=branch, at=seq)}#moment" for seq in turns]
+    return explorer.page(
+        "timeline",
+        branch,
+        **panels,
+        last=tip.events,
+        days=last_day,
+        marks=marks,
+        begun=begun(unfinished, end),
+        version=unfinished.version,
+        kinds=stories.kinds(end),
+        actors=actors,
+        metrics={name: words.path(name) for name in end.rules.metrics.gauges if name != "finished"},
+        words=words,
+        last_day=suggested_end(end),
+        found=found,
+        links=links,
+        figure=found and figures.odds(found, words.path(found.metric), links),
+        notes=explorer.notes.get(tip, ()) if "noted" in form else (),
+        error=error or explorer.failure(form),
+    )
+
+
+def moment(explorer: Explorer, form: Form) -> str:
+    """The part of the page that changes as it is scrubbed."""
+    with opened(explorer.db, branch_in(form)) as timeline:
+        return render("explorer/moment", branch=branch_in(form), **_panels(timeline, form))
+
+
+def report(explorer: Explorer, form: Form) -> str:
+    """To be passed on, it is `alone`, with no links to a server that its reader has not got."""
+    branch = branch_in(form)
+    back = None if "alone" in form else link("/", branch=branch, at=form.get("at"))
+    return pages.campaign(explorer.db, branch, back)
+
+
+@safe(page)
+def find_turning_points(explorer: Explorer, form: Form) -> Redirect:
+    branch, settings, at = branch_in(form), horizon_in(form), form.get("at")
+    tip = explorer.tip(branch)
+
+    def work(on_progress: OnProgress) -> None:
+        explorer.turning_points[tip] = sim.turning_points(
+            explorer.db,
+            metric=form.get("metric") or None,
+            branch=branch,
+            settings=settings,
+            lower_is_better="lower" in form,
+            on_progress=on_progress,
+        )
+
+    then, back = url("/", branch=branch, at=at), returning("/", form, branch=branch, at=at)
+    return explorer.start("Finding the turning points", work, then=then, back=back)
+
+
+def _panels(timeline: Timeline, form: Form) -> dict[str, Any]:
+    history, now = timeline.history, timeline.cursor(_point(timeline, form))
+    wanted = stories.Filter(*(form.get(field, "") for field in ("actor", "type", "find")))
+    refusal = None
+    if any(wanted):
+        last = now.seq + _MOST_SEARCHED
+        try:
+            lines = list(islice(stories.matching(timeline, now.seq, last, wanted), _MOST_FOUND))
+        except stories.CannotTell as error:
+            lines, last, refusal = [], len(history), str(error)
+        searched = lines[-1].seq if len(lines) == _MOST_FOUND else last
+    else:
+        before, searched = AFTER if now.seq == len(history) else BEFORE, now.seq + AFTER
+        lines = list(stories.told(timeline, now.seq - before, searched))
+    day = history[now.seq].day
+    is_dawn = now.day > day and not now.clock.ended
+    when = f"Start of day {now.day:,}" if is_dawn else f"Day {day:,}"
+    return {
+        "form": form,
+        "seq": now.seq,
+        "day": now.day if is_dawn else day,
+        "when": f"{when}, after event {now.seq:,}",
+        "world": laid_out(now),
+        "lines": lines,
+        "refusal": refusal,
+        "is_filtered": any(wanted),
+        "later": searched + 1 if searched < len(history) else None,
+    }
+
+
+def _point(timeline: Timeline, form: Form) -> int:
+    """A day is the point just before it, as for every command."""
+    return timeline.resolve(f"day:{form['day']}" if form.get("day") else form.get("at") or "end")
+
+
+def _actors(timeline: Timeline, seq: int, end: Cursor) -> dict[str, str]:
+    """Names by key. Some join later than the point, and an imported sheet's are no characters."""
+    nearby = timeline.history.read(max(1, seq - _NEARBY), seq + _NEARBY)
+    rollers = (record.plain["actor"] for record in nearby if record.type == "dice.rolled")
+    names = {who: end.name(who) for who in (*rollers, *end.slices[CAST]) if who}
+    return dict(sorted(names.items(), key=lambda item: item[1]))

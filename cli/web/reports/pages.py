@@ -1,0 +1,184 @@
+"""Self-contained pages: no script, no network, and fit to print."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from forklore import scenarios, sim
+from forklore.cli import options
+from forklore.cli.summaries import grids, playtests
+from forklore.cli.summaries.verdicts import Checked
+from forklore.cli.terminal import output
+from forklore.cli.web.charts import figures as charts
+from forklore.cli.web.shared import luck, stories, words, world
+from forklore.cli.web.shared.html import render
+from forklore.scenarios.strategies import strategy_text
+from forklore.sim.analysis.batches.starting_point import Source, StartingPoint
+from forklore.sim.analysis.explanations import over_time
+from forklore.sim.campaign.read.secrets import Secrets, in_words
+from forklore.sim.campaign.refusals import refused
+from forklore.sim.campaign.stored.timeline import opened
+from forklore.sim.engine.core.clock import ActionSkipped
+from forklore.sim.engine.loading.scenario import rules_of
+
+_STORY_LINES = 5000
+_CHARTS = 12
+
+
+def campaign(
+    db: Path, branch: str = "main", back: str | None = None, with_secrets: bool = False
+) -> str:
+    """`back` leads to the explorer, if that is where it is read."""
+    with opened(db, branch) as timeline:
+        title, secrets = timeline.title, Secrets(timeline, with_secrets)
+        seed = None if secrets.hides_seed else timeline.started.seed
+        lines, end = over_time.along(timeline), timeline.end()
+        told = secrets.story(stories.told(timeline, 1, len(timeline.history)))
+        opening, is_cut = list(islice(told, _STORY_LINES)), any(told)
+        sessions = luck.sessions_of(timeline, None, with_secrets) if end.clock.open_ended else None
+        skipped = timeline.history.of_type(ActionSkipped.event_type, 1)
+        # A reason may name a hidden card.
+        refusals = refused(Counter((one.plain["action"], "the log says why") for one in skipped))
+    found = sim.luck(db, branch=branch, with_secrets=with_secrets)
+    metrics = secrets.metrics(end)
+    return render(
+        "reports/campaign",
+        title=title,
+        seed=seed,
+        branch=branch,
+        moment=sim.show(db, branch=branch, luck=False),
+        luck=found,
+        dice=luck.dice_of(found),
+        sessions=sessions,
+        back=back,
+        tiles=world.tiles(end, metrics),
+        world=world.laid_out(end, secrets.world(end), metrics),
+        left_out=in_words(secrets.left_out),
+        figures=charts.over_time(lines),
+        branches=[(depth, one) for depth, one in grids.tree(sim.branches(db)) if not one.put_away],
+        story=opening,
+        is_cut=is_cut,
+        refusals=refusals,
+    )
+
+
+def scenario(loaded: sim.Scenario, assignments: Sequence[str], **batch: Any) -> str:
+    """It was loaded with these `--set` assignments. `batch` is for `simulate` and `check`."""
+    origin = StartingPoint.of(loaded)
+    watched = origin.main_metric(None)
+    seeds: dict[float | None, int] = {}
+
+    def note_seed(seed: int, metrics: Mapping[str, float | None]) -> None:
+        seeds.setdefault(metrics[watched], seed)
+
+    def command(word: str, value: float) -> str:
+        run = ("run", loaded.name, *options.again(set=assignments))
+        return output.command(*run, "--seed", seeds[value], "--db", f"{word.lower()}.db")
+
+    found = sim.simulate(loaded, on_run=note_seed, **batch)
+    varied = ((name, one) for name, one in found.metrics.items() if one and one.min < one.max)
+    main, band_runs = found.metrics[watched], over_time.runs_for(origin, found)
+    tossed = (name for name, one in found.metrics.items() if one and one.counts.keys() == {0, 1})
+    chances = {*_chances(loaded), *(name for name in tossed if name.endswith((".won", ".lost")))}
+    picks = {"Highest": main.max, "Typical": main.p50, "Lowest": main.min} if main else {}
+    report = _check(loaded, batch | {"runs": found.runs})
+    return render(
+        "reports/scenario",
+        title=loaded.title,
+        found=found,
+        assignments=assignments,
+        figures=[
+            charts.distribution(name, one, name in chances) for name, one in islice(varied, _CHARTS)
+        ],
+        bands=_bands(origin, found, band_runs),
+        band_runs=band_runs,
+        chances=chances,
+        examples=[(word, value, command(word, value)) for word, value in picks.items()],
+        checked=Checked(report, assignments) if report else None,
+    )
+
+
+def comparison(
+    found: sim.Comparison, source: Source, a: str, b: str, assignments: Sequence[str]
+) -> str:
+    figures = charts.contrasts(found)
+    return render(
+        "reports/comparison",
+        title="A comparison",
+        found=found,
+        a=a,
+        b=b,
+        assignments=assignments,
+        figures=figures,
+        chances=_chances(source),
+    )
+
+
+def sweep(found: sim.Sweep, loaded: sim.Scenario, assignments: Sequence[str]) -> str:
+    is_chance = found.metric in _chances(loaded)
+    return render(
+        "reports/sweep",
+        title=loaded.title,
+        found=found,
+        assignments=assignments,
+        is_chance=is_chance,
+        figures=charts.swept(found, is_chance),
+    )
+
+
+def checks(everything: Sequence[Checked]) -> str:
+    return render("reports/checks", title="Balance checks", everything=everything)
+
+
+def playtest(found: sim.Playtest, title: str, assignments: Sequence[str]) -> str:
+    ways = {way: (one.ci[0], one.mean, one.ci[1]) for way, one in playtests.ways(found).items()}
+    return render(
+        "reports/playtest",
+        title=f"Playtest: {title}",
+        found=found,
+        assignments=assignments,
+        words=playtests,
+        figures=[charts.ranges(f"{found.metric}, by how well they play", ways), *_worths(found)],
+        strategy=strategy_text(found),
+    )
+
+
+def _worths(found: sim.Playtest) -> list[charts.Figure]:
+    worths = {
+        f"{one.purpose} {one.nth or ''}".strip(): (
+            one.worth.ci[0],
+            one.worth.delta,
+            one.worth.ci[1],
+        )
+        for one in found.choices
+        if one.worth
+    }
+    return [charts.ranges("What each rule is worth", worths, zero=True)] if len(worths) > 1 else []
+
+
+def _chances(source: Source) -> Collection[str]:
+    if isinstance(source, sim.Scenario):
+        return words.chances(rules_of(source).start)
+    with opened(source, "main") as timeline:
+        return words.chances(timeline.end())
+
+
+def _check(loaded: sim.Scenario, batch: Mapping[str, Any]) -> sim.CheckReport | None:
+    baseline = scenarios.baseline_of(loaded.name)
+    bands = rules_of(loaded).top_level.balance.values()
+    if not baseline.exists() and all(band.min is None and band.max is None for band in bands):
+        return None
+    return sim.check(loaded, baseline=baseline, **batch)
+
+
+def _bands(origin: StartingPoint, found: sim.Simulation, runs: int) -> list[charts.Figure]:
+    days = found.metrics["days"]
+    if not days or days.p95 <= 1:
+        return []
+    lines = over_time.across(origin, found.seed, runs, int(days.p95))
+    # Charts with few lines go first, so that one with dozens cannot crowd the others out.
+    sizes = Counter(title for title, _ in lines)
+    kept = sorted(lines, key=lambda line: sizes[line[0]])[:_CHARTS]
+    return charts.bands({line: lines[line] for line in kept})

@@ -1,0 +1,1 @@
+"""What the explorer, the workbench and the reports have in common."""

@@ -1,0 +1,86 @@
+"""Templates. Everything put into one is escaped, so that users' text stays text."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from urllib.parse import quote, urlencode
+
+from jinja2 import Environment, FileSystemLoader, PrefixLoader, StrictUndefined
+from markupsafe import Markup
+
+from forklore.cli.summaries import grids, luck, turning_points, verdicts
+from forklore.cli.terminal import output
+from forklore.cli.web.shared import words
+
+WEB = Path(__file__).parents[1]
+_PARTS = ("shared", "explorer", "workbench", "reports")
+
+
+def url(path: str, /, **query: object) -> str:
+    """From the explorer's own root, wherever the server has put that."""
+    given = {key: value for key, value in query.items() if value not in (None, "")}
+    return f"{path}?{urlencode(given)}" if given else path
+
+
+def link(path: str, /, **query: object) -> str:
+    """All of an explorer's pages lie side by side, so this holds under any prefix."""
+    return f".{url(path, **query)}"
+
+
+def _without_empty_columns(
+    headers: Sequence[str], rows: Iterable[Sequence[object]]
+) -> tuple[list[str], list[list[str]]]:
+    cells = [[output.cell_text(cell) for cell in row] for row in rows]
+    filled = [at for at in range(len(headers)) if not cells or any(row[at] for row in cells)]
+    return [headers[at] for at in filled], [[row[at] for at in filled] for row in cells]
+
+
+def figure(value: float, is_chance: bool = False) -> str:
+    """A chance is a percentage, which never rounds to a certainty."""
+    if not is_chance:
+        return output.number(value).replace("-", "−")
+    if 0 < value < 0.0005 or 0.9995 <= value < 1:
+        return "<0.1%" if value < 0.5 else ">99.9%"
+    return f"{value:.1%}".replace(".0%", "%").replace("-", "−")
+
+
+def change(value: float, is_chance: bool = False) -> str:
+    """That of a chance is in points."""
+    size = f"{abs(value) * 100:.1f}" if is_chance else output.number(abs(value), 3)
+    return f"{'+' if value > 0 else '−' if value < 0 else ''}{size}"
+
+
+def explorer_of(campaign: str) -> str:
+    return f"/campaigns/{quote(campaign, safe='')}/"
+
+
+_TEMPLATES = Environment(
+    loader=PrefixLoader({part: FileSystemLoader(WEB / part / "templates") for part in _PARTS}),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters |= {
+    "capital": words.capital,
+    "cell": output.cell_text,
+    "change": change,
+    "explorer": explorer_of,
+    "figure": figure,
+    "interval": output.interval,
+    "number": output.number,
+    "sentence": words.sentence,
+    "thousands": "{:,}".format,
+}
+_TEMPLATES.globals |= {
+    "url": link,
+    "without_empty_columns": _without_empty_columns,
+    "grids": grids,
+    "luck_grids": luck,
+    "swings": turning_points,
+    "verdicts": verdicts,
+    "style": Markup((WEB / "shared/static/style.css").read_text(encoding="utf-8")),
+}
+
+
+def render(template: str, /, **content: object) -> str:
+    return _TEMPLATES.get_template(f"{template}.html").render(content)

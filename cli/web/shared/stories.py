@@ -1,0 +1,198 @@
+"""A story for a page: which answers were people's own, and the sentences that a filter keeps."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from attrs import frozen
+
+from forklore.cli.web.shared.words import capital, label, plain
+from forklore.events.envelope import Event, Record
+from forklore.events.errors import ForkloreError
+from forklore.events.storage.history import History
+from forklore.sim import StoryLine
+from forklore.sim.campaign.read.replay import BOOKKEEPING, story
+from forklore.sim.campaign.read.show import involves
+from forklore.sim.campaign.stored.cursor import Cursor
+from forklore.sim.campaign.stored.timeline import Timeline
+from forklore.sim.campaign.words import answer_in_words, purpose_in_words
+from forklore.sim.engine.chance.answers import ANSWER_TYPES, FORKLORES, Answer
+from forklore.sim.systems.blocks.actions.rules import OutcomeReached, house
+
+_LUCK = {
+    "dice.rolled": "a roll",
+    "failed": "a failed roll",
+    "succeeded": "a successful roll",
+    "card": "a card",
+    "choice.made": "a choice",
+    "chance.taken": "a chance",
+    "given": "an answer that the table gave",
+}
+_QUOTED = 3  # sentences
+_QUOTED_LETTERS = 300  # of each
+_STRETCH = 1000  # events
+_WIDER = 100  # events: one step can end a thousand days
+_RESULTS = {"success": True, "hit": True, "failure": False, "missed": False, "countered": False}
+
+
+@frozen(kw_only=True)
+class Line(StoryLine):
+    """`given` are those of its answers that came from people, and not from the seed or a policy."""
+
+    given: frozenset[int]
+
+    @property
+    def first(self) -> int:
+        """The first event that it tells of."""
+        return min([self.seq, *self.answers])
+
+
+class CannotTell(ForkloreError):
+    """The log does not say which sentences a filter should keep."""
+
+
+class Filter(NamedTuple):
+    """`kind` is a type of event, the start of one, or another of those in `kinds`."""
+
+    actor: str = ""
+    kind: str = ""
+    text: str = ""
+
+
+def told(timeline: Timeline, first: int, last: int) -> Iterator[Line]:
+    """The range may overhang either end. It is widened to whole steps, so no roll is cut off."""
+    history = timeline.history
+    first, last = (max(1, min(seq, len(history))) for seq in (first, last))
+    first = max(history.step_around(first)[0], first - _WIDER)
+    last = min(history.step_around(last)[-1], last + _WIDER)
+    for line in story(timeline, first, last, by_name=True):
+        given = frozenset(seq for seq in line.answers if _is_given(history[seq]))
+        yield Line(seq=line.seq, day=line.day, text=line.text, answers=line.answers, given=given)
+
+
+def in_full(timeline: Timeline, first: int, last: int) -> list[Line]:
+    """With a line too for each answer that led to nothing worth a sentence."""
+    lines, view = (
+        list(told(timeline, first, last)),
+        timeline.cursor(min(last, len(timeline.history))),
+    )
+    claimed = {seq for line in lines for seq in line.answers}
+    records = timeline.history.read(max(1, first), last)
+    lines += [
+        _bare(one, view) for one in records if one.type in ANSWER_TYPES and one.seq not in claimed
+    ]
+    return sorted(lines, key=lambda line: line.seq)
+
+
+def matching(timeline: Timeline, first: int, last: int, wanted: Filter) -> Iterator[Line]:
+    """It reads a stretch at a time, so a search that soon finds enough is soon over."""
+    history, view = timeline.history, timeline.end()
+    last = min(last, len(history))
+    for start in range(first, last + 1, _STRETCH):
+        end = min(start + _STRETCH - 1, last)
+        for line in in_full(timeline, start, end):
+            if start <= line.seq <= end and _passes(line, wanted, history, view):
+                yield line
+
+
+def kinds(view: Cursor) -> dict[str, Mapping[str, str]]:
+    """What can be looked for, in groups. An event that no sentence tells of cannot."""
+    groups: dict[str, Mapping[str, str]] = {"Luck and choices": _LUCK}
+    for system in view.rules.systems:
+        told = (kind.event_type for kind in system.narrators if not issubclass(kind, BOOKKEEPING))
+        if types := sorted(told):
+            groups[label(system.name)] = {one: plain(one) for one in types}
+    return groups
+
+
+def seq_of_sentence(timeline: Timeline, seq: int) -> int:
+    """Where the first sentence that an event led to is told."""
+    return next((line.seq for line in told(timeline, seq, seq) if line.seq >= seq), seq)
+
+
+def in_brief(timeline: Timeline, since: int) -> str:
+    """All that came after a step's last event, in a few sentences."""
+    history, opener = timeline.history, timeline.history[since + 1]
+    ends = (
+        *told(timeline, since + 1, since + _WIDER),
+        *told(timeline, max(since + 1, len(history) - _WIDER), len(history)),
+    )
+    texts = list({line.seq: _clipped(line.text) for line in ends}.values())
+    if len(texts) > _QUOTED:
+        texts = [*texts[: _QUOTED - 1], "…", texts[-1]]
+    done = label(opener.plain["action"]) if opener.type == "action.requested" else "A quiet step"
+    return " ".join(texts) or f"{done}, on day {opener.day}."
+
+
+def _clipped(text: str) -> str:
+    return text if len(text) <= _QUOTED_LETTERS else f"{text[:_QUOTED_LETTERS]}…"
+
+
+def _is_given(record: Record) -> bool:
+    return record.plain["source"] not in FORKLORES
+
+
+def _bare(record: Record, view: Cursor) -> Line:
+    answer = view.rules.decoder.decode(record)
+    assert isinstance(answer, Answer)
+    who = f"{view.name(answer.actor)}, " if answer.actor else ""
+    purpose = purpose_in_words(answer.purpose, view)
+    text = answer_in_words(answer, view, by_name=True).removeprefix(f"{purpose}: ")
+    return Line(
+        seq=record.seq,
+        day=record.day,
+        text=f"{who}{purpose}:" if who else f"{capital(purpose)}:",
+        answers={record.seq: text},
+        given=frozenset([record.seq] * _is_given(record)),
+    )
+
+
+def _passes(line: Line, wanted: Filter, history: History, view: Cursor) -> bool:
+    if wanted.text.casefold() not in line.text.casefold():
+        return False
+    records = [history[seq] for seq in (*line.answers, line.seq)]
+    if wanted.actor and not any(involves(one.plain, (wanted.actor,)) for one in records):
+        return False
+    return not wanted.kind or _is_of_kind(wanted.kind, line, records, view)
+
+
+def _is_of_kind(kind: str, line: Line, records: list[Record], view: Cursor) -> bool:
+    if kind == "given":
+        return bool(line.given)
+    if kind in ("failed", "succeeded"):
+        if any(_hides_its_verdict(one, view) for one in records):
+            raise CannotTell(
+                "this game's rules do not log which of its rolls failed, so a list of them would "
+                'be short; search for words instead, such as "misses"'
+            )
+        has_luck = any(one.type != "choice.made" for one in records[:-1])
+        return has_luck and _success(view.rules.decoder.decode(records[-1]), view) is (
+            kind == "succeeded"
+        )
+    return any(
+        one.type == kind or one.type.partition(".")[0] in (kind, f"{kind}s") for one in records
+    )
+
+
+def _hides_its_verdict(record: Record, view: Cursor) -> bool:
+    """A script's roll, or one of an action with an outcome that leaves no event."""
+    if record.type != "dice.rolled":
+        return False
+    action = house.settings(view).get(record.plain["purpose"])
+    silent = (one for one in (action.outcomes if action else ()) if not (one.name or one.text))
+    return "reason" in record.plain or any(one.success is not None for one in silent)
+
+
+def _success(event: Event, view: Cursor) -> bool | None:
+    """Each game's events have their own word for it."""
+    if isinstance(event, OutcomeReached):
+        action = house.settings(view).get(event.action)
+        bands = [band for band in action.outcomes if band.name == event.outcome] if action else []
+        bands = [band for band in bands if band.text.data == event.text] or bands
+        verdicts = {band.success for band in bands}
+        return verdicts.pop() if len(verdicts) == 1 else None
+    said = (getattr(event, word, None) for word in ("success", "passed", "done"))
+    if (verdict := next((one for one in said if isinstance(one, bool)), None)) is not None:
+        return verdict
+    if event.event_type == "dgrpg.attacked":
+        return getattr(event, "damage", None) is not None
+    return _RESULTS.get(str(getattr(event, "result", "")))

@@ -1,0 +1,1 @@
+"""What the workbench's editor is told at once, as one types: colours, problems and sliders."""

@@ -1,0 +1,91 @@
+"""What the editor asks as one types, and is told at once."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeAlias
+
+from forklore import scenarios
+from forklore.cli.web.shared.html import render
+from forklore.cli.web.workbench import campaigns, drafts
+from forklore.cli.web.workbench.drafts import Draft
+from forklore.cli.web.workbench.editor.highlight import colours
+from forklore.cli.web.workbench.editor.sliders import dials
+from forklore.cli.web.workbench.edits import with_band
+from forklore.cli.web.workbench.folder import Folder, version
+from forklore.events.errors import ForkloreError
+from forklore.scenarios.formats.text import decode, read_text
+from forklore.scenarios.tables import table_files
+from forklore.sim.analysis.batches.starting_point import StartingPoint
+from forklore.sim.engine.config.problems import InvalidScenario, Problem
+
+Answer: TypeAlias = dict[str, object]
+
+
+def colour(_: Folder, draft: Draft) -> Answer:
+    return {"colours": list(colours(draft.text))}
+
+
+def read(folder: Folder, draft: Draft) -> Answer:
+    """Its problems and, if it can be played, its numbers and names."""
+    try:
+        scenario, warnings = drafts.read(folder, draft.name, draft.text)
+    except InvalidScenario as error:
+        return {"playable": False, "problems": [_told(one, "error") for one in error.problems]}
+    described = scenarios.describe(scenario)
+    data = drafts.parsed(draft.text)
+    numbers = dials(data, described)
+    warnings += _guessed_encodings(folder, draft, table_files(data, folder.path))
+    return {
+        "playable": True,
+        "problems": [_told(one, "warning") for one in warnings],
+        "parts": {
+            "numbers": render("workbench/panels/numbers", dials=numbers),
+            "names": render("workbench/panels/names", described=described),
+        },
+        "metrics": list(described.metrics),
+        "main": StartingPoint.of(scenario).main_metric(None),
+    }
+
+
+def _guessed_encodings(folder: Folder, draft: Draft, tables: list[Path]) -> list[Problem]:
+    notes = [decode(path).note for path in tables]
+    with suppress(ForkloreError):  # it may not have been saved yet
+        notes.append(decode(folder.scenario(draft.name)).note)
+    return [Problem("", note.removeprefix(f"{folder.path}{os.sep}")) for note in notes if note]
+
+
+def _told(problem: Problem, kind: str) -> Answer:
+    """A line that counts within a script is no line of the file, so it stays in the message."""
+    if problem.offset is not None or problem.line is None:
+        return {"kind": kind, "message": str(problem)}
+    message = str(Problem(problem.place, problem.cause))
+    return {"kind": kind, "message": message, "line": problem.line, "column": problem.column}
+
+
+def keep(_: Folder, draft: Draft) -> Answer:
+    return {"text": draft.as_tried()}
+
+
+def band(folder: Folder, draft: Draft) -> Answer:
+    """It is about the game on screen, so it keeps the numbers that are being tried."""
+    draft.scenario(folder)
+    text = with_band(draft.as_tried(), draft["metric"], draft["min"], draft["max"], draft["stat"])
+    drafts.read(folder, draft.name, text)
+    return {"text": text}
+
+
+def load(folder: Folder, draft: Draft) -> Answer:
+    text = read_text(folder.scenario(draft.name))
+    return {"text": text, "version": version(text)}
+
+
+def save(folder: Folder, draft: Draft) -> Answer:
+    return {"version": folder.save(draft.name, draft.text, over=draft["version"])}
+
+
+QUESTIONS: dict[str, Callable[[Folder, Draft], Answer]] = {
+    question.__name__: question
+    for question in (colour, read, keep, band, load, save, campaigns.explore, campaigns.start)
+}

@@ -1,0 +1,52 @@
+// The editor's page: after each pause, the rules are read, and then played.
+
+// oxlint-disable import/no-unassigned-import -- these two only listen to the page
+import "./dialogs.js";
+import "./file.js";
+import { $, afterPause, onClick, showParts } from "../dom.js";
+import { change, draft, onChange, sent } from "./draft.js";
+import { refreshNames } from "../textbox/names.js";
+import { notify } from "./notice.js";
+import { refreshNumbers } from "./sliders.js";
+import { showProblems } from "../textbox/problems.js";
+import { ask, connection } from "../server.js";
+import { refreshStudies } from "./studies.js";
+import { Work } from "../work.js";
+
+const TYPING_MS = 300;
+const SLIDING_MS = 120;
+
+const forecast = new Work("forecast", $("#odds"));
+let playable = null; // the last text that was found sound
+
+function play(form) {
+  if (draft.text === playable) forecast.start(sent(form));
+}
+
+async function read() {
+  const { name, text } = draft;
+  const answer = await ask("read", { name, text });
+  if (text !== draft.text || answer.unanswered) return;
+  showProblems(answer.problems ?? [{ kind: "error", message: answer.error }]);
+  $("#paused").hidden = Boolean(answer.playable);
+  playable = answer.playable ? text : null;
+  if (!playable) return;
+  showParts(answer.parts);
+  refreshNumbers();
+  refreshNames();
+  refreshStudies(answer);
+  play();
+}
+
+onChange(["text", "tried", "pinned"], () => forecast.outdate());
+onChange(["text"], afterPause(TYPING_MS, read));
+onChange(["tried", "pinned"], afterPause(SLIDING_MS, play));
+connection.addEventListener("back", read);
+
+onClick("#more", () => play({ patient: "yes" }));
+onClick("#pin", async () => {
+  const { text, error } = await ask("keep", sent());
+  return error ? notify(error) : change({ pinned: text });
+});
+
+read();

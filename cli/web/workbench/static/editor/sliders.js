@@ -1,0 +1,71 @@
+// Sliders. A number is only tried until it is kept, which writes it into the rules.
+
+import { $, $$, onClick } from "../dom.js";
+import { change, draft, onChange, sent } from "./draft.js";
+import { replaceAll } from "../textbox/textbox.js";
+import { notify } from "./notice.js";
+import { searchable } from "./search.js";
+import { ask } from "../server.js";
+
+const panel = $("#numbers");
+const filter = searchable(panel);
+
+export const dials = () => new Map($$(".dial", panel).map((dial) => [dial.dataset.place, dial]));
+const written = (dial) => $("[type=number]", dial).defaultValue;
+const isSame = (one, other) => Object.is(parseFloat(one), parseFloat(other));
+
+// Without those that the rules no longer have, or now say themselves.
+function stillTried(tried) {
+  const all = dials();
+  const differs = ([place, value]) => all.has(place) && !isSame(value, written(all.get(place)));
+  return Object.fromEntries(Object.entries(tried).filter(differs));
+}
+
+export function tryNumbers(numbers) {
+  change({ tried: stillTried({ ...draft.tried, ...numbers }) });
+}
+
+export function refreshNumbers() {
+  const count = (tried) => Object.keys(tried).length;
+  if (count(stillTried(draft.tried)) < count(draft.tried)) tryNumbers({});
+  filter();
+  show();
+}
+
+function show() {
+  const said = [];
+  for (const [place, dial] of dials()) {
+    const value = draft.tried[place] ?? written(dial);
+    const inputs = $$("input", dial).filter((input) => !isSame(input.value, value));
+    for (const input of inputs) input.value = value;
+    dial.classList.toggle("tried", place in draft.tried);
+    if (place in draft.tried) said.push(`${place} ${written(dial) || "none"} → ${value}`);
+  }
+  $("#trial span").textContent = `Trying ${said.join(", ")}`;
+  $("#trial").hidden = !said.length;
+}
+
+// The answer is dropped if there was typing meanwhile, which it would write over.
+export async function rewrite(question, form) {
+  const { text, tried } = draft;
+  const answer = await ask(question, sent(form));
+  return text === draft.text && tried === draft.tried ? answer : { error: "The rules changed meanwhile; try that again." };
+}
+
+export function adopt(text) {
+  replaceAll(text);
+  change({ tried: {} });
+}
+
+panel.addEventListener("input", ({ target }) => {
+  const dial = target.closest(".dial");
+  if (dial && target.value) tryNumbers({ [dial.dataset.place]: target.value });
+});
+panel.addEventListener("focusout", show);
+onChange(["tried"], show);
+
+onClick("#put-back", () => change({ tried: {} }));
+onClick("#keep", async () => {
+  const { text, error } = await rewrite("keep");
+  return error ? notify(error) : adopt(text);
+});

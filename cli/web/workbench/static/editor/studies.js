@@ -1,0 +1,65 @@
+// Sweeps and playtests, which run when they are asked for.
+
+import { $, $$, download, fields, onClick } from "../dom.js";
+import { draft, onChange, sent } from "./draft.js";
+import { adopt, dials, tryNumbers } from "./sliders.js";
+import { showTab } from "./tabs.js";
+import { Work } from "../work.js";
+
+for (const form of $$("form.ask")) {
+  const panel = form.closest(".work");
+  const work = new Work(panel.id, panel);
+  let asked = sent();
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    work.start((asked = sent(fields(form))));
+  });
+  $(".stop", form).addEventListener("click", () => work.stop());
+  onChange(["text", "tried"], () => isAbout(asked, draft) || work.outdate());
+}
+
+// Trying a number that was swept leaves the sweep true.
+function isAbout({ text, tried, form }, now) {
+  const places = Object.keys({ ...tried, ...now.tried });
+  const holds = (place) => tried[place] === now.tried[place] || [form.x, form.y].includes(place);
+  return text === now.text && places.every(holds);
+}
+
+const sweep = $("#sweep form").elements;
+
+// Gives whether the choice had to change.
+function offer(select, values, usual) {
+  const chosen = select.value;
+  const stays = select.length > 0 && values.includes(chosen);
+  select.replaceChildren(...values.map((value) => new Option(value || "nothing else", value)));
+  select.value = stays ? chosen : usual;
+  return !stays;
+}
+
+function suggestRange(axis) {
+  const slider = dials().get(sweep[axis].value)?.querySelector("[type=range]");
+  const end = (value) => (slider.step < 1 ? Number(value).toFixed(2) : String(Number(value)));
+  sweep[`${axis}_from`].value = slider ? end(slider.min) : "";
+  sweep[`${axis}_to`].value = slider ? end(slider.max) : "";
+}
+
+export function refreshStudies({ metrics, main }) {
+  const places = [...dials().keys()];
+  for (const select of $$("[data-metrics]")) offer(select, metrics, main);
+  if (offer(sweep.x, places, places[0])) suggestRange("x");
+  if (offer(sweep.y, ["", ...places], "")) suggestRange("y");
+}
+
+for (const axis of "xy") sweep[axis].addEventListener("change", () => suggestRange(axis));
+
+onClick("[data-try]", (square) => {
+  tryNumbers(JSON.parse(square.dataset.try));
+  showTab("odds");
+  $("#odds-tab").focus();
+});
+
+onClick("[data-adopt]", (button) => {
+  adopt(button.dataset.adopt);
+  showTab("odds");
+});
+onClick("[data-download]", ({ dataset }) => download({ name: dataset.download, text: dataset.text }));

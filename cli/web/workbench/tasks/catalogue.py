@@ -1,0 +1,99 @@
+"""The work that may take long, by the name that a page asks for it."""
+
+from collections import deque
+from itertools import accumulate, islice
+from pathlib import Path
+
+from forklore import scenarios, sim
+from forklore.cli.summaries import playtests
+from forklore.cli.terminal.histograms import bars
+from forklore.cli.web.reports import pages
+from forklore.cli.web.shared import stories
+from forklore.cli.web.shared.html import render
+from forklore.cli.web.workbench.crew import Screen, Task
+from forklore.cli.web.workbench.drafts import Draft, parsed, read
+from forklore.cli.web.workbench.folder import Folder
+from forklore.cli.web.workbench.tasks.odds import forecast
+from forklore.cli.web.workbench.tasks.outcomes import Bar, chances_of
+from forklore.cli.web.workbench.tasks.sweep import sweep
+from forklore.events.errors import ForkloreError
+from forklore.events.storage.store import MAIN
+from forklore.scenarios.formats.text import read_text
+from forklore.scenarios.strategies import strategy_text
+from forklore.sim.campaign.stored.timeline import opened
+
+_MOST_TOTALS = 120
+_QUICK_LOOK = 3000
+_OPENING, _ENDING = 400, 100
+
+
+def dice(_: Folder, draft: Draft, screen: Screen) -> None:
+    found = sim.odds(draft["dice"])
+    chances = {float(total): float(chance) for total, chance in found.distribution.items()}
+    few = {str(total): float(chance) for total, chance in found.distribution.items()}
+    shares = few if len(few) <= _MOST_TOTALS else bars(chances)
+    at_least = reversed(list(accumulate(reversed(shares.values()))))
+    rows = [(Bar(*one), more) for one, more in zip(shares.items(), at_least, strict=True)]
+    screen.show(parts={"dice": render("workbench/panels/dice", found=found, rows=rows)})
+
+
+def story(folder: Folder, draft: Draft, screen: Screen) -> None:
+    """A long one keeps its opening and its ending."""
+    scenario = draft.scenario(folder)
+    with folder.scratch() as scratch:
+        run = sim.run(scenario, seed=draft.seed, db=scratch / "story.db")
+        with opened(scratch / "story.db", MAIN) as timeline:
+            lines = stories.told(timeline, 1, run.events)
+            opening = list(islice(lines, _OPENING))
+            ending = deque(enumerate(lines, 1), _ENDING)
+    page = render(
+        "workbench/panels/story",
+        run=run,
+        metric=draft["metric"],
+        chances=chances_of(scenario),
+        opening=opening,
+        ending=[line for _, line in ending],
+        skipped=ending[0][0] - 1 if ending else 0,
+    )
+    screen.show(parts={"story": page})
+
+
+def playtest(folder: Folder, draft: Draft, screen: Screen) -> None:
+    """A strategy that the text has already is the designer's to replace."""
+    scenario, text = draft.scenario(folder), draft.as_tried()
+    found = sim.playtest(
+        scenario,
+        draft["metric"],
+        lower_is_better=draft["aim"] == "lowest",
+        who=draft["who"] or None,
+        hidden=draft["hide"].replace(",", " ").split(),
+        runs=_QUICK_LOOK if draft["quick"] else None,
+        on_progress=screen.progress,
+    )
+    strategy = "" if "strategy" in parsed(text) else strategy_text(found)
+    page = render(
+        "workbench/panels/playtest",
+        found=found,
+        words=playtests,
+        is_chance=found.metric in chances_of(scenario),
+        adopted=strategy and f"{text.rstrip()}\n\n{strategy}",
+        file=f"{Path(draft.name).stem}-playtest.html",
+        page=pages.playtest(found, scenario.title, ()),
+    )
+    screen.show(parts={"playtest": page})
+
+
+def report(folder: Folder, draft: Draft, screen: Screen) -> None:
+    """It tells how to play its examples again, which needs the file."""
+    path = folder.scenario(draft.name)
+    if not path.exists() or read_text(path) != draft.as_tried():
+        raise ForkloreError("a report is of the saved game; keep any numbers, and save first")
+    folder.file(scenarios.baseline_of(path).name)
+    scenario, _ = read(folder, draft.name, draft.text)
+    page = pages.scenario(scenario, (), runs=1000, on_progress=screen.progress)
+    screen.show(download={"name": f"{path.stem}.html", "text": page})
+
+
+TASKS: dict[str, Task] = {
+    task.__name__: task for task in (dice, forecast, story, sweep, playtest, report)
+}

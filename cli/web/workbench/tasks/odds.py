@@ -1,0 +1,141 @@
+"""How a draft turns out and whether it is balanced, told again as more runs come in."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from forklore.cli.summaries import verdicts
+from forklore.cli.web.shared.html import render
+from forklore.cli.web.workbench import drafts as drafts
+from forklore.cli.web.workbench.crew import Screen
+from forklore.cli.web.workbench.drafts import Draft
+from forklore.cli.web.workbench.folder import Folder
+from forklore.cli.web.workbench.tasks.outcomes import Outcome, outcome, pooled
+from forklore.sim.analysis.batches.starting_point import batch_seed
+from forklore.sim.analysis.batches.workers import Workers
+from forklore.sim.analysis.statistics.intervals import ALPHA
+from forklore.sim.analysis.statistics.tally import Tally, cut_short
+from forklore.sim.balance.check.bands import BandCheck, band_checks
+from forklore.sim.balance.check.baseline import Baseline
+from forklore.sim.balance.check.judge import BUDGET, CheckReport, judge_all
+from forklore.sim.balance.check.variants import Variant, Variants
+from forklore.sim.balance.check.verdicts import overall
+from forklore.sim.engine.config.problems import InvalidScenario
+from forklore.sim.engine.loading.scenario import rules_of
+
+_FIRST_RUNS, _GROWTH = 8, 8
+_SHORTEST_STAGE, _LONGEST_STAGE = 0.25, 2.0
+_SECONDS_UNSEEN = 0.1
+"""Rough figures that finer ones follow at once would only flicker."""
+_SECONDS_BEFORE_SOLVING = 3
+_PATIENCE_SECONDS = 30
+
+
+def forecast(folder: Folder, draft: Draft, screen: Screen) -> None:
+    """The figures and the verdicts share their runs. At the last, they are those of `check`."""
+    scenario, began = draft.scenario(folder), time.monotonic()
+    variants, seed = Variants(scenario, Workers(1), screen.heed), batch_seed(scenario, None)
+    now = variants.get(seed)
+    # A band on the best play needs a search, for which the figures should not wait.
+    searches = any(band.play == "best" for band in rules_of(scenario).top_level.balance.values())
+    pinned, notes = _pinned(folder, draft, variants, now)
+    baseline = folder.file(f"{Path(draft.name).stem}.baseline.json")
+    for runs in _stages():
+        outcomes = _outcomes(now, pinned, runs)
+        seconds = time.monotonic() - began
+        is_last = runs == BUDGET or (seconds > _PATIENCE_SECONDS and not draft["patient"])
+        said = [*notes, *_notes_on(now, runs)]
+        if pinned:
+            said += (f"In the pinned version, {note}" for note in _notes_on(pinned, runs))
+        if is_shown := is_last or seconds > _SECONDS_UNSEEN:
+            odds = render(
+                "workbench/panels/odds",
+                outcomes=[one for one in outcomes.values() if one],
+                blank=[metric for metric, one in outcomes.items() if not one],
+                gauges=rules_of(scenario).metrics.gauges,
+                runs=runs,
+                is_last=is_last,
+                has_more=runs < BUDGET,
+                notes=said,
+            )
+            screen.show(parts={"odds": odds}, share=runs / BUDGET)
+        if is_shown and not searches:
+            # The gate can take seconds more, so verdicts from the runs so far go first.
+            bands, solves = band_checks(variants, seed), seconds > _SECONDS_BEFORE_SOLVING
+            report = judge_all(variants, bands, None, runs=runs, alpha=ALPHA, exact=solves)
+            so_far = _verdicts(report, bands, said, baseline.exists(), is_last=False)
+            screen.show(parts={"verdicts": so_far})
+        if is_last:
+            break
+    bands, stored = (
+        band_checks(variants, seed),
+        Baseline.read(baseline) if baseline.exists() else None,
+    )
+    report = judge_all(variants, bands, stored, runs=None, alpha=ALPHA, exact=True)
+    screen.show(parts={"verdicts": _verdicts(report, bands, said, bool(stored), is_last=True)})
+
+
+def _notes_on(variant: Variant, runs: int) -> list[str]:
+    return [*cut_short(Tally.of(variant.column("finished", runs))), *variant.batch.notes()]
+
+
+def _verdicts(
+    report: CheckReport, bands: list[BandCheck], said: list[str], has_baseline: bool, is_last: bool
+) -> str:
+    drifts = [one for one in report.checks if one.kind == "drift"]
+    return render(
+        "workbench/panels/verdicts",
+        checks=[one for one in report.checks if one.kind == "band"],
+        drift=has_baseline
+        and (overall(one.verdict for one in drifts) if is_last else "inconclusive"),
+        drifted=[one for one in drifts if one.verdict != "pass"],
+        notes=[note for note in report.notes if note not in said],
+        chances={band.name for band in bands if _is_on_a_chance(band)},
+        is_last=is_last,
+        verdicts=verdicts,
+    )
+
+
+def _pinned(
+    folder: Folder, draft: Draft, variants: Variants, now: Variant
+) -> tuple[Variant | None, list[str]]:
+    """The version to compare with, unless it is the same game, and any note about it."""
+    try:
+        pinned, _ = drafts.read(folder, draft.name, draft.pinned or draft.as_tried())
+    except InvalidScenario:
+        return None, ["The pinned version has problems, so nothing is compared. Pin this one."]
+    games = [
+        {**rules_of(one).data, "balance": None, "title": None} for one in (pinned, now.scenario)
+    ]
+    return None if games[0] == games[1] else variants.of(pinned, now.batch.seed), []
+
+
+def _is_on_a_chance(check: BandCheck) -> bool:
+    return check.stat == "mean" and all(name in variant.yes_or_no for variant, name in check.terms)
+
+
+def _stages() -> Iterator[int]:
+    """How many runs to have played at each look. The looks grow rarer as the figures settle."""
+    runs, more, began = 0, _FIRST_RUNS, time.monotonic()
+    while True:
+        before = time.monotonic()
+        yield (runs := min(BUDGET, runs + more))
+        now = time.monotonic()
+        stage = min(max(now - began, _SHORTEST_STAGE), _LONGEST_STAGE)
+        more = min(runs * _GROWTH, 1 + int(more * stage / max(now - before, 1e-3)))
+
+
+def _outcomes(now: Variant, pinned: Variant | None, runs: int) -> dict[str, Outcome | None]:
+    """By metric, with the main one first."""
+
+    def of(metric: str) -> Outcome | None:
+        before = pinned.column(metric, runs) if pinned and metric in pinned.metrics else None
+        column, is_chance = now.column(metric, runs), metric in now.yes_or_no
+        found = outcome(metric, is_chance, column, before, now.batch.seed_of)
+        if not (found and metric in now.quotients):
+            return found
+        former = pinned.parts(metric, runs) if pinned and metric in pinned.quotients else None
+        return pooled(found, now.parts(metric, runs), former)
+
+    metrics = dict.fromkeys([now.batch.starts[0].main_metric(None), *now.metrics])
+    return {metric: of(metric) for metric in metrics}
