@@ -16,7 +16,7 @@ from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.campaign.stored.timeline import Timeline
 from forklore.sim.campaign.words import answer_in_words, purpose_in_words
 from forklore.sim.engine.chance.answers import ANSWER_TYPES, FORKLORES, Answer
-from forklore.sim.systems.blocks.actions.rules import OutcomeReached, house
+from forklore.sim.systems.blocks.actions import OutcomeReached, house
 
 _LUCK = {
     "dice.rolled": "a roll",

@@ -22,7 +22,7 @@ from forklore.sim.engine.core.actions import Refused
 from forklore.sim.engine.core.clock import ActionRequested
 from forklore.sim.engine.core.world import CAST
 from forklore.sim.engine.loading.scenario import Scenario
-from forklore.sim.systems.blocks.basics.table import roll
+from forklore.sim.systems.blocks.basics.rules import roll
 from forklore.sim.systems.blocks.counters import change
 
 _REQUEST = ActionRequested.event_type

@@ -12,7 +12,7 @@ from forklore.sim.engine.core.clock import (
     ScheduleAdvanced,
 )
 from forklore.sim.systems.blocks.basics import imported
-from forklore.sim.systems.blocks.basics.table import MarkMade
+from forklore.sim.systems.blocks.basics.rules import MarkMade
 
 _REQUEST = ActionRequested.event_type
 _IDLE = (CampaignStarted.event_type, DayReset.event_type, CampaignEnded.event_type)

@@ -13,7 +13,7 @@ from forklore.sim.compiled.lowering.selections import Way, chosen
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.engine.language.scripts import Script
-from forklore.sim.systems.blocks.actions.rules import HouseAction, house, readings_of
+from forklore.sim.systems.blocks.actions import HouseAction, house, readings_of
 from forklore.sim.systems.blocks.basics import basics
 from forklore.sim.systems.blocks.basics.flow import usual_cap
 

@@ -15,7 +15,7 @@ from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.facts import PERSON, former
 from forklore.sim.engine.core.world import Rules, World
 from forklore.sim.systems.blocks.characters import characters
-from forklore.sim.systems.blocks.characters.roster import Member, dice_stats, display_name, for_kind
+from forklore.sim.systems.blocks.characters.state import Member, dice_stats, display_name, for_kind
 
 _STATUSES = ("absent", "standing", "out", "retired", "dead")
 _HEADCOUNTS = {"standing": (1,), "alive": (1, 2, 3), "size": (1, 2, 3, 4)}

@@ -12,7 +12,7 @@ from forklore.sim.engine.core.facts import PERSON
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.systems.blocks.characters import characters
-from forklore.sim.systems.blocks.counters.ordering import order_of
+from forklore.sim.systems.blocks.counters.start import order_of
 from forklore.sim.systems.blocks.counters.state import CAMPAIGN, Counter, counters
 
 

@@ -29,7 +29,7 @@ from forklore.sim.engine.play.game import Game, Progress
 from forklore.sim.playtests.goal import Goal
 from forklore.sim.playtests.search.features import features_at
 from forklore.sim.playtests.search.strategy import Choice
-from forklore.sim.systems.blocks.characters.roster import side
+from forklore.sim.systems.blocks.characters.state import side
 
 MOST_OPTIONS = 8
 

@@ -4,7 +4,7 @@ Another system gambles or awards IOUs with `stake` (which of a hand cover an amo
 and `issue`, once `favours.is_on(view)`.
 """
 
-from forklore.sim.systems.favours import asking, gauges, market, narration, projections, protection
+from forklore.sim.systems.favours import metrics, narration, rules
 from forklore.sim.systems.favours.ious import issue, transfer
 from forklore.sim.systems.favours.state import Iou, favours, held_by, owed_by
 from forklore.sim.systems.favours.values import market_value, stake, worth
@@ -13,17 +13,14 @@ SYSTEM = favours
 
 __all__ = [
     "Iou",
-    "asking",
     "favours",
-    "gauges",
     "held_by",
     "issue",
-    "market",
     "market_value",
+    "metrics",
     "narration",
     "owed_by",
-    "projections",
-    "protection",
+    "rules",
     "stake",
     "transfer",
     "worth",

@@ -7,7 +7,7 @@ from forklore.sim.engine.kit import About, Actor, FrozenMap, Group, Refused, Ste
 from forklore.sim.systems.blocks.basics import Text
 from forklore.sim.systems.blocks.characters import CharacterDied, level, members, side
 from forklore.sim.systems.blocks.characters.events import CharacterRetired
-from forklore.sim.systems.blocks.characters.roster import ABOUT, member
+from forklore.sim.systems.blocks.characters.state import ABOUT, member
 from forklore.sim.systems.favours.events import (
     IouIssued,
     IouPassed,
@@ -17,14 +17,7 @@ from forklore.sim.systems.favours.events import (
     SignerLost,
 )
 from forklore.sim.systems.favours.settings import MAX_POINTS
-from forklore.sim.systems.favours.state import (
-    Iou,
-    account,
-    favours,
-    find,
-    held_by,
-    owed_by,
-)
+from forklore.sim.systems.favours.state import Iou, account, favours, find, held_by, owed_by
 from forklore.sim.systems.favours.values import market_value
 
 Number = Annotated[int | None, About("the IOU's number; by default, the oldest", 1)]

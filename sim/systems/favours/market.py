@@ -1,32 +1,43 @@
-"""Selling IOUs, a day's business by policy, and the close of the market."""
+"""The market: sales of IOUs, a day's business by policy, rumours, and income."""
 
 from bisect import bisect_left
 from itertools import islice
 from typing import Annotated
 
-from forklore.sim.engine.kit import About, Actor, Outcome, Refused, Step, View
+from forklore.sim.engine.kit import (
+    About,
+    Actor,
+    FrozenMap,
+    Outcome,
+    Refused,
+    Step,
+    View,
+    round_half_up,
+)
 from forklore.sim.systems.blocks.characters import characters, is_standing, standing
-from forklore.sim.systems.favours import means, mixing, policies, rumours
+from forklore.sim.systems.favours import policies, state
+from forklore.sim.systems.favours.debts import call_in, debtors, repay
+from forklore.sim.systems.favours.events import (
+    Direction,
+    IncomeEarned,
+    MeansChanged,
+    RumoursFaded,
+    RumourSpread,
+)
 from forklore.sim.systems.favours.ious import (
     Number,
     from_hand,
+    require_about,
     require_standing,
     require_two,
     transfer,
 )
 from forklore.sim.systems.favours.settings import MAX_POINTS
-from forklore.sim.systems.favours.settling import call_in, debtors, repay
-from forklore.sim.systems.favours.state import (
-    Iou,
-    account,
-    dealers,
-    favours,
-    goods,
-    held_by,
-)
+from forklore.sim.systems.favours.state import PAR, Iou, account, dealers, favours, goods, held_by
 from forklore.sim.systems.favours.values import due, market_value
 
 _NO_ONE = "no one"  # no character's key has a space
+Gain = Annotated[int, About("add this much; negative to take away", -MAX_POINTS, MAX_POINTS)]
 
 
 @favours.action("sell-iou")
@@ -66,9 +77,9 @@ def trade_favours(step: Step, actor: Actor) -> Outcome:
 
 @favours.at_reset
 def _close(step: Step) -> None:
-    mixing.draw_policies(step)
-    means.earn(step)
-    rumours.fade(step)
+    policies.draw_policies(step)
+    earn(step)
+    fade(step)
 
 
 def _repay_unasked(step: Step, debtor: str) -> None:
@@ -90,7 +101,7 @@ def _offer_one(step: Step, seller: str) -> None:
     iou, buyers = hand[today % len(hand)], _passers_by(step, seller)
     bids = _bids(step, iou, buyers)
     if bids and policies.spreads_rumours(step, seller):
-        rumours.gossip(step, seller, next(iter(iou.signers)), "up")
+        gossip(step, seller, next(iter(iou.signers)), "up")
         bids = _bids(step, iou, buyers)
     _auction(step, iou, bids)
 
@@ -132,3 +143,64 @@ def _call_next(step: Step, _: bool | None, holder: str, calls: int) -> Outcome:
             called = call_in(step, holder, iou=iou.number)
             return step.then(called, _call_next, holder=holder, calls=calls - 1)
     return None
+
+
+@favours.action("spread-rumour")
+def spread_rumour(
+    step: Step,
+    actor: Actor,
+    target: Actor,
+    direction: Annotated[Direction, About("talk the target up, or down")],
+    believed: Annotated[bool | None, About("its result, if a check has decided it")] = None,
+) -> bool:
+    """Talk the target up or down. It succeeds if believed; if not, the teller's name suffers."""
+    rule = favours.settings(step).rumours
+    require_about(step, target)
+    if believed is None:
+        believed = step.chance(rule.believed, "favour.rumour", actor)
+    if believed:
+        push = rule.strength if direction == "up" else -rule.strength
+        reputation = account(step, target).reputation + push
+    else:
+        reputation = account(step, actor).reputation - rule.backlash
+    reputation = max(rule.lowest, min(reputation, rule.highest))
+    step.emit(RumourSpread(actor, target, direction, believed, reputation))
+    return believed
+
+
+def gossip(step: Step, actor: str, subject: str, direction: Direction) -> None:
+    """A rumour-monger prepares the ground for a deal."""
+    if policies.spreads_rumours(step, actor) and step.decide("favour.gossip", actor, True):
+        spread_rumour(step, actor, subject, direction)
+
+
+def fade(step: Step) -> None:
+    ledger = favours.state(step)
+    if ledger.talked_of and (by := favours.settings(step).rumours.fade):
+        now = {actor: ledger.account(actor).reputation for actor in sorted(ledger.talked_of)}
+        faded = {actor: one + max(-by, min(PAR - one, by)) for actor, one in now.items()}
+        step.emit(RumoursFaded(FrozenMap(faded)))
+
+
+@favours.action("gain-means", passive=True)
+def gain_means(step: Step, actor: Actor, goods: Gain = 0, tokens: Gain = 0) -> None:
+    """Gain or lose goods to barter, or tokens for the purse. Neither goes below 0."""
+    require_about(step, actor)
+    goods = max(goods, -state.goods(step, actor))
+    tokens = max(tokens, -state.tokens(step, actor))
+    if goods or tokens:
+        step.emit(MeansChanged(actor, goods, tokens))
+
+
+def earn(step: Step) -> None:
+    earners = dealers(step, standing(step, None))
+    if favours.settings(step).income.names:
+        earned = {one: goods for one in earners if (goods := _income(step, one)) > 0}
+    else:
+        earned = dict.fromkeys(earners, flat) if (flat := _income(step)) > 0 else {}
+    if earned:
+        step.emit(IncomeEarned(FrozenMap(earned)))
+
+
+def _income(view: View, actor: str | None = None) -> int:
+    return min(round_half_up(favours.settings(view).income.of(view, {"actor": actor})), MAX_POINTS)

@@ -1,10 +1,14 @@
 """How each kind of dealer behaves. IOUs and standing are public, so these see nothing hidden."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator
+from typing import cast
 
-from forklore.sim.engine.kit import View
-from forklore.sim.systems.blocks.characters import level
-from forklore.sim.systems.favours.settings import Policy, Way
+from forklore.sim.engine.kit import Rules, Step, View
+from forklore.sim.systems.blocks.characters import CharacterJoined, level, members
+from forklore.sim.systems.blocks.characters.state import ABOUT
+from forklore.sim.systems.favours.events import PolicyDrawn
+from forklore.sim.systems.favours.settings import POLICIES, Policy, Way
 from forklore.sim.systems.favours.state import (
     Iou,
     account,
@@ -13,6 +17,7 @@ from forklore.sim.systems.favours.state import (
     held_by,
     owed_by,
     policy,
+    sheet,
 )
 from forklore.sim.systems.favours.values import due, per_cent, survival
 
@@ -110,3 +115,37 @@ def _is_promising(view: View, actor: str) -> bool:
         and account(view, actor).reliability >= rule.trust.credit
         and survival(view, actor) >= rule.investors.promise
     )
+
+
+@favours.setup
+def _at_the_start(rules: Rules) -> Iterator[dict[str, object]]:
+    if favours.settings(rules).policy == "mixed":
+        yield {"action": "favours.draw-policies"}
+
+
+@favours.reacts_to(CharacterJoined)
+def _newcomer(step: Step, joined: CharacterJoined) -> None:
+    draw_policies(step)
+
+
+@favours.action("draw-policies")
+def draw_policies(step: Step) -> None:
+    """Under the mixed policy, give everyone who lacks one a policy that the fewest follow now.
+
+    It happens by itself at the start, when someone joins, and at the daily reset.
+    """
+    if favours.settings(step).policy != "mixed":
+        return
+    drawn, about = favours.state(step).policies, members(step, None, ABOUT)
+    waiting = [
+        actor for actor in about if actor not in drawn and not sheet(step, actor).favour_policy
+    ]
+    if not waiting:
+        return
+    followers = Counter(drawn[actor] for actor in about if actor in drawn)
+    for actor in waiting:
+        fewest = min(followers[policy] for policy in POLICIES)
+        rarest = [policy for policy in POLICIES if followers[policy] == fewest]
+        policy = cast(Policy, step.choose("favour.policy", actor, rarest))
+        followers[policy] += 1
+        step.emit(PolicyDrawn(actor, policy))

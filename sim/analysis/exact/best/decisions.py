@@ -40,7 +40,7 @@ from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.play.every_way import CERTAIN, Trail, Turn
-from forklore.sim.systems.blocks.characters.roster import side
+from forklore.sim.systems.blocks.characters.state import side
 
 # Each is kept to the end, so the budget must also bound their memory.
 _COST_OF_A_STATE = 10

@@ -1,8 +1,8 @@
 """What any table does, whatever its game: rolls, notes, tests, choices and loops."""
 
-from forklore.sim.systems.blocks.basics import checks, flow, imported, players, upkeep
-from forklore.sim.systems.blocks.basics.table import Text, basics
+from forklore.sim.systems.blocks.basics import flow, game_master, imported, players, validation
+from forklore.sim.systems.blocks.basics.rules import Text, basics
 
 SYSTEM = basics
 
-__all__ = ["Text", "basics", "checks", "flow", "imported", "players", "upkeep"]
+__all__ = ["Text", "basics", "flow", "game_master", "imported", "players", "validation"]

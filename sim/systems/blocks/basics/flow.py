@@ -23,7 +23,7 @@ from forklore.sim.engine.kit import (
     setting,
 )
 from forklore.sim.engine.language.typed.form import FORMER_CAP, MAX_PASSES, NEVER_ENDS
-from forklore.sim.systems.blocks.basics.table import Text, basics
+from forklore.sim.systems.blocks.basics.rules import Text, basics
 
 ENDLESS = "a loop needs 'until' or 'times'"
 

@@ -12,7 +12,7 @@ from forklore.sim.engine.chance.answers import DiceRolled, Raw, Source
 from forklore.sim.engine.chance.requests import Answered, ImpossibleAnswer
 from forklore.sim.engine.core.story import NoteMade
 from forklore.sim.engine.kit import About, Step
-from forklore.sim.systems.blocks.basics.table import basics
+from forklore.sim.systems.blocks.basics.rules import basics
 
 ACTION = "imported-roll"
 OPTIONS = "import-options"

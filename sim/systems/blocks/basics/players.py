@@ -9,7 +9,7 @@ from forklore.sim.engine.config.converter import structure
 from forklore.sim.engine.config.kinds import Custom
 from forklore.sim.engine.core.story import listed
 from forklore.sim.engine.kit import About, Event, Refused, Step, Story, event
-from forklore.sim.systems.blocks.basics.table import basics
+from forklore.sim.systems.blocks.basics.rules import basics
 
 
 class Names(Custom):

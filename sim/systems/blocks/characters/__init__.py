@@ -1,12 +1,13 @@
 """Characters: who is there, on which side, at what level, and whether they can act."""
 
-from forklore.sim.systems.blocks.characters import checks, facts, gauges, narration
+from forklore.sim.systems.blocks.characters import metrics, narration, validation
 from forklore.sim.systems.blocks.characters.events import (
     CharacterDied,
     CharacterJoined,
     LevelGained,
 )
-from forklore.sim.systems.blocks.characters.roster import (
+from forklore.sim.systems.blocks.characters.rules import enlist, kill, level_up, put_out, recover
+from forklore.sim.systems.blocks.characters.state import (
     characters,
     is_alive,
     is_standing,
@@ -16,7 +17,6 @@ from forklore.sim.systems.blocks.characters.roster import (
     standing,
     stat,
 )
-from forklore.sim.systems.blocks.characters.rules import enlist, kill, level_up, put_out, recover
 
 SYSTEM = characters
 
@@ -25,20 +25,19 @@ __all__ = [
     "CharacterJoined",
     "LevelGained",
     "characters",
-    "checks",
     "enlist",
-    "facts",
-    "gauges",
     "is_alive",
     "is_standing",
     "kill",
     "level",
     "level_up",
     "members",
+    "metrics",
     "narration",
     "put_out",
     "recover",
     "side",
     "standing",
     "stat",
+    "validation",
 ]

@@ -2,7 +2,7 @@
 
 from forklore.sim.engine.kit import Story
 from forklore.sim.systems.blocks.characters import events
-from forklore.sim.systems.blocks.characters.roster import characters
+from forklore.sim.systems.blocks.characters.state import characters
 
 
 @characters.tells(events.CharacterJoined)

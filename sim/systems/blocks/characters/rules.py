@@ -11,12 +11,7 @@ from forklore.sim.systems.blocks.characters.events import (
     CharacterRetired,
     LevelGained,
 )
-from forklore.sim.systems.blocks.characters.roster import (
-    Member,
-    characters,
-    display_name,
-    member,
-)
+from forklore.sim.systems.blocks.characters.state import Member, characters, display_name, member
 
 
 def _kinds(rules: Rules) -> list[str]:

@@ -18,12 +18,13 @@ from forklore.sim.engine.kit import (
     Rulebook,
     Rules,
     Step,
+    Story,
     View,
     keep_outcome,
 )
-from forklore.sim.systems.blocks.basics.checks import uses_of
+from forklore.sim.systems.blocks.basics.validation import uses_of
 from forklore.sim.systems.blocks.characters import characters
-from forklore.sim.systems.blocks.characters.roster import for_kind, member
+from forklore.sim.systems.blocks.characters.state import for_kind, member
 from forklore.sim.systems.blocks.counters.state import (
     CAMPAIGN,
     Counter,
@@ -146,3 +147,14 @@ def _check(rules: Rules) -> Iterator[Problem]:
         owned = "actor" in script.given or entry.keys() & {"actor", "group", "of"}
         if entry.get("counter") in personal and not owned:
             yield Problem(place, _WHOSE.format(entry["counter"]))
+
+
+@counters.tells(CounterChanged)
+def _tell(event: CounterChanged, story: Story) -> str | None:
+    counter = counters.settings(story)[event.counter]
+    if counter.quiet:
+        return None
+    name = counter.name or event.counter.replace("_", " ")
+    subject = f"{story.name(event.actor)}'s {name}" if event.actor else name[0].upper() + name[1:]
+    out_of = f" of {reckon(story, counter.max, event.actor or CAMPAIGN)}" if counter.max else ""
+    return f"{subject}: {event.by:+}, now {event.value}{out_of}."

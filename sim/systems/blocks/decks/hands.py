@@ -23,7 +23,7 @@ from forklore.sim.engine.kit import (
     replace,
     suggest,
 )
-from forklore.sim.systems.blocks.characters.roster import member
+from forklore.sim.systems.blocks.characters.state import member
 from forklore.sim.systems.blocks.decks.packs import PACKS, Card
 from forklore.sim.systems.blocks.decks.rules import (
     DeckKey,

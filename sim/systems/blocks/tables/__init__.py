@@ -1,8 +1,8 @@
 """Tables of results, read by card, by roll or by weight, and tables of names."""
 
-from forklore.sim.systems.blocks.tables import checks, names, narration, rules
+from forklore.sim.systems.blocks.tables import names, narration, rules, validation
 from forklore.sim.systems.blocks.tables.settings import tables
 
 SYSTEM = tables
 
-__all__ = ["checks", "names", "narration", "rules", "tables"]
+__all__ = ["names", "narration", "rules", "tables", "validation"]

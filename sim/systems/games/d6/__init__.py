@@ -1,8 +1,8 @@
 """One d6 for everything: graded checks, and fights and arguments by opposed rolls."""
 
-from forklore.sim.systems.games.d6 import checks, conflicts, gauges, narration
+from forklore.sim.systems.games.d6 import conflicts, metrics, narration, rules
 from forklore.sim.systems.games.d6.state import d6
 
 SYSTEM = d6
 
-__all__ = ["checks", "conflicts", "d6", "gauges", "narration"]
+__all__ = ["conflicts", "d6", "metrics", "narration", "rules"]

@@ -1,21 +1,32 @@
-"""A fight or an argument, from its first round to its aftermath."""
+"""A fight or an argument: each round everyone rolls, and the loser of a clash loses the difference."""
 
+from fractions import Fraction
 from typing import Annotated, TypeAlias
 
-from forklore.sim.engine.kit import About, Actor, Outcome, Refused, Step
-from forklore.sim.systems.blocks.fighting import (
+from forklore.sim.engine.kit import About, Actor, Outcome, Refused, Step, View
+from forklore.sim.systems.blocks.fights import (
     Against,
     Result,
     Side,
+    beat_down,
     muster,
     offer_healing,
     still_up,
 )
-from forklore.sim.systems.games.d6.checks import Where
-from forklore.sim.systems.games.d6.events import ConflictBegan, ConflictEnded, Healed, Kind
-from forklore.sim.systems.games.d6.modifiers import expire_modifiers
-from forklore.sim.systems.games.d6.rounds import Round, sides
-from forklore.sim.systems.games.d6.state import conflict, d6
+from forklore.sim.systems.games.d6.events import (
+    Clashed,
+    Conceded,
+    ConflictBegan,
+    ConflictEnded,
+    Healed,
+    Intercepted,
+    Kind,
+    VoiceIgnored,
+)
+from forklore.sim.systems.games.d6.rules import Where, expire_modifiers, roll
+from forklore.sim.systems.games.d6.settings import Stat
+from forklore.sim.systems.games.d6.state import conflict, d6, footing, sheet
+from forklore.sim.systems.mechanics.mutation import strikes_afterimage
 
 OneRoll: TypeAlias = Annotated[bool | None, About("settle it in one roll; by default, as in [d6]")]
 
@@ -97,3 +108,124 @@ _rest = offer_healing(d6, Healed)
 def _end_day(step: Step) -> None:
     expire_modifiers(step)
     _rest(step, "daily", None)
+
+
+def sides(view: View) -> tuple[list[str], list[str]]:
+    """Who is still in the conflict, on the side that started it and on the other."""
+    under_way = conflict(view)
+    return still_up(view, under_way.ours), still_up(view, under_way.theirs)
+
+
+class Round:
+    """Making one rolls the dice. Whoever is beaten is taken out of `ours` or `theirs`."""
+
+    def __init__(self, step: Step, ours: list[str], theirs: list[str]) -> None:
+        under_way = conflict(step)
+        self.step, self.rule = step, d6.settings(step)
+        self.ours, self.theirs = list(ours), list(theirs)
+        self.number = d6.state(step).rounds + 1
+        self.is_fight = under_way.kind == "fight"
+        stat: Stat = "interact" if self.is_fight else "communicate"
+        self.rolls = {
+            one: roll(step, one, stat, f"d6.{under_way.kind}", under_way.environment)
+            for one in (*ours, *theirs)
+        }
+        self.rolled_against = dict.fromkeys(self.rolls, 0)
+
+    def compare_best(self) -> int:
+        """Each side's best roll stands for it, and nobody is hurt. The result is our lead."""
+        ours, theirs = max(self.ours, key=self._total), max(self.theirs, key=self._total)
+        total, against = self._total(ours), self._total(theirs)
+        self.step.emit(Clashed(self.number, ours, theirs, total, against, opposing=True))
+        return total - against
+
+    def play(self) -> tuple[list[str], list[str]]:
+        """Play the clashes, and return who is left on each side.
+
+        Whoever has had to roll against an attacker makes no attack of their own.
+        """
+        for attacker in self._order():
+            foes = self.theirs if attacker in self.ours else self.ours
+            is_in = attacker in self.ours or attacker in self.theirs
+            if is_in and foes and not self.rolled_against[attacker]:
+                self.step.part(attacker)
+                self._clash(attacker, self._defender(attacker, foes))
+        return self.ours, self.theirs
+
+    def _total(self, one: str) -> int:
+        return self.rolls[one].total
+
+    def _order(self) -> list[str]:
+        """The larger side attacks first, from its highest roll down. Equal sides mingle."""
+        if len(self.ours) != len(self.theirs):
+            larger_first = sorted((self.ours, self.theirs), key=len, reverse=True)
+            return [one for side in larger_first for one in self._highest_first(side)]
+        if len(self.ours) == 1:
+            return self.ours + self.theirs
+        is_tied = any(self._total(one) in map(self._total, self.theirs) for one in self.ours)
+        if is_tied and self.step.chance(Fraction(1, 2), "d6.order"):
+            return self._highest_first(self.theirs + self.ours)
+        return self._highest_first(self.ours + self.theirs)
+
+    def _highest_first(self, who: list[str]) -> list[str]:
+        return sorted(who, key=self._total, reverse=True)
+
+    def _can_oppose(self, one: str) -> bool:
+        return self.rolled_against[one] < sheet(self.step, one).opposes
+
+    def _defender(self, attacker: str, foes: list[str]) -> str:
+        """The attacker's target or, for the weakest, the healthiest ally who will step in."""
+        if len(foes) == 1:
+            return foes[0]
+        step = self.step
+        healths = {one: footing(step, one) for one in foes}
+        ward = min(foes, key=healths.__getitem__)
+        if (target := step.choose("d6.target", attacker, foes, ward)) != ward:
+            return target
+        for ally in sorted(foes, key=healths.__getitem__, reverse=True):
+            cares = sheet(step, ally).behaviour >= self.rule.intercept_from
+            may_step_in = ally != ward and cares and self._can_oppose(ally)
+            if may_step_in and step.decide("d6.intercept", ally, True):
+                step.emit(Intercepted(self.number, ally, ward, attacker))
+                return ally
+        return ward
+
+    def _clash(self, attacker: str, target: str) -> None:
+        step, total, against = self.step, self._total(attacker), self._total(target)
+        opposing = self._can_oppose(target)
+        self.rolled_against[attacker] += 1
+        self.rolled_against[target] += 1
+        if not opposing:
+            if self._ignores(target):
+                step.emit(VoiceIgnored(target, attacker))
+                return
+            against -= self.rolls[target].die
+        winner, loser = (attacker, target) if total > against else (target, attacker)
+        margin = abs(total - against) if opposing else max(0, total - against)
+        out_of_reach = margin > 0 and not self._reaches(winner, loser)
+        hits = margin > 0 and not out_of_reach
+        afterimage = hits and self.is_fight and strikes_afterimage(step, loser)
+        lands, left = hits and not afterimage, footing(step, loser)
+        damage = min(margin, left) if lands else 0
+        met = self.number, attacker, target, total, against, opposing
+        step.emit(Clashed(*met, damage, out_of_reach, afterimage))
+        if lands and damage == left:
+            self._drop(loser)
+
+    def _ignores(self, target: str) -> bool:
+        """In an argument, extra voices may be ignored."""
+        habit = self.rule.ignore_extra_voices
+        return not self.is_fight and self.step.decide("d6.ignore", target, habit)
+
+    def _reaches(self, winner: str, loser: str) -> bool:
+        if not self.is_fight or not sheet(self.step, loser).ranged:
+            return True
+        lucky = self.rule.six_reaches and self.rolls[winner].die == 6
+        return lucky or sheet(self.step, winner).ranged
+
+    def _drop(self, loser: str) -> None:
+        (self.ours if loser in self.ours else self.theirs).remove(loser)
+        if self.is_fight:
+            beat_down(self.step, self.rule, loser)
+        else:
+            self.step.emit(Conceded(loser))

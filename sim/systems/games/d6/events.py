@@ -3,8 +3,8 @@
 from typing import Literal, TypeAlias
 
 from forklore.sim.engine.kit import Actor, Event, event
-from forklore.sim.systems.blocks import fighting
-from forklore.sim.systems.blocks.fighting import Result
+from forklore.sim.systems.blocks import fights
+from forklore.sim.systems.blocks.fights import Result
 from forklore.sim.systems.games.d6.settings import Stat
 
 Kind: TypeAlias = Literal["fight", "argument"]
@@ -129,5 +129,5 @@ class ConflictEnded(Event):
 
 
 @event("d6.healed")
-class Healed(fighting.Healed):
+class Healed(fights.Healed):
     pass

@@ -1,9 +1,9 @@
 """Checks and conflicts, in words."""
 
 from forklore.sim.engine.kit import Story, counted
-from forklore.sim.systems.blocks.fighting import names, victory
+from forklore.sim.systems.blocks.fights import names, victory
 from forklore.sim.systems.games.d6 import events
-from forklore.sim.systems.games.d6.rounds import sides
+from forklore.sim.systems.games.d6.conflicts import sides
 from forklore.sim.systems.games.d6.state import conflict, d6, footing, health
 
 GRADES = {

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, TypeAlias, get_args
 from attrs import fields_dict, frozen
 
 from forklore.sim.engine.kit import MAX_DAYS, OneOf, Rules, setting, suggest
-from forklore.sim.systems.blocks.fighting import MAX_SIDE, Fights
+from forklore.sim.systems.blocks.fights import MAX_SIDE, Fights
 
 Stat: TypeAlias = Literal["interact", "communicate", "behaviour"]
 Method: TypeAlias = Literal["physical", "tech", "magic"]

@@ -1,8 +1,8 @@
 """DGRPG: an Evil Overlord's minions do their duties, fend off adventurers, and sometimes live."""
 
-from forklore.sim.systems.games.dgrpg import blame, fights, gauges, haggling, narration
+from forklore.sim.systems.games.dgrpg import fights, metrics, narration
 from forklore.sim.systems.games.dgrpg.state import dgrpg
 
 SYSTEM = dgrpg
 
-__all__ = ["blame", "dgrpg", "fights", "gauges", "haggling", "narration"]
+__all__ = ["dgrpg", "fights", "metrics", "narration"]

@@ -3,7 +3,7 @@
 from typing import Literal, TypeAlias
 
 from forklore.sim.engine.kit import Actor, Event, FrozenMap, event
-from forklore.sim.systems.games.dgrpg.sheets import Attribute, Speciality
+from forklore.sim.systems.games.dgrpg.settings import Attribute, Speciality
 
 Result: TypeAlias = Literal["success", "cost", "failure"]
 Condition: TypeAlias = Literal[

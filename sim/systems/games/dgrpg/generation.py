@@ -1,22 +1,28 @@
-"""Making a minion: six attributes, the specialities of their class, and their Vigour."""
+"""Making a minion: six attributes, the specialities of their class, Vigour, and later levels."""
 
 from collections.abc import Iterator
-from typing import cast
+from typing import Annotated, cast
 
-from forklore.sim.engine.kit import Problem, Refused, Rules, Step, suggest
-from forklore.sim.systems.blocks.characters import CharacterJoined, characters, level
-from forklore.sim.systems.blocks.characters.roster import display_name
+from forklore.sim.engine.kit import About, Actor, Problem, Refused, Rules, Step, suggest
+from forklore.sim.systems.blocks.characters import CharacterJoined, characters, level, level_up
+from forklore.sim.systems.blocks.characters.state import display_name
 from forklore.sim.systems.games.dgrpg import policies
-from forklore.sim.systems.games.dgrpg.events import ExtraJoined, MinionGenerated
-from forklore.sim.systems.games.dgrpg.minions import full_vigour, sheet_of
-from forklore.sim.systems.games.dgrpg.sheets import (
+from forklore.sim.systems.games.dgrpg.events import ExtraJoined, MinionGenerated, XpChanged
+from forklore.sim.systems.games.dgrpg.settings import (
     ATTRIBUTES,
     SPECIALITIES,
     Attribute,
     Sheet,
     Speciality,
 )
-from forklore.sim.systems.games.dgrpg.state import Minion, dgrpg, sheets
+from forklore.sim.systems.games.dgrpg.state import (
+    Minion,
+    dgrpg,
+    full_vigour,
+    minion,
+    sheet_of,
+    sheets,
+)
 
 LOWEST, HIGHEST = 3, 18
 
@@ -147,3 +153,18 @@ def _check(rules: Rules) -> Iterator[Problem]:
         left = rule.generation.points - sum(sheet.scores.values())
         if rule.generation.method == "point-buy" and to_buy and left < LOWEST * to_buy:
             yield Problem(place, f"these scores leave {left} points, too few to buy the others")
+
+
+@dgrpg.action("gain-xp", passive=True)
+def gain_xp(step: Step, actor: Actor, xp: Annotated[int, About("how much", 0, 1_000_000)]) -> None:
+    """Gain experience, and any levels that it pays for."""
+    require_present(step, actor)
+    rule, start = dgrpg.settings(step).levels, level(step, actor)
+    if not xp or start >= rule.top:
+        return
+    reached, left = start, minion(step, actor).xp + xp
+    while reached < rule.top and left >= (price := rule.xp_per_level * max(1, reached)):
+        reached, left = reached + 1, left - price
+    step.emit(XpChanged(actor, left if reached < rule.top else 0))
+    if reached > start:
+        level_up(step, actor, reached - start)

@@ -2,9 +2,8 @@
 
 from forklore.sim.engine.kit import Story, counted, listed
 from forklore.sim.systems.games.dgrpg import events
-from forklore.sim.systems.games.dgrpg.minions import minion, name, sheet
-from forklore.sim.systems.games.dgrpg.sheets import ATTRIBUTES
-from forklore.sim.systems.games.dgrpg.state import dgrpg
+from forklore.sim.systems.games.dgrpg.settings import ATTRIBUTES
+from forklore.sim.systems.games.dgrpg.state import dgrpg, minion, name, sheet
 from forklore.sim.systems.games.dgrpg.vigour import is_frenzied
 
 _RESULTS = {"success": "succeeds", "cost": "succeeds at a cost", "failure": "fails"}

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from forklore.sim.systems.games.dgrpg.sheets import ATTRIBUTES, Attribute, Resolve
+from forklore.sim.systems.games.dgrpg.settings import ATTRIBUTES, Attribute, Resolve
 
 
 def by_priority(open_to: Sequence[Attribute], prized: Sequence[Attribute]) -> list[Attribute]:

@@ -1,21 +1,192 @@
-"""How attributes are generated, and the numbers of tasks, combat, Vigour and levels."""
+"""A minion's sheet, the four classes, and the numbers of generation, tasks, combat and levels.
+
+The numbers behind the classes' specialities are all house rulings.
+"""
 
 from collections.abc import Mapping
-from typing import Literal, TypeAlias
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, Literal, TypeAlias, get_args
 
 from attrs import frozen
 
-from forklore.sim.engine.kit import MAX_DAYS, FrozenMap, Script, dice, setting
-from forklore.sim.systems.games.dgrpg.classes import Classless, Creep, Grunt, Jinx, Sneak, amount
-from forklore.sim.systems.games.dgrpg.sheets import TOP_SCORE, ClassName
+from forklore.sim.engine.kit import MAX_DAYS, FrozenMap, Script, dice, listed, setting
+from forklore.sim.systems.blocks.turns import Aim
 
+Attribute: TypeAlias = Literal["brute", "deft", "gutsy", "clever", "wily", "stub"]
+ClassName: TypeAlias = Literal["grunt", "sneak", "creep", "jinx"]
+Speciality: TypeAlias = Literal[
+    "intimidation",
+    "damage",
+    "protection",
+    "discipline",
+    "frenzy",
+    "traps",
+    "ambush",
+    "trading",
+    "command",
+    "blame",
+    "blasts",
+    "hexes",
+    "utility",
+]
+Resolve: TypeAlias = Literal["never", "cornered", "always"]
+ATTRIBUTES: tuple[Attribute, ...] = get_args(Attribute)
+TOP_SCORE = 20
+SPECIALITIES: dict[ClassName | None, tuple[tuple[Speciality, ...], ...]] = {
+    "grunt": (("intimidation",), ("damage", "protection"), ("discipline", "frenzy")),
+    "sneak": (("traps", "ambush"),),
+    "creep": (("trading", "command"), ("blame",)),
+    "jinx": (("blasts", "hexes", "utility"),),
+    None: (),
+}
+"""A member of a class has one speciality from each of its groups."""
 Scheme: TypeAlias = Literal["default", "flat1", "flat2", "dice", "raw"]
-
 TARGETS = {"trivial": 1, "easy": 5, "standard": 10, "taxing": 15, "daunting": 19}
 GAPS = {"trivial": 3, "easy": 5, "standard": 10, "taxing": 15, "daunting": 20}
 WEAPONS = {"fists": "d2", "dagger": "d4", "club": "d6", "sword": "d8", "axe": "d10"}
 ARMOURS = {"none": 0, "leather": 1, "mail": 2, "plate": 4}
 DEFT_CAPS = {"leather": 2, "mail": 1, "plate": 0}
+
+
+def _score(meaning: str) -> Any:
+    return setting(None, f"{meaning}; generated, if left out", min=1, max=TOP_SCORE, starting=True)
+
+
+@frozen
+class Sheet:
+    minion_class: ClassName | None = setting(None, "grunt, sneak, creep or jinx", starting=True)
+    specialities: tuple[Speciality, ...] = setting(
+        [], "those of their class that they take; the rest are chosen at random", starting=True
+    )
+    brute: int | None = _score("BRUTE: force")
+    deft: int | None = _score("DEFT: agility")
+    gutsy: int | None = _score("GUTSY: endurance, and resisting poison")
+    clever: int | None = _score("CLEVER: wits, persuasion and magic")
+    wily: int | None = _score("WILY: reactions, bureaucracy and shifting blame")
+    stub: int | None = _score("STUB: giving and resisting orders")
+    max_vigour: int | None = setting(
+        None, "their Vigour at level 1, in place of their class's and GUTSY's", min=1, max=10_000
+    )
+    wields: str = setting("club", "their weapon, from dgrpg.combat.weapons")
+    wears: str = setting("none", "their armour, from dgrpg.combat.armours")
+    weapon_enchantment: int = setting(0, "added to the damage that they deal", min=-100, max=100)
+    armour_enchantment: int = setting(0, "taken from the damage done to them", min=-100, max=100)
+    fights_on: Resolve = setting(
+        "cornered", "at 0 Vigour: never, always, or when cornered as the last of their side"
+    )
+    picks_on: Aim = setting("weakest", "whom they attack: the weakest, the strongest, or random")
+
+    def __attrs_post_init__(self) -> None:
+        groups = SPECIALITIES[self.minion_class]
+        for speciality in self.specialities:
+            if not any(speciality in group for group in groups):
+                raise ValueError(f"'{speciality}' needs minion_class = \"{_class_of(speciality)}\"")
+        for group in groups:
+            if len(taken := [f"'{one}'" for one in group if one in self.specialities]) > 1:
+                raise ValueError(f"a {self.minion_class} takes only one of {listed(taken)}")
+
+    @cached_property
+    def scores(self) -> dict[Attribute, int]:
+        """The attributes that the table gives."""
+        return {name: score for name in ATTRIBUTES if (score := getattr(self, name))}
+
+
+def _class_of(speciality: Speciality) -> ClassName | None:
+    return next(name for name, groups in SPECIALITIES.items() if speciality in sum(groups, ()))
+
+
+def amount(default: int, help: str, least: int = 0) -> Any:
+    return setting(default, help, min=least, max=1000)
+
+
+def _vigour(default: int) -> Any:
+    return amount(default, "Vigour at level 1, before the GUTSY modifier", least=1)
+
+
+def _growth(default: int) -> Any:
+    return amount(default, "Vigour gained with each level")
+
+
+def _prizes(*default: Attribute) -> Any:
+    return setting(list(default), "the attributes that they give their best scores to, in order")
+
+
+@frozen
+class Classless:
+    vigour: int = _vigour(6)
+    vigour_per_level: int = _growth(2)
+    prizes: tuple[Attribute, ...] = _prizes()
+
+
+@frozen
+class Grunt(Classless):
+    vigour: int = _vigour(10)
+    vigour_per_level: int = _growth(4)
+    prizes: tuple[Attribute, ...] = _prizes("brute", "gutsy", "deft")
+    intimidation_target: int = amount(10, "the BRUTE task that cows a foe as a fight opens")
+    intimidation_penalty: int = amount(2, "taken from the attacks of a foe who is cowed")
+    damage_bonus: int = amount(4, "added to the damage of a Grunt who specialises in it")
+    protection_armour: int = amount(1, "added to a protector's armour")
+    discipline_defence: int = amount(2, "added to the number that hits a disciplined Grunt")
+    frenzy_at: Fraction = setting(
+        "0.5", "the share of Vigour at or below which frenzy takes hold", min=0, max=1
+    )
+    frenzy_bonus: int = amount(3, "added to attacks and damage in a frenzy")
+    frenzy_exposure: int = amount(2, "taken from the number that hits a Grunt in a frenzy")
+
+
+@frozen
+class Sneak(Classless):
+    vigour: int = _vigour(8)
+    vigour_per_level: int = _growth(3)
+    prizes: tuple[Attribute, ...] = _prizes("deft", "wily", "brute")
+    trap_target: int = amount(12, "the DEFT task that gets a foe past a trap")
+    trap_damage: str = setting("2d6", "the dice of a trap")
+    ambush_initiative: int = amount(10, "added to an ambusher's initiative")
+    ambush_edges: int = amount(3, "an ambusher's tactical edges, until their first hit")
+    ambush_damage: str = setting("2d6", "dice added to an ambusher's first hit")
+
+    def __attrs_post_init__(self) -> None:
+        dice(self.trap_damage)
+        dice(self.ambush_damage)
+
+
+@frozen
+class Lackey(Sheet):
+    max_vigour: int | None = setting(3, "their Vigour", min=1, max=10_000)
+    fights_on: Resolve = setting("never", "at 0 Vigour: never, always, or when cornered")
+
+
+@frozen
+class Creep(Classless):
+    vigour: int = _vigour(7)
+    prizes: tuple[Attribute, ...] = _prizes("wily", "stub", "clever")
+    command_target: int = amount(5, "the STUB task that brings lesser minions to a fight")
+    lackeys: int = setting(1, "how many lesser minions answer, at level 1", min=0, max=10)
+    levels_per_lackey: int = amount(3, "one more answers for every so many levels", least=1)
+    lackey: Lackey = setting({}, "what a lesser minion is like")
+    trading_target: int = amount(5, "the CLEVER task that trades a favour for the loan of armour")
+    trading_armour: int = amount(4, "added to a trader's armour for that fight")
+    trading_cut: Fraction = setting(
+        "0.25", "with [favours]: the share of a price that a trader haggles", min=0, max=1
+    )
+    blame_target: int = amount(8, "the WILY task that shifts blame")
+
+
+@frozen
+class Jinx(Classless):
+    prizes: tuple[Attribute, ...] = _prizes("clever", "deft", "stub")
+    spells: int = amount(2, "spells a day, at level 1")
+    levels_per_spell: int = amount(2, "one more a day for every so many levels", least=1)
+    spell_target: int = amount(10, "the CLEVER task that lands a blast or a weakening")
+    blast_damage: str = setting("d6", "the dice of a blast, which no armour stops")
+    blast_reach: int = amount(2, "how many foes a blast reaches", least=1)
+    bolstering: int = amount(4, "added to the attacks and damage of an ally who is bolstered")
+    weakening: int = amount(4, "taken from the attacks and damage of a foe who is weakened")
+
+    def __attrs_post_init__(self) -> None:
+        dice(self.blast_damage)
 
 
 def _fill_in(settings: object, **published: Mapping[str, object]) -> None:

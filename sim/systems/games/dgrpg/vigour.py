@@ -4,7 +4,7 @@ from typing import Annotated
 
 from forklore.sim.engine.kit import About, Actor, FrozenMap, Step, View
 from forklore.sim.systems.blocks.characters import LevelGained, characters, kill, put_out
-from forklore.sim.systems.blocks.characters.roster import ABOUT, members
+from forklore.sim.systems.blocks.characters.state import ABOUT, members
 from forklore.sim.systems.games.dgrpg import policies
 from forklore.sim.systems.games.dgrpg.events import (
     ConditionGained,
@@ -14,17 +14,20 @@ from forklore.sim.systems.games.dgrpg.events import (
     Rested,
 )
 from forklore.sim.systems.games.dgrpg.generation import require_present
-from forklore.sim.systems.games.dgrpg.minions import (
+from forklore.sim.systems.games.dgrpg.rules import passes
+from forklore.sim.systems.games.dgrpg.state import (
+    dgrpg,
     full_vigour,
+    holds_powers,
     knows,
     max_vigour,
     minion,
     sheet,
+    sheets,
     sides,
     standing,
 )
-from forklore.sim.systems.games.dgrpg.state import dgrpg, sheets
-from forklore.sim.systems.games.dgrpg.tasks import passes
+from forklore.sim.systems.mechanics.mutation import evade_hit
 
 Points = Annotated[int, About("Vigour", 0, 1_000_000)]
 
@@ -119,3 +122,9 @@ def _rest(step: Step) -> None:
                 rested[who] = vigour
     if rested:
         step.emit(Rested(FrozenMap(rested)))
+
+
+def pierce(step: Step, foe: str, damage: int, cause: str) -> None:
+    """No armour stops a trap or a blast, but either may strike an afterimage."""
+    if not (holds_powers(step, foe) and evade_hit(step, foe)):
+        wound(step, foe, damage, cause)

@@ -1,7 +1,7 @@
 """The hand being thrown, and how the games have gone."""
 
 from forklore.sim.engine.kit import Frozen, Options, System, View, replace
-from forklore.sim.systems.blocks.tallies import measure
+from forklore.sim.systems.blocks.metrics import measure
 from forklore.sim.systems.games.knuckles.events import (
     KnucklesBegan,
     KnucklesEnded,

@@ -3,8 +3,8 @@
 from typing import Literal
 
 from forklore.sim.engine.kit import Actor, Event, event
-from forklore.sim.systems.blocks import fighting
-from forklore.sim.systems.blocks.fighting import Result
+from forklore.sim.systems.blocks import fights
+from forklore.sim.systems.blocks.fights import Result
 from forklore.sim.systems.games.opposed.settings import Defence
 
 
@@ -62,5 +62,5 @@ class FightEnded(Event):
 
 
 @event("opposed.healed")
-class Healed(fighting.Healed):
+class Healed(fights.Healed):
     pass

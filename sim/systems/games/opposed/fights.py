@@ -1,11 +1,16 @@
-"""A fight on a line of spaces, played one fighter's turn at a time."""
+"""A fight on a line of spaces, played one fighter's turn at a time.
+
+Each maneuver buys an Attack or a Move, and those held back buy reactions.
+"""
 
 from fractions import Fraction
+from functools import partial
 from itertools import chain, zip_longest
 from typing import Annotated
 
 from forklore.sim.engine.kit import About, Actor, Outcome, Refused, Step, View
-from forklore.sim.systems.blocks.fighting import (
+from forklore.sim.systems.blocks.characters import is_standing, level
+from forklore.sim.systems.blocks.fights import (
     Against,
     Result,
     Side,
@@ -13,10 +18,24 @@ from forklore.sim.systems.blocks.fighting import (
     offer_healing,
     still_up,
 )
-from forklore.sim.systems.blocks.turns import next_up
-from forklore.sim.systems.games.opposed.events import FightBegan, FightEnded, Healed, TurnBegan
-from forklore.sim.systems.games.opposed.maneuvers import maneuvers_of, spend_maneuvers
-from forklore.sim.systems.games.opposed.state import opposed
+from forklore.sim.systems.blocks.turns import aim_at, next_up
+from forklore.sim.systems.games.opposed import policies
+from forklore.sim.systems.games.opposed.events import (
+    FightBegan,
+    FightEnded,
+    Healed,
+    Moved,
+    TurnBegan,
+)
+from forklore.sim.systems.games.opposed.rules import (
+    can_hit_back,
+    choose_defence,
+    defences,
+    reach,
+    resolve,
+)
+from forklore.sim.systems.games.opposed.settings import MAX_MANEUVERS, Defence
+from forklore.sim.systems.games.opposed.state import fighter, hit_points, opposed, stance
 
 
 @opposed.action("fight")
@@ -78,3 +97,93 @@ def _end(step: Step, result: Result) -> bool:
 
 _rest = offer_healing(opposed, Healed)
 opposed.at_reset(lambda step: _rest(step, "daily", None))
+
+
+def maneuvers_of(view: View, actor: str) -> int:
+    """How many they get at the start of their turn."""
+    rule = opposed.settings(view)
+    by_level = max(0, level(view, actor) - 1) // rule.levels_per_maneuver
+    return min(rule.maneuvers + by_level, MAX_MANEUVERS)
+
+
+def spend_maneuvers(step: Step, actor: str) -> None:
+    rule, own = opposed.settings(step), fighter(step, actor)
+    has_attacked = False
+    for spent in range(stance(step, actor).maneuvers):
+        step.part(spent)
+        here, left = stance(step, actor).space, stance(step, actor).maneuvers
+        foes = _foes(step, actor)
+        if not left or not foes or not is_standing(step, actor):
+            return
+        targets = [foe for foe, space in foes.items() if abs(space - here) <= reach(step, actor)]
+        lowest, highest = max(1, here - own.speed), min(rule.spaces, here + own.speed)
+        spaces = [space for space in range(lowest, highest + 1) if space != here]
+        pressed = own.weapon == "ranged" and _can_slip_away(step, actor, spaces, foes)
+        now = policies.Situation(left, spent, has_attacked, bool(targets), bool(spaces), pressed)
+        can = {"attack": now.can_attack, "move": now.can_move, "hold": True}
+        options = [maneuver for maneuver, possible in can.items() if possible]
+        habit = policies.maneuver(own.policy, rule.guard, now)
+        match step.choose("opposed.maneuver", actor, options, habit):
+            case "attack":
+                health = partial(hit_points, step)
+                target = aim_at(step, "opposed.target", actor, targets, "weakest", health)
+                resolve(step, actor, target, _defence(step, target, abs(foes[target] - here)))
+                has_attacked = True
+            case "move":
+                best = _best_space(step, actor, spaces, foes)
+                to = step.choose("opposed.space", actor, [*map(str, spaces)], str(best))
+                _move(step, actor, int(to))
+            case _:
+                return
+
+
+def _defence(step: Step, target: str, distance: int) -> Defence:
+    """It takes a maneuver that they held back."""
+    if not stance(step, target).maneuvers:
+        return "none"
+    return choose_defence(step, target, defences(step, target, distance))
+
+
+def _move(step: Step, actor: str, to: int) -> None:
+    """Each foe whose range the mover leaves, or passes through, may Strike at its edge."""
+    start, guard = stance(step, actor).space, opposed.settings(step).guard
+    step.emit(Moved(actor, to))
+    for foe, space in _foes(step, actor).items():
+        edge, left = reach(step, foe), stance(step, foe).maneuvers
+        nearest = max(0, min(start, to) - space, space - max(start, to))
+        may_strike = left and abs(to - space) > edge and can_hit_back(step, foe, nearest)
+        if may_strike and is_standing(step, actor):
+            step.part(foe)
+            habit = policies.strikes(fighter(step, foe).policy, guard, left)
+            if step.decide("opposed.takes-strike", foe, habit):
+                resolve(step, foe, actor, _defence(step, actor, edge), strike=True)
+
+
+def _foes(view: View, actor: str) -> dict[str, int]:
+    """The foes who are still up, and their spaces."""
+    field = opposed.state(view).field
+    ours = field[actor].ours
+    return {
+        one: other.space
+        for one, other in field.items()
+        if other.ours != ours and is_standing(view, one)
+    }
+
+
+def _best_space(view: View, actor: str, spaces: list[int], foes: dict[str, int]) -> int:
+    here = stance(view, actor).space
+    return policies.destination(spaces, here, list(foes.values()), reach(view, actor))
+
+
+def _can_slip_away(view: View, actor: str, spaces: list[int], foes: dict[str, int]) -> bool:
+    """Whether one Move would take an archer out of the reach of every foe in melee with them."""
+
+    def is_in_melee(space: int) -> bool:
+        return any(
+            abs(space - theirs) <= reach(view, foe) and fighter(view, foe).weapon != "ranged"
+            for foe, theirs in foes.items()
+        )
+
+    if not spaces or not is_in_melee(stance(view, actor).space):
+        return False
+    return not is_in_melee(_best_space(view, actor, spaces, foes))

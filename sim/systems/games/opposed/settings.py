@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 from attrs import astuple, frozen
 
 from forklore.sim.engine.kit import dice, setting
-from forklore.sim.systems.blocks.fighting import Fights
+from forklore.sim.systems.blocks.fights import Fights
 
 Weapon: TypeAlias = Literal["paired", "one_of_a_pair", "ranged", "one_handed", "two_handed"]
 Armour: TypeAlias = Literal["none", "light", "medium", "heavy"]

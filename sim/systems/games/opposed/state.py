@@ -15,7 +15,7 @@ from forklore.sim.engine.kit import (
 )
 from forklore.sim.systems.blocks.characters import is_alive
 from forklore.sim.systems.blocks.characters.events import CharacterDied
-from forklore.sim.systems.blocks.fighting import Result, Wounds, with_wound
+from forklore.sim.systems.blocks.fights import Result, Wounds, with_wound
 from forklore.sim.systems.games.opposed import events
 from forklore.sim.systems.games.opposed.settings import Defence, Fighter, Opposed, Sheet
 

@@ -1,7 +1,7 @@
 """The revolver, who is still at the table, and how the games have gone."""
 
 from forklore.sim.engine.kit import PEOPLE, Frozen, System, View, replace
-from forklore.sim.systems.blocks.tallies import measure
+from forklore.sim.systems.blocks.metrics import measure
 from forklore.sim.systems.games.roulette.events import RouletteBegan, RouletteEnded, TriggerPulled
 from forklore.sim.systems.games.roulette.settings import Roulette
 from forklore.sim.systems.mechanics.stakes import UNNAMED, Party, Stake

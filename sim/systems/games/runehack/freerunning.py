@@ -7,10 +7,9 @@ from attrs import asdict, define
 from forklore.sim.engine.kit import About, Actor, OneOf, Outcome, Step, View
 from forklore.sim.systems.blocks.characters import is_standing
 from forklore.sim.systems.games.runehack import events, policies
-from forklore.sim.systems.games.runehack.courses import MAX_TURNS, Area, Course
-from forklore.sim.systems.games.runehack.pillars import require_pillar
-from forklore.sim.systems.games.runehack.rolls import notice
-from forklore.sim.systems.games.runehack.species import has, turn_of
+from forklore.sim.systems.games.runehack.rules import notice, require_pillar
+from forklore.sim.systems.games.runehack.settings import MAX_TURNS, Area, Course
+from forklore.sim.systems.games.runehack.sheets import has, turn_of
 from forklore.sim.systems.games.runehack.state import runehack
 
 CourseKey = Annotated[

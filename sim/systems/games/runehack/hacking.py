@@ -4,11 +4,10 @@ from typing import Annotated
 
 from forklore.sim.engine.kit import About, Actor, Outcome, Step
 from forklore.sim.systems.blocks.characters import is_standing
-from forklore.sim.systems.games.runehack.courses import MAX_TURNS
 from forklore.sim.systems.games.runehack.events import HackBegan, HackEnded, HackEnding
-from forklore.sim.systems.games.runehack.pillars import require_pillar
-from forklore.sim.systems.games.runehack.rolls import check
-from forklore.sim.systems.games.runehack.species import rank, turn_of
+from forklore.sim.systems.games.runehack.rules import check, require_pillar
+from forklore.sim.systems.games.runehack.settings import MAX_TURNS
+from forklore.sim.systems.games.runehack.sheets import rank, turn_of
 from forklore.sim.systems.games.runehack.state import runehack
 
 

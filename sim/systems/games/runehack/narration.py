@@ -2,7 +2,7 @@
 
 from forklore.sim.engine.kit import Story, counted, listed
 from forklore.sim.systems.blocks.characters import LevelGained
-from forklore.sim.systems.games.runehack import events, species
+from forklore.sim.systems.games.runehack import events, sheets
 from forklore.sim.systems.games.runehack.state import runehack
 
 _ACTIVITIES = {
@@ -70,16 +70,16 @@ def _body_lost(event: events.BodyLost, story: Story) -> str:
 
 @runehack.tells(LevelGained)
 def _fitted(event: LevelGained, story: Story) -> str | None:
-    had = species.components(story.before, event.actor)
-    new = [_words(key) for key in species.components(story, event.actor) if key not in had]
+    had = sheets.components(story.before, event.actor)
+    new = [_words(key) for key in sheets.components(story, event.actor) if key not in had]
     return f"{story.name(event.actor)} is fitted with the {listed(new)}." if new else None
 
 
 @runehack.tells(events.PillarRaised)
 def _pillar_raised(event: events.PillarRaised, story: Story) -> str:
     actor, name = event.actor, event.attribute
-    also = f", and {name.capitalize()} to {species.score(story, actor, name)}" if name else ""
-    rank = species.rank(story, actor, event.pillar)
+    also = f", and {name.capitalize()} to {sheets.score(story, actor, name)}" if name else ""
+    rank = sheets.rank(story, actor, event.pillar)
     return f"{story.name(actor)} raises {event.pillar} to {rank}{also}."
 
 

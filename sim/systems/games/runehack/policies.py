@@ -7,8 +7,7 @@ from heapq import heappop, heappush
 from typing import TypeAlias
 
 from forklore.sim.engine.kit import dice
-from forklore.sim.systems.games.runehack.courses import Course
-from forklore.sim.systems.games.runehack.settings import Attribute, Pillar, Style
+from forklore.sim.systems.games.runehack.settings import Attribute, Course, Pillar, Style
 
 Ways: TypeAlias = dict[str, dict[str, int]]
 """From each area, the moves that it takes to each neighbour."""

@@ -6,8 +6,8 @@ from forklore.sim.engine.kit import Story, counted, listed
 from forklore.sim.systems.blocks.heckadeck import CARDS
 from forklore.sim.systems.games.wishstone import events
 from forklore.sim.systems.games.wishstone.cards import DARKNESS, of_rank, rank, target
-from forklore.sim.systems.games.wishstone.players import player
 from forklore.sim.systems.games.wishstone.state import wishstone
+from forklore.sim.systems.games.wishstone.turns import player
 
 _PAYMENTS = {
     "arrow": "{who} looses {cards}.",

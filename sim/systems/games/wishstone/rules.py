@@ -7,9 +7,14 @@ from forklore.sim.engine.kit import About, Actor, FrozenMap, Group, Outcome, Ref
 from forklore.sim.systems.blocks.characters import standing
 from forklore.sim.systems.games.wishstone import events
 from forklore.sim.systems.games.wishstone.cards import CHARACTERS, of_rank
-from forklore.sim.systems.games.wishstone.players import draw_up, draw_will, play_character, player
 from forklore.sim.systems.games.wishstone.state import sheets, wishstone
-from forklore.sim.systems.games.wishstone.turn import take_turn
+from forklore.sim.systems.games.wishstone.turns import (
+    draw_up,
+    draw_will,
+    play_character,
+    player,
+    take_turn,
+)
 
 
 @wishstone.action("wishstone")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from forklore.sim.engine.kit import Frozen, FrozenMap, System, replace
+from forklore.sim.engine.kit import HIDDEN, Frozen, FrozenMap, System, View, replace
 from forklore.sim.systems.blocks.turns import in_turn
 from forklore.sim.systems.games.wishstone import events
 from forklore.sim.systems.games.wishstone.cards import CHARACTERS, MAIN, Role, rank, role_of
@@ -219,3 +219,24 @@ def _ended(game: Game, event: events.GameEnded) -> Game:
     endings = tally.endings.set(ending, tally.endings.get(ending, 0) + 1)
     tally = Tally(tally.games + 1, tally.turns + game.turns, endings, groups, wins)
     return replace(game, turn=None, under_way=False, tally=tally)
+
+
+@wishstone.hides
+def _as_seen(view: View, viewer: str | None) -> Game:
+    """The piles are face down too, or a rival's cards would be those that they lack."""
+    game = wishstone.state(view)
+    players = {
+        actor: one if actor == viewer else replace(one, will=_down(one.will), hand=_down(one.hand))
+        for actor, one in game.players.items()
+    }
+    return replace(
+        game,
+        players=FrozenMap(players),
+        deck=_down(game.deck),
+        discards=_down(game.discards),
+        characters=_down(game.characters),
+    )
+
+
+def _down(cards: Cards) -> Cards:
+    return (HIDDEN,) * len(cards)

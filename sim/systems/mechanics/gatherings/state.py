@@ -15,7 +15,7 @@ from forklore.sim.engine.kit import (
     View,
     replace,
 )
-from forklore.sim.systems.blocks.tallies import measure
+from forklore.sim.systems.blocks.metrics import measure
 from forklore.sim.systems.mechanics.gatherings.events import GatheringFaced, SkillGrew
 from forklore.sim.systems.mechanics.gatherings.settings import Gatherings, Sheet
 

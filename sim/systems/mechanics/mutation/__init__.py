@@ -1,6 +1,6 @@
 """Incremental mutation: powers that win the day, and leave their mark for good."""
 
-from forklore.sim.systems.mechanics.mutation import checks, narration
+from forklore.sim.systems.mechanics.mutation import checks, metrics, narration, validation
 from forklore.sim.systems.mechanics.mutation.rules import (
     bent_d12,
     evade_hit,
@@ -16,7 +16,9 @@ __all__ = [
     "checks",
     "evade_hit",
     "has_ability",
+    "metrics",
     "mutation",
     "narration",
     "strikes_afterimage",
+    "validation",
 ]

@@ -5,9 +5,8 @@ from fractions import Fraction
 from functools import cache, lru_cache
 
 from forklore.sim.engine.kit import Frozen, Rules
-from forklore.sim.systems.mechanics.mutation.powers import SIDES, Effect
 from forklore.sim.systems.mechanics.mutation.rules import die, rolls_again, within_reach
-from forklore.sim.systems.mechanics.mutation.settings import Mutation, Policy, Rule
+from forklore.sim.systems.mechanics.mutation.settings import SIDES, Effect, Mutation, Policy, Rule
 from forklore.sim.systems.mechanics.mutation.state import mutation
 
 

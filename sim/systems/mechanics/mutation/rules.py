@@ -10,8 +10,14 @@ from forklore.sim.systems.mechanics.mutation.events import (
     IntensityRaised,
     IntensitySettled,
 )
-from forklore.sim.systems.mechanics.mutation.powers import AFTERIMAGE, SIDES, Effect
-from forklore.sim.systems.mechanics.mutation.settings import AnyCase, Mutation, Rule
+from forklore.sim.systems.mechanics.mutation.settings import (
+    AFTERIMAGE,
+    SIDES,
+    AnyCase,
+    Effect,
+    Mutation,
+    Rule,
+)
 from forklore.sim.systems.mechanics.mutation.state import Level, intensity, mutants, mutation
 
 

@@ -1,15 +1,18 @@
 """Each period a tracker's die is rolled, and the tracker moves one step toward the result."""
 
 from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, Any
 
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.kit import About, OneOf, Outcome, Refused, Rules, Step, View
 from forklore.sim.engine.language.scripts import keep_outcome
+from forklore.sim.engine.loading.changes import with_table
+from forklore.sim.systems.blocks.basics.game_master import new_table
 from forklore.sim.systems.mechanics.trackers.events import (
     Cause,
     Faction,
     FactionDropped,
+    TrackerAdded,
     TrackerMoved,
     TrackerResolved,
     TrackerSplit,
@@ -115,3 +118,15 @@ def _judge_ends(rule: Tracker, track: Track) -> Faction | None:
         return None
     holder: Faction = "players" if track.position >= rule.top else "opposition"
     return "third" if holder == track.dropped else holder
+
+
+@trackers.action("add-tracker", for_people=True)
+def add_tracker(step: Step, /, **table: Any) -> None:
+    """A new plan begins, with any keys of a tracker's table: id=coup sides=12 start=6."""
+    key, change = new_table(step, trackers.name, table, ("id", "tracker"))
+    changed, new_rules = with_table(step, change)
+    tracker = trackers.settings(changed)[key]
+    added = TrackerAdded(key, tracker.name or key, tracker.first_position)
+    # At no point between the two may the rules have a tracker that the world lacks.
+    for event in (added, new_rules) if trackers.is_on(step) else (new_rules, added):
+        step.emit(event)

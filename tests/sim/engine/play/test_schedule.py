@@ -7,7 +7,7 @@ from forklore.sim.engine.chance.answers import DiceRolled
 from forklore.sim.engine.core.clock import ActionSkipped
 from forklore.sim.engine.core.world import evolve
 from forklore.sim.engine.play.game import Game
-from forklore.sim.systems.blocks.basics.table import NoteMade
+from forklore.sim.systems.blocks.basics.rules import NoteMade
 from support.rules import Table, after, only, rules_of
 
 CREW = """

@@ -7,7 +7,7 @@ import pytest
 from forklore.scenarios.files import load
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.kit import Refused
-from forklore.sim.systems.blocks.actions.rules import OutcomeReached
+from forklore.sim.systems.blocks.actions import OutcomeReached
 from support.rules import Table, after, exactly, only, reader, rules_of
 
 THE_SCORE = """

@@ -7,7 +7,7 @@ import pytest
 from forklore.events.errors import ForkloreError
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.core.actions import Refused
-from forklore.sim.systems.games.d6 import checks
+from forklore.sim.systems.games.d6 import rules
 from forklore.sim.systems.games.d6.events import Checked, Jumped, Listened
 from support.rules import Table, exactly, only, rules_of
 
@@ -38,7 +38,7 @@ def checked(at, die=3, **arguments):
 
 
 def odds_of_passing(at, **arguments):
-    return exactly(at.world, partial(checks.check, actor="ana", **arguments)).get(True, 0)
+    return exactly(at.world, partial(rules.check, actor="ana", **arguments)).get(True, 0)
 
 
 @pytest.mark.parametrize("above", range(1, 8))
@@ -153,14 +153,14 @@ def test_a_jump_is_the_total_less_four_metres(stat, die, arguments, centimetres,
 
 def test_the_total_on_which_a_jump_falls_is_a_setting():
     at = Table(SCENARIO, {"d6.jump_fall": 6})
-    assert exactly(at.world, partial(checks.jump, actor="ana"))[False] == Fraction(1, 2)
+    assert exactly(at.world, partial(rules.jump, actor="ana"))[False] == Fraction(1, 2)
 
 
 @pytest.mark.parametrize(("stat", "limit"), list(enumerate([5, 10, 25, 50, 100, 200, 300])))
 def test_lifting_takes_no_roll(stat, limit):
     world = table(interact=stat).world
-    assert exactly(world, partial(checks.lift, actor="ana", kilograms=limit)) == {True: 1}
-    assert exactly(world, partial(checks.lift, actor="ana", kilograms=limit + 1)) == {False: 1}
+    assert exactly(world, partial(rules.lift, actor="ana", kilograms=limit)) == {True: 1}
+    assert exactly(world, partial(rules.lift, actor="ana", kilograms=limit + 1)) == {False: 1}
 
 
 def test_the_weights_that_can_be_lifted_are_a_setting():

@@ -9,9 +9,9 @@ from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.core.actions import Refused
 from forklore.sim.systems.games.dgrpg.events import TaskTried
 from forklore.sim.systems.games.dgrpg.generation import generate
-from forklore.sim.systems.games.dgrpg.minions import score
-from forklore.sim.systems.games.dgrpg.sheets import ATTRIBUTES
-from forklore.sim.systems.games.dgrpg.tasks import task
+from forklore.sim.systems.games.dgrpg.rules import task
+from forklore.sim.systems.games.dgrpg.settings import ATTRIBUTES
+from forklore.sim.systems.games.dgrpg.state import score
 from support.rules import Table, exactly, only, rules_of
 
 BLANK = "[dgrpg]\n[characters.ana]\n"

@@ -13,10 +13,9 @@ from forklore.sim import InvalidScenario
 from forklore.sim.engine.core.actions import Refused
 from forklore.sim.systems.blocks.characters import characters
 from forklore.sim.systems.games.dgrpg import events
-from forklore.sim.systems.games.dgrpg.attacks import attack
-from forklore.sim.systems.games.dgrpg.minions import minion
-from forklore.sim.systems.games.dgrpg.sheets import ATTRIBUTES
-from forklore.sim.systems.games.dgrpg.state import Dungeon, dgrpg
+from forklore.sim.systems.games.dgrpg.fights import attack
+from forklore.sim.systems.games.dgrpg.settings import ATTRIBUTES
+from forklore.sim.systems.games.dgrpg.state import Dungeon, dgrpg, minion
 from support.rules import Table, after, exactly, only, request
 
 AVERAGE = "".join(f"{name} = 10\n" for name in ATTRIBUTES)

@@ -10,8 +10,8 @@ from forklore.events.codec import from_plain, to_plain
 from forklore.sim.engine.chance.answers import DiceRolled
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.core.actions import Refused
-from forklore.sim.systems.games.opposed import attacks
 from forklore.sim.systems.games.opposed.events import Attacked, FightBegan, Moved, TurnBegan
+from forklore.sim.systems.games.opposed.rules import attack
 from forklore.sim.systems.games.opposed.state import State, hit_points, opposed
 from support.rules import Table, after, exactly, only, request, rules_of
 
@@ -61,7 +61,7 @@ def odds_of(at, defence):
     """The chance of a hit, and its mean damage."""
 
     def rule(step):
-        return attacks.attack(step, "a", "b", defence), 100 - hit_points(step, "b")
+        return attack(step, "a", "b", defence), 100 - hit_points(step, "b")
 
     odds = exactly(at.world, rule).items()
     return tuple(sum(result[at] * chance for result, chance in odds) for at in (0, 1))

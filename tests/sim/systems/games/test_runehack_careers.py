@@ -7,8 +7,7 @@ from forklore.sim.engine.core.clock import ActionSkipped
 from forklore.sim.engine.kit import ForkloreError, Refused
 from forklore.sim.systems.games.runehack import runehack
 from forklore.sim.systems.games.runehack.events import ActivitySpent, Guessed
-from forklore.sim.systems.games.runehack.sheets import ATTRIBUTES
-from forklore.sim.systems.games.runehack.species import components
+from forklore.sim.systems.games.runehack.sheets import ATTRIBUTES, components
 from forklore.sim.systems.games.runehack.state import State
 from support.rules import Table, only
 

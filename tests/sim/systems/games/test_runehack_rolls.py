@@ -6,7 +6,7 @@ import pytest
 from forklore.sim.engine.chance.answers import DiceRolled
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.systems.games.runehack.events import Checked, Rerolled, Sensed
-from forklore.sim.systems.games.runehack.rolls import check, notice
+from forklore.sim.systems.games.runehack.rules import check, notice
 from support.rules import Table, exactly, mean, only, rules_of
 
 

@@ -13,7 +13,7 @@ from forklore.sim.systems.mechanics.mutation import bent_d12, evade_hit
 from forklore.sim.systems.mechanics.mutation.checks import check
 from forklore.sim.systems.mechanics.mutation.events import AbilityLacked, Checked, IntensityRaised
 from forklore.sim.systems.mechanics.mutation.policies import chance_of
-from forklore.sim.systems.mechanics.mutation.powers import PUBLISHED
+from forklore.sim.systems.mechanics.mutation.settings import PUBLISHED
 from support.rules import Table, exactly, mean, only, rules_of
 
 ANA = """

@@ -1,0 +1,93 @@
+"""What is wrong with the characters' tables, or likely to be: their keys, sides and stats."""
+
+from collections.abc import Iterator, Mapping
+from itertools import combinations
+from typing import Any
+
+from forklore.events.errors import suggest
+from forklore.sim.engine.config.paths import fold
+from forklore.sim.engine.config.spelling import is_near, one_spelling, plainly, slips_between
+from forklore.sim.engine.config.versions import FIRST
+from forklore.sim.engine.kit import Problem, Rulebook, Rules
+from forklore.sim.systems.blocks.characters.state import Character, characters
+
+MAX_CHARACTERS = 10_000
+_MOST_COMPARED = 200
+
+
+@characters.respells
+def _respell(table: Any, before: Mapping[str, Any]) -> None:
+    sheets = [one for one in table.values() if isinstance(one, dict)]
+    named = [one for one in sheets if isinstance(one.get("side"), str)]
+    known = [one["side"] for one in before.values()] + [Character().side] * (sheets != named)
+    spellings = one_spelling((one["side"] for one in named), known)
+    for one in named:
+        one["side"] = spellings[one["side"]]
+
+
+@characters.checks
+def _check(rules: Rules) -> Iterator[Problem]:
+    table = characters.settings(rules)
+    if sum(one.count or 1 for one in table.values()) > MAX_CHARACTERS:
+        yield Problem("characters", f"a scenario is limited to {MAX_CHARACTERS:,} characters")
+    for key, one in table.items():
+        kind, _, number = key.rpartition("_")
+        if number.isdecimal() and kind in table and table[kind].count is not None:
+            yield Problem(f"characters.{key}", f"this key belongs to one of the kind '{kind}'")
+        if {key, one.side} & {"actor", "target"}:
+            yield Problem(
+                f"characters.{key}", "'actor' and 'target' cannot name a character or a side"
+            )
+        if one.side in table and table[one.side].count is None:
+            yield Problem(
+                f"characters.{key}.side", f"'{one.side}' is a character; name the side apart"
+            )
+    yield from (problem for problem, is_likely in _alike(Rulebook.of(rules)) if is_likely)
+
+
+@characters.warns
+def _warnings(rules: Rules) -> Iterator[Problem]:
+    yield from (problem for problem, _ in _alike(Rulebook.of(rules)))
+    yield from _unread_stats(rules)
+
+
+def _alike(rules: Rulebook) -> Iterator[tuple[Problem, bool]]:
+    """Each side that is spelt nearly as another, unless the rules name both of them."""
+    places = {one.side: f"characters.{key}.side" for key, one in characters.settings(rules).items()}
+    named = {name.removeprefix("sides.").partition(".")[0] for name in rules.names.read}
+    for pair in combinations([*places][:_MOST_COMPARED], 2):
+        meant, odd = sorted(pair, key=lambda side: plainly(side) not in named)
+        a, b = plainly(meant), plainly(odd)
+        if b in named or not is_near(odd, meant):
+            continue
+        rhymes = len(a) == len(b) and a[0] != b[0]  # cats and rats, north and south
+        is_new = rules.languages.at(places[odd]) > FIRST
+        cause = (
+            f"'{odd}' would be a side of its own; did you mean '{meant}'? If they are two sides, "
+            "make their names less alike, or name both in the rules"
+        )
+        yield (
+            Problem(places[odd], cause),
+            is_new and not rhymes and (a in named or slips_between(a, b) < 2),
+        )
+
+
+def _unread_stats(rules: Rules) -> Iterator[Problem]:
+    """A system's code reads the stats that its settings or an entry name, so any text counts."""
+    read = Rulebook.of(rules).names.read | set(map(fold, _texts_in(rules.data)))
+    table = characters.settings(rules)
+    used = [name for one in table.values() for name in one.stats if fold(name) in read]
+    for kind, one in table.items():
+        for name in one.stats:
+            if fold(name) not in read:
+                hint = suggest(name, [*used, *Rulebook.of(rules).names.traits.keys() & read])
+                cause = f"nothing reads this stat{hint * ('did you mean' in hint)}"
+                yield Problem(f"characters.{kind}.stats.{name}", cause)
+
+
+def _texts_in(data: object) -> Iterator[str]:
+    if isinstance(data, str):
+        yield data
+    elif isinstance(data, dict | tuple):
+        for part in data.values() if isinstance(data, dict) else data:
+            yield from _texts_in(part)

@@ -1,0 +1,67 @@
+"""What expressions, metrics and `show` can read of counters."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from forklore.sim.engine.kit import FrozenMap, Gauge, Plots, Rules, Trait, View
+from forklore.sim.systems.blocks.characters import characters
+from forklore.sim.systems.blocks.characters.state import for_kind
+from forklore.sim.systems.blocks.counters.state import CAMPAIGN, counters, reckon, value
+
+
+@counters.gauges
+def _gauges(rules: Rules) -> Iterator[Gauge]:
+    table = characters.settings(rules)
+    sides = {
+        side: FrozenMap({kind: side in (kind, one.side) for kind, one in table.items()})
+        for side in dict.fromkeys(one.side for one in table.values())
+    }
+    for key, counter in counters.settings(rules).items():
+        meaning = "all the characters' together" if counter.per == "character" else "its value"
+        yield Gauge(f"counters.{key}", partial(_total, key), meaning, metric=not counter.quiet)
+        for name, bound in (("min", counter.min), ("max", counter.max)):
+            if bound and not bound.names:
+                limit = partial(reckon, formula=bound, owner=CAMPAIGN)
+                yield Gauge(f"counters.{key}.{name}", limit, "its limit")
+        if counter.per == "character":
+            for side, kinds in sides.items():
+                yield Gauge(f"sides.{side}.{key}", partial(_of_side, key, kinds), "theirs together")
+
+
+def _total(key: str, view: View) -> int:
+    values = counters.state(view)[key]
+    return values[CAMPAIGN] if CAMPAIGN in values else values.total(_amount)
+
+
+def _amount(_: str, amount: int) -> int:
+    return amount
+
+
+def _of_side(key: str, kinds: FrozenMap[str, bool], view: View) -> int:
+    return counters.state(view)[key].total(_amount_among, kinds)
+
+
+def _amount_among(owner: str, amount: int, kinds: FrozenMap[str, bool]) -> int:
+    return amount if for_kind(kinds, owner) else 0
+
+
+@counters.traits
+def _traits(rules: Rules) -> Iterator[Trait]:
+    for key, counter in counters.settings(rules).items():
+        if counter.per == "character":
+            yield Trait(key, partial(_personal, key), "a counter")
+
+
+def _personal(key: str, view: View, actor: str) -> int:
+    return value(view, key, actor)
+
+
+@counters.shows
+def _shown(view: View) -> object:
+    return {key: _total(key, view) for key in counters.settings(view)}
+
+
+@counters.plots
+def _plotted(view: View) -> Plots:
+    told = {key: one for key, one in counters.settings(view).items() if not one.quiet}
+    return {"Counters": {one.name or key: _total(key, view) for key, one in told.items()}}

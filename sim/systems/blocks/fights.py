@@ -1,0 +1,131 @@
+"""What the d6 and opposed-roll systems' fights share: two sides, wounds and their aftermath."""
+
+from collections.abc import Callable, Iterable
+from typing import Annotated, Any, Literal, TypeAlias
+
+from attrs import frozen
+
+from forklore.sim.engine.kit import (
+    MAX_DAYS,
+    About,
+    Actor,
+    Event,
+    ForkloreError,
+    FrozenMap,
+    Group,
+    Refused,
+    Step,
+    Story,
+    System,
+    View,
+    counted,
+    listed,
+    replace,
+    setting,
+)
+from forklore.sim.systems.blocks.characters import is_standing, kill, put_out, standing
+from forklore.sim.systems.blocks.characters.events import CharacterRecovered
+
+MAX_ROUNDS = 10_000
+MAX_SIDE = 100
+Side: TypeAlias = Annotated[Group | None, About("who starts it; by default, the actor")]
+Against: TypeAlias = Annotated[Group | None, About("their foes; by default, the target")]
+Healing: TypeAlias = Annotated[int | None, About("how much; by default, all", min=1)]
+Result: TypeAlias = Literal["won", "lost", "undecided"]
+"""How a fight ended for the side that started it."""
+Wounds: TypeAlias = FrozenMap[str, int]
+"""The damage that each hurt character has taken."""
+Rest: TypeAlias = Callable[[Step, Literal["after-fight", "daily"], Iterable[str] | None], None]
+"""Heals those of them (or of everyone) who still stand, if the `heal` setting names this time."""
+
+
+class Healed(Event):
+    actor: Actor
+    by: int
+
+
+@frozen
+class Fights:
+    """The settings that every kind of fight has."""
+
+    max_rounds: int = setting(100, "a fight is cut short here", min=1, max=MAX_ROUNDS)
+    defeat: Literal["out", "dead"] = setting("out", "what becomes of someone who is beaten down")
+    out_days: int = setting(1, "days out of action, today included", min=1, max=MAX_DAYS)
+    heal: Literal["after-fight", "daily", "never"] = setting(
+        "daily", "when the wounds of those left standing heal by themselves"
+    )
+
+
+def muster(
+    view: View, side: str | None, against: str | None
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Who is there to fight on each side. There may be no foe left."""
+    if side is None or against is None:
+        raise ForkloreError("a fight needs 'side' and 'against', or 'actor' and 'target'")
+    ours, theirs = standing(view, side), standing(view, against)
+    if not ours:
+        raise Refused(f"nobody from '{side}' is able to take part")
+    if max(len(ours), len(theirs)) > MAX_SIDE:
+        raise Refused(f"a side is limited to {MAX_SIDE} characters")
+    if both := [view.name(one) for one in ours if one in theirs]:
+        raise Refused(f"{listed(both)} cannot be on both sides")
+    return tuple(ours), tuple(theirs)
+
+
+def require_standing(view: View, actor: str) -> None:
+    if reason := view.rules.cast.unable(view, actor):
+        raise Refused(reason)
+
+
+def still_up(view: View, fighters: Iterable[str]) -> list[str]:
+    return [one for one in fighters if is_standing(view, one)]
+
+
+def with_wound(wounds: Wounds, actor: str, damage: int) -> Wounds:
+    """Negative damage heals. The result is sorted, so that equal wounds make equal worlds."""
+    changed = {**wounds, actor: wounds.get(actor, 0) + damage}
+    return FrozenMap(sorted(item for item in changed.items() if item[1] > 0))
+
+
+def beat_down(step: Step, rule: Fights, actor: str) -> None:
+    if rule.defeat == "dead":
+        kill(step, actor)
+    else:
+        put_out(step, actor, rule.out_days)
+
+
+def offer_healing(system: System[Any, Any], healed: type[Healed]) -> Rest:
+    """Give a system whose state has `wounds` the action `heal`, and return its way to rest."""
+
+    @system.action("heal", passive=True)
+    def heal(step: Step, actor: Actor, by: Healing = None) -> None:
+        """Recover from wounds taken in a fight."""
+        require_standing(step, actor)
+        if not (wound := system.state(step).wounds.get(actor)):
+            raise Refused(f"{step.name(actor)} is not hurt")
+        step.emit(healed(actor, min(wound, by or wound)))
+
+    @system.on(healed)
+    def _healed(state: Any, event: Healed) -> Any:
+        return replace(state, wounds=with_wound(state.wounds, event.actor, -event.by))
+
+    @system.on(CharacterRecovered)
+    def _recovered(state: Any, event: CharacterRecovered) -> Any:
+        return replace(state, wounds=state.wounds.without(event.actor))
+
+    def rest(step: Step, time: str, among: Iterable[str] | None) -> None:
+        if system.settings(step).heal == time:
+            wounds = system.state(step).wounds
+            for actor in still_up(step, (one for one in among or wounds if one in wounds)):
+                heal(step, actor)
+
+    return rest
+
+
+def names(story: Story, fighters: Iterable[str]) -> str:
+    return listed([story.name(one) for one in fighters])
+
+
+def victory(story: Story, winners: list[str], what: str, rounds: int) -> str:
+    after = f"after {counted(rounds, 'round')}" if rounds else "unopposed"
+    return f"{names(story, winners)} win{'s' * (len(winners) == 1)} the {what} {after}."

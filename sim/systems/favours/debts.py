@@ -1,0 +1,151 @@
+"""An IOU is called in, and is repaid with interest, worked off on an errand, or defaulted on.
+
+A dead debtor pays nobody, so a creditor with much at stake may step in to protect them.
+"""
+
+from collections import Counter
+from typing import Annotated
+
+from forklore.sim.engine.kit import About, Actor, FrozenMap, Outcome, Refused, Step, View
+from forklore.sim.engine.language.scripts import keep_outcome
+from forklore.sim.systems.blocks.characters import is_standing, put_out
+from forklore.sim.systems.favours import policies
+from forklore.sim.systems.favours.events import (
+    ErrandBegan,
+    ErrandFailed,
+    IouCalled,
+    IouDefaulted,
+    IouRepaid,
+    ProtectionGiven,
+)
+from forklore.sim.systems.favours.ious import Number, from_debts, from_hand
+from forklore.sim.systems.favours.state import PAR, Iou, account, favours, find, goods, owed_by
+from forklore.sim.systems.favours.values import claim, due, per_cent
+
+
+@favours.action("call-in")
+def call_in(
+    step: Step,
+    actor: Actor,
+    target: Actor | None = None,
+    iou: Number = None,
+    errand: Annotated[bool | None, About("ask for an errand; by default, by chance")] = None,
+) -> Outcome:
+    """Call in an IOU that the actor holds: the target's, if there is one. It succeeds if repaid.
+
+    A debtor who is short of goods must run an errand, whatever was asked for.
+    """
+    called = from_hand(step, actor, iou, target)
+    able = [one for one in debtors(step, called) if target in (None, one)]
+    if not able:
+        raise Refused(f"nobody who owes IOU {called.number} is on their feet to answer for it")
+    debtor, owed = max(able, key=lambda one: goods(step, one)), due(step, called)
+    step.emit(IouCalled(called.number, actor, debtor, owed, step.day))
+
+    if not step.decide("favour.honour", debtor, policies.honours(step, debtor)):
+        _default(step, debtor, called)
+        return False
+    if goods(step, debtor) < owed:
+        errand = True
+    elif errand is None:
+        errand = step.chance(favours.settings(step).errands.chance, "favour.demand", actor)
+    if not errand:
+        repay(step, debtor, called)
+        return True
+    return step.then(
+        run_errand(step, debtor, actor), _work_off, debtor=debtor, number=called.number
+    )
+
+
+@favours.stage("work-off")
+def _work_off(step: Step, done: bool | None, debtor: str, number: int) -> bool:
+    iou = find(step, number)
+    if iou is None:  # the errand was the death of someone
+        return False
+    if done:
+        repay(step, debtor, iou, by_errand=True)
+    elif favours.settings(step).errands.failure_defaults:
+        _default(step, debtor, iou)
+    return bool(done)
+
+
+@favours.action("repay-iou")
+def repay_iou(step: Step, actor: Actor, iou: Number = None) -> bool:
+    """Repay one of the actor's IOUs in goods, with interest. It fails if the holder declines."""
+    debt = from_debts(step, actor, iou)
+    if (owed := due(step, debt)) > (means := goods(step, actor)):
+        raise Refused(
+            f"IOU {debt.number} takes {owed:,} to repay, and {step.name(actor)} has {means:,}"
+        )
+    if not step.decide("favour.accept", debt.holder, not policies.holds_out(step, debt)):
+        return False
+    repay(step, actor, debt)
+    return True
+
+
+@favours.action("default-on-iou", passive=True)
+def default_on_iou(step: Step, actor: Actor, iou: Number = None) -> None:
+    """Disown one of the actor's IOUs. It is closed, and their reliability falls."""
+    _default(step, actor, from_debts(step, actor, iou))
+
+
+def repay(step: Step, debtor: str, iou: Iou, by_errand: bool = False) -> None:
+    restored = favours.settings(step).trust.restored
+    reliability = {one: min(account(step, one).reliability + restored, PAR) for one in iou.signers}
+    step.emit(
+        IouRepaid(iou.number, debtor, iou.holder, due(step, iou), by_errand, FrozenMap(reliability))
+    )
+
+
+def _default(step: Step, debtor: str, iou: Iou) -> None:
+    kept = favours.settings(step).trust.kept_on_default
+    reliability = {one: per_cent(account(step, one).reliability, kept) for one in iou.signers}
+    step.emit(IouDefaulted(iou.number, debtor, iou.holder, due(step, iou), FrozenMap(reliability)))
+
+
+def debtors(view: View, iou: Iou) -> list[str]:
+    """Those who could answer a call today."""
+    return [one for one in iou.signers if one != iou.holder and is_standing(view, one)]
+
+
+def run_errand(step: Step, runner: str, patron: str) -> Outcome:
+    rule = favours.settings(step).errands
+    step.emit(ErrandBegan(runner, patron))
+    if rule.play:
+        return step.then(rule.play.play(step, actor=runner, target=patron), _return, runner=runner)
+    success = _return(step, step.chance(rule.success, "favour.errand", runner), runner)
+    if not success and rule.days_out:
+        put_out(step, runner, rule.days_out)
+    return success
+
+
+@favours.stage("return")
+def _return(step: Step, success: bool | None, runner: str) -> bool:
+    """An errand with no test in it is done by being run."""
+    if success is False:
+        step.emit(ErrandFailed(runner))
+    return success is not False
+
+
+@favours.action("seek-protection", passive=True)
+def seek_protection(step: Step, actor: Actor) -> Outcome:
+    """The actor is in danger. It succeeds if one of their creditors steps in.
+
+    Each who has enough at stake gets a chance, the greatest first.
+    """
+    rule = favours.settings(step).protection
+    stakes: Counter[str] = Counter()
+    for iou in owed_by(step, actor):
+        stakes[iou.holder] += claim(step, iou) // len(iou.signers)
+    for creditor, stake in stakes.most_common():
+        if (
+            stake >= rule.stake
+            and creditor != actor
+            and is_standing(step, creditor)
+            and step.decide("favour.protect", creditor, policies.protects(step, creditor))
+            and step.chance(rule.chance, "favour.in-time", creditor)
+        ):
+            step.emit(ProtectionGiven(creditor, actor, stake))
+            cost = rule.play.play(step, actor=creditor, target=actor)
+            return step.then(cost, keep_outcome, outcome=True)
+    return False
