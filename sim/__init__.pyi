@@ -11,8 +11,10 @@ from .balance.tune import Tuning, tune
 from .campaign.fork.fork import fork
 from .campaign.luck.luck import luck
 from .campaign.luck.results import TableLuck
-from .campaign.play.record import amend, record, start, undo
+from .campaign.play.amend import amend
+from .campaign.play.record import record, start
 from .campaign.play.run import resume, run
+from .campaign.play.undo import undo
 from .campaign.read.recap import Recap, recap
 from .campaign.read.replay import replay, why
 from .campaign.read.show import branches, diff, log, show

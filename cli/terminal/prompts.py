@@ -15,8 +15,9 @@ from forklore.cli.summaries import questions
 from forklore.cli.terminal import output
 from forklore.events.errors import ForkloreError, StaleWriter, suggest
 from forklore.sim.campaign.play.live import LivePlay
-from forklore.sim.campaign.play.record import record_typed, undo_answer
+from forklore.sim.campaign.play.record import record_typed
 from forklore.sim.campaign.play.session import key_of
+from forklore.sim.campaign.play.undo import undo_answer
 from forklore.sim.campaign.read.show import state_of
 from forklore.sim.campaign.stored.timeline import opened
 from forklore.sim.engine.chance.requests import Answered, ChoiceRequest, ImpossibleAnswer, Request

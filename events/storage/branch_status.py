@@ -4,15 +4,15 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from forklore.events.storage.file import CampaignFile
-from forklore.events.storage.schema import SHELF
+from forklore.events.storage.schema import BRANCH_STATUSES
 
 
-class Label(NamedTuple):
+class Status(NamedTuple):
     put_away: bool = False
     renamed_to: str | None = None
 
 
-class Shelf:
+class BranchStatuses:
     def __init__(self, file: CampaignFile) -> None:
         self._file = file
 
@@ -20,8 +20,8 @@ class Shelf:
         sql = "SELECT * FROM shelf ORDER BY id"
         return self._file.query(sql) if self._file.has("shelf") else []
 
-    def labels(self) -> dict[str, Label]:
-        return {branch: Label(bool(away), name) for _, branch, away, name in self.rows()}
+    def latest(self) -> dict[str, Status]:
+        return {branch: Status(bool(away), name) for _, branch, away, name in self.rows()}
 
     def renamed(self) -> dict[str, str]:
         """The name that each former one has today."""
@@ -33,8 +33,8 @@ class Shelf:
                 today[branch] = name
         return today
 
-    def label(self, branch: str, label: Label) -> None:
-        self.insert([(None, branch, *label)])
+    def mark(self, branch: str, status: Status) -> None:
+        self.insert([(None, branch, *status)])
 
     def insert(self, rows: Iterable[Sequence[object]]) -> None:
-        self._file.insert_late("shelf", SHELF, rows)
+        self._file.insert_late("shelf", BRANCH_STATUSES, rows)

@@ -46,7 +46,7 @@ APPEND_ONLY = {
 }
 
 
-SHELF = """
+BRANCH_STATUSES = """
 CREATE TABLE shelf (
     id INTEGER PRIMARY KEY,
     branch TEXT NOT NULL REFERENCES branches (name),

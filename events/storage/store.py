@@ -12,7 +12,7 @@ from attrs import frozen
 
 from forklore.events.envelope import Draft, link
 from forklore.events.errors import DamagedLog, ForkloreError, StaleWriter, suggest
-from forklore.events.storage.branch_status import Label, Shelf
+from forklore.events.storage.branch_status import BranchStatuses, Status
 from forklore.events.storage.file import CampaignFile
 from forklore.events.storage.history import Head, History
 from forklore.events.storage.schema import LINE
@@ -42,7 +42,7 @@ class Store:
         self.file = file
         self.path = file.path
         self.snapshots = Snapshots(file)
-        self.shelf = Shelf(file)
+        self.shelf = BranchStatuses(file)
         self.stamps = Stamps(file)
 
     @classmethod
@@ -70,14 +70,14 @@ class Store:
         rows = self.file.query("SELECT name, parent, forked_at FROM branches ORDER BY id")
         if not all(isinstance(name, str) for name, _, _ in rows):
             raise DamagedLog(f"{self.path} is damaged: a branch has lost its name")
-        labels, renamed = self.shelf.labels(), self.shelf.renamed()
+        statuses, renamed = self.shelf.latest(), self.shelf.renamed()
         return [
             Branch(
                 name=name,
                 parent=renamed.get(parent, parent),
                 forked_at=at,
                 events=self._head(name).seq,
-                put_away=labels.get(name, Label()).put_away,
+                put_away=statuses.get(name, Status()).put_away,
             )
             for name, parent, at in rows
             if name not in renamed
@@ -144,14 +144,14 @@ class Store:
                 sql = "SELECT parent, forked_at FROM branches WHERE name = ?"
                 self.file.insert("branches", [(None, name, *self.file.query(sql, branch)[0])])
             self._move(name, head)
-            self.shelf.label(name, self.shelf.labels().get(branch, Label()))
-            self.shelf.label(branch, Label(renamed_to=name))
+            self.shelf.mark(name, self.shelf.latest().get(branch, Status()))
+            self.shelf.mark(branch, Status(renamed_to=name))
 
     def put_away(self, branch: str, away: bool = True) -> None:
         """Mark a branch as out of use, or as in use again. It can be read and played as before."""
         with self.transaction():
             self._side_branch(branch, "put away")
-            self.shelf.label(branch, Label(put_away=away))
+            self.shelf.mark(branch, Status(put_away=away))
 
     def _side_branch(self, branch: str, done: str) -> Head:
         if branch == MAIN:

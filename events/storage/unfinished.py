@@ -23,5 +23,8 @@ def _rows(store: Store, branch: str) -> dict[str, str]:
     """A row may be under a name that the branch had before."""
     if not store.file.query("SELECT 1 FROM sqlite_master WHERE name = 'unfinished'"):
         return {}
-    renamed, rows = store.shelf.renamed(), store.file.query("SELECT branch, data FROM unfinished")
+    renamed, rows = (
+        store.shelf.renamed(),
+        store.file.query("SELECT branch, data FROM unfinished"),
+    )
     return {name: data for name, data in rows if renamed.get(name, name) == branch}

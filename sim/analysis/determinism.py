@@ -7,8 +7,8 @@ from loky import ProcessPoolExecutor
 
 from forklore.events.envelope import Draft, Record
 from forklore.sim.analysis.batches.starting_point import StartingPoint
-from forklore.sim.campaign.stored.drafts import drafts_of
 from forklore.sim.campaign.stored.snapshots import load_state, save_state
+from forklore.sim.campaign.stored.steps import drafts_of
 from forklore.sim.engine.core.world import evolve
 from forklore.sim.engine.loading.scenario import Scenario
 from forklore.sim.engine.play.game import Game

@@ -10,6 +10,7 @@ from forklore.events.values import FrozenMap
 from forklore.sim.campaign.fork.inputs import Inputs, InputStep, Place, gather, origins
 from forklore.sim.campaign.fork.reapply import Reapplier
 from forklore.sim.campaign.play.session import Session
+from forklore.sim.campaign.play.undo import where_kept
 from forklore.sim.campaign.stored.timeline import Timeline
 from forklore.sim.engine.core.clock import ActionRequested
 from forklore.sim.engine.core.trail import Asked, Level
@@ -74,8 +75,7 @@ def revise(
     player.finish()
     table.game = player.game
     table.writer.commit()
-    kept = timeline.store.last_child(history.branch)
-    return [*player.notes, f"The old line is kept as the branch '{kept}'."]
+    return [*player.notes, where_kept(timeline)]
 
 
 def _asking(request: ActionRequested | None, step: InputStep) -> InputStep:

@@ -8,7 +8,7 @@ from forklore.cli.importers.files.containers import Grid
 from forklore.cli.importers.files.input_file import InputFile
 from forklore.cli.importers.merge.overlap import copy_among, facts
 from forklore.cli.importers.rows import Choices, Reading
-from forklore.cli.importers.sheets import columns, faces, ledger, rolls
+from forklore.cli.importers.sheets import bare_faces, columns, ledger, rolls
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.formats.spreadsheet import (
     NoHeader,
@@ -36,7 +36,7 @@ def read_csv(file: InputFile, choices: Choices) -> Reading:
                 f"{', '.join(sheet.headings.values())[:200]}; {_NAME_ONE}"
             )
     except (NoHeader, columns.NoColumn):
-        if bare := faces.sheet_of(path, read_lines_of_cells(path, file.text), choices):
+        if bare := bare_faces.sheet_of(path, read_lines_of_cells(path, file.text), choices):
             return rolls.read(path, {"": bare}, choices)
         raise
     return (
@@ -61,7 +61,9 @@ def read_workbook(file: InputFile, choices: Choices) -> Reading:
     used = {name: sheet for name, sheet in used.items() if telling & sheet.headings.keys()} or used
     ledgers = {name: sheet for name, sheet in sheets.items() if "action" in sheet.headings}
     if not (used or ledgers):
-        bare = {n: faces.sheet_of(path, lines_of_grid(g.rows), choices) for n, g in shown.items()}
+        bare = {
+            n: bare_faces.sheet_of(path, lines_of_grid(g.rows), choices) for n, g in shown.items()
+        }
         used = {name: sheet for name, sheet in bare.items() if sheet}
     hidden = ", ".join(name for name in file.grids if name not in shown)
     if used:

@@ -5,7 +5,7 @@ import re
 from forklore.cli.importers.rows import Place, Reading, Row
 from forklore.cli.importers.sheets.cells import whole
 from forklore.cli.importers.sheets.columns import other_than
-from forklore.cli.importers.sheets.words import dice_in, faces_in, words_in
+from forklore.cli.importers.sheets.typed_text import dice_in, faces_in, words_in
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.formats.spreadsheet import Sheet
 from forklore.sim.engine.config.assignments import assignments

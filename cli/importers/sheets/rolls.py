@@ -9,7 +9,7 @@ from forklore.cli.importers.rows import Choices, Place, Reading, Row
 from forklore.cli.importers.sheets.cells import NATURAL, Unreadable, is_secret, whole
 from forklore.cli.importers.sheets.columns import other_than
 from forklore.cli.importers.sheets.nights import When, nights_of
-from forklore.cli.importers.sheets.throws import require_likely_die, roll_in
+from forklore.cli.importers.sheets.one_roll import require_likely_die, roll_in
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.formats import spreadsheet
 from forklore.scenarios.formats.spreadsheet import Sheet

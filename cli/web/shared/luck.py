@@ -7,9 +7,9 @@ from forklore.cli.summaries import luck
 from forklore.cli.web.charts.figures import Figure, against_expected
 from forklore.sim import Recap, TableLuck
 from forklore.sim.campaign.luck.results import DieLuck
+from forklore.sim.campaign.read.nights import nights_of
 from forklore.sim.campaign.read.recap import recaps
 from forklore.sim.campaign.read.secrets import Secrets
-from forklore.sim.campaign.read.sessions import nights_of
 from forklore.sim.campaign.stored.timeline import Timeline
 
 _DICE = 8

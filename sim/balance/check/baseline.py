@@ -23,7 +23,7 @@ from forklore.events.values import thaw
 from forklore.sim.analysis.statistics.tally import Tally
 from forklore.sim.balance.check.findings import FAR
 from forklore.sim.balance.check.variants import Column, Variant
-from forklore.sim.campaign.stored.drafts import drafts_of
+from forklore.sim.campaign.stored.steps import drafts_of
 from forklore.sim.engine.chance.answers import ANSWER_TYPES
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.config.versions import FIRST, LANGUAGE, LATEST, Languages

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from attrs import Factory, define
 
 from forklore.sim.campaign.luck.distributions import Law, law
-from forklore.sim.campaign.luck.rolls import Thrown
-from forklore.sim.campaign.luck.signs import signs
+from forklore.sim.campaign.luck.rolls import Thrown, signs
 from forklore.sim.dice.syntax import Faces
 from forklore.sim.systems.blocks.basics.imported import Kept, kept_of
 

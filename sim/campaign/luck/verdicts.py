@@ -1,12 +1,12 @@
-"""Verdicts on a whole table. All its tests share one allowance for false alarms."""
+"""Each player's and each die's figures and verdict. All tests share one false-alarm rate."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from math import inf, sqrt
+from itertools import groupby
+from math import inf, log, sqrt
 from statistics import NormalDist
 from typing import cast
 
-from forklore.sim.campaign.luck import figures
 from forklore.sim.campaign.luck.distributions import law
 from forklore.sim.campaign.luck.fairness import (
     FEWEST,
@@ -16,7 +16,14 @@ from forklore.sim.campaign.luck.fairness import (
     seems_sorted,
     z_of,
 )
-from forklore.sim.campaign.luck.results import DieLuck, PlayerLuck, TableLuck, Verdict
+from forklore.sim.campaign.luck.results import (
+    Count,
+    DieLuck,
+    PlayerLuck,
+    Streak,
+    TableLuck,
+    Verdict,
+)
 from forklore.sim.campaign.luck.tally import Player, Tally
 from forklore.sim.campaign.results import Luck
 from forklore.sim.dice.pool_rules import die_name
@@ -27,6 +34,9 @@ FALSE_ALARMS = 0.05
 
 _ENOUGH = 20
 """With fewer throws, that nothing was found says nothing."""
+
+_MOST_BARS = 20
+_EULER = 0.5772
 
 
 def judged(
@@ -140,11 +150,11 @@ def _of_die(who: str, name: str, tally: Tally, found: Sequence[Finding], tests: 
         mean=sum(face * times for _, face, times in tally.each()) / rolls if rolls else None,
         expected=round(expected / rolls, 9) if rolls else None,
         z=z_of([tally]) if is_whole else None,
-        highest=figures.count_of(tally.faces[-1], tally),
-        lowest=figures.count_of(tally.faces[0], tally),
-        histogram=figures.histogram(tally),
-        hot=figures.streak(1, tally) if has_order else None,
-        cold=figures.streak(-1, tally) if has_order else None,
+        highest=_count_of(tally.faces[-1], tally),
+        lowest=_count_of(tally.faces[0], tally),
+        histogram=_histogram(tally),
+        hot=_streak(1, tally) if has_order else None,
+        cold=_streak(-1, tally) if has_order else None,
         fair=fair,
         p=None if fair is None else min(1, chance * tests),
         reason=reason,
@@ -207,3 +217,44 @@ def _notes(players: Mapping[str, Player], dice: Sequence[DieLuck]) -> Iterator[s
         yield f"Left out {counted(chosen, 'roll')} that a fork chose, and nobody threw."
     if forklores := sum(player.forklores for player in players.values()):
         yield f"Left out {counted(forklores, 'roll')} that Forklore made, and nobody threw."
+
+
+def _count_of(face: int, tally: Tally) -> Count:
+    seen = sum(times for _, shown, times in tally.each() if shown == face)
+    expected = sum(times * fair.chance(face) for fair, _, times in tally.each())
+    return Count(first=face, last=face, seen=seen, expected=round(expected, 9))
+
+
+def _histogram(tally: Tally) -> tuple[Count, ...]:
+    bars = law(tally.faces).bars
+    seen, expected = [0] * len(bars), [0.0] * len(bars)
+    for fair, face, times in tally.each():
+        seen[fair.bar(face)] += times
+        expected = [due + times * p for due, p in zip(expected, fair.chances, strict=True)]
+    width = -(-len(bars) // _MOST_BARS)
+    parts = (slice(start, start + width) for start in range(0, len(bars), width))
+    return tuple(
+        Count(
+            first=bars[part][0][0],
+            last=bars[part][-1][1],
+            seen=sum(seen[part]),
+            expected=round(sum(expected[part]), 9),
+        )
+        for part in parts
+    )
+
+
+def _streak(sign: int, tally: Tally) -> Streak | None:
+    """Of high rolls, or with -1 of low ones. One that is just in the middle ends either."""
+    longest = start = at = 0
+    for side, run in groupby(tally.order):
+        length = sum(1 for _ in run)
+        if side == sign and length > longest:
+            longest, start = length, at
+        at += length
+    # A die with faces of its own may be lopsided, and then `usual` would be wrong.
+    if not longest or at < FEWEST or not isinstance(tally.faces, range):
+        return None
+    chance = (1 - tally.order.count(0) / at) / 2
+    usual = (log(at * (1 - chance)) + _EULER) / -log(chance) - 0.5
+    return Streak(rolls=longest, seq=tally.seqs[start], usual=usual)

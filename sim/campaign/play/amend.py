@@ -1,20 +1,28 @@
-"""Corrections to what a person recorded: an amount, a note's text, or any other argument."""
+"""Correcting an earlier roll, draw or choice, or an argument of a recorded action."""
 
 from collections.abc import Mapping
 
 from forklore.events.envelope import Record
 from forklore.events.errors import ForkloreError, suggest
+from forklore.events.storage.store import MAIN
 from forklore.events.values import freeze, replace
+from forklore.sim.campaign.fork.fork import prepare
 from forklore.sim.campaign.fork.inputs import InputStep
+from forklore.sim.campaign.fork.reapply import Reapplier
 from forklore.sim.campaign.play.session import typed_arguments
-from forklore.sim.campaign.stored.timeline import Timeline
+from forklore.sim.campaign.play.undo import where_kept
+from forklore.sim.campaign.results import Run
+from forklore.sim.campaign.stored.timeline import Path, Timeline, opened
+from forklore.sim.campaign.stored.writer import LogWriter
+from forklore.sim.campaign.verify.rerun import can_split
+from forklore.sim.campaign.words import as_stored
 from forklore.sim.engine.chance.answers import ANSWER_TYPES
 from forklore.sim.engine.config.converter import stored
 from forklore.sim.engine.core.clock import ActionRequested
 from forklore.sim.engine.core.trail import Asked, Spot
 
 # What a bare value corrects, in the actions that have one obvious argument.
-_OBVIOUS = {
+_MAIN_ARGUMENTS = {
     "change": ("by", "to"),
     "change-stat": ("by",),
     "note": ("text",),
@@ -23,7 +31,40 @@ _OBVIOUS = {
 }
 
 
-def sorted_out(
+def amend(db: Path, answers: Mapping[int, object], *, branch: str = MAIN) -> Run:
+    """Correct earlier rolls, draws or choices, and apply again all that people have done since.
+
+    A mapping, such as `{7: {"by": 3}}`, corrects the arguments of the action that made an event.
+    What is no longer legal is left out and noted. It stops at the present.
+    """
+    if not answers:
+        raise ForkloreError("name an event and its right answer, as in 137=12")
+    with opened(db, branch) as timeline:
+        answers, arguments = _answers_and_arguments(timeline, answers)
+        point = max(1, min([*answers, *arguments]) - 1)
+        boundary = timeline.boundary_before(point)
+        game, inputs = prepare(timeline, boundary, None, answers, "person")
+        said = [
+            _change_arguments(one, arguments[one.seq])
+            for one in inputs.steps
+            if one.seq in arguments
+        ]
+        writer = LogWriter(timeline.store, branch, timeline.history.head, timeline.rules)
+        writer.branch_from(
+            timeline.history, boundary, point if can_split(timeline, point) else boundary
+        )
+        player = Reapplier(game, writer, inputs, faithful=True)
+        while player.play_step() and not player.at_present:
+            pass
+        player.finish()
+        writer.commit()
+        said += [f"Event {seq} is now {as_stored(one)}." for seq, one in player.retyped.items()]
+        return Run._of(
+            player.game, branch, writer.seq, [*player.notes, *said, where_kept(timeline)]
+        )
+
+
+def _answers_and_arguments(
     timeline: Timeline, corrections: Mapping[int, object]
 ) -> tuple[dict[int, object], dict[int, dict[str, object]]]:
     """New answers by their events' numbers, and new arguments by those of their actions."""
@@ -38,7 +79,7 @@ def sorted_out(
         if isinstance(value, Mapping):
             given = dict(value)
         elif is_asked and history[seq].type not in ANSWER_TYPES:
-            given = {_obvious(opener, seq, timeline): value}
+            given = {_main_argument(opener, seq, timeline): value}
         else:
             answers[seq] = value
             continue
@@ -50,9 +91,9 @@ def sorted_out(
     return answers, arguments
 
 
-def _obvious(request: Record, seq: int, timeline: Timeline) -> str:
+def _main_argument(request: Record, seq: int, timeline: Timeline) -> str:
     action, arguments = request.plain["action"], request.plain["arguments"]
-    if keys := _OBVIOUS.get(action):
+    if keys := _MAIN_ARGUMENTS.get(action):
         return next((key for key in keys if key in arguments), keys[0])
     step = timeline.history.step_around(seq)
     answers = [r.seq for r in timeline.history.read(step[0], step[-1]) if r.type in ANSWER_TYPES]
@@ -63,7 +104,7 @@ def _obvious(request: Record, seq: int, timeline: Timeline) -> str:
     )
 
 
-def correct(step: InputStep, arguments: Mapping[str, object]) -> str:
+def _change_arguments(step: InputStep, arguments: Mapping[str, object]) -> str:
     """Give an action these arguments, and say so. None takes one away."""
     assert isinstance(step.given, ActionRequested)
     old = step.given.arguments

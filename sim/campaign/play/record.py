@@ -1,31 +1,21 @@
-"""A real table's campaign: start it, record what happens, and put mistakes right."""
+"""A real table's campaign: starting it, and recording what happens."""
 
 from collections.abc import Iterable, Mapping
 from typing import cast
 
-from forklore.events.envelope import Record
-from forklore.events.errors import ForkloreError, suggest
+from forklore.events.errors import suggest
 from forklore.events.storage.store import MAIN
-from forklore.sim.campaign.fork.fork import prepare
-from forklore.sim.campaign.fork.inputs import origins
-from forklore.sim.campaign.fork.reapply import Reapplier
-from forklore.sim.campaign.play.amend import correct, sorted_out
 from forklore.sim.campaign.play.session import Session, new_session, session
 from forklore.sim.campaign.results import Run
-from forklore.sim.campaign.stored.timeline import Path, Timeline, opened
-from forklore.sim.campaign.stored.writer import LogWriter
-from forklore.sim.campaign.verify.rerun import can_split
+from forklore.sim.campaign.stored.timeline import Path, opened
 from forklore.sim.campaign.words import as_stored
-from forklore.sim.engine.chance.answers import ANSWER_TYPES, DiceRolled
+from forklore.sim.engine.chance.answers import DiceRolled
 from forklore.sim.engine.config.assignments import assignments
 from forklore.sim.engine.core.actions import Refused
-from forklore.sim.engine.core.clock import ActionRequested
 from forklore.sim.engine.core.world import CAST
 from forklore.sim.engine.loading.scenario import Scenario
 from forklore.sim.systems.blocks.basics.rules import roll
 from forklore.sim.systems.blocks.counters import change
-
-_REQUEST = ActionRequested.event_type
 
 
 def start(scenario: Scenario, db: Path, *, seed: int | None = None, overwrite: bool = False) -> Run:
@@ -89,83 +79,8 @@ def rolls_given(db: Path, branch: str, first: int, last: int) -> list[str]:
     """What was stored of each roll that a person gave, among these events."""
     with opened(db, branch) as timeline:
         decode = timeline.rules.decoder.decode
-        rolls = (r for r in timeline.history.read(first, last) if r.type == DiceRolled.event_type)
-        given = ((r.seq, cast(DiceRolled, decode(r))) for r in rolls if _is_a_persons(r))
-        return [f"Event {seq} is {as_stored(one)}." for seq, one in given]
-
-
-def undo(db: Path, *, branch: str = MAIN) -> Run:
-    """Take back the last step, or all the turns of a long action that a person asked for."""
-    with opened(db, branch) as timeline:
-        return rewind(timeline, before_last_step(timeline))
-
-
-def undo_answer(db: Path, branch: str, to: int | None = None) -> Run:
-    """Go back to before the last thing that a person gave. Less would only be played again.
-
-    The log cannot tell that someone was asked and left it to the seed, so `to` can say where.
-    """
-    with opened(db, branch) as timeline:
-        if to is not None and to < len(timeline.history):
-            return rewind(timeline, to)
-        history = timeline.history
-        given = (seq for seq in range(len(history), 0, -1) if _is_a_persons(history[seq]))
-        return rewind(timeline, history.step_around(next(given, 1))[0] - 1)
-
-
-def _is_a_persons(record: Record) -> bool:
-    if record.type in ANSWER_TYPES:
-        return bool(record.plain["source"] == "person")
-    return record.type == _REQUEST
-
-
-def rewind(timeline: Timeline, to: int) -> Run:
-    if not to:
-        raise Refused("there is nothing to undo")
-    history, game = timeline.history, timeline.game(to)
-    timeline.store.rewind(history, to)
-    taken = f"Took back events {to + 1} to {len(history)}."
-    return Run._of(game, history.branch, to, [taken, _kept(timeline)])
-
-
-def amend(db: Path, answers: Mapping[int, object], *, branch: str = MAIN) -> Run:
-    """Correct earlier rolls, draws or choices, and apply again all that people have done since.
-
-    A mapping, such as `{7: {"by": 3}}`, corrects the arguments of the action that made an event.
-    What is no longer legal is left out and noted. It stops at the present.
-    """
-    if not answers:
-        raise ForkloreError("name an event and its right answer, as in 137=12")
-    with opened(db, branch) as timeline:
-        answers, arguments = sorted_out(timeline, answers)
-        point = max(1, min([*answers, *arguments]) - 1)
-        boundary = timeline.boundary_before(point)
-        game, inputs = prepare(timeline, boundary, None, answers, "person")
-        said = [correct(one, arguments[one.seq]) for one in inputs.steps if one.seq in arguments]
-        writer = LogWriter(timeline.store, branch, timeline.history.head, timeline.rules)
-        writer.branch_from(
-            timeline.history, boundary, point if can_split(timeline, point) else boundary
-        )
-        player = Reapplier(game, writer, inputs, faithful=True)
-        while player.play_step() and not player.at_present:
-            pass
-        player.finish()
-        writer.commit()
-        said += [f"Event {seq} is now {as_stored(one)}." for seq, one in player.retyped.items()]
-        return Run._of(player.game, branch, writer.seq, [*player.notes, *said, _kept(timeline)])
-
-
-def before_last_step(timeline: Timeline) -> int:
-    """Where `undo` goes back to, or 0 if there is nothing to undo."""
-    history = timeline.history
-    boundary = history.step_around(len(history))[0] - 1
-    if not boundary or history[boundary + 1].type == _REQUEST:
-        return boundary
-    asked = max((record.seq for record in history.of_type(_REQUEST)), default=0)
-    if asked and [*origins(timeline.cursor(asked - 1), history.read(asked))] == ["input"]:
-        return asked - 1
-    return boundary
-
-
-def _kept(timeline: Timeline) -> str:
-    return f"The old line is kept as the branch '{timeline.store.last_child(timeline.history.branch)}'."
+        return [
+            f"Event {one.seq} is {as_stored(cast(DiceRolled, decode(one)))}."
+            for one in timeline.history.read(first, last)
+            if one.type == DiceRolled.event_type and one.plain["source"] == "person"
+        ]

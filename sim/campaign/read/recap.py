@@ -10,10 +10,9 @@ from attrs import frozen
 
 from forklore.events.errors import ForkloreError, suggest
 from forklore.events.storage.store import MAIN
-from forklore.sim.campaign.luck.rolls import Thrown, fair, low_dice, not_thrown, throws
-from forklore.sim.campaign.luck.signs import signs
+from forklore.sim.campaign.luck.rolls import Thrown, fair, low_dice, not_thrown, signs, throws
+from forklore.sim.campaign.read.nights import Night, nights_of
 from forklore.sim.campaign.read.secrets import Secrets, in_words
-from forklore.sim.campaign.read.sessions import Night, nights_of
 from forklore.sim.campaign.read.show import changes, state_of
 from forklore.sim.campaign.results import Change
 from forklore.sim.campaign.stored.timeline import Path, opened

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from forklore.events.envelope import Record
 from forklore.events.errors import ForkloreError
-from forklore.sim.campaign.stored.drafts import drafts_of, is_as_logged
+from forklore.sim.campaign.stored.steps import drafts_of, is_as_logged
 from forklore.sim.campaign.stored.timeline import Timeline
 from forklore.sim.engine.chance.answers import ANSWER_TYPES, RECOMPUTED, Answer
 from forklore.sim.engine.chance.dealer import Key

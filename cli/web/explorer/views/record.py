@@ -10,8 +10,9 @@ from forklore.cli.web.shared import stories
 from forklore.cli.web.shared.html import url
 from forklore.cli.web.shared.world import laid_out
 from forklore.events.errors import ForkloreError
-from forklore.sim.campaign.play.record import before_last_step, record_typed, rewind
+from forklore.sim.campaign.play.record import record_typed
 from forklore.sim.campaign.play.session import is_setting_up
+from forklore.sim.campaign.play.undo import before_last_step, rewind
 from forklore.sim.campaign.play.unfinished import DAY, SETUP, Task, Unfinished
 from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.campaign.stored.timeline import Timeline, opened
