@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, get_origin
+from typing import Any, Literal
 
 import tomlkit
 from attrs import field as attribute
@@ -16,7 +16,7 @@ from forklore.scenarios.files import load, locate, parse
 from forklore.scenarios.formats.text import read_text
 from forklore.scenarios.tables import table_path
 from forklore.sim.engine.config.converter import stored
-from forklore.sim.engine.config.kinds import REQUIRED, About, Field, choices_of, unwrap
+from forklore.sim.engine.config.kinds import REQUIRED, About, Field, choices_of, is_subtype, unwrap
 from forklore.sim.engine.config.settings import OneOf
 from forklore.sim.engine.core.actions import CHARACTER, Action
 from forklore.sim.engine.core.numbers import as_number
@@ -161,7 +161,7 @@ def _setting(path: str, value: Any, field: Field, rules: Rulebook) -> Setting:
     (kind, marks), about = unwrap(field.kind), field.about
     limits = next((mark for mark in marks if isinstance(mark, About)), about)
     choices = _choices(field, rules)
-    words = (word for bases, word in _SETTING_KINDS if _is_one_of(kind, bases))
+    words = (word for bases, word in _SETTING_KINDS if is_subtype(kind, bases))
     return Setting(
         name=path,
         value=stored(value),
@@ -173,10 +173,6 @@ def _setting(path: str, value: Any, field: Field, rules: Rulebook) -> Setting:
         max=as_number(limits.max),
         choices=choices,
     )
-
-
-def _is_one_of(kind: Any, bases: type | tuple[type, ...]) -> bool:
-    return isinstance(own := get_origin(kind) or kind, type) and issubclass(own, bases)
 
 
 def _choices(field: Field, rules: Rulebook) -> tuple[str, ...]:

@@ -7,7 +7,6 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from forklore.events.json_text import to_json
 from forklore.sim.compiled.blocks import basics, characters, counters, decks, offered, tables
 from forklore.sim.compiled.lock import PREPARING
 from forklore.sim.compiled.lowering.days import write_days
@@ -81,8 +80,7 @@ _compiled = lru_cache(maxsize=16)(Compiled)
 
 @lru_cache(maxsize=16)
 def may_recruit(rules: Rulebook) -> bool:
-    written = to_json(rules.data).lower()
-    return any(word in written for word in ('"recruit"', "recruit(", "recruit (", "meet"))
+    return any(action.recruits for one in rules.scripts.values() for action in one.actions())
 
 
 def _lowered(rules: Rulebook, slots: tuple[str, ...], are_exact: list[bool]) -> Program:

@@ -23,7 +23,7 @@ class Outset:
         self._constants = kernel().constants
         self.heap = [0]
         clock, top_level = world.clock, program.rules.top_level
-        days = top_level.days or (None if top_level.until or clock.open_ended else 1)
+        days = top_level.last_day(clock.open_ended)
         is_timed = days is not None and days <= top_level.max_days
         is_today = progress.day == clock.day
         script, place = self._place(world)

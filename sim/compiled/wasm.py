@@ -46,22 +46,21 @@ def kernel() -> Kernel:
                 case ast.AnnAssign(ast.Name(name), ast.Name("int")) if name.islower():
                     found.variables.add(name)
                 case ast.Assign([ast.Name(name)], value) if len(name) > 1:
-                    found.constants[name] = _reckoned(value)
-                case ast.Assign([ast.Tuple(names)], value):
-                    values = map(_reckoned, value.elts) if isinstance(value, ast.Tuple) else None
-                    for one, number in zip(names, values or range(len(names)), strict=True):
-                        found.constants[ast.unparse(one)] = number
+                    found.constants[name] = _constant(value)
+                case ast.Assign([ast.Tuple(names)], ast.Tuple(values)):
+                    for one, value in zip(names, values, strict=True):
+                        found.constants[ast.unparse(one)] = _constant(value)
     return found
 
 
-def _reckoned(node: ast.expr) -> Any:
+def _constant(node: ast.expr) -> Any:
     match node:
         case ast.UnaryOp(ast.USub(), operand):
-            return -_reckoned(operand)
+            return -_constant(operand)
         case ast.BinOp(left, ast.Pow(), right):
-            return _reckoned(left) ** _reckoned(right)
+            return _constant(left) ** _constant(right)
         case ast.BinOp(left, ast.Sub(), right):
-            return _reckoned(left) - _reckoned(right)
+            return _constant(left) - _constant(right)
     return ast.literal_eval(node)
 
 
@@ -75,10 +74,10 @@ def emitted(
 ) -> str:
     """A module of the `exports`, and all that they call. Addresses and `size` count numbers."""
     own = {node.name: node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)}
-    module = _Module(kernel().functions | own, kernel().constants | dict(constants), arrays)
-    module.called += [*exports, *units]
+    called = [*exports, *units]
+    module = _Module(kernel().functions | own, kernel().constants | dict(constants), arrays, called)
     functions = {}
-    for name in module.called:  # which grows
+    for name in called:
         if name not in functions:
             functions[name] = _Function(module).whole(module.functions[name])
     pages = -(-size * 8 // PAGE)
@@ -96,17 +95,13 @@ def emitted(
     )
 
 
-class _Module:
-    def __init__(
-        self,
-        functions: Mapping[str, ast.FunctionDef],
-        constants: Mapping[str, int],
-        arrays: Mapping[str, int],
-    ) -> None:
-        self.functions = functions
-        self.constants = constants
-        self.arrays = arrays
-        self.called: list[str] = []
+class _Module(NamedTuple):
+    """`called` has the functions that are to be emitted. Emitting one may add more."""
+
+    functions: Mapping[str, ast.FunctionDef]
+    constants: Mapping[str, int]
+    arrays: Mapping[str, int]
+    called: list[str]
 
 
 class _Function:
@@ -156,9 +151,9 @@ class _Function:
             case ast.AugAssign(target, operator, value):
                 return self._assignment([target], self._value(ast.BinOp(target, operator, value)))
             case ast.If(test, then, otherwise):
-                return self._either_way(test, self._block(then), self._block(otherwise))
+                return self._if_else(test, self._block(then), self._block(otherwise))
             case ast.While() | ast.For():
-                return self._looped(node)
+                return self._loop_statement(node)
             case ast.Break() | ast.Continue():
                 return f"(br ${self._loop}.{type(node).__name__})"
             case ast.Return(value):
@@ -170,7 +165,7 @@ class _Function:
         assert isinstance(node, ast.Expr | ast.Global | ast.Pass), ast.dump(node)
         return ""
 
-    def _either_way(self, test: ast.expr, then: str, otherwise: str, kind: str = "") -> str:
+    def _if_else(self, test: ast.expr, then: str, otherwise: str, kind: str = "") -> str:
         end, other = self._fresh(), self._fresh()
         first = f"(block ${other} {self._jump(test, other, when=False)} {then} (br ${end}))"
         return f"(block ${end} {kind} {first} {otherwise})"
@@ -204,7 +199,7 @@ class _Function:
             return f"(global.set ${target.id} {value})"
         return f"(local.set {self._local(target.id)} {value})"
 
-    def _looped(self, node: ast.While | ast.For) -> str:
+    def _loop_statement(self, node: ast.While | ast.For) -> str:
         before = after = ""
         if isinstance(node, ast.For):
             assert isinstance(node.iter, ast.Call)
@@ -239,7 +234,7 @@ class _Function:
             case ast.UnaryOp(ast.Not(), operand):
                 return f"(i32.eqz {self._test(operand)})"
             case ast.BoolOp():
-                return self._either_way(node, "(i32.const 1)", "(i32.const 0)", "(result i32)")
+                return self._if_else(node, "(i32.const 1)", "(i32.const 0)", "(result i32)")
         return f"(i64.ne {self._value(node)} (i64.const 0))"
 
     def _value(self, node: ast.expr) -> str:
@@ -264,7 +259,7 @@ class _Function:
                 return f"(select {self._value(then)} {self._value(otherwise)} {self._test(test)})"
             case ast.IfExp(test, then, otherwise):
                 ways = self._value(then), self._value(otherwise)
-                return self._either_way(test, *ways, "(result i64)")
+                return self._if_else(test, *ways, "(result i64)")
             case ast.Call(ast.Name(name), arguments):
                 return self._call(name, [*map(self._value, arguments)])
         assert isinstance(node, ast.Compare | ast.BoolOp | ast.UnaryOp), ast.dump(node)
@@ -282,7 +277,7 @@ class _Function:
         if name == "play":
             return f"(call_indirect (type $unit) {' '.join(arguments[1:])} (i32.wrap_i64 {arguments[0]}))"
         if name in ("min", "max", "abs"):
-            return self._either(name, arguments)
+            return self._min_max_or_abs(name, arguments)
         function = self._module.functions[name]
         if not function.decorator_list:
             self._module.called.append(name)
@@ -293,7 +288,7 @@ class _Function:
         body, self._within = self._body(function), outer
         return f"(block (result i64) {sets} {body})"
 
-    def _either(self, name: str, arguments: list[str]) -> str:
+    def _min_max_or_abs(self, name: str, arguments: list[str]) -> str:
         a, b = self._local(self._fresh()), self._local(self._fresh())
         other = arguments[1] if arguments[1:] else f"(i64.sub (i64.const 0) (local.get {a}))"
         wins = f"(i64.{'lt_s' if name == 'min' else 'gt_s'} (local.get {a}) (local.get {b}))"

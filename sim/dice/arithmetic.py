@@ -21,6 +21,7 @@ from forklore.sim.dice.syntax import (
 EXACTLY = "over"
 """The operator of a division that does not round."""
 
+COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 ROUNDINGS = ("floor", "ceil", "round")
 
 SETTLED_BY = {"and": False, "or": True}

@@ -6,11 +6,11 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
+from forklore.sim.dice.kept import highest_first, scored
 from forklore.sim.dice.parse.chat_syntax import unwrapped
 from forklore.sim.dice.parse.parser import advised, check_dice, has_fractions, parse, quoted
 from forklore.sim.dice.pool_rules import die_name
-from forklore.sim.dice.roll import Kept, Part, Roll, Throw, roll_tree
-from forklore.sim.dice.score import scored
+from forklore.sim.dice.roll import Part, Roll, Throw, roll_tree
 from forklore.sim.dice.syntax import (
     COUNTS,
     Chain,
@@ -96,7 +96,7 @@ class Dice:
                 return roll.showing(reading)
             if reading == "sum":
                 return scored(self.tree, roll.kept).sum
-            return listed(roll.kept) if reading == "dice" else getattr(roll, reading)
+            return highest_first(roll.kept) if reading == "dice" else getattr(roll, reading)
 
         return tuple(map(one, readings))
 
@@ -128,7 +128,7 @@ class Dice:
             if "sum" in readings:
                 seen["sum"] = scored(self.tree, kept).sum if added is None else int(total) - added
             if keeps:
-                seen |= {"kept": kept, "dice": listed(kept)}
+                seen |= {"kept": kept, "dice": highest_first(kept)}
             merged[tuple(seen[reading] for reading in readings)] += weight
         return {seen: Fraction(weight, out_of) for seen, weight in sorted(merged.items())}
 
@@ -139,13 +139,6 @@ class Dice:
 @lru_cache(maxsize=4096)
 def dice(text: str) -> Dice:
     return Dice(text, parse(text))
-
-
-def listed(kept: Kept) -> tuple[int, ...]:
-    """The kept dice, from highest to lowest."""
-    return tuple(
-        sorted((value for part in kept if part.die for value in part.values), reverse=True)
-    )
 
 
 def _check_ready(tree: Node) -> None:

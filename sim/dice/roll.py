@@ -43,7 +43,7 @@ def settled(values: tuple[int, ...], natural: int | None) -> Part:
 
 
 Kept: TypeAlias = tuple[Part, ...]
-"""All that it takes to work a roll out again with other dice. See `rerolling`."""
+"""All that it takes to work a roll out again with other dice. See `kept.py`."""
 
 
 class Die(NamedTuple):

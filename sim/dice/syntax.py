@@ -1,4 +1,4 @@
-"""The syntax tree of a dice expression. It is rolled by `rolling` and solved by `exact`."""
+"""The syntax tree of a dice expression. It is rolled by `roll.py` and solved by `exact/`."""
 
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
@@ -121,6 +121,11 @@ def rewritten(node: Node, change: Callable[[Node], Node]) -> Node:
     for child in node.children():
         children.append(rewritten(child, change))
     return change(node.with_children(children) if children else node)
+
+
+def chained(operator: str, first: Node, *rest: Node) -> Node:
+    """`chained("and", a, b, c)` is `a and b and c`. A single operand is itself."""
+    return Chain(first, tuple((operator, one) for one in rest)) if rest else first
 
 
 def has_dice(node: Node) -> bool:

@@ -13,14 +13,13 @@ from typing import Any
 from attrs import evolve, frozen
 
 from forklore.sim.compiled.lowering.program import Exact, NotCompiled, Program
-from forklore.sim.dice.arithmetic import EXACTLY, SETTLED_BY
+from forklore.sim.dice.arithmetic import COMPARISONS, EXACTLY, SETTLED_BY
 from forklore.sim.dice.syntax import Call, Chain, If, Node, Number, has_dice, walk
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.facts import FOUND, NUMBER, PERSON, member_of
 from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.engine.language.typed import form
 
-_COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _LONGEST_LINE = 100  # Python's parser allows only so many brackets within brackets
 _SURELY_FITS = 15
 """So many bounded numbers add up within 64 bits, however deeply they are nested."""
@@ -92,7 +91,7 @@ def operated(program: Program, left: str, sign: str, right: str) -> str:
         )
         return Exact(code) if sign == EXACTLY else code
     left, right = exact(left), exact(right)
-    if sign in _COMPARISONS:
+    if sign in COMPARISONS:
         return f"(lead_of({left}, {right}) {sign} 0)"
     if sign in ("min", "max"):
         left, right = program.held(left), program.held(right)
@@ -101,10 +100,6 @@ def operated(program: Program, left: str, sign: str, right: str) -> str:
         return Exact(f"sum_of({left}, {right}, {sign}1)".replace(", +1)", ", 1)"))
     code = Exact(f"{'product_of' if sign == '*' else 'ratio_of'}({left}, {right})")
     return whole(code, "floor") if sign == "/" else code
-
-
-def acts(node: Node) -> bool:
-    return any(isinstance(part, form.Invoke) for part in walk(node))
 
 
 @singledispatch

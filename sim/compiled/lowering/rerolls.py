@@ -1,4 +1,4 @@
-"""Rerolling as kernel code, as `dice.rerolling` does it.
+"""Rerolling as kernel code, as `dice/kept.py` does it.
 
 A roll that may be rerolled is kept as a list: its dice, the number of its throw, and its holes.
 A plain number has no dice, -1, and itself.

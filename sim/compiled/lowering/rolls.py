@@ -1,4 +1,4 @@
-"""Rolls as kernel code: each step of `dice.rolling`, in the same order."""
+"""Rolls as kernel code: each step of `dice/roll.py`, in the same order."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,7 +11,7 @@ from forklore.sim.compiled.lowering.program import Exact, NotCompiled, Program
 from forklore.sim.compiled.wasm import kernel
 from forklore.sim.dice.arithmetic import rounded_later
 from forklore.sim.dice.dice import Reading
-from forklore.sim.dice.score import signs
+from forklore.sim.dice.kept import signs
 from forklore.sim.dice.syntax import (
     COUNTS,
     KEEPS,

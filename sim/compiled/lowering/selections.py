@@ -7,7 +7,6 @@ from typing import NamedTuple
 from forklore.sim.compiled.lowering.expressions import (
     Among,
     Scope,
-    acts,
     each_of,
     exact,
     lowered,
@@ -27,7 +26,7 @@ def _select(node: form.Select, scope: Scope) -> str:
     mark = program.held("top")
     source = (
         read(node.source, scope)
-        if isinstance(node.source, form.Read) and not acts(node)
+        if isinstance(node.source, form.Read) and not form.calls_action(node)
         else scope.value(node.source)
     )
     source = source if isinstance(source, Among) else program.held(source)

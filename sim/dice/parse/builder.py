@@ -18,6 +18,7 @@ from forklore.sim.dice.syntax import (
     Name,
     Node,
     Number,
+    chained,
 )
 
 GRAMMAR = Path(__file__).with_name("expression.lark").read_text("utf-8")
@@ -77,10 +78,8 @@ class Builder(Transformer[Token, Node]):
         *arguments, close = parts
         function: Any = token.lower()
         match function, arguments:
-            case "min" | "max", [only]:
-                return self.bracket(only, close)
             case "min" | "max", [first, *rest]:
-                return Chain(first, tuple((function, argument) for argument in rest))
+                return chained(function, first, *rest)
             case "if", [condition, then, otherwise]:
                 return If(condition, then, otherwise)
             case "roll.count", [Number(int() as face)]:

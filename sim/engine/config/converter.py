@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from types import UnionType
-from typing import Any, NamedTuple, TypeAlias, get_args, get_origin
+from typing import Any, NamedTuple, TypeAlias, get_args
 
 import attrs
 from cattrs import ClassValidationError, Converter, IterableValidationError, cols, gen
@@ -14,7 +14,14 @@ from cattrs.errors import ForbiddenExtraKeysError
 from forklore.events.errors import ForkloreError, suggest
 from forklore.events.values import FrozenMap, thaw
 from forklore.sim.dice.syntax import MAX_NUMBER
-from forklore.sim.engine.config.kinds import About, Custom, choices_of, fields_of, unwrap
+from forklore.sim.engine.config.kinds import (
+    About,
+    Custom,
+    choices_of,
+    fields_of,
+    is_subtype,
+    unwrap,
+)
 from forklore.sim.engine.config.problems import Problem, join, shown
 
 BAD: Any = object()
@@ -227,7 +234,7 @@ def _stored_table(kind: Any) -> Callable[[Any], Any]:
 
 
 def _is(*bases: type) -> Callable[[Any], bool]:
-    return lambda kind: isinstance(own := get_origin(kind) or kind, type) and issubclass(own, bases)
+    return lambda kind: is_subtype(kind, bases)
 
 
 # Where two apply, the later wins.

@@ -98,3 +98,8 @@ def choices_of(kind: Any) -> tuple[Any, ...]:
     """The values of a `Literal`."""
     origin: Any = get_origin(kind)
     return get_args(kind) if origin is Literal else ()
+
+
+def is_subtype(kind: Any, bases: type | tuple[type, ...]) -> bool:
+    """As `issubclass`, for any annotation: `dict[str, int]` is a `dict`."""
+    return isinstance(own := get_origin(kind) or kind, type) and issubclass(own, bases)

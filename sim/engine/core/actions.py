@@ -79,6 +79,7 @@ class Action(NamedTuple):
     One `for_people` runs the campaign itself, so no schedule may call it. One that `takes_any`
     keys, by its `**`, is given them as they are. Of each group of scripts in `plays`, it must play one.
     Given the rules and its arguments' names, `returns` tells what it leaves in `step.returned`.
+    One that `recruits` adds a character, for whom a compiled game must keep room.
     """
 
     name: str
@@ -90,6 +91,7 @@ class Action(NamedTuple):
     takes_any: bool = False
     plays: Sequence[Sequence[Any]] = ()
     returns: Callable[[Any, Collection[str]], Kind | None] | None = None
+    recruits: bool = False
 
     @classmethod
     def of(cls, name: str, run: Callable[..., Outcome], passive: bool, for_people: bool) -> Self:

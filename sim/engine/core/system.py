@@ -204,12 +204,14 @@ class System(Generic[S, T]):
         return register
 
     def action(
-        self, name: str, *, passive: bool = False, for_people: bool = False
+        self, name: str, *, passive: bool = False, for_people: bool = False, recruits: bool = False
     ) -> Callable[[F], F]:
         """Offer `function(step, **arguments)` to schedules and people, under its docstring."""
 
         def register(run: F) -> F:
-            self.actions.append(Action.of(name, run, passive, for_people))
+            self.actions.append(
+                Action.of(name, run, passive, for_people)._replace(recruits=recruits)
+            )
             return run
 
         return register

@@ -1,13 +1,14 @@
 """A script, or a list of entries that are played in order. It can pause, and go on later."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any, Self
 
 from attrs import frozen
 
 from forklore.events.errors import ForkloreError
+from forklore.sim.dice.syntax import walk
 from forklore.sim.engine.config.binder import Binder
 from forklore.sim.engine.config.converter import BAD
 from forklore.sim.engine.config.kinds import REQUIRED, Custom
@@ -26,7 +27,7 @@ from forklore.sim.engine.language.interpret.statements import Program, go_on, go
 from forklore.sim.engine.language.names import Named
 from forklore.sim.engine.language.parse.parser import parse_script
 from forklore.sim.engine.language.parse.tree import Mistake
-from forklore.sim.engine.language.typed.form import TOO_DEEP
+from forklore.sim.engine.language.typed.form import TOO_DEEP, Invoke
 
 
 class Script(Custom):
@@ -68,6 +69,13 @@ class Script(Custom):
         bind, self._unbound = self._unbound, None
         if bind:
             bind(rules)
+
+    def actions(self) -> Iterator[Action]:
+        """Those that it calls itself."""
+        if self.program is None:
+            return (entry.action for entry in self.entries)
+        nodes = (node for statement in self.program.body for node in walk(statement))
+        return (node.action for node in nodes if isinstance(node, Invoke))
 
     def kind_returned(self, rules: Named) -> Kind | None:
         """For a caller that is being checked, perhaps before this one or in the middle of it."""

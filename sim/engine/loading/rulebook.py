@@ -16,6 +16,7 @@ from forklore.sim.engine.config.kinds import Field
 from forklore.sim.engine.config.paths import TOO_DEEP, fold, too_deep, with_changes
 from forklore.sim.engine.config.problems import InvalidScenario, Problem, refuse, warn_of
 from forklore.sim.engine.config.settings import settings_in
+from forklore.sim.engine.config.spelling import misspelt, unread_additions
 from forklore.sim.engine.config.versions import (
     FIRST,
     LANGUAGE,
@@ -31,7 +32,6 @@ from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.engine.language.names import Names
 from forklore.sim.engine.language.scripts import Script
 from forklore.sim.engine.language.strategy.strategy import Strategy
-from forklore.sim.engine.loading.additions import idle, misspelt
 from forklore.sim.engine.loading.catalogue import Catalogue
 from forklore.sim.engine.loading.clock_system import clock_system
 from forklore.sim.engine.loading.metrics import Metrics
@@ -163,7 +163,9 @@ class Rulebook:
         respell(data, self.data, self.catalogue)
         changed = Rulebook(data, self.catalogue)
         refuse(misspelt(changes, self.data, changed.things))
-        refuse(() if at_table else idle(changes, self.data, self.things, changed.warnings))
+        refuse(
+            () if at_table else unread_additions(changes, self.data, self.things, changed.warnings)
+        )
         return changed
 
     def with_tables(self, tables: Mapping[str, Any]) -> "Rulebook":

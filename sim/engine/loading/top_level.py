@@ -11,12 +11,12 @@ from forklore.sim.engine.config.binder import Binder
 from forklore.sim.engine.config.kinds import Custom
 from forklore.sim.engine.config.problems import Problem, shown
 from forklore.sim.engine.config.settings import omit_if_default, setting
+from forklore.sim.engine.config.spelling import is_new, look_alikes, misspelt
 from forklore.sim.engine.core.actions import Team
 from forklore.sim.engine.core.clock import MAX_DAYS
 from forklore.sim.engine.language.formulas import PlainFormula, Ratio
 from forklore.sim.engine.language.scripts import Script
 from forklore.sim.engine.language.strategy.plans import Plan
-from forklore.sim.engine.loading.additions import is_new, look_alikes, misspelt
 
 
 class Changes(Custom):
@@ -114,6 +114,10 @@ class TopLevel:
     balance: dict[str, Band] = setting({}, "what balanced means")
     variants: dict[str, Changes] = omit_if_default({}, "named sets of settings, for sweep to rank")
     strategy: tuple[Plan, ...] = omit_if_default([], "rules that overrule the rules of thumb")
+
+    def last_day(self, open_ended: bool) -> int | None:
+        """With no `days` and no `until`, a campaign is one day, unless a table is playing it."""
+        return self.days or (None if self.until or open_ended else 1)
 
     @property
     def changes(self) -> Iterator[Changes]:

@@ -80,7 +80,7 @@ def ending(view: View) -> Ending | None:
     top_level = rules.top_level
     if top_level.until and rules.schedule.is_set_up(clock) and top_level.until.of(view, {}):
         return "until"
-    days = top_level.days or (None if top_level.until or clock.open_ended else 1)
+    days = top_level.last_day(clock.open_ended)
     if days and clock.day > days:
         return "days"
     return "max_days" if clock.day > top_level.max_days else None

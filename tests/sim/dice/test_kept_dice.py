@@ -5,16 +5,15 @@ from fractions import Fraction
 import pytest
 from hypothesis import given
 
-from forklore.sim.dice.dice import dice, listed
-from forklore.sim.dice.reroll import dice_again, replaced
-from forklore.sim.dice.score import scored
+from forklore.sim.dice.dice import dice
+from forklore.sim.dice.kept import highest_first, replaced, scored, text_to_reroll
 from support.dice import every_roll, expressions
 
 
 def test_kept_dice_have_their_value_kind_and_position():
     roll = dice("3d6!!kh2 + 1d8").showing([6, 1, 4, 2, 5])
     assert roll.dice == [(8, "d6!!", 0), (5, "d8", 4), (4, "d6!!", 2)]
-    assert listed(roll.kept) == (8, 5, 4)
+    assert highest_first(roll.kept) == (8, 5, 4)
 
 
 def test_the_list_of_dice_is_solved_by_multisets():
@@ -43,7 +42,7 @@ def test_kept_dice_make_the_total_and_the_natural_roll(expression):
 )
 def test_the_total_follows_rerolled_dice(expression, faces, picks, again, new, total, natural):
     kept = dice(expression).showing(faces).kept
-    rolled = dice_again(kept, picks)
+    rolled = dice(text_to_reroll(kept, picks))
     assert rolled.text == again
     after = replaced(kept, picks, rolled.showing(new).kept)
     assert scored(dice(expression).tree, after)[:2] == (total, natural)

@@ -1,14 +1,14 @@
-"""Checking a script's call of an action, and its arguments."""
+"""Checking a script's call of an action or of `every()`, and its arguments."""
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from typing import Any, TypeAlias, get_origin
+from typing import Any, TypeAlias
 
 import attrs
 
 from forklore.events.errors import ForkloreError, suggest
 from forklore.sim.dice.arithmetic import exactly
-from forklore.sim.dice.syntax import Name, Node, Number, walk
+from forklore.sim.dice.syntax import Chain, Name, Node, Number, chained, walk
 from forklore.sim.engine.config.binder import Binder
 from forklore.sim.engine.config.kinds import (
     REQUIRED,
@@ -16,6 +16,7 @@ from forklore.sim.engine.config.kinds import (
     Field,
     choices_of,
     fields_of,
+    is_subtype,
     unwrap,
 )
 from forklore.sim.engine.config.paths import fold
@@ -32,6 +33,7 @@ from forklore.sim.engine.language.check.expressions import Checker, owner_of
 from forklore.sim.engine.language.parse import tree
 from forklore.sim.engine.language.parse.tree import At, Mistake, bare, start_of
 from forklore.sim.engine.language.typed import form
+from forklore.sim.engine.language.warn.expressions import written_number
 
 Into: TypeAlias = Callable[[str], Any]
 """Opens a context in which rolls go into the argument of this name."""
@@ -140,7 +142,7 @@ def _as_data(checker: Checker, node: Node, field: Field) -> Any:
             return _VARIES if any(one is _VARIES for one in table.values()) else table
         case Name(path) if kind is bool and fold(path) in ("true", "false"):
             return fold(path) == "true"
-    if isinstance(node, At | Name) and isinstance(kind, type) and issubclass(kind, Expression):
+    if isinstance(node, At | Name) and is_subtype(kind, Expression):
         names = (one.path.partition(".")[0] for one in walk(node) if isinstance(one, Name))
         if not any(fold(name) in checker.variables for name in names):
             return checker.text[node.start : node.end]
@@ -163,6 +165,31 @@ def _worked_out(checker: Checker, node: Node, field: Field) -> Node:
         return checker.of_kind(node, TEXT)
     if kind is bool:
         return checker.truth(node)
-    if get_origin(kind) is tuple:
+    if is_subtype(kind, tuple):
         return checker.value(node)
     return checker.number(exactly(node) if kind is Fraction else node)
+
+
+def every(checker: Checker, call: tree.Applied) -> Node:
+    """`every(days = 6, first = 2)`, as arithmetic on `day`, which every engine knows already."""
+    given = by_name("every()", ("days", "first"), call.arguments)
+    if "days" not in given:
+        raise Mistake("say how often, as in every(days = 7)")
+    numbers = {name: _days(checker, name, node) for name, node in given.items()}
+    period, first = numbers["days"], numbers.get("first", numbers["days"])
+    day = checker.rules.names.fact(None, "day")
+    assert day
+    since = chained("-", form.Read(day.kind, day), first)
+    has_begun = chained(">=", since, Number(0))
+    is_due = chained("==", since, Chain(since, (("/", period), ("*", period))))
+    return chained("and", has_begun, is_due)
+
+
+def _days(checker: Checker, name: str, node: Node) -> Node:
+    value, written = checker.number(node), written_number(node)
+    if form.has_effects(value):
+        cause = f"'{name}' cannot be rolled or chosen here; keep it in a counter"
+        raise Mistake(cause, start_of(node))
+    if written is not None and (written < 1 or written != int(written)):
+        raise Mistake(f"'{name}' must be a whole number, 1 or more", start_of(node))
+    return value

@@ -14,11 +14,11 @@ from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.actions import ROLES
 from forklore.sim.engine.core.facts import FOUND, NUMBER, ROLL, Kind, a
 from forklore.sim.engine.language.names import Named
+from forklore.sim.engine.language.parse.parser import KEYWORDS
 from forklore.sim.engine.language.parse.tree import At, Mistake, start_of
 from forklore.sim.engine.language.typed.form import Local, Occasion, Sure, Truth, kind_of
 
-KEYWORDS = "let if elif else for in by while repeat break choose option reroll succeed fail return say pass"
-RESERVED = {*KEYWORDS.split(), *ROLES, "true", "false"}
+RESERVED = {*KEYWORDS, *ROLES, "true", "false"}
 
 _READ_AS_DICE = re.compile(r"d\d+(?![\d_])|df(?![a-z_])")
 

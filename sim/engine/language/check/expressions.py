@@ -8,7 +8,18 @@ from forklore.events.values import replace
 from forklore.sim.dice.arithmetic import EXACTLY, FUNCTIONS, SETTLED_BY
 from forklore.sim.dice.parse.mistakes import mistakes, notes, rounded_too_soon
 from forklore.sim.dice.parse.parser import check_dice
-from forklore.sim.dice.syntax import Call, Chain, DiceError, Group, If, Name, Node, Number, Pool
+from forklore.sim.dice.syntax import (
+    Call,
+    Chain,
+    DiceError,
+    Group,
+    If,
+    Name,
+    Node,
+    Number,
+    Pool,
+    chained,
+)
 from forklore.sim.dice.templates import Template
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.versions import FIRST
@@ -73,7 +84,7 @@ class Checker(Context):
             case Number() | Call() | Group():
                 return node.with_children([*map(self.number, node.children())])
             case tree.Not(operand):
-                return Chain(self.truth(operand), (("==", Number(0)),))
+                return chained("==", self.truth(operand), Number(0))
             case tree.Quoted(text):
                 self.rules.names.read.add(fold(text))
                 return form.Constant(

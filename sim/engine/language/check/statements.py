@@ -9,8 +9,8 @@ from typing import Any
 
 from lark import Token
 
-from forklore.sim.dice.arithmetic import ROUNDINGS
-from forklore.sim.dice.syntax import Call, Chain, If, Name, Node, Number
+from forklore.sim.dice.arithmetic import COMPARISONS, ROUNDINGS
+from forklore.sim.dice.syntax import Call, Chain, If, Name, Node, Number, chained
 from forklore.sim.engine.chance.answers import ON_A_REROLL
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.facts import (
@@ -25,8 +25,7 @@ from forklore.sim.engine.core.facts import (
     member_of,
 )
 from forklore.sim.engine.language.check import selections
-from forklore.sim.engine.language.check.calendar import every
-from forklore.sim.engine.language.check.calls import invoked
+from forklore.sim.engine.language.check.calls import every, invoked
 from forklore.sim.engine.language.check.context import Reported, Variable, plain
 from forklore.sim.engine.language.check.expressions import Checker
 from forklore.sim.engine.language.check.purposes import Wording
@@ -36,7 +35,7 @@ from forklore.sim.engine.language.parse.parser import name_of, parse_expression
 from forklore.sim.engine.language.parse.tree import Line, Mistake, bare, start_of
 from forklore.sim.engine.language.typed import form, loops
 from forklore.sim.engine.language.typed.form import Block, Statement, kind_of
-from forklore.sim.engine.language.warn import branches, expressions
+from forklore.sim.engine.language.warn import branches
 
 _IN_BRACES = re.compile(r"\{([^{}]*)\}")
 _MOST_MISTAKES = 50
@@ -128,7 +127,7 @@ class ScriptChecker(Checker):
         counter = self._counter(place)
         with self._into(counter.fact.name.rpartition(".")[2]):
             value = self._whole(self.number(written), written)
-        value = Chain(Number(0), (("-", value),)) if sign == "-=" else value
+        value = chained("-", Number(0), value) if sign == "-=" else value
         return (form.Change(at, counter, value, adds=sign != "="),)
 
     def _is_new(self, key: str) -> bool:
@@ -149,7 +148,7 @@ class ScriptChecker(Checker):
             value = self.of_kind(written, plain(local.kind))
         else:
             before = self.fitted(local, NUMBER, Number(0))
-            value = Chain(before, ((sign[0], self.number(written)),))
+            value = chained(sign[0], before, self.number(written))
         if local.kind == ROLL and _is_thrown(value):
             return form.Keep(at, local.name, value)
         if local.kind == ROLL:
@@ -298,7 +297,7 @@ class ScriptChecker(Checker):
         )
         choose = self.rules.strategy.statement(self, choose, at)
         arms = tuple(
-            (Chain(choice, (("==", Number(number)),)), body)
+            (chained("==", choice, Number(number)), body)
             for number, (_, body) in enumerate(checked.values(), 1)
         )
         return form.Set(at, choice, choose), form.Branch(at, arms)
@@ -314,7 +313,7 @@ def _may_be_fraction(value: Node) -> bool:
     match value:
         case Number(number):
             return isinstance(number, Fraction)
-        case Chain(_, ((sign, _), *_)) if sign in (*expressions.COMPARISONS, "and", "or"):
+        case Chain(_, ((sign, _), *_)) if sign in (*COMPARISONS, "and", "or"):
             return False
         case Call(function, _) if function in ROUNDINGS:
             return False

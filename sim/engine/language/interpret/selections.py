@@ -78,14 +78,14 @@ def _for_the_member(part: Node, name: str) -> Evaluate:
     """A condition or a score. On the trail, what it rolls belongs to the member."""
     value = evaluator(part)
 
-    def trailing(step: Step, known: Known) -> Any:
+    def with_trail(step: Step, known: Known) -> Any:
         back = step.trail and step.trail.enter((name, member_name(known[name])))
         found = value(step, known)
         if back:
             step.back_to(back)
         return found
 
-    return trailing if form.has_effects(part) else value
+    return with_trail if form.has_effects(part) else value
 
 
 def _as_options(members: list[Any], kind: str) -> dict[Any, str]:

@@ -6,20 +6,18 @@ from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeAlias
 
 from forklore.events.errors import ForkloreError
-from forklore.sim.dice import reroll
 from forklore.sim.dice.arithmetic import round_half_up
-from forklore.sim.dice.dice import Dice, dice, listed
+from forklore.sim.dice.dice import Dice, dice
 from forklore.sim.dice.exact.weights import TooManyOutcomes
+from forklore.sim.dice.kept import highest_first, replaced, scored, text_to_reroll
 from forklore.sim.dice.roll import Part
-from forklore.sim.dice.score import scored
 from forklore.sim.dice.syntax import MAX_NESTING, DiceError, bounded
 from forklore.sim.engine.config.problems import line_and_column
 from forklore.sim.engine.core.actions import Outcome, Paused, ScriptFailed
 from forklore.sim.engine.core.clock import MAX_EVENTS_A_DAY
 from forklore.sim.engine.core.facts import CARD, NUMBER, PERSON, member_of
 from forklore.sim.engine.core.step import Step
-from forklore.sim.engine.core.story import NoteMade
-from forklore.sim.engine.core.story import listed as in_words
+from forklore.sim.engine.core.story import NoteMade, listed
 from forklore.sim.engine.language.interpret.calls import performer, value_of
 from forklore.sim.engine.language.interpret.expressions import Known, evaluator, owner_evaluator
 from forklore.sim.engine.language.interpret.rolls import readier, rolled
@@ -35,13 +33,13 @@ from forklore.sim.engine.language.typed.instructions import (
 )
 
 
-class _Over(NamedTuple):
+class _Exit(NamedTuple):
     """The script has ended, or paused."""
 
     outcome: Outcome
 
 
-_Play: TypeAlias = Callable[[Step, Known], int | _Over | None]
+_Play: TypeAlias = Callable[[Step, Known], int | _Exit | None]
 """Gives the next instruction's number, or None for the one that follows."""
 
 
@@ -50,18 +48,18 @@ class Program:
         self._place = place
         self._text = text
         self._card_name = rules.names.fact(CARD, "name")
-        self.take(body)
+        self.set_body(body)
 
-    def take(self, body: form.Block) -> None:
+    def set_body(self, body: form.Block) -> None:
         """Play this from now on. Another body can be given only before anything is played."""
         self.body = body
         self.instructions = flattened(body)
-        self._plays = [self._player(at, one) for at, one in enumerate(self.instructions)]
+        self._plays = [self._instruction(at, one) for at, one in enumerate(self.instructions)]
 
     @property
     def shape(self) -> object:
         """A script that is paused can go on as another of the same shape."""
-        return [(_alike(one.statement), one.goes, one.live) for one in self.instructions]
+        return [(_shape_of(one.statement), one.goes, one.live) for one in self.instructions]
 
     @cached_property
     def lines(self) -> list[int]:
@@ -69,18 +67,18 @@ class Program:
         return [line_and_column(self._text, one.statement.at)[0] for one in self.instructions]
 
     @cached_property
-    def _noting(self) -> list[_Play]:
-        def noting(line: str, play: _Play, step: Step, known: Known) -> int | _Over | None:
+    def _plays_with_coverage(self) -> list[_Play]:
+        def with_coverage(line: str, play: _Play, step: Step, known: Known) -> int | _Exit | None:
             assert step.reached is not None
             step.reached.add(line)
             return play(step, known)
 
         lines = (f"{self._place}:{line}" for line in self.lines)
-        return [partial(noting, *both) for both in zip(lines, self._plays, strict=True)]
+        return [partial(with_coverage, *both) for both in zip(lines, self._plays, strict=True)]
 
     @cached_property
-    def _trailing(self) -> list[_Play]:
-        def trailing(site: Site, play: _Play, step: Step, known: Known) -> int | _Over | None:
+    def _plays_with_trail(self) -> list[_Play]:
+        def with_trail(site: Site, play: _Play, step: Step, known: Known) -> int | _Exit | None:
             assert step.trail
             site.before(step.trail)
             result = play(step, known)
@@ -88,14 +86,14 @@ class Program:
             return result
 
         sites = sites_of(self.instructions)
-        return [partial(trailing, *both) for both in zip(sites, self._plays, strict=True)]
+        return [partial(with_trail, *both) for both in zip(sites, self._plays, strict=True)]
 
     def play(self, step: Step, at: int = 0, kept: Any = ()) -> Outcome:
         known = {**step.scope, **dict(kept)}
-        plays = self._plays if step.reached is None else self._noting
+        plays = self._plays if step.reached is None else self._plays_with_coverage
         back = None
         if step.trail:
-            plays = self._trailing
+            plays = self._plays_with_trail
             back = step.trail.here if at else step.trail.enter(script_name(self._place), step.actor)
         step.depth += 1
         step.spent += 1
@@ -137,7 +135,7 @@ class Program:
         line, _ = line_and_column(self._text, self.instructions[at].statement.at)
         return ScriptFailed(f"{self._place}, line {line}: {cause}")
 
-    def _player(self, at: int, instruction: Instruction) -> _Play:
+    def _instruction(self, at: int, instruction: Instruction) -> _Play:
         match statement := instruction.statement:
             case Jump(_, None):
                 return lambda step, known: instruction.goes
@@ -145,62 +143,62 @@ class Program:
                 holds, goes = evaluator(condition), instruction.goes
                 return lambda step, known: None if holds(step, known) else goes
             case form.Set(_, local, form.Invoke() as invoke):
-                return self._invoker(at, local.name, invoke)
+                return self._call(at, local.name, invoke)
             case form.Change():
-                return self._changer(at, statement)
+                return self._change(at, statement)
             case form.Pause():
-                kept = self._keeper(at)
-                return lambda step, known: _Over(step.later(go_on, **kept(known)))
+                kept = self._frame_arguments(at)
+                return lambda step, known: _Exit(step.later(go_on, **kept(known)))
             case form.Say(_, parts):
-                return self._sayer(parts)
-        return _PLAIN[type(statement)](statement, instruction.live)
+                return self._say(parts)
+        return _plain(statement, instruction.live)
 
-    def _keeper(self, at: int, but: str = "") -> Callable[[Known], dict[str, Any]]:
+    def _frame_arguments(self, at: int, but: str = "") -> Callable[[Known], dict[str, Any]]:
         names = sorted({local.name for local in self.instructions[at].live} - {but})
         where = {"script": self._place, "at": at}
         return lambda known: where | {name: _loggable(known[name]) for name in names}
 
-    def _invoker(self, at: int, name: str, invoke: form.Invoke) -> _Play:
-        perform, kept = performer(invoke), self._keeper(at, but=name)
+    def _call(self, at: int, name: str, invoke: form.Invoke) -> _Play:
+        perform, kept = performer(invoke), self._frame_arguments(at, but=name)
 
-        def play(step: Step, known: Known) -> _Over | None:
+        def play(step: Step, known: Known) -> _Exit | None:
             outcome = perform(step, known)
             if type(outcome) is Paused:
-                return _Over(step.then(outcome, go_on_after, **kept(known)))
+                return _Exit(step.then(outcome, go_on_after, **kept(known)))
             known[name] = value_of(invoke, step, outcome)
             return None
 
         return play
 
-    def _changer(self, at: int, change: form.Change) -> _Play:
-        fact, kept = change.counter.fact, self._keeper(at)
+    def _change(self, at: int, change: form.Change) -> _Play:
+        fact, kept = change.counter.fact, self._frame_arguments(at)
         owner, amount = owner_evaluator(change.counter), evaluator(change.value)
 
-        def play(step: Step, known: Known) -> _Over | None:
+        def play(step: Step, known: Known) -> _Exit | None:
             who, wanted = owner(step, known), int(round_half_up(amount(step, known)))
             if change.adds:
                 wanted += fact.read(step, who) if who else fact.read(step)
             assert fact.change
             if type(outcome := fact.change(step, who, wanted)) is Paused:
-                return _Over(step.then(outcome, go_on_after, **kept(known)))
+                return _Exit(step.then(outcome, go_on_after, **kept(known)))
             return None
 
         return play
 
-    def _sayer(self, parts: tuple[Any, ...]) -> _Play:
+    def _say(self, parts: tuple[Any, ...]) -> _Play:
         values = [(form.kind_of(part), evaluator(part)) for part in parts]
 
         def play(step: Step, known: Known) -> None:
-            text = "".join(self._said(step, kind, value(step, known)) for kind, value in values)
+            text = "".join(self._in_words(step, kind, value(step, known)) for kind, value in values)
             step.emit(NoteMade(step.actor, text))
 
         return play
 
-    def _said(self, step: Step, kind: str, value: Any) -> str:
+    def _in_words(self, step: Step, kind: str, value: Any) -> str:
         if value is None or value == ():
             return "nobody" if PERSON in kind else "nothing"
         if member := member_of(kind):
-            return in_words([self._said(step, member, one) for one in value])
+            return listed([self._in_words(step, member, one) for one in value])
         if kind == CARD and self._card_name:
             return str(self._card_name.read(step, value))
         if isinstance(value, Fraction):
@@ -208,7 +206,7 @@ class Program:
         return step.name(value) if kind == PERSON else str(+value if type(value) is bool else value)
 
 
-def _alike(statement: form.Statement) -> type:
+def _shape_of(statement: form.Statement) -> type:
     """A loop's limit is no part of its shape, whichever language it is in."""
     return form.Endless if isinstance(statement, form.Capped) else type(statement)
 
@@ -223,7 +221,28 @@ def go_on_after(step: Step, success: bool | None, script: str, at: int, **kept: 
     return program.after(step, success, at, kept)
 
 
-def _setter(statement: form.Set, live: frozenset[form.Local]) -> _Play:
+def _plain(statement: form.Statement, live: frozenset[form.Local]) -> _Play:
+    """One that cannot pause, and needs nothing of its program."""
+    match statement:
+        case form.Set():
+            return _set(statement)
+        case form.Keep():
+            return _set_roll(statement, live)
+        case form.Reroll():
+            return _reroll(statement, live)
+        case form.End():
+            return _end(statement)
+        case form.Capped():
+            return lambda step, known: step.cap_reached("passes", form.FORMER_CAP)
+    assert isinstance(statement, form.Endless)
+    return _never_ends
+
+
+def _never_ends(step: Step, known: Known) -> None:
+    raise ForkloreError(form.NEVER_ENDS)
+
+
+def _set(statement: form.Set) -> _Play:
     name, value = statement.local.name, evaluator(statement.value)
     is_exact = is_temporary(statement.local)
 
@@ -249,7 +268,7 @@ def _storable(value: Any) -> Any:
     return value
 
 
-def _keeper_of_roll(statement: form.Keep, live: frozenset[form.Local]) -> _Play:
+def _set_roll(statement: form.Keep, live: frozenset[form.Local]) -> _Play:
     ready, occasion = readier(statement.value), getattr(statement.value, "occasion", None)
     readings = readings_of(statement.name, live)
     wanted, text = tuple(readings.values()), f"{statement.name}.text"
@@ -262,7 +281,7 @@ def _keeper_of_roll(statement: form.Keep, live: frozenset[form.Local]) -> _Play:
     return play
 
 
-def _reroller(statement: form.Reroll, live: frozenset[form.Local]) -> _Play:
+def _reroll(statement: form.Reroll, live: frozenset[form.Local]) -> _Play:
     name, die = statement.name, statement.die.name
     holds = statement.condition and evaluator(statement.condition)
     readings = readings_of(name, live)
@@ -270,21 +289,21 @@ def _reroller(statement: form.Reroll, live: frozenset[form.Local]) -> _Play:
 
     def play(step: Step, known: Known) -> None:
         kept = tuple(Part(*part) for part in known[f"{name}.kept"])
-        before, picks = listed(kept), []
+        before, picks = highest_first(kept), []
         for at, known[die] in enumerate(before):
             if not holds or holds(step, known):
                 picks.append(at)
         if picks and counts == readings:  # the other faces would only multiply the solver's work
-            again, faces = reroll.dice_again(kept, picks), tuple(counts.values())
+            again, faces = dice(text_to_reroll(kept, picks)), tuple(counts.values())
             seen = rolled(step, known, again, statement.occasion, faces)
             for (local, face), found in zip(counts.items(), seen, strict=True):
                 known[local] += found - [before[at] for at in picks].count(face)
             return
         if picks:
-            again = reroll.dice_again(kept, picks)
+            again = dice(text_to_reroll(kept, picks))
             [new] = rolled(step, known, again, statement.occasion, ("kept",))
-            kept = reroll.replaced(kept, picks, new)
-        after = listed(kept)
+            kept = replaced(kept, picks, new)
+        after = highest_first(kept)
         score = scored(dice(known[f"{name}.text"]).tree, kept)
         known[name], known[f"{name}.natural"], known[f"{name}.sum"] = score
         known[f"{name}.kept"], known[f"{name}.dice"] = kept, after
@@ -294,32 +313,11 @@ def _reroller(statement: form.Reroll, live: frozenset[form.Local]) -> _Play:
     return play
 
 
-def _ender(statement: form.End, live: frozenset[form.Local]) -> _Play:
+def _end(statement: form.End) -> _Play:
     value = statement.value and evaluator(statement.value)
 
-    def play(step: Step, known: Known) -> _Over:
+    def play(step: Step, known: Known) -> _Exit:
         step.returned = _storable(value(step, known)) if value else None
-        return _Over(bool(step.returned) if value else statement.success)
+        return _Exit(bool(step.returned) if value else statement.success)
 
     return play
-
-
-def _capper(statement: form.Capped, live: frozenset[form.Local]) -> _Play:
-    return lambda step, known: step.cap_reached("passes", form.FORMER_CAP)
-
-
-def _stopper(statement: form.Endless, live: frozenset[form.Local]) -> _Play:
-    def play(step: Step, known: Known) -> None:
-        raise ForkloreError(form.NEVER_ENDS)
-
-    return play
-
-
-_PLAIN: dict[type, Callable[[Any, frozenset[form.Local]], _Play]] = {
-    form.Set: _setter,
-    form.Keep: _keeper_of_roll,
-    form.Reroll: _reroller,
-    form.End: _ender,
-    form.Capped: _capper,
-    form.Endless: _stopper,
-}

@@ -16,10 +16,15 @@ from forklore.sim.dice.syntax import MAX_NESTING, Name, Node, Number
 from forklore.sim.engine.language.parse import tree
 from forklore.sim.engine.language.parse.tree import At, Line, Mistake
 
+_SCRIPT_GRAMMAR = files(__package__).joinpath("script.lark").read_text("utf-8")
+KEYWORDS = frozenset(re.findall(r'"(\w+)"', _SCRIPT_GRAMMAR))
+"""Every word that the grammar quotes."""
+_OPEN_A_BLOCK = re.findall(r'"(\w+)"(?! either\])(?=.*":")', _SCRIPT_GRAMMAR)
+_BLOCKS = rf"({'|'.join(_OPEN_A_BLOCK)})\b"
+
 _ARITHMETIC = {"min", "max", "if", "roll.count", *FUNCTIONS}
 _OPENING, _CLOSING = ("(", "[", "{"), (")", "]", "}")
 _BRACKETS = re.compile(r"""[][(){}]|#.*|".*?"|'.*?'""")
-_BLOCKS = r"(if|elif|else|for|while|repeat|choose|option)\b"
 _BOUND = r"(-?\w+(?:\.\w+)*)"
 _IN_SPAN = (
     r".*(?:\b(?:if|elif|while|and|or|return)\s|=|\s\()\s*(?!d\d)([^\W\d][\w.]*)"
@@ -117,9 +122,8 @@ def _unexpected(text: str, at: int, token: str) -> str:
 
 @cache
 def _parser() -> Lark:
-    own = files(__package__).joinpath("script.lark").read_text("utf-8")
     return Lark(
-        GRAMMAR + own,
+        GRAMMAR + _SCRIPT_GRAMMAR,
         start=["script", "formula"],
         parser="lalr",
         postlex=_Indentation(),

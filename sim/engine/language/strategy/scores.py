@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from forklore.events.errors import suggest
-from forklore.sim.dice.syntax import Chain, If, Node, Number
+from forklore.sim.dice.syntax import If, Node, Number, chained
 from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.facts import CARD, NUMBER, PERSON, TEXT
 from forklore.sim.engine.core.options import PEOPLE
@@ -16,8 +16,6 @@ from forklore.sim.engine.language.typed import form
 TIER = 10**12
 """What an earlier rule scores over the next, which is more than any `by` will make up."""
 
-_ACTOR = form.AtHand(PERSON, "actor")
-
 
 def ranked(rules: Sequence[tuple[Sequence[Node], Node] | None], habit: Node) -> Node:
     """Each rule is the tests that an option must pass and its score then, or None if it cannot."""
@@ -25,8 +23,8 @@ def ranked(rules: Sequence[tuple[Sequence[Node], Node] | None], habit: Node) -> 
     for tier, rule in enumerate(reversed(rules), 1):
         if rule:
             tests, by = rule
-            raised = Chain(Number(tier * TIER), (("+", by),))
-            score = If(_joined("and", tests), raised, score) if tests else raised
+            raised = chained("+", Number(tier * TIER), by)
+            score = If(chained("and", *tests), raised, score) if tests else raised
     return score
 
 
@@ -44,20 +42,15 @@ def is_named(site: Site, name: str, place: str) -> Node | None:
     if among and site.rules.languages.at(place) > FIRST and (cause := among.lack(name, site.rules)):
         raise Mistake(cause)
     value = Number(int(name)) if site.kind == NUMBER else form.Constant(site.kind, name)
-    return Chain(site.member, (("==", value),))
+    return chained("==", site.member, value)
 
 
 def is_among(rules: Named, who: str) -> Node:
     """The test that the actor is this character, or of this kind or side."""
     tests: list[Node] = [
-        Chain(form.Read(TEXT, fact, _ACTOR), (("==", form.Constant(TEXT, who)),))
+        chained("==", form.Read(TEXT, fact, form.ACTOR), form.Constant(TEXT, who))
         for fact in (rules.names.facts[PERSON, key] for key in ("side", "kind"))
         if who in fact.choices
     ]
-    tests = tests or [Chain(_ACTOR, (("==", form.Constant(PERSON, who)),))]
-    return _joined("and", [form.Truth(_ACTOR), _joined("or", tests)])
-
-
-def _joined(word: str, tests: Sequence[Node]) -> Node:
-    first, *rest = tests
-    return Chain(first, tuple((word, one) for one in rest)) if rest else first
+    tests = tests or [chained("==", form.ACTOR, form.Constant(PERSON, who))]
+    return chained("and", form.Truth(form.ACTOR), chained("or", *tests))

@@ -8,11 +8,8 @@ from collections.abc import Collection, Iterator
 
 from forklore.sim.dice.syntax import Node, walk
 from forklore.sim.engine.config.paths import fold
-from forklore.sim.engine.core.facts import PERSON
 from forklore.sim.engine.language.names import Named
 from forklore.sim.engine.language.typed import form
-
-_ACTOR = form.AtHand(PERSON, "actor")
 
 
 def peeks(node: Node, rules: Named, secrets: Collection[str] = ()) -> bool:
@@ -28,7 +25,7 @@ def peeks(node: Node, rules: Named, secrets: Collection[str] = ()) -> bool:
             case form.Select(how="count" | "any", source=form.Read(owner=owner), condition=None):
                 waiting += [owner] if owner else []
                 continue
-            case form.Read(_, fact, owner) if fact.private and owner != _ACTOR:
+            case form.Read(_, fact, owner) if fact.private and owner != form.ACTOR:
                 return True
             case form.Read(_, fact, None) if fold(fact.name) in metrics:
                 waiting.append(metrics.pop(fold(fact.name)).form)

@@ -12,7 +12,7 @@ from forklore.sim.dice.dice import Reading
 from forklore.sim.dice.syntax import Chain, If, Node, Number, walk
 from forklore.sim.dice.templates import Template
 from forklore.sim.engine.core.actions import Action
-from forklore.sim.engine.core.facts import NUMBER, Fact, Kind
+from forklore.sim.engine.core.facts import NUMBER, PERSON, Fact, Kind
 
 MAX_LIST = 100_000
 MAX_LOOKS = 10_000_000
@@ -50,6 +50,9 @@ class AtHand(Node):
 
     kind: Kind
     name: str
+
+
+ACTOR = AtHand(PERSON, "actor")
 
 
 class Read(Node):
@@ -254,6 +257,10 @@ def has_effects(node: Node) -> bool:
         or (isinstance(part, Select) and part.how in ("random", "choose"))
         for part in walk(node)
     )
+
+
+def calls_action(node: Node) -> bool:
+    return any(isinstance(part, Invoke) for part in walk(node))
 
 
 def is_fractional(node: Node) -> bool:

@@ -9,7 +9,7 @@ from attrs import define, field
 
 from forklore.events.values import replace
 from forklore.sim.dice.dice import Reading
-from forklore.sim.dice.syntax import Chain, If, Node, Number, walk
+from forklore.sim.dice.syntax import Chain, If, Node, Number, chained, walk
 from forklore.sim.engine.core.facts import NUMBER, ROLL
 from forklore.sim.engine.language.typed import form
 from forklore.sim.engine.language.typed.form import Block, Local, Statement, kind_of
@@ -97,7 +97,7 @@ class _Flat:
                 self._lifted(value, at)
             case form.Set(_, local, value):
                 self._add(form.Set(at, local, self._lifted(value, at)))
-            case form.Change(_, counter, value, _) if _acts(statement):
+            case form.Change(_, counter, value, _) if form.calls_action(statement):
                 owner = counter.owner and self._held(self._lifted(counter.owner, at), at)
                 counter = replace(counter, owner=owner)
                 self._add(replace(statement, counter=counter, value=self._lifted(value, at)))
@@ -108,7 +108,7 @@ class _Flat:
 
     def _lifted(self, node: Node, at: int) -> Node:
         """The node, with each action that it surely does put into an instruction before it."""
-        if not _acts(node) or isinstance(node, form.Choose):
+        if not form.calls_action(node) or isinstance(node, form.Choose):
             return node
         match node:
             case form.Select():
@@ -117,7 +117,7 @@ class _Flat:
                 holds = self._temporary(NUMBER)
                 for number, one in enumerate(node.children()):
                     test = (form.Set(at, holds, form.Truth(one)),)
-                    is_open = Chain(holds, (("!=" if word == "and" else "==", Number(0)),))
+                    is_open = chained("!=" if word == "and" else "==", holds, Number(0))
                     self.block((form.Branch(at, ((is_open, test),)),) if number else test)
                 return holds
             case If(condition, then, otherwise):
@@ -130,7 +130,9 @@ class _Flat:
 
     def _in_order(self, parts: list[Node], at: int) -> list[Node]:
         """What stands before an action is worked out before it, too."""
-        last = max((number for number, part in enumerate(parts) if _acts(part)), default=-1)
+        last = max(
+            (number for number, part in enumerate(parts) if form.calls_action(part)), default=-1
+        )
         return [
             self._held(self._lifted(part, at), at) if number < last else self._lifted(part, at)
             for number, part in enumerate(parts)
@@ -146,10 +148,6 @@ class _Flat:
     def _temporary(self, kind: str) -> Local:
         self._temporaries += 1
         return Local(NUMBER if kind == ROLL else kind, f"${self._temporaries}")
-
-
-def _acts(node: Node) -> bool:
-    return any(isinstance(part, form.Invoke) for part in walk(node))
 
 
 def _find_live(instructions: list[Instruction]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
-from forklore.sim.dice.syntax import Chain, Node, Number, walk
+from forklore.sim.dice.syntax import Node, Number, chained, walk
 from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.facts import NUMBER
 from forklore.sim.engine.language.typed import form
@@ -62,10 +62,9 @@ def for_loop(at: int, select: form.Select, body: Block, fresh: Fresh) -> Block:
     # Dice in the condition have had their say: rolled again, a chance of 1/2 would be 1/4.
     again = [one for one in conjuncts(select.condition or Number(1)) if not form.has_effects(one)]
     if select.condition and again:
-        holds = Chain(again[0], tuple(("and", one) for one in again[1:])) if again[1:] else again[0]
-        played = (Branch(at, ((holds, played),)),)
+        played = (Branch(at, ((chained("and", *again), played),)),)
     each_pass = (
-        Branch(at, ((Chain(turn, (("==", size),)), (Break(at),)),)),
+        Branch(at, ((chained("==", turn, size), (Break(at),)),)),
         Set(at, turn, _is(turn, "+", 1)),
         Set(at, member, form.Item(member.kind, members, turn)),
         *played,
@@ -75,4 +74,4 @@ def for_loop(at: int, select: form.Select, body: Block, fresh: Fresh) -> Block:
 
 
 def _is(left: Node, sign: str, number: int) -> Node:
-    return Chain(left, ((sign, Number(number)),))
+    return chained(sign, left, Number(number))

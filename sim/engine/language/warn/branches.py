@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 from operator import and_, or_
 
+from forklore.sim.dice.arithmetic import COMPARISONS
 from forklore.sim.dice.syntax import Chain, Name, Node, Value, walk
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.language.parse.tree import Not, bare
-from forklore.sim.engine.language.warn.expressions import COMPARISONS, conjuncts, written_number
+from forklore.sim.engine.language.warn.expressions import conjuncts, written_number
 
 _MIRRORED = str.maketrans("<>", "><")
 

@@ -3,12 +3,10 @@
 from collections.abc import Collection
 from fractions import Fraction
 
-from forklore.sim.dice.arithmetic import Evaluator
+from forklore.sim.dice.arithmetic import COMPARISONS, Evaluator
 from forklore.sim.dice.syntax import Chain, DiceError, Name, Node, Number, Value
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.language.parse.tree import Not, bare
-
-COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 
 _ROUNDS = "division rounds down here"
 _AS_PERCENT = "multiply first, as in 100 * x.hp / x.max_hp"

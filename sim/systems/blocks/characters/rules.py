@@ -34,7 +34,7 @@ def _is_of_kind(_: str, one: Member, kind: str) -> bool:
     return one.kind == kind
 
 
-@characters.action("recruit")
+@characters.action("recruit", recruits=True)
 def recruit(step: Step, kind: Kind, name: str | None = None) -> None:
     """One more character of a kind joins."""
     enlist(step, kind, name)

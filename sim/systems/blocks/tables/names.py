@@ -73,7 +73,7 @@ def name(step: Step, table: TableKey = NAMES, gender: GenderArgument = "either")
     make_name(step, table, gender)
 
 
-@tables.action("meet")
+@tables.action("meet", recruits=True)
 def meet(
     step: Step,
     kind: Kind,

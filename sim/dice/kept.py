@@ -1,6 +1,11 @@
-"""What some kept dice come to in their expression."""
+"""A roll's kept dice: what they come to in their expression, and rerolling some of them.
 
-from collections.abc import Iterator
+A new die takes its pool's rerolls, limits and `!!`. Nothing else happens twice: what was dropped
+stays dropped, no die is added, and sizes, targets and conditions stay as they fell.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -79,3 +84,39 @@ class _Scorer(Evaluator):
     def _offer(self, natural: int | None) -> None:
         if self.natural is None:
             self.natural = natural
+
+
+def highest_first(kept: Kept) -> tuple[int, ...]:
+    return tuple(
+        sorted((value for part in kept if part.die for value in part.values), reverse=True)
+    )
+
+
+def text_to_reroll(kept: Kept, picks: Collection[int]) -> str:
+    """What to roll for some of the kept dice, which are counted from 0, highest first."""
+    picked = _picked(kept, picks)
+    return " + ".join(f"{len(places)}{kept[part].die}" for part, places in picked.items())
+
+
+def replaced(kept: Kept, picks: Collection[int], again: Kept) -> Kept:
+    """The roll with those dice replaced, by the "kept" reading of their reroll."""
+    parts = list(kept)
+    pools = (part for part in again if part.die)
+    for (at, places), new in zip(_picked(kept, picks).items(), pools, strict=True):
+        stay = [value for place, value in enumerate(kept[at].values) if place not in places]
+        parts[at] = Part(kept[at].die, tuple(sorted((*stay, *new.values), reverse=True)))
+    return tuple(parts)
+
+
+def _picked(kept: Kept, picks: Collection[int]) -> dict[int, set[int]]:
+    """The places of the picked dice within each part."""
+    ranked = sorted(
+        (-value, at, place)
+        for at, part in enumerate(kept)
+        if part.die
+        for place, value in enumerate(part.values)
+    )
+    picked = defaultdict(set)
+    for _, at, place in map(ranked.__getitem__, picks):
+        picked[at].add(place)
+    return dict(sorted(picked.items()))
