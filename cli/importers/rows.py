@@ -120,12 +120,13 @@ class Row(NamedTuple):
 
 
 class Reading:
-    """`unit` is what its places count. `unnamed` are the players whom it had to make a name for.
+    """A file's rows, with what was skipped or assumed. `unit` is what its places count.
 
-    `whispers` has the fingerprints of what was whispered, whether or not it is among the rows.
+    It `has_ids` if no row of another night can equal one of its own. `unnamed` are the players for
+    whom a name was made up. `whispers` has the fingerprints of whispers, imported or not.
     """
 
-    def __init__(self, kind: str, unit: str = "row") -> None:
+    def __init__(self, kind: str, unit: str = "row", has_ids: bool = True) -> None:
         self.kind = kind
         self.unit = unit
         self.rows: list[Row] = []
@@ -133,7 +134,7 @@ class Reading:
         self.assumed: Counter[str] = Counter()
         self.notes: list[str] = []
         self.unread_columns: list[str] = []
-        self.has_ids = True
+        self.has_ids = has_ids
         self.remarks_on_matching: list[str] = []
         self.unnamed: set[str] = set()
         self.whispers: set[str] = set()

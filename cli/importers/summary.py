@@ -6,6 +6,8 @@ from typing import Any
 from attrs import field, frozen
 
 from forklore.cli.importers.rows import Place
+from forklore.sim.campaign.words import some
+from forklore.sim.engine.core.story import counted
 
 
 @frozen(kw_only=True)
@@ -27,16 +29,14 @@ class Account:
             if not self.imported:
                 return f"{db} has all of it already."
             return f"Restored {self.imported:,} events into {db}."
-        added = _count(self.imported, "action" if self.kind == "ledger" else "roll")
-        chat = f" and {_count(self.chat, 'note')}" * bool(self.chat)
+        added = counted(self.imported, "action" if self.kind == "ledger" else "roll")
+        chat = f" and {counted(self.chat, 'note')}" * bool(self.chat)
         corrected = f", and corrected {self.corrected:,}" * bool(self.corrected)
         return f"Imported {added}{chat} into {db}{corrected}."
 
     def remarks(self) -> Iterator[str]:
         for why, places in self.skipped.items():
-            rows = list(dict.fromkeys(places))
-            some = ", ".join(map(str, rows[:8])) + ", ..." * (len(rows) > 8)
-            yield f"Skipped {len(places):,}: {why} ({self.unit} {some})."
+            yield f"Skipped {len(places):,}: {why} ({self.unit} {some([*dict.fromkeys(places)])})."
         if self.unread_columns:
             yield f"These columns were not read: {', '.join(self.unread_columns)}."
         yield from (
@@ -61,7 +61,3 @@ class Account:
             "chat": self.chat,
             "kind": self.kind,
         }
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -117,6 +117,10 @@ class History:
         last = bisect_right(events, step, lo=seq, key=lambda seq: self[seq].step)
         return range(first + 1, last + 1)
 
+    def opener_of(self, seq: int) -> Record:
+        """The first event of the step that holds event `seq`."""
+        return self[self.step_around(seq)[0]]
+
     def shared_with(self, other: "History") -> int:
         """How many events the two have in common. Equal hashes mean equal pasts."""
         events = range(1, min(len(self), len(other)) + 1)

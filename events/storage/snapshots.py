@@ -31,13 +31,13 @@ class Snapshots:
     def save(self, *snapshots: Snapshot) -> None:
         """Each takes the place of any other after its event."""
         with self._file.transaction():
-            for snapshot in snapshots if self._exist() else ():
+            for snapshot in snapshots if self._file.has("snapshots") else ():
                 self._file.query("DELETE FROM snapshots WHERE (seq, hash) = (?, ?)", *snapshot[:2])
                 self._file.insert("snapshots", [(*snapshot, snapshot.checksum)])
 
     def places(self, history: History, version: str | None, first: int, last: int) -> Iterator[int]:
         """The events of `history` after which one of this version, or any, was taken, latest first."""
-        if not self._exist():
+        if not self._file.has("snapshots"):
             return
         of_version = "version = coalesce(?, version)"
         latest = f"SELECT max(seq) FROM snapshots WHERE seq BETWEEN ? AND ? AND {of_version}"
@@ -59,6 +59,3 @@ class Snapshots:
             if snapshot.checksum == checksum:
                 return snapshot.data
         return None
-
-    def _exist(self) -> bool:
-        return self._file.has("snapshots")

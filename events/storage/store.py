@@ -159,9 +159,8 @@ class Store:
         return self.head(branch)
 
     def last_child(self, branch: str) -> str:
-        return str(
-            self.file.query("SELECT name FROM branches WHERE parent = ? ORDER BY id", branch)[-1][0]
-        )
+        children = self.file.query("SELECT name FROM branches WHERE parent = ? ORDER BY id", branch)
+        return str(children[-1][0])
 
     def require_new(self, name: str) -> None:
         if not re.fullmatch(r"\w[\w.+=/ -]{0,99}", name) or name != name.strip():

@@ -21,7 +21,7 @@ def write_unfinished(store: Store, branch: str, data: str) -> None:
 
 def _rows(store: Store, branch: str) -> dict[str, str]:
     """A row may be under a name that the branch had before."""
-    if not store.file.query("SELECT 1 FROM sqlite_master WHERE name = 'unfinished'"):
+    if not store.file.has("unfinished"):
         return {}
     renamed, rows = (
         store.shelf.renamed(),

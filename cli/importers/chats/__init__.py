@@ -1,1 +1,1 @@
-"""Chat logs. Each tool's reader gives `Message`s, which `messages.add` turns into rows."""
+"""Chat logs. Each tool's file has `fits`, which knows its logs, and `read`, which gives their rows."""

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
-from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
 from forklore.cli.importers.chats import messages
 from forklore.cli.importers.chats.messages import Message, Rolled
+from forklore.cli.importers.files.input_file import InputFile
 from forklore.cli.importers.formulas import sides_in, terms_in
 from forklore.cli.importers.rows import Choices, Die, Reading, Roll
 from forklore.events.errors import ForkloreError
@@ -91,12 +91,17 @@ class _Channel(Struct):
     channel: _Room = msgspec.field(default_factory=_Room)
 
 
-def read(file: Path, text: str, choices: Choices) -> Reading:
+def fits(file: InputFile) -> bool:
+    is_discord = file.has_keys("messages", "channel") or file.has_keys("author", "timestamp")
+    return is_discord and not file.has_keys("_id")
+
+
+def read(file: InputFile, choices: Choices) -> Reading:
     try:
-        found = msgspec.json.decode(text, type=_Channel | list[_Post])
+        found = msgspec.json.decode(file.text, type=_Channel | list[_Post])
     except (ValueError, RecursionError) as error:
         raise ForkloreError(
-            f"{file} seems to be a Discord export, but cannot be read: {error}"
+            f"{file.path} seems to be a Discord export, but cannot be read: {error}"
         ) from None
     posts = sorted(found if isinstance(found, list) else found.messages, key=lambda post: post.time)
     is_private = isinstance(found, _Channel) and found.channel.type in _PRIVATE_ROOMS

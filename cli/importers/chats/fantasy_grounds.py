@@ -7,12 +7,13 @@ from decimal import Decimal
 from forklore.cli.importers.chats import messages
 from forklore.cli.importers.chats.messages import UNDATED, Message, Rolled
 from forklore.cli.importers.dates import moment
+from forklore.cli.importers.files.input_file import InputFile
 from forklore.cli.importers.formulas import from_total, number_in, terms_in
 from forklore.cli.importers.rows import Choices, Die, Reading, Roll
 from forklore.scenarios.formats.html_text import html_text
+from forklore.scenarios.formats.text import lines_in
 
-STARTED = re.compile(r"<b>(?:Session|Chat\slog)\sstarted\sat\s([^<]{1,80})</b>")
-
+_STARTED = re.compile(r"<b>(?:Session|Chat\slog)\sstarted\sat\s([^<]{1,80})</b>")
 _BREAK = re.compile(r"<br\s*/?>")
 _RESULT = re.compile(r"\[([^\[\]]*)= ?(-?[\d.]{1,12})\]")
 _SPEAKER = re.compile(r"([^:\[\]]{0,100})(?:\[[^:\[\]]{0,40}\])?:(?: |$)")
@@ -26,16 +27,20 @@ _DETAIL = re.compile(r"\[[^\[\]]*\]")
 _KIND = re.compile(r"\[(?!ADV\]|DIS\]|DROPPED)([A-Z][A-Z ]{1,40})[^\[\]]*\]")
 
 
-def read(lines: Iterable[str], choices: Choices) -> Reading:
-    reading = Reading("fantasy-grounds", "line")
-    return messages.add(reading, _messages(lines, reading, choices), choices)
+def fits(file: InputFile) -> object:
+    return file.is_page and (_STARTED.search(file.text) or "</font> [" in file.text)
+
+
+def read(file: InputFile, choices: Choices) -> Reading:
+    reading = Reading("fantasy-grounds", "line", has_ids=False)
+    return messages.add(reading, _messages(lines_in(file.text), reading, choices), choices)
 
 
 def _messages(lines: Iterable[str], reading: Reading, choices: Choices) -> Iterator[Message]:
     time = UNDATED
     parts = ((at, part) for at, line in enumerate(lines, 1) for part in _BREAK.split(line))
     for number, html in parts:
-        if started := STARTED.search(html):
+        if started := _STARTED.search(html):
             stamp = " ".join(started[1].split()).replace(" / ", " ")
             began = moment(stamp, day_first="." in stamp or choices.dates == "dmy")
             if began is None:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from pathlib import Path
 
 from forklore.cli.importers.chats import messages
 from forklore.cli.importers.chats.messages import Message, Rolled
 from forklore.cli.importers.dates import moment
+from forklore.cli.importers.files.input_file import InputFile
 from forklore.cli.importers.formulas import (
     TENS,
     from_total,
@@ -20,9 +20,9 @@ from forklore.cli.importers.formulas import (
 )
 from forklore.cli.importers.rows import Choices, Die, Reading, Roll
 from forklore.events.errors import ForkloreError
+from forklore.scenarios.formats.text import lines_in
 
-HEADING = re.compile(r"\[(\d{1,4}[-/.]\d\d?[-/.]\d{1,4},?\s+\d\d?:\d\d[^\]\n]{0,10})\](.*)")
-
+_HEADING = re.compile(r"\[(\d{1,4}[-/.]\d\d?[-/.]\d{1,4},?\s+\d\d?:\d\d[^\]\n]{0,10})\](.*)")
 _RULE = re.compile(r"-{20,}")
 _WHOLE = re.compile(r"-?\d{1,9}")
 _OPERATOR = re.compile(r" [-+*/] ")
@@ -30,20 +30,22 @@ _FORMULA = re.compile(r"[-(]*\d+d\w++[^\sA-Z]*(?: [-+*/]+ [-+ ]*[\d.(]\S*)*")
 _POOL = re.compile(r"\d+d(\d{1,7}|t)\S* (?:[^\d\s]\S* )*(-?\d{1,9})((?: \d{1,7})+)")
 
 
-def read(file: Path, lines: Iterable[str], choices: Choices) -> Reading:
+def fits(file: InputFile) -> bool:
+    return any(_HEADING.fullmatch(line.strip()) for line in file.start.split("\n", 9)[:9])
+
+
+def read(file: InputFile, choices: Choices) -> Reading:
     reading = Reading("foundry-text", "line")
-    return messages.add(reading, _messages(file, lines, reading, choices), choices)
+    return messages.add(reading, _messages(file, reading, choices), choices)
 
 
-def _messages(
-    file: Path, lines: Iterable[str], reading: Reading, choices: Choices
-) -> Iterator[Message]:
-    for number, stamp, who, body in _blocks(lines):
+def _messages(file: InputFile, reading: Reading, choices: Choices) -> Iterator[Message]:
+    for number, stamp, who, body in _blocks(lines_in(file.text)):
         # Foundry writes the month first, whatever the language.
         time = moment(stamp, day_first=choices.dates == "dmy")
         if time is None:
             raise ForkloreError(
-                f"{file}, line {number}: '{stamp}' is no date; --dates dmy puts the day first"
+                f"{file.path}, line {number}: '{stamp}' is no date; --dates dmy puts the day first"
             )
         results = [parts for line in body if (parts := _result(line))]
         rolls = []
@@ -67,7 +69,7 @@ def _blocks(lines: Iterable[str]) -> Iterator[tuple[int, str, str, list[str]]]:
     block: tuple[int, str, str, list[str]] | None = None
     for number, written in enumerate(lines, 1):
         line = " ".join(written.split())
-        if heading := HEADING.fullmatch(line):
+        if heading := _HEADING.fullmatch(line):
             if block:
                 yield block
             block = number, heading[1], heading[2].strip(), []

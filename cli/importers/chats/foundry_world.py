@@ -1,7 +1,7 @@
 """Where a Foundry VTT world keeps its chat: `data/messages` from version 11, and before, `messages.db`."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from shutil import copyfile
 from tempfile import TemporaryDirectory
@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from forklore.cli.importers.chats import foundry
 from forklore.cli.importers.files.archives import opened_zip, require_small
 from forklore.cli.importers.files.containers import leveldb, read_apart
+from forklore.cli.importers.files.input_file import InputFile
 from forklore.cli.importers.files.leveldb import RECORDS, live_files, record_files
 from forklore.cli.importers.rows import MAX_IMPORT_BYTES, Choices, Reading
 from forklore.events.errors import ForkloreError
@@ -23,7 +24,7 @@ def chat_in(folder: Path) -> Path | None:
     return next(filter(record_files, stores), None) or next(filter(Path.is_file, journals), None)
 
 
-def worlds_in(names: Iterable[str]) -> set[PurePosixPath]:
+def _worlds_in(names: Iterable[str]) -> set[PurePosixPath]:
     """The folders of an archive that hold a chat."""
     paths = (_path(name) for name in names if "__MACOSX" not in name)
     return {
@@ -33,7 +34,26 @@ def worlds_in(names: Iterable[str]) -> set[PurePosixPath]:
     }
 
 
-def read(chat: Path, choices: Choices) -> Reading:
+def fits(file: InputFile) -> object:
+    if file.path.is_dir():
+        return chat_in(file.path)
+    is_named_so = file.path.suffix.lower() in (".db", ".jsonl")
+    is_lines = file.start.startswith("{") and file.first_line.rstrip() != "{"
+    if file.is_json:
+        is_table = file.has_keys("results", "range")
+        return is_lines and not is_table and (is_named_so or file.has_keys("_id"))
+    return file.start and not file.is_page and (is_lines or is_named_so)
+
+
+def fits_zip(file: InputFile) -> object:
+    return _worlds_in(file.members)
+
+
+def read(file: InputFile, choices: Choices) -> Reading:
+    return _read_chat(chat_in(file.path) or file.path, choices)
+
+
+def _read_chat(chat: Path, choices: Choices) -> Reading:
     reading = Reading("foundry", "message" if chat.is_dir() else "row")
     if chat.is_dir():
         lines = _values(chat, b"!messages!")
@@ -51,12 +71,14 @@ def read(chat: Path, choices: Choices) -> Reading:
     return foundry.read(lines, reading, choices, _users(chat.parent))
 
 
-def read_zip(file: Path, choices: Choices) -> Reading:
+def read_zip(file: InputFile, choices: Choices) -> Reading:
     """Only the chat and the users are unpacked, so a world's maps do not count towards the limit."""
-    with opened_zip(file) as archive, TemporaryDirectory() as scratch:
-        world, *others = sorted(worlds_in(archive.namelist()))
+    with opened_zip(file.path) as archive, _scratch_for(file.path) as scratch:
+        world, *others = sorted(_worlds_in(file.members))
         if others:
-            raise ForkloreError(f"{file} holds several worlds; unpack it, and name one's folder")
+            raise ForkloreError(
+                f"{file.path} holds several worlds; unpack it, and name one's folder"
+            )
         folders = (world / "messages", world / "users")
         journals = (world / "messages.db", world / "users.db")
         members = [
@@ -66,14 +88,21 @@ def read_zip(file: Path, choices: Choices) -> Reading:
             or (path.parent in folders and path.name.endswith((*RECORDS, "CURRENT")))
             or (path.parent in folders and path.name.startswith("MANIFEST-"))
         ]
-        require_small(file, members)
+        require_small(file.path, members)
         for member in members:
             member.filename = str(_path(member.filename).relative_to(world))
             archive.extract(member, scratch)
+        return _read_chat(chat_in(scratch) or scratch / "messages.db", choices)
+
+
+@contextmanager
+def _scratch_for(original: Path) -> Iterator[Path]:
+    """A temporary folder, which errors call by the name of the user's own file."""
+    with TemporaryDirectory() as scratch:
         try:
-            return read(chat_in(Path(scratch)) or Path(scratch, "messages.db"), choices)
+            yield Path(scratch)
         except ForkloreError as error:
-            raise ForkloreError(str(error).replace(scratch, str(file))) from None
+            raise ForkloreError(str(error).replace(scratch, str(original))) from None
 
 
 def _path(name: str) -> PurePosixPath:
@@ -84,13 +113,10 @@ def _values(store: Path, prefix: bytes) -> Iterator[str]:
     sizes = {file.name: file.stat().st_size for file in live_files(store, MAX_IMPORT_BYTES)}
     if sum(sizes.values()) > MAX_IMPORT_BYTES:
         raise too_large(store, MAX_IMPORT_BYTES)
-    with TemporaryDirectory() as scratch:  # the library reads every file of a folder
+    with _scratch_for(store) as scratch:  # the library reads every file of a folder
         for name in sizes:
-            copyfile(store / name, Path(scratch, name))
-        try:
-            values, files = read_apart(leveldb, Path(scratch), MAX_IMPORT_BYTES)
-        except ForkloreError as error:
-            raise ForkloreError(str(error).replace(scratch, str(store))) from None
+            copyfile(store / name, scratch / name)
+        values, files = read_apart(leveldb, scratch, MAX_IMPORT_BYTES)
     # The library passes over a file that it cannot read, which would also undo its deletions.
     for name in sorted(name for name, size in sizes.items() if size and name not in files):
         raise ForkloreError(f"{store / name} is damaged; close the world, and copy it again")

@@ -13,14 +13,17 @@ from lxml.etree import _Element as Element
 from forklore.cli.importers.chats import messages
 from forklore.cli.importers.chats.messages import UNDATED, Message, Rolled, local_time
 from forklore.cli.importers.dates import moment
+from forklore.cli.importers.files.input_file import InputFile
 from forklore.cli.importers.formulas import Term, keeping, number_in, sides_in, terms_in
 from forklore.cli.importers.rows import Choices, Die, Reading, Roll
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.formats.html_text import html_text, text_in
+from forklore.scenarios.formats.text import lines_in
 
 _Parts = dict[str, list[Element]]
 """A message's elements, by each of their classes."""
 
+_MESSAGE = re.compile(r"""<div[^<>]{0,300}class=["']message[ "'](?!.{0,98}<%)""")
 _WHOLE = re.compile(r"-?\d{1,9}")
 _FACE = re.compile(r"""<span class=["']?basicdiceroll([^<>]*)>([^<>]*)</span>""")
 _PRIVATE = re.compile("private|whisper|gmroll|secret")
@@ -30,9 +33,13 @@ _ID_DIGITS = f"-{digits}{ascii_uppercase}_{ascii_lowercase}"
 _BLOCK = 1 << 16
 
 
-def read(file: Path, lines: Iterable[str], choices: Choices) -> Reading:
-    reading = Reading("roll20", "message")
-    found = list(_messages(_elements(file, lines), reading, choices))
+def fits(file: InputFile) -> object:
+    return file.is_page and _MESSAGE.search(file.text)
+
+
+def read(file: InputFile, choices: Choices) -> Reading:
+    reading = Reading("roll20", "message", has_ids="data-messageid" in file.text)
+    found = list(_messages(_elements(file.path, lines_in(file.text)), reading, choices))
     # Only a /roll names its account. A sheet's rolls go to the one account that uses their alias.
     accounts = defaultdict(set)
     for message in found:

@@ -14,7 +14,6 @@ from forklore.sim.campaign.play.undo import where_kept
 from forklore.sim.campaign.stored.timeline import Timeline
 from forklore.sim.engine.core.clock import ActionRequested
 from forklore.sim.engine.core.trail import Asked, Level
-from forklore.sim.engine.play.game import Game
 
 
 class Late(NamedTuple):
@@ -56,7 +55,7 @@ def revise(
         starts.append(max(ends, default=since))
     boundary = min(starts) - 1
     cursor = timeline.cursor(boundary)
-    game = Game(cursor.world, cursor.progress)
+    game = cursor.game()
     inputs = gather(cursor, history.read(boundary + 1), every_day=True)
     steps = [
         _asking(corrected[step.seq], step) if step.seq in corrected else step

@@ -21,6 +21,7 @@ from forklore.scenarios.formats.spreadsheet import (
 )
 from forklore.sim.systems.blocks.basics import imported
 
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _NAME_ONE = "name one, as in --map total=Result"
 _ONCE = {"total", "roll", "natural", "die", "dice", "arguments"}
 """What a merged cell must not repeat, since it would make one roll several."""
@@ -42,6 +43,12 @@ def read_csv(file: InputFile, choices: Choices) -> Reading:
     return (
         rolls.read(path, {"": sheet}, choices) if columns.has_rolls(sheet) else ledger.read(sheet)
     )
+
+
+def is_workbook(file: InputFile) -> bool:
+    parts = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+    is_office = file.head.startswith(_OLD_OFFICE) or not parts.isdisjoint(file.members)
+    return is_office and file.extension not in ("doc", "ppt", "odt", "odp")
 
 
 def read_workbook(file: InputFile, choices: Choices) -> Reading:

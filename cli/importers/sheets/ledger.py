@@ -17,7 +17,7 @@ _COLUMNS = {"day", "action", "arguments", "dice"}
 
 
 def read(sheet: Sheet) -> Reading:
-    reading = Reading(KIND)
+    reading = Reading(KIND, has_ids=False)
     reading.unread_columns = other_than(
         {*_COLUMNS, "actor" if "actor" in sheet.headings else "player"}, sheet
     )

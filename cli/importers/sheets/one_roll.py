@@ -94,8 +94,7 @@ def _total(dice: Sequence[Die], terms: Sequence[Term], formula: str, modifier: s
 
 
 def _sum(parts: Sequence[str]) -> int | None:
-    found = sum_of("".join(part if part.startswith(("+", "-")) else f"+{part}" for part in parts))
-    return None if found is None or found % 1 else int(found)
+    return sum_of("".join(part if part.startswith(("+", "-")) else f"+{part}" for part in parts))
 
 
 def require_likely_die(file: Path, rows: Iterable[Mapping[str, str]]) -> None:

@@ -31,7 +31,7 @@ _SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum|average|mean", re.IGNORECASE)
 
 
 def read(file: Path, sheets: Mapping[str, Sheet], choices: Choices) -> Reading:
-    reading = Reading(KIND)
+    reading = Reading(KIND, has_ids=False)
     spellings: dict[str, str] = {}
     whens: list[When] = []
     for name, sheet in sheets.items():

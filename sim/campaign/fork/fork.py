@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 
+from forklore.events.envelope import Record
 from forklore.events.errors import ForkloreError
 from forklore.events.storage.store import MAIN
 from forklore.sim.campaign.fork.inputs import Inputs, gather
@@ -77,16 +78,18 @@ def prepare(
     If a person answers them, it is an amendment, which accounts for every answer.
     """
     for seq in answers:
-        _require_answer(parent, seq)
+        if (record := parent.history[parent.resolve(seq)]).type not in ANSWER_TYPES:
+            around = parent.history.read(max(1, seq - 50), seq + 50)
+            raise ForkloreError(not_an_answer(record, around))
     cursor = parent.to_replay(boundary)
-    game = Game(cursor.world, cursor.progress)
+    game = cursor.game()
     inputs = gather(cursor, parent.history.read(boundary + 1, last), answers, source == "person")
     for seq, answer in answers.items():
-        inputs.retype(seq, as_typed(answer), source)
+        inputs.retype(seq, _as_typed(answer), source)
     return game, inputs
 
 
-def as_typed(answer: object) -> str:
+def _as_typed(answer: object) -> str:
     if isinstance(answer, list | tuple):
         return "".join(f"{part}," for part in answer)
     return ("yes" if answer else "no") if isinstance(answer, bool) else str(answer)
@@ -124,24 +127,19 @@ def _fork_point(parent: Timeline, at: Point | None, changed: list[int]) -> tuple
     return point, []
 
 
-def _require_answer(parent: Timeline, seq: int) -> None:
-    record = parent.history[parent.resolve(seq)]
-    if record.type not in ANSWER_TYPES:
-        around = parent.history.read(max(1, seq - 50), seq + 50)
-        near = min(
-            (r.seq for r in around if r.type in ANSWER_TYPES),
-            key=lambda n: abs(n - seq),
-            default=None,
-        )
-        hint = f"; the nearest is event {near}" if near else ""
-        raise ForkloreError(f"event {seq} is a {record.type}, not a roll, a draw or a choice{hint}")
+def not_an_answer(record: Record, around: Iterable[Record]) -> str:
+    """Why an event cannot be answered anew, and which of those `around` it can."""
+    answers = [one.seq for one in around if one.type in ANSWER_TYPES]
+    nearest = min(answers, key=lambda seq: abs(seq - record.seq), default=None)
+    hint = f"; the nearest is event {nearest}" if nearest else ""
+    return f"event {record.seq} is a {record.type}, not a roll, a draw or a choice{hint}"
 
 
 def _drop(parent: Timeline, inputs: Inputs, dropped: list[int]) -> None:
     actions = {step.seq: step for step in inputs.steps if isinstance(step.given, ActionRequested)}
     for seq in dropped:
         if seq not in actions:
-            opener = parent.history[parent.history.step_around(seq)[0]]
+            opener = parent.history.opener_of(seq)
             is_within = opener.type == ActionRequested.event_type
             hint = f"; its action is event {opener.seq}" if is_within else ""
             raise ForkloreError(

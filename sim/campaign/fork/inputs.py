@@ -8,19 +8,29 @@ from collections.abc import Collection, Hashable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from attrs import Factory, define
 
 from forklore.events.envelope import Event, Record
 from forklore.events.errors import ForkloreError
 from forklore.sim.campaign.stored.cursor import Cursor
-from forklore.sim.engine.chance.answers import ANSWER_TYPES, RECOMPUTED, Answer, Raw, Source
+from forklore.sim.campaign.stored.steps import by_step
+from forklore.sim.engine.chance.answers import (
+    ANSWER_TYPES,
+    RECOMPUTED,
+    Answer,
+    DiceRolled,
+    Raw,
+    Source,
+)
 from forklore.sim.engine.chance.dealer import Asker, Key
 from forklore.sim.engine.chance.requests import Answered, ImpossibleAnswer, Request
-from forklore.sim.engine.core.clock import ScheduleAdvanced
+from forklore.sim.engine.core.clock import ActionRequested, ScheduleAdvanced
 from forklore.sim.engine.core.trail import Level, Spot, Trail
+from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.play.game import INPUTS, Game, Input, Played
+from forklore.sim.systems.blocks.basics import imported
 
 _PLACED = (*ANSWER_TYPES, ScheduleAdvanced.event_type)
 
@@ -28,7 +38,7 @@ _PLACED = (*ANSWER_TYPES, ScheduleAdvanced.event_type)
 class Given(NamedTuple):
     """An answer from the log, or else one `typed` just now, which must be used or refused.
 
-    It has no `key` if today's rules no longer ask for it.
+    It has no `key` if today's rules no longer ask for it, and an imported roll may have none.
     """
 
     seq: int
@@ -122,7 +132,7 @@ def gather(
     """
     gatherer = _Gatherer(cursor, keep)
     every_day = every_day or cursor.clock.open_ended
-    for _, same_day in groupby(_steps(records), key=lambda step: step[0].day):
+    for _, same_day in groupby(by_step(records), key=lambda step: step[0].day):
         steps = list(same_day)
         if every_day or gatherer.is_in_action or any(map(gatherer.has_input, steps)):
             for step in steps:
@@ -134,17 +144,13 @@ def gather(
 
 def origins(cursor: Cursor, records: Iterable[Record]) -> Iterator[Literal["input", "schedule"]]:
     """Where each step came from, but for the later turns of a long action."""
-    for step in _steps(records):
+    for step in by_step(records):
         if cursor.rules.decoder.kind(step[0]) in INPUTS:
             yield "input"
         elif not cursor.clock.under_way:
             yield "schedule"
         for record in step:
             cursor.feed(record)
-
-
-def _steps(records: Iterable[Record]) -> Iterator[list[Record]]:
-    return (list(step) for _, step in groupby(records, key=lambda record: record.step))
 
 
 class _Gatherer:
@@ -158,6 +164,7 @@ class _Gatherer:
         self._recomputed: dict[Spot, Given] = {}
         self._since: list[Hashable] = []
         self._moved = False
+        self._imported_spot: Spot | None = None
 
     @property
     def is_in_action(self) -> bool:
@@ -186,17 +193,31 @@ class _Gatherer:
             root, self._since = opened.root, []
             self._asked[root] = opened
         self._moved = not opened and (self._moved or not cursor.clock.under_way)
-        # An input that asks nothing and leaves nothing under way has no places to find.
+        # An input that asks nothing and leaves nothing under way has no spots to find.
         is_plain = opened and not any(record.type in _PLACED for record in records)
-        game = None if is_plain else self._game or Game(cursor.world, cursor.progress)
+        is_imported = _is_imported_roll(records, cursor.rules)
+        is_known = is_imported and self._imported_spot is not None
+        game = None if is_plain or is_known else self._game or cursor.game()
         events = [cursor.decode(record) for record in records]
         if opened and isinstance(events[0], INPUTS):
             opened.given = events[0]
         self._game = None
         if game:
             self._replay(game, root, opened.given if opened else None, records, events)
+        if opened and is_imported:
+            self._place_imported(opened, records[1].seq, cast(Answer, events[1]))
         if cursor.day != records[0].day:
             self._since = []
+
+    def _place_imported(self, step: InputStep, seq: int, roll: Answer) -> None:
+        """Every imported roll is asked at the same spot of its action, so one replay finds it."""
+        if self._imported_spot is not None:
+            self._trail.start_step(step.root, len(self._cursor.clock.under_way))
+            self._trail.here += self._imported_spot
+            self._file(self._trail.spot_of(roll.actor, roll.purpose), Given(seq, roll, roll.source))
+        elif self._game:
+            [spot] = step.answers
+            self._imported_spot = spot[:-1]
 
     def _replay(
         self,
@@ -238,6 +259,16 @@ class _Gatherer:
             self._answers[spot] = given
         else:
             self._recomputed[spot] = given
+
+
+def _is_imported_roll(step: list[Record], rules: Rulebook) -> bool:
+    """Just as an importer makes it: with no role or condition, and no rule reacting to it."""
+    if [record.type for record in step] != [ActionRequested.event_type, DiceRolled.event_type]:
+        return False
+    request = step[0].plain
+    return request["action"] == imported.ACTION and (
+        request["arguments"].keys() <= rules.action(imported.ACTION).parameters.keys()
+    )
 
 
 def _by_asker(records: list[Record], events: list[Event]) -> dict[Asker, deque[Given]]:

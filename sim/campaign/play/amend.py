@@ -6,7 +6,7 @@ from forklore.events.envelope import Record
 from forklore.events.errors import ForkloreError, suggest
 from forklore.events.storage.store import MAIN
 from forklore.events.values import freeze, replace
-from forklore.sim.campaign.fork.fork import prepare
+from forklore.sim.campaign.fork.fork import not_an_answer, prepare
 from forklore.sim.campaign.fork.inputs import InputStep
 from forklore.sim.campaign.fork.reapply import Reapplier
 from forklore.sim.campaign.play.session import typed_arguments
@@ -49,7 +49,7 @@ def amend(db: Path, answers: Mapping[int, object], *, branch: str = MAIN) -> Run
             for one in inputs.steps
             if one.seq in arguments
         ]
-        writer = LogWriter(timeline.store, branch, timeline.history.head, timeline.rules)
+        writer = LogWriter.at_end(timeline)
         writer.branch_from(
             timeline.history, boundary, point if can_split(timeline, point) else boundary
         )
@@ -72,7 +72,7 @@ def _answers_and_arguments(
     arguments: dict[int, dict[str, object]] = {}
     history = timeline.history
     for seq, value in corrections.items():
-        opener = history[history.step_around(timeline.resolve(seq))[0]]
+        opener = history.opener_of(timeline.resolve(seq))
         is_asked = opener.type == ActionRequested.event_type
         if isinstance(value, Mapping) and not is_asked:
             raise ForkloreError(f"event {seq} is no part of a recorded action, so has no arguments")
@@ -96,10 +96,8 @@ def _main_argument(request: Record, seq: int, timeline: Timeline) -> str:
     if keys := _MAIN_ARGUMENTS.get(action):
         return next((key for key in keys if key in arguments), keys[0])
     step = timeline.history.step_around(seq)
-    answers = [r.seq for r in timeline.history.read(step[0], step[-1]) if r.type in ANSWER_TYPES]
-    hint = f"; the nearest is event {min(answers, key=lambda n: abs(n - seq))}" if answers else ""
     raise ForkloreError(
-        f"event {seq} is a {timeline.history[seq].type}, not a roll, a draw or a choice{hint}. "
+        f"{not_an_answer(timeline.history[seq], timeline.history.read(step[0], step[-1]))}. "
         f"To correct an argument of '{action}', write {seq}.KEY=VALUE{suggest('', arguments)}"
     )
 

@@ -51,7 +51,7 @@ class LivePlay:
         self.game = timeline.game(len(history))
         self._timeline = timeline
         self._people = people
-        self._recorder = LogWriter(timeline.store, history.branch, history.head, timeline.rules)
+        self._recorder = LogWriter.at_end(timeline)
         self._head = history.head
         self._stored = read_unfinished(timeline.store, history.branch)
         self.unfinished = Unfinished.of(timeline, self.game.step)

@@ -55,7 +55,7 @@ def resume(
     """Play a stored campaign on to its end, after any change of settings or seed."""
     with opened(db, branch) as timeline:
         game = timeline.game(len(timeline.history))
-        writer = LogWriter(timeline.store, branch, timeline.history.head, timeline.rules)
+        writer = LogWriter.at_end(timeline)
         notes = change_course(game, writer, settings, seed)
         if game.ended and not notes:
             return Run._of(

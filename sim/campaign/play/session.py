@@ -15,9 +15,7 @@ from forklore.sim.campaign.stored.timeline import Path, Timeline
 from forklore.sim.campaign.stored.writer import LogWriter
 from forklore.sim.campaign.words import purpose_in_words, some
 from forklore.sim.engine.chance.answers import Answer
-from forklore.sim.engine.chance.requests import (
-    ImpossibleAnswer,
-)
+from forklore.sim.engine.chance.requests import ImpossibleAnswer
 from forklore.sim.engine.config.assignments import parse_value
 from forklore.sim.engine.config.converter import stored
 from forklore.sim.engine.config.kinds import unwrap
@@ -117,7 +115,7 @@ def session(db: Path, branch: str = MAIN) -> Iterator[tuple[Session, Timeline]]:
     """It holds the write lock throughout, so that people who record at once take turns."""
     with Store.open(db) as store, store.transaction():
         timeline = Timeline(store, store.history(branch))
-        writer = LogWriter(store, branch, timeline.history.head, timeline.rules)
+        writer = LogWriter.at_end(timeline)
         yield Session(timeline.game(len(timeline.history)), writer), timeline
         writer.commit()
 

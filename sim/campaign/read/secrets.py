@@ -4,8 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from itertools import groupby
-from operator import attrgetter
 from typing import Any, TypeVar
 
 from attrs import evolve
@@ -16,6 +14,7 @@ from forklore.events.envelope import Record
 from forklore.events.json_text import to_json
 from forklore.sim.campaign.results import MetricValues, StoryLine, measure
 from forklore.sim.campaign.stored.cursor import Cursor
+from forklore.sim.campaign.stored.steps import by_step
 from forklore.sim.campaign.stored.timeline import Timeline
 from forklore.sim.engine.chance.answers import ChoiceMade
 from forklore.sim.engine.core.clock import (
@@ -118,8 +117,8 @@ class Secrets:
             return {}
         cursor, table = self.timeline.cursor(0), _Cards(self._hiding)
         found: dict[int, Record] = {}
-        for _, events in groupby(self.timeline.history, attrgetter("step")):
-            step, had_secrets = list(events), bool(table.unseen)
+        for step in by_step(self.timeline.history):
+            had_secrets = bool(table.unseen)
             named = _never_face_up(step, cursor, table)
             if table.unseen or had_secrets:
                 found |= self._without({seq for seq in named if named[seq] & table.unseen}, step)

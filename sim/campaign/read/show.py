@@ -95,7 +95,7 @@ def show(db: Path, *, branch: str = MAIN, at: Point = "end", luck: bool | None =
         seq = timeline.resolve(at)
         cursor, history = timeline.cursor(seq), timeline.history
         if luck is None:
-            opener = history[history.step_around(len(history))[0]]
+            opener = history.opener_of(len(history))
             luck = cursor.clock.open_ended or opener.type == ActionRequested.event_type
         table, by_actor = luck_so_far(timeline, cursor, seq) if luck else (None, None)
         day = history[seq].day

@@ -8,7 +8,7 @@ from forklore.sim.engine.chance.answers import Answer
 from forklore.sim.engine.core.clock import SeedChanged
 from forklore.sim.engine.core.world import Projection, World
 from forklore.sim.engine.loading.rulebook import Rulebook
-from forklore.sim.engine.play.game import Progress
+from forklore.sim.engine.play.game import Game, Progress
 
 
 class Cursor(Projection):
@@ -37,6 +37,10 @@ class Cursor(Projection):
             return Progress(self.seed, self.steps, self.day)
         counts = tuple((*asker, count) for asker, count in self._counts.items())
         return Progress(self.seed, self.steps, self._day, counts, self._events)
+
+    def game(self) -> Game:
+        """A game that plays on from here, which must be between two steps."""
+        return Game(self.world, self.progress)
 
     def feed(self, record: Record) -> Event | None:
         """Move past the next event. Returns it, unless it was an answer."""

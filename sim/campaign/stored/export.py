@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import groupby
 from pathlib import Path as FilePath
 
 from forklore.events.errors import ForkloreError
 from forklore.events.storage import export as transfer
 from forklore.events.storage.store import Store
 from forklore.sim.campaign.stored.snapshots import Snapshotter
+from forklore.sim.campaign.stored.steps import by_step
 from forklore.sim.campaign.stored.timeline import MissingSystem, Path, Timeline
 
 
@@ -40,8 +40,7 @@ def restore(
 
 def _take_snapshots(timeline: Timeline, first: int) -> None:
     cursor, snapshotter = timeline.cursor(first - 1), Snapshotter(timeline.rules)
-    for _, step in groupby(timeline.history.read(first), key=lambda record: record.step):
-        before, records = cursor.seq, list(step)
-        events = [cursor.feed(record) for record in records]
-        if state := snapshotter.state_after(cursor, before, cursor.seq, events):
+    for step in by_step(timeline.history.read(first)):
+        events = [cursor.feed(record) for record in step]
+        if state := snapshotter.state_after(cursor, step[0].seq - 1, cursor.seq, events):
             timeline.store.snapshots.save(timeline.snapshot(cursor.seq, state))

@@ -1,6 +1,7 @@
-"""A step's events as a log has them."""
+"""Steps as the log has them: encoding one, reading them back, and comparing the two."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from forklore.events.codec import encode
 from forklore.events.envelope import Draft, Record
@@ -19,6 +20,10 @@ def drafts_of(played: Played) -> Iterator[Draft]:
         yield encode(event, played.number, day)
         if type(event) is DayReset:
             following = day + 1
+
+
+def by_step(records: Iterable[Record]) -> Iterator[list[Record]]:
+    return (list(step) for _, step in groupby(records, key=lambda record: record.step))
 
 
 def is_as_logged(draft: Draft, record: Record, rules: Rulebook) -> bool:

@@ -185,7 +185,7 @@ class Timeline:
         cursor = self.cursor(seq)
         if not cursor.clock.open_ended:  # a table's stats may be read by whatever it records
             warn_of(cursor.rules.warnings)
-        return Game(cursor.world, cursor.progress)
+        return cursor.game()
 
     def boundary_before(self, seq: int) -> int:
         """The last step boundary at or before the point just after event `seq`."""

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
+from typing import Self
 
 from forklore.events.codec import to_text
 from forklore.events.envelope import Draft, Record
@@ -39,6 +40,10 @@ class LogWriter:
         self._shared: deque[Record] = deque()
         self._parent: History | None = None
         self.seq = head.seq
+
+    @classmethod
+    def at_end(cls, timeline: Timeline) -> Self:
+        return cls(timeline.store, timeline.history.branch, timeline.history.head, timeline.rules)
 
     def branch_from(self, parent: History, boundary: int, at: int) -> None:
         """Start at the parent's event `at`, by playing its step again from `boundary`.

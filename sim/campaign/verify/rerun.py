@@ -2,12 +2,12 @@
 
 from collections import deque
 from collections.abc import Callable
-from itertools import groupby, zip_longest
+from itertools import zip_longest
 from typing import NamedTuple
 
 from forklore.events.envelope import Record
 from forklore.events.errors import ForkloreError
-from forklore.sim.campaign.stored.steps import drafts_of, is_as_logged
+from forklore.sim.campaign.stored.steps import by_step, drafts_of, is_as_logged
 from forklore.sim.campaign.stored.timeline import Timeline
 from forklore.sim.engine.chance.answers import ANSWER_TYPES, RECOMPUTED, Answer
 from forklore.sim.engine.chance.dealer import Key
@@ -74,10 +74,10 @@ def require_same_steps(timeline: Timeline, boundary: int) -> None:
     corrected = history.step_around(boundary + 1)[-1]
     cursor = timeline.cursor(boundary)
     timeline.advance(cursor, corrected)
-    game = Game(cursor.world, cursor.progress)
+    game = cursor.game()
     timeline.advance(cursor, len(history))
-    for _, step in groupby(history.read(corrected + 1), key=lambda record: record.step):
-        if departure := rerun_step(game, list(step)):
+    for step in by_step(history.read(corrected + 1)):
+        if departure := rerun_step(game, step):
             others = "; ".join(timeline.other_rules(departure.seq))
             raise ForkloreError(
                 f"the correction would also change event {departure.seq}, which today's rules play "

@@ -1,7 +1,5 @@
 """Checking a whole file: the hash chain, then the rules on the logged answers, and the snapshots."""
 
-from itertools import groupby
-
 from attrs import Factory, define
 
 from forklore.events.errors import DamagedLog
@@ -9,6 +7,7 @@ from forklore.events.storage.store import Store
 from forklore.sim.campaign.results import Verification
 from forklore.sim.campaign.stored.snapshots import save_state
 from forklore.sim.campaign.stored.stamps import CheckedCursor
+from forklore.sim.campaign.stored.steps import by_step
 from forklore.sim.campaign.stored.timeline import MissingSystem, OtherPast, Path, Timeline
 from forklore.sim.campaign.verify.rerun import rerun_step
 from forklore.sim.engine.config.problems import InvalidScenario
@@ -104,11 +103,10 @@ class _Findings:
     def _rerun(self, timeline: Timeline, first: int) -> None:
         history = timeline.history
         logged = timeline.cursor(history.step_around(first)[0] - 1, snapshots=not self.wrong)
-        game = Game(logged.world, logged.progress)
+        game = logged.game()
         kept = set(timeline.store.snapshots.places(history, None, first, len(history)))
         states, is_stamped = {}, isinstance(logged, CheckedCursor)
-        for _, step in groupby(history.read(logged.seq + 1), key=lambda record: record.step):
-            records = list(step)
+        for records in by_step(history.read(logged.seq + 1)):
             last = records[-1].seq
             self.steps += 1
             if departure := rerun_step(game, records):
@@ -119,7 +117,7 @@ class _Findings:
                 self.outdated.append(f"{where}; it used {'; '.join(others)}")
                 # Later steps start from what the log says happened, and can still be checked.
                 timeline.advance(logged, last)
-                game = Game(logged.world, logged.progress)
+                game = logged.game()
             elif is_stamped:
                 timeline.advance(logged, last)
             if last in kept and (true := self._check_snapshot(timeline, last, game)):

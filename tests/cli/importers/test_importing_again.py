@@ -241,6 +241,13 @@ def test_an_amendment_outlasts_a_change_of_options(bring, stored, forklore):
     forklore("verify t.db")
 
 
+def test_amendments_of_later_imported_rolls_outlast_an_earlier_one(bring, stored, forklore):
+    bring(f"{HEADER}1,Ana,3,5\n1,Bo,4,6\n1,Bo,7,9\n")
+    for correction in ("7=20,", "5=1,", "3=9,"):
+        forklore(f"amend t.db {correction}")
+    assert [(roll.who, roll.total) for roll in stored()] == [("Ana", 11), ("Bo", 3), ("Bo", 22)]
+
+
 def test_a_corrected_ledger_is_not_applied_twice(bring):
     ledger = "day,action,arguments\n1,note,text=One\n1,note,text={}\n"
     bring(ledger.format("Tow"))
