@@ -2,18 +2,17 @@
 
 import atexit
 import gc
-import inspect
 import os
 import signal
 import sys
 from collections.abc import Callable, Sequence
-from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from forklore import sim
+from forklore.cli import options
 from forklore.cli.commands import demo, new_validate, report_serve, roll_odds, scenarios
 from forklore.cli.commands.analysis import (
     check,
@@ -105,18 +104,11 @@ def _forklore(
 
 
 def _taking_rules(command: Callable[..., None]) -> Callable[..., None]:
-    @wraps(command)
-    def run(rules: list[Path] | None = None, **arguments: Any) -> None:
-        _forklore(rules)
+    def run(group: dict[str, Any], **arguments: Any) -> None:
+        _forklore(group["rules"])
         command(**arguments)
 
-    signature = inspect.signature(command)
-    extra = inspect.Parameter(
-        "rules", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=RuleFiles
-    )
-    run.__signature__ = signature.replace(parameters=[*signature.parameters.values(), extra])  # type: ignore[attr-defined]
-    run.__annotations__ = {**command.__annotations__, "rules": RuleFiles}
-    return run
+    return options.with_group(command, {"rules": (RuleFiles, None)}, run)
 
 
 def command_name(command: Callable[..., None]) -> str:

@@ -1,8 +1,10 @@
 """The arguments and options that commands share, and their readers."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial, wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeAlias
 
 from typer import Argument, Option
 
@@ -11,6 +13,7 @@ from forklore.events.errors import ForkloreError
 
 if TYPE_CHECKING:
     from forklore.sim import Scenario
+    from forklore.sim.analysis.batches.options import BatchKeywords
 
 ScenarioName = Annotated[str, Argument(metavar="SCENARIO", help="A built-in name or a TOML file.")]
 Db = Annotated[Path, Argument(metavar="DB", help="A campaign's file.")]
@@ -36,20 +39,61 @@ WithSecrets = Annotated[
 
 Html = Annotated[Path | None, Option(metavar="FILE", help="Also write it as a web page.")]
 
-Runs = Annotated[
-    int | None,
-    Option(metavar="N", help="How many campaigns to play; by default 1,000, or more if quick."),
-]
-Workers = Annotated[
-    int | None, Option(metavar="N", help="Processes to use; by default, all cores.")
-]
-Cluster = Annotated[
-    str | None, Option(metavar="ADDRESS", help="Play the runs on a Dask scheduler.")
-]
-Engine = Annotated[
-    str, Option(metavar="auto|compiled|python", help="By default, it compiles the game if it can.")
-]
 Metric = Annotated[str | None, Option(metavar="NAME", help="The metric to look at.")]
+
+
+Command: TypeAlias = Callable[..., None]
+Batch: TypeAlias = "BatchKeywords"
+"""The parameter `batch` of a command that is marked `@plays_batches()`."""
+
+
+def plays_batches(
+    runs: str = "How many campaigns to play; by default 1,000, or more if quick.",
+) -> Callable[[Command], Command]:
+    """Gives a command the options that every batch takes, as one value. `runs` is that one's help."""
+    count = partial(Option, metavar="N")
+    cluster = Option(metavar="ADDRESS", help="Play the runs on a Dask scheduler.")
+    engine = Option(
+        metavar="auto|compiled|python", help="By default, it compiles the game if it can."
+    )
+    group = {
+        "runs": (Annotated[int | None, count(help=runs)], None),
+        "seed": (Seed, None),
+        "workers": (
+            Annotated[int | None, count(help="Processes to use; by default, all cores.")],
+            None,
+        ),
+        "cluster": (Annotated[str | None, cluster], None),
+        "engine": (Annotated[str, engine], "auto"),
+    }
+    return lambda command: with_group(
+        command, group, lambda batch, **others: command(batch=batch, **others)
+    )
+
+
+def with_group(
+    command: Command, group: Mapping[str, tuple[object, object]], run: Command
+) -> Command:
+    """A command with more options, each given by its type and default. Typer has no such groups.
+
+    They take the place of its `batch`, or go last. `run` gets their values, and then the others.
+    """
+
+    @wraps(command)
+    def grouped(**arguments: object) -> None:
+        values = {name: arguments.pop(name) for name in group}
+        run(values, **arguments)
+
+    own = signature(command).parameters
+    parameters = [one.replace(kind=Parameter.KEYWORD_ONLY) for one in own.values()]
+    at = [*own, "batch"].index("batch")
+    parameters[at : at + 1] = (
+        Parameter(name, Parameter.KEYWORD_ONLY, annotation=kind, default=default)
+        for name, (kind, default) in group.items()
+    )
+    grouped.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    grouped.__annotations__ = {one.name: one.annotation for one in parameters}
+    return grouped
 
 
 def settings(assignments: list[str] | None) -> dict[str, object]:

@@ -16,16 +16,14 @@ from forklore.events.errors import ForkloreError
 _REPORT = Path("report.html")
 
 
+@options.plays_batches()
 def report(
     source: options.Source,
     out: Annotated[Path, Option(metavar="FILE.html", help="The page to write.")] = _REPORT,
-    runs: options.Runs = None,
-    seed: options.Seed = None,
+    *,
+    batch: options.Batch,
     set: options.Settings = None,
     branch: options.Branch = "main",
-    workers: options.Workers = None,
-    cluster: options.Cluster = None,
-    engine: options.Engine = "auto",
     with_secrets: options.WithSecrets = False,
 ) -> None:
     """Write one web page about a campaign or a scenario, to share."""
@@ -34,7 +32,7 @@ def report(
     destinations.require_derived(out, inputs=destinations.inputs(source, set=set))
     start, settings = options.source(source, set)
     if isinstance(start, Path):
-        if settings or seed is not None:
+        if settings or batch["seed"] is not None:
             raise ForkloreError(
                 "a campaign's report shows what happened; to change it, fork it first"
             )
@@ -42,17 +40,8 @@ def report(
     elif branch != "main":
         raise ForkloreError("a branch belongs to a stored campaign, not to a scenario")
     else:
-        with output.progress("Playing") as on_progress:
-            page = reports.scenario(
-                start,
-                set or (),
-                runs=runs,
-                seed=seed,
-                workers=workers,
-                cluster=cluster,
-                engine=engine,
-                on_progress=on_progress,
-            )
+        with output.progress("Playing") as batch["on_progress"]:
+            page = reports.scenario(start, set or (), **batch)
     write_whole(out, page)
     if not is_stream(out):
         output.say(f"Wrote {out}. It works offline, in any browser.")

@@ -1,21 +1,22 @@
 """As is against changed, on the same luck."""
 
 from collections.abc import Mapping
-from typing import Self
+from typing import Self, Unpack
 
 from attrs import frozen
 
 from forklore.events.errors import ForkloreError
 from forklore.events.storage.store import MAIN, Store
-from forklore.sim.analysis.batches.batch import Batch, OnProgress, checked_runs
+from forklore.sim.analysis.batches.batch import Batch
 from forklore.sim.analysis.batches.default_runs import usual_runs
+from forklore.sim.analysis.batches.options import BatchKeywords, BatchOptions
 from forklore.sim.analysis.batches.starting_point import Source, StartingPoint
-from forklore.sim.analysis.batches.workers import Workers
 from forklore.sim.analysis.compare_branches import starting_points
+from forklore.sim.analysis.same_luck import Totals
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import ALPHA
 from forklore.sim.analysis.statistics.rates import Rates, if_quotient
-from forklore.sim.analysis.statistics.tally import Tally, cut_short, left_out
+from forklore.sim.analysis.statistics.tally import Tally, left_out
 from forklore.sim.campaign.stored.timeline import Point, Timeline
 from forklore.sim.engine.loading.scenario import Scenario
 
@@ -50,7 +51,7 @@ class Contrast(Sides):
             a=a.mean,
             b=b.mean,
             delta=b.mean - a.mean,
-            ci=intervals.difference(a, b, paired, "mean", ALPHA).ci,
+            ci=intervals.difference(a, b, paired, ALPHA).ci,
             variance_ratio=(a.sd**2 + b.sd**2) / paired.sd**2 if varies else None,
             shares=(a.share, b.share),
             pooled=_pooled(rates) if rates else None,
@@ -82,12 +83,7 @@ def compare(
     settings: Mapping[str, object] | None = None,
     branch: str = MAIN,
     at: Point | None = None,
-    runs: int | None = None,
-    seed: int | None = None,
-    workers: int | None = None,
-    cluster: str | None = None,
-    engine: str = "auto",
-    on_progress: OnProgress | None = None,
+    **keywords: Unpack[BatchKeywords],
 ) -> Comparison:
     """Side a is `source`. Side b is `other`, or `source` again, with `change` applied.
 
@@ -95,6 +91,7 @@ def compare(
     is their ends or, if one has ended, just after they part. The futures of each take its own
     later settings and overrides.
     """
+    options = BatchOptions.of(**keywords)
     if not (other or change or branches):
         raise ForkloreError(
             "there is nothing to compare with; give --change, --branches or a second scenario"
@@ -110,29 +107,23 @@ def compare(
         notes, point = [], "end" if at is None else at
         a = StartingPoint.of(source, own_settings[0], branch, point)
         b = StartingPoint.of(other or source, own_settings[1], branch, point)
-    runs = usual_runs([a, b], engine) if runs is None else runs
-    shared = [name for name in a.metrics if name in b.metrics]
-    tallies = {name: (Tally(), Tally(), Tally()) for name in shared}
-    rates = {name: Rates() for name in a.quotients if name in b.quotients}
-    with Workers(workers, cluster, engine) as pool:
-        batch = Batch([a, b], seed, pool, on_progress)
-        for chunk in batch.chunks(0, checked_runs(runs)):
-            for name, (left, right, paired) in tallies.items():
-                before = chunk.values[0][:, a.metrics.index(name)]
-                after = chunk.values[1][:, b.metrics.index(name)]
-                left.add(before)
-                right.add(after)
-                paired.add(after - before)
-            for name, so_far in rates.items():
-                so_far.add(a.parts_in(chunk.values[0], name), b.parts_in(chunk.values[1], name))
+    runs = options.runs or usual_runs([a, b], options.engine)
+    batch, totals = Batch([a, b], options), Totals(a, b)
+    differences = {name: Tally() for name in a.metrics if name in b.metrics}
+    with options.workers:
+        for chunk in batch.chunks(0, runs):
+            totals.add(chunk)
+            for name, paired in differences.items():
+                paired.add(b.column_in(chunk.values[1], name) - a.column_in(chunk.values[0], name))
+    before, after = totals.tallies
     metrics = {
-        name: Contrast._of(left, right, paired, rates.get(name))
-        for name, (left, right, paired) in tallies.items()
-        if left.runs and right.runs
+        name: Contrast._of(before[name], after[name], paired, totals.rates.get(name))
+        for name, paired in differences.items()
+        if before[name].runs and after[name].runs
     }
     notes += dict.fromkeys(a.notes + b.notes)
-    for at, (side, finished) in enumerate(zip("ab", tallies["finished"], strict=False)):
-        notes += (f"In {side}, {note}" for note in (*cut_short(finished), *batch.notes(at)))
+    for at, side in enumerate("ab"):
+        notes += (f"In {side}, {note}" for note in batch.notes(at))
         shares = {name: one.shares[at] for name, one in metrics.items()}
         notes += (f"In {side}: {note}" for note in left_out(shares))
     if lone := [name for name in dict.fromkeys(a.metrics + b.metrics) if name not in metrics]:

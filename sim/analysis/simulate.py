@@ -2,21 +2,22 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from math import ceil, isnan
-from typing import Literal, Self, TypeAlias
+from typing import Literal, Self, TypeAlias, Unpack
 
 import numpy as np
 from attrs import field, frozen
 
 from forklore.events.errors import ForkloreError
 from forklore.events.storage.store import MAIN
-from forklore.sim.analysis.batches.batch import RUNS, Batch, Chunk, OnProgress, checked_runs
-from forklore.sim.analysis.batches.default_runs import usual_runs
+from forklore.sim.analysis.batches.batch import Batch, Chunk
+from forklore.sim.analysis.batches.default_runs import RUNS, usual_runs
+from forklore.sim.analysis.batches.options import BatchKeywords, BatchOptions
 from forklore.sim.analysis.batches.starting_point import Source, StartingPoint
-from forklore.sim.analysis.batches.workers import Workers
+from forklore.sim.analysis.same_luck import Totals
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import ALPHA, Estimate
 from forklore.sim.analysis.statistics.rates import Pooled, Rates, if_quotient
-from forklore.sim.analysis.statistics.tally import Tallies, Tally, cut_short, left_out
+from forklore.sim.analysis.statistics.tally import Tally, left_out
 from forklore.sim.campaign.results import MetricValues
 from forklore.sim.campaign.stored.timeline import Point
 from forklore.sim.engine.chance import luck
@@ -89,47 +90,41 @@ class Simulation:
 def simulate(
     source: Source,
     *,
-    runs: int | None = None,
-    seed: int | None = None,
     settings: Mapping[str, object] | None = None,
     branch: str = MAIN,
     at: Point = "end",
     precision: float | None = None,
     metric: str | None = None,
-    workers: int | None = None,
-    cluster: str | None = None,
-    engine: str = "auto",
-    on_progress: OnProgress | None = None,
     on_run: OnRun | None = None,
+    **keywords: Unpack[BatchKeywords],
 ) -> Simulation:
     """Summarise every metric over `runs`: by default 1,000, or more if they are quick to play.
 
     With `precision`, go on until the interval of `metric` is no wider than that; `runs` is then
     the most to play.
     """
+    options = BatchOptions.of(**keywords)
     start = StartingPoint.of(source, settings, branch, at)
-    if runs is None:
-        runs = usual_runs([start], engine) if precision is None else _MOST_RUNS_FOR_PRECISION
-    most = checked_runs(runs)
+    most = options.runs or (
+        usual_runs([start], options.engine) if precision is None else _MOST_RUNS_FOR_PRECISION
+    )
     if precision is not None and not precision > 0:
         raise ForkloreError(f"--precision must be above 0, not {precision}")
     watched = start.main_metric(metric)
-    tallies, rates = Tallies(start.metrics), {name: Rates() for name in start.quotients}
+    batch, totals = Batch([start], options), Totals(start)
+    [tallies], rates = totals.tallies, totals.rates
     done, goal = 0, most if precision is None else min(most, RUNS)
-    with Workers(workers, cluster, engine) as pool:
-        batch = Batch([start], seed, pool, on_progress)
+    with options.workers:
         while done < goal:
             for chunk in batch.chunks(done, goal):
-                tallies.add(chunk.values[0], chunk.first)
-                for name, so_far in rates.items():
-                    so_far.add(start.parts_in(chunk.values[0], name))
+                totals.add(chunk)
                 if on_run:
                     for run_seed, values in _rows(chunk, batch):
                         on_run(run_seed, values)
             done = goal
             if precision is not None:
                 goal = min(most, _runs_for(tallies[watched], rates.get(watched), precision, done))
-    notes = [*start.notes, *cut_short(tallies["finished"]), *batch.notes()]
+    notes = [*start.notes, *batch.notes()]
     notes += left_out({name: tally.share for name, tally in tallies.items()})
     if precision and _runs_for(tallies[watched], rates.get(watched), precision, done) > done:
         notes.append(

@@ -1,27 +1,26 @@
 """A grid of settings, played on the same luck or solved, which does best, and which matter most."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from math import prod
 from statistics import fmean
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, Unpack
 
 from attrs import evolve, frozen
 
 from forklore.events.errors import ForkloreError
-from forklore.sim.analysis.batches.batch import Batch, OnProgress, checked_runs
 from forklore.sim.analysis.batches.default_runs import usual_runs
-from forklore.sim.analysis.batches.starting_point import StartingPoint, batch_seed
-from forklore.sim.analysis.batches.workers import Workers
+from forklore.sim.analysis.batches.options import BatchKeywords, BatchOptions
+from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.analysis.exact.solve import solve
+from forklore.sim.analysis.same_luck import Played, notes_on, play_in_turn, spelled
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import ALPHA
-from forklore.sim.analysis.statistics.rates import Pooled, Rates, if_quotient
-from forklore.sim.analysis.statistics.tally import Tallies, Tally, cut_short, left_out
+from forklore.sim.analysis.statistics.lots import Lots, PooledLots
+from forklore.sim.analysis.statistics.rates import Pooled, if_quotient
 from forklore.sim.balance.check.findings import error_of
-from forklore.sim.balance.check.variants import notes_on, spelled
-from forklore.sim.balance.ranks import Lots, PooledLots, SolvedMean, standings
+from forklore.sim.balance.ranks import SolvedMean, standings
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.loading.scenario import Scenario, rules_of, variant_of
 
@@ -78,8 +77,10 @@ class _Variant(NamedTuple):
     scenario: Scenario
 
 
-_Measured: TypeAlias = tuple[dict[str, Figure], Sequence[str]]
-"""Each metric's figure, and any notes."""
+class _Measured(NamedTuple):
+    figures: dict[str, Figure]
+    lots: Lots | PooledLots | SolvedMean
+    notes: Sequence[str]
 
 
 def sweep(
@@ -89,18 +90,14 @@ def sweep(
     metric: str | None = None,
     lower_is_better: bool = False,
     exact: bool = False,
-    runs: int | None = None,
-    seed: int | None = None,
-    workers: int | None = None,
-    cluster: str | None = None,
-    engine: str = "auto",
-    on_progress: OnProgress | None = None,
+    **keywords: Unpack[BatchKeywords],
 ) -> Sweep:
     """Measure every combination of the values. One that is no valid scenario is left out, and noted.
 
     If `vary` is empty, it measures the scenario's `[variants.NAME]` tables. To pick among
     them, or to cross them with settings, vary "variant".
     """
+    options = BatchOptions.of(**keywords)
     if not vary and (names := list(rules_of(scenario).top_level.variants)):
         vary = {VARIANT: names}
     if not vary:
@@ -115,23 +112,16 @@ def sweep(
     valid, notes = _valid(scenario, vary)
     starts = [StartingPoint.of(one.scenario) for one in valid]
     metric = next((one for one in starts if metric in one.metrics), starts[0]).main_metric(metric)
-    runs = 0 if exact else checked_runs(usual_runs(starts, engine) if runs is None else runs)
-    points: list[SweepPoint] = []
-    lots: dict[int, Lots | PooledLots | SolvedMean] = {}
-    with Workers(workers, cluster, engine) as pool:
-        batch = Batch(starts[:1], seed, pool)
-        for at, ((settings, changed), start) in enumerate(zip(valid, starts, strict=True)):
-            if on_progress:
-                on_progress(at, len(valid))
-            if exact:
-                (figures, remarks), lots[at] = _solved(changed, metric)
-            else:
-                if at:
-                    batch.restart([start], batch_seed(changed, seed))
-                (figures, remarks), lots[at] = _played(batch, runs, metric)
-            points.append(SweepPoint(settings=settings, metrics=figures))
-            lacking = [f"{metric} has no value, so it is not ranked."] * (metric not in figures)
-            notes += notes_on(settings, [*remarks, *lacking])
+    runs = 0 if exact else options.runs or usual_runs(starts, options.engine)
+    with options.workers:
+        played = map(_from_runs, play_in_turn(starts, metric, runs, options))
+        measured = list(_solved(valid, metric, options) if exact else played)
+    points = []
+    for (settings, _), (figures, _, remarks) in zip(valid, measured, strict=True):
+        points.append(SweepPoint(settings=settings, metrics=figures))
+        lacking = [f"{metric} has no value, so it is not ranked."] * (metric not in figures)
+        notes += notes_on(settings, [*remarks, *lacking])
+    lots = {at: one.lots for at, one in enumerate(measured)}
     means = {
         at: one.metrics[metric].leading.mean
         for at, one in enumerate(points)
@@ -186,38 +176,28 @@ def _changed(scenario: Scenario, settings: Mapping[str, object]) -> Scenario:
     return variant_of(scenario, str(settings[VARIANT]), others)
 
 
-def _solved(scenario: Scenario, metric: str) -> tuple[_Measured, SolvedMean]:
-    solution = solve(scenario)
-    figures = {
-        name: Figure(mean=float(one.mean), ci=(float(one.mean),) * 2, pooled=one.pooled)
-        for name, one in solution.metrics.items()
-        if one
-    }
-    mean = figures[metric].leading.mean if metric in figures else 0
-    return (figures, solution.notes), SolvedMean(mean, error_of(solution, metric))
+def _solved(variants: list[_Variant], metric: str, options: BatchOptions) -> Iterator[_Measured]:
+    for done, (_, scenario) in enumerate(variants):
+        options.on_progress(done, len(variants))
+        solution = solve(scenario)
+        figures = {
+            name: Figure(mean=float(one.mean), ci=(float(one.mean),) * 2, pooled=one.pooled)
+            for name, one in solution.metrics.items()
+            if one
+        }
+        mean = figures[metric].leading.mean if metric in figures else 0
+        yield _Measured(figures, SolvedMean(mean, error_of(solution, metric)), solution.notes)
 
 
-def _played(batch: Batch, runs: int, metric: str) -> tuple[_Measured, Lots | PooledLots]:
-    start = batch.starts[0]
-    names, rates = start.metrics, {name: Rates() for name in start.quotients}
-    tallies = Tallies(names)
-    lots = PooledLots(runs) if metric in rates else Lots(runs, tallies.get(metric, Tally()))
-    for chunk in batch.chunks(0, runs):
-        tallies.add(chunk.values[0], chunk.first)
-        for name, so_far in rates.items():
-            so_far.add(start.parts_in(chunk.values[0], name))
-        if metric in rates:
-            lots.add(start.parts_in(chunk.values[0], metric), chunk.first)
-        elif metric in names:
-            lots.add(chunk.values[0][:, names.index(metric)], chunk.first)
-    means = {name: intervals.mean(tally, ALPHA) for name, tally in tallies.items() if tally.runs}
-    pooled = {name: so_far.pooled() for name, so_far in rates.items()}
-    figures = {
-        name: Figure(mean=mean.value, ci=mean.ci, pooled=pooled.get(name))
-        for name, mean in means.items()
-    }
-    shares = left_out({metric: tallies[metric].share} if metric in figures else {})
-    return (figures, [*cut_short(tallies["finished"]), *shares, *batch.notes()]), lots
+def _from_runs(played: Played) -> _Measured:
+    [tallies], rates = played.totals.tallies, played.totals.rates
+    figures = {}
+    for name, tally in tallies.items():
+        if tally.runs:
+            mean = intervals.mean(tally, ALPHA)
+            pooled = rates[name].pooled() if name in rates else None
+            figures[name] = Figure(mean=mean.value, ci=mean.ci, pooled=pooled)
+    return _Measured(figures, played.lots, played.notes)
 
 
 def _effect(key: str, metric: str, points: list[SweepPoint]) -> float:

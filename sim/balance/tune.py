@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from itertools import product
 from math import inf
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, Unpack
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from forklore.events.errors import ForkloreError
-from forklore.sim.analysis.batches.batch import RUNS, OnProgress, checked_runs
+from forklore.sim.analysis.batches.default_runs import RUNS
+from forklore.sim.analysis.batches.options import BatchKeywords, BatchOptions
 from forklore.sim.analysis.batches.starting_point import batch_seed
-from forklore.sim.analysis.batches.workers import Workers
 from forklore.sim.analysis.statistics.intervals import ALPHA
 from forklore.sim.balance.check.bands import BandCheck, band_checks
 from forklore.sim.balance.check.judge import BUDGET, CheckReport, judge_all
@@ -49,32 +49,32 @@ def tune(
     vary: Vary,
     *,
     tries: int = TRIES,
-    runs: int = RUNS,
-    seed: int | None = None,
-    workers: int | None = None,
-    cluster: str | None = None,
-    engine: str = "auto",
-    on_progress: OnProgress | None = None,
+    **keywords: Unpack[BatchKeywords],
 ) -> Tuning:
-    """Try up to `tries` combinations, on `runs` runs each, for the one deepest inside the bands.
+    """Try up to `tries` combinations, for the one deepest inside the bands. Each gets `runs`, or 1,000.
 
     The search would flatter its own winner, so the best few are confirmed on other seeds.
     """
+    options = BatchOptions.of(**keywords)
     most = min(tries, combinations_in(vary))
     if tries < 1:
         raise ForkloreError("--tries must be at least 1")
-    seed = batch_seed(scenario, seed)
-    with Workers(workers, cluster, engine) as pool:
-        search = _Search(scenario, vary, seed, checked_runs(runs), pool)
+    runs, seed = options.runs or RUNS, batch_seed(scenario, options.seed)
+    search = _Search(scenario, vary, runs, evolve(options.quiet, seed=seed))
+    fresh = evolve(options.quiet, seed=(seed + 1) % luck.SEEDS)
+    with options.workers:
         for spot in search.spots(tries):
-            if on_progress:
-                on_progress(len(search.misses), most)
+            options.on_progress(len(search.misses), most)
             search.measure(spot)
         reports: list[tuple[dict[str, Any], CheckReport]] = []
         for spot in search.ranked()[:_CONFIRMATIONS]:
             settings = search.settings(spot)
-            report = _confirmed(
-                scenario.changed(settings), runs if runs > BUDGET else None, seed, pool
+            report = judge_all(
+                *_checks(scenario.changed(settings), fresh),
+                None,
+                runs=runs if runs > BUDGET else None,
+                alpha=ALPHA / _CONFIRMATIONS,
+                exact=True,
             )
             reports.append((settings, report))
             if report.verdict == "pass":
@@ -90,16 +90,9 @@ def tune(
     )
 
 
-def _confirmed(
-    scenario: Scenario, runs: int | None, search_seed: int, pool: Workers
-) -> CheckReport:
-    variants, bands = _checks(scenario, (search_seed + 1) % luck.SEEDS, pool)
-    return judge_all(variants, bands, None, runs=runs, alpha=ALPHA / _CONFIRMATIONS, exact=True)
-
-
-def _checks(scenario: Scenario, seed: int, pool: Workers) -> tuple[Variants, list[BandCheck]]:
-    variants = Variants(scenario, pool, None)
-    bands = band_checks(variants, seed)
+def _checks(scenario: Scenario, options: BatchOptions) -> tuple[Variants, list[BandCheck]]:
+    variants = Variants(scenario, options)
+    bands = band_checks(variants)
     if not bands:
         raise ForkloreError(
             f"{scenario.name} does not say what balanced means; add a [balance.NAME] table"
@@ -112,12 +105,11 @@ class _Search:
     spot so far, in steps that halve (a pattern search).
     """
 
-    def __init__(self, scenario: Scenario, vary: Vary, seed: int, runs: int, pool: Workers) -> None:
+    def __init__(self, scenario: Scenario, vary: Vary, runs: int, options: BatchOptions) -> None:
         self._scenario = scenario
         self._vary = vary
-        self._seed = seed
         self._runs = runs
-        self._pool = pool
+        self._options = options
         self._sizes = [len(values) for values in vary.values()]
         self._refusal: InvalidScenario | None = None
         self.misses: dict[Spot, tuple[float, float]] = {}
@@ -137,7 +129,7 @@ class _Search:
         """A spot's miss is how far it lies outside the bands, and then how near their edges."""
         self.misses[spot] = (inf, inf)
         try:
-            _, bands = _checks(self._scenario.changed(self.settings(spot)), self._seed, self._pool)
+            _, bands = _checks(self._scenario.changed(self.settings(spot)), self._options)
         except InvalidScenario as refusal:
             self._refusal = self._refusal or refusal
             return

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from forklore.events.errors import ForkloreError, suggest
-from forklore.sim.analysis.batches.batch import OnProgress, checked_runs
+from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.starting_point import StartingPoint
-from forklore.sim.analysis.batches.workers import Workers
 from forklore.sim.analysis.teams import for_whom, team_named
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
 from forklore.sim.playtests.goal import Goal
@@ -37,19 +36,12 @@ def goal_of(
     return Goal(metric, lower_is_better, team, tuple(choices), tuple(hidden), team != who)
 
 
-def find_best_play(
-    scenario: Scenario,
-    goal: Goal,
-    runs: int | None,
-    seed: int,
-    workers: Workers,
-    on_progress: OnProgress | None,
-) -> Search:
-    arena = Arena(scenario, goal, seed, workers)
-    runs = _budget(arena.pace.events, arena.is_compiled) if runs is None else checked_runs(runs)
+def find_best_play(scenario: Scenario, goal: Goal, options: BatchOptions) -> Search:
+    """The options' `runs` are its budget."""
+    arena = Arena(scenario, goal, options)
+    runs = options.runs or _budget(arena.pace.events, arena.is_compiled)
     if not arena.is_compiled and runs * arena.pace.events > _WORTH_SHARING:
-        workers.expect_long_job()
-    arena.on_progress = on_progress
+        options.workers.expect_long_job()
     search = Search(arena, runs)
     sites = [arena.site(choice) for choice in (*arena.written, *search.seen.met)]
     features = [feature for site in sites for feature in features_at(site, ()).features]

@@ -2,12 +2,11 @@
 
 from math import nan
 
-import numpy as np
 from attrs import frozen
-from numpy.typing import NDArray
 
 from forklore.sim.analysis.batches.numpy_runs import Values
 from forklore.sim.analysis.batches.starting_point import StartingPoint
+from forklore.sim.analysis.statistics.tally import Column
 from forklore.sim.engine.core.world import World
 
 
@@ -36,5 +35,5 @@ class Goal:
         value = world.rules.measure(world).get(self.metric)
         return nan if value is None else self.sign * float(value)
 
-    def column(self, start: StartingPoint, values: Values) -> NDArray[np.float64]:
-        return self.sign * values[:, start.metrics.index(self.metric)]
+    def column(self, start: StartingPoint, values: Values) -> Column:
+        return self.sign * start.column_in(values, self.metric)

@@ -2,19 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple, Unpack
 
 import numpy as np
 from attrs import frozen
 
 from forklore.events.errors import ForkloreError
 from forklore.events.values import thaw
-from forklore.sim.analysis.batches.batch import OnProgress
 from forklore.sim.analysis.batches.numpy_runs import Values
-from forklore.sim.analysis.batches.starting_point import batch_seed
-from forklore.sim.analysis.batches.workers import Workers
+from forklore.sim.analysis.batches.options import BatchKeywords, BatchOptions
+from forklore.sim.analysis.batches.refusals import Incidents
 from forklore.sim.analysis.statistics import intervals
-from forklore.sim.analysis.statistics.tally import Tally, cut_short, left_out
+from forklore.sim.analysis.statistics.tally import Column, Tally, left_out
 from forklore.sim.engine.core.story import listed
 from forklore.sim.engine.loading.scenario import Scenario
 from forklore.sim.playtests.best_play import find_best_play, goal_of
@@ -99,12 +98,7 @@ def playtest(
     who: str | None = None,
     choices: Sequence[str] = (),
     hidden: Sequence[str] = (),
-    runs: int | None = None,
-    seed: int | None = None,
-    workers: int | None = None,
-    cluster: str | None = None,
-    engine: str = "auto",
-    on_progress: OnProgress | None = None,
+    **keywords: Unpack[BatchKeywords],
 ) -> Playtest:
     """Look for the strategy that does best on a metric, for `who`: a character, kind or side, or
     "everyone". It may be left out if all the choosers are on one side.
@@ -112,10 +106,10 @@ def playtest(
     `choices` narrows it to some purposes, and `hidden` has names that choosers may not read.
     `runs` is the budget, which by default suits the size of the game.
     """
+    options = BatchOptions.of(**keywords)
     goal = goal_of(scenario, metric, lower_is_better, who, choices, hidden)
-    seed = batch_seed(scenario, seed)
-    with Workers(workers, cluster, engine) as pool:
-        search = find_best_play(scenario, goal, runs, seed, pool, on_progress)
+    with options.workers:
+        search = find_best_play(scenario, goal, options)
         if not search.seen.met:
             who = f"'{goal.who}'" if goal.who else "anyone"
             raise ForkloreError(
@@ -123,7 +117,13 @@ def playtest(
             )
         if not search.latest.runs:
             search.look()
-        return _Report(search).whole(seed)
+        return _Report(search).whole()
+
+
+class _Played(NamedTuple):
+    way: Learnt
+    values: Values
+    incidents: Incidents
 
 
 class _Report:
@@ -133,10 +133,9 @@ class _Report:
         self._scored = {one: search.scored(one) for one in search.latest.samples}
         self._overdone: dict[Choice, set[str]] = defaultdict(set)
         self._seed = self._arena.seed()
-        self._played: list[tuple[Learnt, Values]] = []
-        self._refusals: list[tuple[Learnt, list[str]]] = []
+        self._played: list[_Played] = []
 
-    def whole(self, seed: int) -> Playtest:
+    def whole(self) -> Playtest:
         search, arena, goal = self._search, self._arena, self._goal
         ways = [search.learnt, {}, dict.fromkeys([*arena.written, *self._choices], AT_RANDOM)]
         runs = self._play(ways, search.effort.figures * 2 / 3)
@@ -152,7 +151,7 @@ class _Report:
             metric=goal.metric,
             lower_is_better=goal.lower_is_better,
             who=goal.who,
-            seed=seed,
+            seed=arena.first_seed,
             runs=runs,
             random=random,
             habit=habit,
@@ -163,19 +162,24 @@ class _Report:
             strategy=tuple(thaw(arena.plans(search.learnt))),
             unreached=unreached(arena.rules, search.seen.reached),
             watched=search.seen.runs,
-            notes=(*_on_secrets(search.goes_by), *arena.faults[:1], *self._notes(ways), _CAVEAT),
+            notes=(
+                *_on_secrets(search.goes_by),
+                *arena.batch.faults[:1],
+                *self._notes(ways),
+                _CAVEAT,
+            ),
             goes_by=tuple(search.goes_by),
         )
 
     def _play(self, ways: list[Learnt], budget: float, most: int | None = None) -> int:
-        old = [way for way, _ in self._played]
+        old = [one.way for one in self._played]
         new = [way for at, way in enumerate(ways) if way not in (*old, *ways[:at])]
         if not new:
             return 0
         runs = max(FEWEST_RUNS, self._arena.affordable(budget, new))
         runs = min(runs, most or runs)
-        self._played += zip(new, self._arena.play(new, self._seed, 0, runs), strict=True)
-        self._refusals += ((way, self._arena.refusals(at)) for at, way in enumerate(new))
+        tables = self._arena.play(new, self._seed, 0, runs)
+        self._played += map(_Played, new, tables, self._arena.batch.incidents)
         return runs
 
     def _try_doubtful_options(self, most: int) -> None:
@@ -199,9 +203,11 @@ class _Report:
         scored, lines = self._scored.get(choice), self._search.learnt.get(choice, ())
         return tuple(judged(choice, lines, self._search.latest, scored, self._overdone[choice]))
 
-    def _column(self, way: Learnt, metric: str | None = None) -> Any:
-        values = next(values for played, values in self._played if played == way)
-        return self._arena.column(values, metric or self._goal.metric)
+    def _runs_of(self, way: Learnt) -> _Played:
+        return next(one for one in self._played if one.way == way)
+
+    def _column(self, way: Learnt) -> Column:
+        return self._arena.column(self._runs_of(way).values, self._goal.metric)
 
     def _level(self, way: Learnt) -> Level:
         tally = Tally.of(self._column(way))
@@ -218,7 +224,7 @@ class _Report:
         tallies = [Tally.of(one) for one in (before, after, after - before)]
         if not (tallies[0].runs and tallies[1].runs):
             return None
-        estimate = intervals.difference(tallies[0], tallies[1], tallies[2], "mean", intervals.ALPHA)
+        estimate = intervals.difference(tallies[0], tallies[1], tallies[2], intervals.ALPHA)
         return Gap(delta=estimate.value, ci=estimate.ci)
 
     def _without(self, choice: Choice) -> Learnt | None:
@@ -268,8 +274,7 @@ class _Report:
             yield f"Left to the policy, since no system lists them with asks(): {purposes}."
         names = ("With the best strategy", "With the rules of thumb", "At random")
         for name, way in zip(names, ways, strict=True):
-            notes = cut_short(Tally.of(self._column(way, "finished")))
-            notes += next(notes for played, notes in self._refusals if played == way)
+            notes = self._runs_of(way).incidents.notes()
             notes += left_out({goal.metric: Tally.of(self._column(way)).share})
             if way or name != names[0]:  # or else it is the rules of thumb
                 yield from (f"{name}: {note}" for note in notes)

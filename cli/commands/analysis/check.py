@@ -33,6 +33,10 @@ def withdraw_reports(arguments: Sequence[str]) -> None:
             destinations.withdraw(Path(name), "|".join(openings))
 
 
+@options.plays_batches(
+    "The most runs for a check; those of a new baseline. "
+    "By default 10,000, or for a compiled game's check, millions."
+)
 def check(
     names: Annotated[
         list[str], Argument(metavar="SCENARIO...", help="Built-in names or TOML files.")
@@ -41,29 +45,17 @@ def check(
     require_baseline: Annotated[
         bool, Option("--require-baseline", help="A missing one is an error.")
     ] = False,
-    runs: Annotated[
-        int | None,
-        Option(
-            metavar="N",
-            help="The most runs for a check; those of a new baseline. "
-            "By default 10,000, or for a compiled game's check, millions.",
-        ),
-    ] = None,
-    seed: options.Seed = None,
+    *,
+    batch: options.Batch,
     set: options.Settings = None,
     exact: Annotated[bool, Option(help="Use exact values where they are cheap.")] = True,
     junit: Annotated[Path | None, Option(metavar="FILE", help="Write JUnit XML here.")] = None,
     markdown: Annotated[
         Path | None, Option(metavar="FILE", help="Write a summary for a pull request.")
     ] = None,
-    workers: options.Workers = None,
-    cluster: options.Cluster = None,
-    engine: options.Engine = "auto",
     json: options.Json = False,
     csv: options.Csv = False,
-    html: Annotated[
-        Path | None, Option(metavar="FILE", help="Also write it as a web page.")
-    ] = None,
+    html: options.Html = None,
 ) -> None:
     """Judge a scenario's balance, and its drift from its baseline.
 
@@ -81,19 +73,14 @@ def check(
             require_written(scenarios.baseline_of(name))
     everything: list[verdicts.Checked] = []
     for number, scenario in enumerate(loaded, 1):
-        with output.progress(f"Checking {number} of {len(loaded)}") as on_progress:
+        with output.progress(f"Checking {number} of {len(loaded)}") as batch["on_progress"]:
             report = sim.check(
                 scenario,
                 baseline=scenarios.baseline_of(scenario.name),
                 update=update,
-                runs=runs,
-                seed=seed,
                 exact=exact,
                 alpha=ALPHA / len(loaded),
-                workers=workers,
-                cluster=cluster,
-                engine=engine,
-                on_progress=on_progress,
+                **batch,
             )
         everything.append(verdicts.Checked(report, set or ()))
         if not json and not csv:

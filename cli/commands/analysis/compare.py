@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from forklore.sim import Comparison
 
 
+@options.plays_batches()
 def compare(
     source: options.Source,
     other: Annotated[
@@ -26,14 +27,11 @@ def compare(
     branches: Annotated[
         tuple[str, str] | None, Option(metavar="A B", help="Compare the futures of two branches.")
     ] = None,
-    runs: options.Runs = None,
-    seed: options.Seed = None,
+    *,
+    batch: options.Batch,
     set: options.Settings = None,
     at: options.MaybeAt = None,
     branch: options.Branch = "main",
-    workers: options.Workers = None,
-    cluster: options.Cluster = None,
-    engine: options.Engine = "auto",
     json: options.Json = False,
     csv: options.Csv = False,
     html: options.Html = None,
@@ -41,7 +39,7 @@ def compare(
     """Compare as is (a) with changed (b), on the same luck."""
     destinations.require_derived(html, inputs=destinations.inputs(source, other, set=set))
     start, _ = options.source(source)
-    with output.progress("Playing both") as on_progress:
+    with output.progress("Playing both") as batch["on_progress"]:
         found = sim.compare(
             start,
             options.source(other)[0] if other else None,
@@ -50,12 +48,7 @@ def compare(
             settings=options.settings(set),
             branch=branch,
             at=at,
-            runs=runs,
-            seed=seed,
-            workers=workers,
-            cluster=cluster,
-            engine=engine,
-            on_progress=on_progress,
+            **batch,
         )
     a, b = branches or (source, other or source)
     b += f" with {', '.join(change)}" if change else ""

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from forklore.sim import Playtest
 
 
+@options.plays_batches("The budget of runs; by default, to suit the game.")
 def playtest(
     scenario: options.ScenarioName,
     metric: Annotated[
@@ -37,14 +38,9 @@ def playtest(
     hide: Annotated[
         list[str] | None, Option(metavar="NAME", help="A name that players cannot see. Repeatable.")
     ] = None,
-    runs: Annotated[
-        int | None, Option(metavar="N", help="The budget of runs; by default, to suit the game.")
-    ] = None,
-    seed: options.Seed = None,
+    *,
+    batch: options.Batch,
     set: options.Settings = None,
-    workers: options.Workers = None,
-    cluster: options.Cluster = None,
-    engine: options.Engine = "auto",
     json: options.Json = False,
     html: options.Html = None,
     out: Annotated[
@@ -58,7 +54,7 @@ def playtest(
     loaded = options.scenario(scenario, set)
     if out:
         _require_free(out, inputs, overwrite)
-    with output.progress("Playtesting") as on_progress:
+    with output.progress("Playtesting") as batch["on_progress"]:
         found = sim.playtest(
             loaded,
             metric,
@@ -66,12 +62,7 @@ def playtest(
             who=who,
             choices=choice or (),
             hidden=hide or (),
-            runs=runs,
-            seed=seed,
-            workers=workers,
-            cluster=cluster,
-            engine=engine,
-            on_progress=on_progress,
+            **batch,
         )
     if json:
         output.json(found)

@@ -24,10 +24,11 @@ _ROWS = 1000
 """A row is no quicker to write or to read for having been quick to play."""
 
 
+@options.plays_batches()
 def simulate(
     source: options.Source,
-    runs: options.Runs = None,
-    seed: options.Seed = None,
+    *,
+    batch: options.Batch,
     set: options.Settings = None,
     at: options.At = "end",
     branch: options.Branch = "main",
@@ -36,9 +37,6 @@ def simulate(
         float | None,
         Option(metavar="WIDTH", help="Go on until the metric's interval is this narrow."),
     ] = None,
-    workers: options.Workers = None,
-    cluster: options.Cluster = None,
-    engine: options.Engine = "auto",
     json: options.Json = False,
     csv: Annotated[bool, Option("--csv", help="Print a row for each run, with its seed.")] = False,
     sqlite: Annotated[
@@ -48,8 +46,8 @@ def simulate(
     """Play many campaigns, or many futures of a stored one."""
     start, settings = options.source(source, set)
     listeners = [_row_printer()] if csv and not json else []
-    if (listeners or sqlite) and runs is None and precision is None:
-        runs = _ROWS
+    if (listeners or sqlite) and batch["runs"] is None and precision is None:
+        batch["runs"] = _ROWS
     with ExitStack() as stack:
         if sqlite:
             from forklore.cli.exporters.runs import runs_table
@@ -57,20 +55,16 @@ def simulate(
             destinations.require_harmless(sqlite, destinations.inputs(source, set=set))
             table = stack.enter_context(runs_table(sqlite))
             listeners.append(table.add)
+        batch["on_progress"] = stack.enter_context(output.progress("Playing"))
         found = sim.simulate(
             start,
-            runs=runs,
-            seed=seed,
             settings=settings,
             branch=branch,
             at=at,
             precision=precision,
             metric=metric,
-            workers=workers,
-            cluster=cluster,
-            engine=engine,
-            on_progress=stack.enter_context(output.progress("Playing")),
             on_run=partial(_tell_each, listeners) if listeners else None,
+            **batch,
         )
         if sqlite:
             point = {"branch": branch, "at": at} if isinstance(start, Path) else {}

@@ -23,6 +23,7 @@ _VARY = Option(metavar="KEY=A,B,C|KEY=LO..HI", help="A setting, and its values t
 _RANGE = re.compile(r"(-?\d{1,15}(?:\.\d{1,15})?)\s*\.\.\s*(-?\d{1,15}(?:\.\d{1,15})?)")
 
 
+@options.plays_batches()
 def sweep(
     scenario: options.ScenarioName,
     vary: Annotated[list[str] | None, _VARY] = None,
@@ -31,12 +32,9 @@ def sweep(
         bool, Option("--lower-is-better", help="Rank the lowest first.")
     ] = False,
     exact: Annotated[bool, Option("--exact", help="Solve each point; do not play it.")] = False,
-    runs: options.Runs = None,
-    seed: options.Seed = None,
+    *,
+    batch: options.Batch,
     set: options.Settings = None,
-    workers: options.Workers = None,
-    cluster: options.Cluster = None,
-    engine: options.Engine = "auto",
     json: options.Json = False,
     csv: options.Csv = False,
     html: options.Html = None,
@@ -44,19 +42,14 @@ def sweep(
     """Rank a grid of settings, or the scenario's named variants."""
     destinations.require_derived(html, inputs=destinations.inputs(scenario, set=set))
     loaded = options.scenario(scenario, set)
-    with output.progress("Sweeping") as on_progress:
+    with output.progress("Sweeping") as batch["on_progress"]:
         found = sim.sweep(
             loaded,
             _values_to_try(vary or [], decimal_steps=10),
             metric=metric,
             lower_is_better=lower_is_better,
             exact=exact,
-            runs=runs,
-            seed=seed,
-            workers=workers,
-            cluster=cluster,
-            engine=engine,
-            on_progress=on_progress,
+            **batch,
         )
     if html:
         from forklore.cli.web.reports import pages
@@ -99,30 +92,23 @@ def _print_sweep(found: "Sweep", title: str) -> None:
     output.notes(found.notes)
 
 
+@options.plays_batches("Runs for each, while searching; by default 1,000.")
 def tune(
     scenario: options.ScenarioName,
     vary: Annotated[list[str], _VARY],
     tries: Annotated[int, Option(metavar="N", help="The most combinations to try.")] = 60,
-    runs: Annotated[int, Option(metavar="N", help="Runs for each, while searching.")] = 1000,
-    seed: options.Seed = None,
+    *,
+    batch: options.Batch,
     set: options.Settings = None,
-    workers: options.Workers = None,
-    cluster: options.Cluster = None,
-    engine: options.Engine = "auto",
     json: options.Json = False,
 ) -> None:
     """Search for settings that pass the balance checks."""
-    with output.progress("Searching") as on_progress:
+    with output.progress("Searching") as batch["on_progress"]:
         found = sim.tune(
             options.scenario(scenario, set),
             _values_to_try(vary, decimal_steps=100),
             tries=tries,
-            runs=runs,
-            seed=seed,
-            workers=workers,
-            cluster=cluster,
-            engine=engine,
-            on_progress=on_progress,
+            **batch,
         )
     if json:
         output.json(found)

@@ -10,39 +10,29 @@ from forklore.cli.summaries import turning_points as swings
 from forklore.cli.terminal import output
 
 
+@options.plays_batches("Futures from each point; by default, a minute's worth.")
 def turning_points(
     db: options.Db,
     metric: options.Metric = None,
     lower_is_better: Annotated[
         bool, Option("--lower-is-better", help="For judging choices.")
     ] = False,
-    runs: Annotated[
-        int | None,
-        Option(metavar="N", help="Futures from each point; by default, a minute's worth."),
-    ] = None,
-    seed: options.Seed = None,
+    *,
+    batch: options.Batch,
     set: options.Settings = None,
     branch: options.Branch = "main",
-    workers: options.Workers = None,
-    cluster: options.Cluster = None,
-    engine: options.Engine = "auto",
     json: options.Json = False,
     csv: options.Csv = False,
 ) -> None:
     """Find the rolls, draws and choices that decided a campaign."""
-    with output.progress("Playing futures") as on_progress:
+    with output.progress("Playing futures") as batch["on_progress"]:
         found = sim.turning_points(
             db,
             metric=metric,
             branch=branch,
             settings=options.settings(set),
             lower_is_better=lower_is_better,
-            runs=runs,
-            seed=seed,
-            workers=workers,
-            cluster=cluster,
-            engine=engine,
-            on_progress=on_progress,
+            **batch,
         )
     if json:
         output.json(found)

@@ -7,7 +7,7 @@ from secrets import token_hex
 from typing import TypeAlias
 
 from forklore.events.errors import ForkloreError
-from forklore.sim.analysis.batches.batch import OnProgress
+from forklore.sim.analysis.batches.options import OnProgress
 
 Work: TypeAlias = Callable[[OnProgress], None]
 

@@ -2,8 +2,8 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from typing import Literal, NamedTuple, TypeAlias
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
 
 from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batches.engines import (
@@ -13,16 +13,11 @@ from forklore.sim.analysis.batches.engines import (
     why_not_compiled,
 )
 from forklore.sim.analysis.batches.numpy_runs import Values, measure_runs
-from forklore.sim.analysis.batches.refusals import Refusals
+from forklore.sim.analysis.batches.options import BatchOptions
+from forklore.sim.analysis.batches.refusals import Incidents, Refusals
 from forklore.sim.analysis.batches.starting_point import StartingPoint
-from forklore.sim.analysis.batches.workers import Pending, Workers
+from forklore.sim.analysis.batches.workers import Pending
 from forklore.sim.engine.chance import luck
-
-RUNS = 1000
-MAX_RUNS = 10**9
-
-OnProgress: TypeAlias = Callable[[int, int], None]
-"""Is told how much is done, and how much there is. To cancel the work, it raises."""
 
 _CHUNK_SECONDS = 1.0
 _LONGEST_CHUNK_SECONDS = 3.0
@@ -42,47 +37,32 @@ class Chunk(NamedTuple):
     refusals: Sequence[Refusals]
 
 
-def checked_runs(runs: int) -> int:
-    if not 1 <= runs <= MAX_RUNS:
-        raise ForkloreError(f"--runs must be from 1 to {MAX_RUNS:,}, not {runs}")
-    return runs
-
-
 class Batch:
     """Plays each start on the same seeds. Chunks are sized by the clock, which is safe because
     a run's values depend on its seed alone.
     """
 
-    def __init__(
-        self,
-        starts: Sequence[StartingPoint],
-        seed: int | None,
-        workers: Workers,
-        on_progress: OnProgress | None = None,
-    ) -> None:
-        self.starts = tuple(starts)
-        self.seed = luck.checked_seed(starts[0].seed if seed is None else seed)
-        self._workers = workers
-        self._on_progress = on_progress
+    def __init__(self, starts: Sequence[StartingPoint], options: BatchOptions) -> None:
+        self.options = options
         self._size = _FIRST
         self._was_compiled = False
-        self.refusals = [Refusals() for _ in starts]
-        self.played = 0
-        self._are_compiled: list[bool] = []
-        self._restarts = 0
+        self._restarts = -1
         self._fault_of: dict[StartingPoint, str] = {}
         self._largest = max(1, _CHUNK_VALUES // sum(len(start.columns) for start in starts))
+        self.restart(starts, options.seed)
 
-    def restart(self, starts: Sequence[StartingPoint], seed: int) -> None:
+    def restart(self, starts: Sequence[StartingPoint], seed: int | None) -> None:
         """Go on to other runs of a like cost, keeping what has been learnt of their pace."""
-        self.starts, self.seed = tuple(starts), luck.checked_seed(seed)
-        self._are_compiled, self._restarts = [], self._restarts + 1
-        self.refusals, self.played = [Refusals() for _ in starts], 0
+        self.starts = tuple(starts)
+        self.seed = luck.checked_seed(starts[0].seed if seed is None else seed)
+        self.incidents = [Incidents() for _ in starts]
+        self._are_compiled: list[bool] = []
+        self._restarts += 1
 
-    def notes(self, start: int = 0) -> list[str]:
-        """On one origin's runs so far: what was refused in them, and any fault of the compiler's."""
-        fault = self._fault_of.get(self.starts[start])
-        return [*filter(None, [fault]), *self.refusals[start].notes(self.played)]
+    def notes(self, side: int = 0) -> list[str]:
+        """On the runs so far from one starting point, with any fault of the compiler's."""
+        fault = self._fault_of.get(self.starts[side])
+        return [*filter(None, [fault]), *self.incidents[side].notes()]
 
     @property
     def faults(self) -> list[str]:
@@ -98,13 +78,13 @@ class Batch:
     def may_compile(self) -> bool:
         """It can be asked before anything is played."""
         worlds = (start.restore()[0] for start in self.starts)
-        return self._workers.engine != "python" and not any(map(why_not_compiled, worlds))
+        return self.options.engine != "python" and not any(map(why_not_compiled, worlds))
 
     def seed_of(self, run: int) -> int:
         return int(luck.run_seed(self.seed, run))
 
     def chunks(self, first: int, last: int) -> Iterator[Chunk]:
-        workers, asked = self._workers, first
+        workers, asked = self.options.workers, first
         if not self._are_compiled:
             self._are_compiled = [self._compiles(start, last) for start in self.starts]
             if all(self._are_compiled):
@@ -129,18 +109,17 @@ class Batch:
                 chunk = _play(sides, self.seed, asked, min(last, asked + self._size))
                 asked += len(chunk.values[0])
             self._learn_from(chunk, last - asked)
-            self.played += len(chunk.values[0])
-            for so_far, more in zip(self.refusals, chunk.refusals, strict=True):
-                so_far.add(more)
-            if self._on_progress:
-                self._on_progress(chunk.first + len(chunk.values[0]), last)
+            for side, start in enumerate(self.starts):
+                finished = start.column_in(chunk.values[side], "finished")
+                self.incidents[side].add(finished, chunk.refusals[side])
+            self.options.on_progress(chunk.first + len(chunk.values[0]), last)
             yield chunk
 
     def _compiles(self, start: StartingPoint, runs: int) -> bool:
-        if self._workers.engine == "python":
+        if self.options.engine == "python":
             return False
         reason = why_not_compiled(start.restore()[0])
-        if reason and self._workers.engine == "compiled":
+        if reason and self.options.engine == "compiled":
             raise ForkloreError(f"it cannot be compiled, since {reason}; leave out --engine")
         if reason:
             return False
@@ -159,7 +138,7 @@ class Batch:
         self._size = min(max(self._size, int(runs * growth)), self._largest)
         is_long = left * seconds / runs > _SECONDS_WORTH_SHARING
         if is_long and seconds > (_CHUNK_SECONDS if they_meet else 0.15):
-            self._workers.expect_long_job()
+            self.options.workers.expect_long_job()
 
 
 def _play(sides: tuple[tuple[StartingPoint, bool], ...], seed: int, first: int, last: int) -> Chunk:

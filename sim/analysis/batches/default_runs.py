@@ -4,10 +4,10 @@ that a command gives the same figures on any machine.
 
 from collections.abc import Iterable
 
-from forklore.sim.analysis.batches.batch import RUNS
 from forklore.sim.analysis.batches.engines import disagreement, share_interpreted, why_not_compiled
 from forklore.sim.analysis.batches.starting_point import StartingPoint
 
+RUNS = 1000
 SPEED_UP = 400
 """Compiled events that take as long as one of the interpreter's."""
 

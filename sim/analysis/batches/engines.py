@@ -6,7 +6,6 @@ from typing import TypeAlias
 
 import numpy as np
 
-from forklore.events.errors import ForkloreError, suggest
 from forklore.sim.analysis.batches.numpy_answers import Keys, Runs, joined
 from forklore.sim.analysis.batches.numpy_runs import (
     Counts,
@@ -28,7 +27,6 @@ from forklore.sim.engine.chance import luck
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.loading.rulebook import Rulebook
 
-ENGINES = ("auto", "compiled", "python")
 CHECKED_RUNS = 3
 
 # Room for recruits is copied for each run, so it is made larger only for the runs that ran out.
@@ -36,12 +34,6 @@ _SPARE_RECRUITS = (24, 500, 10_000)
 _STEPS_TO_HAND_OVER = 20
 
 _Crowds: TypeAlias = dict[tuple[World, Counts], list[Runs]]
-
-
-def checked_engine(engine: str) -> str:
-    if engine not in ENGINES:
-        raise ForkloreError(f"there is no engine '{engine}'{suggest(engine, ENGINES)}")
-    return engine
 
 
 def why_not_compiled(world: World) -> str | None:

@@ -1,9 +1,12 @@
-"""How often the rules refused what a scenario called for. No metric would show it."""
+"""What went wrong in a batch's runs: actions that were refused, and runs that were cut short."""
 
 from collections import Counter
 from collections.abc import Mapping
 from typing import SupportsFloat
 
+from attrs import Factory, define
+
+from forklore.sim.analysis.statistics.tally import Column
 from forklore.sim.campaign.refusals import refused, times
 from forklore.sim.engine.core.story import counted
 
@@ -15,8 +18,25 @@ class Refusals(Counter[tuple[str, str]]):
         for refusal, count in of_a_run.items():
             self[refusal] += count * runs
 
-    def notes(self, runs: int) -> list[str]:
-        return refused(self, lambda count: f"{times(count)} in {counted(runs, 'run')}")
+
+@define
+class Incidents:
+    """In so many `runs`. No mean would show them."""
+
+    runs: int = 0
+    cut_short: int = 0
+    refusals: Refusals = Factory(Refusals)
+
+    def add(self, finished: Column, refusals: Refusals) -> None:
+        self.runs += len(finished)
+        self.cut_short += int((finished == 0).sum())
+        self.refusals.add(refusals)
+
+    def notes(self) -> list[str]:
+        cut = f"{self.cut_short:,} of {self.runs:,} runs were cut short by a cap"
+        notes = [f"{cut}, and count as they stood."] if self.cut_short else []
+        in_all = counted(self.runs, "run")
+        return notes + refused(self.refusals, lambda count: f"{times(count)} in {in_all}")
 
 
 class MeanRefusals(dict[tuple[str, str], float]):

@@ -6,14 +6,13 @@ from pathlib import Path as FilePath
 from typing import Self, TypeAlias
 from weakref import WeakValueDictionary
 
-import numpy as np
 from attrs import evolve, frozen
-from numpy.typing import NDArray
 
 from forklore.events.errors import ForkloreError, suggest
 from forklore.events.json_text import from_json, to_json
 from forklore.events.storage.store import MAIN
 from forklore.sim.analysis.batches.logged_inputs import LoggedInputs
+from forklore.sim.analysis.statistics.tally import Column
 from forklore.sim.campaign.fork.inputs import Inputs
 from forklore.sim.campaign.play.run import has_horizon, require_horizon
 from forklore.sim.campaign.stored.snapshots import load_state, save_state
@@ -126,7 +125,10 @@ class StartingPoint:
         """Of a table of runs: the metrics, and then each quotient's top and bottom."""
         return (*self.metrics, *(part for name in self.quotients for part in parts_of(name)))
 
-    def parts_in(self, values: NDArray[np.float64], quotient: str) -> NDArray[np.float64]:
+    def column_in(self, values: Column, metric: str) -> Column:
+        return values[:, self.metrics.index(metric)]
+
+    def parts_in(self, values: Column, quotient: str) -> Column:
         """Its two columns of such a table."""
         at = len(self.metrics) + 2 * self.quotients.index(quotient)
         return values[:, at : at + 2]

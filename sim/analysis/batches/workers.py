@@ -6,7 +6,6 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
 from forklore.events.errors import ForkloreError
-from forklore.sim.analysis.batches.engines import checked_engine
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -26,12 +25,9 @@ class Workers:
     With `count` None it uses every core, once a job has proved long enough to repay the start.
     """
 
-    def __init__(
-        self, count: int | None = None, cluster: str | None = None, engine: str = "auto"
-    ) -> None:
+    def __init__(self, count: int | None = None, cluster: str | None = None) -> None:
         if count is not None and not 1 <= count <= MAX_WORKERS:
             raise ForkloreError(f"--workers must be from 1 to {MAX_WORKERS}, not {count}")
-        self.engine = checked_engine(engine)
         self._count = count
         self._cluster = cluster
         self._submit: Callable[..., Any] | None = None

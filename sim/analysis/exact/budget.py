@@ -3,7 +3,7 @@
 from typing import NoReturn
 
 from forklore.events.errors import ForkloreError
-from forklore.sim.analysis.batches.batch import OnProgress
+from forklore.sim.analysis.batches.options import OnProgress
 
 _STRIDES = 25
 _TOLD_EVERY = 5000

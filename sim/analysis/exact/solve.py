@@ -8,7 +8,7 @@ from math import inf
 from attrs import evolve, frozen
 
 from forklore.events.errors import ForkloreError, suggest
-from forklore.sim.analysis.batches.batch import OnProgress
+from forklore.sim.analysis.batches.options import OnProgress
 from forklore.sim.analysis.exact.best.objective import Objective
 from forklore.sim.analysis.exact.best.policy import Advice
 from forklore.sim.analysis.exact.budget import Budget, TooLarge

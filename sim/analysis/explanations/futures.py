@@ -1,20 +1,19 @@
 """A metric's value over many futures of a stored campaign, from any of its points."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from math import ceil
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batches.batch import Batch
 from forklore.sim.analysis.batches.engines import share_interpreted
-from forklore.sim.analysis.batches.refusals import Refusals
+from forklore.sim.analysis.batches.options import BatchOptions
+from forklore.sim.analysis.batches.refusals import Incidents
 from forklore.sim.analysis.batches.starting_point import StartingPoint
-from forklore.sim.analysis.batches.workers import Workers
-from forklore.sim.analysis.statistics.tally import Tally, cut_short
+from forklore.sim.analysis.statistics.tally import Column
 from forklore.sim.campaign.play.run import has_horizon
 from forklore.sim.campaign.stored.timeline import Timeline
 from forklore.sim.engine.chance.answers import ANSWER_TYPES
@@ -66,7 +65,7 @@ def scope(
 class Futures:
     """Every position is played on the same seeds, so that their differences are paired.
 
-    `on_runs` is told how many runs have been played so far. If it `may_thin`, it plays only the first
+    Progress is counted towards the `expected` runs. If it `may_thin`, it plays only the first
     few runs from inside a step that goes so many ways that the interpreter must end it for each.
     """
 
@@ -75,8 +74,8 @@ class Futures:
         timeline: Timeline,
         metric: str,
         settings: Mapping[str, object] | None,
-        workers: Workers,
-        on_runs: Callable[[int], None],
+        options: BatchOptions,
+        expected: int,
         may_thin: bool,
     ) -> None:
         self.thinned: set[int] = set()
@@ -84,19 +83,17 @@ class Futures:
         self._timeline = timeline
         self._metric = metric
         self._settings = settings
-        self._batch = Batch([self._start_at(Position(1))], None, workers)
-        self._played: dict[tuple[Position, int, int], NDArray[np.float64]] = {}
-        self._runs = self._capped = 0
-        self._refusals = Refusals()
-        self._on_runs = on_runs
+        self._batch = Batch([self._start_at(Position(1))], options.quiet)
+        self._played: dict[tuple[Position, int, int], Column] = {}
+        self._incidents = Incidents()
+        self._on_progress, self._expected = options.on_progress, expected
 
     @property
     def notes(self) -> list[str]:
         """On all the futures so far."""
-        capped = cut_short(Tally({0: self._capped, 1: self._runs - self._capped}))
-        return [*self._batch.faults[:1], *capped, *self._refusals.notes(self._runs)]
+        return [*self._batch.faults[:1], *self._incidents.notes()]
 
-    def values(self, position: Position, runs: int, seed: int) -> NDArray[np.float64]:
+    def values(self, position: Position, runs: int, seed: int) -> Column:
         position = position if position.instead else Position(self._equivalent(position.seq))
         if (position, runs, seed) not in self._played:
             start, parts = self._start_at(position), []
@@ -105,19 +102,13 @@ class Futures:
                 self.thinned.add(position.seq)
             self._batch.restart([start], seed)
             for chunk in self._batch.chunks(0, ceil(runs / THINNING) if is_thinned else runs):
-                parts.append(chunk.values[0][:, start.metrics.index(self._metric)])
-                self._runs += len(parts[-1])
-                self._capped += int(
-                    (chunk.values[0][:, start.metrics.index("finished")] == 0).sum()
-                )
-                self._refusals.add(chunk.refusals[0])
-                self._on_runs(self._runs)
+                parts.append(start.column_in(chunk.values[0], self._metric))
+                self._incidents.add(start.column_in(chunk.values[0], "finished"), chunk.refusals[0])
+                self._on_progress(self._incidents.runs, max(self._incidents.runs, self._expected))
             self._played[position, runs, seed] = np.concatenate(parts)
         return self._played[position, runs, seed]
 
-    def paired(
-        self, a: Position, b: Position, runs: int, seed: int
-    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    def paired(self, a: Position, b: Position, runs: int, seed: int) -> tuple[Column, Column]:
         """The runs that both have."""
         before, after = self.values(a, runs, seed), self.values(b, runs, seed)
         return before[: len(after)], after[: len(before)]

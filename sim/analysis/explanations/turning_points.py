@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from math import ceil, sqrt
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Unpack
 
 from attrs import frozen
 
 from forklore.events.storage.store import MAIN
-from forklore.sim.analysis.batches.batch import OnProgress, checked_runs
 from forklore.sim.analysis.batches.default_runs import SPEED_UP, compiled_cost, typical_length
+from forklore.sim.analysis.batches.options import BatchKeywords, BatchOptions
 from forklore.sim.analysis.batches.starting_point import StartingPoint
-from forklore.sim.analysis.batches.workers import Workers
 from forklore.sim.analysis.explanations.candidates import (
     ALTERNATIVES,
     BATCHES,
@@ -107,31 +106,22 @@ def turning_points(
     branch: str = MAIN,
     settings: Mapping[str, object] | None = None,
     lower_is_better: bool = False,
-    runs: int | None = None,
-    seed: int | None = None,
-    workers: int | None = None,
-    cluster: str | None = None,
-    engine: str = "auto",
-    on_progress: OnProgress | None = None,
+    **keywords: Unpack[BatchKeywords],
 ) -> TurningPoints:
     """Narrow from stretches of days down to single events, with `runs` futures from each point.
 
     Only what fresh seeds confirm is reported, with the error rate shared among the candidates.
     """
-    seed, sign = luck.checked_seed(seed or 0), -1 if lower_is_better else 1
-    with opened(db, branch) as timeline, Workers(workers, cluster, engine) as pool:
+    options = BatchOptions.of(**keywords)
+    seed, sign = luck.checked_seed(options.seed or 0), -1 if lower_is_better else 1
+    with opened(db, branch) as timeline, options.workers:
         metric, first, settings = scope(timeline, metric, settings)
-        plan = _planned(timeline, StartingPoint.at(timeline, first, settings), engine)
-        may_thin = runs is None and plan.most_runs == _MOST_COMPILED_RUNS
-        runs = checked_runs(plan.affordable if runs is None else runs)
+        plan = _planned(timeline, StartingPoint.at(timeline, first, settings), options.engine)
+        may_thin = options.runs is None and plan.most_runs == _MOST_COMPILED_RUNS
+        runs = options.runs or plan.affordable
         if plan.cost * runs > _EVENTS // 200:
-            pool.expect_long_job()
-
-        def on_runs(done: int) -> None:
-            if on_progress:
-                on_progress(done, max(done, runs * plan.batches))
-
-        futures = Futures(timeline, metric, settings, pool, on_runs, may_thin)
+            options.workers.expect_long_job()
+        futures = Futures(timeline, metric, settings, options, runs * plan.batches, may_thin)
         search = Search(timeline.history, futures, first, runs=runs, seed=seed, sign=sign)
         candidates = search.candidates(plan.alternatives)
         trial = _Trial(timeline, futures, _CONFIRMING * runs, (seed + 1) % luck.SEEDS)
@@ -180,8 +170,8 @@ class _Trial:
         if not (before.runs and after.runs):
             return None
         self.widest_spread = max(self.widest_spread, paired.sd if paired.runs else before.sd)
-        swing = intervals.difference(before, after, paired, "mean", alpha)
-        if swing.low <= 0 <= swing.high:
+        swing = intervals.difference(before, after, paired, alpha)
+        if not swing.excludes_zero:
             return None
         record = self._timeline.history[seq]
         is_answer = record.type in ANSWER_TYPES

@@ -30,6 +30,10 @@ class Estimate(NamedTuple):
     def ci(self) -> tuple[float, float]:
         return self.low, self.high
 
+    @property
+    def excludes_zero(self) -> bool:
+        return not self.low <= 0 <= self.high
+
     def minus(self, other: "Estimate") -> "Estimate":
         """It holds whenever both intervals do, however the two are related."""
         return Estimate(self.value - other.value, self.low - other.high, self.high - other.low)
@@ -159,8 +163,8 @@ def statistic(tally: Tally, stat: str, alpha: float) -> Estimate:
     return spread(tally, alpha) if stat == "sd" else percentile(tally, int(stat[1:]), alpha)
 
 
-def difference(a: Tally, b: Tally, paired: Tally, stat: str, alpha: float) -> Estimate:
-    """The statistic of `b` less that of `a`. `paired` has the runs' own differences."""
-    if stat == "mean" and not paired.missing:
+def difference(a: Tally, b: Tally, paired: Tally, alpha: float) -> Estimate:
+    """The mean of `b` less that of `a`. `paired` has the runs' own differences."""
+    if not paired.missing:
         return mean(paired, alpha, signed=True)
-    return statistic(b, stat, alpha / 2).minus(statistic(a, stat, alpha / 2))
+    return mean(b, alpha / 2).minus(mean(a, alpha / 2))

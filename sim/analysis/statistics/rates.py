@@ -5,13 +5,10 @@ from typing import Any
 
 import numpy as np
 from attrs import field, frozen
-from numpy.typing import NDArray
 
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import Estimate
-from forklore.sim.analysis.statistics.tally import Tally
-
-_Numbers = NDArray[np.float64]
+from forklore.sim.analysis.statistics.tally import Column, Tally
 
 
 @frozen(kw_only=True)
@@ -33,12 +30,12 @@ class Rates:
     A run in which the top or the bottom itself has no value adds nothing to either.
     """
 
-    def __init__(self, *sides: _Numbers) -> None:
+    def __init__(self, *sides: Column) -> None:
         self._rows, self._counts = np.empty((0, 0)), np.empty(0)
         if sides:
             self.add(*sides)
 
-    def add(self, *sides: _Numbers) -> None:
+    def add(self, *sides: Column) -> None:
         """Each side has a row for each run: its top, and its bottom."""
         new = np.nan_to_num(np.hstack(sides))
         rows = np.concatenate([self._rows.reshape(-1, new.shape[1]), new])
@@ -89,18 +86,18 @@ class Rates:
         paired = self._mean((b - a) ** 2)
         return self._mean(a**2 + b**2) / paired if paired else None
 
-    def _side(self, side: int) -> tuple[_Numbers, _Numbers]:
+    def _side(self, side: int) -> tuple[Column, Column]:
         return self._rows[:, 2 * side], self._rows[:, 2 * side + 1]
 
-    def _mean(self, values: _Numbers) -> float:
+    def _mean(self, values: Column) -> float:
         return float((values * self._counts).sum() / self._counts.sum())
 
-    def _tally(self, values: _Numbers) -> Tally:
+    def _tally(self, values: Column) -> Tally:
         distinct, which = np.unique(values, return_inverse=True)
         counts = np.bincount(which, self._counts).astype(int)
         return Tally(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
 
-    def _pulls(self, side: int) -> _Numbers:
+    def _pulls(self, side: int) -> Column:
         """How far each run pulls the rate. It errs by about their mean (the delta method)."""
         tops, bottoms = self._side(side)
         return (tops - self._mean(tops) / self._mean(bottoms) * bottoms) / self._mean(bottoms)
@@ -114,7 +111,7 @@ class Rates:
         excess = self._tally(np.where(ratios == usual, 0, tops - usual * bottoms))
         return (usual, excess) if intervals.seldom_varies(excess) else None
 
-    def _over(self, excess: Tally, bottoms: _Numbers, value: float, alpha: float) -> Estimate:
+    def _over(self, excess: Tally, bottoms: Column, value: float, alpha: float) -> Estimate:
         """How far `value`, the mean excess over the mean bottom, may be out on each side. As in
         Fieller's interval, a bottom that is itself unsure widens it.
         """

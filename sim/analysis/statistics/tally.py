@@ -1,12 +1,15 @@
 """How often each value of a metric came up. It does not depend on the order of the runs."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from math import floor, fsum, log10, sqrt
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+Column: TypeAlias = NDArray[np.float64]
+"""A value for each run. NaN is a run in which the metric has none."""
 
 
 class Tally:
@@ -19,12 +22,12 @@ class Tally:
         self.highest: tuple[float, int] | None = None
 
     @classmethod
-    def of(cls, values: NDArray[np.float64]) -> Self:
+    def of(cls, values: Column) -> Self:
         tally = cls()
         tally.add(values)
         return tally
 
-    def add(self, values: NDArray[np.float64], first: int = 0) -> None:
+    def add(self, values: Column, first: int = 0) -> None:
         """Count the values of the runs from `first` on. Add runs in their order."""
         if not (counts := _counted(values)):
             self.missing += len(values)
@@ -74,7 +77,7 @@ class Tally:
         return self.ranked(-(-self.runs * percent // 100))
 
 
-def _counted(values: NDArray[np.float64]) -> dict[float, int]:
+def _counted(values: Column) -> dict[float, int]:
     """Most metrics are a yes or no, or small whole numbers, which need no sorting."""
     if not len(values):
         return {}
@@ -92,25 +95,6 @@ def _counted(values: NDArray[np.float64]) -> dict[float, int]:
             return dict(zip((seen + min(low, 0.0)).tolist(), counts[seen].tolist(), strict=True))
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     return dict(zip(distinct.tolist(), counts.tolist(), strict=True))
-
-
-class Tallies(dict[str, Tally]):
-    """A tally for each metric, by its name."""
-
-    def __init__(self, metrics: Iterable[str]) -> None:
-        super().__init__({name: Tally() for name in metrics})
-
-    def add(self, values: NDArray[np.float64], first: int) -> None:
-        """`values` has a row for each run from `first` on, and starts with their columns."""
-        for tally, column in zip(self.values(), values.T, strict=False):
-            tally.add(column, first)
-
-
-def cut_short(finished: Tally) -> list[str]:
-    """A note, if the tally of the metric `finished` shows that any run met a cap."""
-    capped = finished.counts[0]
-    note = f"{capped:,} of {finished.runs:,} runs were cut short by a cap, and count as they stood."
-    return [note] if capped else []
 
 
 def left_out(shares: Mapping[str, float]) -> list[str]:

@@ -34,7 +34,7 @@ class Term(NamedTuple):
 class BandCheck:
     """A band is on one term, on the second of two less the first, or on the gap among several."""
 
-    def __init__(self, name: str, band: Band, variants: Variants, seed: int) -> None:
+    def __init__(self, name: str, band: Band, variants: Variants) -> None:
         self.name = name
         self.band = band
         self.stat: str = band.stat or "mean"
@@ -48,9 +48,7 @@ class BandCheck:
         try:
             self.terms = [
                 Term(
-                    variants.best(seed, side, metric, band)
-                    if is_best
-                    else variants.get(seed, side),
+                    variants.best(side, metric, band) if is_best else variants.get(side),
                     metric,
                 )
                 for side in sides
@@ -196,8 +194,8 @@ class BandCheck:
 class QuotientCheck(BandCheck):
     """A band on quotients that names no `stat`. It could mean either, so the two must agree."""
 
-    def __init__(self, mean: BandCheck, variants: Variants, seed: int) -> None:
-        super().__init__(mean.name, evolve(mean.band, stat="pooled"), variants, seed)
+    def __init__(self, mean: BandCheck, variants: Variants) -> None:
+        super().__init__(mean.name, evolve(mean.band, stat="pooled"), variants)
         self._mean = mean
 
     def exactly(self, solver: Solver) -> CheckResult | None:
@@ -221,9 +219,9 @@ class QuotientCheck(BandCheck):
         return mean if mean.verdict == "inconclusive" else pooled
 
 
-def band_checks(variants: Variants, seed: int) -> list[BandCheck]:
+def band_checks(variants: Variants) -> list[BandCheck]:
     """A table with only a tolerance has no band to judge."""
     bands = rules_of(variants.scenario).top_level.balance
     edged = {name: band for name, band in bands.items() if (band.min, band.max) != (None, None)}
-    checks = (BandCheck(name, band, variants, seed) for name, band in edged.items())
-    return [QuotientCheck(one, variants, seed) if one.could_mean_either else one for one in checks]
+    checks = (BandCheck(name, band, variants) for name, band in edged.items())
+    return [QuotientCheck(one, variants) if one.could_mean_either else one for one in checks]

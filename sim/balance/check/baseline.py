@@ -20,9 +20,9 @@ from forklore.events.databases import is_sqlite
 from forklore.events.errors import ForkloreError
 from forklore.events.json_text import from_json, to_json
 from forklore.events.values import thaw
-from forklore.sim.analysis.statistics.tally import Tally
+from forklore.sim.analysis.statistics.tally import Column, Tally
 from forklore.sim.balance.check.findings import FAR
-from forklore.sim.balance.check.variants import Column, Variant
+from forklore.sim.balance.check.variants import Variant
 from forklore.sim.campaign.stored.steps import drafts_of
 from forklore.sim.engine.chance.answers import ANSWER_TYPES
 from forklore.sim.engine.config.problems import InvalidScenario

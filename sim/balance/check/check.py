@@ -1,13 +1,12 @@
 """The balance gate."""
 
 from pathlib import Path as FilePath
+from typing import Unpack
 
 from attrs import evolve
 
 from forklore.events.errors import ForkloreError
-from forklore.sim.analysis.batches.batch import OnProgress, checked_runs
-from forklore.sim.analysis.batches.starting_point import batch_seed
-from forklore.sim.analysis.batches.workers import Workers
+from forklore.sim.analysis.batches.options import BatchKeywords, BatchOptions
 from forklore.sim.analysis.statistics.intervals import ALPHA
 from forklore.sim.balance.check.bands import band_checks
 from forklore.sim.balance.check.baseline import Baseline, require_written
@@ -23,14 +22,9 @@ def check(
     baseline: Path | None = None,
     update: bool = False,
     require_baseline: bool = False,
-    runs: int | None = None,
-    seed: int | None = None,
     exact: bool = True,
     alpha: float = ALPHA,
-    workers: int | None = None,
-    cluster: str | None = None,
-    engine: str = "auto",
-    on_progress: OnProgress | None = None,
+    **keywords: Unpack[BatchKeywords],
 ) -> CheckReport:
     """Judge the scenario's `[balance.*]` tables, and its drift from the `baseline` file if that exists.
 
@@ -40,24 +34,24 @@ def check(
     """
     if not 0 < alpha < 1:
         raise ForkloreError(f"alpha must lie between 0 and 1, not {alpha}")
-    runs, seed = None if runs is None else checked_runs(runs), batch_seed(scenario, seed)
+    options = BatchOptions.of(**keywords)
     path = FilePath(baseline) if baseline else None
     if path is None and (update or require_baseline):
         raise ForkloreError("name the baseline's file")
     if path and require_baseline and not update:
         require_written(path)
     stored = Baseline.read(path) if path and path.exists() and not update else None
-    with Workers(workers, cluster, engine) as pool:
-        variants = Variants(scenario, pool, on_progress)
-        bands = band_checks(variants, seed)
+    with options.workers:
+        variants = Variants(scenario, options)
+        bands = band_checks(variants)
         if not (bands or stored or update):
             raise ForkloreError(
                 f"{scenario.name} has nothing to check: add a [balance.NAME] table, "
                 "or write a baseline with --update"
             )
-        report = judge_all(variants, bands, stored, runs=runs, alpha=alpha, exact=exact)
+        report = judge_all(variants, bands, stored, runs=options.runs, alpha=alpha, exact=exact)
         if path and update:
-            runs = runs or BUDGET
-            Baseline.of(variants.get(seed), runs).write(path)
+            runs = options.runs or BUDGET
+            Baseline.of(variants.get(), runs).write(path)
             return evolve(report, notes=(*report.notes, f"Wrote {path}, from {runs:,} runs."))
     return report

@@ -27,7 +27,7 @@ class Drifts:
 
     def __init__(self, baseline: Baseline, variants: Variants) -> None:
         self.baseline = baseline
-        self.now = variants.get(baseline.seed)
+        self.now = variants.get(seed=baseline.seed)
         former = baseline.scenario(variants.scenario)
         self.then = variants.of(former, baseline.seed) if former else self.now
         self._is_as_it_was = bool(

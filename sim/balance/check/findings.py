@@ -18,9 +18,9 @@ from forklore.sim.analysis.exact.solve import REMAINDER, Solution
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import Estimate
 from forklore.sim.analysis.statistics.rates import Rates
-from forklore.sim.analysis.statistics.tally import Tally
+from forklore.sim.analysis.statistics.tally import Column, Tally
 from forklore.sim.balance.check.jackpots import Jackpot
-from forklore.sim.balance.check.variants import Column, Variant
+from forklore.sim.balance.check.variants import Variant
 from forklore.sim.balance.check.verdicts import Edge, Verdict, judge, more_runs
 
 FAR = 5
@@ -113,7 +113,7 @@ class Sample:
             found = Estimate(self.tally.mean - other.tally.mean, low.low, high.high)
         else:
             paired = Tally.of(self.values - other.values)
-            found = intervals.difference(other.tally, self.tally, paired, stat, alpha)
+            found = intervals.difference(other.tally, self.tally, paired, alpha)
         return other._with_jackpots(self._with_jackpots(found, stat, alpha, 1), stat, alpha, -1)
 
     def _with_jackpots(self, found: Estimate, stat: str, alpha: float, sign: int) -> Estimate:

@@ -7,12 +7,13 @@ from typing import TypeAlias
 
 from attrs import evolve, frozen
 
+from forklore.sim.analysis.same_luck import notes_on
 from forklore.sim.analysis.statistics.intervals import ALPHA
-from forklore.sim.analysis.statistics.tally import Tally, cut_short, left_out
+from forklore.sim.analysis.statistics.tally import Tally, left_out
 from forklore.sim.balance.check.bands import BandCheck
 from forklore.sim.balance.check.baseline import Baseline, game_settings, users_code
 from forklore.sim.balance.check.drift import DriftCheck, Drifts
-from forklore.sim.balance.check.variants import Variant, Variants, notes_on
+from forklore.sim.balance.check.variants import Variant, Variants
 from forklore.sim.balance.check.verdicts import CheckResult, Verdict, looks, overall
 from forklore.sim.campaign.read.show import changes
 from forklore.sim.campaign.results import Change
@@ -151,10 +152,9 @@ def _notes(variants: Variants, bands: list[BandCheck], results: _Results) -> Ite
         note for variant, one in solutions if one for note in notes_on(variant.changes, one.notes)
     )
     for variant in variants.all():
-        capped = cut_short(Tally.of(variant.column("finished", variant.runs)))
         played = (metric for one, metric, is_exact in terms if one is variant and not is_exact)
         shares = {metric: Tally.of(variant.column(metric, variant.runs)).share for metric in played}
-        yield from notes_on(variant.changes, [*capped, *left_out(shares), *variant.batch.notes()])
+        yield from notes_on(variant.changes, [*variant.batch.notes(), *left_out(shares)])
     yield from variants.notes
     passed = [band for band in bands if results[band].runs and results[band].verdict == "pass"]
     if blind := [band for band in passed if band.may_hide_a_jackpot(results[band].runs)]:

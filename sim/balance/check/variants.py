@@ -6,17 +6,19 @@ from math import inf
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from attrs import evolve
 
 from forklore.events.errors import ForkloreError
-from forklore.sim.analysis.batches.batch import Batch, OnProgress
+from forklore.sim.analysis.batches.batch import Batch
 from forklore.sim.analysis.batches.default_runs import compiled_cost
 from forklore.sim.analysis.batches.numpy_runs import Values, measure_runs
-from forklore.sim.analysis.batches.starting_point import StartingPoint
-from forklore.sim.analysis.batches.workers import Workers
+from forklore.sim.analysis.batches.options import BatchOptions
+from forklore.sim.analysis.batches.starting_point import StartingPoint, batch_seed
 from forklore.sim.analysis.exact.budget import TooLarge
 from forklore.sim.analysis.exact.slices import Slice
 from forklore.sim.analysis.exact.solve import Solution, solve
+from forklore.sim.analysis.same_luck import notes_on, spelled
+from forklore.sim.analysis.statistics.tally import Column
 from forklore.sim.balance.check.jackpots import Jackpots
 from forklore.sim.dice.syntax import Chain, Node
 from forklore.sim.engine.config.paths import fold
@@ -24,8 +26,6 @@ from forklore.sim.engine.language.typed.form import Read, Truth
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
 from forklore.sim.engine.loading.top_level import Band
 from forklore.sim.playtests.best_play import find_best_play, goal_of
-
-Column: TypeAlias = NDArray[np.float64]
 
 _CHEAP = 60_000
 """States that an exact solution may take, which is about a second."""
@@ -41,17 +41,6 @@ _VALUES_KEPT = 25_000_000
 _TESTS = ("==", "!=", "<", "<=", ">", ">=", "and", "or")
 
 
-def spelled(changes: Mapping[str, object]) -> str:
-    return ", ".join(
-        "a strategy" if key == "strategy" else f"{key}={value}" for key, value in changes.items()
-    )
-
-
-def notes_on(changes: Mapping[str, object], notes: Iterable[str]) -> list[str]:
-    """Notes about one variant, each saying which it is."""
-    return [f"With {spelled(changes)}: {note}" if changes else note for note in notes]
-
-
 class Variant:
     """One scenario on one batch seed. `changes` are how it differs from the one being checked."""
 
@@ -59,7 +48,8 @@ class Variant:
         self.scenario = scenario
         self.changes = changes
         self.batch = batch
-        self.metrics, self.quotients = batch.starts[0].metrics, batch.starts[0].quotients
+        [self.start] = batch.starts
+        self.metrics, self.quotients = self.start.metrics, self.start.quotients
         rules = rules_of(scenario)
         self.yes_or_no = {
             name for name, value in rules.metrics.of(rules.start).items() if type(value) is bool
@@ -69,7 +59,7 @@ class Variant:
         }
         self._solved: dict[tuple[frozenset[str] | None, int], Solution | None] = {}
         self._slices: dict[str, Slice] = {}
-        self._values: Values = np.empty((0, len(batch.starts[0].columns)))
+        self._values: Values = np.empty((0, len(self.start.columns)))
 
     @property
     def runs(self) -> int:
@@ -88,19 +78,19 @@ class Variant:
     def parts(self, quotient: str, runs: int) -> Values:
         """Its top and its bottom in each of those runs."""
         self.column(quotient, runs)
-        return self.batch.starts[0].parts_in(self._values[:runs], quotient)
+        return self.start.parts_in(self._values[:runs], quotient)
 
     def row(self, run: int, metrics: Iterable[str]) -> list[float]:
         """One run's metrics, without playing those before it."""
         if run < self.runs:
             values = self._values[run]
         else:
-            [values], *_ = measure_runs(self.batch.starts[0], self.batch.seed, run, run + 1)
+            [values], *_ = measure_runs(self.start, self.batch.seed, run, run + 1)
         return [values[self.metrics.index(metric)] for metric in metrics]
 
     @cached_property
     def jackpots(self) -> Jackpots:
-        return Jackpots(self.batch.starts[0])
+        return Jackpots(self.start)
 
     def limits(self, metric: str) -> tuple[float, float]:
         """What it could never go beyond, however a run went on."""
@@ -124,7 +114,7 @@ class Variant:
     @cached_property
     def cost(self) -> float:
         """The share that one run takes of the time, or of the memory, that a check can afford."""
-        events = self.batch.may_compile and compiled_cost(self.batch.starts[0], "auto")
+        events = self.batch.may_compile and compiled_cost(self.start, "auto")
         return max(events / _EVENTS_AFFORDED, self._values.shape[1] / _VALUES_KEPT) if events else 1
 
     def solution(self, metric: str, tries_hard: bool) -> Solution | None:
@@ -161,43 +151,37 @@ Solver: TypeAlias = Callable[[Variant, str], Solution | None]
 class Variants:
     """Variants that come to the same settings share their runs."""
 
-    def __init__(
-        self, scenario: Scenario, workers: Workers, on_progress: OnProgress | None
-    ) -> None:
+    def __init__(self, scenario: Scenario, options: BatchOptions) -> None:
         self.scenario = scenario
-        self._workers = workers
-        self._on_progress = on_progress
+        self._options = evolve(options, seed=batch_seed(scenario, options.seed))
         self._variants: dict[object, Variant] = {}
         self._best: dict[object, Variant] = {}
         self.notes: list[str] = []
 
-    def get(self, seed: int, changes: Mapping[str, object] | None = None) -> Variant:
+    def get(self, changes: Mapping[str, object] | None = None, seed: int | None = None) -> Variant:
+        """On the batch's own seed, unless another is given."""
         changed = self.scenario.changed(changes or {})
-        key = seed, rules_of(changed).data
-        if key not in self._variants:
+        seed = self._options.seed if seed is None else seed
+        if (key := (seed, rules_of(changed).data)) not in self._variants:
             self._variants[key] = self.of(changed, seed, changes)
         return self._variants[key]
 
-    def best(self, seed: int, changes: Mapping[str, object], metric: str, band: Band) -> Variant:
+    def best(self, changes: Mapping[str, object], metric: str, band: Band) -> Variant:
         """A variant, playing the best strategy found for it. The search has seeds of its own."""
         changed = self.scenario.changed(changes)
         goal = goal_of(changed, metric, band.lower_is_better, band.who, hidden=band.hide)
-        key = seed, rules_of(changed).data, goal, band.search_runs
-        if key not in self._best:
-            found = find_best_play(
-                changed, goal, band.search_runs, seed, self._workers, self._on_progress
-            )
-            self._best[key] = self.get(seed, {**changes, **found.arena.changes(found.learnt)})
-            self.notes += notes_on(
-                changes, [f"The best play found for {metric}: {found.description}."]
-            )
+        if (key := (rules_of(changed).data, goal, band.search_runs)) not in self._best:
+            found = find_best_play(changed, goal, evolve(self._options, runs=band.search_runs))
+            self._best[key] = self.get({**changes, **found.arena.changes(found.learnt)})
+            note = f"The best play found for {metric}: {found.description}."
+            self.notes += notes_on(changes, [note])
         return self._best[key]
 
     def of(
-        self, scenario: Scenario, seed: int, changes: Mapping[str, object] | None = None
+        self, scenario: Scenario, seed: int | None, changes: Mapping[str, object] | None = None
     ) -> Variant:
         """A variant that shares no runs, and is not among `all`."""
-        batch = Batch([StartingPoint.of(scenario)], seed, self._workers, self._on_progress)
+        batch = Batch([StartingPoint.of(scenario)], evolve(self._options, seed=seed))
         return Variant(scenario, changes or {}, batch)
 
     def all(self) -> Iterable[Variant]:

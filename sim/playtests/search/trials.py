@@ -11,11 +11,11 @@ import numpy as np
 from attrs import evolve
 
 from forklore.events.json_text import to_json
-from forklore.sim.analysis.batches.batch import Batch, OnProgress
-from forklore.sim.analysis.batches.engines import why_not_compiled
+from forklore.sim.analysis.batches.batch import Batch
 from forklore.sim.analysis.batches.numpy_runs import Values
+from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.starting_point import StartingPoint
-from forklore.sim.analysis.batches.workers import Workers
+from forklore.sim.analysis.statistics.tally import Column
 from forklore.sim.engine.chance import luck
 from forklore.sim.engine.core.actions import RuleFailed
 from forklore.sim.engine.language.strategy.sites import Site
@@ -42,15 +42,13 @@ class Pace(NamedTuple):
 class Arena:
     """Effort is counted in runs and events, never in seconds, so a seed always gives one result."""
 
-    def __init__(self, scenario: Scenario, goal: Goal, seed: int, workers: Workers) -> None:
+    def __init__(self, scenario: Scenario, goal: Goal, options: BatchOptions) -> None:
         self.rules, self.goal = rules_of(scenario), goal
-        self.on_progress: OnProgress | None = None
         self.budget = self.spent = 0
-        self._workers = workers
-        self._seeds = (luck.run_seed(seed, -1 - number) for number in range(luck.SEEDS))
-        self._start = StartingPoint.of(scenario)
-        self.is_compiled = workers.engine != "python" and not why_not_compiled(self.rules.start)
-        self._batch = Batch([self._start], seed, workers)
+        self._options, self._start = options, StartingPoint.of(scenario)
+        self.batch = Batch([self._start], options.quiet)
+        self.is_compiled, self.first_seed = self.batch.may_compile, self.batch.seed
+        self._seeds = (luck.run_seed(self.first_seed, -1 - number) for number in range(luck.SEEDS))
         self._sites = {
             Choice(one.purpose, one.nth): one for one in self.rules.strategy.sites.values()
         }
@@ -64,14 +62,6 @@ class Arena:
     @property
     def written(self) -> list[Choice]:
         return [choice for choice in self._sites if self.goal.covers(choice.purpose)]
-
-    @property
-    def faults(self) -> list[str]:
-        return self._batch.faults
-
-    def refusals(self, strategy: int) -> list[str]:
-        """Notes on one of those that were last played."""
-        return self._batch.refusals[strategy].notes(self._batch.played)
 
     def site(self, choice: Choice) -> Site:
         site = self._sites.get(choice) or self.rules.strategy.asked(choice.purpose)
@@ -106,12 +96,11 @@ class Arena:
 
     def spend(self, runs: float) -> None:
         self.spent += int(runs)
-        if self.on_progress:
-            self.on_progress(min(self.spent, self.budget), self.budget)
+        self._options.on_progress(min(self.spent, self.budget), self.budget)
 
     def survey(self, orders: Sequence[Order], runs: float) -> Survey:
         """`runs` is the orders' share of the budget."""
-        whole, workers = Survey(), self._workers
+        whole, workers = Survey(), self._options.workers
         pending = [workers.submit(survey, one) for one in orders] if workers.are_remote else []
         with _blaming_a_strategy():
             for found in (one.result() for one in pending) if pending else map(survey, orders):
@@ -121,16 +110,16 @@ class Arena:
 
     def play(self, strategies: Sequence[Learnt], seed: int, first: int, last: int) -> list[Values]:
         """Every metric of some runs, for each strategy."""
-        self._batch.restart([*map(self.start, strategies)], seed)
+        self.batch.restart([*map(self.start, strategies)], seed)
         chunks = []
         with _blaming_a_strategy():
-            for chunk in self._batch.chunks(first, last):
+            for chunk in self.batch.chunks(first, last):
                 chunks.append(chunk.values)
                 self.spend(len(chunk.values[0]) * len(strategies))
         return [np.concatenate(tables) for tables in zip(*chunks, strict=True)]
 
-    def column(self, values: Values, metric: str) -> np.ndarray[Any, np.dtype[np.float64]]:
-        return values[:, self._start.metrics.index(metric)]
+    def column(self, values: Values, metric: str) -> Column:
+        return self._start.column_in(values, metric)
 
     def race(self, holder: Learnt, rivals: Sequence[Learnt], runs: float) -> Learnt:
         """The holder, unless a rival beats it. At each stage the worse half drops out."""
@@ -168,7 +157,7 @@ def _margin(rival: Learnt, holder: Learnt) -> float:
     return _MARGINS[int(np.sign(size(rival) - size(holder)))]
 
 
-def _lead(gains: np.ndarray[Any, np.dtype[np.float64]], errors: float) -> float:
+def _lead(gains: Column, errors: float) -> float:
     """The mean gain, less so many standard errors."""
     known = gains[~np.isnan(gains)]
     if len(known) < 2:

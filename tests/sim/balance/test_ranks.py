@@ -3,8 +3,9 @@ import pytest
 from scipy.stats import binom
 
 from forklore import sim
+from forklore.sim.analysis.statistics.lots import Lots
 from forklore.sim.analysis.statistics.tally import Tally
-from forklore.sim.balance.ranks import Lots, standings
+from forklore.sim.balance.ranks import standings
 from support.campaigns import scenario
 
 PARTIES = """

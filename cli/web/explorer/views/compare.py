@@ -23,7 +23,7 @@ from forklore.cli.web.shared.html import url
 from forklore.cli.web.shared.stories import Line
 from forklore.cli.web.shared.words import Words
 from forklore.cli.web.shared.world import Layout, Pairs, laid_out, tiles
-from forklore.sim.analysis.batches.batch import OnProgress
+from forklore.sim.analysis.batches.options import OnProgress
 from forklore.sim.campaign.stored.timeline import opened
 
 _FUTURES = 200

@@ -23,7 +23,7 @@ from forklore.cli.web.shared import stories
 from forklore.cli.web.shared.html import link, render, url
 from forklore.cli.web.shared.words import Words
 from forklore.cli.web.shared.world import laid_out
-from forklore.sim.analysis.batches.batch import OnProgress
+from forklore.sim.analysis.batches.options import OnProgress
 from forklore.sim.campaign.play.unfinished import Unfinished
 from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.campaign.stored.timeline import Timeline, opened

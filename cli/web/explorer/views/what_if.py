@@ -21,7 +21,7 @@ from forklore.cli.web.explorer.views.compare import play_futures
 from forklore.cli.web.shared import stories
 from forklore.cli.web.shared.html import url
 from forklore.events.errors import ForkloreError
-from forklore.sim.analysis.batches.batch import OnProgress
+from forklore.sim.analysis.batches.options import OnProgress
 from forklore.sim.campaign.stored.timeline import Timeline, opened
 from forklore.sim.campaign.verify.rerun import rerun_step
 from forklore.sim.engine.chance.answers import ANSWER_TYPES

@@ -11,10 +11,8 @@ from forklore.cli.web.workbench.crew import Screen
 from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.folder import Folder
 from forklore.cli.web.workbench.tasks.outcomes import Outcome, outcome, pooled
-from forklore.sim.analysis.batches.starting_point import batch_seed
-from forklore.sim.analysis.batches.workers import Workers
+from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.statistics.intervals import ALPHA
-from forklore.sim.analysis.statistics.tally import Tally, cut_short
 from forklore.sim.balance.check.bands import BandCheck, band_checks
 from forklore.sim.balance.check.baseline import Baseline
 from forklore.sim.balance.check.judge import BUDGET, CheckReport, judge_all
@@ -34,8 +32,8 @@ _PATIENCE_SECONDS = 30
 def forecast(folder: Folder, draft: Draft, screen: Screen) -> None:
     """The figures and the verdicts share their runs. At the last, they are those of `check`."""
     scenario, began = draft.scenario(folder), time.monotonic()
-    variants, seed = Variants(scenario, Workers(1), screen.heed), batch_seed(scenario, None)
-    now = variants.get(seed)
+    variants = Variants(scenario, BatchOptions.of(workers=1, on_progress=screen.heed))
+    now = variants.get()
     # A band on the best play needs a search, for which the figures should not wait.
     searches = any(band.play == "best" for band in rules_of(scenario).top_level.balance.values())
     pinned, notes = _pinned(folder, draft, variants, now)
@@ -44,9 +42,9 @@ def forecast(folder: Folder, draft: Draft, screen: Screen) -> None:
         outcomes = _outcomes(now, pinned, runs)
         seconds = time.monotonic() - began
         is_last = runs == BUDGET or (seconds > _PATIENCE_SECONDS and not draft["patient"])
-        said = [*notes, *_notes_on(now, runs)]
+        said = [*notes, *now.batch.notes()]
         if pinned:
-            said += (f"In the pinned version, {note}" for note in _notes_on(pinned, runs))
+            said += (f"In the pinned version, {note}" for note in pinned.batch.notes())
         if is_shown := is_last or seconds > _SECONDS_UNSEEN:
             odds = render(
                 "workbench/panels/odds",
@@ -61,22 +59,18 @@ def forecast(folder: Folder, draft: Draft, screen: Screen) -> None:
             screen.show(parts={"odds": odds}, share=runs / BUDGET)
         if is_shown and not searches:
             # The gate can take seconds more, so verdicts from the runs so far go first.
-            bands, solves = band_checks(variants, seed), seconds > _SECONDS_BEFORE_SOLVING
+            bands, solves = band_checks(variants), seconds > _SECONDS_BEFORE_SOLVING
             report = judge_all(variants, bands, None, runs=runs, alpha=ALPHA, exact=solves)
             so_far = _verdicts(report, bands, said, baseline.exists(), is_last=False)
             screen.show(parts={"verdicts": so_far})
         if is_last:
             break
     bands, stored = (
-        band_checks(variants, seed),
+        band_checks(variants),
         Baseline.read(baseline) if baseline.exists() else None,
     )
     report = judge_all(variants, bands, stored, runs=None, alpha=ALPHA, exact=True)
     screen.show(parts={"verdicts": _verdicts(report, bands, said, bool(stored), is_last=True)})
-
-
-def _notes_on(variant: Variant, runs: int) -> list[str]:
-    return [*cut_short(Tally.of(variant.column("finished", runs))), *variant.batch.notes()]
 
 
 def _verdicts(
@@ -137,5 +131,5 @@ def _outcomes(now: Variant, pinned: Variant | None, runs: int) -> dict[str, Outc
         former = pinned.parts(metric, runs) if pinned and metric in pinned.quotients else None
         return pooled(found, now.parts(metric, runs), former)
 
-    metrics = dict.fromkeys([now.batch.starts[0].main_metric(None), *now.metrics])
+    metrics = dict.fromkeys([now.start.main_metric(None), *now.metrics])
     return {metric: of(metric) for metric in metrics}

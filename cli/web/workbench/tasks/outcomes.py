@@ -11,8 +11,7 @@ from forklore.cli.web.shared.words import chances
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import ALPHA, Estimate
 from forklore.sim.analysis.statistics.rates import Rates
-from forklore.sim.analysis.statistics.tally import Tally
-from forklore.sim.balance.check.variants import Column
+from forklore.sim.analysis.statistics.tally import Column, Tally
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
 
 _BARS = 20
@@ -72,7 +71,7 @@ def outcome(
         return None
     change, values = None, now
     if pinned is not None and (former := Tally.of(pinned)).runs:
-        change = intervals.difference(former, tally, Tally.of(now - pinned), "mean", ALPHA)
+        change = intervals.difference(former, tally, Tally.of(now - pinned), ALPHA)
         if is_chance:
             change = change._replace(low=max(-1, change.low), high=min(1, change.high))
         values = np.concatenate([now, pinned])

@@ -108,7 +108,7 @@ def test_ctrl_c_stops_compiled_runs_that_would_take_hours(here, ctrl_c_works):
     )
     # With no replay on the interpreter, the signal finds the module running.
     code = (
-        "from forklore.sim.analysis import batch\nbatch._FIRST_COMPILED = 10**6\n"
+        "from forklore.sim.analysis.batches import batch\nbatch._FIRST_COMPILED = 10**6\n"
         "batch.disagreement = lambda *_: print(flush=True)\n"
         "sys.exit(main('simulate long.toml --runs 1000000 --workers 1 --engine compiled'.split()))"
     )
