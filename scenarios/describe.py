@@ -1,4 +1,4 @@
-"""Writing a scenario for someone to edit, and explaining one."""
+"""`forklore new` and `forklore scenarios`: copying a scenario to edit, and describing one."""
 
 from collections.abc import Iterator, Mapping
 from fractions import Fraction

@@ -57,7 +57,7 @@ def from_text(
         require_no_language(data)
         # Only the scenario as it stands can tell a setting that was left to its default from a slip.
         is_all_there = all(value_at(written, place.strip()) is not None for place in settings)
-        before = None if is_all_there else _as_it_stands(written, path)
+        before = None if is_all_there else _without_settings(written, path)
         rules = before.rewritten(data, settings) if before else _rules(data)
     except InvalidScenario as error:
         raise InvalidScenario(placed(error.problems), name) from None
@@ -69,7 +69,7 @@ def _rules(data: dict[str, Any]) -> Rulebook:
     return Rulebook(data, catalogue())
 
 
-def _as_it_stands(written: dict[str, Any], path: Path) -> Rulebook | None:
+def _without_settings(written: dict[str, Any], path: Path) -> Rulebook | None:
     """None if it is unsound, as when the settings are to mend it."""
     with suppress(InvalidScenario):
         return _rules(inline_tables(thaw(written), path.parent)[0])

@@ -19,25 +19,25 @@ def located(problems: list[Problem], text: str, changed: Collection[str] = ()) -
     """Each with its line and column in valid TOML, unless its setting was `changed` since."""
     if not problems:
         return []
-    spots = _Spots(text)
+    positions = _Positions(text)
     elsewhere = tuple(f"{fold(path.strip())}." for path in changed)
     return [
-        one if f"{fold(one.place)}.".startswith(elsewhere) else spots.locate(one)
+        one if f"{fold(one.place)}.".startswith(elsewhere) else positions.locate(one)
         for one in problems
     ]
 
 
 def spans(text: str) -> dict[str, slice]:
     """Where valid TOML has each value that is no list or table, by its dotted place."""
-    return _Spots(text).spans
+    return _Positions(text).spans
 
 
 def openings(text: str) -> dict[str, int]:
     """Where a first key could go in each table: after its header's line, or after its brace."""
-    return _Spots(text).openings
+    return _Positions(text).openings
 
 
-class _Spots:
+class _Positions:
     """Where each dotted place has its key, and its value."""
 
     def __init__(self, text: str) -> None:

@@ -15,14 +15,14 @@ from forklore.sim import Playtest
 from forklore.sim.engine.config.converter import stored
 from forklore.sim.engine.config.paths import with_changes
 
-_OLD_WORDS = re.compile(r"^(#.*\n){1,50}(?=\[\[strategy\]\])", re.MULTILINE)
+_OLD_COMMENT = re.compile(r"^(#.*\n){1,50}(?=\[\[strategy\]\])", re.MULTILINE)
 """Left in, the comment on an earlier strategy would stand over the new one."""
 
 
 def with_strategy(scenario: str, settings: Mapping[str, object], found: Playtest, to: Path) -> str:
     """The scenario's text with its comments, as it must read at `to`."""
     source = locate(scenario)
-    document: Any = tomlkit.parse(_OLD_WORDS.sub("", read_text(source)))
+    document: Any = tomlkit.parse(_OLD_COMMENT.sub("", read_text(source)))
     before, after = parse(source), with_changes(parse(source), settings)
     _update(document, stored(before), stored(after))
     document.pop("strategy", None)
@@ -39,9 +39,9 @@ def strategy_text(found: Playtest) -> str:
             rules.append(inline := tomlkit.inline_table())
             inline.update(rule)
         table.update({**plan, "rules": rules})
-        told = words.pop((plan["choice"], plan.get("nth")), "")
+        sentence = words.pop((plan["choice"], plan.get("nth")), "")
         comment = "".join(
-            f"# {line}\n" for line in wrap("".join(filter(str.isprintable, told)), 98)
+            f"# {line}\n" for line in wrap("".join(filter(str.isprintable, sentence)), 98)
         )
         tables.append(f"{comment}[[strategy]]\n{table.as_string()}")
     return "\n".join(tables)

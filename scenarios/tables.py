@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from forklore.events.errors import ForkloreError, suggest
-from forklore.scenarios.formats.random_tables import UNSAID, read_table
+from forklore.scenarios.formats.random_tables import UNKNOWN_DICE, read_table
 from forklore.scenarios.formats.spreadsheet import Row, Sheet, plain
 from forklore.sim.engine.config.problems import InvalidScenario, Problem, shown
 from forklore.sim.engine.config.toml import TooDeep, parse_toml
@@ -80,7 +80,7 @@ def _inlined(table: dict[str, Any], folder: Path) -> tuple[dict[str, Any], _Orig
         raise ForkloreError(f"{sheet.path}: none of its rows has any text")
     heading = plain(sheet.headings.get("card", ""))
     dice = heading if re.fullmatch(_DICE, heading) else dice
-    if dice == UNSAID and not table.keys() & {"roll", "deck"}:
+    if dice == UNKNOWN_DICE and not table.keys() & {"roll", "deck"}:
         raise ForkloreError(f'{sheet.path} does not start at 1; say which dice, as in roll = "2d6"')
     if dice and "deck" not in table:
         table.setdefault("roll", dice)

@@ -1,4 +1,4 @@
-"""The tables that a file's variants and bands give whole, which TOML's data does not tell."""
+"""Marking which tables in a variant or a band are given whole, which parsed TOML loses."""
 
 from collections.abc import Collection, Iterator
 from typing import Any

@@ -22,7 +22,7 @@ from forklore.scenarios.formats.text import read_text
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
-UNSAID = "?"
+UNKNOWN_DICE = "?"
 """The dice of a list that does not start at 1, and has none in its title."""
 
 _JSON = re.compile(r'\s*\{\s*"')
@@ -180,4 +180,4 @@ def _numbered(
         rows = [Line(row.number, [str(at), row.cells[1]]) for at, row in enumerate(rows, 1)]
     faces = [100 if n == "00" else int(n) for row in rows for n in re.findall(r"\d+", row.cells[0])]
     lowest, highest = min(faces), max(faces)
-    return _sheet(path, rows, columns), dice or (f"d{highest}" if lowest == 1 else UNSAID)
+    return _sheet(path, rows, columns), dice or (f"d{highest}" if lowest == 1 else UNKNOWN_DICE)

@@ -1,4 +1,4 @@
-"""Users' files as text, however they were saved."""
+"""Reading a user's file as text, whatever its encoding and line ends."""
 
 import re
 import warnings

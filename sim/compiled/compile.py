@@ -1,4 +1,4 @@
-"""A scenario as a module's text, and the memory that its runs start from."""
+"""Compiling a scenario to a WebAssembly module, and laying out its memory."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -40,7 +40,7 @@ class Compiled:
         room = {
             "initial": sum(self._state_sizes.values()),
             **dict.fromkeys(("showing", "die_of", "attempts", "kept"), constants["TRAY"]),
-            "outset": 16,
+            "run_start": 16,
             "progress": 1,
             "refusals": 2 * len(program.reasons) * program.size,
             "seeds": RUNS,
@@ -90,7 +90,7 @@ def _lowered(rules: Rulebook, slots: tuple[str, ...], are_exact: list[bool]) -> 
         if not (is_built_in and (system.name in _BLOCKS or system.offers.is_set)):
             raise NotCompiled(f"[{system.name}] is written in Python")
     for block in (characters, counters, basics, decks, tables):
-        block.offer(program)
+        block.register(program)
     for system in rules.systems:
         if system.offers.is_set:
             offered.offer(program, system.name, system.offers.run(rules))

@@ -14,7 +14,7 @@ from forklore.sim.compiled.blocks.characters import name_of
 from forklore.sim.compiled.compile import RUNS, Compiled
 from forklore.sim.compiled.lock import PREPARING
 from forklore.sim.compiled.lowering.program import NotCompiled
-from forklore.sim.compiled.start import Outset
+from forklore.sim.compiled.start import RunStart
 from forklore.sim.compiled.wasm import kernel
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.play.game import Progress
@@ -102,10 +102,10 @@ class Machine:
 
     def play(self, world: World, progress: Progress, seeds: NDArray[np.uint64]) -> Played:
         """From a step boundary at which the campaign has not ended."""
-        game, outset = self._game, Outset(self._game.program, world, progress)
+        game, run_start = self._game, RunStart(self._game.program, world, progress)
         self._write("initial", game.state_of(world))
-        self._write("outset", outset.values)
-        self._write("heap", outset.heap)
+        self._write("run_start", run_start.values)
+        self._write("heap", run_start.heap)
         values = np.empty((len(seeds), len(game.are_exact)), order="F")
         handed_over: list[int] = []
         for first in range(0, len(seeds), RUNS):

@@ -1,4 +1,4 @@
-"""Where compiled runs start: a step boundary of the interpreter's, as the kernel's lists."""
+"""Converting the interpreter's state between two steps into the start of compiled runs."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,13 +10,13 @@ from forklore.sim.engine.core.clock import Frame
 from forklore.sim.engine.core.facts import CARD, FOUND, NUMBER, PERSON, TEXT, member_of
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.play.game import Progress
-from forklore.sim.engine.play.position import group_size, taken_up
+from forklore.sim.engine.play.position import group_size, resumed_frames
 
 _NEITHER = 2
 
 
-class Outset:
-    """`values` are for the array `outset`, and `heap` has the lists that they point to."""
+class RunStart:
+    """`values` are for the array `run_start`, and `heap` has the lists that they point to."""
 
     def __init__(self, program: Program, world: World, progress: Progress) -> None:
         self._program = program
@@ -41,7 +41,7 @@ class Outset:
             "SCRIPT": script,
             "PLACE": place,
             "COUNTS": self._counts(progress.counts if is_today else ()),
-            "FRAMES": self._list([*map(self._frame, taken_up(world))]),
+            "FRAMES": self._list([*map(self._frame, resumed_frames(world))]),
         }
         known["TOP"] = len(self.heap)
         self.values = [known[name] for name in sorted(known, key=self._constants.__getitem__)]

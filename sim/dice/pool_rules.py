@@ -1,4 +1,4 @@
-"""How a pool's dice are handled, once its sides and targets are worked out."""
+"""What a pool's modifiers do, once its sides and targets are known."""
 
 from functools import lru_cache
 from typing import Any, NamedTuple

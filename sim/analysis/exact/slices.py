@@ -148,7 +148,7 @@ class Slice:
         match statement:
             case form.Change(_, counter):
                 return bool(self._read_by(counter.fact.name) & self._needed)
-            case form.Set(_, form.Local(_, name)) | form.Keep(_, name) | form.Reroll(_, name):
+            case form.Set(_, form.Local(_, name)) | form.SetRoll(_, name) | form.Reroll(_, name):
                 return _local(place, name) in self._needed
             case form.Say() | form.Do():
                 return False
@@ -177,7 +177,7 @@ def is_counted(loop: form.Loop) -> bool:
 def _large_die(node: Node) -> tuple[range, int] | None:
     """Its faces and its bonus, if all that the node does is compare it with a number."""
     match node:
-        case Chain(form.Throw(_, template, (), _, "total"), ((sign, Number()),)):
+        case Chain(form.DiceRoll(_, template, (), _, "total"), ((sign, Number()),)):
             die = template.filled(()).one_die
             return die if die and len(die[0]) >= _MANY_SIDES and sign in _COMPARISONS else None
     return None

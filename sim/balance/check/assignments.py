@@ -147,13 +147,13 @@ class Assignments(defaultdict[str, list[Assignment]]):
         match statement:
             case form.Change(_, counter, value, adds):
                 self._given(counter_key(counter.fact.name), value, place, line, loops, adds)
-            case form.Set(_, form.Local(_, name), value) | form.Keep(_, name, value):
+            case form.Set(_, form.Local(_, name), value) | form.SetRoll(_, name, value):
                 self._given(local_key(place, name), value, place, line, loops)
             case form.End(_, _, value):
                 self._given(at_hand_key(place, "return"), value, place, line)
         for node in walk(statement):
             if isinstance(node, form.Invoke):
-                given = node.arguments.fixed | node.arguments.formulas | dict(node.worked)
+                given = node.arguments.fixed | node.arguments.formulas | dict(node.computed)
                 self._call(node.action, given, place, line, loops)
 
 

@@ -1,1 +1,1 @@
-"""The blocks of any game, as kernel code. Each offers its facts, its actions and its state."""
+"""Lowering the systems in `systems/blocks`. Each registers its facts, actions and state."""

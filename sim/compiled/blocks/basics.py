@@ -5,11 +5,11 @@ from datetime import date
 from functools import partial
 
 from forklore.sim.compiled.lowering import rolls
-from forklore.sim.compiled.lowering.calls import Doing
+from forklore.sim.compiled.lowering.calls import ActionCall
 from forklore.sim.compiled.lowering.entries import played
-from forklore.sim.compiled.lowering.expressions import Scope, listed, truth
+from forklore.sim.compiled.lowering.expressions import Scope, make_list, truth
 from forklore.sim.compiled.lowering.program import UNIT, NotCompiled, Program
-from forklore.sim.compiled.lowering.selections import Way, chosen
+from forklore.sim.compiled.lowering.selections import Option, chosen
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.engine.language.scripts import Script
@@ -18,24 +18,26 @@ from forklore.sim.systems.blocks.basics import basics
 from forklore.sim.systems.blocks.basics.flow import usual_cap
 
 
-def offer(program: Program) -> None:
+def register(program: Program) -> None:
     program.actions |= {(basics.name, name): lower for name, lower in _ACTIONS.items()}
     for key, action in house.settings(program.rules).items() if house.is_on(program.rules) else ():
         names = [*(f"args.{fold(name)}" for name in action.takes), *readings_of(program.rules, key)]
         program.layouts[f"{house.name}.{key}"] = {name: at for at, name in enumerate(names, 1)}
-        program.actions[house.name, key] = partial(_call_own, key, action)
+        program.actions[house.name, key] = partial(_call_house_action, key, action)
 
 
-def _call_own(key: str, action: HouseAction, doing: Doing) -> None:
-    scope, program = doing.scope, doing.scope.program
-    at_hand = [*map(doing.number, action.takes), *["0"] * len(readings_of(program.rules, key))]
-    scope = scope.but(at_hand=listed(program, at_hand) if at_hand else "0")
-    function = program.function((house.name, key), UNIT, partial(_write_own, program, key, action))
-    doing.ends_with(f"{function}({scope.passed_on})")
+def _call_house_action(key: str, action: HouseAction, call: ActionCall) -> None:
+    scope, program = call.scope, call.scope.program
+    at_hand = [*map(call.number, action.takes), *["0"] * len(readings_of(program.rules, key))]
+    scope = scope.but(at_hand=make_list(program, at_hand) if at_hand else "0")
+    function = program.function(
+        (house.name, key), UNIT, partial(_write_house_action, program, key, action)
+    )
+    call.ends_with(f"{function}({scope.passed_on})")
     program.leave_if_ended()
 
 
-def _write_own(program: Program, key: str, action: HouseAction) -> None:
+def _write_house_action(program: Program, key: str, action: HouseAction) -> None:
     scope = Scope.of(program, f"{house.name}.{key}", purpose=key)
     if action.requires:
         refusal = program.refusal(key, f"'{key}' requires that {action.requires.text}")
@@ -59,60 +61,58 @@ def _write_own(program: Program, key: str, action: HouseAction) -> None:
     )
 
 
-def _do(doing: Doing) -> None:
-    script: Script = doing.given("do")
-    outcome = played(doing.scope, script)
-    if script.entries and doing.has("need"):
+def _do(call: ActionCall) -> None:
+    script: Script = call.given("do")
+    outcome = played(call.scope, script)
+    if script.entries and call.has("need"):
         outcome = (
-            f"{f'({outcome} == SUCCESS)' if script.program else 'passed'} >= {doing.number('need')}"
+            f"{f'({outcome} == SUCCESS)' if script.program else 'passed'} >= {call.number('need')}"
         )
-    doing.ends_with(outcome)
+    call.ends_with(outcome)
 
 
-def _test(doing: Doing) -> None:
-    scope = doing.scope.but(purpose=doing.given("purpose"))
-    worked = doing.worked.get("that")
-    doing.ends_with(truth(worked) if worked else scope.holds(doing.given("that")))
+def _test(call: ActionCall) -> None:
+    scope = call.scope.but(purpose=call.given("purpose"))
+    computed = call.computed.get("that")
+    call.ends_with(truth(computed) if computed else scope.holds(call.given("that")))
 
 
-def _chance(doing: Doing) -> None:
-    program = doing.scope.program
-    odds, purpose = program.held(doing.number("odds")), program.purposes[doing.given("purpose")]
-    doing.ends_with(
-        f"chance(numerator({odds}), denominator({odds}), {purpose}, {doing.scope.actor})"
-    )
+def _chance(call: ActionCall) -> None:
+    program = call.scope.program
+    odds, purpose = program.let(call.number("odds")), program.purposes[call.given("purpose")]
+    call.ends_with(f"chance(numerator({odds}), denominator({odds}), {purpose}, {call.scope.actor})")
 
 
-def _choose(doing: Doing) -> None:
-    scope, program, options = doing.scope, doing.scope.program, doing.given("options").values()
+def _choose(call: ActionCall) -> None:
+    scope, program, options = call.scope, call.scope.program, call.given("options").values()
     ways = [
-        Way(one.when and one.when.form, one.prefer and one.prefer.form, one.weight)
+        Option(one.when and one.when.form, one.prefer and one.prefer.form, one.weight)
         for one in options
     ]
-    taken = chosen(scope, ways, doing.given("purpose"))
-    doing.refused_if(f"not {taken}", "none of the options is open")
+    taken = chosen(scope, ways, call.given("purpose"))
+    call.refused_if(f"not {taken}", "none of the options is open")
     for number, option in enumerate(options, 1):
         with program.block(f"if {taken} == {number}"):
             program.line(*["events += 1"] * bool(option.text))
-            doing.ends_with(played(scope, option.do))
+            call.ends_with(played(scope, option.do))
 
 
-def _repeat(doing: Doing) -> None:
+def _repeat(call: ActionCall) -> None:
     scope, program, script, until = (
-        doing.scope,
-        doing.scope.program,
-        doing.given("do"),
-        doing.given("until"),
+        call.scope,
+        call.scope.program,
+        call.given("do"),
+        call.given("until"),
     )
-    if until is None and not doing.has("times"):
+    if until is None and not call.has("times"):
         program.line("hand_over()")
     loop = program.unit(("repeat", script.place), partial(_write_repeat, program, script, until))
     times, cap = (
-        doing.number("times", "-1"),
-        doing.number("cap", str(usual_cap(program.rules, script) or -1)),
+        call.number("times", "-1"),
+        call.number("cap", str(usual_cap(program.rules, script) or -1)),
     )
-    program.line(f"frame = {listed(program, ['NEITHER', '0', times, cap, '0'])}")
-    doing.ends_with(f"{loop}({scope.passed_on})")
+    program.line(f"frame = {make_list(program, ['NEITHER', '0', times, cap, '0'])}")
+    call.ends_with(f"{loop}({scope.passed_on})")
     program.leave_if_ended()
 
 
@@ -135,29 +135,29 @@ def _write_repeat(program: Program, script: Script, until: Formula | None) -> No
         program.line("has_passed = 1")
 
 
-def _roll(doing: Doing) -> None:
-    asker = doing.given("purpose"), doing.scope.actor
-    if "expression" in doing.worked:
-        rolls.ask(doing.scope.program, asker)
+def _roll(call: ActionCall) -> None:
+    asker = call.given("purpose"), call.scope.actor
+    if "expression" in call.computed:
+        rolls.ask(call.scope.program, asker)
     else:
-        rolls.roll(doing.scope.but(purpose=asker[0]), doing.given("expression").as_roll, {}, asker)
+        rolls.roll(call.scope.but(purpose=asker[0]), call.given("expression").as_roll, {}, asker)
 
 
-def _mark(doing: Doing) -> None:
+def _mark(call: ActionCall) -> None:
     try:
-        date.fromisoformat(doing.given("date") or "2000-01-01")
+        date.fromisoformat(call.given("date") or "2000-01-01")
     except ValueError:
         raise NotCompiled("one of its marks has no real date") from None
-    doing.tell()
+    call.count_event()
 
 
-_ACTIONS: dict[str, Callable[[Doing], None]] = {
+_ACTIONS: dict[str, Callable[[ActionCall], None]] = {
     "do": _do,
     "test": _test,
     "chance": _chance,
     "choose": _choose,
     "repeat": _repeat,
     "roll": _roll,
-    "note": Doing.tell,
+    "note": ActionCall.count_event,
     "mark": _mark,
 }

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import count
 from typing import Any
 
-from forklore.sim.compiled.lowering.calls import Doing
+from forklore.sim.compiled.lowering.calls import ActionCall
 from forklore.sim.compiled.lowering.expressions import Among
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
 from forklore.sim.compiled.wasm import kernel
@@ -38,7 +38,7 @@ def name_of(world: World, actor: str) -> str:
     return display_name(kind, characters.settings(world)[kind], int(number))
 
 
-def offer(program: Program) -> None:
+def register(program: Program) -> None:
     rules, texts = program.rules, program.texts
     table = characters.settings(rules)
     if not all(one.side for one in table.values()):
@@ -64,7 +64,7 @@ def offer(program: Program) -> None:
             any(one.out_until for one in characters.state(world).values())
         ],
     }
-    _offer_facts(program, rules)
+    _register_facts(program, rules)
     for name in dict.fromkeys(name for one in table.values() for name in one.stats):
         if name not in dice_stats(rules):
             stats: dict[str, Any] = {kind: one.stats.get(name, 0) for kind, one in table.items()}
@@ -101,7 +101,7 @@ def _headcounts(program: Program, groups: int, world: World) -> Sequence[int]:
     return counts
 
 
-def _offer_facts(program: Program, rules: Rules) -> None:
+def _register_facts(program: Program, rules: Rules) -> None:
     facts, table = program.facts, characters.settings(rules)
     groups = {f"sides.{one.side}": one.side for one in table.values()}
     groups |= {f"characters.{key}": key for key, one in table.items() if one.count is not None}
@@ -137,56 +137,56 @@ def _reset(program: Program) -> str:
     return "has_timers[0]"
 
 
-def enlist(doing: Doing) -> str:
+def enlist(call: ActionCall) -> str:
     """One more of the action's `kind`."""
-    program, kind = doing.scope.program, doing.given("kind")
+    program, kind = call.scope.program, call.given("kind")
     first = program.slots[f"{kind}_1"]
     room = next(number for number in count() if f"{kind}_{number + 1}" not in program.slots)
-    who = program.held(f"enlist({program.number(first)}, {program.number(room)})")
+    who = program.let(f"enlist({program.number(first)}, {program.number(room)})")
     program.line(f"level[{who}] = {program.number(characters.settings(program.rules)[kind].level)}")
-    doing.tell()
+    call.count_event()
     for equip in program.on_joining:
         equip(who)
     return who
 
 
-def _level_up(doing: Doing) -> None:
-    doing.unless_unable(who := doing.worked["actor"], ("RETIRED", "DEAD"))
-    doing.scope.program.line(f"level[{who}] += {doing.number('by')}")
-    doing.tell()
+def _level_up(call: ActionCall) -> None:
+    call.refused_if_status(who := call.computed["actor"], ("RETIRED", "DEAD"))
+    call.scope.program.line(f"level[{who}] += {call.number('by')}")
+    call.count_event()
 
 
-def _put_out(doing: Doing) -> None:
-    doing.unless_unable(who := doing.worked["actor"], ("RETIRED", "DEAD"))
-    _become(doing, "OUT")
-    if doing.has("days"):
-        until = f"day + {doing.number('days')} - 1"
-        doing.scope.program.line(f"out_until[{who}] = {until}", "has_timers[0] = 1")
+def _put_out(call: ActionCall) -> None:
+    call.refused_if_status(who := call.computed["actor"], ("RETIRED", "DEAD"))
+    _become(call, "OUT")
+    if call.has("days"):
+        until = f"day + {call.number('days')} - 1"
+        call.scope.program.line(f"out_until[{who}] = {until}", "has_timers[0] = 1")
 
 
-def _recover(doing: Doing) -> None:
-    doing.unless_unable(who := doing.worked["actor"], ("RETIRED", "DEAD"))
-    doing.refused_if(f"status[{who}] != OUT", "{} is not out of action".format, who)
-    _become(doing, "STANDING")
+def _recover(call: ActionCall) -> None:
+    call.refused_if_status(who := call.computed["actor"], ("RETIRED", "DEAD"))
+    call.refused_if(f"status[{who}] != OUT", "{} is not out of action".format, who)
+    _become(call, "STANDING")
 
 
-def _kill(doing: Doing) -> None:
-    who = doing.worked["actor"]
-    doing.refused_if(f"status[{who}] == DEAD", "{} is dead already".format, who)
-    _become(doing, "DEAD")
+def _kill(call: ActionCall) -> None:
+    who = call.computed["actor"]
+    call.refused_if(f"status[{who}] == DEAD", "{} is dead already".format, who)
+    _become(call, "DEAD")
 
 
-def _retire(doing: Doing) -> None:
-    doing.unless_unable(doing.worked["actor"], ("RETIRED", "DEAD"))
-    _become(doing, "RETIRED")
+def _retire(call: ActionCall) -> None:
+    call.refused_if_status(call.computed["actor"], ("RETIRED", "DEAD"))
+    _become(call, "RETIRED")
 
 
-def _become(doing: Doing, status: str) -> None:
-    doing.scope.program.line(f"become({doing.worked['actor']}, {status})")
-    doing.tell()
+def _become(call: ActionCall, status: str) -> None:
+    call.scope.program.line(f"become({call.computed['actor']}, {status})")
+    call.count_event()
 
 
-_ACTIONS: dict[str, Callable[[Doing], object]] = {
+_ACTIONS: dict[str, Callable[[ActionCall], object]] = {
     "recruit": enlist,
     "level-up": _level_up,
     "put-out": _put_out,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from forklore.sim.compiled.lowering.calls import Doing
+from forklore.sim.compiled.lowering.calls import ActionCall
 from forklore.sim.compiled.lowering.entries import played
 from forklore.sim.compiled.lowering.expressions import Among, Scope, each_of
 from forklore.sim.compiled.lowering.program import Program
@@ -16,7 +16,7 @@ from forklore.sim.systems.blocks.counters.start import order_of
 from forklore.sim.systems.blocks.counters.state import CAMPAIGN, Counter, counters
 
 
-def offer(program: Program) -> None:
+def register(program: Program) -> None:
     rules, facts = program.rules, program.facts
     sides = dict.fromkeys(one.side for one in characters.settings(rules).values())
     for key, counter in counters.settings(rules).items():
@@ -52,7 +52,7 @@ def _cell(program: Program, key: str, owner: str) -> str:
 
 
 def _total(program: Program, key: str, among: Among, _: str) -> str:
-    total = program.held("0")
+    total = program.let("0")
     with each_of(program, among) as who:
         program.line(f"{total} = bounded({total} + {_cell(program, key, who)})")
     return total
@@ -60,27 +60,27 @@ def _total(program: Program, key: str, among: Among, _: str) -> str:
 
 def _bound(program: Program, formula: Formula | None, owner: str) -> str:
     assert formula
-    return program.held(Scope.empty(program, owner).whole(formula))
+    return program.let(Scope.empty(program, owner).whole(formula))
 
 
 def _within(program: Program, counter: Counter, owner: str, wanted: str) -> str:
     for function, bound in (("min", counter.max), ("max", counter.min)):
         if bound:
-            wanted = program.held(f"{function}({wanted}, {_bound(program, bound, owner)})")
-    return program.held(f"bounded({wanted})")
+            wanted = program.let(f"{function}({wanted}, {_bound(program, bound, owner)})")
+    return program.let(f"bounded({wanted})")
 
 
 def _change(key: str, scope: Scope, owner: str, wanted: str) -> None:
     program = scope.program
     counter = counters.settings(program.rules)[key]
     reached, cell = (
-        _within(program, counter, owner, program.held(wanted)),
+        _within(program, counter, owner, program.let(wanted)),
         _cell(program, key, owner),
     )
     with program.block(f"if {reached} != {cell}"):
         limits = [
             (
-                program.held(
+                program.let(
                     f"{reached} {sign} {cell} and {reached} == {_bound(program, bound, owner)}"
                 ),
                 script,
@@ -97,18 +97,18 @@ def _change(key: str, scope: Scope, owner: str, wanted: str) -> None:
                 played(scope if counter.per == "campaign" else scope.but(actor=owner), script)
 
 
-def _change_action(doing: Doing) -> None:
-    program, key = doing.scope.program, doing.given("counter")
+def _change_action(call: ActionCall) -> None:
+    program, key = call.scope.program, call.given("counter")
     owner = "0"
     if counters.settings(program.rules)[key].per == "character":
-        named = "of" not in doing.worked and doing.given("of")
-        of = program.number(program.slots.get(named, 0)) if named else doing.worked.get("of")
-        owner = program.held(of or doing.worked["actor"])
+        named = "of" not in call.computed and call.given("of")
+        of = program.number(program.slots.get(named, 0)) if named else call.computed.get("of")
+        owner = program.let(of or call.computed["actor"])
         program.line(f"if not status[{owner}]: hand_over()")
-    if doing.has("by") == doing.has("to"):
+    if call.has("by") == call.has("to"):
         program.line("hand_over()")
-    wanted = doing.number("to", f"{_cell(program, key, owner)} + {doing.number('by', '0')}")
-    _change(key, doing.scope, owner, wanted)
+    wanted = call.number("to", f"{_cell(program, key, owner)} + {call.number('by', '0')}")
+    _change(key, call.scope, owner, wanted)
 
 
 def _reset(program: Program) -> str:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import accumulate
 
-from forklore.sim.compiled.lowering.calls import Doing
+from forklore.sim.compiled.lowering.calls import ActionCall
 from forklore.sim.compiled.lowering.entries import unit_of
-from forklore.sim.compiled.lowering.expressions import listed
+from forklore.sim.compiled.lowering.expressions import make_list
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.facts import CARD, PERSON, TEXT, Fact
@@ -16,13 +16,13 @@ from forklore.sim.systems.blocks.decks.hands import IN_PLAY
 from forklore.sim.systems.blocks.decks.packs import Card
 
 
-def offer(program: Program) -> None:
+def register(program: Program) -> None:
     rules = program.rules
     for key, deck in decks.settings(rules).items():
         left = f"cards_left[{number_of(program, Stack(key, deck.cards))}]"
         program.facts[None, f"decks.{fold(key)}.left"] = left.format
         program.layouts[f"{decks.name}.{key}"] = {"card": 1}
-    program.facts[PERSON, "hand"] = lambda owner: program.held(f"hand({owner})")
+    program.facts[PERSON, "hand"] = lambda owner: program.let(f"hand({owner})")
     for (of, name), fact in rules.names.facts.items():
         if of == CARD:
             program.facts[of, name] = partial(_of_card, program, fact)
@@ -50,11 +50,11 @@ def number_of(program: Program, stack: Stack) -> int:
     return list(program.stacks).index(stack.key)
 
 
-def take(doing: Doing, stack: Stack, count: str) -> str:
+def take(call: ActionCall, stack: Stack, count: str) -> str:
     """Gives the list of the cards."""
-    program = doing.scope.program
-    asking = f"{program.purposes[f'draw.{stack.key}']}, {doing.scope.actor}"
-    return program.held(f"take({number_of(program, stack)}, {count}, {asking})")
+    program = call.scope.program
+    asking = f"{program.purposes[f'draw.{stack.key}']}, {call.scope.actor}"
+    return program.let(f"take({number_of(program, stack)}, {count}, {asking})")
 
 
 def _cards(program: Program) -> Iterator[tuple[str, Card]]:
@@ -93,29 +93,29 @@ def _holders(program: Program, world: World) -> Sequence[int]:
     return [0, *(holders[held[card]] if card in held else 0 for card in program.cards)]
 
 
-def _take_cards(doing: Doing) -> None:
-    program = doing.scope.program
-    stack = stack_named(program.rules, doing.given("deck"))
+def _take_cards(call: ActionCall) -> None:
+    program = call.scope.program
+    stack = stack_named(program.rules, call.given("deck"))
     assert stack
-    wanted = program.held(doing.number("cards"))
-    count = program.held(f"min({wanted}, not_held({number_of(program, stack)}))")
+    wanted = program.let(call.number("cards"))
+    count = program.let(f"min({wanted}, not_held({number_of(program, stack)}))")
     program.line(
-        f"give({take(doing, stack, count)}, {doing.worked['actor']})", f"events += {wanted} > 0"
+        f"give({take(call, stack, count)}, {call.computed['actor']})", f"events += {wanted} > 0"
     )
-    doing.ends_with(f"{count} == {wanted}")
+    call.ends_with(f"{count} == {wanted}")
 
 
-def _move(doing: Doing, to: str) -> str:
-    if "card" not in doing.worked:
-        raise NotCompiled(f"it gives '{doing.action.name}' a card by its name")
-    doing.scope.program.line(f"move({doing.worked['card']}, {doing.scope.actor}, {to})")
-    doing.tell()
-    doing.ends_with("SUCCESS")
-    return doing.worked["card"]
+def _move(call: ActionCall, to: str) -> str:
+    if "card" not in call.computed:
+        raise NotCompiled(f"it gives '{call.action.name}' a card by its name")
+    call.scope.program.line(f"move({call.computed['card']}, {call.scope.actor}, {to})")
+    call.count_event()
+    call.ends_with("SUCCESS")
+    return call.computed["card"]
 
 
-def _play_card(doing: Doing) -> None:
-    program, card = doing.scope.program, _move(doing, "IN_PLAY")
+def _play_card(call: ActionCall) -> None:
+    program, card = call.scope.program, _move(call, "IN_PLAY")
     for deck in decks.settings(program.rules).values():
         for one in deck.cards.cards.values():
             if one.does:
@@ -128,15 +128,15 @@ def _play_card(doing: Doing) -> None:
         ],
     )
     with program.block(f"if {units}[{card}]"):
-        scope = doing.scope.but(at_hand=listed(program, [card]))
-        doing.ends_with(f"play({units}[{card}], {scope.passed_on}) != FAILURE")
+        scope = call.scope.but(at_hand=make_list(program, [card]))
+        call.ends_with(f"play({units}[{card}], {scope.passed_on}) != FAILURE")
         program.leave_if_ended()
     program.line(f"if holder[{card}] == IN_PLAY: holder[{card}] = 0")
 
 
-_ACTIONS: dict[str, Callable[[Doing], object]] = {
+_ACTIONS: dict[str, Callable[[ActionCall], object]] = {
     "take-cards": _take_cards,
     "play-card": _play_card,
-    "discard-card": lambda doing: _move(doing, "0"),
-    "give-card": lambda doing: _move(doing, doing.worked["target"]),
+    "discard-card": lambda call: _move(call, "0"),
+    "give-card": lambda call: _move(call, call.computed["target"]),
 }

@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from forklore.sim.compiled.lowering.calls import Doing
+from forklore.sim.compiled.lowering.calls import ActionCall
 from forklore.sim.compiled.lowering.entries import played
-from forklore.sim.compiled.lowering.expressions import Scope, exact, listed, lowered
+from forklore.sim.compiled.lowering.expressions import Scope, exact, lowered, make_list
 from forklore.sim.compiled.lowering.program import UNIT, Program
-from forklore.sim.compiled.lowering.statements import Code
+from forklore.sim.compiled.lowering.statements import ScriptWriter
 from forklore.sim.dice.syntax import Node
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.language import offers
@@ -34,21 +34,23 @@ def _gauge(program: Program, node: Node, owner: str) -> str:
     return Scope.empty(program).value(node)
 
 
-def _do(rule: offers.Rule, doing: Doing) -> None:
-    program, key = doing.scope.program, doing.given(rule.about)
+def _do(rule: offers.Rule, call: ActionCall) -> None:
+    program, key = call.scope.program, call.given(rule.about)
     layout = {f"args.{name}": at for at, name in enumerate(rule.takes, 1)}
-    code = Code(Scope.of(program).but(layout=layout), flattened(rule.body(key)), offered=True)
-    function = program.function((doing.action.name, key), UNIT, code.write)
-    at_hand = listed(program, [*map(doing.number, rule.takes)]) if rule.takes else "0"
-    program.line(f"{function}({doing.scope.but(at_hand=at_hand).passed_on})")
+    code = ScriptWriter(
+        Scope.of(program).but(layout=layout), flattened(rule.body(key)), offered=True
+    )
+    function = program.function((call.action.name, key), UNIT, code.write)
+    at_hand = make_list(program, [*map(call.number, rule.takes)]) if rule.takes else "0"
+    program.line(f"{function}({call.scope.but(at_hand=at_hand).passed_on})")
     program.leave_if_ended()
 
 
 @lowered.register
 def _chance(node: offers.Chance, scope: Scope) -> str:
     program = scope.program
-    odds = program.held(exact(program.number(node.odds)))
-    return program.held(
+    odds = program.let(exact(program.number(node.odds)))
+    return program.let(
         f"chance(numerator({odds}), denominator({odds}), {program.purposes[node.purpose]}, 0)"
     )
 

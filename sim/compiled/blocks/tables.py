@@ -6,7 +6,7 @@ from functools import partial
 from forklore.sim.compiled.blocks import decks
 from forklore.sim.compiled.blocks.characters import enlist
 from forklore.sim.compiled.lowering import rolls
-from forklore.sim.compiled.lowering.calls import Doing
+from forklore.sim.compiled.lowering.calls import ActionCall
 from forklore.sim.compiled.lowering.entries import played, unit_of
 from forklore.sim.compiled.lowering.expressions import each_of
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
@@ -24,7 +24,7 @@ from forklore.sim.systems.blocks.tables.rules import source_of, stack_of
 from forklore.sim.systems.blocks.tables.settings import tables
 
 
-def offer(program: Program) -> None:
+def register(program: Program) -> None:
     for name, lower in {
         "draw": _draw,
         "reshuffle": _reshuffle,
@@ -43,39 +43,37 @@ def _left(program: Program, key: str, owner: str) -> str:
     return program.number(len(laid.rows))
 
 
-def _unless_always_refused(lower: Callable[[Doing], None], doing: Doing) -> None:
+def _unless_always_refused(lower: Callable[[ActionCall], None], call: ActionCall) -> None:
     try:
-        lower(doing)
+        lower(call)
     except Refused as refusal:
-        doing.refused_if("1", str(refusal))
+        call.refused_if("1", str(refusal))
 
 
-def _draw(doing: Doing) -> None:
-    program, count = doing.scope.program, doing.worked.get("cards")
-    hand = None if count else doing.given("cards")
-    source = source_of(
-        program.rules, doing.given("table"), doing.given("deck"), hand and hand.out_of
-    )
-    count = program.held(count or program.number(hand.count if hand else 1))
+def _draw(call: ActionCall) -> None:
+    program, count = call.scope.program, call.computed.get("cards")
+    hand = None if count else call.given("cards")
+    source = source_of(program.rules, call.given("table"), call.given("deck"), hand and hand.out_of)
+    count = program.let(count or program.number(hand.count if hand else 1))
     program.line(f"if {count} < 1 or {count} > {MAX_HAND}: hand_over()")
     if isinstance(source, Stack):
-        cards = decks.take(doing, source, count)
-        program.line(f"returned = {cards if doing.has('cards') else f'heap[{cards} + 1]'}")
+        cards = decks.take(call, source, count)
+        program.line(f"returned = {cards if call.has('cards') else f'heap[{cards} + 1]'}")
     elif source.rows[0].is_name:
-        _make_name(doing, source, "either")
+        _make_name(call, source, "either")
     else:
         row = program.unit((tables.name, source.key), partial(_write_row, program, source))
-        with each_of(program, _landings(doing, source, count)) as at:
-            doing.ends_with(f"{row}({doing.scope.but(at_hand=at).passed_on})")
+        with each_of(program, _landings(call, source, count)) as at:
+            call.ends_with(f"{row}({call.scope.but(at_hand=at).passed_on})")
             program.leave_if_ended()
 
 
-def _landings(doing: Doing, laid: LaidOut, count: str) -> str:
+def _landings(call: ActionCall, laid: LaidOut, count: str) -> str:
     """The list of the rows that come up, from 0."""
-    scope, program, layout = doing.scope, doing.scope.program, laid.layout
-    landings, asker = program.held(f"new_list({count})"), (f"draw.{laid.key}", scope.actor)
+    scope, program, layout = call.scope, call.scope.program, laid.layout
+    landings, asker = program.let(f"new_list({count})"), (f"draw.{laid.key}", scope.actor)
     if isinstance(layout, ByCard):
-        cards = decks.take(doing, layout.stack, count)
+        cards = decks.take(call, layout.stack, count)
         rows = program.data(layout.at[card.face] for card in layout.stack.pack.cards.values())
         first = f"first_card[{decks.number_of(program, layout.stack)}]"
         with each_of(program, cards) as card:
@@ -83,7 +81,7 @@ def _landings(doing: Doing, laid: LaidOut, count: str) -> str:
         return landings
     with program.block(f"for {program.fresh()} in range({count})"):
         if isinstance(layout, ByRoll):
-            total = program.held("0")
+            total = program.let("0")
             rolls.roll(scope.but(purpose=asker[0]), _roll_of(layout), {"total": total}, asker)
             spans = program.data(part for span in layout.spans for part in span)
             rest = -1 if layout.rest is None else layout.rest
@@ -102,7 +100,7 @@ def _landings(doing: Doing, laid: LaidOut, count: str) -> str:
 def _roll_of(layout: ByRoll) -> Node:
     if not isinstance(layout.roll, str):
         return layout.roll.as_roll
-    return form.Throw(
+    return form.DiceRoll(
         ROLL, Template(layout.roll, parse(layout.roll)), (), form.Occasion(None, None, None)
     )
 
@@ -120,31 +118,29 @@ def _write_row(program: Program, laid: LaidOut) -> None:
     program.line("return outcome if success == NEITHER else success")
 
 
-def _reshuffle(doing: Doing) -> None:
-    program = doing.scope.program
-    stack = stack_of(source_of(program.rules, doing.given("table"), doing.given("deck"), None))
+def _reshuffle(call: ActionCall) -> None:
+    program = call.scope.program
+    stack = stack_of(source_of(program.rules, call.given("table"), call.given("deck"), None))
     deck = decks.number_of(program, stack)
     is_drawn = f"cards_left[{deck}] < first_card[{deck} + 1] - first_card[{deck}]"
     program.line(f"if {is_drawn}: reshuffle({deck}); events += 1")
 
 
-def _make_name(doing: Doing, laid: LaidOut, gender: str) -> None:
+def _make_name(call: ActionCall, laid: LaidOut, gender: str) -> None:
     """No rule reads a name, so only its luck and its cards matter."""
     if not (isinstance(laid.layout, ByCard) and laid.rows[0].is_name):
         raise Refused(f"the table '{laid.key}' holds no names")
     if gender in ("either", "mixed"):
-        rolls.ask(doing.scope.program, ("name.gender", doing.scope.actor))
-    decks.take(doing, laid.layout.stack, "2")
+        rolls.ask(call.scope.program, ("name.gender", call.scope.actor))
+    decks.take(call, laid.layout.stack, "2")
 
 
-def _name(doing: Doing) -> None:
-    _make_name(
-        doing, laid_out(doing.scope.program.rules, doing.given("table")), doing.given("gender")
-    )
+def _name(call: ActionCall) -> None:
+    _make_name(call, laid_out(call.scope.program.rules, call.given("table")), call.given("gender"))
 
 
-def _meet(doing: Doing) -> None:
-    _name(doing)
-    newcomer = enlist(doing)
-    if script := doing.given("do"):
-        doing.ends_with(played(doing.scope.but(target=newcomer), script))
+def _meet(call: ActionCall) -> None:
+    _name(call)
+    newcomer = enlist(call)
+    if script := call.given("do"):
+        call.ends_with(played(call.scope.but(target=newcomer), script))

@@ -29,7 +29,7 @@ LONGEST_CALL = 20_000_000
 
 DAY_NOW, BEGUN, CAPPED, OPEN_ENDED, EVENTS, LAST_DAY, ENDING = 0, 1, 2, 3, 4, 5, 6
 SETTING_UP, SCRIPT, PLACE, FRAMES, COUNTS, TOP = 7, 8, 9, 10, 11, 12
-outset: list[int]
+run_start: list[int]
 """Where runs start, by the names above."""
 seeds: list[int]
 progress: list[int]
@@ -44,7 +44,7 @@ measure: Callable[[int], int]
 
 day: int
 today: int
-yesterday_of_run: int
+day_before_run: int
 seed_key: int
 events: int
 top: int
@@ -52,10 +52,10 @@ top: int
 begun: int
 capped: int
 ended: int
-told: int
+events_at_step: int
 work: int
 looks: int
-toil: int
+total_work: int
 cannot_pause: int
 setting_up: int
 frame: int
@@ -104,11 +104,11 @@ def refuse(reason: int, who: int) -> int:
 
 @inline
 def end_step() -> None:
-    global begun, ended, told
+    global begun, ended, events_at_step
     spend(1, 0)
     if not cannot_pause:
         begun = 1
-        told = events
+        events_at_step = events
         if not setting_up and until_holds():
             ended = FINISHED
 
@@ -146,53 +146,55 @@ def outcome_of(how: int, given: int, need: int, before: int, result: int) -> int
 
 
 def begin_run(seed: int) -> None:
-    global seed_key, yesterday_of_run, today, day, begun, capped, ended, events, told, top
+    global seed_key, day_before_run, today, day, begun, capped, ended, events, events_at_step, top
     global cannot_pause, frame, work, looks, setting_up, measuring
     restore(STATE)
     seed_key = mix(seed + DAY)
-    yesterday_of_run = today
+    day_before_run = today
     today += 1
-    day = outset[DAY_NOW]
-    begun = outset[BEGUN]
-    capped = outset[CAPPED]
-    top = outset[TOP]
-    setting_up = outset[SETTING_UP]
+    day = run_start[DAY_NOW]
+    begun = run_start[BEGUN]
+    capped = run_start[CAPPED]
+    top = run_start[TOP]
+    setting_up = run_start[SETTING_UP]
     measuring = 0
     ended = cannot_pause = frame = work = looks = 0
-    counts = outset[COUNTS]
+    counts = run_start[COUNTS]
     for at in range(heap[counts] >> 1):
         asker = heap[counts + 2 * at + 1]
         ask(0, asker)
         askers[asker * 4 + 3] += (heap[counts + 2 * at + 2] - 1) * COUNT
-    events = told = outset[EVENTS]
+    events = events_at_step = run_start[EVENTS]
 
 
 def play_run() -> None:
-    global frame, day, today, begun, ended, events, told, work, looks, toil, top
-    toil_before = toil
-    if outset[FRAMES]:
-        go_on(outset[FRAMES])
-    frame = outset[PLACE]
-    script = outset[SCRIPT]
+    global frame, day, today, begun, ended, events, events_at_step, work, looks, total_work, top
+    work_before = total_work
+    if run_start[FRAMES]:
+        go_on(run_start[FRAMES])
+    frame = run_start[PLACE]
+    script = run_start[SCRIPT]
     while not ended:
         play_day(script)
-        toil += work + events + looks + 1
-        if toil - toil_before > LONGEST_RUN:
+        total_work += work + events + looks + 1
+        if total_work - work_before > LONGEST_RUN:
             hand_over()
         if not ended:
-            day = min(reset_day(day), outset[LAST_DAY] + 1)
+            day = min(reset_day(day), run_start[LAST_DAY] + 1)
             today += 1
-            begun = events = told = work = looks = script = frame = 0
-            top = outset[TOP]
-            ended = FINISHED if until_holds() else outset[ENDING] if day > outset[LAST_DAY] else 0
+            begun = events = events_at_step = work = looks = script = frame = 0
+            top = run_start[TOP]
+            ended = (
+                FINISHED if until_holds() else run_start[ENDING] if day > run_start[LAST_DAY] else 0
+            )
 
 
 def play_runs(first: int, last: int, reasons: int) -> int:
     """Returns the first run that it has not played."""
-    global toil, was_refused
-    toil = 0
+    global total_work, was_refused
+    total_work = 0
     run = first
-    while run < last and toil < LONGEST_CALL:
+    while run < last and total_work < LONGEST_CALL:
         progress[0] = run
         if was_refused:  # in a run that was handed over
             settle_refusals(reasons, 0)

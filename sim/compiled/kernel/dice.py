@@ -100,7 +100,7 @@ def limit(in_play: int, least: int, most: int) -> None:
         showing[die] = min(max(showing[die], least), most)
 
 
-def put_by(in_play: int, pool: int) -> int:
+def add_to_kept(in_play: int, pool: int) -> int:
     """Note a pool's kept dice, and give their sum."""
     global dice_kept
     total = 0

@@ -17,7 +17,7 @@ seed_key: int
 day: int
 today: int
 """It counts the days of all runs, so that no asker ever needs clearing."""
-yesterday_of_run: int
+day_before_run: int
 events: int
 """Today's, roughly: it counts one for each that could make a few."""
 
@@ -38,7 +38,7 @@ def ask(purpose: int, who: int) -> int:
     if askers[at + 1] == today:
         key = askers[at + 3] + COUNT
     else:
-        if askers[at + 1] <= yesterday_of_run:
+        if askers[at + 1] <= day_before_run:
             askers[at + 2] = mix(seed_key ^ askers[at])
         askers[at + 1] = today
         key = askers[at + 2] + day * DAY

@@ -1,4 +1,4 @@
-"""Doing an action in kernel code: its arguments, and then whatever its system offers."""
+"""Lowering a call of an action: its arguments, and then the code that its system registered."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -14,31 +14,31 @@ from forklore.sim.engine.language.arguments import Arguments
 from forklore.sim.engine.language.typed import form
 
 
-class Doing(NamedTuple):
+class ActionCall(NamedTuple):
     """An action that is being lowered. It leaves its outcome in the variable `outcome`."""
 
     scope: Scope
     action: Action
     fixed: Mapping[str, Any]
-    worked: Mapping[str, str]
+    computed: Mapping[str, str]
     outcome: str
     rest: ExitStack
 
     def given(self, name: str) -> Any:
         """An argument that is the same each time."""
-        if name in self.worked:
+        if name in self.computed:
             raise NotCompiled(f"it works out the '{name}' of '{self.action.name}' as it plays")
         return self.fixed.get(name, self.action.parameters[name].default)
 
     def number(self, name: str, otherwise: str = "") -> str:
-        if name in self.worked:
-            return self.worked[name]
+        if name in self.computed:
+            return self.computed[name]
         return (
             otherwise if self.given(name) is None else self.scope.program.number(self.given(name))
         )
 
     def has(self, name: str) -> bool:
-        return name in self.worked or self.given(name) is not None
+        return name in self.computed or self.given(name) is not None
 
     def refused_if(self, condition: str, reason: Any, who: str = "0") -> None:
         """All that is written after this is for when it is not refused."""
@@ -46,7 +46,7 @@ class Doing(NamedTuple):
         program.line(f"if {condition}: {program.refusal(self.action.name, reason, who)}")
         self.rest.enter_context(program.block("else"))
 
-    def unless_unable(
+    def refused_if_status(
         self, who: str, statuses: tuple[str, ...] = ("OUT", "RETIRED", "DEAD")
     ) -> None:
         for status in statuses:
@@ -56,8 +56,7 @@ class Doing(NamedTuple):
     def ends_with(self, outcome: str) -> None:
         self.scope.program.line(f"{self.outcome} = {outcome}")
 
-    def tell(self) -> None:
-        """It emits an event."""
+    def count_event(self) -> None:
         self.scope.program.line("events += 1")
 
 
@@ -66,64 +65,64 @@ def _is(words: str) -> Any:
 
 
 @contextmanager
-def _doing(scope: Scope, action: Action, arguments: Arguments) -> Iterator[Doing]:
+def _call(scope: Scope, action: Action, arguments: Arguments) -> Iterator[ActionCall]:
     with ExitStack() as rest:
-        yield Doing(scope, action, arguments.fixed, {}, scope.program.held("NEITHER"), rest)
+        yield ActionCall(scope, action, arguments.fixed, {}, scope.program.let("NEITHER"), rest)
 
 
 def performed(scope: Scope, action: Action, arguments: Arguments) -> str:
     """An entry's action. Gives the variable that has its outcome."""
-    with _doing(scope, action, arguments) as doing:
-        _do(doing, arguments, {})
-    return doing.outcome
+    with _call(scope, action, arguments) as call:
+        _do(call, arguments, {})
+    return call.outcome
 
 
 def invoked(scope: Scope, node: form.Invoke) -> str:
     """A script's."""
     program = scope.program
-    roles = {role: program.held(scope.value(who)) for role, who in node.roles}
-    values = {name: program.held(scope.value(value)) for name, value in node.worked}
+    roles = {role: program.let(scope.value(who)) for role, who in node.roles}
+    values = {name: program.let(scope.value(value)) for name, value in node.computed}
     program.line("returned = MISSING")
-    with _doing(scope.but(**roles), node.action, node.arguments) as doing:
+    with _call(scope.but(**roles), node.action, node.arguments) as call:
         if "actor" in roles:
             program.line(f"someone({roles['actor']})")
             if not node.action.passive:
-                doing.unless_unable(roles["actor"])
-        _do(doing, node.arguments, values, dict(node.worked))
-    return doing.outcome
+                call.refused_if_status(roles["actor"])
+        _do(call, node.arguments, values, dict(node.computed))
+    return call.outcome
 
 
 def _do(
-    doing: Doing, arguments: Arguments, values: dict[str, str], nodes: Mapping[str, Any] = {}
+    call: ActionCall, arguments: Arguments, values: dict[str, str], nodes: Mapping[str, Any] = {}
 ) -> None:
-    scope, action, program = doing.scope, doing.action, doing.scope.program
-    worked = {}
+    scope, action, program = call.scope, call.action, call.scope.program
+    computed = {}
     for name, role, required in arguments.roles:
         who = getattr(scope, role)
-        worked[name] = program.held(f"someone({who})") if required else who
+        computed[name] = program.let(f"someone({who})") if required else who
     for name, formula in arguments.formulas.items():
         value = scope.but(purpose=f"{action.name}.{name}").value(formula)
-        worked[name] = _fitted(doing, name, value)
+        computed[name] = _fitted(call, name, value)
     for name, value in values.items():
         kind = form.kind_of(nodes[name])
         if kind in (PERSON, CARD):
-            doing.refused_if(f"not {value}", f"there is no {name}")
+            call.refused_if(f"not {value}", f"there is no {name}")
         elif member_of(kind) or kind == "text":
             raise NotCompiled(f"it works out the '{name}' of '{action.name}' as it plays")
-        worked[name] = _fitted(doing, name, value)
+        computed[name] = _fitted(call, name, value)
     [system] = (name for name, one in program.rules.names.actions[action.name] if one is action)
     lower = program.actions.get((system, action.name))
     if lower is None:
         raise NotCompiled(f"the action '{action.name}' is played only by the interpreter")
-    lower(doing._replace(worked=worked))
+    lower(call._replace(computed=computed))
 
 
-def _fitted(doing: Doing, name: str, value: str) -> str:
+def _fitted(call: ActionCall, name: str, value: str) -> str:
     """One that is out of its range is refused, in words that only the interpreter has."""
-    program, field = doing.scope.program, doing.action.parameters[name]
+    program, field = call.scope.program, call.action.parameters[name]
     if unwrap(field.kind)[0] is Fraction:
-        return program.held(exact(value))
-    value = program.held(whole(value))
+        return program.let(exact(value))
+    value = program.let(whole(value))
     for limit, sign in ((field.about.min, "<"), (field.about.max, ">")):
         if limit is not None:
             program.line(f"if {value} {sign} {limit}: hand_over()")
@@ -143,6 +142,6 @@ def _within_a_selection(node: form.Invoke, scope: Scope) -> str:
     program.line("cannot_pause += 1")
     outcome = invoked(scope.but(depth=f"({scope.depth} + 1)"), node)
     program.line("cannot_pause -= 1")
-    value = program.held(value_of(node, outcome))
+    value = program.let(value_of(node, outcome))
     program.line("returned = MISSING")
     return value

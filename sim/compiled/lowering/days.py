@@ -1,8 +1,8 @@
-"""The parts of a run that are the scenario's own: its day, its reset, its end and its metrics."""
+"""Lowering a scenario's day, daily reset, `until` and metrics."""
 
 from functools import partial
 
-from forklore.sim.compiled.lowering.entries import end_turn, has_rhythm, rhythm_of, unit_of
+from forklore.sim.compiled.lowering.entries import end_turn, is_periodic, period_of, unit_of
 from forklore.sim.compiled.lowering.expressions import Scope
 from forklore.sim.compiled.lowering.program import Exact, NotCompiled, Program
 from forklore.sim.dice.syntax import Node, walk
@@ -22,7 +22,7 @@ _OF_THE_CLOCK = {
 
 
 def write_days(program: Program, are_exact: list[bool]) -> None:
-    """`are_exact` is told which of the metrics are packed fractions."""
+    """`are_exact` is filled with which of the metrics are packed fractions."""
     for name, code in _OF_THE_CLOCK.items():
         program.facts[None, name] = partial(lambda code, owner: code, code)
     for name, formula in program.rules.top_level.metrics.items():
@@ -69,7 +69,7 @@ def _play_day(program: Program) -> None:
     for number, script in enumerate(schedule.scripts, -len(schedule.setup)):
         if number == 0:
             with program.block("if setting_up"):
-                program.line("setting_up = 0", "if outset[OPEN_ENDED]: begun = 1")
+                program.line("setting_up = 0", "if run_start[OPEN_ENDED]: begun = 1")
                 program.line("if until_holds(): begun = 1; ended = FINISHED; return 0")
         if script.entries:
             with program.block(f"if script <= {number}"):
@@ -94,12 +94,12 @@ def _reset_day(program: Program) -> None:
         else ()
     )
     if any(one.fact.name in _OF_THE_CLOCK for one in read) or not all(
-        has_rhythm(*e) for e in entries
+        is_periodic(*e) for e in entries
     ):
         is_busy.append("1")
     program.line(f"if {' or '.join(is_busy)}: return day + 1", "soonest = LARGEST")
     program.line(
-        *(f"soonest = min(soonest, next_fall({rhythm_of(program, e)}))" for _, e in entries)
+        *(f"soonest = min(soonest, next_fall({period_of(program, e)}))" for _, e in entries)
     )
     program.line("return soonest")
 
@@ -120,9 +120,9 @@ def _measure(program: Program, are_exact: list[bool]) -> None:
         if (None, fold(name)) not in program.facts:
             raise NotCompiled(f"only the interpreter can measure {name}")
         program.line("has_no_value = looks = 0")
-        keep(program.held(program.facts[None, fold(name)]("0")))
+        keep(program.let(program.facts[None, fold(name)]("0")))
     for quotient in program.rules.metrics.quotients.values():
         program.line("has_no_value = looks = 0")
-        for value in [program.held(Scope.empty(program).value(part)) for part in quotient]:
+        for value in [program.let(Scope.empty(program).value(part)) for part in quotient]:
             keep(value)
     program.line("measuring = 0")

@@ -1,4 +1,4 @@
-"""Lists of entries as units, and playing any script from kernel code."""
+"""Lowering lists of entries, and calls of any script."""
 
 from contextlib import ExitStack
 from functools import partial
@@ -7,7 +7,7 @@ from forklore.sim.compiled.lowering.calls import performed
 from forklore.sim.compiled.lowering.expressions import Among, Scope, each_of
 from forklore.sim.compiled.lowering.program import Program
 from forklore.sim.compiled.lowering.selections import any_of, lead_over
-from forklore.sim.compiled.lowering.statements import Code
+from forklore.sim.compiled.lowering.statements import ScriptWriter
 from forklore.sim.engine.core.actions import ROLES
 from forklore.sim.engine.language.entries.entry import Entry
 from forklore.sim.engine.language.formulas import Formula, Preference
@@ -18,7 +18,7 @@ def unit_of(program: Program, script: Script, is_daily: bool = False) -> str:
     """In one that `is_daily`, each turn that does anything is a step."""
     scope = Scope.of(program, script.place)
     if script.program:
-        return program.unit(script.place, Code(scope, script.program.instructions).write)
+        return program.unit(script.place, ScriptWriter(scope, script.program.instructions).write)
     return program.unit(script.place, partial(_write, scope, script, is_daily))
 
 
@@ -27,25 +27,25 @@ def played(scope: Scope, script: Script) -> str:
     program = scope.program
     if not script.entries:
         return "NEITHER"
-    outcome = program.held(f"{unit_of(program, script)}({scope.passed_on})")
+    outcome = program.let(f"{unit_of(program, script)}({scope.passed_on})")
     program.leave_if_ended()
     return outcome
 
 
 def end_turn(program: Program) -> None:
-    with program.block("if events != told"):
+    with program.block("if events != events_at_step"):
         program.line("end_step()")
         program.leave_if_ended()
 
 
-def has_rhythm(script: Script, entry: Entry) -> bool:
+def is_periodic(script: Script, entry: Entry) -> bool:
     """It goes by the keys and not by their values, so that no number changes the code."""
     return not script.program and not {"every", "first"}.isdisjoint(script.data[entry.index])
 
 
-def rhythm_of(program: Program, entry: Entry) -> str:
-    terms = entry.terms
-    return f"{program.number(terms.first or terms.every)}, {program.number(terms.every)}"
+def period_of(program: Program, entry: Entry) -> str:
+    keys = entry.keys
+    return f"{program.number(keys.first or keys.every)}, {program.number(keys.every)}"
 
 
 def _write(scope: Scope, script: Script, is_daily: bool) -> None:
@@ -59,7 +59,7 @@ def _write(scope: Scope, script: Script, is_daily: bool) -> None:
         _count(program, "heap[frame + 1]")
         program.line("frame = 0")
     for entry in script.entries:
-        falls = f" and falls_on({rhythm_of(program, entry)})" if has_rhythm(script, entry) else ""
+        falls = f" and falls_on({period_of(program, entry)})" if is_periodic(script, entry) else ""
         with program.block(f"if entry <= {entry.index}{falls}"), ExitStack() as turns:
             inner = _each_turn(scope, entry, turns)
             _count(program, _perform(inner, entry))
@@ -80,7 +80,7 @@ def _each_turn(scope: Scope, entry: Entry, turns: ExitStack) -> Scope:
     if entry.group is None:
         return scope
     program, group = scope.program, scope.program.group(entry.group)
-    place = program.held("0")
+    place = program.let("0")
     who = turns.enter_context(each_of(program, Among(f"is_meant(who, {group})", group)))
     program.line(f"{place} += 1")
     program.line(f"if {place} <= member or (among and {place} > among): continue", "spend(1, 0)")
@@ -91,29 +91,29 @@ def _each_turn(scope: Scope, entry: Entry, turns: ExitStack) -> Scope:
 
 def _perform(scope: Scope, entry: Entry) -> str:
     program = scope.program
-    outcome = program.held("NEITHER")
+    outcome = program.let("NEITHER")
     with ExitStack() as applies:
-        scope = _cast(scope, entry, applies)
+        scope = _pick_roles(scope, entry, applies)
         program.line(f"{outcome} = {performed(scope, entry.action, entry.arguments)}")
         for value, key in (("SUCCESS", "on_success"), ("FAILURE", "on_failure")):
-            if follows := getattr(entry.terms, key):
+            if follows := getattr(entry.keys, key):
                 with program.block(f"if {outcome} == {value}"):
                     played(scope, follows)
     return outcome
 
 
-def _cast(scope: Scope, entry: Entry, applies: ExitStack) -> Scope:
-    """As `RolePicker.cast`. What is written next is for when the entry applies."""
-    program, casting, when = scope.program, entry.casting, entry.terms.when
-    if casting is None:
+def _pick_roles(scope: Scope, entry: Entry, applies: ExitStack) -> Scope:
+    """As `RolePicker.pick`. What is written next is for when the entry applies."""
+    program, role_picker, when = scope.program, entry.role_picker, entry.keys.when
+    if role_picker is None:
         return scope
     outer, purpose = scope, f"{entry.action.name}.when"
-    if when and not casting.narrows:
+    if when and not role_picker.narrows:
         applies.enter_context(program.block(f"if {scope.but(purpose=purpose).holds(when)}"))
-    for role, who, prefer in casting.roles:
-        narrowing = when if role == casting.narrows else None
+    for role, who, prefer in role_picker.roles:
+        narrowing = when if role == role_picker.narrows else None
         if who in ROLES:
-            chosen = program.held(f"someone({getattr(outer, who)})")
+            chosen = program.let(f"someone({getattr(outer, who)})")
             if narrowing:
                 holds = scope.but(purpose=purpose, **{role: chosen}).holds(narrowing)
                 applies.enter_context(program.block(f"if {holds}"))
@@ -131,12 +131,12 @@ def _candidates(scope: Scope, entry: Entry, role: str, who: str) -> str:
     program = scope.program
     takes_any = entry.action.passive if role == "actor" else who in program.slots
     but = "0" if role == "actor" or takes_any else scope.actor
-    return program.held(f"able({program.group(who)}, {'DEAD' if takes_any else 'STANDING'}, {but})")
+    return program.let(f"able({program.group(who)}, {'DEAD' if takes_any else 'STANDING'}, {but})")
 
 
 def _narrowed(scope: Scope, options: str, role: str, when: Formula) -> str:
     program = scope.program
-    left = program.held(f"new_list(heap[{options}])")
+    left = program.let(f"new_list(heap[{options}])")
     with each_of(program, options) as one:
         program.line(f"if {scope.but(**{role: one}).holds(when)}: push({left}, {one})")
     return left
@@ -147,13 +147,13 @@ def _chosen(scope: Scope, entry: Entry, role: str, options: str, prefer: Prefere
     chooser = scope.actor if role == "target" else "0"
     asking = f"{program.purposes[f'{entry.action.name}.{role}']}, {chooser}"
     if not prefer:
-        return program.held(any_of(options, asking))
-    chosen, best = program.held(f"heap[{options} + 1]"), program.held("1")
+        return program.let(any_of(options, asking))
+    chosen, best = program.let(f"heap[{options} + 1]"), program.let("1")
     with program.block(f"if heap[{options}] > 1"):
-        liked = program.held(f"new_list(heap[{options}])")
+        liked = program.let(f"new_list(heap[{options}])")
         with each_of(program, options) as one:
-            score = program.held(scope.but(**{role: one}).value(prefer))
-            lead = program.held(lead_over(score, type(score)(best)))
+            score = program.let(scope.but(**{role: one}).value(prefer))
+            lead = program.let(lead_over(score, type(score)(best)))
             program.line(f"if heap[{liked}] and {lead} < 0: continue", f"{best} = {score}")
             program.line(f"if {lead} > 0: heap[{liked}] = 0", f"push({liked}, {one})")
         program.line(f"{chosen} = heap[{liked} + 1]")

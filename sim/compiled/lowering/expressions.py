@@ -1,4 +1,4 @@
-"""The typed form's expressions as kernel code.
+"""Lowering expressions.
 
 Lowering one writes whatever statements it needs, and gives an expression for its value. A
 character or a card is its number, or 0 for none. Text has a number too, and "" is 0.
@@ -65,8 +65,8 @@ class Scope:
         """Dice in a condition are no part of a roll's kept dice."""
         if not (self.tray and isinstance(node, Node) and has_dice(node)):
             return truth(self.value(node))
-        before = self.program.held("dice_kept")
-        holds = self.program.held(truth(self.value(node)))
+        before = self.program.let("dice_kept")
+        holds = self.program.let(truth(self.value(node)))
         self.program.line(f"dice_kept = {before}")
         return holds
 
@@ -94,7 +94,7 @@ def operated(program: Program, left: str, sign: str, right: str) -> str:
     if sign in COMPARISONS:
         return f"(lead_of({left}, {right}) {sign} 0)"
     if sign in ("min", "max"):
-        left, right = program.held(left), program.held(right)
+        left, right = program.let(left), program.let(right)
         return Exact(f"({left} if lead_of({left}, {right}) {'<>'[sign == 'max']} 0 else {right})")
     if sign in "+-":
         return Exact(f"sum_of({left}, {right}, {sign}1)".replace(", +1)", ", 1)"))
@@ -147,7 +147,7 @@ def each_of(program: Program, source: str) -> Iterator[str]:
     at, member = program.fresh(), program.fresh()
     array, start = "heap", source
     if isinstance(source, Among):
-        array, start = "arrivals", program.held(f"row_of({source.group})")
+        array, start = "arrivals", program.let(f"row_of({source.group})")
     with program.block(f"for {at} in range({start} + 1, {start} + 1 + {array}[{start}])"):
         program.line(f"{member} = {array}[{at}]")
         if isinstance(source, Among):
@@ -160,7 +160,7 @@ def _read(node: form.Read, scope: Scope) -> str:
     program, value = scope.program, read(node, scope)
     if not isinstance(value, Among):
         return value
-    members = program.held("new_list(arrivals[0])")
+    members = program.let("new_list(arrivals[0])")
     with each_of(program, value) as member:
         program.line(f"push({members}, {member})")
     return members
@@ -174,30 +174,30 @@ def read(node: form.Read, scope: Scope) -> str:
 
 
 def owner_of(node: form.Read, scope: Scope) -> str:
-    return scope.program.held(f"someone({scope.value(node.owner)})") if node.owner else "0"
+    return scope.program.let(f"someone({scope.value(node.owner)})") if node.owner else "0"
 
 
 @lowered.register
 def _truth(node: form.Truth, scope: Scope) -> str:
-    kind, value = form.kind_of(node.value), scope.program.held(scope.value(node.value))
+    kind, value = form.kind_of(node.value), scope.program.let(scope.value(node.value))
     if kind == FOUND:
         return f"({value} != 0 and {value} != MISSING)"
     return truth(f"heap[{value}]" if member_of(kind) else value)
 
 
 @lowered.register
-def _sure(node: form.Sure, scope: Scope) -> str:
+def _sure(node: form.Required, scope: Scope) -> str:
     return f"sure({scope.value(node.value)})"
 
 
 @lowered.register
 def _if(node: If, scope: Scope) -> str:
     """Whether either way gives a fraction is known only when both have been written."""
-    program, holds = scope.program, scope.program.held(scope.holds(node.condition))
+    program, holds = scope.program, scope.program.let(scope.holds(node.condition))
     ways = []
     for heading, way in ((f"if {holds}", node.then), ("else", node.otherwise)):
         with program.block(heading):
-            ways.append(program.held(scope.value(way)))
+            ways.append(program.let(scope.value(way)))
     if any(isinstance(way, Exact) for way in ways):
         return Exact(f"({exact(ways[0])} if {holds} else {exact(ways[1])})")
     return f"({ways[0]} if {holds} else {ways[1]})"
@@ -210,7 +210,7 @@ def _call(node: Call, scope: Scope) -> str:
         return whole(value, node.function)
     if not isinstance(value, Exact):
         return f"abs({value})"
-    value = scope.program.held(value)
+    value = scope.program.let(value)
     return Exact(f"fraction(abs(numerator({value})), denominator({value}))")
 
 
@@ -222,14 +222,14 @@ def _chain(node: Chain, scope: Scope) -> str:
     if each := member_of(form.kind_of(node.first)):
         if member_of(each):
             raise NotCompiled("it compares lists of lists")
-        left = program.held(scope.value(node.first))
+        left = program.let(scope.value(node.first))
         return f"(are_same({left}, {scope.value(second)}) {sign} 1)"
     is_long = sum(1 for _ in walk(node)) > _SURELY_FITS
     value = scope.value(node.first)
     for sign, operand in node.rest:
         with program.aside() as lines:
             other = scope.value(operand)
-        value = program.held(value) if lines or len(value) > _LONGEST_LINE else value
+        value = program.let(value) if lines or len(value) > _LONGEST_LINE else value
         program.line(*lines)
         value = operated(program, value, sign, other)
         value = f"bounded({value})" if is_long and not isinstance(value, Exact) else value
@@ -245,7 +245,7 @@ def _until_settled(node: Chain, word: str, scope: Scope) -> str:
         if not lines and len(holds) <= _LONGEST_LINE:
             holds = f"({holds} {word} {other})"
             continue
-        holds = program.held(holds)
+        holds = program.let(holds)
         with program.block(f"if {'not ' * SETTLED_BY[word]}{holds}"):
             program.line(*lines, f"{holds} = {other}")
     return holds
@@ -253,27 +253,27 @@ def _until_settled(node: Chain, word: str, scope: Scope) -> str:
 
 @lowered.register
 def _list(node: form.ListOf, scope: Scope) -> str:
-    members = [scope.program.held(scope.value(member)) for member in node.members]
+    members = [scope.program.let(scope.value(member)) for member in node.members]
     if any(isinstance(member, Exact) for member in members):
         raise NotCompiled("it has a list of fractions")
-    return listed(scope.program, members, "bounded" if member_of(node.kind) == NUMBER else "")
+    return make_list(scope.program, members, "bounded" if member_of(node.kind) == NUMBER else "")
 
 
-def listed(program: Program, members: list[str], check: str = "") -> str:
-    made = program.held(f"new_list({len(members)})")
+def make_list(program: Program, members: list[str], check: str = "") -> str:
+    made = program.let(f"new_list({len(members)})")
     program.line(*(f"push({made}, {check}({member}))" for member in members))
     return made
 
 
 @lowered.register
 def _span(node: form.Span, scope: Scope) -> str:
-    first = scope.program.held(scope.whole(node.first, "floor"))
-    members = scope.program.held(f"span({first}, {scope.whole(node.last, 'floor')})")
+    first = scope.program.let(scope.whole(node.first, "floor"))
+    members = scope.program.let(f"span({first}, {scope.whole(node.last, 'floor')})")
     scope.program.line(f"look_at(heap[{members}])")
     return members
 
 
 @lowered.register
 def _item(node: form.Item, scope: Scope) -> str:
-    source = scope.program.held(scope.value(node.source))
+    source = scope.program.let(scope.value(node.source))
     return f"item({source}, {scope.whole(node.index, 'floor')})"

@@ -40,7 +40,7 @@ Reading: TypeAlias = Callable[[str], str]
 class Program:
     """`tables` never change, and `state` has the arrays that each run starts with a copy of.
 
-    `facts`, `changes` and `actions` are what the rule systems have offered to lower. Each of the
+    `facts`, `changes` and `actions` are what the rule systems have registered. Each of the
     `resets` writes its part of the daily reset, and gives the code of whether it may act tomorrow.
     """
 
@@ -94,7 +94,7 @@ class Program:
         self._names += 1
         return f"v{self._names}"
 
-    def held(self, code: str) -> str:
+    def let(self, code: str) -> str:
         """A new variable, with this value."""
         self.line(f"{(name := self.fresh())} = {code}")
         return type(code)(name)

@@ -1,4 +1,4 @@
-"""Rerolling as kernel code, as `dice/kept.py` does it.
+"""Lowering rerolls, as `dice/kept.py` does them.
 
 A roll that may be rerolled is kept as a list: its dice, the number of its throw, and its holes.
 A plain number has no dice, -1, and itself.
@@ -7,7 +7,7 @@ A plain number has no dice, -1, and itself.
 from collections.abc import Sequence
 
 from forklore.sim.compiled.lowering import rolls
-from forklore.sim.compiled.lowering.expressions import Scope, each_of, listed
+from forklore.sim.compiled.lowering.expressions import Scope, each_of, make_list
 from forklore.sim.compiled.lowering.program import NotCompiled
 from forklore.sim.compiled.lowering.rolls import Tray, Wanted
 from forklore.sim.compiled.wasm import kernel
@@ -16,17 +16,17 @@ from forklore.sim.engine.language.typed import form
 
 
 def reroll(
-    scope: Scope, statement: form.Reroll, wanted: Wanted, throws: Sequence[form.Throw]
+    scope: Scope, statement: form.Reroll, wanted: Wanted, throws: Sequence[form.DiceRoll]
 ) -> None:
     """`throws` are those that the roll may have come from."""
     program, record = scope.program, scope.locals[f"{statement.name}.kept"]
-    dice = program.held(f"heap[{record} + 1]")
-    staying, picked = (program.held(f"new_list(heap[{dice}])") for _ in range(2))
+    dice = program.let(f"heap[{record} + 1]")
+    staying, picked = (program.let(f"new_list(heap[{dice}])") for _ in range(2))
     with each_of(program, dice) as die:
         program.line(f"{scope.locals[statement.die.name]} = value_of({die})")
         holds = scope.holds(statement.condition) if statement.condition else "1"
         program.line(f"push({picked} if {holds} else {staying}, {die})")
-    key = program.held("0")
+    key = program.let("0")
     with program.block(f"if heap[{picked}]"):
         program.line(f"{key} = {rolls.ask(program, rolls.asker_of(scope, statement.occasion))}")
     # Even with no die picked, what is read of it from here on has yet to be worked out.
@@ -38,31 +38,36 @@ def reroll(
 
 
 def _again(
-    scope: Scope, throw: form.Throw, record: str, key: str, lists: tuple[str, str], wanted: Wanted
+    scope: Scope,
+    throw: form.DiceRoll,
+    record: str,
+    key: str,
+    lists: tuple[str, str],
+    wanted: Wanted,
 ) -> None:
     program, (staying, picked) = scope.program, lists
     _require_plain(throw)
-    holes = [program.held(f"heap[{record} + {at}]") for at, _ in enumerate(throw.holes, 3)]
+    holes = [program.let(f"heap[{record} + {at}]") for at, _ in enumerate(throw.holes, 3)]
     tray = Tray.of(program, throw, key, holes)
-    inner, before = scope.but(tray=tray), program.held(f"values_of(heap[{record} + 1])")
+    inner, before = scope.but(tray=tray), program.let(f"values_of(heap[{record} + 1])")
     program.line("thrown = dice_kept = 0")
     for number, pool in enumerate(tray.pools):
-        size = program.held("0")
+        size = program.let("0")
         with each_of(program, picked) as die:
             program.line(f"{size} += pool_of({die}) == {number}")
         with program.block(f"if {size}"):
             faces, first = rolls.faces_of(inner, pool), rolls.take_dice(inner, size)
-            in_play = program.held(f"throw_pool({key}, {first}, {size}, {faces})")
+            in_play = program.let(f"throw_pool({key}, {first}, {size}, {faces})")
             rules = rolls.rules_of(inner, pool, faces.highest)
             alone = [rule for rule in rules if rule.kind not in (*KEEPS, *COUNTS, "!")]
             rolls.handle(inner, in_play, alone, faces)
-            program.line(f"put_by({in_play}, {number})")
+            program.line(f"add_to_kept({in_play}, {number})")
     with each_of(program, staying) as die:
         program.line(f"kept[dice_kept] = {die}", "dice_kept += 1")
-    tray.dice = program.held("kept_dice()")
+    tray.dice = program.let("kept_dice()")
     program.line("thrown = dice_kept = 0")
-    total = program.held(f"bounded({inner.whole(throw.template.tree)})")
-    after = program.held(f"values_of({tray.dice})")
+    total = program.let(f"bounded({inner.whole(throw.template.tree)})")
+    after = program.let(f"values_of({tray.dice})")
     for what, to in wanted.items():
         if isinstance(what, int):
             program.line(f"{to} += count_of({after}, {what}) - count_of({before}, {what})")
@@ -71,11 +76,11 @@ def _again(
                 f"{to} = {after if what == 'dice' else rolls.reading_of(tray, what, total)}"
             )
     program.line(
-        f"{record} = {listed(program, [tray.dice, str(program.throws[id(throw)]), *holes])}"
+        f"{record} = {make_list(program, [tray.dice, str(program.throws[id(throw)]), *holes])}"
     )
 
 
-def _require_plain(throw: form.Throw) -> None:
+def _require_plain(throw: form.DiceRoll) -> None:
     nodes = list(walk(throw.template.tree))
     for node in nodes:
         decides = isinstance(node, Pool | Group) or (

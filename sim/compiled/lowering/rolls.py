@@ -1,4 +1,4 @@
-"""Rolls as kernel code: each step of `dice/roll.py`, in the same order."""
+"""Lowering rolls: each step of `dice/roll.py`, in the same order."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from attrs import define
 
-from forklore.sim.compiled.lowering.expressions import Scope, listed, lowered, owner_of, whole
+from forklore.sim.compiled.lowering.expressions import Scope, lowered, make_list, owner_of, whole
 from forklore.sim.compiled.lowering.program import Exact, NotCompiled, Program
 from forklore.sim.compiled.wasm import kernel
 from forklore.sim.dice.arithmetic import rounded_later
@@ -52,12 +52,12 @@ class Tray:
     dice: str = ""
 
     @classmethod
-    def of(cls, program: Program, throw: form.Throw, key: str, holes: Sequence[str]) -> "Tray":
+    def of(cls, program: Program, throw: form.DiceRoll, key: str, holes: Sequence[str]) -> "Tray":
         template = throw.template
         pools = [node for node in walk(template.tree) if isinstance(node, Pool)]
         named: dict[Node, str] = dict(zip(template.names, holes, strict=True))
         subtracted = sum(1 << at for at, (_, sign) in enumerate(signs(template.tree)) if sign < 0)
-        used, natural = program.held("0"), program.held("MISSING")
+        used, natural = program.let("0"), program.let("MISSING")
         return cls(key, used, natural, named, pools, subtracted, shows_all=True)
 
     def number_of(self, pool: Pool) -> int:
@@ -84,10 +84,10 @@ class Faces(NamedTuple):
 def roll(scope: Scope, node: Node, wanted: Wanted, asker: tuple[str, str] | None = None) -> None:
     """A throw, a stat or a plain number. An `asker`, a purpose and a roller, asks even for that."""
     program = scope.program
-    if isinstance(node, form.Throw):
+    if isinstance(node, form.DiceRoll):
         _throw(scope, node, wanted, asker or asker_of(scope, node.occasion))
         return
-    if not isinstance(node, form.ThrowStat):
+    if not isinstance(node, form.StatRoll):
         unrolled(scope, scope.whole(node), wanted, asker)
         return
     owner, name = owner_of(node.stat, scope), node.stat.fact.name
@@ -101,10 +101,10 @@ def roll(scope: Scope, node: Node, wanted: Wanted, asker: tuple[str, str] | None
                 _throw(theirs, stat.as_roll, wanted, asker or asker_of(scope, node.occasion))
 
 
-def throws_in(program: Program, node: Node) -> list[form.Throw]:
+def throws_in(program: Program, node: Node) -> list[form.DiceRoll]:
     """Those that `roll` may make of it."""
-    if not isinstance(node, form.ThrowStat):
-        return [node] if isinstance(node, form.Throw) else []
+    if not isinstance(node, form.StatRoll):
+        return [node] if isinstance(node, form.DiceRoll) else []
     stats = (one.stats.get(node.stat.fact.name, 0) for one in program.rules.settings[CAST].values())
     return [stat.as_roll for stat in stats if not isinstance(stat, int)]
 
@@ -115,26 +115,26 @@ def asker_of(scope: Scope, occasion: form.Occasion) -> tuple[str, str]:
 
 
 def ask(program: Program, asker: tuple[str, str]) -> str:
-    return program.held(f"ask({program.purposes[asker[0]]}, {asker[1]})")
+    return program.let(f"ask({program.purposes[asker[0]]}, {asker[1]})")
 
 
 def unrolled(scope: Scope, total: str, wanted: Wanted, asker: tuple[str, str] | None) -> None:
-    total = scope.program.held(f"bounded({total})")
+    total = scope.program.let(f"bounded({total})")
     if asker:
         ask(scope.program, asker)
     for what, to in wanted.items():
-        value = listed(scope.program, ["0", "-1", total]) if what == "kept" else "0"
+        value = make_list(scope.program, ["0", "-1", total]) if what == "kept" else "0"
         scope.program.line(f"{to} = {total if what == 'total' else value}")
 
 
-def _throw(scope: Scope, node: form.Throw, wanted: Wanted, asker: tuple[str, str]) -> None:
+def _throw(scope: Scope, node: form.DiceRoll, wanted: Wanted, asker: tuple[str, str]) -> None:
     program, tree = scope.program, node.template.tree
     rounded = [later for part, later in rounded_later(tree) if isinstance(part, Name)]
     holes = [
-        program.held(value if isinstance(value, Exact) and later else f"bounded({whole(value)})")
+        program.let(value if isinstance(value, Exact) and later else f"bounded({whole(value)})")
         for value, later in zip(map(scope.value, node.holes), rounded, strict=True)
     ]
-    mark, tray = program.held("top"), Tray.of(program, node, ask(program, asker), holes)
+    mark, tray = program.let("top"), Tray.of(program, node, ask(program, asker), holes)
     tray.shows_all = not wanted.keys() <= {"total", "natural"}
     # A pool that is too large is an error even in a branch that is not taken.
     program.line(
@@ -148,14 +148,14 @@ def _throw(scope: Scope, node: form.Throw, wanted: Wanted, asker: tuple[str, str
         pool.modifiers or isinstance(pool.faces, tuple) for pool in tray.pools
     ):
         program.line("thrown = dice_kept = 0")
-    total = program.held(f"bounded({scope.but(tray=tray).whole(tree)})")
+    total = program.let(f"bounded({scope.but(tray=tray).whole(tree)})")
     program.line(f"top = {mark}")
     for what, to in wanted.items():
         if what == "kept":
             if any(isinstance(hole, Exact) for hole in holes):
                 raise NotCompiled("it rerolls a roll that has fractions in it")
             site = str(program.throws[id(node)])
-            program.line(f"{to} = {listed(program, [program.held('kept_dice()'), site, *holes])}")
+            program.line(f"{to} = {make_list(program, [program.let('kept_dice()'), site, *holes])}")
         else:
             program.line(f"{to} = {reading_of(tray, what, total)}")
 
@@ -175,8 +175,8 @@ def reading_of(tray: Tray, what: Reading, total: str) -> str:
 
 
 @lowered.register
-def _thrown(node: form.Throw | form.ThrowStat, scope: Scope) -> str:
-    value = scope.program.held("0")
+def _thrown(node: form.DiceRoll | form.StatRoll, scope: Scope) -> str:
+    value = scope.program.let("0")
     roll(scope, node, {node.reading: value})
     return value
 
@@ -190,23 +190,23 @@ def _hole(node: Name, scope: Scope) -> str:
 @lowered.register
 def _pool(node: Pool, scope: Scope) -> str:
     program, tray = scope.program, scope.tray
-    size = program.held(f"max(0, {settled(scope, node.size)})")
+    size = program.let(f"max(0, {settled(scope, node.size)})")
     faces = faces_of(scope, node)
     if tray.dice:
-        in_play = program.held(f"lay_out({tray.dice}, {tray.number_of(node)})")
+        in_play = program.let(f"lay_out({tray.dice}, {tray.number_of(node)})")
         return _scored(scope, node, in_play, rules_of(scope, node, faces.highest))
     first = take_dice(scope, size)
     if not (tray.shows_all or node.modifiers or isinstance(node.faces, tuple)):
         plain = f"plain_total({tray.key}, {first}, {size}, {faces.sides})"
-        return _offered(scope, program.held(f"{plain} + {size} * {faces.lowest}"))
-    in_play = program.held(f"throw_pool({tray.key}, {first}, {size}, {faces})")
+        return _set_natural(scope, program.let(f"{plain} + {size} * {faces.lowest}"))
+    in_play = program.let(f"throw_pool({tray.key}, {first}, {size}, {faces})")
     rules = rules_of(scope, node, faces.highest)
     handle(scope, in_play, rules, faces)
     return _scored(scope, node, in_play, rules)
 
 
 def take_dice(scope: Scope, size: str) -> str:
-    first, used = scope.program.held(scope.tray.used), scope.tray.used
+    first, used = scope.program.let(scope.tray.used), scope.tray.used
     scope.program.line(f"{used} += {size}", f"if {used} > TRAY: hand_over()")
     return first
 
@@ -215,9 +215,9 @@ def settled(scope: Scope, node: Node, is_first: bool = True) -> str:
     """A number that decides what else is rolled. If it `is_first`, it may hold the natural roll."""
     program = scope.program
     if not has_dice(node):
-        return program.held(scope.whole(node))
-    before, natural = program.held("dice_kept"), program.held(scope.tray.natural)
-    value = program.held(scope.whole(node))
+        return program.let(scope.whole(node))
+    before, natural = program.let("dice_kept"), program.let(scope.tray.natural)
+    value = program.let(scope.whole(node))
     program.line(f"dice_kept = {before}", *[f"{scope.tray.natural} = {natural}"] * (not is_first))
     return value
 
@@ -267,16 +267,18 @@ def handle(scope: Scope, in_play: str, rules: Sequence[Rule], faces: Faces) -> N
 
 def _ranks(program: Program, kind: str, number: str, first: str, last: str) -> tuple[str, str]:
     """Which of these ranks a keep or a drop leaves."""
-    some = program.held(f"min(max({number}, 0), {last} - {first})")
-    from_bottom, from_top = program.held(f"{first} + {some}"), program.held(f"{last} - {some}")
+    some = program.let(f"min(max({number}, 0), {last} - {first})")
+    from_bottom, from_top = program.let(f"{first} + {some}"), program.let(f"{last} - {some}")
     ends = {"kh": (from_top, last), "kl": (first, from_bottom), "dh": (first, from_top)}
     return ends.get(kind, (from_bottom, last))
 
 
 def _scored(scope: Scope, pool: Pool, in_play: str, rules: Sequence[Rule]) -> str:
-    total = _offered(scope, scope.program.held(f"put_by({in_play}, {scope.tray.number_of(pool)})"))
+    total = _set_natural(
+        scope, scope.program.let(f"add_to_kept({in_play}, {scope.tray.number_of(pool)})")
+    )
     counts = _counts(rules, f"successes({in_play}, {{}})")
-    return scope.program.held(counts) if counts else total
+    return scope.program.let(counts) if counts else total
 
 
 def _counts(rules: Sequence[Rule], how: str) -> str:
@@ -288,7 +290,7 @@ def _counts(rules: Sequence[Rule], how: str) -> str:
     return f"(0 {' '.join(terms)})" if terms else ""
 
 
-def _offered(scope: Scope, natural: str) -> str:
+def _set_natural(scope: Scope, natural: str) -> str:
     scope.program.line(f"if {scope.tray.natural} == MISSING: {scope.tray.natural} = {natural}")
     return natural
 
@@ -310,7 +312,7 @@ def _group(node: Group, scope: Scope) -> str:
     first, last = "0", str(len(members))
     for kind, _, number in rules:
         first, last = _ranks(program, kind, number, first, last) if kind in KEEPS else (first, last)
-    total, natural = program.held("0"), program.held("MISSING")
+    total, natural = program.let("0"), program.let("MISSING")
     for at, one in enumerate(members):
         with _if_kept(program, members, at, first, last):
             score = _counts(rules, f"matches({one.value}, {{}})") or one.value
@@ -323,20 +325,20 @@ def _group(node: Group, scope: Scope) -> str:
             program.line(f"for dropped in range({one.first}, {one.last}): kept[dropped] = MISSING")
             program.line(f"if {one.natural} != MISSING and {natural} == MISSING: {natural} = 0")
     if has_dice(node):
-        _offered(scope, natural)
+        _set_natural(scope, natural)
     return total
 
 
 def _member(scope: Scope, node: Node) -> _Member:
     program, tray = scope.program, scope.tray
     if has_dice(node):
-        outer, first = program.held(tray.natural), program.held("dice_kept")
+        outer, first = program.let(tray.natural), program.let("dice_kept")
         program.line(f"{tray.natural} = MISSING")
-    if isinstance(value := program.held(scope.value(node)), Exact):
+    if isinstance(value := program.let(scope.value(node)), Exact):
         raise NotCompiled("it keeps or drops among fractions")
     if not has_dice(node):
         return _Member(value)
-    member = _Member(value, program.held(tray.natural), first, program.held("dice_kept"))
+    member = _Member(value, program.let(tray.natural), first, program.let("dice_kept"))
     program.line(f"{tray.natural} = {outer}")
     return member
 
@@ -345,7 +347,7 @@ def _member(scope: Scope, node: Node) -> _Member:
 def _if_kept(
     program: Program, members: Sequence[_Member], at: int, first: str, last: str
 ) -> Iterator[None]:
-    rank = program.held("0")
+    rank = program.let("0")
     for other, one in enumerate(members):
         program.line(f"{rank} += {one.value} {'<=' if other < at else '<'} {members[at].value}")
     with program.block(f"if {rank} >= {first} and {rank} < {last}"):

@@ -1,4 +1,4 @@
-"""Selections and choices as kernel code."""
+"""Lowering selections and choices."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -23,22 +23,22 @@ from forklore.sim.engine.language.typed import form
 def _select(node: form.Select, scope: Scope) -> str:
     program = scope.program
     # An action in it could change who is in the list, so that must be settled first.
-    mark = program.held("top")
+    mark = program.let("top")
     source = (
         read(node.source, scope)
         if isinstance(node.source, form.Read) and not form.calls_action(node)
         else scope.value(node.source)
     )
-    source = source if isinstance(source, Among) else program.held(source)
+    source = source if isinstance(source, Among) else program.let(source)
     size = "arrivals[0]" if isinstance(source, Among) else f"heap[{source}]"
     program.line(f"look_at({size})")
-    result = _WAYS[node.how](_Selecting(node, scope, source, size))
+    result = _LOWERINGS[node.how](_Selection(node, scope, source, size))
     if node.how != "list":
         program.line(f"top = {mark}")
     return result
 
 
-class _Selecting(NamedTuple):
+class _Selection(NamedTuple):
     node: form.Select
     scope: Scope
     source: str
@@ -52,7 +52,7 @@ class _Selecting(NamedTuple):
             program.line(f"{scope.locals[node.member.name]} = {member}")
             if node.condition:
                 program.line(f"if not {scope.holds(node.condition)}: continue")
-            yield member, program.held(scope.value(node.score)) if node.score else member
+            yield member, program.let(scope.value(node.score)) if node.score else member
 
     @property
     def nothing(self) -> str:
@@ -67,17 +67,17 @@ class _Selecting(NamedTuple):
         return f"{purpose}, {self.scope.actor}"
 
 
-def _count(one: _Selecting) -> str:
-    count = one.scope.program.held("0")
-    with one.found():
-        one.scope.program.line(f"{count} += 1", *["break"] * (one.node.how == "any"))
+def _count(selection: _Selection) -> str:
+    count = selection.scope.program.let("0")
+    with selection.found():
+        selection.scope.program.line(f"{count} += 1", *["break"] * (selection.node.how == "any"))
     return count
 
 
-def _total(one: _Selecting) -> str:
-    program, how = one.scope.program, one.node.how
-    total, seen = program.held("0"), program.held("0")
-    with one.found() as (_, score):
+def _total(selection: _Selection) -> str:
+    program, how = selection.scope.program, selection.node.how
+    total, seen = program.let("0"), program.let("0")
+    with selection.found() as (_, score):
         total = type(score)(total)
         with program.block(f"if {seen}"):
             joined = operated(program, total, "+" if how == "sum" else how, score)
@@ -85,25 +85,25 @@ def _total(one: _Selecting) -> str:
                 f"{total} = {joined if isinstance(joined, Exact) else f'bounded({joined})'}"
             )
         program.line(f"else: {total} = {score}", f"{seen} = 1")
-    return Exact(program.held(f"{total} if {seen} else 1")) if isinstance(total, Exact) else total
+    return Exact(program.let(f"{total} if {seen} else 1")) if isinstance(total, Exact) else total
 
 
-def _first(one: _Selecting) -> str:
-    program = one.scope.program
-    first, best, seen = program.held(one.nothing), program.held("1"), program.held("0")
-    with one.found() as (member, score):
-        if one.node.score:
+def _first(selection: _Selection) -> str:
+    program = selection.scope.program
+    first, best, seen = program.let(selection.nothing), program.let("1"), program.let("0")
+    with selection.found() as (member, score):
+        if selection.node.score:
             is_better = operated(program, score, ">", type(score)(best))
             program.line(f"if {seen} and not {is_better}: continue", f"{best} = {score}")
-        program.line(f"{first} = {member}", f"{seen} = 1" if one.node.score else "break")
+        program.line(f"{first} = {member}", f"{seen} = 1" if selection.node.score else "break")
     return first
 
 
-def _list(one: _Selecting) -> str:
-    program = one.scope.program
-    scores = program.held(f"new_list({one.size})") if one.node.score else ""
-    members = program.held(f"new_list({one.size})")
-    with one.found() as (member, score):
+def _list(selection: _Selection) -> str:
+    program = selection.scope.program
+    scores = program.let(f"new_list({selection.size})") if selection.node.score else ""
+    members = program.let(f"new_list({selection.size})")
+    with selection.found() as (member, score):
         if isinstance(score, Exact):
             raise NotCompiled("it sorts a list by fractions")
         if scores:
@@ -116,14 +116,14 @@ def _list(one: _Selecting) -> str:
     return members
 
 
-def _random(one: _Selecting) -> str:
-    members, program = _list(one), one.scope.program
-    if one.are_distinct:
-        picked = any_of(members, one.asking())
+def _random(selection: _Selection) -> str:
+    members, program = _list(selection), selection.scope.program
+    if selection.are_distinct:
+        picked = any_of(members, selection.asking())
     else:
         program.line(f"look_at(heap[{members}] * heap[{members}])")
-        picked = f"at_random({members}, {one.asking()})"
-    return program.held(f"{picked} if heap[{members}] else {one.nothing}")
+        picked = f"at_random({members}, {selection.asking()})"
+    return program.let(f"{picked} if heap[{members}] else {selection.nothing}")
 
 
 def any_of(members: str, asking: str) -> str:
@@ -132,21 +132,23 @@ def any_of(members: str, asking: str) -> str:
     return f"heap[{members} + 1 + (lot(ask({asking}), {size}) if {size} > 1 else 0)]"
 
 
-def _choice(one: _Selecting) -> str:
-    program = one.scope.program
-    liked, best = program.held(f"new_list({one.size})"), program.held("1")
-    is_choice = program.held("0")
-    with one.found() as (member, score):
+def _choice(selection: _Selection) -> str:
+    program = selection.scope.program
+    liked, best = program.let(f"new_list({selection.size})"), program.let("1")
+    is_choice = program.let("0")
+    with selection.found() as (member, score):
         program.line(f"{is_choice} |= heap[{liked}] and heap[{liked} + 1] != {member}")
-        if one.node.score:
-            lead = program.held(lead_over(score, type(score)(best)))
+        if selection.node.score:
+            lead = program.let(lead_over(score, type(score)(best)))
             program.line(f"if heap[{liked}] and {lead} < 0: continue", f"{best} = {score}")
             program.line(f"if {lead} > 0: heap[{liked}] = 0")
-        if not one.are_distinct:
+        if not selection.are_distinct:
             program.line(f"look_at(heap[{liked}])", f"if count_of({liked}, {member}): continue")
         program.line(f"push({liked}, {member})")
-    picked = f"heap[{liked} + 1 + (lot(ask({one.asking()}), heap[{liked}]) if {is_choice} else 0)]"
-    return program.held(f"{picked} if heap[{liked}] else {one.nothing}")
+    picked = (
+        f"heap[{liked} + 1 + (lot(ask({selection.asking()}), heap[{liked}]) if {is_choice} else 0)]"
+    )
+    return program.let(f"{picked} if heap[{liked}] else {selection.nothing}")
 
 
 def lead_over(left: str, right: str) -> str:
@@ -155,7 +157,7 @@ def lead_over(left: str, right: str) -> str:
     return f"({left} - {right})"
 
 
-_WAYS = {
+_LOWERINGS = {
     "count": _count,
     "any": _count,
     "sum": _total,
@@ -168,7 +170,7 @@ _WAYS = {
 }
 
 
-class Way(NamedTuple):
+class Option(NamedTuple):
     """One option of a choice."""
 
     condition: Node | None
@@ -176,31 +178,31 @@ class Way(NamedTuple):
     weight: int = 1
 
 
-def chosen(scope: Scope, ways: Sequence[Way], purpose: str) -> str:
+def chosen(scope: Scope, options: Sequence[Option], purpose: str) -> str:
     """The number of the option that is taken, from 1, or 0 if none is open."""
     program = scope.program
-    if sum(way.weight for way in ways) >> 31:
+    if sum(option.weight for option in options) >> 31:
         raise NotCompiled("the weights of a choice are too large")
     opens, scores = [], []
-    for way in ways:
-        opens.append(program.held(scope.holds(way.condition) if way.condition else "1"))
+    for option in options:
+        opens.append(program.let(scope.holds(option.condition) if option.condition else "1"))
         with program.block(f"if {opens[-1]}"):
-            scores.append(program.held(scope.value(way.score) if way.score else "0"))
+            scores.append(program.let(scope.value(option.score) if option.score else "0"))
     if any(isinstance(score, Exact) for score in scores):
         scores = [*map(exact, scores)]
-    best, count = type(scores[0])(program.held("1")), program.held("0")
+    best, count = type(scores[0])(program.let("1")), program.let("0")
     for is_open, score in zip(opens, scores, strict=True):
         with program.block(f"if {is_open}"):
             program.line(f"if not {count} or {lead_over(score, best)} > 0: {best} = {score}")
             program.line(f"{count} += 1")
     shares = [
-        program.held(f"{program.number(way.weight)} if {is_open} and {score} == {best} else 0")
-        for way, is_open, score in zip(ways, opens, scores, strict=True)
+        program.let(f"{program.number(option.weight)} if {is_open} and {score} == {best} else 0")
+        for option, is_open, score in zip(options, opens, scores, strict=True)
     ]
-    total = program.held("0")
+    total = program.let("0")
     program.line(*(f"{total} += {share}" for share in shares))
     key = f"ask({program.purposes[purpose]}, {scope.actor})"
-    left, taken = program.held(f"lot({key}, {total}) if {count} > 1 else 0"), program.held("0")
+    left, taken = program.let(f"lot({key}, {total}) if {count} > 1 else 0"), program.let("0")
     for number, share in enumerate(shares, 1):
         program.line(
             f"if {left} >= 0 and {left} < {share}: {taken} = {number}", f"{left} -= {share}"
@@ -210,4 +212,4 @@ def chosen(scope: Scope, ways: Sequence[Way], purpose: str) -> str:
 
 @lowered.register
 def _choose(node: form.Choose, scope: Scope) -> str:
-    return chosen(scope, [Way(one.condition, one.score) for one in node.options], node.purpose)
+    return chosen(scope, [Option(one.condition, one.score) for one in node.options], node.purpose)

@@ -1,4 +1,4 @@
-"""A script's instructions as a unit. They are those that the interpreter plays, so a paused
+"""Lowering a script's instructions. They are those that the interpreter plays, so a paused
 script goes on at the same number, with the same locals.
 """
 
@@ -32,7 +32,7 @@ def kept_locals(instructions: Sequence[Instruction]) -> list[form.Local]:
     return [live[name] for name in sorted(live)]
 
 
-class Code:
+class ScriptWriter:
     """An `offered` one is a rule system's own, which has no outcome and no frame."""
 
     def __init__(
@@ -85,13 +85,13 @@ class Code:
                     f"{known[local.name]} = {value_of(invoke, outcome)}", "returned = MISSING"
                 )
             case form.Set(_, local, value) if is_temporary(local):
-                part = program.held(scope.value(value))
+                part = program.let(scope.value(value))
                 if isinstance(part, Exact):
                     program.line(f"if denominator({part}) != 1: hand_over()")
                 program.line(f"{known[local.name]} = {whole(part)}")
             case form.Set(_, local, value):
                 program.line(f"{known[local.name]} = {self._storable(value)}")
-            case form.Keep(_, name, value):
+            case form.SetRoll(_, name, value):
                 rolls.roll(scope, value, self._wanted(name, instruction))
             case form.Reroll(_, name):
                 reroll(scope, statement, self._wanted(name, instruction), self._throws_of(name))
@@ -111,7 +111,7 @@ class Code:
             case form.Say(_, parts):
                 for part in parts:
                     if not isinstance(part, form.Constant):
-                        program.held(scope.value(part))
+                        program.let(scope.value(part))
                 program.line("events += 1")
             case form.Endless():
                 program.line("hand_over()")
@@ -135,7 +135,7 @@ class Code:
     def _change(self, counter: form.Read, value: Node, adds: bool) -> None:
         scope, program, key = self._scope, self._program, (counter.fact.of, fold(counter.fact.name))
         owner = owner_of(counter, scope)
-        wanted = program.held(scope.whole(value))
+        wanted = program.let(scope.whole(value))
         if adds:
             program.line(f"{wanted} += {program.facts[key](owner)}")
         program.changes[key](scope, owner, wanted)
@@ -144,9 +144,11 @@ class Code:
         readings = readings_of(name, instruction.live)
         return {what: self._scope.locals[local] for local, what in readings.items()}
 
-    def _throws_of(self, name: str) -> list[form.Throw]:
+    def _throws_of(self, name: str) -> list[form.DiceRoll]:
         statements = (one.statement for one in self._instructions)
-        kept = (one.value for one in statements if isinstance(one, form.Keep) and one.name == name)
+        kept = (
+            one.value for one in statements if isinstance(one, form.SetRoll) and one.name == name
+        )
         return [throw for value in kept for throw in rolls.throws_in(self._program, value)]
 
 

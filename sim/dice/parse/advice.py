@@ -1,4 +1,4 @@
-"""What to write in place of another tool's spelling. Nothing is offered that would be refused."""
+"""Suggesting our spelling for another tool's dice notation. Every suggestion parses."""
 
 import re
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""Reading what is stuck to a die or a group, such as `d6ro1kh3`.
+"""Reading a die's faces and the modifiers after a die or a group, as in `d6ro1kh3`.
 
 In the text that is read here, `()` stands for each worked-out number.
 """

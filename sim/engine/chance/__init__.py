@@ -1,1 +1,1 @@
-"""Luck, what a rule can ask of it, and the answers."""
+"""Randomness: keyed luck, a rule's requests for rolls, cards and choices, and their answers."""

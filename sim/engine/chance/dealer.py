@@ -1,4 +1,4 @@
-"""Answers from a seed and the policies, unless a log or a person has another."""
+"""The dealer answers each request from the seed or a policy, unless a log or a person does."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, Protocol, TypeAlias

@@ -1,4 +1,4 @@
-"""What a rule can ask for. Each request can be answered by luck, as given, or in every way."""
+"""Requests for rolls, cards and choices. Each is answered by luck, as given, or in every way."""
 
 import re
 from bisect import bisect_right

@@ -25,7 +25,7 @@ from forklore.sim.engine.config.kinds import (
 from forklore.sim.engine.config.problems import Problem, join, shown
 
 BAD: Any = object()
-"""Stands for a value that could not be read. Its problem has been noted."""
+"""In place of a value that could not be read. Its problem has been reported."""
 
 _Hook: TypeAlias = Callable[[Any, Any], Any]
 

@@ -1,4 +1,4 @@
-"""What a setting's type says of it: its fields, its meaning, its range and its choices."""
+"""Inspecting a setting's type: its fields, help, range and choices."""
 
 from fractions import Fraction
 from functools import cache

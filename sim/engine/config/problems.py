@@ -1,4 +1,4 @@
-"""What is wrong with a scenario, and where."""
+"""A scenario's errors and warnings, each with its place."""
 
 import warnings
 from collections.abc import Iterable, Mapping

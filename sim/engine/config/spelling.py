@@ -16,7 +16,7 @@ _LABEL = re.compile(r"(?:\d+|(?<=[ _])[a-z]{1,2})$")
 """What tells team1 from team2, or side_a from side_b."""
 
 
-def plainly(word: str) -> str:
+def normalised(word: str) -> str:
     """Sides, kinds and suits are not told apart by their letter case or their spaces."""
     return fold(" ".join(word.split()))
 
@@ -25,11 +25,11 @@ def one_spelling(written: Iterable[str], known: Iterable[str]) -> dict[str, str]
     """What each word is to be: as it is `known` already, or else in lower case if it ever is."""
     settled, words = list(known), list(written)
     tidy = sorted((" ".join(word.split()) for word in words), key=lambda word: not word.islower())
-    first = {plainly(word): word for word in reversed([*settled, *tidy])}
-    return {word: word if word in settled else first[plainly(word)] for word in words}
+    first = {normalised(word): word for word in reversed([*settled, *tidy])}
+    return {word: word if word in settled else first[normalised(word)] for word in words}
 
 
-def slips_between(one: str, other: str) -> int:
+def edit_distance(one: str, other: str) -> int:
     """How many characters would have to be changed, added or left out."""
     alike = SequenceMatcher(None, one, other).get_matching_blocks()
     return max(len(one), len(other)) - sum(block.size for block in alike)
@@ -37,9 +37,9 @@ def slips_between(one: str, other: str) -> int:
 
 def is_near(one: str, other: str) -> bool:
     """Whether one could be a slip for the other."""
-    a, b = plainly(one), plainly(other)
+    a, b = normalised(one), normalised(other)
     are_labelled = a != b and _LABEL.sub("", a) == _LABEL.sub("", b)
-    return not are_labelled and slips_between(a, b) <= min(2, len(b) // 2)
+    return not are_labelled and edit_distance(a, b) <= min(2, len(b) // 2)
 
 
 def misspelt(

@@ -1,1 +1,1 @@
-"""What a rule system is made of, and what its rules have in hand: a world, and a step."""
+"""The core types: worlds, steps, actions and rule systems."""

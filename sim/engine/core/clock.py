@@ -1,4 +1,4 @@
-"""Where a campaign stands, and the engine's own events, which move it on."""
+"""The clock (the day and the place in its schedule), and the engine's own events."""
 
 from collections.abc import Mapping
 from typing import Literal, TypeAlias
@@ -19,7 +19,7 @@ Ending: TypeAlias = Literal["until", "days", "max_days"]
 
 
 class Frame(Frozen, omit_defaults=True):
-    """A part of an action that is still to be played. One that `waits` is told an outcome.
+    """A part of an action that is still to be played. One that `waits` is passed an outcome.
 
     In the log, arguments that are `unchanged` since the last frame at its depth have no value.
     """

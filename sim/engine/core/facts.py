@@ -1,4 +1,4 @@
-"""What a script can read of the world, and the kinds of value that it has."""
+"""The kinds of value in scripts, and the facts by which they read the world."""
 
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple, TypeAlias

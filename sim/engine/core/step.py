@@ -1,4 +1,4 @@
-"""What a rule has in hand: the world to read, chance and choices to ask for, events to emit."""
+"""A step: through it a rule reads the world, asks for rolls and choices, and emits events."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from fractions import Fraction
@@ -92,7 +92,7 @@ class Step(Projection):
         self.looks = Looks()
         self.returned: Any = None
         self.refusals: dict[tuple[str, str], int] = {}
-        # For playtests: the site and the sight of the last choice, and the places that were played.
+        # For playtests: the last choice's site and what is seen there, and the places played.
         self.facing: tuple[str, Sees | None] = ("", None)
         self.reached: set[str] | None = None
         # For forks and amendments, which put people's answers back where they were given.

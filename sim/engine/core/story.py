@@ -1,4 +1,4 @@
-"""What a system has in hand when it puts an event into words."""
+"""Helpers for putting an event into words."""
 
 from forklore.events.envelope import Event, event
 from forklore.sim.engine.core.world import View

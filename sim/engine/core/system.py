@@ -1,4 +1,4 @@
-"""A rule system: its settings, its slice of the world, its events, actions and words."""
+"""A rule system: its settings, its slice of the world, its events, actions and narration."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from copy import copy

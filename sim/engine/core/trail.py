@@ -1,4 +1,4 @@
-"""Where in the story play has got to, in terms that mean the same on every branch.
+"""The trail names each request by its place in the story, so a fork can match people's answers.
 
 Nothing of it is stored. Two branches that are followed from one step boundary agree on the spot of
 every turn, action and roll that both have, whatever only one of them has in between.

@@ -1,4 +1,4 @@
-"""An action's arguments as a scenario or a person gives them, and as the rule receives them."""
+"""Reading an action's arguments from an entry, a script or a person, and evaluating them."""
 
 import re
 from collections.abc import Collection, Mapping

@@ -21,12 +21,17 @@ from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.world import View
 from forklore.sim.engine.language.check.expressions import Checker
 from forklore.sim.engine.language.interpret.expressions import evaluator
-from forklore.sim.engine.language.interpret.rolls import PURPOSE, Ready, readier, rolls_in
-from forklore.sim.engine.language.names import Named
+from forklore.sim.engine.language.interpret.rolls import (
+    PURPOSE,
+    DiceEvaluator,
+    dice_evaluator,
+    rolls_in,
+)
+from forklore.sim.engine.language.names import NamedRules
 from forklore.sim.engine.language.parse.parser import parse_expression
 from forklore.sim.engine.language.parse.tree import At, Mistake
 from forklore.sim.engine.language.typed import form
-from forklore.sim.engine.language.warn.expressions import in_score
+from forklore.sim.engine.language.warn.expressions import quotient_as_score
 
 # What only a script's grammar reads. That of dice would take an index for a label.
 _BEYOND_DICE = re.compile(r"""\w\s+in\s|["']|\.\.|^\[(?!\[)|[-+*/(,<>=]\s*\[(?!\[)""")
@@ -85,7 +90,7 @@ class Formula(Expression):
     def dice(self, view: View, scope: Scope, purpose: str = "stats") -> Dice:
         """The formula with the world's values written into it: `(actor.prowl)d6` gives `2d6`."""
         try:
-            ready = self._ready(view, {**scope, PURPOSE: purpose})
+            ready = self._dice(view, {**scope, PURPOSE: purpose})
             return ready if isinstance(ready, Dice) else dice(str(int(round_half_up(ready))))
         except ForkloreError as error:
             raise self.placed(error) from None
@@ -98,15 +103,15 @@ class Formula(Expression):
     @cached_property
     def as_roll(self) -> Node:
         """Its typed form where it is rolled for the log, even if it has no dice."""
-        if isinstance(self.tree, At) or isinstance(self.form, form.Throw | form.ThrowStat):
+        if isinstance(self.tree, At) or isinstance(self.form, form.DiceRoll | form.StatRoll):
             return self.form
-        return self._checker.throw(self.tree, 0, len(self.text))
+        return self._checker.roll(self.tree, 0, len(self.text))
 
     @cached_property
-    def _ready(self) -> Ready:
-        return readier(self.as_roll)
+    def _dice(self) -> DiceEvaluator:
+        return dice_evaluator(self.as_roll)
 
-    def _bind(self, rules: Named, binder: Binder) -> None:
+    def _bind(self, rules: NamedRules, binder: Binder) -> None:
         rules.formulas[self.place] = self
         self._checker = checker = Checker(
             rules, self.place, self.text, binder.languages.at(self.place)
@@ -124,7 +129,7 @@ class Formula(Expression):
     def _checked(self, checker: Checker) -> Node:
         if self.rolls and not isinstance(self.tree, At):
             try:
-                return checker.throw(self.tree, 0, len(self.text))
+                return checker.roll(self.tree, 0, len(self.text))
             except Mistake as mistake:
                 # One roll takes only numbers, but `1d6 + (actor == target)` is sound as a script's.
                 try:
@@ -161,7 +166,7 @@ class Preference(PlainFormula):
         return made
 
     def _checked(self, checker: Checker) -> Node:
-        if cause := in_score(self.tree):
+        if cause := quotient_as_score(self.tree):
             checker.refuse(cause, self.tree)
         return super()._checked(checker)
 
@@ -184,13 +189,17 @@ class Stat(Formula):
     def _checked(self, checker: Checker) -> Node:
         checker.given = frozenset(["actor"])
         throw = super()._checked(checker)
-        if not isinstance(throw, form.Throw) or any(map(form.has_effects, throw.holes)):
+        if not isinstance(throw, form.DiceRoll) or any(map(form.has_effects, throw.holes)):
             raise Mistake("a stat is one roll, and cannot read another that is written as dice")
         return throw
 
 
 def _parsed(text: str) -> Node:
-    """What the grammar of dice takes keeps its meaning, whatever words scripts have reserved."""
+    """As dice notation if it can be, and else as a script's expression.
+
+    One grammar cannot read both, and stored scenarios have both. In dice notation `x[a]` is a
+    label, `[[1d6]]` a roll and `a = 1` a comparison; in a script, an index, a list and an argument.
+    """
     try:
         return parse(text)
     except DiceError:

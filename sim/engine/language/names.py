@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any, Protocol
 
 from forklore.sim.engine.config.paths import fold
-from forklore.sim.engine.config.spelling import plainly
+from forklore.sim.engine.config.spelling import normalised
 from forklore.sim.engine.core.actions import ROLES, Action
 from forklore.sim.engine.core.facts import NUMBER, PERSON, Fact, Kind
 from forklore.sim.engine.core.numbers import Gauge, Trait
@@ -16,7 +16,7 @@ from forklore.sim.engine.core.system import System
 from forklore.sim.engine.core.world import CAST, Rules
 
 
-class Named(Rules, Protocol):
+class NamedRules(Rules, Protocol):
     """Rules as formulas and entries see them."""
 
     systems: list[System[Any, Any]]
@@ -40,7 +40,7 @@ class Named(Rules, Protocol):
 class Names:
     """Keys are folded. `read` has the last part of each name that the scenario was seen to use."""
 
-    def __init__(self, rules: Named) -> None:
+    def __init__(self, rules: NamedRules) -> None:
         self._rules = rules
         self.gauges: dict[str, Gauge] = {}
         self.traits: dict[str, Trait] = {}
@@ -49,7 +49,7 @@ class Names:
         self.read: set[str] = set()
 
     @cached_property
-    def founders(self) -> dict[str, str]:
+    def characters(self) -> dict[str, str]:
         return {fold(actor): actor for actor in self._rules.cast.starting(self._rules)}
 
     def fact(self, of: Kind | None, key: str) -> Fact | None:
@@ -62,14 +62,14 @@ class Names:
 
     def spelt(self, text: str) -> str:
         """As the scenario spells it, if it is a side, a kind or a suit in other letter case."""
-        spellings = self._choices.get(plainly(text), ())
+        spellings = self._choices.get(normalised(text), ())
         return next(iter(spellings)) if len(spellings) == 1 else text
 
     @cached_property
     def _choices(self) -> dict[str, set[str]]:
         found = defaultdict(set)
         for choice in (one for fact in self.facts.values() for one in fact.choices):
-            found[plainly(choice)].add(choice)
+            found[normalised(choice)].add(choice)
         return found
 
     def at_hand(self, key: str, place: str) -> Kind | None:
@@ -86,7 +86,7 @@ class Names:
 
     def all(self) -> Iterator[str]:
         yield from self.names_of(None)
-        people = [*ROLES, *(f"{CAST}.{actor}" for actor in islice(self.founders.values(), 50))]
+        people = [*ROLES, *(f"{CAST}.{actor}" for actor in islice(self.characters.values(), 50))]
         yield from people
         yield from (f"{who}.{name}" for who in people for name in self.names_of(PERSON))
         yield from self._rules.numbers

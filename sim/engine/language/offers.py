@@ -56,7 +56,7 @@ def cell(name: str) -> Node:
 def die(sides: int, purpose: str) -> Node:
     """Nobody rolls it."""
     template = Template("", Pool(Number(1), range(1, sides + 1)))
-    return form.Throw(
+    return form.DiceRoll(
         ROLL, template, (), form.Occasion(form.Local(PERSON, "nobody"), purpose, None)
     )
 

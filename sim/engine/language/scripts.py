@@ -20,11 +20,11 @@ from forklore.sim.engine.core.clock import Scalar
 from forklore.sim.engine.core.facts import NUMBER, Kind
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.language.arguments import Arguments
-from forklore.sim.engine.language.check.context import Reported
+from forklore.sim.engine.language.check.context import AlreadyReported
 from forklore.sim.engine.language.check.statements import ScriptChecker
-from forklore.sim.engine.language.entries.entry import Entry, Terms
+from forklore.sim.engine.language.entries.entry import Entry, EntryKeys
 from forklore.sim.engine.language.interpret.statements import Program, go_on, go_on_after
-from forklore.sim.engine.language.names import Named
+from forklore.sim.engine.language.names import NamedRules
 from forklore.sim.engine.language.parse.parser import parse_script
 from forklore.sim.engine.language.parse.tree import Mistake
 from forklore.sim.engine.language.typed.form import TOO_DEEP, Invoke
@@ -44,7 +44,7 @@ class Script(Custom):
         self.program: Program | None = None
         self.returns: Kind | None = None
         self._is_checked = self._is_in_circle = False
-        self._unbound: Callable[[Named], None] | None = None
+        self._unbound: Callable[[NamedRules], None] | None = None
 
     def __bool__(self) -> bool:
         return bool(self.data)
@@ -65,7 +65,7 @@ class Script(Custom):
             self._unbound = partial(self._bind, binder=binder)
             binder.later(self.bind)
 
-    def bind(self, rules: Named) -> None:
+    def bind(self, rules: NamedRules) -> None:
         bind, self._unbound = self._unbound, None
         if bind:
             bind(rules)
@@ -77,7 +77,7 @@ class Script(Custom):
         nodes = (node for statement in self.program.body for node in walk(statement))
         return (node.action for node in nodes if isinstance(node, Invoke))
 
-    def kind_returned(self, rules: Named) -> Kind | None:
+    def kind_returned(self, rules: NamedRules) -> Kind | None:
         """For a caller that is being checked, perhaps before this one or in the middle of it."""
         if not (isinstance(self.data, str) and re.search(r"\breturn\b", self.data)):
             return None
@@ -86,7 +86,7 @@ class Script(Custom):
             self._is_in_circle = True
             return NUMBER
         if self.program is None:
-            raise Reported
+            raise AlreadyReported
         return self.returns
 
     def play(self, step: Step, need: int | None = None, **at_hand: Scalar) -> Outcome:
@@ -111,14 +111,14 @@ class Script(Custom):
             return outcome
         return step.then(outcome, play_script, script=self.place, need=None)
 
-    def _bind(self, rules: Named, binder: Binder) -> None:
+    def _bind(self, rules: NamedRules, binder: Binder) -> None:
         rules.scripts[self.place] = self
         if isinstance(self.data, str):
             self._check(rules, binder)
             return
         for at, data in enumerate(self.data, 1):
             if entry := read_entry(rules, data, join(self.place, at), binder, self.given):
-                entry.stands_at(self.place, at - 1)
+                entry.set_position(self.place, at - 1)
                 self.entries.append(entry)
                 if entry.action.for_people:
                     cause = (
@@ -126,7 +126,7 @@ class Script(Custom):
                     )
                     binder.problem(entry.place, cause)
 
-    def _check(self, rules: Named, binder: Binder) -> None:
+    def _check(self, rules: NamedRules, binder: Binder) -> None:
         def placed(mistakes: list[Mistake]) -> list[Problem]:
             return [Problem.in_script(self.place, str(m), self.data, m.at or 0) for m in mistakes]
 
@@ -148,12 +148,12 @@ class Script(Custom):
             self.program = Program(body, self.place, self.data, rules)
             action = Action("script", self.program.play, "", {})
             arguments = Arguments(action, {}, self.place, binder)
-            self.entries.append(Entry(Terms(), action, arguments, self.place, None))
-            self.entries[0].stands_at(self.place, 0)
+            self.entries.append(Entry(EntryKeys(), action, arguments, self.place, None))
+            self.entries[0].set_position(self.place, 0)
 
 
 @frozen
-class _Keys(Terms):
+class _AllKeys(EntryKeys):
     """The keys that any entry may have, beside its action's own arguments."""
 
     action: str = setting(REQUIRED, "what is done")
@@ -162,7 +162,7 @@ class _Keys(Terms):
 
 
 def read_entry(
-    rules: Named, data: Any, place: str, binder: Binder, given: frozenset[str]
+    rules: NamedRules, data: Any, place: str, binder: Binder, given: frozenset[str]
 ) -> Entry | None:
     """`given` holds the roles that are filled before the entry is reached."""
     if not isinstance(data, Mapping) or not isinstance(data.get("action"), str):
@@ -177,26 +177,26 @@ def read_entry(
     # An action's own argument wins over a common key of the same name.
     own = data.keys() - {"action"} if action.takes_any else action.parameters.keys() - ROLES
     common = {key: value for key, value in data.items() if key not in own}
-    terms = binder.read_part(_Keys, common, place, others=action.parameters)
+    keys = binder.read_part(_AllKeys, common, place, others=action.parameters)
     arguments = Arguments(action, data, place, binder)
-    if terms is BAD:
+    if keys is BAD:
         return None
     for role in ROLES:
-        if getattr(terms, role) not in (None, *ROLES):
+        if getattr(keys, role) not in (None, *ROLES):
             binder.read(Group, data[role], join(place, role))
-    filled = given | (common.keys() & ROLES) | ({"actor"} if terms.group else set())
-    terms.on_success.given = terms.on_failure.given = filled
+    filled = given | (common.keys() & ROLES) | ({"actor"} if keys.group else set())
+    keys.on_success.given = keys.on_failure.given = filled
     for role in ROLES:
         field = action.parameters.get(role)
         if role not in filled and field and field.default is REQUIRED:
             binder.problem(place, f"the action '{action.name}' needs '{role}'")
-    if cause := terms.never_holds(action, lambda who: fold(who) in rules.names.founders):
+    if cause := keys.never_holds(action, lambda who: fold(who) in rules.names.characters):
         binder.warnings.append(Problem(join(place, "when"), cause))
-    follow = partial(_follow, terms) if terms.on_success or terms.on_failure else None
-    return Entry(terms, action, arguments, place, follow)
+    follow = partial(_follow, keys) if keys.on_success or keys.on_failure else None
+    return Entry(keys, action, arguments, place, follow)
 
 
-def _follow(keys: _Keys, step: Step, outcome: Outcome) -> Outcome:
+def _follow(keys: _AllKeys, step: Step, outcome: Outcome) -> Outcome:
     on_success, on_failure = keys.on_success.place, keys.on_failure.place
     return step.then(outcome, follow_up, on_success=on_success, on_failure=on_failure)
 

@@ -1,4 +1,4 @@
-"""The engine's own slice of the world, declared as any system would declare its own."""
+"""The clock as a rule system: its projections, metrics and narration."""
 
 from collections.abc import Iterator
 

@@ -36,7 +36,7 @@ class Metrics:
             if gauges.setdefault(fold(name), gauge) is not gauge:
                 binder.problem(f"metrics.{name}", "this name is taken; choose another")
         self.gauges |= built_in
-        if cause := _tangle(own):
+        if cause := _circle_or_depth(own):
             binder.problem("metrics", cause)
         for name, band in top_level.balance.items():
             for metric in band.metrics or [str(band.metric)]:
@@ -93,7 +93,7 @@ def _uses(own: Mapping[str, Formula]) -> dict[str, list[str]]:
     return {fold(name): [fold(used.path) for used in f.names] for name, f in own.items()}
 
 
-def _tangle(own: Mapping[str, Formula]) -> str | None:
+def _circle_or_depth(own: Mapping[str, Formula]) -> str | None:
     """Why metrics that read each other could never be worked out, if they could not."""
     uses = _uses(own)
     depths: dict[str, int] = {}

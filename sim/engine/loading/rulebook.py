@@ -70,7 +70,7 @@ class Rulebook:
             due=self._scripts_of("due", binder),
         )
         self.things = binder.things
-        self._settle_changes(sections, binder)
+        self._check_variants(sections, binder)
         binder.finish(self)
         self.names.read |= binder.named
         binder.problems += (
@@ -214,7 +214,7 @@ class Rulebook:
                 own.name: [(system.name, own)] for own in system.defines.run(self)
             }
 
-    def _settle_changes(self, sections: Sections, binder: Binder) -> None:
+    def _check_variants(self, sections: Sections, binder: Binder) -> None:
         found = [one for one in self.top_level.changes if self.languages.at(one.place) > FIRST]
         before = sections.resolved() if found else {}
         for changes in found:

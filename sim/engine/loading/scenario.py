@@ -1,4 +1,4 @@
-"""A scenario that has been read and found sound."""
+"""The public `Scenario`: a checked rulebook and its name."""
 
 from collections.abc import Mapping
 from typing import Self

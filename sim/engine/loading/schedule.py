@@ -27,7 +27,7 @@ class Schedule:
 
     def left(self, clock: Clock) -> Sequence[Entry]:
         """Today's entries, from the one that the clock points at."""
-        day, (settled, period) = clock.day, self._rhythm
+        day, (settled, period) = clock.day, self._cycle
         # Asking no more of the day than this lets the solver see that days repeat.
         entries, places = self._on(day if day < settled else settled + (day - settled) % period)
         if clock.script is None:
@@ -48,7 +48,7 @@ class Schedule:
         return self.rank(clock) > self._ranks[script.place]
 
     @cached_property
-    def _rhythm(self) -> tuple[int, int]:
+    def _cycle(self) -> tuple[int, int]:
         """From which day on the same entries come round, and after how many days they do."""
         entries = [entry for script in self.scripts for entry in script.entries]
         return max([2, *(one.first for one in entries)]), lcm(*(one.every for one in entries))

@@ -1,4 +1,4 @@
-"""Sharing a scenario's tables out among the systems that own them."""
+"""Reading each of a scenario's tables as the settings of the system that owns it."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -66,15 +66,15 @@ def _read_sheets(
         if not isinstance(table, Mapping):
             continue
         place = join(CAST, who)
-        strays = [key for key in table if key not in known]
-        _report_strays(strays, place, known, catalogue, binder)
+        unknown = [key for key in table if key not in known]
+        _report_unknown_keys(unknown, place, known, catalogue, binder)
         own[who] = {key: value for key, value in table.items() if key in own_keys}
         for name, kind in kinds.items():
             sheets[name][who] = binder.read_part(kind, table, place, others=table)
     return own, {name: FrozenMap(by_kind) for name, by_kind in sheets.items()}
 
 
-def _report_strays(
+def _report_unknown_keys(
     keys: list[str], place: str, known: list[str], catalogue: Catalogue, binder: Binder
 ) -> None:
     for key in keys:

@@ -25,7 +25,7 @@ Turn: TypeAlias = tuple[Any, Fraction, int]
 """An answer, and the chance and the leg of the path that takes it."""
 
 
-class Trail:
+class Paths:
     """Gives the answers of one path, and notes the paths that turn off it.
 
     A path's `chance` is counted from the start of its `leg`. Here the whole step is one leg.
@@ -61,22 +61,22 @@ def every_way(
     world: View,
     rule: Callable[[Step], T],
     on_failure: Callable[[ForkloreError, Fraction], None] | None = None,
-    trail: Trail | None = None,
+    paths: Paths | None = None,
 ) -> Iterator[tuple[Step, T, Fraction]]:
     """Each way that `rule` can go: the step after it, what it returned, and the chance of that.
 
     A way on which it fails raises the error, unless `on_failure` is there to be told its chance.
     """
-    trail = trail or Trail()
-    while trail.untried:
-        trail.path, trail.chance, trail.leg = trail.untried.pop()
-        trail.asked = []
-        step = Step(world, trail)
+    paths = paths or Paths()
+    while paths.untried:
+        paths.path, paths.chance, paths.leg = paths.untried.pop()
+        paths.asked = []
+        step = Step(world, paths)
         try:
             result = rule(step)
         except ForkloreError as error:
             if on_failure is None or isinstance(error, TooManyOutcomes):
                 raise
-            on_failure(error, trail.chance)
+            on_failure(error, paths.chance)
         else:
-            yield step, result, trail.chance
+            yield step, result, paths.chance

@@ -1,4 +1,4 @@
-"""A campaign in play, in memory: a world, and beside it the luck and the count of steps."""
+"""A campaign in memory: its world, its dealer and its count of steps."""
 
 from collections.abc import Mapping
 from typing import Any, Self, TypeAlias
@@ -23,9 +23,13 @@ from forklore.sim.engine.core.clock import (
 )
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.world import World
-from forklore.sim.engine.loading.changes import change_again, require_same_course, settings_change
+from forklore.sim.engine.loading.changes import (
+    change_again,
+    require_same_course,
+    settings_change,
+)
 from forklore.sim.engine.loading.rulebook import Rulebook
-from forklore.sim.engine.play.next_step import judge_ending, play_request, play_step
+from forklore.sim.engine.play.next_step import end_if_over, play_request, play_step
 
 Input: TypeAlias = CampaignStarted | SettingsChanged | SeedChanged | ActionRequested
 """The events that open a step which came from outside, and not from the schedule."""
@@ -91,7 +95,7 @@ class Game:
         self.step.emit(
             CampaignStarted(name, self.dealer.seed, open_ended, rules.versions, rules.data)
         )
-        judge_ending(self.step)
+        end_if_over(self.step)
         return self._close(1)
 
     def advance(self) -> Played:
@@ -119,7 +123,7 @@ class Game:
     def _change(self, change: SettingsChanged) -> Played:
         require_same_course(self.step, change)
         self.step.emit(change)
-        judge_ending(self.step)
+        end_if_over(self.step)
         return self._close(self.step.day)
 
     def take(self, given: Input) -> Played:

@@ -21,7 +21,7 @@ from forklore.sim.engine.language.entries.entry import Entry
 from forklore.sim.engine.language.scripts import read_entry
 from forklore.sim.engine.loading.changes import language_of
 from forklore.sim.engine.loading.rulebook import Rulebook
-from forklore.sim.engine.play.position import group_size, parked, taken_up
+from forklore.sim.engine.play.position import group_size, position_event, resumed_frames
 
 
 def play_step(step: Step) -> None:
@@ -31,7 +31,7 @@ def play_step(step: Step) -> None:
         _take_turn(step)
     elif not _play_entry(step):
         end_day(step)
-    judge_ending(step)
+    end_if_over(step)
 
 
 def play_request(step: Step, request: ActionRequested) -> None:
@@ -57,8 +57,8 @@ def play_request(step: Step, request: ActionRequested) -> None:
     is_within = any(frame.arguments.get("script") in typed for frame in _frames(outcome))
     if is_within or any(one.program for one in typed.values()):
         outcome = step.finish(outcome)
-    _park(step, _frames(outcome) + step.clock.under_way, step.clock.among)
-    judge_ending(step)
+    _log_position(step, _frames(outcome) + step.clock.under_way, step.clock.among)
+    end_if_over(step)
 
 
 def end_day(step: Step) -> None:
@@ -70,7 +70,7 @@ def end_day(step: Step) -> None:
     step.emit(DayReset(step.day))
 
 
-def judge_ending(step: Step) -> None:
+def end_if_over(step: Step) -> None:
     if reason := ending(step):
         step.emit(CampaignEnded(reason))
 
@@ -111,7 +111,7 @@ def _play_first(step: Step, entries: Sequence[Entry]) -> bool:
         for who, at, member, size in entry.turns(step, first, among):
             outcome = entry.perform(step, who)
             if step.events or type(outcome) is Paused:
-                step.emit(parked(step, entry.script, at, member, size, _frames(outcome)))
+                step.emit(position_event(step, entry.script, at, member, size, _frames(outcome)))
                 return True
     return False
 
@@ -119,13 +119,13 @@ def _play_first(step: Step, entries: Sequence[Entry]) -> bool:
 def _take_turn(step: Step) -> None:
     clock = step.clock
     among = clock.among or group_size(step, clock.script, clock.entry, clock.member)
-    _park(step, _frames(step.carry_on(taken_up(step))), among)
+    _log_position(step, _frames(step.carry_on(resumed_frames(step))), among)
     assert step.events, f"{clock.under_way[0].stage} did nothing, and would do so for ever"
 
 
-def _park(step: Step, frames: tuple[Frame, ...], among: int | None) -> None:
+def _log_position(step: Step, frames: tuple[Frame, ...], among: int | None) -> None:
     clock = step.clock
-    to = parked(step, clock.script, clock.entry, clock.member, among, frames)
+    to = position_event(step, clock.script, clock.entry, clock.member, among, frames)
     if (to.under_way, to.among) != (clock.under_way, clock.among):
         step.emit(to)
 

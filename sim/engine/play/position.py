@@ -1,6 +1,6 @@
-"""Where the day stands, as a step leaves it in the log and as the next one takes it up.
+"""Logging the place in the day's schedule at the end of a step, and resuming from it.
 
-The log leaves out what can be told without it: a group's size if nobody has joined since its pass
+The log leaves out what can be worked out without it: a group's size if nobody has joined since its pass
 began, and a script's long lists if they have not changed.
 """
 
@@ -20,17 +20,17 @@ def group_size(view: View, script: object, entry: object, member: object) -> int
     return view.rules.cast.size(view, one[0].group) if one and one[0].group else None
 
 
-def taken_up(step: View) -> tuple[Frame, ...]:
+def resumed_frames(step: View) -> tuple[Frame, ...]:
     """The frames under way, each with its group's size before anyone else can join."""
     return tuple(
-        _among(frame, size)
+        _with_size(frame, size)
         if (size := _size(step, frame)) and "among" not in frame.arguments
         else frame
         for frame in step.clock.under_way
     )
 
 
-def parked(
+def position_event(
     step: Step,
     script: str | None,
     entry: int,
@@ -42,12 +42,12 @@ def parked(
         among = None
     if frames:
         frames = tuple(
-            _briefly(step, step.clock, frame, len(frames) - at) for at, frame in enumerate(frames)
+            _compacted(step, step.clock, frame, len(frames) - at) for at, frame in enumerate(frames)
         )
     return ScheduleAdvanced(script, entry, member, frames, among)
 
 
-def _briefly(view: View, clock: Clock, frame: Frame, depth: int) -> Frame:
+def _compacted(view: View, clock: Clock, frame: Frame, depth: int) -> Frame:
     given = frame.arguments
     if "among" in given and given["among"] == _size(view, frame):
         return replace(frame, arguments=given.without("among"))
@@ -70,5 +70,5 @@ def _size(view: View, frame: Frame) -> int | None:
     return group_size(view, *map(frame.arguments.get, ("script", "entry", "member")))
 
 
-def _among(frame: Frame, size: int) -> Frame:
+def _with_size(frame: Frame, size: int) -> Frame:
     return replace(frame, arguments=frame.arguments.set("among", size))

@@ -222,7 +222,9 @@ class _Names:
                     else:
                         counter = self._counters.get(name)
                         yield Feature(key, counter or _gauge_words(key), cost=int(not counter))
-        for key, who in self._names.founders.items() if len(self._names.founders) <= _FEW else ():
+        for key, who in (
+            self._names.characters.items() if len(self._names.characters) <= _FEW else ()
+        ):
             name = self._rules.start.name(who)
             for counter in self._personal:
                 noun = self._counters[counter]

@@ -23,7 +23,7 @@ from forklore.sim.engine.core.facts import CARD
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.language.strategy.sites import Site
-from forklore.sim.engine.language.strategy.strategy import known_of
+from forklore.sim.engine.language.strategy.strategy import choice_env
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.play.game import Game, Progress
 from forklore.sim.playtests.goal import Goal
@@ -263,7 +263,7 @@ class _Replay:
     def _seen(self, step: Step, request: ChoiceRequest) -> NDArray[np.float32]:
         site, (key, sees) = site_of(step, request.purpose), step.facing
         known = [
-            dict(sees(one)) if key and sees else known_of(step, request.actor, one, sees)
+            dict(sees(one)) if key and sees else choice_env(step, request.actor, one, sees)
             for one in self._options
         ]
         return features_at(site, self._goal.hidden).read(step, known)

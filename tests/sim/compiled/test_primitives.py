@@ -17,7 +17,7 @@ from forklore.sim.engine.chance.requests import lottery
 DAYS_LUCK = """
 def nth_key(seed, name, on_day, earlier):
     seed_key = mix(seed + DAY)
-    yesterday_of_run = today
+    day_before_run = today
     today += 1
     day = on_day
     askers[0] = name

@@ -7,6 +7,8 @@ from itertools import groupby
 from pygments.lexers.configs import TOMLLexer
 from pygments.token import Comment, Keyword, Name, Number, String
 
+from forklore.sim.engine.language.parse.parser import KEYWORDS
+
 _PLAIN = "p"
 _COLOURS = (
     (Comment, "c"),
@@ -18,10 +20,7 @@ _COLOURS = (
 )
 
 _DICE = r"(?P<d>\b\d*d(?:\d+|%|F\b)(?:(?:kh|kl|dh|dl)\d*)?)"
-_WORDS = (
-    "let|if|elif|else|for|in|by|while|repeat|break|choose|option|reroll|succeed|fail|return|say|pass"
-    "|and|or|not"
-)
+_WORDS = "|".join([*KEYWORDS, "and", "or", "not"])
 _IN_TEXT = re.compile(_DICE)
 _IN_SCRIPT = re.compile(
     rf"""(?P<c>#.*)|(?P<s>"{{3}}|'{{3}}|"[^"\n]*")|{_DICE}|(?P<n>\b\d+\b)|(?P<k>\b(?:{_WORDS})\b)"""

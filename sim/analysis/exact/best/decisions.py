@@ -39,7 +39,7 @@ from forklore.sim.engine.chance.requests import ChoiceRequest, Request
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.loading.rulebook import Rulebook
-from forklore.sim.engine.play.every_way import CERTAIN, Trail, Turn
+from forklore.sim.engine.play.every_way import CERTAIN, Paths, Turn
 from forklore.sim.systems.blocks.characters.state import side
 
 # Each is kept to the end, so the budget must also bound their memory.
@@ -142,7 +142,7 @@ class Decisions:
 
         return ways_from
 
-    def open_choice(self, step: Step, request: ChoiceRequest, trail: Trail) -> int | None:
+    def open_choice(self, step: Step, request: ChoiceRequest, trail: Paths) -> int | None:
         """Its first leg, unless it is left to a rule of thumb."""
         if (wish := self.objective.wish_of(step, request.actor)) == INDIFFERENT:
             self.habits.add(request.purpose)
@@ -236,7 +236,7 @@ class Decisions:
         return added
 
 
-class _Choosing(Trail):
+class _Choosing(Paths):
     """Each option of an open choice starts a leg."""
 
     def __init__(self, decisions: Decisions, leg: int) -> None:

@@ -11,7 +11,7 @@ from forklore.sim.analysis.exact.budget import Budget
 from forklore.sim.analysis.exact.markov import paths
 from forklore.sim.analysis.exact.markov.counts import Count, StandIn, with_stand_ins
 from forklore.sim.engine.core.world import View, World
-from forklore.sim.engine.play.every_way import Trail, every_way
+from forklore.sim.engine.play.every_way import Paths, every_way
 from forklore.sim.engine.play.next_step import play_step
 
 
@@ -65,7 +65,7 @@ def each_way(
     counts: list[Count],
     budget: Budget,
     on_failure: Callable[[ForkloreError, Fraction], None],
-    trail: Trail | None = None,
+    trail: Paths | None = None,
 ) -> Iterator[tuple[Target, Fraction, dict[tuple[str, str], int]]]:
     """Where each way leads, its chance, and what was refused on it."""
     standing = standing_in(state, counts)

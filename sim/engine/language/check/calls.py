@@ -36,7 +36,7 @@ from forklore.sim.engine.language.typed import form
 from forklore.sim.engine.language.warn.expressions import written_number
 
 Into: TypeAlias = Callable[[str], Any]
-"""Opens a context in which rolls go into the argument of this name."""
+"""Opens a scope in which rolls take their purpose from the argument of this name."""
 
 _VARIES: Any = object()
 
@@ -46,7 +46,7 @@ def invoked(checker: Checker, call: tree.Applied, into: Into) -> form.Invoke:
     given = by_name(f"the action '{action.name}'", (*action.parameters, *ROLES), call.arguments)
     if doer is not None and given.setdefault("actor", doer) is not doer:
         raise Mistake("the actor is given twice", start_of(given["actor"]))
-    roles, worked, fixed = [], [], {}
+    roles, computed, fixed = [], [], {}
     for name, node in given.items():
         with into(name):
             if name in ROLES:
@@ -54,7 +54,7 @@ def invoked(checker: Checker, call: tree.Applied, into: Into) -> form.Invoke:
             elif (data := _as_data(checker, node, action.parameters[name])) is not _VARIES:
                 fixed[name] = data
             else:
-                worked.append((name, _worked_out(checker, node, action.parameters[name])))
+                computed.append((name, _computed(checker, node, action.parameters[name])))
     for role in ROLES:
         is_needed = role in action.parameters and action.parameters[role].default is REQUIRED
         if is_needed and role not in {*checker.given, *given}:
@@ -62,14 +62,14 @@ def invoked(checker: Checker, call: tree.Applied, into: Into) -> form.Invoke:
             raise Mistake(f"the action '{action.name}' needs its {role}, as in {how}")
     place = f"{checker.place}.{checker.fresh(action.name)[1:]}"
     binder = Binder(Languages.all(checker.language))
-    arguments = checker.rules.arguments(action, fixed, place, binder, dict(worked))
+    arguments = checker.rules.arguments(action, fixed, place, binder, dict(computed))
     binder.finish(checker.rules)
     for problem in binder.problems:
         name = problem.place.removeprefix(f"{place}.").partition(".")[0]
         raise Mistake(problem.cause, start_of(given[name]) if name in given else None)
     kind = action.returns(checker.rules, given) if action.returns else None
     return form.Invoke(
-        kind or NUMBER, action, arguments, tuple(roles), tuple(worked), bool(kind), checker.place
+        kind or NUMBER, action, arguments, tuple(roles), tuple(computed), bool(kind), checker.place
     )
 
 
@@ -116,11 +116,11 @@ def _person(checker: Checker, node: Node) -> Node:
     quoted = bare(node)
     if not isinstance(quoted, tree.Quoted):
         return checker.of_kind(node, PERSON)
-    founders = checker.rules.names.founders
-    if fold(quoted.text) not in founders:
-        cause = f"there is no character '{quoted.text}'{suggest(quoted.text, founders)}"
+    characters = checker.rules.names.characters
+    if fold(quoted.text) not in characters:
+        cause = f"there is no character '{quoted.text}'{suggest(quoted.text, characters)}"
         raise Mistake(cause, start_of(node))
-    return form.Constant(PERSON, founders[fold(quoted.text)])
+    return form.Constant(PERSON, characters[fold(quoted.text)])
 
 
 def _as_data(checker: Checker, node: Node, field: Field) -> Any:
@@ -153,7 +153,7 @@ def _item_of(kind: Any) -> Any:
     return next(iter(getattr(kind, "__args__", ())), None)
 
 
-def _worked_out(checker: Checker, node: Node, field: Field) -> Node:
+def _computed(checker: Checker, node: Node, field: Field) -> Node:
     kind, marks = unwrap(field.kind)
     if CHARACTER in marks or GROUP in marks:
         # A side may be given as text: `against = foe.side`.

@@ -1,4 +1,4 @@
-"""What is known at one point of a script or a formula, while it is being checked."""
+"""The checker's state: the locals in scope, who rolls and for what, and the warnings so far."""
 
 import re
 from collections import Counter
@@ -13,18 +13,18 @@ from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.actions import ROLES
 from forklore.sim.engine.core.facts import FOUND, NUMBER, ROLL, Kind, a
-from forklore.sim.engine.language.names import Named
+from forklore.sim.engine.language.names import NamedRules
 from forklore.sim.engine.language.parse.parser import KEYWORDS
 from forklore.sim.engine.language.parse.tree import At, Mistake, start_of
-from forklore.sim.engine.language.typed.form import Local, Occasion, Sure, Truth, kind_of
+from forklore.sim.engine.language.typed.form import Local, Occasion, Required, Truth, kind_of
 
 RESERVED = {*KEYWORDS, *ROLES, "true", "false"}
 
 _READ_AS_DICE = re.compile(r"d\d+(?![\d_])|df(?![a-z_])")
 
 
-class Reported(Exception):
-    """It follows from a mistake that has had its message."""
+class AlreadyReported(Exception):
+    """Stops checking a statement that fails only because of a mistake reported earlier."""
 
 
 @define
@@ -43,14 +43,14 @@ class Variable:
     @property
     def local(self) -> Local:
         if self.kind is None:
-            raise Reported
+            raise AlreadyReported
         return Local(self.kind, self.name)
 
 
 class Context:
     """`given` has the roles that may be at hand. `warnings` are likely mistakes, with their places."""
 
-    def __init__(self, rules: Named, place: str, text: str, language: int) -> None:
+    def __init__(self, rules: NamedRules, place: str, text: str, language: int) -> None:
         self.rules = rules
         self.place = place
         self.text = text
@@ -81,7 +81,7 @@ class Context:
     def fitted(self, value: Node, wanted: Kind, written: Node) -> Node:
         kind = plain(kind_of(value))
         if (kind, wanted) == (FOUND, NUMBER):
-            return Sure(value)
+            return Required(value)
         if kind != wanted and (kind, wanted) != (NUMBER, FOUND):
             what = self.written(written) or "this"
             raise Mistake(f"{what} is {a(kind)}, where {a(wanted)} is needed", start_of(written))
@@ -108,14 +108,14 @@ class Context:
     def declare(self, name: Name, kind: Kind | None) -> Variable:
         key = fold(name.path)
         if key in RESERVED or "." in key or _READ_AS_DICE.match(key):
-            self.excuse(name)
+            self.declare_mistaken(name)
             why = ", since it reads as dice" * bool(_READ_AS_DICE.match(key))
             raise Mistake(f"'{name.path}' cannot name a local{why}; choose another", name.start)
         self.ever_declared.add(key)
         self.variables[key] = variable = Variable(self.fresh(key), kind, name.start)
         return variable
 
-    def excuse(self, name: Name) -> None:
+    def declare_mistaken(self, name: Name) -> None:
         """A local was mistaken where it was made, so its uses need no message of their own."""
         self.variables[fold(name.path)] = Variable("", None, name.start)
 
@@ -126,7 +126,7 @@ class Context:
 
     @contextmanager
     def within(self, **changes: Any) -> Iterator[None]:
-        """A block, whose locals end with it, or a part in which some things are otherwise."""
+        """A nested scope, with these attributes changed. Its locals end with it."""
         changes["variables"] = dict(self.variables)
         before = {key: getattr(self, key) for key in changes}
         vars(self).update(changes)

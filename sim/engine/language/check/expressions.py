@@ -40,23 +40,23 @@ class Checker(Context):
     def value(self, node: Node) -> Node:
         try:
             if isinstance(node, At) and _is_roll(node):
-                return self.throw(node, node.start, node.end)
+                return self.roll(node, node.start, node.end)
             return self._value(bare(node), node)
         except Mistake as mistake:
             mistake.at = start_of(node) if mistake.at is None else mistake.at
             raise
 
-    def throw(self, node: Node, start: int, end: int) -> form.Throw:
+    def roll(self, node: Node, start: int, end: int) -> form.DiceRoll:
         """One roll of some text. All in it that is not arithmetic on dice is worked out first."""
         holes: list[Node] = []
 
-        def hollowed(part: Node) -> Node:
+        def with_holes(part: Node) -> Node:
             if isinstance(part, Name) or (isinstance(part, At) and not _is_arithmetic(part.node)):
                 holes.append(self.number(part))
                 return Name("", part.start, part.end)
-            return bare(part).with_children([*map(hollowed, bare(part).children())])
+            return bare(part).with_children([*map(with_holes, bare(part).children())])
 
-        dice = hollowed(node)
+        dice = with_holes(node)
         text = _LINE_END.sub(lambda found: " " * len(found[0]), self.text[start:end])
         try:
             template = Template(text, dice, start, digits=self.language > FIRST)
@@ -67,7 +67,7 @@ class Checker(Context):
             self.refuse(cause, node)
         for note in notes(text):
             self.warn(note, node)
-        return form.Throw(ROLL, template, tuple(holes), self.occasion())
+        return form.DiceRoll(ROLL, template, tuple(holes), self.occasion())
 
     def action(self, call: tree.Applied) -> Node:
         known = ", ".join([*selections.FUNCTIONS, "if", *FUNCTIONS])
@@ -120,14 +120,14 @@ class Checker(Context):
 
     def _chain(self, chain: Chain, written: Node) -> Node:
         sign, operands = chain.rest[0][0], chain.children()
-        if cause := expressions.in_chain(chain):
+        if cause := expressions.quotient_against_decimal(chain):
             self.refuse(cause, written)
         if sign in ("*", "/"):
             whole = self.written(written).strip("'") or "..."
-            for cause in rounded_too_soon(whole, _unplaced(chain)):
+            for cause in rounded_too_soon(whole, _as_dice_tree(chain)):
                 self.refuse(cause, written)
         if sign in SETTLED_BY:
-            if cause := expressions.in_alternatives(chain):
+            if cause := expressions.number_as_condition(chain):
                 self.warn(cause, written)
             return chain.with_children([*map(self.truth, operands)])
         if sign not in ("==", "!="):
@@ -196,11 +196,11 @@ def owner_of(call: tree.Applied) -> Node:
     return tree.Dotted(call.owner, path) if before else call.owner
 
 
-def _unplaced(node: Node) -> Node:
+def _as_dice_tree(node: Node) -> Node:
     """Its arithmetic as a dice expression's, with a name for each other value."""
     if not _is_arithmetic(bare(node)):
         return Name("", 0, 0)
-    return bare(node).with_children([*map(_unplaced, bare(node).children())])
+    return bare(node).with_children([*map(_as_dice_tree, bare(node).children())])
 
 
 def _is_arithmetic(node: Node) -> bool:

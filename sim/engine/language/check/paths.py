@@ -1,4 +1,4 @@
-"""Finding what a dotted name stands for."""
+"""Resolving a dotted name, such as `actor.hp`, to a local, a role or a fact."""
 
 import re
 from collections.abc import Iterator
@@ -16,10 +16,10 @@ from forklore.sim.engine.language.parse.tree import Mistake
 from forklore.sim.engine.language.typed.form import (
     AtHand,
     Constant,
+    DiceRoll,
     Local,
     Read,
-    Throw,
-    ThrowStat,
+    StatRoll,
     kind_of,
 )
 
@@ -49,7 +49,7 @@ def named(context: Context, name: Name) -> Node:
 def _of_world(context: Context, key: str, parts: list[str]) -> tuple[Node, int] | None:
     """What a name starts with, and how many of its parts that takes."""
     rules, names = context.rules, context.rules.names
-    person = names.founders.get(parts[1]) if parts[0] == CAST and len(parts) > 1 else None
+    person = names.characters.get(parts[1]) if parts[0] == CAST and len(parts) > 1 else None
     is_trait = person and names.fact(PERSON, ".".join(parts[2:]))
     if kind := names.at_hand(key, context.place):
         return AtHand(kind, key), len(parts)
@@ -79,10 +79,10 @@ def parts_of(context: Context, owner: Node, name: Name, start: int = 0) -> Node:
             continue
         taken, fact = next(_facts(context, kind, parts[start:]), (0, None))
         if fact is None:
-            raise Mistake(_lacks(context, owner, name, so_far), name.start)
+            raise Mistake(_no_such_part(context, owner, name, so_far), name.start)
         owner, start = Read(fact.kind, fact, owner, so_far), start + taken
         if fact.kind == ROLL:
-            owner = ThrowStat(ROLL, owner, context.occasion(fact.name))
+            owner = StatRoll(ROLL, owner, context.occasion(fact.name))
     return owner
 
 
@@ -96,7 +96,7 @@ def _facts(context: Context, of: str | None, parts: list[str]) -> Iterator[tuple
             yield taken, names.facts.get((of, former(key, context.language)), fact)
 
 
-def _lacks(context: Context, owner: Node, name: Name, so_far: str) -> str:
+def _no_such_part(context: Context, owner: Node, name: Name, so_far: str) -> str:
     kind, prefix = kind_of(owner), f"{so_far}." * bool(so_far)
     own = list(_READINGS) if kind == ROLL else context.rules.names.names_of(kind)
     if own:
@@ -112,7 +112,7 @@ def reading(context: Context, roll: Node, what: Reading, at: int | None) -> Node
     """A roll's total, its natural roll, its dice or their sum, or how many show a face."""
     kind = list_of(NUMBER) if what == "dice" else NUMBER
     match roll:
-        case Throw() | ThrowStat():
+        case DiceRoll() | StatRoll():
             occasion = roll.occasion
             if what in ("natural", "sum") and occasion.reason is not None:
                 occasion = replace(occasion, reason=f"{occasion.reason}, and counts only the dice")

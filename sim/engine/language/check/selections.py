@@ -1,4 +1,4 @@
-"""Checking `NAME in LIST [if C] [by N]`, and what is asked of it."""
+"""Checking a selection, such as `count(x in LIST if CONDITION by SCORE)`."""
 
 from typing import get_args
 
@@ -40,12 +40,12 @@ def selected(context: Context, how: How, selection: Selection) -> Select:
         if how == "choose":
             select = context.rules.strategy.selection(context, select, selection)
     _check_use(how, each, selection)
-    _warn_of_the_fallen(context, source, selection)
+    _warn_of_standing_only(context, source, selection)
     return select
 
 
 def scored(context: Context, score: Node) -> Node:
-    if cause := expressions.in_score(score):
+    if cause := expressions.quotient_as_score(score):
         context.refuse(cause, score)
     return context.number(score)
 
@@ -61,10 +61,10 @@ def _check_use(how: How, each: str, selection: Selection) -> None:
         raise Mistake(f"{how}() cannot pick among lists; pick a number, and use it as an index")
 
 
-def _warn_of_the_fallen(context: Context, source: Node, selection: Selection) -> None:
+def _warn_of_standing_only(context: Context, source: Node, selection: Selection) -> None:
     if not (selection.condition and isinstance(source, Read)):
         return
     has_more = context.rules.names.fact(source.fact.of, f"{source.fact.name}.all")
-    if has_more and expressions.needs_the_fallen(selection.condition, selection.name.path):
+    if has_more and expressions.never_holds_for_standing(selection.condition, selection.name.path):
         cause = "this never holds, since the list has only the standing; add .all to the list"
         context.warn(cause, selection.condition)

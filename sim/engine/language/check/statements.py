@@ -26,10 +26,10 @@ from forklore.sim.engine.core.facts import (
 )
 from forklore.sim.engine.language.check import selections
 from forklore.sim.engine.language.check.calls import every, invoked
-from forklore.sim.engine.language.check.context import Reported, Variable, plain
+from forklore.sim.engine.language.check.context import AlreadyReported, Variable, plain
 from forklore.sim.engine.language.check.expressions import Checker
-from forklore.sim.engine.language.check.purposes import Wording
-from forklore.sim.engine.language.names import Named
+from forklore.sim.engine.language.check.purposes import Purposes
+from forklore.sim.engine.language.names import NamedRules
 from forklore.sim.engine.language.parse import tree
 from forklore.sim.engine.language.parse.parser import name_of, parse_expression
 from forklore.sim.engine.language.parse.tree import Line, Mistake, bare, start_of
@@ -45,13 +45,13 @@ class ScriptChecker(Checker):
     """`returns` is the kind of value that the script returns, if it does."""
 
     def __init__(
-        self, rules: Named, place: str, text: str, language: int, given: frozenset[str]
+        self, rules: NamedRules, place: str, text: str, language: int, given: frozenset[str]
     ) -> None:
         super().__init__(rules, place, text, language)
         self.given = given
         self.mistakes: list[Mistake] = []
         self.returns: Kind | None = None
-        self._wording = Wording(rules, place, text)
+        self._purposes = Purposes(rules, place, text)
         self._name = ""
         self._loops: tuple[int, ...] = ()
 
@@ -72,18 +72,18 @@ class ScriptChecker(Checker):
         return invoked(self, call, self._into)
 
     def occasion(self, stat: str = "") -> form.Occasion:
-        return form.Occasion(self.roller, self.purpose, self._wording.reason(stat, self._name))
+        return form.Occasion(self.roller, self.purpose, self._purposes.reason(stat, self._name))
 
     def _into(self, name: str, is_named: bool = True) -> AbstractContextManager[None]:
-        """Rolls in here go into a name, or else into a kind of statement."""
-        purpose = f"{self._wording.action}.{fold(name)}"
+        """Rolls made in this scope take their purpose from a name, or from a kind of statement."""
+        purpose = f"{self._purposes.action}.{fold(name)}"
         return self.within(purpose=purpose, _name=name * is_named)
 
     @contextmanager
     def _reporting(self, at: int) -> Iterator[None]:
         try:
             yield
-        except Reported:
+        except AlreadyReported:
             pass
         except Mistake as mistake:
             mistake.at = at if mistake.at is None else mistake.at
@@ -104,12 +104,12 @@ class ScriptChecker(Checker):
                 raise Mistake(f"a new local starts with: let {token} = ...")
             with self._into(token):
                 value = self._whole(self.value(written), written)
-        except (Mistake, Reported):
-            self.excuse(name)
+        except (Mistake, AlreadyReported):
+            self.declare_mistaken(name)
             raise
-        variable = self.declare(name, ROLL if _is_thrown(value) else plain(kind_of(value)))
+        variable = self.declare(name, ROLL if _is_rolled(value) else plain(kind_of(value)))
         if variable.kind == ROLL:
-            return (form.Keep(at, variable.name, value),)
+            return (form.SetRoll(at, variable.name, value),)
         return (form.Set(at, variable.local, value),)
 
     def _assign(self, at: int, place: Node, sign: Token, written: Node) -> Block:
@@ -122,7 +122,7 @@ class ScriptChecker(Checker):
             variable.unread_change = None if is_repeated else at
             return (change,)
         if isinstance(place, Name) and sign == "=" and self._is_new(fold(place.path)):
-            self.excuse(place)
+            self.declare_mistaken(place)
             raise Mistake(f"a new local starts with: let {place.path} = ...")
         counter = self._counter(place)
         with self._into(counter.fact.name.rpartition(".")[2]):
@@ -149,8 +149,8 @@ class ScriptChecker(Checker):
         else:
             before = self.fitted(local, NUMBER, Number(0))
             value = chained(sign[0], before, self.number(written))
-        if local.kind == ROLL and _is_thrown(value):
-            return form.Keep(at, local.name, value)
+        if local.kind == ROLL and _is_rolled(value):
+            return form.SetRoll(at, local.name, value)
         if local.kind == ROLL:
             if any(variable.declared < loop < variable.dice_read for loop in self._loops):
                 raise Mistake("a changed roll is a plain number, but the next pass reads its dice")
@@ -263,7 +263,7 @@ class ScriptChecker(Checker):
         )
         with self.within():
             if not isinstance(select, form.Select):
-                self.excuse(selection.name)
+                self.declare_mistaken(selection.name)
                 return self._body(at, lines)
             variable = Variable(select.member.name, select.member.kind, at)
             self.variables[fold(selection.name.path)] = variable
@@ -293,7 +293,7 @@ class ScriptChecker(Checker):
             checked[fold(word)] = form.Option(str(word), is_open, rank), self.block(lines)
         choice = form.Local(NUMBER, self.fresh("choice"))
         choose = form.Choose(
-            f"{self._wording.action}.{fold(name)}", tuple(one for one, _ in checked.values())
+            f"{self._purposes.action}.{fold(name)}", tuple(one for one, _ in checked.values())
         )
         choose = self.rules.strategy.statement(self, choose, at)
         arms = tuple(
@@ -303,10 +303,10 @@ class ScriptChecker(Checker):
         return form.Set(at, choice, choose), form.Branch(at, arms)
 
 
-def _is_thrown(value: Node) -> bool:
+def _is_rolled(value: Node) -> bool:
     if isinstance(value, If):
-        return _is_thrown(value.then) and _is_thrown(value.otherwise)
-    return isinstance(value, form.Throw | form.ThrowStat) and value.kind == ROLL
+        return _is_rolled(value.then) and _is_rolled(value.otherwise)
+    return isinstance(value, form.DiceRoll | form.StatRoll) and value.kind == ROLL
 
 
 def _may_be_fraction(value: Node) -> bool:

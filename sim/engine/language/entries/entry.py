@@ -14,12 +14,12 @@ from forklore.sim.engine.core.facts import PERSON
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.language.arguments import Arguments
 from forklore.sim.engine.language.entries.roles import RolePicker, Roles
-from forklore.sim.engine.language.names import Named
+from forklore.sim.engine.language.names import NamedRules
 from forklore.sim.engine.language.typed.form import AtHand
 
 
 @frozen
-class Terms(Roles):
+class EntryKeys(Roles):
     every: int = setting(1, "do it every so many days", min=1, max=MAX_DAYS)
     first: int | None = setting(None, "the first day to do it; by default, `every`", min=1)
 
@@ -34,44 +34,49 @@ the group had when its pass began, since those who join during it must wait for 
 
 
 class Entry:
-    """`script` and `index` say where it stands. A person's action stands nowhere."""
+    """`script` and `index` are its position. A person's action is in no script."""
 
     def __init__(
-        self, terms: Terms, action: Action, arguments: Arguments, place: str, follow: Follow | None
+        self,
+        keys: EntryKeys,
+        action: Action,
+        arguments: Arguments,
+        place: str,
+        follow: Follow | None,
     ) -> None:
         self.action = action
         self.place = place
-        self.stands_at("", 0)
-        self.first, self.every = terms.first or terms.every, terms.every
+        self.set_position("", 0)
+        self.first, self.every = keys.first or keys.every, keys.every
         self.is_daily = self.first == self.every == 1
-        self.group = terms.group
-        self.terms = terms
+        self.group = keys.group
+        self.keys = keys
         self._run = action.run
         self.arguments = arguments
-        self.casting = (
-            RolePicker(terms, action, place) if terms.actor or terms.target or terms.when else None
+        self.role_picker = (
+            RolePicker(keys, action, place) if keys.actor or keys.target or keys.when else None
         )
         self._follow = follow
 
-    def stands_at(self, script: str, index: int) -> None:
+    def set_position(self, script: str, index: int) -> None:
         self.script, self.index = script, index
         self._one_turn = ((None, index + 1, 0, None),)
 
-    def follow_strategy(self, rules: Named) -> None:
+    def follow_strategy(self, rules: NamedRules) -> None:
         """Put the scenario's strategy in place of `prefer` and `prefer_target`."""
         for role, key in zip(ROLES, ("prefer", "prefer_target"), strict=True):
-            who, habit = getattr(self.terms, role), getattr(self.terms, key)
+            who, habit = getattr(self.keys, role), getattr(self.keys, key)
             if who and who not in ROLES and not rules.cast.is_one(rules.start, who):
                 site, purpose = f"{self.place}.{role}", f"{self.action.name}.{role}"
                 prefer = rules.strategy.role(site, purpose, AtHand(PERSON, role), habit)
                 if prefer is not habit:
-                    self.terms = evolve(self.terms, **{key: prefer})
-                    self.casting = RolePicker(self.terms, self.action, self.place)
+                    self.keys = evolve(self.keys, **{key: prefer})
+                    self.role_picker = RolePicker(self.keys, self.action, self.place)
 
     @property
     def is_sure(self) -> bool:
         """Whether it is done whenever it is reached, whatever the day and whoever is about."""
-        return self.is_daily and not self.casting and not self.group
+        return self.is_daily and not self.role_picker and not self.group
 
     def falls_on(self, day: int) -> bool:
         return day >= self.first and (day - self.first) % self.every == 0
@@ -93,7 +98,7 @@ class Entry:
                 raise ForkloreError(f"{self.place}: {step.runaway()}")
             if member:
                 step.scope = {**outer, "actor": member}
-            if self.casting and not self.casting.cast(step, asked):
+            if self.role_picker and not self.role_picker.pick(step, asked):
                 return None
             if step.reached is not None:
                 step.reached.add(self.place)

@@ -1,4 +1,4 @@
-"""Whether an entry applies now, and who its actor and its target are."""
+"""Picking an entry's actor and target, and testing its `when`."""
 
 from collections.abc import Callable, Sequence
 
@@ -10,7 +10,7 @@ from forklore.sim.engine.core.actions import ROLES, Action, Group, Refused
 from forklore.sim.engine.core.clock import Scope
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.language.formulas import Formula, Preference
-from forklore.sim.engine.language.warn.expressions import needs_the_fallen
+from forklore.sim.engine.language.warn.expressions import never_holds_for_standing
 
 
 @frozen
@@ -37,7 +37,12 @@ class Roles:
         actors = None if action.passive else self.actor or self.group
         targets = self.target if self.target and not is_one(self.target) else None
         for role, who in (("actor", actors), ("target", targets)):
-            if self.when and who and who not in ROLES and needs_the_fallen(self.when.tree, role):
+            if (
+                self.when
+                and who
+                and who not in ROLES
+                and never_holds_for_standing(self.when.tree, role)
+            ):
                 return f"it never holds, since only the standing of '{who}' can be the {role}"
         return None
 
@@ -57,7 +62,7 @@ class RolePicker:
         mentioned = [role for role, _, _ in self.roles if roles.when and roles.when.mentions(role)]
         self.narrows = mentioned[-1] if mentioned else None
 
-    def cast(self, step: Step, asked: bool) -> bool:
+    def pick(self, step: Step, asked: bool) -> bool:
         """Put the actor and the target in scope. False if the entry does not apply."""
         when, outer = self._when, step.scope
         if when and not self.narrows and not when.value(step, self._purpose):

@@ -1,4 +1,4 @@
-"""Doing an action that a script calls."""
+"""Interpreting a call of an action."""
 
 from collections.abc import Callable
 from fractions import Fraction
@@ -16,22 +16,22 @@ from forklore.sim.engine.core.actions import (
 )
 from forklore.sim.engine.core.facts import CARD, NUMBER, PERSON
 from forklore.sim.engine.core.step import Step
-from forklore.sim.engine.language.interpret.expressions import Evaluate, Known, evaluator
+from forklore.sim.engine.language.interpret.expressions import Env, Evaluate, evaluator
 from forklore.sim.engine.language.typed import form
 
-Perform: TypeAlias = Callable[[Step, Known], Outcome]
+Caller: TypeAlias = Callable[[Step, Env], Outcome]
 
 
-def performer(node: form.Invoke) -> Perform:
+def caller(node: form.Invoke) -> Caller:
     action = node.action
     roles = [(role, evaluator(who)) for role, who in node.roles]
-    worked = [(name, evaluator(value), _fitter(name, node)) for name, value in node.worked]
+    computed = [(name, evaluator(value), _converter(name, node)) for name, value in node.computed]
     must_be_able = "actor" in dict(roles) and not action.passive
 
-    def perform(step: Step, known: Known) -> Outcome:
+    def perform(step: Step, env: Env) -> Outcome:
         outer = step.scope
-        cast = {role: who(step, known) for role, who in roles}
-        values = [(name, fit, value(step, known)) for name, value, fit in worked]
+        cast = {role: who(step, env) for role, who in roles}
+        values = [(name, fit, value(step, env)) for name, value, fit in computed]
         if cast.get("actor", "") is None:
             raise ForkloreError(f"there is nobody to do '{action.name}'")
         step.scope, step.returned = {**outer, **cast}, None
@@ -53,8 +53,8 @@ def performer(node: form.Invoke) -> Perform:
     return perform
 
 
-def _fitter(name: str, node: form.Invoke) -> Callable[[Step, Any], Any]:
-    """Makes a value what the action takes."""
+def _converter(name: str, node: form.Invoke) -> Callable[[Step, Any], Any]:
+    """Converts a value to the type of the action's parameter."""
     field = node.action.parameters[name]
     kind, _ = unwrap(field.kind)
     if kind in (int, Fraction):
@@ -63,7 +63,7 @@ def _fitter(name: str, node: form.Invoke) -> Callable[[Step, Any], Any]:
     def fit(step: Step, value: Any) -> Any:
         if value is None:
             raise Refused(f"there is no {name}")
-        is_named = form.kind_of(dict(node.worked)[name]) in (PERSON, CARD)
+        is_named = form.kind_of(dict(node.computed)[name]) in (PERSON, CARD)
         if is_named or kind is bool:
             return bool(value) if kind is bool else value
         binder = Binder(Languages.all(step.rules.languages.at(node.place)))
@@ -92,8 +92,8 @@ def value_of(node: form.Invoke, step: Step, outcome: Outcome) -> Any:
 @evaluator.register
 def _within_a_selection(node: form.Invoke) -> Evaluate:
     """No step can end there, so a long action is played to its end."""
-    perform = performer(node)
-    return lambda step, known: value_of(node, step, step.finish(perform(step, known)))
+    perform = caller(node)
+    return lambda step, env: value_of(node, step, step.finish(perform(step, env)))
 
 
 def as_argument(name: str, field: Field, number: int | Fraction) -> int | Fraction:

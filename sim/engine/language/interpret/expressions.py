@@ -1,4 +1,4 @@
-"""Working out the typed form. Each node is turned into a function once, and called many times."""
+"""Interpreting expressions. Each node is turned into a function once, and called many times."""
 
 from collections.abc import Callable
 from functools import singledispatch
@@ -15,17 +15,17 @@ from forklore.sim.engine.core.step import Looks, Step
 from forklore.sim.engine.core.story import counted
 from forklore.sim.engine.language.typed import form
 
-Known: TypeAlias = Any
-"""A dict of what is at hand, and of the locals. Only a selection or a statement writes to it."""
+Env: TypeAlias = Any
+"""The environment: a dict of locals, roles and arguments. Only selections and statements write it."""
 
-Evaluate: TypeAlias = Callable[[Any, Known], Any]
+Evaluate: TypeAlias = Callable[[Any, Env], Any]
 """Is given the world, which must be a step if anything is rolled, chosen or done."""
 
 
-def looks_of(view: Any, known: Known) -> Looks:
+def looks_of(view: Any, env: Env) -> Looks:
     """The count of the step, or else of the formula. Only lists can make either take long."""
     if not isinstance(view, Step):
-        looks: Looks = known.setdefault("#looks", Looks())
+        looks: Looks = env.setdefault("#looks", Looks())
     elif len(view.events) > MAX_EVENTS_A_DAY:
         raise ForkloreError(view.runaway())
     else:
@@ -49,38 +49,38 @@ def evaluator(node: Node) -> Evaluate:
 @evaluator.register
 def _constant(node: Number | form.Constant) -> Evaluate:
     value = node.value
-    return lambda view, known: value
+    return lambda view, env: value
 
 
 @evaluator.register
 def _local(node: form.Local) -> Evaluate:
     name = node.name
-    return lambda view, known: known[name]
+    return lambda view, env: env[name]
 
 
 @evaluator.register
 def _at_hand(node: form.AtHand) -> Evaluate:
     name = node.name
-    return lambda view, known: known.get(name)
+    return lambda view, env: env.get(name)
 
 
 @evaluator.register
 def _read(node: form.Read) -> Evaluate:
     read = node.fact.read
     if node.owner is None:
-        return lambda view, known: read(view)
+        return lambda view, env: read(view)
     if isinstance(node.owner, form.AtHand | form.Local):  # as most are
         name = node.owner.name
-        return lambda view, known: read(view, known.get(name) or _missing(node))
+        return lambda view, env: read(view, env.get(name) or _missing(node))
     owner = owner_evaluator(node)
-    return lambda view, known: read(view, owner(view, known))
+    return lambda view, env: read(view, owner(view, env))
 
 
 def owner_evaluator(node: form.Read) -> Evaluate:
     if node.owner is None:
-        return lambda view, known: None
+        return lambda view, env: None
     owner = evaluator(node.owner)
-    return lambda view, known: owner(view, known) or _missing(node)
+    return lambda view, env: owner(view, env) or _missing(node)
 
 
 def _missing(node: form.Read) -> NoReturn:
@@ -93,15 +93,15 @@ def _missing(node: form.Read) -> NoReturn:
 @evaluator.register
 def _truth(node: form.Truth) -> Evaluate:
     value = evaluator(node.value)
-    return lambda view, known: bool(value(view, known))
+    return lambda view, env: bool(value(view, env))
 
 
 @evaluator.register
-def _sure(node: form.Sure) -> Evaluate:
+def _required(node: form.Required) -> Evaluate:
     value = evaluator(node.value)
 
-    def number(view: Any, known: Known) -> Any:
-        if (found := value(view, known)) is None:
+    def number(view: Any, env: Env) -> Any:
+        if (found := value(view, env)) is None:
             raise ForkloreError("a selection found no number, and one is needed here")
         return found
 
@@ -111,19 +111,19 @@ def _sure(node: form.Sure) -> Evaluate:
 @evaluator.register
 def _if(node: If) -> Evaluate:
     test, then, otherwise = map(evaluator, node.children())
-    return lambda view, known: (then if test(view, known) else otherwise)(view, known)
+    return lambda view, env: (then if test(view, env) else otherwise)(view, env)
 
 
 @evaluator.register
 def _call(node: Call) -> Evaluate:
     apply, inner = FUNCTIONS[node.function], evaluator(node.argument)
-    return lambda view, known: apply(inner(view, known))
+    return lambda view, env: apply(inner(view, env))
 
 
 @evaluator.register
 def _group(node: Group) -> Evaluate:
     parts = [*map(evaluator, node.children())]
-    return lambda view, known: group_total(node, [part(view, known) for part in parts])
+    return lambda view, env: group_total(node, [part(view, env) for part in parts])
 
 
 @evaluator.register
@@ -133,14 +133,14 @@ def _chain(node: Chain) -> Evaluate:
     match node.rest:
         case ((op, Number(number)),) if op not in SETTLED_BY:
             only = OPERATORS[op]
-            return lambda view, known: only(first(view, known), number)
+            return lambda view, env: only(first(view, env), number)
 
-    def value(view: Any, known: Known) -> Any:
-        left = first(view, known)
+    def value(view: Any, env: Env) -> Any:
+        left = first(view, env)
         for settled_by, operate, right in rest:
             if settled_by is bool(left):
                 return settled_by
-            left = operate(left, right(view, known))
+            left = operate(left, right(view, env))
         return left
 
     return value
@@ -151,11 +151,11 @@ def _list(node: form.ListOf) -> Evaluate:
     members = [*map(evaluator, node.members)]
     holds_lists = member_of(member_of(node.kind) or "")
 
-    def listed(view: Any, known: Known) -> tuple[Any, ...]:
-        values = tuple([member(view, known) for member in members])
+    def listed(view: Any, env: Env) -> tuple[Any, ...]:
+        values = tuple([member(view, env) for member in members])
         size = sum(map(len, values)) if holds_lists else len(values)
         _require_short(size)
-        looks_of(view, known).count += size
+        looks_of(view, env).count += size
         return values
 
     return listed
@@ -165,10 +165,10 @@ def _list(node: form.ListOf) -> Evaluate:
 def _span(node: form.Span) -> Evaluate:
     first, last = map(evaluator, node.children())
 
-    def numbers(view: Any, known: Known) -> tuple[int, ...]:
-        low, high = floor(first(view, known)), floor(last(view, known))
+    def numbers(view: Any, env: Env) -> tuple[int, ...]:
+        low, high = floor(first(view, env)), floor(last(view, env))
         _require_short(size := max(0, high - low + 1))
-        looks_of(view, known).count += size
+        looks_of(view, env).count += size
         return tuple(range(low, high + 1))
 
     return numbers
@@ -178,8 +178,8 @@ def _span(node: form.Span) -> Evaluate:
 def _item(node: form.Item) -> Evaluate:
     source, index = map(evaluator, node.children())
 
-    def member(view: Any, known: Known) -> Any:
-        members, at = source(view, known), floor(index(view, known))
+    def member(view: Any, env: Env) -> Any:
+        members, at = source(view, env), floor(index(view, env))
         if not 1 <= at <= len(members):
             size = counted(len(members), "member")
             raise ForkloreError(f"there is no [{at}] in a list of {size}, whose first is [1]")

@@ -1,4 +1,4 @@
-"""Working out the typed form's rolls."""
+"""Interpreting rolls."""
 
 import re
 from collections import Counter
@@ -10,32 +10,32 @@ from forklore.sim.dice.syntax import Node, walk
 from forklore.sim.engine.chance.requests import RollRequest
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.language.interpret.expressions import (
+    Env,
     Evaluate,
-    Known,
     evaluator,
     owner_evaluator,
 )
 from forklore.sim.engine.language.typed import form
 
 PURPOSE = "#purpose"
-"""Where a formula's purpose is kept among what is known, since its caller gives it."""
+"""Where a formula's purpose is kept in the environment, since its caller gives it."""
 
 _SIDES = re.compile(r"(?<![a-z_.])d(\d+|%|f\b)", re.IGNORECASE)
 
-Ready: TypeAlias = Callable[[Any, Known], Dice | int]
+DiceEvaluator: TypeAlias = Callable[[Any, Env], Dice | int]
 
 
-def readier(node: Node) -> Ready:
+def dice_evaluator(node: Node) -> DiceEvaluator:
     """Gives the dice to roll, or a plain number where there are none."""
-    if isinstance(node, form.Throw):
+    if isinstance(node, form.DiceRoll):
         holes, filled = [*map(evaluator, node.holes)], node.template.filled
-        return lambda view, known: filled(tuple([hole(view, known) for hole in holes]))
-    if not isinstance(node, form.ThrowStat):
+        return lambda view, env: filled(tuple([hole(view, env) for hole in holes]))
+    if not isinstance(node, form.StatRoll):
         return evaluator(node)
     owner, read = owner_evaluator(node.stat), node.stat.fact.read
 
-    def of_stat(view: Any, known: Known) -> Dice | int:
-        stat = read(view, who := owner(view, known))
+    def of_stat(view: Any, env: Env) -> Dice | int:
+        stat = read(view, who := owner(view, env))
         return stat if isinstance(stat, int) else stat.dice(view, {"actor": who})
 
     return of_stat
@@ -43,7 +43,7 @@ def readier(node: Node) -> Ready:
 
 def rolled(
     step: Step,
-    known: Known,
+    env: Env,
     dice: Dice | int,
     occasion: form.Occasion | None,
     readings: tuple[Reading, ...],
@@ -54,12 +54,12 @@ def rolled(
     assert occasion
     roller, purpose, reason = occasion.roller, occasion.purpose, occasion.reason
     if reason and "{target}" in reason:
-        target = known.get("target")
+        target = env.get("target")
         reason = reason.replace("{target}", step.name(target) if target else "").strip()
-    who = known.get(roller.name if roller else "actor")
+    who = env.get(roller.name if roller else "actor")
     if step.trail:
         step.trail.site = step.trail.sites.get(id(occasion))
-    seen: Seen = step.ask(RollRequest(who, purpose or known[PURPOSE], dice, readings, reason))
+    seen: Seen = step.ask(RollRequest(who, purpose or env[PURPOSE], dice, readings, reason))
     return seen
 
 
@@ -68,20 +68,20 @@ def rolls_in(node: Node, by_dice: bool = True) -> dict[int, Hashable]:
     seen: Counter[Hashable] = Counter()
     rolls: dict[int, Hashable] = {}
     for part in walk(node):
-        if isinstance(part, form.Throw | form.ThrowStat):
+        if isinstance(part, form.DiceRoll | form.StatRoll):
             dice = _dice(part) if by_dice else None
             seen[dice] += 1
             rolls[id(part.occasion)] = dice, seen[dice]
     return rolls
 
 
-def _dice(throw: form.Throw | form.ThrowStat) -> Hashable:
-    if isinstance(throw, form.ThrowStat):
+def _dice(throw: form.DiceRoll | form.StatRoll) -> Hashable:
+    if isinstance(throw, form.StatRoll):
         return throw.stat.fact.name
     return tuple(_SIDES.findall(throw.template.text))
 
 
 @evaluator.register
-def _throw(node: form.Throw | form.ThrowStat) -> Evaluate:
-    ready, occasion, readings = readier(node), node.occasion, (node.reading,)
-    return lambda step, known: rolled(step, known, ready(step, known), occasion, readings)[0]
+def _roll(node: form.DiceRoll | form.StatRoll) -> Evaluate:
+    ready, occasion, readings = dice_evaluator(node), node.occasion, (node.reading,)
+    return lambda step, env: rolled(step, env, ready(step, env), occasion, readings)[0]

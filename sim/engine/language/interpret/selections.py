@@ -1,4 +1,4 @@
-"""Working out the typed form's selections and choices."""
+"""Interpreting selections and choices."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -9,7 +9,7 @@ from forklore.sim.dice.syntax import Node, bounded
 from forklore.sim.engine.core.facts import CARD
 from forklore.sim.engine.core.step import Sees, Step
 from forklore.sim.engine.core.trail import member_name
-from forklore.sim.engine.language.interpret.expressions import Evaluate, Known, evaluator, looks_of
+from forklore.sim.engine.language.interpret.expressions import Env, Evaluate, evaluator, looks_of
 from forklore.sim.engine.language.interpret.rolls import PURPOSE
 from forklore.sim.engine.language.typed import form
 
@@ -34,42 +34,42 @@ def _select(node: form.Select) -> Evaluate:
     found = _finder(node)
     if node.how in _PLAIN or (node.how in _IN_ORDER and not node.score):
         settle = (_PLAIN | _IN_ORDER)[node.how]
-        return lambda view, known: settle(found(view, known))
+        return lambda view, env: settle(found(view, env))
     if node.how in _IN_ORDER:
         settle, score = _IN_ORDER[node.how], itemgetter(1)
-        return lambda view, known: settle(iter(sorted(found(view, known), key=score, reverse=True)))
+        return lambda view, env: settle(iter(sorted(found(view, env), key=score, reverse=True)))
 
-    def picked(step: Step, known: Known) -> Any:
-        scored = list(found(step, known))
+    def picked(step: Step, env: Env) -> Any:
+        scored = list(found(step, env))
         options = _as_options([member for member, _ in scored], node.member.kind)
         named = [(options[member], score if node.score else 0) for member, score in scored]
         if not named:
             return None
         members = {option: member for member, option in options.items()}
-        purpose = node.purpose or known[PURPOSE]
+        purpose = node.purpose or env[PURPOSE]
         if node.how == "random":
             return members[_at_random(step, purpose, named)]
 
-        def sees(option: str) -> Known:
-            return {**known, node.member.name: members[option]}
+        def sees(option: str) -> Env:
+            return {**env, node.member.name: members[option]}
 
         return members[_by_choice(step, purpose, named, node.site, sees)]
 
     return picked
 
 
-def _finder(node: form.Select) -> Callable[[Any, Known], Scored]:
+def _finder(node: form.Select) -> Callable[[Any, Env], Scored]:
     source, name = evaluator(node.source), node.member.name
     holds = node.condition and _for_the_member(node.condition, name)
     score = node.score and _for_the_member(node.score, name)
 
-    def found(view: Any, known: Known) -> Scored:
-        looks = looks_of(view, known)
-        for member in source(view, known):
+    def found(view: Any, env: Env) -> Scored:
+        looks = looks_of(view, env)
+        for member in source(view, env):
             looks.count += 1
-            known[name] = member
-            if not holds or holds(view, known):
-                yield member, score(view, known) if score else member
+            env[name] = member
+            if not holds or holds(view, env):
+                yield member, score(view, env) if score else member
 
     return found
 
@@ -78,9 +78,9 @@ def _for_the_member(part: Node, name: str) -> Evaluate:
     """A condition or a score. On the trail, what it rolls belongs to the member."""
     value = evaluator(part)
 
-    def with_trail(step: Step, known: Known) -> Any:
-        back = step.trail and step.trail.enter((name, member_name(known[name])))
-        found = value(step, known)
+    def with_trail(step: Step, env: Env) -> Any:
+        back = step.trail and step.trail.enter((name, member_name(env[name])))
+        found = value(step, env)
         if back:
             step.back_to(back)
         return found
@@ -117,14 +117,14 @@ def _choose(node: form.Choose) -> Evaluate:
         for one in node.options
     ]
 
-    def chosen(step: Step, known: Known) -> int:
+    def chosen(step: Step, env: Env) -> int:
         scored = [
-            (name, score(step, known) if score else 0)
+            (name, score(step, env) if score else 0)
             for name, is_open, score in options
-            if not is_open or is_open(step, known)
+            if not is_open or is_open(step, env)
         ]
         if not scored:
             return 0
-        return names.index(_by_choice(step, node.purpose, scored, node.site, lambda _: known)) + 1
+        return names.index(_by_choice(step, node.purpose, scored, node.site, lambda _: env)) + 1
 
     return chosen

@@ -1,4 +1,4 @@
-"""Playing a script. It pauses as a frame that has its instruction's number, and its live locals."""
+"""Interpreting statements. A script pauses as its instruction's number and its live locals."""
 
 from collections.abc import Callable
 from fractions import Fraction
@@ -18,11 +18,11 @@ from forklore.sim.engine.core.clock import MAX_EVENTS_A_DAY
 from forklore.sim.engine.core.facts import CARD, NUMBER, PERSON, member_of
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.story import NoteMade, listed
-from forklore.sim.engine.language.interpret.calls import performer, value_of
-from forklore.sim.engine.language.interpret.expressions import Known, evaluator, owner_evaluator
-from forklore.sim.engine.language.interpret.rolls import readier, rolled
+from forklore.sim.engine.language.interpret.calls import caller, value_of
+from forklore.sim.engine.language.interpret.expressions import Env, evaluator, owner_evaluator
+from forklore.sim.engine.language.interpret.rolls import dice_evaluator, rolled
 from forklore.sim.engine.language.interpret.trail_sites import Site, script_name, sites_of
-from forklore.sim.engine.language.names import Named
+from forklore.sim.engine.language.names import NamedRules
 from forklore.sim.engine.language.typed import form
 from forklore.sim.engine.language.typed.instructions import (
     Instruction,
@@ -39,12 +39,12 @@ class _Exit(NamedTuple):
     outcome: Outcome
 
 
-_Play: TypeAlias = Callable[[Step, Known], int | _Exit | None]
+_Play: TypeAlias = Callable[[Step, Env], int | _Exit | None]
 """Gives the next instruction's number, or None for the one that follows."""
 
 
 class Program:
-    def __init__(self, body: form.Block, place: str, text: str, rules: Named) -> None:
+    def __init__(self, body: form.Block, place: str, text: str, rules: NamedRules) -> None:
         self._place = place
         self._text = text
         self._card_name = rules.names.fact(CARD, "name")
@@ -68,28 +68,28 @@ class Program:
 
     @cached_property
     def _plays_with_coverage(self) -> list[_Play]:
-        def with_coverage(line: str, play: _Play, step: Step, known: Known) -> int | _Exit | None:
+        def with_coverage(line: str, play: _Play, step: Step, env: Env) -> int | _Exit | None:
             assert step.reached is not None
             step.reached.add(line)
-            return play(step, known)
+            return play(step, env)
 
         lines = (f"{self._place}:{line}" for line in self.lines)
         return [partial(with_coverage, *both) for both in zip(lines, self._plays, strict=True)]
 
     @cached_property
     def _plays_with_trail(self) -> list[_Play]:
-        def with_trail(site: Site, play: _Play, step: Step, known: Known) -> int | _Exit | None:
+        def with_trail(site: Site, play: _Play, step: Step, env: Env) -> int | _Exit | None:
             assert step.trail
             site.before(step.trail)
-            result = play(step, known)
-            site.after(step.trail, known)
+            result = play(step, env)
+            site.after(step.trail, env)
             return result
 
         sites = sites_of(self.instructions)
         return [partial(with_trail, *both) for both in zip(sites, self._plays, strict=True)]
 
     def play(self, step: Step, at: int = 0, kept: Any = ()) -> Outcome:
-        known = {**step.scope, **dict(kept)}
+        env = {**step.scope, **dict(kept)}
         plays = self._plays if step.reached is None else self._plays_with_coverage
         back = None
         if step.trail:
@@ -101,7 +101,7 @@ class Program:
             if step.depth > MAX_NESTING or step.spent > MAX_EVENTS_A_DAY:
                 raise ForkloreError(step.runaway())
             while True:
-                result = plays[at](step, known)
+                result = plays[at](step, env)
                 if result is None:
                     at += 1
                 elif isinstance(result, int):
@@ -121,7 +121,7 @@ class Program:
             if back:
                 step.back_to(back)
 
-    def after(self, step: Step, outcome: Outcome, at: int, kept: Known) -> Outcome:
+    def after(self, step: Step, outcome: Outcome, at: int, kept: Env) -> Outcome:
         """Go on, now that the action of instruction `at` has ended."""
         statement = self.instructions[at].statement
         for local in self.instructions[at].live:
@@ -138,34 +138,34 @@ class Program:
     def _instruction(self, at: int, instruction: Instruction) -> _Play:
         match statement := instruction.statement:
             case Jump(_, None):
-                return lambda step, known: instruction.goes
+                return lambda step, env: instruction.goes
             case Jump(_, condition) if condition:
                 holds, goes = evaluator(condition), instruction.goes
-                return lambda step, known: None if holds(step, known) else goes
+                return lambda step, env: None if holds(step, env) else goes
             case form.Set(_, local, form.Invoke() as invoke):
                 return self._call(at, local.name, invoke)
             case form.Change():
                 return self._change(at, statement)
             case form.Pause():
                 kept = self._frame_arguments(at)
-                return lambda step, known: _Exit(step.later(go_on, **kept(known)))
+                return lambda step, env: _Exit(step.later(go_on, **kept(env)))
             case form.Say(_, parts):
                 return self._say(parts)
         return _plain(statement, instruction.live)
 
-    def _frame_arguments(self, at: int, but: str = "") -> Callable[[Known], dict[str, Any]]:
+    def _frame_arguments(self, at: int, but: str = "") -> Callable[[Env], dict[str, Any]]:
         names = sorted({local.name for local in self.instructions[at].live} - {but})
         where = {"script": self._place, "at": at}
-        return lambda known: where | {name: _loggable(known[name]) for name in names}
+        return lambda env: where | {name: _loggable(env[name]) for name in names}
 
     def _call(self, at: int, name: str, invoke: form.Invoke) -> _Play:
-        perform, kept = performer(invoke), self._frame_arguments(at, but=name)
+        perform, kept = caller(invoke), self._frame_arguments(at, but=name)
 
-        def play(step: Step, known: Known) -> _Exit | None:
-            outcome = perform(step, known)
+        def play(step: Step, env: Env) -> _Exit | None:
+            outcome = perform(step, env)
             if type(outcome) is Paused:
-                return _Exit(step.then(outcome, go_on_after, **kept(known)))
-            known[name] = value_of(invoke, step, outcome)
+                return _Exit(step.then(outcome, go_on_after, **kept(env)))
+            env[name] = value_of(invoke, step, outcome)
             return None
 
         return play
@@ -174,13 +174,13 @@ class Program:
         fact, kept = change.counter.fact, self._frame_arguments(at)
         owner, amount = owner_evaluator(change.counter), evaluator(change.value)
 
-        def play(step: Step, known: Known) -> _Exit | None:
-            who, wanted = owner(step, known), int(round_half_up(amount(step, known)))
+        def play(step: Step, env: Env) -> _Exit | None:
+            who, wanted = owner(step, env), int(round_half_up(amount(step, env)))
             if change.adds:
                 wanted += fact.read(step, who) if who else fact.read(step)
             assert fact.change
             if type(outcome := fact.change(step, who, wanted)) is Paused:
-                return _Exit(step.then(outcome, go_on_after, **kept(known)))
+                return _Exit(step.then(outcome, go_on_after, **kept(env)))
             return None
 
         return play
@@ -188,8 +188,8 @@ class Program:
     def _say(self, parts: tuple[Any, ...]) -> _Play:
         values = [(form.kind_of(part), evaluator(part)) for part in parts]
 
-        def play(step: Step, known: Known) -> None:
-            text = "".join(self._in_words(step, kind, value(step, known)) for kind, value in values)
+        def play(step: Step, env: Env) -> None:
+            text = "".join(self._in_words(step, kind, value(step, env)) for kind, value in values)
             step.emit(NoteMade(step.actor, text))
 
         return play
@@ -226,19 +226,19 @@ def _plain(statement: form.Statement, live: frozenset[form.Local]) -> _Play:
     match statement:
         case form.Set():
             return _set(statement)
-        case form.Keep():
+        case form.SetRoll():
             return _set_roll(statement, live)
         case form.Reroll():
             return _reroll(statement, live)
         case form.End():
             return _end(statement)
         case form.Capped():
-            return lambda step, known: step.cap_reached("passes", form.FORMER_CAP)
+            return lambda step, env: step.cap_reached("passes", form.FORMER_CAP)
     assert isinstance(statement, form.Endless)
     return _never_ends
 
 
-def _never_ends(step: Step, known: Known) -> None:
+def _never_ends(step: Step, env: Env) -> None:
     raise ForkloreError(form.NEVER_ENDS)
 
 
@@ -246,9 +246,9 @@ def _set(statement: form.Set) -> _Play:
     name, value = statement.local.name, evaluator(statement.value)
     is_exact = is_temporary(statement.local)
 
-    def play(step: Step, known: Known) -> None:
-        found = value(step, known)
-        known[name] = found if is_exact and type(found) is Fraction else _storable(found)
+    def play(step: Step, env: Env) -> None:
+        found = value(step, env)
+        env[name] = found if is_exact and type(found) is Fraction else _storable(found)
 
     return play
 
@@ -268,15 +268,15 @@ def _storable(value: Any) -> Any:
     return value
 
 
-def _set_roll(statement: form.Keep, live: frozenset[form.Local]) -> _Play:
-    ready, occasion = readier(statement.value), getattr(statement.value, "occasion", None)
+def _set_roll(statement: form.SetRoll, live: frozenset[form.Local]) -> _Play:
+    ready, occasion = dice_evaluator(statement.value), getattr(statement.value, "occasion", None)
     readings = readings_of(statement.name, live)
     wanted, text = tuple(readings.values()), f"{statement.name}.text"
 
-    def play(step: Step, known: Known) -> None:
-        thrown = ready(step, known)
-        known.update(zip(readings, rolled(step, known, thrown, occasion, wanted), strict=True))
-        known[text] = thrown.text if isinstance(thrown, Dice) else str(thrown)
+    def play(step: Step, env: Env) -> None:
+        thrown = ready(step, env)
+        env.update(zip(readings, rolled(step, env, thrown, occasion, wanted), strict=True))
+        env[text] = thrown.text if isinstance(thrown, Dice) else str(thrown)
 
     return play
 
@@ -287,28 +287,28 @@ def _reroll(statement: form.Reroll, live: frozenset[form.Local]) -> _Play:
     readings = readings_of(name, live)
     counts = {key: face for key, face in readings.items() if isinstance(face, int)}
 
-    def play(step: Step, known: Known) -> None:
-        kept = tuple(Part(*part) for part in known[f"{name}.kept"])
+    def play(step: Step, env: Env) -> None:
+        kept = tuple(Part(*part) for part in env[f"{name}.kept"])
         before, picks = highest_first(kept), []
-        for at, known[die] in enumerate(before):
-            if not holds or holds(step, known):
+        for at, env[die] in enumerate(before):
+            if not holds or holds(step, env):
                 picks.append(at)
         if picks and counts == readings:  # the other faces would only multiply the solver's work
             again, faces = dice(text_to_reroll(kept, picks)), tuple(counts.values())
-            seen = rolled(step, known, again, statement.occasion, faces)
+            seen = rolled(step, env, again, statement.occasion, faces)
             for (local, face), found in zip(counts.items(), seen, strict=True):
-                known[local] += found - [before[at] for at in picks].count(face)
+                env[local] += found - [before[at] for at in picks].count(face)
             return
         if picks:
             again = dice(text_to_reroll(kept, picks))
-            [new] = rolled(step, known, again, statement.occasion, ("kept",))
+            [new] = rolled(step, env, again, statement.occasion, ("kept",))
             kept = replaced(kept, picks, new)
         after = highest_first(kept)
-        score = scored(dice(known[f"{name}.text"]).tree, kept)
-        known[name], known[f"{name}.natural"], known[f"{name}.sum"] = score
-        known[f"{name}.kept"], known[f"{name}.dice"] = kept, after
+        score = scored(dice(env[f"{name}.text"]).tree, kept)
+        env[name], env[f"{name}.natural"], env[f"{name}.sum"] = score
+        env[f"{name}.kept"], env[f"{name}.dice"] = kept, after
         for local, face in counts.items():
-            known[local] += after.count(face) - before.count(face)
+            env[local] += after.count(face) - before.count(face)
 
     return play
 
@@ -316,8 +316,8 @@ def _reroll(statement: form.Reroll, live: frozenset[form.Local]) -> _Play:
 def _end(statement: form.End) -> _Play:
     value = statement.value and evaluator(statement.value)
 
-    def play(step: Step, known: Known) -> _Exit:
-        step.returned = _storable(value(step, known)) if value else None
+    def play(step: Step, env: Env) -> _Exit:
+        step.returned = _storable(value(step, env)) if value else None
         return _Exit(bool(step.returned) if value else statement.success)
 
     return play

@@ -1,4 +1,4 @@
-"""What a script's passes, statements and rolls are called on the trail.
+"""Naming a script's loops, statements and rolls for the trail (`core/trail.py`).
 
 Each goes by what it does, and by how many like it come before it. So an edit elsewhere in the script
 does not rename it, and like statements on two branches of one `if` are one and the same.
@@ -35,9 +35,9 @@ class Site(NamedTuple):
             trail.begin(self.depth + 1, self.statement)
             trail.sites.update(self.rolls)
 
-    def after(self, trail: Trail, known: dict[str, Any]) -> None:
+    def after(self, trail: Trail, env: dict[str, Any]) -> None:
         if self.member:
-            trail.begin(self.depth, (self.loop, "for", member_name(known[self.member])))
+            trail.begin(self.depth, (self.loop, "for", member_name(env[self.member])))
 
 
 def script_name(place: str) -> str:
@@ -59,11 +59,17 @@ def sites_of(instructions: Sequence[Instruction]) -> list[Site]:
         elif loops and isinstance(statement, form.Set) and isinstance(statement.value, form.Item):
             is_the_loops = statement.at == instructions[loops[-1][0]].statement.at
             member = statement.local.name if is_the_loops else None
-        if deed := _deed(statement):
-            seen[deed] += 1
+        if name_on_trail := _statement_name(statement):
+            seen[name_on_trail] += 1
         loop = loops[-1][1] if member or at in ends else None
         sites.append(
-            Site(len(loops), loop, member, deed and (deed, seen[deed]), rolls_in(statement))
+            Site(
+                len(loops),
+                loop,
+                member,
+                name_on_trail and (name_on_trail, seen[name_on_trail]),
+                rolls_in(statement),
+            )
         )
         for to in following(at, one):
             if to > at:
@@ -71,7 +77,7 @@ def sites_of(instructions: Sequence[Instruction]) -> list[Site]:
     return sites
 
 
-def _deed(statement: form.Statement) -> Hashable:
+def _statement_name(statement: form.Statement) -> Hashable:
     """None if nothing in it can ask for an answer."""
     if isinstance(statement, form.Set) and isinstance(statement.value, form.Invoke):
         return "call", statement.value.action.name

@@ -1,1 +1,1 @@
-"""A scenario's `[[strategy]]`: rules that stand in for the rules of thumb at its choices."""
+"""A scenario's `[[strategy]]`: rules that replace the rules of thumb at its choices."""

@@ -8,7 +8,7 @@ from forklore.sim.dice.syntax import If, Node, Number, chained
 from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.facts import CARD, NUMBER, PERSON, TEXT
 from forklore.sim.engine.core.options import PEOPLE
-from forklore.sim.engine.language.names import Named
+from forklore.sim.engine.language.names import NamedRules
 from forklore.sim.engine.language.parse.tree import Mistake
 from forklore.sim.engine.language.strategy.sites import Site
 from forklore.sim.engine.language.typed import form
@@ -45,7 +45,7 @@ def is_named(site: Site, name: str, place: str) -> Node | None:
     return chained("==", site.member, value)
 
 
-def is_among(rules: Named, who: str) -> Node:
+def is_among(rules: NamedRules, who: str) -> Node:
     """The test that the actor is this character, or of this kind or side."""
     tests: list[Node] = [
         chained("==", form.Read(TEXT, fact, form.ACTOR), form.Constant(TEXT, who))

@@ -1,18 +1,17 @@
-"""What a chooser may see: all that is on the table, their own hand, and how many cards others hold.
+"""Finding whether an expression reads what its chooser cannot see, such as another's hand.
 
-A system keeps a secret in two ways. Its `hides` hook masks its slice, and a `private` fact may be
-read of the actor alone.
+A `private` fact may be read of the actor alone. `seen_by`, in `core/world.py`, masks the state.
 """
 
 from collections.abc import Collection, Iterator
 
 from forklore.sim.dice.syntax import Node, walk
 from forklore.sim.engine.config.paths import fold
-from forklore.sim.engine.language.names import Named
+from forklore.sim.engine.language.names import NamedRules
 from forklore.sim.engine.language.typed import form
 
 
-def peeks(node: Node, rules: Named, secrets: Collection[str] = ()) -> bool:
+def peeks(node: Node, rules: NamedRules, secrets: Collection[str] = ()) -> bool:
     """Whether an expression reads what the actor may not see."""
     metrics = {
         fold(place.removeprefix("metrics.")): formula
@@ -39,7 +38,7 @@ def peeks(node: Node, rules: Named, secrets: Collection[str] = ()) -> bool:
     return False
 
 
-def secrets_of(rules: Named, place: str) -> set[str]:
+def secrets_of(rules: NamedRules, place: str) -> set[str]:
     """The locals and arguments at a place that are worked out from what its actor may not see."""
     parts = place.split(".")
     called = parts[1] if parts[0] == "actions" else None
@@ -47,23 +46,23 @@ def secrets_of(rules: Named, place: str) -> set[str]:
     return _secret_locals(rules, _body(rules, place), secrets)
 
 
-def _body(rules: Named, place: str) -> form.Block:
+def _body(rules: NamedRules, place: str) -> form.Block:
     program = getattr(rules.scripts.get(place), "program", None)
     return program.body if program else ()
 
 
-def _secret_locals(rules: Named, body: form.Block, secrets: set[str]) -> set[str]:
+def _secret_locals(rules: NamedRules, body: form.Block, secrets: set[str]) -> set[str]:
     nodes = [node for statement in body for node in walk(statement)]
-    while more := {one for node in nodes for one in _tainted(node, rules, secrets)} - secrets:
+    while more := {one for node in nodes for one in _made_secret(node, rules, secrets)} - secrets:
         secrets |= more
     return secrets
 
 
-def _tainted(node: Node, rules: Named, secrets: set[str]) -> list[str]:
+def _made_secret(node: Node, rules: NamedRules, secrets: set[str]) -> list[str]:
     match node:
         case form.Select(source=source, member=member) if peeks(source, rules, secrets):
             return [member.name]
-        case form.Set(value=value) | form.Keep(value=value) if peeks(value, rules, secrets):
+        case form.Set(value=value) | form.SetRoll(value=value) if peeks(value, rules, secrets):
             return _written(node)
         case form.Branch(arms=arms) if any(peeks(test, rules, secrets) for test, _ in arms):
             return _written(node)
@@ -71,15 +70,15 @@ def _tainted(node: Node, rules: Named, secrets: set[str]) -> list[str]:
 
 
 def _written(statement: Node) -> list[str]:
-    written = (one for one in walk(statement) if isinstance(one, form.Set | form.Keep))
-    return [one.name if isinstance(one, form.Keep) else one.local.name for one in written]
+    written = (one for one in walk(statement) if isinstance(one, form.Set | form.SetRoll))
+    return [one.name if isinstance(one, form.SetRoll) else one.local.name for one in written]
 
 
-def _secret_arguments(rules: Named, action: str) -> Iterator[str]:
+def _secret_arguments(rules: NamedRules, action: str) -> Iterator[str]:
     for place, script in rules.scripts.items():
         body = _body(rules, place)
         calls = (node for one in body for node in walk(one) if isinstance(node, form.Invoke))
-        given = [pair for call in calls if call.action.name == action for pair in call.worked]
+        given = [pair for call in calls if call.action.name == action for pair in call.computed]
         for entry in script.entries:
             if entry.action.name == action:
                 given += ((name, one.form) for name, one in entry.arguments.formulas.items())
@@ -87,7 +86,7 @@ def _secret_arguments(rules: Named, action: str) -> Iterator[str]:
         yield from (f"args.{fold(name)}" for name, value in given if peeks(value, rules, secrets))
 
 
-def _reads_hands(rules: Named, action: str) -> bool:
+def _reads_hands(rules: NamedRules, action: str) -> bool:
     places = (place for place in rules.scripts if place.startswith(f"actions.{action}."))
     nodes = (node for place in places for one in _body(rules, place) for node in walk(one))
     return any(isinstance(node, form.Read) and node.fact.private for node in nodes)

@@ -10,7 +10,7 @@ from forklore.sim.engine.core.facts import TEXT, Kind
 from forklore.sim.engine.core.options import Options
 from forklore.sim.engine.language.check.context import Variable
 from forklore.sim.engine.language.check.expressions import Checker
-from forklore.sim.engine.language.names import Named
+from forklore.sim.engine.language.names import NamedRules
 from forklore.sim.engine.language.parse.parser import parse_expression
 from forklore.sim.engine.language.parse.tree import Mistake
 from forklore.sim.engine.language.typed import form
@@ -25,7 +25,7 @@ class Site:
     the `meanings` of its `variables`. A member is `among` some options, where those are known.
     """
 
-    rules: Named
+    rules: NamedRules
     purpose: str
     nth: int
     place: str
@@ -44,7 +44,9 @@ class Site:
 
     def checked(self, text: str, is_condition: bool = False) -> Node:
         """An expression as it reads here. Raises a `Mistake`."""
-        checker = _Guest(self.rules, self.place, text, self.rules.languages.at("strategy"))
+        checker = _StrategyChecker(
+            self.rules, self.place, text, self.rules.languages.at("strategy")
+        )
         checker.variables, checker.given = dict(self.variables), self.given
         checked = (checker.truth if is_condition else checker.number)(parse_expression(text))
         if form.has_effects(checked):
@@ -52,7 +54,7 @@ class Site:
         return checked
 
 
-class _Guest(Checker):
+class _StrategyChecker(Checker):
     def fresh(self, name: str) -> str:
         """No script has such a name, so none of its own locals is overwritten."""
         return super().fresh(f"?{name}")

@@ -23,7 +23,7 @@ from forklore.sim.engine.core.world import CAST
 from forklore.sim.engine.language.check.context import Context, Variable
 from forklore.sim.engine.language.formulas import Preference
 from forklore.sim.engine.language.interpret.expressions import Evaluate, evaluator
-from forklore.sim.engine.language.names import Named
+from forklore.sim.engine.language.names import NamedRules
 from forklore.sim.engine.language.parse.tree import Mistake, Selection
 from forklore.sim.engine.language.strategy import scores as scoring
 from forklore.sim.engine.language.strategy.plans import Plan, Rule
@@ -39,7 +39,7 @@ _YES_OR_NO = {"yes", "no"}
 class Strategy:
     """`sites` has every choice that the scenario writes, by the key that it gives `Step.choose`."""
 
-    def __init__(self, plans: Sequence[Plan], rules: Named) -> None:
+    def __init__(self, plans: Sequence[Plan], rules: NamedRules) -> None:
         self.sites: dict[str, Site] = {}
         self.of_systems: dict[str, Evaluate] = {}
         self._plans = {f"strategy.{at}": plan for at, plan in enumerate(plans, 1)}
@@ -122,7 +122,7 @@ class Strategy:
         if set(options) == _YES_OR_NO:
             self._require_yes_or_no(purpose)
         try:
-            scores = {one: score(step, known_of(step, actor, one, sees)) for one in options}
+            scores = {one: score(step, choice_env(step, actor, one, sees)) for one in options}
         except ForkloreError as error:
             raise ForkloreError(f"the strategy for {purpose}: {error}") from None
         best = max(scores.values())
@@ -233,7 +233,7 @@ class Strategy:
         return [*filter(None, (named, when))], by or _ALIKE
 
 
-def known_of(step: Step, actor: str | None, option: str, sees: Sees | None) -> dict[str, Any]:
+def choice_env(step: Step, actor: str | None, option: str, sees: Sees | None) -> dict[str, Any]:
     """At a rule system's choice, an option that is a character is the `target`."""
     known = {f"${name}": value for name, value in (sees(option) if sees else {}).items()}
     is_number = option.removeprefix("-").isdecimal()

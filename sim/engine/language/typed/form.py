@@ -46,7 +46,7 @@ class Local(Node):
 
 
 class AtHand(Node):
-    """What the action was given: "actor", "target", "card", "args.bonus", "roll.total"."""
+    """A name that the action was given: "actor", "target", "card", "args.bonus", "roll.total"."""
 
     kind: Kind
     name: str
@@ -70,8 +70,8 @@ class Truth(Node):
     value: Node
 
 
-class Sure(Node):
-    """A number that may be missing, where one is needed."""
+class Required(Node):
+    """A number that may be missing, used where one is needed. If it is missing, the run fails."""
 
     value: Node
 
@@ -106,7 +106,7 @@ class Occasion(Node):
     reason: str | None
 
 
-class Throw(Node):
+class DiceRoll(Node):
     """A roll. `holes` have the value of each of the template's names."""
 
     kind: Kind
@@ -116,7 +116,7 @@ class Throw(Node):
     reading: Reading = "total"
 
 
-class ThrowStat(Node):
+class StatRoll(Node):
     """A stat that may be written as dice. If it is a plain number, nothing is rolled."""
 
     kind: Kind
@@ -156,7 +156,7 @@ class Choose(Node):
 
 
 class Invoke(Node):
-    """An action. `arguments` has those that are the same each time, and `worked` the others.
+    """An action. `arguments` has those that are the same each time, and `computed` the others.
 
     Its value is what it `returns`, or else whether it succeeded.
     """
@@ -165,7 +165,7 @@ class Invoke(Node):
     action: Action
     arguments: Any
     roles: tuple[tuple[str, Node], ...]
-    worked: tuple[tuple[str, Node], ...]
+    computed: tuple[tuple[str, Node], ...]
     returns: bool
     place: str
 
@@ -184,7 +184,7 @@ class Set(Statement):
     value: Node
 
 
-class Keep(Statement):
+class SetRoll(Statement):
     """Names a roll. `value` is a throw, a plain number, or an `If` between such."""
 
     name: str
@@ -253,7 +253,7 @@ class End(Statement):
 def has_effects(node: Node) -> bool:
     """Whether working it out takes luck, a choice or an action."""
     return any(
-        isinstance(part, Throw | ThrowStat | Choose | Invoke)
+        isinstance(part, DiceRoll | StatRoll | Choose | Invoke)
         or (isinstance(part, Select) and part.how in ("random", "choose"))
         for part in walk(node)
     )

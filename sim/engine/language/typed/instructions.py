@@ -36,7 +36,7 @@ def is_temporary(local: Local) -> bool:
 
 
 def flattened(block: Block) -> list[Instruction]:
-    flat = _Flat()
+    flat = _Flattener()
     flat.block((*block, form.End(0, True)))
     _find_live(flat.instructions)
     return flat.instructions
@@ -52,7 +52,7 @@ def readings_of(name: str, live: frozenset[form.Local]) -> dict[str, Reading]:
     }
 
 
-class _Flat:
+class _Flattener:
     def __init__(self) -> None:
         self.instructions: list[Instruction] = []
         self._breaks: list[Instruction] = []
@@ -66,7 +66,7 @@ class _Flat:
         self.instructions.append(Instruction(statement))
         return self.instructions[-1]
 
-    def _land(self, *jumps: Instruction) -> None:
+    def _point_here(self, *jumps: Instruction) -> None:
         for jump in jumps:
             jump.goes = len(self.instructions)
 
@@ -79,29 +79,29 @@ class _Flat:
                     skip = self._add(Jump(at, self._lifted(condition, at)))
                     self.block(body)
                     ends.append(self._add(Jump(at)))
-                    self._land(skip)
+                    self._point_here(skip)
                 self.block(otherwise)
-                self._land(*ends)
+                self._point_here(*ends)
             case form.Loop(_, body):
                 outer, self._breaks, top = self._breaks, [], len(self.instructions)
                 self.block(body)
                 self._add(Jump(at)).goes = top
-                self._land(*self._breaks)
+                self._point_here(*self._breaks)
                 self._breaks = outer
             case form.Break():
                 self._breaks.append(self._add(Jump(at)))
-            case form.Keep(_, name, If(condition, then, otherwise)):
-                either = [(form.Keep(at, name, one),) for one in (then, otherwise)]
+            case form.SetRoll(_, name, If(condition, then, otherwise)):
+                either = [(form.SetRoll(at, name, one),) for one in (then, otherwise)]
                 self._statement(form.Branch(at, ((condition, either[0]),), either[1]))
             case form.Do(_, value):
                 self._lifted(value, at)
             case form.Set(_, local, value):
                 self._add(form.Set(at, local, self._lifted(value, at)))
             case form.Change(_, counter, value, _) if form.calls_action(statement):
-                owner = counter.owner and self._held(self._lifted(counter.owner, at), at)
+                owner = counter.owner and self._in_temporary(self._lifted(counter.owner, at), at)
                 counter = replace(counter, owner=owner)
                 self._add(replace(statement, counter=counter, value=self._lifted(value, at)))
-            case form.Keep() | form.End() | form.Say():
+            case form.SetRoll() | form.End() | form.Say():
                 self._add(statement.with_children(self._in_order(statement.children(), at)))
             case _:
                 self._add(statement)
@@ -126,7 +126,7 @@ class _Flat:
                 self._statement(form.Branch(at, ((condition, either[0]),), either[1]))
                 return value
         node = node.with_children(self._in_order(node.children(), at))
-        return self._held(node, at) if isinstance(node, form.Invoke) else node
+        return self._in_temporary(node, at) if isinstance(node, form.Invoke) else node
 
     def _in_order(self, parts: list[Node], at: int) -> list[Node]:
         """What stands before an action is worked out before it, too."""
@@ -134,11 +134,13 @@ class _Flat:
             (number for number, part in enumerate(parts) if form.calls_action(part)), default=-1
         )
         return [
-            self._held(self._lifted(part, at), at) if number < last else self._lifted(part, at)
+            self._in_temporary(self._lifted(part, at), at)
+            if number < last
+            else self._lifted(part, at)
             for number, part in enumerate(parts)
         ]
 
-    def _held(self, node: Node, at: int) -> Node:
+    def _in_temporary(self, node: Node, at: int) -> Node:
         if isinstance(node, Number | Local | form.Constant):
             return node
         local = self._temporary(kind_of(node))
@@ -187,7 +189,7 @@ def _writes(statement: Statement, local: Local) -> bool:
     match statement:
         case form.Set(_, written, _):
             return local.name == written.name
-        case form.Keep():
+        case form.SetRoll():
             return name == statement.name
         case form.Reroll():
             return name == statement.name and reading in ("", "natural", "dice", "sum")

@@ -35,7 +35,7 @@ def is_stuck(condition: Node, body: Block) -> bool:
 
     def may_end_it(node: Node) -> bool:
         match node:
-            case Set(_, Local(_, name)) | form.Keep(_, name) | form.Reroll(_, name):
+            case Set(_, Local(_, name)) | form.SetRoll(_, name) | form.Reroll(_, name):
                 return name in locals_read
             case form.Change() | form.Invoke():
                 return reads_world

@@ -1,1 +1,1 @@
-"""Finding what can be played, but is hardly meant."""
+"""Warnings about scripts that are valid, but most likely mistaken."""

@@ -1,4 +1,4 @@
-"""Finding an `elif` that the conditions before it leave nothing for."""
+"""Finding an `elif` that can never be reached."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

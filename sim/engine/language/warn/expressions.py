@@ -1,4 +1,4 @@
-"""Expressions that can be worked out, but hardly say what was meant."""
+"""Finding likely mistakes in expressions. Each test gives its message, or None."""
 
 from collections.abc import Collection
 from fractions import Fraction
@@ -12,7 +12,7 @@ _ROUNDS = "division rounds down here"
 _AS_PERCENT = "multiply first, as in 100 * x.hp / x.max_hp"
 
 
-def in_chain(chain: Chain) -> str | None:
+def quotient_against_decimal(chain: Chain) -> str | None:
     sides = chain.children()
     is_comparison = chain.rest[0][0] in COMPARISONS
     if is_comparison and any(map(_is_decimal, sides)) and any(map(_is_quotient, sides)):
@@ -20,7 +20,7 @@ def in_chain(chain: Chain) -> str | None:
     return None
 
 
-def in_alternatives(chain: Chain) -> str | None:
+def number_as_condition(chain: Chain) -> str | None:
     """`r == 1 or 20`. The chain is of `and` or of `or`."""
     first, *_ = operands = chain.children()
     numbers = [number for number in map(written_number, operands) if number is not None]
@@ -50,7 +50,7 @@ def _shown(number: Value) -> str:
     return str(number if isinstance(number, int) else float(number))
 
 
-def in_score(score: Node) -> str | None:
+def quotient_as_score(score: Node) -> str | None:
     """Ranked by a share, nearly everyone would tie at 0."""
     if _is_quotient(score):
         return f"{_ROUNDS}, so most would rank alike; {_AS_PERCENT}, or write floor(...)"
@@ -75,8 +75,8 @@ def _is_quotient(node: Node) -> bool:
     if "/" in signs:
         before = chain.children()[: signs.index("/") + 1]
         return not _is_scaled(before)
-    worked = [one for one in chain.children() if not isinstance(one, Number)]
-    return set(signs) <= {"+", "-", "*"} and len(worked) == 1 and _is_quotient(worked[0])
+    varying = [one for one in chain.children() if not isinstance(one, Number)]
+    return set(signs) <= {"+", "-", "*"} and len(varying) == 1 and _is_quotient(varying[0])
 
 
 def _is_scaled(factors: list[Node]) -> bool:
@@ -91,7 +91,7 @@ def _is_scaled(factors: list[Node]) -> bool:
     return False
 
 
-def needs_the_fallen(condition: Node, who: str) -> bool:
+def never_holds_for_standing(condition: Node, who: str) -> bool:
     """Whether it cannot hold for anyone who is standing."""
     standing = _Standing([f"{fold(who)}.{word}" for word in ("standing", "alive")])
     return any(standing.rules_out(part) for part in conjuncts(condition))

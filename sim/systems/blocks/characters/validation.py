@@ -6,7 +6,7 @@ from typing import Any
 
 from forklore.events.errors import suggest
 from forklore.sim.engine.config.paths import fold
-from forklore.sim.engine.config.spelling import is_near, one_spelling, plainly, slips_between
+from forklore.sim.engine.config.spelling import edit_distance, is_near, normalised, one_spelling
 from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.kit import Problem, Rulebook, Rules
 from forklore.sim.systems.blocks.characters.state import Character, characters
@@ -56,8 +56,8 @@ def _alike(rules: Rulebook) -> Iterator[tuple[Problem, bool]]:
     places = {one.side: f"characters.{key}.side" for key, one in characters.settings(rules).items()}
     named = {name.removeprefix("sides.").partition(".")[0] for name in rules.names.read}
     for pair in combinations([*places][:_MOST_COMPARED], 2):
-        meant, odd = sorted(pair, key=lambda side: plainly(side) not in named)
-        a, b = plainly(meant), plainly(odd)
+        meant, odd = sorted(pair, key=lambda side: normalised(side) not in named)
+        a, b = normalised(meant), normalised(odd)
         if b in named or not is_near(odd, meant):
             continue
         rhymes = len(a) == len(b) and a[0] != b[0]  # cats and rats, north and south
@@ -68,7 +68,7 @@ def _alike(rules: Rulebook) -> Iterator[tuple[Problem, bool]]:
         )
         yield (
             Problem(places[odd], cause),
-            is_new and not rhymes and (a in named or slips_between(a, b) < 2),
+            is_new and not rhymes and (a in named or edit_distance(a, b) < 2),
         )
 
 
