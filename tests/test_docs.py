@@ -38,7 +38,8 @@ def test_a_pages_examples_run_and_print_what_it_shows(page, forklore, here):
                     test()
         for command in body.split("$ forklore ")[1:] if language == "console" else ():
             line, *shown = command.splitlines()
-            line, _, code = line.partition("  # exits with ")
+            code = line.partition("  # exits with ")[2]
+            line = line.partition("  # ")[0]
             plugins._files.clear()
             printed = " ".join("".join(forklore(line, code=int(code or 0))).split())
             assert [text for text in shown if " ".join(text.split()) not in printed] == []
