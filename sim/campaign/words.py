@@ -17,7 +17,9 @@ from forklore.sim.engine.chance.answers import (
     DiceRolled,
 )
 from forklore.sim.engine.core.world import CAST, View
-from forklore.sim.systems.blocks.decks import HECKADECK, STANDARD, decks, stack_named
+from forklore.sim.systems.blocks.decks import decks
+from forklore.sim.systems.blocks.decks.packs import HECKADECK, STANDARD
+from forklore.sim.systems.blocks.decks.rules import stack_named
 
 _FACES_TOLD = 20
 _MAY_TEST = re.compile(r"[<>=]|\b(and|or|not)\b", re.IGNORECASE)

@@ -132,8 +132,8 @@ def _equip(program: Program, who: str) -> None:
     table, order = counters.settings(program.rules), order_of(program.rules, "recruit")
     for key in order.keys:
         first = _bound(program, table[key].start, who)
-        first = first if key in order.bound_up else _within(program, table[key], who, first)
+        first = first if key in order.self_limiting else _within(program, table[key], who, first)
         program.line(f"{_cell(program, key, who)} = bounded({first})", "events += 1")
-    for key in sorted(order.bound_up):
+    for key in sorted(order.self_limiting):
         cell = _cell(program, key, who)
         program.line(f"if {_within(program, table[key], who, cell)} != {cell}: hand_over()")

@@ -11,9 +11,10 @@ from forklore.sim.compiled.lowering.program import NotCompiled, Program
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.facts import CARD, PERSON, TEXT, Fact
 from forklore.sim.engine.core.world import World
-from forklore.sim.systems.blocks.decks import Stack, decks, stack_named
+from forklore.sim.systems.blocks.decks import decks
 from forklore.sim.systems.blocks.decks.hands import IN_PLAY
 from forklore.sim.systems.blocks.decks.packs import Card
+from forklore.sim.systems.blocks.decks.rules import Stack, stack_named
 
 
 def register(program: Program) -> None:

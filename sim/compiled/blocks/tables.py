@@ -17,8 +17,8 @@ from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.actions import Refused
 from forklore.sim.engine.core.facts import ROLL
 from forklore.sim.engine.language.typed import form
-from forklore.sim.systems.blocks.decks import Stack
 from forklore.sim.systems.blocks.decks.hands import MAX_HAND
+from forklore.sim.systems.blocks.decks.rules import Stack
 from forklore.sim.systems.blocks.tables.layouts import ByCard, ByRoll, LaidOut, laid_out
 from forklore.sim.systems.blocks.tables.rules import source_of, stack_of
 from forklore.sim.systems.blocks.tables.settings import tables

@@ -29,9 +29,9 @@ from forklore.sim.engine.kit import (
     Story,
     System,
     event,
+    keep_outcome,
     setting,
 )
-from forklore.sim.engine.language.scripts import keep_outcome
 from forklore.sim.engine.language.typed.form import AtHand
 from forklore.sim.systems.blocks.basics import Text
 

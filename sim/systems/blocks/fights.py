@@ -23,8 +23,10 @@ from forklore.sim.engine.kit import (
     replace,
     setting,
 )
-from forklore.sim.systems.blocks.characters import is_standing, kill, put_out, standing
 from forklore.sim.systems.blocks.characters.events import CharacterRecovered
+from forklore.sim.systems.blocks.characters.rules import kill, put_out
+from forklore.sim.systems.blocks.characters.state import is_standing, require_standing, standing
+from forklore.sim.systems.blocks.narration import names
 
 MAX_ROUNDS = 10_000
 MAX_SIDE = 100
@@ -72,11 +74,6 @@ def muster(
     return tuple(ours), tuple(theirs)
 
 
-def require_standing(view: View, actor: str) -> None:
-    if reason := view.rules.cast.unable(view, actor):
-        raise Refused(reason)
-
-
 def still_up(view: View, fighters: Iterable[str]) -> list[str]:
     return [one for one in fighters if is_standing(view, one)]
 
@@ -120,10 +117,6 @@ def offer_healing(system: System[Any, Any], healed: type[Healed]) -> Rest:
                 heal(step, actor)
 
     return rest
-
-
-def names(story: Story, fighters: Iterable[str]) -> str:
-    return listed([story.name(one) for one in fighters])
 
 
 def victory(story: Story, winners: list[str], what: str, rounds: int) -> str:

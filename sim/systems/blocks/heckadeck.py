@@ -6,7 +6,7 @@ It has eight suits in four colours, seven more cards for each colour, and four t
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from forklore.sim.engine.kit import Deck, FrozenMap
+from forklore.sim.engine.kit import FrozenMap
 
 COLOURS = FrozenMap(
     red=("hearts", "diamonds"),
@@ -65,8 +65,3 @@ def _every_card() -> Iterator[Card]:
 
 CARDS = FrozenMap({card.id: card for card in _every_card()})
 """All 160, by id. Stored seeds depend on their order."""
-
-FACES = FrozenMap({card.face: card.name for card in CARDS.values()})
-"""The 152 cards that can be told apart, with their names."""
-
-HECKADECK = Deck("heckadeck", tuple(CARDS))

@@ -7,10 +7,10 @@ from typing import Any
 from forklore.sim.engine.kit import Gauge, System, View
 
 
-def metrics_of(table: str, tally: Callable[[View], object], **meanings: str) -> list[Gauge]:
-    """A metric, `table.field`, for each named field of a tally."""
+def metrics_of(table: str, totals: Callable[[View], object], **meanings: str) -> list[Gauge]:
+    """A metric, `table.field`, for each named field of what `totals` returns."""
     return [
-        Gauge(f"{table}.{field}", partial(_read, tally, field), meaning, metric=True)
+        Gauge(f"{table}.{field}", partial(_read, totals, field), meaning, metric=True)
         for field, meaning in meanings.items()
     ]
 
@@ -21,6 +21,6 @@ def measure(system: System[Any, Any], **meanings: str) -> None:
     system.gauges(lambda rules: gauges)
 
 
-def _read(tally: Callable[[View], object], field: str, view: View) -> int:
-    total: int = getattr(tally(view), field)
+def _read(totals: Callable[[View], object], field: str, view: View) -> int:
+    total: int = getattr(totals(view), field)
     return total

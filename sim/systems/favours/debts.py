@@ -6,18 +6,19 @@ A dead debtor pays nobody, so a creditor with much at stake may step in to prote
 from collections import Counter
 from typing import Annotated
 
-from forklore.sim.engine.kit import About, Actor, FrozenMap, Outcome, Refused, Step, View
-from forklore.sim.engine.language.scripts import keep_outcome
-from forklore.sim.systems.blocks.characters import is_standing, put_out
-from forklore.sim.systems.favours import policies
-from forklore.sim.systems.favours.events import (
-    ErrandBegan,
-    ErrandFailed,
-    IouCalled,
-    IouDefaulted,
-    IouRepaid,
-    ProtectionGiven,
+from forklore.sim.engine.kit import (
+    About,
+    Actor,
+    FrozenMap,
+    Outcome,
+    Refused,
+    Step,
+    View,
+    keep_outcome,
 )
+from forklore.sim.systems.blocks.characters.rules import put_out
+from forklore.sim.systems.blocks.characters.state import is_standing
+from forklore.sim.systems.favours import events, policies
 from forklore.sim.systems.favours.ious import Number, from_debts, from_hand
 from forklore.sim.systems.favours.state import PAR, Iou, account, favours, find, goods, owed_by
 from forklore.sim.systems.favours.values import claim, due, per_cent
@@ -40,7 +41,7 @@ def call_in(
     if not able:
         raise Refused(f"nobody who owes IOU {called.number} is on their feet to answer for it")
     debtor, owed = max(able, key=lambda one: goods(step, one)), due(step, called)
-    step.emit(IouCalled(called.number, actor, debtor, owed, step.day))
+    step.emit(events.IouCalled(called.number, actor, debtor, owed, step.day))
 
     if not step.decide("favour.honour", debtor, policies.honours(step, debtor)):
         _default(step, debtor, called)
@@ -73,9 +74,9 @@ def _work_off(step: Step, done: bool | None, debtor: str, number: int) -> bool:
 def repay_iou(step: Step, actor: Actor, iou: Number = None) -> bool:
     """Repay one of the actor's IOUs in goods, with interest. It fails if the holder declines."""
     debt = from_debts(step, actor, iou)
-    if (owed := due(step, debt)) > (means := goods(step, actor)):
+    if (owed := due(step, debt)) > (has := goods(step, actor)):
         raise Refused(
-            f"IOU {debt.number} takes {owed:,} to repay, and {step.name(actor)} has {means:,}"
+            f"IOU {debt.number} takes {owed:,} to repay, and {step.name(actor)} has {has:,}"
         )
     if not step.decide("favour.accept", debt.holder, not policies.holds_out(step, debt)):
         return False
@@ -93,14 +94,18 @@ def repay(step: Step, debtor: str, iou: Iou, by_errand: bool = False) -> None:
     restored = favours.settings(step).trust.restored
     reliability = {one: min(account(step, one).reliability + restored, PAR) for one in iou.signers}
     step.emit(
-        IouRepaid(iou.number, debtor, iou.holder, due(step, iou), by_errand, FrozenMap(reliability))
+        events.IouRepaid(
+            iou.number, debtor, iou.holder, due(step, iou), by_errand, FrozenMap(reliability)
+        )
     )
 
 
 def _default(step: Step, debtor: str, iou: Iou) -> None:
     kept = favours.settings(step).trust.kept_on_default
     reliability = {one: per_cent(account(step, one).reliability, kept) for one in iou.signers}
-    step.emit(IouDefaulted(iou.number, debtor, iou.holder, due(step, iou), FrozenMap(reliability)))
+    step.emit(
+        events.IouDefaulted(iou.number, debtor, iou.holder, due(step, iou), FrozenMap(reliability))
+    )
 
 
 def debtors(view: View, iou: Iou) -> list[str]:
@@ -110,7 +115,7 @@ def debtors(view: View, iou: Iou) -> list[str]:
 
 def run_errand(step: Step, runner: str, patron: str) -> Outcome:
     rule = favours.settings(step).errands
-    step.emit(ErrandBegan(runner, patron))
+    step.emit(events.ErrandBegan(runner, patron))
     if rule.play:
         return step.then(rule.play.play(step, actor=runner, target=patron), _return, runner=runner)
     success = _return(step, step.chance(rule.success, "favour.errand", runner), runner)
@@ -123,7 +128,7 @@ def run_errand(step: Step, runner: str, patron: str) -> Outcome:
 def _return(step: Step, success: bool | None, runner: str) -> bool:
     """An errand with no test in it is done by being run."""
     if success is False:
-        step.emit(ErrandFailed(runner))
+        step.emit(events.ErrandFailed(runner))
     return success is not False
 
 
@@ -145,7 +150,7 @@ def seek_protection(step: Step, actor: Actor) -> Outcome:
             and step.decide("favour.protect", creditor, policies.protects(step, creditor))
             and step.chance(rule.chance, "favour.in-time", creditor)
         ):
-            step.emit(ProtectionGiven(creditor, actor, stake))
+            step.emit(events.ProtectionGiven(creditor, actor, stake))
             cost = rule.play.play(step, actor=creditor, target=actor)
             return step.then(cost, keep_outcome, outcome=True)
     return False

@@ -1,4 +1,4 @@
-"""What can happen to help, to IOUs, and to people's standing."""
+"""What can happen to a favour, an IOU, a reputation and a purse."""
 
 from typing import Literal, TypeAlias
 

@@ -5,17 +5,16 @@ from typing import Annotated
 
 from forklore.sim.engine.kit import About, Actor, FrozenMap, Group, Refused, Step, View
 from forklore.sim.systems.blocks.basics import Text
-from forklore.sim.systems.blocks.characters import CharacterDied, level, members, side
-from forklore.sim.systems.blocks.characters.events import CharacterRetired
-from forklore.sim.systems.blocks.characters.state import ABOUT, member
-from forklore.sim.systems.favours.events import (
-    IouIssued,
-    IouPassed,
-    IouReturned,
-    IouVoided,
-    Passing,
-    SignerLost,
+from forklore.sim.systems.blocks.characters.events import CharacterDied, CharacterRetired
+from forklore.sim.systems.blocks.characters.state import (
+    PRESENT,
+    level,
+    members,
+    require_present,
+    side,
 )
+from forklore.sim.systems.favours import events
+from forklore.sim.systems.favours.events import Passing
 from forklore.sim.systems.favours.settings import MAX_POINTS
 from forklore.sim.systems.favours.state import Iou, account, favours, find, held_by, owed_by
 from forklore.sim.systems.favours.values import market_value
@@ -28,14 +27,16 @@ Together = Annotated[Group | None, About("a side, a kind or a character who sign
 def issue(
     step: Step, issuer: str, holder: str, face: int, reason: str, together: str | None = None
 ) -> int:
-    """Write an IOU, and return its number. Those of `together` who are still about sign it too."""
+    """Write an IOU, and return its number. Those of `together` who are still present sign it too."""
     require_two(step, issuer, holder)
-    group = members(step, together, ABOUT) if together else []
+    group = members(step, together, PRESENT) if together else []
     others = [one for one in group if one not in (issuer, holder)]
     signing = [issuer, *others][: favours.settings(step).groups.size]
     signers = FrozenMap({signer: level(step, signer) for signer in signing})
     number = favours.state(step).totals.issued + 1
-    step.emit(IouIssued(number, issuer, signers, bool(others), holder, reason, face, step.day))
+    step.emit(
+        events.IouIssued(number, issuer, signers, bool(others), holder, reason, face, step.day)
+    )
     return number
 
 
@@ -44,9 +45,11 @@ def transfer(step: Step, number: int, to: str, how: Passing = "won", price: int 
     iou = require_open(step, number)
     if to == iou.holder:
         raise Refused(f"{step.name(to)} holds IOU {number} already")
-    require_about(step, to)
-    step.emit(IouPassed(number, iou.holder, to, how, price, market_value(step, iou), step.day))
-    _tear_up_if_home(step, number)
+    require_present(step, to)
+    step.emit(
+        events.IouPassed(number, iou.holder, to, how, price, market_value(step, iou), step.day)
+    )
+    _tear_up_if_returned(step, number)
 
 
 @favours.action("issue-iou", passive=True)
@@ -59,7 +62,7 @@ def issue_iou(
     together: Together = None,
 ) -> None:
     """Record that the actor owes the target a favour, with no asking or haggling."""
-    issue(step, actor, target, face, worded(step, reason), together)
+    issue(step, actor, target, face, reason_text(step, reason), together)
 
 
 @favours.action("pass-iou")
@@ -73,17 +76,17 @@ def _settle_estate(step: Step, gone: CharacterDied | CharacterRetired) -> None:
     """What they owed is void, unless others signed it too. What they held goes to an heir."""
     for iou in owed_by(step, gone.actor):
         if len(iou.signers) == 1:
-            step.emit(IouVoided(iou.number, gone.actor))
+            step.emit(events.IouVoided(iou.number, gone.actor))
         else:
-            step.emit(SignerLost(iou.number, gone.actor))
-            _tear_up_if_home(step, iou.number)
+            step.emit(events.SignerLost(iou.number, gone.actor))
+            _tear_up_if_returned(step, iou.number)
     hand = held_by(step, gone.actor)
     heir = _heir(step, gone.actor) if hand else None
     for iou in hand:
         if heir:
             transfer(step, iou.number, heir, "inherited")
         else:
-            step.emit(IouVoided(iou.number, gone.actor))
+            step.emit(events.IouVoided(iou.number, gone.actor))
 
 
 favours.reacts_to(CharacterDied)(_settle_estate)
@@ -94,21 +97,21 @@ def _heir(step: Step, gone: str) -> str | None:
     if favours.settings(step).estate == "void":
         return None
     own_side = side(step, gone)
-    allies = [actor for actor in members(step, own_side, ABOUT) if side(step, actor) == own_side]
+    allies = [actor for actor in members(step, own_side, PRESENT) if side(step, actor) == own_side]
     return step.choose("favour.heir", gone, allies) if allies else None
 
 
-def _tear_up_if_home(step: Step, number: int) -> None:
+def _tear_up_if_returned(step: Step, number: int) -> None:
     iou = require_open(step, number)
     if list(iou.signers) == [iou.holder]:
-        step.emit(IouReturned(number, iou.holder))
+        step.emit(events.IouReturned(number, iou.holder))
 
 
 def from_hand(step: Step, holder: str, number: int | None, debtor: str | None = None) -> Iou:
     """The IOU that an action names, or else the holder's choice."""
     whose = f" of {step.name(debtor)}'s" if debtor else ""
     held = account(step, holder).holds
-    return _one_of(
+    return _choose_iou(
         step, holder, held, lambda iou: debtor in (None, *iou.signers), number, "holds", whose
     )
 
@@ -116,10 +119,10 @@ def from_hand(step: Step, holder: str, number: int | None, debtor: str | None = 
 def from_debts(step: Step, debtor: str, number: int | None) -> Iou:
     """The IOU that an action names, or else the debtor's choice."""
     owed = account(step, debtor).owes
-    return _one_of(step, debtor, owed, lambda iou: iou.holder != debtor, number, "owes")
+    return _choose_iou(step, debtor, owed, lambda iou: iou.holder != debtor, number, "owes")
 
 
-def _one_of(
+def _choose_iou(
     step: Step,
     actor: str,
     among: Collection[int],
@@ -139,12 +142,8 @@ def _one_of(
     return iou
 
 
-def worded(step: Step, reason: Text | None) -> str:
+def reason_text(step: Step, reason: Text | None) -> str:
     return reason.filled(step) if reason else "a favour"
-
-
-def is_about(view: View, actor: str) -> bool:
-    return member(view, actor).status in ABOUT
 
 
 def require_open(view: View, number: int) -> Iou:
@@ -154,18 +153,8 @@ def require_open(view: View, number: int) -> Iou:
     raise Refused(f"IOU {number} is closed" if issued else f"there is no IOU {number} yet")
 
 
-def require_about(view: View, actor: str) -> None:
-    if not is_about(view, actor):
-        raise Refused(f"{view.name(actor)} is {member(view, actor).status}")
-
-
-def require_standing(view: View, actor: str) -> None:
-    if reason := view.rules.cast.unable(view, actor):
-        raise Refused(reason)
-
-
 def require_two(view: View, actor: str, other: str) -> None:
     if actor == other:
         raise Refused(f"a favour takes two, and {view.name(actor)} is both actor and target")
-    require_about(view, actor)
-    require_about(view, other)
+    require_present(view, actor)
+    require_present(view, other)

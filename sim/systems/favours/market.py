@@ -14,24 +14,17 @@ from forklore.sim.engine.kit import (
     View,
     round_half_up,
 )
-from forklore.sim.systems.blocks.characters import characters, is_standing, standing
-from forklore.sim.systems.favours import policies, state
-from forklore.sim.systems.favours.debts import call_in, debtors, repay
-from forklore.sim.systems.favours.events import (
-    Direction,
-    IncomeEarned,
-    MeansChanged,
-    RumoursFaded,
-    RumourSpread,
-)
-from forklore.sim.systems.favours.ious import (
-    Number,
-    from_hand,
-    require_about,
+from forklore.sim.systems.blocks.characters.state import (
+    characters,
+    is_standing,
+    require_present,
     require_standing,
-    require_two,
-    transfer,
+    standing,
 )
+from forklore.sim.systems.favours import events, policies, state
+from forklore.sim.systems.favours.debts import call_in, debtors, repay
+from forklore.sim.systems.favours.events import Direction
+from forklore.sim.systems.favours.ious import Number, from_hand, require_two, transfer
 from forklore.sim.systems.favours.settings import MAX_POINTS
 from forklore.sim.systems.favours.state import PAR, Iou, account, dealers, favours, goods, held_by
 from forklore.sim.systems.favours.values import due, market_value
@@ -53,7 +46,7 @@ def sell_iou(
         if price is not None:
             raise Refused("a price is agreed with someone, so it needs a target")
         offered = from_hand(step, actor, iou)
-        return _auction(step, offered, _bids(step, offered, _passers_by(step, actor)))
+        return _auction(step, offered, _bids(step, offered, _buyers_met(step, actor)))
     require_two(step, actor, target)
     require_standing(step, target)
     offered = from_hand(step, actor, iou)
@@ -98,7 +91,7 @@ def _offer_one(step: Step, seller: str) -> None:
     hand = [iou for iou in held_by(step, seller) if iou.since < today]
     if not hand or not policies.sells(step, seller):
         return
-    iou, buyers = hand[today % len(hand)], _passers_by(step, seller)
+    iou, buyers = hand[today % len(hand)], _buyers_met(step, seller)
     bids = _bids(step, iou, buyers)
     if bids and policies.spreads_rumours(step, seller):
         gossip(step, seller, next(iter(iou.signers)), "up")
@@ -122,7 +115,7 @@ def _bids(view: View, iou: Iou, buyers: list[str]) -> dict[str, int]:
     return {buyer: offer for buyer, offer in offers.items() if offer}
 
 
-def _passers_by(view: View, seller: str) -> list[str]:
+def _buyers_met(view: View, seller: str) -> list[str]:
     """The few whom a seller meets. They change daily, and keep a crowded market cheap to run."""
     roster, crowd = characters.state(view), standing(view, None)
     start = (roster[seller].places[0] + view.day) % len(roster)
@@ -155,7 +148,7 @@ def spread_rumour(
 ) -> bool:
     """Talk the target up or down. It succeeds if believed; if not, the teller's name suffers."""
     rule = favours.settings(step).rumours
-    require_about(step, target)
+    require_present(step, target)
     if believed is None:
         believed = step.chance(rule.believed, "favour.rumour", actor)
     if believed:
@@ -164,7 +157,7 @@ def spread_rumour(
     else:
         reputation = account(step, actor).reputation - rule.backlash
     reputation = max(rule.lowest, min(reputation, rule.highest))
-    step.emit(RumourSpread(actor, target, direction, believed, reputation))
+    step.emit(events.RumourSpread(actor, target, direction, believed, reputation))
     return believed
 
 
@@ -179,17 +172,17 @@ def fade(step: Step) -> None:
     if ledger.talked_of and (by := favours.settings(step).rumours.fade):
         now = {actor: ledger.account(actor).reputation for actor in sorted(ledger.talked_of)}
         faded = {actor: one + max(-by, min(PAR - one, by)) for actor, one in now.items()}
-        step.emit(RumoursFaded(FrozenMap(faded)))
+        step.emit(events.RumoursFaded(FrozenMap(faded)))
 
 
 @favours.action("gain-means", passive=True)
 def gain_means(step: Step, actor: Actor, goods: Gain = 0, tokens: Gain = 0) -> None:
     """Gain or lose goods to barter, or tokens for the purse. Neither goes below 0."""
-    require_about(step, actor)
+    require_present(step, actor)
     goods = max(goods, -state.goods(step, actor))
     tokens = max(tokens, -state.tokens(step, actor))
     if goods or tokens:
-        step.emit(MeansChanged(actor, goods, tokens))
+        step.emit(events.MeansChanged(actor, goods, tokens))
 
 
 def earn(step: Step) -> None:
@@ -199,7 +192,7 @@ def earn(step: Step) -> None:
     else:
         earned = dict.fromkeys(earners, flat) if (flat := _income(step)) > 0 else {}
     if earned:
-        step.emit(IncomeEarned(FrozenMap(earned)))
+        step.emit(events.IncomeEarned(FrozenMap(earned)))
 
 
 def _income(view: View, actor: str | None = None) -> int:

@@ -17,8 +17,8 @@ from forklore.sim.engine.kit import (
     asdict,
     listed,
 )
-from forklore.sim.systems.blocks.characters import characters, is_alive, members
-from forklore.sim.systems.blocks.characters.state import member
+from forklore.sim.systems.blocks.characters.state import characters, is_alive, member, members
+from forklore.sim.systems.blocks.narration import names
 from forklore.sim.systems.favours import state, values
 from forklore.sim.systems.favours.settings import POLICIES
 from forklore.sim.systems.favours.state import Iou, account, favours, sheet
@@ -155,7 +155,7 @@ def _whereabouts(view: View, actor: str) -> str:
 def _plotted(view: View) -> Plots:
     by_issuer: dict[str, list[Iou]] = {}
     for iou in favours.state(view).ious.values():
-        by_issuer.setdefault(listed([view.name(one) for one in iou.signers]), []).append(iou)
+        by_issuer.setdefault(names(view, iou.signers), []).append(iou)
     worth = {
         who: sum(values.market_value(view, iou) for iou in ious) for who, ious in by_issuer.items()
     }

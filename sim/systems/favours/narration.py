@@ -1,14 +1,15 @@
-"""Favours, in words. An IOU's own events tell through whose hands it came."""
+"""Favours, in words."""
 
 from collections.abc import Mapping
 
 from forklore.sim.engine.kit import Story, View, counted, listed
+from forklore.sim.systems.blocks.narration import names, says
 from forklore.sim.systems.favours import events
 from forklore.sim.systems.favours.ious import require_open
 from forklore.sim.systems.favours.state import account, favours, goods, tokens
 from forklore.sim.systems.favours.values import survival
 
-_DEALERS = {
+_POLICIES = {
     "honest": "honest",
     "deadbeat": "a deadbeat",
     "investor": "an investor",
@@ -16,11 +17,19 @@ _DEALERS = {
     "rumour-monger": "a rumour-monger",
 }
 
+says(favours, events.FavourAsked, "{actor} asks {giver} for {reason}. The price is {price:,}.")
+says(favours, events.IouReturned, "IOU {iou} has come home, and {actor} tears it up.")
+says(favours, events.ErrandBegan, "{patron} sends {actor} on an errand.")
+says(favours, events.ErrandFailed, "{actor}'s errand fails.")
+says(
+    favours, events.ProtectionGiven, "{actor}, who is owed {stake:,}, steps in to protect {debtor}."
+)
+says(favours, events.TokenSpent, "{actor} hands {giver} a token for a petty favour.")
+
 
 def _title(view: View, number: int) -> str:
     """Such as "Ana's IOU 7"."""
-    signers = [view.name(signer) for signer in require_open(view, number).signers]
-    return f"{listed(signers)}'s IOU {number}"
+    return f"{names(view, require_open(view, number).signers)}'s IOU {number}"
 
 
 def _ratings(view: View, verb: str, ratings: Mapping[str, int]) -> str:
@@ -28,12 +37,6 @@ def _ratings(view: View, verb: str, ratings: Mapping[str, int]) -> str:
     (first, figure), *rest = ratings.items()
     others = [f"{view.name(one)}'s {rating}%" for one, rating in rest]
     return listed([f"{view.name(first)}'s {verb} {figure}%", *others])
-
-
-@favours.tells(events.FavourAsked)
-def _asked(event: events.FavourAsked, story: Story) -> str:
-    asker, giver = story.name(event.actor), story.name(event.giver)
-    return f"{asker} asks {giver} for {event.reason}. The price is {event.price:,}."
 
 
 @favours.tells(events.FavourRefused)
@@ -60,7 +63,7 @@ def _granted(event: events.FavourGranted, story: Story) -> str:
 
 @favours.tells(events.IouIssued)
 def _issued(event: events.IouIssued, story: Story) -> str:
-    signers = listed([story.name(signer) for signer in event.signers])
+    signers = names(story, event.signers)
     return (
         f"{signers} {'write' if event.joint else 'writes'} {story.name(event.holder)} "
         f"IOU {event.iou}, at a face value of {event.face:,}, for {event.reason}."
@@ -111,30 +114,9 @@ def _voided(event: events.IouVoided, story: Story) -> str:
     return f"{_title(story.before, event.iou)}, which {story.name(iou.holder)} held, is void."
 
 
-@favours.tells(events.IouReturned)
-def _returned(event: events.IouReturned, story: Story) -> str:
-    return f"IOU {event.iou} has come home, and {story.name(event.actor)} tears it up."
-
-
 @favours.tells(events.SignerLost)
 def _signer_lost(event: events.SignerLost, story: Story) -> str:
     return f"{_title(story, event.iou)} stands without {story.name(event.actor)}."
-
-
-@favours.tells(events.ErrandBegan)
-def _errand_began(event: events.ErrandBegan, story: Story) -> str:
-    return f"{story.name(event.patron)} sends {story.name(event.actor)} on an errand."
-
-
-@favours.tells(events.ErrandFailed)
-def _errand_failed(event: events.ErrandFailed, story: Story) -> str:
-    return f"{story.name(event.actor)}'s errand fails."
-
-
-@favours.tells(events.ProtectionGiven)
-def _protected(event: events.ProtectionGiven, story: Story) -> str:
-    creditor, debtor = story.name(event.actor), story.name(event.debtor)
-    return f"{creditor}, who is owed {event.stake:,}, steps in to protect {debtor}."
 
 
 @favours.tells(events.RumourSpread)
@@ -169,11 +151,6 @@ def _searched(event: events.PurseSearched, story: Story) -> str:
     )
 
 
-@favours.tells(events.TokenSpent)
-def _token_spent(event: events.TokenSpent, story: Story) -> str:
-    return f"{story.name(event.actor)} hands {story.name(event.giver)} a token for a petty favour."
-
-
 @favours.tells(events.PolicyDrawn)
 def _policy_drawn(event: events.PolicyDrawn, story: Story) -> str:
-    return f"In matters of favours, {story.name(event.actor)} is {_DEALERS[event.policy]}."
+    return f"In matters of favours, {story.name(event.actor)} is {_POLICIES[event.policy]}."

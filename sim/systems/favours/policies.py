@@ -1,12 +1,15 @@
-"""How each kind of dealer behaves. IOUs and standing are public, so these see nothing hidden."""
+"""How each of the five policies deals, and how the mixed policy shares them out.
+
+IOUs, reliability and reputation are public, so a policy sees nothing hidden.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import cast
 
 from forklore.sim.engine.kit import Rules, Step, View
-from forklore.sim.systems.blocks.characters import CharacterJoined, level, members
-from forklore.sim.systems.blocks.characters.state import ABOUT
+from forklore.sim.systems.blocks.characters.events import CharacterJoined
+from forklore.sim.systems.blocks.characters.state import PRESENT, level, members
 from forklore.sim.systems.favours.events import PolicyDrawn
 from forklore.sim.systems.favours.settings import POLICIES, Policy, Way
 from forklore.sim.systems.favours.state import (
@@ -136,13 +139,13 @@ def draw_policies(step: Step) -> None:
     """
     if favours.settings(step).policy != "mixed":
         return
-    drawn, about = favours.state(step).policies, members(step, None, ABOUT)
+    drawn, present = favours.state(step).policies, members(step, None, PRESENT)
     waiting = [
-        actor for actor in about if actor not in drawn and not sheet(step, actor).favour_policy
+        actor for actor in present if actor not in drawn and not sheet(step, actor).favour_policy
     ]
     if not waiting:
         return
-    followers = Counter(drawn[actor] for actor in about if actor in drawn)
+    followers = Counter(drawn[actor] for actor in present if actor in drawn)
     for actor in waiting:
         fewest = min(followers[policy] for policy in POLICIES)
         rarest = [policy for policy in POLICIES if followers[policy] == fewest]

@@ -3,25 +3,17 @@
 from typing import Annotated, cast
 
 from forklore.sim.engine.kit import About, Actor, Outcome, Refused, Step, View
-from forklore.sim.systems.favours import policies, values
+from forklore.sim.systems.blocks.characters.state import is_present, require_standing
+from forklore.sim.systems.favours import events, policies, values
 from forklore.sim.systems.favours.debts import run_errand
-from forklore.sim.systems.favours.events import (
-    FavourAsked,
-    FavourGranted,
-    FavourRefused,
-    PurseSearched,
-    Refusal,
-    TokenSpent,
-)
+from forklore.sim.systems.favours.events import Refusal
 from forklore.sim.systems.favours.ious import (
     Reason,
     Together,
-    is_about,
     issue,
-    require_standing,
+    reason_text,
     require_two,
     transfer,
-    worded,
 )
 from forklore.sim.systems.favours.market import gossip
 from forklore.sim.systems.favours.settings import Way
@@ -48,8 +40,8 @@ def ask_favour(
     if pay and pay not in rule.ways:
         raise Refused(f"'{pay}' is not among favours.ways")
     gossip(step, actor, target, "down")
-    price, what = values.price(step, actor, target, benefit, risk), worded(step, reason)
-    step.emit(FavourAsked(actor, target, what, benefit, risk, price))
+    price, what = values.price(step, actor, target, benefit, risk), reason_text(step, reason)
+    step.emit(events.FavourAsked(actor, target, what, benefit, risk, price))
 
     if account(step, actor).reliability < rule.trust.shunned and not _relents(step, target):
         return _refuse(step, actor, target, "shunned")
@@ -57,10 +49,10 @@ def ask_favour(
     ways = [way for way in offered if _can_pay(step, actor, way, price)]
     if not ways:
         return _refuse(step, actor, target, "unpaid")
-    if (doubt := _doubt(step, actor)) and not _relents(step, target):
+    if (distrust := _distrust(step, actor)) and not _relents(step, target):
         ways = [way for way in ways if way in _ON_THE_SPOT]
         if not ways:
-            return _refuse(step, actor, target, doubt)
+            return _refuse(step, actor, target, distrust)
 
     liked = policies.way_to_pay(step, actor, target, ways)
     way, bartered = cast(Way, step.choose("favour.pay", actor, ways, liked)), 0
@@ -74,15 +66,15 @@ def ask_favour(
             bartered = -_hand_over(step, actor, target, price)
         case "new-iou":
             issue(step, actor, target, price, what, together)
-    step.emit(FavourGranted(actor, target, benefit, way, bartered))
+    step.emit(events.FavourGranted(actor, target, benefit, way, bartered))
     return True
 
 
 @favours.stage("help")
 def _help_in_return(step: Step, done: bool | None, asker: str, giver: str, benefit: int) -> bool:
-    if not (done and is_about(step, asker) and is_about(step, giver)):
+    if not (done and is_present(step, asker) and is_present(step, giver)):
         return _refuse(step, asker, giver, "errand")
-    step.emit(FavourGranted(asker, giver, benefit, "favour-first", 0))
+    step.emit(events.FavourGranted(asker, giver, benefit, "favour-first", 0))
     return True
 
 
@@ -92,7 +84,7 @@ def _can_pay(view: View, asker: str, way: Way, price: int) -> bool:
     return way != "ious" or values.covers(view, asker, price)
 
 
-def _doubt(view: View, asker: str) -> Refusal | None:
+def _distrust(view: View, asker: str) -> Refusal | None:
     """Why a giver would trust the asker with neither a debt nor an errand."""
     trust = favours.settings(view).trust
     if account(view, asker).reliability < trust.credit:
@@ -115,7 +107,7 @@ def _hand_over(step: Step, asker: str, giver: str, price: int) -> int:
 
 
 def _refuse(step: Step, asker: str, giver: str, cause: Refusal) -> bool:
-    step.emit(FavourRefused(asker, giver, cause))
+    step.emit(events.FavourRefused(asker, giver, cause))
     return False
 
 
@@ -126,7 +118,7 @@ def petty_favour(step: Step, actor: Actor, target: Actor) -> bool:
     require_standing(step, target)
     if not tokens(step, actor):
         return False
-    step.emit(TokenSpent(actor, target))
+    step.emit(events.TokenSpent(actor, target))
     return True
 
 
@@ -136,7 +128,7 @@ def search_purse(step: Step, actor: Actor, target: Actor) -> bool:
     require_two(step, actor, target)
     rule, has_any = favours.settings(step).purse, tokens(step, actor) > 0
     found = has_any and rule.search.value(step, "favour.search") > rule.difficulty
-    step.emit(PurseSearched(actor, target, found))
+    step.emit(events.PurseSearched(actor, target, found))
     if found:
-        step.emit(TokenSpent(actor, target))
+        step.emit(events.TokenSpent(actor, target))
     return found

@@ -15,7 +15,7 @@ from forklore.sim.engine.kit import (
     View,
     replace,
 )
-from forklore.sim.systems.blocks.characters import characters
+from forklore.sim.systems.blocks.characters.state import characters
 from forklore.sim.systems.favours import events
 from forklore.sim.systems.favours.settings import Favours, Policy, Sheet, Way
 
@@ -75,6 +75,7 @@ class Ledger(Frozen):
     Those who are `talked_of` have a reputation above or below par.
 
     Blank goods and accounts are left out, so that equal ledgers compare equal.
+    It never changes: each method returns a new one.
     """
 
     ious: Register[int, Iou] = Register.of()
@@ -87,21 +88,23 @@ class Ledger(Frozen):
     def account(self, actor: str) -> Account:
         return self.accounts.get(actor, _BLANK)
 
-    def setting(self, actor: str, **fields: Any) -> "Ledger":
+    def with_account(self, actor: str, **fields: Any) -> "Ledger":
         one = replace(self.accounts.get(actor, _BLANK), **fields)
         accounts = self.accounts.without(actor) if one == _BLANK else self.accounts.set(actor, one)
         return replace(self, accounts=accounts)
 
-    def reputing(self, actor: str, reputation: int) -> "Ledger":
+    def with_reputation(self, actor: str, reputation: int) -> "Ledger":
         before = self.talked_of
         talked_of = before.without(actor) if reputation == PAR else before.set(actor, None)
-        return replace(self.setting(actor, reputation=reputation), talked_of=talked_of)
+        return replace(self.with_account(actor, reputation=reputation), talked_of=talked_of)
 
-    def adding(self, actor: str, **amounts: int) -> "Ledger":
+    def add(self, actor: str, **amounts: int) -> "Ledger":
         one = self.account(actor)
-        return self.setting(actor, **{key: getattr(one, key) + by for key, by in amounts.items()})
+        return self.with_account(
+            actor, **{key: getattr(one, key) + by for key, by in amounts.items()}
+        )
 
-    def gaining(self, gains: Mapping[str, int]) -> "Ledger":
+    def gain(self, gains: Mapping[str, int]) -> "Ledger":
         held = self.goods.get
         now = {actor: held(actor, 0) + gain for actor, gain in gains.items()}
         goods = self.goods.updated(now)
@@ -110,18 +113,18 @@ class Ledger(Frozen):
                 goods = goods.without(actor)
         return replace(self, goods=goods)
 
-    def paying(self, payer: str, payee: str, goods: int) -> "Ledger":
-        return self.gaining({payer: -goods, payee: goods}) if goods and payer != payee else self
+    def pay(self, payer: str, payee: str, goods: int) -> "Ledger":
+        return self.gain({payer: -goods, payee: goods}) if goods and payer != payee else self
 
-    def counting(self, total: str) -> "Ledger":
+    def count(self, total: str) -> "Ledger":
         more = {total: getattr(self.totals, total) + 1}
         return replace(self, totals=replace(self.totals, **more))
 
 
 favours = System("favours", "Help, IOUs and the market in them", settings=Favours, state=Ledger)
 sheet = favours.sheet(Sheet)
-_WHETHER = "repay call honour accept gossip relent protect"
-favours.asks_among(YES_OR_NO, *(f"favour.{one}" for one in _WHETHER.split()))
+favours.asks_among(YES_OR_NO, "favour.repay", "favour.call", "favour.honour", "favour.accept")
+favours.asks_among(YES_OR_NO, "favour.gossip", "favour.relent", "favour.protect")
 favours.asks_among(Options(get_args(Policy)), "favour.policy")
 favours.asks_among(Options(get_args(Way)), "favour.pay")
 favours.asks_among(Options(("no one",), people=True), "favour.buyer")
@@ -141,16 +144,16 @@ def find(view: View, number: int) -> Iou | None:
 def held_by(view: View, actor: str) -> list[Iou]:
     """The IOUs in someone's hand, oldest first."""
     ledger = favours.state(view)
-    return _in_order(ledger, ledger.account(actor).holds)
+    return _oldest_first(ledger, ledger.account(actor).holds)
 
 
 def owed_by(view: View, actor: str) -> list[Iou]:
     """The open IOUs that someone has signed, oldest first."""
     ledger = favours.state(view)
-    return _in_order(ledger, ledger.account(actor).owes)
+    return _oldest_first(ledger, ledger.account(actor).owes)
 
 
-def _in_order(ledger: Ledger, numbers: Register[int, None]) -> list[Iou]:
+def _oldest_first(ledger: Ledger, numbers: Register[int, None]) -> list[Iou]:
     return [ledger.ious[number] for number in sorted(numbers)] if numbers else []
 
 
@@ -190,13 +193,13 @@ def _drawn(ledger: Ledger, event: events.PolicyDrawn) -> Ledger:
 
 @favours.on(events.FavourRefused)
 def _refused(ledger: Ledger, event: events.FavourRefused) -> Ledger:
-    return ledger.counting("refused")
+    return ledger.count("refused")
 
 
 @favours.on(events.FavourGranted)
 def _granted(ledger: Ledger, event: events.FavourGranted) -> Ledger:
-    ledger = ledger.paying(event.actor, event.giver, event.goods)
-    return ledger.adding(event.actor, helped=event.benefit).counting("granted")
+    ledger = ledger.pay(event.actor, event.giver, event.goods)
+    return ledger.add(event.actor, helped=event.benefit).count("granted")
 
 
 @favours.on(events.IouIssued)
@@ -204,98 +207,100 @@ def _issued(ledger: Ledger, event: events.IouIssued) -> Ledger:
     number, day = event.iou, event.day
     iou = Iou(number, event.signers, event.joint, event.reason, event.face, day, event.holder, day)
     for signer in iou.signers:
-        ledger = ledger.setting(signer, owes=ledger.account(signer).owes.set(number, None))
-    return _into_hand(ledger, iou).counting("issued")
+        ledger = ledger.with_account(signer, owes=ledger.account(signer).owes.set(number, None))
+    return _into_hand(ledger, iou).count("issued")
 
 
 @favours.on(events.IouPassed)
 def _passed(ledger: Ledger, event: events.IouPassed) -> Ledger:
     iou = ledger.ious[event.iou]
-    ledger = _out_of_hand(ledger.paying(event.holder, event.actor, event.price), iou)
+    ledger = _out_of_hand(ledger.pay(event.holder, event.actor, event.price), iou)
     if event.how != "inherited":
-        ledger = ledger.counting("traded")
+        ledger = ledger.count("traded")
     return _into_hand(ledger, replace(iou, holder=event.holder, since=event.day, cost=event.price))
 
 
 @favours.on(events.IouCalled)
 def _called(ledger: Ledger, event: events.IouCalled) -> Ledger:
-    return _amended(ledger, replace(ledger.ious[event.iou], since=event.day)).counting("called")
+    return _with_iou(ledger, replace(ledger.ious[event.iou], since=event.day)).count("called")
 
 
 @favours.on(events.IouRepaid)
 def _repaid(ledger: Ledger, event: events.IouRepaid) -> Ledger:
     if event.by_errand:
-        ledger = ledger.gaining({event.holder: event.amount})
+        ledger = ledger.gain({event.holder: event.amount})
     else:
-        ledger = ledger.paying(event.actor, event.holder, event.amount)
-    return _closed(_rated(ledger, event.reliability), event.iou).counting("repaid")
+        ledger = ledger.pay(event.actor, event.holder, event.amount)
+    return _closed(_with_reliability(ledger, event.reliability), event.iou).count("repaid")
 
 
 @favours.on(events.IouDefaulted)
 def _defaulted(ledger: Ledger, event: events.IouDefaulted) -> Ledger:
-    return _closed(_rated(ledger, event.reliability), event.iou).counting("defaulted")
+    return _closed(_with_reliability(ledger, event.reliability), event.iou).count("defaulted")
 
 
 @favours.on(events.IouVoided)
 def _voided(ledger: Ledger, event: events.IouVoided) -> Ledger:
-    return _closed(ledger, event.iou).counting("voided")
+    return _closed(ledger, event.iou).count("voided")
 
 
 @favours.on(events.IouReturned)
 def _returned(ledger: Ledger, event: events.IouReturned) -> Ledger:
-    return _closed(ledger, event.iou).counting("returned")
+    return _closed(ledger, event.iou).count("returned")
 
 
 @favours.on(events.SignerLost)
 def _signer_lost(ledger: Ledger, event: events.SignerLost) -> Ledger:
     iou = ledger.ious[event.iou]
     ledger = _released(ledger, event.actor, iou.number)
-    return _amended(ledger, replace(iou, signers=iou.signers.without(event.actor)))
+    return _with_iou(ledger, replace(iou, signers=iou.signers.without(event.actor)))
 
 
 @favours.on(events.RumourSpread)
 def _rumoured(ledger: Ledger, event: events.RumourSpread) -> Ledger:
     whose = event.subject if event.believed else event.actor
-    return ledger.reputing(whose, event.reputation)
+    return ledger.with_reputation(whose, event.reputation)
 
 
 @favours.on(events.RumoursFaded)
 def _faded(ledger: Ledger, event: events.RumoursFaded) -> Ledger:
     for actor, reputation in event.reputations.items():
-        ledger = ledger.reputing(actor, reputation)
+        ledger = ledger.with_reputation(actor, reputation)
     return ledger
 
 
 @favours.on(events.IncomeEarned)
 def _earned(ledger: Ledger, event: events.IncomeEarned) -> Ledger:
-    return ledger.gaining(event.goods)
+    return ledger.gain(event.goods)
 
 
 @favours.on(events.MeansChanged)
 def _means_changed(ledger: Ledger, event: events.MeansChanged) -> Ledger:
-    return ledger.gaining({event.actor: event.goods}).adding(event.actor, tokens=event.tokens)
+    return ledger.gain({event.actor: event.goods}).add(event.actor, tokens=event.tokens)
 
 
 @favours.on(events.TokenSpent)
 def _token_spent(ledger: Ledger, event: events.TokenSpent) -> Ledger:
-    return ledger.adding(event.actor, tokens=-1).adding(event.giver, tokens=1)
+    return ledger.add(event.actor, tokens=-1).add(event.giver, tokens=1)
 
 
-def _amended(ledger: Ledger, iou: Iou) -> Ledger:
+def _with_iou(ledger: Ledger, iou: Iou) -> Ledger:
     return replace(ledger, ious=ledger.ious.set(iou.number, iou))
 
 
 def _into_hand(ledger: Ledger, iou: Iou) -> Ledger:
     holds = ledger.account(iou.holder).holds.set(iou.number, None)
-    return _amended(ledger.setting(iou.holder, holds=holds), iou)
+    return _with_iou(ledger.with_account(iou.holder, holds=holds), iou)
 
 
 def _out_of_hand(ledger: Ledger, iou: Iou) -> Ledger:
-    return ledger.setting(iou.holder, holds=ledger.account(iou.holder).holds.without(iou.number))
+    return ledger.with_account(
+        iou.holder, holds=ledger.account(iou.holder).holds.without(iou.number)
+    )
 
 
 def _released(ledger: Ledger, signer: str, number: int) -> Ledger:
-    return ledger.setting(signer, owes=ledger.account(signer).owes.without(number))
+    return ledger.with_account(signer, owes=ledger.account(signer).owes.without(number))
 
 
 def _closed(ledger: Ledger, number: int) -> Ledger:
@@ -305,7 +310,7 @@ def _closed(ledger: Ledger, number: int) -> Ledger:
     return replace(_out_of_hand(ledger, iou), ious=ledger.ious.without(number))
 
 
-def _rated(ledger: Ledger, reliabilities: Mapping[str, int]) -> Ledger:
+def _with_reliability(ledger: Ledger, reliabilities: Mapping[str, int]) -> Ledger:
     for signer, reliability in reliabilities.items():
-        ledger = ledger.setting(signer, reliability=reliability)
+        ledger = ledger.with_account(signer, reliability=reliability)
     return ledger

@@ -4,7 +4,7 @@ from fractions import Fraction
 from itertools import accumulate
 
 from forklore.sim.engine.kit import View
-from forklore.sim.systems.blocks.characters import level
+from forklore.sim.systems.blocks.characters.state import level
 from forklore.sim.systems.favours.settings import MAX_POINTS
 from forklore.sim.systems.favours.state import (
     PAR,

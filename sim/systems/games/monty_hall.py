@@ -73,8 +73,7 @@ def play(
     if switch is None:
         switch = step.decide("monty_hall.switch", actor, would_switch(step, actor))
     die = rule.switch_die if switch else rule.stay_die
-    roll, needs = guess(step, "monty_hall", actor, rule.doors, switch, die)
-    needs = needs if rule.needs is None else rule.needs
+    roll, needs = guess(step, "monty_hall", actor, rule.doors, switch, die, rule.needs)
     won = roll >= needs
     step.emit(DoorOpened(actor, target, wager, rule.doors, switch, roll, needs, won))
     stakes.settle(step, wager, target, won)

@@ -53,8 +53,7 @@ def play(
     wager = stakes.wager(step, actor, target, stake, paid_in)
     knows = knows_trick(step, actor)
     die = rule.trick_die if knows else rule.plain_die
-    roll, needs = guess(step, "shells", actor, rule.shells, knows, die)
-    needs = needs if rule.needs is None else rule.needs
+    roll, needs = guess(step, "shells", actor, rule.shells, knows, die, rule.needs)
     won = roll >= needs
     step.emit(ShellsPlayed(actor, target, wager, knows, roll, needs, won))
     stakes.settle(step, wager, target, won)

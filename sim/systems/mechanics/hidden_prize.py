@@ -37,13 +37,15 @@ def guess(
     places: int,
     informed: bool,
     own_die: Formula | None,
+    own_needs: int | None,
 ) -> tuple[int, int]:
-    """What is rolled, and the least result that finds the prize."""
+    """What is rolled, and the least result that finds the prize. A scenario may set its own."""
     # With two places this is the published coin.
     house = GuessDice(f"d{places}", f"d{places}", 2 if informed else places)
     dice = _PUBLISHED.get(places, house)
     roll = step.roll(own_die or (dice.informed if informed else dice.blind), purpose, actor)
-    return roll % 100 if dice.from_zero and not own_die else roll, dice.needs
+    result = roll % 100 if dice.from_zero and not own_die else roll
+    return result, dice.needs if own_needs is None else own_needs
 
 
 def keep_score(game: System[Any, Score], played: type[Event]) -> None:

@@ -23,9 +23,9 @@ from forklore.sim.engine.kit import (
     System,
     View,
     event,
+    keep_outcome,
     setting,
 )
-from forklore.sim.engine.language.scripts import keep_outcome
 from forklore.sim.systems.blocks.turns import Aim, aim_at
 from forklore.sim.systems.mechanics.trackers import trackers
 from forklore.sim.systems.mechanics.trackers.narration import title

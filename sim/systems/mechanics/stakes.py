@@ -6,11 +6,11 @@ The loser pays the winner. This is no system: it has no table, state or events.
 from collections.abc import Sequence
 from typing import Annotated, TypeAlias
 
-from forklore.sim.engine.kit import About, Frozen, OneOf, Refused, Rules, Step, View, round_half_up
+from forklore.sim.engine.kit import About, Frozen, OneOf, Refused, Rules, Step, View
+from forklore.sim.systems.blocks.characters.state import is_present, require_standing
 from forklore.sim.systems.blocks.counters import change, counters, value
-from forklore.sim.systems.blocks.counters.state import CAMPAIGN
+from forklore.sim.systems.blocks.counters.state import CAMPAIGN, evaluate
 from forklore.sim.systems.favours import favours, issue, market_value, stake, transfer
-from forklore.sim.systems.favours.ious import is_about
 
 IOUS = "ious"
 MAX_STAKE = 1_000_000
@@ -65,8 +65,7 @@ def require_players(
     for rival in filter(None, rivals):
         if rival == actor:
             raise Refused(f"{view.name(rival)} cannot play both sides")
-        if reason := view.rules.cast.unable(view, rival):
-            raise Refused(reason)
+        require_standing(view, rival)
     for party in (actor or UNNAMED, *rivals):
         if reason := cannot_cover(view, stake, party, times):
             raise Refused(reason)
@@ -81,7 +80,7 @@ def cannot_cover(view: View, stake: Stake | None, party: Party, times: int = 1) 
     if party == UNNAMED and _is_personal(view, stake.counter):
         return f"each character has their own '{stake.counter}', so the game needs an actor"
     purse, risked = _purse(view, stake, party), stake.amount * times
-    if purse is None or _means(view, stake.counter, purse) >= risked:
+    if purse is None or _available(view, stake.counter, purse) >= risked:
         return None
     owner = view.name(purse) if purse else "the campaign"
     return f"{owner} cannot cover a loss of {risked} {stake.counter}"
@@ -102,7 +101,7 @@ def pay(step: Step, stake: Stake, loser: Party, winner: Party) -> None:
     source, sink = _purse(step, stake, loser), _purse(step, stake, winner)
     amount = stake.amount
     if source is not None:
-        amount = min(amount, _means(step, stake.counter, source))
+        amount = min(amount, _available(step, stake.counter, source))
         step.finish(change(step, stake.counter, by=-amount, actor=source or None))
     if sink is not None:
         step.finish(change(step, stake.counter, by=amount, actor=sink or None))
@@ -119,16 +118,15 @@ def _purse(view: View, stake: Stake, party: Party) -> str | None:
     return CAMPAIGN if party == stake.player else None
 
 
-def _means(view: View, counter: str, purse: str) -> int:
+def _available(view: View, counter: str, purse: str) -> int:
     """What a purse holds above its counter's minimum, which is credit if it is negative."""
     least = counters.settings(view)[counter].min
-    floor = round_half_up(least.of(view, {"actor": purse or None})) if least else 0
-    return max(0, value(view, counter, purse) - floor)
+    return max(0, value(view, counter, purse) - (evaluate(view, least, purse) if least else 0))
 
 
 def pay_in_ious(step: Step, amount: int, loser: str, winner: str) -> None:
     """The loser hands over IOUs that cover the amount, or else writes one of their own."""
-    if not (is_about(step, loser) and is_about(step, winner)):
+    if not (is_present(step, loser) and is_present(step, winner)):
         return
     offered = stake(step, loser, amount)
     worth = sum(market_value(step, iou) for iou in offered)

@@ -7,7 +7,8 @@ import pytest
 
 from forklore.scenarios.files import load
 from forklore.sim.engine.core.world import evolve
-from forklore.sim.systems.blocks.characters import CharacterDied, LevelGained, characters
+from forklore.sim.systems.blocks.characters import characters
+from forklore.sim.systems.blocks.characters.events import CharacterDied, LevelGained
 from forklore.sim.systems.favours import favours, market_value, owed_by, worth
 from forklore.sim.systems.favours.events import IouVoided
 from forklore.sim.systems.games.dgrpg.state import dgrpg

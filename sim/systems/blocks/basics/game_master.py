@@ -1,4 +1,4 @@
-"""What only people do: end the day, bring in someone or something new, change a setting."""
+"""What a game master does by hand: end the day, add a character, change a stat or a setting."""
 
 import re
 from collections.abc import Mapping
@@ -26,8 +26,8 @@ from forklore.sim.engine.loading.changes import (
 )
 from forklore.sim.engine.play.next_step import end_day, ending
 from forklore.sim.systems.blocks.basics.rules import basics
-from forklore.sim.systems.blocks.characters import CharacterJoined, characters
-from forklore.sim.systems.blocks.characters.state import member
+from forklore.sim.systems.blocks.characters.events import CharacterJoined
+from forklore.sim.systems.blocks.characters.state import characters, member
 
 
 @basics.action("end-day", for_people=True)

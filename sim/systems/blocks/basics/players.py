@@ -1,4 +1,4 @@
-"""What a table says of its people and its dice. No rule reads it, so the world does not keep it."""
+"""Players' aliases, who rolls openly, and which dice are best low. Only the log keeps these."""
 
 import re
 from fnmatch import fnmatchcase

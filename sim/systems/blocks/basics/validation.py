@@ -36,17 +36,17 @@ def _check(rules: Rules) -> Iterator[Problem]:
 
 
 def _too_long(rules: Rules) -> Iterator[Problem]:
-    floors = _Floors()
+    fewest = _Fewest()
     for entry in (
         *Rulebook.of(rules).top_level.setup.entries,
         *Rulebook.of(rules).top_level.schedule.entries,
     ):
-        if entry.is_sure and floors.of_entry(entry, MAX_NESTING) > MAX_EVENTS_A_DAY:
+        if entry.is_sure and fewest.of_entry(entry, MAX_NESTING) > MAX_EVENTS_A_DAY:
             cause = f"it plays more entries than the limit of {MAX_EVENTS_A_DAY:,} in one day"
             yield Problem(entry.place, cause)
 
 
-class _Floors:
+class _Fewest:
     """The fewest entries that something plays. `room` is how much deeper it is worth looking."""
 
     def __init__(self) -> None:

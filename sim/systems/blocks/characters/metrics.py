@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.facts import PERSON, ROLL, TEXT, Fact, former, list_of
 from forklore.sim.engine.core.numbers import as_number
 from forklore.sim.engine.kit import Gauge, Plots, Rulebook, Rules, Trait, View
+from forklore.sim.engine.language.formulas import Stat
 from forklore.sim.systems.blocks.characters.state import (
-    ABOUT,
     ALIVE,
     ANY,
+    PRESENT,
     STANDING,
+    Member,
     Roster,
     belongs,
     characters,
@@ -35,7 +36,7 @@ _PEOPLE = list_of(PERSON)
 _LISTS = {
     "": (STANDING, "those standing"),
     ".all": (ANY, "all that there have been"),
-    former(".all", FIRST): (ABOUT, "those standing or out of action"),
+    former(".all", FIRST): (PRESENT, "those standing or out of action"),
 }
 
 
@@ -73,13 +74,12 @@ def _shown(view: View) -> object:
     return {
         actor: {"name": one.name, "side": one.side, "status": one.status}
         | {trait.name: as_number(trait.read(view, actor)) for trait in traits}
-        | {name: _as_written(view, one.kind, name) for name in dice_stats(view.rules)}
+        | {name: _as_text(_written(name, view, actor)) for name in dice_stats(view.rules)}
         for actor, one in characters.state(view).items()
     }
 
 
-def _as_written(view: View, kind: str, name: str) -> object:
-    stat = characters.settings(view)[kind].stats.get(name, 0)
+def _as_text(stat: int | Stat) -> int | str:
     return stat if isinstance(stat, int) else stat.text
 
 
@@ -97,45 +97,36 @@ def _facts(rules: Rules) -> Iterator[Fact]:
     groups |= {f"characters.{key}": key for key, one in table.items() if one.count is not None}
     for ending, (statuses, who) in _LISTS.items():
         for name, group in groups.items():
-            yield Fact(name + ending, _PEOPLE, partial(_group, group, statuses), who)
-        yield Fact(
-            f"allies{ending}", _PEOPLE, partial(_allies, statuses), f"{who} on their side", PERSON
-        )
-        yield Fact(
-            f"enemies{ending}",
-            _PEOPLE,
-            partial(_enemies, statuses),
-            f"{who} on other sides",
-            PERSON,
-        )
+            yield Fact(
+                name + ending, _PEOPLE, partial(line_up, group=group, statuses=statuses), who
+            )
+        for name, is_own, where in (
+            ("allies", True, "their side"),
+            ("enemies", False, "other sides"),
+        ):
+            read = partial(_sides, is_own, statuses)
+            yield Fact(name + ending, _PEOPLE, read, f"{who} on {where}", PERSON)
     yield Fact("side", TEXT, side, "their side", PERSON, choices=sides)
     yield Fact("kind", TEXT, rules.cast.kind, "the key of their table", PERSON, choices=table)
     for name in dice_stats(rules):
         yield Fact(name, ROLL, partial(_written, name), "a stat, rolled when it is read", PERSON)
 
 
-def _group(group: str | None, statuses: tuple[str, ...], view: View) -> tuple[str, ...]:
-    return line_up(view, group, statuses)
-
-
-def _allies(statuses: tuple[str, ...], view: View, actor: str) -> tuple[str, ...]:
-    return characters.state(view).recall(_taking_sides, side(view, actor), True, statuses)
-
-
-def _enemies(statuses: tuple[str, ...], view: View, actor: str) -> tuple[str, ...]:
-    return characters.state(view).recall(_taking_sides, side(view, actor), False, statuses)
+def _sides(is_own: bool, statuses: tuple[str, ...], view: View, actor: str) -> tuple[str, ...]:
+    """Those on the actor's own side, or else on the others."""
+    return characters.state(view).recall(_taking_sides, side(view, actor), is_own, statuses)
 
 
 def _taking_sides(
-    roster: Roster, own: str, is_with: bool, statuses: tuple[str, ...]
+    roster: Roster, own: str, is_own: bool, statuses: tuple[str, ...]
 ) -> tuple[str, ...]:
-    found = roster.where(_is_on, own, is_with, statuses)
+    found = roster.where(_is_on, own, is_own, statuses)
     return tuple(sorted(found, key=lambda actor: found[actor].places))
 
 
-def _is_on(_: str, one: Any, own: str, is_with: bool, statuses: tuple[str, ...]) -> bool:
-    return one.status in statuses and (one.side == own) == is_with
+def _is_on(_: str, one: Member, own: str, is_own: bool, statuses: tuple[str, ...]) -> bool:
+    return one.status in statuses and (one.side == own) == is_own
 
 
-def _written(name: str, view: View, actor: str) -> Any:
+def _written(name: str, view: View, actor: str) -> int | Stat:
     return characters.settings(view)[member(view, actor).kind].stats.get(name, 0)

@@ -3,15 +3,14 @@
 from typing import Annotated
 
 from forklore.sim.engine.kit import MAX_DAYS, About, Actor, OneOf, Refused, Rules, Step
-from forklore.sim.systems.blocks.characters.events import (
-    CharacterDied,
-    CharacterFelled,
-    CharacterJoined,
-    CharacterRecovered,
-    CharacterRetired,
-    LevelGained,
+from forklore.sim.systems.blocks.characters import events
+from forklore.sim.systems.blocks.characters.state import (
+    Member,
+    characters,
+    display_name,
+    member,
+    require_present,
 )
-from forklore.sim.systems.blocks.characters.state import Member, characters, display_name, member
 
 
 def _kinds(rules: Rules) -> list[str]:
@@ -26,7 +25,7 @@ def enlist(step: Step, kind: str, name: str | None = None) -> str:
     template = characters.settings(step)[kind]
     number = 1 + characters.state(step).total(_is_of_kind, kind)
     actor, name = f"{kind}_{number}", name or display_name(kind, template, number)
-    step.emit(CharacterJoined(actor, kind, name, template.side, template.level))
+    step.emit(events.CharacterJoined(actor, kind, name, template.side, template.level))
     return actor
 
 
@@ -43,8 +42,8 @@ def recruit(step: Step, kind: Kind, name: str | None = None) -> None:
 @characters.action("level-up", passive=True)
 def level_up(step: Step, actor: Actor, by: Annotated[int, About("levels", 1, 1000)] = 1) -> None:
     """Gain a level."""
-    _require_present(step, actor)
-    step.emit(LevelGained(actor, member(step, actor).level + by))
+    require_present(step, actor)
+    step.emit(events.LevelGained(actor, member(step, actor).level + by))
 
 
 @characters.action("put-out", passive=True)
@@ -52,8 +51,8 @@ def put_out(
     step: Step, actor: Actor, days: Annotated[int | None, About("resets", 1, MAX_DAYS)] = None
 ) -> None:
     """Be out of action for some days, today included, or else until recovered."""
-    _require_present(step, actor)
-    step.emit(CharacterFelled(actor, None if days is None else step.day + days - 1))
+    require_present(step, actor)
+    step.emit(events.CharacterFelled(actor, None if days is None else step.day + days - 1))
 
 
 @characters.action("recover", passive=True)
@@ -63,7 +62,7 @@ def recover(step: Step, actor: Actor) -> None:
         raise Refused(
             step.rules.cast.unable(step, actor) or f"{step.name(actor)} is not out of action"
         )
-    step.emit(CharacterRecovered(actor))
+    step.emit(events.CharacterRecovered(actor))
 
 
 @characters.action("kill", passive=True)
@@ -71,14 +70,14 @@ def kill(step: Step, actor: Actor) -> None:
     """The actor dies, for good."""
     if member(step, actor).status == "dead":
         raise Refused(f"{step.name(actor)} is dead already")
-    step.emit(CharacterDied(actor))
+    step.emit(events.CharacterDied(actor))
 
 
 @characters.action("retire", passive=True)
 def retire(step: Step, actor: Actor) -> None:
     """Leave the campaign alive."""
-    _require_present(step, actor)
-    step.emit(CharacterRetired(actor))
+    require_present(step, actor)
+    step.emit(events.CharacterRetired(actor))
 
 
 @characters.at_reset
@@ -86,13 +85,8 @@ def _recover_in_time(step: Step) -> None:
     resting = characters.state(step).where(_is_resting)
     for actor in sorted(resting, key=lambda actor: resting[actor].places) if resting else ():
         if (resting[actor].out_until or 0) <= step.day:
-            step.emit(CharacterRecovered(actor))
+            step.emit(events.CharacterRecovered(actor))
 
 
 def _is_resting(_: str, one: Member) -> bool:
     return one.out_until is not None
-
-
-def _require_present(step: Step, actor: str) -> None:
-    if (status := member(step, actor).status) in ("dead", "retired"):
-        raise Refused(f"{step.name(actor)} is {status}")

@@ -10,6 +10,7 @@ from forklore.events.register import SMALL
 from forklore.sim.engine.kit import (
     ForkloreError,
     Frozen,
+    Refused,
     Register,
     Rules,
     System,
@@ -19,14 +20,7 @@ from forklore.sim.engine.kit import (
     suggest,
 )
 from forklore.sim.engine.language.formulas import Stat
-from forklore.sim.systems.blocks.characters.events import (
-    CharacterDied,
-    CharacterFelled,
-    CharacterJoined,
-    CharacterRecovered,
-    CharacterRetired,
-    LevelGained,
-)
+from forklore.sim.systems.blocks.characters import events
 
 T = TypeVar("T")
 
@@ -75,11 +69,13 @@ def display_name(kind: str, character: Character, number: int | None = None) -> 
     return name if number is None else f"{name} {number}"
 
 
-def _founders(rules: Rules) -> Iterator[CharacterJoined]:
+def _founders(rules: Rules) -> Iterator[events.CharacterJoined]:
     for kind, one in characters.settings(rules).items():
         for number in [None] if one.count is None else range(1, one.count + 1):
             actor = kind if number is None else f"{kind}_{number}"
-            yield CharacterJoined(actor, kind, display_name(kind, one, number), one.side, one.level)
+            yield events.CharacterJoined(
+                actor, kind, display_name(kind, one, number), one.side, one.level
+            )
 
 
 @characters.start
@@ -90,37 +86,39 @@ def _start(rules: Rules) -> Roster:
     return roster
 
 
-@characters.on(CharacterJoined)
-def _joined(roster: Roster, event: CharacterJoined) -> Roster:
+@characters.on(events.CharacterJoined)
+def _joined(roster: Roster, event: events.CharacterJoined) -> Roster:
     places = len(roster), roster.total(belongs, event.side), roster.total(belongs, event.kind)
     return roster.set(event.actor, Member(event.kind, event.name, event.side, event.level, places))
 
 
-@characters.on(LevelGained)
-def _levelled(roster: Roster, event: LevelGained) -> Roster:
-    return roster.set(event.actor, replace(roster[event.actor], level=event.level))
+def _changed(roster: Roster, actor: str, **fields: Any) -> Roster:
+    return roster.set(actor, replace(roster[actor], **fields))
 
 
-@characters.on(CharacterFelled)
-def _felled(roster: Roster, event: CharacterFelled) -> Roster:
-    return roster.set(
-        event.actor, replace(roster[event.actor], status="out", out_until=event.until)
-    )
+@characters.on(events.LevelGained)
+def _levelled(roster: Roster, event: events.LevelGained) -> Roster:
+    return _changed(roster, event.actor, level=event.level)
 
 
-@characters.on(CharacterRecovered)
-def _recovered(roster: Roster, event: CharacterRecovered) -> Roster:
-    return roster.set(event.actor, replace(roster[event.actor], status="standing", out_until=None))
+@characters.on(events.CharacterFelled)
+def _felled(roster: Roster, event: events.CharacterFelled) -> Roster:
+    return _changed(roster, event.actor, status="out", out_until=event.until)
 
 
-@characters.on(CharacterDied)
-def _died(roster: Roster, event: CharacterDied) -> Roster:
-    return roster.set(event.actor, replace(roster[event.actor], status="dead", out_until=None))
+@characters.on(events.CharacterRecovered)
+def _recovered(roster: Roster, event: events.CharacterRecovered) -> Roster:
+    return _changed(roster, event.actor, status="standing", out_until=None)
 
 
-@characters.on(CharacterRetired)
-def _retired(roster: Roster, event: CharacterRetired) -> Roster:
-    return roster.set(event.actor, replace(roster[event.actor], status="retired", out_until=None))
+@characters.on(events.CharacterDied)
+def _died(roster: Roster, event: events.CharacterDied) -> Roster:
+    return _changed(roster, event.actor, status="dead", out_until=None)
+
+
+@characters.on(events.CharacterRetired)
+def _retired(roster: Roster, event: events.CharacterRetired) -> Roster:
+    return _changed(roster, event.actor, status="retired", out_until=None)
 
 
 def member(view: View, actor: str) -> Member:
@@ -133,7 +131,7 @@ def member(view: View, actor: str) -> Member:
 
 ANY = ("standing", "out", "dead", "retired")
 ALIVE = ("standing", "out", "retired")
-ABOUT = ("standing", "out")
+PRESENT = ("standing", "out")
 STANDING = ("standing",)
 
 
@@ -176,6 +174,21 @@ def is_standing(view: View, actor: str) -> bool:
 
 def is_alive(view: View, actor: str) -> bool:
     return member(view, actor).status != "dead"
+
+
+def is_present(view: View, actor: str) -> bool:
+    """They have neither died nor retired."""
+    return member(view, actor).status in PRESENT
+
+
+def require_present(view: View, actor: str) -> None:
+    if not is_present(view, actor):
+        raise Refused(f"{view.name(actor)} is {member(view, actor).status}")
+
+
+def require_standing(view: View, actor: str) -> None:
+    if reason := view.rules.cast.unable(view, actor):
+        raise Refused(reason)
 
 
 def level(view: View, actor: str) -> int:

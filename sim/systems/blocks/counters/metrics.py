@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from forklore.sim.engine.kit import FrozenMap, Gauge, Plots, Rules, Trait, View
-from forklore.sim.systems.blocks.characters import characters
-from forklore.sim.systems.blocks.characters.state import for_kind
-from forklore.sim.systems.blocks.counters.state import CAMPAIGN, counters, reckon, value
+from forklore.sim.systems.blocks.characters.state import characters, for_kind
+from forklore.sim.systems.blocks.counters.state import CAMPAIGN, counters, evaluate, value_of
 
 
 @counters.gauges
@@ -21,7 +20,7 @@ def _gauges(rules: Rules) -> Iterator[Gauge]:
         yield Gauge(f"counters.{key}", partial(_total, key), meaning, metric=not counter.quiet)
         for name, bound in (("min", counter.min), ("max", counter.max)):
             if bound and not bound.names:
-                limit = partial(reckon, formula=bound, owner=CAMPAIGN)
+                limit = partial(evaluate, formula=bound, owner=CAMPAIGN)
                 yield Gauge(f"counters.{key}.{name}", limit, "its limit")
         if counter.per == "character":
             for side, kinds in sides.items():
@@ -49,11 +48,7 @@ def _amount_among(owner: str, amount: int, kinds: FrozenMap[str, bool]) -> int:
 def _traits(rules: Rules) -> Iterator[Trait]:
     for key, counter in counters.settings(rules).items():
         if counter.per == "character":
-            yield Trait(key, partial(_personal, key), "a counter")
-
-
-def _personal(key: str, view: View, actor: str) -> int:
-    return value(view, key, actor)
+            yield Trait(key, partial(value_of, key), "a counter")
 
 
 @counters.shows

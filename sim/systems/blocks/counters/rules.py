@@ -23,17 +23,17 @@ from forklore.sim.engine.kit import (
     keep_outcome,
 )
 from forklore.sim.systems.blocks.basics.validation import uses_of
-from forklore.sim.systems.blocks.characters import characters
-from forklore.sim.systems.blocks.characters.state import for_kind, member
+from forklore.sim.systems.blocks.characters.state import characters, for_kind, member
 from forklore.sim.systems.blocks.counters.state import (
     CAMPAIGN,
     Counter,
     CounterChanged,
     CounterKey,
     counters,
+    evaluate,
     owners,
-    reckon,
     value,
+    value_of,
     within,
 )
 
@@ -65,23 +65,23 @@ def change(
 def _reset(step: Step) -> None:
     for key, counter in counters.settings(step).items():
         if counter.reset:
-            for owner in _astray(step, key, counter):
-                step.finish(_set(step, key, owner, reckon(step, counter.reset, owner)))
+            for owner in _to_reset(step, key, counter):
+                step.finish(_set(step, key, owner, evaluate(step, counter.reset, owner)))
 
 
-def _astray(view: View, key: str, counter: Counter) -> list[str]:
+def _to_reset(view: View, key: str, counter: Counter) -> list[str]:
     """Those whom a reset may change. The dead are reset too, and there may be a great many."""
     rules, roster, values = view.rules, characters.state(view), counters.state(view)[key]
     if len(values) <= SMALL or len(values) < len(roster) or not _goes_by_kind(rules, counter):
         return owners(view, counter)
     assert counter.reset
     wanted = {
-        kind: within(view, counter, one, reckon(view, counter.reset, one))
+        kind: within(view, counter, one, evaluate(view, counter.reset, one))
         for kind, table in characters.settings(rules).items()
         if (one := kind if table.count is None else f"{kind}_1") in roster
     }
-    astray = values.where(_differs, FrozenMap(wanted))
-    return sorted(astray, key=lambda owner: roster[owner].places)
+    differing = values.where(_differs, FrozenMap(wanted))
+    return sorted(differing, key=lambda owner: roster[owner].places)
 
 
 def _differs(owner: str, amount: int, wanted: FrozenMap[str, int]) -> bool:
@@ -104,7 +104,7 @@ def _set(step: Step, key: str, owner: str, wanted: int) -> Outcome:
     if not (by := reached - value(step, key, owner)):
         return None
     bound, script = (counter.max, counter.on_max) if by > 0 else (counter.min, counter.on_min)
-    is_at_limit = script and bound and reached == reckon(step, bound, owner)
+    is_at_limit = script and bound and reached == evaluate(step, bound, owner)
     step.emit(CounterChanged(key, owner or None, by, reached))
     if not is_at_limit:
         return None
@@ -115,15 +115,11 @@ def _set(step: Step, key: str, owner: str, wanted: int) -> Outcome:
 @counters.facts
 def _facts(rules: Rules) -> Iterator[Fact]:
     for key, counter in counters.settings(rules).items():
-        read, write = partial(_read, key), partial(_write, key)
+        read, write = partial(value_of, key), partial(_write, key)
         if counter.per == "character":
             yield Fact(key, NUMBER, read, "a counter", PERSON, write)
         else:
             yield Fact(f"counters.{key}", NUMBER, read, "its value", None, write)
-
-
-def _read(key: str, view: View, owner: str = CAMPAIGN) -> int:
-    return value(view, key, owner)
 
 
 def _write(key: str, step: Step, owner: str | None, wanted: int) -> Outcome:
@@ -156,5 +152,5 @@ def _tell(event: CounterChanged, story: Story) -> str | None:
         return None
     name = counter.name or event.counter.replace("_", " ")
     subject = f"{story.name(event.actor)}'s {name}" if event.actor else name[0].upper() + name[1:]
-    out_of = f" of {reckon(story, counter.max, event.actor or CAMPAIGN)}" if counter.max else ""
+    out_of = f" of {evaluate(story, counter.max, event.actor or CAMPAIGN)}" if counter.max else ""
     return f"{subject}: {event.by:+}, now {event.value}{out_of}."

@@ -28,14 +28,15 @@ from forklore.sim.engine.kit import (
 )
 from forklore.sim.engine.loading.changes import with_table
 from forklore.sim.systems.blocks.basics.game_master import new_table
-from forklore.sim.systems.blocks.characters import CharacterJoined, characters
+from forklore.sim.systems.blocks.characters.events import CharacterJoined
+from forklore.sim.systems.blocks.characters.state import characters
 from forklore.sim.systems.blocks.counters.state import (
     CAMPAIGN,
     CounterStarted,
     Values,
     counters,
+    evaluate,
     owners,
-    reckon,
     value,
     within,
 )
@@ -52,8 +53,8 @@ def _start(rules: Rules) -> Values:
     if order.circle:
         cause = f"these starts depend on each other: {' -> '.join(order.circle)}"
         raise InvalidScenario([Problem(f"counters.{order.circle[0]}", cause)])
-    view = _started(rules, order.keys, order.bound_up)
-    for key in sorted(order.bound_up):
+    view = _started(rules, order.keys, order.self_limiting)
+    for key in sorted(order.self_limiting):
         if not all(_fits(view, key, owner) for owner in counters.state(view)[key]):
             raise InvalidScenario([Problem(f"counters.{key}", _OUTSIDE)])
     return counters.state(view)
@@ -71,27 +72,27 @@ counters.former_starts[1] = _start_as_written
 def _equip(step: Step, joined: CharacterJoined) -> None:
     order, actor = order_of(step.rules, "recruit"), joined.actor
     for key in order.keys:
-        step.emit(CounterStarted(key, actor, _first(step, key, actor, order.bound_up)))
-    for key in sorted(order.bound_up):
+        step.emit(CounterStarted(key, actor, _first(step, key, actor, order.self_limiting)))
+    for key in sorted(order.self_limiting):
         if not _fits(step, key, actor):
             raise ForkloreError(f"counters.{key}: for {joined.name}, {_OUTSIDE}")
 
 
-def start_in(view: View, key: str, bound_up: Container[str]) -> dict[str, int]:
+def start_in(view: View, key: str, self_limiting: Container[str]) -> dict[str, int]:
     """Give a counter its first values, from how things stand in a view, and return them."""
     counter = counters.settings(view)[key]
     view.slices[counters.name] = counters.state(view).set(key, Register.of())
-    firsts = {owner: _first(view, key, owner, bound_up) for owner in owners(view, counter)}
+    firsts = {owner: _first(view, key, owner, self_limiting) for owner in owners(view, counter)}
     view.slices[counters.name] = counters.state(view).set(key, Register.of(firsts))
     return firsts
 
 
-def _started(rules: Rules, keys: Iterable[str], bound_up: Container[str]) -> View:
+def _started(rules: Rules, keys: Iterable[str], self_limiting: Container[str]) -> View:
     view, table = View(rules, {}), counters.settings(rules)
     view.slices = _Starts(rules)
     view.slices[counters.name] = FrozenMap(dict.fromkeys(table, Register.of()))
     for key in keys:
-        start_in(view, key, bound_up)
+        start_in(view, key, self_limiting)
     return view
 
 
@@ -106,10 +107,10 @@ class _Starts(dict[str, Any]):
         return self.setdefault(name, self._rules.catalogue[name].start.run(self._rules))
 
 
-def _first(view: View, key: str, owner: str, bound_up: Container[str]) -> int:
+def _first(view: View, key: str, owner: str, self_limiting: Container[str]) -> int:
     counter = counters.settings(view)[key]
-    start = reckon(view, counter.start, owner)
-    return int(bounded(start)) if key in bound_up else within(view, counter, owner, start)
+    start = evaluate(view, counter.start, owner)
+    return int(bounded(start)) if key in self_limiting else within(view, counter, owner, start)
 
 
 def _fits(view: View, key: str, owner: str) -> bool:
@@ -131,7 +132,7 @@ def add_counter(step: Step, /, **table: Any) -> None:
     """Keep a new counter, with any keys of a counter's table: id=stress per=character max=9."""
     key, change = new_table(step, counters.name, table, ("id", "counter"))
     changed, new_rules = with_table(step, change)
-    values = start_in(View(changed, step.slices), key, order_of(changed, "start").bound_up)
+    values = start_in(View(changed, step.slices), key, order_of(changed, "start").self_limiting)
     name = counters.settings(changed)[key].name or key.replace("_", " ")
     # The values come first, so that the rules never have a counter that the world lacks.
     step.emit(CounterAdded(key, name, FrozenMap(values)))
@@ -151,13 +152,13 @@ def _tell(event: CounterAdded, story: Story) -> str:
 
 
 class Order(NamedTuple):
-    """`bound_up` are those whose limits rest on themselves, as when two share a pool of ten.
+    """`self_limiting` are those whose limits rest on themselves, as when two share a pool of ten.
 
     If no order will do, `circle` says why, and `keys` are as they were written.
     """
 
     keys: list[str]
-    bound_up: set[str]
+    self_limiting: set[str]
     circle: list[str] | None = None
 
 
@@ -171,15 +172,17 @@ def order_of(rules: Rules, occasion: Occasion) -> Order:
     }
     names = _Names(rules)
     bounds = {key: names.read_by(one.min, one.max) & table.keys() for key, one in table.items()}
-    bound_up = {key for key in table if key in _reached(bounds[key], bounds)}
+    self_limiting = {key for key in table if key in _reached(bounds[key], bounds)}
     reads = {}
     for key, one in table.items():
-        limits = {other for other in bounds[key] if key not in bound_up or other not in bound_up}
+        limits = {
+            other for other in bounds[key] if key not in self_limiting or other not in self_limiting
+        }
         reads[key] = sorted(names.read_by(one.start) & table.keys() | limits)
     try:
-        return Order(list(_sorted(reads)), bound_up)
+        return Order(list(_sorted(reads)), self_limiting)
     except CycleError as error:
-        return Order(list(table), bound_up, error.args[1][::-1])
+        return Order(list(table), self_limiting, error.args[1][::-1])
 
 
 class _Names:

@@ -20,7 +20,7 @@ from forklore.sim.engine.kit import (
     round_half_up,
     setting,
 )
-from forklore.sim.systems.blocks.characters import characters
+from forklore.sim.systems.blocks.characters.state import characters
 
 
 @frozen
@@ -83,16 +83,21 @@ def value(view: View, counter: str, owner: str = CAMPAIGN) -> int:
     return counters.state(view)[counter].get(owner, 0)
 
 
+def value_of(counter: str, view: View, owner: str = CAMPAIGN) -> int:
+    """`value`, for binding to one counter."""
+    return value(view, counter, owner)
+
+
 def within(view: View, counter: Counter, owner: str, wanted: int) -> int:
     if counter.max:
-        wanted = min(wanted, reckon(view, counter.max, owner))
+        wanted = min(wanted, evaluate(view, counter.max, owner))
     if counter.min:
-        wanted = max(wanted, reckon(view, counter.min, owner))
+        wanted = max(wanted, evaluate(view, counter.min, owner))
     bounded(wanted)
     return wanted
 
 
-def reckon(view: View, formula: PlainFormula, owner: str) -> int:
+def evaluate(view: View, formula: PlainFormula, owner: str) -> int:
     return round_half_up(formula.of(view, {"actor": owner or None}))
 
 
@@ -100,13 +105,10 @@ def owners(view: View, counter: Counter) -> list[str]:
     return list(characters.state(view)) if counter.per == "character" else [CAMPAIGN]
 
 
-@counters.on(CounterChanged)
-def _changed(values: Values, event: CounterChanged) -> Values:
-    return values.set(
-        event.counter, values[event.counter].set(event.actor or CAMPAIGN, event.value)
-    )
+def _set(values: Values, event: CounterChanged | CounterStarted) -> Values:
+    owner = event.actor or CAMPAIGN
+    return values.set(event.counter, values[event.counter].set(owner, event.value))
 
 
-@counters.on(CounterStarted)
-def _started(values: Values, event: CounterStarted) -> Values:
-    return values.set(event.counter, values[event.counter].set(event.actor, event.value))
+counters.on(CounterChanged)(_set)
+counters.on(CounterStarted)(_set)

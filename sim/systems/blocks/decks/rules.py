@@ -117,7 +117,7 @@ def draw_cards(
     return tuple(drawn)
 
 
-def reshuffle(step: Step, stack: Stack) -> None:
+def reshuffle_deck(step: Step, stack: Stack) -> None:
     if stack.key in decks.state(step).out:
         step.emit(DeckReshuffled(stack.key, ran_out=False))
 

@@ -21,16 +21,8 @@ from forklore.sim.engine.kit import (
     counted,
     listed,
 )
-from forklore.sim.systems.blocks.decks import (
-    HECKADECK,
-    MAX_CARDS,
-    STANDARD,
-    Pack,
-    Stack,
-    numbered,
-    pile,
-    stack_named,
-)
+from forklore.sim.systems.blocks.decks.packs import HECKADECK, MAX_CARDS, STANDARD, Pack, numbered
+from forklore.sim.systems.blocks.decks.rules import Stack, pile, stack_named
 from forklore.sim.systems.blocks.tables.name_cards import NAME_CARDS
 from forklore.sim.systems.blocks.tables.settings import NAMES, Entry, Table, tables
 

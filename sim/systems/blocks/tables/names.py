@@ -4,9 +4,8 @@ import re
 from typing import Annotated, Literal, TypeAlias
 
 from forklore.sim.engine.kit import About, Outcome, Refused, Script, Step
-from forklore.sim.systems.blocks.characters import enlist
-from forklore.sim.systems.blocks.characters.rules import Kind
-from forklore.sim.systems.blocks.decks import take
+from forklore.sim.systems.blocks.characters.rules import Kind, enlist
+from forklore.sim.systems.blocks.decks.rules import take
 from forklore.sim.systems.blocks.tables.events import NameMade
 from forklore.sim.systems.blocks.tables.layouts import ByCard, laid_out
 from forklore.sim.systems.blocks.tables.settings import (

@@ -7,11 +7,27 @@ from typing import Annotated, Any, NamedTuple, Self
 from forklore.sim.engine.config.kinds import Custom
 from forklore.sim.engine.config.problems import shown
 from forklore.sim.engine.core.facts import CARD, Kind, list_of
-from forklore.sim.engine.kit import About, Actor, Outcome, Refused, Rules, Step, View, counted
-from forklore.sim.engine.language.scripts import keep_outcome
-from forklore.sim.systems.blocks import decks
-from forklore.sim.systems.blocks.decks import MAX_CARDS, STANDARD, DeckKey, Stack
+from forklore.sim.engine.kit import (
+    About,
+    Actor,
+    Outcome,
+    Refused,
+    Rules,
+    Step,
+    View,
+    counted,
+    keep_outcome,
+)
 from forklore.sim.systems.blocks.decks.hands import MAX_HAND
+from forklore.sim.systems.blocks.decks.packs import MAX_CARDS, STANDARD, pack_of_size
+from forklore.sim.systems.blocks.decks.rules import (
+    DeckKey,
+    Stack,
+    decks,
+    reshuffle_deck,
+    stack_named,
+    take,
+)
 from forklore.sim.systems.blocks.tables.events import HandShown, TableRead
 from forklore.sim.systems.blocks.tables.layouts import ByCard, ByRoll, ByWeight, LaidOut, laid_out
 from forklore.sim.systems.blocks.tables.names import make_name
@@ -63,7 +79,7 @@ def draw(
     count, out_of = (cards.count, cards.out_of) if cards else (1, None)
     source = source_of(step, table, deck, out_of)
     if isinstance(source, Stack):
-        hand = decks.take(step, source, count)
+        hand = take(step, source, count)
         step.emit(HandShown(actor, tuple(source.pack.cards[card].spoken for card in hand)))
         drawn = tuple(f"{source.key}/{card}" for card in hand)
         step.returned = drawn if cards else drawn[0]
@@ -92,14 +108,14 @@ def reshuffle(
     deck: DeckKey | None = None,
 ) -> None:
     """Put every drawn card back into its deck."""
-    decks.reshuffle(step, stack_of(source_of(step, table, deck, None)))
+    reshuffle_deck(step, stack_of(source_of(step, table, deck, None)))
 
 
 def _land(step: Step, laid: LaidOut, count: int) -> list[Landing]:
     purpose = f"draw.{laid.key}"
     match laid.layout:
         case ByCard(stack, at):
-            cards = [stack.pack.cards[card] for card in decks.take(step, stack, count)]
+            cards = [stack.pack.cards[card] for card in take(step, stack, count)]
             return [Landing(at[card.face], card.spoken) for card in cards]
         case ByWeight(weights):
             numbers = [step.pick(weights, purpose, step.actor) for _ in range(count)]
@@ -127,9 +143,7 @@ def source_of(
 ) -> LaidOut | Stack:
     if table and deck:
         raise Refused("give 'table' or 'deck', not both: a table knows its own deck")
-    named = (
-        laid_out(step.rules, table) if table else decks.stack_named(step, deck) if deck else None
-    )
+    named = laid_out(step.rules, table) if table else stack_named(step, deck) if deck else None
     source = named or _obvious_source(step, size)
     if size and size != (held := len(stack_of(source).pack.ids)):
         raise Refused(f"'{source.key}' has {counted(held, 'card')}, not {size:,}")
@@ -143,10 +157,10 @@ def _obvious_source(step: View | Rules, size: int | None) -> LaidOut | Stack:
         held = len(only.layout.stack.pack.ids) if isinstance(only.layout, ByCard) else None
         if size in (None, held):
             return only
-    for key, deck in decks.decks.settings(step).items():
+    for key, deck in decks.settings(step).items():
         if size in (None, len(deck.cards.ids)):
             return Stack(key, deck.cards)
-    pack = decks.pack_of_size(size) if size else STANDARD
+    pack = pack_of_size(size) if size else STANDARD
     return Stack(pack.data if isinstance(pack.data, str) else f"{size}-card", pack)
 
 

@@ -12,7 +12,7 @@ from forklore.sim.engine.config.kinds import Custom
 from forklore.sim.engine.config.problems import shown
 from forklore.sim.engine.kit import Formula, OneOf, Script, System, setting
 from forklore.sim.systems.blocks.basics import Text
-from forklore.sim.systems.blocks.decks import DeckKey
+from forklore.sim.systems.blocks.decks.rules import DeckKey
 
 NAMES = "names"
 """The key of the table of names that every scenario has, unless it brings its own."""

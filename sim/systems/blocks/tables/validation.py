@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from forklore.sim.dice.parse.d66 import text_spelt_out
 from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.kit import ForkloreError, Problem, Rules, dice
-from forklore.sim.systems.blocks.decks import stack_named
+from forklore.sim.systems.blocks.decks.rules import stack_named
 from forklore.sim.systems.blocks.tables.layouts import BadEntry, ByCard, ByRoll, LaidOut, laid_out
 from forklore.sim.systems.blocks.tables.settings import tables
 

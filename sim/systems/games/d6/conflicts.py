@@ -13,20 +13,12 @@ from forklore.sim.systems.blocks.fights import (
     offer_healing,
     still_up,
 )
-from forklore.sim.systems.games.d6.events import (
-    Clashed,
-    Conceded,
-    ConflictBegan,
-    ConflictEnded,
-    Healed,
-    Intercepted,
-    Kind,
-    VoiceIgnored,
-)
+from forklore.sim.systems.games.d6 import events
+from forklore.sim.systems.games.d6.events import Kind
 from forklore.sim.systems.games.d6.rules import Where, expire_modifiers, roll
 from forklore.sim.systems.games.d6.settings import Stat
-from forklore.sim.systems.games.d6.state import conflict, d6, footing, sheet
-from forklore.sim.systems.mechanics.mutation import strikes_afterimage
+from forklore.sim.systems.games.d6.state import conflict, d6, health_left, sheet
+from forklore.sim.systems.mechanics.mutation.rules import strikes_afterimage
 
 OneRoll: TypeAlias = Annotated[bool | None, About("settle it in one roll; by default, as in [d6]")]
 
@@ -69,7 +61,7 @@ def _begin(
 ) -> Outcome:
     if d6.state(step).conflict:
         raise Refused("another conflict is under way")
-    step.emit(ConflictBegan(kind, *muster(step, side, against), environment))
+    step.emit(events.ConflictBegan(kind, *muster(step, side, against), environment))
     return step.later(
         play_round, one_roll=d6.settings(step).one_roll if one_roll is None else one_roll
     )
@@ -95,13 +87,13 @@ def play_round(step: Step, one_roll: bool) -> Outcome:
 
 def _end(step: Step, result: Result) -> bool:
     ended = conflict(step)
-    step.emit(ConflictEnded(result, len(still_up(step, ended.ours))))
+    step.emit(events.ConflictEnded(result, len(still_up(step, ended.ours))))
     if ended.kind == "fight":
         _rest(step, "after-fight", ended.ours + ended.theirs)
     return result == "won"
 
 
-_rest = offer_healing(d6, Healed)
+_rest = offer_healing(d6, events.Healed)
 
 
 @d6.at_reset
@@ -136,7 +128,7 @@ class Round:
         """Each side's best roll stands for it, and nobody is hurt. The result is our lead."""
         ours, theirs = max(self.ours, key=self._total), max(self.theirs, key=self._total)
         total, against = self._total(ours), self._total(theirs)
-        self.step.emit(Clashed(self.number, ours, theirs, total, against, opposing=True))
+        self.step.emit(events.Clashed(self.number, ours, theirs, total, against, opposing=True))
         return total - against
 
     def play(self) -> tuple[list[str], list[str]]:
@@ -178,7 +170,7 @@ class Round:
         if len(foes) == 1:
             return foes[0]
         step = self.step
-        healths = {one: footing(step, one) for one in foes}
+        healths = {one: health_left(step, one) for one in foes}
         ward = min(foes, key=healths.__getitem__)
         if (target := step.choose("d6.target", attacker, foes, ward)) != ward:
             return target
@@ -186,7 +178,7 @@ class Round:
             cares = sheet(step, ally).behaviour >= self.rule.intercept_from
             may_step_in = ally != ward and cares and self._can_oppose(ally)
             if may_step_in and step.decide("d6.intercept", ally, True):
-                step.emit(Intercepted(self.number, ally, ward, attacker))
+                step.emit(events.Intercepted(self.number, ally, ward, attacker))
                 return ally
         return ward
 
@@ -197,7 +189,7 @@ class Round:
         self.rolled_against[target] += 1
         if not opposing:
             if self._ignores(target):
-                step.emit(VoiceIgnored(target, attacker))
+                step.emit(events.VoiceIgnored(target, attacker))
                 return
             against -= self.rolls[target].die
         winner, loser = (attacker, target) if total > against else (target, attacker)
@@ -205,10 +197,10 @@ class Round:
         out_of_reach = margin > 0 and not self._reaches(winner, loser)
         hits = margin > 0 and not out_of_reach
         afterimage = hits and self.is_fight and strikes_afterimage(step, loser)
-        lands, left = hits and not afterimage, footing(step, loser)
+        lands, left = hits and not afterimage, health_left(step, loser)
         damage = min(margin, left) if lands else 0
         met = self.number, attacker, target, total, against, opposing
-        step.emit(Clashed(*met, damage, out_of_reach, afterimage))
+        step.emit(events.Clashed(*met, damage, out_of_reach, afterimage))
         if lands and damage == left:
             self._drop(loser)
 
@@ -228,4 +220,4 @@ class Round:
         if self.is_fight:
             beat_down(self.step, self.rule, loser)
         else:
-            self.step.emit(Conceded(loser))
+            self.step.emit(events.Conceded(loser))

@@ -1,10 +1,11 @@
 """Checks and conflicts, in words."""
 
 from forklore.sim.engine.kit import Story, counted
-from forklore.sim.systems.blocks.fights import names, victory
+from forklore.sim.systems.blocks.fights import victory
+from forklore.sim.systems.blocks.narration import names, says
 from forklore.sim.systems.games.d6 import events
 from forklore.sim.systems.games.d6.conflicts import sides
-from forklore.sim.systems.games.d6.state import conflict, d6, footing, health
+from forklore.sim.systems.games.d6.state import conflict, d6, health, health_left
 
 GRADES = {
     1: "barely",
@@ -27,6 +28,9 @@ _INSIGHTS = {
     2: ("can tell which part is false", "can tell that it is true, and how sure the speaker is"),
     3: ("sees exactly what is false, and why", "sees that it is true, and why it was said"),
 }
+
+says(d6, events.VoiceIgnored, "{actor} ignores {speaker}.")
+says(d6, events.Conceded, "{actor} gives in.")
 
 
 def _modifier(story: Story, key: str) -> str:
@@ -126,22 +130,12 @@ def _clashed(clash: events.Clashed, story: Story) -> str:
     else:
         told = f"{target} shrugs off {actor}, {high} to {low}"
     if clash.damage:
-        told += f"; {loser} is down to {footing(story, clash.loser)}"
+        told += f"; {loser} is down to {health_left(story, clash.loser)}"
     elif clash.out_of_reach:
         told += ", but cannot get close"
     elif clash.afterimage:
         told += ", but hits only an afterimage"
     return f"{_round(story, clash.round)}{told}."
-
-
-@d6.tells(events.VoiceIgnored)
-def _ignored(event: events.VoiceIgnored, story: Story) -> str:
-    return f"{story.name(event.actor)} ignores {story.name(event.speaker)}."
-
-
-@d6.tells(events.Conceded)
-def _conceded(event: events.Conceded, story: Story) -> str:
-    return f"{story.name(event.actor)} gives in."
 
 
 @d6.tells(events.ConflictEnded)

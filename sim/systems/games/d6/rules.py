@@ -6,16 +6,8 @@ from math import ceil
 from typing import Annotated, NamedTuple, TypeAlias
 
 from forklore.sim.engine.kit import About, Actor, ForkloreError, Problem, Refused, Rules, Step, View
-from forklore.sim.systems.blocks.fights import require_standing
-from forklore.sim.systems.games.d6.events import (
-    Checked,
-    Jumped,
-    LiftTried,
-    Listened,
-    ModifierExpired,
-    ModifierGranted,
-    ModifierUsed,
-)
+from forklore.sim.systems.blocks.characters.state import require_standing
+from forklore.sim.systems.games.d6 import events
 from forklore.sim.systems.games.d6.policies import spends
 from forklore.sim.systems.games.d6.settings import (
     BonusKey,
@@ -51,7 +43,9 @@ def check(
         difficulty = int(getattr(d6.settings(step).tasks, str(task)))
     rolled = roll(step, actor, stat, "d6.check", environment, modifier, decline, difficulty)
     margin = rolled.total - difficulty
-    step.emit(Checked(actor, stat, task, rolled.modifier, rolled.total, difficulty, grade(margin)))
+    step.emit(
+        events.Checked(actor, stat, task, rolled.modifier, rolled.total, difficulty, grade(margin))
+    )
     return margin >= 0
 
 
@@ -75,7 +69,9 @@ def jump(
     centimetres_a_point = 50 if standing else 100
     needed = fall + max(1, ceil(100 * metres / centimetres_a_point))
     total = roll(step, actor, "interact", "d6.jump", environment, modifier, decline, needed).total
-    step.emit(Jumped(actor, total, max(0, total - fall) * centimetres_a_point, total >= needed))
+    step.emit(
+        events.Jumped(actor, total, max(0, total - fall) * centimetres_a_point, total >= needed)
+    )
     return total >= needed
 
 
@@ -83,7 +79,7 @@ def jump(
 def lift(step: Step, actor: Actor, kilograms: Annotated[int, About("the weight", 0)]) -> bool:
     """Lift a weight, if the actor's interact allows it. There is no roll."""
     limit = d6.settings(step).lifts[sheet(step, actor).interact]
-    step.emit(LiftTried(actor, kilograms, limit))
+    step.emit(events.LiftTried(actor, kilograms, limit))
     return kilograms <= limit
 
 
@@ -103,7 +99,7 @@ def listen(
     heard = roll(step, actor, "communicate", "d6.listen", environment).total
     degrees = ceil(Fraction(heard - spoken, d6.settings(step).insight_every))
     insight = max(0, min(degrees, TOP_INSIGHT))
-    step.emit(Listened(actor, target, heard, spoken, insight, truthful if insight else None))
+    step.emit(events.Listened(actor, target, heard, spoken, insight, truthful if insight else None))
     return insight > 0
 
 
@@ -129,11 +125,10 @@ def roll(
     difficulty: int | None = None,
 ) -> Roll:
     """`difficulty` is the total to reach, if the roller knows it."""
-    own, cap = sheet(step, actor), d6.settings(step).max_modifier
-    base: int = getattr(own, stat)
+    own, cap, base = sheet(step, actor), d6.settings(step).max_modifier, stat_of(step, actor, stat)
     need = None if difficulty is None else difficulty - base
     scarce = []
-    for source in bearing_on(step, actor, stat, environment):
+    for source in modifiers_for(step, actor, stat, environment):
         if source.bonus > 0 and (source.key in decline or source.key in own.declines):
             continue
         if source.bonus > 0 and source.uses:
@@ -158,7 +153,7 @@ class Source(NamedTuple):
     uses: int | None = None
 
 
-def bearing_on(view: View, actor: str, stat: Stat, environment: str | None) -> Iterator[Source]:
+def modifiers_for(view: View, actor: str, stat: Stat, environment: str | None) -> Iterator[Source]:
     rule, own = d6.settings(view), sheet(view, actor)
     hand = {key: Held(rule.modifiers[key].uses) for key in own.carries}
     hand.update(d6.state(view).held.get(actor, ()))
@@ -175,7 +170,7 @@ def bearing_on(view: View, actor: str, stat: Stat, environment: str | None) -> I
 
 def use(step: Step, actor: str, source: Source) -> int:
     if source.uses:
-        step.emit(ModifierUsed(actor, source.key, source.uses - 1))
+        step.emit(events.ModifierUsed(actor, source.key, source.uses - 1))
     return source.bonus
 
 
@@ -184,14 +179,14 @@ def grant_modifier(step: Step, actor: Actor, modifier: ModifierKey) -> None:
     """Gain a bonus or a penalty. One that is in hand already is renewed, and does not stack."""
     rule = d6.settings(step).modifiers[modifier]
     until = None if rule.days is None else step.day + rule.days - 1
-    step.emit(ModifierGranted(actor, modifier, rule.uses, until))
+    step.emit(events.ModifierGranted(actor, modifier, rule.uses, until))
 
 
 def expire_modifiers(step: Step) -> None:
     for actor, hand in d6.state(step).held.items():
         for key, held in hand.items():
             if held.until is not None and held.until <= step.day:
-                step.emit(ModifierExpired(actor, key))
+                step.emit(events.ModifierExpired(actor, key))
 
 
 @d6.checks

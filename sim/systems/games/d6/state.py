@@ -1,8 +1,8 @@
 """Wounds, modifiers in hand, the latest check and the latest conflict."""
 
 from forklore.sim.engine.kit import PEOPLE, YES_OR_NO, Frozen, FrozenMap, System, View, replace
-from forklore.sim.systems.blocks.characters import is_alive
 from forklore.sim.systems.blocks.characters.events import CharacterDied
+from forklore.sim.systems.blocks.characters.state import is_alive
 from forklore.sim.systems.blocks.fights import Result, Wounds, with_wound
 from forklore.sim.systems.games.d6 import events
 from forklore.sim.systems.games.d6.settings import D6, Sheet
@@ -57,7 +57,7 @@ def conflict(view: View) -> Conflict:
     return under_way
 
 
-def footing(view: View, actor: str) -> int:
+def health_left(view: View, actor: str) -> int:
     """The health that someone has left in the conflict under way."""
     under_way = conflict(view)
     if under_way.kind == "fight":
@@ -75,7 +75,7 @@ def _listened(state: State, event: events.Listened) -> State:
     return replace(state, insight=event.insight)
 
 
-def _holding(state: State, actor: str, modifier: str, held: Held | None) -> State:
+def _with_modifier(state: State, actor: str, modifier: str, held: Held | None) -> State:
     hand = state.held.get(actor, FrozenMap())
     hand = hand.set(modifier, held) if held else hand.without(modifier)
     hands = state.held.set(actor, FrozenMap(sorted(hand.items())))
@@ -84,20 +84,20 @@ def _holding(state: State, actor: str, modifier: str, held: Held | None) -> Stat
 
 @d6.on(events.ModifierGranted)
 def _granted(state: State, event: events.ModifierGranted) -> State:
-    return _holding(state, event.actor, event.modifier, Held(event.uses, event.until))
+    return _with_modifier(state, event.actor, event.modifier, Held(event.uses, event.until))
 
 
 @d6.on(events.ModifierUsed)
 def _used(state: State, event: events.ModifierUsed) -> State:
     held = state.held.get(event.actor, FrozenMap()).get(event.modifier)
-    return _holding(
+    return _with_modifier(
         state, event.actor, event.modifier, Held(event.left, held.until if held else None)
     )
 
 
 @d6.on(events.ModifierExpired)
 def _expired(state: State, event: events.ModifierExpired) -> State:
-    return _holding(state, event.actor, event.modifier, None)
+    return _with_modifier(state, event.actor, event.modifier, None)
 
 
 @d6.on(events.ConflictBegan)

@@ -21,23 +21,22 @@ from forklore.sim.engine.kit import (
     round_half_up,
     setting,
 )
-from forklore.sim.systems.blocks import characters
 from forklore.sim.systems.blocks.characters.rules import Kind
+from forklore.sim.systems.blocks.characters.state import (
+    characters,
+    is_present,
+    is_standing,
+    standing,
+)
 from forklore.sim.systems.blocks.fights import MAX_SIDE
 from forklore.sim.systems.blocks.turns import next_up
-from forklore.sim.systems.games.dgrpg.events import (
-    Attacked,
-    FightBegan,
-    FightEnded,
-    InitiativeSettled,
-    TurnBegan,
-    Verdict,
-)
+from forklore.sim.systems.games.dgrpg import events
+from forklore.sim.systems.games.dgrpg.events import Verdict
 from forklore.sim.systems.games.dgrpg.generation import (
     bring_extra,
     gain_xp,
     generate,
-    require_present,
+    require_minion,
 )
 from forklore.sim.systems.games.dgrpg.rules import modified
 from forklore.sim.systems.games.dgrpg.specialities import OPENINGS, cast_spell, pick_on, protector
@@ -46,16 +45,16 @@ from forklore.sim.systems.games.dgrpg.state import (
     dgrpg,
     holds_powers,
     knows,
-    level,
+    level_of,
     minion,
     modifier,
     score,
     sheet,
     sides,
-    standing,
+    still_up,
 )
 from forklore.sim.systems.games.dgrpg.vigour import collapse, is_frenzied, suffer, survives
-from forklore.sim.systems.mechanics.mutation import strikes_afterimage
+from forklore.sim.systems.mechanics.mutation.rules import strikes_afterimage
 
 Edges = Annotated[int, About("tactical edges", 0, 1000)]
 
@@ -65,8 +64,8 @@ def attack(step: Step, actor: Actor, target: Actor, edges: Edges = 0) -> bool:
     """Make one attack. It succeeds if it hits."""
     if actor == target:
         raise Refused(f"{step.name(actor)} needs someone else to attack")
-    require_present(step, target)
-    require_present(step, actor)
+    require_minion(step, target)
+    require_minion(step, actor)
     return strike(step, actor, target, edges)
 
 
@@ -76,7 +75,7 @@ def strike(step: Step, who: str, target: str, edges: int, shielding: str | None 
     afterimage = total > over and holds_powers(step, target) and strikes_afterimage(step, target)
     damage = _damage(step, who, target) if total > over and not afterimage else None
     at_risk = not minion(step, target).vigour
-    step.emit(Attacked(who, target, total, over, damage, shielding, afterimage))
+    step.emit(events.Attacked(who, target, total, over, damage, shielding, afterimage))
     if damage:
         suffer(step, target, at_risk)
     return damage is not None
@@ -90,7 +89,7 @@ def _attack_bonus(step: Step, who: str, edges: int) -> int:
     modifiers = [
         min(edges, rule.combat.most_edges) * rule.combat.edge_bonus,
         -rule.grunt.intimidation_penalty * ("cowed" in conditions),
-        *_vehemence(step, who),
+        *_frenzy_and_hexes(step, who),
     ]
     adds = rule.combat.attack_adds
     return modified(rule, 0 if adds == "nothing" else modifier(step, who, adds), modifiers)
@@ -108,7 +107,9 @@ def _defence(step: Step, who: str) -> int:
 def _damage(step: Step, who: str, target: str) -> int:
     rule, gear = dgrpg.settings(step), sheet(step, who)
     damage = step.roll(rule.combat.weapons[gear.wields], "dgrpg.damage", who)
-    damage += modifier(step, who, "brute") + gear.weapon_enchantment + sum(_vehemence(step, who))
+    damage += (
+        modifier(step, who, "brute") + gear.weapon_enchantment + sum(_frenzy_and_hexes(step, who))
+    )
     if knows(step, who, "damage"):
         damage += rule.grunt.damage_bonus
     if "hidden" in minion(step, who).conditions:
@@ -126,7 +127,7 @@ def _armour(view: View, who: str) -> int:
     return armour
 
 
-def _vehemence(view: View, who: str) -> tuple[int, ...]:
+def _frenzy_and_hexes(view: View, who: str) -> tuple[int, ...]:
     """What frenzy and hexes add to both an attack and its damage."""
     rule, conditions = dgrpg.settings(view), minion(view, who).conditions
     return (
@@ -158,21 +159,21 @@ def fight(
     """Fight until one side is down. It succeeds if the foes are."""
     if dgrpg.state(step).fight:
         raise Refused("a fight is under way already")
-    foes = characters.standing(step, against) if against else []
-    ready = [who for who in characters.standing(step, side) if who not in foes] if side else []
-    leader = [actor] if actor and actor not in foes and characters.is_standing(step, actor) else []
+    foes = standing(step, against) if against else []
+    ready = [who for who in standing(step, side) if who not in foes] if side else []
+    leader = [actor] if actor and actor not in foes and is_standing(step, actor) else []
     if not (leader or ready):
         raise Refused("a fight needs an 'actor' or a 'side' with someone who is able to fight")
     if not (foes or extras):
         raise Refused("a fight needs 'extras', or someone to be 'against' who is able to fight")
     if max(len(foes), min(len(ready), squad or len(ready))) > MAX_SIDE:
         raise Refused(f"a side is limited to {MAX_SIDE} characters")
-    party = _muster(step, leader, [who for who in ready if who != actor], squad)
+    party = _pick_squad(step, leader, [who for who in ready if who != actor], squad)
     for who in (*party, *foes):
         generate(step, who)
     # Whatever can go wrong in a formula does so before the fight has begun.
     arrivals = [arrival for some in extras for arrival in _arrivals(step, some)]
-    step.emit(FightBegan(tuple(party), tuple(foes), edges, foe_edges, deadly))
+    step.emit(events.FightBegan(tuple(party), tuple(foes), edges, foe_edges, deadly))
     for kind, rank in arrivals[:MAX_SIDE]:
         bring_extra(step, kind, in_party=False, at_level=rank)
     if len(arrivals) > MAX_SIDE:
@@ -181,7 +182,7 @@ def fight(
     return step.later(_take_turn)
 
 
-def _muster(step: Step, party: list[str], ready: list[str], squad: int | None) -> list[str]:
+def _pick_squad(step: Step, party: list[str], ready: list[str], squad: int | None) -> list[str]:
     if squad is None or len(party) + len(ready) <= squad:
         return party + ready
     while len(party) < squad:
@@ -212,7 +213,7 @@ def _open(step: Step) -> None:
                     opening(step, who, foes)
     joined = _current(step)
     ranks = {who: _initiative(step, who) for who in (*joined.party, *joined.foes)}
-    step.emit(InitiativeSettled(tuple(_highest_first(step, ranks))))
+    step.emit(events.InitiativeSettled(tuple(_highest_first(step, ranks))))
 
 
 def _initiative(step: Step, who: str) -> tuple[int, int]:
@@ -239,7 +240,7 @@ def _highest_first(step: Step, ranks: dict[str, tuple[int, int]]) -> list[str]:
 @dgrpg.stage("turn")
 def _take_turn(step: Step) -> Outcome:
     rule, now = dgrpg.settings(step).combat, _current(step)
-    party, foes = standing(step, now.party), standing(step, now.foes)
+    party, foes = still_up(step, now.party), still_up(step, now.foes)
     if not (party and foes):
         return _end(step, "won" if party else "lost")
     last = now.order[now.turn - 1] if now.turn else None
@@ -248,7 +249,7 @@ def _take_turn(step: Step) -> Outcome:
         step.cap_reached("rounds", rule.max_rounds)
         return _end(step, "drawn")
     step.turn(who, number)
-    step.emit(TurnBegan(who, number))
+    step.emit(events.TurnBegan(who, number))
     if who in party:
         _act(step, who, party, foes, now.edges)
     else:
@@ -275,12 +276,12 @@ def _end(step: Step, verdict: Verdict) -> bool:
         "lost": (now.foes, now.party),
         "drawn": ((), ()),
     }[verdict]
-    xp = rule.xp_per_foe * sum(level(step, who) for who in losers)
+    xp = rule.xp_per_foe * sum(level_of(step, who) for who in losers)
     step.turn(None, "aftermath")
-    step.emit(FightEnded(verdict, now.round))
-    roster = characters.characters.state(step)
+    step.emit(events.FightEnded(verdict, now.round))
+    roster = characters.state(step)
     for who in (*now.party, *now.foes):
-        if who not in roster or roster[who].status in ("dead", "retired"):
+        if who not in roster or not is_present(step, who):
             continue
         if now.deadly and who in losers:
             survives(step, who)

@@ -3,9 +3,15 @@
 from collections.abc import Iterator
 from typing import Annotated, cast
 
-from forklore.sim.engine.kit import About, Actor, Problem, Refused, Rules, Step, suggest
-from forklore.sim.systems.blocks.characters import CharacterJoined, characters, level, level_up
-from forklore.sim.systems.blocks.characters.state import display_name
+from forklore.sim.engine.kit import About, Actor, Problem, Rules, Step, suggest
+from forklore.sim.systems.blocks.characters.events import CharacterJoined
+from forklore.sim.systems.blocks.characters.rules import level_up
+from forklore.sim.systems.blocks.characters.state import (
+    characters,
+    display_name,
+    level,
+    require_present,
+)
 from forklore.sim.systems.games.dgrpg import policies
 from forklore.sim.systems.games.dgrpg.events import ExtraJoined, MinionGenerated, XpChanged
 from forklore.sim.systems.games.dgrpg.settings import (
@@ -55,11 +61,10 @@ def generate(step: Step, who: str) -> None:
     step.emit(MinionGenerated(who, kind, scores, _specialise(step, who, sheet), vigour))
 
 
-def require_present(step: Step, who: str) -> None:
+def require_minion(step: Step, who: str) -> None:
     """Refuse the dead and the retired, and make sure that anyone else has been generated."""
-    one = characters.state(step).get(who)
-    if one and one.status in ("dead", "retired"):
-        raise Refused(f"{one.name} is {one.status}")
+    if who in characters.state(step):  # an extra is on no roster
+        require_present(step, who)
     generate(step, who)
 
 
@@ -158,7 +163,7 @@ def _check(rules: Rules) -> Iterator[Problem]:
 @dgrpg.action("gain-xp", passive=True)
 def gain_xp(step: Step, actor: Actor, xp: Annotated[int, About("how much", 0, 1_000_000)]) -> None:
     """Gain experience, and any levels that it pays for."""
-    require_present(step, actor)
+    require_minion(step, actor)
     rule, start = dgrpg.settings(step).levels, level(step, actor)
     if not xp or start >= rule.top:
         return

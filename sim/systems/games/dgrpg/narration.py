@@ -1,6 +1,7 @@
 """Minions' tasks, wounds and fights, in words."""
 
 from forklore.sim.engine.kit import Story, counted, listed
+from forklore.sim.systems.blocks.narration import says
 from forklore.sim.systems.games.dgrpg import events
 from forklore.sim.systems.games.dgrpg.settings import ATTRIBUTES
 from forklore.sim.systems.games.dgrpg.state import dgrpg, minion, name, sheet
@@ -17,6 +18,10 @@ _CONDITIONS = {
     "dead": "dies",
 }
 _VERDICTS = {"won": "is won", "lost": "is lost", "drawn": "is broken off"}
+
+says(dgrpg, events.BlameShifted, "{target} takes the blame.")
+says(dgrpg, events.Haggled, "{actor} haggles {goods} out of {target}.")
+says(dgrpg, events.Healed, "{actor} now has {vigour} Vigour.")
 
 
 def _names(story: Story, fighters: tuple[str, ...]) -> str:
@@ -51,26 +56,11 @@ def _cast(event: events.SpellCast, story: Story) -> str | None:
     return does and f"{name(story, event.actor)} {does}."
 
 
-@dgrpg.tells(events.BlameShifted)
-def _blamed(event: events.BlameShifted, story: Story) -> str:
-    return f"{story.name(event.target)} takes the blame."
-
-
-@dgrpg.tells(events.Haggled)
-def _haggled(event: events.Haggled, story: Story) -> str:
-    return f"{story.name(event.actor)} haggles {event.goods} out of {story.name(event.target)}."
-
-
 @dgrpg.tells(events.Harmed)
 def _harmed(event: events.Harmed, story: Story) -> str:
     cause = f" from {event.cause}" if event.cause else ""
     left = _vigour_left(story, event.actor)
     return f"{name(story, event.actor)} takes {event.damage} damage{cause}: {left}"
-
-
-@dgrpg.tells(events.Healed)
-def _healed(event: events.Healed, story: Story) -> str:
-    return f"{story.name(event.actor)} now has {event.vigour} Vigour."
 
 
 @dgrpg.tells(events.InitiativeSettled)

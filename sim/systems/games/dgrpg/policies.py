@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from forklore.sim.systems.games.dgrpg.settings import ATTRIBUTES, Attribute, Resolve
 
 
-def by_priority(open_to: Sequence[Attribute], prized: Sequence[Attribute]) -> list[Attribute]:
+def by_priority(unscored: Sequence[Attribute], prized: Sequence[Attribute]) -> list[Attribute]:
     """The order in which attributes get the best scores."""
-    return [name for name in dict.fromkeys([*prized, *ATTRIBUTES]) if name in open_to]
+    return [name for name in dict.fromkeys([*prized, *ATTRIBUTES]) if name in unscored]
 
 
 def purchase(affordable: range, points: int, to_buy: int, lean: int) -> int:

@@ -18,26 +18,20 @@ from forklore.sim.engine.kit import (
     keep_outcome,
     round_half_up,
 )
-from forklore.sim.systems.blocks.characters import side, standing
+from forklore.sim.systems.blocks.characters.state import side, standing
 from forklore.sim.systems.blocks.turns import Aim, aim_at
 from forklore.sim.systems.favours.events import FavourGranted, IouPassed
 from forklore.sim.systems.favours.market import gain_means
 from forklore.sim.systems.favours.state import goods
-from forklore.sim.systems.games.dgrpg import policies
-from forklore.sim.systems.games.dgrpg.events import (
-    BlameShifted,
-    Condition,
-    ConditionGained,
-    Haggled,
-    SpellCast,
-)
-from forklore.sim.systems.games.dgrpg.generation import bring_extra, generate, require_present
+from forklore.sim.systems.games.dgrpg import events, policies
+from forklore.sim.systems.games.dgrpg.events import Condition
+from forklore.sim.systems.games.dgrpg.generation import bring_extra, generate, require_minion
 from forklore.sim.systems.games.dgrpg.rules import passes
 from forklore.sim.systems.games.dgrpg.settings import Speciality
 from forklore.sim.systems.games.dgrpg.state import (
     dgrpg,
     knows,
-    level,
+    level_of,
     minion,
     name,
     score,
@@ -57,7 +51,7 @@ def pick_on(
     return aim_at(step, purpose, who, among, aim, lambda one: minion(step, one).vigour)
 
 
-def open_to(view: View, fighters: Sequence[str], condition: Condition) -> list[str]:
+def lacking(view: View, fighters: Sequence[str], condition: Condition) -> list[str]:
     """Those who lack a condition. Discipline is proof against being cowed or weakened."""
     return [
         one
@@ -78,11 +72,11 @@ def protector(step: Step, victim: str, allies: list[str]) -> str | None:
 
 
 def _intimidate(step: Step, who: str, foes: list[str]) -> None:
-    if timid := open_to(step, foes, "cowed"):
+    if timid := lacking(step, foes, "cowed"):
         foe = pick_on(step, who, "dgrpg.intimidate", timid, "strongest")
         target, to = dgrpg.settings(step).grunt.intimidation_target, f"cow {name(step, foe)}"
         if passes(step, who, "brute", target, "intimidation", to, against=(foe, "stub")):
-            step.emit(ConditionGained(foe, "cowed"))
+            step.emit(events.ConditionGained(foe, "cowed"))
 
 
 def _spring_trap(step: Step, who: str, foes: list[str]) -> None:
@@ -93,20 +87,20 @@ def _spring_trap(step: Step, who: str, foes: list[str]) -> None:
 
 
 def _hide(step: Step, who: str, foes: list[str]) -> None:
-    step.emit(ConditionGained(who, "hidden"))
+    step.emit(events.ConditionGained(who, "hidden"))
 
 
 def _trade(step: Step, who: str, foes: list[str]) -> None:
     target = dgrpg.settings(step).creep.trading_target
     if passes(step, who, "clever", target, "trading", "trade a favour for armour"):
-        step.emit(ConditionGained(who, "armoured"))
+        step.emit(events.ConditionGained(who, "armoured"))
 
 
 def _command(step: Step, who: str, foes: list[str]) -> None:
     rule, fight = dgrpg.settings(step).creep, dgrpg.state(step).fight
     assert fight
     if passes(step, who, "stub", rule.command_target, "command", "order lesser minions in"):
-        lackeys = rule.lackeys + max(0, level(step, who) - 1) // rule.levels_per_lackey
+        lackeys = rule.lackeys + max(0, level_of(step, who) - 1) // rule.levels_per_lackey
         for _ in range(min(lackeys, MAX_LACKEYS)):
             bring_extra(step, None, in_party=who in fight.party)
 
@@ -125,8 +119,8 @@ def cast_spell(step: Step, who: str, allies: list[str], foes: list[str]) -> bool
     """Let a Jinx spend this turn's action on a spell, and say whether they did."""
     if not spells_left(step, who):
         return False
-    friends = open_to(step, [ally for ally in allies if ally != who], "bolstered")
-    victims = open_to(step, foes, "weakened")
+    friends = lacking(step, [ally for ally in allies if ally != who], "bolstered")
+    victims = lacking(step, foes, "weakened")
     hexes = knows(step, who, "hexes")
     can = {
         "attack": True,
@@ -141,8 +135,8 @@ def cast_spell(step: Step, who: str, allies: list[str], foes: list[str]) -> bool
             _blast(step, who, foes)
         case "bolster":
             friend = pick_on(step, who, "dgrpg.bolster", friends, "strongest")
-            step.emit(SpellCast(who, "bolster"))
-            step.emit(ConditionGained(friend, "bolstered"))
+            step.emit(events.SpellCast(who, "bolster"))
+            step.emit(events.ConditionGained(friend, "bolstered"))
         case "weaken":
             _weaken(step, who, pick_on(step, who, "dgrpg.weaken", victims, "strongest"))
         case _:
@@ -152,7 +146,7 @@ def cast_spell(step: Step, who: str, allies: list[str], foes: list[str]) -> bool
 
 def _blast(step: Step, who: str, foes: list[str]) -> None:
     rule, left = dgrpg.settings(step).jinx, list(foes)
-    step.emit(SpellCast(who, "blast"))
+    step.emit(events.SpellCast(who, "blast"))
     for number in range(min(rule.blast_reach, len(foes))):
         step.part(number)
         left.remove(foe := pick_on(step, who, "dgrpg.blast_target", left))
@@ -163,9 +157,9 @@ def _blast(step: Step, who: str, foes: list[str]) -> None:
 
 def _weaken(step: Step, who: str, foe: str) -> None:
     target, to = dgrpg.settings(step).jinx.spell_target, f"weaken {name(step, foe)}"
-    step.emit(SpellCast(who, "weaken"))
+    step.emit(events.SpellCast(who, "weaken"))
     if passes(step, who, "clever", target, "spell", to, against=(foe, "gutsy")):
-        step.emit(ConditionGained(foe, "weakened"))
+        step.emit(events.ConditionGained(foe, "weakened"))
 
 
 @dgrpg.action("take-blame", passive=True)
@@ -176,7 +170,7 @@ def take_blame(
     among: Annotated[Group | None, About("the scapegoats; by default, the actor's side")] = None,
 ) -> Outcome:
     """Be blamed, and punished. It succeeds if the actor, a Creep, shifts the blame to another."""
-    require_present(step, actor)
+    require_minion(step, actor)
     culprit = actor
     if knows(step, actor, "blame"):
         others = standing(step, among or side(step, actor))
@@ -195,7 +189,7 @@ def _shift_blame(step: Step, who: str, others: list[str]) -> str:
     target, to = dgrpg.settings(step).creep.blame_target, f"blame {name(step, scapegoat)}"
     if not passes(step, who, "wily", target, "blame", to, against=(scapegoat, "wily")):
         return who
-    step.emit(BlameShifted(who, scapegoat))
+    step.emit(events.BlameShifted(who, scapegoat))
     return scapegoat
 
 
@@ -217,6 +211,6 @@ def _haggle(step: Step, one: str, other: str, price: int) -> None:
         return
     trader, mark = (one, other) if traders == [one] else (other, one)
     if cut := min(round_half_up(price * dgrpg.settings(step).creep.trading_cut), goods(step, mark)):
-        step.emit(Haggled(trader, mark, cut))
+        step.emit(events.Haggled(trader, mark, cut))
         gain_means(step, mark, goods=-cut)
         gain_means(step, trader, goods=cut)

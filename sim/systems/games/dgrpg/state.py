@@ -12,8 +12,8 @@ from forklore.sim.engine.kit import (
     View,
     replace,
 )
-from forklore.sim.systems.blocks import characters
 from forklore.sim.systems.blocks.characters.events import CharacterRecovered
+from forklore.sim.systems.blocks.characters.state import characters, level
 from forklore.sim.systems.games.dgrpg import events
 from forklore.sim.systems.games.dgrpg.events import Condition
 from forklore.sim.systems.games.dgrpg.settings import (
@@ -70,12 +70,12 @@ class Dungeon(Frozen):
     fight: Fight | None = None
     tally: Tally = Tally()
 
-    def changing(self, who: str, **changes: Any) -> "Dungeon":
+    def with_minion(self, who: str, **changes: Any) -> "Dungeon":
         minions = self.minions.set(who, replace(self.minions[who], **changes))
         return Dungeon(minions, self.fight, self.tally)
 
-    def wounding(self, who: str, damage: int) -> "Dungeon":
-        return self.changing(who, vigour=max(0, self.minions[who].vigour - damage))
+    def with_wound(self, who: str, damage: int) -> "Dungeon":
+        return self.with_minion(who, vigour=max(0, self.minions[who].vigour - damage))
 
 
 dgrpg = System(
@@ -108,23 +108,25 @@ def _generated(dungeon: Dungeon, event: events.MinionGenerated) -> Dungeon:
 
 @dgrpg.on(events.SpellCast)
 def _cast(dungeon: Dungeon, event: events.SpellCast) -> Dungeon:
-    return dungeon.changing(event.actor, spells_cast=dungeon.minions[event.actor].spells_cast + 1)
+    return dungeon.with_minion(
+        event.actor, spells_cast=dungeon.minions[event.actor].spells_cast + 1
+    )
 
 
 @dgrpg.on(events.Harmed)
 def _harmed(dungeon: Dungeon, event: events.Harmed) -> Dungeon:
-    return dungeon.wounding(event.actor, event.damage)
+    return dungeon.with_wound(event.actor, event.damage)
 
 
 @dgrpg.on(events.Healed)
 def _healed(dungeon: Dungeon, event: events.Healed) -> Dungeon:
-    return dungeon.changing(event.actor, vigour=event.vigour)
+    return dungeon.with_minion(event.actor, vigour=event.vigour)
 
 
 @dgrpg.on(events.Rested)
 def _rested(dungeon: Dungeon, event: events.Rested) -> Dungeon:
     for who, vigour in event.vigour.items():
-        dungeon = dungeon.changing(who, vigour=vigour, spells_cast=0)
+        dungeon = dungeon.with_minion(who, vigour=vigour, spells_cast=0)
     return dungeon
 
 
@@ -132,12 +134,12 @@ def _rested(dungeon: Dungeon, event: events.Rested) -> Dungeon:
 def _recovered(dungeon: Dungeon, event: CharacterRecovered) -> Dungeon:
     """Whoever is back in action has at least 1 Vigour."""
     minion = dungeon.minions.get(event.actor)
-    return dungeon.changing(event.actor, vigour=1) if minion and not minion.vigour else dungeon
+    return dungeon.with_minion(event.actor, vigour=1) if minion and not minion.vigour else dungeon
 
 
 @dgrpg.on(events.XpChanged)
 def _learned(dungeon: Dungeon, event: events.XpChanged) -> Dungeon:
-    return dungeon.changing(event.actor, xp=event.xp)
+    return dungeon.with_minion(event.actor, xp=event.xp)
 
 
 @dgrpg.on(events.FightBegan)
@@ -177,14 +179,14 @@ def _attacked(dungeon: Dungeon, event: events.Attacked) -> Dungeon:
         return dungeon
     if "hidden" in (conditions := dungeon.minions[event.actor].conditions):
         seen = tuple(condition for condition in conditions if condition != "hidden")
-        dungeon = dungeon.changing(event.actor, conditions=seen)
-    return dungeon.wounding(event.target, event.damage)
+        dungeon = dungeon.with_minion(event.actor, conditions=seen)
+    return dungeon.with_wound(event.target, event.damage)
 
 
 @dgrpg.on(events.ConditionGained)
 def _affected(dungeon: Dungeon, event: events.ConditionGained) -> Dungeon:
     conditions = {*dungeon.minions[event.actor].conditions, event.condition}
-    return dungeon.changing(event.actor, conditions=tuple(sorted(conditions)))
+    return dungeon.with_minion(event.actor, conditions=tuple(sorted(conditions)))
 
 
 @dgrpg.on(events.FightEnded)
@@ -223,9 +225,9 @@ def name(view: View, who: str) -> str:
     return one.extra.name if one and one.extra else view.name(who)
 
 
-def level(view: View, who: str) -> int:
+def level_of(view: View, who: str) -> int:
     extra = minion(view, who).extra
-    return extra.level if extra else characters.level(view, who)
+    return extra.level if extra else level(view, who)
 
 
 def knows(view: View, who: str, speciality: Speciality) -> bool:
@@ -266,20 +268,22 @@ def full_vigour(rule: Dgrpg, sheet: Sheet, scores: tuple[int, ...], level: int) 
 
 def max_vigour(view: View, who: str) -> int:
     one = minion(view, who)
-    return full_vigour(dgrpg.settings(view), sheet_of(view, one.kind), one.scores, level(view, who))
+    return full_vigour(
+        dgrpg.settings(view), sheet_of(view, one.kind), one.scores, level_of(view, who)
+    )
 
 
 def spells_left(view: View, who: str) -> int:
     if sheet(view, who).minion_class != "jinx":
         return 0
     rule = dgrpg.settings(view).jinx
-    daily = rule.spells + max(0, level(view, who) - 1) // rule.levels_per_spell
+    daily = rule.spells + max(0, level_of(view, who) - 1) // rule.levels_per_spell
     return max(0, daily - minion(view, who).spells_cast)
 
 
-def standing(view: View, fighters: tuple[str, ...]) -> list[str]:
+def still_up(view: View, fighters: tuple[str, ...]) -> list[str]:
     """Those of them who can still act."""
-    minions, roster = dgrpg.state(view).minions, characters.characters.state(view)
+    minions, roster = dgrpg.state(view).minions, characters.state(view)
     return [
         who
         for who in fighters
@@ -296,5 +300,5 @@ def sides(view: View, who: str) -> tuple[list[str], list[str]]:
     fight = dgrpg.state(view).fight
     if fight is None or (who not in fight.party and who not in fight.foes):
         return [], []
-    party, foes = standing(view, fight.party), standing(view, fight.foes)
+    party, foes = still_up(view, fight.party), still_up(view, fight.foes)
     return (party, foes) if who in fight.party else (foes, party)

@@ -3,17 +3,11 @@
 from typing import Annotated
 
 from forklore.sim.engine.kit import About, Actor, FrozenMap, Step, View
-from forklore.sim.systems.blocks.characters import LevelGained, characters, kill, put_out
-from forklore.sim.systems.blocks.characters.state import ABOUT, members
-from forklore.sim.systems.games.dgrpg import policies
-from forklore.sim.systems.games.dgrpg.events import (
-    ConditionGained,
-    FoughtOn,
-    Harmed,
-    Healed,
-    Rested,
-)
-from forklore.sim.systems.games.dgrpg.generation import require_present
+from forklore.sim.systems.blocks.characters.events import LevelGained
+from forklore.sim.systems.blocks.characters.rules import kill, put_out
+from forklore.sim.systems.blocks.characters.state import PRESENT, characters, members
+from forklore.sim.systems.games.dgrpg import events, policies
+from forklore.sim.systems.games.dgrpg.generation import require_minion
 from forklore.sim.systems.games.dgrpg.rules import passes
 from forklore.sim.systems.games.dgrpg.state import (
     dgrpg,
@@ -25,9 +19,9 @@ from forklore.sim.systems.games.dgrpg.state import (
     sheet,
     sheets,
     sides,
-    standing,
+    still_up,
 )
-from forklore.sim.systems.mechanics.mutation import evade_hit
+from forklore.sim.systems.mechanics.mutation.rules import evade_hit
 
 Points = Annotated[int, About("Vigour", 0, 1_000_000)]
 
@@ -41,23 +35,23 @@ def harm(
     deadly: Annotated[bool, About("reaching 0 Vigour risks death at once")] = False,
 ) -> None:
     """Lose Vigour, whatever the armour."""
-    require_present(step, actor)
+    require_minion(step, actor)
     wound(step, actor, damage, cause, deadly)
 
 
 @dgrpg.action("heal", passive=True)
 def heal(step: Step, actor: Actor, by: Points) -> None:
     """Regain Vigour, up to the most that the actor can have."""
-    require_present(step, actor)
+    require_minion(step, actor)
     vigour = min(minion(step, actor).vigour + by, max_vigour(step, actor))
     if vigour > minion(step, actor).vigour:
-        step.emit(Healed(actor, vigour))
+        step.emit(events.Healed(actor, vigour))
 
 
 def wound(step: Step, who: str, damage: int, cause: str, deadly: bool = False) -> None:
     if damage > 0:
         at_risk = deadly or not minion(step, who).vigour
-        step.emit(Harmed(who, damage, cause))
+        step.emit(events.Harmed(who, damage, cause))
         suffer(step, who, at_risk)
 
 
@@ -71,7 +65,7 @@ def suffer(step: Step, who: str, at_risk: bool) -> None:
             sheet(step, who).fights_on, is_frenzied(step, who), alone=len(allies) == 1
         )
         if step.decide("dgrpg.fight_on", who, habit):
-            step.emit(FoughtOn(who))
+            step.emit(events.FoughtOn(who))
             return
     collapse(step, who)
 
@@ -82,7 +76,7 @@ def survives(step: Step, who: str) -> bool:
     if passes(step, who, "gutsy", target, "survival", "stay alive"):
         return True
     if minion(step, who).extra:
-        step.emit(ConditionGained(who, "dead"))
+        step.emit(events.ConditionGained(who, "dead"))
     else:
         kill(step, who)
     return False
@@ -90,8 +84,8 @@ def survives(step: Step, who: str) -> bool:
 
 def collapse(step: Step, who: str) -> None:
     if minion(step, who).extra:
-        step.emit(ConditionGained(who, "out"))
-    elif standing(step, (who,)):
+        step.emit(events.ConditionGained(who, "out"))
+    elif still_up(step, (who,)):
         put_out(step, who, dgrpg.settings(step).vigour.days_out)
 
 
@@ -113,7 +107,7 @@ def _rest(step: Step) -> None:
     """A night restores some Vigour, and every spell."""
     rule, roster, tables = dgrpg.settings(step), characters.state(step), sheets.all(step.rules)
     minions, rested = dgrpg.state(step).minions, {}
-    for who in members(step, None, ABOUT):
+    for who in members(step, None, PRESENT):
         if one := minions.get(who):
             member = roster[who]
             full = full_vigour(rule, tables[member.kind], one.scores, member.level)
@@ -121,7 +115,7 @@ def _rest(step: Step) -> None:
             if vigour != one.vigour or one.spells_cast:
                 rested[who] = vigour
     if rested:
-        step.emit(Rested(FrozenMap(rested)))
+        step.emit(events.Rested(FrozenMap(rested)))
 
 
 def pierce(step: Step, foe: str, damage: int, cause: str) -> None:

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from typing import Annotated
 
 from forklore.sim.engine.kit import About, Actor, Outcome, Refused, Step, View, keep_outcome
-from forklore.sim.systems.blocks.characters import is_standing, put_out, recover
 from forklore.sim.systems.blocks.characters.events import CharacterRecovered
-from forklore.sim.systems.blocks.characters.state import member
-from forklore.sim.systems.blocks.decks import draw_cards
+from forklore.sim.systems.blocks.characters.rules import put_out, recover
+from forklore.sim.systems.blocks.characters.state import is_standing, member, require_present
+from forklore.sim.systems.blocks.decks.rules import draw_cards
+from forklore.sim.systems.games.heckarpg import events
 from forklore.sim.systems.games.heckarpg.cards import (
     CHARACTERS,
     MAIN,
@@ -15,15 +16,7 @@ from forklore.sim.systems.games.heckarpg.cards import (
     kinds_for,
     strength,
 )
-from forklore.sim.systems.games.heckarpg.events import (
-    Attribute,
-    CardAdded,
-    Cards,
-    Cause,
-    Checked,
-    DealtIn,
-    DeterminationChanged,
-)
+from forklore.sim.systems.games.heckarpg.events import Attribute, Cards, Cause
 from forklore.sim.systems.games.heckarpg.settings import MAX_DRAW
 from forklore.sim.systems.games.heckarpg.state import Hero, heckarpg, hero, sheets
 
@@ -84,12 +77,14 @@ def achieve_goal(
     """Add a character card to Body or Mind, so that more cards match it."""
     deal_in(step, actor, spare=1)
     card = step.draw(CHARACTERS, free_characters(step), "heckarpg.goal", actor)
-    step.emit(CardAdded(actor, attribute or _choose(step, actor, "improve", stronger=False), card))
+    step.emit(
+        events.CardAdded(actor, attribute or _choose(step, actor, "improve", stronger=False), card)
+    )
 
 
 def _check(
     step: Step, actor: str, attribute: Attribute | None, difficulty: int, *others: str
-) -> Checked:
+) -> events.Checked:
     rule = heckarpg.settings(step)
     if difficulty > rule.draw:
         raise Refused(f"a check draws {rule.draw} cards, so it cannot need {difficulty}")
@@ -104,7 +99,7 @@ def _check(
     pile = {card: kind for card, kind in kinds.items() if card not in gone} if gone else kinds
     hand = step.deal(MAIN, pile, min(rule.draw, len(pile)), "heckarpg.check", actor)
     matches = sum(kind in MATCHING for kind in hand)
-    checked = Checked(actor, attribute, difficulty, matches, "watcher" in hand)
+    checked = events.Checked(actor, attribute, difficulty, matches, "watcher" in hand)
     step.emit(checked)
 
     by = rule.omnihedron_gives * ("omnihedron" in hand) - rule.darkness_costs * ("darkness" in hand)
@@ -113,7 +108,7 @@ def _check(
     return checked
 
 
-def _conclude(step: Step, checked: Checked) -> Outcome:
+def _conclude(step: Step, checked: events.Checked) -> Outcome:
     """What the Watcher reveals does not change the check's own outcome."""
     revealed = heckarpg.settings(step).on_watcher.play(step) if checked.watcher else None
     return step.then(revealed, keep_outcome, outcome=checked.passed)
@@ -148,8 +143,7 @@ def free_characters(view: View) -> list[str]:
 def deal_in(step: Step, *actors: str, spare: int = 0) -> None:
     """Give Body, Mind and Determination to those who lack them, leaving `spare` character cards."""
     for actor in actors:
-        if (status := member(step, actor).status) in ("dead", "retired"):
-            raise Refused(f"{step.name(actor)} is {status}")
+        require_present(step, actor)
     newcomers = [actor for actor in actors if actor not in heckarpg.state(step).heroes]
     if not newcomers and not spare:
         return
@@ -164,7 +158,7 @@ def deal_in(step: Step, *actors: str, spare: int = 0) -> None:
         free = [card for card in free if card != body]
         mind = sheet.mind or step.draw(CHARACTERS, free, "heckarpg.mind", actor)
         cards = _lay_face_down(step, actor, rule.determination)
-        step.emit(DealtIn(actor, body, mind, rule.determination, cards))
+        step.emit(events.DealtIn(actor, body, mind, rule.determination, cards))
 
 
 def change_determination(step: Step, actor: str, by: int, cause: Cause) -> None:
@@ -178,7 +172,7 @@ def change_determination(step: Step, actor: str, by: int, cause: Cause) -> None:
         return
     now = was.determination + by
     cards = was.face_down[:now] + _lay_face_down(step, actor, by)
-    step.emit(DeterminationChanged(actor, cause, now, cards))
+    step.emit(events.DeterminationChanged(actor, cause, now, cards))
     one = member(step, actor)
     if not now and is_standing(step, actor):
         put_out(step, actor)

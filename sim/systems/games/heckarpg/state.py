@@ -15,7 +15,8 @@ from forklore.sim.engine.kit import (
     View,
     replace,
 )
-from forklore.sim.systems.blocks.characters import CharacterDied, characters
+from forklore.sim.systems.blocks.characters.events import CharacterDied
+from forklore.sim.systems.blocks.characters.state import characters
 from forklore.sim.systems.games.heckarpg import events
 from forklore.sim.systems.games.heckarpg.events import Attribute, Cards
 from forklore.sim.systems.games.heckarpg.settings import HeckaRpg, Sheet

@@ -9,7 +9,7 @@ from itertools import chain, zip_longest
 from typing import Annotated
 
 from forklore.sim.engine.kit import About, Actor, Outcome, Refused, Step, View
-from forklore.sim.systems.blocks.characters import is_standing, level
+from forklore.sim.systems.blocks.characters.state import is_standing, level
 from forklore.sim.systems.blocks.fights import (
     Against,
     Result,
@@ -19,14 +19,7 @@ from forklore.sim.systems.blocks.fights import (
     still_up,
 )
 from forklore.sim.systems.blocks.turns import aim_at, next_up
-from forklore.sim.systems.games.opposed import policies
-from forklore.sim.systems.games.opposed.events import (
-    FightBegan,
-    FightEnded,
-    Healed,
-    Moved,
-    TurnBegan,
-)
+from forklore.sim.systems.games.opposed import events, policies
 from forklore.sim.systems.games.opposed.rules import (
     can_hit_back,
     choose_defence,
@@ -63,7 +56,7 @@ def fight(
     near = (rule.spaces - distance + 1) // 2
     # Whoever leads has the low end, so that a line with no middle favours neither side.
     spaces = (near, near + distance) if we_lead else (near + distance, near)
-    step.emit(FightBegan(ours, theirs, order, *spaces))
+    step.emit(events.FightBegan(ours, theirs, order, *spaces))
     return step.later(play_turn)
 
 
@@ -76,7 +69,7 @@ def play_turn(step: Step) -> Outcome:
             step.cap_reached("rounds", rule.max_rounds)
             return _end(step, "undecided")
         step.turn(actor, number)
-        step.emit(TurnBegan(actor, number, maneuvers_of(step, actor)))
+        step.emit(events.TurnBegan(actor, number, maneuvers_of(step, actor)))
         spend_maneuvers(step, actor)
     result = _decided(step)
     return _end(step, result) if result else step.later(play_turn)
@@ -90,12 +83,12 @@ def _decided(view: View) -> Result | None:
 
 def _end(step: Step, result: Result) -> bool:
     fighters = list(opposed.state(step).field)
-    step.emit(FightEnded(result))
+    step.emit(events.FightEnded(result))
     _rest(step, "after-fight", fighters)
     return result == "won"
 
 
-_rest = offer_healing(opposed, Healed)
+_rest = offer_healing(opposed, events.Healed)
 opposed.at_reset(lambda step: _rest(step, "daily", None))
 
 
@@ -147,7 +140,7 @@ def _defence(step: Step, target: str, distance: int) -> Defence:
 def _move(step: Step, actor: str, to: int) -> None:
     """Each foe whose range the mover leaves, or passes through, may Strike at its edge."""
     start, guard = stance(step, actor).space, opposed.settings(step).guard
-    step.emit(Moved(actor, to))
+    step.emit(events.Moved(actor, to))
     for foe, space in _foes(step, actor).items():
         edge, left = reach(step, foe), stance(step, foe).maneuvers
         nearest = max(0, min(start, to) - space, space - max(start, to))

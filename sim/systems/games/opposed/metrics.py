@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from forklore.sim.engine.kit import Gauge, Rules, Trait, View, asdict
+from forklore.sim.systems.blocks.metrics import metrics_of
 from forklore.sim.systems.games.opposed.state import hit_points, opposed
 
 _RESULTS = {
@@ -22,12 +23,7 @@ def _traits(rules: Rules) -> Iterator[Trait]:
 def _gauges(rules: Rules) -> Iterator[Gauge]:
     for name, (result, meaning) in _RESULTS.items():
         yield Gauge(f"opposed.{name}", partial(_ended_as, result), meaning, metric=True)
-    yield Gauge(
-        "opposed.rounds",
-        lambda view: opposed.state(view).rounds,
-        "the latest fight's rounds",
-        metric=True,
-    )
+    yield from metrics_of("opposed", opposed.state, rounds="the latest fight's rounds")
     yield Gauge(
         "opposed.over", lambda view: not _ended_as(None, view), "the latest fight has ended"
     )

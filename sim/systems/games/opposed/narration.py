@@ -1,7 +1,8 @@
 """Opposed-roll combat, in words."""
 
 from forklore.sim.engine.kit import Story, counted
-from forklore.sim.systems.blocks.fights import names, still_up, victory
+from forklore.sim.systems.blocks.fights import still_up, victory
+from forklore.sim.systems.blocks.narration import names
 from forklore.sim.systems.games.opposed import events
 from forklore.sim.systems.games.opposed.state import hit_points, opposed, stance
 

@@ -5,13 +5,13 @@ from functools import lru_cache
 from typing import Annotated, Literal, NamedTuple, cast
 
 from forklore.sim.engine.kit import About, Actor, Refused, Step, View, dice
-from forklore.sim.systems.blocks.characters import stat
-from forklore.sim.systems.blocks.fights import beat_down, require_standing
+from forklore.sim.systems.blocks.characters.state import require_standing, stat
+from forklore.sim.systems.blocks.fights import beat_down
 from forklore.sim.systems.games.opposed import policies
 from forklore.sim.systems.games.opposed.events import Attacked
 from forklore.sim.systems.games.opposed.settings import Defence
 from forklore.sim.systems.games.opposed.state import fighter, hit_points, opposed
-from forklore.sim.systems.mechanics.mutation import bent_d12, strikes_afterimage
+from forklore.sim.systems.mechanics.mutation.rules import bent_d12, strikes_afterimage
 
 _D12 = dice("d12").plain
 

@@ -13,8 +13,8 @@ from forklore.sim.engine.kit import (
     View,
     replace,
 )
-from forklore.sim.systems.blocks.characters import is_alive
 from forklore.sim.systems.blocks.characters.events import CharacterDied
+from forklore.sim.systems.blocks.characters.state import is_alive
 from forklore.sim.systems.blocks.fights import Result, Wounds, with_wound
 from forklore.sim.systems.games.opposed import events
 from forklore.sim.systems.games.opposed.settings import Defence, Fighter, Opposed, Sheet

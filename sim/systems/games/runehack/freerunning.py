@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from attrs import asdict, define
 
 from forklore.sim.engine.kit import About, Actor, OneOf, Outcome, Step, View
-from forklore.sim.systems.blocks.characters import is_standing
+from forklore.sim.systems.blocks.characters.state import is_standing
 from forklore.sim.systems.games.runehack import events, policies
 from forklore.sim.systems.games.runehack.rules import notice, require_pillar
 from forklore.sim.systems.games.runehack.settings import MAX_TURNS, Area, Course

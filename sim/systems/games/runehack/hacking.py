@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from forklore.sim.engine.kit import About, Actor, Outcome, Step
-from forklore.sim.systems.blocks.characters import is_standing
+from forklore.sim.systems.blocks.characters.state import is_standing
 from forklore.sim.systems.games.runehack.events import HackBegan, HackEnded, HackEnding
 from forklore.sim.systems.games.runehack.rules import check, require_pillar
 from forklore.sim.systems.games.runehack.settings import MAX_TURNS

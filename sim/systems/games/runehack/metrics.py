@@ -5,11 +5,10 @@ from functools import partial
 from typing import get_args
 
 from forklore.sim.engine.kit import Rules, Trait, View
-from forklore.sim.systems.blocks.characters import characters
+from forklore.sim.systems.blocks.characters.state import characters
 from forklore.sim.systems.blocks.metrics import measure
 from forklore.sim.systems.games.runehack import sheets
-from forklore.sim.systems.games.runehack.rules import PILLARS
-from forklore.sim.systems.games.runehack.settings import Ability
+from forklore.sim.systems.games.runehack.settings import PILLARS, Ability
 from forklore.sim.systems.games.runehack.sheets import ATTRIBUTES, sheet
 from forklore.sim.systems.games.runehack.state import career, runehack
 

@@ -1,7 +1,8 @@
 """Runehack, in words."""
 
 from forklore.sim.engine.kit import Story, counted, listed
-from forklore.sim.systems.blocks.characters import LevelGained
+from forklore.sim.systems.blocks.characters.events import LevelGained
+from forklore.sim.systems.blocks.narration import says
 from forklore.sim.systems.games.runehack import events, sheets
 from forklore.sim.systems.games.runehack.state import runehack
 
@@ -12,6 +13,9 @@ _ACTIVITIES = {
     "research": "does some research",
     "social": "pays a social call",
 }
+
+says(runehack, events.Rerolled, "{actor} gets only {total}, and spends a hunch to reroll.")
+says(runehack, events.BodyLost, "{actor}'s body is wrecked, but its pilot is safe far away.")
 
 
 def _words(key: str) -> str:
@@ -29,11 +33,6 @@ def _checked(event: events.Checked, story: Story) -> str:
         f"{event.attribute.capitalize()}{why}{' (' + ', '.join(how) + ')' if how else ''}: "
         f"{event.total} against {'Height ' * by_height}{event.against}."
     )
-
-
-@runehack.tells(events.Rerolled)
-def _rerolled(event: events.Rerolled, story: Story) -> str:
-    return f"{story.name(event.actor)} gets only {event.total}, and spends a hunch to reroll."
 
 
 @runehack.tells(events.Sensed)
@@ -61,11 +60,6 @@ def _diet_began(event: events.DietBegan, story: Story) -> str:
 @runehack.tells(events.DietTookHold)
 def _diet_took_hold(event: events.DietTookHold, story: Story) -> str:
     return f"{story.name(event.actor)} takes on the trait of the {_words(event.diet)}."
-
-
-@runehack.tells(events.BodyLost)
-def _body_lost(event: events.BodyLost, story: Story) -> str:
-    return f"{story.name(event.actor)}'s body is wrecked, but its pilot is safe far away."
 
 
 @runehack.tells(LevelGained)

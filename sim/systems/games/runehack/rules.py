@@ -11,11 +11,17 @@ from typing import Annotated, NamedTuple, cast
 
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.kit import About, Actor, Formula, Outcome, Refused, Script, Step, View
-from forklore.sim.systems.blocks.characters import LevelGained, characters, kill, put_out
-from forklore.sim.systems.blocks.characters.state import ABOUT, member, members
+from forklore.sim.systems.blocks.characters.events import LevelGained
+from forklore.sim.systems.blocks.characters.rules import kill, put_out
+from forklore.sim.systems.blocks.characters.state import (
+    PRESENT,
+    characters,
+    members,
+    require_present,
+)
 from forklore.sim.systems.games.runehack import events, policies
 from forklore.sim.systems.games.runehack.events import Checked, Edge, PillarRaised, Rerolled, Sensed
-from forklore.sim.systems.games.runehack.settings import Activity, Attribute, Pillar, Style
+from forklore.sim.systems.games.runehack.settings import PILLARS, Activity, Attribute, Pillar, Style
 from forklore.sim.systems.games.runehack.sheets import (
     ATTRIBUTES,
     PHYSICAL,
@@ -30,12 +36,11 @@ from forklore.sim.systems.games.runehack.sheets import (
     sheet,
 )
 from forklore.sim.systems.games.runehack.state import career, runehack
-from forklore.sim.systems.mechanics.mutation import bent_d12, mutation
 from forklore.sim.systems.mechanics.mutation.policies import chance_of
-from forklore.sim.systems.mechanics.mutation.rules import bend
+from forklore.sim.systems.mechanics.mutation.rules import bend, bent_d12
+from forklore.sim.systems.mechanics.mutation.state import mutation
 
 Dark = Annotated[bool, About("it is dark: disadvantage, for those who cannot see in it")]
-PILLARS: tuple[Pillar, ...] = ("core", "freerunning", "hacking")
 
 
 @runehack.action("check")
@@ -214,7 +219,7 @@ def eat(step: Step, actor: Actor, diet: Diet) -> None:
 
 @runehack.at_reset
 def _digest(step: Step) -> None:
-    for actor in sorted(members(step, None, ABOUT)):
+    for actor in sorted(members(step, None, PRESENT)):
         one = career(step, actor)
         if one.eating and one.eating_until == step.day:
             step.emit(events.DietTookHold(actor, one.eating))
@@ -223,17 +228,12 @@ def _digest(step: Step) -> None:
 @runehack.action("lose-body", passive=True)
 def lose_body(step: Step, actor: Actor) -> None:
     """The actor's body is destroyed. A runebot waits for a new one, and anyone else dies."""
-    if _is_gone(step, actor):
-        raise Refused(f"{step.name(actor)} is {member(step, actor).status}")
+    require_present(step, actor)
     if sheet(step, actor).species == "runebot":
         step.emit(events.BodyLost(actor))
         put_out(step, actor, runehack.settings(step).species.runebot_days)
     else:
         kill(step, actor)
-
-
-def _is_gone(step: Step, actor: str) -> bool:
-    return member(step, actor).status in ("dead", "retired")
 
 
 def require_pillar(view: View, pillar: Pillar) -> None:

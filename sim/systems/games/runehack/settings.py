@@ -1,7 +1,7 @@
 """The `[runehack]` table: courses and their terrain, diets and components, and the core numbers."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar, Literal, Self, TypeAlias, TypeVar
+from typing import Any, ClassVar, Literal, Self, TypeAlias, TypeVar, get_args
 
 from attrs import frozen
 
@@ -25,6 +25,7 @@ Pillar: TypeAlias = Literal["core", "freerunning", "hacking"]
 Style: TypeAlias = Literal["reliable", "reckless"]
 Activity: TypeAlias = Literal["sleep", "work", "mission", "research", "social"]
 Ability: TypeAlias = Literal["darkvision", "tremorsense", "flight", "climbing", "swimming"]
+PILLARS: tuple[Pillar, ...] = get_args(Pillar)
 
 
 class HouseList(dict[str, T], Custom):
@@ -234,9 +235,4 @@ class Runehack:
     @property
     def pillars(self) -> list[Pillar]:
         """Those that are switched on."""
-        on: dict[Pillar, bool] = {
-            "core": True,
-            "freerunning": self.freerunning.on,
-            "hacking": self.hacking.on,
-        }
-        return [pillar for pillar in on if on[pillar]]
+        return [one for one in PILLARS if one == "core" or getattr(self, one).on]

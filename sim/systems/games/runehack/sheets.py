@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NamedTuple, TypeAlias, get_args
 from attrs import frozen
 
 from forklore.sim.engine.kit import OneOf, Problem, Rules, View, setting
-from forklore.sim.systems.blocks.characters import level
+from forklore.sim.systems.blocks.characters.state import level
 from forklore.sim.systems.games.runehack.settings import Ability, Attribute, Perk, Pillar, Runehack
 from forklore.sim.systems.games.runehack.state import career, runehack
 

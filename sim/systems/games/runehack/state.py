@@ -1,6 +1,6 @@
 """What play has added to each character's sheet, and the campaign's tallies."""
 
-from typing import get_args
+from typing import Any, get_args
 
 from forklore.sim.engine.kit import (
     YES_OR_NO,
@@ -39,6 +39,9 @@ class State(Frozen):
     hacks: int = 0
     break_ins: int = 0
 
+    def career(self, actor: str) -> Career:
+        return self.careers.get(actor, _FRESH)
+
 
 runehack = System(
     "runehack",
@@ -63,15 +66,15 @@ _FRESH = Career()
 
 
 def career(view: View, actor: str) -> Career:
-    return runehack.state(view).careers.get(actor, _FRESH)
+    return runehack.state(view).career(actor)
 
 
-def _with(state: State, careers: dict[str, Career]) -> State:
-    """Without the fresh ones, so that equal worlds are stored alike."""
-    kept = state.careers
-    for actor, one in careers.items():
-        kept = kept.without(actor) if one == _FRESH else kept.set(actor, one)
-    return replace(state, careers=kept)
+def _with(state: State, actor: str, **fields: Any) -> State:
+    """A fresh career is left out, so that equal worlds are stored alike."""
+    careers, one = state.careers, replace(state.career(actor), **fields)
+    return replace(
+        state, careers=careers.without(actor) if one == _FRESH else careers.set(actor, one)
+    )
 
 
 @runehack.on(events.Checked)
@@ -80,8 +83,7 @@ def _checked(state: State, event: events.Checked) -> State:
 
 
 def _hunch_spent(state: State, event: events.Guessed | events.Rerolled) -> State:
-    one = state.careers.get(event.actor, _FRESH)
-    return _with(state, {event.actor: replace(one, hunches_spent=one.hunches_spent + 1)})
+    return _with(state, event.actor, hunches_spent=state.career(event.actor).hunches_spent + 1)
 
 
 runehack.on(events.Guessed)(_hunch_spent)
@@ -90,17 +92,15 @@ runehack.on(events.Rerolled)(_hunch_spent)
 
 @runehack.on(events.ActivitySpent)
 def _activity_spent(state: State, event: events.ActivitySpent) -> State:
-    one = state.careers.get(event.actor, _FRESH)
-    return _with(state, {event.actor: replace(one, activities_spent=one.activities_spent + 1)})
+    spent = state.career(event.actor).activities_spent + 1
+    return _with(state, event.actor, activities_spent=spent)
 
 
 @runehack.on(DayReset)
 def _new_day(state: State, event: DayReset) -> State:
-    rested = {
-        actor: replace(one, hunches_spent=0, activities_spent=0)
-        for actor, one in state.careers.where(_has_spent).items()
-    }
-    return _with(state, rested) if rested else state
+    for actor in list(state.careers.where(_has_spent)):
+        state = _with(state, actor, hunches_spent=0, activities_spent=0)
+    return state
 
 
 def _has_spent(_: str, one: Career) -> bool:
@@ -109,22 +109,19 @@ def _has_spent(_: str, one: Career) -> bool:
 
 @runehack.on(events.DietBegan)
 def _diet_began(state: State, event: events.DietBegan) -> State:
-    one = state.careers.get(event.actor, _FRESH)
-    return _with(state, {event.actor: replace(one, eating=event.diet, eating_until=event.until)})
+    return _with(state, event.actor, eating=event.diet, eating_until=event.until)
 
 
 @runehack.on(events.DietTookHold)
 def _diet_took_hold(state: State, event: events.DietTookHold) -> State:
-    one = replace(state.careers[event.actor], diet=event.diet, eating=None, eating_until=None)
-    return _with(state, {event.actor: one})
+    return _with(state, event.actor, diet=event.diet, eating=None, eating_until=None)
 
 
 @runehack.on(events.PillarRaised)
 def _pillar_raised(state: State, event: events.PillarRaised) -> State:
-    one = state.careers.get(event.actor, _FRESH)
+    one = state.career(event.actor)
     rises = {name: one.raised.get(name, 0) + 1 for name in (event.pillar, event.attribute) if name}
-    raised = FrozenMap(sorted((one.raised | rises).items()))
-    return _with(state, {event.actor: replace(one, raised=raised)})
+    return _with(state, event.actor, raised=FrozenMap(sorted((one.raised | rises).items())))
 
 
 @runehack.on(events.RunEnded)

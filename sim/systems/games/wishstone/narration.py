@@ -1,9 +1,8 @@
 """The Wishstone, in words. The story is told as the table sees it, so hands stay hidden."""
 
-from collections.abc import Iterable
-
 from forklore.sim.engine.kit import Story, counted, listed
 from forklore.sim.systems.blocks.heckadeck import CARDS
+from forklore.sim.systems.blocks.narration import names, says
 from forklore.sim.systems.games.wishstone import events
 from forklore.sim.systems.games.wishstone.cards import DARKNESS, of_rank, rank, target
 from forklore.sim.systems.games.wishstone.state import wishstone
@@ -19,18 +18,16 @@ _PAYMENTS = {
     "watcher": "{who} discards their hand, since the Watcher holds no cards.",
 }
 
+says(wishstone, events.DeckRefilled, "The discards are shuffled into a new deck.")
+
 
 def _named(*cards: str) -> str:
     return listed(["Darkness" if card == DARKNESS else f"the {CARDS[card].name}" for card in cards])
 
 
-def _people(story: Story, actors: Iterable[str]) -> str:
-    return listed([story.name(actor) for actor in actors])
-
-
 @wishstone.tells(events.GameBegan)
 def _began(event: events.GameBegan, story: Story) -> str:
-    return f"{_people(story, event.players)} sit down to the Wishstone."
+    return f"{names(story, event.players)} sit down to the Wishstone."
 
 
 @wishstone.tells(events.WillDrawn)
@@ -49,11 +46,6 @@ def _character_played(event: events.CharacterPlayed, story: Story) -> str:
 @wishstone.tells(events.AbilityBorrowed)
 def _borrowed(event: events.AbilityBorrowed, story: Story) -> str:
     return f"The Joker takes on the ability of {_named(event.card)}."
-
-
-@wishstone.tells(events.DeckRefilled)
-def _refilled(event: events.DeckRefilled, story: Story) -> str:
-    return "The discards are shuffled into a new deck."
 
 
 @wishstone.tells(events.TurnBegan)
@@ -137,6 +129,6 @@ def _ended(event: events.GameEnded, story: Story) -> str:
         return f"{after}, {story.name(event.winners[0])} wins as the last survivor."
     if not event.winners or game.holder is None:
         return f"{after}, nobody wins."
-    allies = _people(story, (one for one in event.winners if one != game.holder))
+    allies = names(story, (one for one in event.winners if one != game.holder))
     shared = f", and shares the win by suit with {allies}" if allies else ""
     return f"{after}, {story.name(game.holder)} wins with the Omnihedron{shared}."

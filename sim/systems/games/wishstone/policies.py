@@ -46,8 +46,11 @@ class Rival(NamedTuple):
         return role_of(self.face_up)
 
 
-class Sight(NamedTuple):
-    """`rivals` go round from the player's left, so the first picks their challenges."""
+class PlayerView(NamedTuple):
+    """What one player can see, which is all that a policy is given.
+
+    `rivals` go round from the player's left, so the first picks their challenges.
+    """
 
     rule: Wishstone
     habits: Habits
@@ -59,12 +62,12 @@ class Sight(NamedTuple):
     table: Cards
 
 
-def sight_of(rule: Wishstone, habits: Habits, game: Game, actor: str) -> Sight:
+def view_of(rule: Wishstone, habits: Habits, game: Game, actor: str) -> PlayerView:
     others = [one for one in game.still_in if one != actor]
     seated = ((one, game.players[one]) for one in in_turn(list(game.players), actor, others))
     rivals = FrozenMap({one: Rival(p.face_up, len(p.will), len(p.hand)) for one, p in seated})
     me = game.players[actor]
-    return Sight(rule, habits, actor, me, rivals, game.holder, game.turn, game.table)
+    return PlayerView(rule, habits, actor, me, rivals, game.holder, game.turn, game.table)
 
 
 _SPECIAL = (*KINDS, "arrow", "talisman", "darkness")
@@ -84,22 +87,22 @@ SEEN = {
 }
 
 
-def in_numbers(sight: Sight, option: str) -> dict[str, int]:
+def in_numbers(seen: PlayerView, option: str) -> dict[str, int]:
     """What a strategy may weigh. An option may be a card or a rival, and is otherwise all 0."""
-    rival = sight.rivals.get(option, Rival((), 0, 0))
-    challenge, *played = [CARDS[card].number or 0 for card in sight.table] or [0]
+    rival = seen.rivals.get(option, Rival((), 0, 0))
+    challenge, *played = [CARDS[card].number or 0 for card in seen.table] or [0]
     return {
-        "will": len(sight.me.will),
-        "hand": len(sight.me.hand),
-        "rivals": len(sight.rivals),
-        "holds_omnihedron": sight.holder == sight.actor,
+        "will": len(seen.me.will),
+        "hand": len(seen.me.hand),
+        "rivals": len(seen.rivals),
+        "holds_omnihedron": seen.holder == seen.actor,
         "challenge": challenge,
         "played": sum(played),
         "card_number": (option in CARDS and CARDS[option].number) or 0,
         **{f"is_{kind}": option in CARDS and rank(option) == kind for kind in _SPECIAL},
         "rival_will": rival.will,
         "rival_hand": rival.hand,
-        "rival_holds_omnihedron": sight.holder == option,
+        "rival_holds_omnihedron": seen.holder == option,
     }
 
 
@@ -108,40 +111,40 @@ def choose(step: Step, actor: str, question: str, options: Options) -> str:
     if len(options) == 1:
         return options[0]
     rule, habits, answer = wishstone.settings(step), sheets(step, actor).wishstone, None
-    sight = partial(sight_of, rule, habits, wishstone.state(step), actor)
+    seen = partial(view_of, rule, habits, wishstone.state(step), actor)
     if habits.policy == "sensible" and not (question == "character" and rule.any_character):
-        answer = SENSIBLE[question](sight(), options)
+        answer = SENSIBLE[question](seen(), options)
     purpose = f"wishstone.{question}"
-    return step.choose(purpose, actor, options, answer, sees=lambda one: in_numbers(sight(), one))
+    return step.choose(purpose, actor, options, answer, sees=lambda one: in_numbers(seen(), one))
 
 
 def agrees(step: Step, actor: str, question: str) -> bool:
     return choose(step, actor, question, YES_OR_NO) == "yes"
 
 
-def _best_character(sight: Sight, options: Options) -> str:
+def _best_character(seen: PlayerView, options: Options) -> str:
     return min(options, key=lambda card: _BEST_FIRST.index(rank(card)))
 
 
-def _worst_character(sight: Sight, options: Options) -> str:
+def _worst_character(seen: PlayerView, options: Options) -> str:
     return max(options, key=lambda card: _BEST_FIRST.index(rank(card)))
 
 
-def _hardest_challenge(sight: Sight, options: Options) -> str:
+def _hardest_challenge(seen: PlayerView, options: Options) -> str:
     """An Arrow or a Talisman is a gift, since the player can keep it."""
     hardness = {"arrow": -2, "talisman": -1, DARKNESS: _HIGHEST_NUMBER + 1}
     return max(options, key=lambda card: hardness.get(rank(card), CARDS[card].number or 0))
 
 
-def _take_the_arrow(sight: Sight, options: Options) -> str:
-    return "success" if sight.me.role.ability == "watcher" else "failure"
+def _take_the_arrow(seen: PlayerView, options: Options) -> str:
+    return "success" if seen.me.role.ability == "watcher" else "failure"
 
 
-def _toward_the_challenge(sight: Sight, options: Options) -> str:
+def _toward_the_challenge(seen: PlayerView, options: Options) -> str:
     """Spend spare cards, and good ones only to save a Will."""
-    rule, (challenge, *played) = sight.rule, sight.table
-    spare = _spare(sight)
-    if DARKNESS in spare and _is_safe_to_harm(sight, next(iter(sight.rivals))):
+    rule, (challenge, *played) = seen.rule, seen.table
+    spare = _spare(seen)
+    if DARKNESS in spare and _is_safe_to_harm(seen, next(iter(seen.rivals))):
         return DARKNESS
     at_stake = challenge == DARKNESS
     highest = max(_HIGHEST_NUMBER, rule.arrow_low)
@@ -150,7 +153,7 @@ def _toward_the_challenge(sight: Sight, options: Options) -> str:
 
     def first(cards: Sequence[str], result: bool | None) -> str | None:
         """The first that would meet the challenge (True), or let it go on (None)."""
-        role = sight.me.role
+        role = seen.me.role
         fits = (card for card in cards if verdict(rule, role, challenge, [*played, card]) is result)
         return next(fits, None)
 
@@ -158,33 +161,33 @@ def _toward_the_challenge(sight: Sight, options: Options) -> str:
     return (
         first(spare, True)
         or first(spare, None)
-        or (first(sight.me.hand, True) if at_stake else None)
+        or (first(seen.me.hand, True) if at_stake else None)
         or (BLIND if BLIND in options else STOP)
     )
 
 
-def _keep_all_but_numbers(sight: Sight, options: Options) -> str:
-    return "no" if is_number(sight.table[0]) else "yes"
+def _keep_all_but_numbers(seen: PlayerView, options: Options) -> str:
+    return "no" if is_number(seen.table[0]) else "yes"
 
 
-def _discard_spare_numbers(sight: Sight, options: Options) -> str:
-    return next((card for card in _spare(sight) if card != DARKNESS), STOP)
+def _discard_spare_numbers(seen: PlayerView, options: Options) -> str:
+    return next((card for card in _spare(seen) if card != DARKNESS), STOP)
 
 
-def _cheapest(sight: Sight, options: Options) -> str:
-    spare = _spare(sight)
+def _cheapest(seen: PlayerView, options: Options) -> str:
+    spare = _spare(seen)
     return min(options, key=lambda card: (card not in spare, not is_number(card)))
 
 
-def _largest_hand(sight: Sight, options: Options) -> str:
-    return max(_rivals_among(sight, options), key=lambda one: sight.rivals[one].hand)
+def _largest_hand(seen: PlayerView, options: Options) -> str:
+    return max(_rivals_among(seen, options), key=lambda one: seen.rivals[one].hand)
 
 
-def _next_move(sight: Sight, options: Options) -> str:
-    can_harm = any(_is_safe_to_harm(sight, rival) for rival in sight.rivals)
+def _next_move(seen: PlayerView, options: Options) -> str:
+    can_harm = any(_is_safe_to_harm(seen, rival) for rival in seen.rivals)
     worth_it = {
         "omnihedron": True,
-        "darkness": _is_winning(sight),
+        "darkness": _is_winning(seen),
         "arrow": can_harm,
         "beast": can_harm,
         "crone": True,
@@ -192,56 +195,54 @@ def _next_move(sight: Sight, options: Options) -> str:
     return next((move for move, good in worth_it.items() if good and move in options), STOP)
 
 
-def _victim(sight: Sight, options: Options) -> str:
+def _victim(seen: PlayerView, options: Options) -> str:
     """A holder whose win would not be shared comes first."""
 
     def priority(rival: str) -> tuple[bool, bool, int]:
-        threat = rival == sight.holder and not _is_winning(sight)
-        risky = sight.turn == sight.actor and not _is_safe_to_harm(sight, rival)
-        will = sight.rivals[rival].will
-        return risky, not threat, will if sight.habits.attacks == "weakest" else -will
+        threat = rival == seen.holder and not _is_winning(seen)
+        risky = seen.turn == seen.actor and not _is_safe_to_harm(seen, rival)
+        will = seen.rivals[rival].will
+        return risky, not threat, will if seen.habits.attacks == "weakest" else -will
 
-    return min(_rivals_among(sight, options), key=priority)
+    return min(_rivals_among(seen, options), key=priority)
 
 
-def _ablest(sight: Sight, options: Options) -> str:
+def _ablest(seen: PlayerView, options: Options) -> str:
     """A King has had its Will already, so a swap takes nothing from it."""
 
     def strength(rival: str) -> int:
-        ability = sight.rivals[rival].role.ability
+        ability = seen.rivals[rival].role.ability
         return len(_BEST_FIRST) if ability == "king" else _BEST_FIRST.index(ability)
 
-    return min(_rivals_among(sight, options), key=strength)
+    return min(_rivals_among(seen, options), key=strength)
 
 
-def _always(sight: Sight, options: Options) -> str:
+def _always(seen: PlayerView, options: Options) -> str:
     return "yes"
 
 
-def _rivals_among(sight: Sight, options: Options) -> list[str]:
+def _rivals_among(seen: PlayerView, options: Options) -> list[str]:
     """From the player's left, so that ties pick on no particular seat."""
-    return [rival for rival in sight.rivals if rival in options]
+    return [rival for rival in seen.rivals if rival in options]
 
 
-def _is_winning(sight: Sight) -> bool:
-    if sight.holder is None:
+def _is_winning(seen: PlayerView) -> bool:
+    if seen.holder is None:
         return False
-    return sight.holder == sight.actor or sight.me.role.matches(
-        sight.rivals[sight.holder].face_up[0]
-    )
+    return seen.holder == seen.actor or seen.me.role.matches(seen.rivals[seen.holder].face_up[0])
 
 
-def _is_safe_to_harm(sight: Sight, rival: str) -> bool:
+def _is_safe_to_harm(seen: PlayerView, rival: str) -> bool:
     """A Hunter who survives the blow may answer it."""
-    other = sight.rivals[rival]
-    return other.role.ability != "hunter" or other.will == 1 or len(sight.me.will) > 1
+    other = seen.rivals[rival]
+    return other.role.ability != "hunter" or other.will == 1 or len(seen.me.will) > 1
 
 
-def _spare(sight: Sight) -> list[str]:
+def _spare(seen: PlayerView) -> list[str]:
     """The cards in hand that the player has no plan for."""
-    rule, hand, role = sight.rule, sight.me.hand, sight.me.role
+    rule, hand, role = seen.rule, seen.me.hand, seen.me.role
     keep = one_of_each_colour(hand)
-    if sight.holder or len(keep) >= rule.colours - 1:
+    if seen.holder or len(keep) >= rule.colours - 1:
         keep.append(DARKNESS)
     price = {"beast": rule.beast_cards, "hunter": 2 * rule.hunter_cards}.get(role.ability)
     if price:
@@ -249,7 +250,7 @@ def _spare(sight: Sight) -> list[str]:
     return [card for card in hand if card not in keep and rank(card) != "arrow"]
 
 
-SENSIBLE: dict[str, Callable[[Sight, Options], str]] = {
+SENSIBLE: dict[str, Callable[[PlayerView, Options], str]] = {
     "character": _best_character,
     "joker": _best_character,
     "lose_will": _worst_character,

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Annotated
 
 from forklore.sim.engine.kit import About, Actor, FrozenMap, Group, Outcome, Refused, Step, View
-from forklore.sim.systems.blocks.characters import standing
+from forklore.sim.systems.blocks.characters.state import standing
 from forklore.sim.systems.games.wishstone import events
 from forklore.sim.systems.games.wishstone.cards import CHARACTERS, of_rank
 from forklore.sim.systems.games.wishstone.state import sheets, wishstone

@@ -6,7 +6,7 @@ Below it is what can befall a player at any time: drawing, paying, changing char
 from collections.abc import Sequence
 
 from forklore.sim.engine.kit import Step, View
-from forklore.sim.systems.blocks.decks import draw_cards
+from forklore.sim.systems.blocks.decks.rules import draw_cards
 from forklore.sim.systems.games.wishstone import events
 from forklore.sim.systems.games.wishstone.cards import (
     CHARACTERS,

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from forklore.sim.engine.core.actions import Paused
 from forklore.sim.engine.kit import About, Actor, Group, OneOf, Outcome, Refused, Script, Step
-from forklore.sim.systems.blocks.characters import level, standing
+from forklore.sim.systems.blocks.characters.state import level, standing
 from forklore.sim.systems.mechanics.gatherings import events, policies
 from forklore.sim.systems.mechanics.gatherings.settings import MAX_SKILL
 from forklore.sim.systems.mechanics.gatherings.state import gatherings, places, skill_names, skills

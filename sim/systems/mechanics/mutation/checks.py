@@ -8,10 +8,15 @@ from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.clock import ActionRequested
 from forklore.sim.engine.kit import About, Actor, OneOf, Rules, Step, View
 from forklore.sim.systems.blocks.basics import Text
-from forklore.sim.systems.blocks.characters import characters
-from forklore.sim.systems.blocks.characters import stat as stat_of
+from forklore.sim.systems.blocks.characters.state import characters
+from forklore.sim.systems.blocks.characters.state import stat as stat_of
 from forklore.sim.systems.mechanics.mutation.events import AbilityLacked, Checked, IntensityRaised
-from forklore.sim.systems.mechanics.mutation.policies import Challenge, Prospect, seen_of, weigh
+from forklore.sim.systems.mechanics.mutation.policies import (
+    Challenge,
+    Situation,
+    intensity_choice,
+    strategy_numbers,
+)
 from forklore.sim.systems.mechanics.mutation.rules import bend, bent_d12, has_ability
 from forklore.sim.systems.mechanics.mutation.settings import AnyCase
 from forklore.sim.systems.mechanics.mutation.state import intensity, known_stats, mutants, mutation
@@ -45,7 +50,7 @@ def check(
     need = difficulty + (not rule.ties_pass) - bonus
     challenge = Challenge(stat, need, requires and fold(requires), rewards and fold(rewards))
     if not _called_by_a_person(step):
-        _weigh_raising(step, actor, challenge)
+        _maybe_raise(step, actor, challenge)
 
     words = task.filled(step) if task else ""
     if challenge.requires and not has_ability(step, actor, challenge.requires):
@@ -70,7 +75,7 @@ def _called_by_a_person(step: Step) -> bool:
     return step.depth == 1 and bool(step.events) and isinstance(step.events[0], ActionRequested)
 
 
-def _weigh_raising(step: Step, actor: str, challenge: Challenge) -> None:
+def _maybe_raise(step: Step, actor: str, challenge: Challenge) -> None:
     """The actor may raise each power that could better the odds, a required one first."""
     rule, sheet = mutation.settings(step), mutants(step, actor)
     stat, requires, rewards = challenge.stat, challenge.requires, challenge.rewards
@@ -81,7 +86,7 @@ def _weigh_raising(step: Step, actor: str, challenge: Challenge) -> None:
         power, now = rule.powers[key], intensity(step, actor, key)
         if not (power.effect_on(stat) or requires in power.abilities or rewards in power.abilities):
             continue
-        prospect = Prospect(
+        situation = Situation(
             key,
             now,
             challenge,
@@ -89,8 +94,8 @@ def _weigh_raising(step: Step, actor: str, challenge: Challenge) -> None:
             has_rewarded=bool(rewards and has_ability(step, actor, rewards)),
             bent=bend(step, actor, stat),
         )
-        if choice := weigh(step.rules, sheet.power_policy or rule.policy, prospect):
-            sees = partial(seen_of, rule, prospect)
+        if choice := intensity_choice(step.rules, sheet.power_policy or rule.policy, situation):
+            sees = partial(strategy_numbers, rule, situation)
             chosen = int(step.choose("mutation.intensity", actor, *choice, sees=sees))
             if chosen > now:
                 step.emit(IntensityRaised(actor, key, chosen))

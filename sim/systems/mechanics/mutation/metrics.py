@@ -6,8 +6,7 @@ from functools import partial
 from typing import TypeAlias
 
 from forklore.sim.engine.kit import FrozenMap, Gauge, Plots, Rules, Trait, View
-from forklore.sim.systems.blocks.characters import characters
-from forklore.sim.systems.blocks.characters.state import Member, for_kind
+from forklore.sim.systems.blocks.characters.state import Member, characters, for_kind
 from forklore.sim.systems.mechanics.mutation.state import (
     Level,
     intensity,

@@ -1,10 +1,13 @@
 """Powers and checks, in words."""
 
 from forklore.sim.engine.kit import Story
-from forklore.sim.systems.blocks.characters import is_alive
+from forklore.sim.systems.blocks.characters.state import is_alive
+from forklore.sim.systems.blocks.narration import says
 from forklore.sim.systems.mechanics.mutation import events
 from forklore.sim.systems.mechanics.mutation.rules import bend
 from forklore.sim.systems.mechanics.mutation.state import minimum, mutants, mutation
+
+says(mutation, events.AfterimageStruck, "The blow passes through {actor}'s afterimage.")
 
 
 def _words(key: str) -> str:
@@ -55,8 +58,3 @@ def _bent(event: events.Checked, story: Story) -> str:
 def _lacked(event: events.AbilityLacked, story: Story) -> str:
     task = event.task or "try"
     return f"{story.name(event.actor)} cannot {task} without {_words(event.ability)}."
-
-
-@mutation.tells(events.AfterimageStruck)
-def _struck(event: events.AfterimageStruck, story: Story) -> str:
-    return f"The blow passes through {story.name(event.actor)}'s afterimage."

@@ -19,8 +19,8 @@ class Challenge(Frozen):
     rewards: str | None
 
 
-class Prospect(Frozen):
-    """All that a character knows who might raise a power: `bent` is how their die is bent now."""
+class Situation(Frozen):
+    """What a character knows as they decide to raise a power. `bent` is how their die is now."""
 
     power: str
     intensity: int
@@ -31,32 +31,34 @@ class Prospect(Frozen):
 
 
 @lru_cache(maxsize=4096)
-def weigh(rules: Rules, policy: Policy, prospect: Prospect) -> tuple[tuple[str, ...], str] | None:
+def intensity_choice(
+    rules: Rules, policy: Policy, situation: Situation
+) -> tuple[tuple[str, ...], str] | None:
     """The Intensities to choose from and the policy's choice, if any would better the odds."""
-    rule, now = mutation.settings(rules), prospect.intensity
-    odds = {level: _odds(rule, prospect, level) for level in (now, *within_reach(rule, now))}
+    rule, now = mutation.settings(rules), situation.intensity
+    odds = {level: _odds(rule, situation, level) for level in (now, *within_reach(rule, now))}
     if max(odds.values()) <= odds[now]:
         return None
     return tuple(map(str, odds)), str(_wanted_intensity(policy, rule, odds))
 
 
-def seen_of(rule: Mutation, prospect: Prospect, option: str) -> dict[str, int]:
+def strategy_numbers(rule: Mutation, situation: Situation, option: str) -> dict[str, int]:
     """What a strategy may weigh."""
-    now = prospect.intensity
-    before, after = (int(100 * _odds(rule, prospect, level)) for level in (now, int(option)))
+    now = situation.intensity
+    before, after = (int(100 * _odds(rule, situation, level)) for level in (now, int(option)))
     return {"intensity": now, "odds_now": before, "odds": after}
 
 
-def _odds(rule: Mutation, prospect: Prospect, level: int) -> Fraction:
+def _odds(rule: Mutation, situation: Situation, level: int) -> Fraction:
     """The chance of passing if the power were at this level, which is no lower than it is now."""
-    power, challenge = rule.powers[prospect.power], prospect.challenge
-    if not (prospect.has_required or power.grants(challenge.requires, level)):
+    power, challenge = rule.powers[situation.power], situation.challenge
+    if not (situation.has_required or power.grants(challenge.requires, level)):
         return Fraction(0)
     need = challenge.need
-    if prospect.has_rewarded or power.grants(challenge.rewards, level):
+    if situation.has_rewarded or power.grants(challenge.rewards, level):
         need -= rule.ability_bonus
     effect = power.effect_on(challenge.stat)
-    bent = (effect, level) if effect else prospect.bent
+    bent = (effect, level) if effect else situation.bent
     return chance_of(min(max(need, 1), SIDES + 1), rule.rule, *bent)
 
 

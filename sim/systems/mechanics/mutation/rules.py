@@ -1,15 +1,11 @@
-"""Intensity bends the die and unlocks abilities. Each day that it is raised, it leaves a mark."""
+"""Intensity bends the die and unlocks abilities. Each day that it is raised, its minimum grows."""
 
 from collections.abc import Mapping
 from typing import Annotated
 
 from forklore.sim.engine.config.paths import fold
-from forklore.sim.engine.kit import About, Actor, OneOf, Refused, Rules, Step, View, listed
-from forklore.sim.systems.mechanics.mutation.events import (
-    AfterimageStruck,
-    IntensityRaised,
-    IntensitySettled,
-)
+from forklore.sim.engine.kit import About, Actor, OneOf, Refused, Step, View, listed
+from forklore.sim.systems.mechanics.mutation import events
 from forklore.sim.systems.mechanics.mutation.settings import (
     AFTERIMAGE,
     SIDES,
@@ -20,12 +16,7 @@ from forklore.sim.systems.mechanics.mutation.settings import (
 )
 from forklore.sim.systems.mechanics.mutation.state import Level, intensity, mutants, mutation
 
-
-def _powers(rules: Rules) -> AnyCase:
-    return AnyCase(mutation.settings(rules).powers)
-
-
-PowerKey = Annotated[str, OneOf("power", _powers)]
+PowerKey = Annotated[str, OneOf("power", lambda rules: AnyCase(mutation.settings(rules).powers))]
 
 
 def bent_d12(step: Step, actor: str, stat: str, purpose: str) -> int:
@@ -103,7 +94,7 @@ def raise_intensity(
         raise Refused(f"{step.name(actor)}'s {key} is at {now}, and Intensity goes no higher")
     if to is not None and to not in reach:
         raise Refused(f"from {now}, Intensity can be raised only to {', '.join(map(str, reach))}")
-    step.emit(IntensityRaised(actor, key, to or reach[0]))
+    step.emit(events.IntensityRaised(actor, key, to or reach[0]))
 
 
 def _held(view: View, actor: str, power: str | None) -> str:
@@ -129,7 +120,7 @@ def evade_hit(step: Step, actor: Actor) -> bool:
     Fights see to this themselves. It is for harm that a scenario deals out.
     """
     if missed := strikes_afterimage(step, actor):
-        step.emit(AfterimageStruck(actor))
+        step.emit(events.AfterimageStruck(actor))
     return missed
 
 
@@ -142,7 +133,7 @@ def _ratchet(step: Step) -> None:
         for power, level in raised[actor].items():
             if level.intensity > (floor := level.floor(rule.start)):
                 grown = min(floor + rule.minimum_growth, rule.max_intensity)
-                step.emit(IntensitySettled(actor, power, max(floor, grown)))
+                step.emit(events.IntensitySettled(actor, power, max(floor, grown)))
 
 
 def _has_raised(_: str, levels: Mapping[str, Level], start: int) -> bool:

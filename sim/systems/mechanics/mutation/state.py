@@ -3,7 +3,7 @@
 from typing import TypeAlias
 
 from forklore.sim.engine.kit import NUMBERS, Frozen, FrozenMap, Register, Rules, System, View
-from forklore.sim.systems.blocks.characters import characters
+from forklore.sim.systems.blocks.characters.state import characters
 from forklore.sim.systems.mechanics.mutation.events import IntensityRaised, IntensitySettled
 from forklore.sim.systems.mechanics.mutation.settings import AnyCase, Mutant, Mutation
 

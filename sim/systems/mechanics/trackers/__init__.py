@@ -1,4 +1,4 @@
-"""Plan trackers: a tug of war on a die, which goes on whether or not the players join in."""
+"""Plan trackers: a position between two factions, which a die moves each period."""
 
 from forklore.sim.systems.mechanics.trackers import metrics, narration, offering, rules
 from forklore.sim.systems.mechanics.trackers.state import trackers

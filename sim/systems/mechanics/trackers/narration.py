@@ -1,10 +1,13 @@
 """Trackers, in words."""
 
 from forklore.sim.engine.kit import Story
+from forklore.sim.systems.blocks.narration import says
 from forklore.sim.systems.mechanics.trackers import events
 from forklore.sim.systems.mechanics.trackers.state import trackers
 
 _FACTIONS = {"players": "the players", "opposition": "the opposition", "third": "the third faction"}
+
+says(trackers, events.TrackerAdded, "A new plan is afoot: {name}, at {position}.")
 
 
 def title(story: Story, tracker: str) -> str:
@@ -35,8 +38,3 @@ def _dropped(event: events.FactionDropped, story: Story) -> str:
 @trackers.tells(events.TrackerResolved)
 def _resolved(event: events.TrackerResolved, story: Story) -> str:
     return f"{title(story, event.tracker)} is settled: a win for {_FACTIONS[event.winner]}."
-
-
-@trackers.tells(events.TrackerAdded)
-def _added(event: events.TrackerAdded, story: Story) -> str:
-    return f"A new plan is afoot: {event.name}, at {event.position}."

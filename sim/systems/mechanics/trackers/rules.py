@@ -4,19 +4,11 @@ from collections.abc import Iterator
 from typing import Annotated, Any
 
 from forklore.sim.engine.config.paths import fold
-from forklore.sim.engine.kit import About, OneOf, Outcome, Refused, Rules, Step, View
-from forklore.sim.engine.language.scripts import keep_outcome
+from forklore.sim.engine.kit import About, OneOf, Outcome, Refused, Rules, Step, View, keep_outcome
 from forklore.sim.engine.loading.changes import with_table
 from forklore.sim.systems.blocks.basics.game_master import new_table
-from forklore.sim.systems.mechanics.trackers.events import (
-    Cause,
-    Faction,
-    FactionDropped,
-    TrackerAdded,
-    TrackerMoved,
-    TrackerResolved,
-    TrackerSplit,
-)
+from forklore.sim.systems.mechanics.trackers import events
+from forklore.sim.systems.mechanics.trackers.events import Cause, Faction
 from forklore.sim.systems.mechanics.trackers.settings import Tracker
 from forklore.sim.systems.mechanics.trackers.state import Track, trackers
 
@@ -40,12 +32,12 @@ def roll_tracker(step: Step, tracker: TrackerKey) -> Outcome:
     """Roll a tracker's die, as happens by itself each period."""
     rule, track = trackers.settings(step)[tracker], unresolved(step, tracker)
     roll = step.roll(f"d{rule.sides}", f"trackers.{tracker}")
-    move(step, tracker, "roll", _pull(rule, track.position, roll))
+    move(step, tracker, "roll", _steps_moved(rule, track.position, roll))
     if track.lower is not None:
         roll = step.roll(f"d{rule.sides}", f"trackers.{tracker}.lower")
-        move(step, tracker, "roll", _pull(rule, track.lower, roll), lower=True)
+        move(step, tracker, "roll", _steps_moved(rule, track.lower, roll), lower=True)
     elif roll == track.position and _splits(step, tracker, rule, track):
-        step.emit(TrackerSplit(tracker, track.position - 1, track.position + 1))
+        step.emit(events.TrackerSplit(tracker, track.position - 1, track.position + 1))
     return judge(step, tracker, "roll")
 
 
@@ -59,7 +51,7 @@ def push_tracker(
     return judge(step, tracker, "push")
 
 
-def _pull(rule: Tracker, position: int, roll: int) -> int:
+def _steps_moved(rule: Tracker, position: int, roll: int) -> int:
     toward = (roll > position) - (roll < position)
     steps = rule.extreme_step if roll in (1, rule.sides) else 1
     return -toward * steps if rule.repel else toward * steps
@@ -81,7 +73,7 @@ def unresolved(view: View, tracker: str) -> Track:
 def move(step: Step, tracker: str, cause: Cause, by: int, lower: bool = False) -> None:
     track = trackers.state(step)[tracker]
     position = track.lower if lower and track.lower is not None else track.position
-    step.emit(TrackerMoved(tracker, cause, by, position + by, lower))
+    step.emit(events.TrackerMoved(tracker, cause, by, position + by, lower))
 
 
 def judge(step: Step, tracker: str, cause: Cause) -> Outcome:
@@ -90,7 +82,7 @@ def judge(step: Step, tracker: str, cause: Cause) -> Outcome:
     winner = _judge_pair(step, tracker, rule) or _judge_ends(rule, trackers.state(step)[tracker])
     if winner is None:
         return None
-    step.emit(TrackerResolved(tracker, winner, cause))
+    step.emit(events.TrackerResolved(tracker, winner, cause))
     follows = {"players": rule.on_win, "opposition": rule.on_loss, "third": rule.on_third}
     return step.then(follows[winner].play(step), keep_outcome, outcome=None)
 
@@ -102,13 +94,13 @@ def _judge_pair(step: Step, tracker: str, rule: Tracker) -> Faction | None:
     if lower is None:
         return None
     if lower >= upper:
-        step.emit(FactionDropped(tracker, "third", (lower + upper) // 2))
+        step.emit(events.FactionDropped(tracker, "third", (lower + upper) // 2))
     elif lower <= rule.lose_at and upper >= rule.top:
         return "third"
     elif lower <= rule.lose_at:
-        step.emit(FactionDropped(tracker, "players", upper))
+        step.emit(events.FactionDropped(tracker, "players", upper))
     elif upper >= rule.top:
-        step.emit(FactionDropped(tracker, "opposition", lower))
+        step.emit(events.FactionDropped(tracker, "opposition", lower))
     return None
 
 
@@ -126,7 +118,7 @@ def add_tracker(step: Step, /, **table: Any) -> None:
     key, change = new_table(step, trackers.name, table, ("id", "tracker"))
     changed, new_rules = with_table(step, change)
     tracker = trackers.settings(changed)[key]
-    added = TrackerAdded(key, tracker.name or key, tracker.first_position)
+    added = events.TrackerAdded(key, tracker.name or key, tracker.first_position)
     # At no point between the two may the rules have a tracker that the world lacks.
     for event in (added, new_rules) if trackers.is_on(step) else (new_rules, added):
         step.emit(event)

@@ -3,14 +3,8 @@
 from typing import TypeAlias
 
 from forklore.sim.engine.kit import Frozen, FrozenMap, Rules, System, replace
-from forklore.sim.systems.mechanics.trackers.events import (
-    Faction,
-    FactionDropped,
-    TrackerAdded,
-    TrackerMoved,
-    TrackerResolved,
-    TrackerSplit,
-)
+from forklore.sim.systems.mechanics.trackers import events
+from forklore.sim.systems.mechanics.trackers.events import Faction
 from forklore.sim.systems.mechanics.trackers.settings import Tracker
 
 
@@ -42,13 +36,13 @@ def _start(rules: Rules) -> Tracks:
     )
 
 
-@trackers.on(TrackerAdded)
-def _added(tracks: Tracks, event: TrackerAdded) -> Tracks:
+@trackers.on(events.TrackerAdded)
+def _added(tracks: Tracks, event: events.TrackerAdded) -> Tracks:
     return tracks.set(event.tracker, Track(event.position))
 
 
-@trackers.on(TrackerMoved)
-def _moved(tracks: Tracks, move: TrackerMoved) -> Tracks:
+@trackers.on(events.TrackerMoved)
+def _moved(tracks: Tracks, move: events.TrackerMoved) -> Tracks:
     track, rolled = tracks[move.tracker], move.cause == "roll"
     rolls = track.rolls + rolled
     if move.lower:
@@ -58,22 +52,22 @@ def _moved(tracks: Tracks, move: TrackerMoved) -> Tracks:
     return tracks.set(move.tracker, track)
 
 
-@trackers.on(TrackerSplit)
-def _split(tracks: Tracks, event: TrackerSplit) -> Tracks:
+@trackers.on(events.TrackerSplit)
+def _split(tracks: Tracks, event: events.TrackerSplit) -> Tracks:
     track = tracks[event.tracker]
     return tracks.set(event.tracker, replace(track, position=event.upper, lower=event.lower))
 
 
-@trackers.on(FactionDropped)
-def _dropped(tracks: Tracks, event: FactionDropped) -> Tracks:
+@trackers.on(events.FactionDropped)
+def _dropped(tracks: Tracks, event: events.FactionDropped) -> Tracks:
     track = replace(
         tracks[event.tracker], position=event.position, lower=None, dropped=event.faction
     )
     return tracks.set(event.tracker, track)
 
 
-@trackers.on(TrackerResolved)
-def _resolved(tracks: Tracks, event: TrackerResolved) -> Tracks:
+@trackers.on(events.TrackerResolved)
+def _resolved(tracks: Tracks, event: events.TrackerResolved) -> Tracks:
     # A period that ends before its roll was a period all the same.
     track = tracks[event.tracker]
     periods = track.periods + (event.cause != "roll")

@@ -3,7 +3,7 @@ import pytest
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.kit import DayReset, Refused
 from forklore.sim.systems.blocks.basics.rules import NoteMade
-from forklore.sim.systems.blocks.characters import members, standing
+from forklore.sim.systems.blocks.characters.state import members, standing
 from support.rules import Table, only, rules_of
 
 CAST = """

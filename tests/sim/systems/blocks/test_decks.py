@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.kit import ForkloreError, Refused
-from forklore.sim.systems.blocks.decks import HECKADECK, STANDARD
+from forklore.sim.systems.blocks.decks.packs import HECKADECK, STANDARD
 from forklore.sim.systems.blocks.decks.rules import CardsTaken, DeckReshuffled
 from support.rules import Table, after, only, rules_of
 

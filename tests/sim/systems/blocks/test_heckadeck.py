@@ -1,11 +1,12 @@
 from collections import Counter
 
-from forklore.sim.systems.blocks.heckadeck import CARDS, COLOURS, FACES, HECKADECK, SUITS
+from forklore.sim.systems.blocks.heckadeck import CARDS, COLOURS, SUITS
 
 
 def test_there_are_160_cards_with_152_faces():
-    assert len(set(HECKADECK.cards)) == 160
-    assert len(set(FACES.values())) == len(FACES) == 152
+    assert len(CARDS) == 160
+    faces = {card.face: card.name for card in CARDS.values()}
+    assert len(set(faces.values())) == len(faces) == 152
 
 
 def test_only_arrows_and_talismans_come_in_pairs():

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from forklore.events.codec import from_plain, to_plain
 from forklore.events.json_text import from_json, to_json
 from forklore.sim.engine.kit import Refused
-from forklore.sim.systems.blocks.characters import is_alive
+from forklore.sim.systems.blocks.characters.state import is_alive
 from forklore.sim.systems.favours import events, favours, held_by, owed_by, values, worth
 from forklore.sim.systems.favours.state import Ledger, goods, tokens
 from support.rules import Table, only, rules_of

@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forklore.sim.engine.kit import Refused
-from forklore.sim.systems.games.knuckles import knuckles
-from forklore.sim.systems.games.knuckles.events import KnucklesEnded, KnuckleThrown
+from forklore.sim.systems.games.knuckles import KnucklesEnded, KnuckleThrown, knuckles
 from support.rules import Table, after, only, request, rules_of
 
 DEN = "[knuckles]\n[characters.ana]\nknuckles_stand_on = 12\n[characters.bo]"

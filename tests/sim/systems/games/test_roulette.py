@@ -9,8 +9,7 @@ from forklore.sim.engine.chance.answers import DiceRolled
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.core.clock import ActionSkipped
 from forklore.sim.engine.kit import Refused
-from forklore.sim.systems.games.roulette import roulette
-from forklore.sim.systems.games.roulette.events import RouletteBegan, TriggerPulled
+from forklore.sim.systems.games.roulette import RouletteBegan, TriggerPulled, roulette
 from support.rules import Table, after, only, rules_of
 
 DEN = "[roulette]\n[characters.ana]\n[characters.bo]\n[characters.thug]\ncount = 3\nside = 'mob'"

@@ -9,10 +9,10 @@ from forklore.scenarios.files import load
 from forklore.sim.engine.chance.answers import ChoiceMade, DiceRolled
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.core.actions import Refused
-from forklore.sim.systems.mechanics.mutation import bent_d12, evade_hit
 from forklore.sim.systems.mechanics.mutation.checks import check
 from forklore.sim.systems.mechanics.mutation.events import AbilityLacked, Checked, IntensityRaised
 from forklore.sim.systems.mechanics.mutation.policies import chance_of
+from forklore.sim.systems.mechanics.mutation.rules import bent_d12, evade_hit
 from forklore.sim.systems.mechanics.mutation.settings import PUBLISHED
 from support.rules import Table, exactly, mean, only, rules_of
 
