@@ -60,13 +60,14 @@ def serve(
     ] = False,
 ) -> None:
     """Design, test and run games in your browser, or explore one campaign there."""
+    from forklore.cli.web.explorer import routes as explorer
     from forklore.cli.web.shared import server
 
     if not Path(place).is_dir() and options.is_campaign(place):
         sim.show(place, at=1)  # a file that cannot be explored is refused before anything listens
         with server.listen(port) as socket:
             _announce(f"Exploring {Path(place)}", server.address(socket))
-            server.explore(Path(place), socket)
+            explorer.serve(Path(place), socket)
         return
     import webbrowser
 

@@ -11,7 +11,8 @@ from threading import Event
 import pytest
 
 from forklore import scenarios, sim
-from forklore.cli.web.explorer.state import Explorer, Redirect
+from forklore.cli.web.explorer.forms import Form, Redirect
+from forklore.cli.web.explorer.state import Explorer
 from forklore.cli.web.explorer.views import record
 from forklore.events import ForkloreError
 from forklore.events.storage.store import Store
@@ -56,11 +57,11 @@ def test_every_acknowledged_record_is_kept(forklore, monkeypatch, size):
 
     def read_pages():
         while not written.is_set():
-            record.page(explorer, {})
+            record.page(explorer, Form())
 
     def post_forms(who):
         for turn in turns:
-            answer = record.record(explorer, {"action": "note", "arg.text": f"{who}{turn}"})
+            answer = record.record(explorer, Form({"action": "note", "arg.text": f"{who}{turn}"}))
             assert isinstance(answer, Redirect)
 
     gate, opening = os.pipe()

@@ -1,54 +1,57 @@
-"""What keeps a form safe to send twice, to send late, and to get wrong."""
+"""What a browser sends to one of the explorer's views, and the redirect that may answer it."""
 
-from collections.abc import Callable
-from functools import wraps
-from typing import TypeAlias
+from collections.abc import Mapping
+from typing import NamedTuple
 
-from forklore.cli.web.explorer.state import Explorer, Form, Redirect
+from forklore.cli import options
+from forklore.cli.web.shared.html import url
 from forklore.events.errors import ForkloreError
 from forklore.events.storage.history import History
+from forklore.events.storage.store import MAIN
 
-Post: TypeAlias = Callable[[Explorer, Form], str | Redirect]
-Page: TypeAlias = Callable[[Explorer, Form, str], str]
+_LONGEST_IN_URL = 1000  # characters
 
-_REMEMBERED = 1000
+
+class Redirect(NamedTuple):
+    to: str
 
 
 class Stale(ForkloreError):
     """The form was filled in for a campaign that has changed since."""
 
 
-def safe(page: Page) -> Callable[[Post], Post]:
-    """A form from one of our pages has a `once` of its own. Sent again, it gets the same answer
-    and does nothing more. Refused, it comes back on `page` with the reason and all that was typed.
-    """
+class Form(dict[str, str]):
+    """The address's query, and any fields that were posted."""
 
-    def decorate(post: Post) -> Post:
-        @wraps(post)
-        def guarded(explorer: Explorer, form: Form) -> str | Redirect:
-            if "once" not in form:
-                return post(explorer, form)
-            key, answered = (post.__qualname__, frozenset(form.items())), explorer.answered
-            try:
-                with explorer.turn:
-                    answer = answered.get(key) or post(explorer, form)
-                    if isinstance(answer, Redirect):
-                        answered[key] = answer
-                    if len(answered) > _REMEMBERED:
-                        del answered[next(iter(answered))]
-            except ForkloreError as refusal:
-                return page(explorer, form, str(refusal))
-            return answer
+    @property
+    def branch(self) -> str:
+        return self.get("branch") or MAIN
 
-        return guarded
+    @property
+    def answer(self) -> str:
+        """A button that was pressed, or what was typed, or a card from each of several lists."""
+        cards = (text for field, text in self.items() if field.startswith("card."))
+        return self.get("pressed") or self.get("answer", "").strip() or ",".join(cards)
 
-    return decorate
+    @property
+    def horizon(self) -> dict[str, object]:
+        """The setting that gives futures a last day, if one was typed."""
+        return options.settings([f"days={self['days']}"] if self.get("days") else [])
+
+    def way_back(self, path: str, **query: object) -> str:
+        """The way back to one of our forms carries what was typed into it."""
+        typed = {key: text for key, text in self.items() if key != "once" and "once" in self}
+        return url(path, **fit_for_url(typed) | query)
+
+    def require_unchanged(self, history: History, seq: int | None = None) -> None:
+        """The branch, as far as event `seq` or else its end, must be as the page showed it."""
+        if "seen" in self and self["seen"] != history[seq or len(history)].hash.hex():
+            raise Stale(
+                "The campaign has changed since that page was shown, in another tab or elsewhere, "
+                "so nothing was done. This is how it stands now."
+            )
 
 
-def require_seen(form: Form, history: History, seq: int | None = None) -> None:
-    """The branch, as far as event `seq` or else its end, must be as the form's page showed it."""
-    if "seen" in form and form["seen"] != history[seq or len(history)].hash.hex():
-        raise Stale(
-            "The campaign has changed since that page was shown, in another tab or elsewhere, "
-            "so nothing was done. This is how it stands now."
-        )
+def fit_for_url(typed: Mapping[str, str]) -> dict[str, object]:
+    """Browsers and servers refuse a very long one. The browser has its own copy of what was typed."""
+    return {key: text for key, text in typed.items() if len(text) <= _LONGEST_IN_URL}

@@ -1,33 +1,28 @@
-"""What the explorer's views share: the campaign's file, work under way, and what it has found."""
+"""What the explorer's views share: the campaign's file, its jobs, and what they have found."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from functools import wraps
 from pathlib import Path
 from secrets import token_hex
 from threading import Lock
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 from forklore import sim
-from forklore.cli import options
+from forklore.cli.web.explorer.forms import Form, Redirect
 from forklore.cli.web.shared.html import render, url
-from forklore.cli.web.shared.jobs import Jobs, Work
+from forklore.cli.web.shared.jobs import JOBS, Job, Update, Work
 from forklore.events.errors import ForkloreError
-from forklore.events.storage.store import MAIN
 from forklore.sim.campaign.play.run import has_horizon
 from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.campaign.stored.timeline import opened
 
-Form: TypeAlias = Mapping[str, str]
+View: TypeAlias = Callable[["Explorer", Form], str | Redirect]
 
 BEFORE, AFTER = 25, 110
-"""How many events either side of a point are told, so that a page costs the same at any length."""
+"""How many events either side of a point are shown, so that a page costs the same at any length."""
 
 _DAYS_AHEAD = 30
-_LONGEST_CARRIED = 1000  # characters
-
-
-class Redirect(NamedTuple):
-    to: str
+_FORMS_REMEMBERED = 1000
 
 
 class Tip(NamedTuple):
@@ -37,6 +32,20 @@ class Tip(NamedTuple):
     events: int
     hash: bytes
 
+    @classmethod
+    def of(cls, db: Path, branch: str) -> Self:
+        with opened(db, branch) as timeline:
+            return cls(branch, len(timeline.history), timeline.history.head.hash)
+
+
+class Started(NamedTuple):
+    """`then` is the page that shows the job's result, and `back` the one that started it."""
+
+    job: Job
+    doing: str
+    then: str
+    back: str
+
 
 class Explorer:
     """`home` is the address of the workbench, if it was opened from one."""
@@ -44,15 +53,14 @@ class Explorer:
     def __init__(self, db: Path, home: str | None = None) -> None:
         self.db = db
         self.home = home
-        self.jobs = Jobs()
+        self.jobs: dict[str, Started] = {}
         self.turning_points: dict[Tip, sim.TurningPoints] = {}
         self.comparisons: dict[tuple[Tip, Tip], sim.Comparison] = {}
         self.notes: dict[Tip, Sequence[str]] = {}
         self.entries: dict[bytes, int] = {}
         """By the hash of its last event, where each entry made here began."""
-        self.answered: dict[object, Redirect] = {}
-        """The answers to forms that have been sent, which each waits its `turn` to look in."""
-        self.turn = Lock()
+        self.sent_forms: dict[object, Redirect] = {}
+        self.form_lock = Lock()
 
     def page(self, template: str, branch: str, /, **content: object) -> str:
         with opened(self.db, branch) as timeline:
@@ -69,49 +77,62 @@ class Explorer:
             }
         return render(f"explorer/{template}", **shared | content)
 
-    def failure(self, form: Form) -> str | None:
-        """Why the work that a form started came back to it, while that is still known."""
-        with suppress(ForkloreError):
-            return self.jobs[form.get("failed", "")].error
-        return None
+    def note(self, branch: str, *notes: str) -> None:
+        """For the next page to show."""
+        self.notes[Tip.of(self.db, branch)] = notes
+
+    def notes_on(self, branch: str) -> Sequence[str]:
+        return self.notes.get(Tip.of(self.db, branch), ())
 
     def start(self, doing: str, work: Work, *, then: str, back: str) -> Redirect:
-        return Redirect(url("/job", n=self.jobs.start(doing, work, then, back)))
+        """The work sends what it finds as `turning_points`, `comparisons` or `notes`."""
+        job = JOBS.start(work, self._keep)
+        self.jobs[job.key] = Started(job, doing, then, back)
+        return Redirect(url("/job", n=job.key))
 
-    def tip(self, branch: str) -> Tip:
-        with opened(self.db, branch) as timeline:
-            return Tip(branch, len(timeline.history), timeline.history.head.hash)
+    def failure(self, form: Form) -> str | None:
+        """Why the job that a form started came back to it."""
+        started = self.jobs.get(form.get("failed", ""))
+        return started.job.error if started else None
 
-    def end(self, branch: str) -> Cursor:
-        with opened(self.db, branch) as timeline:
-            return timeline.end()
+    def _keep(self, update: Update) -> None:
+        self.turning_points |= update.get("turning_points", {})
+        self.comparisons |= update.get("comparisons", {})
+        self.notes |= update.get("notes", {})
+
+
+def posted_from(page: Callable[[Explorer, Form, str], str]) -> Callable[[View], View]:
+    """A form from one of our pages has a `once` of its own. Sent again, it gets the same answer
+    and does nothing more. Refused, it comes back on `page` with the reason and all that was typed.
+    """
+
+    def decorate(post: View) -> View:
+        @wraps(post)
+        def guarded(explorer: Explorer, form: Form) -> str | Redirect:
+            if "once" not in form:
+                return post(explorer, form)
+            key, sent = (post.__qualname__, frozenset(form.items())), explorer.sent_forms
+            try:
+                with explorer.form_lock:
+                    answer = sent.get(key) or post(explorer, form)
+                    if isinstance(answer, Redirect):
+                        sent[key] = answer
+                    if len(sent) > _FORMS_REMEMBERED:
+                        del sent[next(iter(sent))]
+            except ForkloreError as refusal:
+                return page(explorer, form, str(refusal))
+            return answer
+
+        return guarded
+
+    return decorate
+
+
+def end_of(db: Path, branch: str) -> Cursor:
+    with opened(db, branch) as timeline:
+        return timeline.end()
 
 
 def suggested_end(*ends: Cursor) -> int | None:
     """Futures need a last day. None if these branches all have an end of their own."""
     return None if all(map(has_horizon, ends)) else max(end.day for end in ends) + _DAYS_AHEAD
-
-
-def branch_in(form: Form, field: str = "branch") -> str:
-    return form.get(field) or MAIN
-
-
-def answer_in(form: Form) -> str:
-    """A button that was pressed, or what was typed, or a card from each of several lists."""
-    cards = (text for field, text in form.items() if field.startswith("card."))
-    return form.get("pressed") or form.get("answer", "").strip() or ",".join(cards)
-
-
-def horizon_in(form: Form) -> dict[str, object]:
-    return options.settings([f"days={form['days']}"] if form.get("days") else [])
-
-
-def returning(path: str, form: Form, **query: object) -> str:
-    """The way back to one of our forms carries what was typed into it."""
-    typed = {key: text for key, text in form.items() if key != "once"} if "once" in form else {}
-    return url(path, **in_an_address(typed) | query)
-
-
-def in_an_address(typed: Form) -> dict[str, object]:
-    """Browsers and servers refuse a very long one. The browser has its own copy of what was typed."""
-    return {key: text for key, text in typed.items() if len(text) <= _LONGEST_CARRIED}

@@ -1,10 +1,12 @@
 """The workbench's addresses."""
 
+import asyncio
 import re
 import socket
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import aclosing
-from functools import partial
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import aclosing, chdir
+from functools import cache, partial
+from pathlib import Path
 from typing import TypeAlias
 
 import msgspec
@@ -13,15 +15,15 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
 from starlette.routing import Mount, Route
 
+from forklore.cli.web.explorer import routes as explorer
+from forklore.cli.web.explorer.state import Explorer
 from forklore.cli.web.shared import server
-from forklore.cli.web.shared.html import render
+from forklore.cli.web.shared.jobs import JOBS, Reporter, Update
 from forklore.cli.web.workbench import pages
-from forklore.cli.web.workbench.campaigns import Explorers
-from forklore.cli.web.workbench.crew import Crew, Task
 from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.editor.answers import QUESTIONS, Answer
 from forklore.cli.web.workbench.folder import ChangedElsewhere, Folder
-from forklore.cli.web.workbench.tasks.catalogue import TASKS
+from forklore.cli.web.workbench.tasks.catalogue import TASKS, Task
 from forklore.cli.web.workbench.tasks.upload import bring_in
 from forklore.events.errors import ForkloreError
 
@@ -29,13 +31,6 @@ _Endpoint: TypeAlias = Callable[[Request], Awaitable[Response]]
 
 
 def serve(folder: Folder, listening: socket.socket) -> None:
-    crew, explorers = Crew(folder), Explorers(folder)
-
-    def stop() -> None:
-        crew.dismiss()
-        explorers.cancel_all()
-
-    explorer = server.explorer_routes(lambda request: explorers.of(request.path_params["db"]))
     routes = [
         Route("/", partial(_page, folder, pages.home)),
         Route("/edit", partial(_page, folder, pages.edit)),
@@ -43,16 +38,24 @@ def serve(folder: Folder, listening: socket.socket) -> None:
             _posted(f"/ask/{name}", partial(_answer, folder, one))
             for name, one in QUESTIONS.items()
         ),
-        *(_posted(f"/work/{name}", partial(_work, crew, one)) for name, one in TASKS.items()),
-        _posted("/work/import", partial(_import, folder, crew)),
-        Mount("/campaigns/{db}", routes=explorer),
+        *(_posted(f"/work/{name}", partial(_work, folder, one)) for name, one in TASKS.items()),
+        _posted("/work/import", partial(_import, folder)),
+        Mount("/campaigns/{db}", routes=explorer.routes(partial(_explorer, folder))),
         server.static("shared"),
         server.static("workbench"),
     ]
-    try:
-        server.run(routes, listening, stop)
-    finally:
-        stop()
+    server.run(routes, listening, processes=2)
+
+
+def _explorer(folder: Folder, request: Request) -> Explorer:
+    if not (db := folder.file(request.path_params["db"])).is_file():
+        raise ForkloreError(f"the folder has no campaign called {db.name}")
+    return _explorer_of(db)
+
+
+@cache
+def _explorer_of(db: Path) -> Explorer:
+    return Explorer(db, home="/")
 
 
 def _page(
@@ -61,7 +64,7 @@ def _page(
     try:
         return HTMLResponse(page(folder, request.query_params))
     except ForkloreError as error:
-        return HTMLResponse(render("workbench/error", error=str(error)), 400)
+        return server.refusal(error, back="/")
 
 
 def _posted(path: str, endpoint: _Endpoint) -> Route:
@@ -84,19 +87,19 @@ async def _answer(
     return JSONResponse(await run_in_threadpool(question, folder, await _draft(request)))
 
 
-async def _work(crew: Crew, task: Task, request: Request) -> Response:
+async def _work(folder: Folder, task: Task, request: Request) -> Response:
     """A line for each update. The work lasts only while the page is listening."""
     draft = await _draft(request)
 
     async def lines() -> AsyncIterator[bytes]:
-        async with aclosing(crew.work(task, draft)) as updates:
+        async with aclosing(_updates(folder, task, draft)) as updates:
             async for update in updates:
                 yield msgspec.json.encode(update) + b"\n"
 
     return StreamingResponse(lines(), media_type="application/x-ndjson")
 
 
-async def _import(folder: Folder, crew: Crew, request: Request) -> Response:
+async def _import(folder: Folder, request: Request) -> Response:
     """The body is the file itself. It goes on to its end, whether or not the page is listening."""
     form = dict(request.query_params)
     with folder.scratch() as scratch:
@@ -104,8 +107,26 @@ async def _import(folder: Folder, crew: Crew, request: Request) -> Response:
         with upload.open("wb") as stream:
             async for block in request.stream():
                 stream.write(block)
-        updates = [one async for one in crew.work(bring_in, Draft(str(upload), form=form))]
+        updates = [one async for one in _updates(folder, bring_in, Draft(str(upload), form=form))]
     return JSONResponse(updates[-1] if updates else {})
+
+
+async def _updates(folder: Folder, task: Task, draft: Draft) -> AsyncGenerator[Update, None]:
+    """Run the task as a job, which is cancelled if the reader leaves off."""
+
+    def work(job: Reporter) -> None:
+        with chdir(folder.path):
+            task(folder, draft, job)
+
+    updates: asyncio.Queue[Update | None] = asyncio.Queue()
+    put = partial(asyncio.get_running_loop().call_soon_threadsafe, updates.put_nowait)
+    job = JOBS.start(work, put)
+    job.future.add_done_callback(lambda _: put(None))
+    try:
+        while update := await updates.get():
+            yield update
+    finally:
+        job.cancel()
 
 
 async def _draft(request: Request) -> Draft:

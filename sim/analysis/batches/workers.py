@@ -1,14 +1,10 @@
 """Who plays a batch's runs: this process, others on this machine, or a Dask cluster."""
 
-import signal
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
-from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from typing import Any, Protocol, Self, TypeVar
 
 from forklore.events.errors import ForkloreError
-
-if TYPE_CHECKING:
-    from multiprocessing.connection import Connection
 
 T = TypeVar("T", covariant=True)
 
@@ -58,23 +54,13 @@ class Workers:
 
     def submit(self, function: Callable[..., T], *arguments: object) -> Pending[T]:
         assert self._submit, "work that is not remote is simply called"
-        with _interrupts_held():
-            pending: Pending[T] = self._submit(function, *arguments)
+        pending: Pending[T] = self._submit(function, *arguments)
         return pending
 
     def _spawn(self, count: int) -> None:
-        # Unlike multiprocessing, loky does not run the caller's script again in each worker.
-        from multiprocessing import Pipe
+        from forklore.sim.analysis.batches.processes import ProcessPool
 
-        from loky import ProcessPoolExecutor
-
-        lifeline, _ = map(self._open.enter_context, Pipe(duplex=False))
-        one_thread = {"OPENBLAS_NUM_THREADS": "1"}
-        with _interrupts_held():
-            pool = ProcessPoolExecutor(
-                count, initializer=_serve_parent, initargs=(lifeline,), env=one_thread
-            )
-            self._open.callback(pool.shutdown, kill_workers=True)
+        pool = self._open.enter_context(closing(ProcessPool(count)))
         self._submit, self.width = pool.submit, count
 
     def _connect(self, address: str) -> None:
@@ -88,33 +74,3 @@ class Workers:
             cluster = connecting.enter_context(closing(Cluster(address)))
             self._submit, self.width = cluster.submit, cluster.threads()
             self._open = connecting.pop_all()
-
-
-def _serve_parent(lifeline: "Connection") -> None:
-    """Ctrl-C is the parent's to handle. If it is killed outright, its workers end too.
-
-    Only the parent holds the other end of the lifeline, which any system closes when it dies.
-    """
-    import os
-    import threading
-
-    def watch() -> None:
-        with suppress(EOFError, OSError):
-            lifeline.recv_bytes()
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
-
-
-@contextmanager
-def _interrupts_held() -> Iterator[None]:
-    """A worker that starts in here inherits the mask, and so prints no traceback on Ctrl-C."""
-    if not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)

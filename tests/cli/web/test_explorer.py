@@ -4,17 +4,17 @@ import html
 import io
 import re
 from concurrent.futures import ThreadPoolExecutor
-from threading import Event
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
 from forklore import scenarios, sim
 from forklore.cli.terminal import output
-from forklore.cli.web.explorer.state import Explorer, Redirect
+from forklore.cli.web.explorer.forms import Form, Redirect
+from forklore.cli.web.explorer.routes import ROUTES
+from forklore.cli.web.explorer.state import Explorer, Tip
 from forklore.cli.web.explorer.views import what_if
 from forklore.cli.web.shared import words
-from forklore.cli.web.shared.server import ROUTES
 from forklore.events.errors import ForkloreError
 from support.campaigns import SMALL, records, scenario
 from support.scripts import FIGHT
@@ -31,8 +31,8 @@ class Tab:
         parts = urlsplit(address.removeprefix("."))
         form = {key: text for key, text in (dict(parse_qsl(parts.query)) | form).items() if text}
         if parts.path == "/job" and method == "GET":
-            assert self.explorer.jobs[form["n"]].wait(60)
-        answer = ROUTES[method, parts.path](self.explorer, form)
+            assert self.explorer.jobs[form["n"]].job.wait(60)
+        answer = ROUTES[method, parts.path](self.explorer, Form(form))
         if isinstance(answer, Redirect):
             return self.go(answer.to)
         self.html = answer
@@ -127,15 +127,15 @@ def test_undo_in_a_stale_tab_removes_nothing(table):
 def test_a_bare_post_still_acts_each_time_and_redirects_as_it_did(table):
     record, undo = ROUTES["POST", "/record"], ROUTES["POST", "/undo"]
     for _ in range(3):
-        answer = record(table.explorer, {"action": "note", "arg.text": "again"})
+        answer = record(table.explorer, Form({"action": "note", "arg.text": "again"}))
         assert answer.to == "/record?branch=main&action=note"
-    assert undo(table.explorer, {}).to == "/record?branch=main"
+    assert undo(table.explorer, Form({})).to == "/record?branch=main"
     assert notes() == ["again"] * 2
     table.go("/record", "POST", action="chance", **{"arg.odds": "1/2"})
     assert "Recorded chance: events 6 to 7." in table.text
     for idle in ({}, {"value": "3"}, {"answer": " "}):
         with pytest.raises(ForkloreError):
-            what_if.fork(table.explorer, {"at": "1", "name": "f"} | idle)
+            what_if.fork(table.explorer, Form(at="1", name="f", **idle))
 
 
 def test_a_refused_form_keeps_what_was_typed(table):
@@ -162,17 +162,16 @@ def test_a_fork_is_made_once_and_says_what_it_could_not_keep(table):
 
 
 def test_a_cancelled_fork_is_announced_and_can_be_put_away(table, monkeypatch):
-    begun = Event()
-
     def endless_futures(*given):
-        begun.set()
         while True:
-            given[-1](0, 1)
+            given[-1].progress(2, 1)  # a share that the fork itself never reports
 
     monkeypatch.setattr(what_if, "play_futures", endless_futures)
     form = {"once": "1", "at": "1", "name": "f", "setting": "days", "value": "2"}
-    waiting = what_if.fork(table.explorer, form)
-    assert begun.wait(60)
+    waiting = what_if.fork(table.explorer, Form(form))
+    [started] = table.explorer.jobs.values()
+    while started.job.share != 2:
+        assert not started.job.wait(0.02)
     assert "'f' had been made by then" in table.go(waiting.to, "POST").text
     assert "'f' is put away" in table.press("Put it away").text
     assert table.options("branch") == {"main": "main"}
@@ -392,7 +391,7 @@ def test_a_turning_point_and_its_dot_lead_to_its_own_sentence(here):
     sim.run(scenarios.load("tracker"), seed=3, db="t.db")
     tab = Tab(here / "t.db")
     found = sim.turning_points("t.db", runs=40, workers=1)
-    tab.explorer.turning_points[tab.explorer.tip("main")] = found
+    tab.explorer.turning_points[Tip.of(tab.explorer.db, "main")] = found
     link = re.search(r'<li><a href="(.*?)">Day', tab.go("/").html)[1]
     assert f'href="{link}"' in tab.html.partition("<svg")[2].partition("</svg>")[0]
     for address in (html.unescape(link), f"/?at={found.points[0].seq}"):

@@ -1,9 +1,10 @@
 """A branch's futures take all that makes it that branch. Each day's 1d6 is worth 3.5."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from forklore import sim
-from forklore.cli.web.explorer.state import Explorer
 from forklore.cli.web.explorer.views.compare import play_futures
 from support.campaigns import scenario
 
@@ -58,9 +59,9 @@ def test_siblings_that_change_a_setting_on_different_days(rolls):
 def test_the_explorer_gives_the_same_odds(rolls, here):
     sim.fork(DB, "early", at="day:2", settings=paying(10))
     sim.fork(DB, "late", at="day:8", answers={roll_on(9): 6})
-    explorer = Explorer(here / DB)
-    play_futures(explorer, "early", "late", {}, lambda done, total: None)
-    [odds] = explorer.comparisons.values()
+    found = {}
+    play_futures(here / DB, "early", "late", {}, SimpleNamespace(progress=None, send=found.update))
+    [odds] = found["comparisons"].values()
     assert_means(odds, (rolls[1] + 90, 0), (rolls[1] + 6, 8))
 
 

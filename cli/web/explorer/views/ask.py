@@ -12,15 +12,11 @@ from typing import NamedTuple
 from forklore.cli.summaries import questions
 from forklore.cli.summaries.questions import Question
 from forklore.cli.web.explorer.fields import arguments_in
-from forklore.cli.web.explorer.forms import Stale, safe
+from forklore.cli.web.explorer.forms import Form, Redirect, Stale, fit_for_url
 from forklore.cli.web.explorer.state import (
     AFTER,
     Explorer,
-    Form,
-    Redirect,
-    answer_in,
-    branch_in,
-    in_an_address,
+    posted_from,
 )
 from forklore.cli.web.explorer.views import record
 from forklore.cli.web.shared import stories
@@ -86,7 +82,7 @@ class _Browser:
                     self.task.left[question] = share, request.actor
                     return None
             try:
-                return questions.answer(answer_in(self._form), request, view)
+                return questions.answer(self._form.answer, request, view)
             except ImpossibleAnswer as error:
                 refusal = str(error)
         who = view.name(request.actor or "")
@@ -102,13 +98,13 @@ class _Browser:
 
 def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
     """The next question. It saves nothing, so it can be reloaded or gone back to."""
-    branch, name = branch_in(form), form.get("task", "")
+    branch, name = form.branch, form.get("task", "")
     with opened(explorer.db, branch) as timeline:
         now = timeline.end()
         unfinished = Unfinished.of(timeline, now)
         if not (task := unfinished.tasks.get(name)):
             return record.page(explorer, form, error)
-        browser = _Browser(timeline, {"task": name})
+        browser = _Browser(timeline, Form(task=name))
         try:
             asked = browser.play()
         except ForkloreError as refusal:
@@ -138,12 +134,12 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
     )
 
 
-@safe(page)
+@posted_from(page)
 def reply(explorer: Explorer, form: Form) -> Redirect:
     """Begin a task, go on with one, or answer its question."""
     if "undo" in form:
         return _undo(explorer, form)
-    branch, failure = branch_in(form), None
+    branch, failure = form.branch, None
     with _locked(explorer, branch) as timeline:
         browser = _Browser(timeline, form)
         live, task = browser.live, browser.task
@@ -170,13 +166,13 @@ def reply(explorer: Explorer, form: Form) -> Redirect:
         with opened(explorer.db, branch) as timeline:
             notes.insert(0, f"Recorded: {stories.in_brief(timeline, task.began)}")
             explorer.entries[timeline.history[live.seq].hash] = task.began
-    explorer.notes[explorer.tip(branch)] = notes
+    explorer.note(branch, *notes)
     return Redirect(url("/record", branch=branch, action=task.form.get("action")))
 
 
 def _undo(explorer: Explorer, form: Form) -> Redirect:
     """Take back the last answer, or discard a task and give back what was typed to begin it."""
-    branch, name = branch_in(form), form.get("task", "")
+    branch, name = form.branch, form.get("task", "")
     with _locked(explorer, branch) as timeline:
         now = timeline.end()
         unfinished = Unfinished.of(timeline, now)
@@ -189,7 +185,7 @@ def _undo(explorer: Explorer, form: Form) -> Redirect:
             unfinished.take_back(task, timeline, now)
         unfinished.write(timeline)
     if form["undo"] == "task":
-        typed = in_an_address(task.form if task else {})
+        typed = fit_for_url(task.form if task else {})
         return Redirect(url("/record", branch=branch, afresh=1, **typed))
     return Redirect(url("/ask", branch=branch, task=name))
 
@@ -229,7 +225,7 @@ def _task_in(form: Form, live: LivePlay) -> tuple[str, Task]:
 
 
 def _no_longer_asked(form: Form) -> Stale:
-    said = f", so your answer ({answer_in(form)}) was not used" if answer_in(form) else ""
+    said = f", so your answer ({form.answer}) was not used" if form.answer else ""
     return Stale(
         f"The campaign has moved on, in another tab or elsewhere{said}. This is how it stands now."
     )

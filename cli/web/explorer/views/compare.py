@@ -2,28 +2,28 @@
 
 from collections.abc import Iterator, Mapping
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from forklore import sim
 from forklore.cli.summaries import grids
 from forklore.cli.terminal import output
-from forklore.cli.web.explorer.forms import safe
+from forklore.cli.web.explorer.forms import Form, Redirect
 from forklore.cli.web.explorer.state import (
     AFTER,
     Explorer,
-    Form,
-    Redirect,
-    branch_in,
-    horizon_in,
-    returning,
+    Tip,
+    end_of,
+    posted_from,
     suggested_end,
 )
 from forklore.cli.web.shared import stories
 from forklore.cli.web.shared.html import url
+from forklore.cli.web.shared.jobs import Reporter
 from forklore.cli.web.shared.stories import Line
 from forklore.cli.web.shared.words import Words
 from forklore.cli.web.shared.world import Layout, Pairs, laid_out, tiles
-from forklore.sim.analysis.batches.options import OnProgress
+from forklore.events.storage.store import MAIN
 from forklore.sim.campaign.stored.timeline import opened
 
 _FUTURES = 200
@@ -45,10 +45,10 @@ class Side(NamedTuple):
 
 
 def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
-    a = branch_in(form, "a")
+    a = form.get("a") or MAIN
     b = form.get("b") or _relative(explorer, a)
-    difference, ends = sim.diff(explorer.db, a, b), (explorer.end(a), explorer.end(b))
-    odds = explorer.comparisons.get((explorer.tip(a), explorer.tip(b)))
+    difference, ends = sim.diff(explorer.db, a, b), (end_of(explorer.db, a), end_of(explorer.db, b))
+    odds = explorer.comparisons.get((Tip.of(explorer.db, a), Tip.of(explorer.db, b)))
     return explorer.page(
         "compare",
         a,
@@ -61,27 +61,26 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
         words=Words(ends[0]),
         odds=odds,
         leading=_leading(odds) if odds else [],
-        notes=explorer.notes.get(explorer.tip(b), ()),
+        notes=explorer.notes_on(b),
         last_day=suggested_end(*ends),
         error=error or explorer.failure(form),
     )
 
 
-@safe(page)
+@posted_from(page)
 def find_odds(explorer: Explorer, form: Form) -> Redirect:
-    a, b = branch_in(form, "a"), branch_in(form, "b")
-    work = partial(play_futures, explorer, a, b, horizon_in(form))
-    then, back = url("/compare", a=a, b=b), returning("/compare", form, a=a, b=b)
+    a, b = form.get("a") or MAIN, form.get("b") or MAIN
+    work = partial(play_futures, explorer.db, a, b, form.horizon)
+    then, back = url("/compare", a=a, b=b), form.way_back("/compare", a=a, b=b)
     return explorer.start("Playing both futures", work, then=then, back=back)
 
 
-def play_futures(
-    explorer: Explorer, a: str, b: str, settings: Mapping[str, object], on_progress: OnProgress
-) -> None:
-    tips = explorer.tip(a), explorer.tip(b)
-    explorer.comparisons[tips] = sim.compare(
-        explorer.db, branches=(a, b), settings=settings, runs=_FUTURES, on_progress=on_progress
+def play_futures(db: Path, a: str, b: str, settings: Mapping[str, object], job: Reporter) -> None:
+    tips = Tip.of(db, a), Tip.of(db, b)
+    odds = sim.compare(
+        db, branches=(a, b), settings=settings, runs=_FUTURES, on_progress=job.progress
     )
+    job.send(comparisons={tips: odds})
 
 
 def _side(explorer: Explorer, name: str, parting: int | None) -> Side:

@@ -4,8 +4,12 @@ from typing import NamedTuple
 
 from forklore.cli.importers.sheets import dice_in
 from forklore.cli.web.explorer.fields import Forms, arguments_in
-from forklore.cli.web.explorer.forms import require_seen, safe
-from forklore.cli.web.explorer.state import BEFORE, Explorer, Form, Redirect, branch_in
+from forklore.cli.web.explorer.forms import Form, Redirect
+from forklore.cli.web.explorer.state import (
+    BEFORE,
+    Explorer,
+    posted_from,
+)
 from forklore.cli.web.shared import stories
 from forklore.cli.web.shared.html import url
 from forklore.cli.web.shared.world import laid_out
@@ -52,7 +56,7 @@ def begun(unfinished: Unfinished, now: Cursor) -> list[Begun]:
 
 
 def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
-    branch = branch_in(form)
+    branch = form.branch
     with opened(explorer.db, branch) as timeline:
         history, now = timeline.history, timeline.end()
         recent = stories.in_full(timeline, now.seq - 2 * BEFORE, now.seq)[-_RECENT_LINES:]
@@ -76,14 +80,14 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
         last_step=last_step,
         begun=begun(unfinished, now),
         version=unfinished.version,
-        notes=() if error or "afresh" in form else explorer.notes.get(explorer.tip(branch), ()),
+        notes=() if error or "afresh" in form else explorer.notes_on(branch),
         error=error,
     )
 
 
 def record(explorer: Explorer, form: Form) -> str | Redirect:
     """All at once, for a program: whatever `dice` leave open is rolled. Our own form asks."""
-    branch, action = branch_in(form), form.get("action", "")
+    branch, action = form.branch, form.get("action", "")
     try:
         words, dice = arguments_in(form), dice_in(form.get("dice", ""))
         first, done = record_typed(explorer.db, branch, action, words, dice)
@@ -91,19 +95,19 @@ def record(explorer: Explorer, form: Form) -> str | Redirect:
         return page(explorer, form, str(refusal))
     # Some actions add nothing to the story, and would seem to have been lost.
     recorded = f"Recorded {action}: events {first} to {done.events}."
-    explorer.notes[explorer.tip(branch)] = [recorded, *done.notes]
+    explorer.note(branch, recorded, *done.notes)
     return Redirect(url("/record", branch=branch, action=action))
 
 
-@safe(page)
+@posted_from(page)
 def undo(explorer: Explorer, form: Form) -> Redirect:
-    branch = branch_in(form)
+    branch = form.branch
     with opened(explorer.db, branch) as timeline:
-        require_seen(form, timeline.history)
+        form.require_unchanged(timeline.history)
         to = _undo_point(explorer, timeline) if "seen" in form else before_last_step(timeline)
         *_, kept = rewind(timeline, to).notes
         taken = stories.in_brief(timeline, to)
-    explorer.notes[explorer.tip(branch)] = [f"Took back: {taken}", kept]
+    explorer.note(branch, f"Took back: {taken}", kept)
     return Redirect(url("/record", branch=branch))
 
 

@@ -1,23 +1,26 @@
 """Looking back: who was lucky, which aliases are one player, and each session in brief."""
 
 from forklore import sim
-from forklore.cli.web.explorer.forms import safe
-from forklore.cli.web.explorer.state import Explorer, Form, Redirect, branch_in
+from forklore.cli.web.explorer.forms import Form, Redirect
+from forklore.cli.web.explorer.state import (
+    Explorer,
+    posted_from,
+)
 from forklore.cli.web.shared import luck
 from forklore.cli.web.shared.html import url
 from forklore.sim.campaign.stored.timeline import opened
 
 
 def luck_page(explorer: Explorer, form: Form, error: str | None = None) -> str:
-    branch = branch_in(form)
+    branch = form.branch
     found = sim.luck(explorer.db, branch=branch)
     dice = luck.dice_of(found)
     return explorer.page("luck", branch, found=found, dice=dice, form=form, error=error)
 
 
-@safe(luck_page)
+@posted_from(luck_page)
 def name_player(explorer: Explorer, form: Form) -> Redirect:
-    branch = branch_in(form)
+    branch = form.branch
     ticked = (alias for field, alias in form.items() if field.startswith("alias."))
     arguments = {"name": form.get("name", ""), "aliases": list(ticked)}
     sim.record(explorer.db, "player", arguments, branch=branch)
@@ -25,7 +28,7 @@ def name_player(explorer: Explorer, form: Form) -> Redirect:
 
 
 def sessions_page(explorer: Explorer, form: Form) -> str:
-    branch, until = branch_in(form), form.get("until", "")
+    branch, until = form.branch, form.get("until", "")
     with opened(explorer.db, branch) as timeline:
         sessions = luck.sessions_of(timeline, int(until[:9]) if until.isdecimal() else None)
     return explorer.page("sessions", branch, sessions=sessions)

@@ -5,25 +5,22 @@ from typing import Any
 
 from forklore import sim
 from forklore.cli.web.charts import figures
-from forklore.cli.web.explorer.forms import safe
+from forklore.cli.web.explorer.forms import Form, Redirect
 from forklore.cli.web.explorer.state import (
     AFTER,
     BEFORE,
     Explorer,
-    Form,
-    Redirect,
-    branch_in,
-    horizon_in,
-    returning,
+    Tip,
+    posted_from,
     suggested_end,
 )
 from forklore.cli.web.explorer.views.record import begun
 from forklore.cli.web.reports import pages
 from forklore.cli.web.shared import stories
 from forklore.cli.web.shared.html import link, render, url
+from forklore.cli.web.shared.jobs import Reporter
 from forklore.cli.web.shared.words import Words
 from forklore.cli.web.shared.world import laid_out
-from forklore.sim.analysis.batches.options import OnProgress
 from forklore.sim.campaign.play.unfinished import Unfinished
 from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.campaign.stored.timeline import Timeline, opened
@@ -34,8 +31,8 @@ _NEARBY = 1000
 
 
 def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
-    branch = branch_in(form)
-    tip = explorer.tip(branch)
+    branch = form.branch
+    tip = Tip.of(explorer.db, branch)
     with opened(explorer.db, branch) as timeline:
         panels, end, history = _panels(timeline, form), timeline.end(), timeline.history
         actors = _actors(timeline, panels["seq"], end)
@@ -71,33 +68,34 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
 
 def moment(explorer: Explorer, form: Form) -> str:
     """The part of the page that changes as it is scrubbed."""
-    with opened(explorer.db, branch_in(form)) as timeline:
-        return render("explorer/moment", branch=branch_in(form), **_panels(timeline, form))
+    with opened(explorer.db, form.branch) as timeline:
+        return render("explorer/moment", branch=form.branch, **_panels(timeline, form))
 
 
 def report(explorer: Explorer, form: Form) -> str:
     """To be passed on, it is `alone`, with no links to a server that its reader has not got."""
-    branch = branch_in(form)
+    branch = form.branch
     back = None if "alone" in form else link("/", branch=branch, at=form.get("at"))
     return pages.campaign(explorer.db, branch, back)
 
 
-@safe(page)
+@posted_from(page)
 def find_turning_points(explorer: Explorer, form: Form) -> Redirect:
-    branch, settings, at = branch_in(form), horizon_in(form), form.get("at")
-    tip = explorer.tip(branch)
+    branch, settings, at = form.branch, form.horizon, form.get("at")
+    db, tip = explorer.db, Tip.of(explorer.db, branch)
 
-    def work(on_progress: OnProgress) -> None:
-        explorer.turning_points[tip] = sim.turning_points(
-            explorer.db,
+    def work(job: Reporter) -> None:
+        found = sim.turning_points(
+            db,
             metric=form.get("metric") or None,
             branch=branch,
             settings=settings,
             lower_is_better="lower" in form,
-            on_progress=on_progress,
+            on_progress=job.progress,
         )
+        job.send(turning_points={tip: found})
 
-    then, back = url("/", branch=branch, at=at), returning("/", form, branch=branch, at=at)
+    then, back = url("/", branch=branch, at=at), form.way_back("/", branch=branch, at=at)
     return explorer.start("Finding the turning points", work, then=then, back=back)
 
 

@@ -7,21 +7,19 @@ from forklore.cli import options
 from forklore.cli.summaries import questions
 from forklore.cli.summaries.questions import Question
 from forklore.cli.web.explorer.fields import Forms
-from forklore.cli.web.explorer.forms import require_seen, safe
+from forklore.cli.web.explorer.forms import Form, Redirect
 from forklore.cli.web.explorer.state import (
     Explorer,
-    Form,
-    Redirect,
-    answer_in,
-    branch_in,
-    returning,
+    Tip,
+    end_of,
+    posted_from,
     suggested_end,
 )
 from forklore.cli.web.explorer.views.compare import play_futures
 from forklore.cli.web.shared import stories
 from forklore.cli.web.shared.html import url
+from forklore.cli.web.shared.jobs import Reporter
 from forklore.events.errors import ForkloreError
-from forklore.sim.analysis.batches.options import OnProgress
 from forklore.sim.campaign.stored.timeline import Timeline, opened
 from forklore.sim.campaign.verify.rerun import rerun_step
 from forklore.sim.engine.chance.answers import ANSWER_TYPES
@@ -29,7 +27,7 @@ from forklore.sim.engine.chance.requests import Request
 
 
 def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
-    branch = branch_in(form)
+    branch = form.branch
     with opened(explorer.db, branch) as timeline:
         seq = timeline.resolve(form.get("at", "end"))
         event = timeline.history[seq]
@@ -59,9 +57,9 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
     )
 
 
-@safe(page)
+@posted_from(page)
 def fork(explorer: Explorer, form: Form) -> Redirect:
-    branch, answer = branch_in(form), answer_in(form)
+    db, branch, answer = explorer.db, form.branch, form.answer
     name, setting, value = (form.get(field, "").strip() for field in ("name", "setting", "value"))
     if value and not setting:
         raise ForkloreError(f"say which setting is to have the value '{value}'")
@@ -72,30 +70,30 @@ def fork(explorer: Explorer, form: Form) -> Redirect:
         before = _point_for_settings(timeline, seq)
     settings = options.settings([f"{setting}={value}"] if setting else [])
 
-    def work(on_progress: OnProgress) -> None:
+    def work(job: Reporter) -> None:
         run = sim.fork(
-            explorer.db,
+            db,
             name,
             branch=branch,
             at=seq if answer else before,
             answers={seq: answer} if answer else {},
             settings=settings,
-            on_progress=on_progress,
+            on_progress=job.progress,
         )
-        explorer.notes[explorer.tip(name)] = run.notes
-        if not suggested_end(explorer.end(branch), explorer.end(name)):
-            play_futures(explorer, branch, name, {}, on_progress)
+        job.send(notes={Tip.of(db, name): run.notes})
+        if not suggested_end(end_of(db, branch), end_of(db, name)):
+            play_futures(db, branch, name, {}, job)
 
     # If the work is cut short, its page must own up to the branch that it has made by then.
     is_new = "once" in form and all(one.name != name for one in sim.branches(explorer.db))
-    back = returning("/what-if", form, branch=branch, at=seq, making=name if is_new else None)
+    back = form.way_back("/what-if", branch=branch, at=seq, making=name if is_new else None)
     then = url("/compare", a=branch, b=name)
     return explorer.start("Playing the other line", work, then=then, back=back)
 
 
-@safe(page)
+@posted_from(page)
 def amend(explorer: Explorer, form: Form) -> Redirect:
-    branch, answer, seq = branch_in(form), answer_in(form), _event_in(explorer, form)
+    branch, answer, seq = form.branch, form.answer, _event_in(explorer, form)
     if "setting" in form or "value" in form:
         raise ForkloreError(
             "a correction changes only the answer; clear the setting, or play it out"
@@ -104,14 +102,14 @@ def amend(explorer: Explorer, form: Form) -> Redirect:
         raise ForkloreError("say what really came up")
     notes = sim.amend(explorer.db, {seq: answer}, branch=branch).notes
     done = "Corrected, and all that came since is applied again."
-    explorer.notes[explorer.tip(branch)] = [done, *notes]
+    explorer.note(branch, done, *notes)
     return Redirect(url("/", branch=branch, at=seq, noted=1))
 
 
 def _event_in(explorer: Explorer, form: Form) -> int:
-    with opened(explorer.db, branch_in(form)) as timeline:
+    with opened(explorer.db, form.branch) as timeline:
         seq = timeline.resolve(form.get("at", "end"))
-        require_seen(form, timeline.history, seq)
+        form.require_unchanged(timeline.history, seq)
     return seq
 
 

@@ -1,8 +1,10 @@
 """The work that may take long, by the name that a page asks for it."""
 
 from collections import deque
+from collections.abc import Callable
 from itertools import accumulate, islice
 from pathlib import Path
+from typing import TypeAlias
 
 from forklore import scenarios, sim
 from forklore.cli.summaries import playtests
@@ -10,7 +12,7 @@ from forklore.cli.terminal.histograms import bars
 from forklore.cli.web.reports import pages
 from forklore.cli.web.shared import stories
 from forklore.cli.web.shared.html import render
-from forklore.cli.web.workbench.crew import Screen, Task
+from forklore.cli.web.shared.jobs import Reporter
 from forklore.cli.web.workbench.drafts import Draft, parsed, read
 from forklore.cli.web.workbench.folder import Folder
 from forklore.cli.web.workbench.tasks.odds import forecast
@@ -22,22 +24,24 @@ from forklore.scenarios.formats.text import read_text
 from forklore.scenarios.strategies import strategy_text
 from forklore.sim.campaign.stored.timeline import opened
 
+Task: TypeAlias = Callable[[Folder, Draft, Reporter], None]
+
 _MOST_TOTALS = 120
 _QUICK_LOOK = 3000
 _OPENING, _ENDING = 400, 100
 
 
-def dice(_: Folder, draft: Draft, screen: Screen) -> None:
+def dice(_: Folder, draft: Draft, job: Reporter) -> None:
     found = sim.odds(draft["dice"])
     chances = {float(total): float(chance) for total, chance in found.distribution.items()}
     few = {str(total): float(chance) for total, chance in found.distribution.items()}
     shares = few if len(few) <= _MOST_TOTALS else bars(chances)
     at_least = reversed(list(accumulate(reversed(shares.values()))))
     rows = [(Bar(*one), more) for one, more in zip(shares.items(), at_least, strict=True)]
-    screen.show(parts={"dice": render("workbench/panels/dice", found=found, rows=rows)})
+    job.send(parts={"dice": render("workbench/panels/dice", found=found, rows=rows)})
 
 
-def story(folder: Folder, draft: Draft, screen: Screen) -> None:
+def story(folder: Folder, draft: Draft, job: Reporter) -> None:
     """A long one keeps its opening and its ending."""
     scenario = draft.scenario(folder)
     with folder.scratch() as scratch:
@@ -55,10 +59,10 @@ def story(folder: Folder, draft: Draft, screen: Screen) -> None:
         ending=[line for _, line in ending],
         skipped=ending[0][0] - 1 if ending else 0,
     )
-    screen.show(parts={"story": page})
+    job.send(parts={"story": page})
 
 
-def playtest(folder: Folder, draft: Draft, screen: Screen) -> None:
+def playtest(folder: Folder, draft: Draft, job: Reporter) -> None:
     """A strategy that the text has already is the designer's to replace."""
     scenario, text = draft.scenario(folder), draft.as_tried()
     found = sim.playtest(
@@ -68,7 +72,7 @@ def playtest(folder: Folder, draft: Draft, screen: Screen) -> None:
         who=draft["who"] or None,
         hidden=draft["hide"].replace(",", " ").split(),
         runs=_QUICK_LOOK if draft["quick"] else None,
-        on_progress=screen.progress,
+        on_progress=job.progress,
     )
     strategy = "" if "strategy" in parsed(text) else strategy_text(found)
     page = render(
@@ -80,18 +84,18 @@ def playtest(folder: Folder, draft: Draft, screen: Screen) -> None:
         file=f"{Path(draft.name).stem}-playtest.html",
         page=pages.playtest(found, scenario.title, ()),
     )
-    screen.show(parts={"playtest": page})
+    job.send(parts={"playtest": page})
 
 
-def report(folder: Folder, draft: Draft, screen: Screen) -> None:
+def report(folder: Folder, draft: Draft, job: Reporter) -> None:
     """It tells how to play its examples again, which needs the file."""
     path = folder.scenario(draft.name)
     if not path.exists() or read_text(path) != draft.as_tried():
         raise ForkloreError("a report is of the saved game; keep any numbers, and save first")
     folder.file(scenarios.baseline_of(path).name)
     scenario, _ = read(folder, draft.name, draft.text)
-    page = pages.scenario(scenario, (), runs=1000, on_progress=screen.progress)
-    screen.show(download={"name": f"{path.stem}.html", "text": page})
+    page = pages.scenario(scenario, (), runs=1000, on_progress=job.progress)
+    job.send(download={"name": f"{path.stem}.html", "text": page})
 
 
 TASKS: dict[str, Task] = {

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from forklore.cli.summaries import verdicts
 from forklore.cli.web.shared.html import render
-from forklore.cli.web.workbench import drafts as drafts
-from forklore.cli.web.workbench.crew import Screen
+from forklore.cli.web.shared.jobs import Reporter
+from forklore.cli.web.workbench import drafts
 from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.folder import Folder
 from forklore.cli.web.workbench.tasks.outcomes import Outcome, outcome, pooled
@@ -29,10 +29,10 @@ _SECONDS_BEFORE_SOLVING = 3
 _PATIENCE_SECONDS = 30
 
 
-def forecast(folder: Folder, draft: Draft, screen: Screen) -> None:
+def forecast(folder: Folder, draft: Draft, job: Reporter) -> None:
     """The figures and the verdicts share their runs. At the last, they are those of `check`."""
     scenario, began = draft.scenario(folder), time.monotonic()
-    variants = Variants(scenario, BatchOptions.of(workers=1, on_progress=screen.heed))
+    variants = Variants(scenario, BatchOptions.of(workers=1, on_progress=job.stop_if_cancelled))
     now = variants.get()
     # A band on the best play needs a search, for which the figures should not wait.
     searches = any(band.play == "best" for band in rules_of(scenario).top_level.balance.values())
@@ -56,13 +56,13 @@ def forecast(folder: Folder, draft: Draft, screen: Screen) -> None:
                 has_more=runs < BUDGET,
                 notes=said,
             )
-            screen.show(parts={"odds": odds}, share=runs / BUDGET)
+            job.send(parts={"odds": odds}, share=runs / BUDGET)
         if is_shown and not searches:
             # The gate can take seconds more, so verdicts from the runs so far go first.
             bands, solves = band_checks(variants), seconds > _SECONDS_BEFORE_SOLVING
             report = judge_all(variants, bands, None, runs=runs, alpha=ALPHA, exact=solves)
             so_far = _verdicts(report, bands, said, baseline.exists(), is_last=False)
-            screen.show(parts={"verdicts": so_far})
+            job.send(parts={"verdicts": so_far})
         if is_last:
             break
     bands, stored = (
@@ -70,7 +70,7 @@ def forecast(folder: Folder, draft: Draft, screen: Screen) -> None:
         Baseline.read(baseline) if baseline.exists() else None,
     )
     report = judge_all(variants, bands, stored, runs=None, alpha=ALPHA, exact=True)
-    screen.show(parts={"verdicts": _verdicts(report, bands, said, bool(stored), is_last=True)})
+    job.send(parts={"verdicts": _verdicts(report, bands, said, bool(stored), is_last=True)})
 
 
 def _verdicts(

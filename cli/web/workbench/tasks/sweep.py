@@ -6,7 +6,7 @@ from forklore import sim
 from forklore.cli.summaries import grids
 from forklore.cli.web.charts import figures
 from forklore.cli.web.shared.html import render
-from forklore.cli.web.workbench.crew import Screen
+from forklore.cli.web.shared.jobs import Reporter
 from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.edits import plain_number
 from forklore.cli.web.workbench.folder import Folder
@@ -17,7 +17,7 @@ _MOST_VALUES = 11
 _RUNS = (30, 200, 1000)
 
 
-def sweep(folder: Folder, draft: Draft, screen: Screen) -> None:
+def sweep(folder: Folder, draft: Draft, job: Reporter) -> None:
     """A rough picture comes first, and then finer ones."""
     scenario, across, down = draft.scenario(folder), draft["x"], draft["y"]
     if across == down:
@@ -26,7 +26,7 @@ def sweep(folder: Folder, draft: Draft, screen: Screen) -> None:
     done = 0
 
     def on_progress(points: int, total: int) -> None:
-        screen.progress(done * total + runs * points, sum(_RUNS) * total)
+        job.progress(done * total + runs * points, sum(_RUNS) * total)
 
     for runs in _RUNS:
         found = sim.sweep(
@@ -50,7 +50,7 @@ def sweep(folder: Folder, draft: Draft, screen: Screen) -> None:
             cells=cells,
             is_chance=found.metric in chances_of(scenario),
         )
-        screen.show(parts={"sweep": page})
+        job.send(parts={"sweep": page})
         done += runs
 
 

@@ -9,7 +9,7 @@ from forklore.cli.importers.import_file import import_file
 from forklore.cli.importers.merge.matches import Answer
 from forklore.cli.importers.rows import Choices
 from forklore.cli.web.shared.html import render
-from forklore.cli.web.workbench.crew import Screen
+from forklore.cli.web.shared.jobs import Reporter
 from forklore.cli.web.workbench.drafts import Draft, read
 from forklore.cli.web.workbench.folder import Folder
 from forklore.events.errors import ForkloreError
@@ -35,7 +35,7 @@ LABELS = {
 _ANSWERS: dict[str, Answer] = {"correction": "correction", "new": "new"}
 
 
-def bring_in(folder: Folder, draft: Draft, screen: Screen) -> None:
+def bring_in(folder: Folder, draft: Draft, job: Reporter) -> None:
     """The draft's `name` is the upload's path, in a scratch folder."""
     file, db, rules = Path(draft.name), folder.campaign(draft["campaign"]), draft["rules"]
 
@@ -58,7 +58,7 @@ def bring_in(folder: Folder, draft: Draft, screen: Screen) -> None:
     page = render(
         "workbench/panels/imported", headline=account.headline(db.name), remarks=remarks, db=db.name
     )
-    screen.show(parts={"imported": page})
+    job.send(parts={"imported": page})
 
 
 def _choices(draft: Draft) -> Choices:

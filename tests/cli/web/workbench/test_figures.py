@@ -43,14 +43,14 @@ choose door:
 class Screen(dict):
     shown = ()
 
-    def show(self, parts=(), **update):
+    def send(self, parts=(), **update):
         self.shown += tuple(parts)
         self.update(parts, **update)
 
-    def heed(self, *_):
+    def stop_if_cancelled(self, *_):
         pass
 
-    progress = heed
+    progress = stop_if_cancelled
 
     def words(self, part):
         return " ".join(re.sub(r"<[^>]*>", " ", self[part]).split())

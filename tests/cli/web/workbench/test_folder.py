@@ -1,9 +1,11 @@
 """The workbench keeps to its folder, and writes over nobody's work."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from forklore import scenarios, sim
-from forklore.cli.web.workbench import campaigns, pages
+from forklore.cli.web.workbench import campaigns, pages, routes
 from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.editor import answers
 from forklore.cli.web.workbench.folder import ChangedElsewhere, Folder, version
@@ -65,7 +67,7 @@ def test_a_link_out_of_the_folder_is_not_followed(folder, tmp_path):
     with pytest.raises(ForkloreError, match="leads out"):
         pages.edit(folder, {"file": "secret.toml"})
     with pytest.raises(ForkloreError, match="leads out"):
-        campaigns.Explorers(folder).of("secret.db")
+        routes._explorer(folder, SimpleNamespace(path_params={"db": "secret.db"}))
     assert "outside" in problems(folder, TABLE.format("secret.csv"))[0]["message"]
 
 

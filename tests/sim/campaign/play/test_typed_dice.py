@@ -5,6 +5,7 @@ import io
 import pytest
 
 from forklore import scenarios, sim
+from forklore.cli.web.explorer.forms import Form
 from forklore.cli.web.explorer.state import Explorer
 from forklore.cli.web.explorer.views import record as record_form
 from forklore.events import ForkloreError
@@ -113,8 +114,8 @@ def by_ledger(forklore, here, monkeypatch):
 
 def by_form(forklore, here, monkeypatch):
     explorer = Explorer(here / DB)
-    record_form.record(explorer, {"action": "dare", "dice": "queen of hearts"})
-    return record_form.page(explorer, {})
+    record_form.record(explorer, Form(action="dare", dice="queen of hearts"))
+    return record_form.page(explorer, Form())
 
 
 def by_play(forklore, here, monkeypatch):

@@ -1,0 +1,97 @@
+"""The explorer's addresses."""
+
+import socket
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from urllib.parse import parse_qsl, quote
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.routing import BaseRoute, Route
+
+from forklore.cli.web.explorer.forms import Form, Redirect
+from forklore.cli.web.explorer.state import Explorer, View
+from forklore.cli.web.explorer.views import (
+    ask,
+    branches,
+    compare,
+    job,
+    record,
+    review,
+    timeline,
+    what_if,
+)
+from forklore.cli.web.shared import server
+from forklore.cli.web.shared.html import link
+from forklore.events.errors import ForkloreError
+
+ROUTES: dict[tuple[str, str], View] = {
+    ("GET", "/"): timeline.page,
+    ("GET", "/moment"): timeline.moment,
+    ("POST", "/turning-points"): timeline.find_turning_points,
+    ("GET", "/what-if"): what_if.page,
+    ("POST", "/what-if"): what_if.fork,
+    ("POST", "/amend"): what_if.amend,
+    ("GET", "/compare"): compare.page,
+    ("POST", "/compare"): compare.find_odds,
+    ("GET", "/record"): record.page,
+    ("POST", "/record"): record.record,
+    ("GET", "/ask"): ask.page,
+    ("POST", "/ask"): ask.reply,
+    ("POST", "/undo"): record.undo,
+    ("GET", "/branches"): branches.page,
+    ("POST", "/rename"): branches.rename,
+    ("POST", "/put-away"): branches.put_away,
+    ("GET", "/luck"): review.luck_page,
+    ("POST", "/player"): review.name_player,
+    ("GET", "/sessions"): review.sessions_page,
+    ("GET", "/report"): timeline.report,
+    ("GET", "/pulse"): job.pulse,
+    ("GET", "/job"): job.page,
+    ("POST", "/job"): job.cancel,
+}
+
+
+def serve(db: Path, listening: socket.socket) -> None:
+    explorer = Explorer(db)
+    server.run(routes(lambda _: explorer), listening, processes=1)
+
+
+def routes(find: Callable[[Request], Explorer]) -> list[BaseRoute]:
+    """They hold under any prefix. `find` gives the explorer that a request is for."""
+    views = (
+        Route(path, partial(_respond, find, view), methods=[method])
+        for (method, path), view in ROUTES.items()
+    )
+    return [*views, server.static("explorer")]
+
+
+async def _respond(find: Callable[[Request], Explorer], view: View, request: Request) -> Response:
+    try:
+        form = Form({**request.query_params, **await _posted(request)})
+        answer = await run_in_threadpool(view, find(request), form)
+    except ForkloreError as error:
+        return server.refusal(error, back=link(_way_back(request)))
+    if isinstance(answer, Redirect):
+        return RedirectResponse(quote(request.scope["root_path"]) + answer.to, 303)
+    return HTMLResponse(answer)
+
+
+async def _posted(request: Request) -> dict[str, str]:
+    """Starlette's own reader stops at 1 MB a field, and takes curl's raw UTF-8 for Latin-1."""
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        raise ForkloreError("send the form URL-encoded, as `curl -d` does, and not as multipart")
+    try:
+        return dict(parse_qsl((await request.body()).decode(), errors="strict"))
+    except UnicodeDecodeError:
+        raise ForkloreError("the form is not in UTF-8, so nothing was done") from None
+
+
+def _way_back(request: Request) -> str:
+    """A refused form goes back to its own page, on its own branch."""
+    if request.method != "POST":
+        return "/"
+    pages = {"what-if": "/what-if", "compare": "/compare", "undo": "/record"}
+    return f"{pages.get(request.url.path.rpartition('/')[2], '/')}?{request.url.query}"
