@@ -1,9 +1,9 @@
 """What each chart shows."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import cycle
-from math import ceil
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import cycle, zip_longest
+from math import nan
 from statistics import pstdev
 from typing import NamedTuple
 
@@ -12,25 +12,11 @@ from markupsafe import Markup
 from forklore.cli.summaries import grids, turning_points
 from forklore.cli.terminal import output
 from forklore.cli.terminal.histograms import bars
-from forklore.cli.web.charts.plotting import (
-    Axis,
-    Mark,
-    Point,
-    band,
-    columns,
-    counting,
-    names,
-    numbers,
-    plot,
-)
+from forklore.cli.web.charts import plotting
+from forklore.cli.web.charts.plotting import BLUE, GREY, ORANGE, PALETTE, chart, numbers, svg
 from forklore.sim import Comparison, Sweep, TurningPoints
 from forklore.sim.analysis.explanations.over_time import Band, Line
 from forklore.sim.analysis.simulate import Summary
-
-# Readable on both white and near-black.
-_PALETTE = ["#3b82d6", "#e0762b", "#2a9d78", "#c2528b", "#8a6fd6", "#b39418", "#3aa6b9", "#d1504a"]
-_BLUE, _ORANGE = _PALETTE[:2]
-_GREY = "#888"
 
 
 class Figure(NamedTuple):
@@ -54,21 +40,21 @@ def over_time(lines: Mapping[Line, Mapping[int, float]]) -> list[Figure]:
 
 
 def _steps(title: str, lines: Mapping[str, Mapping[int, float]], days: list[int]) -> Figure:
-    most = sorted(lines, key=lambda name: -pstdev(lines[name].values()))[: len(_PALETTE)]
-    legend = list(zip((name for name in lines if name in most), _PALETTE, strict=False))
-    marks = [Mark("line", colour, list(_stairs(lines[name], days))) for name, colour in legend]
-    y = numbers([0, *(value for name in most for value in lines[name].values())])
+    most = sorted(lines, key=lambda name: -pstdev(lines[name].values()))[: len(PALETTE)]
+    legend = list(zip((name for name in lines if name in most), PALETTE, strict=False))
     note = f"The {len(most)} of {len(lines)} that moved most." if len(most) < len(lines) else ""
-    return Figure(title, plot(counting("day", days[-1]), y, marks), legend, note)
+    with chart() as axes:
+        for name, colour in legend:
+            axes.step(days, [lines[name].get(day, nan) for day in days], colour, where="post")
+        axes.axhline(0, color=GREY, linewidth=0.8, zorder=1)
+        axes.set(xlabel="day", xlim=(0, days[-1]))
+        numbers(axes.xaxis, whole=True)
+        numbers(axes.yaxis, whole=_are_whole(v for name in most for v in lines[name].values()))
+        return Figure(title, svg(axes), legend, note)
 
 
-def _stairs(values: Mapping[int, float], days: list[int]) -> Iterator[Point]:
-    """The corners of a line that holds each value until the next day that has another."""
-    held = None
-    for day in days:
-        if (value := values.get(day)) != held or day == days[-1]:
-            yield from ((day, held), (day, value))
-            held = value
+def _are_whole(values: Iterable[float]) -> bool:
+    return all(float(value).is_integer() for value in values)
 
 
 def bands(lines: Mapping[Line, Sequence[Band]]) -> list[Figure]:
@@ -80,22 +66,22 @@ def bands(lines: Mapping[Line, Sequence[Band]]) -> list[Figure]:
     ]
 
 
-def _band(title: str, days: Sequence[Band]) -> Figure:
-    x = counting("day", max(one.day for one in days))
-    y = numbers([0, *(end for one in days for end in (one.p5, one.p95))])
-    marks = [
-        band(_BLUE, [(one.day, one.p5, one.p95) for one in days]),
-        Mark("line", _BLUE, [(one.day, one.p50) for one in days]),
-    ]
-    return Figure(title, plot(x, y, marks, height=175))
+def _band(title: str, band: Sequence[Band]) -> Figure:
+    days, lows, highs = zip(*((one.day, one.p5, one.p95) for one in band), strict=True)
+    with chart(165) as axes:
+        axes.fill_between(days, lows, highs, facecolor=BLUE, alpha=0.22)
+        axes.plot(days, [one.p50 for one in band], BLUE)
+        axes.axhline(0, color=GREY, linewidth=0.8, zorder=1)
+        axes.set(xlabel="day", xlim=(0, max(days)))
+        numbers(axes.xaxis, whole=True)
+        numbers(axes.yaxis, whole=_are_whole(lows + highs))
+        return Figure(title, svg(axes))
 
 
 def distribution(name: str, summary: Summary, is_chance: bool = False) -> Figure:
     counts = bars(summary.counts)
     if is_chance:
         counts = {output.cell_text(bool(value)): runs for value, runs in summary.counts.items()}
-    shares = [count / summary.runs for count in counts.values()]
-    svg = columns(names(counts), numbers([0, *shares], percent=True), _BLUE, shares)
     mean, interval = grids.mean(summary.mean, is_chance), grids.interval(summary.ci, is_chance)
     note = f"{'Chance' if is_chance else 'Mean'} {mean} (95% interval: {interval})."
     if pooled := grids.pooled(summary):
@@ -103,56 +89,77 @@ def distribution(name: str, summary: Summary, is_chance: bool = False) -> Figure
         note = f"Pooled {rate} (95% interval: {interval}). The bars are single runs, whose mean is {mean}."
     if summary.share < 1:
         note += f" It has a value in {output.percent(summary.share)} of the runs."
-    return Figure(name, svg, note=note)
+    with chart(150) as axes:
+        axes.bar(range(len(counts)), [runs / summary.runs for runs in counts.values()], color=BLUE)
+        plotting.column_names(axes, counts)
+        numbers(axes.yaxis, percent=True)
+        return Figure(name, svg(axes), note=note)
 
 
 def against_expected(title: str, bars: Sequence[tuple[str, int, float]]) -> Figure:
     labels, seen, expected = zip(*bars, strict=True)
-    svg = columns(names(labels), numbers([0, *seen, ceil(max(expected))]), _BLUE, seen, expected)
-    return Figure(title, svg, note=f"{sum(seen):,} thrown. The outlines are what fair dice give.")
+    note = f"{sum(seen):,} thrown. The outlines are what fair dice give."
+    with chart(150) as axes:
+        axes.bar(range(len(bars)), seen, color=BLUE)
+        axes.bar(range(len(bars)), expected, fill=False, edgecolor=ORANGE)
+        plotting.column_names(axes, labels)
+        numbers(axes.yaxis, whole=True)
+        return Figure(title, svg(axes), note=note)
 
 
 def odds(found: TurningPoints, name: str = "", links: Sequence[str] = ()) -> Figure:
     """`name` is the metric's, in words. Each turning point's dot leads to one of the `links`."""
-    turns = [(point.seq, point.after) for point in found.points]
-    heights = [*(end for one in found.curve for end in one.ci), *(after for _, after in turns)]
-    y = numbers([0, 1], percent=True) if turning_points.is_chance(found) else numbers(heights)
-    marks = [
-        band(_BLUE, [(one.seq, *one.ci) for one in found.curve]),
-        Mark("line", _BLUE, [(one.seq, one.mean) for one in found.curve]),
-        Mark("dots", _ORANGE, turns, [str(rank) for rank, _ in enumerate(turns, 1)], links),
-    ]
-    svg = plot(counting("event", found.curve[-1].seq), y, marks, 500, 275)
-    return Figure(f"{name or found.metric}, as it stood", svg, note="The band is a 95% interval.")
+    events, lows, highs = zip(*((one.seq, *one.ci) for one in found.curve), strict=True)
+    title, is_chance = f"{name or found.metric}, as it stood", turning_points.is_chance(found)
+    dot = {"boxstyle": "circle, pad=0.15", "color": ORANGE}
+    with chart(200) as axes:
+        axes.fill_between(events, lows, highs, facecolor=BLUE, alpha=0.22)
+        axes.plot(events, [one.mean for one in found.curve], BLUE)
+        for rank, (turn, link) in enumerate(zip_longest(found.points, links), 1):
+            at = (turn.seq, turn.after)
+            axes.update_datalim([at])
+            # The first is drawn last, so that it is on top of any that are close.
+            axes.text(
+                *at,
+                str(rank),
+                ha="center",
+                va="center",
+                bbox=dot,
+                url=link,
+                zorder=3 + 1 / rank,
+                color="#111",
+            )
+        axes.set(xlabel="event", xlim=(0, events[-1]), ylim=(-0.05, 1.05) if is_chance else None)
+        numbers(axes.xaxis, whole=True)
+        numbers(axes.yaxis, percent=is_chance)
+        return Figure(title, svg(axes), note="The band is a 95% interval.")
 
 
 def contrasts(found: Comparison) -> list[Figure]:
     """The metrics that clearly changed, each against its own size, so that they share one axis."""
     shares = {
         name: (one.ci[0] / size, one.delta / size, one.ci[1] / size)
-        for _, name, one in reversed([*grids.contrasts(found.metrics)])
+        for _, name, one in grids.contrasts(found.metrics)
         if grids.is_clear(one) and (size := max(abs(one.a), abs(one.b)))
     }
-    if not shares:
-        return []
-    ends = [0, *(end for one in shares.values() for end in one)]
-    x = numbers(ends, percent=True, signed=True)
-    x = x.cut_to(min(ends), max(ends), "b − a, as a share of the larger")
-    return [ranges("What clearly changed", shares, x, zero=True)]
+    share_of = "b − a, as a share of the larger"
+    return [ranges("What clearly changed", shares, True, share_of)] if shares else []
 
 
 def ranges(
-    title: str, rows: Mapping[str, Sequence[float]], x: Axis | None = None, zero: bool = False
+    title: str, rows: Mapping[str, Sequence[float]], zero: bool = False, share_of: str = ""
 ) -> Figure:
-    """Each row is the low end of an interval, a figure, and the high end."""
-    x, y = x or numbers([*[0] * zero, *(end for row in rows.values() for end in row)]), names(rows)
-    marks = [Mark("rule", _GREY, [(0, y.low), (0, y.high)])] if zero else []
-    for row, (low, middle, high) in enumerate(rows.values()):
-        marks += (
-            Mark("line", _BLUE, [(low, row), (high, row)]),
-            Mark("dots", _BLUE, [(middle, row)]),
-        )
-    return Figure(title, plot(x, y, marks, 420, 50 + 22 * len(rows)), note="With 95% intervals.")
+    """Each row is the low end of an interval, a figure, and the high end. `share_of` names percentages."""
+    lows, middles, highs = zip(*rows.values(), strict=True)
+    with chart(40 if share_of else 24) as axes:
+        places = plotting.row_names(axes, rows)
+        axes.hlines(places, lows, highs, BLUE)
+        axes.plot(middles, places, "o", color=BLUE)
+        if zero:
+            axes.axvline(0, color=GREY, linewidth=0.8, zorder=1)
+        axes.set(xlabel=share_of, xmargin=0.05)
+        numbers(axes.xaxis, percent=bool(share_of), signed=bool(share_of))
+        return Figure(title, svg(axes), note="With 95% intervals.")
 
 
 def swept(found: Sweep, is_chance: bool = False) -> list[Figure]:
@@ -163,26 +170,20 @@ def swept(found: Sweep, is_chance: bool = False) -> list[Figure]:
 
 def _along(key: str, found: Sweep, is_chance: bool) -> Figure:
     values = list(dict.fromkeys(str(point.settings[key]) for point in found.points))
-    lines: dict[str, list[tuple[int, float, tuple[float, float]]]] = defaultdict(list)
+    lines: dict[str, list[tuple[int, float, float, float]]] = defaultdict(list)
     for point in found.points:
         if figure := point.metrics.get(found.metric):
             others = ((name, value) for name, value in point.settings.items() if name != key)
             rest = ", ".join(f"{name.rpartition('.')[2]} {value}" for name, value in others)
             at, shown = values.index(str(point.settings[key])), figure.leading
-            lines[rest].append((at, shown.mean, shown.ci))
-    colours = dict(zip(lines, cycle(_PALETTE)))
-    marks: list[Mark] = []
-    for rest, line in lines.items():
-        means = [(at, mean) for at, mean, _ in line]
-        intervals = [(at, end) for at, _, ci in line for end in (*ci, None)]
-        colour = colours[rest]
-        marks += (
-            Mark("line", colour, means),
-            Mark("dots", colour, means),
-            Mark("rule", colour, intervals),
-        )
-    y = numbers(
-        [end for line in lines.values() for *_, ci in line for end in ci], percent=is_chance
-    )
-    legend = list(colours.items()) if 1 < len(colours) <= len(_PALETTE) else []
-    return Figure(f"{grids.swept(found)}, by {key}", plot(names(values), y, marks), legend)
+            lines[rest].append((at, shown.mean, *shown.ci))
+    colours = dict(zip(lines, cycle(PALETTE)))
+    legend = list(colours.items()) if 1 < len(colours) <= len(PALETTE) else []
+    with chart() as axes:
+        for rest, line in lines.items():
+            places, means, lows, highs = zip(*line, strict=True)
+            axes.plot(places, means, "o-", color=colours[rest])
+            axes.vlines(places, lows, highs, colours[rest], linewidth=1)
+        plotting.column_names(axes, values)
+        numbers(axes.yaxis, percent=is_chance)
+        return Figure(f"{grids.swept(found)}, by {key}", svg(axes), legend)

@@ -1,160 +1,153 @@
-"""Marks on two axes, drawn by pygal as inline SVG. The page's style sheet gives them their look."""
+"""Matplotlib's axes, set up to give inline SVG that reads well on a phone and in either theme."""
 
 import re
-import sys
-from collections.abc import Iterable, Sequence
-from math import ceil, floor, isclose, log10
-from typing import Any, Literal, NamedTuple, TypeAlias
-from xml.etree.ElementTree import Element
+import textwrap
+import threading
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from io import StringIO
+from math import ceil
+from typing import TYPE_CHECKING, Any
 
-import pygal
 from markupsafe import Markup
 
 from forklore.cli.terminal import output
 
-# pygal adds an import hook for its maps. It has no `find_spec`, on which pytest's imports crash.
-sys.meta_path[:] = [finder for finder in sys.meta_path if type(finder).__module__ != "pygal"]
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
 
-Point: TypeAlias = tuple[float, float | None]
-"""A line breaks where a point has no height."""
+# Readable on both white and near-black.
+PALETTE = ["#3b82d6", "#e0762b", "#2a9d78", "#c2528b", "#8a6fd6", "#b39418", "#3aa6b9", "#d1504a"]
+BLUE, ORANGE = PALETTE[:2]
+GREY = "#888"
 
-_TICKS = 6
-_LABEL_LETTERS = 24
-_UPRIGHT_LETTERS = 50
+# Sizes are in points. A chart is as wide as a phone, so that it is never shrunk to fit one.
+_WIDTH = 320
+_ROOM = 270  # what the margins leave for labels
+_LINE = 13
+_COLUMN_LETTERS = 24
 _MOST_LABELS = 18
 
-# pygal lays the margins out by these sizes, which style.css repeats.
-_TEXT = pygal.style.Style(label_font_size=11, title_font_size=11)
+_STYLE = {
+    "svg.fonttype": "none",  # text stays text, which charts.css colours
+    "svg.hashsalt": "forklore",  # the same figures give the same file
+    "text.parse_math": False,
+    "font.family": "DejaVu Sans",  # wider than a browser's own, so what fits here fits there
+    "font.size": 11,
+    "axes.spines.left": False,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.spines.bottom": False,
+    "axes.facecolor": "none",
+    "axes.axisbelow": True,
+    "axes.xmargin": 0.02,
+    "grid.color": "#8884",
+    "xtick.bottom": False,
+    "ytick.left": False,
+    "xtick.major.pad": 1,
+    "ytick.major.pad": 1,
+    "lines.linewidth": 2,
+}
+
+# Matplotlib's settings and fonts are shared by all threads.
+_DRAWING = threading.Lock()
+# The browser draws the letters, and has fonts for more scripts.
+warnings.filterwarnings("ignore", "Glyph .* missing from font")
 
 
-class Axis(NamedTuple):
-    low: float
-    high: float
-    labels: dict[float, str]
-    title: str = ""
+@contextmanager
+def chart(height: float = 190) -> Iterator["Axes"]:
+    """Empty axes. Draw on them, and call `svg`, inside the block."""
+    # The import takes most of a second, which pages without charts do not wait for.
+    from matplotlib import style
+    from matplotlib.backends.backend_svg import FigureCanvasSVG
+    from matplotlib.figure import Figure
 
-    def cut_to(self, low: float, high: float, title: str) -> "Axis":
-        labels = {at: label for at, label in self.labels.items() if low <= at <= high}
-        return Axis(low, high, labels, title)
-
-
-class Mark(NamedTuple):
-    """A band's points go round its outline. `labels` are written beside dots, which may be `links`."""
-
-    kind: Literal["line", "rule", "band", "dots"]
-    colour: str
-    points: Sequence[Point]
-    labels: Sequence[str] = ()
-    links: Sequence[str] = ()
+    with _DRAWING, style.context(_STYLE, after_reset=True):
+        figure = Figure((_WIDTH / 72, height / 72), dpi=72, frameon=False)
+        yield FigureCanvasSVG(figure).figure.add_subplot()
 
 
-def numbers(values: Sequence[float], *, percent: bool = False, signed: bool = False) -> Axis:
-    """An axis from one round number to another, that holds these values."""
-    low, high = min(values), max(values)
-    if isclose(low, high, rel_tol=1e-12):
-        room = abs(high) / 10 or 1
-        low, high = low - room, high + room
-    step = _round_step(high - low)
-    if not percent and all(float(value).is_integer() for value in values):
-        step = max(1, step)
-    # Rounding keeps 0.3 / 0.1 from falling short of 3.
-    first, last = floor(round(low / step, 6)), ceil(round(high / step, 6))
-    decimals = max(0, -floor(log10(step)) - 2 * percent)
-    spec = f"{'+' * signed},.{decimals}{'%' if percent else 'f'}"
-    labels = {n * step: format(n * step, spec).replace("-", "−") for n in range(first, last + 1)}
-    return Axis(first * step, last * step, labels)
+def svg(axes: "Axes") -> Markup:
+    """The finished chart, as an element of a page. Matplotlib has escaped all text in it."""
+    figure: Any = axes.figure
+    figure.tight_layout(pad=0.3)
+    no_metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+    figure.canvas.print_svg(file := StringIO(), metadata=no_metadata)
+    element = file.getvalue()[file.getvalue().index("<svg") :]
+    return Markup(re.sub(r'(<a [^>]*) target="_blank"', r"\1", element))  # links stay in their tab
 
 
-def counting(title: str, last: int) -> Axis:
-    """An axis of whole numbers, from 0 to `last`."""
-    return numbers([0, last]).cut_to(0, last, title)
+def numbers(
+    axis: "Axis", *, whole: bool = False, percent: bool = False, signed: bool = False
+) -> None:
+    """Mark an axis with a few round numbers."""
+    from matplotlib.ticker import MaxNLocator
+
+    def label(value: float, _: int = 0) -> str:
+        shown = round(value * (100 if percent else 1), 12) + 0  # neither 3e-17 nor -0
+        return f"{shown:{'+' if signed and shown else ''},.12g}{'%' * percent}".replace("-", "−")
+
+    for most in (6, 4, 2):
+        axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole))
+        side_by_side = " ".join(map(label, axis.get_majorticklocs()))
+        if axis is axis.axes.yaxis or _width(side_by_side) <= _ROOM:
+            break
+    axis.set_major_formatter(label)
+    axis.grid(True)
 
 
-def names(labels: Iterable[str]) -> Axis:
-    """An axis with these at 0, 1, 2 and so on. A long name keeps its end, where names differ."""
-    shown = map(_printable, labels)
-    short = [
-        one if len(one) <= _LABEL_LETTERS else f"…{one[1 - _LABEL_LETTERS :]}" for one in shown
+def column_names(axes: "Axes", names: Iterable[str]) -> None:
+    """Put names under 0, 1, 2 and so on. A long one keeps its end, where names differ."""
+    labels = [
+        one if len(one) <= _COLUMN_LETTERS else f"…{one[1 - _COLUMN_LETTERS :]}"
+        for one in map(_printable, names)
     ]
-    return Axis(-0.5, len(short) - 0.5, dict(enumerate(short)))
+    every = ceil(len(labels) / _MOST_LABELS)
+    axes.set_xticks(range(0, len(labels), every), labels[::every])
+    axes.set_xlim(-0.5, len(labels) - 0.5)
+    widest = max(map(_width, labels))
+    if (widest + 4) * len(labels) / every > _ROOM:
+        axes.tick_params("x", labelrotation=60, labelrotation_mode="xtick")
+        _grow(axes, 0.85 * widest)
 
 
-def band(colour: str, ranges: Sequence[tuple[float, float, float]]) -> Mark:
-    """Each range is a place, and the low and the high there."""
-    lows, highs = [(at, low) for at, low, _ in ranges], [(at, high) for at, _, high in ranges]
-    return Mark("band", colour, [*lows, *reversed(highs)])
+def row_names(axes: "Axes", names: Iterable[str]) -> list[int]:
+    """Write each name whole, over a row of its own, and give the rows' places on the y axis."""
+    rows, top = [], 0
+    for name in map(_printable, names):
+        letters = ceil(len(name) * _ROOM / (_width(name) or 1))
+        for line in textwrap.wrap(name, letters or 1):
+            top += _LINE
+            axes.text(
+                0,
+                top,
+                line,
+                transform=axes.get_yaxis_transform(),
+                in_layout=False,
+                gid=f"row-{top}",
+            )
+        rows.append(top + 10)
+        top += 20
+    axes.set(yticks=[], ylim=(top, 0))
+    _grow(axes, top)
+    return rows
 
 
-def plot(x: Axis, y: Axis, marks: Sequence[Mark], width: int = 380, height: int = 210) -> Markup:
-    chart = pygal.XY(allow_interruptions=True, print_labels=True, dots_size=4)
-    for mark in marks:
-        labelled: list[dict[str, object]] = [
-            {"value": at, "label": text} for at, text in zip(mark.points, mark.labels, strict=False)
-        ]
-        for dot, link in zip(labelled, mark.links, strict=False):
-            dot["xlink"] = {"href": link, "target": "_self", "aria-label": str(dot["label"])}
-        is_dots = mark.kind == "dots"
-        chart.add(None, labelled or mark.points, stroke=not is_dots, show_dots=is_dots)
-    return _svg(chart, x, y, [(mark.kind, mark.colour) for mark in marks], width, height)
+def _width(text: str) -> float:
+    from matplotlib.font_manager import FontProperties
+    from matplotlib.textpath import text_to_path
+
+    return text_to_path.get_text_width_height_descent(text, FontProperties(), ismath=False)[0]
 
 
-def columns(
-    x: Axis, y: Axis, colour: str, heights: Sequence[float], levels: Sequence[float] = ()
-) -> Markup:
-    """`levels` are outlined over the columns, one for each."""
-    chart = pygal.Histogram()
-    chart.add(None, [(height, at - 0.45, at + 0.45) for at, height in enumerate(heights)])
-    if levels:
-        chart.add(None, [(level, at - 0.45, at + 0.45) for at, level in enumerate(levels)])
-    return _svg(chart, x, y, [("columns", colour), ("outlines", colour)], 380, 165)
+def _grow(axes: "Axes", points: float) -> None:
+    figure: Any = axes.figure
+    figure.set_figheight(figure.get_figheight() + points / 72)
 
 
 def _printable(text: str) -> str:
     """XML has no way to hold a control character, so it is spelt out, as at a terminal."""
     return re.sub(r"[\ud800-\udfff\ufffe\uffff]", "\ufffd", output.safe(text))
-
-
-def _round_step(span: float) -> float:
-    power = 10.0 ** floor(log10(span / _TICKS))
-    return next(power * times for times in (1, 2, 5, 10) if power * times * _TICKS >= span)
-
-
-def _svg(
-    chart: Any, x: Axis, y: Axis, looks: Sequence[tuple[str, str]], width: int, height: int
-) -> Markup:
-    across = list(x.labels.items())[:: ceil(len(x.labels) / _MOST_LABELS)]
-    longest = max(len(label) for _, label in across)
-    slanted = (longest + 1) * len(across) > _UPRIGHT_LETTERS
-    overhang = slanted * 4 * longest
-    chart.add_xml_filter(lambda root: _drawing(root, looks))
-    svg = chart.render(
-        width=width + overhang,
-        height=height + overhang,
-        margin=6,
-        margin_right=16,
-        spacing=6,
-        style=_TEXT,
-        css=(),
-        show_legend=False,
-        xrange=(x.low, x.high),
-        range=(y.low, y.high),
-        x_title=_printable(x.title),
-        x_labels=[{"value": at, "label": label} for at, label in across],
-        y_labels=[{"value": at, "label": label} for at, label in y.labels.items()],
-        x_label_rotation=-45 * slanted,
-        truncate_label=_LABEL_LETTERS,
-        disable_xml_declaration=True,
-    )
-    return Markup(svg)  # it was built as a tree, so all text in it is escaped
-
-
-def _drawing(root: Element, looks: Sequence[tuple[str, str]]) -> Element:
-    """Keep the drawing alone, without pygal's script, styles and tooltips, and colour its marks."""
-    root[:] = root.findall("g")
-    del root.attrib["id"]
-    for group in root.findall(".//g"):
-        group[:] = [node for node in group if node.tag not in ("title", "desc")]
-    for at, (kind, colour) in enumerate(looks):
-        for group in root.findall(f".//g[@class='series serie-{at} color-{at}']"):
-            group.attrib.update({"class": f"mark-{kind}", "color": colour})
-    return root

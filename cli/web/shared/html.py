@@ -13,6 +13,7 @@ from forklore.cli.web.shared import words
 
 WEB = Path(__file__).parents[1]
 _PARTS = ("shared", "explorer", "workbench", "reports")
+_SHEETS = ("shared/static/style.css", "charts/static/charts.css")
 
 
 def url(path: str, /, **query: object) -> str:
@@ -78,7 +79,7 @@ _TEMPLATES.globals |= {
     "luck_grids": luck,
     "swings": turning_points,
     "verdicts": verdicts,
-    "style": Markup((WEB / "shared/static/style.css").read_text(encoding="utf-8")),
+    "style": Markup("".join((WEB / sheet).read_text(encoding="utf-8") for sheet in _SHEETS)),
 }
 
 

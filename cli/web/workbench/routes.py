@@ -42,6 +42,7 @@ def serve(folder: Folder, listening: socket.socket) -> None:
         _posted("/work/import", partial(_import, folder)),
         Mount("/campaigns/{db}", routes=explorer.routes(partial(_explorer, folder))),
         server.static("shared"),
+        server.static("charts"),
         server.static("workbench"),
     ]
     server.run(routes, listening, processes=2)
