@@ -1,19 +1,29 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install -q --disable-pip-version-check --no-compile -c constraints.txt
+INSTALL := $(BIN)/uv pip install -q --system-certs --python $(BIN)/python -c constraints.txt
+# Tests write thousands of campaign files, and in memory they wait for no disk.
+PYTEST := $(if $(wildcard /dev/shm),TMPDIR=/dev/shm) $(BIN)/pytest -q -n auto --dist worksteal
+# Each built-in scenario is a test too: of its bands, and of its drift from its baseline.
+ALL_TESTS := scenarios/built_in tests --forklore-require-baseline
 FOLDERS := events sim scenarios cli
 
 # Packages are compiled when first imported, so this would have every process compile them again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint format baselines calibrate bench torture clean
+.PHONY: demo test pytest quick lint format baselines calibrate bench torture clean
 
 demo: .venv/installed
 	$(BIN)/forklore demo
 
-# Each built-in scenario is a test too: of its bands, and of its drift from its baseline.
-test: lint
-	$(BIN)/pytest -q -n auto --dist worksteal scenarios/built_in tests --forklore-require-baseline
+test: lint pytest
+
+pytest: .venv/installed-dev
+	$(PYTEST) $(ALL_TESTS)
+
+# The store, the dice, the engine and the scenario files, on which all the rest is built.
+quick: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(PYTEST) tests/events tests/sim/dice tests/sim/engine tests/sim/systems/blocks tests/scenarios/*.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -31,7 +41,7 @@ baselines: .venv/installed
 	$(BIN)/forklore check scenarios/built_in/*.toml --update --runs 1200
 
 calibrate: .venv/installed-dev
-	$(BIN)/pytest -q -n auto -m calibration
+	$(PYTEST) $(ALL_TESTS) -m calibration
 	$(BIN)/python tests/benchmarks/calibration.py
 	$(BIN)/python tests/benchmarks/playtests.py
 
@@ -50,6 +60,7 @@ clean:
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install -q --disable-pip-version-check -c constraints.txt uv
 	$(INSTALL) -e .
 	touch $@
 

@@ -1,4 +1,6 @@
+import gc
 import json
+import os
 import shlex
 import signal
 from typing import NamedTuple
@@ -69,6 +71,24 @@ def ctrl_c_works():
 def no_rule_files_linger():
     yield
     plugins._files.clear()
+
+
+def pytest_configure():
+    # As the command line does for itself. The second saves a tenth of the tests' time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(20_000)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """These two take minutes to judge. test_baselines.py fails if either plays differently."""
+    for item in items:
+        if item.path.name in ("conspiracy.toml", "dungeon.toml"):
+            item.add_marker("calibration")
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 def pytest_addoption(parser):
