@@ -9,7 +9,11 @@ from forklore.events.values import Frozen
 
 
 class Event(Frozen):
-    """Something that happened. Subclass it, under the `@event` decorator."""
+    """Something that happened. Subclass it, under the `@event` decorator.
+
+    One that tells how an attempt went has `success`, as a field or a property: True or False, or
+    None for neither. A search for failed rolls goes by that.
+    """
 
     event_type: ClassVar[str]
     event_version: ClassVar[int]

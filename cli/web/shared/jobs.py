@@ -55,8 +55,9 @@ class Reporter:
         self.send(share=done / max(1, total))
 
     def stop_if_cancelled(self, *_: int) -> None:
-        if _pipe.poll() and _pipe.recv() == self._key:
-            raise CancelledError
+        while _pipe.poll():
+            if _pipe.recv() == self._key:
+                raise CancelledError
 
 
 class Job:
@@ -90,6 +91,12 @@ class _Process:
         self.pipe, self._their_end = Pipe()
         self.pool = ProcessPool(1, partial(_prepare, self._their_end))
         self.warmed = self.pool.submit(_warm_up)
+        self._is_wanted = False
+
+    def skip_warm_up(self) -> None:
+        if not self._is_wanted:
+            self._is_wanted = True
+            self.pipe.send(None)
 
     def close(self) -> None:
         self.pool.close()
@@ -147,7 +154,9 @@ class Jobs:
         while not (job.cancelled or self._is_closed):
             with suppress(Empty):
                 return self._idle.get(timeout=_POLL_SECONDS)
-            if time.monotonic() > patience and all(one.warmed.done() for one in self._processes):
+            if starting := [one for one in self._processes if not one.warmed.done()]:
+                starting[0].skip_warm_up()
+            elif time.monotonic() > patience:
                 self.add_process()
         return None
 
@@ -183,7 +192,9 @@ def _prepare(pipe: Connection) -> None:
 
 
 def _warm_up() -> None:
-    sim.simulate(scenarios.load("heist"), runs=2)  # it loads all that playing needs
+    """Load all that playing needs, unless a job is waiting already."""
+    if not _pipe.poll():
+        sim.simulate(scenarios.load("heist"), runs=2)
 
 
 def _call(work: Work, key: str, rules: tuple[Path, ...]) -> None:

@@ -31,7 +31,6 @@ _QUOTED = 3  # sentences
 _QUOTED_LETTERS = 300  # of each
 _STRETCH = 1000  # events
 _WIDER = 100  # events: one step can end a thousand days
-_RESULTS = {"success": True, "hit": True, "failure": False, "missed": False, "countered": False}
 
 
 @frozen(kw_only=True)
@@ -183,16 +182,11 @@ def _hides_its_verdict(record: Record, view: Cursor) -> bool:
 
 
 def _success(event: Event, view: Cursor) -> bool | None:
-    """Each game's events have their own word for it."""
+    """An event says so itself, except that a scenario's own outcomes say it in the scenario."""
     if isinstance(event, OutcomeReached):
         action = house.settings(view).get(event.action)
         bands = [band for band in action.outcomes if band.name == event.outcome] if action else []
         bands = [band for band in bands if band.text.data == event.text] or bands
         verdicts = {band.success for band in bands}
         return verdicts.pop() if len(verdicts) == 1 else None
-    said = (getattr(event, word, None) for word in ("success", "passed", "done"))
-    if (verdict := next((one for one in said if isinstance(one, bool)), None)) is not None:
-        return verdict
-    if event.event_type == "dgrpg.attacked":
-        return getattr(event, "damage", None) is not None
-    return _RESULTS.get(str(getattr(event, "result", "")))
+    return getattr(event, "success", None)

@@ -379,6 +379,15 @@ def test_a_filter_finds_the_rolls_that_failed(conspiracy, kind, success):
     assert all(line.startswith("Idris manages" if success else "Idris fails") for line in found)
 
 
+def test_a_filter_goes_by_what_each_games_own_events_say(here):
+    sim.start(scenarios.load("d6-duel"), "t.db", seed=1)
+    for modifier in (99, -99, -99):
+        sim.record("t.db", "check", {"actor": "a", "difficulty": 4, "modifier": modifier})
+    tab = Tab(here / "t.db")
+    assert ["fails" in line for line in tab.go("/?at=1&type=failed").story] == [True, True]
+    assert ["passes" in line for line in tab.go("/?at=1&type=succeeded").story] == [True]
+
+
 def test_a_draw_offers_the_cards_still_in_its_pile_by_name(conspiracy):
     draws = [one for one in sim.log(conspiracy, type="card") if one.data["deck"] == "complications"]
     offered = Tab(conspiracy).go(f"/what-if?at={draws[2].seq}").options("card.0")

@@ -22,6 +22,10 @@ class Checked(Event):
     difficulty: int
     grade: int
 
+    @property
+    def success(self) -> bool:
+        return self.grade > 0
+
 
 @event("d6.jumped")
 class Jumped(Event):

@@ -34,6 +34,10 @@ class TaskTried(Event):
     over: int
     result: Result
 
+    @property
+    def success(self) -> bool | None:
+        return None if self.result == "cost" else self.result == "success"
+
 
 @event("dgrpg.spell_cast")
 class SpellCast(Event):
@@ -129,6 +133,10 @@ class Attacked(Event):
     damage: int | None
     shielding: Actor | None
     afterimage: bool = False
+
+    @property
+    def success(self) -> bool:
+        return self.damage is not None
 
 
 @event("dgrpg.condition_gained")

@@ -30,6 +30,10 @@ class Checked(Event):
     def passed(self) -> bool:
         return self.matches >= self.difficulty
 
+    @property
+    def success(self) -> bool:
+        return self.passed
+
 
 @event("heckarpg.determination_changed")
 class DeterminationChanged(Event):

@@ -55,6 +55,10 @@ class Attacked(Event):
     def victim(self) -> str:
         return self.actor if self.result == "countered" else self.target
 
+    @property
+    def success(self) -> bool:
+        return self.result == "hit"
+
 
 @event("opposed.fight_ended")
 class FightEnded(Event):

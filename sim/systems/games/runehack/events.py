@@ -23,6 +23,10 @@ class Checked(Event):
     against: int
     passed: bool
 
+    @property
+    def success(self) -> bool:
+        return self.passed
+
 
 @event("runehack.rerolled")
 class Rerolled(Event):

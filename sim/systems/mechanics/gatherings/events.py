@@ -37,6 +37,10 @@ class TaskTried(Event):
     people: int
     done: bool
 
+    @property
+    def success(self) -> bool:
+        return self.done
+
 
 @event("gatherings.skill_grew")
 class SkillGrew(Event):
