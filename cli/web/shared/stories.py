@@ -16,7 +16,7 @@ from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.campaign.stored.timeline import Timeline
 from forklore.sim.campaign.words import answer_in_words, purpose_in_words
 from forklore.sim.engine.chance.answers import ANSWER_TYPES, FORKLORES, Answer
-from forklore.sim.systems.blocks.actions import OutcomeReached, house
+from forklore.sim.systems.blocks.actions import Band, OutcomeReached, house
 
 _LUCK = {
     "dice.rolled": "a roll",
@@ -176,17 +176,20 @@ def _hides_its_verdict(record: Record, view: Cursor) -> bool:
     """A script's roll, or one of an action with an outcome that leaves no event."""
     if record.type != "dice.rolled":
         return False
-    action = house.settings(view).get(record.plain["purpose"])
-    silent = (one for one in (action.outcomes if action else ()) if not (one.name or one.text))
+    silent = (one for one in _outcomes(record.plain["purpose"], view) if not (one.name or one.text))
     return "reason" in record.plain or any(one.success is not None for one in silent)
 
 
 def _success(event: Event, view: Cursor) -> bool | None:
     """An event says so itself, except that a scenario's own outcomes say it in the scenario."""
     if isinstance(event, OutcomeReached):
-        action = house.settings(view).get(event.action)
-        bands = [band for band in action.outcomes if band.name == event.outcome] if action else []
+        bands = [band for band in _outcomes(event.action, view) if band.name == event.outcome]
         bands = [band for band in bands if band.text.data == event.text] or bands
         verdicts = {band.success for band in bands}
         return verdicts.pop() if len(verdicts) == 1 else None
     return getattr(event, "success", None)
+
+
+def _outcomes(action: str, view: Cursor) -> tuple[Band, ...]:
+    own = house.settings(view) if house.is_on(view) else {}
+    return own[action].outcomes if action in own else ()
