@@ -46,14 +46,6 @@ Kept: TypeAlias = tuple[Part, ...]
 """All that it takes to work a roll out again with other dice. See `kept.py`."""
 
 
-class Die(NamedTuple):
-    """A kept die: what it counts as, its kind ("d6"), and the position of its first face."""
-
-    value: int
-    die: str
-    at: int
-
-
 class Roll(NamedTuple):
     """What some dice showed. `dropped` and `rerolled` are positions in `faces`.
 
@@ -73,13 +65,6 @@ class Roll(NamedTuple):
     def showing(self, face: int) -> int:
         """How many dice on the table count as this face, dropped ones included."""
         return self.values.count(face)
-
-    @property
-    def dice(self) -> list[Die]:
-        """The kept dice, from highest to lowest, less any that decided what else was rolled."""
-        pools = (part for part in self.parts if part.die)
-        dice = [Die(self.values[at] or 0, part.die, at) for part in pools for at in part.values]
-        return sorted(dice, key=lambda die: -die.value)
 
     @property
     def kept(self) -> Kept:

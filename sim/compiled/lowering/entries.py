@@ -104,14 +104,14 @@ def _perform(scope: Scope, entry: Entry) -> str:
 
 def _pick_roles(scope: Scope, entry: Entry, applies: ExitStack) -> Scope:
     """As `RolePicker.pick`. What is written next is for when the entry applies."""
-    program, role_picker, when = scope.program, entry.role_picker, entry.keys.when
-    if role_picker is None:
+    program, picker, when = scope.program, entry.picker, entry.keys.when
+    if picker is None:
         return scope
     outer, purpose = scope, f"{entry.action.name}.when"
-    if when and not role_picker.narrows:
+    if when and not picker.narrows:
         applies.enter_context(program.block(f"if {scope.but(purpose=purpose).holds(when)}"))
-    for role, who, prefer in role_picker.roles:
-        narrowing = when if role == role_picker.narrows else None
+    for role, who, prefer in picker.roles:
+        narrowing = when if role == picker.narrows else None
         if who in ROLES:
             chosen = program.let(f"someone({getattr(outer, who)})")
             if narrowing:

@@ -28,9 +28,6 @@ class Catalogue:
     def __iter__(self) -> Iterator[str]:
         return iter(self._systems)
 
-    def __contains__(self, name: str) -> bool:
-        return name in self._systems
-
     def __getitem__(self, name: str) -> System[Any, Any]:
         found = self._systems[name]
         system: System[Any, Any] = import_module(found).SYSTEM if isinstance(found, str) else found

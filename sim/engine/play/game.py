@@ -23,11 +23,7 @@ from forklore.sim.engine.core.clock import (
 )
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.world import World
-from forklore.sim.engine.loading.changes import (
-    change_again,
-    require_same_course,
-    settings_change,
-)
+from forklore.sim.engine.loading.changes import change_again, require_same_course, settings_change
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.play.next_step import end_if_over, play_request, play_step
 

@@ -4,7 +4,8 @@ import pytest
 
 from forklore import scenarios
 from forklore.sim.analysis.batches.starting_point import StartingPoint
-from forklore.sim.compiled.compile import compiled
+from forklore.sim.compiled.compile import compiled, may_recruit
+from forklore.sim.engine.loading.scenario import rules_of
 from support.campaigns import scenario
 
 
@@ -41,3 +42,17 @@ def test_no_text_of_the_users_is_in_it():
         """
     )
     assert "zzz" not in text_of(game)
+
+
+@pytest.mark.parametrize(
+    ("changes", "recruits"),
+    [
+        ({"schedule": 'say "They meet, and recruit (nobody)."'}, False),
+        ({"schedule": 'if 1d2 == 1: RECRUIT  (kind = "goblin")'}, True),
+        ({"schedule": [{"action": "characters.recruit", "kind": "goblin"}]}, True),
+        ({"actions": {"call": {"do": 'recruit(kind = "goblin")'}}}, True),
+        ({"tables": {"t": {"entries": [{"text": "x", "do": 'recruit(kind = "goblin")'}]}}}, True),
+    ],
+)
+def test_room_is_kept_for_recruits_only_where_an_action_brings_some(changes, recruits):
+    assert may_recruit(rules_of(scenario("characters.goblin.count = 0", changes))) is recruits

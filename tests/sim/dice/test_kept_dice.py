@@ -12,7 +12,8 @@ from support.dice import every_roll, expressions
 
 def test_kept_dice_have_their_value_kind_and_position():
     roll = dice("3d6!!kh2 + 1d8").showing([6, 1, 4, 2, 5])
-    assert roll.dice == [(8, "d6!!", 0), (5, "d8", 4), (4, "d6!!", 2)]
+    assert [(part.die, part.values) for part in roll.parts] == [("d6!!", (0, 2)), ("d8", (4,))]
+    assert [(part.die, part.values) for part in roll.kept] == [("d6!!", (8, 4)), ("d8", (5,))]
     assert highest_first(roll.kept) == (8, 5, 4)
 
 

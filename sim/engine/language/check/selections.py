@@ -65,6 +65,6 @@ def _warn_of_standing_only(context: Context, source: Node, selection: Selection)
     if not (selection.condition and isinstance(source, Read)):
         return
     has_more = context.rules.names.fact(source.fact.of, f"{source.fact.name}.all")
-    if has_more and expressions.never_holds_for_standing(selection.condition, selection.name.path):
+    if has_more and expressions.needs_them_down(selection.condition, selection.name.path):
         cause = "this never holds, since the list has only the standing; add .all to the list"
         context.warn(cause, selection.condition)

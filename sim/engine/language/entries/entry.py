@@ -53,7 +53,7 @@ class Entry:
         self.keys = keys
         self._run = action.run
         self.arguments = arguments
-        self.role_picker = (
+        self.picker = (
             RolePicker(keys, action, place) if keys.actor or keys.target or keys.when else None
         )
         self._follow = follow
@@ -71,12 +71,12 @@ class Entry:
                 prefer = rules.strategy.role(site, purpose, AtHand(PERSON, role), habit)
                 if prefer is not habit:
                     self.keys = evolve(self.keys, **{key: prefer})
-                    self.role_picker = RolePicker(self.keys, self.action, self.place)
+                    self.picker = RolePicker(self.keys, self.action, self.place)
 
     @property
     def is_sure(self) -> bool:
         """Whether it is done whenever it is reached, whatever the day and whoever is about."""
-        return self.is_daily and not self.role_picker and not self.group
+        return self.is_daily and not self.picker and not self.group
 
     def falls_on(self, day: int) -> bool:
         return day >= self.first and (day - self.first) % self.every == 0
@@ -98,7 +98,7 @@ class Entry:
                 raise ForkloreError(f"{self.place}: {step.runaway()}")
             if member:
                 step.scope = {**outer, "actor": member}
-            if self.role_picker and not self.role_picker.pick(step, asked):
+            if self.picker and not self.picker.pick(step, asked):
                 return None
             if step.reached is not None:
                 step.reached.add(self.place)

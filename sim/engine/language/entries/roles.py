@@ -10,7 +10,7 @@ from forklore.sim.engine.core.actions import ROLES, Action, Group, Refused
 from forklore.sim.engine.core.clock import Scope
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.language.formulas import Formula, Preference
-from forklore.sim.engine.language.warn.expressions import never_holds_for_standing
+from forklore.sim.engine.language.warn.expressions import needs_them_down
 
 
 @frozen
@@ -37,12 +37,7 @@ class Roles:
         actors = None if action.passive else self.actor or self.group
         targets = self.target if self.target and not is_one(self.target) else None
         for role, who in (("actor", actors), ("target", targets)):
-            if (
-                self.when
-                and who
-                and who not in ROLES
-                and never_holds_for_standing(self.when.tree, role)
-            ):
+            if self.when and who and who not in ROLES and needs_them_down(self.when.tree, role):
                 return f"it never holds, since only the standing of '{who}' can be the {role}"
         return None
 

@@ -52,24 +52,18 @@ def sites_of(instructions: Sequence[Instruction]) -> list[Site]:
     sites = []
     for at, one in enumerate(instructions):
         statement, seen, member = one.statement, earlier[at], None
-        loops = [(end, name) for end, name in loops if at <= end]
+        loops = [(end, loop) for end, loop in loops if at <= end]
         if at in ends:
             seen["loop"] += 1
             loops.append((ends[at], ("loop", seen["loop"])))
         elif loops and isinstance(statement, form.Set) and isinstance(statement.value, form.Item):
             is_the_loops = statement.at == instructions[loops[-1][0]].statement.at
             member = statement.local.name if is_the_loops else None
-        if name_on_trail := _statement_name(statement):
-            seen[name_on_trail] += 1
+        if name := _statement_name(statement):
+            seen[name] += 1
         loop = loops[-1][1] if member or at in ends else None
         sites.append(
-            Site(
-                len(loops),
-                loop,
-                member,
-                name_on_trail and (name_on_trail, seen[name_on_trail]),
-                rolls_in(statement),
-            )
+            Site(len(loops), loop, member, name and (name, seen[name]), rolls_in(statement))
         )
         for to in following(at, one):
             if to > at:

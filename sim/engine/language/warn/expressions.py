@@ -91,7 +91,7 @@ def _is_scaled(factors: list[Node]) -> bool:
     return False
 
 
-def never_holds_for_standing(condition: Node, who: str) -> bool:
+def needs_them_down(condition: Node, who: str) -> bool:
     """Whether it cannot hold for anyone who is standing."""
     standing = _Standing([f"{fold(who)}.{word}" for word in ("standing", "alive")])
     return any(standing.rules_out(part) for part in conjuncts(condition))
