@@ -57,7 +57,14 @@ def test_json_has_the_promised_keys(forklore, db):
     contrast = forklore(
         "compare tracker tracker --change trackers.plan.start=4 --runs 20 --json"
     ).json
-    assert contrast["metrics"]["days"].keys() >= {"a", "b", "delta", "ci", "variance_ratio"}
+    assert contrast["metrics"]["days"].keys() == {
+        "a",
+        "b",
+        "delta",
+        "ci",
+        "variance_ratio",
+        "shares",
+    }
     solved = forklore("solve monty-hall --set monty_hall.switch=false --json").json
     assert solved["metrics"]["monty_hall.won"]["distribution"] == {"0": "2/3", "1": "1/3"}
     checked = forklore("check monty-hall --json").json

@@ -3,21 +3,19 @@
 import numpy as np
 import pytest
 
-from forklore import scenarios
+from forklore import scenarios, sim
 from forklore.scenarios.files import BUILT_IN_FOLDER
-from forklore.sim.analysis.batches.workers import Workers
 from forklore.sim.balance.check.baseline import Baseline, game_settings
-from forklore.sim.balance.check.variants import Variants
 
 RUNS = 20
 
 
 @pytest.mark.parametrize("name", ["conspiracy", "dungeon"])
-def test_its_settings_and_its_first_runs_are_the_baselines(name):
-    game = scenarios.load(name)
-    baseline = Baseline.read(BUILT_IN_FOLDER / f"{name}.baseline.json")
-    assert game_settings(baseline.scenario(game)) == game_settings(game)
-    with Workers(1) as workers:
-        now = Variants(game, workers).get(baseline.seed)
-        for metric, values in baseline.values.items():
-            np.testing.assert_array_equal(now.column(metric, RUNS), values[:RUNS], metric)
+def test_its_settings_and_its_first_runs_are_the_baselines(name, tmp_path):
+    game, path = scenarios.load(name, {"balance": {}}), tmp_path / "now.json"
+    then = Baseline.read(BUILT_IN_FOLDER / f"{name}.baseline.json")
+    assert game_settings(then.scenario(game)) == game_settings(game)
+    sim.check(game, baseline=path, update=True, runs=RUNS, seed=then.seed, workers=1)
+    now = Baseline.read(path)
+    for metric, values in then.values.items():
+        np.testing.assert_array_equal(now.values[metric], values[:RUNS], metric)
