@@ -82,7 +82,7 @@ def canonical(value: object) -> str:
 
 
 def fields_in(value: Any) -> dict[str, Any] | None:
-    """By name, if it is a value that has fields."""
+    """A value's fields by name, or None if it has none."""
     if attrs.has(type(value)):
         return attrs.asdict(value, recurse=False)
     fields = getattr(type(value), "__match_args__", None)

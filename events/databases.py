@@ -1,4 +1,4 @@
-"""SQLite files: knowing one, opening it, replacing it whole, and naming what goes wrong.
+"""SQLite files: recognising one, opening it, replacing it whole, and explaining its errors.
 
 Only SQLite may open one. On POSIX, closing a file by any other means drops every lock that the
 process holds on it, and another program then writes over what a thread here is writing.

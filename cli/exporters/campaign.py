@@ -17,7 +17,7 @@ from forklore.sim.campaign.stored.timeline import Timeline
 
 
 class Table(NamedTuple):
-    """It is named as its projection is. The branch leads its columns, its key and each index."""
+    """A table, named after its `rows` function. `branch` is put first in its columns, key and indexes."""
 
     rows: Callable[[Secrets], Iterator[projections.Row]]
     columns: dict[str, type]

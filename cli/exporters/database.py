@@ -1,23 +1,21 @@
-"""A file of tables, which appears whole or not at all."""
+"""Creating an SQLite file of exported tables, whole or not at all."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from sqlite_utils import Database
 
 from forklore.events.atomic_write import Replacement
 from forklore.events.databases import connect, explained, is_sqlite, publish
 from forklore.events.errors import ForkloreError
 
-if TYPE_CHECKING:
-    from sqlite_utils import Database
-
 APPLICATION_ID = int.from_bytes(b"FkTb")
 
 
 @contextmanager
-def new_tables(path: Path) -> Iterator["Database"]:
-    """Its name is just like a campaign's, so it replaces only an earlier file of its own kind."""
+def new_tables(path: Path) -> Iterator[Database]:
+    """A campaign's file may have just such a name, so only an earlier export is ever replaced."""
     with closing(Replacement(path)) as replacement, explained(path):
         _require_replaceable(path)
         with connect(replacement.draft, create=True) as db, db.atomic():

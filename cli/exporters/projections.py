@@ -94,7 +94,7 @@ def intensity_changes(secrets: Secrets) -> Iterator[Row]:
 
 
 def metrics(secrets: Secrets) -> Iterator[Row]:
-    """After each day's last event."""
+    """Each metric's value after each day's last event."""
     cursor = secrets.timeline.cursor(0)
     for day, records in groupby(secrets.timeline.history, key=lambda record: record.day):
         for record in records:

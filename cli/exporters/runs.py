@@ -1,4 +1,4 @@
-"""A batch, with a row for each run."""
+"""Exporting a batch to SQLite, with a row for each run."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager

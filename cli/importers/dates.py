@@ -1,4 +1,4 @@
-"""Real dates, as people and their programs write them."""
+"""Parsing real-world dates, with dateutil."""
 
 import re
 from datetime import datetime
@@ -11,8 +11,8 @@ NUMERIC = re.compile(r"(?<![\d./-])(\d\d?)[-/.] ?(\d\d?)[-/.] ?(?:\d{4}|\d\d)(?!
 
 
 @lru_cache(maxsize=1024)
-def moment(text: str, day_first: bool = False) -> datetime | None:
-    """A date and perhaps a time. None if it has no year, or no such month: the two are never swapped."""
+def parse_time(text: str, day_first: bool = False) -> datetime | None:
+    """None if it has no year or no such month. dateutil alone would swap the day and the month."""
     numeric = NUMERIC.search(text)
     try:
         time = parser.parse(

@@ -56,7 +56,7 @@ def _sides(written: str) -> int:
 
 
 def sides_in(terms: Sequence[Term]) -> list[int]:
-    """Of each die. A pool counts for a hundred at most, so that a short formula stays short."""
+    """Each die's sides. It is capped, so that a short formula cannot make a huge list."""
     return [term.sides for term in terms[:100] for _ in range(min(term.dice, 100))]
 
 
@@ -69,7 +69,7 @@ def number_in(text: str) -> int | Decimal | None:
 
 
 def sum_of(bonuses: str) -> int | None:
-    """Of `+5-1`. None for anything else."""
+    """The sum of whole numbers such as `+5-1`. None for anything else."""
     return None if "." in bonuses or (bonus := _bonus(bonuses)) is None else int(bonus)
 
 
@@ -81,7 +81,7 @@ def _bonus(bonuses: str) -> Decimal | None:
 
 
 def from_total(formula: str, total: int | Decimal) -> Roll:
-    """A total gives away the face of `1d20+5`. Of `2d6`, the faces are missing."""
+    """A roll known only by its total, which gives the face of `1d20+5`, but not those of `2d6`."""
     terms = terms_in(formula)
     if len(terms) == 1 and (kept := terms[0].kept):
         rest = _DICE.sub("0", "".join(without_labels(formula).split()))

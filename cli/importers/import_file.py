@@ -6,12 +6,12 @@ from pathlib import Path
 
 from forklore.cli.importers.files.input_file import InputFile
 from forklore.cli.importers.merge.matches import Answer
-from forklore.cli.importers.merge.new_rows import RowRefused, apply_ledger, apply_record
+from forklore.cli.importers.merge.new_rows import RowRefused, apply_ledger, apply_rolls
 from forklore.cli.importers.merge.sources import Reader, recognise
-from forklore.cli.importers.merge.stored_rows import held_in
-from forklore.cli.importers.rows import Choices, Reading
+from forklore.cli.importers.merge.stored_rows import stored_in
+from forklore.cli.importers.rows import Options, Parsed
 from forklore.cli.importers.sheets import ledger
-from forklore.cli.importers.summary import Account
+from forklore.cli.importers.summary import Summary
 from forklore.events.errors import ForkloreError
 from forklore.events.storage.export import is_export
 from forklore.events.storage.store import MAIN
@@ -28,52 +28,52 @@ from forklore.sim.systems.plugins import catalogue
 def import_file(
     file: Path,
     db: Path,
-    choices: Choices | None = None,
+    options: Options | None = None,
     *,
     answer: Answer | None = None,
     scenario: Scenario | None = None,
     branch: str = MAIN,
     overwrite: bool = False,
-) -> Account:
+) -> Summary:
     """All or nothing, and nothing twice. `scenario` gives the rules of a campaign that is new.
 
     `answer` counts only where the file could be a correction or another night.
     """
     if db.exists() and file.exists() and db.samefile(file):
         raise ForkloreError(f"{db} is the file being imported; name another for the campaign")
-    choices, reader = choices or Choices(), Reader(file)
-    if export := _export_in(reader.file(choices.encoding)):
+    options = options or Options()
+    given = InputFile(file, options.encoding)
+    if export := _export_in(given):
         events = restore(lines_in(export), db, overwrite=overwrite, name=str(file))
-        return Account(kind="export", imported=events)
+        return Summary(kind="export", imported=events)
     try:
         with _opened(db, branch, scenario, overwrite, file) as (table, timeline):
             history = timeline.history if timeline else None
-            held = held_in(history) if history else {}
-            reading, found, remember = recognise(
-                reader, choices, answer, table.game.step, held, history
-            )
-            _require_rows(file, reading)
-            if reading.kind == ledger.KIND:
-                done = apply_ledger(reading, found, held, table)
+            stored = stored_in(history) if history else {}
+            reader = Reader(given, table.game.step)
+            parsed, found, remember = recognise(reader, options, answer, stored, history)
+            _require_rows(file, parsed)
+            if parsed.kind == ledger.KIND:
+                done = apply_ledger(parsed, found, stored, table)
             else:
-                done = apply_record(reading, found, held, table, timeline)
+                done = apply_rolls(parsed, found, stored, table, timeline)
             if remember and not table.game.ended:
                 table.do(imported.OPTIONS, remember)
     except RowRefused as error:
-        hints = _hints(reading, lacks_rules=scenario is None and (overwrite or not db.exists()))
+        hints = _hints(parsed, lacks_rules=scenario is None and (overwrite or not db.exists()))
         raise ForkloreError(
-            f"{file}, {reading.unit} {error}. Nothing was imported.{hints}"
+            f"{file}, {parsed.unit} {error}. Nothing was imported.{hints}"
         ) from None
-    return Account(
-        kind=reading.kind,
+    return Summary(
+        kind=parsed.kind,
         imported=done["imported"],
         corrected=done["corrected"],
         chat=done["chat"],
-        unit=reading.unit,
-        skipped={why: at if at[0].sheet else sorted(at) for why, at in reading.skipped.items()},
-        assumed=dict(+reading.assumed) if done.total() else {},
-        unread_columns=reading.unread_columns,
-        notes=reading.notes,
+        unit=parsed.unit,
+        skipped={why: at if at[0].sheet else sorted(at) for why, at in parsed.skipped.items()},
+        assumed=dict(+parsed.assumed) if done.total() else {},
+        unread_columns=parsed.unread_columns,
+        notes=parsed.notes,
     )
 
 
@@ -83,17 +83,17 @@ def _export_in(file: InputFile) -> str:
     return ""
 
 
-def _require_rows(file: Path, reading: Reading) -> None:
-    if not reading.rows:
-        skipped = "".join(f"; {len(at):,} skipped: {why}" for why, at in reading.skipped.items())
-        raise ForkloreError(" ".join([f"{file} has nothing to import{skipped}.", *reading.notes]))
+def _require_rows(file: Path, parsed: Parsed) -> None:
+    if not parsed.rows:
+        skipped = "".join(f"; {len(at):,} skipped: {why}" for why, at in parsed.skipped.items())
+        raise ForkloreError(" ".join([f"{file} has nothing to import{skipped}.", *parsed.notes]))
 
 
-def _hints(reading: Reading, lacks_rules: bool) -> str:
+def _hints(parsed: Parsed, lacks_rules: bool) -> str:
     hints = " Give a new campaign its rules with --scenario." * lacks_rules
-    if reading.kind == ledger.KIND and reading.unread_columns:
+    if parsed.kind == ledger.KIND and parsed.unread_columns:
         hints += (
-            f" These columns were not read: {', '.join(reading.unread_columns)}; "
+            f" These columns were not read: {', '.join(parsed.unread_columns)}; "
             "an action's arguments go in one column, 'arguments', as KEY=VALUE."
         )
     return hints

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from forklore.cli.importers.chats import avrae, fantasy_grounds, foundry_text, foundry_world, roll20
 from forklore.cli.importers.files.input_file import InputFile
-from forklore.cli.importers.rows import Choices, Reading
+from forklore.cli.importers.rows import Options, Parsed
 from forklore.cli.importers.sheets.files import is_workbook, read_csv, read_workbook
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.formats.spreadsheet import NoHeader
@@ -18,7 +18,7 @@ _NUMBER_IN_A_ROW = re.compile(r"[,;\t|]\d+\s*($|[,;\t|])", re.MULTILINE)
 class Importer(NamedTuple):
     name: str
     fits: Callable[[InputFile], object]
-    read: Callable[[InputFile, Choices], Reading]
+    read: Callable[[InputFile, Options], Parsed]
 
 
 def _is_csv(file: InputFile) -> object:
@@ -40,21 +40,21 @@ IMPORTERS = (
 WHAT_IS_READ = f"Forklore reads its own exports; {'; '.join(one.name for one in IMPORTERS)}"
 
 
-def read(file: InputFile, choices: Choices) -> Reading:
+def read(file: InputFile, options: Options) -> Parsed:
     importer = next((one for one in IMPORTERS if one.fits(file)), None)
     if importer is None:
         raise _unreadable(file)
     try:
-        reading = importer.read(file, choices)
+        parsed = importer.read(file, options)
     except NoHeader as error:
         if _NUMBER_IN_A_ROW.search("\n".join(file.start.split("\n", 5)[:5])):
             raise ForkloreError(f"{error}.\n{WHAT_IS_READ}.") from None
         raise _unreadable(file) from None
     if file.decoded and file.decoded.note:
-        reading.notes.append(
+        parsed.notes.append(
             f"{file.decoded.note} If that is wrong, import it again with --encoding."
         )
-    return reading
+    return parsed
 
 
 def _unreadable(file: InputFile) -> ForkloreError:
@@ -71,10 +71,10 @@ def _unreadable(file: InputFile) -> ForkloreError:
             f"{file.path} is JSON, but an import needs one whole object to a line; "
             f"`jq -c '{unpack}'` writes it so"
         )
-    return ForkloreError(f"{file.path} seems to be {_seems(file)}.\n{WHAT_IS_READ}.")
+    return ForkloreError(f"{file.path} seems to be {_description(file)}.\n{WHAT_IS_READ}.")
 
 
-def _seems(file: InputFile) -> str:
+def _description(file: InputFile) -> str:
     if file.path.is_dir():
         return "a folder, but no Foundry world: it has no data/messages"
     if file.has_keys("results", "range"):

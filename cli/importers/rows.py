@@ -1,4 +1,4 @@
-"""What every importer makes of its file: actions to apply, and an account of what it skipped."""
+"""What every importer takes and gives: the user's options, and a file's rows."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -16,10 +16,10 @@ USUAL_DIE = 20
 
 
 @frozen(kw_only=True)
-class Choices:
-    """What a file cannot say for itself. `columns` names headings that would not be found.
+class Options:
+    """The options of `forklore import`. `columns` names headings that would not be found.
 
-    What is None is as it was when the same source was last imported.
+    An option that is None keeps the value that it had when the same source was last imported.
     """
 
     columns: Mapping[str, str] = field(factory=dict)
@@ -33,8 +33,8 @@ class Choices:
     def given(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if value not in (None, {})}
 
-    def over(self, earlier: "Choices") -> "Choices":
-        """These, and for what they leave unsaid, the `earlier` ones."""
+    def over(self, earlier: "Options") -> "Options":
+        """These options, with the `earlier` ones as defaults."""
         headings = {heading.casefold() for heading in self.columns.values()}
         columns = {
             column: heading
@@ -43,8 +43,8 @@ class Choices:
         }
         return evolve(evolve(earlier, **self.given()), columns=columns | dict(self.columns))
 
-    def flags_beyond(self, asked: "Choices") -> str:
-        """As they are typed."""
+    def flags_beyond(self, asked: "Options") -> str:
+        """The command-line flags for those that were not `asked` for."""
         flags = [f"--map {c}={h}" for c, h in self.columns.items() if c not in asked.columns]
         for name, value in self.given().items():
             if name != "columns" and value and name not in asked.given():
@@ -64,7 +64,7 @@ class Place(NamedTuple):
 
 
 class Night(NamedTuple):
-    """A session of play. Two that are known `by` the same means can be put in `order`."""
+    """A session of play, identified `by` one means. Two with the same means compare by `order`."""
 
     by: Literal["number", "date", "name"]
     order: tuple[int, ...] = ()
@@ -80,7 +80,7 @@ class Die(NamedTuple):
 
 
 class Roll(NamedTuple):
-    """It is `under` if its game wants it low."""
+    """`unseen` has the sides of dice whose faces are missing. `under` means that low is good."""
 
     total: int | Decimal
     expression: str = ""
@@ -91,7 +91,7 @@ class Roll(NamedTuple):
     secret: bool = False
 
     def arguments(self, **about: str | None) -> dict[str, object]:
-        """For the action that records it, without those that are unused."""
+        """The arguments of the action that records it, without the empty ones."""
         # An accent may be typed as one character or as two, and a name must stay one name.
         optional = {key: text and normalize("NFC", text) for key, text in about.items()} | {
             "expression": self.expression,
@@ -119,7 +119,7 @@ class Row(NamedTuple):
     dice: tuple[str, ...] = ()
 
 
-class Reading:
+class Parsed:
     """A file's rows, with what was skipped or assumed. `unit` is what its places count.
 
     It `has_ids` if no row of another night can equal one of its own. `unnamed` are the players for
@@ -135,7 +135,7 @@ class Reading:
         self.notes: list[str] = []
         self.unread_columns: list[str] = []
         self.has_ids = has_ids
-        self.remarks_on_matching: list[str] = []
+        self.matching_notes: list[str] = []
         self.unnamed: set[str] = set()
         self.whispers: set[str] = set()
         self._seen: Counter[bytes] = Counter()
@@ -144,7 +144,7 @@ class Reading:
         self.skipped[why].append(Place(place) if isinstance(place, int) else place)
 
     def fingerprint(self, *content: object) -> str:
-        """It is the same however the file was saved. Two equal rows are two rows.
+        """A row's key, which is the same however the file was saved. Equal rows are numbered.
 
         Campaigns store it, so what a reader passes for a row must never change.
         """

@@ -11,7 +11,7 @@ from forklore.sim.engine.core.story import counted
 
 
 @frozen(kw_only=True)
-class Account:
+class Summary:
     """`kind` is that of the file. `imported` counts an export's events, a ledger's actions, or rolls."""
 
     kind: str

@@ -1,4 +1,4 @@
-"""Which branches have been put away or renamed. Each branch's latest row holds."""
+"""The `shelf` table: which branches are put away or renamed. A branch's latest row counts."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -24,7 +24,7 @@ class BranchStatuses:
         return {branch: Status(bool(away), name) for _, branch, away, name in self.rows()}
 
     def renamed(self) -> dict[str, str]:
-        """The name that each former one has today."""
+        """Today's name for each former name."""
         today: dict[str, str] = {}
         for _, branch, _, name in self.rows():
             today.pop(branch, None)

@@ -41,7 +41,7 @@ def export_lines(store: Store) -> Iterator[str]:
         tree = {
             kind: store.file.query(f"SELECT * FROM {_TABLES[kind]} ORDER BY id")
             for kind in ("line", "branch", "head")
-        } | {"label": store.shelf.rows(), "stamp": store.stamps.rows()}
+        } | {"label": store.statuses.rows(), "stamp": store.stamps.rows()}
         lines = list(store.lines())
     count = 0
     for row in _rows(tree, lines):
@@ -64,7 +64,7 @@ def _rows(tree: dict[str, list[Any]], lines: list[tuple[History, int]]) -> Itera
 
 
 def is_export(first_line: str) -> bool:
-    """Any of an export's rows counts, so that one which has lost its start is told so."""
+    """Any of an export's rows counts, so that one which has lost its start gets the right error."""
     try:
         return from_json(first_line)["kind"] in ("forklore", *_COLUMNS, "end")
     except MISREAD:
@@ -78,7 +78,7 @@ def restore(store: Store, lines: Iterable[str], name: str) -> int:
             while batch := [row for _, row in islice(rows, 5000)]:
                 with _blamed_on(name, store):
                     if kind == "label":
-                        store.shelf.insert(batch)
+                        store.statuses.insert(batch)
                     elif kind == "stamp":
                         store.stamps.insert(batch)
                     else:

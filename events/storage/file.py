@@ -96,7 +96,7 @@ class CampaignFile:
         return bool(self.query("SELECT 1 FROM sqlite_master WHERE name = ?", table))
 
     def insert_late(self, table: str, schema: str, rows: Iterable[Sequence[object]]) -> None:
-        """Into a table that a file gains with its first row."""
+        """Insert into an optional table, which `schema` creates if the file lacks it."""
         with self.transaction():
             if not self.has(table):
                 # Run as one script, it would commit the transaction that it is part of.

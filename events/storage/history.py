@@ -98,7 +98,7 @@ class History:
 
     @property
     def runs(self) -> list[tuple[int, int, int]]:
-        """For each line that it follows: what that adds to make an id, and its first and last event."""
+        """For each line that it follows: the offset of its events' ids, and its first and last event."""
         found = ((first, *self._run_from(first)) for first in self._firsts)
         return [(base, first, last) for first, base, last in found]
 
@@ -127,7 +127,7 @@ class History:
         return bisect_left(events, True, key=lambda seq: self[seq].hash != other[seq].hash)
 
     def _run_from(self, seq: int) -> tuple[int, int]:
-        """What its line adds to an event's number to make its id, and the last event on that line."""
+        """The offset of the ids on an event's line, and the last event on that line."""
         part = bisect_right(self._firsts, seq)
         last = self._firsts[part] - 1 if part < len(self._firsts) else len(self)
         return self._lines[part - 1] * LINE, last

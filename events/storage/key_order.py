@@ -18,7 +18,7 @@ def order_of(data: Any) -> list[int]:
 
 
 def in_order(data: Any, order: Iterator[int]) -> Any:
-    """The inverse. An order that is not this data's raises a `ValueError`."""
+    """The inverse of `order_of`. An order that is not this data's raises a `ValueError`."""
     if isinstance(data, list):
         return [in_order(inner, order) for inner in data]
     if not isinstance(data, dict):

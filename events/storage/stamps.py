@@ -1,4 +1,4 @@
-"""Stamps: what the writer of some events knew beside them, such as which rules it played by.
+"""The `stamps` table: notes kept beside events, such as which version of the rules played them.
 
 A stamp holds from its event until the next of its subject, on every branch that has that event.
 """
@@ -34,7 +34,7 @@ class Stamps:
         self._file.insert_late("stamps", STAMPS, rows)
 
     def at(self, history: History, subject: str, seq: int) -> Stamp | None:
-        """The one that holds just after an event."""
+        """The stamp in force just after an event."""
         for base, first, last in reversed(history.runs) if self._file.has("stamps") else ():
             # Every branch has the first event, so one that starts from there may stamp it anew.
             ids = (base + (1 if first == 2 else first), base + min(seq, last))
@@ -43,7 +43,7 @@ class Stamps:
         return None
 
     def since(self, history: History, subject: str, seq: int) -> Iterator[Stamp]:
-        """That one, and all later ones."""
+        """The stamp in force just after an event, and all later ones."""
         seq = max(seq, 1)
         if stamp := self.at(history, subject, seq):
             yield stamp

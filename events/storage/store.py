@@ -42,7 +42,7 @@ class Store:
         self.file = file
         self.path = file.path
         self.snapshots = Snapshots(file)
-        self.shelf = BranchStatuses(file)
+        self.statuses = BranchStatuses(file)
         self.stamps = Stamps(file)
 
     @classmethod
@@ -70,7 +70,7 @@ class Store:
         rows = self.file.query("SELECT name, parent, forked_at FROM branches ORDER BY id")
         if not all(isinstance(name, str) for name, _, _ in rows):
             raise DamagedLog(f"{self.path} is damaged: a branch has lost its name")
-        statuses, renamed = self.shelf.latest(), self.shelf.renamed()
+        statuses, renamed = self.statuses.latest(), self.statuses.renamed()
         return [
             Branch(
                 name=name,
@@ -84,7 +84,7 @@ class Store:
         ]
 
     def head(self, branch: str = MAIN) -> Head:
-        if branch != MAIN and (name := self.shelf.renamed().get(branch)):
+        if branch != MAIN and (name := self.statuses.renamed().get(branch)):
             raise ForkloreError(f"the branch '{branch}' of {self.path} is now called '{name}'")
         return self._head(branch)
 
@@ -139,19 +139,19 @@ class Store:
         """The new name takes over the head. The old one stays in the file, and says where it went."""
         with self.transaction():
             head = self._side_branch(branch, "renamed")
-            if self.shelf.renamed().get(name) != branch:
+            if self.statuses.renamed().get(name) != branch:
                 self.require_new(name)
                 sql = "SELECT parent, forked_at FROM branches WHERE name = ?"
                 self.file.insert("branches", [(None, name, *self.file.query(sql, branch)[0])])
             self._move(name, head)
-            self.shelf.mark(name, self.shelf.latest().get(branch, Status()))
-            self.shelf.mark(branch, Status(renamed_to=name))
+            self.statuses.mark(name, self.statuses.latest().get(branch, Status()))
+            self.statuses.mark(branch, Status(renamed_to=name))
 
     def put_away(self, branch: str, away: bool = True) -> None:
         """Mark a branch as out of use, or as in use again. It can be read and played as before."""
         with self.transaction():
             self._side_branch(branch, "put away")
-            self.shelf.mark(branch, Status(put_away=away))
+            self.statuses.mark(branch, Status(put_away=away))
 
     def _side_branch(self, branch: str, done: str) -> Head:
         if branch == MAIN:
@@ -167,7 +167,7 @@ class Store:
             raise ForkloreError(
                 f"'{name}' cannot name a branch: use up to 100 letters, digits, spaces and - _ . /"
             )
-        if now := self.shelf.renamed().get(name):
+        if now := self.statuses.renamed().get(name):
             raise ForkloreError(f"'{name}' was once the name of '{now}'; choose another name")
         if self.file.query("SELECT 1 FROM branches WHERE name = ?", name):
             raise ForkloreError(f"{self.path} already has a branch '{name}'; choose another name")

@@ -1,4 +1,4 @@
-"""What each branch has been told of a step that is not in its log yet."""
+"""The `unfinished` table: each branch's answers to a step that is not in its log yet."""
 
 from forklore.events.storage.store import Store
 
@@ -24,7 +24,7 @@ def _rows(store: Store, branch: str) -> dict[str, str]:
     if not store.file.has("unfinished"):
         return {}
     renamed, rows = (
-        store.shelf.renamed(),
+        store.statuses.renamed(),
         store.file.query("SELECT branch, data FROM unfinished"),
     )
     return {name: data for name, data in rows if renamed.get(name, name) == branch}

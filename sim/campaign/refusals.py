@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from forklore.sim.engine.core.story import counted
 
-_REASONS_TOLD = 3
+_MOST_REASONS = 3
 
 
 def times(number: float) -> str:
@@ -24,9 +24,9 @@ def refused(
     notes = []
     for action, reasons in by_action.items():
         told = [
-            f"{why} ({n:{style}})" if reasons[1:] else why for why, n in reasons[:_REASONS_TOLD]
+            f"{why} ({n:{style}})" if reasons[1:] else why for why, n in reasons[:_MOST_REASONS]
         ]
-        told += ["and other reasons"] * (len(reasons) > _REASONS_TOLD)
+        told += ["and other reasons"] * (len(reasons) > _MOST_REASONS)
         total = sum(count for _, count in reasons)
         notes.append(f"'{action}' was refused {often(total)}: {'; '.join(told)}.")
     return notes

@@ -21,7 +21,7 @@ from forklore.sim.systems.blocks.decks import decks
 from forklore.sim.systems.blocks.decks.packs import HECKADECK, STANDARD
 from forklore.sim.systems.blocks.decks.rules import stack_named
 
-_FACES_TOLD = 20
+_MOST_FACES = 20
 _MAY_TEST = re.compile(r"[<>=]|\b(and|or|not)\b", re.IGNORECASE)
 _NOT = re.compile(r"[\s(]*not\b", re.IGNORECASE)  # the parser makes it "== 0"
 _NEEDS = {
@@ -39,7 +39,7 @@ _ARGUMENTS = {"actor": "who acts", "target": "the target", "by": "how much", "wh
 
 # Parts of a script's purposes that say only where in the file it stands.
 _STATEMENTS = "if|for|while|repeat|return|say|do|change"
-_PLUMBING = re.compile(
+_LOCATION = re.compile(
     r"^(schedule|setup|decks\.[^.]+\.cards)\."
     r"|\.(entries|on_min|on_max|on_success|on_failure)(?=\.)"
     rf"|\.({_STATEMENTS})$"
@@ -50,7 +50,7 @@ def purpose_in_words(purpose: str, view: View) -> str:
     """The purpose `change.by` is "change (how much)", and `dgrpg.fight_on` is "fight on"."""
     if not _KEYS.fullmatch(purpose):
         return purpose  # someone's own words, as in an imported sheet
-    first, *rest = _PLUMBING.sub("", purpose).split(".")
+    first, *rest = _LOCATION.sub("", purpose).split(".")
     if re.fullmatch(rf"(schedule|setup)\.({_STATEMENTS})", purpose):
         return "the day"
     argument = _ARGUMENTS.get(rest[-1]) if rest else None
@@ -164,9 +164,9 @@ def roll_in_words(roll: DiceRolled, view: View) -> str:
         return f"{' '.join(filter(None, (who, tested, why)))}: {outcome}."
     if roll.reason is None:
         return f"{who} {roll.total}{'' if purpose == 'roll' else f' for {purpose}'}."
-    if roll.reason == ON_A_REROLL and 0 < len(roll.faces) <= _FACES_TOLD:
+    if roll.reason == ON_A_REROLL and 0 < len(roll.faces) <= _MOST_FACES:
         # The new dice's sum would pass for the whole roll's.
         who = f"{view.name(roll.actor)} rerolls" if roll.actor else "Rerolled"
         return f"{who} {roll.expression}: {', '.join(map(str, roll.faces))}."
-    faces = f"({', '.join(map(str, roll.faces))})" if 1 < len(roll.faces) <= _FACES_TOLD else ""
+    faces = f"({', '.join(map(str, roll.faces))})" if 1 < len(roll.faces) <= _MOST_FACES else ""
     return f"{' '.join(filter(None, (who, str(roll.total), faces, roll.reason)))}."

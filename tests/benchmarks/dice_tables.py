@@ -2,8 +2,8 @@
 
 from forklore.events.envelope import Record
 from forklore.sim.campaign.luck.rolls import Thrown
-from forklore.sim.campaign.luck.tally import tallied
-from forklore.sim.campaign.luck.verdicts import judged
+from forklore.sim.campaign.luck.tally import tally_rolls
+from forklore.sim.campaign.luck.verdicts import judge_table
 
 _RECORD = Record(1, 1, 1, "dice.rolled", 1, "", b"")
 
@@ -15,7 +15,7 @@ def roll(who, sides, faces, kept="all", unseen=()):
 
 
 def judge(rolls):
-    return judged(tallied(rolls, lambda actor, _: actor), str)
+    return judge_table(tally_rolls(rolls, lambda actor, _: actor), str)
 
 
 def raises_alarm(found):

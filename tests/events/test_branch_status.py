@@ -55,7 +55,7 @@ def test_main_stays_and_a_refusal_leaves_no_trace(store):
             store.rename(*refused)
     with pytest.raises(ForkloreError, match="campaign itself"):
         store.put_away("main")
-    assert store.shelf.rows() == []
+    assert store.statuses.rows() == []
 
 
 def test_the_shelf_is_append_only_and_survives_an_export(store, forklore):

@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 from forklore import scenarios, sim
 from forklore.cli.importers.import_file import import_file
-from forklore.cli.importers.rows import Choices
+from forklore.cli.importers.rows import Options
 from forklore.events.storage.schema import FORMAT_VERSION
 from forklore.events.storage.store import Store
 from forklore.sim.engine.loading.clock_system import clock_system
@@ -144,7 +144,7 @@ def a_tables_campaign(scenario, db):
     sim.fork(db, "unlucky", answers={check: 3}, stop=True)
     sim.fork(db, "played-on", settings={"days": 12}, seed=2)
     sim.resume(db, branch="played-on")
-    import_file(ROLLS, db, Choices(chat=True))
+    import_file(ROLLS, db, Options(chat=True))
     with Store.open(db) as store:
         store.rename("unlucky", "cursed")
         store.put_away("played-on")
@@ -172,7 +172,7 @@ def at_a_table(scenario, db):
     sim.record(db, "add-tracker", {"id": "coup", "sides": 12})
     sim.record(db, "end-day", {"days": 12})
     db.with_name("messages.db").write_text(SECRET_ROLLS, "utf-8")
-    import_file(db.with_name("messages.db"), db, Choices())
+    import_file(db.with_name("messages.db"), db, Options())
 
 
 def with_new_things(scenario, db):

@@ -65,13 +65,13 @@ def import_(
     comes again is read with the options that it had, unless others are given.
     """
     from forklore.cli.importers.import_file import import_file
-    from forklore.cli.importers.rows import Choices
+    from forklore.cli.importers.rows import Options
     from forklore.sim.engine.config.assignments import assignments
 
     destinations.require_unread(db, destinations.inputs(scenario))
     if correction and new_night:
         raise ForkloreError("give --correction or --new-night, not both")
-    choices = Choices(
+    choices = Options(
         columns=assignments(map or ()),
         die=die,
         straight=straight,

@@ -11,13 +11,13 @@ from forklore.cli.importers.chats import messages
 from forklore.cli.importers.chats.messages import Message, Rolled
 from forklore.cli.importers.files.input_file import InputFile
 from forklore.cli.importers.formulas import sides_in, terms_in
-from forklore.cli.importers.rows import Choices, Die, Reading, Roll
+from forklore.cli.importers.rows import Die, Options, Parsed, Roll
 from forklore.events.errors import ForkloreError
 
 _POOL = re.compile(r"(?<!\w)(\d{0,4}d(\d{1,7}|%)[a-z<>\d]{0,40}) \(([-\d ,~!>]*)\)")
 _TOTAL = re.compile(r"(?: = |\nTotal: )(-?\d{1,9})(?!\w)")
 _MARKDOWN = re.compile(r"\*\*|`|\|\||__")
-_DEED = re.compile(r"(.{1,100}?) (?:makes an?|attacks with an?|attacks with|casts|uses) (.+?)!?")
+_TITLE = re.compile(r"(.{1,100}?) (?:makes an?|attacks with an?|attacks with|casts|uses) (.+?)!?")
 _PRIVATE_ROOMS = ("DirectTextChat", "GuildPrivateThread")
 _EPHEMERAL = 64
 _ANSWERS_WITHIN = timedelta(seconds=10)
@@ -96,7 +96,7 @@ def fits(file: InputFile) -> bool:
     return is_discord and not file.has_keys("_id")
 
 
-def read(file: InputFile, choices: Choices) -> Reading:
+def read(file: InputFile, options: Options) -> Parsed:
     try:
         found = msgspec.json.decode(file.text, type=_Channel | list[_Post])
     except (ValueError, RecursionError) as error:
@@ -105,19 +105,19 @@ def read(file: InputFile, choices: Choices) -> Reading:
         ) from None
     posts = sorted(found if isinstance(found, list) else found.messages, key=lambda post: post.time)
     is_private = isinstance(found, _Channel) and found.channel.type in _PRIVATE_ROOMS
-    reading, names, said = Reading("avrae", "message"), {}, []
+    parsed, names, said = Parsed("avrae", "message"), {}, []
     for number, post in enumerate(posts, 1):
         user = _asker(post, posts[max(0, number - 2)]) if post.is_bots else post.author
         rolls = list(_rolls(post)) if post.is_bots else []
         if rolls and "results omitted" in post.content:
-            reading.skip(number, "the rolls that Avrae left out of a long message")
+            parsed.skip(number, "the rolls that Avrae left out of a long message")
         if user:
             names[user.account] = user.name or user.username
         who, account = (user.alias, user.account) if user else ("", "")
         words = "" if post.is_bots else " ".join(post.content.split())
         secret = is_private or post.is_secret
         said.append(Message(number, str(post.id), post.time, who, rolls, words, account, secret))
-    return messages.add(reading, said, choices, names)
+    return messages.add(parsed, said, options, names)
 
 
 def _asker(post: _Post, before: _Post) -> _User | None:
@@ -134,8 +134,8 @@ def _rolls(post: _Post) -> Iterator[Rolled]:
     found = [(roll, label, "") for label, roll in _results(post.content)]
     for embed in post.embeds:
         title = " ".join(_MARKDOWN.sub("", embed.title or "").split())
-        deed = _DEED.fullmatch(title)
-        who, what = (deed[1], deed[2]) if deed else ("", title)
+        heading = _TITLE.fullmatch(title)
+        who, what = (heading[1], heading[2]) if heading else ("", title)
         for part in (_Field("", embed.description or ""), *embed.fields):
             for label, roll in _results(part.value):
                 # A spell's field is named for a target, and holds that target's save.

@@ -6,10 +6,10 @@ from decimal import Decimal
 
 from forklore.cli.importers.chats import messages
 from forklore.cli.importers.chats.messages import UNDATED, Message, Rolled
-from forklore.cli.importers.dates import moment
+from forklore.cli.importers.dates import parse_time
 from forklore.cli.importers.files.input_file import InputFile
 from forklore.cli.importers.formulas import from_total, number_in, terms_in
-from forklore.cli.importers.rows import Choices, Die, Reading, Roll
+from forklore.cli.importers.rows import Die, Options, Parsed, Roll
 from forklore.scenarios.formats.html_text import html_text
 from forklore.scenarios.formats.text import lines_in
 
@@ -31,20 +31,20 @@ def fits(file: InputFile) -> object:
     return file.is_page and (_STARTED.search(file.text) or "</font> [" in file.text)
 
 
-def read(file: InputFile, choices: Choices) -> Reading:
-    reading = Reading("fantasy-grounds", "line", has_ids=False)
-    return messages.add(reading, _messages(lines_in(file.text), reading, choices), choices)
+def read(file: InputFile, options: Options) -> Parsed:
+    parsed = Parsed("fantasy-grounds", "line", has_ids=False)
+    return messages.add(parsed, _messages(lines_in(file.text), parsed, options), options)
 
 
-def _messages(lines: Iterable[str], reading: Reading, choices: Choices) -> Iterator[Message]:
+def _messages(lines: Iterable[str], parsed: Parsed, options: Options) -> Iterator[Message]:
     time = UNDATED
     parts = ((at, part) for at, line in enumerate(lines, 1) for part in _BREAK.split(line))
     for number, html in parts:
         if started := _STARTED.search(html):
             stamp = " ".join(started[1].split()).replace(" / ", " ")
-            began = moment(stamp, day_first="." in stamp or choices.dates == "dmy")
+            began = parse_time(stamp, day_first="." in stamp or options.dates == "dmy")
             if began is None:
-                reading.skip(number, "a session's date is unreadable, so it joins the one before")
+                parsed.skip(number, "a session's date is unreadable, so it joins the one before")
             time = began or time
             continue
         # A result stands outside the font, where nobody can type one.
@@ -58,9 +58,9 @@ def _messages(lines: Iterable[str], reading: Reading, choices: Choices) -> Itera
         if not result:
             yield Message(number, key, time, "", text=said, is_whisper=bool(_WHISPER.match(said)))
         elif not terms_in(formula := _COLOURED.sub("d", result[1].strip())):
-            reading.skip(number, "a number with no dice")
+            parsed.skip(number, "a number with no dice")
         elif (total := number_in(result[2])) is None:
-            reading.skip(number, "a roll whose total is no number")
+            parsed.skip(number, "a roll whose total is no number")
         else:
             roll = _roll(formula, total, text)._replace(secret=bool(_SECRET.search(said)))
             yield Message(number, key, time, who, [Rolled(0, roll, _purpose(text))])

@@ -7,7 +7,7 @@ from typing import Any
 from forklore.cli.importers.chats import foundry_cards, messages
 from forklore.cli.importers.chats.messages import Message, Rolled, local_time
 from forklore.cli.importers.formulas import TENS, percentile, sides_in, terms_in
-from forklore.cli.importers.rows import Choices, Die, Reading, Roll
+from forklore.cli.importers.rows import Die, Options, Parsed, Roll
 from forklore.events.json_text import TooDeep, from_json
 from forklore.scenarios.formats.html_text import foundry_text
 from forklore.sim.dice.syntax import MAX_NESTING, MAX_NUMBER
@@ -16,8 +16,8 @@ _NESTED = ("terms", "rolls", "roll", "term", "operands")
 
 
 def read(
-    lines: Iterable[str], reading: Reading, choices: Choices, users: Mapping[str, str]
-) -> Reading:
+    lines: Iterable[str], parsed: Parsed, options: Options, users: Mapping[str, str]
+) -> Parsed:
     """`lines` are a journal: a later one replaces or deletes an earlier one with its `_id`."""
     latest: dict[str, tuple[Message, list[str]]] = {}
     for line, text in enumerate(lines, 1):
@@ -27,25 +27,25 @@ def read(
             data = from_json(text)
             key = str(data["_id"])
         except (ValueError, KeyError, TypeError) as error:
-            reading.skip(line, str(error) if isinstance(error, TooDeep) else "not a message")
+            parsed.skip(line, str(error) if isinstance(error, TooDeep) else "not a message")
             continue
         deletes = data.get("$$deleted") is True
         if key in latest:
             earlier, _ = latest.pop(key)
-            reading.skip(earlier.number, "deleted later" if deletes else "replaced by a later line")
+            parsed.skip(earlier.number, "deleted later" if deletes else "replaced by a later line")
         if not deletes:
-            latest[key] = _message(line, data, choices)
+            latest[key] = _message(line, data, options)
     for message, faults in latest.values():
         for fault in faults:
-            reading.skip(message.number, fault)
+            parsed.skip(message.number, fault)
     sound = (
         message for _, (message, faults) in sorted(latest.items()) if message.rolls or not faults
     )
-    return messages.add(reading, sound, choices, users)
+    return messages.add(parsed, sound, options, users)
 
 
-def _message(line: int, data: dict[str, Any], choices: Choices) -> tuple[Message, list[str]]:
-    """With what is wrong with each roll that cannot be read."""
+def _message(line: int, data: dict[str, Any], options: Options) -> tuple[Message, list[str]]:
+    """The message, and what is wrong with each of its rolls that cannot be read."""
     rolls: dict[int, Roll] = {}
     faults = []
     given = data.get("rolls") or data.get("roll") or []
@@ -75,7 +75,7 @@ def _message(line: int, data: dict[str, Any], choices: Choices) -> tuple[Message
         local_time(time if isinstance(time, int | float) else 0),
         _text(speaker.get("alias")) if isinstance(speaker, dict) else "",
         [Rolled(nth, roll, purpose) for nth, roll in rolls.items()],
-        foundry_text(_text(data.get("content"))) if choices.chat and not given else "",
+        foundry_text(_text(data.get("content"))) if options.chat and not given else "",
         account=_text(data.get("author") or data.get("user")),
         is_whisper=bool(data.get("whisper") or data.get("blind")),
     )

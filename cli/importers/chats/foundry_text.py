@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from forklore.cli.importers.chats import messages
 from forklore.cli.importers.chats.messages import Message, Rolled
-from forklore.cli.importers.dates import moment
+from forklore.cli.importers.dates import parse_time
 from forklore.cli.importers.files.input_file import InputFile
 from forklore.cli.importers.formulas import (
     TENS,
@@ -18,7 +18,7 @@ from forklore.cli.importers.formulas import (
     terms_in,
     without_labels,
 )
-from forklore.cli.importers.rows import Choices, Die, Reading, Roll
+from forklore.cli.importers.rows import Die, Options, Parsed, Roll
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.formats.text import lines_in
 
@@ -34,15 +34,15 @@ def fits(file: InputFile) -> bool:
     return any(_HEADING.fullmatch(line.strip()) for line in file.start.split("\n", 9)[:9])
 
 
-def read(file: InputFile, choices: Choices) -> Reading:
-    reading = Reading("foundry-text", "line")
-    return messages.add(reading, _messages(file, reading, choices), choices)
+def read(file: InputFile, options: Options) -> Parsed:
+    parsed = Parsed("foundry-text", "line")
+    return messages.add(parsed, _messages(file, parsed, options), options)
 
 
-def _messages(file: InputFile, reading: Reading, choices: Choices) -> Iterator[Message]:
+def _messages(file: InputFile, parsed: Parsed, options: Options) -> Iterator[Message]:
     for number, stamp, who, body in _blocks(lines_in(file.text)):
         # Foundry writes the month first, whatever the language.
-        time = moment(stamp, day_first=choices.dates == "dmy")
+        time = parse_time(stamp, day_first=options.dates == "dmy")
         if time is None:
             raise ForkloreError(
                 f"{file.path}, line {number}: '{stamp}' is no date; --dates dmy puts the day first"
@@ -53,7 +53,7 @@ def _messages(file: InputFile, reading: Reading, choices: Choices) -> Iterator[M
             if (value := number_in(total)) is not None:
                 rolls.append(Rolled(nth, _roll(formula, values, value)))
             else:
-                reading.skip(number, "a roll whose total is no number")
+                parsed.skip(number, "a roll whose total is no number")
         rolls = _joined(rolls, [*_in_cards(body, [one.roll for one in rolls], len(results))])
         text = " ".join(body)
         if rolls or not results:

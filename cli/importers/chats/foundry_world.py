@@ -7,18 +7,17 @@ from shutil import copyfile
 from tempfile import TemporaryDirectory
 
 from forklore.cli.importers.chats import foundry
-from forklore.cli.importers.files.archives import opened_zip, require_small
-from forklore.cli.importers.files.containers import leveldb, read_apart
-from forklore.cli.importers.files.input_file import InputFile
+from forklore.cli.importers.files.containers import leveldb, read_in_child
+from forklore.cli.importers.files.input_file import InputFile, opened_zip, require_small
 from forklore.cli.importers.files.leveldb import RECORDS, live_files, record_files
-from forklore.cli.importers.rows import MAX_IMPORT_BYTES, Choices, Reading
+from forklore.cli.importers.rows import MAX_IMPORT_BYTES, Options, Parsed
 from forklore.events.errors import ForkloreError
 from forklore.events.json_text import from_json
 from forklore.scenarios.formats.text import read_lines, too_large
 
 
 def chat_in(folder: Path) -> Path | None:
-    """Given a world, its `data`, or the store itself."""
+    """The chat's LevelDB folder or file, given a world, its `data`, or that folder itself."""
     stores = (folder / "data/messages", folder / "messages", folder)
     journals = (folder / "data/messages.db", folder / "messages.db")
     return next(filter(record_files, stores), None) or next(filter(Path.is_file, journals), None)
@@ -49,29 +48,29 @@ def fits_zip(file: InputFile) -> object:
     return _worlds_in(file.members)
 
 
-def read(file: InputFile, choices: Choices) -> Reading:
-    return _read_chat(chat_in(file.path) or file.path, choices)
+def read(file: InputFile, options: Options) -> Parsed:
+    return _read_chat(chat_in(file.path) or file.path, options)
 
 
-def _read_chat(chat: Path, choices: Choices) -> Reading:
-    reading = Reading("foundry", "message" if chat.is_dir() else "row")
+def _read_chat(chat: Path, options: Options) -> Parsed:
+    parsed = Parsed("foundry", "message" if chat.is_dir() else "row")
     if chat.is_dir():
         lines = _values(chat, b"!messages!")
         if chat.with_name("messages.db").is_file():
-            reading.notes.append(
+            parsed.notes.append(
                 "The messages.db beside 'messages' is stale, from before Foundry 11, and was not read."
             )
     else:
         lines = read_lines(chat, MAX_IMPORT_BYTES)
         if record_files(chat.with_name("messages")):
-            reading.notes.append(
+            parsed.notes.append(
                 f"{chat.name} is stale: Foundry 11 and later keep the chat in the folder 'messages' "
                 "beside it. Import the world's folder for the rest."
             )
-    return foundry.read(lines, reading, choices, _users(chat.parent))
+    return foundry.read(lines, parsed, options, _users(chat.parent))
 
 
-def read_zip(file: InputFile, choices: Choices) -> Reading:
+def read_zip(file: InputFile, options: Options) -> Parsed:
     """Only the chat and the users are unpacked, so a world's maps do not count towards the limit."""
     with opened_zip(file.path) as archive, _scratch_for(file.path) as scratch:
         world, *others = sorted(_worlds_in(file.members))
@@ -92,7 +91,7 @@ def read_zip(file: InputFile, choices: Choices) -> Reading:
         for member in members:
             member.filename = str(_path(member.filename).relative_to(world))
             archive.extract(member, scratch)
-        return _read_chat(chat_in(scratch) or scratch / "messages.db", choices)
+        return _read_chat(chat_in(scratch) or scratch / "messages.db", options)
 
 
 @contextmanager
@@ -116,7 +115,7 @@ def _values(store: Path, prefix: bytes) -> Iterator[str]:
     with _scratch_for(store) as scratch:  # the library reads every file of a folder
         for name in sizes:
             copyfile(store / name, scratch / name)
-        values, files = read_apart(leveldb, scratch, MAX_IMPORT_BYTES)
+        values, files = read_in_child(leveldb, scratch, MAX_IMPORT_BYTES)
     # The library passes over a file that it cannot read, which would also undo its deletions.
     for name in sorted(name for name, size in sizes.items() if size and name not in files):
         raise ForkloreError(f"{store / name} is damaged; close the world, and copy it again")
@@ -126,7 +125,7 @@ def _values(store: Path, prefix: bytes) -> Iterator[str]:
 
 
 def _users(data: Path) -> dict[str, str]:
-    """Their names, by their ids."""
+    """Users' names, by id."""
     store, journal = data / "users", data / "users.db"
     lines: Iterable[str] = ()
     if record_files(store):

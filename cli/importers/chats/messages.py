@@ -1,4 +1,4 @@
-"""A chat's messages, cut into nights, as rows."""
+"""Turning any chat's messages into rows, split into nights of play."""
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from forklore.cli.importers.rows import Choices, Night, Place, Reading, Roll, Row
+from forklore.cli.importers.rows import Night, Options, Parsed, Place, Roll, Row
 from forklore.sim.campaign.read.secrets import UNMARKED
 from forklore.sim.systems.blocks.basics import imported
 
@@ -51,19 +51,19 @@ def local_time(milliseconds: float) -> datetime:
 
 
 def add(
-    reading: Reading, messages: Iterable[Message], choices: Choices, names: Mapping[str, str] = {}
-) -> Reading:
+    parsed: Parsed, messages: Iterable[Message], options: Options, names: Mapping[str, str] = {}
+) -> Parsed:
     """`names` gives the person who has each account, where the log says."""
     wanted: list[Message] = []
     notes: list[str | None] = []
     for message in sorted(messages, key=lambda message: message.time):
-        note = _note_on(message, reading, choices)
+        note = _note_on(message, parsed, options)
         if note or message.rolls:
             wanted.append(message)
             notes.append(note)
     nights = _nights([one.time for one in wanted if one.rolls] or [one.time for one in wanted])
     starts = [start - UNDATED - _SILENCE for start in nights]
-    players = _players(wanted, names, reading)
+    players = _players(wanted, names, parsed)
     in_order = list(nights.items())
     for message, note in zip(wanted, notes, strict=True):
         start, night = in_order[max(0, bisect_right(starts, message.time - UNDATED) - 1)]
@@ -75,43 +75,43 @@ def add(
                 player=player,
                 purpose=purpose or "roll",
                 date=start.date().isoformat() if start.year > UNDATED.year else None,
-                source=reading.kind,
+                source=parsed.kind,
             )
-            key = reading.fingerprint(message.id, nth)
-            reading.rows.append(Row(place, key, imported.ACTION, arguments, night))
+            key = parsed.fingerprint(message.id, nth)
+            parsed.rows.append(Row(place, key, imported.ACTION, arguments, night))
             if roll.total % 1:
-                reading.assumed["had a fraction in their total, which is shown without it"] += 1
+                parsed.assumed["had a fraction in their total, which is shown without it"] += 1
         if note:
             said: dict[str, object] = {"text": f"{speaker}: " * bool(speaker) + message.text}
-            action = imported.SECRET_NOTE if note in reading.whispers else "note"
-            reading.rows.append(Row(place, note, action, said, night))
-    if reading.kind in UNMARKED:
-        reading.notes.append(
+            action = imported.SECRET_NOTE if note in parsed.whispers else "note"
+            parsed.rows.append(Row(place, note, action, said, night))
+    if parsed.kind in UNMARKED:
+        parsed.notes.append(
             "This kind of log does not say which rolls were secret, so the game master's stay out of "
             "what is shared. To keep out all but the players': forklore record DB rolled-openly "
             "aliases=Ana,Bo"
         )
-    return reading
+    return parsed
 
 
-def _note_on(message: Message, reading: Reading, choices: Choices) -> str | None:
+def _note_on(message: Message, parsed: Parsed, options: Options) -> str | None:
     """The fingerprint of its text, if that is to be kept."""
-    key = reading.fingerprint(message.id, "chat")
+    key = parsed.fingerprint(message.id, "chat")
     if is_private := message.is_whisper or message.may_be_whisper:
-        reading.whispers.add(key)
-    if not (choices.chat and message.text):
+        parsed.whispers.add(key)
+    if not (options.chat and message.text):
         why = "a message with no roll"
-    elif is_private and not choices.whispers:
+    elif is_private and not options.whispers:
         why = "it is, or may be, a whisper; --with-whispers keeps those"
     else:
         return key
     if not message.rolls:
-        reading.skip(message.number, why)
+        parsed.skip(message.number, why)
     return None
 
 
 def _nights(times: Sequence[datetime]) -> dict[datetime, Night]:
-    """By when each began. Only rolls count, so that keeping the chat moves no roll's day."""
+    """The nights, by their start. Only rolls count, so that importing chat too moves no roll's day."""
     nights = {}
     on_date: Counter[int] = Counter()
     for at, time in enumerate(times):
@@ -122,7 +122,7 @@ def _nights(times: Sequence[datetime]) -> dict[datetime, Night]:
 
 
 def _players(
-    messages: Iterable[Message], names: Mapping[str, str], reading: Reading
+    messages: Iterable[Message], names: Mapping[str, str], parsed: Parsed
 ) -> dict[str, str]:
     """An account that the log does not name is called after the alias that it rolls with most.
 
@@ -140,5 +140,5 @@ def _players(
         taken[name] += 1
         players[account] = name if taken[name] == 1 else f"{name} ({taken[name]})"
         if account not in names and (all(used.values()) or not used.total()):
-            reading.unnamed.add(players[account])
+            parsed.unnamed.add(players[account])
     return players

@@ -12,10 +12,10 @@ from lxml.etree import _Element as Element
 
 from forklore.cli.importers.chats import messages
 from forklore.cli.importers.chats.messages import UNDATED, Message, Rolled, local_time
-from forklore.cli.importers.dates import moment
+from forklore.cli.importers.dates import parse_time
 from forklore.cli.importers.files.input_file import InputFile
 from forklore.cli.importers.formulas import Term, keeping, number_in, sides_in, terms_in
-from forklore.cli.importers.rows import Choices, Die, Reading, Roll
+from forklore.cli.importers.rows import Die, Options, Parsed, Roll
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.formats.html_text import html_text, text_in
 from forklore.scenarios.formats.text import lines_in
@@ -37,9 +37,9 @@ def fits(file: InputFile) -> object:
     return file.is_page and _MESSAGE.search(file.text)
 
 
-def read(file: InputFile, choices: Choices) -> Reading:
-    reading = Reading("roll20", "message", has_ids="data-messageid" in file.text)
-    found = list(_messages(_elements(file.path, lines_in(file.text)), reading, choices))
+def read(file: InputFile, options: Options) -> Parsed:
+    parsed = Parsed("roll20", "message", has_ids="data-messageid" in file.text)
+    found = list(_messages(_elements(file.path, lines_in(file.text)), parsed, options))
     # Only a /roll names its account. A sheet's rolls go to the one account that uses their alias.
     accounts = defaultdict(set)
     for message in found:
@@ -47,7 +47,7 @@ def read(file: InputFile, choices: Choices) -> Reading:
             accounts[message.who].add(message.account)
     sole = {who: min(used) for who, used in accounts.items() if len(used) == 1}
     owned = (one._replace(account=one.account or sole.get(one.who, "")) for one in found)
-    return messages.add(reading, owned, choices)
+    return messages.add(parsed, owned, options)
 
 
 def _elements(file: Path, lines: Iterable[str]) -> Iterator[Element]:
@@ -69,7 +69,7 @@ def _elements(file: Path, lines: Iterable[str]) -> Iterator[Element]:
         raise ForkloreError(f"{file}, line {error.line}, cannot be read as a page: {error.message}")
 
 
-def _messages(elements: Iterable[Element], reading: Reading, choices: Choices) -> Iterator[Message]:
+def _messages(elements: Iterable[Element], parsed: Parsed, options: Options) -> Iterator[Message]:
     who, time = "", UNDATED
     is_private = False
     for number, element in enumerate(elements, 1):
@@ -84,11 +84,11 @@ def _messages(elements: Iterable[Element], reading: Reading, choices: Choices) -
             is_private = who.startswith(("(To ", "(From "))
             who = re.sub(r"^\(From (.*)\)$", r"\1", who)
         stamp = text_in(parts["tstamp"][0]) if parts["tstamp"] else ""
-        time = moment(stamp) or (_time_in(key) if stamp or time == UNDATED else None) or time
-        rolls = _rolls(parts, number, reading)
+        time = parse_time(stamp) or (_time_in(key) if stamp or time == UNDATED else None) or time
+        rolls = _rolls(parts, number, parsed)
         for label in (*parts["by"], *parts["tstamp"]):
             label.clear(keep_tail=True)
-        text = text_in(element) if not key or (choices.chat and not rolls) else ""
+        text = text_in(element) if not key or (options.chat and not rolls) else ""
         is_narration = not {"emote", "desc", "system"}.isdisjoint(kinds) and not parts["by"]
         yield Message(
             number,
@@ -113,7 +113,7 @@ def _time_in(key: str) -> datetime | None:
     return local_time(sum(_ID_DIGITS.index(digit) << 6 * at for at, digit in enumerate(key[7::-1])))
 
 
-def _rolls(parts: _Parts, number: int, reading: Reading) -> list[Rolled]:
+def _rolls(parts: _Parts, number: int, parsed: Parsed) -> list[Rolled]:
     found: list[tuple[Element, Roll | None]]
     if parts["rolled"]:
         found = [(parts["rolled"][0], _typed(parts))]
@@ -124,7 +124,7 @@ def _rolls(parts: _Parts, number: int, reading: Reading) -> list[Rolled]:
         if roll and (total := number_in(text_in(element))) is not None:
             rolls[element] = roll._replace(total=total)
         elif roll:
-            reading.skip(number, "a roll whose total is no number")
+            parsed.skip(number, "a roll whose total is no number")
     _join_advantage(rolls, parts)
     title = next((text_in(parts[name][0]) for name in _TITLES if parts[name]), "")
     purpose = re.sub(r" ?\([-+]?\d+\)$", "", title)

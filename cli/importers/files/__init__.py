@@ -1,1 +1,1 @@
-"""Opening the file that someone brings: text, a zip, a workbook or a LevelDB folder."""
+"""Opening the file being imported: text, a zip, a workbook or a LevelDB folder."""

@@ -1,4 +1,4 @@
-"""LevelDB folders and workbooks, read in a process apart, since damage can crash their libraries."""
+"""Reading LevelDB folders and workbooks in a child process, since damage can crash their libraries."""
 
 import os
 from collections.abc import Callable
@@ -35,7 +35,7 @@ class Grid(NamedTuple):
         return rows
 
 
-def read_apart(read: Callable[[Path, int], T | None], path: Path, limit: int) -> T:
+def read_in_child(read: Callable[[Path, int], T | None], path: Path, limit: int) -> T:
     """`read` gives None for what unpacks to more than `limit`."""
     from loky import ProcessPoolExecutor
     from loky.process_executor import BrokenProcessPool
@@ -43,9 +43,9 @@ def read_apart(read: Callable[[Path, int], T | None], path: Path, limit: int) ->
     from forklore.scenarios.formats.text import too_large
 
     found: T | None
-    with ProcessPoolExecutor(1) as apart:
+    with ProcessPoolExecutor(1) as child:
         try:
-            found, fault = apart.submit(_quietly, read, path.absolute(), limit).result()
+            found, fault = child.submit(_quietly, read, path.absolute(), limit).result()
         except BrokenProcessPool:
             found, fault = None, "it is damaged, or too large for this machine's memory"
     if fault:
@@ -61,7 +61,7 @@ def _quietly(read: Callable[[Path, int], T], path: Path, limit: int) -> tuple[T 
         return read(path, limit), ""
     except Exception as error:
         return None, str(error) or type(error).__name__
-    except BaseException:  # as a panic is
+    except BaseException:  # a Rust panic
         return None, "it is damaged"
 
 

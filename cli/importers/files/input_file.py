@@ -1,19 +1,24 @@
-"""The file that someone has brought. Each look at it is made once."""
+"""The file being imported, with cached views of it: as bytes, text, a zip or a workbook."""
 
+import lzma
 import re
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from zipfile import BadZipFile, ZipFile, ZipInfo
 
 import filetype
 
-from forklore.cli.importers.files.archives import opened_zip, require_small
-from forklore.cli.importers.files.containers import Grid, read_apart, workbook
+from forklore.cli.importers.files.containers import Grid, read_in_child, workbook
 from forklore.cli.importers.rows import MAX_IMPORT_BYTES
 from forklore.events.errors import ForkloreError
-from forklore.scenarios.formats.text import Decoded, NotText, Undecodable, decode, opened
+from forklore.scenarios.formats.text import Decoded, NotText, Undecodable, decode, opened, too_large
 
 _START = 1 << 16
 _ZIP, _PADDING = b"PK\x03\x04", bytes(8)
+_DAMAGE = (BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError, RuntimeError)
 
 
 class InputFile:
@@ -30,12 +35,12 @@ class InputFile:
 
     @cached_property
     def extension(self) -> str:
-        """That which its first bytes stand for, if any."""
+        """The extension that its first bytes suggest, if any."""
         return str(filetype.guess_extension(self.head) or "") if self.head else ""
 
     @cached_property
     def members(self) -> list[str]:
-        """Of a zip file."""
+        """The names in it, if it is a zip file."""
         if not self.head.startswith(_ZIP):
             return []
         with opened_zip(self.path) as archive:
@@ -78,10 +83,27 @@ class InputFile:
 
     @cached_property
     def grids(self) -> dict[str, Grid]:
-        """Of a workbook, by the names of its sheets."""
+        """A workbook's sheets, by name."""
         if self.members:
             with opened_zip(self.path) as archive:
                 require_small(self.path, archive.infolist())
-                if spoilt := archive.testzip():  # as is one that unpacks to more than it declares
-                    raise ForkloreError(f"{self.path} is damaged, in {spoilt}")
-        return read_apart(workbook, self.path, MAX_IMPORT_BYTES)
+                if damaged := archive.testzip():  # as is one that unpacks to more than it declares
+                    raise ForkloreError(f"{self.path} is damaged, in {damaged}")
+        return read_in_child(workbook, self.path, MAX_IMPORT_BYTES)
+
+
+@contextmanager
+def opened_zip(file: Path) -> Iterator[ZipFile]:
+    try:
+        with ZipFile(file) as archive:
+            yield archive
+    except ForkloreError:
+        raise
+    except _DAMAGE as error:
+        raise ForkloreError(f"{file} is a zip file that cannot be unpacked: {error}") from None
+
+
+def require_small(file: Path, members: Iterable[ZipInfo]) -> None:
+    """`zipfile` reads no more of a member than it declares."""
+    if sum(member.file_size for member in members) > MAX_IMPORT_BYTES:
+        raise too_large(file, MAX_IMPORT_BYTES, "unpacks to more")

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Collection, Mapping, Sequence
 
-from forklore.cli.importers.merge.stored_rows import Held
+from forklore.cli.importers.merge.stored_rows import Stored
 from forklore.cli.importers.rows import Night, Row
 
 
@@ -11,12 +11,16 @@ class Calendar:
     """Episode 33 is day 33. Other nights take a day each, in order, and one that comes late makes room."""
 
     def __init__(
-        self, rows: Sequence[Row], found: Mapping[str, Held], held: Collection[Held], today: int
+        self,
+        rows: Sequence[Row],
+        found: Mapping[str, Stored],
+        stored: Collection[Stored],
+        today: int,
     ) -> None:
         self._moved_from, self._moved_by = [0], [0]
-        known = _known(rows, found, held)
+        known = _known(rows, found, stored)
         nights = [night for night in dict.fromkeys(row.night for row in rows) if night]
-        is_free = not any(one.day == today for one in held if one.source)
+        is_free = not any(one.day == today for one in stored if one.source)
         if nights and nights[0].by != "name":
             known = {night: day for night, day in known.items() if night.by == nights[0].by}
             nights = sorted({*nights, *known})
@@ -59,11 +63,13 @@ class Calendar:
 
 
 def _known(
-    rows: Sequence[Row], found: Mapping[str, Held], held: Collection[Held]
+    rows: Sequence[Row], found: Mapping[str, Stored], stored: Collection[Stored]
 ) -> dict[Night, int]:
-    """The nights that have a day already, by what the campaign says of its rolls or else by the file."""
+    """The day of each night that the campaign has, from its stored rolls and the matched rows."""
     whens = {
-        (one.arguments.get("episode"), one.arguments.get("date")): one for one in held if one.source
+        (one.arguments.get("episode"), one.arguments.get("date")): one
+        for one in stored
+        if one.source
     }
     known = {night: one.day for one in whens.values() for night in one.nights()}
     return known | {row.night: found[row.key].day for row in rows if row.night and row.key in found}

@@ -16,8 +16,8 @@ from forklore.sim.engine.core.clock import ActionRequested
 from forklore.sim.engine.core.trail import Asked, Level
 
 
-class Late(NamedTuple):
-    """It goes on its `day`, `before` that event or else last."""
+class LateRow(NamedTuple):
+    """A row for an earlier `day`. It goes `before` that event, or if that is infinite, last."""
 
     day: int
     before: float
@@ -25,7 +25,7 @@ class Late(NamedTuple):
 
 
 def can_take_late(timeline: Timeline) -> bool:
-    """Only people have moved it since it was set up, so that its days can be ended anew."""
+    """Whether the schedule has played nothing since the setup, so that days can be renumbered."""
     first = next(timeline.history.of_type(ActionRequested.event_type), None)
     if first is None or first.day > 1:
         return False
@@ -38,7 +38,7 @@ def revise(
     table: Session,
     timeline: Timeline,
     corrected: Mapping[int, ActionRequested | None],
-    late: Sequence[Late],
+    late: Sequence[LateRow],
     now: Callable[[int], int],
 ) -> list[str]:
     """Apply everything again from the first change, as `amend` does, and return its notes.
@@ -58,7 +58,7 @@ def revise(
     game = cursor.game()
     inputs = gather(cursor, history.read(boundary + 1), every_day=True)
     steps = [
-        _asking(corrected[step.seq], step) if step.seq in corrected else step
+        _with_request(corrected[step.seq], step) if step.seq in corrected else step
         for step in inputs.steps
     ]
     if late:
@@ -67,7 +67,10 @@ def revise(
     table.writer.branch_from(history, boundary, boundary)
     present = evolve(inputs.present, straight_after=True) if late else inputs.present
     player = Reapplier(
-        game, table.writer, Inputs(steps, inputs.answers, present, inputs.recomputed), True
+        game,
+        table.writer,
+        Inputs(steps, inputs.answers, present, inputs.recomputed),
+        is_correction=True,
     )
     while not player.at_present and player.play_step():
         pass
@@ -77,8 +80,8 @@ def revise(
     return [*player.notes, where_kept(timeline)]
 
 
-def _asking(request: ActionRequested | None, step: InputStep) -> InputStep:
-    """An imported roll answers itself. While its numbers stay, so does an amendment of them."""
+def _with_request(request: ActionRequested | None, step: InputStep) -> InputStep:
+    """The step with another request. An amended roll stays amended if the file's numbers are the same."""
     old = step.given
     if not (request and isinstance(old, ActionRequested)) or any(
         old.arguments.get(name) != request.arguments.get(name) for name in ("total", "faces")
@@ -92,17 +95,17 @@ def _asking(request: ActionRequested | None, step: InputStep) -> InputStep:
 
 def _with_days(
     steps: Iterable[InputStep],
-    late: Iterable[Late],
+    late: Iterable[LateRow],
     now: Callable[[int], int],
     day: int,
     today: int,
 ) -> Iterator[InputStep]:
     """All in the order of their days, with an `end-day` wherever the day changes.
 
-    One that began on the same day before hands on its dice.
+    A new `end-day` takes over the dice of an old one that began on the same day.
     """
     blank = InputStep(0, None, Place(), straight_after=True)
-    dated = [(one.day, one.before - 0.5, _asking(one.request, blank)) for one in late]
+    dated = [(one.day, one.before - 0.5, _with_request(one.request, blank)) for one in late]
     ends: dict[int, InputStep] = {}
     for step in steps:
         on, step = now(step.place.day), evolve(step, straight_after=True)

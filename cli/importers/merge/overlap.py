@@ -1,4 +1,4 @@
-"""What a file whose rows have no ids shares with the rows of one that was imported before.
+"""Matching a file's rows with those of an earlier import, when rows have no ids.
 
 Two nights have many rolls in common by chance, so an equal row proves nothing. A run of them does.
 """
@@ -18,14 +18,14 @@ _BY_CHANCE = 1e-4
 """How often two unrelated files may share a run."""
 
 _ROLL, _WHEN = ("who", "purpose", "total", "faces"), ("episode", "date")
-_LIKENESSES = (
+_UNCHANGED_FIELDS = (
     ("who", "purpose", "total", *_WHEN),
     ("who", "purpose", "faces", *_WHEN),
     ("who", "total", "faces", *_WHEN),
     ("purpose", "total", "faces", *_WHEN),
     ("who", "purpose", *_WHEN),
 )
-"""What a corrected row may still share with its old self, the most telling first."""
+"""The fields that a correction may leave unchanged, the strongest evidence first."""
 
 
 class Item:
@@ -35,7 +35,7 @@ class Item:
         self.key, self.arguments, self.nights = key, arguments, frozenset(nights)
         self.digest = digest_of(key)
         is_roll = "total" in arguments and "purpose" in arguments
-        self.roll = facts(arguments, _ROLL) if is_roll else self.digest
+        self.roll = values_of(arguments, _ROLL) if is_roll else self.digest
         self.total = arguments["total"] if is_roll else self
         self.faces = (tuple(arguments.get("faces", ())) if is_roll else ()) or self
         self.is_roll = is_roll
@@ -46,42 +46,42 @@ Pairs: TypeAlias = dict[Item, Item]
 
 
 class Overlap(NamedTuple):
-    """`possible` holds if the file is a correction. It `is_in_doubt` if that may well be so.
+    """`sure` pairs hold in any case, and `possible` ones only if the file is a correction.
 
-    `missing` are the campaign's rows that the file would be expected to have, and has not for `sure`.
+    It `is_ambiguous` if that is likely. `missing` are expected rows that have no sure pair.
     """
 
     sure: Pairs
     possible: Pairs
-    is_in_doubt: bool
+    is_ambiguous: bool
     missing: list[Item]
 
 
-def facts(arguments: Mapping[str, Any], names: Iterable[str]) -> str:
+def values_of(arguments: Mapping[str, Any], names: Iterable[str]) -> str:
     return repr([thaw(arguments.get(name)) or None for name in names]).casefold()
 
 
-def overlap(rows: Sequence[Item], held: Sequence[Item], is_wary: bool) -> Overlap:
-    """If it `is_wary`, only a run makes a row sure, or the whole of a named session."""
+def overlap(rows: Sequence[Item], stored: Sequence[Item], is_strict: bool) -> Overlap:
+    """If it `is_strict`, a pair is sure only within a run, or within a whole named session."""
     nights = {night for row in rows for night in row.nights}
     people = {row.arguments.get("who") for row in rows}
-    of_its_nights = [one for one in held if _may_be_among(one, nights)]
+    of_its_nights = [one for one in stored if _may_be_among(one, nights)]
     # Another player's sheet of the same session has the others.
     expected = [h for h in of_its_nights if not h.nights or h.arguments.get("who") in people]
-    same = equal(rows, held)
+    same = equal(rows, stored)
     gone = len(set(expected).difference(same.values()))
-    is_wary = is_wary and bool(gone or not all(one.nights for one in same.values()))
-    if not is_wary and not gone and len(same) == len(rows):
+    is_strict = is_strict and bool(gone or not all(one.nights for one in same.values()))
+    if not is_strict and not gone and len(same) == len(rows):
         return Overlap(same, {}, False, [])
-    runs, redated = _runs(rows, held)
-    sure = runs or (same if not is_wary and _is_plainly_it(rows, held, same, gone) else {})
+    runs, redated = _runs(rows, stored)
+    sure = runs or (same if not is_strict and _is_same_short_file(rows, stored, same, gone) else {})
     changed: Pairs = {}
-    outside = set(held)
+    outside = set(stored)
     if sure:
-        at = {one: number for number, one in enumerate(held)}
+        at = {one: number for number, one in enumerate(stored)}
         span = [at[one] for one in sure.values()]
-        outside.difference_update(held[min(span) : max(span)])
-        sure, changed = _around(rows, held, sure, outside)
+        outside.difference_update(stored[min(span) : max(span)])
+        sure, changed = _around(rows, stored, sure, outside)
     if len(changed) <= len(sure):
         sure, changed = sure | changed, {}
     rest, missing = _unpaired(rows, expected, sure)
@@ -90,20 +90,20 @@ def overlap(rows: Sequence[Item], held: Sequence[Item], is_wary: bool) -> Overla
     alike = len(_paired(rest, ends, attrgetter("roll")))
     is_unplaced = sure and _corrections(rest, ends, in_line=False)
     is_in_line = _is_in_line(*_unpaired(rows, of_its_nights, sure))
-    is_in_doubt = (
+    is_ambiguous = (
         changed
         or redated
         or is_unplaced
         or is_in_line
         or 4 * alike >= max(1, min(len(rest), len(ends)))
     )
-    possible = equal(*_unpaired(rows, held, sure | redated)) | redated
+    possible = equal(*_unpaired(rows, stored, sure | redated)) | redated
     left, lost = _unpaired(
         rows, of_its_nights if is_in_line or not expected else expected, sure | possible
     )
     possible |= _paired(left, lost, attrgetter("roll")) if not is_in_line else {}
     possible |= _corrections(*_unpaired(left, lost, possible), in_line=True)
-    return Overlap(sure, possible, bool(is_in_doubt and possible), missing)
+    return Overlap(sure, possible, bool(is_ambiguous and possible), missing)
 
 
 def copy_among(sheets: Mapping[str, Sequence[str]]) -> tuple[str, str] | None:
@@ -121,7 +121,7 @@ def copy_among(sheets: Mapping[str, Sequence[str]]) -> tuple[str, str] | None:
 
 
 def _run_length(*columns: Sequence[Hashable]) -> int:
-    """How many rows in a row chance would hardly make equal. In a sorted sheet, it makes many."""
+    """The shortest run of equal rows that is unlikely by chance. A sorted sheet needs a longer one."""
     values = [value for column in columns for value in column]
     count = max(2, len(values))
     chance = max(
@@ -132,14 +132,16 @@ def _run_length(*columns: Sequence[Hashable]) -> int:
 
 
 def _may_be_among(one: Item, nights: Collection[Night]) -> bool:
-    """Unless both are known by the same means, such as a date, and differ."""
+    """Whether a row may be of one of these nights. Only the same means, such as dates, can say no."""
     means = {night.by for night in one.nights}
     return any(night in nights for night in one.nights) or not any(n.by in means for n in nights)
 
 
-def _is_plainly_it(rows: Sequence[Item], held: Sequence[Item], same: Pairs, gone: int) -> bool:
-    """A file too short for a run: it has only grown, or it is most of the same named sessions."""
-    at = {one: number for number, one in enumerate(held)}
+def _is_same_short_file(
+    rows: Sequence[Item], stored: Sequence[Item], same: Pairs, gone: int
+) -> bool:
+    """For a file too short to have runs: whether it only grew, or is mostly the same named sessions."""
+    at = {one: number for number, one in enumerate(stored)}
     in_order = all(a < b for a, b in pairwise(at[same[row]] for row in rows if row in same))
     if not gone and in_order and all(row in same for row in rows[: len(same)]):
         return True
@@ -149,19 +151,19 @@ def _is_plainly_it(rows: Sequence[Item], held: Sequence[Item], same: Pairs, gone
     return is_named and max(gone, added) <= len(same) and (in_order or not gone)
 
 
-def _is_in_line(rows: Sequence[Item], held: Sequence[Item]) -> bool:
-    """As many rows, with the same totals or the same faces."""
-    return len(rows) == len(held) > 1 and any(
-        [*map(attrgetter(column), rows)] == [*map(attrgetter(column), held)]
+def _is_in_line(rows: Sequence[Item], stored: Sequence[Item]) -> bool:
+    """Whether both have as many rows, with the same totals or the same faces in order."""
+    return len(rows) == len(stored) > 1 and any(
+        [*map(attrgetter(column), rows)] == [*map(attrgetter(column), stored)]
         for column in ("total", "faces")
     )
 
 
-def _runs(rows: Sequence[Item], held: Sequence[Item]) -> tuple[Pairs, Pairs]:
-    """Those of the same nights, and those that the file puts on other nights."""
-    pairs = _shared(rows, held, attrgetter("digest"))
+def _runs(rows: Sequence[Item], stored: Sequence[Item]) -> tuple[Pairs, Pairs]:
+    """Pairs within shared runs: those on the same night, and those that the file puts on another."""
+    pairs = _shared(rows, stored, attrgetter("digest"))
     for column in ("total", "faces"):
-        left, lost = _unpaired(rows, held, pairs)
+        left, lost = _unpaired(rows, stored, pairs)
         more = _shared(left, lost, attrgetter(column))
         if 2 * len(more) >= min(len(left), len(lost)):
             pairs |= more
@@ -173,8 +175,10 @@ def _runs(rows: Sequence[Item], held: Sequence[Item]) -> tuple[Pairs, Pairs]:
     return {row: one for row, one in pairs.items() if row not in redated}, redated
 
 
-def _shared(rows: Sequence[Item], held: Sequence[Item], value: Callable[[Item], Hashable]) -> Pairs:
-    new, old = [*map(value, rows)], [*map(value, held)]
+def _shared(
+    rows: Sequence[Item], stored: Sequence[Item], value: Callable[[Item], Hashable]
+) -> Pairs:
+    new, old = [*map(value, rows)], [*map(value, stored)]
     length = _run_length(new, old)
     starts: dict[int, deque[int]] = defaultdict(deque)
     for at in range(len(old) - length + 1):
@@ -189,40 +193,40 @@ def _shared(rows: Sequence[Item], held: Sequence[Item], value: Callable[[Item], 
             at += 1
             continue
         while at < len(new) and to < len(old) and new[at] == old[to] and to not in taken:
-            pairs[rows[at]] = held[to]
+            pairs[rows[at]] = stored[to]
             taken.add(to)
             at, to = at + 1, to + 1
     return pairs
 
 
 def _around(
-    rows: Sequence[Item], held: Sequence[Item], known: Pairs, outside: Collection[Item]
+    rows: Sequence[Item], stored: Sequence[Item], known: Pairs, outside: Collection[Item]
 ) -> tuple[Pairs, Pairs]:
     """The rows that are equal, with the `known` ones, and those that were changed where they stood.
 
     Rows that are `outside` the known ones may be another file's, so they pair only beside them.
     """
-    same = known | _in_gaps(rows, held, known, lambda left, lost, _: equal(left, lost))
-    left, lost = _unpaired(rows, held, same)
+    same = known | _in_gaps(rows, stored, known, lambda left, lost, _: equal(left, lost))
+    left, lost = _unpaired(rows, stored, same)
     same |= equal(left, [one for one in lost if one not in outside])
-    changed = _in_gaps(rows, held, same, _corrections)
-    left, lost = _unpaired(rows, held, same | changed)
+    changed = _in_gaps(rows, stored, same, _corrections)
+    left, lost = _unpaired(rows, stored, same | changed)
     return same, changed | _corrections(left, [one for one in lost if one not in outside], False)
 
 
 def _in_gaps(
     rows: Sequence[Item],
-    held: Sequence[Item],
+    stored: Sequence[Item],
     known: Pairs,
     pair: Callable[[list[Item], list[Item], bool], Pairs],
 ) -> Pairs:
-    """Of the rows that follow the same known pair, and then of those that precede one.
+    """Pair up the rows that follow the same known pair, and then those that precede one.
 
     `pair` is told whether they lie between the same two.
     """
     pairs: Pairs = {}
     for step in (1, -1):
-        left, lost = _unpaired(rows[::step], held[::step], pairs)
+        left, lost = _unpaired(rows[::step], stored[::step], pairs)
         old = _after(lost, {one: one for one in known.values()})
         for start, (gap, end) in _after(left, known).items():
             old_gap, old_end = old.get(start, ([], None))
@@ -246,43 +250,45 @@ def _after(
     return gaps | ({start: (gap, None)} if gap else {})
 
 
-def _corrections(rows: Sequence[Item], held: Sequence[Item], in_line: bool) -> Pairs:
-    """By their places if they are `in_line` and as many, and else by what they still share."""
-    rows, held = ([one for one in side if one.is_roll] for side in (rows, held))
-    if in_line and len(rows) == len(held):
-        return dict(zip(rows, held, strict=True))
+def _corrections(rows: Sequence[Item], stored: Sequence[Item], in_line: bool) -> Pairs:
+    """Pair changed rolls by position if they are `in_line` and as many, or else by unchanged fields."""
+    rows, stored = ([one for one in side if one.is_roll] for side in (rows, stored))
+    if in_line and len(rows) == len(stored):
+        return dict(zip(rows, stored, strict=True))
     pairs: Pairs = {}
-    for names in _LIKENESSES:
-        pairs |= paired_by(*_unpaired(rows, held, pairs), names)
+    for names in _UNCHANGED_FIELDS:
+        pairs |= paired_by(*_unpaired(rows, stored, pairs), names)
     return pairs
 
 
-def equal(rows: Sequence[Item], held: Sequence[Item]) -> Pairs:
-    """A digest does not tell 5 March from 3 May, and differs for a date that is saved another way."""
-    pairs = _paired(rows, held, lambda one: (one.digest, one.arguments.get("date")))
-    rows, held = _unpaired(rows, held, pairs)
-    pairs |= _paired(rows, held, lambda one: (one.roll, one.nights) if one.is_roll else one)
-    for row, one in _paired(*_unpaired(rows, held, pairs), attrgetter("digest")).items():
+def equal(rows: Sequence[Item], stored: Sequence[Item]) -> Pairs:
+    """Pair equal rows. A digest is not enough: it confuses 5 March with 3 May, and depends on format."""
+    pairs = _paired(rows, stored, lambda one: (one.digest, one.arguments.get("date")))
+    rows, stored = _unpaired(rows, stored, pairs)
+    pairs |= _paired(rows, stored, lambda one: (one.roll, one.nights) if one.is_roll else one)
+    for row, one in _paired(*_unpaired(rows, stored, pairs), attrgetter("digest")).items():
         if not (row.arguments.get("date") and one.arguments.get("date")):
             pairs[row] = one
     return pairs
 
 
-def paired_by(rows: Sequence[Item], held: Sequence[Item], names: Sequence[str]) -> Pairs:
-    return _paired(rows, held, lambda one: facts(one.arguments, names))
+def paired_by(rows: Sequence[Item], stored: Sequence[Item], names: Sequence[str]) -> Pairs:
+    return _paired(rows, stored, lambda one: values_of(one.arguments, names))
 
 
-def _paired(rows: Sequence[Item], held: Sequence[Item], value: Callable[[Item], Hashable]) -> Pairs:
-    if not (rows and held):
+def _paired(
+    rows: Sequence[Item], stored: Sequence[Item], value: Callable[[Item], Hashable]
+) -> Pairs:
+    if not (rows and stored):
         return {}
     alike: dict[Hashable, deque[Item]] = defaultdict(deque)
-    for one in held:
+    for one in stored:
         alike[value(one)].append(one)
     return {row: queue.popleft() for row in rows if (queue := alike.get(value(row)))}
 
 
 def _unpaired(
-    rows: Sequence[Item], held: Sequence[Item], pairs: Pairs
+    rows: Sequence[Item], stored: Sequence[Item], pairs: Pairs
 ) -> tuple[list[Item], list[Item]]:
     taken = set(pairs.values())
-    return [row for row in rows if row not in pairs], [one for one in held if one not in taken]
+    return [row for row in rows if row not in pairs], [one for one in stored if one not in taken]

@@ -1,11 +1,9 @@
-"""Reading a file as it was read before. A campaign remembers the options of each source."""
+"""Importing a file again with the options that it had. A campaign remembers each source's."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from attrs import evolve
 
@@ -13,9 +11,9 @@ from forklore.cli.importers import kinds
 from forklore.cli.importers.files.input_file import InputFile
 from forklore.cli.importers.merge import matches
 from forklore.cli.importers.merge.matches import Answer
-from forklore.cli.importers.merge.overlap import facts
-from forklore.cli.importers.merge.stored_rows import Held, digest_of, source_of
-from forklore.cli.importers.rows import Choices, Reading, Row
+from forklore.cli.importers.merge.overlap import values_of
+from forklore.cli.importers.merge.stored_rows import Stored, digest_of, source_of
+from forklore.cli.importers.rows import Options, Parsed, Row
 from forklore.events.errors import ForkloreError
 from forklore.events.storage.history import History
 from forklore.sim.campaign.play.session import key_of
@@ -27,143 +25,132 @@ _COLUMNS = {"total": "total", "faces": "natural", "who": "who", "purpose": "kind
 """The column that each of a roll's arguments comes from."""
 
 
-class Recognised(NamedTuple):
-    """`found` is the campaign's row for each of the reading's that has one, by the reading's key.
-
-    `remember` has the arguments of the action that keeps its options, if they are new.
-    """
-
-    reading: Reading
-    found: dict[str, Held]
-    remember: dict[str, Any] | None
-
-
 class Reader:
-    """It reads one file with any choices, each once. Names become the keys of the `cast`."""
+    """Parses one file, once for each set of options. Names become the keys of the `cast`."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.file = cache(lambda encoding: InputFile(path, encoding))
-        self._readings: dict[str, Reading] = {}
+    def __init__(self, file: InputFile, cast: View) -> None:
+        self.path = file.path
+        self._cast = cast
+        self._files = {file.encoding: file}
+        self._parsed: dict[str, Parsed] = {}
 
-    def read(self, choices: Choices, cast: View) -> Reading:
-        if repr(choices) not in self._readings:
-            reading = kinds.read(self.file(choices.encoding), choices)
-            for row in reading.rows:
+    def read(self, options: Options) -> Parsed:
+        if repr(options) not in self._parsed:
+            file = self._files.setdefault(options.encoding, InputFile(self.path, options.encoding))
+            parsed = kinds.read(file, options)
+            for row in parsed.rows:
                 if row.action == imported.ACTION and "who" in row.arguments:
-                    row.arguments["who"] = key_of(str(row.arguments["who"]), cast)
-            self._readings[repr(choices)] = reading
-        return self._readings[repr(choices)]
+                    row.arguments["who"] = key_of(str(row.arguments["who"]), self._cast)
+            self._parsed[repr(options)] = parsed
+        return self._parsed[repr(options)]
 
 
 def recognise(
     reader: Reader,
-    asked: Choices,
+    asked: Options,
     answer: Answer | None,
-    cast: View,
-    held: Mapping[str, Held],
+    stored: Mapping[str, Stored],
     history: History | None,
-) -> Recognised:
-    """The file is matched as it was read then, and stored as it is asked for now."""
+) -> tuple[Parsed, dict[str, Stored], dict[str, Any] | None]:
+    """Match the file as its earlier options parse it, and give its rows as today's options do.
+
+    Returns the rows, the stored row that each matches, and the options to remember if they are new.
+    """
     remembered = _remembered(history) if history else {}
-    former = _former_choices(reader, asked, answer, cast, held, list(remembered.values()))
-    old = reader.read(former, cast)
-    found = matches.match(reader.path, old, held, answer)
-    # Rows with ids, and those from before sources were numbered, go by one of themselves.
+    former = _former_options(reader, asked, answer, stored, list(remembered.values()))
+    old = reader.read(former)
+    found = matches.match(reader.path, old, stored, answer)
+    # A source with no number is named by the key of one of its rows.
     keys = {one.key for one in found.values()}
     main = next((source_of(one.key) for one in found.values()), None)
     name = next((n for n in reversed(remembered) if n == main or (not main and n in keys)), None)
-    known = remembered[name] if name else Choices()
+    known = remembered[name] if name else Options()
     if main == "" and not name:
-        known = _as_they_were_read(reader, former, cast, old, found)
-    choices = asked.over(known)
+        known = _inferred_options(reader, former, old, found)
+    options = asked.over(known)
     try:
-        reading = reader.read(choices, cast)
+        parsed = reader.read(options)
     except ForkloreError:
-        if choices == asked.over(former):
+        if options == asked.over(former):
             raise
-        choices = asked.over(former)  # a column that was named then has since been renamed
-        reading = reader.read(choices, cast)
-    if again := choices.flags_beyond(asked):
-        reading.notes.append(f"It was read as before, with {again}.")
-    reading.notes += old.remarks_on_matching
-    found = matches.carried_over(old, reading, found, held)
-    if not reading.has_ids:
-        main = main if main is not None else _next_source(held)
-        found = matches.with_own_keys(reading, found, held, main)
-    source = main or next((row.key for row in reading.rows), "")
-    is_new = choices != (remembered[name] if name else Choices())
-    return Recognised(reading, found, {"source": source, **choices.given()} if is_new else None)
+        options = asked.over(former)  # a column that was named then has since been renamed
+        parsed = reader.read(options)
+    if again := options.flags_beyond(asked):
+        parsed.notes.append(f"It was read as before, with {again}.")
+    parsed.notes += old.matching_notes
+    found = matches.carried_over(old, parsed, found, stored)
+    if not parsed.has_ids:
+        main = main if main is not None else _next_source(stored)
+        found = matches.with_own_keys(parsed, found, stored, main)
+    source = main or next((row.key for row in parsed.rows), "")
+    is_new = options != (remembered[name] if name else Options())
+    return parsed, found, {"source": source, **options.given()} if is_new else None
 
 
-def _remembered(history: History) -> dict[str, Choices]:
-    """By their sources, the latest last."""
-    remembered: dict[str, Choices] = {}
+def _remembered(history: History) -> dict[str, Options]:
+    """Each source's options, the latest last."""
+    remembered: dict[str, Options] = {}
     for record in history.of_type(ActionRequested.event_type):
         if (request := record.plain)["action"] == imported.OPTIONS:
             options = dict(request["arguments"])
             remembered.pop(source := options.pop("source"), None)
-            remembered[source] = Choices(**options)
+            remembered[source] = Options(**options)
     return remembered
 
 
-def _former_choices(
+def _former_options(
     reader: Reader,
-    asked: Choices,
+    asked: Options,
     answer: Answer | None,
-    cast: View,
-    held: Mapping[str, Held],
-    remembered: Sequence[Choices],
-) -> Choices:
-    """Those with which most of the file's rows are the campaign's."""
+    stored: Mapping[str, Stored],
+    remembered: Sequence[Options],
+) -> Options:
+    """The options with which most of the file's rows match stored ones."""
     tried = [asked, *map(asked.over, reversed(remembered))]
-    if held and answer != "new":
-        tried += [*reversed(remembered), Choices()]
-        if not all(map(source_of, held)):  # earlier releases remembered nothing
-            former = (Choices(dates="dmy"), Choices(encoding="windows-1252"))
+    if stored and answer != "new":
+        tried += [*reversed(remembered), Options()]
+        if not all(map(source_of, stored)):  # earlier releases remembered nothing
+            former = (Options(dates="dmy"), Options(encoding="windows-1252"))
             tried += [*map(asked.over, former), *former]
-    known = set(map(_marks, held.values()))
+    known = set(map(_digest_and_date, stored.values()))
     digests = {digest for digest, _ in known}
     best, most = asked, 0
-    for choices in tried if held else ():
+    for options in tried if stored else ():
         with suppress(ForkloreError):
-            marks = [*map(_marks, reader.read(choices, cast).rows)]
+            marks = [*map(_digest_and_date, reader.read(options).rows)]
             shared = sum((mark in known) + (mark[0] in digests) for mark in marks)
             if shared > most:
-                best, most = choices, shared
+                best, most = options, shared
             if shared == 2 * len(marks) > 0:
                 break
     return best
 
 
-def _marks(row: Row | Held) -> tuple[str, object]:
+def _digest_and_date(row: Row | Stored) -> tuple[str, object]:
     return digest_of(row.key), row.arguments.get("date")
 
 
-def _as_they_were_read(
-    reader: Reader,
-    former: Choices,
-    cast: View,
-    old: Reading,
-    found: Mapping[str, Held],
-) -> Choices:
-    """Where no options were kept, they are those that give the rolls as the campaign has them."""
+def _inferred_options(
+    reader: Reader, former: Options, old: Parsed, found: Mapping[str, Stored]
+) -> Options:
+    """For an import that stored no options: those that best reproduce its stored rolls."""
 
-    def changes(choices: Choices) -> Counter[str]:
-        reading = reader.read(choices, cast)
-        pairs = matches.carried_over(old, reading, found, {})
-        rows = {row.key: row.arguments for row in reading.rows}
+    def changes(options: Options) -> Counter[str]:
+        parsed = reader.read(options)
+        pairs = matches.carried_over(old, parsed, found, {})
+        rows = {row.key: row.arguments for row in parsed.rows}
         return Counter(
             name
             for key, one in pairs.items()
             for name in (*_COLUMNS, "sides", "kept", "date")
-            if name in one.arguments and facts(rows[key], [name]) != facts(one.arguments, [name])
+            if name in one.arguments
+            and values_of(rows[key], [name]) != values_of(one.arguments, [name])
         ) + Counter(rows_lost=len(_COLUMNS) * (len(found) - len(pairs)))
 
     best = former
     changed = Counter[str]() if old.has_ids else changes(best)
     mapped = (
-        Choices(columns={column: heading})
+        Options(columns={column: heading})
         for name, column in _COLUMNS.items()
         if 2 * changed[name] > len(found)
         for heading in old.unread_columns[:20]
@@ -172,14 +159,14 @@ def _as_they_were_read(
         with suppress(ForkloreError):
             if changes(option.over(best)).total() < changes(best).total():
                 best = option.over(best)
-    return evolve(best, encoding=None)  # they took every file for Windows-1252
+    return evolve(best, encoding=None)  # those releases took every file for Windows-1252
 
 
-def _likely_options(found: Mapping[str, Held]) -> Iterator[Choices]:
+def _likely_options(found: Mapping[str, Stored]) -> Iterator[Options]:
     sides = {size for one in found.values() for size in one.arguments.get("sides", ())}
-    yield from (Choices(die=size) for size in sorted(sides - {0})[:10])
-    yield from (Choices(straight=True), Choices(dates="dmy"), Choices(dates="mdy"))
+    yield from (Options(die=size) for size in sorted(sides - {0})[:10])
+    yield from (Options(straight=True), Options(dates="dmy"), Options(dates="mdy"))
 
 
-def _next_source(held: Mapping[str, Held]) -> str:
-    return str(1 + max((int(source_of(key) or 0) for key in held), default=0))
+def _next_source(stored: Mapping[str, Stored]) -> str:
+    return str(1 + max((int(source_of(key) or 0) for key in stored), default=0))

@@ -1,4 +1,4 @@
-"""What a campaign has imported already."""
+"""The rows that a campaign has imported already."""
 
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
@@ -11,8 +11,8 @@ from forklore.sim.engine.core.clock import ActionRequested
 from forklore.sim.systems.blocks.basics import imported
 
 
-class Held(NamedTuple):
-    """A row, as the event that asked for it."""
+class Stored(NamedTuple):
+    """An imported row, read back from its `action.requested` event."""
 
     seq: int
     day: int
@@ -34,7 +34,7 @@ class Held(NamedTuple):
 
 
 def nights_in(arguments: Mapping[str, Any]) -> Iterator[Night]:
-    """A roll's night, by each means that a file may know it by."""
+    """A roll's night, in each way that a file may identify it: by name, number and date."""
     return iter(_nights(str(arguments.get("episode", "")), str(arguments.get("date", ""))))
 
 
@@ -58,11 +58,11 @@ def source_of(key: str) -> str:
     return key.partition("@")[2]
 
 
-def held_in(history: History) -> dict[str, Held]:
-    """By their fingerprints, in the campaign's order."""
+def stored_in(history: History) -> dict[str, Stored]:
+    """The campaign's imported rows, by key and in order."""
     requests = ((record, record.plain) for record in history.of_type(ActionRequested.event_type))
     return {
-        data["row"]: Held(record.seq, record.day, data["row"], data["action"], data["arguments"])
+        data["row"]: Stored(record.seq, record.day, data["row"], data["action"], data["arguments"])
         for record, data in requests
         if data["row"]
     }

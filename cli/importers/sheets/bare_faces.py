@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from pathlib import Path
 
-from forklore.cli.importers.rows import USUAL_DIE, Choices
+from forklore.cli.importers.rows import USUAL_DIE, Options
 from forklore.cli.importers.sheets.cells import whole
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.formats.spreadsheet import Line, Row, Sheet, plain
@@ -15,9 +15,9 @@ _COUNTER = re.compile(r"|no\.?|n|number|(throw|roll|trial|try)( no\.?| number)?"
 _NO_DIE = re.compile(r"counts?|frequency|times|tally|sum|days?|episodes?|sessions?|dates?")
 
 
-def sheet_of(path: Path, lines: Iterable[Line], choices: Choices) -> Sheet | None:
-    """As a sheet with a throw to a row, and each die under its heading. None if it is no such sheet."""
-    if choices.columns:
+def sheet_of(path: Path, lines: Iterable[Line], options: Options) -> Sheet | None:
+    """Recast as an ordinary sheet, with one throw to a row. None if it holds more than faces."""
+    if options.columns:
         return None
     every = list(lines)
     top = list(takewhile(lambda line: all(whole(cell) is None for cell in line.cells), every))
@@ -36,7 +36,7 @@ def sheet_of(path: Path, lines: Iterable[Line], choices: Choices) -> Sheet | Non
             if at >= len(cells) or not cells[at]:
                 continue
             named = _SIZE.search(name)
-            sides = int(named[1]) if named else choices.die
+            sides = int(named[1]) if named else options.die
             if sides is None and (len(dice) > 1 or name):
                 raise ForkloreError(
                     f"{path} has no column of totals. If each column holds the faces of a die, give "

@@ -88,23 +88,23 @@ def naturals_in(cell: str) -> list[int] | None:
     return None if re.search(r"\d", text) else []
 
 
-def marked(text: str) -> Kept | None:
-    """What `17 (adv)` or `Stealth with disadvantage` says."""
+def kept_in(text: str) -> Kept | None:
+    """Which face was kept, going by `17 (adv)` or `Stealth with disadvantage`."""
     mark = _MARK.search(text)
     return None if mark is None else "highest" if mark[1] else "lowest"
 
 
-def ticked(cell: str, yes: Kept) -> Kept:
-    """In a column for advantage, where a tick means `yes`."""
+def kept_by_tick(cell: str, yes: Kept) -> Kept:
+    """Which face was kept, going by a column for advantage in which a tick means `yes`."""
     word = cell.casefold()
     if word in _NO:
         return "all"
     letters: dict[str, Kept] = {"a": "highest", "d": "lowest"}
-    return yes if word in _YES else marked(word) or letters.get(word, "unknown")
+    return yes if word in _YES else kept_in(word) or letters.get(word, "unknown")
 
 
 def is_secret(cell: str) -> bool:
-    """In a column for secrets, whatever is not a plain no."""
+    """In a column for secrets, anything but a plain no counts as yes."""
     return cell.casefold() not in {*_NO, "public", "open", "visible", "all", "everyone"}
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from forklore.cli.importers.files.containers import Grid
 from forklore.cli.importers.files.input_file import InputFile
-from forklore.cli.importers.merge.overlap import copy_among, facts
-from forklore.cli.importers.rows import Choices, Reading
+from forklore.cli.importers.merge.overlap import copy_among, values_of
+from forklore.cli.importers.rows import Options, Parsed
 from forklore.cli.importers.sheets import bare_faces, columns, ledger, rolls
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.formats.spreadsheet import (
@@ -27,21 +27,21 @@ _ONCE = {"total", "roll", "natural", "die", "dice", "arguments"}
 """What a merged cell must not repeat, since it would make one roll several."""
 
 
-def read_csv(file: InputFile, choices: Choices) -> Reading:
+def read_csv(file: InputFile, options: Options) -> Parsed:
     path = file.path
     try:
-        sheet = columns.named(partial(read_sheet, path, file.text), choices.columns)
+        sheet = columns.named(partial(read_sheet, path, file.text), options.columns)
         if not (columns.has_rolls(sheet) or "action" in sheet.headings):
             raise columns.NoColumn(
                 f"{path} has neither a column of actions nor one of totals, among: "
                 f"{', '.join(sheet.headings.values())[:200]}; {_NAME_ONE}"
             )
     except (NoHeader, columns.NoColumn):
-        if bare := bare_faces.sheet_of(path, read_lines_of_cells(path, file.text), choices):
-            return rolls.read(path, {"": bare}, choices)
+        if bare := bare_faces.sheet_of(path, read_lines_of_cells(path, file.text), options):
+            return rolls.read(path, {"": bare}, options)
         raise
     return (
-        rolls.read(path, {"": sheet}, choices) if columns.has_rolls(sheet) else ledger.read(sheet)
+        rolls.read(path, {"": sheet}, options) if columns.has_rolls(sheet) else ledger.read(sheet)
     )
 
 
@@ -51,33 +51,33 @@ def is_workbook(file: InputFile) -> bool:
     return is_office and file.extension not in ("doc", "ppt", "odt", "odp")
 
 
-def read_workbook(file: InputFile, choices: Choices) -> Reading:
+def read_workbook(file: InputFile, options: Options) -> Parsed:
     """Every visible sheet of rolls, each with its own header. Failing any, its one ledger."""
     path, sheets = file.path, {}
     shown = {name: grid for name, grid in file.grids.items() if not grid.is_hidden}
     for name, grid in shown.items():
         try:
-            sheets[name] = _sheet(path, grid, choices)
+            sheets[name] = _sheet(path, grid, options)
         except (NoHeader, columns.NoColumn):
             continue
         except ForkloreError as error:
             raise ForkloreError(f"{error} (in the sheet '{name}')") from None
     used = {name: sheet for name, sheet in sheets.items() if columns.has_rolls(sheet)}
     # A summary has totals too, but says neither who rolled nor what came up.
-    telling = {"actor", "player", "natural", "roll", "die"}
-    used = {name: sheet for name, sheet in used.items() if telling & sheet.headings.keys()} or used
+    details = {"actor", "player", "natural", "roll", "die"}
+    used = {name: sheet for name, sheet in used.items() if details & sheet.headings.keys()} or used
     ledgers = {name: sheet for name, sheet in sheets.items() if "action" in sheet.headings}
     if not (used or ledgers):
         bare = {
-            n: bare_faces.sheet_of(path, lines_of_grid(g.rows), choices) for n, g in shown.items()
+            n: bare_faces.sheet_of(path, lines_of_grid(g.rows), options) for n, g in shown.items()
         }
         used = {name: sheet for name, sheet in bare.items() if sheet}
     hidden = ", ".join(name for name in file.grids if name not in shown)
     if used:
-        reading = rolls.read(path, used, choices)
-        _require_no_copy(path, reading)
+        parsed = rolls.read(path, used, options)
+        _require_no_copy(path, parsed)
     elif len(used := ledgers) == 1:
-        reading = ledger.read(*ledgers.values())
+        parsed = ledger.read(*ledgers.values())
     elif ledgers:
         raise ForkloreError(
             f"{path} has several ledgers; save each as CSV, and import them in order"
@@ -88,18 +88,18 @@ def read_workbook(file: InputFile, choices: Choices) -> Reading:
             f"{path} has no sheet with a column of actions or of totals; {_NAME_ONE}{unhide}"
         )
     if unread := [name for name in shown if name not in used]:
-        reading.notes.append(f"These sheets were not read: {', '.join(unread)}.")
+        parsed.notes.append(f"These sheets were not read: {', '.join(unread)}.")
     if hidden:
-        reading.notes.append(f"These sheets are hidden, and so were not read: {hidden}.")
-    return reading
+        parsed.notes.append(f"These sheets are hidden, and so were not read: {hidden}.")
+    return parsed
 
 
-def _require_no_copy(path: Path, reading: Reading) -> None:
+def _require_no_copy(path: Path, parsed: Parsed) -> None:
     sheets = defaultdict(list)
-    for row in reading.rows:
+    for row in parsed.rows:
         if row.action == imported.ACTION:
             sheets[row.place.sheet].append(
-                facts(row.arguments, ("who", "purpose", "total", "faces"))
+                values_of(row.arguments, ("who", "purpose", "total", "faces"))
             )
     if len(sheets) > 1 and (names := copy_among(sheets)):
         raise ForkloreError(
@@ -108,12 +108,12 @@ def _require_no_copy(path: Path, reading: Reading) -> None:
         )
 
 
-def _sheet(path: Path, grid: Grid, choices: Choices) -> Sheet:
-    """A cell that is merged down the rows stands in each of them."""
-    sheet = columns.named(partial(sheet_in, path, grid.rows), choices.columns)
+def _sheet(path: Path, grid: Grid, options: Options) -> Sheet:
+    """A cell that is merged down several rows counts for each of them."""
+    sheet = columns.named(partial(sheet_in, path, grid.rows), options.columns)
     if not grid.merged:
         return sheet
-    filled = columns.named(partial(sheet_in, path, grid.filled()), choices.columns)
+    filled = columns.named(partial(sheet_in, path, grid.filled()), options.columns)
     shared = {row.line: row.cells for row in filled.rows}
 
     def with_shared(row: Row) -> Row:

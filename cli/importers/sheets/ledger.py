@@ -2,7 +2,7 @@
 
 import re
 
-from forklore.cli.importers.rows import Place, Reading, Row
+from forklore.cli.importers.rows import Parsed, Place, Row
 from forklore.cli.importers.sheets.cells import whole
 from forklore.cli.importers.sheets.columns import other_than
 from forklore.cli.importers.sheets.typed_text import dice_in, faces_in, words_in
@@ -16,9 +16,9 @@ KIND = "ledger"
 _COLUMNS = {"day", "action", "arguments", "dice"}
 
 
-def read(sheet: Sheet) -> Reading:
-    reading = Reading(KIND, has_ids=False)
-    reading.unread_columns = other_than(
+def read(sheet: Sheet) -> Parsed:
+    parsed = Parsed(KIND, has_ids=False)
+    parsed.unread_columns = other_than(
         {*_COLUMNS, "actor" if "actor" in sheet.headings else "player"}, sheet
     )
     day = None
@@ -28,7 +28,7 @@ def read(sheet: Sheet) -> Reading:
         if not cells["action"]:
             if cells.get("arguments") or cells.get("dice"):
                 raise sheet.error(row, "it has arguments or dice, but no action")
-            reading.skip(row.line, "no action")
+            parsed.skip(row.line, "no action")
             continue
         if written := cells.get("day"):
             day = whole(re.sub(r"(?i)^day\s*", "", written))
@@ -42,8 +42,8 @@ def read(sheet: Sheet) -> Reading:
             raise sheet.error(row, str(error)) from None
         arguments |= {"actor": actor} if actor else {}
         action, dice = cells["action"].lower().replace(" ", "-"), cells.get("dice", "")
-        key = reading.fingerprint(day, action, sorted(arguments.items()), faces_in(dice))
-        reading.rows.append(
+        key = parsed.fingerprint(day, action, sorted(arguments.items()), faces_in(dice))
+        parsed.rows.append(
             Row(Place(row.line), key, action, dict(arguments), day=day, dice=dice_in(dice))
         )
-    return reading
+    return parsed

@@ -7,8 +7,8 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from forklore.cli.importers.dates import NUMERIC, moment
-from forklore.cli.importers.rows import Choices, Night, Reading
+from forklore.cli.importers.dates import NUMERIC, parse_time
+from forklore.cli.importers.rows import Night, Options, Parsed
 from forklore.events.errors import ForkloreError
 
 _PART = re.compile(r"(?i)(part|pt?)\.? ?\d+\)?$")
@@ -30,18 +30,18 @@ _LONGEST = 200
 
 
 class When(NamedTuple):
-    """As the sheet has them."""
+    """A row's episode and date, as written."""
 
     episode: str
     date: str
 
 
 def date_in(label: str, day_first: bool = False) -> date | None:
-    """Among other words, or as the number that a spreadsheet keeps for it."""
+    """A date among other words, or a spreadsheet's serial number for one."""
     if serial := _SERIAL.fullmatch(label):
         return _SERIAL_ZERO + timedelta(int(serial[1]))
     found = _DATE.search(label)
-    time = moment(found[0], day_first) if found else None
+    time = parse_time(found[0], day_first) if found else None
     return time.date() if time else None
 
 
@@ -56,15 +56,15 @@ def numbers_in(episode: str) -> tuple[int, ...]:
 
 
 def nights_of(
-    file: Path, whens: Sequence[When], choices: Choices, reading: Reading
+    file: Path, whens: Sequence[When], options: Options, parsed: Parsed
 ) -> dict[When, tuple[Night | None, date | None]]:
     """A sheet goes by its episodes' numbers, or else by dates, or else by what it calls its nights."""
     rows = Counter(whens)
     numbers = {when: numbers_in(when.episode) for when in rows}
     is_numbered = any(numbers.values()) and not _are_several_series(numbers)
-    dates, are_sure = _dates(file, rows, choices, needed=not is_numbered)
+    dates, are_sure = _dates(file, rows, options, needed=not is_numbered)
     if not are_sure:
-        reading.notes.append(
+        parsed.notes.append(
             "Its dates may have the day or the month first, so they were not kept; "
             "--dates dmy or --dates mdy says which."
         )
@@ -76,7 +76,7 @@ def nights_of(
     else:
         nights = {when: _named(when, dates[when]) for when in rows if any(when)}
         if len(set(nights.values())) > 1 and not any(dates.values()):
-            reading.notes.append("Its sessions have no one numbering, so each is a day, in order.")
+            parsed.notes.append("Its sessions have no one numbering, so each is a day, in order.")
     before = next(iter(nights.values()), None)
     for when, count in rows.items():
         if when not in nights and before:
@@ -85,7 +85,7 @@ def nights_of(
                     f"{file}: '{when.date[:_LONGEST]}' cannot be read as a date, as the others are; "
                     "write it as 2026-03-14"
                 )
-            reading.assumed[
+            parsed.assumed[
                 "had no episode or date that can be read, and went with the rows beside them"
             ] += count
         before = nights.setdefault(when, before)
@@ -99,7 +99,7 @@ def _named(when: When, day: date | None) -> Night:
 
 
 def _are_several_series(numbers: dict[When, tuple[int, ...]]) -> bool:
-    """As are `Ashes 1` and `Embers 1`."""
+    """Whether one number is used under two titles, as in `Ashes 1` and `Embers 1`."""
     series: dict[tuple[int, ...], set[str]] = {}
     for when, order in numbers.items():
         words = re.split(r"\d", when.episode)[0]
@@ -108,15 +108,15 @@ def _are_several_series(numbers: dict[When, tuple[int, ...]]) -> bool:
 
 
 def _dates(
-    file: Path, whens: Collection[When], choices: Choices, needed: bool
+    file: Path, whens: Collection[When], options: Options, needed: bool
 ) -> tuple[dict[When, date | None], bool]:
-    """And whether they are sure. If not, they are at least in the right order, where that is `needed`."""
+    """The dates, and whether they are unambiguous. If `needed`, at least their order must be."""
 
     def read(day_first: bool) -> dict[When, date | None]:
         return {w: date_in(w.episode, day_first) or date_in(w.date, day_first) for w in whens}
 
-    if choices.dates:
-        return read(choices.dates == "dmy"), True
+    if options.dates:
+        return read(options.dates == "dmy"), True
     by_day, by_month = read(True), read(False)
     only_by_day = any(by_day[when] and not by_month[when] for when in whens)
     only_by_month = any(by_month[when] and not by_day[when] for when in whens)
@@ -129,8 +129,8 @@ def _dates(
         orders = [sorted(dated, key=lambda when: str(dates[when])) for dates in (by_day, by_month)]
         if orders[0] in (orders[1], dated) or orders[1] == dated:
             return by_month if orders[1] == dated else by_day, False
-    doubtful = next(when for when in whens if by_day[when] != by_month[when])
-    written = next(filter(NUMERIC.search, doubtful))
+    ambiguous = next(when for when in whens if by_day[when] != by_month[when])
+    written = next(filter(NUMERIC.search, ambiguous))
     raise ForkloreError(
         f"{file}: the date '{written}' may have the day or the month first, and the order of the "
         "sessions depends on it; say which, with --dates dmy or --dates mdy"

@@ -14,12 +14,12 @@ from forklore.cli.importers.formulas import (
     terms_in,
     without_labels,
 )
-from forklore.cli.importers.rows import USUAL_DIE, Choices, Die, Roll
+from forklore.cli.importers.rows import USUAL_DIE, Die, Options, Roll
 from forklore.cli.importers.sheets.cells import (
     Unreadable,
-    marked,
+    kept_by_tick,
+    kept_in,
     naturals_in,
-    ticked,
     total_in,
     whole,
 )
@@ -33,8 +33,8 @@ _NO_TOTAL = "had no total, so the natural roll stands for it"
 _UNSAID = "do not say whether they had advantage; if none had, import again with --straight"
 
 
-def roll_in(cells: Mapping[str, str], choices: Choices) -> tuple[Roll, list[str]]:
-    """With what had to be assumed. It raises `Unreadable` for a row that must be skipped."""
+def roll_in(cells: Mapping[str, str], options: Options) -> tuple[Roll, list[str]]:
+    """The roll, and what had to be assumed. It raises `Unreadable` for a row that must be skipped."""
     total, natural, guess = total_in(cells.get("total", ""))
     guesses = [guess] if guess else []
     written = naturals_in(cells.get("natural", ""))
@@ -48,15 +48,15 @@ def roll_in(cells: Mapping[str, str], choices: Choices) -> tuple[Roll, list[str]
     size = cells.get("sides", "")
     named = terms_in(formula) or terms_in(f"d{size}" if whole(size) else size)
     is_sum = len(faces) > 1 and total == sum(faces) + (bonus or 0)
-    usual = 0 if _NOT_A_D20.search(cells.get("kind", "")) or is_sum else choices.die or USUAL_DIE
+    usual = 0 if _NOT_A_D20.search(cells.get("kind", "")) or is_sum else options.die or USUAL_DIE
     terms = named or [Term(1, usual)]
     if not faces and total is not None:
         faces = _faces_behind(total, formula, bonus, terms)
         guesses += ["had no natural roll, so it was worked out from the total"] * len(faces)
 
     # A formula would show advantage, and hardly a game gives it to another die than the d20.
-    is_plain = choices.straight or terms_in(formula) or (named and named[0].sides != 20)
-    kept = _vantage(cells, terms[0]) or ("all" if is_plain else "unknown")
+    is_plain = options.straight or terms_in(formula) or (named and named[0].sides != 20)
+    kept = _kept_face(cells, terms[0]) or ("all" if is_plain else "unknown")
     dice, unseen = _dice(faces, terms)
     if len(dice) > 1:
         if total is not None and kept not in ("highest", "lowest") and not is_sum:
@@ -98,7 +98,7 @@ def _sum(parts: Sequence[str]) -> int | None:
 
 
 def require_likely_die(file: Path, rows: Iterable[Mapping[str, str]]) -> None:
-    """Where no die is named. A d6 that is judged as a d20 would look cursed."""
+    """Refuse unnamed dice that are hardly d20s: a d6 that is judged as one would look cursed."""
     unnamed = (
         cells
         for cells in rows
@@ -117,22 +117,22 @@ def require_likely_die(file: Path, rows: Iterable[Mapping[str, str]]) -> None:
         )
 
 
-def _vantage(cells: Mapping[str, str], first: Term) -> Kept | None:
-    """None if the row does not say."""
-    said = {marked(cells.get(column, "")) for column in ("total", "natural", "kind", "formula")}
+def _kept_face(cells: Mapping[str, str], first: Term) -> Kept | None:
+    """Which face was kept, or None if the row does not say."""
+    said = {kept_in(cells.get(column, "")) for column in ("total", "natural", "kind", "formula")}
     ticks: dict[str, Kept] = {
         "advantage": "highest",
         "disadvantage": "lowest",
         "vantage": "unknown",
     }
-    said |= {ticked(cells[column], yes) for column, yes in ticks.items() if column in cells}
+    said |= {kept_by_tick(cells[column], yes) for column, yes in ticks.items() if column in cells}
     if first.kept != "all":
         said.add(first.kept)
     said.discard(None)
     special = said - {"all"}
     if special == {"highest", "lowest"}:
         return "all"  # they cancel
-    if not special and marked(cells.get("notes", "")):
+    if not special and kept_in(cells.get("notes", "")):
         return "unknown"  # "advantage", "no advantage" or "gives Bo advantage"
     return "unknown" if len(special) > 1 else next(iter(special or said), None)
 

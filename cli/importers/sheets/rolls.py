@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from forklore.cli.importers.formulas import terms_in
-from forklore.cli.importers.rows import Choices, Place, Reading, Row
+from forklore.cli.importers.rows import Options, Parsed, Place, Row
 from forklore.cli.importers.sheets.cells import NATURAL, Unreadable, is_secret, whole
 from forklore.cli.importers.sheets.columns import other_than
 from forklore.cli.importers.sheets.nights import When, nights_of
@@ -30,18 +30,18 @@ _IN_WORDS = {
 _SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum|average|mean", re.IGNORECASE)
 
 
-def read(file: Path, sheets: Mapping[str, Sheet], choices: Choices) -> Reading:
-    reading = Reading(KIND, has_ids=False)
+def read(file: Path, sheets: Mapping[str, Sheet], options: Options) -> Parsed:
+    parsed = Parsed(KIND, has_ids=False)
     spellings: dict[str, str] = {}
     whens: list[When] = []
     for name, sheet in sheets.items():
         rows = list(sheet.rows)
-        columns = _meanings(sheet, rows, reading)
-        used = set(columns.values()) - ({"notes"} if not choices.chat else set())
-        reading.unread_columns += [
-            h for h in other_than(used, sheet) if h not in reading.unread_columns
+        columns = _meanings(sheet, rows, parsed)
+        used = set(columns.values()) - ({"notes"} if not options.chat else set())
+        parsed.unread_columns += [
+            h for h in other_than(used, sheet) if h not in parsed.unread_columns
         ]
-        if choices.die is None:
+        if options.die is None:
             require_likely_die(
                 file, ({m: row.cells[c] for m, c in columns.items()} for row in rows)
             )
@@ -53,18 +53,18 @@ def read(file: Path, sheets: Mapping[str, Sheet], choices: Choices) -> Reading:
             episode, date = cells.get("day") or when.episode, cells.get("date", "")
             when = When(episode, date or when.date * (episode == when.episode))
             place = Place(row.line, name)
-            key = _fingerprint(reading, {"day": title} | row.cells)
-            made = _rows(place, key, cells, spellings, reading, choices)
-            reading.rows += made
+            key = _fingerprint(parsed, {"day": title} | row.cells)
+            made = _rows(place, key, cells, spellings, parsed, options)
+            parsed.rows += made
             whens += [when] * len(made)
-    _date(file, whens, choices, reading)
-    return reading
+    _date(file, whens, options, parsed)
+    return parsed
 
 
-def _date(file: Path, whens: Sequence[When], choices: Choices, reading: Reading) -> None:
+def _date(file: Path, whens: Sequence[When], options: Options, parsed: Parsed) -> None:
     """Only the whole file can tell how to read its episodes and dates."""
-    nights = nights_of(file, whens, choices, reading)
-    for at, (row, when) in enumerate(zip(reading.rows, whens, strict=True)):
+    nights = nights_of(file, whens, options, parsed)
+    for at, (row, when) in enumerate(zip(parsed.rows, whens, strict=True)):
         night, date = nights[when]
         if row.action == imported.ACTION:
             # A date that cannot be kept as one still tells its night from the others.
@@ -73,7 +73,7 @@ def _date(file: Path, whens: Sequence[When], choices: Choices, reading: Reading)
                 "date": date and date.isoformat(),
             }
             row.arguments.update({key: value for key, value in about.items() if value})
-        reading.rows[at] = row._replace(night=night)
+        parsed.rows[at] = row._replace(night=night)
 
 
 def _rows(
@@ -81,8 +81,8 @@ def _rows(
     key: str,
     cells: Mapping[str, str],
     spellings: dict[str, str],
-    reading: Reading,
-    choices: Choices,
+    parsed: Parsed,
+    options: Options,
 ) -> list[Row]:
     """The roll, and the note on it."""
     names = (" ".join(cells.get(column, "").split()) for column in ("actor", "player"))
@@ -91,27 +91,27 @@ def _rows(
         _SUMMARY.fullmatch(cell)
         for cell in (actor, player, cells.get("day", ""), cells.get("date", ""))
     ):
-        reading.skip(place, "it sums up other rows")
+        parsed.skip(place, "it sums up other rows")
         return []
     who, rows, secret = actor or player, [], is_secret(cells.get("secret", ""))
     try:
-        roll, guesses = roll_in(cells, choices)
+        roll, guesses = roll_in(cells, options)
     except Unreadable as why:
-        reading.skip(place, str(why))
+        parsed.skip(place, str(why))
     else:
-        reading.assumed.update(guesses)
+        parsed.assumed.update(guesses)
         if not who and cells.keys() & {"actor", "player"}:
-            reading.assumed["have no name, and so are nobody's"] += 1
+            parsed.assumed["have no name, and so are nobody's"] += 1
         purpose = cells.get("kind") or "roll"
         roll = roll._replace(secret=secret)
         arguments = roll.arguments(who=who, player=player, purpose=purpose, source=KIND)
         rows.append(Row(place, key, imported.ACTION, arguments))
     if note := cells.get("notes"):
         text = f"{who}: " * bool(who) + note
-        note_key = reading.fingerprint(cells.get("day"), cells.get("date"), text)
+        note_key = parsed.fingerprint(cells.get("day"), cells.get("date"), text)
         if secret:
-            reading.whispers.add(note_key)
-        if choices.chat:
+            parsed.whispers.add(note_key)
+        if options.chat:
             action = imported.SECRET_NOTE if secret else "note"
             rows.append(Row(place, note_key, action, {"text": text}))
     return rows
@@ -124,7 +124,7 @@ def _is_an_episode(name: str, sheet: Sheet, sheets: int) -> bool:
     return sheets > 1 or bool(re.search(r"\d", name) and not re.fullmatch(r"[^\W\d]{4,7}1", name))
 
 
-def _meanings(sheet: Sheet, rows: Sequence[spreadsheet.Row], reading: Reading) -> dict[str, str]:
+def _meanings(sheet: Sheet, rows: Sequence[spreadsheet.Row], parsed: Parsed) -> dict[str, str]:
     """The column for each meaning. What `Die`, `Dice` and `Roll` mean depends on what is in them."""
     columns = {column: column for column in _AS_HEADED if column in sheet.headings}
     if "action" in sheet.headings:
@@ -140,8 +140,8 @@ def _meanings(sheet: Sheet, rows: Sequence[spreadsheet.Row], reading: Reading) -
             columns[meaning] = column
             is_plain = meaning in ("formula", "total") or any(map(terms_in, cells))
             note = f"The column '{sheet.headings[column]}' was read as {_IN_WORDS.get(meaning)}."
-            if not is_plain and note not in reading.notes:
-                reading.notes.append(note)
+            if not is_plain and note not in parsed.notes:
+                parsed.notes.append(note)
     return columns
 
 
@@ -163,8 +163,8 @@ def _meaning(column: str, cells: Sequence[str], beside: set[str]) -> str | None:
     return "sides" if column == "die" and is_a_size else "natural"
 
 
-def _fingerprint(reading: Reading, cells: Mapping[str, str]) -> str:
-    """Of the row's episode, date, actor, kind and plain numbers, as every release has taken them."""
+def _fingerprint(parsed: Parsed, cells: Mapping[str, str]) -> str:
+    """From the row's episode, date, actor, kind and plain numbers. Stored keys depend on each step."""
     total = cells.get("total", cells.get("roll", ""))
     natural = cells.get("natural", cells.get("die", ""))
     if worded := NATURAL.fullmatch(total):
@@ -176,4 +176,4 @@ def _fingerprint(reading: Reading, cells: Mapping[str, str]) -> str:
     who = " ".join(cells.get("actor", cells.get("player", "")).split()).casefold()
     kind = cells.get("kind", cells.get("action")) or "roll"
     episode = cells["day"].replace(",", ".")
-    return reading.fingerprint(episode, date, who, kind, whole(total), whole(natural))
+    return parsed.fingerprint(episode, date, who, kind, whole(total), whole(natural))

@@ -1,4 +1,4 @@
-"""What if? A new branch from any point of a stored campaign."""
+"""Forking: a new branch from any point of a stored campaign."""
 
 from collections.abc import Callable, Iterable, Mapping
 

@@ -1,4 +1,4 @@
-"""What came into a branch from outside, gathered so that another branch can take it again.
+"""Gathering a branch's inputs (actions, changes of settings, answers) for another to apply again.
 
 The log does not say where in the story an answer was given. Playing its step again does.
 """
@@ -111,8 +111,8 @@ def day_root(day: int) -> Level:
     return Level(("day", day))
 
 
-def trailed(game: Game, root: Level, given: Input | None = None) -> tuple[Played, Hashable]:
-    """Play an input, or else the next step. It also gives what another branch knows the step by."""
+def play_on_trail(game: Game, root: Level, given: Input | None = None) -> tuple[Played, Hashable]:
+    """Play an input, or else the next step. Also gives a name for it that other branches share."""
     trail = game.step.trail
     assert trail
     trail.start_step(root, len(game.step.clock.under_way))
@@ -214,7 +214,9 @@ class _Gatherer:
         if self._imported_spot is not None:
             self._trail.start_step(step.root, len(self._cursor.clock.under_way))
             self._trail.here += self._imported_spot
-            self._file(self._trail.spot_of(roll.actor, roll.purpose), Given(seq, roll, roll.source))
+            self._keep_at(
+                self._trail.spot_of(roll.actor, roll.purpose), Given(seq, roll, roll.source)
+            )
         elif self._game:
             [spot] = step.answers
             self._imported_spot = spot[:-1]
@@ -227,16 +229,19 @@ class _Gatherer:
         records: list[Record],
         events: list[Event],
     ) -> None:
-        """Rules that have changed may play it otherwise. The next step then starts from the log."""
+        """Play a logged step again, to find its answers' spots.
+
+        If changed rules play it otherwise, the next step starts from the log's world.
+        """
         logged = _by_asker(records, events)
         game.step.trail, game.dealer.outside = self._trail, partial(self._answer, logged)
         with suppress(ForkloreError):
-            played, name = trailed(game, root, opener)
+            played, name = play_on_trail(game, root, opener)
             self._game = game if played.events == events else None
             self._since += [] if opener else [name]
         for left in logged.values():
             for given in left:
-                self._file((root, Level(("not asked", given.seq))), given)
+                self._keep_at((root, Level(("not asked", given.seq))), given)
 
     def _step_here(self, seq: int) -> InputStep:
         place = Place(self._cursor.day, tuple(self._since), bool(self._cursor.clock.under_way))
@@ -247,12 +252,12 @@ class _Gatherer:
     ) -> Answered | None:
         spot = self._trail.spot_of(key.actor, key.purpose)
         if left := logged.get((key.actor, key.purpose)):
-            self._file(spot, (given := left.popleft())._replace(key=key))
+            self._keep_at(spot, (given := left.popleft())._replace(key=key))
             with suppress(ImpossibleAnswer):
                 return request.given(given.raw, given.source)
         return None
 
-    def _file(self, spot: Spot, given: Given) -> None:
+    def _keep_at(self, spot: Spot, given: Given) -> None:
         if step := self._asked.get(spot[0]):
             step.answers[spot[1:]] = given
         elif given.source not in RECOMPUTED or given.seq in self._keep:
@@ -265,10 +270,9 @@ def _is_imported_roll(step: list[Record], rules: Rulebook) -> bool:
     """Just as an importer makes it: with no role or condition, and no rule reacting to it."""
     if [record.type for record in step] != [ActionRequested.event_type, DiceRolled.event_type]:
         return False
-    request = step[0].plain
-    return request["action"] == imported.ACTION and (
-        request["arguments"].keys() <= rules.action(imported.ACTION).parameters.keys()
-    )
+    if (request := step[0].plain)["action"] != imported.ACTION:
+        return False
+    return set(request["arguments"]).issubset(rules.action(imported.ACTION).parameters)
 
 
 def _by_asker(records: list[Record], events: list[Event]) -> dict[Asker, deque[Given]]:

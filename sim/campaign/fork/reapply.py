@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple, cast
 
 from forklore.events.errors import ForkloreError
-from forklore.sim.campaign.fork.inputs import Given, Inputs, InputStep, day_root, trailed
+from forklore.sim.campaign.fork.inputs import Given, Inputs, InputStep, day_root, play_on_trail
 from forklore.sim.campaign.play.typed_dice import raw_of
 from forklore.sim.campaign.stored.writer import LogWriter
 from forklore.sim.campaign.words import whose_answer
@@ -19,15 +19,15 @@ from forklore.sim.engine.core.trail import Level, Spot, Trail
 from forklore.sim.engine.play.game import Game, Played
 from forklore.sim.systems.blocks.basics import imported
 
-_NEW_TOLD = 12
+_MOST_NEW_NOTED = 12
 
 
 class BadAnswer(ForkloreError):
     """An answer that was typed for this very command cannot be used."""
 
 
-class _Heard(NamedTuple):
-    """A request of the step in play: its answer's position there, and what the parent had for it."""
+class _Asked(NamedTuple):
+    """A request made in the present step: its answer's index among the events, and the parent's answer."""
 
     at: int
     given: Given | None
@@ -37,20 +37,20 @@ class _Heard(NamedTuple):
 class Reapplier:
     """An answer is used where it was given, or else left out. Forklore gives any that nobody gave.
 
-    When an action is no longer legal, a fork leaves out all that people did after it. A `faithful`
-    replay, as for `amend`, leaves out only that, and also keeps what Forklore rolled for a table.
+    When an action is no longer legal, a fork leaves out all that people did after it. One that
+    `is_correction`, as for `amend`, leaves out only that, and also keeps what Forklore rolled for a table.
     """
 
     def __init__(
-        self, game: Game, writer: LogWriter | None, inputs: Inputs, faithful: bool = False
+        self, game: Game, writer: LogWriter | None, inputs: Inputs, is_correction: bool = False
     ) -> None:
         self.game = game
         self.notes: list[str] = []
         self.retyped: dict[int, Answer] = {}
         self.people_stopped = False
         self.own_changes: set[str] = set()
-        self._recorder = writer
-        self._faithful = faithful
+        self._writer = writer
+        self._is_correction = is_correction
         self._steps = deque(inputs.steps)
         self._answers = dict(inputs.answers)
         self._present = inputs.present
@@ -63,13 +63,13 @@ class Reapplier:
         }
         # People's actions that are under way, each with the answers that have yet to come up.
         self._actions: dict[Level, tuple[InputStep, dict[Spot, Given]]] = {}
-        self._heard: dict[Spot, _Heard] = {}
+        self._asked: dict[Spot, _Asked] = {}
         self._played: Counter[Hashable] = Counter()
         self._plan: tuple[int, int] | None = None
         self._days_later = 0
         self._left_out: list[tuple[Given, str]] = []
         self._new: list[tuple[int, Answer]] = []
-        self._follow(game, Trail(), self._heard)
+        self._follow(game, Trail(), self._asked)
 
     @property
     def is_pending(self) -> bool:
@@ -89,7 +89,7 @@ class Reapplier:
             self._take(self._steps.popleft())
         elif self.game.ended:
             return False
-        elif self.is_pending or self._faithful or self._is_table or self._actions:
+        elif self.is_pending or self._is_correction or self._is_table or self._actions:
             self._advance()
         else:
             self.let_go()
@@ -97,7 +97,7 @@ class Reapplier:
         return True
 
     def let_go(self) -> None:
-        """From here on, the game is the seed's."""
+        """From here on, the seed and the policies give every answer."""
         self.game.step.trail = self.game.dealer.outside = None
 
     def take_settings_here(self) -> None:
@@ -110,7 +110,7 @@ class Reapplier:
             self._take(self._steps.popleft())
 
     def finish(self) -> None:
-        """Refuse a typed answer that was never asked for, and give the account of all the others."""
+        """Refuse a typed answer that was never asked for, and note all that was left out or new."""
         self.let_go()
         for seq in sorted(self._typed):
             raise BadAnswer(f"event {seq} no longer comes up, so it cannot take another answer")
@@ -124,14 +124,14 @@ class Reapplier:
         for given, why in sorted(self._left_out, key=lambda one: one[0].seq):
             what = whose_answer(given.answer, view, f"was event {given.seq}")
             self.notes.append(f"Left out {what}: {why}.")
-        for seq, answer in self._new[:_NEW_TOLD]:
+        for seq, answer in self._new[:_MOST_NEW_NOTED]:
             what = whose_answer(answer, view, f"event {seq}")
             self.notes.append(f"Nobody had made {what}, so it is Forklore's.")
-        if more := [seq for seq, _ in self._new[_NEW_TOLD:]]:
+        if more := [seq for seq, _ in self._new[_MOST_NEW_NOTED:]]:
             self.notes.append(f"Forklore made {len(more):,} more, from event {more[0]} on.")
 
-    def _follow(self, game: Game, trail: Trail, heard: dict[Spot, _Heard]) -> None:
-        game.step.trail, game.dealer.outside = trail, partial(self._answer, game, trail, heard)
+    def _follow(self, game: Game, trail: Trail, asked: dict[Spot, _Asked]) -> None:
+        game.step.trail, game.dealer.outside = trail, partial(self._answer, game, trail, asked)
 
     def _is_reached(self, step: InputStep) -> bool:
         place, game = step.place, self.game
@@ -156,31 +156,31 @@ class Reapplier:
         if not ahead or not trail:
             return 0
         game, last = Game(self.game.world, self.game.progress), 0
-        heard: dict[Spot, _Heard] = {}
-        self._follow(game, trail.fork(), heard)
+        asked: dict[Spot, _Asked] = {}
+        self._follow(game, trail.fork(), asked)
         while ahead and not game.ended and (game.step.clock.under_way or not is_straight):
             day, number, name = game.step.day, game.steps + 1 - self.game.steps, None
             with suppress(ForkloreError):  # if that step is played for good, it is raised then
-                _, name = trailed(game, day_root(self._day(game)))
+                _, name = play_on_trail(game, day_root(self._day(game)))
             if game.step.day != day and not is_straight:
                 break
-            if name in ahead or any(g and g.seq < step.seq for _, g, _ in heard.values()):
+            if name in ahead or any(g and g.seq < step.seq for _, g, _ in asked.values()):
                 last = number
             if name is None:
                 break
-            heard.clear()
+            asked.clear()
             ahead[name] -= 1
             if ahead[name] <= 0:
                 del ahead[name]
         return last
 
     def _day(self, game: Game) -> int:
-        """As the parent counts it."""
+        """The parent's number for this day, which differs once an `end-day` is amended."""
         return game.step.day - self._days_later
 
     def _advance(self) -> None:
         plan, steps = self._plan, self.game.steps
-        played, name = trailed(self.game, day_root(self._day(self.game)))
+        played, name = play_on_trail(self.game, day_root(self._day(self.game)))
         self._settle(played)
         self._played[name] += 1
         self._plan = (steps + 1, plan[1] - 1) if plan and plan[0] == steps and plan[1] else None
@@ -199,7 +199,7 @@ class Reapplier:
         world, trail = self.game.world, cast(Trail, self.game.step.trail)
         self._actions[step.root] = step, dict(step.answers)
         try:
-            played, _ = trailed(self.game, step.root, step.given)
+            played, _ = play_on_trail(self.game, step.root, step.given)
         except BadAnswer:
             raise
         except ForkloreError as error:
@@ -211,8 +211,8 @@ class Reapplier:
             if progress is None:
                 raise
             self.game = Game(world, progress)
-            self._heard.clear()
-            self._follow(self.game, trail, self._heard)
+            self._asked.clear()
+            self._follow(self.game, trail, self._asked)
             del self._actions[step.root]
             self._leave_out(step, error)
         else:
@@ -221,13 +221,13 @@ class Reapplier:
             self._note_if_undone(step)
 
     def _record(self, played: Played) -> None:
-        if self._recorder:
-            self._recorder.add(played, self.game)
+        if self._writer:
+            self._writer.add(played, self.game)
 
     def _settle(self, played: Played) -> None:
         """A step has been played for good, so its answers are used up."""
         self._record(played)
-        for spot, (at, given, impossible) in self._heard.items():
+        for spot, (at, given, impossible) in self._asked.items():
             action, answer = self._actions.get(spot[0]), cast(Answer, played.events[at])
             if action:
                 action[1].pop(spot[1:], None)
@@ -239,10 +239,10 @@ class Reapplier:
             if given and impossible and given.source not in FORKLORES:
                 self._left_out.append((given, impossible))
             is_new = (impossible or not given) and answer.source in RECOMPUTED
-            is_told = (action or self._faithful or self._is_table) and not self.people_stopped
-            if is_new and is_told and self._recorder:
-                self._new.append((self._recorder.seq - len(played.events) + at + 1, answer))
-        self._heard.clear()
+            is_noted = (action or self._is_correction or self._is_table) and not self.people_stopped
+            if is_new and is_noted and self._writer:
+                self._new.append((self._writer.seq - len(played.events) + at + 1, answer))
+        self._asked.clear()
         under_way = {spot[0] for spot in cast(Trail, self.game.step.trail).paused}
         for root in self._actions.keys() - under_way:
             self._leave_answers(self._actions.pop(root)[1])
@@ -259,7 +259,7 @@ class Reapplier:
     def _leave_out(self, step: InputStep, why: ForkloreError) -> None:
         note = f"Left out {_described(step)}, which is no longer legal: {why}."
         self._leave_answers(step.answers, "its action is no longer legal")
-        if isinstance(step.given, ActionRequested) and not self._faithful:
+        if isinstance(step.given, ActionRequested) and not self._is_correction:
             self.people_stopped = True
             self._steps = deque(s for s in self._steps if not isinstance(s.given, ActionRequested))
             self._answers = {
@@ -274,20 +274,20 @@ class Reapplier:
         self._left_out += [(given, why) for given in left.values() if given.source not in FORKLORES]
 
     def _answer(
-        self, game: Game, trail: Trail, heard: dict[Spot, _Heard], key: Key, request: Request
+        self, game: Game, trail: Trail, asked: dict[Spot, _Asked], key: Key, request: Request
     ) -> Answered | None:
-        """It changes nothing but `heard`, since the step may be a trial, or prove illegal."""
+        """It changes nothing but `asked`, since the step may be a trial, or prove illegal."""
         spot, at = trail.spot_of(key.actor, key.purpose), len(game.step.events)
         if action := self._actions.get(spot[0]):
             step, left = action
             was = (spot[0], *step.renamed.get(spot[1:], ()))
-            spot = was if spot[1:] not in left and was[1:] and was not in heard else spot
-            given = None if spot in heard else left.get(spot[1:])
+            spot = was if spot[1:] not in left and was[1:] and was not in asked else spot
+            given = None if spot in asked else left.get(spot[1:])
         else:
             given = self._answers.get(spot) or self._recomputed.get(spot)
-        if spot in heard:  # its die has gone to whoever now has that part
+        if spot in asked:  # its die has gone to whoever now has that part
             spot = (*spot, Level("again"))
-        heard[spot] = _Heard(at, given)
+        asked[spot] = _Asked(at, given)
         if not given:
             return None
         if given.typed is not None:
@@ -298,14 +298,14 @@ class Reapplier:
         source = given.source
         if source in RECOMPUTED:
             # What Forklore rolled for a table has happened too, even if its luck has since shifted.
-            stands = self._faithful and (action or self._is_table)
+            stands = self._is_correction and (action or self._is_table)
             if not stands or request.by_luck(game.dealer.luck(key))[0].raw == given.raw:
                 return None
             source = "kept"
         try:
             return request.given(given.raw, source)
         except ImpossibleAnswer as error:
-            heard[spot] = _Heard(at, given, str(error))
+            asked[spot] = _Asked(at, given, str(error))
             return None
 
 

@@ -70,7 +70,7 @@ class Aliases:
         )
 
     def notes(self) -> Iterator[str]:
-        """Once every roll has been seen. An alias that was given just now must have been used."""
+        """Notes on unused aliases, once every roll has been seen. One given just now is an error."""
         for alias, player in self._claims:
             if alias not in self._used:
                 cause = f"nobody called '{alias}' has rolled{suggest(alias, self._names)}"

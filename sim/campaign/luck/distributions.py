@@ -10,8 +10,8 @@ from forklore.sim.systems.blocks.basics.imported import Kept
 _MOST_BARS = 100
 
 
-class Law:
-    """Get one from `law`. Each face is a bar, until there are so many that they must share.
+class Distribution:
+    """Get one from `distribution`. Each face is a bar, until there are so many that they share.
 
     A bar's score is in the die's own standard deviations, so that one d100 does not drown fifty d6.
     """
@@ -47,6 +47,6 @@ class Law:
 
 
 @lru_cache(maxsize=1024)
-def law(faces: Faces, kept: Kept = "all") -> Law:
+def distribution(faces: Faces, kept: Kept = "all") -> Distribution:
     """Where nobody knows which face was kept, it is that of a plain throw."""
-    return Law(faces, kept)
+    return Distribution(faces, kept)

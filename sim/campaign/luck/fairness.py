@@ -1,4 +1,4 @@
-"""The tests that a die is put to. Each gives the chance that a fair one would look as odd."""
+"""The tests of a die's fairness. Each gives the chance that a fair one would look as odd."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -6,8 +6,8 @@ from itertools import groupby
 from math import sqrt
 from typing import NamedTuple, TypeAlias
 
-from forklore.sim.campaign.luck.distributions import Law, law
-from forklore.sim.campaign.luck.p_values import Throws, as_uneven, at_least, of_runs
+from forklore.sim.campaign.luck.distributions import Distribution, distribution
+from forklore.sim.campaign.luck.p_values import Throws, at_least, g_test, runs_test
 from forklore.sim.campaign.luck.tally import Tally
 
 FEWEST = 10
@@ -15,7 +15,7 @@ FEWEST = 10
 
 _SORTED = 0.001
 
-Scoring: TypeAlias = Callable[[Law], Sequence[float]]
+Scoring: TypeAlias = Callable[[Distribution], Sequence[float]]
 """What each bar of a die counts for."""
 
 
@@ -30,11 +30,11 @@ class Finding(NamedTuple):
 
 
 def findings(tally: Tally, lost: int) -> list[Finding]:
-    """None if it cannot be tested. `lost` rolls of unknown dice may have been this one's."""
-    if tally.is_whole and tally.sure >= FEWEST:
+    """A die's tests; none if it cannot be tested. `lost` rolls of unknown dice may have been this one's."""
+    if tally.is_complete and tally.sure >= FEWEST:
         return list(_all_tests(tally))
     if tally.seen.total() >= FEWEST and tally.are_few(tally.missing + lost):
-        return [_folded(tally, tally.missing + lost)]
+        return [_pooled_test(tally, tally.missing + lost)]
     return []
 
 
@@ -43,7 +43,7 @@ def z_of(tallies: Sequence[Tally], as_luck: bool = False) -> float:
     return _total(tallies, _scores, as_luck) / sqrt(size)
 
 
-def leaning(
+def sum_test(
     tallies: Sequence[Tally],
     high: str,
     low: str,
@@ -55,21 +55,21 @@ def leaning(
     `as_luck`, a face scores the other way wherever a low one was wanted.
     """
     scoring = scoring or _scores
-    laws: Counter[tuple[Law, int]] = Counter()
+    thrown: Counter[tuple[Distribution, int]] = Counter()
     for fair, sign, _, times in _sure(tallies, as_luck):
-        laws[fair, sign] += times
+        thrown[fair, sign] += times
     total = _total(tallies, scoring, as_luck)
     throws = [
         Throws(times, [sign * score for score in scoring(fair)], fair.chances)
-        for (fair, sign), times in laws.items()
+        for (fair, sign), times in thrown.items()
     ]
-    plain = ((tally.missing, law(tally.faces)) for tally in tallies if tally.missing)
+    plain = ((tally.missing, distribution(tally.faces)) for tally in tallies if tally.missing)
     missing = [Throws(times, scoring(fair), fair.chances) for times, fair in plain]
     expected = sum(n * v * p for n, *rest in throws for v, p in zip(*rest, strict=True))
     is_high = total > expected
     if not is_high:
         total = -total
-        throws, missing = ([one.upside_down() for one in some] for some in (throws, missing))
+        throws, missing = ([one.negated() for one in some] for some in (throws, missing))
     chance = at_best = 2 * at_least(total, throws)
     if missing:
         least = total + sum(one.times * min(one.values) for one in missing)
@@ -78,41 +78,44 @@ def leaning(
 
 
 def _all_tests(tally: Tally) -> Iterator[Finding]:
-    yield leaning([tally], "it rolls too high", "it rolls too low")
-    bars = law(tally.faces).bars
+    yield sum_test([tally], "it rolls too high", "it rolls too low")
+    bars = distribution(tally.faces).bars
     # With two faces, the count of either says no more than the mean does.
     for bar in (len(bars) - 1, 0) if len(bars) > 2 else ():
-        yield _how_often(tally, bar)
+        yield _face_test(tally, bar)
     if len(bars) > 2:
-        yield _spread(tally)
-    yield _order(tally)
+        yield _evenness_test(tally)
+    yield _order_test(tally)
 
 
-def _how_often(tally: Tally, bar: int) -> Finding:
-    first, last = law(tally.faces).bars[bar]
+def _face_test(tally: Tally, bar: int) -> Finding:
+    first, last = distribution(tally.faces).bars[bar]
     face = first if first == last else f"{first} to {last}"
 
-    def hits(fair: Law) -> list[int]:
+    def hits(fair: Distribution) -> list[int]:
         return [int(at == bar) for at in range(len(fair.bars))]
 
-    return leaning([tally], f"it shows {face} too often", f"it shows {face} too seldom", hits)
+    return sum_test([tally], f"it shows {face} too often", f"it shows {face} too seldom", hits)
 
 
-def _spread(tally: Tally) -> Finding:
-    size = len(law(tally.faces).bars)
-    counts, laws = [0] * size, Counter[Law]()
+def _evenness_test(tally: Tally) -> Finding:
+    size = len(distribution(tally.faces).bars)
+    counts, odds = [0] * size, Counter[Distribution]()
     for fair, face, times in tally.each(sure_only=True):
         counts[fair.bar(face)] += times
-        laws[fair] += times
-    sure = laws.total()
-    chances = [sum(n * fair.chances[bar] for fair, n in laws.items()) / sure for bar in range(size)]
-    chance, at_best = (as_uneven(counts, chances, missing) for missing in (0, tally.missing))
+        odds[fair] += times
+    sure = odds.total()
+    chances = [sum(n * fair.chances[bar] for fair, n in odds.items()) / sure for bar in range(size)]
+    chance, at_best = (g_test(counts, chances, missing) for missing in (0, tally.missing))
     return Finding("some faces come up far more than others", chance, at_best)
 
 
-def _folded(tally: Tally, missing: int) -> Finding:
-    """Advantage gives a 20 exactly what it takes from a 1, and so for 19 and 2, and the rest."""
-    fair = law(tally.faces)
+def _pooled_test(tally: Tally, missing: int) -> Finding:
+    """A test that advantage cannot upset: it pools 20 with 1, 19 with 2, and so on.
+
+    Advantage gives the one exactly what it takes from the other.
+    """
+    fair = distribution(tally.faces)
     last = len(fair.bars) - 1
     counts, chances = [0] * (last // 2 + 1), [0.0] * (last // 2 + 1)
     for bar, chance in enumerate(fair.chances):
@@ -121,7 +124,7 @@ def _folded(tally: Tally, missing: int) -> Finding:
         bar = fair.bar(face)
         counts[min(bar, last - bar)] += times
     what = "with advantage or without, such a die would not show these faces"
-    return Finding(what, as_uneven(counts, chances), as_uneven(counts, chances, missing))
+    return Finding(what, g_test(counts, chances), g_test(counts, chances, missing))
 
 
 def seems_sorted(tally: Tally) -> bool:
@@ -131,11 +134,11 @@ def seems_sorted(tally: Tally) -> bool:
 def _runs(tally: Tally) -> tuple[float, float]:
     """The chances of so few runs, and of so many."""
     runs = sum(1 for _ in groupby(filter(None, tally.order)))
-    return of_runs(runs, tally.order.count(1), tally.order.count(-1))
+    return runs_test(runs, tally.order.count(1), tally.order.count(-1))
 
 
-def _order(tally: Tally) -> Finding:
-    """It shuffles the rolls that there are, so those that are missing cannot mislead it."""
+def _order_test(tally: Tally) -> Finding:
+    """A runs test. It is conditional on the rolls that there are, so missing ones cannot bias it."""
     few, many = _runs(tally)
     few = 1 if tally.from_a_sheet else few  # sorting a sheet is no fault of the die
     what = "highs and lows take turns" if many < few else "highs and lows clump, as if sorted"
@@ -143,7 +146,7 @@ def _order(tally: Tally) -> Finding:
     return Finding(what, chance, chance)
 
 
-def _scores(fair: Law) -> Sequence[float]:
+def _scores(fair: Distribution) -> Sequence[float]:
     return fair.scores
 
 
@@ -152,9 +155,9 @@ def _total(tallies: Sequence[Tally], scoring: Scoring, as_luck: bool) -> float:
     return sum(sign * times * scoring(fair)[fair.bar(face)] for fair, sign, face, times in seen)
 
 
-def _sure(tallies: Sequence[Tally], as_luck: bool) -> Iterator[tuple[Law, int, int, int]]:
+def _sure(tallies: Sequence[Tally], as_luck: bool) -> Iterator[tuple[Distribution, int, int, int]]:
     """Each face that can be judged: its law, its sign, itself, and how often it came up."""
     for tally in tallies:
         for (_, kept, face, sign), times in tally.seen.items():
             if kept != "unknown" and (sign or not as_luck):
-                yield law(tally.faces, kept), sign if as_luck else 1, face, times
+                yield distribution(tally.faces, kept), sign if as_luck else 1, face, times

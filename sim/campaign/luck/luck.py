@@ -10,8 +10,8 @@ from forklore.events.storage.store import MAIN
 from forklore.sim.campaign.luck.aliases import Aliases
 from forklore.sim.campaign.luck.results import TableLuck
 from forklore.sim.campaign.luck.rolls import low_dice, not_thrown, throws
-from forklore.sim.campaign.luck.tally import tallied
-from forklore.sim.campaign.luck.verdicts import by_actor, judged
+from forklore.sim.campaign.luck.tally import tally_rolls
+from forklore.sim.campaign.luck.verdicts import by_actor, judge_table
 from forklore.sim.campaign.read.secrets import WHISPER, Secrets, in_words
 from forklore.sim.campaign.results import Luck
 from forklore.sim.campaign.stored.timeline import Path, Point, Timeline, opened
@@ -47,16 +47,17 @@ def luck(
         )
         secrets = Secrets(timeline, with_secrets)
         rolls = throws(secrets.read(start, stop))
-        tallies = tallied(rolls, player_of, low_dice(timeline.history), not_thrown(timeline))
-        table = judged(tallies, partial(roller, view=end), () if by_character else aliases.notes())
+        tallies = tally_rolls(rolls, player_of, low_dice(timeline.history), not_thrown(timeline))
+        unused = () if by_character else aliases.notes()
+        table = judge_table(tallies, partial(roller, view=end), unused)
     del secrets.left_out[WHISPER]
     notes = (*table.notes, *filter(None, [in_words(secrets.left_out)]))
     return evolve(table, notes=notes, secrets=secrets.left_out.total())
 
 
 def luck_so_far(timeline: Timeline, view: View, seq: int) -> tuple[TableLuck, dict[str, Luck]]:
-    """By player and by actor, in the world just after event `seq`."""
+    """Luck by player and by actor, in the world just after event `seq`."""
     rolls, low = throws(timeline.history.read(1, seq)), low_dice(timeline.history)
-    tallies = tallied(rolls, Aliases(timeline, view, {}).player_of, low, not_thrown(timeline))
-    table = judged(tallies, partial(roller, view=view))
+    tallies = tally_rolls(rolls, Aliases(timeline, view, {}).player_of, low, not_thrown(timeline))
+    table = judge_table(tallies, partial(roller, view=view))
     return table, by_actor(tallies, table)

@@ -1,4 +1,4 @@
-"""How often chance does something at least this odd. A table of many dice needs the far tails."""
+"""P-values for the tests of dice, accurate in the far tails, which a table of many dice needs."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -16,7 +16,7 @@ class Throws(NamedTuple):
     values: Sequence[float]
     chances: Sequence[float]
 
-    def upside_down(self) -> "Throws":
+    def negated(self) -> "Throws":
         return self._replace(values=[-value for value in self.values])
 
 
@@ -59,7 +59,7 @@ def _above(z: float) -> float:
     return erfc(z / sqrt(2)) / 2
 
 
-def as_uneven(counts: Sequence[int], chances: Sequence[float], missing: int = 0) -> float:
+def g_test(counts: Sequence[int], chances: Sequence[float], missing: int = 0) -> float:
     """The chance of counts this far from their odds: a G-test, with Williams's correction.
 
     The `missing` throws are put wherever they make the counts look most even.
@@ -85,7 +85,7 @@ def as_uneven(counts: Sequence[int], chances: Sequence[float], missing: int = 0)
     return float(chdtrc(freedom, max(g, 0) / williams))
 
 
-def of_runs(runs: int, highs: int, lows: int) -> tuple[float, float]:
+def runs_test(runs: int, highs: int, lows: int) -> tuple[float, float]:
     """The chances that highs and lows, shuffled, fall in at most and in at least so many runs."""
     import numpy as np
     from scipy.special import gammaln

@@ -40,13 +40,13 @@ class Thrown(NamedTuple):
     imported: dict[str, Any] | None
 
     def places(self) -> list[int]:
-        """Of the faces that counted."""
+        """The indexes of the faces that counted."""
         left_out = {*self.roll["dropped"], *self.roll["rerolled"]}
         return [at for at in range(len(self.dice)) if at not in left_out]
 
 
 def low_dice(history: History) -> list[str]:
-    """Those that the table last said it rolls under."""
+    """The dice that the table last said it rolls under."""
     said = list(history.of_type(LowIsLucky.event_type))
     return list(said[-1].plain["dice"]) if said else []
 
@@ -122,7 +122,7 @@ class _Level:
         return self.outer * self.side * self.term * self.factor
 
 
-class _Reading(NamedTuple):
+class _Parsed(NamedTuple):
     pools: Sequence[_Pool]
     is_test: bool
 
@@ -173,7 +173,7 @@ def _shared_out(pools: Sequence[_Pool], places: list[int], die: Faces, thrown: T
 
 
 @lru_cache(maxsize=1024)
-def _read(expression: str) -> _Reading:
+def _read(expression: str) -> _Parsed:
     pools: list[_Pool] = []
     levels, is_test, after_value = [_Level(1, 0, 0)], False, False
 
@@ -209,4 +209,4 @@ def _read(expression: str) -> _Reading:
         elif text in "*/":
             level.factor = -1 if text == "/" else 1
         after_value = text not in _CLAUSES and text[0] not in "+-*/({<>=!"
-    return _Reading(pools, is_test)
+    return _Parsed(pools, is_test)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from attrs import Factory, define
 
-from forklore.sim.campaign.luck.distributions import Law, law
+from forklore.sim.campaign.luck.distributions import Distribution, distribution
 from forklore.sim.campaign.luck.rolls import Thrown, signs
 from forklore.sim.dice.syntax import Faces
 from forklore.sim.systems.blocks.basics.imported import Kept, kept_of
@@ -41,7 +41,7 @@ class Tally:
 
     @property
     def unsure(self) -> int:
-        """How many may have been the better or the worse of two."""
+        """How many faces may have had advantage or disadvantage."""
         return sum(times for one, times in self.seen.items() if one.kept == "unknown")
 
     @property
@@ -49,22 +49,22 @@ class Tally:
         return self.seen.total() - self.unsure
 
     @property
-    def telling(self) -> int:
-        """How many say anything of their thrower's luck."""
+    def scored_faces(self) -> int:
+        """How many faces count towards their thrower's luck."""
         return sum(times for one, times in self.seen.items() if one.sign and one.kept != "unknown")
 
     @property
-    def is_whole(self) -> bool:
+    def is_complete(self) -> bool:
         return self.are_few(self.missing + self.unsure)
 
     def are_few(self, doubtful: int) -> bool:
         return doubtful <= _FEW * (self.seen.total() + self.missing)
 
-    def each(self, sure_only: bool = False) -> Iterator[tuple[Law, int, int]]:
-        """Each face that was seen, after its law and before how often."""
+    def each(self, sure_only: bool = False) -> Iterator[tuple[Distribution, int, int]]:
+        """For each face that was seen: its distribution, the face, and its count."""
         for (_, kept, face, _), times in self.seen.items():
             if not sure_only or kept != "unknown":
-                yield law(self.faces, kept), face, times
+                yield distribution(self.faces, kept), face, times
 
 
 @define
@@ -85,7 +85,7 @@ class Player:
         return self.dice[faces]
 
 
-def tallied(
+def tally_rolls(
     rolls: Iterable[Thrown],
     player_of: Callable[[str, str | None], str],
     low: Collection[str] = (),
@@ -118,7 +118,7 @@ def _add(player: Player, actor: str, thrown: Thrown, ways: list[int]) -> None:
         elif faces[0] < faces[-1]:
             how: Kept = "all" if at and kept != "unknown" else kept
             player.tally(faces).seen[Seen(actor, how, face, ways[at])] += 1
-            fair = law(faces, how)
+            fair = distribution(faces, how)
             heights[faces] += fair.heights[fair.bar(face)] * (how != "unknown")
     for faces, height in heights.items():
         player.dice[faces].order.append((height > 1e-9) - (height < -1e-9))

@@ -7,13 +7,13 @@ from math import inf, log, sqrt
 from statistics import NormalDist
 from typing import cast
 
-from forklore.sim.campaign.luck.distributions import law
+from forklore.sim.campaign.luck.distributions import distribution
 from forklore.sim.campaign.luck.fairness import (
     FEWEST,
     Finding,
     findings,
-    leaning,
     seems_sorted,
+    sum_test,
     z_of,
 )
 from forklore.sim.campaign.luck.results import (
@@ -39,7 +39,7 @@ _MOST_BARS = 20
 _EULER = 0.5772
 
 
-def judged(
+def judge_table(
     players: Mapping[str, Player], name_of: Callable[[str], str], notes: Iterable[str] = ()
 ) -> TableLuck:
     of_dice = {
@@ -48,7 +48,7 @@ def judged(
         for faces, tally in player.dice.items()
     }
     tests = sum(map(len, of_dice.values()))
-    tests += sum(_size(_counting(player)) >= FEWEST for player in players.values())
+    tests += sum(_size(_judged_dice(player)) >= FEWEST for player in players.values())
     dice = [
         _of_die(who, name_of(who), players[who].dice[faces], found, tests)
         for (who, faces), found in of_dice.items()
@@ -72,10 +72,10 @@ def by_actor(players: Mapping[str, Player], table: TableLuck) -> dict[str, Luck]
     for who, player in players.items():
         for actor, rolls in player.rolls.items():
             shares.setdefault(actor, []).append((rolls, who))
-        counting = {tally.faces for tally in _counting(player)}
+        counting = {tally.faces for tally in _judged_dice(player)}
         for tally in player.dice.values():
             for (actor, kept, face, sign), times in tally.seen.items():
-                fair = law(tally.faces, kept)
+                fair = distribution(tally.faces, kept)
                 counts = tally.faces in counting and kept != "unknown" and sign
                 score = sign * fair.scores[fair.bar(face)] if counts else None
                 faces.setdefault(actor, []).append((times, face, fair.mean, score))
@@ -104,18 +104,18 @@ def _rank(one: PlayerLuck | DieLuck) -> float:
 
 
 def _size(tallies: Iterable[Tally]) -> int:
-    return sum(tally.telling for tally in tallies)
+    return sum(tally.scored_faces for tally in tallies)
 
 
-def _counting(player: Player) -> list[Tally]:
+def _judged_dice(player: Player) -> list[Tally]:
     """The dice that their luck is judged on: none, if that would leave out most of their faces."""
-    whole = [tally for tally in player.dice.values() if tally.is_whole]
+    whole = [tally for tally in player.dice.values() if tally.is_complete]
     seen = sum(tally.seen.total() for tally in player.dice.values())
     return whole if 2 * _size(whole) >= seen else []
 
 
-def _weighed(found: Sequence[Finding], tests: int, size: int) -> tuple[bool | None, str]:
-    """Whether whole dice passed their tests, and if not, why."""
+def _outcome(found: Sequence[Finding], tests: int, size: int) -> tuple[bool | None, str]:
+    """Whether dice passed their tests, or None if that cannot be told, and the reason."""
     failed = [one for one in found if one.at_best * tests <= FALSE_ALARMS]
     if failed:
         return False, min(failed, key=lambda one: one.at_best).what
@@ -124,7 +124,7 @@ def _weighed(found: Sequence[Finding], tests: int, size: int) -> tuple[bool | No
     return (True, "") if size >= _ENOUGH else (None, "too few rolls")
 
 
-def _doubt(tallies: Sequence[Tally]) -> str:
+def _what_is_missing(tallies: Sequence[Tally]) -> str:
     missing, unsure = sum(one.missing for one in tallies), sum(one.unsure for one in tallies)
     causes = [f"{counted(missing, 'natural roll')} missing"] * bool(missing)
     causes += [f"advantage unknown for {unsure:,}"] * bool(unsure)
@@ -132,12 +132,12 @@ def _doubt(tallies: Sequence[Tally]) -> str:
 
 
 def _of_die(who: str, name: str, tally: Tally, found: Sequence[Finding], tests: int) -> DieLuck:
-    rolls, is_whole = tally.seen.total(), tally.is_whole
-    fair, reason = _weighed(found, tests, tally.sure)
-    if not is_whole and fair is not False:
-        fair, reason = None, _doubt([tally])
+    rolls, is_complete = tally.seen.total(), tally.is_complete
+    fair, reason = _outcome(found, tests, tally.sure)
+    if not is_complete and fair is not False:
+        fair, reason = None, _what_is_missing([tally])
     expected = sum(one.mean * times for one, _, times in tally.each())
-    has_order = is_whole and not seems_sorted(tally)
+    has_order = is_complete and not seems_sorted(tally)
     chance = min((one.at_best for one in found), default=1)
     return DieLuck(
         who=who,
@@ -149,7 +149,7 @@ def _of_die(who: str, name: str, tally: Tally, found: Sequence[Finding], tests: 
         unsure=tally.unsure,
         mean=sum(face * times for _, face, times in tally.each()) / rolls if rolls else None,
         expected=round(expected / rolls, 9) if rolls else None,
-        z=z_of([tally]) if is_whole else None,
+        z=z_of([tally]) if is_complete else None,
         highest=_count_of(tally.faces[-1], tally),
         lowest=_count_of(tally.faces[0], tally),
         histogram=_histogram(tally),
@@ -162,17 +162,17 @@ def _of_die(who: str, name: str, tally: Tally, found: Sequence[Finding], tests: 
 
 
 def _of_player(who: str, player: Player, name_of: Callable[[str], str], tests: int) -> PlayerLuck:
-    counting = _counting(player)
-    doubtful = [tally for tally in player.dice.values() if not tally.is_whole]
-    size, z, verdict, reason = _size(counting), None, None, _doubt(doubtful)
+    counting = _judged_dice(player)
+    doubtful = [tally for tally in player.dice.values() if not tally.is_complete]
+    size, z, verdict, reason = _size(counting), None, None, _what_is_missing(doubtful)
     if size:
         z = z_of(counting, as_luck=True)
-        found = [leaning(counting, "lucky", "unlucky", as_luck=True)] if size >= FEWEST else []
-        passed, reason = _weighed(found, tests, size)
+        found = [sum_test(counting, "lucky", "unlucky", as_luck=True)] if size >= FEWEST else []
+        passed, reason = _outcome(found, tests, size)
         if passed is not None:
             verdict = cast(Verdict, reason or "as expected")
             left_out = listed([die_name(tally.faces) for tally in doubtful])
-            reason = left_out and f"without the {left_out}: {_doubt(doubtful)}"
+            reason = left_out and f"without the {left_out}: {_what_is_missing(doubtful)}"
     return PlayerLuck(
         who=who,
         name=name_of(who),
@@ -226,7 +226,7 @@ def _count_of(face: int, tally: Tally) -> Count:
 
 
 def _histogram(tally: Tally) -> tuple[Count, ...]:
-    bars = law(tally.faces).bars
+    bars = distribution(tally.faces).bars
     seen, expected = [0] * len(bars), [0.0] * len(bars)
     for fair, face, times in tally.each():
         seen[fair.bar(face)] += times
@@ -245,7 +245,7 @@ def _histogram(tally: Tally) -> tuple[Count, ...]:
 
 
 def _streak(sign: int, tally: Tally) -> Streak | None:
-    """Of high rolls, or with -1 of low ones. One that is just in the middle ends either."""
+    """The longest run of high rolls, or with -1 of low ones. A middling roll ends either."""
     longest = start = at = 0
     for side, run in groupby(tally.order):
         length = sum(1 for _ in run)

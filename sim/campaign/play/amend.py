@@ -53,7 +53,7 @@ def amend(db: Path, answers: Mapping[int, object], *, branch: str = MAIN) -> Run
         writer.branch_from(
             timeline.history, boundary, point if can_split(timeline, point) else boundary
         )
-        player = Reapplier(game, writer, inputs, faithful=True)
+        player = Reapplier(game, writer, inputs, is_correction=True)
         while player.play_step() and not player.at_present:
             pass
         player.finish()
@@ -103,7 +103,7 @@ def _main_argument(request: Record, seq: int, timeline: Timeline) -> str:
 
 
 def _change_arguments(step: InputStep, arguments: Mapping[str, object]) -> str:
-    """Give an action these arguments, and say so. None takes one away."""
+    """Give an action these arguments, where None removes one. Returns a note on the change."""
     assert isinstance(step.given, ActionRequested)
     old = step.given.arguments
     new = {key: value for key, value in {**old, **stored(arguments)}.items() if value is not None}

@@ -1,4 +1,4 @@
-"""Playing live, with people giving the answers."""
+"""Playing step by step, and asking people for each answer as it comes up."""
 
 from collections import deque
 from collections.abc import Callable
@@ -51,7 +51,7 @@ class LivePlay:
         self.game = timeline.game(len(history))
         self._timeline = timeline
         self._people = people
-        self._recorder = LogWriter.at_end(timeline)
+        self._writer = LogWriter.at_end(timeline)
         self._head = history.head
         self._stored = read_unfinished(timeline.store, history.branch)
         self.unfinished = Unfinished.of(timeline, self.game.step)
@@ -72,7 +72,7 @@ class LivePlay:
     @property
     def seq(self) -> int:
         """The number of the last event of a finished step."""
-        return self._recorder.seq
+        return self._writer.seq
 
     @property
     def has_answers(self) -> bool:
@@ -117,7 +117,7 @@ class LivePlay:
             if (store.head(branch), read_unfinished(store, branch)) != (self._head, self._stored):
                 raise StaleWriter(f"{store.path}: someone else played on '{branch}' meanwhile")
             if self.seq > self._head.seq:
-                self._recorder.commit()
+                self._writer.commit()
                 self._head = store.head(branch)
             if self._task:
                 self._task.head = self._head.hash.hex()
@@ -128,7 +128,7 @@ class LivePlay:
     def _play(self, step: Callable[[], Played], saved: list[Reply]) -> None:
         self._saved_replies, self._earlier, self._replies = saved, deque(saved), []
         before = self.seq
-        self._recorder.add(step(), self.game)
+        self._writer.add(step(), self.game)
         self._leave_unused(self._earlier)
         saved.clear()
         if self._task and self.has_answers:

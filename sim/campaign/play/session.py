@@ -1,4 +1,4 @@
-"""People's actions, applied through the rules to a stored campaign, all or nothing."""
+"""A transaction in which people's actions are applied to a stored campaign, all or nothing."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -10,7 +10,7 @@ from forklore.events.errors import ForkloreError
 from forklore.events.storage.store import MAIN, NOTHING, Store
 from forklore.events.values import freeze, replace
 from forklore.sim.campaign.play.run import new_game, scenario_name
-from forklore.sim.campaign.play.typed_dice import Typed
+from forklore.sim.campaign.play.typed_dice import TypedDice
 from forklore.sim.campaign.stored.timeline import Path, Timeline
 from forklore.sim.campaign.stored.writer import LogWriter
 from forklore.sim.campaign.words import purpose_in_words, some
@@ -55,7 +55,7 @@ class Session:
         game, phrases = self.game, [str(one) for one in dice]
         request = ActionRequested(action, freeze(stored(arguments)), row)
         spare = partial(_spare_numbers, game.world, game.progress, request, phrases)
-        typed = Typed(phrases, "import" if row else "person", cache(spare))
+        typed = TypedDice(phrases, "import" if row else "person", cache(spare))
         seeded = []
         for played in _play(game, request, typed):
             seeded += [
@@ -145,7 +145,7 @@ def steps_of(game: Game, request: ActionRequested) -> Iterator[Played]:
         yield game.advance()
 
 
-def _play(game: Game, request: ActionRequested, typed: Typed) -> Iterator[Played]:
+def _play(game: Game, request: ActionRequested, typed: TypedDice) -> Iterator[Played]:
     game.dealer.outside = typed.answer
     yield from steps_of(game, request)
     game.dealer.outside = None
@@ -161,7 +161,7 @@ def _spare_numbers(
 ) -> int:
     """The fewest bare numbers that choices must take for all the rest to be used, by trial."""
     for spare in count():
-        typed = Typed(phrases, "person", partial(int, spare))
+        typed = TypedDice(phrases, "person", partial(int, spare))
         with suppress(ForkloreError):
             for _ in _play(Game(world, progress), request, typed):
                 pass

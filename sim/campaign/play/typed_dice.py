@@ -37,7 +37,7 @@ _INITIALS = {
 }
 
 
-class Typed:
+class TypedDice:
     """What came up, in order. Each request takes the next words if they are of its kind.
 
     A name may take several words of one phrase. `spare` says how many bare numbers no die or
@@ -156,7 +156,7 @@ def raw_of(text: str, request: Request) -> Raw:
     if isinstance(request, DrawRequest | DealRequest):
         if text in request.deck.cards:
             return (text,)
-        typed = Typed(text.split(","), "person", lambda: 0)
+        typed = TypedDice(text.split(","), "person", lambda: 0)
         cards = typed.cards(request.deck, len(text))
         if not typed.left:
             return cards
@@ -185,23 +185,23 @@ def _card_meant(text: str, deck: Deck) -> str | None:
         return card
     if text.casefold().split()[-1] in _FILLERS:  # it belongs to the next card
         return None
-    words = _gist(text)
+    words = _card_words(text)
     for order in (words, words[::-1]):
-        if alike := _by_gist(deck).get(_spelt(order)):
+        if alike := _cards_by_words(deck).get(_spelt(order)):
             return alike[0] if len(alike) == 1 else None
     return None
 
 
 @lru_cache(maxsize=16)
-def _by_gist(deck: Deck) -> dict[str, list[str]]:
+def _cards_by_words(deck: Deck) -> dict[str, list[str]]:
     cards: dict[str, list[str]] = {}
     for card in (*deck.cards, *copies_in(deck).keys() - deck.cards):
-        if words := _gist(card):
+        if words := _card_words(card):
             cards.setdefault(_spelt(words), []).append(card)
     return cards
 
 
-def _gist(card: str) -> list[str]:
+def _card_words(card: str) -> list[str]:
     words = re.findall(r"\d+|[^\W\d]+", card.casefold())
     return [_INITIALS.get(word, word) for word in words if word not in _FILLERS]
 

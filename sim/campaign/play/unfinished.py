@@ -83,7 +83,7 @@ class Unfinished(Struct, omit_defaults=True):
 
     @classmethod
     def of(cls, timeline: Timeline, now: View) -> Self:
-        """As it stands at the branch's end, which is `now`."""
+        """Read it from the file. `now` is the world at the branch's end."""
         store, history = timeline.store, timeline.history
         try:
             found = msgspec.json.decode(read_unfinished(store, history.branch) or "{}", type=cls)
@@ -106,7 +106,7 @@ class Unfinished(Struct, omit_defaults=True):
 
     @property
     def version(self) -> str:
-        """It changes with the answers, and not with what else is recorded."""
+        """A digest of the replies alone, which other recorded events leave unchanged."""
         every = [*self.replies.values(), *(task.replies for task in self.tasks.values())]
         return digest(*filter(None, every))
 
@@ -114,7 +114,7 @@ class Unfinished(Struct, omit_defaults=True):
         write_unfinished(timeline.store, timeline.history.branch, self.text)
 
     def replies_of(self, task: Task | None, now: View) -> list[Reply]:
-        """Those of its half-played step."""
+        """The replies so far in a task's half-played step."""
         if task and task.is_waiting:
             return task.replies
         return self.replies.get(len(now.clock.under_way), [])

@@ -1,4 +1,4 @@
-"""Where one session of play ends and the next begins."""
+"""Splitting a history into its nights of play."""
 
 from typing import Any, NamedTuple
 
@@ -23,7 +23,7 @@ _NOT_PLAY = (
 
 
 class Night(NamedTuple):
-    """It lasts from event `first` until the next one begins."""
+    """A session of play, which lasts from event `first` until the next one begins."""
 
     first: int
     name: str

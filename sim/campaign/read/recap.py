@@ -81,7 +81,7 @@ def recap(
 
 
 def recaps(secrets: Secrets, nights: Sequence[Night], wanted: Sequence[int]) -> Iterator[Recap]:
-    """Of the nights at these places, which must be in order."""
+    """Recaps of the nights at the `wanted` indexes, which must be in order."""
     timeline, history = secrets.timeline, secrets.timeline.history
     low, forklores = low_dice(history), not_thrown(timeline)
     cursor = timeline.cursor(nights[wanted[0]].first - 1 if wanted else 0)

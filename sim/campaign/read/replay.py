@@ -1,4 +1,4 @@
-"""A history in sentences: all of it, or just the events behind one value."""
+"""`replay` and `why`: a history in sentences, whole or just the events behind one value."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -38,7 +38,7 @@ def replay(
 def story(timeline: Timeline, first: int, last: int, by_name: bool = False) -> Iterator[StoryLine]:
     """With `by_name`, an answer that is a character shows their name, and not their key."""
     cursor = timeline.cursor(first - 1)
-    behind = _Behind(cursor, by_name)
+    behind = _PendingAnswers(cursor, by_name)
     for record in timeline.history.read(first, last):
         if behind.is_from_before(record):
             yield from behind.bare_rolls()
@@ -57,7 +57,7 @@ def why(db: Path, path: str, *, branch: str = MAIN, at: Point = "end") -> Iterat
         last = timeline.resolve(at)
         read = _reader(timeline.cursor(last), path)
         cursor = timeline.cursor(0)
-        behind = _Behind(cursor, by_name=False)
+        behind = _PendingAnswers(cursor, by_name=False)
         value, existed = None, False
         for record in timeline.history.read(1, last):
             if behind.is_from_before(record):
@@ -145,7 +145,7 @@ def _reader(view: View, path: str) -> Callable[[View], Any]:
     return gauge if fold(path) in Rulebook.of(view).names.gauges else read
 
 
-class _Behind:
+class _PendingAnswers:
     """The answers of the present step that no sentence has claimed yet."""
 
     def __init__(self, view: View, by_name: bool) -> None:

@@ -38,7 +38,7 @@ L = TypeVar("L", bound=StoryLine)
 SECRET = "secret"
 """The type of a record whose content was left out."""
 
-_ROLL, WHISPER, _UNSAID, _CARD = "secret roll", "whisper", "roll", "event"
+_ROLL, WHISPER, _MAYBE_SECRET, _CARD = "secret roll", "whisper", "roll", "event"
 UNMARKED = ("foundry-text", "fantasy-grounds")
 """These logs hold the game master's secret rolls, and do not say which they are."""
 _GAME_MASTER = re.compile(r"(?i)\b(gm|dm|(game|dungeon) ?master|keeper|referee|narrator)\b")
@@ -58,10 +58,10 @@ class Secrets:
         self.timeline = timeline
         self._shown = shown
         self.left_out: Counter[str] = Counter()
-        """By the last `read`, or by `records`."""
+        """How many of each kind the last `read` or `records` left out."""
 
     def read(self, first: int = 1, last: int | None = None) -> Iterator[Record]:
-        """With secret rolls and whispers blanked. `first` must begin a step."""
+        """Records with secret rolls and whispers blanked. `first` must begin a step."""
         self.left_out = left_out = Counter[str]()
         step = None
         for record in self.timeline.history.read(first, last):
@@ -71,14 +71,14 @@ class Secrets:
             yield _blank(record) if record.step == step else record
 
     def records(self) -> Iterator[Record]:
-        """All of them, without hidden cards either."""
+        """Every record, with secret rolls, whispers and hidden cards blanked."""
         cards = self.cards
         for record in self.read():
             yield record if record.type == SECRET else cards.get(record.seq, record)
         self.left_out[_CARD] = sum(record.type == SECRET for record in cards.values())
 
     def story(self, lines: Iterable[L]) -> Iterator[L]:
-        """Systems tell of cards as the table sees them, so there only the answers must go."""
+        """Without secret lines. Sentences never name hidden cards, so only their answers are cut."""
         seeds = {seq for seq, record in self.cards.items() if record.type in _SEEDS}
         untold = {record.seq for record in self.read() if record.type == SECRET} | seeds
         blank = {record.seq for record in self.records() if record.type == SECRET}
@@ -87,7 +87,7 @@ class Secrets:
             yield evolve(line, answers=answers)
 
     def world(self, view: View) -> View:
-        """It can be shown, and not played on or measured."""
+        """Without hidden cards. It is for showing only, and not for playing on or measuring."""
         return view if self._shown else seen_by(view, None)
 
     def metrics(self, view: View) -> MetricValues:
@@ -104,7 +104,7 @@ class Secrets:
 
     @cached_property
     def hides_seed(self) -> bool:
-        """Whoever had it could deal the same cards."""
+        """Whether the seed is secret, since it would give away cards that are still hidden."""
         if not self._hiding:
             return False
         end = self.timeline.end()
@@ -112,7 +112,7 @@ class Secrets:
 
     @cached_property
     def cards(self) -> dict[int, Record]:
-        """What stands for each event that would give a card away, by its number."""
+        """A replacement for each event that would give a card away, by its number."""
         if not self._hiding:
             return {}
         cursor, table = self.timeline.cursor(0), _Cards(self._hiding)
@@ -164,7 +164,7 @@ class Secrets:
             names = [arguments.get("who") or "", arguments.get("player") or ""]
             is_listed = any(is_alias(name, alias) for name in names for alias in self._open or ())
             if not is_listed and (self._open is not None or any(map(_GAME_MASTER.search, names))):
-                return _UNSAID
+                return _MAYBE_SECRET
         return None
 
     @cached_property
@@ -221,12 +221,12 @@ def _never_face_up(step: list[Record], cursor: Cursor, cards: _Cards) -> dict[in
 
 def in_words(left_out: Mapping[str, int]) -> str:
     """What was left out, and how to have it. It is empty if nothing was."""
-    after = {_UNSAID: " that may have been secret", _CARD: " that would show a hidden card"}
+    after = {_MAYBE_SECRET: " that may have been secret", _CARD: " that would show a hidden card"}
     parts = [counted(n, what) + after.get(what, "") for what, n in left_out.items() if n]
     unsaid = (
         " Their log does not say; `forklore record DB rolled-openly aliases=Ana,Bo` names who "
         "never rolled in secret."
-    ) * bool(left_out.get(_UNSAID))
+    ) * bool(left_out.get(_MAYBE_SECRET))
     return f"Left out {listed(parts)}; --with-secrets includes it all.{unsaid}" if parts else ""
 
 

@@ -1,4 +1,4 @@
-"""Looking at a stored campaign: its events, its world at a point, its branches, their differences."""
+"""`log`, `show`, `branches` and `diff`: a campaign's events, its world, and its branches."""
 
 import re
 from collections.abc import Iterator, Mapping

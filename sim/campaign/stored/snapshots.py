@@ -27,7 +27,7 @@ class Snapshotter:
     def state_after(
         self, game: Game | Cursor, before: int, after: int, events: Iterable[Event | None]
     ) -> str | None:
-        """The state after the step between two points, if it is one of them."""
+        """The state to save after the step from `before` to `after`, or None if none is due."""
         # A change of settings is as slow to project as a thousand other events.
         has_new_rules = SettingsChanged in map(type, events)
         if not (has_new_rules or self._is_due(before, after)):

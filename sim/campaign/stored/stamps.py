@@ -1,4 +1,4 @@
-"""What a log keeps about its rules: which played each part, and what users' own systems held.
+"""What stamps hold: the rules' versions, and the state of users' systems, checked on reading.
 
 No event holds a world, and a user's code is not in the log. So only these stamps can tell that an
 edit to that code would give another past.
@@ -45,7 +45,7 @@ class Edition(Frozen):
         return from_plain(from_json(text), cls)
 
     def agrees_with(self, other: "Edition") -> bool:
-        """On each system that both name."""
+        """Whether each system that both name has the same version and code."""
         return all(
             (self.versions[name], self.code.get(name)) == (version, other.code.get(name))
             for name, version in other.versions.items()
@@ -53,7 +53,7 @@ class Edition(Frozen):
         )
 
 
-class Reader:
+class StateReader:
     """Reads systems' values, and a part of a state again only when it has been replaced."""
 
     def __init__(self) -> None:
@@ -114,7 +114,7 @@ class Reader:
 
 
 class CheckedCursor(Cursor):
-    """It never holds a world but the one that was stamped: it calls `refuse` with the difference."""
+    """A cursor that checks each world against its stamp, and calls `refuse` with any difference."""
 
     def __init__(
         self,
@@ -125,7 +125,7 @@ class CheckedCursor(Cursor):
     ) -> None:
         super().__init__(at.world, at.progress, at.seq)
         self._stamps, self._is_edited, self._refuse = stamps, is_edited, refuse
-        self._reader = Reader()
+        self._reader = StateReader()
         self._stamped: dict[str, Values] = {}
         self._next = next(stamps, None)
         if at.seq:

@@ -38,8 +38,8 @@ class MissingSystem(ForkloreError):
     """The campaign uses a rule system that is not loaded."""
 
 
-class OtherPast(MissingSystem):
-    """A user's system is loaded, but no longer makes of the events what it made of them."""
+class PastChanged(MissingSystem):
+    """A user's system is loaded, but its edited code would project another world from the log."""
 
 
 class Timeline:
@@ -79,7 +79,7 @@ class Timeline:
         return self._editions[bisect_right(self._editions, seq, key=itemgetter(0)) - 1][1]
 
     def other_rules(self, seq: int) -> list[str]:
-        """How today's systems differ from those."""
+        """How today's systems differ from those that played event `seq`, in words."""
         then = self.played_by(seq)
         self._require(then.versions)
         known, others = catalogue().plus(clock_system), []
@@ -112,7 +112,7 @@ class Timeline:
 
     @cached_property
     def _editions(self) -> list[tuple[int, Edition]]:
-        """The start and each change of settings name versions, and stamps the rest."""
+        """Each event from which other versions apply: by the start, changes of settings, and stamps."""
         changes = self.history.of_type(SettingsChanged.event_type)
         named = {1: self.started.versions} | {one.seq: one.plain["versions"] for one in changes}
         stamps = dict(self.store.stamps.since(self.history, RULES, 1))
@@ -134,7 +134,7 @@ class Timeline:
         known, versions = catalogue(), self.started.versions
         for name in versions if language_in(versions) > FIRST else ():
             if name in BUILT_IN and own_code(known[name]) and name not in self.played_by(1).code:
-                raise OtherPast(
+                raise PastChanged(
                     f"{self.store.path} was played with the built-in [{name}], and a system of "
                     "your own has taken its name; leave that one out, or rename it"
                 )
@@ -260,7 +260,7 @@ class Timeline:
         places = self.store.snapshots.places(self.history, self._code, 1, seq)
         for cursor in filter(None, map(self.load_snapshot, places)):
             # Two branches with the same events share a snapshot, and may not share a past.
-            with suppress(OtherPast):
+            with suppress(PastChanged):
                 return self._checked(cursor)
         return None
 
@@ -285,11 +285,11 @@ class Timeline:
             "that back"
         )
         if isinstance(difference, ForkloreError):
-            raise OtherPast(f"today's rules cannot read {self.store.path}: {difference}. {cause}")
+            raise PastChanged(f"today's rules cannot read {self.store.path}: {difference}. {cause}")
         point = max(1, self.history.step_around(seq)[0] - 1)
         of = "" if branch == MAIN else f" --branch '{branch}'"
         anew = f"fork it with --at {point}{of}" if len(self.history) > 1 else "start it again"
-        raise OtherPast(
+        raise PastChanged(
             f"today's rules would change the past of {self.store.path}: at event {seq} of "
             f"branch '{branch}', {difference}. {cause}. To play it again by today's rules, {anew}"
         )

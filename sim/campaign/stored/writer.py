@@ -14,7 +14,7 @@ from forklore.events.storage.stamps import Stamp
 from forklore.events.storage.store import Store
 from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.campaign.stored.snapshots import Snapshotter
-from forklore.sim.campaign.stored.stamps import RULES, WORLD, Edition, Reader
+from forklore.sim.campaign.stored.stamps import RULES, WORLD, Edition, StateReader
 from forklore.sim.campaign.stored.steps import drafts_of, is_as_logged
 from forklore.sim.campaign.stored.timeline import Timeline
 from forklore.sim.campaign.verify.rerun import require_same_steps
@@ -109,7 +109,7 @@ class _Stamper:
         self._parts: list[tuple[int, int, Edition]] = []
         self._has_own = False
         self._cursor: Cursor | None = None
-        self._reader = Reader()
+        self._reader = StateReader()
 
     def add(self, first: int, last: int, rules: Rulebook) -> None:
         """Note the rules after a step, whose new events are `first` to `last`."""
@@ -120,7 +120,7 @@ class _Stamper:
         self._rules = rules
 
     def write(self, history: History, after: Head) -> None:
-        """For the events that have just been appended `after` a head."""
+        """Stamp the events that have just been appended `after` a head."""
         stamps, line = self._store.stamps, history.head.line
         for first, last, edition in self._parts:
             if not self._is_named(edition, Timeline(self._store, history), last):
@@ -132,7 +132,7 @@ class _Stamper:
             stamps.add(WORLD, line, self._worlds(history, seq))
 
     def _is_named(self, edition: Edition, timeline: Timeline, seq: int) -> bool:
-        """Changes of settings take a pass over the log, so only a system turned on since needs them."""
+        """Whether the log names these versions already. The slow pass over it is tried last."""
         stamp = self._store.stamps.at(timeline.history, RULES, seq)
         last = Edition.read(stamp.data) if stamp else Edition(dict(timeline.started.versions), {})
         if not edition.agrees_with(last):
@@ -143,7 +143,7 @@ class _Stamper:
         return edition.versions.keys() <= last.versions.keys() and edition.agrees_with(last)
 
     def _worlds(self, history: History, seq: int) -> Iterator[Stamp]:
-        """They are read from the stored events, just as they will be when they are checked."""
+        """Stamps of users' state, projected from the stored events just as the check will project it."""
         if not self._cursor:
             timeline = Timeline(self._store, history)
             timeline.rules = self._first

@@ -15,7 +15,7 @@ from forklore.sim.engine.chance.requests import Answered, Request
 from forklore.sim.engine.play.game import INPUTS, Game
 
 
-class Departure(NamedTuple):
+class Mismatch(NamedTuple):
     """The first event of a step that the rules do not give."""
 
     seq: int
@@ -24,7 +24,7 @@ class Departure(NamedTuple):
 
 def rerun_step(
     game: Game, records: list[Record], on_request: Callable[[int, Request], None] | None = None
-) -> Departure | None:
+) -> Mismatch | None:
     """Play one logged step. After a departure, the game must be dropped.
 
     `on_request` is told each request, with the number of the event that answered it.
@@ -44,15 +44,15 @@ def rerun_step(
     try:
         opener = decoder.decode(records[0])
         if game.ended and not isinstance(opener, INPUTS):
-            return Departure(records[0].seq, "the campaign had ended")
+            return Mismatch(records[0].seq, "the campaign had ended")
         played = game.take(opener) if isinstance(opener, INPUTS) else game.advance()
     except ForkloreError as error:
-        return Departure(min(records[0].seq + len(before), records[-1].seq), str(error))
+        return Mismatch(min(records[0].seq + len(before), records[-1].seq), str(error))
     for at, (record, draft) in enumerate(zip_longest(records, drafts_of(played))):
         if draft is None:
-            return Departure(records[0].seq + at, "their step is over")
+            return Mismatch(records[0].seq + at, "their step is over")
         if record is None or not is_as_logged(draft, record, game.rules):
-            return Departure(records[0].seq + at, f"they give {draft.type} {draft.data[:200]}")
+            return Mismatch(records[0].seq + at, f"they give {draft.type} {draft.data[:200]}")
     return None
 
 
@@ -62,8 +62,8 @@ def can_split(timeline: Timeline, seq: int) -> bool:
     if seq == step[-1] or not timeline.other_rules(step[-1]):
         return True
     records = list(timeline.history.read(step[0], step[-1]))
-    departure = rerun_step(timeline.game(step[0] - 1), records)
-    return departure is None or departure.seq > seq
+    mismatch = rerun_step(timeline.game(step[0] - 1), records)
+    return mismatch is None or mismatch.seq > seq
 
 
 def require_same_steps(timeline: Timeline, boundary: int) -> None:
@@ -77,10 +77,10 @@ def require_same_steps(timeline: Timeline, boundary: int) -> None:
     game = cursor.game()
     timeline.advance(cursor, len(history))
     for step in by_step(history.read(corrected + 1)):
-        if departure := rerun_step(game, step):
-            others = "; ".join(timeline.other_rules(departure.seq))
+        if mismatch := rerun_step(game, step):
+            others = "; ".join(timeline.other_rules(mismatch.seq))
             raise ForkloreError(
-                f"the correction would also change event {departure.seq}, which today's rules play "
+                f"the correction would also change event {mismatch.seq}, which today's rules play "
                 f"otherwise{others and f' (it was played with {others})'}. Correct it by the rules "
                 "that played it, or `fork --answer` to play on by today's"
             )

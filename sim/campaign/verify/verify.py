@@ -8,7 +8,7 @@ from forklore.sim.campaign.results import Verification
 from forklore.sim.campaign.stored.snapshots import save_state
 from forklore.sim.campaign.stored.stamps import CheckedCursor
 from forklore.sim.campaign.stored.steps import by_step
-from forklore.sim.campaign.stored.timeline import MissingSystem, OtherPast, Path, Timeline
+from forklore.sim.campaign.stored.timeline import MissingSystem, PastChanged, Path, Timeline
 from forklore.sim.campaign.verify.rerun import rerun_step
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.core.story import counted
@@ -40,8 +40,8 @@ def verify(db: Path) -> Verification:
             f"event {found.wrong[0]}; the events are sound."
         ) + (repairs or " Verify a copy that can be written to, and it will be mended.")
         return Verification(verdict="fail", events=events, message=message, seq=found.wrong[0])
-    if doubt := found.doubt():
-        message = f"The hash chain of all {events:,} events is whole, but {doubt}.{repairs}"
+    if why := found.why_inconclusive():
+        message = f"The hash chain of all {events:,} events is whole, but {why}.{repairs}"
         return Verification(verdict="inconclusive", events=events, message=message)
     message = (
         f"All {counted(events, 'event')} on {branches} branch{'es' * (branches != 1)} "
@@ -57,20 +57,20 @@ def verify(db: Path) -> Verification:
 
 @define
 class _Findings:
-    """All that falls short of damage, which is raised at once."""
+    """What the check has found so far. Damage is not kept here, but raised at once."""
 
     steps: int = 0
     rebuilt: int = 0
     wrong: list[int] = Factory(list)
     not_rerun: str | None = None
-    other_past: str | None = None
+    past_changed: str | None = None
     outdated: list[str] = Factory(list)
     edited: list[str] = Factory(list)
     unstamped: list[str] = Factory(list)
 
-    def doubt(self) -> str | None:
-        if self.other_past:
-            return self.other_past
+    def why_inconclusive(self) -> str | None:
+        if self.past_changed:
+            return self.past_changed
         if self.not_rerun:
             return f"the rules were not run again: {self.not_rerun}"
         if self.outdated:
@@ -91,8 +91,8 @@ class _Findings:
             self.edited += timeline.edited(first)
             self.unstamped += timeline.unstamped()
             self._rerun(timeline, first)
-        except OtherPast as other:
-            self.other_past = self.other_past or str(other)
+        except PastChanged as other:
+            self.past_changed = self.past_changed or str(other)
         except MissingSystem as missing:
             self.not_rerun = str(missing)
         except InvalidScenario as refusal:
@@ -109,11 +109,11 @@ class _Findings:
         for records in by_step(history.read(logged.seq + 1)):
             last = records[-1].seq
             self.steps += 1
-            if departure := rerun_step(game, records):
-                where = f"event {departure.seq} of branch '{history.branch}'"
+            if mismatch := rerun_step(game, records):
+                where = f"event {mismatch.seq} of branch '{history.branch}'"
                 if not (others := timeline.other_rules(last)):
-                    message = f"{where} does not follow from the rules: {departure.cause}"
-                    raise DamagedLog(f"{timeline.store.path}: {message}", departure.seq)
+                    message = f"{where} does not follow from the rules: {mismatch.cause}"
+                    raise DamagedLog(f"{timeline.store.path}: {message}", mismatch.seq)
                 self.outdated.append(f"{where}; it used {'; '.join(others)}")
                 # Later steps start from what the log says happened, and can still be checked.
                 timeline.advance(logged, last)

@@ -7,7 +7,7 @@ import pytest
 from forklore import sim
 from forklore.cli.importers import kinds
 from forklore.cli.importers.files.input_file import InputFile
-from forklore.cli.importers.rows import Choices
+from forklore.cli.importers.rows import Options
 from forklore.scenarios import load
 from forklore.sim.campaign.play.session import new_session
 from support.campaigns import records
@@ -203,7 +203,7 @@ def test_the_order_of_dates_can_be_corrected(bring, stored):
 def as_an_earlier_release(text, **arguments):
     """Its one row, under a key with no source, and with no options remembered."""
     Path("given").write_text(text, encoding="utf-8")
-    [row] = kinds.read(InputFile(Path("given"), None), Choices()).rows
+    [row] = kinds.read(InputFile(Path("given"), None), Options()).rows
     with new_session(load("tracker"), Path("t.db"), 1, False) as table:
         table.do("imported-roll", arguments, row=row.key)
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from forklore.cli.importers.files.containers import read_apart, workbook
+from forklore.cli.importers.files.containers import read_in_child, workbook
 from forklore.events.errors import ForkloreError
 
 FILES = Path(__file__).parent / "files"
@@ -223,7 +223,7 @@ def test_a_workbooks_texts_count_towards_the_limit():
 
 def test_a_library_that_crashes_on_a_file_gives_an_error():
     with pytest.raises(ForkloreError, match=r"rolls\.xls cannot be read: it is damaged"):
-        read_apart(lambda path, limit: os._exit(1), FILES / "rolls.xls", 0)
+        read_in_child(lambda path, limit: os._exit(1), FILES / "rolls.xls", 0)
 
 
 @pytest.mark.parametrize("member", ["xl/workbook.xml", "w/data/messages.db"])

@@ -36,7 +36,10 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
         question = _question_at(timeline, seq) if is_answer else None
         lines = stories.in_full(timeline, seq, seq)
         is_within, now = _point_for_settings(timeline, seq) < seq, timeline.cursor(seq)
-        taken = {*timeline.store.shelf.renamed(), *(one.name for one in timeline.store.branches())}
+        taken = {
+            *timeline.store.statuses.renamed(),
+            *(one.name for one in timeline.store.branches()),
+        }
     made = form.get("making") if form.get("making") in taken else None
     fresh = next(name for n in count(1) if (name := f"what-if-{n}") not in taken)
     return explorer.page(

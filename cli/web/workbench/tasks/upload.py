@@ -7,7 +7,7 @@ from pathlib import Path
 
 from forklore.cli.importers.import_file import import_file
 from forklore.cli.importers.merge.matches import Answer
-from forklore.cli.importers.rows import Choices
+from forklore.cli.importers.rows import Options
 from forklore.cli.web.shared.html import render
 from forklore.cli.web.shared.jobs import Reporter
 from forklore.cli.web.workbench.drafts import Draft, read
@@ -61,11 +61,11 @@ def bring_in(folder: Folder, draft: Draft, job: Reporter) -> None:
     job.send(parts={"imported": page})
 
 
-def _choices(draft: Draft) -> Choices:
+def _choices(draft: Draft) -> Options:
     """What is left empty is as it was the last time."""
     if not re.fullmatch("|[2-9]|[1-9][0-9]{1,5}", draft["die"]):
         raise ForkloreError("a die has a whole number of sides, from 2 up")
-    return Choices(
+    return Options(
         columns=assignments(filter(str.strip, draft["columns"].split(","))),
         die=int(draft["die"]) if draft["die"] else None,
         straight={"yes": True, "no": False}.get(draft["straight"]),

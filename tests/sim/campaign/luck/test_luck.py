@@ -10,8 +10,8 @@ from scipy import stats
 
 from forklore import sim
 from forklore.events import ForkloreError
-from forklore.sim.campaign.luck.distributions import law
-from forklore.sim.campaign.luck.p_values import Throws, as_uneven, at_least, of_runs
+from forklore.sim.campaign.luck.distributions import distribution
+from forklore.sim.campaign.luck.p_values import Throws, at_least, g_test, runs_test
 from forklore.sim.campaign.play.session import new_session
 from support.campaigns import scenario
 
@@ -49,8 +49,8 @@ def test_the_chance_of_so_many_20s_is_the_binomials(throws, hits):
 @pytest.mark.parametrize("total", [180, 200, 220, 235])
 def test_the_chance_of_a_total_with_advantage_is_icepools(total):
     exact = 8 @ icepool.d20.highest(2) + 6 @ icepool.d20
-    laws = ((8, law(range(1, 21), "highest")), (6, law(range(1, 21))))
-    found = at_least(total, [Throws(n, range(1, 21), one.chances) for n, one in laws])
+    counts_by_odds = ((8, distribution(range(1, 21), "highest")), (6, distribution(range(1, 21))))
+    found = at_least(total, [Throws(n, range(1, 21), one.chances) for n, one in counts_by_odds])
     assert found == pytest.approx(float(exact.probability(">=", total)), rel=0.02)
 
 
@@ -58,14 +58,14 @@ def test_the_chance_of_so_few_runs_is_that_of_every_shuffle():
     runs = [len(list(groupby(order))) for order in set(permutations("HHHHHLLL"))]
     for count in range(2, 8):
         exact = sum(n <= count for n in runs), sum(n >= count for n in runs)
-        assert of_runs(count, 5, 3) == pytest.approx([ways / len(runs) for ways in exact])
+        assert runs_test(count, 5, 3) == pytest.approx([ways / len(runs) for ways in exact])
 
 
 def test_uneven_counts_are_judged_as_scipy_judges_them():
     counts = [130, 85, 100, 95, 110, 80]
     g = stats.power_divergence(counts, lambda_="log-likelihood").statistic
     williams = 1 + 7 / (6 * 600)
-    assert as_uneven(counts, [1 / 6] * 6) == pytest.approx(stats.chi2.sf(g / williams, 5))
+    assert g_test(counts, [1 / 6] * 6) == pytest.approx(stats.chi2.sf(g / williams, 5))
 
 
 def test_the_figures_are_those_of_the_faces():
