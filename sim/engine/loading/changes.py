@@ -51,7 +51,7 @@ def _starts_otherwise(system: System[Any, Any], rules: Rulebook, changed: Rulebo
     return state != other or setup != list(system.setup.run(rules))
 
 
-def require_same_course(view: View, change: SettingsChanged) -> None:
+def require_same_shape(view: View, change: SettingsChanged) -> None:
     """A script that has paused can go on only if its new text has the same statements."""
     paused = {str(one.arguments.get("script")) for one in view.clock.under_way}
     for place in sorted(paused & view.rules.scripts.keys()):

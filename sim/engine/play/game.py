@@ -23,7 +23,7 @@ from forklore.sim.engine.core.clock import (
 )
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.world import World
-from forklore.sim.engine.loading.changes import change_again, require_same_course, settings_change
+from forklore.sim.engine.loading.changes import change_again, require_same_shape, settings_change
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.play.next_step import end_if_over, play_request, play_step
 
@@ -117,7 +117,7 @@ class Game:
         return self._change(settings_change(self.rules, changes))
 
     def _change(self, change: SettingsChanged) -> Played:
-        require_same_course(self.step, change)
+        require_same_shape(self.step, change)
         self.step.emit(change)
         end_if_over(self.step)
         return self._close(self.step.day)

@@ -20,7 +20,7 @@ from forklore.sim.engine.kit import (
 from forklore.sim.engine.language.scripts import play_script
 from forklore.sim.engine.loading.changes import (
     language_asked,
-    require_same_course,
+    require_same_shape,
     settings_change,
     with_table,
 )
@@ -74,7 +74,7 @@ def set_settings(step: Step, /, **settings: Any) -> None:
     if not settings:
         raise Refused("name a setting and its value, as in: set days=60")
     change = settings_change(Rulebook.of(step), settings, language_asked(step), at_table=True)
-    require_same_course(step, change)
+    require_same_shape(step, change)
     step.emit(change)
 
 
