@@ -1,4 +1,16 @@
-"""The built-in rule systems. A new one is a package with a `SYSTEM`, and a line here."""
+"""The built-in rule systems. A new one is a module or a package with a `SYSTEM`, and a line here.
+
+A small system is one module. A larger one is a package with these files, as it needs them:
+
+    rules.py       its actions; a further chapter of the rulebook has its own file beside it
+    settings.py    its table in a scenario, and the keys that it adds to characters
+    events.py      what can happen
+    state.py       the `System`, what it remembers, and how each event changes that
+    policies.py    what characters choose when nobody chooses for them
+    narration.py   each event in words
+    metrics.py     what scripts, metrics, `show` and charts can read
+    validation.py  what is checked as a scenario is loaded
+"""
 
 from forklore.sim.engine.loading.catalogue import Catalogue
 

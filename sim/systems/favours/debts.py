@@ -4,6 +4,7 @@ A dead debtor pays nobody, so a creditor with much at stake may step in to prote
 """
 
 from collections import Counter
+from collections.abc import Callable
 from typing import Annotated
 
 from forklore.sim.engine.kit import (
@@ -92,20 +93,19 @@ def default_on_iou(step: Step, actor: Actor, iou: Number = None) -> None:
 
 def repay(step: Step, debtor: str, iou: Iou, by_errand: bool = False) -> None:
     restored = favours.settings(step).trust.restored
-    reliability = {one: min(account(step, one).reliability + restored, PAR) for one in iou.signers}
-    step.emit(
-        events.IouRepaid(
-            iou.number, debtor, iou.holder, due(step, iou), by_errand, FrozenMap(reliability)
-        )
-    )
+    reliability = _reliabilities(step, iou, lambda now: min(now + restored, PAR))
+    owed = due(step, iou)
+    step.emit(events.IouRepaid(iou.number, debtor, iou.holder, owed, by_errand, reliability))
 
 
 def _default(step: Step, debtor: str, iou: Iou) -> None:
     kept = favours.settings(step).trust.kept_on_default
-    reliability = {one: per_cent(account(step, one).reliability, kept) for one in iou.signers}
-    step.emit(
-        events.IouDefaulted(iou.number, debtor, iou.holder, due(step, iou), FrozenMap(reliability))
-    )
+    reliability = _reliabilities(step, iou, lambda now: per_cent(now, kept))
+    step.emit(events.IouDefaulted(iou.number, debtor, iou.holder, due(step, iou), reliability))
+
+
+def _reliabilities(view: View, iou: Iou, changed: Callable[[int], int]) -> FrozenMap[str, int]:
+    return FrozenMap({one: changed(account(view, one).reliability) for one in iou.signers})
 
 
 def debtors(view: View, iou: Iou) -> list[str]:
@@ -114,6 +114,7 @@ def debtors(view: View, iou: Iou) -> list[str]:
 
 
 def run_errand(step: Step, runner: str, patron: str) -> Outcome:
+    """A mission for someone else: it works off a debt, or pays for help in advance."""
     rule = favours.settings(step).errands
     step.emit(events.ErrandBegan(runner, patron))
     if rule.play:

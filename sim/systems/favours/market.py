@@ -71,8 +71,8 @@ def trade_favours(step: Step, actor: Actor) -> Outcome:
 @favours.at_reset
 def _close(step: Step) -> None:
     policies.draw_policies(step)
-    earn(step)
-    fade(step)
+    _pay_income(step)
+    _fade_rumours(step)
 
 
 def _repay_unasked(step: Step, debtor: str) -> None:
@@ -167,7 +167,7 @@ def gossip(step: Step, actor: str, subject: str, direction: Direction) -> None:
         spread_rumour(step, actor, subject, direction)
 
 
-def fade(step: Step) -> None:
+def _fade_rumours(step: Step) -> None:
     ledger = favours.state(step)
     if ledger.talked_of and (by := favours.settings(step).rumours.fade):
         now = {actor: ledger.account(actor).reputation for actor in sorted(ledger.talked_of)}
@@ -185,7 +185,7 @@ def gain_means(step: Step, actor: Actor, goods: Gain = 0, tokens: Gain = 0) -> N
         step.emit(events.MeansChanged(actor, goods, tokens))
 
 
-def earn(step: Step) -> None:
+def _pay_income(step: Step) -> None:
     earners = dealers(step, standing(step, None))
     if favours.settings(step).income.names:
         earned = {one: goods for one in earners if (goods := _income(step, one)) > 0}

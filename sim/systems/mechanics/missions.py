@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast, get_args
 
 from attrs import frozen
 
@@ -29,7 +29,12 @@ from forklore.sim.engine.kit import (
 from forklore.sim.systems.blocks.turns import Aim, aim_at
 from forklore.sim.systems.mechanics.trackers import trackers
 from forklore.sim.systems.mechanics.trackers.narration import title
-from forklore.sim.systems.mechanics.trackers.rules import TrackerKey, judge, move, unresolved
+from forklore.sim.systems.mechanics.trackers.rules import (
+    TrackerKey,
+    check_for_winner,
+    move,
+    unresolved,
+)
 from forklore.sim.systems.mechanics.trackers.state import Track
 
 Against = Literal["opposition", "third"]
@@ -55,7 +60,7 @@ class Cooldown(Frozen):
 @event("mission.began")
 class MissionBegan(Event):
     front: str
-    against: Literal["opposition", "third"]
+    against: Against
     ready_on: int
 
 
@@ -72,7 +77,7 @@ SYSTEM = missions = System(
     state=Cooldown,
     needs=("trackers",),
 )
-missions.asks_among(Options(("opposition", "third")), "mission.against")
+missions.asks_among(Options(get_args(Against)), "mission.against")
 missions.asks_among(
     Options(named=trackers.settings), "mission.front", strength="how far the front is toward a win"
 )
@@ -83,15 +88,71 @@ def _began(cooldown: Cooldown, event: MissionBegan) -> Cooldown:
     return Cooldown(event.ready_on)
 
 
-@missions.tells(MissionBegan)
-def _tell_start(event: MissionBegan, story: Story) -> str:
-    against = ", against the third faction" if event.against == "third" else ""
-    return f"Mission: {title(story, event.front)}{against}."
+@missions.action("mission")
+def mission(
+    step: Step,
+    front: Annotated[TrackerKey | None, About("the tracker; by default, the policy's")] = None,
+    against: Annotated[Against | None, About("on a split tracker: which faction")] = None,
+    success: Annotated[bool | None, About("its result, if it was played at the table")] = None,
+) -> Outcome:
+    """Go on a mission. There is one a period, over all trackers."""
+    rule = missions.settings(step)
+    if step.day < (ready_on := missions.state(step).ready_on):
+        raise Refused(f"there is one mission a period, so the next can start on day {ready_on}")
+    front = front or _choose_front(step)
+    track = unresolved(step, front)
+    if track.dropped == "players":
+        raise Refused(f"the players have dropped out of '{front}'")
+    foes = _foes(track)
+    if against and against not in foes:
+        raise Refused(f"the only faction to go against in '{front}' is '{foes[0]}'")
+    against = against or _choose_foe(step, foes)
+    lower = against == "third" and track.lower is not None
+    days_left_in_period = -step.day % period(step)
+    step.emit(MissionBegan(front, against, step.day + days_left_in_period + 1))
+
+    played: Outcome = success
+    if success is None:
+        script = trackers.settings(step)[front].mission or rule.play
+        played = script.play(step) if script else step.chance(rule.success, "mission")
+    return step.then(played, _conclude, front=front, lower=lower)
 
 
-@missions.tells(MissionEnded)
-def _tell_end(event: MissionEnded, story: Story) -> str:
-    return "The mission succeeds." if event.success else "The mission fails."
+@missions.stage("conclude")
+def _conclude(step: Step, success: bool | None, front: str, lower: bool) -> Outcome:
+    """A mission in which nobody managed to try anything has failed."""
+    step.emit(MissionEnded(front, bool(success)))
+    track = trackers.state(step)[front]
+    if track.winner:
+        return bool(success)
+    move(step, front, "mission", 1 if success else -1, lower and track.lower is not None)
+    return step.then(check_for_winner(step, front, "mission"), keep_outcome, outcome=bool(success))
+
+
+def _choose_front(step: Step) -> str:
+    options = fronts(step)
+    if not options:
+        raise Refused("no tracker is left to go on a mission for")
+    policy = missions.settings(step).policy
+    return aim_at(step, "mission.front", None, options, policy, partial(_progress, step))
+
+
+def _progress(view: View, front: str) -> Fraction:
+    """How far along its own length a tracker stands, so that unlike dice compare fairly."""
+    rule, track = trackers.settings(view)[front], trackers.state(view)[front]
+    return Fraction(track.position - rule.lose_at, rule.top - rule.lose_at)
+
+
+def _foes(track: Track) -> tuple[Against, ...]:
+    if track.lower is not None:
+        return "opposition", "third"
+    return ("third",) if track.dropped == "opposition" else ("opposition",)
+
+
+def _choose_foe(step: Step, foes: tuple[Against, ...]) -> Against:
+    """Rescuing the weakest moves the lower of a pair, and finishing the strongest the upper."""
+    habit = {"weakest": "third", "strongest": "opposition"}.get(missions.settings(step).policy)
+    return cast(Against, step.choose("mission.against", None, foes, habit))
 
 
 def period(view: View | Rules) -> int:
@@ -121,68 +182,12 @@ def _each_period(rules: Rules) -> Iterator[dict[str, object]]:
         yield {"action": "missions.mission", "every": period(rules), "when": "missions.ready"}
 
 
-@missions.action("mission")
-def mission(
-    step: Step,
-    front: Annotated[TrackerKey | None, About("the tracker; by default, the policy's")] = None,
-    against: Annotated[Against | None, About("on a split tracker: which faction")] = None,
-    success: Annotated[bool | None, About("its result, if it was played at the table")] = None,
-) -> Outcome:
-    """Go on a mission. There is one a period, over all trackers."""
-    rule = missions.settings(step)
-    if step.day < (ready_on := missions.state(step).ready_on):
-        raise Refused(f"there is one mission a period, so the next can start on day {ready_on}")
-    front = front or _choose_front(step)
-    track = unresolved(step, front)
-    if track.dropped == "players":
-        raise Refused(f"the players have dropped out of '{front}'")
-    foes = _foes(track)
-    if against and against not in foes:
-        raise Refused(f"the only faction to go against in '{front}' is '{foes[0]}'")
-    against = against or _choose_foe(step, foes)
-    lower = against == "third" and track.lower is not None
-    ready_on = step.day + -step.day % period(step) + 1
-    step.emit(MissionBegan(front, against, ready_on))
-
-    played: Outcome = success
-    if success is None:
-        script = trackers.settings(step)[front].mission or rule.play
-        played = script.play(step) if script else step.chance(rule.success, "mission")
-    return step.then(played, _conclude, front=front, lower=lower)
+@missions.tells(MissionBegan)
+def _tell_start(event: MissionBegan, story: Story) -> str:
+    against = ", against the third faction" if event.against == "third" else ""
+    return f"Mission: {title(story, event.front)}{against}."
 
 
-@missions.stage("conclude")
-def _conclude(step: Step, success: bool | None, front: str, lower: bool) -> Outcome:
-    """A mission in which nobody managed to try anything has failed."""
-    step.emit(MissionEnded(front, bool(success)))
-    track = trackers.state(step)[front]
-    if track.winner:
-        return bool(success)
-    move(step, front, "mission", 1 if success else -1, lower and track.lower is not None)
-    return step.then(judge(step, front, "mission"), keep_outcome, outcome=bool(success))
-
-
-def _choose_front(step: Step) -> str:
-    options = fronts(step)
-    if not options:
-        raise Refused("no tracker is left to go on a mission for")
-    policy = missions.settings(step).policy
-    return aim_at(step, "mission.front", None, options, policy, partial(_progress, step))
-
-
-def _progress(view: View, front: str) -> Fraction:
-    """How far along its own length a tracker stands, so that unlike dice compare fairly."""
-    rule, track = trackers.settings(view)[front], trackers.state(view)[front]
-    return Fraction(track.position - rule.lose_at, rule.top - rule.lose_at)
-
-
-def _foes(track: Track) -> tuple[Against, ...]:
-    if track.lower is not None:
-        return "opposition", "third"
-    return ("third",) if track.dropped == "opposition" else ("opposition",)
-
-
-def _choose_foe(step: Step, foes: tuple[Against, ...]) -> Against:
-    """The lower of a pair is the players' danger, and the upper their opening."""
-    habit = {"weakest": "third", "strongest": "opposition"}.get(missions.settings(step).policy)
-    return foes[foes.index(step.choose("mission.against", None, foes, habit))]
+@missions.tells(MissionEnded)
+def _tell_end(event: MissionEnded, story: Story) -> str:
+    return "The mission succeeds." if event.success else "The mission fails."

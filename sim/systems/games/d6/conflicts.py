@@ -109,7 +109,7 @@ def sides(view: View) -> tuple[list[str], list[str]]:
 
 
 class Round:
-    """Making one rolls the dice. Whoever is beaten is taken out of `ours` or `theirs`."""
+    """One round. Making it rolls the dice. Whoever is beaten is taken out of `ours` or `theirs`."""
 
     def __init__(self, step: Step, ours: list[str], theirs: list[str]) -> None:
         under_way = conflict(step)

@@ -1,6 +1,6 @@
 """What the classes can do: open a fight, protect an ally, cast spells, shift blame and haggle.
 
-Specialities that change an attack are in `fights`. Utility magic, which rerolls a task, is in `rules`.
+Those that change an attack are in `fights`, and utility magic is in `rules`.
 """
 
 from collections.abc import Callable, Sequence

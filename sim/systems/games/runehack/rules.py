@@ -20,7 +20,7 @@ from forklore.sim.systems.blocks.characters.state import (
     require_present,
 )
 from forklore.sim.systems.games.runehack import events, policies
-from forklore.sim.systems.games.runehack.events import Checked, Edge, PillarRaised, Rerolled, Sensed
+from forklore.sim.systems.games.runehack.events import Edge
 from forklore.sim.systems.games.runehack.settings import PILLARS, Activity, Attribute, Pillar, Style
 from forklore.sim.systems.games.runehack.sheets import (
     ATTRIBUTES,
@@ -72,10 +72,12 @@ def check(
     style = style or _pick_style(roller, need)
     roll = _keep(partial(roller.roll, style), edge, purpose)
     if roll < need and _rerolls(roller, style, need):
-        step.emit(Rerolled(actor, roll + bonus))
+        step.emit(events.Rerolled(actor, roll + bonus))
         roll = _keep(partial(roller.roll, style), edge, f"{purpose}.reroll")
     passed = roll >= need
-    step.emit(Checked(actor, attribute, purpose, style, edge, roll + bonus, difficulty, passed))
+    step.emit(
+        events.Checked(actor, attribute, purpose, style, edge, roll + bonus, difficulty, passed)
+    )
     return passed
 
 
@@ -93,7 +95,7 @@ def notice(
     near = areas <= runehack.settings(step).species.dwarf_range
     grounded = touching and not (target and has(step, target, "flight"))
     if near and grounded and has(step, actor, "tremorsense"):
-        step.emit(Sensed(actor, target))
+        step.emit(events.Sensed(actor, target))
         return True
     return check(step, actor, "comprehension", difficulty, dark=dark, purpose="notice")
 
@@ -106,7 +108,7 @@ def _height_check(
     expression = _dice_of(step, actor, runehack.settings(step).height.roll)
     roll = _keep(partial(step.roll, expression, actor=actor), edge, purpose, low)
     passed = roll <= height if low else roll >= height
-    step.emit(Checked(actor, attribute, purpose, "height", edge, roll, height, passed))
+    step.emit(events.Checked(actor, attribute, purpose, "height", edge, roll, height, passed))
     return passed
 
 
@@ -249,7 +251,7 @@ def _spend_levels(step: Step, gained: LevelGained) -> None:
     for _ in range(gained.level - first_level - spent):
         pillar = _choose_pillar(step, actor)
         attribute = _choose_attribute(step, actor) if pillar == "core" else None
-        step.emit(PillarRaised(actor, pillar, attribute))
+        step.emit(events.PillarRaised(actor, pillar, attribute))
 
 
 def _choose_pillar(step: Step, actor: str) -> Pillar:

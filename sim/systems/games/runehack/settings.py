@@ -29,7 +29,10 @@ PILLARS: tuple[Pillar, ...] = get_args(Pillar)
 
 
 class HouseList(dict[str, T], Custom):
-    """`house` is written as a scenario would have it, and `table` is the type that it reads as."""
+    """A house list, which a scenario can add to or alter without restating it.
+
+    `house` is written as a scenario would have it, and `table` is the type that it reads as.
+    """
 
     house: ClassVar[Mapping[str, Mapping[str, object]]]
     table: ClassVar[object]

@@ -18,12 +18,11 @@ TrackerKey = Annotated[str, OneOf("tracker", trackers.settings)]
 @trackers.due
 def _each_period(rules: Rules) -> Iterator[dict[str, object]]:
     for key, tracker in trackers.settings(rules).items():
-        unresolved = f"not trackers.{fold(key)}.resolved"
         yield {
             "action": "trackers.roll-tracker",
             "tracker": key,
             "every": tracker.every,
-            "when": unresolved,
+            "when": f"not trackers.{fold(key)}.resolved",
         }
 
 
@@ -38,7 +37,7 @@ def roll_tracker(step: Step, tracker: TrackerKey) -> Outcome:
         move(step, tracker, "roll", _steps_moved(rule, track.lower, roll), lower=True)
     elif roll == track.position and _splits(step, tracker, rule, track):
         step.emit(events.TrackerSplit(tracker, track.position - 1, track.position + 1))
-    return judge(step, tracker, "roll")
+    return check_for_winner(step, tracker, "roll")
 
 
 @trackers.action("push-tracker")
@@ -48,11 +47,11 @@ def push_tracker(
     """Move a tracker without a roll or a mission."""
     unresolved(step, tracker)
     move(step, tracker, "push", by)
-    return judge(step, tracker, "push")
+    return check_for_winner(step, tracker, "push")
 
 
 def _steps_moved(rule: Tracker, position: int, roll: int) -> int:
-    toward = (roll > position) - (roll < position)
+    toward = 1 if roll > position else -1 if roll < position else 0
     steps = rule.extreme_step if roll in (1, rule.sides) else 1
     return -toward * steps if rule.repel else toward * steps
 
@@ -76,10 +75,10 @@ def move(step: Step, tracker: str, cause: Cause, by: int, lower: bool = False) -
     step.emit(events.TrackerMoved(tracker, cause, by, position + by, lower))
 
 
-def judge(step: Step, tracker: str, cause: Cause) -> Outcome:
+def check_for_winner(step: Step, tracker: str, cause: Cause) -> Outcome:
     """See whether a faction has dropped out or won, and play what follows."""
     rule = trackers.settings(step)[tracker]
-    winner = _judge_pair(step, tracker, rule) or _judge_ends(rule, trackers.state(step)[tracker])
+    winner = _check_pair(step, tracker, rule) or _check_ends(rule, trackers.state(step)[tracker])
     if winner is None:
         return None
     step.emit(events.TrackerResolved(tracker, winner, cause))
@@ -87,7 +86,7 @@ def judge(step: Step, tracker: str, cause: Cause) -> Outcome:
     return step.then(follows[winner].play(step), keep_outcome, outcome=None)
 
 
-def _judge_pair(step: Step, tracker: str, rule: Tracker) -> Faction | None:
+def _check_pair(step: Step, tracker: str, rule: Tracker) -> Faction | None:
     """A pair that has met or crossed merges first, even if one of the two has reached an end."""
     track = trackers.state(step)[tracker]
     lower, upper = track.lower, track.position
@@ -104,7 +103,7 @@ def _judge_pair(step: Step, tracker: str, rule: Tracker) -> Faction | None:
     return None
 
 
-def _judge_ends(rule: Tracker, track: Track) -> Faction | None:
+def _check_ends(rule: Tracker, track: Track) -> Faction | None:
     """The third faction takes over the end of a side that has dropped out."""
     if rule.lose_at < track.position < rule.top:
         return None

@@ -135,9 +135,11 @@ def test_a_drift_fails_inside_the_band_and_names_the_setting(baseline):
 
 def test_a_change_of_rule_code_fails_and_the_example_departs_on_the_day_given(baseline, here):
     with pytest.MonkeyPatch.context() as patch:
-        pull = tracker_rules._pull
+        pull = tracker_rules._steps_moved
         patch.setattr(
-            tracker_rules, "_pull", lambda rule, at, roll: 1 if at == 5 else pull(rule, at, roll)
+            tracker_rules,
+            "_steps_moved",
+            lambda rule, at, roll: 1 if at == 5 else pull(rule, at, roll),
         )
         report = sim.check(tracker(), baseline=baseline, workers=1)
         example = named(report, f"drift of {WON}").example
