@@ -46,7 +46,7 @@ class Field(NamedTuple):
     minor: bool = False
 
 
-class Knob(NamedTuple):
+class SettingField(NamedTuple):
     """A setting that can be changed in the middle of a campaign."""
 
     path: str
@@ -57,7 +57,7 @@ class Knob(NamedTuple):
     choices: Mapping[str, str]
 
 
-class Forms:
+class ActionForms:
     """For the campaign as it stands at one point."""
 
     def __init__(self, view: Cursor) -> None:
@@ -104,16 +104,18 @@ class Forms:
             fields.insert(0, Field("arg.actor", "Who", options=self._people(), minor=not is_own))
         return fields
 
-    def knobs(self) -> dict[str, list[Knob]]:
+    def settings(self) -> dict[str, list[SettingField]]:
         """By what they belong to. Balance bands are no part of play, and scripts want an editor."""
-        groups: dict[str, list[Knob]] = {}
+        groups: dict[str, list[SettingField]] = {}
         for one in sorted(self._settings, key=lambda one: one.name.startswith(_LISTED_LAST)):
             if _is_simple(one) and not one.starting and not one.name.startswith("balance."):
                 owner, part = self._words.place(one.name)
                 owner, part = (owner, part) if part else ("The campaign", owner.lower())
                 now, meaning = output.brief(one.value) or "not set", self._meaning(one.help)
-                knob = Knob(one.name, part, now, meaning, _allowed(one), self._choices(one.choices))
-                groups.setdefault(owner, []).append(knob)
+                field = SettingField(
+                    one.name, part, now, meaning, _allowed(one), self._choices(one.choices)
+                )
+                groups.setdefault(owner, []).append(field)
         return groups
 
     def _argument(self, one: Argument) -> Field:

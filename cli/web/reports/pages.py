@@ -1,4 +1,4 @@
-"""Self-contained pages: no script, no network, and fit to print."""
+"""Each kind of report, as the text of one HTML file."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -12,7 +12,7 @@ from forklore.cli.summaries import grids, playtests
 from forklore.cli.summaries.verdicts import Checked
 from forklore.cli.terminal import output
 from forklore.cli.web.charts import figures as charts
-from forklore.cli.web.shared import luck, stories, words, world
+from forklore.cli.web.shared import review, stories, words, world
 from forklore.cli.web.shared.html import render
 from forklore.scenarios.strategies import strategy_text
 from forklore.sim.analysis.batches.starting_point import Source, StartingPoint
@@ -35,9 +35,11 @@ def campaign(
         title, secrets = timeline.title, Secrets(timeline, with_secrets)
         seed = None if secrets.hides_seed else timeline.started.seed
         lines, end = over_time.along(timeline), timeline.end()
-        told = secrets.story(stories.told(timeline, 1, len(timeline.history)))
-        opening, is_cut = list(islice(told, _STORY_LINES)), any(told)
-        sessions = luck.sessions_of(timeline, None, with_secrets) if end.clock.open_ended else None
+        story = secrets.story(stories.between(timeline, 1, len(timeline.history)))
+        opening, is_cut = list(islice(story, _STORY_LINES)), any(story)
+        sessions = (
+            review.sessions_of(timeline, None, with_secrets) if end.clock.open_ended else None
+        )
         skipped = timeline.history.of_type(ActionSkipped.event_type, 1)
         # A reason may name a hidden card.
         refusals = refused(Counter((one.plain["action"], "the log says why") for one in skipped))
@@ -50,11 +52,11 @@ def campaign(
         branch=branch,
         moment=sim.show(db, branch=branch, luck=False),
         luck=found,
-        dice=luck.dice_of(found),
+        dice=review.dice_of(found),
         sessions=sessions,
         back=back,
         tiles=world.tiles(end, metrics),
-        world=world.laid_out(end, secrets.world(end), metrics),
+        world=world.layout_of(end, secrets.world(end), metrics),
         left_out=in_words(secrets.left_out),
         figures=charts.over_time(lines),
         branches=[(depth, one) for depth, one in grids.tree(sim.branches(db)) if not one.put_away],
@@ -160,7 +162,7 @@ def _worths(found: sim.Playtest) -> list[charts.Figure]:
 
 def _chances(source: Source) -> Collection[str]:
     if isinstance(source, sim.Scenario):
-        return words.chances(rules_of(source).start)
+        return words.chances_of(source)
     with opened(source, "main") as timeline:
         return words.chances(timeline.end())
 

@@ -1,4 +1,4 @@
-"""Templates. Everything put into one is escaped, so that users' text stays text."""
+"""The Jinja set-up of every page. All values are escaped, so that users' text stays text."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -35,21 +35,6 @@ def _without_empty_columns(
     return [headers[at] for at in filled], [[row[at] for at in filled] for row in cells]
 
 
-def figure(value: float, is_chance: bool = False) -> str:
-    """A chance is a percentage, which never rounds to a certainty."""
-    if not is_chance:
-        return output.number(value).replace("-", "−")
-    if 0 < value < 0.0005 or 0.9995 <= value < 1:
-        return "<0.1%" if value < 0.5 else ">99.9%"
-    return f"{value:.1%}".replace(".0%", "%").replace("-", "−")
-
-
-def change(value: float, is_chance: bool = False) -> str:
-    """That of a chance is in points."""
-    size = f"{abs(value) * 100:.1f}" if is_chance else output.number(abs(value), 3)
-    return f"{'+' if value > 0 else '−' if value < 0 else ''}{size}"
-
-
 def explorer_of(campaign: str) -> str:
     return f"/campaigns/{quote(campaign, safe='')}/"
 
@@ -64,9 +49,9 @@ _TEMPLATES = Environment(
 _TEMPLATES.filters |= {
     "capital": words.capital,
     "cell": output.cell_text,
-    "change": change,
+    "change": words.change,
     "explorer": explorer_of,
-    "figure": figure,
+    "figure": words.figure,
     "interval": output.interval,
     "number": output.number,
     "sentence": words.sentence,

@@ -1,4 +1,4 @@
-"""A story for a page: which answers were people's own, and the sentences that a filter keeps."""
+"""A campaign's story as lines for a page, and searching them."""
 
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -57,7 +57,7 @@ class Filter(NamedTuple):
     text: str = ""
 
 
-def told(timeline: Timeline, first: int, last: int) -> Iterator[Line]:
+def between(timeline: Timeline, first: int, last: int) -> Iterator[Line]:
     """The range may overhang either end. It is widened to whole steps, so no roll is cut off."""
     history = timeline.history
     first, last = (max(1, min(seq, len(history))) for seq in (first, last))
@@ -68,16 +68,16 @@ def told(timeline: Timeline, first: int, last: int) -> Iterator[Line]:
         yield Line(seq=line.seq, day=line.day, text=line.text, answers=line.answers, given=given)
 
 
-def in_full(timeline: Timeline, first: int, last: int) -> list[Line]:
+def with_all_answers(timeline: Timeline, first: int, last: int) -> list[Line]:
     """With a line too for each answer that led to nothing worth a sentence."""
-    lines, view = (
-        list(told(timeline, first, last)),
-        timeline.cursor(min(last, len(timeline.history))),
-    )
+    lines = list(between(timeline, first, last))
+    view = timeline.cursor(min(last, len(timeline.history)))
     claimed = {seq for line in lines for seq in line.answers}
     records = timeline.history.read(max(1, first), last)
     lines += [
-        _bare(one, view) for one in records if one.type in ANSWER_TYPES and one.seq not in claimed
+        _answer_line(one, view)
+        for one in records
+        if one.type in ANSWER_TYPES and one.seq not in claimed
     ]
     return sorted(lines, key=lambda line: line.seq)
 
@@ -88,7 +88,7 @@ def matching(timeline: Timeline, first: int, last: int, wanted: Filter) -> Itera
     last = min(last, len(history))
     for start in range(first, last + 1, _STRETCH):
         end = min(start + _STRETCH - 1, last)
-        for line in in_full(timeline, start, end):
+        for line in with_all_answers(timeline, start, end):
             if start <= line.seq <= end and _passes(line, wanted, history, view):
                 yield line
 
@@ -97,23 +97,25 @@ def kinds(view: Cursor) -> dict[str, Mapping[str, str]]:
     """What can be looked for, in groups. An event that no sentence tells of cannot."""
     groups: dict[str, Mapping[str, str]] = {"Luck and choices": _LUCK}
     for system in view.rules.systems:
-        told = (kind.event_type for kind in system.narrators if not issubclass(kind, BOOKKEEPING))
-        if types := sorted(told):
+        narrated = (
+            kind.event_type for kind in system.narrators if not issubclass(kind, BOOKKEEPING)
+        )
+        if types := sorted(narrated):
             groups[label(system.name)] = {one: plain(one) for one in types}
     return groups
 
 
 def seq_of_sentence(timeline: Timeline, seq: int) -> int:
     """Where the first sentence that an event led to is told."""
-    return next((line.seq for line in told(timeline, seq, seq) if line.seq >= seq), seq)
+    return next((line.seq for line in between(timeline, seq, seq) if line.seq >= seq), seq)
 
 
-def in_brief(timeline: Timeline, since: int) -> str:
+def summary(timeline: Timeline, since: int) -> str:
     """All that came after a step's last event, in a few sentences."""
     history, opener = timeline.history, timeline.history[since + 1]
     ends = (
-        *told(timeline, since + 1, since + _WIDER),
-        *told(timeline, max(since + 1, len(history) - _WIDER), len(history)),
+        *between(timeline, since + 1, since + _WIDER),
+        *between(timeline, max(since + 1, len(history) - _WIDER), len(history)),
     )
     texts = list({line.seq: _clipped(line.text) for line in ends}.values())
     if len(texts) > _QUOTED:
@@ -130,7 +132,7 @@ def _is_given(record: Record) -> bool:
     return record.plain["source"] not in FORKLORES
 
 
-def _bare(record: Record, view: Cursor) -> Line:
+def _answer_line(record: Record, view: Cursor) -> Line:
     answer = view.rules.decoder.decode(record)
     assert isinstance(answer, Answer)
     who = f"{view.name(answer.actor)}, " if answer.actor else ""
@@ -158,7 +160,7 @@ def _is_of_kind(kind: str, line: Line, records: list[Record], view: Cursor) -> b
     if kind == "given":
         return bool(line.given)
     if kind in ("failed", "succeeded"):
-        if any(_hides_its_verdict(one, view) for one in records):
+        if any(_logs_no_verdict(one, view) for one in records):
             raise CannotTell(
                 "this game's rules do not log which of its rolls failed, so a list of them would "
                 'be short; search for words instead, such as "misses"'
@@ -172,7 +174,7 @@ def _is_of_kind(kind: str, line: Line, records: list[Record], view: Cursor) -> b
     )
 
 
-def _hides_its_verdict(record: Record, view: Cursor) -> bool:
+def _logs_no_verdict(record: Record, view: Cursor) -> bool:
     """A script's roll, or one of an action with an outcome that leaves no event."""
     if record.type != "dice.rolled":
         return False

@@ -1,4 +1,4 @@
-"""Keys, paths and messages as someone at a table would say them."""
+"""Keys, paths, figures and messages as someone at a table would say them."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from forklore.cli.terminal import output
 from forklore.sim.campaign.words import name_in, option_in_words
 from forklore.sim.engine.core.world import CAST, View
+from forklore.sim.engine.loading.scenario import Scenario, rules_of
 
 _TERMINAL = re.compile(r"(?<![\w'-])--[a-z]|`(?:forklore|undo|fork)\b")
 _NEXT_CLAUSE = re.compile(r"(?=; |, such as |, so that |, for `)|(?<=\.)(?= `)")
@@ -35,6 +36,21 @@ def sentence(message: str) -> str:
     text = "\n".join(map(without_advice, message.split("\n")))
     text = capital(text) if re.match(r"[a-z]+:? ", text) else text
     return text if text.endswith((".", "?", "!", "…")) else f"{text}."
+
+
+def figure(value: float, is_chance: bool = False) -> str:
+    """A chance is a percentage, which never rounds to a certainty."""
+    if not is_chance:
+        return output.number(value).replace("-", "−")
+    if 0 < value < 0.0005 or 0.9995 <= value < 1:
+        return "<0.1%" if value < 0.5 else ">99.9%"
+    return f"{value:.1%}".replace(".0%", "%").replace("-", "−")
+
+
+def change(value: float, is_chance: bool = False) -> str:
+    """That of a chance is in points."""
+    size = f"{abs(value) * 100:.1f}" if is_chance else output.number(abs(value), 3)
+    return f"{'+' if value > 0 else '−' if value < 0 else ''}{size}"
 
 
 class Words:
@@ -86,3 +102,7 @@ class Words:
 def chances(view: View) -> Collection[str]:
     """The metrics that are a yes or a no, so that their mean is a chance."""
     return {name for name, value in view.rules.measure(view).items() if isinstance(value, bool)}
+
+
+def chances_of(scenario: Scenario) -> Collection[str]:
+    return chances(rules_of(scenario).start)

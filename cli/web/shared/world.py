@@ -66,7 +66,7 @@ class Layout(NamedTuple):
     metrics: Pairs
 
 
-def laid_out(view: View, seen: View | None = None, metrics: MetricValues | None = None) -> Layout:
+def layout_of(view: View, seen: View | None = None, metrics: MetricValues | None = None) -> Layout:
     """For sharing, it is given the world as it is `seen`, and the `metrics` that may be shown."""
     state, words = state_of(seen or view), Words(view)
     metrics = metrics or measure(view)

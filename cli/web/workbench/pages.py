@@ -33,9 +33,7 @@ def opening(place: str) -> tuple[Folder, str]:
     if (path := locate(place)) != Path(place):
         return Folder(Path()), f"/edit?{urlencode({'template': place})}"
     folder = Folder(path.parent)
-    read_text(
-        folder.scenario(path.name)
-    )  # what cannot be edited is refused before anything listens
+    read_text(folder.scenario(path.name))  # to refuse an unreadable one before anything listens
     return folder, f"/edit?{urlencode({'file': path.name})}"
 
 

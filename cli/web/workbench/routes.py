@@ -21,10 +21,10 @@ from forklore.cli.web.shared import server
 from forklore.cli.web.shared.jobs import JOBS, Reporter, Update
 from forklore.cli.web.workbench import pages
 from forklore.cli.web.workbench.drafts import Draft
-from forklore.cli.web.workbench.editor.answers import QUESTIONS, Answer
+from forklore.cli.web.workbench.editor.answers import REQUESTS, Answer
 from forklore.cli.web.workbench.folder import ChangedElsewhere, Folder
 from forklore.cli.web.workbench.tasks.catalogue import TASKS, Task
-from forklore.cli.web.workbench.tasks.upload import bring_in
+from forklore.cli.web.workbench.tasks.upload import import_upload
 from forklore.events.errors import ForkloreError
 
 _Endpoint: TypeAlias = Callable[[Request], Awaitable[Response]]
@@ -34,15 +34,10 @@ def serve(folder: Folder, listening: socket.socket) -> None:
     routes = [
         Route("/", partial(_page, folder, pages.home)),
         Route("/edit", partial(_page, folder, pages.edit)),
-        *(
-            _posted(f"/ask/{name}", partial(_answer, folder, one))
-            for name, one in QUESTIONS.items()
-        ),
+        *(_posted(f"/ask/{name}", partial(_answer, folder, one)) for name, one in REQUESTS.items()),
         *(_posted(f"/work/{name}", partial(_work, folder, one)) for name, one in TASKS.items()),
         _posted("/work/import", partial(_import, folder)),
         Mount("/campaigns/{db}", routes=explorer.routes(partial(_explorer, folder))),
-        server.static("shared"),
-        server.static("charts"),
         server.static("workbench"),
     ]
     server.run(routes, listening, processes=2)
@@ -108,19 +103,25 @@ async def _import(folder: Folder, request: Request) -> Response:
         with upload.open("wb") as stream:
             async for block in request.stream():
                 stream.write(block)
-        updates = [one async for one in _updates(folder, bring_in, Draft(str(upload), form=form))]
+        updates = [
+            one async for one in _updates(folder, import_upload, Draft(str(upload), form=form))
+        ]
     return JSONResponse(updates[-1] if updates else {})
 
 
 async def _updates(folder: Folder, task: Task, draft: Draft) -> AsyncGenerator[Update, None]:
     """Run the task as a job, which is cancelled if the reader leaves off."""
 
+    updates: asyncio.Queue[Update | None] = asyncio.Queue()
+    loop = asyncio.get_running_loop()
+
+    def put(update: Update | None) -> None:
+        loop.call_soon_threadsafe(updates.put_nowait, update)
+
     def work(job: Reporter) -> None:
         with chdir(folder.path):
             task(folder, draft, job)
 
-    updates: asyncio.Queue[Update | None] = asyncio.Queue()
-    put = partial(asyncio.get_running_loop().call_soon_threadsafe, updates.put_nowait)
     job = JOBS.start(work, put)
     job.future.add_done_callback(lambda _: put(None))
     try:

@@ -34,14 +34,14 @@ from forklore.sim.engine.core.world import View
 _TYPED = ("action", "more", "setting", "value", "arg.", "new.", "list.")
 
 
-class Told(NamedTuple):
+class Entry(NamedTuple):
     """A sentence of the story, or a question with the `answer` that the table gave."""
 
     text: str
     answer: str = ""
 
 
-class _Asked(Exception):
+class _Unanswered(Exception):
     def __init__(self, question: Question, id: str, who: str, refusal: str | None = None) -> None:
         self.question = question
         self.id = id
@@ -49,20 +49,20 @@ class _Asked(Exception):
         self.refusal = refusal
 
 
-class _Browser:
+class _WebTable:
     """It plays a task as far as the first question that `form` does not answer."""
 
     def __init__(self, timeline: Timeline, form: Form) -> None:
         self.live = LivePlay(timeline, self)
         self.name, self.task = _task_in(form, self.live)
         self.is_answer_waiting = "question" in form
-        self.told: list[Told] = []
+        self.transcript: list[Entry] = []
         self._form = form
 
-    def play(self) -> _Asked | None:
+    def play(self) -> _Unanswered | None:
         try:
             self.live.play(self.name)
-        except _Asked as asked:
+        except _Unanswered as asked:
             return asked
         return None
 
@@ -86,14 +86,14 @@ class _Browser:
             except ImpossibleAnswer as error:
                 refusal = str(error)
         who = view.name(request.actor or "")
-        raise _Asked(questions.question(request, view), question, who, refusal)
+        raise _Unanswered(questions.question(request, view), question, who, refusal)
 
     def tell(self, day: int, text: str) -> None:
-        self.told.append(Told(text))
+        self.transcript.append(Entry(text))
 
     def recall(self, day: int, answer: str) -> None:
         question, _, given = answer.rpartition(": ")
-        self.told.append(Told(question, given))
+        self.transcript.append(Entry(question, given))
 
 
 def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
@@ -104,17 +104,20 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
         unfinished = Unfinished.of(timeline, now)
         if not (task := unfinished.tasks.get(name)):
             return record.page(explorer, form, error)
-        browser = _Browser(timeline, Form(task=name))
+        table = _WebTable(timeline, Form(task=name))
         try:
-            asked = browser.play()
+            asked = table.play()
         except ForkloreError as refusal:
             asked, error = None, str(refusal)
         if not asked:
             return record.page(explorer, form, error)
         first = max(task.first + 1, now.seq - 2 * AFTER)
-        lines = stories.in_full(timeline, first, now.seq) if first <= now.seq else []
-    told, unused = browser.told, browser.live.unfinished.unused
-    sentences = [*(line.text for line in lines), *(one.text * (not one.answer) for one in told)]
+        lines = stories.with_all_answers(timeline, first, now.seq) if first <= now.seq else []
+    transcript, unused = table.transcript, table.live.unfinished.unused
+    sentences = [
+        *(line.text for line in lines),
+        *(one.text * (not one.answer) for one in transcript),
+    ]
     return explorer.page(
         "ask",
         branch,
@@ -125,7 +128,7 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
         can_take_back=unfinished.can_take_back(task, now),
         version=unfinished.version,
         lines=lines,
-        told=told,
+        transcript=transcript,
         latest=sentences and sentences[-1],
         question=asked.question,
         asked=asked.id,
@@ -141,10 +144,10 @@ def reply(explorer: Explorer, form: Form) -> Redirect:
         return _undo(explorer, form)
     branch, failure = form.branch, None
     with _locked(explorer, branch) as timeline:
-        browser = _Browser(timeline, form)
-        live, task = browser.live, browser.task
+        table = _WebTable(timeline, form)
+        live, task = table.live, table.task
         try:
-            asked = browser.play()
+            asked = table.play()
         except ForkloreError as error:
             if "task" not in form and live.seq == len(timeline.history):
                 raise
@@ -155,16 +158,16 @@ def reply(explorer: Explorer, form: Form) -> Redirect:
         live.save()
     if failure:
         raise failure
-    if browser.is_answer_waiting:
+    if table.is_answer_waiting:
         raise _no_longer_asked(form)
     if asked and asked.refusal:
         raise ImpossibleAnswer(asked.refusal)
     if asked:
-        return Redirect(url("/ask", branch=branch, task=browser.name))
+        return Redirect(url("/ask", branch=branch, task=table.name))
     notes = [questions.unused(unused)] if unused else []
     if live.seq > task.began:
         with opened(explorer.db, branch) as timeline:
-            notes.insert(0, f"Recorded: {stories.in_brief(timeline, task.began)}")
+            notes.insert(0, f"Recorded: {stories.summary(timeline, task.began)}")
             explorer.entries[timeline.history[live.seq].hash] = task.began
     explorer.note(branch, *notes)
     return Redirect(url("/record", branch=branch, action=task.form.get("action")))

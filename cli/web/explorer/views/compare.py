@@ -22,13 +22,13 @@ from forklore.cli.web.shared.html import url
 from forklore.cli.web.shared.jobs import Reporter
 from forklore.cli.web.shared.stories import Line
 from forklore.cli.web.shared.words import Words
-from forklore.cli.web.shared.world import Layout, Pairs, laid_out, tiles
+from forklore.cli.web.shared.world import Layout, Pairs, layout_of, tiles
 from forklore.events.storage.store import MAIN
 from forklore.sim.campaign.stored.timeline import opened
 
 _FUTURES = 200
 _LEADING_METRICS = 5
-_TOLD_WHOLE = 3000  # events
+_SHOWN_WHOLE = 3000  # events
 
 
 class Side(NamedTuple):
@@ -87,17 +87,17 @@ def _side(explorer: Explorer, name: str, parting: int | None) -> Side:
     with opened(explorer.db, name) as timeline:
         end, last = timeline.end(), len(timeline.history)
         first = parting or last + 1
-        is_cut = last - first > _TOLD_WHOLE
-        opening = stories.told(timeline, first, first + _TOLD_WHOLE // 2 if is_cut else last)
+        is_cut = last - first > _SHOWN_WHOLE
+        opening = stories.between(timeline, first, first + _SHOWN_WHOLE // 2 if is_cut else last)
         return Side(
             name=name,
             parting_day=timeline.history[min(first, last)].day,
             opening=[line for line in opening if line.seq >= first],
             is_cut=is_cut,
-            ending=list(stories.told(timeline, last - AFTER, last)),
+            ending=list(stories.between(timeline, last - AFTER, last)),
             day=timeline.history[last].day,
             tiles=tiles(end),
-            world=laid_out(end),
+            world=layout_of(end),
         )
 
 

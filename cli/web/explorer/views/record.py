@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from forklore.cli.importers.sheets import dice_in
-from forklore.cli.web.explorer.fields import Forms, arguments_in
+from forklore.cli.web.explorer.fields import ActionForms, arguments_in
 from forklore.cli.web.explorer.forms import Form, Redirect
 from forklore.cli.web.explorer.state import (
     BEFORE,
@@ -12,7 +12,7 @@ from forklore.cli.web.explorer.state import (
 )
 from forklore.cli.web.shared import stories
 from forklore.cli.web.shared.html import url
-from forklore.cli.web.shared.world import laid_out
+from forklore.cli.web.shared.world import layout_of
 from forklore.events.errors import ForkloreError
 from forklore.sim.campaign.play.record import record_typed
 from forklore.sim.campaign.play.session import is_setting_up
@@ -25,7 +25,7 @@ _RECENT_LINES = 12
 _PLAYS = {SETUP: "Setting up", DAY: "Playing the day"}
 
 
-class Begun(NamedTuple):
+class OpenTask(NamedTuple):
     """A task that can be gone on with, and the answers of its half-played step."""
 
     name: str
@@ -36,10 +36,10 @@ class Begun(NamedTuple):
 
 
 def title(name: str, task: Task | None, now: Cursor) -> str:
-    return Forms(now).title(task.action) if task and task.action else _PLAYS[name]
+    return ActionForms(now).title(task.action) if task and task.action else _PLAYS[name]
 
 
-def begun(unfinished: Unfinished, now: Cursor) -> list[Begun]:
+def open_tasks(unfinished: Unfinished, now: Cursor) -> list[OpenTask]:
     """A step that was begun at a terminal, or a long action that a fork stopped in, has no task."""
     tasks: dict[str, Task | None] = {**unfinished.tasks}
     is_half_played = now.clock.under_way or unfinished.replies_of(None, now)
@@ -51,7 +51,7 @@ def begun(unfinished: Unfinished, now: Cursor) -> list[Begun]:
         answers = [one.words for one in unfinished.replies_of(task, now) if one.words]
         is_action = bool(task and task.is_waiting)
         can_discard = is_action or bool(answers) or not now.clock.under_way
-        found.append(Begun(name, title(name, task, now), answers, is_action, can_discard))
+        found.append(OpenTask(name, title(name, task, now), answers, is_action, can_discard))
     return found
 
 
@@ -59,11 +59,11 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
     branch = form.branch
     with opened(explorer.db, branch) as timeline:
         history, now = timeline.history, timeline.end()
-        recent = stories.in_full(timeline, now.seq - 2 * BEFORE, now.seq)[-_RECENT_LINES:]
+        recent = stories.with_all_answers(timeline, now.seq - 2 * BEFORE, now.seq)[-_RECENT_LINES:]
         to = _undo_point(explorer, timeline)
-        last_step = stories.in_brief(timeline, to) if to else None
+        last_step = stories.summary(timeline, to) if to else None
         unfinished = Unfinished.of(timeline, now)
-    forms = Forms(now)
+    forms = ActionForms(now)
     action = forms.actions.get(form.get("shown") or form.get("action", ""), forms.actions["note"])
     return explorer.page(
         "record",
@@ -75,10 +75,10 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
         clock=now.clock,
         is_setting_up=is_setting_up(now),
         has_schedule=bool(now.rules.top_level.schedule or now.clock.under_way),
-        world=laid_out(now),
+        world=layout_of(now),
         recent=recent,
         last_step=last_step,
-        begun=begun(unfinished, now),
+        open_tasks=open_tasks(unfinished, now),
         version=unfinished.version,
         notes=() if error or "afresh" in form else explorer.notes_on(branch),
         error=error,
@@ -106,7 +106,7 @@ def undo(explorer: Explorer, form: Form) -> Redirect:
         form.require_unchanged(timeline.history)
         to = _undo_point(explorer, timeline) if "seen" in form else before_last_step(timeline)
         *_, kept = rewind(timeline, to).notes
-        taken = stories.in_brief(timeline, to)
+        taken = stories.summary(timeline, to)
     explorer.note(branch, f"Took back: {taken}", kept)
     return Redirect(url("/record", branch=branch))
 

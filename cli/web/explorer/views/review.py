@@ -1,4 +1,4 @@
-"""Looking back: who was lucky, which aliases are one player, and each session in brief."""
+"""The Luck and Sessions pages, and saying which aliases are one player."""
 
 from forklore import sim
 from forklore.cli.web.explorer.forms import Form, Redirect
@@ -6,7 +6,7 @@ from forklore.cli.web.explorer.state import (
     Explorer,
     posted_from,
 )
-from forklore.cli.web.shared import luck
+from forklore.cli.web.shared import review
 from forklore.cli.web.shared.html import url
 from forklore.sim.campaign.stored.timeline import opened
 
@@ -14,7 +14,7 @@ from forklore.sim.campaign.stored.timeline import opened
 def luck_page(explorer: Explorer, form: Form, error: str | None = None) -> str:
     branch = form.branch
     found = sim.luck(explorer.db, branch=branch)
-    dice = luck.dice_of(found)
+    dice = review.dice_of(found)
     return explorer.page("luck", branch, found=found, dice=dice, form=form, error=error)
 
 
@@ -30,5 +30,5 @@ def name_player(explorer: Explorer, form: Form) -> Redirect:
 def sessions_page(explorer: Explorer, form: Form) -> str:
     branch, until = form.branch, form.get("until", "")
     with opened(explorer.db, branch) as timeline:
-        sessions = luck.sessions_of(timeline, int(until[:9]) if until.isdecimal() else None)
+        sessions = review.sessions_of(timeline, int(until[:9]) if until.isdecimal() else None)
     return explorer.page("sessions", branch, sessions=sessions)

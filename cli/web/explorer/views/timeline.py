@@ -14,13 +14,13 @@ from forklore.cli.web.explorer.state import (
     posted_from,
     suggested_end,
 )
-from forklore.cli.web.explorer.views.record import begun
+from forklore.cli.web.explorer.views.record import open_tasks
 from forklore.cli.web.reports import pages
 from forklore.cli.web.shared import stories
 from forklore.cli.web.shared.html import link, render, url
 from forklore.cli.web.shared.jobs import Reporter
 from forklore.cli.web.shared.words import Words
-from forklore.cli.web.shared.world import laid_out
+from forklore.cli.web.shared.world import layout_of
 from forklore.sim.campaign.play.unfinished import Unfinished
 from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.campaign.stored.timeline import Timeline, opened
@@ -51,7 +51,7 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
         last=tip.events,
         days=last_day,
         marks=marks,
-        begun=begun(unfinished, end),
+        open_tasks=open_tasks(unfinished, end),
         version=unfinished.version,
         kinds=stories.kinds(end),
         actors=actors,
@@ -112,7 +112,7 @@ def _panels(timeline: Timeline, form: Form) -> dict[str, Any]:
         searched = lines[-1].seq if len(lines) == _MOST_FOUND else last
     else:
         before, searched = AFTER if now.seq == len(history) else BEFORE, now.seq + AFTER
-        lines = list(stories.told(timeline, now.seq - before, searched))
+        lines = list(stories.between(timeline, now.seq - before, searched))
     day = history[now.seq].day
     is_dawn = now.day > day and not now.clock.ended
     when = f"Start of day {now.day:,}" if is_dawn else f"Day {day:,}"
@@ -121,7 +121,7 @@ def _panels(timeline: Timeline, form: Form) -> dict[str, Any]:
         "seq": now.seq,
         "day": now.day if is_dawn else day,
         "when": f"{when}, after event {now.seq:,}",
-        "world": laid_out(now),
+        "world": layout_of(now),
         "lines": lines,
         "refusal": refusal,
         "is_filtered": any(wanted),

@@ -6,7 +6,7 @@ from forklore import sim
 from forklore.cli import options
 from forklore.cli.summaries import questions
 from forklore.cli.summaries.questions import Question
-from forklore.cli.web.explorer.fields import Forms
+from forklore.cli.web.explorer.fields import ActionForms
 from forklore.cli.web.explorer.forms import Form, Redirect
 from forklore.cli.web.explorer.state import (
     Explorer,
@@ -34,7 +34,7 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
         is_imported = event.type in ANSWER_TYPES and event.plain["source"] == "import"
         is_answer = event.type in ANSWER_TYPES and not is_imported
         question = _question_at(timeline, seq) if is_answer else None
-        lines = stories.in_full(timeline, seq, seq)
+        lines = stories.with_all_answers(timeline, seq, seq)
         is_within, now = _point_for_settings(timeline, seq) < seq, timeline.cursor(seq)
         taken = {
             *timeline.store.statuses.renamed(),
@@ -51,7 +51,7 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
         is_imported=is_imported,
         question=question,
         line=next((line for line in lines if seq in (line.seq, *line.answers)), None),
-        knobs=Forms(now).knobs(),
+        settings=ActionForms(now).settings(),
         day=event.day if now.clock.ended else now.day,
         is_within=is_within,
         made=made,
@@ -123,7 +123,7 @@ def _point_for_settings(timeline: Timeline, seq: int) -> int:
     history = timeline.history
     step = history.step_around(seq)
     is_ahead = history[seq].type in ANSWER_TYPES or any(
-        seq < line.seq <= step[-1] for line in stories.in_full(timeline, seq, step[-1])
+        seq < line.seq <= step[-1] for line in stories.with_all_answers(timeline, seq, step[-1])
     )
     return max(1, step[0] - 1) if is_ahead else seq
 

@@ -1,1 +1,1 @@
-"""What the workbench's editor is told at once, as one types: colours, problems and sliders."""
+"""The server's side of the editor: colours, problems, sliders and saving."""

@@ -1,4 +1,4 @@
-"""What the editor asks as one types, and is told at once."""
+"""Answers to the editor's quick requests: to colour, check, save, or begin a campaign."""
 
 import os
 from collections.abc import Callable
@@ -6,12 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeAlias
 
-from forklore import scenarios
-from forklore.cli.web.shared.html import render
-from forklore.cli.web.workbench import campaigns, drafts
+from forklore import scenarios, sim
+from forklore.cli.web.shared.html import explorer_of, render
+from forklore.cli.web.workbench import drafts
 from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.editor.highlight import colours
-from forklore.cli.web.workbench.editor.sliders import dials
+from forklore.cli.web.workbench.editor.sliders import sliders
 from forklore.cli.web.workbench.edits import with_band
 from forklore.cli.web.workbench.folder import Folder, version
 from forklore.events.errors import ForkloreError
@@ -32,16 +32,16 @@ def read(folder: Folder, draft: Draft) -> Answer:
     try:
         scenario, warnings = drafts.read(folder, draft.name, draft.text)
     except InvalidScenario as error:
-        return {"playable": False, "problems": [_told(one, "error") for one in error.problems]}
+        return {"playable": False, "problems": [_as_json(one, "error") for one in error.problems]}
     described = scenarios.describe(scenario)
     data = drafts.parsed(draft.text)
-    numbers = dials(data, described)
+    numbers = sliders(data, described)
     warnings += _guessed_encodings(folder, draft, table_files(data, folder.path))
     return {
         "playable": True,
-        "problems": [_told(one, "warning") for one in warnings],
+        "problems": [_as_json(one, "warning") for one in warnings],
         "parts": {
-            "numbers": render("workbench/panels/numbers", dials=numbers),
+            "numbers": render("workbench/panels/numbers", sliders=numbers),
             "names": render("workbench/panels/names", described=described),
         },
         "metrics": list(described.metrics),
@@ -56,7 +56,7 @@ def _guessed_encodings(folder: Folder, draft: Draft, tables: list[Path]) -> list
     return [Problem("", note.removeprefix(f"{folder.path}{os.sep}")) for note in notes if note]
 
 
-def _told(problem: Problem, kind: str) -> Answer:
+def _as_json(problem: Problem, kind: str) -> Answer:
     """A line that counts within a script is no line of the file, so it stays in the message."""
     if problem.offset is not None or problem.line is None:
         return {"kind": kind, "message": str(problem)}
@@ -85,7 +85,23 @@ def save(folder: Folder, draft: Draft) -> Answer:
     return {"version": folder.save(draft.name, draft.text, over=draft["version"])}
 
 
-QUESTIONS: dict[str, Callable[[Folder, Draft], Answer]] = {
+def explore(folder: Folder, draft: Draft) -> Answer:
+    """Keep the campaign of one seed."""
+    name = folder.unused(f"{Path(draft.name).stem}-story", ".db")
+    sim.run(draft.scenario(folder), seed=draft.seed, db=folder.file(name))
+    return {"go": explorer_of(name)}
+
+
+def start(folder: Folder, draft: Draft) -> Answer:
+    """Open a campaign for a real table."""
+    db = folder.campaign(draft["campaign"])
+    if db.exists():
+        raise ForkloreError(f"{db.name} already exists; choose another name")
+    sim.start(draft.scenario(folder), db)
+    return {"go": f"{explorer_of(db.name)}record"}
+
+
+REQUESTS: dict[str, Callable[[Folder, Draft], Answer]] = {
     question.__name__: question
-    for question in (colour, read, keep, band, load, save, campaigns.explore, campaigns.start)
+    for question in (colour, read, keep, band, load, save, explore, start)
 }

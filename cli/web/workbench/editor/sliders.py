@@ -12,7 +12,7 @@ from forklore.sim.engine.config.problems import join
 _MOST_NOTCHES = 30
 
 
-class Dial(NamedTuple):
+class Slider(NamedTuple):
     """`low` and `high` are the slider's ends, and its field may go past them.
 
     A number that is not set has an empty `value`, and only a field.
@@ -35,7 +35,7 @@ class Dial(NamedTuple):
         return self.place.rpartition(".")[2]
 
 
-def dials(data: dict[str, Any], described: Description) -> list[Dial]:
+def sliders(data: dict[str, Any], described: Description) -> list[Slider]:
     """Those that the file has, in its order, and then those that it leaves at their defaults."""
     settings = {one.name: one for one in described.settings}
     written = dict(_leaves(data, ""))
@@ -43,7 +43,7 @@ def dials(data: dict[str, Any], described: Description) -> list[Dial]:
         one.name: one.value for one in described.settings if one.name not in written
     }
     return [
-        _dial(place, value, settings.get(place), place in written)
+        _slider(place, value, settings.get(place), place in written)
         for place, value in values.items()
         if _is_number(value, settings.get(place)) and not place.startswith("balance.")
     ]
@@ -66,7 +66,7 @@ def _is_number(value: Any, setting: Setting | None) -> bool:
     return type(value) in (int, Decimal)
 
 
-def _dial(place: str, given: Any, setting: Setting | None, is_written: bool) -> Dial:
+def _slider(place: str, given: Any, setting: Setting | None, is_written: bool) -> Slider:
     value = Fraction(given or 0)
     least, most = (setting.min, setting.max) if setting else (None, None)
     is_whole = value.denominator == 1 and not (setting and setting.kind == "number")
@@ -76,7 +76,7 @@ def _dial(place: str, given: Any, setting: Setting | None, is_written: bool) -> 
         low, high = least, most
     low = max(low, least if least is not None else 0 if value >= 0 else low)
     high = high if most is None else min(high, most)
-    return Dial(
+    return Slider(
         place,
         "" if given is None else f"{Decimal(f'{float(value):.16g}'):f}",
         low,

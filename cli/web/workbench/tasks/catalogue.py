@@ -1,4 +1,4 @@
-"""The work that may take long, by the name that a page asks for it."""
+"""The workbench's tasks by name, and the short ones: dice, a story, a playtest and a report."""
 
 from collections import deque
 from collections.abc import Callable
@@ -13,10 +13,11 @@ from forklore.cli.web.reports import pages
 from forklore.cli.web.shared import stories
 from forklore.cli.web.shared.html import render
 from forklore.cli.web.shared.jobs import Reporter
+from forklore.cli.web.shared.words import chances_of
 from forklore.cli.web.workbench.drafts import Draft, parsed, read
 from forklore.cli.web.workbench.folder import Folder
 from forklore.cli.web.workbench.tasks.odds import forecast
-from forklore.cli.web.workbench.tasks.outcomes import Bar, chances_of
+from forklore.cli.web.workbench.tasks.outcomes import Bar
 from forklore.cli.web.workbench.tasks.sweep import sweep
 from forklore.events.errors import ForkloreError
 from forklore.events.storage.store import MAIN
@@ -47,7 +48,7 @@ def story(folder: Folder, draft: Draft, job: Reporter) -> None:
     with folder.scratch() as scratch:
         run = sim.run(scenario, seed=draft.seed, db=scratch / "story.db")
         with opened(scratch / "story.db", MAIN) as timeline:
-            lines = stories.told(timeline, 1, run.events)
+            lines = stories.between(timeline, 1, run.events)
             opening = list(islice(lines, _OPENING))
             ending = deque(enumerate(lines, 1), _ENDING)
     page = render(

@@ -1,4 +1,4 @@
-"""How a draft turns out and whether it is balanced, told again as more runs come in."""
+"""A draft's odds and balance verdicts, sent again as more runs come in."""
 
 import time
 from collections.abc import Iterator

@@ -1,18 +1,16 @@
 """One metric's runs as a figure: its mean, its bars, and its change from the pinned version."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from math import ceil, floor, gcd, inf, isclose, log10, nextafter
 from typing import NamedTuple
 
 import numpy as np
 
 from forklore.cli.terminal import output
-from forklore.cli.web.shared.words import chances
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import ALPHA, Estimate
 from forklore.sim.analysis.statistics.rates import Rates
 from forklore.sim.analysis.statistics.tally import Column, Tally
-from forklore.sim.engine.loading.scenario import Scenario, rules_of
 
 _BARS = 20
 
@@ -56,11 +54,6 @@ class Outcome(NamedTuple):
         if self.is_chance:
             low, high = max(0, low), min(1, high)
         return f"{low:.{max(0, digits)}f}", f"{high:.{max(0, digits)}f}"
-
-
-def chances_of(scenario: Scenario) -> Collection[str]:
-    """The metrics that are a yes or a no."""
-    return chances(rules_of(scenario).start)
 
 
 def outcome(

@@ -7,10 +7,10 @@ from forklore.cli.summaries import grids
 from forklore.cli.web.charts import figures
 from forklore.cli.web.shared.html import render
 from forklore.cli.web.shared.jobs import Reporter
+from forklore.cli.web.shared.words import chances_of
 from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.edits import plain_number
 from forklore.cli.web.workbench.folder import Folder
-from forklore.cli.web.workbench.tasks.outcomes import chances_of
 from forklore.events.errors import ForkloreError
 
 _MOST_VALUES = 11

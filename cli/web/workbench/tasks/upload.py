@@ -35,7 +35,7 @@ LABELS = {
 _ANSWERS: dict[str, Answer] = {"correction": "correction", "new": "new"}
 
 
-def bring_in(folder: Folder, draft: Draft, job: Reporter) -> None:
+def import_upload(folder: Folder, draft: Draft, job: Reporter) -> None:
     """The draft's `name` is the upload's path, in a scratch folder."""
     file, db, rules = Path(draft.name), folder.campaign(draft["campaign"]), draft["rules"]
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from forklore import scenarios, sim
-from forklore.cli.web.workbench import campaigns, pages, routes
+from forklore.cli.web.workbench import pages, routes
 from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.editor import answers
 from forklore.cli.web.workbench.folder import ChangedElsewhere, Folder, version
@@ -109,10 +109,10 @@ def test_a_file_that_cannot_be_read_is_listed_with_the_reason(folder):
 
 def test_a_tables_campaign_replaces_no_other(folder):
     draft = Draft("a.toml", "days = 3", tried={"days": "5"}, form={"campaign": "game #1"})
-    assert campaigns.start(folder, draft) == {"go": "/campaigns/game%20%231.db/record"}
+    assert answers.start(folder, draft) == {"go": "/campaigns/game%20%231.db/record"}
     assert next(sim.log(folder.path / "game #1.db")).data["scenario"]["days"] == 5
     with pytest.raises(ForkloreError, match="already exists"):
-        campaigns.start(folder, draft)
+        answers.start(folder, draft)
 
 
 def test_serve_opens_a_folder_a_file_or_a_template(folder, here, forklore):

@@ -5,7 +5,7 @@ import pytest
 from forklore import scenarios
 from forklore.cli.web.workbench import drafts
 from forklore.cli.web.workbench.editor.highlight import colours
-from forklore.cli.web.workbench.editor.sliders import dials
+from forklore.cli.web.workbench.editor.sliders import sliders
 from forklore.cli.web.workbench.edits import with_band, with_numbers
 from forklore.cli.web.workbench.folder import Folder
 from forklore.events import ForkloreError
@@ -34,7 +34,7 @@ success = 0.80 # mostly
 def dials_of(text, folder):
     scenario, _ = drafts.read(Folder(folder), "game.toml", text)
     return scenario, {
-        one.place: one for one in dials(drafts.parsed(text), scenarios.describe(scenario))
+        one.place: one for one in sliders(drafts.parsed(text), scenarios.describe(scenario))
     }
 
 

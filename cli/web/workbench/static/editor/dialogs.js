@@ -37,14 +37,14 @@ const leave = ({ go }) => location.assign(go);
 onClick(".close", (button) => button.closest("dialog").close());
 
 const story = workIn("story", $("#story"));
-let told;
+let shown;
 onClick("[data-seed]", ({ dataset: { seed, metric, label } }) => {
-  told = { ...sent({ metric }), seed: Number(seed) };
+  shown = { ...sent({ metric }), seed: Number(seed) };
   $("#story-title").textContent = metric ? `${metric}: ${label}` : "A campaign outside the band";
   show(story.panel);
-  story.start(told);
+  story.start(shown);
 });
-onSubmit(story.panel, () => ask("explore", told), leave);
+onSubmit(story.panel, () => ask("explore", shown), leave);
 
 const band = $("#band");
 onClick("[data-band]", ({ dataset: { band: metric, stat, min, max, now } }) => {

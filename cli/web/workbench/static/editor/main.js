@@ -10,7 +10,7 @@ import { notify } from "./notice.js";
 import { refreshNumbers } from "./sliders.js";
 import { showProblems } from "../textbox/problems.js";
 import { ask, connection } from "../server.js";
-import { refreshStudies } from "./studies.js";
+import { refreshAnalyses } from "./analyses.js";
 import { Work } from "../work.js";
 
 const TYPING_MS = 300;
@@ -34,7 +34,7 @@ async function read() {
   showParts(answer.parts);
   refreshNumbers();
   refreshNames();
-  refreshStudies(answer);
+  refreshAnalyses(answer);
   play();
 }
 

@@ -10,13 +10,13 @@ import { ask } from "../server.js";
 const panel = $("#numbers");
 const filter = searchable(panel);
 
-export const dials = () => new Map($$(".dial", panel).map((dial) => [dial.dataset.place, dial]));
-const written = (dial) => $("[type=number]", dial).defaultValue;
+export const sliders = () => new Map($$(".slider", panel).map((slider) => [slider.dataset.place, slider]));
+const written = (slider) => $("[type=number]", slider).defaultValue;
 const isSame = (one, other) => Object.is(parseFloat(one), parseFloat(other));
 
 // Without those that the rules no longer have, or now say themselves.
 function stillTried(tried) {
-  const all = dials();
+  const all = sliders();
   const differs = ([place, value]) => all.has(place) && !isSame(value, written(all.get(place)));
   return Object.fromEntries(Object.entries(tried).filter(differs));
 }
@@ -34,12 +34,12 @@ export function refreshNumbers() {
 
 function show() {
   const said = [];
-  for (const [place, dial] of dials()) {
-    const value = draft.tried[place] ?? written(dial);
-    const inputs = $$("input", dial).filter((input) => !isSame(input.value, value));
+  for (const [place, slider] of sliders()) {
+    const value = draft.tried[place] ?? written(slider);
+    const inputs = $$("input", slider).filter((input) => !isSame(input.value, value));
     for (const input of inputs) input.value = value;
-    dial.classList.toggle("tried", place in draft.tried);
-    if (place in draft.tried) said.push(`${place} ${written(dial) || "none"} → ${value}`);
+    slider.classList.toggle("tried", place in draft.tried);
+    if (place in draft.tried) said.push(`${place} ${written(slider) || "none"} → ${value}`);
   }
   $("#trial span").textContent = `Trying ${said.join(", ")}`;
   $("#trial").hidden = !said.length;
@@ -58,8 +58,8 @@ export function adopt(text) {
 }
 
 panel.addEventListener("input", ({ target }) => {
-  const dial = target.closest(".dial");
-  if (dial && target.value) tryNumbers({ [dial.dataset.place]: target.value });
+  const slider = target.closest(".slider");
+  if (slider && target.value) tryNumbers({ [slider.dataset.place]: target.value });
 });
 panel.addEventListener("focusout", show);
 onChange(["tried"], show);

@@ -2,7 +2,7 @@
 
 import { $, $$, download, fields, onClick } from "../dom.js";
 import { draft, onChange, sent } from "./draft.js";
-import { adopt, dials, tryNumbers } from "./sliders.js";
+import { adopt, sliders, tryNumbers } from "./sliders.js";
 import { showTab } from "./tabs.js";
 import { Work } from "../work.js";
 
@@ -37,14 +37,14 @@ function offer(select, values, usual) {
 }
 
 function suggestRange(axis) {
-  const slider = dials().get(sweep[axis].value)?.querySelector("[type=range]");
+  const slider = sliders().get(sweep[axis].value)?.querySelector("[type=range]");
   const end = (value) => (slider.step < 1 ? Number(value).toFixed(2) : String(Number(value)));
   sweep[`${axis}_from`].value = slider ? end(slider.min) : "";
   sweep[`${axis}_to`].value = slider ? end(slider.max) : "";
 }
 
-export function refreshStudies({ metrics, main }) {
-  const places = [...dials().keys()];
+export function refreshAnalyses({ metrics, main }) {
+  const places = [...sliders().keys()];
   for (const select of $$("[data-metrics]")) offer(select, metrics, main);
   if (offer(sweep.x, places, places[0])) suggestRange("x");
   if (offer(sweep.y, ["", ...places], "")) suggestRange("y");
