@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, settings
 
 from forklore.cli.app import main
 from forklore.sim.systems import plugins
+from support.campaigns import SLOW_TO_JUDGE
 
 settings.register_profile(
     "seeded",
@@ -73,22 +74,25 @@ def no_rule_files_linger():
     plugins._files.clear()
 
 
-def pytest_configure():
-    # As the command line does for itself. The second saves a tenth of the tests' time.
+def pytest_configure(config):
+    # As the command line does for itself.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(20_000)
+    # Under pytest-xdist the cores are taken, so a batch starts workers only if it is told to.
+    if hasattr(config, "workerinput"):
+        os.environ["LOKY_MAX_CPU_COUNT"] = "1"
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """These two take minutes to judge. test_baselines.py fails if either plays differently."""
+    """test_baselines.py fails in their place, if one of these plays differently."""
     for item in items:
-        if item.path.name in ("conspiracy.toml", "dungeon.toml"):
+        if item.path.suffix == ".toml" and item.path.stem in SLOW_TO_JUDGE:
             item.add_marker("calibration")
 
 
 def pytest_collection_finish():
-    gc.freeze()
+    gc.freeze()  # or each full collection would go through every module and test again
 
 
 def pytest_addoption(parser):

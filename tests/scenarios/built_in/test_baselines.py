@@ -1,4 +1,4 @@
-"""The two long campaigns play as they did when `make baselines` last judged their bands."""
+"""The slowest built-ins play as they did when `make baselines` last judged their bands."""
 
 import numpy as np
 import pytest
@@ -6,11 +6,12 @@ import pytest
 from forklore import scenarios, sim
 from forklore.scenarios.files import BUILT_IN_FOLDER
 from forklore.sim.balance.check.baseline import Baseline, game_settings
+from support.campaigns import SLOW_TO_JUDGE
 
 RUNS = 20
 
 
-@pytest.mark.parametrize("name", ["conspiracy", "dungeon"])
+@pytest.mark.parametrize("name", SLOW_TO_JUDGE)
 def test_its_settings_and_its_first_runs_are_the_baselines(name, tmp_path):
     game, path = scenarios.load(name, {"balance": {}}), tmp_path / "now.json"
     then = Baseline.read(BUILT_IN_FOLDER / f"{name}.baseline.json")

@@ -33,7 +33,11 @@ def reset(step):
         change(step, "gold", by={jackpot})
 """
 ODDS, JACKPOT = "schedule.2.odds", "schedule.2.on_success.1.by"
-SEEDS = range(8)
+
+
+@pytest.fixture(params=[2, pytest.param(8, marks=pytest.mark.calibration)])
+def seeds(request):
+    return range(request.param)
 
 
 def gold(settings=None, **band):
@@ -41,9 +45,9 @@ def gold(settings=None, **band):
     return scenario(GOLD, {**bands, **(settings or {})})
 
 
-def verdicts(game, **options):
+def verdicts(game, seeds, **options):
     return {
-        sim.check(game, exact=False, seed=seed, runs=10_000, **options).verdict for seed in SEEDS
+        sim.check(game, exact=False, seed=seed, runs=10_000, **options).verdict for seed in seeds
     }
 
 
@@ -53,10 +57,10 @@ def drift(then, now, seed=0, runs=10_000, exact=False):
     return next(result for result in report.checks if result.name == "drift of counters.gold")
 
 
-def test_a_band_waits_for_the_jackpot_before_it_passes_or_fails():
+def test_a_band_waits_for_the_jackpot_before_it_passes_or_fails(seeds):
     """The mean is 7.5, and 3.5 in most samples of 150."""
-    assert verdicts(gold(max=5)) <= {"fail", "inconclusive"}
-    assert verdicts(gold(min=4)) == {"pass"}
+    assert verdicts(gold(max=5), seeds) <= {"fail", "inconclusive"}
+    assert verdicts(gold(min=4), seeds) == {"pass"}
 
 
 def test_a_band_says_how_rare_an_outcome_it_may_have_missed():
@@ -71,19 +75,19 @@ def test_only_the_tables_word_lets_a_mean_stop_early():
     assert (result.verdict, result.runs) == ("pass", 150)
 
 
-def test_a_number_that_has_hardly_varied_waits_even_so():
+def test_a_number_that_has_hardly_varied_waits_even_so(seeds):
     nothing_else = gold({"schedule.1.by": 0}, max=1, stop_early=True)
-    assert verdicts(nothing_else) == {"fail"}
+    assert verdicts(nothing_else, seeds) == {"fail"}
 
 
 @pytest.mark.parametrize("before", [{}, {ODDS: 0}])
-def test_a_larger_or_new_jackpot_is_a_drift(before, here):
-    found = {drift(gold(before), gold({JACKPOT: 10_000}), seed).verdict for seed in SEEDS}
+def test_a_larger_or_new_jackpot_is_a_drift(before, here, seeds):
+    found = {drift(gold(before), gold({JACKPOT: 10_000}), seed).verdict for seed in seeds}
     assert found == {"fail"}
 
 
-def test_a_leap_that_a_small_baseline_cannot_be_sure_of_does_not_pass(here):
-    for seed in SEEDS:
+def test_a_leap_that_a_small_baseline_cannot_be_sure_of_does_not_pass(here, seeds):
+    for seed in seeds:
         result = drift(gold(), gold({JACKPOT: 10_000}), seed, runs=1200)
         assert result.verdict != "pass"
 
@@ -96,18 +100,18 @@ def test_a_change_that_no_run_shows_is_not_called_harmless(here):
     )
 
 
-def test_a_change_of_rule_code_is_sought_in_the_baselines_tail(here, monkeypatch):
+def test_a_change_of_rule_code_is_sought_in_the_baselines_tail(here, monkeypatch, seeds):
     set_to = counters.rules._set
-    for seed in SEEDS:
+    for seed in seeds:
         sim.check(gold(), baseline=f"{seed}.json", update=True, seed=seed, workers=1)
     monkeypatch.setattr(
         counters.rules, "_set", lambda *given: set_to(*given[:-1], min(given[-1], 100))
     )
-    reports = (sim.check(gold(), baseline=f"{seed}.json", engine="python") for seed in SEEDS)
+    reports = (sim.check(gold(), baseline=f"{seed}.json", engine="python") for seed in seeds)
     assert {report.verdict for report in reports} == {"fail"}
 
 
-def test_a_new_jackpot_in_ones_own_rule_code_is_a_drift(here):
+def test_a_new_jackpot_in_ones_own_rule_code_is_a_drift(here, seeds):
     def check(seed, jackpot, **options):
         plugins._files.clear()
         (here / f"own_{jackpot}.py").write_text(OWN_RULES.format(jackpot=jackpot))
@@ -117,7 +121,7 @@ def test_a_new_jackpot_in_ones_own_rule_code_is_a_drift(here):
             scenarios.load("own.toml"), baseline="b.json", seed=seed, workers=1, **options
         )
 
-    for seed in SEEDS:
+    for seed in seeds:
         check(seed, 0, update=True)
         assert check(seed, 0).checks[0].runs == 149
         assert check(seed, 1000).verdict == "fail"
