@@ -12,7 +12,7 @@ from forklore.events import ForkloreError
 from forklore.events.storage.store import Store
 from support.campaigns import records, scenario
 
-KEPT = Path(__file__).parents[1] / "promises/format_1"
+KEPT = Path(__file__).parents[2] / "promises/format_1"
 
 
 @pytest.fixture

@@ -159,5 +159,5 @@ def test_a_new_file_is_laid_out_as_format_1_was(store):
             views = {view.name: view.schema.partition(" AS")[2].split() for view in db.views}
             return tables, views, db.triggers_dict
 
-    kept = Path(__file__).parents[1] / "promises/format_1/campaign.db"
+    kept = Path(__file__).parents[2] / "promises/format_1/campaign.db"
     assert layout(store.path) == layout(kept)
