@@ -47,7 +47,7 @@ def _steps(title: str, lines: Mapping[str, Mapping[int, float]], days: list[int]
         for name, colour in legend:
             axes.step(days, [lines[name].get(day, nan) for day in days], colour, where="post")
         axes.axhline(0, color=GREY, linewidth=0.8, zorder=1)
-        axes.set(xlabel="day", xlim=(0, days[-1]))
+        axes.set(xlabel="day", xlim=(0, None))  # with a margin, for a step on the last day
         numbers(axes.xaxis, whole=True)
         numbers(axes.yaxis, whole=_are_whole(v for name in most for v in lines[name].values()))
         return Figure(title, svg(axes), legend, note)

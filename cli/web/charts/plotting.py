@@ -86,7 +86,7 @@ def numbers(
     """Mark an axis with a few round numbers."""
     from matplotlib.ticker import MaxNLocator
 
-    def label(value: float, _: int = 0) -> str:
+    def label(value: float, _: float = 0) -> str:
         shown = round(value * (100 if percent else 1), 12) + 0  # neither 3e-17 nor -0
         return f"{shown:{'+' if signed and shown else ''},.12g}{'%' * percent}".replace("-", "−")
 
