@@ -39,16 +39,17 @@ def sweep(folder: Folder, draft: Draft, job: Reporter) -> None:
         }
         if not cells:
             raise ForkloreError(f"{found.metric} had no value in any run")
+        is_chance = found.metric in chances_of(scenario)
         page = render(
             "workbench/panels/sweep",
             found=found,
             metric=grids.swept(found),
-            curve=None if down else figures.swept(found)[0],
+            curve=None if down else figures.swept(found, is_chance)[0],
             across=across,
             down=down,
             vary=vary,
             cells=cells,
-            is_chance=found.metric in chances_of(scenario),
+            is_chance=is_chance,
         )
         job.send(parts={"sweep": page})
         done += runs
