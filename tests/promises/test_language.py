@@ -3,11 +3,15 @@
 import gzip
 import json
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 from forklore import scenarios, sim
 from forklore.events import ForkloreError
+from forklore.sim.campaign.play.live import LivePlay
+from forklore.sim.campaign.play.unfinished import Task
+from forklore.sim.campaign.stored.timeline import opened
 from support.campaigns import rehash, tamper
 
 KEPT = Path(__file__).parent / "format_1_release_1.1.0"
@@ -31,6 +35,19 @@ def test_what_is_recorded_now_has_todays_meaning_and_refusals(old):
         sim.record(old, "guest-roll", {"who": "Imp", "expression": "4d6!!>=7"})
     with pytest.raises(ForkloreError, match="did you mean 'loot'"):
         sim.record(old, "set", {"counters.lot.max": 9})
+    assert sim.verify(old).verdict == "pass"
+
+
+def test_an_action_whose_dice_are_asked_for_has_todays_meaning_too(old):
+    people = Mock()
+    people.is_automatic.return_value = True
+    with opened(old, "main") as timeline:
+        live = LivePlay(timeline, people)
+        arguments = {"who": "Imp", "expression": "d66"}
+        live.unfinished.tasks["roll"] = Task(live.game.step.day, live.seq, "guest-roll", arguments)
+        live.play("roll")
+        live.save()
+    assert len(last_roll(old)["faces"]) == 2
     assert sim.verify(old).verdict == "pass"
 
 

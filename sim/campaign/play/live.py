@@ -10,7 +10,7 @@ from forklore.events.errors import StaleWriter
 from forklore.events.storage.unfinished import read_unfinished
 from forklore.events.values import freeze, thaw
 from forklore.sim.campaign.play.run import has_horizon
-from forklore.sim.campaign.play.session import is_setting_up, typed_arguments
+from forklore.sim.campaign.play.session import is_setting_up, take_typed, typed_arguments
 from forklore.sim.campaign.play.unfinished import Reply, Task, Unfinished, digest
 from forklore.sim.campaign.read.replay import sentence
 from forklore.sim.campaign.stored.timeline import Timeline
@@ -100,7 +100,7 @@ class LivePlay:
             arguments = typed_arguments(game.step, task.action, task.arguments)
             request = ActionRequested(task.action, freeze(stored(arguments)))
             depth, self._place = len(game.step.clock.under_way), None
-            self._play(lambda: game.take(request), task.replies)
+            self._play(lambda: take_typed(game, request), task.replies)
             task.depth = depth
         self.unfinished.drop_finished(game.step)
         while name in self.unfinished.tasks:

@@ -137,10 +137,17 @@ def is_setting_up(view: View) -> bool:
     return Rulebook.of(view).schedule.is_setting_up(view.clock) and not view.clock.ended
 
 
+def take_typed(game: Game, request: ActionRequested) -> Played:
+    """Begin an action that a person has just typed, and so is in today's version of the language."""
+    return game.take(
+        request if game.rules.language == LATEST else replace(request, language=LATEST)
+    )
+
+
 def steps_of(game: Game, request: ActionRequested) -> Iterator[Played]:
     """Play a person's action to its end."""
     under_way = len(game.step.clock.under_way)
-    yield game.take(request if game.rules.language == LATEST else replace(request, language=LATEST))
+    yield take_typed(game, request)
     while len(game.step.clock.under_way) > under_way and not game.ended:
         yield game.advance()
 
