@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _NAMED = 4
 POOLED, MEAN_RUN = "(pooled)", "(mean run)"
+CONSTANT = "same in every run"
 
 
 class Grid(NamedTuple):
@@ -64,6 +65,11 @@ def interval(ends: Sequence[float], is_chance: bool) -> str:
     return " to ".join(mean(end, is_chance) for end in ends)
 
 
+def bounds(ends: Sequence[float], is_chance: bool, is_constant: bool) -> str:
+    """For an amount that never varied, the interval is only a guess at how far it might."""
+    return CONSTANT if is_constant and not is_chance else interval(ends, is_chance)
+
+
 def pooled(one: "Summary | Distribution | Figure") -> "Pooled | None":
     """A quotient's pooled rate, where that is not simply its mean."""
     return one.pooled if one.pooled and not isclose(one.pooled.mean, one.mean) else None
@@ -71,19 +77,14 @@ def pooled(one: "Summary | Distribution | Figure") -> "Pooled | None":
 
 def of_simulation(found: "Simulation", chances: Collection[str] = ()) -> Grid:
     """The means of those that are known to be `chances` are percentages."""
-
-    def bounds(name: str, one: "Summary") -> str:
-        # For an amount that never varied, the interval is only a guess at how far it might.
-        is_fixed = name not in chances and one.min == one.max and one.runs > 1
-        return "same in every run" if is_fixed else interval(one.ci, name in chances)
-
     rows: list[Sequence[object]] = []
     for name, s in found.metrics.items():
         if s and (rate := pooled(s)):
             figure = output.number(rate.mean), output.interval(rate.ci)
             rows.append((f"{name} {POOLED}", *figure, *[""] * 6))
         if s:
-            figure = mean(s.mean, name in chances), bounds(name, s)
+            is_constant = s.min == s.max and s.runs > 1
+            figure = mean(s.mean, name in chances), bounds(s.ci, name in chances, is_constant)
             label = f"{name} {MEAN_RUN}" if rate else name
             rows.append((label, *figure, s.sd, s.min, s.p5, s.p50, s.p95, s.max))
     return Grid(("metric", "mean", "95% interval", "sd", "min", "p5", "p50", "p95", "max"), rows)
@@ -113,7 +114,7 @@ def contrast(change: "Sides", is_chance: bool) -> tuple[str, str, str, str]:
     """Each side's mean, the change, and its interval. A chance changes by percentage points."""
     a, b = mean(change.a, is_chance), mean(change.b, is_chance)
     if change.variance_ratio is None and not change.delta:
-        return a, b, "none", "same in every run"
+        return a, b, "none", CONSTANT
     scale, unit = (100, " points") if is_chance else (1, "")
     delta = f"{'+' * (change.delta > 0)}{output.number(scale * change.delta, 3)}{unit}"
     return a, b, delta, output.interval([scale * end for end in change.ci], 3)
@@ -132,13 +133,17 @@ def swept(found: "Sweep") -> str:
     return f"{found.metric} {POOLED}" if any(map(pooled, figures)) else found.metric
 
 
+def swept_bounds(one: "Figure", is_chance: bool) -> str:
+    return bounds(one.leading.ci, is_chance, one.is_constant and not pooled(one))
+
+
 def of_sweep(found: "Sweep", is_chance: bool = False) -> Grid:
     has_both = (ranked_by := swept(found)) != found.metric
     rows = [
         (
             *point.settings.values(),
             output.percent(figure.mean) if is_chance else figure.mean,
-            interval(figure.ci, is_chance) if found.runs else "",
+            swept_bounds(point.metrics[found.metric], is_chance) if found.runs else "",
             *[point.metrics[found.metric].mean] * has_both,
             point.rank,
             ", ".join(map(str, point.close_to)),

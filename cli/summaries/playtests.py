@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from forklore.cli.summaries.grids import Grid
+from forklore.cli.summaries.grids import Grid, bounds
 from forklore.cli.terminal import output
 
 if TYPE_CHECKING:
@@ -39,7 +39,9 @@ def ways(found: "Playtest") -> dict[str, "Level"]:
 
 
 def levels(found: "Playtest") -> Grid:
-    rows = [(way, one.mean, output.interval(one.ci)) for way, one in ways(found).items()]
+    rows = [
+        (way, one.mean, bounds(one.ci, False, one.is_constant)) for way, one in ways(found).items()
+    ]
     return Grid(("play", found.metric, "95% interval"), rows)
 
 

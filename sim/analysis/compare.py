@@ -109,7 +109,7 @@ def compare(
         b = StartingPoint.of(other or source, own_settings[1], branch, point)
     runs = options.runs or usual_runs([a, b], options.engine)
     batch, totals = Batch([a, b], options), Totals(a, b)
-    differences = {name: Tally() for name in a.metrics if name in b.metrics}
+    differences = {name: Tally(step=a.step_of(name)) for name in a.metrics if name in b.metrics}
     with options.workers:
         for chunk in batch.chunks(0, runs):
             totals.add(chunk)

@@ -16,9 +16,11 @@ class Totals:
 
     def __init__(self, *starts: StartingPoint) -> None:
         self._starts = starts
-        self.tallies = [{name: Tally() for name in start.metrics} for start in starts]
+        self.tallies = [
+            {name: Tally(step=start.step_of(name)) for name in start.metrics} for start in starts
+        ]
         shared = (name for name in starts[0].quotients if all(name in s.quotients for s in starts))
-        self.rates = {name: Rates() for name in shared}
+        self.rates = {name: Rates(step=max(s.step_of(name) for s in starts)) for name in shared}
 
     def add(self, chunk: Chunk) -> None:
         for tallies, values in zip(self.tallies, chunk.values, strict=True):
@@ -48,7 +50,7 @@ def play_in_turn(
             batch.restart([start], options.seed)
         totals = Totals(start)
         tally = totals.tallies[0].get(metric, Tally())
-        lots = PooledLots(runs) if metric in totals.rates else Lots(runs, tally)
+        lots = PooledLots(runs, tally.step) if metric in totals.rates else Lots(runs, tally)
         for chunk in batch.chunks(0, runs):
             totals.add(chunk)
             if metric in start.metrics:

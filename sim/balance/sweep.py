@@ -7,7 +7,7 @@ from math import prod
 from statistics import fmean
 from typing import Any, NamedTuple, TypeAlias, Unpack
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batches.default_runs import usual_runs
@@ -34,9 +34,12 @@ Vary: TypeAlias = Mapping[str, Sequence[object]]
 
 @frozen(kw_only=True)
 class Figure:
+    """If it `is_constant`, every run had the same value, and `ci` is a guess at what else could be."""
+
     mean: float
     ci: tuple[float, float]
     pooled: Pooled | None = if_quotient()
+    is_constant: bool = field(default=False, metadata={"json": False})
 
     @property
     def leading(self) -> "Figure | Pooled":
@@ -196,7 +199,9 @@ def _from_runs(played: Played) -> _Measured:
         if tally.runs:
             mean = intervals.mean(tally, ALPHA)
             pooled = rates[name].pooled() if name in rates else None
-            figures[name] = Figure(mean=mean.value, ci=mean.ci, pooled=pooled)
+            figures[name] = Figure(
+                mean=mean.value, ci=mean.ci, pooled=pooled, is_constant=tally.is_constant
+            )
     return _Measured(figures, played.lots, played.notes)
 
 

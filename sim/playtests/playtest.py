@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple, Unpack
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 
 from forklore.events.errors import ForkloreError
 from forklore.events.values import thaw
@@ -36,6 +36,7 @@ class Level:
     mean: float
     ci: tuple[float, float]
     share: float = 1.0
+    is_constant: bool = field(default=False, metadata={"json": False})
 
 
 @frozen(kw_only=True)
@@ -214,7 +215,9 @@ class _Report:
         if not tally.runs:
             raise ForkloreError(f"the metric '{self._goal.metric}' had no value in any run")
         estimate = intervals.mean(tally, intervals.ALPHA)
-        return Level(mean=estimate.value, ci=estimate.ci, share=tally.share)
+        return Level(
+            mean=estimate.value, ci=estimate.ci, share=tally.share, is_constant=tally.is_constant
+        )
 
     def _gap(self, other: Learnt) -> Gap | None:
         if other == self._search.learnt:

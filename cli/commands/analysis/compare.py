@@ -77,7 +77,7 @@ def _print_comparison(found: "Comparison", a: str, b: str) -> None:
             c.a,
             c.b,
             f"{'+' * (c.delta > 0)}{output.number(c.delta, 3)}",
-            output.interval(c.ci, 3) if c.variance_ratio or c.delta else "same in every run",
+            output.interval(c.ci, 3) if c.variance_ratio or c.delta else grids.CONSTANT,
             f"{c.variance_ratio:.1f}x" if c.variance_ratio else "",
             "higher" if c.ci[0] > 0 else "lower" if c.ci[1] < 0 else "no clear change",
         )

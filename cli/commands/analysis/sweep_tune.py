@@ -90,6 +90,8 @@ def _print_sweep(found: "Sweep", title: str) -> None:
         output.say()
     output.say(grids.winner(found))
     output.notes(found.notes)
+    if any(grids.CONSTANT in row for row in rows):
+        output.notes([grids.unseen(found.runs)])
 
 
 @options.plays_batches("Runs for each, while searching; by default 1,000.")

@@ -6,12 +6,13 @@ from pathlib import Path as FilePath
 from typing import Self, TypeAlias
 from weakref import WeakValueDictionary
 
-from attrs import evolve, frozen
+from attrs import Factory, evolve, frozen
 
 from forklore.events.errors import ForkloreError, suggest
 from forklore.events.json_text import from_json, to_json
 from forklore.events.storage.store import MAIN
 from forklore.sim.analysis.batches.logged_inputs import LoggedInputs
+from forklore.sim.analysis.statistics.steps import steps_of
 from forklore.sim.analysis.statistics.tally import Column
 from forklore.sim.campaign.fork.inputs import Inputs
 from forklore.sim.campaign.play.run import has_horizon, require_horizon
@@ -49,7 +50,8 @@ class StartingPoint:
     seed: int = 0
     logged: LoggedInputs | None = None
     remarks: tuple[str, ...] = ()
-    quotients: tuple[str, ...] = ()
+    quotients: Mapping[str, float] = Factory(dict)
+    """The step of each: how far one more hit moves it."""
 
     @classmethod
     def of(
@@ -98,13 +100,13 @@ class StartingPoint:
             require_horizon(game.step)
         start = cls._saved(game, game.rules)
         logged = LoggedInputs.of(timeline, first_seq, later, settings or {})
-        measured = Rulebook.of(last).metrics
+        measured = Rulebook.of(last)
         moved = f"The rules have changed since, so futures start between steps, after event {first_seq}."
         return evolve(
             before if logged and logged.is_cut else start,
             logged=logged,
-            metrics=tuple(dict.fromkeys([*start.metrics, *measured.gauges])),
-            quotients=tuple(dict.fromkeys([*start.quotients, *measured.quotients])),
+            metrics=tuple(dict.fromkeys([*start.metrics, *measured.metrics.gauges])),
+            quotients={**start.quotients, **steps_of(measured)},
             remarks=(moved,) if first_seq != seq and timeline.other_rules(first_seq) else (),
         )
 
@@ -115,22 +117,22 @@ class StartingPoint:
         known = catalogue()
         if all(name in known and known[name] is rules.catalogue[name] for name in rules.settings):
             _ALREADY_READ.setdefault((scenario, files), rules)
-        metrics = rules.metrics
-        return cls(
-            scenario, state, files, tuple(metrics.gauges), quotients=tuple(metrics.quotients)
-        )
+        return cls(scenario, state, files, tuple(rules.metrics.gauges), quotients=steps_of(rules))
 
     @property
     def columns(self) -> tuple[str, ...]:
         """Of a table of runs: the metrics, and then each quotient's top and bottom."""
         return (*self.metrics, *(part for name in self.quotients for part in parts_of(name)))
 
+    def step_of(self, metric: str) -> float:
+        return self.quotients.get(metric, 1.0)
+
     def column_in(self, values: Column, metric: str) -> Column:
         return values[:, self.metrics.index(metric)]
 
     def parts_in(self, values: Column, quotient: str) -> Column:
         """Its two columns of such a table."""
-        at = len(self.metrics) + 2 * self.quotients.index(quotient)
+        at = len(self.metrics) + 2 * [*self.quotients].index(quotient)
         return values[:, at : at + 2]
 
     def restore(self) -> tuple[World, Progress]:

@@ -55,7 +55,8 @@ def share(hits: int, runs: int, alpha: float) -> Estimate:
 
 def mean(tally: Tally, alpha: float, signed: bool = False) -> Estimate:
     """`signed` says that the values are differences, which could lie on either side of 0."""
-    if not signed and tally.counts.keys() <= {0, 1}:
+    is_scaled = len(tally.counts) == 1 and tally.step > 1
+    if not (signed or is_scaled) and tally.counts.keys() <= {0, 1}:
         return share(tally.counts[1], tally.runs, alpha)
     if tally.runs < _HANDFUL and len(tally.counts) > 1:
         estimate = _skew_corrected(tally, alpha, signed=True)
@@ -95,7 +96,7 @@ def _mostly_one_value(tally: Tally, alpha: float) -> Estimate:
     usual = min(tally.counts, key=lambda value: (-tally.counts[value], value))
     gaps = {value - usual: count for value, count in tally.counts.items() if value != usual}
     # A side that was seen seldom or never may hold sizes like the other's.
-    unseen = sqrt(fsum(gap**2 * n for gap, n in gaps.items()) / sum(gaps.values())) if gaps else 1.0
+    unseen = _root_mean_square(gaps) if gaps else tally.step
     # A handful of equal runs says little of how far the next could lie.
     unseen = max(unseen, abs(usual)) if tally.runs < _HANDFUL else unseen
     above = _excess({gap: n for gap, n in gaps.items() if gap > 0}, unseen, tally.runs, alpha)
@@ -115,12 +116,16 @@ def _excess(sizes: dict[float, int], unseen: float, runs: int, alpha: float) -> 
         return Estimate(0.0, 0.0, often.high * unseen)
     typical = fsum(size * n for size, n in sizes.items()) / hits
     # Sizes that vary widen the interval as they would a compound Poisson sum's.
-    spread = sqrt(fsum(size**2 * n for size, n in sizes.items()) / hits)
+    spread = _root_mean_square(sizes)
     centre = often.value * typical
     low = centre - (often.value - often.low) * spread
     return Estimate(
         centre, max(0.0, low), centre + (often.high - often.value) * max(spread, unseen)
     )
+
+
+def _root_mean_square(counts: dict[float, int]) -> float:
+    return sqrt(fsum(value**2 * n for value, n in counts.items()) / sum(counts.values()))
 
 
 def percentile(tally: Tally, percent: int, alpha: float) -> Estimate:

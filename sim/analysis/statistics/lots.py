@@ -28,7 +28,8 @@ class Lots:
 class PooledLots:
     """The same of a quotient's tops and bottoms."""
 
-    def __init__(self, runs: int) -> None:
+    def __init__(self, runs: int, step: float) -> None:
+        self._step = step
         self._sums = np.zeros((min(runs, _LOTS), 2))
 
     def add(self, parts: Column, first: int) -> None:
@@ -36,7 +37,7 @@ class PooledLots:
             _deal(sums, values, first)
 
     def minus(self, other: "PooledLots", alpha: float) -> Estimate | None:
-        return Rates(other._sums, self._sums).difference(alpha)
+        return Rates(other._sums, self._sums, step=max(self._step, other._step)).difference(alpha)
 
 
 def _deal(sums: Column, values: Column, first: int) -> None:

@@ -27,10 +27,12 @@ def if_quotient() -> Any:
 class Rates:
     """How often each top and bottom came up. With two sides, a row has those of both on one seed.
 
-    A run in which the top or the bottom itself has no value adds nothing to either.
+    A run in which the top or the bottom itself has no value adds nothing to either. `step` is
+    how far one more hit moves the top.
     """
 
-    def __init__(self, *sides: Column) -> None:
+    def __init__(self, *sides: Column, step: float = 1.0) -> None:
+        self._step = step
         self._rows, self._counts = np.empty((0, 0)), np.empty(0)
         if sides:
             self.add(*sides)
@@ -92,10 +94,10 @@ class Rates:
     def _mean(self, values: Column) -> float:
         return float((values * self._counts).sum() / self._counts.sum())
 
-    def _tally(self, values: Column) -> Tally:
+    def _tally(self, values: Column, step: float | None = None) -> Tally:
         distinct, which = np.unique(values, return_inverse=True)
         counts = np.bincount(which, self._counts).astype(int)
-        return Tally(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
+        return Tally(dict(zip(distinct.tolist(), counts.tolist(), strict=True)), step or self._step)
 
     def _pulls(self, side: int) -> Column:
         """How far each run pulls the rate. It errs by about their mean (the delta method)."""
@@ -116,7 +118,7 @@ class Rates:
         Fieller's interval, a bottom that is itself unsure widens it.
         """
         top = intervals.mean(excess, alpha, signed=True)
-        bottom = intervals.mean(self._tally(bottoms * np.sign(self._mean(bottoms))), alpha)
+        bottom = intervals.mean(self._tally(bottoms * np.sign(self._mean(bottoms)), step=1), alpha)
         uncertainty = 1 - bottom.low / bottom.value
         if uncertainty >= 1:
             return Estimate(0.0, -inf, inf)

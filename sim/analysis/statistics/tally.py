@@ -13,17 +13,21 @@ Column: TypeAlias = NDArray[np.float64]
 
 
 class Tally:
-    """`lowest` and `highest` hold each extreme and the first run that reached it."""
+    """`lowest` and `highest` hold each extreme and the first run that reached it.
 
-    def __init__(self, counts: Mapping[float, int] | None = None) -> None:
+    If the runs are all alike, `step` is how far an unseen one is taken to lie from them.
+    """
+
+    def __init__(self, counts: Mapping[float, int] | None = None, step: float = 1.0) -> None:
+        self.step = step
         self.counts: Counter[float] = Counter(counts or {})
         self.missing = 0
         self.lowest: tuple[float, int] | None = None
         self.highest: tuple[float, int] | None = None
 
     @classmethod
-    def of(cls, values: Column) -> Self:
-        tally = cls()
+    def of(cls, values: Column, step: float = 1.0) -> Self:
+        tally = cls(step=step)
         tally.add(values)
         return tally
 
@@ -48,6 +52,10 @@ class Tally:
     def share(self) -> float:
         """Of all the runs, those in which the metric had a value."""
         return self.runs / max(1, self.runs + self.missing)
+
+    @property
+    def is_constant(self) -> bool:
+        return len(self.counts) == 1 and self.runs > 1
 
     @property
     def mean(self) -> float:

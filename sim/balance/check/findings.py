@@ -38,7 +38,8 @@ class Sample:
     """One metric's runs. `lows` and `highs` have the least and the most that each could be."""
 
     def __init__(self, variant: Variant, metric: str, values: Column, finished: Column) -> None:
-        self.metric, self.values, self.tally = metric, values, Tally.of(values)
+        self.metric, self.values = metric, values
+        self.tally = Tally.of(values, variant.start.step_of(metric))
         self._variant, self._finished = variant, finished
         is_cut = (finished == 0) & (metric != "finished")
         self.cut = int(is_cut.sum())
@@ -112,14 +113,14 @@ class Sample:
             low, high = (_end(ends, stat, alpha, signed=True) for ends in (least, most))
             found = Estimate(self.tally.mean - other.tally.mean, low.low, high.high)
         else:
-            paired = Tally.of(self.values - other.values)
+            paired = Tally.of(self.values - other.values, self.tally.step)
             found = intervals.difference(other.tally, self.tally, paired, alpha)
         return other._with_jackpots(self._with_jackpots(found, stat, alpha, 1), stat, alpha, -1)
 
     def _with_jackpots(self, found: Estimate, stat: str, alpha: float, sign: int) -> Estimate:
         value, low, high = found
         often = min(1.0, -log(alpha / 2) / len(self.values))
-        for size, _ in self.unmet if stat in ("mean", "pooled", "sd") else ():
+        for size, *_ in self.unmet if stat in ("mean", "pooled", "sd") else ():
             if stat == "sd":
                 high = hypot(high, size * sqrt(often))
             else:
@@ -140,7 +141,7 @@ class PooledSample(Sample):
         return bool(np.nansum(self._parts[:, 1]))
 
     def estimate(self, stat: str, alpha: float) -> Estimate:
-        found = Rates(self._parts).estimate(alpha)
+        found = Rates(self._parts, step=self.tally.step).estimate(alpha)
         assert found
         if self.has_unknowns:
             return Estimate(found.value, -inf, inf)
@@ -148,7 +149,7 @@ class PooledSample(Sample):
 
     def minus(self, other: Sample, stat: str, alpha: float) -> Estimate:
         assert isinstance(other, PooledSample)
-        found = Rates(other._parts, self._parts).difference(alpha)
+        found = Rates(other._parts, self._parts, step=self.tally.step).difference(alpha)
         assert found
         if self.has_unknowns or other.has_unknowns:
             return Estimate(found.value, -inf, inf)
@@ -183,7 +184,7 @@ def from_runs(
     unknowns = tuple(dict.fromkeys(one.cause for one in samples if one.has_unknowns))
     if unknowns and not (is_down_to_luck and isfinite(estimate.high - estimate.low)):
         return Finding(verdict, estimate, unknowns)
-    unmet = [(jackpot, one.metric) for one in samples for jackpot in one.unmet]
+    unmet = [jackpot for one in samples for jackpot in one.unmet]
     if is_down_to_luck or not unmet:
         return Finding(verdict, estimate, unknowns, more_runs(estimate, edges, runs))
     edge = min(
@@ -191,11 +192,11 @@ def from_runs(
         key=lambda one: abs(one - plain.value),
     )
     end = 2 if edge > plain.value else 1
-    towards = [one for one in unmet if (one[0].size > 0) == (end == 2) or len(samples) > 1]
-    jackpot, metric = max(towards or unmet, key=lambda one: abs(one[0].size))
+    towards = [one for one in unmet if (one.size > 0) == (end == 2) or len(samples) > 1]
+    jackpot = max(towards or unmet, key=lambda one: abs(one.size))
     # What a jackpot may add falls with the runs themselves, and not with their root.
     times = (estimate[end] - plain[end]) / ((edge - plain[end]) or inf)
-    cause = _jackpot(jackpot, metric, f"None of {runs:,} runs met")
+    cause = f"None of {runs:,} runs met {jackpot.description}."
     return Finding(verdict, estimate, (cause,), ceil(runs * times) or None)
 
 
@@ -248,7 +249,7 @@ def solved(variant: Variant, solution: Solution, metric: str, stat: str) -> Solv
         reach = _reach(chances)
         if jackpots and abs((largest := max(jackpots, key=lambda one: abs(one.size))).size) > reach:
             reach = abs(largest.size)
-            causes.append(_jackpot(largest, metric, "The solution may have left out"))
+            causes.append(f"The solution may have left out {largest.description}.")
         error = reach * left if stat != "sd" else hypot(value, reach * sqrt(left)) - value
         error += _ROUNDING * max(1.0, abs(value))
         low, high = low - error, high + error
@@ -321,8 +322,3 @@ def _no_value(variant: Variant, metric: str, how_many: str) -> str:
         f"{metric} has no value in {how_many}, which could change the verdict. "
         f"Say what those count as, with if(...){pooling}."
     )
-
-
-def _jackpot(jackpot: Jackpot, metric: str, subject: str) -> str:
-    size = f"{jackpot.size:+,.0f}" if abs(jackpot.size) >= 100 else f"{jackpot.size:+.3g}"
-    return f"{subject} an outcome that may move {metric} by {size}, at {jackpot.line}."

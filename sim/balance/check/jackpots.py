@@ -40,6 +40,7 @@ from forklore.sim.engine.core.facts import CARD, PERSON, Fact
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.engine.language.typed import form
+from forklore.sim.engine.loading.quotients import parts_of
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.systems.blocks.characters import characters
 from forklore.sim.systems.blocks.counters import counters
@@ -70,7 +71,7 @@ class Jackpot(NamedTuple):
     """`size` is negative for a loss."""
 
     size: float
-    line: str
+    description: str
 
 
 _Known: TypeAlias = Mapping[object, Range]
@@ -95,9 +96,22 @@ class Jackpots:
         fact = self._rules.names.fact(None, fold(metric))
         if not fact or not (fold(metric) in self._metrics or counter_key(metric) in self._counters):
             return []
-        usual, rare = (self._read(fact, is_usual) for is_usual in (True, False))
-        ends = (rare.low - usual.low, rare.falls), (rare.high - usual.high, rare.rises)
-        return [Jackpot(size, line or f"metrics.{metric}") for size, line in ends if size]
+        moves = _moves(*(self._read(fact, is_usual) for is_usual in (True, False)))
+        of_the_top = []
+        if quotient := self._rules.metrics.quotients.get(metric):
+            # A quotient's size is only a bound, as the bottom may grow too. Its top's can be told.
+            place = f"metrics.{metric}"
+            of_the_top = _moves(*(self._of(quotient.top, place, {}, one) for one in (True, False)))
+        jackpots = []
+        for size, line in moves:
+            tops = (by for by, at in of_the_top if at == line and by * size > 0)
+            moved, by = (parts_of(metric)[0], top) if (top := next(tops, 0)) else (metric, size)
+            amount = f"{by:+,.0f}" if abs(by) >= 100 else f"{by:+.3g}"
+            where = line or f"metrics.{metric}"
+            jackpots.append(
+                Jackpot(size, f"an outcome that may move {moved} by {amount}, at {where}")
+            )
+        return jackpots
 
     @cached_property
     def _worlds(self) -> list[World]:
@@ -250,6 +264,12 @@ class Jackpots:
                 length = Range(0, self._length(source, members))
                 return {"count": length, "sum": _operated("*", each, length)}.get(how, each)
         return _of_parts(node, of, is_usual)
+
+
+def _moves(usual: Range, rare: Range) -> list[tuple[float, str]]:
+    """How far each end may go beyond its usual one, and the line that takes it there."""
+    ends = (rare.low - usual.low, rare.falls), (rare.high - usual.high, rare.rises)
+    return [(size, line) for size, line in ends if size]
 
 
 def _of_parts(node: Node, of: Callable[[Node], Range], is_usual: bool) -> Range:

@@ -129,7 +129,7 @@ def _outcomes(now: Variant, pinned: Variant | None, runs: int) -> dict[str, Outc
         if not (found and metric in now.quotients):
             return found
         former = pinned.parts(metric, runs) if pinned and metric in pinned.quotients else None
-        return pooled(found, now.parts(metric, runs), former)
+        return pooled(found, now.parts(metric, runs), former, now.quotients[metric])
 
     metrics = dict.fromkeys([now.start.main_metric(None), *now.metrics])
     return {metric: of(metric) for metric in metrics}

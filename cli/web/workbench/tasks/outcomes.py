@@ -80,10 +80,10 @@ def outcome(
     return Outcome(metric, is_chance, intervals.mean(tally, ALPHA), change, bars, tally.missing)
 
 
-def pooled(one: Outcome, now: Column, pinned: Column | None) -> Outcome:
+def pooled(one: Outcome, now: Column, pinned: Column | None, step: float) -> Outcome:
     """Given a quotient's tops and bottoms."""
-    rate = Rates(now).estimate(ALPHA)
-    change = None if pinned is None else Rates(pinned, now).difference(ALPHA)
+    rate = Rates(now, step=step).estimate(ALPHA)
+    change = None if pinned is None else Rates(pinned, now, step=step).difference(ALPHA)
     is_alike = not (change and one.change) or isclose(change.value, one.change.value, abs_tol=1e-9)
     if not rate or (isclose(rate.value, one.mean.value) and is_alike):
         return one

@@ -196,3 +196,44 @@ def test_a_story_gives_no_reason_that_could_name_a_hidden_card(here):
     """
     assert "Sun" in sim.run(game(hands), seed=1, db="c.db").notes[0]
     assert "'discard-card' is refused." in [line.text for line in sim.replay("c.db")]
+
+
+SELDOM = """
+schedule = '''
+counters.tries = TRIES
+counters.hits = 1d100000 == 1
+'''
+counters = { hits = {}, tries = {} }
+[metrics]
+rate = "counters.hits / counters.tries"
+percent = "100 * counters.hits / counters.tries"
+hundred = "100"
+named = "rate * hundred"
+missed = "100 * (1 - rate)"
+"""
+
+
+@pytest.mark.parametrize(("tries", "mean_tries"), [("1d6", 3.5), ("4", 4)])
+def test_a_percentage_with_no_hit_allows_for_all_that_could_have_gone_unseen(tries, mean_tries):
+    found = sim.simulate(game(SELDOM.replace("TRIES", tries)), runs=300).metrics
+    assert found["counters.hits"].max == 0
+    # A hit that comes in this share of runs is missed by all 300 one time in 20.
+    unseen = 100 * (1 - 0.05 ** (1 / 300)) / mean_tries
+    for name in ("percent", "named"):
+        assert found[name].pooled.ci[1] > unseen
+        assert found[name].pooled.ci == pytest.approx([100 * e for e in found["rate"].pooled.ci])
+        assert found[name].ci == pytest.approx([100 * end for end in found["rate"].ci])
+    assert found["missed"].pooled.ci[0] < 100 - unseen
+
+
+@pytest.mark.parametrize(
+    "command", ["sweep c.toml --vary counters.gold.start=1,2", "playtest c.toml --runs 200"]
+)
+def test_tables_show_a_constant_as_a_constant(forklore, here, command):
+    (here / "c.toml").write_text(
+        "counters = { gold.start = 7, xp = {} }\nschedule = '''\nchoose pace:\n"
+        "    option slow by 1:\n        counters.xp += 1d6\n    option fast by 2:\n        pass\n'''"
+    )
+    constant = forklore(f"{command} --metric counters.gold --html c.html")
+    assert constant.out.count("  same in every run") >= 2
+    assert "same in every run" in (here / "c.html").read_text()

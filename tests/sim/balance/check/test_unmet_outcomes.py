@@ -210,3 +210,11 @@ def test_a_slice_has_the_whole_games_distribution(script, tables, settings):
     assert part.metrics["counters.gold"] == full.metrics["counters.gold"]
     assert "counters.hp" not in part.metrics
     assert part.states < full.states
+
+
+@pytest.mark.parametrize("stat", ["pooled", "mean"])
+def test_a_jackpot_in_a_rate_is_told_as_the_change_in_its_top(stat):
+    script = f"counters.xp += 10\nif {RARE}:\n    counters.gold += {PRIZE}"
+    rate = '[metrics]\nrate = "counters.gold / counters.xp"'
+    [cause] = judged(game(script, rate, "rate", **{"balance.it.stat": stat})).causes
+    assert "may move the top of rate by +10,000,000, at schedule, line 4" in cause
