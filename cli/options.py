@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Annotated, TypeAlias
 
 from typer import Argument, Option
 
-from forklore import scenarios
+from forklore import scenarios, sim
 from forklore.events.errors import ForkloreError
 
 if TYPE_CHECKING:
-    from forklore.sim import Scenario
     from forklore.sim.analysis.batches.options import BatchKeywords
 
 ScenarioName = Annotated[str, Argument(metavar="SCENARIO", help="A built-in name or a TOML file.")]
@@ -102,7 +101,7 @@ def settings(assignments: list[str] | None) -> dict[str, object]:
     return dict(map(parse_setting, assignments or ()))
 
 
-def scenario(name: str, assignments: list[str] | None = None) -> "Scenario":
+def scenario(name: str, assignments: list[str] | None = None) -> "sim.Scenario":
     if is_campaign(name):
         raise ForkloreError(f"{name} is a campaign's file, and this command needs a scenario")
     return scenarios.load(name, settings(assignments))
@@ -110,7 +109,7 @@ def scenario(name: str, assignments: list[str] | None = None) -> "Scenario":
 
 def source(
     name: str, assignments: list[str] | None = None
-) -> "tuple[Scenario | Path, dict[str, object]]":
+) -> "tuple[sim.Scenario | Path, dict[str, object]]":
     """A scenario with its settings applied, or a campaign's file with the settings still to apply."""
     if is_campaign(name):
         return Path(name), settings(assignments)

@@ -1,16 +1,13 @@
 """The `new` and `validate` commands."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
 from forklore import scenarios
 from forklore.cli import options
 from forklore.cli.terminal import output
-
-if TYPE_CHECKING:
-    pass
 
 
 def new(

@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from math import isclose
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from forklore import sim
 from forklore.cli.terminal import output
 
 if TYPE_CHECKING:
     from forklore.events import Branch
-    from forklore.sim import Simulation, Sweep
     from forklore.sim.analysis.compare import Contrast, Sides
     from forklore.sim.analysis.exact.solve import Distribution
     from forklore.sim.analysis.simulate import Summary
@@ -75,7 +75,7 @@ def pooled(one: "Summary | Distribution | Figure") -> "Pooled | None":
     return one.pooled if one.pooled and not isclose(one.pooled.mean, one.mean) else None
 
 
-def of_simulation(found: "Simulation", chances: Collection[str] = ()) -> Grid:
+def of_simulation(found: "sim.Simulation", chances: Collection[str] = ()) -> Grid:
     """The means of those that are known to be `chances` are percentages."""
     rows: list[Sequence[object]] = []
     for name, s in found.metrics.items():
@@ -120,14 +120,14 @@ def contrast(change: "Sides", is_chance: bool) -> tuple[str, str, str, str]:
     return a, b, delta, output.interval([scale * end for end in change.ci], 3)
 
 
-def in_order(found: "Sweep") -> list["SweepPoint"]:
+def in_order(found: "sim.Sweep") -> list["SweepPoint"]:
     """Best first, but for the values of one setting, whose trend shows in their own order."""
     ranked = [point for point in found.points if point.rank]
     is_trend = len(found.effects) == 1 and "variant" not in found.effects
     return ranked if is_trend else sorted(ranked, key=lambda point: point.rank or 0)
 
 
-def swept(found: "Sweep") -> str:
+def swept(found: "sim.Sweep") -> str:
     """The name of the figure that it ranks by."""
     figures = (point.metrics[found.metric] for point in in_order(found))
     return f"{found.metric} {POOLED}" if any(map(pooled, figures)) else found.metric
@@ -137,7 +137,7 @@ def swept_bounds(one: "Figure", is_chance: bool) -> str:
     return bounds(one.leading.ci, is_chance, one.is_constant and not pooled(one))
 
 
-def of_sweep(found: "Sweep", is_chance: bool = False) -> Grid:
+def of_sweep(found: "sim.Sweep", is_chance: bool = False) -> Grid:
     has_both = (ranked_by := swept(found)) != found.metric
     rows = [
         (
@@ -156,7 +156,7 @@ def of_sweep(found: "Sweep", is_chance: bool = False) -> Grid:
     return Grid((*found.points[0].settings, *figures, "rank", close), rows)
 
 
-def winner(found: "Sweep") -> str:
+def winner(found: "sim.Sweep") -> str:
     def named(point: "SweepPoint") -> str:
         told = ((key, output.cell_text(value)) for key, value in point.settings.items())
         return " ".join(value if key == "variant" else f"{key}={value}" for key, value in told)
@@ -171,7 +171,7 @@ def winner(found: "Sweep") -> str:
     return f"{best} {'Not clearly apart from' if found.runs else 'Level with'} it: {some}."
 
 
-def of_effects(found: "Sweep") -> Grid:
+def of_effects(found: "sim.Sweep") -> Grid:
     return Grid(("what matters most", f"moves {found.metric} by"), list(found.effects.items()))
 
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from forklore import sim
 from forklore.cli.summaries.grids import Grid
 from forklore.cli.terminal import output
 
 if TYPE_CHECKING:
-    from forklore.sim import Recap, TableLuck
     from forklore.sim.campaign.luck.results import Count, DieLuck, PlayerLuck, Streak
 
 PROMISE = (
@@ -42,7 +42,7 @@ def of_players(players: Sequence["PlayerLuck"]) -> Grid:
     return Grid(("luck", "verdict", "rolls", "z", "luckier than", "as"), list(map(row, players)))
 
 
-def by_die(found: "TableLuck") -> list[list["DieLuck"]]:
+def by_die(found: "sim.TableLuck") -> list[list["DieLuck"]]:
     return [list(alike) for _, alike in groupby(found.dice, key=lambda one: one.die)]
 
 
@@ -75,19 +75,19 @@ def histogram(alike: Sequence["DieLuck"]) -> list[tuple[str, int, float]]:
     ]
 
 
-def title_of(recap: "Recap") -> str:
+def title_of(recap: "sim.Recap") -> str:
     date = f", {recap.date}" if recap.date and recap.date != recap.name else ""
     return f"Session {recap.number}: {recap.name}{date}"
 
 
-def extent_of(recap: "Recap") -> str:
+def extent_of(recap: "sim.Recap") -> str:
     unranked = f", of which {recap.unranked:,} have no faces to rank them by" * bool(recap.unranked)
     rolls = f"{recap.rolls:,} roll{'s' * (recap.rolls != 1)}"
     events = f"Events {recap.first} to {recap.last}, from day {recap.day}"
     return f"{events}: {rolls}{unranked}. {recap.left_out}".strip()
 
 
-def of_recap(recap: "Recap") -> list[Grid]:
+def of_recap(recap: "sim.Recap") -> list[Grid]:
     changed = [(one.path, output.brief(one.a), output.brief(one.b)) for one in recap.changes]
     grids = [Grid(("what changed", "from", "to"), changed)]
     for heading, rolls in (("best rolls", recap.best), ("worst rolls", recap.worst)):

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from forklore import sim
 from forklore.cli.summaries.grids import Grid, bounds
 from forklore.cli.terminal import output
 
 if TYPE_CHECKING:
-    from forklore.sim import Playtest, Solution
     from forklore.sim.playtests.playtest import ChoiceFound, Gap, Level
 
 _MOST_NAMED = 12
@@ -20,32 +20,32 @@ VERDICTS = {
 }
 
 
-def aim(found: "Playtest") -> str:
+def goal(found: "sim.Playtest") -> str:
     who = found.who or "every chooser"
     return f"{who} plays for the {'lowest' if found.lower_is_better else 'highest'} {found.metric}"
 
 
-def first(found: "Playtest | Solution") -> Sequence[str]:
+def notes_before(found: "sim.Playtest | sim.Solution") -> Sequence[str]:
     """What must be read before the figures: they mean nothing if the strategy reads a secret."""
     return found.notes[: bool(found.goes_by)]
 
 
-def last(found: "Playtest | Solution") -> Sequence[str]:
+def notes_after(found: "sim.Playtest | sim.Solution") -> Sequence[str]:
     return found.notes[bool(found.goes_by) :]
 
 
-def ways(found: "Playtest") -> dict[str, "Level"]:
+def ways(found: "sim.Playtest") -> dict[str, "Level"]:
     return {"at random": found.random, "rules of thumb": found.habit, "best found": found.best}
 
 
-def levels(found: "Playtest") -> Grid:
+def levels(found: "sim.Playtest") -> Grid:
     rows = [
         (way, one.mean, bounds(one.ci, False, one.is_constant)) for way, one in ways(found).items()
     ]
     return Grid(("play", found.metric, "95% interval"), rows)
 
 
-def gain(found: "Playtest") -> str:
+def gain(found: "sim.Playtest") -> str:
     basis = f"{found.runs:,} fresh runs of each, from seed {found.seed}"
     if not any(one.is_learnt for one in found.choices):
         return f"Nothing was found that beats the rules of thumb ({basis})."
@@ -53,7 +53,7 @@ def gain(found: "Playtest") -> str:
     return f"The best found {verdict} the rules of thumb: {_gap(found.gain)}, over {basis}."
 
 
-def told(found: "Playtest") -> list["ChoiceFound"]:
+def noteworthy(found: "sim.Playtest") -> list["ChoiceFound"]:
     """The choices of which there is something to say."""
     return [
         one
@@ -62,8 +62,8 @@ def told(found: "Playtest") -> list["ChoiceFound"]:
     ]
 
 
-def untold(found: "Playtest") -> list[str]:
-    said = told(found)
+def note_on_the_rest(found: "sim.Playtest") -> list[str]:
+    said = noteworthy(found)
     rest = Counter(one.purpose for one in found.choices if one not in said)
     named = [purpose + f" (in {count} places)" * (count > 1) for purpose, count in rest.items()]
     return [f"Nothing was found to say of {', '.join(named)}."] if named else []
@@ -78,7 +78,7 @@ def rules(choice: "ChoiceFound") -> list[str]:
     return [f"{part[0].upper()}{part[1:]}." for part in choice.rule.split("; ")]
 
 
-def worth(choice: "ChoiceFound", found: "Playtest") -> str:
+def worth(choice: "ChoiceFound", found: "sim.Playtest") -> str:
     if choice.worth is None:
         return ""
     instead = "the rule of thumb" if choice.otherwise == "habit" else "picking at random"
@@ -100,11 +100,11 @@ def verdicts(choice: "ChoiceFound") -> list[str]:
     return lines
 
 
-def never_came_up(found: "Playtest") -> str:
+def never_came_up(found: "sim.Playtest") -> str:
     return f"Never came up in {found.watched:,} runs, however they were played"
 
 
-def unreached(found: "Playtest") -> list[str]:
+def unreached(found: "sim.Playtest") -> list[str]:
     never = found.unreached
     return [
         *(f"the action {name}" for name in never.actions),

@@ -3,18 +3,20 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from forklore import sim
 from forklore.cli.terminal import output
 
 if TYPE_CHECKING:
-    from forklore.sim import TurningPoints
     from forklore.sim.analysis.explanations.turning_points import TurningPoint
 
 
-def is_chance(found: "TurningPoints") -> bool:
+def is_chance(found: "sim.TurningPoints") -> bool:
     return all(odds.ci[0] >= 0 and odds.ci[1] <= 1 for odds in found.curve)
 
 
-def swing(found: "TurningPoints", point: "TurningPoint", named: Callable[[str], str] = str) -> str:
+def swing(
+    found: "sim.TurningPoints", point: "TurningPoint", named: Callable[[str], str] = str
+) -> str:
     before, after = _level(found, point.before), _level(found, point.after)
     low, high = (_change(found, end, unit="") for end in point.ci)
     change = f"{_change(found, point.after - point.before)}; {low} to {high}"
@@ -24,7 +26,7 @@ def swing(found: "TurningPoints", point: "TurningPoint", named: Callable[[str], 
     return f"{cause} took it from {before} to {after} ({change})."
 
 
-def summary(found: "TurningPoints", named: Callable[[str], str] = str) -> list[str]:
+def summary(found: "sim.TurningPoints", named: Callable[[str], str] = str) -> list[str]:
     if found.points:
         luck, regret = _change(found, found.luck), _change(found, found.regret).lstrip("+")
         # A monster's good choice costs the party too, and is nobody's regret.
@@ -43,9 +45,9 @@ def summary(found: "TurningPoints", named: Callable[[str], str] = str) -> list[s
     return [*lines, *found.notes]
 
 
-def _level(found: "TurningPoints", value: float) -> str:
+def _level(found: "sim.TurningPoints", value: float) -> str:
     return f"{value:.0%}" if is_chance(found) else output.number(value, 3)
 
 
-def _change(found: "TurningPoints", value: float, unit: str = " points") -> str:
+def _change(found: "sim.TurningPoints", value: float, unit: str = " points") -> str:
     return f"{100 * value:+.0f}{unit}" if is_chance(found) else f"{value:+.3g}"

@@ -6,11 +6,11 @@ from math import inf, isinf
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from forklore import sim
 from forklore.cli import options
 from forklore.cli.terminal import output, shells
 
 if TYPE_CHECKING:
-    from forklore.sim import CheckReport
     from forklore.sim.balance.check.verdicts import CheckResult, Example
 
 EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
@@ -27,7 +27,7 @@ MARKDOWN_OPENING = rf"## Balance\n\n### .*: ({'|'.join(EXIT_CODES)})\n"
 class Checked(NamedTuple):
     """A report, and the `--set` assignments that its scenario was loaded with."""
 
-    report: "CheckReport"
+    report: "sim.CheckReport"
     assignments: Sequence[str] = ()
 
 
@@ -72,7 +72,7 @@ def _ends(result: "CheckResult") -> str:
     return " to ".join(figure(end, result, 3) for end in (low, high))
 
 
-def shown(report: "CheckReport") -> list[tuple[object, ...]]:
+def shown(report: "sim.CheckReport") -> list[tuple[object, ...]]:
     return [row(result) for result in report.checks if not _is_unmoved(result)]
 
 
@@ -119,7 +119,7 @@ def _explanation(checked: Checked, result: "CheckResult") -> list[str]:
     return lines
 
 
-def _differences(report: "CheckReport") -> list[str]:
+def _differences(report: "sim.CheckReport") -> list[str]:
     if report.changes:
         changed = (f"  {c.path}: {_brief(c.a)} -> {_brief(c.b)}" for c in report.changes)
         return ["Settings that differ from the baseline's:", *changed]

@@ -97,19 +97,22 @@ class _Side:
         for key, step in self._steps.items():
             twin = other._steps.get(key)
             theirs = twin.answers if twin else {}
-            answers = self._telling(step.answers, theirs)
-            differs = other._telling(theirs, step.answers) if twin else step.seq <= last
+            answers = self._distinctive(step.answers, theirs)
+            differs = other._distinctive(theirs, step.answers) if twin else step.seq <= last
             # It comes after the steps that led to those of its day that are passed over, too.
             place = step.place._replace(after=(*after.get(step.place.day, ()), *step.place.after))
             after = {place.day: place.after}
             if answers or differs or step.seq in self._changes:
                 steps.append(evolve(step, place=place, straight_after=False, answers=answers))
                 after = {}
-        telling = {given.seq for given in self._telling(self._paired, other._paired).values()}
+        distinctive = {
+            given.seq for given in self._distinctive(self._paired, other._paired).values()
+        }
         answers_to_schedule = {
             spot: given
             for spot, given in self._inputs.answers.items()
-            if given.seq in telling or (given.source == "override" and given.seq > self.first_seq)
+            if given.seq in distinctive
+            or (given.source == "override" and given.seq > self.first_seq)
         }
         return Inputs(steps, answers_to_schedule, self._inputs.present)
 
@@ -126,7 +129,7 @@ class _Side:
         ]:
             yield f"Left to the policies, though only {self.name} has them: event {some(left)}."
 
-    def _telling(self, own: Mapping[K, Given], others: Mapping[K, Given]) -> dict[K, Given]:
+    def _distinctive(self, own: Mapping[K, Given], others: Mapping[K, Given]) -> dict[K, Given]:
         """The overrides, and the answers that people gave otherwise on the other branch."""
         return {
             key: given

@@ -41,12 +41,12 @@ def judged(
         if where == choice:
             share = survey.taken[choice, name] / offered
             verdict = _verdict(name, share, scored, overdone) if scored else "unknown"
-            if _is_belied(verdict, name, lines):
+            if _is_contradicted(verdict, name, lines):
                 verdict = "unknown"
             yield OptionFound(name=name, share=share, verdict=verdict)
 
 
-def _is_belied(verdict: Verdict, name: str, lines: Lines) -> bool:
+def _is_contradicted(verdict: Verdict, name: str, lines: Lines) -> bool:
     """A learnt rule may be for a case too rare for the samples to have."""
     if verdict == "never":
         return any(line.take == name for line in lines)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from glob import glob
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
@@ -15,9 +15,6 @@ from forklore.cli import destinations, options
 from forklore.cli.summaries import verdicts
 from forklore.cli.terminal import output
 from forklore.events.atomic_write import write_whole
-
-if TYPE_CHECKING:
-    from forklore.sim import CheckReport
 
 
 def withdraw_reports(arguments: Sequence[str]) -> None:
@@ -119,7 +116,7 @@ def _print_check(checked: verdicts.Checked) -> None:
     output.say()
 
 
-def _print_json(verdict: str, reports: list["CheckReport"]) -> None:
+def _print_json(verdict: str, reports: list["sim.CheckReport"]) -> None:
     plain = [output.plain(report) for report in reports]
     checks = [
         {"scenario": one["scenario"], **check} for one in plain for check in one.pop("checks")
@@ -127,7 +124,7 @@ def _print_json(verdict: str, reports: list["CheckReport"]) -> None:
     output.json({"verdict": verdict, "checks": checks, "scenarios": plain})
 
 
-def _print_csv(reports: list["CheckReport"]) -> None:
+def _print_csv(reports: list["sim.CheckReport"]) -> None:
     headers = ("scenario", "check", "verdict", "before", "now", "low", "high", "min", "max", "runs")
     write = output.csv_writer(headers)
     for report in reports:

@@ -1,7 +1,7 @@
 """The `compare` command."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -9,9 +9,6 @@ from forklore import sim
 from forklore.cli import destinations, options
 from forklore.cli.summaries import grids
 from forklore.cli.terminal import output
-
-if TYPE_CHECKING:
-    from forklore.sim import Comparison
 
 
 @options.plays_batches()
@@ -69,7 +66,7 @@ def compare(
         _print_comparison(found, a, b)
 
 
-def _print_comparison(found: "Comparison", a: str, b: str) -> None:
+def _print_comparison(found: "sim.Comparison", a: str, b: str) -> None:
     output.heading(f"a is {a}, and b is {b}: {found.runs:,} runs each, on the same luck")
     rows = [
         (

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
@@ -12,9 +12,6 @@ from forklore.cli.summaries import playtests
 from forklore.cli.terminal import output
 from forklore.events.atomic_write import require_writable, write_whole
 from forklore.events.errors import ForkloreError
-
-if TYPE_CHECKING:
-    from forklore.sim import Playtest
 
 
 @options.plays_batches("The budget of runs; by default, to suit the game.")
@@ -91,13 +88,13 @@ def _require_free(out: Path, inputs: destinations.Inputs, overwrite: bool) -> No
     require_writable(out)
 
 
-def _print(found: "Playtest", title: str) -> None:
-    output.heading(f"{title}: {playtests.aim(found)}")
-    for line in playtests.first(found):
+def _print(found: "sim.Playtest", title: str) -> None:
+    output.heading(f"{title}: {playtests.goal(found)}")
+    for line in playtests.notes_before(found):
         output.say(line)
     output.table(*playtests.levels(found))
     output.say(playtests.gain(found))
-    for one in playtests.told(found):
+    for one in playtests.noteworthy(found):
         output.say()
         output.heading(playtests.heading(one))
         for line in (*playtests.rules(one), playtests.worth(one, found), *playtests.verdicts(one)):
@@ -109,4 +106,4 @@ def _print(found: "Playtest", title: str) -> None:
         for line in unreached:
             output.say(f"  {line}")
     output.say()
-    output.notes([*playtests.untold(found), *playtests.last(found)])
+    output.notes([*playtests.note_on_the_rest(found), *playtests.notes_after(found)])

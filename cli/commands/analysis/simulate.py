@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,7 +15,6 @@ from forklore.cli.terminal import output
 from forklore.cli.terminal.histograms import histogram
 
 if TYPE_CHECKING:
-    from forklore.sim import Simulation
     from forklore.sim.analysis.simulate import OnRun
     from forklore.sim.campaign.results import MetricValues
 
@@ -48,6 +46,11 @@ def simulate(
     listeners = [_row_printer()] if csv and not json else []
     if (listeners or sqlite) and batch["runs"] is None and precision is None:
         batch["runs"] = _ROWS
+
+    def on_run(seed: int, metrics: "MetricValues") -> None:
+        for listener in listeners:
+            listener(seed, metrics)
+
     with ExitStack() as stack:
         if sqlite:
             from forklore.cli.exporters.runs import runs_table
@@ -63,7 +66,7 @@ def simulate(
             at=at,
             precision=precision,
             metric=metric,
-            on_run=partial(_tell_each, listeners) if listeners else None,
+            on_run=on_run if listeners else None,
             **batch,
         )
         if sqlite:
@@ -87,15 +90,10 @@ def simulate(
                 output.hint("The run with the highest", *again, "--db", "highest.db")
 
 
-def _print_simulation(found: "Simulation", title: str) -> None:
+def _print_simulation(found: "sim.Simulation", title: str) -> None:
     output.heading(f"{title}: {found.runs:,} run{'s' * (found.runs > 1)}, seed {found.seed}")
     output.table(*grids.of_simulation(found))
     output.notes([*found.notes, grids.unseen(found.runs)])
-
-
-def _tell_each(listeners: Sequence["OnRun"], seed: int, metrics: "MetricValues") -> None:
-    for listener in listeners:
-        listener(seed, metrics)
 
 
 def _row_printer() -> "OnRun":

@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Callable
 from fractions import Fraction
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
@@ -13,9 +13,6 @@ from forklore.cli import options
 from forklore.cli.summaries import grids, playtests
 from forklore.cli.terminal import output
 from forklore.cli.terminal.histograms import histogram
-
-if TYPE_CHECKING:
-    from forklore.sim import Solution
 
 _QUIET_SECONDS = 10
 
@@ -83,8 +80,8 @@ def solve(
         output.table(("metric", "value", "chance"), rows, as_csv=True)
         output.notes(found.notes, sys.stderr)
     else:
-        aim = f", played for the {'lowest' if lower_is_better else 'highest'} {best}"
-        print_solution(found, loaded.title + aim * bool(best))
+        goal = f", played for the {'lowest' if lower_is_better else 'highest'} {best}"
+        print_solution(found, loaded.title + goal * bool(best))
         if metric in solved:
             output.say()
             histogram(metric, {value: float(p) for value, p in solved[metric].distribution.items()})
@@ -103,10 +100,10 @@ def _still_solving() -> Callable[[int, int], None]:
     return say
 
 
-def print_solution(found: "Solution", title: str) -> None:
+def print_solution(found: "sim.Solution", title: str) -> None:
     how = "exactly" if found.exact else f"but for a chance of {found.unresolved:.1e}"
     output.heading(f"{title}: solved {how}")
-    for line in playtests.first(found):
+    for line in playtests.notes_before(found):
         output.say(line)
     rows = []
     for name, one in found.metrics.items():
@@ -132,4 +129,4 @@ def print_solution(found: "Solution", title: str) -> None:
         output.say()
     if any(len(advice.lines) > 2 for advice in found.policy):
         output.notes(["Follow the first line that fits, and whose option is open."])
-    output.notes(playtests.last(found))
+    output.notes(playtests.notes_after(found))

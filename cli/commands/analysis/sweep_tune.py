@@ -5,7 +5,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Exit, Option
 
@@ -14,9 +14,6 @@ from forklore.cli import destinations, options
 from forklore.cli.summaries import grids, verdicts
 from forklore.cli.terminal import output
 from forklore.events.errors import ForkloreError
-
-if TYPE_CHECKING:
-    from forklore.sim import Sweep, Tuning
 
 _VARY = Option(metavar="KEY=A,B,C|KEY=LO..HI", help="A setting, and its values to try. Repeatable.")
 
@@ -63,7 +60,7 @@ def sweep(
         _print_sweep(found, loaded.title)
 
 
-def _print_every_mean(found: "Sweep") -> None:
+def _print_every_mean(found: "sim.Sweep") -> None:
     rows = [
         {name: one.mean for name, one in point.metrics.items()}
         | {f"{name} (pooled)": one.pooled.mean for name, one in point.metrics.items() if one.pooled}
@@ -76,7 +73,7 @@ def _print_every_mean(found: "Sweep") -> None:
     output.notes(found.notes, sys.stderr)
 
 
-def _print_sweep(found: "Sweep", title: str) -> None:
+def _print_sweep(found: "sim.Sweep", title: str) -> None:
     how = f"{found.runs:,} runs each, on the same luck" if found.runs else "solved"
     output.heading(f"{title}: {how}")
     headers, rows = grids.of_sweep(found)
@@ -119,7 +116,7 @@ def tune(
     raise Exit(verdicts.EXIT_CODES[found.verdict])
 
 
-def _print_tuning(found: "Tuning") -> None:
+def _print_tuning(found: "sim.Tuning") -> None:
     if found.best:
         outcome = "The best, confirmed apart from the search:"
         advice = "Put these lines in the scenario, in place of any that set the same:"

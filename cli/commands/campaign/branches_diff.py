@@ -1,7 +1,7 @@
 """The `branches` and `diff` commands."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -11,9 +11,6 @@ from forklore.cli.commands.campaign.log import say_what_is_missing
 from forklore.cli.summaries import grids
 from forklore.cli.terminal import output
 
-if TYPE_CHECKING:
-    pass
-
 
 def branches(db: options.Db, json: options.Json = False, csv: options.Csv = False) -> None:
     """Show the tree of branches."""
@@ -22,9 +19,8 @@ def branches(db: options.Db, json: options.Json = False, csv: options.Csv = Fals
     if json:
         output.json(found)
     elif csv:
-        write = output.csv_writer(("name", "parent", "forked_at", "events"))
-        for one in found:
-            write((one.name, one.parent, one.forked_at, one.events))
+        listed = ((one.name, one.parent, one.forked_at, one.events) for one in found)
+        output.table(("name", "parent", "forked_at", "events"), listed, as_csv=True)
     else:
         rows = (
             ("  " * depth + one.name, one.events, one.forked_at or None, "put away" * one.put_away)

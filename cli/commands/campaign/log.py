@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import Annotated, TypeVar
 
 from typer import Option
 
@@ -12,9 +12,6 @@ from forklore import sim
 from forklore.cli import options
 from forklore.cli.summaries import grids
 from forklore.cli.terminal import output
-
-if TYPE_CHECKING:
-    pass
 
 T = TypeVar("T")
 

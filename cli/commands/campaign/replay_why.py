@@ -1,16 +1,13 @@
 """The `replay` and `why` commands."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument
 
 from forklore import sim
 from forklore.cli import options
 from forklore.cli.terminal import output
-
-if TYPE_CHECKING:
-    from forklore.sim import StoryLine
 
 
 def replay(
@@ -39,7 +36,7 @@ def why(
     tell(sim.why(db, path, branch=branch, at=at), json)
 
 
-def tell(lines: Iterable["StoryLine"], json: bool = False) -> None:
+def tell(lines: Iterable["sim.StoryLine"], json: bool = False) -> None:
     day = None
     for line in lines:
         if json:

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -10,9 +10,6 @@ from forklore import sim
 from forklore.cli import destinations, options
 from forklore.cli.terminal import output
 from forklore.events.errors import ForkloreError
-
-if TYPE_CHECKING:
-    from forklore.sim import Run
 
 
 def run(
@@ -89,7 +86,7 @@ def fork(
         output.hint("See what changed", "diff", db, branch, name)
 
 
-def _print_run(played: "Run", json: bool, csv: bool) -> None:
+def _print_run(played: "sim.Run", json: bool, csv: bool) -> None:
     if json:
         output.json(played)
         return

@@ -1,7 +1,7 @@
 """The `show` command."""
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -10,9 +10,6 @@ from forklore.cli import options
 from forklore.cli.summaries import grids
 from forklore.cli.summaries import luck as luck_grids
 from forklore.cli.terminal import output
-
-if TYPE_CHECKING:
-    from forklore.sim import Moment
 
 _COLUMNS = 7
 
@@ -49,7 +46,7 @@ def print_state(state: Mapping[str, Any]) -> None:
             _print_in_parts(grid)
 
 
-def _figures_of(moment: "Moment") -> Iterator[grids.Grid]:
+def _figures_of(moment: "sim.Moment") -> Iterator[grids.Grid]:
     yield grids.Grid(("metric", "value"), list(moment.metrics.items()))
     if moment.players:
         yield luck_grids.of_players(moment.players)

@@ -1,16 +1,11 @@
 """The `verify` command."""
 
-from typing import TYPE_CHECKING
-
 from typer import Exit
 
 from forklore import sim
 from forklore.cli import options
 from forklore.cli.summaries import verdicts
 from forklore.cli.terminal import output
-
-if TYPE_CHECKING:
-    pass
 
 
 def verify(db: options.Db, json: options.Json = False) -> None:

@@ -1,7 +1,7 @@
 """The `luck` and `recap` commands."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -10,9 +10,6 @@ from forklore.cli import options
 from forklore.cli.summaries import luck as luck_grids
 from forklore.cli.terminal import output
 from forklore.events.errors import ForkloreError, suggest
-
-if TYPE_CHECKING:
-    from forklore.sim import TableLuck
 
 _COLUMNS = ("who", "die", "sides", "rolls", "missing", "unsure", "mean", "expected", "z", "fair")
 
@@ -97,7 +94,7 @@ def _players(assignments: list[str]) -> dict[str, list[str]]:
     return players
 
 
-def _only(who: str, found: "TableLuck") -> "TableLuck":
+def _only(who: str, found: "sim.TableLuck") -> "sim.TableLuck":
     """The verdicts stay those of the whole table, from which this player was picked."""
     from attrs import evolve
 
@@ -114,7 +111,7 @@ def _only(who: str, found: "TableLuck") -> "TableLuck":
     return evolve(found, players=tuple(players), dice=dice)
 
 
-def _print(found: "TableLuck", every_histogram: bool) -> None:
+def _print(found: "sim.TableLuck", every_histogram: bool) -> None:
     output.table(*luck_grids.of_players(found.players))
     for at, alike in enumerate(luck_grids.by_die(found)):
         output.say()

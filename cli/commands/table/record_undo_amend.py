@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -11,9 +11,6 @@ from forklore.cli import options
 from forklore.cli.commands.campaign.replay_why import tell
 from forklore.cli.terminal import output
 from forklore.events.errors import ForkloreError
-
-if TYPE_CHECKING:
-    from forklore.sim import Run
 
 
 def record(
@@ -85,7 +82,7 @@ def _corrections(words: list[str]) -> dict[int, object]:
     return corrections | {seq: assignments(given) for seq, given in arguments.items()}
 
 
-def _print_mended(run: "Run", json: bool) -> None:
+def _print_mended(run: "sim.Run", json: bool) -> None:
     if json:
         output.json(run)
     else:

@@ -1,16 +1,13 @@
 """The `start` and `play` commands."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 from forklore import sim
 from forklore.cli import destinations, options
 from forklore.cli.terminal import output
-
-if TYPE_CHECKING:
-    pass
 
 
 def start(

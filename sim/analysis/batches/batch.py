@@ -77,7 +77,7 @@ class Batch:
     @property
     def may_compile(self) -> bool:
         """It can be asked before anything is played."""
-        worlds = (start.restore()[0] for start in self.starts)
+        worlds = (start.world for start in self.starts)
         return self.options.engine != "python" and not any(map(why_not_compiled, worlds))
 
     def seed_of(self, run: int) -> int:
@@ -118,7 +118,7 @@ class Batch:
     def _compiles(self, start: StartingPoint, runs: int) -> bool:
         if self.options.engine == "python":
             return False
-        reason = why_not_compiled(start.restore()[0])
+        reason = why_not_compiled(start.world)
         if reason and self.options.engine == "compiled":
             raise ForkloreError(f"it cannot be compiled, since {reason}; leave out --engine")
         if reason:
@@ -143,7 +143,7 @@ class Batch:
 
 def _play(sides: tuple[tuple[StartingPoint, bool], ...], seed: int, first: int, last: int) -> Chunk:
     for start, is_compiled in sides:  # loading the rules is no part of a run's time
-        world, _ = start.restore()
+        world = start.world
         if is_compiled:
             why_not_compiled(world)
     began = time.thread_time()

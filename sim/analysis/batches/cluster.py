@@ -3,8 +3,10 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
+from attrs import frozen
 from distributed import Client, KilledWorker
 
 from forklore.events.errors import ForkloreError
@@ -42,24 +44,14 @@ class Cluster:
             time.sleep(_POLL_SECONDS / 10)
 
     def submit(self, function: Callable[..., Any], *arguments: object) -> "_Sent":
-        return _Sent(self, self._client.submit(_Job(function, arguments), pure=False))
+        # Dask looks inside tuples and lists for tasks of its own, but not inside a partial.
+        return _Sent(self, self._client.submit(partial(function, *arguments), pure=False))
 
 
-class _Job:
-    """Dask looks inside tuples and lists for tasks of its own; it leaves this alone."""
-
-    def __init__(self, function: Callable[..., Any], arguments: tuple[object, ...]) -> None:
-        self._function = function
-        self._arguments = arguments
-
-    def __call__(self) -> Any:
-        return self._function(*self._arguments)
-
-
+@frozen
 class _Sent:
-    def __init__(self, cluster: Cluster, future: Any) -> None:
-        self._cluster = cluster
-        self._future = future
+    _cluster: Cluster
+    _future: Any
 
     def result(self) -> Any:
         """Left to itself, Dask would wait for ever for a worker to come back."""

@@ -31,7 +31,7 @@ def usual_runs(starts: Iterable[StartingPoint], engine: str) -> int:
 
 def compiled_cost(start: StartingPoint, engine: str) -> float | None:
     """Of a typical run, in compiled events. None if the interpreter would play it."""
-    if engine == "python" or why_not_compiled(start.restore()[0]):
+    if engine == "python" or why_not_compiled(start.world):
         return None
     if disagreement(start, start.seed, 0, 1):
         return None

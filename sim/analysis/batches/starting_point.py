@@ -141,9 +141,12 @@ class StartingPoint:
             return _restored(self.scenario, self.state, self.files)
 
     @property
+    def world(self) -> World:
+        return self.restore()[0]
+
+    @property
     def has_ended(self) -> bool:
-        world, _ = self.restore()
-        return bool(world.clock.ended) and not (self.logged and self.logged.inputs.steps)
+        return bool(self.world.clock.ended) and not (self.logged and self.logged.inputs.steps)
 
     @property
     def notes(self) -> list[str]:
@@ -151,14 +154,13 @@ class StartingPoint:
         return [*self.remarks, *self._who_plays()]
 
     def _who_plays(self) -> list[str]:
-        world, _ = self.restore()
         if self.has_ended:
             return [
                 "The campaign has ended by then, so every run is the same; pick an earlier point."
             ]
-        if not world.clock.open_ended:
+        if not self.world.clock.open_ended:
             return []
-        if not Rulebook.of(world).top_level.schedule:
+        if not Rulebook.of(self.world).top_level.schedule:
             return ["The scenario has no schedule, so nobody acts: only what falls due is played."]
         return ["From here on, the schedule and the policies play in the people's place."]
 
@@ -168,8 +170,7 @@ class StartingPoint:
             if name not in self.metrics:
                 raise ForkloreError(f"there is no metric '{name}'{suggest(name, self.metrics)}")
             return name
-        world, _ = self.restore()
-        top_level = Rulebook.of(world).top_level
+        top_level = Rulebook.of(self.world).top_level
         banded = (band.metric for band in top_level.balance.values() if band.metric)
         wins = (metric for metric in self.metrics if metric.endswith("won"))
         for metric in (*top_level.metrics, *banded, *wins, *self.metrics):

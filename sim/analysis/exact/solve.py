@@ -14,7 +14,7 @@ from forklore.sim.analysis.exact.best.policy import Advice
 from forklore.sim.analysis.exact.budget import Budget, TooLarge
 from forklore.sim.analysis.exact.markov.counts import Count
 from forklore.sim.analysis.exact.markov.graph import Misjudged
-from forklore.sim.analysis.exact.markov.trial_runs import Scouts
+from forklore.sim.analysis.exact.markov.trial_runs import TrialRuns
 from forklore.sim.analysis.exact.outcomes import Chance, Outcomes
 from forklore.sim.analysis.exact.step_by_step import Unrolling
 from forklore.sim.analysis.statistics.rates import Pooled, if_quotient
@@ -30,7 +30,7 @@ REMAINDER = 1e-9
 BUDGET = 8_000_000
 """States that may be visited. Each event that the rules emit makes one."""
 
-_SCOUTED_EVENTS = 3000
+_TRIAL_EVENTS = 3000
 _LONG = 12
 _ROUNDING = 1e-10
 _SMALL = 50_000
@@ -93,28 +93,29 @@ def solve(
         raise ForkloreError("--remainder must lie between 0 and 1, and --budget above 0")
     if best is None and (lower_is_better or who is not None or against is not None):
         raise ForkloreError("--lower-is-better, --for and --against need --best METRIC")
-    if metric is not None and metric not in (known := rules_of(scenario).metrics.gauges):
-        raise ForkloreError(f"there is no metric '{metric}'{suggest(metric, known)}")
+    for name in (metric, best):
+        if name is not None and name not in (known := rules_of(scenario).metrics.gauges):
+            raise ForkloreError(f"there is no metric '{name}'{suggest(name, known)}")
     if metric is not None and best is None:
         return _for_one_metric(scenario, metric, remainder, budget, on_progress)
     game = Game.new(rules_of(scenario), 0)
     game.begin(scenario.name)
     start, work = game.world, Budget(budget, on_progress)
-    scouts = Scouts(start, min(_SCOUTED_EVENTS, budget // 100), wander=best is not None)
+    trials = TrialRuns(start, min(_TRIAL_EVENTS, budget // 100), wander=best is not None)
     policy: tuple[Advice, ...] = ()
     caveats: list[str] = []
     goes_by: list[str] = []
     try:
         if best is None:
-            found = _as_chain(start, scouts, remainder, work)
-            found = found or Unrolling(start, scouts.counts, remainder, work).solve()
+            found = _as_chain(start, trials, remainder, work)
+            found = found or Unrolling(start, trials.counts, remainder, work).solve()
         else:
             from forklore.sim.analysis.exact.best.play import best_play
 
             objective = Objective.of(game.rules, best, lower_is_better, who, against)
             work.instead = "playtest"
             found, policy, caveats, goes_by = best_play(
-                start, objective, scouts.counts, remainder, work
+                start, objective, trials.counts, remainder, work
             )
     except TooManyOutcomes:
         work.give_up()
@@ -149,10 +150,10 @@ def _for_one_metric(
     return evolve(found, notes=(note, *found.notes))
 
 
-def _as_chain(start: World, scouts: Scouts, remainder: float, budget: Budget) -> Outcomes | None:
+def _as_chain(start: World, trials: TrialRuns, remainder: float, budget: Budget) -> Outcomes | None:
     """None if it is better unrolled: its worlds do not repeat, or a limit soon stops them."""
-    counts = [count for count in scouts.counts if max(count.usual) < count.horizon]
-    while length := _length(scouts, counts := [count for count in counts if count.is_of_use]):
+    counts = [count for count in trials.counts if max(count.usual) < count.horizon]
+    while length := _length(trials, counts := [count for count in counts if count.is_of_use]):
         from forklore.sim.analysis.exact.markov.chain import Chain, NoChain
         from forklore.sim.analysis.exact.markov.distributions import Measuring
 
@@ -165,20 +166,20 @@ def _as_chain(start: World, scouts: Scouts, remainder: float, budget: Budget) ->
             continue
         except NoChain as error:
             counts = [count for count in counts if count is not error.count]
-            if error.count is None or not scouts.came_round(counts):
+            if error.count is None or not trials.came_round(counts):
                 return None
         else:
             return found
     return None
 
 
-def _length(scouts: Scouts, counts: list[Count]) -> float:
+def _length(trials: TrialRuns, counts: list[Count]) -> float:
     """About how many times unrolling would meet each state. 0 if too few to matter."""
-    if scouts.came_round(counts):
+    if trials.came_round(counts):
         return min((count.room for count in counts), default=inf)
     # With no loop, the same world is still reached sooner in one run and later in another.
-    longest = scouts.longest(counts)
-    return longest if longest >= _LONG and not scouts.ran_out_of_days else 0
+    longest = trials.longest(counts)
+    return longest if longest >= _LONG and not trials.ran_out_of_days else 0
 
 
 def _notes(found: Outcomes, metrics: Iterable[str], unresolved: float) -> Iterator[str]:

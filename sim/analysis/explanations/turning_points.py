@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from math import ceil, sqrt
 from typing import Literal, NamedTuple, Unpack
 
-from attrs import frozen
+from attrs import define, frozen
 
 from forklore.events.storage.store import MAIN
 from forklore.sim.analysis.batches.default_runs import SPEED_UP, compiled_cost, typical_length
@@ -153,15 +153,15 @@ def turning_points(
     )
 
 
+@define
 class _Trial:
     """Plays candidates again, on seeds that the search has not seen."""
 
-    def __init__(self, timeline: Timeline, futures: Futures, runs: int, seed: int) -> None:
-        self._timeline = timeline
-        self._futures = futures
-        self._runs = runs
-        self._seed = seed
-        self.widest_spread = 0.0
+    _timeline: Timeline
+    _futures: Futures
+    _runs: int
+    _seed: int
+    widest_spread: float = 0.0
 
     def confirm(self, candidate: Candidate, alpha: float) -> TurningPoint | None:
         seq, against = candidate

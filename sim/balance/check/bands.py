@@ -15,9 +15,10 @@ from forklore.sim.balance.check.findings import (
     Finding,
     PooledSample,
     Sample,
+    all_solved,
     from_runs,
     from_solutions,
-    solved,
+    result_of,
 )
 from forklore.sim.balance.check.variants import Solver, Variant, Variants
 from forklore.sim.balance.check.verdicts import CheckResult, Example
@@ -85,12 +86,8 @@ class BandCheck:
         return list(dict.fromkeys(variant for variant, _ in self.terms))
 
     def exactly(self, solver: Solver) -> CheckResult | None:
-        parts = []
-        for variant, metric in self.terms:
-            solution = solver(variant, metric)
-            if not (solution and (part := solved(variant, solution, metric, self.stat))):
-                return None
-            parts.append(part)
+        if not (parts := all_solved(self.terms, solver, self.stat)):
+            return None
         figures = [part.estimate for part in parts]
         estimate = self._joined([b.minus(a) for a, b in combinations(figures, 2)] or figures)
         result = self._result(from_solutions(estimate, parts, (self.band.min, self.band.max)), 0)
@@ -175,20 +172,7 @@ class BandCheck:
         return evolve(result, sides=dict(sides))
 
     def _result(self, found: Finding | None, runs: int) -> CheckResult:
-        return CheckResult(
-            name=self.name,
-            kind="band",
-            verdict=found.verdict if found else "inconclusive",
-            measures=self.measures,
-            value=found.estimate.value if found else None,
-            ci=found.estimate.ci if found else None,
-            min=self.low,
-            max=self.high,
-            runs=runs,
-            exact=not runs,
-            more_runs=found.more_runs if found else None,
-            causes=found.causes if found else (),
-        )
+        return result_of(found, runs, self.name, self.measures, (self.low, self.high))
 
 
 class QuotientCheck(BandCheck):

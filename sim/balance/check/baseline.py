@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from attrs import field, frozen, validators
+from attrs import evolve, field, frozen, validators
 from cattrs import Converter
 
 from forklore.events.atomic_write import write_whole
@@ -40,26 +40,14 @@ _DIGESTED_DAYS = 1000
 _DIGEST_BYTES = 3
 # A day's digest is of what happened, so that odds and bookkeeping alone change nothing.
 _NOT_DIGESTED = (*ANSWER_TYPES, "schedule.advanced")
-
-
-@frozen(kw_only=True)
-class _File:
-    format: int
-    release: str | None = None
-    seed: int
-    runs: int = field(validator=[validators.gt(0), validators.le(MAX_RUNS)])
-    summaries: Any = None
-    """For whoever reads a diff of the file."""
-    settings: dict[str, Any]
-    language: int = FIRST
-    code: str | None = None
-    values: dict[str, str]
-    digests: list[bytes]
+_MISCOUNTED = "its packed values are not one for each run"
 
 
 _converter = Converter(detailed_validation=False, omit_if_default=True)
 _converter.register_unstructure_hook(bytes, lambda raw: base64.b64encode(raw).decode())
 _converter.register_structure_hook(bytes, lambda text, _: base64.b64decode(text, validate=True))
+_converter.register_unstructure_hook_func(lambda kind: kind == Column, lambda one: _pack(one))
+_converter.register_structure_hook_func(lambda kind: kind == Column, lambda text, _: _unpack(text))
 
 
 @_converter.register_structure_hook
@@ -70,16 +58,24 @@ def _whole(value: Any, _: type) -> int:
     return value
 
 
-@frozen(eq=False)
+@frozen(eq=False, kw_only=True)
 class Baseline:
+    """Its fields are the file's, in order. `summaries` are only for whoever reads a diff of it."""
+
+    format: int
+    release: str | None = None
     seed: int
-    runs: int
+    runs: int = field(validator=[validators.gt(0), validators.le(MAX_RUNS)])
+    summaries: Any = None
     settings: dict[str, Any]
+    language: int = FIRST
+    code: str | None = None
     values: dict[str, Column]
     digests: list[bytes]
-    code: str | None
-    language: int = LATEST
-    is_of_this_release: bool = True
+
+    def __attrs_post_init__(self) -> None:
+        if any(len(column) != self.runs for column in self.values.values()):
+            raise ValueError(_MISCOUNTED)
 
     @classmethod
     def of(cls, variant: Variant, runs: int) -> Self:
@@ -87,9 +83,18 @@ class Baseline:
             raise ForkloreError(f"a baseline is limited to {MAX_RUNS:,} runs")
         values = {metric: variant.column(metric, runs) for metric in variant.metrics}
         seeds = map(variant.batch.seed_of, range(min(runs, DIGESTED_RUNS)))
-        digests = [day_digests(variant.scenario, seed) for seed in seeds]
-        settings, code = game_settings(variant.scenario), users_code(variant.scenario)
-        return cls(variant.batch.seed, runs, settings, values, digests, code)
+        return cls(
+            format=FORMAT,
+            release=version("forklore"),
+            seed=variant.batch.seed,
+            runs=runs,
+            summaries={name: _summary(Tally.of(column)) for name, column in values.items()},
+            settings=game_settings(variant.scenario),
+            language=LATEST,
+            code=users_code(variant.scenario),
+            values=values,
+            digests=[day_digests(variant.scenario, seed) for seed in seeds],
+        )
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -102,8 +107,7 @@ class Baseline:
                 raise ForkloreError(
                     f"{path} has format {written}, and this Forklore reads up to {FORMAT}; upgrade it"
                 )
-            file = _converter.structure(data, _File)
-            values = {name: _unpack(packed, file.runs) for name, packed in file.values.items()}
+            baseline = _converter.structure(data, cls)
         except OSError as error:
             raise ForkloreError(f"{path}: {error.strerror}") from None
         except (*MISREAD, zlib.error) as error:
@@ -111,31 +115,13 @@ class Baseline:
             raise ForkloreError(
                 f"{path} is not a readable baseline ({cause}); --update writes it anew"
             ) from None
-        return cls(
-            file.seed,
-            file.runs,
-            file.settings,
-            values,
-            file.digests[: file.runs],
-            file.code,
-            file.language,
-            file.release == version("forklore"),
-        )
+        return evolve(baseline, digests=baseline.digests[: baseline.runs])
 
     def write(self, path: Path) -> None:
-        file = _File(
-            format=FORMAT,
-            release=version("forklore"),
-            seed=self.seed,
-            runs=self.runs,
-            summaries={name: _summary(Tally.of(column)) for name, column in self.values.items()},
-            settings=self.settings,
-            language=self.language,
-            code=self.code,
-            values={name: _pack(column) for name, column in self.values.items()},
-            digests=self.digests,
-        )
-        write_whole(path, f"{to_json(_converter.unstructure(file), indent=2)}\n")
+        write_whole(path, f"{to_json(_converter.unstructure(self), indent=2)}\n")
+
+    def has_the_code_of(self, scenario: Scenario) -> bool:
+        return self.release == version("forklore") and self.code == users_code(scenario)
 
     def scenario(self, today: Scenario) -> Scenario | None:
         """Its own settings under today's rules, unless those refuse them."""
@@ -226,9 +212,9 @@ def _pack(column: Column) -> str:
     return base64.b64encode(zlib.compress(planes.tobytes(), 9)).decode()
 
 
-def _unpack(text: str, runs: int) -> Column:
+def _unpack(text: str) -> Column:
     inflater = zlib.decompressobj()
-    raw = inflater.decompress(base64.b64decode(text, validate=True), 8 * runs + 1)
-    if len(raw) != 8 * runs or not inflater.eof:
-        raise ValueError("its packed values are not one for each run")
-    return np.frombuffer(raw, np.uint8).reshape(8, runs).T.copy().view("<f8").ravel()
+    raw = inflater.decompress(base64.b64decode(text, validate=True), 8 * MAX_RUNS + 1)
+    if len(raw) % 8 or not inflater.eof:
+        raise ValueError(_MISCOUNTED)
+    return np.frombuffer(raw, np.uint8).reshape(8, -1).T.copy().view("<f8").ravel()

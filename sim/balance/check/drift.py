@@ -11,8 +11,15 @@ from attrs import evolve
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import Estimate
 from forklore.sim.analysis.statistics.tally import Tally
-from forklore.sim.balance.check.baseline import Baseline, game_settings, is_rate, users_code
-from forklore.sim.balance.check.findings import Finding, Sample, from_runs, from_solutions, solved
+from forklore.sim.balance.check.baseline import Baseline, game_settings, is_rate
+from forklore.sim.balance.check.findings import (
+    Finding,
+    Sample,
+    all_solved,
+    from_runs,
+    from_solutions,
+    result_of,
+)
 from forklore.sim.balance.check.variants import Solver, Variant, Variants
 from forklore.sim.balance.check.verdicts import CheckResult, Example
 from forklore.sim.engine.loading.scenario import rules_of
@@ -48,11 +55,8 @@ class Drifts:
         baseline, runs = self.baseline, self.baseline.runs
         if not self._is_as_it_was:
             return []
-        is_same_code = baseline.is_of_this_release and baseline.code == users_code(
-            self.now.scenario
-        )
         # Compiled, all the runs take less time than the interpreter would over those in the tails.
-        if is_same_code and not self.now.batch.may_compile:
+        if baseline.has_the_code_of(self.now.scenario) and not self.now.batch.may_compile:
             runs = min(runs, _enough(self.checks, alpha) or runs)
         is_repeated = baseline.is_repeated_by(self.now, runs)
         return [drift.unchanged(runs) for drift in self.checks if is_repeated]
@@ -88,14 +92,10 @@ class DriftCheck:
         return evolve(self._result(None, runs, self._before), verdict="pass")
 
     def exactly(self, solver: Solver) -> CheckResult | None:
-        drifts, parts = self._drifts, []
-        if not drifts.has_other_settings:
+        drifts = self._drifts
+        terms = [(drifts.now, self.metric), (drifts.then, self.metric)]
+        if not (drifts.has_other_settings and (parts := all_solved(terms, solver, "mean"))):
             return None
-        for variant in (drifts.now, drifts.then):
-            solution = solver(variant, self.metric)
-            if not (solution and (part := solved(variant, solution, self.metric, "mean"))):
-                return None
-            parts.append(part)
         after, before = (part.estimate for part in parts)
         found = from_solutions(after.minus(before), parts, self._band)
         # Runs are paired, so they may still decide what has no value in some games.
@@ -165,21 +165,11 @@ class DriftCheck:
 
     def _result(self, found: Finding | None, runs: int, before: Tally) -> CheckResult:
         level = before.mean if before.runs else None
-        return CheckResult(
-            name=self.name,
-            kind="drift",
-            verdict=found.verdict if found else "inconclusive",
-            measures=f"change in the mean of {self.metric}",
-            value=level + found.estimate.value if found and level is not None else level,
-            before=level,
-            ci=found.estimate.ci if found else None,
-            min=-float(self.tolerance),
-            max=float(self.tolerance),
-            runs=runs,
-            exact=not runs,
-            more_runs=found.more_runs if found else None,
-            causes=found.causes if found else (),
+        result = result_of(
+            found, runs, self.name, f"change in the mean of {self.metric}", self._band
         )
+        now = level + found.estimate.value if found and level is not None else level
+        return evolve(result, kind="drift", value=now, before=level)
 
 
 def _enough(drifts: list[DriftCheck], alpha: float) -> int | None:

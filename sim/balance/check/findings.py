@@ -1,6 +1,6 @@
 """What runs, or a solution, prove of a metric.
 
-A run that was cut short, or in which the metric has no value, could stand for any value that the
+A run that was cut short, or in which the metric has no value, could have had any value that the
 metric can have. A jackpot that no run met could come up nearly as often as the runs allow.
 """
 
@@ -20,8 +20,8 @@ from forklore.sim.analysis.statistics.intervals import Estimate
 from forklore.sim.analysis.statistics.rates import Rates
 from forklore.sim.analysis.statistics.tally import Column, Tally
 from forklore.sim.balance.check.jackpots import Jackpot
-from forklore.sim.balance.check.variants import Variant
-from forklore.sim.balance.check.verdicts import Edge, Verdict, judge, more_runs
+from forklore.sim.balance.check.variants import Solver, Variant
+from forklore.sim.balance.check.verdicts import CheckResult, Edge, Verdict, judge, more_runs
 
 FAR = 5
 """Standard deviations from the mean, beyond which a run is in the tail."""
@@ -91,7 +91,7 @@ class Sample:
 
     @property
     def as_it_stands(self) -> "Sample":
-        """With only the luck of its runs in doubt."""
+        """With no allowance for unknowns or jackpots."""
         plain = copy(self)
         plain.has_unknowns, plain.unmet = False, []
         return plain
@@ -173,6 +173,27 @@ class Finding(NamedTuple):
     more_runs: int | None = None
 
 
+def result_of(
+    found: Finding | None, runs: int, name: str, measures: str, edges: _Edges
+) -> CheckResult:
+    """Nothing is `found` of a metric that never had a value. A solution takes no `runs`."""
+    low, high = (None if edge is None else float(edge) for edge in edges)
+    return CheckResult(
+        name=name,
+        kind="band",
+        verdict=found.verdict if found else "inconclusive",
+        measures=measures,
+        value=found.estimate.value if found else None,
+        ci=found.estimate.ci if found else None,
+        min=low,
+        max=high,
+        runs=runs,
+        exact=not runs,
+        more_runs=found.more_runs if found else None,
+        causes=found.causes if found else (),
+    )
+
+
 def from_runs(
     samples: Sequence[Sample], figure: Callable[[Sequence[Sample]], Estimate], edges: _Edges
 ) -> Finding:
@@ -215,7 +236,18 @@ class Solved(NamedTuple):
     has_unknowns: bool
 
 
-def solved(variant: Variant, solution: Solution, metric: str, stat: str) -> Solved | None:
+def all_solved(terms: Iterable[tuple[Variant, str]], solver: Solver, stat: str) -> list[Solved]:
+    """For each variant and metric, or none at all if one cannot be solved."""
+    parts = []
+    for variant, metric in terms:
+        solution = solver(variant, metric)
+        if not (solution and (part := _solved(variant, solution, metric, stat))):
+            return []
+        parts.append(part)
+    return parts
+
+
+def _solved(variant: Variant, solution: Solution, metric: str, stat: str) -> Solved | None:
     if not (found := solution.metrics.get(metric)) or (stat == "pooled" and not found.pooled):
         return None
     chances, finished = found.distribution, solution.metrics["finished"]

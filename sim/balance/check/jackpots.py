@@ -85,7 +85,7 @@ class Jackpots:
 
     def __init__(self, start: StartingPoint) -> None:
         self._start = start
-        self._rules = rules = Rulebook.of(start.restore()[0])
+        self._rules = rules = Rulebook.of(start.world)
         self._metrics = {fold(name): one for name, one in rules.top_level.metrics.items()}
         self._counters = {counter_key(key): one for key, one in counters.settings(rules).items()}
         self._assignments = Assignments(rules)

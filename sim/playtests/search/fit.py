@@ -8,16 +8,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 from math import sqrt
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from forklore.sim.analysis.statistics.tally import Column
 from forklore.sim.playtests.search.features import FAILED
 from forklore.sim.playtests.search.samples import Sample
 from forklore.sim.playtests.search.strategy import AT_RANDOM, Feature, Line, Lines, Test, tidied
-
-Column: TypeAlias = NDArray[np.float64]
 
 _MOST_TESTS = 3
 _MOST_BOUNDS = 63
@@ -46,7 +45,6 @@ class ScoredSamples:
         self.names = self._spread([name for one in samples for name in one.options], "")
         self.odds = self._spread([odds for one in samples for odds in one.odds], 0.0)
         self.scores = self._spread([score for one in samples for score in one.scores], 0.0)
-        self.is_faithful = np.array([not one.has_strayed for one in samples])
         self._by_name = by_name
         self._columns = _useful(features, np.concatenate([one.features for one in samples]))
         self._features = list(self._columns)

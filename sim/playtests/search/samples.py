@@ -45,11 +45,10 @@ class Sample(NamedTuple):
     odds: tuple[float, ...]
     scores: tuple[float, ...]
     features: NDArray[np.float32]
-    has_strayed: bool
 
 
 @frozen
-class Order:
+class SurveyJob:
     """Of the `runs` of a seed, so many points of each choice are sampled: `quotas`, or `quota`.
 
     Each option has so many `futures`. If there are several, they are a compiled batch.
@@ -99,19 +98,18 @@ class _Point(NamedTuple):
     earlier: tuple[str, ...]
     request: ChoiceRequest
     names: dict[str, str]
-    has_strayed: bool
 
 
-def survey(order: Order) -> Survey:
-    """It depends on the order alone, and so not on who carries it out."""
-    tracer, random = _Tracer(order), Random(luck.run_seed(order.seed, order.runs.start))
-    for run in order.runs:
-        tracer.play(luck.run_seed(order.seed, run), STRAYING[run % len(STRAYING)], random)
+def survey(job: SurveyJob) -> Survey:
+    """It depends on the job alone, and so not on who carries it out."""
+    tracer, random = _Tracer(job), Random(luck.run_seed(job.seed, job.runs.start))
+    for run in job.runs:
+        tracer.play(luck.run_seed(job.seed, run), STRAYING[run % len(STRAYING)], random)
     found = tracer.survey
     for choice, points in tracer.points.items():
-        wanted = int(order.quotas.get(choice, order.quota) + random.random())
+        wanted = int(job.quotas.get(choice, job.quota) + random.random())
         for point in random.sample(points, min(wanted, len(points))):
-            if sample := _scored(order, point, random):
+            if sample := _scored(job, point, random):
                 found.samples[choice].append(sample)
     found.samples = dict(found.samples)
     return found
@@ -124,13 +122,13 @@ def site_of(step: Step, purpose: str) -> Site | None:
 
 
 class _Tracer:
-    def __init__(self, order: Order) -> None:
-        self._order = order
+    def __init__(self, job: SurveyJob) -> None:
+        self._job = job
         self.survey = Survey()
         self.points: dict[Choice, list[_Point]] = defaultdict(list)
 
     def play(self, seed: int, straying: float, random: Random) -> None:
-        self._game = game = self._order.start.unplayed(seed)
+        self._game = game = self._job.start.unplayed(seed)
         self._straying, self._random = straying, random
         self._leanings: dict[Choice, float] = defaultdict(random.random)
         game.step.reached, game.dealer.outside = self.survey.reached, self._answer
@@ -147,7 +145,7 @@ class _Tracer:
         if choice := self._ours(request):
             options, found = request.options, self.survey
             names = _names(self._game.step, request)
-            point = _Point(*self._start, tuple(self._chosen), request, names, self._straying > 0)
+            point = _Point(*self._start, tuple(self._chosen), request, names)
             self.points[choice].append(point)
             found.met[choice] += 1
             if not self._straying:
@@ -162,7 +160,7 @@ class _Tracer:
         return answered
 
     def _ours(self, request: ChoiceRequest) -> Choice | None:
-        step, goal = self._game.step, self._order.goal
+        step, goal = self._game.step, self._job.goal
         site = site_of(step, request.purpose)
         is_casting = site and site.member and site.member.name == "actor"
         chooser = request.options[0] if is_casting else request.actor
@@ -193,7 +191,7 @@ def _names(step: Step, request: ChoiceRequest) -> dict[str, str]:
     }
 
 
-def _scored(order: Order, point: _Point, random: Random) -> Sample | None:
+def _scored(job: SurveyJob, point: _Point, random: Random) -> Sample | None:
     """None if the options are all alike, or the metric lacks a value after one of them."""
     firsts: dict[str, str] = {}
     for option, name in point.names.items():
@@ -203,15 +201,15 @@ def _scored(order: Order, point: _Point, random: Random) -> Sample | None:
         odds[firsts[point.names[option]]] += float(chance)
     if len(options := _few([*firsts.values()], odds, random)) < 2:
         return None
-    replay, seed = _Replay(order.goal, point, options), random.randrange(luck.SEEDS)
-    scores = [_score(order, replay.after(option, seed), seed) for option in options]
+    replay, seed = _Replay(job.goal, point, options), random.randrange(luck.SEEDS)
+    scores = [_score(job, replay.after(option, seed), seed) for option in options]
     if np.isnan(scores).any():
         return None
     total = sum(odds.get(option, 0) for option in options)
     shares = tuple(odds.get(option, 0) / total for option in options)
     assert replay.features is not None
     names = tuple(point.names[option] for option in options)
-    return Sample(names, shares, tuple(scores), replay.features, point.has_strayed)
+    return Sample(names, shares, tuple(scores), replay.features)
 
 
 def _few(options: list[str], odds: Mapping[str, float], random: Random) -> tuple[str, ...]:
@@ -225,13 +223,13 @@ def _few(options: list[str], odds: Mapping[str, float], random: Random) -> tuple
     return tuple(one for one in options if one in kept)
 
 
-def _score(order: Order, game: Game, seed: int) -> float:
+def _score(job: SurveyJob, game: Game, seed: int) -> float:
     """The mean of the futures from a step boundary."""
-    start, goal = order.start, order.goal
-    if game.ended or order.futures == 1:
+    start, goal = job.start, job.goal
+    if game.ended or job.futures == 1:
         return goal.of(game.play_out())
-    state = save_state(Rulebook.of(start.restore()[0]), game.world, game.progress)
-    values, *_ = measure_compiled(evolve(start, state=state), seed, 0, order.futures)
+    state = save_state(Rulebook.of(start.world), game.world, game.progress)
+    values, *_ = measure_compiled(evolve(start, state=state), seed, 0, job.futures)
     return float(np.mean(goal.column(start, values)))
 
 

@@ -14,7 +14,7 @@ from forklore.sim.playtests.search.features import (
     mentions,
 )
 from forklore.sim.playtests.search.fit import ScoredSamples, certainty
-from forklore.sim.playtests.search.samples import MOST_OPTIONS, STRAYING, Order, Survey
+from forklore.sim.playtests.search.samples import MOST_OPTIONS, STRAYING, Survey, SurveyJob
 from forklore.sim.playtests.search.strategy import AT_RANDOM, Choice, Learnt, Line, Lines, tidied
 from forklore.sim.playtests.search.trials import FEWEST_RUNS, Arena
 from forklore.sim.playtests.words import in_words
@@ -53,7 +53,7 @@ class Search:
         arena.budget = runs
         self.peeking = [one for one in arena.written if self.visible(one).habit_peeks]
         self.learnt: Learnt = {}
-        first = Order(arena.start({}), arena.goal, arena.seed(), range(FEWEST_RUNS))
+        first = SurveyJob(arena.start({}), arena.goal, arena.seed(), range(FEWEST_RUNS))
         self.seen = arena.survey([first], FEWEST_RUNS)
         self.latest = Survey()
         self._adopt(self._with({}))
@@ -71,12 +71,12 @@ class Search:
 
     def look(self) -> None:
         """Sample more choices under the strategy so far."""
-        found = self.arena.survey(self._orders(), self.effort.survey)
+        found = self.arena.survey(self._jobs(), self.effort.survey)
         self.latest.add(found)
         found.samples = {}
         self.seen.add(found)
 
-    def _orders(self) -> list[Order]:
+    def _jobs(self) -> list[SurveyJob]:
         arena, seen = self.arena, self.seen
         runs = max(FEWEST_RUNS, arena.affordable(self.effort.survey, [self.learnt]))
         options = min(MOST_OPTIONS, max(2, seen.offered.total() / max(1, seen.taken.total())))
@@ -93,7 +93,7 @@ class Search:
         block = len(STRAYING) * ceil(points / each_run / _BLOCKS / len(STRAYING))
         start, seed, quota = arena.start(self.learnt), arena.seed(), max(1, share)
         return [
-            Order(start, arena.goal, seed, range(at, at + block), quota, quotas, futures)
+            SurveyJob(start, arena.goal, seed, range(at, at + block), quota, quotas, futures)
             for at in range(0, block * _BLOCKS, block)
         ]
 

@@ -21,7 +21,7 @@ from forklore.sim.engine.core.actions import RuleFailed
 from forklore.sim.engine.language.strategy.sites import Site
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
 from forklore.sim.playtests.goal import Goal
-from forklore.sim.playtests.search.samples import Order, Survey, survey
+from forklore.sim.playtests.search.samples import Survey, SurveyJob, survey
 from forklore.sim.playtests.search.strategy import Choice, Learnt, plans_of, size
 
 FEWEST_RUNS = 24
@@ -98,14 +98,14 @@ class Arena:
         self.spent += int(runs)
         self._options.on_progress(min(self.spent, self.budget), self.budget)
 
-    def survey(self, orders: Sequence[Order], runs: float) -> Survey:
-        """`runs` is the orders' share of the budget."""
+    def survey(self, jobs: Sequence[SurveyJob], runs: float) -> Survey:
+        """`runs` is the jobs' share of the budget."""
         whole, workers = Survey(), self._options.workers
-        pending = [workers.submit(survey, one) for one in orders] if workers.are_remote else []
+        pending = [workers.submit(survey, one) for one in jobs] if workers.are_remote else []
         with _blaming_a_strategy():
-            for found in (one.result() for one in pending) if pending else map(survey, orders):
+            for found in (one.result() for one in pending) if pending else map(survey, jobs):
                 whole.add(found)
-                self.spend(runs / len(orders))
+                self.spend(runs / len(jobs))
         return whole
 
     def play(self, strategies: Sequence[Learnt], seed: int, first: int, last: int) -> list[Values]:

@@ -29,7 +29,7 @@ class Case(NamedTuple):
     times: float
 
 
-class _Sign(NamedTuple):
+class _Feature(NamedTuple):
     """Something to go by. It is a number, or else whether `name` is what the `claim` says."""
 
     name: str
@@ -58,25 +58,25 @@ def _advice(cases: list[Case], start: World, names_read: dict[str, None]) -> Adv
     taken = np.array(
         [options.index(case.knowledge.question.options[case.option]) for case in cases]
     )
-    columns: dict[_Sign, Reals] = defaultdict(lambda: np.zeros(len(cases)))
+    columns: dict[_Feature, Reals] = defaultdict(lambda: np.zeros(len(cases)))
     for at, case in enumerate(cases):
-        for sign, value in _signs(case.knowledge, case.knowledge.world(start)):
-            columns[sign][at] = value
-    signs = [sign for sign, column in columns.items() if np.ptp(column)]
-    rules, settled_by = merged([columns[sign] for sign in signs], is_open, taken, times)
+        for feature, value in _features(case.knowledge, case.knowledge.world(start)):
+            columns[feature][at] = value
+    features = [feature for feature, column in columns.items() if np.ptp(column)]
+    rules, settled_by = merged([columns[feature] for feature in features], is_open, taken, times)
     lines = []
     for number, rule in enumerate(rules):
-        used = [signs[test.column] for test in rule.tests]
+        used = [features[test.column] for test in rule.tests]
         words = [
-            _in_words(test, sign, columns[sign])
-            for test, sign in zip(rule.tests, used, strict=True)
+            _in_words(test, feature, columns[feature])
+            for test, feature in zip(rule.tests, used, strict=True)
         ]
         if not words and not rule.fits[settled_by >= number].all():
             words = ["it is open"]
         when = listed(words) if words else "otherwise" if number else "always"
         share = float(times[settled_by == number].sum())
         lines.append(Line(take=options[rule.option], when=when, share=share))
-        names_read |= dict.fromkeys(sign.name for sign in used if sign.may_be_secret)
+        names_read |= dict.fromkeys(feature.name for feature in used if feature.may_be_secret)
     is_right = np.array([*(rule.option for rule in rules), -1])[settled_by] == taken
     actor = questions[0].actor
     return Advice(
@@ -88,10 +88,10 @@ def _advice(cases: list[Case], start: World, names_read: dict[str, None]) -> Adv
     )
 
 
-def _signs(knowledge: Knowledge, world: World) -> Iterator[tuple[_Sign, float]]:
+def _features(knowledge: Knowledge, world: World) -> Iterator[tuple[_Feature, float]]:
     """From the plainest to the most obscure, since the first that will do is used."""
     rules = Rulebook.of(world)
-    yield from _signs_at_hand(knowledge, rules)
+    yield from _features_at_hand(knowledge, rules)
     for gauge in rules.names.gauges.values():
         if gauge.name not in rules.top_level.metrics and not _is_summary(gauge.name):
             yield from _read(gauge.name, gauge.read, world)
@@ -101,14 +101,14 @@ def _signs(knowledge: Knowledge, world: World) -> Iterator[tuple[_Sign, float]]:
             yield from _read(f"{world.name(who)}'s {trait.name}", trait.read, world, who)
         if hand and face and hand.private:
             for card in hand.read(world, who):
-                yield _Sign(face.read(world, card), "in hand"), 1
+                yield _Feature(face.read(world, card), "in hand"), 1
     for system, whole in world.slices.items():
         if system != CLOCK:
             for path, number in paths.within(whole, (system,)):
-                yield _Sign(".".join(map(str, path))), number
+                yield _Feature(".".join(map(str, path))), number
 
 
-def _signs_at_hand(knowledge: Knowledge, rules: Rulebook) -> Iterator[tuple[_Sign, float]]:
+def _features_at_hand(knowledge: Knowledge, rules: Rulebook) -> Iterator[tuple[_Feature, float]]:
     site = rules.strategy.sites.get(knowledge.question.site)
     words = {one.name: word for word, one in site.variables.items()} if site else {}
     for name, value in knowledge.at_hand:
@@ -125,30 +125,32 @@ def _is_summary(gauge: str) -> bool:
     return gauge.startswith("sides.") or gauge in ("days", "finished")
 
 
-def _read(name: str, read: Callable[..., Any], *arguments: object) -> Iterator[tuple[_Sign, float]]:
+def _read(
+    name: str, read: Callable[..., Any], *arguments: object
+) -> Iterator[tuple[_Feature, float]]:
     with suppress(ForkloreError):  # it may have no value before the end
         word = name.removeprefix("counters.")
-        yield _Sign(word, may_be_secret=word != name), float(read(*arguments))
+        yield _Feature(word, may_be_secret=word != name), float(read(*arguments))
 
 
-def _at_hand(word: str, value: object, may_be_secret: bool) -> Iterator[tuple[_Sign, float]]:
+def _at_hand(word: str, value: object, may_be_secret: bool) -> Iterator[tuple[_Feature, float]]:
     if isinstance(value, int):
-        yield _Sign(word, may_be_secret=may_be_secret), value
+        yield _Feature(word, may_be_secret=may_be_secret), value
     elif isinstance(value, str):
-        yield _Sign(word, value, may_be_secret), 1
+        yield _Feature(word, value, may_be_secret), 1
     elif isinstance(value, tuple):
         for at, member in enumerate(value, 1):
             yield from _at_hand(f"{word}[{at}]", member, may_be_secret)
 
 
-def _in_words(test: Test, sign: _Sign, column: Reals) -> str:
-    if sign.claim:
-        return f"{sign.name} is {'' if test.low > 0 else 'not '}{sign.claim}"
+def _in_words(test: Test, feature: _Feature, column: Reals) -> str:
+    if feature.claim:
+        return f"{feature.name} is {'' if test.low > 0 else 'not '}{feature.claim}"
     low, high = max(test.low, column.min()), min(test.high, column.max())
     if low == high and (len(np.unique(column)) == 2 or test.low == test.high):
-        return f"{sign.name} is {low:.15g}"
+        return f"{feature.name} is {low:.15g}"
     if test.low == -np.inf:
-        return f"{sign.name} is {high:.15g} or less"
+        return f"{feature.name} is {high:.15g} or less"
     if test.high == np.inf:
-        return f"{sign.name} is {low:.15g} or more"
-    return f"{sign.name} is {low:.15g} to {high:.15g}"
+        return f"{feature.name} is {low:.15g} or more"
+    return f"{feature.name} is {low:.15g} to {high:.15g}"

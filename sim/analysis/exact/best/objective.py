@@ -4,7 +4,7 @@ from typing import Self
 
 from attrs import frozen
 
-from forklore.events.errors import ForkloreError, suggest
+from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.teams import team_named
 from forklore.sim.engine.core.world import View
 from forklore.sim.engine.loading.rulebook import Rulebook
@@ -33,8 +33,6 @@ class Objective:
     def of(
         cls, rules: Rulebook, metric: str, is_low: bool, team: str | None, rivals: str | None
     ) -> Self:
-        if metric not in (metrics := rules.metrics.gauges):
-            raise ForkloreError(f"there is no metric '{metric}'{suggest(metric, metrics)}")
         is_unsaid = team is None and rivals is None
         if rivals is not None and team_named(rules, rivals) is None:
             raise ForkloreError("--against takes a character, kind or side; try --lower-is-better")

@@ -44,7 +44,7 @@ def best_play(
     start: World, objective: Objective, counts: list[Count], remainder: float, budget: Budget
 ) -> Best:
     while True:
-        counts = [count for count in counts if _is_beside_the_point(count, start)]
+        counts = [count for count in counts if _cannot_sway_a_choice(count, start)]
         try:
             decisions, more = Decisions(start, objective, counts, budget), _FIRST_ROUND
             while True:
@@ -62,7 +62,7 @@ def best_play(
             raise ForkloreError(str(error)) from None
 
 
-def _is_beside_the_point(count: Count, start: World) -> bool:
+def _cannot_sway_a_choice(count: Count, start: World) -> bool:
     """Best play may aim for any value that a rule tells apart, unless it is only a safety cap."""
     cap = _OUT_OF_REACH
     if count.path == DAY:
@@ -118,7 +118,7 @@ class _Play:
     def explain(self, start: World) -> tuple[tuple[Advice, ...], list[str], list[str]]:
         reached = self._choices[self._visits[self._choices] > 0]
         options = (self._taken - self._map.firsts)[reached].tolist()
-        cases = map(Case, map(self._sight, reached), options, self._visits[reached].tolist())
+        cases = map(Case, map(self._knowledge_at, reached), options, self._visits[reached].tolist())
         policy, names_read = advise(list(cases), start)
         return policy, list(self._notes(reached, names_read)), names_read
 
@@ -163,7 +163,7 @@ class _Play:
             is_torn = ~np.logical_or.reduceat(is_shared, whole.firsts)
             torn = np.flatnonzero(is_torn if is_torn.any() else apart)[0]
             raise NoBestPlay(
-                f"the best option at {self._sight(torn).question.purpose} turns on what its "
+                f"the best option at {self._knowledge_at(torn).question.purpose} turns on what its "
                 "chooser is not shown, such as a local of another script; pass that as an argument "
                 "or keep it in a counter if it is no secret, or else use `forklore playtest`"
             )
@@ -206,12 +206,12 @@ class _Play:
     def _by(self, legs: Numbers) -> str:
         whole, taken = self._map, {}
         for leg in legs[whole.wishes[whole.owners[legs]] != 0][:100]:
-            question = self._sight(whole.owners[leg]).question
+            question = self._knowledge_at(whole.owners[leg]).question
             taken[question.purpose] = question.options[leg - whole.firsts[whole.owners[leg]]]
         ways = [f"{option} at {purpose}" for purpose, option in taken.items()]
         return f"by taking {listed(ways)}" if ways else "whatever is chosen"
 
-    def _sight(self, point: int) -> Knowledge:
+    def _knowledge_at(self, point: int) -> Knowledge:
         number = self._decisions.points[point]
         assert isinstance(number, int)
         return self._known[number]

@@ -22,7 +22,7 @@ FAR_OFF = 1000
 _RUNS = 20
 
 
-class Scouts:
+class TrialRuns:
     """`counts` rose in these runs, and were little read. None is kept if no step would be saved.
 
     Scouts who `wander` take any option of a choice, and may miss the loops that best play makes.
