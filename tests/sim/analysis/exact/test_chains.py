@@ -72,7 +72,7 @@ def chances(found, metric):
 def unaided(game, **options):
     """With no trial runs, no count is known, and every step of every world is played."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(solve, "_SCOUTED_EVENTS", 0)
+        patch.setattr(solve, "_TRIAL_EVENTS", 0)
         return sim.solve(game, **options)
 
 
