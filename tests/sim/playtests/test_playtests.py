@@ -3,7 +3,7 @@ import pytest
 from forklore import scenarios, sim
 from forklore.events.errors import ForkloreError
 from forklore.sim.playtests.search import strategy
-from forklore.sim.playtests.verdicts import _is_belied
+from forklore.sim.playtests.verdicts import _is_contradicted
 from support.rules import rules_of
 
 # A glimpse of 4 or more makes the gamble worth it. Nothing plays `trap`.
@@ -236,7 +236,7 @@ def test_a_written_strategy_that_does_not_fit_a_variant_is_said_not_to(forklore,
 def test_no_verdict_on_an_option_goes_against_a_learnt_rule():
     rarely = (strategy.Test(strategy.Feature("day", "the day"), True, 99),)
     learnt = (strategy.Line("rest", rarely), strategy.Line("search"), strategy.Line("flee"))
-    assert _is_belied("never", "rest", learnt)
-    assert _is_belied("always", "search", learnt)
-    assert not _is_belied("never", "fight", learnt)
-    assert not _is_belied("always", "search", learnt[1:])
+    assert _is_contradicted("never", "rest", learnt)
+    assert _is_contradicted("always", "search", learnt)
+    assert not _is_contradicted("never", "fight", learnt)
+    assert not _is_contradicted("always", "search", learnt[1:])

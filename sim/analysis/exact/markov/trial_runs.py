@@ -25,7 +25,7 @@ _RUNS = 20
 class TrialRuns:
     """`counts` rose in these runs, and were little read. None is kept if no step would be saved.
 
-    Scouts who `wander` take any option of a choice, and may miss the loops that best play makes.
+    Runs that `wander` take any option of a choice, and may miss the loops that best play makes.
     """
 
     def __init__(self, start: World, events: int, wander: bool = False) -> None:
