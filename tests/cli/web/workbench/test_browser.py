@@ -283,7 +283,8 @@ def test_a_file_is_imported_once_its_columns_are_named(page, folder):
     expect(page.locator("#import .problem")).to_contain_text("or with “Another night”")
     page.get_by_label("If it is like an earlier file").select_option("new")
     button(page, "Import").click()
-    expect(page.locator("#import")).to_contain_text("Imported 2 rolls into our rolls.db")
+    # The last import's words stay on the page, faded, until this one's come.
+    expect(page.locator("#import [data-part]:not(.stale)")).to_contain_text("Imported 2 rolls")
     assert list(folder.glob(".forklore-*")) == []
 
 
