@@ -33,11 +33,13 @@ from forklore.sim.analysis.exact.markov.graph import (
     lessons_of,
     standing_in,
 )
+from forklore.sim.analysis.exact.markov.trial_runs import FAR_OFF
 from forklore.sim.analysis.teams import for_whom
 from forklore.sim.dice.syntax import DivisionByZero
 from forklore.sim.engine.chance.requests import ChoiceRequest, Request
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.world import World
+from forklore.sim.engine.language.typed.form import MAX_PASSES
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.play.every_way import CERTAIN, Paths, Turn
 from forklore.sim.systems.blocks.characters.state import side
@@ -163,7 +165,8 @@ class Decisions:
     def _expand(self, point: int, excesses: tuple[int, ...]) -> None:
         state, trail = self.points[point], _Choosing(self, self.first_legs[point])
         assert isinstance(state, World)
-        rooms = (count.room for count in self.counts)
+        # A `while` may have far more passes than could be explored, so it is given up sooner.
+        rooms = (FAR_OFF if one.horizon == MAX_PASSES else one.room for one in self.counts)
         is_past_a_cap = point in self.past_a_cap or any(map(gt, excesses, rooms))
 
         def fail(error: ForkloreError, chance: Fraction) -> None:
