@@ -1,10 +1,38 @@
 """Errors that are the input's fault, each with a message fit to show a user."""
 
 from collections.abc import Iterable
+from typing import Self
+
+
+class Hinted(str):
+    """A message that ends with a `hint` of what to type at a terminal. Pages show only its `cause`."""
+
+    cause: str
+    hint: str
+
+    def __new__(cls, cause: str, hint: str) -> Self:
+        message = super().__new__(cls, f"{cause}{' ' if cause.endswith('.') else '; '}{hint}")
+        message.cause, message.hint = cause, hint
+        return message
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str, str]]:
+        return type(self), (self.cause, self.hint)
+
+
+def cause_of(message: str) -> str:
+    return message.cause if isinstance(message, Hinted) else message
 
 
 class ForkloreError(Exception):
-    """Bad input or a refused action. The message names the cause."""
+    """Bad input or a refused action. The message names the cause, and may end with a `hint`."""
+
+    def __init__(self, *args: object, hint: str = "") -> None:
+        super().__init__(*([Hinted(str(args[0]), hint)] if hint else args))
+        self.hint = hint
+
+    @property
+    def cause(self) -> str:
+        return cause_of(self.args[0]) if self.hint else str(self)
 
 
 class DamagedLog(ForkloreError):

@@ -120,7 +120,9 @@ def new(
     path, source = Path(file), locate(template)
     load(template)
     if path.exists() and not overwrite:
-        raise ForkloreError(f"{path} already exists; choose another name, or pass --overwrite")
+        raise ForkloreError(
+            f"{path} already exists", hint="choose another name, or pass --overwrite"
+        )
     text = with_files_of(read_text(source), parse(source), source.parent, path.parent)
     if not text.startswith(_PREFACE.partition(".")[0]):
         text = _PREFACE.format(file=" ".join(path.name.split())) + text

@@ -129,7 +129,9 @@ def _parsed(text: str, path: Path) -> dict[str, Any]:
     except ValueError as error:
         raise ForkloreError(f"{path} is not valid TOML: {error}") from None
     if not data:
-        raise ForkloreError(f"{path} is empty; `forklore new` writes a scenario to start from")
+        raise ForkloreError(
+            f"{path} is empty", hint="`forklore new` writes a scenario to start from"
+        )
     return data
 
 

@@ -9,6 +9,8 @@ import attrs
 from cattrs import BaseConverter
 from cattrs.gen import make_dict_unstructure_fn, override
 
+from forklore.events.errors import Hinted
+
 _converter = BaseConverter(unstructure_fallback_factory=lambda _: str)
 plain = _converter.unstructure
 
@@ -36,6 +38,7 @@ def _by_field(cls: type[Any]) -> Callable[[Any], dict[str, Any]]:
 
 _converter.register_unstructure_hook_func(_of(int, float, str, type(None)), lambda value: value)
 _converter.register_unstructure_hook(Decimal, float)
+_converter.register_unstructure_hook_func(_of(Hinted), str)
 _converter.register_unstructure_hook_func(_of(Mapping), _keyed)
 _converter.register_unstructure_hook_func(_of(list, tuple), lambda items: list(map(plain, items)))
 _converter.register_unstructure_hook_func(is_dataclass, lambda value: _keyed(vars(value)))

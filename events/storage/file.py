@@ -164,4 +164,4 @@ class CampaignFile:
 
 
 def _already_exists(path: Path) -> ForkloreError:
-    return ForkloreError(f"{path} already exists; choose another name, or pass --overwrite")
+    return ForkloreError(f"{path} already exists", hint="choose another name, or pass --overwrite")

@@ -24,6 +24,7 @@ from forklore.sim.balance.ranks import SolvedMean, standings
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.loading.scenario import Scenario, rules_of, variant_of
 
+_EXAMPLE = "for example, --vary trackers.plan.sides=6,8,12"
 MAX_POINTS = 1000
 VARIANT = "variant"
 """Is varied like a setting. Its values name `[variants.NAME]` tables."""
@@ -105,12 +106,13 @@ def sweep(
         vary = {VARIANT: names}
     if not vary:
         raise ForkloreError(
-            "name a setting and its values, as in --vary trackers.plan.sides=6,8,12, "
-            "or give the scenario [variants.NAME] tables"
+            "name a setting and its values, or give the scenario [variants.NAME] tables",
+            hint=_EXAMPLE,
         )
     if (size := combinations_in(vary)) > MAX_POINTS:
         raise ForkloreError(
-            f"that is {size:,} combinations, and the limit is {MAX_POINTS:,}; try `forklore tune`"
+            f"that is {size:,} combinations, and the limit is {MAX_POINTS:,}",
+            hint="try `forklore tune`",
         )
     valid, notes = _valid(scenario, vary)
     starts = [StartingPoint.of(one.scenario) for one in valid]
@@ -146,9 +148,7 @@ def sweep(
 
 def combinations_in(vary: Vary) -> int:
     if not vary or not all(vary.values()):
-        raise ForkloreError(
-            "name a setting and its values, as in --vary trackers.plan.sides=6,8,12"
-        )
+        raise ForkloreError("name a setting and its values", hint=_EXAMPLE)
     for key, values in vary.items():
         if isinstance(values, str):
             raise ForkloreError(f"the values to try for {key} must be a list, not '{values}'")

@@ -133,7 +133,7 @@ class Dice:
         return {seen: Fraction(weight, out_of) for seen, weight in sorted(merged.items())}
 
     def _named(self, error: DiceError) -> DiceError:
-        return type(error)(f"{quoted(self.text)}: {error}")
+        return type(error)(f"{quoted(self.text)}: {error.cause}", hint=error.hint)
 
 
 @lru_cache(maxsize=4096)

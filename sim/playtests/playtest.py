@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, Unpack
 import numpy as np
 from attrs import field, frozen
 
-from forklore.events.errors import ForkloreError
+from forklore.events.errors import ForkloreError, Hinted
 from forklore.events.values import thaw
 from forklore.sim.analysis.batches.numpy_runs import Values
 from forklore.sim.analysis.batches.options import BatchKeywords, BatchOptions
@@ -271,7 +271,9 @@ class _Report:
             yield f"{listed(blind)} picks from a hand that is not the chooser's, and so picks blind."
         if seen.unowned:
             purposes = listed(sorted(seen.unowned))
-            yield f"No one character chooses at {purposes}, so only --for everyone looks there."
+            yield Hinted(
+                f"No one character chooses at {purposes}.", "Only --for everyone looks there."
+            )
         if seen.unsteered:
             purposes = listed(sorted(seen.unsteered))
             yield f"Left to the policy, since no system lists them with asks(): {purposes}."
@@ -286,7 +288,7 @@ class _Report:
 def _on_secrets(names: list[str]) -> Iterator[str]:
     if names:
         it = "them" if names[1:] else "it"
-        yield (
-            f"The strategy goes by {listed(names)}, as if players could see {it} when they choose. "
-            f"Hide what they cannot see, as in --hide {names[0]}."
+        yield Hinted(
+            f"The strategy goes by {listed(names)}, as if players could see {it} when they choose.",
+            f"Hide what they cannot see, as in --hide {names[0]}.",
         )

@@ -8,7 +8,7 @@ from forklore import scenarios
 from forklore.cli.importers.sheets import words_in
 from forklore.cli.summaries import questions
 from forklore.cli.terminal import output
-from forklore.cli.web.shared.words import Words, label, plain, without_advice
+from forklore.cli.web.shared.words import Words, label, plain
 from forklore.cli.web.shared.world import debts
 from forklore.scenarios.describe import ActionHelp, Argument, Setting
 from forklore.sim import Scenario
@@ -141,7 +141,7 @@ class ActionForms:
         def now(path: re.Match[str]) -> str:
             return self._values.get(path[0]) or path[0]
 
-        return re.sub(r"\w+(\.\w+)+", now, without_advice(help).replace("`", ""))
+        return re.sub(r"\w+(\.\w+)+", now, help.replace("`", ""))
 
     def _people(self) -> dict[str, str]:
         cast = characters.state(self._view)

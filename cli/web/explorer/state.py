@@ -120,7 +120,7 @@ def posted_from(page: Callable[[Explorer, Form, str], str]) -> Callable[[View], 
                     if len(sent) > _FORMS_REMEMBERED:
                         del sent[next(iter(sent))]
             except ForkloreError as refusal:
-                return page(explorer, form, str(refusal))
+                return page(explorer, form, refusal.cause)
             return answer
 
         return guarded

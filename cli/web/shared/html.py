@@ -10,6 +10,7 @@ from markupsafe import Markup
 from forklore.cli.summaries import grids, luck, turning_points, verdicts
 from forklore.cli.terminal import output
 from forklore.cli.web.shared import words
+from forklore.events.errors import cause_of
 
 WEB = Path(__file__).parents[1]
 _PARTS = ("shared", "explorer", "workbench", "reports")
@@ -48,6 +49,7 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.filters |= {
     "capital": words.capital,
+    "cause": cause_of,
     "cell": output.cell_text,
     "change": words.change,
     "explorer": explorer_of,

@@ -22,7 +22,6 @@ from secrets import token_hex
 from typing import Any, TypeAlias
 
 from forklore import scenarios, sim
-from forklore.cli.web.shared.words import without_advice
 from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batches.processes import ProcessPool
 from forklore.sim.engine.config.problems import ScenarioWarning
@@ -206,4 +205,4 @@ def _call(work: Work, key: str, rules: tuple[Path, ...]) -> None:
     except CancelledError:
         pass
     except ForkloreError as error:
-        _pipe.send({"error": without_advice(str(error))})
+        _pipe.send({"error": error.cause})

@@ -63,7 +63,7 @@ def run(routes: Sequence[BaseRoute], listening: socket.socket, processes: int) -
 
 
 def refusal(error: ForkloreError, back: str) -> Response:
-    return HTMLResponse(render("shared/error", title="Forklore", error=str(error), back=back), 400)
+    return HTMLResponse(render("shared/error", title="Forklore", error=error.cause, back=back), 400)
 
 
 def static(part: str) -> Mount:

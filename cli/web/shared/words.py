@@ -4,12 +4,10 @@ import re
 from collections.abc import Collection, Iterable
 
 from forklore.cli.terminal import output
+from forklore.events.errors import cause_of
 from forklore.sim.campaign.words import name_in, option_in_words
 from forklore.sim.engine.core.world import CAST, View
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
-
-_TERMINAL = re.compile(r"(?<![\w'-])--[a-z]|`(?:forklore|undo|fork)\b")
-_NEXT_CLAUSE = re.compile(r"(?=; |, such as |, so that |, for `)|(?<=\.)(?= `)")
 
 
 def plain(key: str) -> str:
@@ -24,16 +22,9 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def without_advice(message: str) -> str:
-    """A message may go on to what to type at a terminal, which the reader of a page is not at."""
-    cause, *clauses = _NEXT_CLAUSE.split(message)
-    kept = cause + "".join(one for one in clauses if not _TERMINAL.search(one))
-    return kept + "." * (message.endswith(".") and not kept.endswith("."))
-
-
 def sentence(message: str) -> str:
     """A message that was written to follow "error:". A key that it opens with stays as it is."""
-    text = "\n".join(map(without_advice, message.split("\n")))
+    text = cause_of(message)
     text = capital(text) if re.match(r"[a-z]+:? ", text) else text
     return text if text.endswith((".", "?", "!", "…")) else f"{text}."
 

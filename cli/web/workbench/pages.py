@@ -71,7 +71,7 @@ def _listed(path: Path, title_of: Callable[[Path], str]) -> Listed:
     try:
         return Listed(path.name, title_of(path) or path.stem)
     except ForkloreError as error:
-        return Listed(path.name, path.stem, str(error).replace(str(path), "It"))
+        return Listed(path.name, path.stem, error.cause.replace(str(path), "It"))
 
 
 def _title_of_scenario(path: Path) -> str:

@@ -70,7 +70,9 @@ def _posted(path: str, endpoint: _Endpoint) -> Route:
         try:
             return await endpoint(request)
         except ForkloreError as error:
-            return JSONResponse({"error": str(error), "stale": isinstance(error, ChangedElsewhere)})
+            return JSONResponse(
+                {"error": error.cause, "stale": isinstance(error, ChangedElsewhere)}
+            )
         except msgspec.DecodeError as error:
             return JSONResponse({"error": f"the request could not be read: {error}"}, 400)
 

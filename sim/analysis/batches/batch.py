@@ -120,7 +120,7 @@ class Batch:
             return False
         reason = why_not_compiled(start.world)
         if reason and self.options.engine == "compiled":
-            raise ForkloreError(f"it cannot be compiled, since {reason}; leave out --engine")
+            raise ForkloreError(f"it cannot be compiled, since {reason}", hint="leave out --engine")
         if reason:
             return False
         # A long series of like batches replays one run of each, and another one each time.

@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 from attrs import Factory, evolve, frozen
 
-from forklore.events.errors import ForkloreError, suggest
+from forklore.events.errors import ForkloreError, Hinted, suggest
 from forklore.events.json_text import from_json, to_json
 from forklore.events.storage.store import MAIN
 from forklore.sim.analysis.batches.logged_inputs import LoggedInputs
@@ -207,8 +207,11 @@ def _changes_after(timeline: Timeline, seq: int) -> list[str]:
     if not (overrides or changes):
         return []
     return [
-        f"Later settings and overrides of {history.branch} are left out: event "
-        f"{some(sorted(overrides + changes))}. `compare --branches` takes them."
+        Hinted(
+            f"Later settings and overrides of {history.branch} are left out: event "
+            f"{some(sorted(overrides + changes))}.",
+            "`compare --branches` takes them.",
+        )
     ]
 
 

@@ -43,6 +43,6 @@ class Budget:
 
     def give_up(self) -> NoReturn:
         raise TooLarge(
-            f"it can go too many ways to be solved within the budget of {self.most:,} states; "
-            f"use `forklore {self.instead}`, or raise --budget"
+            f"it can go too many ways to be solved within the budget of {self.most:,} states",
+            hint=f"use `forklore {self.instead}`, or raise --budget",
         ) from None

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, Unpack
 
 from attrs import define, frozen
 
+from forklore.events.errors import Hinted
 from forklore.events.storage.store import MAIN
 from forklore.sim.analysis.batches.default_runs import SPEED_UP, compiled_cost, typical_length
 from forklore.sim.analysis.batches.options import BatchKeywords, BatchOptions
@@ -209,10 +210,11 @@ def _left_out(metric: str, estimates: Mapping[int, Tally]) -> list[str]:
 
 def _thinning(seqs: set[int], runs: int) -> Iterator[str]:
     if seqs:
-        yield (
+        yield Hinted(
             f"Futures from event {some(sorted(seqs))} are slow to play, so there were only "
             f"{ceil(runs / THINNING):,}: a swing there must be {sqrt(THINNING):g} times as large "
-            "to be seen. With --runs, every point gets as many."
+            "to be seen.",
+            "With --runs, every point gets as many.",
         )
 
 

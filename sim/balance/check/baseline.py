@@ -113,7 +113,7 @@ class Baseline:
         except (*MISREAD, zlib.error) as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else error
             raise ForkloreError(
-                f"{path} is not a readable baseline ({cause}); --update writes it anew"
+                f"{path} is not a readable baseline ({cause})", hint="--update writes it anew"
             ) from None
         return evolve(baseline, digests=baseline.digests[: baseline.runs])
 
@@ -149,7 +149,7 @@ class Baseline:
 
 def require_written(path: Path) -> None:
     if not path.exists():
-        raise ForkloreError(f"{path}: there is no baseline; write one with --update")
+        raise ForkloreError(f"{path}: there is no baseline", hint="write one with --update")
 
 
 def game_settings(scenario: Scenario) -> dict[str, Any]:

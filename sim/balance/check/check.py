@@ -46,8 +46,8 @@ def check(
         bands = band_checks(variants)
         if not (bands or stored or update):
             raise ForkloreError(
-                f"{scenario.name} has nothing to check: add a [balance.NAME] table, "
-                "or write a baseline with --update"
+                f"{scenario.name} has nothing to check: add a [balance.NAME] table",
+                hint="or write a baseline with --update",
             )
         report = judge_all(variants, bands, stored, runs=options.runs, alpha=alpha, exact=exact)
         if path and update:

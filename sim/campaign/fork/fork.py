@@ -114,7 +114,8 @@ def _fork_point(parent: Timeline, at: Point | None, changed: list[int]) -> tuple
     )
     if changed and point > changed[0]:
         raise ForkloreError(
-            f"event {changed[0]} comes before the point {at}, so the fork cannot change it; leave out --at"
+            f"event {changed[0]} comes before the point {at}, so the fork cannot change it",
+            hint="leave out --at",
         )
     if changed and point == changed[0] > 1:
         point -= 1

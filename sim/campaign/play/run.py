@@ -89,8 +89,8 @@ def change_course(
         notes.append(f"The new settings apply from {where}.")
     if (settings or seed is not None) and had_ended and game.ended:
         raise Refused(
-            "the campaign has ended by then, so the change could not apply; "
-            "fork at an earlier point, such as --at day:1"
+            "the campaign has ended by then, so the change could not apply",
+            hint="fork at an earlier point, such as --at day:1",
         )
     if seed is not None:
         notes.append(f"The new seed applies from event {writer.seq + 1}, on day {game.step.day}.")
@@ -106,8 +106,8 @@ def has_horizon(view: View) -> bool:
 def require_horizon(view: View) -> None:
     if not has_horizon(view):
         raise ForkloreError(
-            "the campaign has no horizon, so it would never end; give it one with --set days=N "
-            "or --set until=CONDITION"
+            "the campaign has no horizon, so it would never end",
+            hint="give it one with --set days=N or --set until=CONDITION",
         )
 
 

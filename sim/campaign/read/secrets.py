@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from forklore.events.envelope import Record
+from forklore.events.errors import Hinted
 from forklore.events.json_text import to_json
 from forklore.sim.campaign.results import MetricValues, StoryLine, measure
 from forklore.sim.campaign.stored.cursor import Cursor
@@ -227,7 +228,8 @@ def in_words(left_out: Mapping[str, int]) -> str:
         " Their log does not say; `forklore record DB rolled-openly aliases=Ana,Bo` names who "
         "never rolled in secret."
     ) * bool(left_out.get(_MAYBE_SECRET))
-    return f"Left out {listed(parts)}; --with-secrets includes it all.{unsaid}" if parts else ""
+    hint = f"--with-secrets includes it all.{unsaid}"
+    return Hinted(f"Left out {listed(parts)}", hint) if parts else ""
 
 
 def _is_marked(request: Mapping[str, Any]) -> bool:

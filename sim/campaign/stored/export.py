@@ -29,7 +29,9 @@ def restore(
         with Store.open(db) as store:
             if transfer.holds(store, lines, name):
                 return 0
-        raise ForkloreError(f"{db} holds another history; choose another name, or pass --overwrite")
+        raise ForkloreError(
+            f"{db} holds another history", hint="choose another name, or pass --overwrite"
+        )
     with Store.create(db, overwrite=overwrite) as store, store.transaction():
         events = transfer.restore(store, lines, name)
         with suppress(MissingSystem):

@@ -144,8 +144,8 @@ class Timeline:
         for name in systems:
             if name not in (clock_system.name, LANGUAGE) and name not in known:
                 raise MissingSystem(
-                    f"{self.store.path} uses the rule system '{name}', which is not loaded; "
-                    "name its file with --rules FILE.py, or install its package"
+                    f"{self.store.path} uses the rule system '{name}', which is not loaded",
+                    hint="name its file with --rules FILE.py, or install its package",
                 )
 
     def cursor(self, seq: int, snapshots: bool = True) -> Cursor:
@@ -291,7 +291,8 @@ class Timeline:
         anew = f"fork it with --at {point}{of}" if len(self.history) > 1 else "start it again"
         raise PastChanged(
             f"today's rules would change the past of {self.store.path}: at event {seq} of "
-            f"branch '{branch}', {difference}. {cause}. To play it again by today's rules, {anew}"
+            f"branch '{branch}', {difference}. {cause}.",
+            hint=f"To play it again by today's rules, {anew}",
         )
 
     def _renew_snapshots(self, cursor: Cursor, seq: int) -> None:

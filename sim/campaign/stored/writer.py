@@ -69,7 +69,8 @@ class LogWriter:
         if self._shared:
             raise ForkloreError(
                 f"today's rules do not play the step around event {self.seq} as the log has it, so "
-                "it cannot be split; `forklore verify` says more"
+                "it cannot be split",
+                hint="`forklore verify` says more",
             )
         if self.seq > before:
             self._stamper.add(before + 1, self.seq, game.rules)

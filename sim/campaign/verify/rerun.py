@@ -82,5 +82,6 @@ def require_same_steps(timeline: Timeline, boundary: int) -> None:
             raise ForkloreError(
                 f"the correction would also change event {mismatch.seq}, which today's rules play "
                 f"otherwise{others and f' (it was played with {others})'}. Correct it by the rules "
-                "that played it, or `fork --answer` to play on by today's"
+                "that played it",
+                hint="or `fork --answer` to play on by today's",
             )

@@ -48,8 +48,8 @@ class Budget:
     def expect(self, states: int) -> None:
         if states > self.left:
             raise TooManyOutcomes(
-                f"its exact odds are past the budget of {STATES:,} states; "
-                "put it in a scenario and use `forklore simulate`"
+                f"its exact odds are past the budget of {STATES:,} states",
+                hint="put it in a scenario and use `forklore simulate`",
             )
 
 

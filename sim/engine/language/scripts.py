@@ -122,7 +122,7 @@ class Script(Custom):
                 self.entries.append(entry)
                 if entry.action.for_people:
                     cause = (
-                        f"'{entry.action.name}' is for `forklore record`, and cannot be scheduled"
+                        f"'{entry.action.name}' is for a person to record, and cannot be scheduled"
                     )
                     binder.problem(entry.place, cause)
 

@@ -60,7 +60,8 @@ def require_same_shape(view: View, change: SettingsChanged) -> None:
         if (now and now.shape) != (then and then.shape):
             raise Refused(
                 f"{place} is in the middle of being played, so only its numbers can change; "
-                "change it at the start of a day, such as --at day:2"
+                "change it at the start of a day",
+                hint="for example, --at day:2",
             )
 
 

@@ -38,7 +38,8 @@ def play_request(step: Step, request: ActionRequested) -> None:
     """Play a step that a person asked for. It leaves the schedule where it was."""
     if step.clock.ended:
         raise Refused(
-            "the campaign has ended; `undo` takes its last step back, and `fork` goes on from earlier"
+            "the campaign has ended",
+            hint="`undo` takes its last step back, and `fork` goes on from earlier",
         )
     if "group" in request.arguments:
         raise Refused("a person's action has one actor; give it once for each of the group")

@@ -52,7 +52,7 @@ class Band:
 @frozen
 class HouseAction:
     name: str = setting("", "what the story calls it; by default, its key")
-    about: str = setting("", "what it is, for `forklore scenarios`")
+    about: str = setting("", "what it is, in a sentence")
     takes: dict[str, int] = setting({}, "an argument's default; expressions read it as args.NAME")
     requires: PlainFormula | None = setting(None, "it is refused unless this holds")
     roll: Formula | None = setting(

@@ -108,7 +108,7 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
         try:
             asked = table.play()
         except ForkloreError as refusal:
-            asked, error = None, str(refusal)
+            asked, error = None, refusal.cause
         if not asked:
             return record.page(explorer, form, error)
         first = max(task.first + 1, now.seq - 2 * AFTER)

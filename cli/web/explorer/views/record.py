@@ -92,7 +92,7 @@ def record(explorer: Explorer, form: Form) -> str | Redirect:
         words, dice = arguments_in(form), dice_in(form.get("dice", ""))
         first, done = record_typed(explorer.db, branch, action, words, dice)
     except ForkloreError as refusal:
-        return page(explorer, form, str(refusal))
+        return page(explorer, form, refusal.cause)
     # Some actions add nothing to the story, and would seem to have been lost.
     recorded = f"Recorded {action}: events {first} to {done.events}."
     explorer.note(branch, recorded, *done.notes)

@@ -108,7 +108,7 @@ def _panels(timeline: Timeline, form: Form) -> dict[str, Any]:
         try:
             lines = list(islice(stories.matching(timeline, now.seq, last, wanted), _MOST_FOUND))
         except stories.CannotTell as error:
-            lines, last, refusal = [], len(history), str(error)
+            lines, last, refusal = [], len(history), error.cause
         searched = lines[-1].seq if len(lines) == _MOST_FOUND else last
     else:
         before, searched = AFTER if now.seq == len(history) else BEFORE, now.seq + AFTER

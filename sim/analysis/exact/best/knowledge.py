@@ -59,7 +59,8 @@ class Observer:
         if not sees_all(step, actor):
             raise NoBestPlay(
                 f"{step.name(actor) if actor else 'whoever chooses'} cannot see every card at "
-                f"{request.purpose}, and exact best play would peek; use `forklore playtest`"
+                f"{request.purpose}, and exact best play would peek",
+                hint="use `forklore playtest`",
             )
         question = self._shared(Question(request.purpose, actor, site, tuple(request.options)))
         found = ((count.path, paths.at(step, count.path)) for count in self._counts)

@@ -15,6 +15,9 @@ HIGH, LOW, INDIFFERENT = 1, -1, 0
 class NoBestPlay(Exception):
     """It is no ForkloreError, so that it cannot pass for a failure of the rules."""
 
+    def __init__(self, cause: str, hint: str = "") -> None:
+        super().__init__(cause, hint)
+
 
 @frozen
 class Objective:

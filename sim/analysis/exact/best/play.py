@@ -6,7 +6,7 @@ from typing import NamedTuple, NoReturn
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from forklore.events.errors import ForkloreError
+from forklore.events.errors import ForkloreError, Hinted
 from forklore.sim.analysis.exact.best.advice import Case, advise
 from forklore.sim.analysis.exact.best.decisions import Decisions
 from forklore.sim.analysis.exact.best.knowledge import LOCAL, PASSES, Knowledge
@@ -59,7 +59,8 @@ def best_play(
                 raise ForkloreError("the game can go on for ever, whatever is chosen") from None
             counts.remove(error.count)
         except NoBestPlay as error:
-            raise ForkloreError(str(error)) from None
+            cause, hint = error.args
+            raise ForkloreError(cause, hint=hint) from None
 
 
 def _cannot_sway_a_choice(count: Count, start: World) -> bool:
@@ -165,7 +166,8 @@ class _Play:
             raise NoBestPlay(
                 f"the best option at {self._knowledge_at(torn).question.purpose} turns on what its "
                 "chooser is not shown, such as a local of another script; pass that as an argument "
-                "or keep it in a counter if it is no secret, or else use `forklore playtest`"
+                "or keep it in a counter if it is no secret",
+                hint="or else use `forklore playtest`",
             )
         return taken
 
@@ -173,9 +175,9 @@ class _Play:
         objective, habits, whole = self._decisions.objective, self._decisions.habits, self._map
         sides = {objective.wanted: objective.team, -objective.wanted: objective.rivals}
         if names_read:
-            yield (
-                f"Best play goes by {listed(names_read)}. "
-                "For anything that players cannot see, use `forklore playtest --hide NAME`."
+            yield Hinted(
+                f"Best play goes by {listed(names_read)}.",
+                "For anything that players cannot see, use `forklore playtest --hide NAME`.",
             )
         if not len(reached):
             yield "No choice comes up for best play to make."
@@ -187,7 +189,10 @@ class _Play:
         if objective.is_unsaid:
             choosers = {knowledge.question.actor for knowledge in self._known} - {None}
             if len(choosers) > 1:
-                yield "Every chooser works toward this one aim. For rivals, give --for and --against."
+                yield Hinted(
+                    "Every chooser works toward this one aim.",
+                    "For rivals, give --for and --against.",
+                )
         if (np.add.reduceat(self._is_best, whole.firsts, dtype=int)[reached] > 1).any():
             yield "Of equally good options, it takes the one that can end the game soonest."
         looping = np.flatnonzero(whole.loops(self._is_best))

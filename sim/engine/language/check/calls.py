@@ -90,7 +90,7 @@ def _action(checker: Checker, call: tree.Applied) -> tuple[Action, Node | None]:
             raise Mistake(f"there is no action '{last}'{suggest(last, spellings)}") from None
         raise Mistake(str(error)) from None
     if action.for_people:
-        raise Mistake(f"'{action.name}' is for `forklore record`, and cannot be in a script")
+        raise Mistake(f"'{action.name}' is for a person to record, and cannot be in a script")
     return action, owner_of(call) if before or call.owner else None
 
 

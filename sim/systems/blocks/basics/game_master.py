@@ -34,7 +34,9 @@ from forklore.sim.systems.blocks.characters.state import characters, member
 def end_days(step: Step, days: Annotated[int, About("how many", 1, MAX_DAYS)] = 1) -> Outcome:
     """Play what is due, such as the trackers' rolls, and then the daily reset."""
     if step.clock.under_way:
-        raise Refused("a long action is under way; finish it with `forklore play`, or undo it")
+        raise Refused(
+            "a long action is under way", hint="finish it with `forklore play`, or undo it"
+        )
     return _end_days(step, days)
 
 

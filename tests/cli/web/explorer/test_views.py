@@ -2,6 +2,7 @@
 
 import html
 import io
+import pickle
 import re
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import parse_qsl, urlsplit
@@ -15,7 +16,7 @@ from forklore.cli.web.explorer.routes import ROUTES
 from forklore.cli.web.explorer.state import Explorer, Tip
 from forklore.cli.web.explorer.views import what_if
 from forklore.cli.web.shared import words
-from forklore.events.errors import ForkloreError
+from forklore.events.errors import ForkloreError, Hinted
 from support.campaigns import SMALL, records, scenario
 from support.scripts import FIGHT
 
@@ -434,17 +435,14 @@ def test_a_sheet_of_rolls_has_actors_and_is_asked_for_an_end(forklore, here):
     assert "200 futures each" in tab.press("Play both futures", days="3").text
 
 
-@pytest.mark.parametrize(
-    ("message", "shown"),
-    [
-        ("it has no end; give it one with --set days=N or --set until=X", "It has no end."),
-        ("change it at a day's start, such as --at day:2", "Change it at a day's start."),
-        ("Two are left out: 3, 4. `compare --branches` takes them.", "Two are left out: 3, 4."),
-        ("'--x' is no roll; give a total", "'--x' is no roll; give a total."),
-    ],
-)
-def test_a_message_loses_only_its_advice_for_a_terminal(message, shown):
-    assert words.sentence(message) == shown
+def test_a_page_leaves_out_the_hint_that_a_terminal_shows():
+    error = pickle.loads(pickle.dumps(ForkloreError("it has no end", hint="use --set days=N")))
+    assert str(error) == "it has no end; use --set days=N"
+    assert words.sentence(error.cause) == "It has no end."
+    note = Hinted("Two are left out: 3, 4.", "`compare --branches` takes them.")
+    assert note == "Two are left out: 3, 4. `compare --branches` takes them."
+    assert words.sentence(note) == "Two are left out: 3, 4."
+    assert words.sentence("'--x' is no roll; give a total") == "'--x' is no roll; give a total."
 
 
 def test_a_rare_or_likely_chance_is_never_shown_as_certain():

@@ -110,7 +110,7 @@ CALLS = [
     ("§put_out()", "needs its actor, as in x.put_out()"),
     ("§recruit()", "the action 'recruit' needs 'kind'"),
     ("draw(deck = §'spels')", "did you mean 'spells'?"),
-    ("§end_day()", "is for `forklore record`"),
+    ("§end_day()", "is for a person to record"),
     ("if §every(): pass", "say how often, as in every(days = 7)"),
     ("if §every(7): pass", "an argument needs its name, as in days = ..."),
     ("if every(days = 2, §frist = 1): pass", "did you mean 'first'?"),
