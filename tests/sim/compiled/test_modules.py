@@ -19,7 +19,7 @@ def text_of(game):
         ("tracker", {"trackers.plan.sides": 12, "trackers.plan.every": 1, "max_days": 9}),
         ("d20-fight", {"characters.goblin.count": 5, "characters.cleric.stats.spells": 0}),
         ("d20-fight", {"characters.spider.stats.damage": "2d12 + 4"}),
-        ("adventuring-day", {"actions.camp.do.1.odds": 0.4, "actions.fight.takes.goblins": 2}),
+        ("adventuring-day", {"actions.camp.takes.safe": 40, "actions.fight.takes.goblins": 2}),
     ],
 )
 def test_other_numbers_need_no_new_module(name, changes):

@@ -82,7 +82,10 @@ def test_what_is_typed_nests_no_deeper_than_a_file(depth):
 
 
 @pytest.mark.filterwarnings("ignore:.*nothing reads this stat")
-def test_long_actions_that_call_each_other_for_ever_are_stopped():
-    endless = scenarios.load("adventuring-day", {"actions.wound.do.1": {"action": "adventure"}})
+@pytest.mark.parametrize(
+    "again", ["adventure()", [{"action": "repeat", "times": 2, "do": [{"action": "wound"}]}]]
+)
+def test_long_actions_that_call_each_other_for_ever_are_stopped(again):
+    endless = scenarios.load("adventuring-day", {"actions.wound.do": again})
     with pytest.raises(ForkloreError, match="nest deeper than the limit of 50"):
         sim.run(endless, seed=1)

@@ -134,8 +134,9 @@ def test_an_outcome_decides_what_follows_and_the_actions_own_entries_always_do(t
 
 def test_an_outcome_is_told_by_its_text_or_else_by_its_name():
     table = Table(HAGGLE, {"counters.tries.quiet": True, "counters.coin.quiet": True})
-    table.do("haggle", actor="ana", answers=[7])
+    events = table.do("haggle", actor="ana", answers=[7])
     table.do("haggle", actor="ana", answers=[4])
+    assert [reached.outcome for reached in only(events, OutcomeReached)] == ["a bargain"]
     assert table.story()[1:] == ["Ana tries to haggle: a bargain.", "Ana pays."]
 
 
@@ -181,8 +182,8 @@ class TestHeist:
 
     def test_a_miss_brings_trouble(self):
         table = Table(load("heist")._rules)
-        events = table.do("crack", actor="bruno", answers=["6,3", 3])
-        assert [reached.outcome for reached in only(events, OutcomeReached)] == ["miss"]
+        table.do("crack", actor="bruno", answers=["6,3", 3])
+        assert "Bruno gets nowhere." in table.story()
         assert table["counters.alarm"] == 3
 
 
@@ -216,7 +217,7 @@ class TestAdventuringDay:
 
     def test_the_fallen_come_round_after_a_win(self):
         table = self.table({"characters.goblin.count": 0, "tables.finds.entries": ["Rags."]})
-        table.do("wound", actor="fighter_1", target="archer_1", answers=[-10])
+        table.do("wound", actor="fighter_1", target="archer_1", answers=[10])
         assert table["sides.party.standing"] == 3
         table.do("fight", goblins=0)
         assert (table["sides.party.standing"], table["characters.archer_1.hp"]) == (4, 1)

@@ -298,8 +298,8 @@ def test_a_bad_scenario_is_refused_by_name(changes, cause):
 )
 def test_the_built_in_scenario_shows_the_fading_penalty(rule, chances):
     table = Table(load("mutation")._rules.changed({"mutation.rule": rule}))
-    for entry in table.rules.top_level.schedule.data[:3]:
-        table.do(entry["action"], actor=entry["actor"], to=entry["to"])
+    for actor, intensity in {"ember": 2, "flare": 6, "blaze": 12}.items():
+        table.do("raise-intensity", actor=actor, to=intensity)
     for actor, chance in zip(("ember", "flare", "blaze"), chances, strict=True):
         odds = exactly(table.world, lambda step, actor=actor: check(step, actor, "carefully"))
         assert odds.get(True, 0) == Fraction(chance)
