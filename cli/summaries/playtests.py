@@ -71,7 +71,8 @@ def note_on_the_rest(found: "sim.Playtest") -> list[str]:
 
 def heading(choice: "ChoiceFound") -> str:
     nth = f" (number {choice.nth})" if choice.nth else ""
-    return f"{choice.purpose}{nth}, {output.number(choice.times, 2)} times a run"
+    often = output.number(choice.times, 2)
+    return f"{choice.purpose}{nth}, {'once' if often == '1' else f'{often} times'} a run"
 
 
 def rules(choice: "ChoiceFound") -> list[str]:

@@ -47,4 +47,9 @@ class MeanRefusals(dict[tuple[str, str], float]):
             self[refusal] = self.get(refusal, 0) + count * float(weight)
 
     def notes(self) -> list[str]:
-        return refused(self, lambda count: f"{count:.3g} times a run, on average", ".3g")
+        return refused(self, _on_average, ".3g")
+
+
+def _on_average(count: float) -> str:
+    often = f"{count:.3g}"
+    return f"{'once' if often == '1' else f'{often} times'} a run, on average"

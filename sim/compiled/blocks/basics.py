@@ -28,6 +28,8 @@ def register(program: Program) -> None:
 
 def _call_house_action(key: str, action: HouseAction, call: ActionCall) -> None:
     scope, program = call.scope, call.scope.program
+    if action.while_down:
+        call.refused_if_status(scope.actor, ("RETIRED", "DEAD"))
     at_hand = [*map(call.number, action.takes), *["0"] * len(readings_of(program.rules, key))]
     scope = scope.but(at_hand=make_list(program, at_hand) if at_hand else "0")
     function = program.function(

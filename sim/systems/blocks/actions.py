@@ -30,10 +30,12 @@ from forklore.sim.engine.kit import (
     System,
     event,
     keep_outcome,
+    omit_if_default,
     setting,
 )
 from forklore.sim.engine.language.typed.form import AtHand
 from forklore.sim.systems.blocks.basics import Text
+from forklore.sim.systems.blocks.characters.state import require_present
 
 _ROLL_NAME = re.compile(r"roll\.(?:(total|natural|dice)|count\((\d+)\))")
 
@@ -55,6 +57,7 @@ class HouseAction:
     about: str = setting("", "what it is, in a sentence")
     takes: dict[str, int] = setting({}, "an argument's default; expressions read it as args.NAME")
     requires: PlainFormula | None = setting(None, "it is refused unless this holds")
+    while_down: bool = omit_if_default(False, "someone who is out of action can do it")
     roll: Formula | None = setting(
         None, "the dice; outcomes read roll.total, .natural and .count(N)"
     )
@@ -78,6 +81,8 @@ SYSTEM = house
 
 def perform(key: str, step: Step, /, **arguments: int) -> Outcome:
     action = house.settings(step)[key]
+    if action.while_down and step.actor:
+        require_present(step, step.actor)
     at_hand: dict[str, Scalar] = {
         f"args.{fold(name)}": arguments.get(name, default) for name, default in action.takes.items()
     }
@@ -107,7 +112,7 @@ def _actions(rules: Rules) -> Iterator[Action]:
         run = partial(perform, key)
         about = action.about or "One of this scenario's own actions."
         plays, returns = _sure_to_play(action), partial(_returns, action)
-        yield Action(key, run, about, parameters, plays=plays, returns=returns)
+        yield Action(key, run, about, parameters, action.while_down, plays=plays, returns=returns)
 
 
 def _sure_to_play(action: HouseAction) -> list[list[Script]]:

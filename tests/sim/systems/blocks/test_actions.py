@@ -4,6 +4,7 @@ from fractions import Fraction
 import icepool
 import pytest
 
+from forklore import sim
 from forklore.scenarios.files import load
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.kit import Refused
@@ -221,3 +222,30 @@ class TestAdventuringDay:
         assert table["sides.party.standing"] == 3
         table.do("fight", goblins=0)
         assert (table["sides.party.standing"], table["characters.archer_1.hp"]) == (4, 1)
+
+
+DEATH_SAVES = """
+schedule = '''
+characters.ana.put_out()
+characters.bo.kill()
+for x in everyone.all:
+    x.death_save()
+death_save()
+'''
+[characters.ana]
+[characters.bo]
+[counters.fails]
+[actions.death-save]
+while_down = true
+do = "counters.fails += 1d20 < 10"
+"""
+
+
+def test_the_downed_can_do_an_action_that_allows_it_but_the_dead_cannot(tmp_path):
+    (tmp_path / "saves.toml").write_text(DEATH_SAVES)
+    game = load(tmp_path / "saves.toml")
+    solved = sim.solve(game)
+    assert solved.metrics["counters.fails"].mean == pytest.approx(2 * 0.45)  # Ana's, and nobody's
+    assert solved.notes == ("'death-save' was refused once a run, on average: Bo is dead.",)
+    one, other = (sim.simulate(game, runs=50, engine=name) for name in ("python", "compiled"))
+    assert (one.metrics, one.notes) == (other.metrics, other.notes)
