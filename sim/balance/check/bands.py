@@ -126,7 +126,7 @@ class BandCheck:
         return self._figure(samples, intervals.ALPHA).value if samples else None
 
     def example(self, result: CheckResult) -> Example | None:
-        """A typical run among those that pull the figure out of the band."""
+        """A typical run among those that pull the figure out of the band, if any was met."""
         runs = result.runs or 100
         columns = [variant.column(metric, runs) for variant, metric in self.terms]
         if any(np.isnan(column).all() for column in columns):
@@ -139,11 +139,13 @@ class BandCheck:
             outside = np.flatnonzero(pull > (edge := self.high))
         else:
             outside = np.flatnonzero(pull < (edge := self.low or 0))
+        if not len(outside):
+            return None
         ranked = outside[np.argsort(pull[outside], kind="stable")]
         variant = self.terms[order[-1]].variant
         # A mean is pulled by how far out they lie, so a few jackpots outweigh many near misses.
         weights = abs(pull[ranked] - edge) if self.stat == "mean" else np.ones(len(ranked))
-        run = int(ranked[np.argmax(weights.cumsum() >= weights.sum() / 2)]) if len(ranked) else 0
+        run = int(ranked[np.argmax(weights.cumsum() >= weights.sum() / 2)])
         return Example(seed=variant.batch.seed_of(run), settings=dict(variant.changes))
 
     def _samples(self, runs: int) -> list[Sample]:

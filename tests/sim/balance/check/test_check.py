@@ -65,6 +65,11 @@ def test_a_failed_band_names_a_run_that_is_outside_it():
     assert sim.run(tracker(), seed=result.example.seed).metrics[ROLLS] > 12
 
 
+def test_a_failure_too_rare_to_be_met_names_no_run():
+    [result] = sim.check(tracker({"metrics.slog": f"{ROLLS} > 250"}, metric="slog", max=0)).checks
+    assert (result.verdict, result.example) == ("fail", None)
+
+
 @pytest.mark.parametrize("exact", [True, False])
 def test_runs_cut_short_are_always_reported(exact):
     report = sim.check(tracker({"max_days": 5}, metric=ROLLS, max=12), exact=exact)
