@@ -69,6 +69,13 @@ def test_sides_that_are_meant_to_be_alike(load, one, other, named):
     assert figures(load(text), f"sides.{one}.alive", f"sides.{other}.alive") == [1, 1]
 
 
+def test_a_character_left_with_no_side_is_warned_of(load):
+    fight = GAME.replace('side = " party"', "")
+    fight += '[metrics]\nlead = "sides.party.alive - sides.monsters.alive"'
+    with pytest.warns(match="characters.bo: it is on the side 'players', an enemy of Party and"):
+        load(fight)
+
+
 def test_a_markdown_fence_is_named(load):
     with pytest.raises(ForkloreError, match="Markdown fence"):
         load(f"```toml\n{GAME}```\n")

@@ -53,7 +53,8 @@ def misspelt(
         for at in range(1, len(parts) - 1):
             thing = ".".join(parts[: at + 1])
             if is_new(thing, before, things) and not f"{fold(thing)}.".startswith(given_whole):
-                whole = f'"{thing}" = {{ {".".join(parts[at + 1 :])} = {shown(value)} }}'
+                written = "{ ... }" if isinstance(value, Mapping) else shown(value)
+                whole = f'"{thing}" = {{ {".".join(parts[at + 1 :])} = {written} }}'
                 table, _, key = thing.rpartition(".")
                 lacks = f"[{table}] has no '{key}'{suggest(key, value_at(before, table) or ())}"
                 yield Problem(path, f"{lacks} (to add one, give its whole table: {whole})")

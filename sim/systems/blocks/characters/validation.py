@@ -8,6 +8,7 @@ from forklore.events.errors import suggest
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.spelling import edit_distance, is_near, normalised, one_spelling
 from forklore.sim.engine.config.versions import FIRST
+from forklore.sim.engine.core.story import listed
 from forklore.sim.engine.kit import Problem, Rulebook, Rules
 from forklore.sim.systems.blocks.characters.state import Character, characters
 
@@ -48,13 +49,14 @@ def _check(rules: Rules) -> Iterator[Problem]:
 @characters.warns
 def _warnings(rules: Rules) -> Iterator[Problem]:
     yield from (problem for problem, _ in _alike(Rulebook.of(rules)))
+    yield from _sideless(Rulebook.of(rules))
     yield from _unread_stats(rules)
 
 
 def _alike(rules: Rulebook) -> Iterator[tuple[Problem, bool]]:
     """Each side that is spelt nearly as another, unless the rules name both of them."""
     places = {one.side: f"characters.{key}.side" for key, one in characters.settings(rules).items()}
-    named = {name.removeprefix("sides.").partition(".")[0] for name in rules.names.read}
+    named = _named(rules)
     for pair in combinations([*places][:_MOST_COMPARED], 2):
         meant, odd = sorted(pair, key=lambda side: normalised(side) not in named)
         a, b = normalised(meant), normalised(odd)
@@ -70,6 +72,26 @@ def _alike(rules: Rulebook) -> Iterator[tuple[Problem, bool]]:
             Problem(places[odd], cause),
             is_new and not rhymes and (a in named or edit_distance(a, b) < 2),
         )
+
+
+def _sideless(rules: Rulebook) -> Iterator[Problem]:
+    """Each character who is everyone's enemy, and unknown to the rules, for want of a `side`."""
+    table, default, named = characters.settings(rules), Character().side, _named(rules)
+    others = dict.fromkeys(one.side for one in table.values() if one.side != default)
+    sides = [side for side in others if normalised(side) in named]
+    if len(sides) < 2 or default in named or not named & {"allies", "enemies"}:
+        return
+    for key, one in table.items():
+        if one.side == default:
+            cause = (
+                f"it is on the side '{default}', an enemy of {listed(sides)} alike; give its side"
+            )
+            yield Problem(f"characters.{key}", cause)
+
+
+def _named(rules: Rulebook) -> set[str]:
+    """The first word of each name that the rules read, which for a side's is the side."""
+    return {name.removeprefix("sides.").partition(".")[0] for name in rules.names.read}
 
 
 def _unread_stats(rules: Rules) -> Iterator[Problem]:
