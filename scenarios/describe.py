@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
+from types import UnionType
+from typing import Any, Literal, get_args
 
 import tomlkit
 from attrs import field as attribute
@@ -20,7 +21,7 @@ from forklore.sim.engine.config.kinds import REQUIRED, About, Field, choices_of,
 from forklore.sim.engine.config.settings import OneOf
 from forklore.sim.engine.core.actions import CHARACTER, Action
 from forklore.sim.engine.core.numbers import as_number
-from forklore.sim.engine.kit import Formula, Script
+from forklore.sim.engine.kit import Formula, Script, SettingFormula
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
 from forklore.sim.engine.loading.top_level import Changes
@@ -55,6 +56,7 @@ class Setting:
 
     `kind` is "whole number", "number", "yes or no", "choice", "text", "expression", "script",
     "list" or "table". A number lies from `min` to `max`, and a choice is one of the `choices`.
+    One that can be a system's formula `reads` these names of its own, each with its meaning.
     """
 
     name: str
@@ -66,6 +68,7 @@ class Setting:
     min: float | None
     max: float | None
     choices: tuple[str, ...]
+    reads: dict[str, str] = attribute(factory=dict, hash=False)
 
 
 @frozen(kw_only=True)
@@ -162,7 +165,10 @@ def describe(scenario: Scenario) -> Description:
 def _setting(path: str, value: Any, field: Field, rules: Rulebook) -> Setting:
     (kind, marks), about = unwrap(field.kind), field.about
     limits = next((mark for mark in marks if isinstance(mark, About)), about)
-    choices = _choices(field, rules)
+    choices, reads = _choices(field, rules), {}
+    for one in get_args(kind) if isinstance(kind, UnionType) else [kind]:
+        if is_subtype(one, SettingFormula):
+            reads, kind = one.reads, int if type(value) is int else one
     words = (word for bases, word in _SETTING_KINDS if is_subtype(kind, bases))
     return Setting(
         name=path,
@@ -174,6 +180,7 @@ def _setting(path: str, value: Any, field: Field, rules: Rulebook) -> Setting:
         min=as_number(limits.min),
         max=as_number(limits.max),
         choices=choices,
+        reads={name: given.help for name, given in reads.items()},
     )
 
 

@@ -1,5 +1,7 @@
 """The `scenarios` command."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -69,6 +71,19 @@ def _explain(described: "Description") -> None:
     ):
         output.say()
         output.table(headers, rows)
+    if own_names := [*_own_names(described)]:
+        output.say()
+        output.table(("a formula for", "also reads", "meaning"), own_names)
+
+
+def _own_names(described: "Description") -> Iterator[tuple[str, str, str]]:
+    """Settings that read the same names, as every tracker's step does, share their rows."""
+    settings = defaultdict(list)
+    for one in described.settings:
+        settings[tuple(one.reads.items())].append(one.name)
+    for reads, (first, *alike) in settings.items():
+        for at, (name, meaning) in enumerate(reads):
+            yield "" if at else first + ", ..." * bool(alike), name, meaning
 
 
 def _setting(setting: "Setting") -> tuple[str, ...]:

@@ -20,4 +20,5 @@ from forklore.sim.engine.core.system import HIDDEN, NoSettings, Plots, System
 from forklore.sim.engine.core.world import Rules, View
 from forklore.sim.engine.language.formulas import Formula, PlainFormula, Preference, Ratio
 from forklore.sim.engine.language.scripts import Script, keep_outcome
+from forklore.sim.engine.language.setting_formulas import Given, SettingFormula, SettingRatio
 from forklore.sim.engine.loading.rulebook import Rulebook

@@ -6,12 +6,14 @@ from functools import partial
 
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.kit import (
+    Formula,
     Gauge,
     Plots,
     Problem,
     Rate,
     Rulebook,
     Rules,
+    SettingFormula,
     Trait,
     View,
     asdict,
@@ -104,23 +106,26 @@ def _check(rules: Rules) -> Iterator[Problem]:
     for formula in (rule.survival, rule.income):
         if formula.mentions("target"):
             yield Problem(formula.place, "there is no target here; read actor.* instead")
-    yield from _circles(rules)
+    yield from _circles(rules, rule.survival)
+    if rule.market_value:
+        yield from _circles(rules, rule.market_value)
 
 
-def _circles(rules: Rules) -> Iterator[Problem]:
-    """Market values rest on survival, so it cannot rest on them, even by way of a metric."""
+def _circles(rules: Rules, start: Formula) -> Iterator[Problem]:
+    """Market values rest on this formula, so it cannot rest on them, even by way of a metric."""
     circular = (*(f".{trait.name}" for trait in _AT_MARKET_VALUE), "favours.value")
     circular += tuple(f"favours.{fold(policy)}.worth" for policy in POLICIES)
     metrics = {
         fold(name): formula for name, formula in Rulebook.of(rules).top_level.metrics.items()
     }
-    formulas = [favours.settings(rules).survival]
+    formulas = [start]
+    own = start.reads if isinstance(start, SettingFormula) else ()
     while formulas:
-        for name in formulas.pop().names:
+        for name in (formula := formulas.pop()).names:
             if fold(name.path).endswith(circular):
                 cause = f"'{name.path}' is worked out from this, and so cannot be read here"
-                yield Problem("favours.survival", cause)
-            elif fold(name.path) in metrics:
+                yield Problem(start.place, cause)
+            elif fold(name.path) in metrics and not (formula is start and fold(name.path) in own):
                 formulas.append(metrics.pop(fold(name.path)))
 
 

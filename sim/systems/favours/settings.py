@@ -5,7 +5,19 @@ from typing import Literal, TypeAlias, get_args
 
 from attrs import frozen
 
-from forklore.sim.engine.kit import MAX_DAYS, Formula, Group, PlainFormula, Ratio, Script, setting
+from forklore.sim.engine.kit import (
+    MAX_DAYS,
+    Formula,
+    FrozenMap,
+    Given,
+    Group,
+    PlainFormula,
+    Ratio,
+    Script,
+    SettingRatio,
+    omit_if_default,
+    setting,
+)
 
 MAX_POINTS = 10**9
 
@@ -13,6 +25,47 @@ Policy: TypeAlias = Literal["honest", "deadbeat", "investor", "quick-trader", "r
 Way: TypeAlias = Literal["barter", "favour-first", "ious", "new-iou"]
 
 POLICIES: tuple[Policy, ...] = get_args(Policy)
+
+
+_OF_AN_IOU = {
+    "issuer": Given.someone("who owes it; of a group, the first who still does"),
+    "face": Given("its face value"),
+    "growth": Given("the issuer's level now, over their level at issue"),
+    "age": Given("the days since it was issued"),
+}
+
+
+class Price(SettingRatio):
+    reads = FrozenMap(
+        actor=Given.someone("who asks"),
+        target=Given.someone("who gives the help"),
+        base=Given("favours.base"),
+        benefit=Given("how much it helps the asker, from 1 to 5"),
+        risk=Given("how much it endangers the giver, from 1 to 5"),
+        standing=Given("favours.standing, to the power of the giver's lead in levels"),
+        reputation=Given("the giver's, where 1 is 100%"),
+        usual=Given("base * benefit * risk * standing * reputation, rounded"),
+    )
+
+
+class MarketValue(SettingRatio):
+    reads = FrozenMap(
+        _OF_AN_IOU,
+        reliability=Given("the issuer's, where 1 is 100%; of a group, the mean"),
+        reputation=Given("likewise"),
+        survival=Given("the apparent chance that any who owes it survives"),
+        usual=Given("face * growth * reliability * reputation * survival, rounded"),
+    )
+
+
+class Due(SettingRatio):
+    reads = FrozenMap(
+        _OF_AN_IOU,
+        holder=Given.someone("who holds it"),
+        claim=Given("face * growth, rounded"),
+        interest=Given("favours.interest, where 1 is 100%"),
+        usual=Given("claim * (1 + interest), rounded"),
+    )
 
 
 @frozen
@@ -126,6 +179,11 @@ class Favours:
         max=10,
     )
     interest: int = setting(20, "the per cent that is added to a debt when repaid", min=0, max=1000)
+    price: Price | None = omit_if_default(None, "what help costs, if not the usual")
+    market_value: MarketValue | None = omit_if_default(
+        None, "what an IOU is worth on the market, if not the usual"
+    )
+    due: Due | None = omit_if_default(None, "what it takes to repay an IOU, if not the usual")
     survival: Ratio = setting(
         "if(actor.standing, 0.9, 0.5)", "the actor's apparent chance of survival, from 0 to 1"
     )

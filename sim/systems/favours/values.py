@@ -25,8 +25,23 @@ def price(view: View, asker: str, giver: str, benefit: int, risk: int) -> int:
     rule = favours.settings(view)
     gap = max(-_WIDEST_GAP, min(level(view, giver) - level(view, asker), _WIDEST_GAP))
     above, below = rule.standing.as_integer_ratio()[:: 1 if gap >= 0 else -1]
-    points = rule.base * benefit * risk * account(view, giver).reputation
-    return max(1, _points(points * above ** abs(gap), PAR * below ** abs(gap)))
+    reputation = account(view, giver).reputation
+    points = rule.base * benefit * risk * reputation
+    usual = max(1, _points(points * above ** abs(gap), PAR * below ** abs(gap)))
+    if rule.price is None:
+        return usual
+    own = rule.price.work_out(
+        view,
+        actor=asker,
+        target=giver,
+        base=rule.base,
+        benefit=benefit,
+        risk=risk,
+        standing=rule.standing**gap,
+        reputation=Fraction(reputation, PAR),
+        usual=usual,
+    )
+    return _within_limits(own, least=1)
 
 
 def survival(view: View, actor: str) -> int | Fraction:
@@ -44,7 +59,19 @@ def claim(view: View, iou: Iou) -> int:
 
 def due(view: View, iou: Iou) -> int:
     """What it takes to repay an IOU: the claim, with interest."""
-    return per_cent(claim(view, iou), 100 + favours.settings(view).interest)
+    rule, claimed = favours.settings(view), claim(view, iou)
+    usual = per_cent(claimed, 100 + rule.interest)
+    if rule.due is None:
+        return usual
+    own = rule.due.work_out(
+        view,
+        **_names_of(view, iou),
+        holder=iou.holder,
+        claim=claimed,
+        interest=Fraction(rule.interest, 100),
+        usual=usual,
+    )
+    return _within_limits(own)
 
 
 def market_value(view: View, iou: Iou) -> int:
@@ -59,10 +86,22 @@ def market_value(view: View, iou: Iou) -> int:
         one, (lives, out_of) = account(view, signer), survival(view, signer).as_integer_ratio()
         standing += one.reliability * one.reputation
         outcomes, fatal = outcomes * out_of, fatal * (out_of - lives)
-    return _points(
+    usual = _points(
         iou.face * now * standing * (outcomes - fatal),
         then * len(iou.signers) * PAR * PAR * outcomes,
     )
+    if (formula := favours.settings(view).market_value) is None:
+        return usual
+    accounts = [account(view, signer) for signer in iou.signers]
+    own = formula.work_out(
+        view,
+        **_names_of(view, iou),
+        reliability=Fraction(sum(one.reliability for one in accounts), PAR * len(accounts)),
+        reputation=Fraction(sum(one.reputation for one in accounts), PAR * len(accounts)),
+        survival=Fraction(outcomes - fatal, outcomes),
+        usual=usual,
+    )
+    return _within_limits(own)
 
 
 def assets(view: View, actor: str) -> int:
@@ -118,6 +157,20 @@ def _growth(view: View, iou: Iou) -> tuple[int, int]:
         return now, then
     share, out_of = favours.settings(view).groups.growth.as_integer_ratio()
     return then * out_of + (now - then) * share, then * out_of
+
+
+def _names_of(view: View, iou: Iou) -> dict[str, object]:
+    """What a scenario's formulas read of any IOU."""
+    return {
+        "issuer": next(iter(iou.signers)),
+        "face": iou.face,
+        "growth": Fraction(*_growth(view, iou)),
+        "age": view.day - iou.issued_on,
+    }
+
+
+def _within_limits(points: int, least: int = 0) -> int:
+    return max(least, min(points, MAX_POINTS))
 
 
 def _points(numerator: int, denominator: int) -> int:

@@ -12,18 +12,22 @@ from forklore.sim.engine.kit import (
     About,
     Event,
     Frozen,
+    FrozenMap,
     Gauge,
+    Given,
     Options,
     Outcome,
     Refused,
     Rules,
     Script,
+    SettingFormula,
     Step,
     Story,
     System,
     View,
     event,
     keep_outcome,
+    omit_if_default,
     setting,
 )
 from forklore.sim.systems.blocks.turns import Aim, aim_at
@@ -40,6 +44,14 @@ from forklore.sim.systems.mechanics.trackers.state import Track
 Against = Literal["opposition", "third"]
 
 
+class MissionStep(SettingFormula):
+    reads = FrozenMap(
+        success=Given("1 if the mission succeeded, and 0 if not"),
+        front=Given.text("the tracker's key", trackers.settings),
+        position=Given("where it stands; of a split pair, the one that moves"),
+    )
+
+
 @frozen
 class Missions:
     success: Fraction = setting("0.8", "the chance that an abstract mission succeeds", min=0, max=1)
@@ -51,6 +63,9 @@ class Missions:
         None, "days in which one mission fits; by default, the shortest period", min=1, max=MAX_DAYS
     )
     automatic: bool = setting(True, "go on one at the end of each period that has had none")
+    step: MissionStep | None = omit_if_default(
+        None, "how far a success moves its tracker up, or a failure down; by default, 1"
+    )
 
 
 class Cooldown(Frozen):
@@ -125,7 +140,11 @@ def _conclude(step: Step, success: bool | None, front: str, lower: bool) -> Outc
     track = trackers.state(step)[front]
     if track.winner:
         return bool(success)
-    move(step, front, "mission", 1 if success else -1, lower and track.lower is not None)
+    steps, of_lower = 1, track.lower if lower else None
+    if formula := missions.settings(step).step:
+        position = track.position if of_lower is None else of_lower
+        steps = formula.work_out(step, success=int(bool(success)), front=front, position=position)
+    move(step, front, "mission", steps if success else -steps, of_lower is not None)
     return step.then(check_for_winner(step, front, "mission"), keep_outcome, outcome=bool(success))
 
 

@@ -107,6 +107,9 @@ def test_the_futures_from_any_event(game, size, tmp_path, played):
         {"split_chance": "1/2", "sides": 12, "start": 7, "extreme_step": 2},
         {"split_chance": 1, "split_again": True, "sides": 8, "repel": True, "lose_at": 2},
         {"every": 1, "win_at": 5, "on_win": "repeat 2: counters.prize += 1d6"},
+        {"split_chance": 1, "sides": 12, "step": "usual + abs(roll - position) / 4 - (sides < 9)"},
+        {"sides": 20, "repel": True, "step": "1d3 - 1 + (trackers.plan.rolls > 2)"},
+        {"sides": 20, "step": "if(day > 20, 0.5, 1.5) * usual"},
     ],
 )
 def test_a_trackers_own_rules_and_those_that_it_offers(changes, size):

@@ -48,7 +48,10 @@ class Variable:
 
 
 class Context:
-    """`given` has the roles that may be at hand. `warnings` are likely mistakes, with their places."""
+    """`given` has the roles that may be at hand, and `own_names` what else a system's formula has.
+
+    `warnings` are likely mistakes, with their places.
+    """
 
     def __init__(self, rules: NamedRules, place: str, text: str, language: int) -> None:
         self.rules = rules
@@ -56,6 +59,7 @@ class Context:
         self.text = text
         self.language = language
         self.given = frozenset(ROLES)
+        self.own_names: dict[str, Kind] = {}
         self.warnings: list[Mistake] = []
         self.variables: dict[str, Variable] = {}
         self.roller: Local | None = None

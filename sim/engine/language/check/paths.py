@@ -33,6 +33,8 @@ def named(context: Context, name: Name) -> Node:
     if variable := context.variables.get(parts[0]):
         variable.unread_change = None
         return parts_of(context, variable.local, name, 1)
+    if kind := context.own_names.get(parts[0]):
+        return parts_of(context, AtHand(kind, parts[0]), name, 1)
     if found := _of_world(context, key, parts):
         return parts_of(context, found[0], name, found[1])
     if parts[0] in context.ever_declared:
@@ -41,9 +43,10 @@ def named(context: Context, name: Name) -> Node:
     if (pool := _SIZE_AND_DICE.fullmatch(name.path)) and fold(pool[1]) in context.variables:
         cause = f"unknown name '{name.path}'; to roll that many dice, write ({pool[1]}){pool[2]}"
         raise Mistake(cause, name.start)
-    known = [*context.variables, *names.all()]
+    known = [*context.variables, *context.own_names, *names.all()]
     in_full = next((one for one in known if fold(one).endswith(f".{key}")), name.path)
-    raise Mistake(f"unknown name '{name.path}'{suggest(in_full, known)}", name.start)
+    own = f" (this formula's own are {', '.join(context.own_names)})" * bool(context.own_names)
+    raise Mistake(f"unknown name '{name.path}'{own}{suggest(in_full, known)}", name.start)
 
 
 def _of_world(context: Context, key: str, parts: list[str]) -> tuple[Node, int] | None:

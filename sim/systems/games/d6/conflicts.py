@@ -198,11 +198,17 @@ class Round:
         hits = margin > 0 and not out_of_reach
         afterimage = hits and self.is_fight and strikes_afterimage(step, loser)
         lands, left = hits and not afterimage, health_left(step, loser)
-        damage = min(margin, left) if lands else 0
+        damage = min(self._damage(winner, loser, margin), left) if lands else 0
         met = self.number, attacker, target, total, against, opposing
         step.emit(events.Clashed(*met, damage, out_of_reach, afterimage))
         if lands and damage == left:
             self._drop(loser)
+
+    def _damage(self, winner: str, loser: str, margin: int) -> int:
+        dealt = self.rule.damage.work_out(
+            self.step, actor=winner, target=loser, margin=margin, fight=int(self.is_fight)
+        )
+        return max(0, dealt)
 
     def _ignores(self, target: str) -> bool:
         """In an argument, extra voices may be ignored."""

@@ -5,7 +5,17 @@ from typing import Annotated, Literal, TypeAlias, get_args
 
 from attrs import fields_dict, frozen
 
-from forklore.sim.engine.kit import MAX_DAYS, OneOf, Rules, setting, suggest
+from forklore.sim.engine.kit import (
+    MAX_DAYS,
+    FrozenMap,
+    Given,
+    OneOf,
+    Rules,
+    SettingFormula,
+    omit_if_default,
+    setting,
+    suggest,
+)
 from forklore.sim.systems.blocks.fights import MAX_SIDE, Fights
 
 Stat: TypeAlias = Literal["interact", "communicate", "behaviour"]
@@ -59,6 +69,15 @@ class Tasks:
     secured_device: int = setting(10, "working a secured device")
 
 
+class Damage(SettingFormula):
+    reads = FrozenMap(
+        actor=Given.someone("who won the clash"),
+        target=Given.someone("who lost it"),
+        margin=Given("by how much"),
+        fight=Given("1 in a fight, and 0 in an argument"),
+    )
+
+
 @frozen
 class D6(Fights):
     max_modifier: int = setting(6, "the most that modifiers add to one roll", min=0, max=100)
@@ -72,6 +91,7 @@ class D6(Fights):
     insight_every: int = setting(2, "the margin for each degree of a listener's insight", min=1)
     one_roll: bool = setting(False, "a conflict is settled by one roll, and not on health")
     tie: Literal["reroll", "standstill"] = setting("reroll", "a tie in a one-roll conflict")
+    damage: Damage = omit_if_default("margin", "the health that the loser of a clash loses")
     six_reaches: bool = setting(False, "a melee winner hurts a ranged foe on a natural 6")
     ignore_extra_voices: bool = setting(True, "in an argument, those who gang up are ignored")
     intercept_from: int = setting(

@@ -42,6 +42,7 @@ from forklore.sim.systems.games.dgrpg.rules import modified
 from forklore.sim.systems.games.dgrpg.specialities import OPENINGS, cast_spell, pick_on, protector
 from forklore.sim.systems.games.dgrpg.state import (
     Fight,
+    as_character,
     dgrpg,
     holds_powers,
     knows,
@@ -73,7 +74,7 @@ def strike(step: Step, who: str, target: str, edges: int, shielding: str | None 
     total = step.roll("d20", "dgrpg.attack", who) + _attack_bonus(step, who, edges)
     over = _defence(step, target)
     afterimage = total > over and holds_powers(step, target) and strikes_afterimage(step, target)
-    damage = _damage(step, who, target) if total > over and not afterimage else None
+    damage = _damage(step, who, target, total - over) if total > over and not afterimage else None
     at_risk = not minion(step, target).vigour
     step.emit(events.Attacked(who, target, total, over, damage, shielding, afterimage))
     if damage:
@@ -104,17 +105,26 @@ def _defence(step: Step, who: str) -> int:
     return defence - rule.grunt.frenzy_exposure if is_frenzied(step, who) else defence
 
 
-def _damage(step: Step, who: str, target: str) -> int:
+def _damage(step: Step, who: str, target: str, margin: int) -> int:
     rule, gear = dgrpg.settings(step), sheet(step, who)
-    damage = step.roll(rule.combat.weapons[gear.wields], "dgrpg.damage", who)
-    damage += (
+    roll = step.roll(rule.combat.weapons[gear.wields], "dgrpg.damage", who)
+    bonus = (
         modifier(step, who, "brute") + gear.weapon_enchantment + sum(_frenzy_and_hexes(step, who))
     )
     if knows(step, who, "damage"):
-        damage += rule.grunt.damage_bonus
+        bonus += rule.grunt.damage_bonus
     if "hidden" in minion(step, who).conditions:
-        damage += step.roll(rule.sneak.ambush_damage, "dgrpg.ambush", who)
-    return max(rule.combat.least_damage, damage - _armour(step, target))
+        bonus += step.roll(rule.sneak.ambush_damage, "dgrpg.ambush", who)
+    damage = rule.combat.damage.work_out(
+        step,
+        actor=as_character(step, who),
+        target=as_character(step, target),
+        roll=roll,
+        bonus=bonus,
+        armour=_armour(step, target),
+        margin=margin,
+    )
+    return max(rule.combat.least_damage, damage)
 
 
 def _armour(view: View, who: str) -> int:

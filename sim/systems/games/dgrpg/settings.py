@@ -10,7 +10,17 @@ from typing import Any, Literal, TypeAlias, get_args
 
 from attrs import frozen
 
-from forklore.sim.engine.kit import MAX_DAYS, FrozenMap, Script, dice, listed, setting
+from forklore.sim.engine.kit import (
+    MAX_DAYS,
+    FrozenMap,
+    Given,
+    Script,
+    SettingFormula,
+    dice,
+    listed,
+    omit_if_default,
+    setting,
+)
 from forklore.sim.systems.blocks.turns import Aim
 
 Attribute: TypeAlias = Literal["brute", "deft", "gutsy", "clever", "wily", "stub"]
@@ -251,6 +261,17 @@ class Tasks:
                 raise ValueError(f"gaps.{name} needs a difficulty of that name in 'targets'")
 
 
+class Damage(SettingFormula):
+    reads = FrozenMap(
+        actor=Given.someone("who attacks; nobody, for an extra"),
+        target=Given.someone("who is hit; nobody, for an extra"),
+        roll=Given("the weapon's dice"),
+        bonus=Given("BRUTE, enchantment, frenzy, hexes and specialities"),
+        armour=Given("what the target's armour stops"),
+        margin=Given("by how much the attack exceeded the defence"),
+    )
+
+
 @frozen
 class Combat:
     defence: int = amount(15, "an attack must exceed this, plus the defender's DEFT modifier")
@@ -260,6 +281,7 @@ class Combat:
     edge_bonus: int = amount(1, "what each tactical edge adds to an attack")
     most_edges: int = amount(3, "how many tactical edges count")
     outnumbering_edges: int = amount(1, "tactical edges for being on the larger side")
+    damage: Damage = omit_if_default("roll + bonus - armour", "what a hit deals")
     least_damage: int = amount(0, "armour cannot bring a hit's damage below this")
     weapons: dict[str, str] = setting(WEAPONS, "a weapon's dice; yours add to these")
     armours: dict[str, int] = setting(ARMOURS, "the damage that it stops; yours add to these")

@@ -9,7 +9,7 @@ from forklore.sim.systems.blocks.characters.state import require_standing, stat
 from forklore.sim.systems.blocks.fights import beat_down
 from forklore.sim.systems.games.opposed import policies
 from forklore.sim.systems.games.opposed.events import Attacked
-from forklore.sim.systems.games.opposed.settings import Defence
+from forklore.sim.systems.games.opposed.settings import WINNERS, Defence
 from forklore.sim.systems.games.opposed.state import fighter, hit_points, opposed
 from forklore.sim.systems.mechanics.mutation.rules import bent_d12, strikes_afterimage
 
@@ -84,19 +84,34 @@ def resolve(step: Step, actor: str, target: str, defence: Defence, strike: bool 
     answer = Roll(0, 0) if defence == "none" else _roll(step, target, defence)
     exchange = actor, target, strike, blow.total, defence, answer.total
     result: Literal["hit", "countered"]
-    if blow.total > answer.total:
-        result, victim, landed = "hit", target, blow
-    elif defence == "counter" and answer.total > blow.total:
-        result, victim, landed = "countered", actor, answer
+    rule, kind = opposed.settings(step), {"defence": defence, "strike": int(strike)}
+    lead = blow.total - answer.total or rule.tie.work_out(
+        step, actor=actor, target=target, total=blow.total, **kind, **WINNERS
+    )
+    if lead > 0:
+        result, winner, victim, landed, met = "hit", actor, target, blow, answer
+    elif lead < 0 and defence == "counter":
+        result, winner, victim, landed, met = "countered", target, actor, answer, blow
     else:
         step.emit(Attacked(*exchange, "missed"))
         return False
     if strikes_afterimage(step, victim):
         step.emit(Attacked(*exchange, "missed", afterimage=True))
         return False
-    rule = opposed.settings(step)
     reduction = _reduction(step, victim, blocking=defence == "block")
-    damage = max(0, (landed.total if rule.damage == "total" else landed.die) - reduction)
+    dealt = rule.damage.work_out(
+        step,
+        actor=winner,
+        target=victim,
+        weapon=fighter(step, winner).weapon,
+        total=landed.total,
+        die=landed.die,
+        against=met.total,
+        reduction=reduction,
+        countered=int(result == "countered"),
+        **kind,
+    )
+    damage = max(0, dealt - reduction)
     step.emit(Attacked(*exchange, result, reduction, damage))
     if damage and not hit_points(step, victim):
         beat_down(step, rule, victim)

@@ -1,10 +1,10 @@
 """The numbers of opposed-roll combat, and what it adds to a character's table."""
 
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 from attrs import astuple, frozen
 
-from forklore.sim.engine.kit import dice, setting
+from forklore.sim.engine.kit import FrozenMap, Given, SettingFormula, dice, omit_if_default, setting
 from forklore.sim.systems.blocks.fights import Fights
 
 Weapon: TypeAlias = Literal["paired", "one_of_a_pair", "ranged", "one_handed", "two_handed"]
@@ -14,6 +14,40 @@ Defence: TypeAlias = Literal["block", "dodge", "counter", "none"]
 
 MAX_MANEUVERS = 20
 MAX_SPACES = 200
+
+
+WINNERS = {"attacker": 1, "nobody": 0, "defender": -1}
+
+_DEFENCE = Given.text("block, dodge, counter or none", lambda rules: get_args(Defence))
+_STRIKE = Given("1 if the attack is a Strike")
+
+
+class Damage(SettingFormula):
+    reads = FrozenMap(
+        actor=Given.someone("who deals it: the attacker, or whoever countered"),
+        target=Given.someone("who takes it"),
+        weapon=Given.text("the actor's", lambda rules: get_args(Weapon)),
+        total=Given("the actor's roll, with its stat"),
+        die=Given("the actor's roll alone"),
+        against=Given("the total that it met"),
+        reduction=Given("what the target's protection then takes off"),
+        defence=_DEFENCE,
+        strike=_STRIKE,
+        countered=Given("1 if it is a Counter that lands"),
+    )
+
+
+class Tie(SettingFormula):
+    reads = FrozenMap(
+        actor=Given.someone("who attacks"),
+        target=Given.someone("who defends"),
+        total=Given("what both rolled"),
+        defence=_DEFENCE,
+        strike=_STRIKE,
+        attacker=Given("1: the attack hits, as on any result above 0"),
+        nobody=Given("0: it misses"),
+        defender=Given("-1: it misses, and a Counter lands, as on any result below 0"),
+    )
 
 
 @frozen
@@ -81,7 +115,8 @@ class Opposed(Fights):
     reductions: Reductions = setting({}, "what each protection takes off the damage")
     ranges: Ranges = setting({}, "how far each weapon reaches")
     attributes: Attributes = setting({}, "which of a character's stats each roll adds")
-    damage: Literal["total", "die"] = setting("total", "a hit deals its total, or its die alone")
+    damage: Damage = setting("total", "what a hit deals, before reductions: total, die, ...")
+    tie: Tie = omit_if_default("nobody", "who wins on equal totals: attacker, defender or nobody")
     shield_reduces: Literal["always", "blocking"] = setting(
         "always", "when a shield takes damage off"
     )

@@ -5,8 +5,10 @@ from fractions import Fraction
 from functools import partial
 from typing import TypeAlias
 
-from forklore.sim.engine.kit import FrozenMap, Gauge, Plots, Rules, Trait, View
+from forklore.sim.engine.core.facts import PERSON, TEXT, Fact, list_of
+from forklore.sim.engine.kit import FrozenMap, Gauge, Plots, Rulebook, Rules, Trait, View
 from forklore.sim.systems.blocks.characters.state import Member, characters, for_kind
+from forklore.sim.systems.mechanics.mutation.rules import abilities
 from forklore.sim.systems.mechanics.mutation.state import (
     Level,
     intensity,
@@ -29,6 +31,13 @@ def _traits(rules: Rules) -> Iterator[Trait]:
 
 def _if_held(read: Callable[[View, str, str], int], power: str, view: View, actor: str) -> int:
     return read(view, actor, power) if power in mutants(view, actor).powers else 0
+
+
+@mutation.facts
+def _facts(rules: Rules) -> Iterator[Fact]:
+    """A stat or a counter of the scenario's own keeps the name."""
+    if not Rulebook.of(rules).names.fact(PERSON, "abilities"):
+        yield Fact("abilities", list_of(TEXT), abilities, "those that they have now", PERSON)
 
 
 @mutation.gauges

@@ -73,6 +73,15 @@ def has_ability(view: View, actor: str, ability: str) -> bool:
     )
 
 
+def abilities(view: View, actor: str) -> tuple[str, ...]:
+    """All that the actor has now, each once, in the order of their powers."""
+    powers, found = mutation.settings(view).powers, []
+    for key in mutants(view, actor).powers:
+        power, now = powers[key], intensity(view, actor, key)
+        found += [ability for ability in power.abilities if power.grants(ability, now)]
+    return tuple(dict.fromkeys(found))
+
+
 def within_reach(rule: Mutation, now: int) -> list[int]:
     """Every Intensity that raising can bring a power to, lowest first."""
     top = rule.max_intensity
@@ -126,13 +135,18 @@ def evade_hit(step: Step, actor: Actor) -> bool:
 
 @mutation.at_reset
 def _ratchet(step: Step) -> None:
-    """However high Intensity went, the minimum grows by the same amount. Nothing lowers it."""
+    """The minimum of each power that was raised grows. Nothing lowers it."""
     rule = mutation.settings(step)
     raised = mutation.state(step).where(_has_raised, rule.start)
     for actor in sorted(raised):
         for power, level in raised[actor].items():
             if level.intensity > (floor := level.floor(rule.start)):
-                grown = min(floor + rule.minimum_growth, rule.max_intensity)
+                growth = rule.minimum_growth
+                if not isinstance(growth, int):
+                    growth = growth.work_out(
+                        step, actor=actor, power=power, intensity=level.intensity, minimum=floor
+                    )
+                grown = min(floor + growth, rule.max_intensity)
                 step.emit(events.IntensitySettled(actor, power, max(floor, grown)))
 
 

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 from attrs import frozen
 
 from forklore.sim.engine.config.paths import fold
-from forklore.sim.engine.kit import FrozenMap, setting
+from forklore.sim.engine.kit import FrozenMap, Given, SettingFormula, setting
 
 SIDES = 12
 AFTERIMAGE = "afterimage"
@@ -68,6 +68,15 @@ PUBLISHED = {
 }
 
 
+class Growth(SettingFormula):
+    reads = FrozenMap(
+        actor=Given.someone("whose power it is"),
+        power=Given.text("the power's key", lambda rules: rules.settings["mutation"].powers),
+        intensity=Given("how high it went today"),
+        minimum=Given("its minimum until now"),
+    )
+
+
 @frozen
 class Mutation:
     rule: Rule = setting("table", "how Intensity bends the die: table, reroll or mirrored")
@@ -91,8 +100,8 @@ class Mutation:
     )
     raise_by: int = setting(2, "how far one raise takes Intensity", min=1, max=SIDES)
     max_intensity: int = setting(12, "how high Intensity can go", min=0, max=SIDES)
-    minimum_growth: int = setting(
-        2, "how much a minimum grows after a day spent above it", min=0, max=SIDES
+    minimum_growth: int | Growth = setting(
+        2, "how much a minimum grows after a day spent above it; or a formula", min=0, max=SIDES
     )
     powers: dict[str, Power] = setting({}, "powers of your own, or changes to the published ones")
 

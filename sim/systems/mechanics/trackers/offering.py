@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
-from forklore.sim.dice.syntax import Chain, Node, Number
+from forklore.sim.dice.syntax import Call, Chain, If, Node, Number, rewritten
 from forklore.sim.engine.core.facts import NUMBER
 from forklore.sim.engine.kit import Rules, View
 from forklore.sim.engine.language import offers
 from forklore.sim.engine.language.typed import form
+from forklore.sim.systems.mechanics.trackers.settings import Tracker
 from forklore.sim.systems.mechanics.trackers.state import Track, trackers
 
 _FACTIONS = (None, "players", "opposition", "third")
@@ -27,15 +28,18 @@ _ROLL = """
 if winner: refuse
 let roll = upper_die
 let was = position
+let toward = (roll > was) - (roll < was)
+let usual = 1 + further * ((roll == 1) + (roll == sides))
+position += toward * pull * step
 rolls += 1
 periods += 1
-let toward = (roll > was) - (roll < was)
-position += toward * pull * (1 + further * ((roll == 1) + (roll == sides)))
 if split:
     roll = lower_die
+    was = lower
+    toward = (roll > was) - (roll < was)
+    usual = 1 + further * ((roll == 1) + (roll == sides))
+    lower += toward * pull * step
     rolls += 1
-    toward = (roll > lower) - (roll < lower)
-    lower += toward * pull * (1 + further * ((roll == 1) + (roll == sides)))
 elif can_split and roll == was and lose_at + 1 < was and was < top - 1:
     if (dropped == 0 or (dropped == third and split_again)) and splits:
         split = 1
@@ -105,6 +109,22 @@ def _body(rules: Rules, action: str, text: str, key: str) -> form.Block:
     return _phrasing(rules, key, action).script(text + _JUDGE)
 
 
+def _step(rule: Tracker) -> Node:
+    """The tracker's formula, over the locals of `_ROLL`."""
+    if not rule.step:
+        return form.Local(NUMBER, "$usual")
+    names: dict[str, Node] = {
+        "roll": form.Local(NUMBER, "$roll"),
+        "position": form.Local(NUMBER, "$was"),
+        "sides": Number(rule.sides),
+        "usual": form.Local(NUMBER, "$usual"),
+    }
+    steps = rewritten(
+        rule.step.form, lambda node: names[node.name] if isinstance(node, form.AtHand) else node
+    )
+    return If(form.Local(NUMBER, "$toward"), Call("round", steps), Number(0))
+
+
 def _phrasing(rules: Rules, key: str, action: str = "") -> offers.Phrasing:
     rule, own = trackers.settings(rules)[key], f"trackers.{key}"
     meanings: dict[str, Node] = {name: offers.cell(f"{own}.{name}") for name in _CELLS}
@@ -115,6 +135,7 @@ def _phrasing(rules: Rules, key: str, action: str = "") -> offers.Phrasing:
         meanings[name] = offers.Play(getattr(rule, name))
     meanings |= {
         "further": Number(rule.extreme_step - 1),
+        "step": _step(rule),
         "can_split": Number(rule.split_chance > 0),
         "pull": Number(-1 if rule.repel else 1),
         "upper_die": offers.die(rule.sides, own),

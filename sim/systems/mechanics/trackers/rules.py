@@ -31,10 +31,10 @@ def roll_tracker(step: Step, tracker: TrackerKey) -> Outcome:
     """Roll a tracker's die, as happens by itself each period."""
     rule, track = trackers.settings(step)[tracker], unresolved(step, tracker)
     roll = step.roll(f"d{rule.sides}", f"trackers.{tracker}")
-    move(step, tracker, "roll", _steps_moved(rule, track.position, roll))
+    move(step, tracker, "roll", _steps_moved(step, rule, track.position, roll))
     if track.lower is not None:
         roll = step.roll(f"d{rule.sides}", f"trackers.{tracker}.lower")
-        move(step, tracker, "roll", _steps_moved(rule, track.lower, roll), lower=True)
+        move(step, tracker, "roll", _steps_moved(step, rule, track.lower, roll), lower=True)
     elif roll == track.position and _splits(step, tracker, rule, track):
         step.emit(events.TrackerSplit(tracker, track.position - 1, track.position + 1))
     return check_for_winner(step, tracker, "roll")
@@ -50,9 +50,13 @@ def push_tracker(
     return check_for_winner(step, tracker, "push")
 
 
-def _steps_moved(rule: Tracker, position: int, roll: int) -> int:
+def _steps_moved(step: Step, rule: Tracker, position: int, roll: int) -> int:
     toward = 1 if roll > position else -1 if roll < position else 0
     steps = rule.extreme_step if roll in (1, rule.sides) else 1
+    if rule.step and toward:
+        steps = rule.step.work_out(
+            step, roll=roll, position=position, sides=rule.sides, usual=steps
+        )
     return -toward * steps if rule.repel else toward * steps
 
 

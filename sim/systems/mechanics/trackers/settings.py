@@ -5,7 +5,24 @@ from fractions import Fraction
 from attrs import frozen
 
 from forklore.sim.dice.syntax import MAX_SIDES
-from forklore.sim.engine.kit import MAX_DAYS, Script, setting
+from forklore.sim.engine.kit import (
+    MAX_DAYS,
+    FrozenMap,
+    Given,
+    Script,
+    SettingFormula,
+    omit_if_default,
+    setting,
+)
+
+
+class RollStep(SettingFormula):
+    reads = FrozenMap(
+        roll=Given("what its die shows"),
+        position=Given("where it stands; of a split pair, the one that is rolled for"),
+        sides=Given("the sides of its die"),
+        usual=Given("1, or extreme_step on a 1 or the top face"),
+    )
 
 
 @frozen
@@ -19,6 +36,7 @@ class Tracker:
     )
     every: int = setting(5, "days between rolls", min=1, max=MAX_DAYS)
     extreme_step: int = setting(1, "how far a 1 or the top face moves it", min=1, max=MAX_SIDES)
+    step: RollStep | None = omit_if_default(None, "how far a roll moves it, if not the usual")
     repel: bool = setting(False, "it moves away from the roll, not toward it")
     lose_at: int = setting(1, "the opposition wins at this position or below", min=1)
     win_at: int | None = setting(None, "the players win here or above; by default, the top", min=3)
