@@ -15,6 +15,7 @@ from typing import Any
 
 from forklore.events.errors import ForkloreError
 from forklore.sim.engine.config.kinds import fields_of
+from forklore.sim.engine.config.paths import NUMBERS
 from forklore.sim.engine.core.system import System
 from forklore.sim.engine.core.world import CLOCK
 from forklore.sim.engine.loading.catalogue import Catalogue
@@ -113,7 +114,7 @@ def _forklores_code() -> bytes:
 
 
 def _require_free_name(system: System[Any, Any], source: str) -> None:
-    if system.name in (CLOCK, *fields_of(TopLevel)):
+    if system.name in {CLOCK, *fields_of(TopLevel)} - {NUMBERS}:
         raise ForkloreError(f"{source}: '{system.name}' cannot name a system; choose another")
 
 

@@ -15,7 +15,13 @@ from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.facts import PERSON, former
 from forklore.sim.engine.core.world import Rules, World
 from forklore.sim.systems.blocks.characters import characters
-from forklore.sim.systems.blocks.characters.state import Member, dice_stats, display_name, for_kind
+from forklore.sim.systems.blocks.characters.state import (
+    Member,
+    all_sides,
+    dice_stats,
+    display_name,
+    for_kind,
+)
 
 _STATUSES = ("absent", "standing", "out", "retired", "dead")
 _HEADCOUNTS = {"standing": (1,), "alive": (1, 2, 3), "size": (1, 2, 3, 4)}
@@ -41,12 +47,10 @@ def name_of(world: World, actor: str) -> str:
 def register(program: Program) -> None:
     rules, texts = program.rules, program.texts
     table = characters.settings(rules)
-    if not all(one.side for one in table.values()):
+    if not all(all_sides(rules)):
         raise NotCompiled("a side has no name")  # its number would be that of everyone
     # Groups get the first numbers, since `headcount` and `arrivals` have a row for each.
-    groups = 1 + max(
-        [0, *(texts[name] for kind, one in table.items() for name in (kind, one.side))]
-    )
+    groups = 1 + max([0, *(texts[name] for name in (*table, *all_sides(rules)))])
     kinds = [for_kind({kind: kind for kind in table}, actor) or "" for actor in program.slots]
 
     def by_slot(of_kind: Callable[[str], int]) -> list[int]:
@@ -103,7 +107,7 @@ def _headcounts(program: Program, groups: int, world: World) -> Sequence[int]:
 
 def _register_facts(program: Program, rules: Rules) -> None:
     facts, table = program.facts, characters.settings(rules)
-    groups = {f"sides.{one.side}": one.side for one in table.values()}
+    groups = {f"sides.{one}": one for one in all_sides(rules)}
     groups |= {f"characters.{key}": key for key, one in table.items() if one.count is not None}
     for ending, last in (("", "STANDING"), (".all", "DEAD"), (former(".all", FIRST), "OUT")):
         about = f"status[who] <= {last}"

@@ -11,14 +11,14 @@ from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.facts import PERSON
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.language.formulas import Formula
-from forklore.sim.systems.blocks.characters import characters
+from forklore.sim.systems.blocks.characters.state import all_sides
 from forklore.sim.systems.blocks.counters.start import order_of
 from forklore.sim.systems.blocks.counters.state import CAMPAIGN, Counter, counters
 
 
 def register(program: Program) -> None:
     rules, facts = program.rules, program.facts
-    sides = dict.fromkeys(one.side for one in characters.settings(rules).values())
+    sides = all_sides(rules)
     for key, counter in counters.settings(rules).items():
         name, cell = fold(key), partial(_cell, program, key)
         if counter.per == "character":

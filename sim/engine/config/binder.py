@@ -21,6 +21,7 @@ class Binder:
     """Collects `problems`, `warnings`, and the checks that must wait until all settings have been read.
 
     `things` has the place of each table of named things, and `named` each name that a setting gives.
+    `inherited` gives the template's path for a table that characters share, which is settled once.
     """
 
     def __init__(self, languages: Languages) -> None:
@@ -29,6 +30,8 @@ class Binder:
         self.warnings: list[Problem] = []
         self.things: set[str] = set()
         self.named: set[str] = set()
+        self.inherited: dict[str, str] = {}
+        self._settled: set[str] = set()
         self._waiting: list[Callable[[Any], None]] = []
 
     def problem(self, place: str, cause: str) -> None:
@@ -75,11 +78,18 @@ class Binder:
         elif isinstance(value, dict):
             self._check_keys(value, place)
             for key, thing in value.items():
-                self.settle(Field(kind).item_kind, thing, join(place, key))
+                self._settle_thing(Field(kind).item_kind, thing, join(place, key))
         elif attrs.has(type(value)):
             for key, field in fields_of(type(value)).items():
                 if (part := getattr(value, key)) is not None:
                     self.settle(field.kind, part, join(place, key))
+
+    def _settle_thing(self, kind: Any, thing: Any, place: str) -> None:
+        if (home := self.inherited.get(place)) is None:
+            self.settle(kind, thing, place)
+        elif home not in self._settled:
+            self._settled.add(home)
+            self.settle(kind, thing, home)
 
     def _check_keys(self, things: Collection[str], place: str) -> None:
         self.things.add(fold(place))

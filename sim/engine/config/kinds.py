@@ -56,6 +56,14 @@ class Expression(Custom):
     """A setting that is written in the language of scripts."""
 
 
+class Described(Custom):
+    """A setting whose limits and meaning the scenario itself gives."""
+
+    def described(self) -> tuple[Any, "Field"]:
+        """Its plain value, and its type and meaning."""
+        raise NotImplementedError
+
+
 class Field(NamedTuple):
     kind: Any
     default: Any = REQUIRED

@@ -10,6 +10,9 @@ from forklore.sim.engine.config.problems import InvalidScenario, Problem
 
 TOO_DEEP = f"it nests deeper than the limit of {MAX_NESTING}"
 
+NUMBERS = "numbers"
+"""Each of this table's settings is written alone, or as the `value` of a table with its limits."""
+
 
 @lru_cache(maxsize=4096)
 def fold(name: str) -> str:
@@ -25,6 +28,8 @@ def with_changes(data: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[st
             raise InvalidScenario([Problem(path[:80], TOO_DEEP)])
         if not all(parts):
             raise InvalidScenario([Problem(path[:80], "this is no dotted path to a setting")])
+        if parts[0] == NUMBERS:
+            *parents, last = _in_number(changed, parts, value)
         holder: Any = changed
         for part in parents:
             key = _key(holder, part, path)
@@ -33,6 +38,16 @@ def with_changes(data: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[st
             holder = holder[key]
         holder[_key(holder, last, path)] = thaw(value)
     return changed
+
+
+def _in_number(data: dict[str, Any], parts: list[str], value: object) -> list[str]:
+    """A change reaches a number in either form, and keeps its limits."""
+    now = value_at(data, ".".join(parts[:2]))
+    if len(parts) == 2 and isinstance(now, dict) and "value" in now:
+        return parts if isinstance(value, Mapping) else [*parts, "value"]
+    if len(parts) == 3 and not isinstance(now, dict | None):
+        data[NUMBERS][_key(data[NUMBERS], parts[1], "")] = {"value": now}
+    return parts
 
 
 def _key(holder: Any, part: str, path: str) -> Any:

@@ -11,6 +11,7 @@ class Problem(NamedTuple):
     """`place` is a dotted path, and `line` and `column` count from 1.
 
     They are the file's, unless there is an `offset`: then they are within the script at that place.
+    `file` names the included file that it lies in, if any. With no column, `line` is a sheet's row.
     """
 
     place: str
@@ -18,6 +19,7 @@ class Problem(NamedTuple):
     line: int | None = None
     column: int | None = None
     offset: int | None = None
+    file: str = ""
 
     @classmethod
     def in_script(cls, place: str, cause: str, script: str, offset: int) -> "Problem":
@@ -25,7 +27,9 @@ class Problem(NamedTuple):
 
     def __str__(self) -> str:
         whose = "" if self.offset is None else " of the script"
-        where = f" (line {self.line}, column {self.column}{whose})" if self.line else ""
+        at = f"line {self.line}, column {self.column}{whose}" if self.column else f"row {self.line}"
+        where = ", ".join(filter(None, (self.file, at if self.line else "")))
+        where = where and f" ({where})"
         return f"{self.place}: {self.cause}{where}" if self.place else f"{self.cause}{where}"
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import attrs
 
 from forklore.sim.engine.config.converter import structure
-from forklore.sim.engine.config.kinds import REQUIRED, About, Custom, Field, fields_of
+from forklore.sim.engine.config.kinds import REQUIRED, About, Custom, Described, Field, fields_of
 from forklore.sim.engine.config.problems import join
 
 
@@ -56,7 +56,9 @@ class OneOf(NamedTuple):
 
 def settings_in(value: Any, place: str, field: Field) -> Iterator[tuple[str, Any, Field]]:
     """Each setting under a value: its dotted path, its value, and its type and meaning."""
-    if attrs.has(type(value)) and not isinstance(value, Custom):
+    if isinstance(value, Described):
+        yield place, *value.described()
+    elif attrs.has(type(value)) and not isinstance(value, Custom):
         for key, own in fields_of(type(value)).items():
             about = own.about._replace(starting=own.about.starting or field.about.starting)
             yield from settings_in(getattr(value, key), join(place, key), own._replace(about=about))

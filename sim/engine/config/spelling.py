@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from forklore.events.errors import suggest
-from forklore.sim.engine.config.paths import fold, leaves, value_at
+from forklore.sim.engine.config.paths import NUMBERS, fold, leaves, value_at
 from forklore.sim.engine.config.problems import Problem, shown
 
 _LABEL = re.compile(r"(?:\d+|(?<=[ _])[a-z]{1,2})$")
@@ -50,6 +50,8 @@ def misspelt(
     given_whole = tuple(f"{fold(path.strip())}." for path in tables)
     for path, value in changes.items():
         parts = path.strip().split(".")
+        if len(parts) == 2 and parts[0] == NUMBERS and not isinstance(value, Mapping):
+            parts.append("value")
         for at in range(1, len(parts) - 1):
             thing = ".".join(parts[: at + 1])
             if is_new(thing, before, things) and not f"{fold(thing)}.".startswith(given_whole):

@@ -27,6 +27,10 @@ class NamedRules(Rules, Protocol):
         """The settings that an expression can read."""
 
     @property
+    def dice(self) -> Mapping[str, Any]:
+        """The settings that an expression can roll, each a `Formula`."""
+
+    @property
     def can_end_early(self) -> bool:
         """Whether the campaign has an `until`, which can end a script in the middle."""
 
@@ -90,3 +94,4 @@ class Names:
         yield from people
         yield from (f"{who}.{name}" for who in people for name in self.names_of(PERSON))
         yield from self._rules.numbers
+        yield from self._rules.dice

@@ -1,6 +1,6 @@
 """A scenario made ready to play: its systems, their settings, and every name resolved."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from types import NoneType
@@ -12,9 +12,11 @@ from forklore.events.errors import ForkloreError, suggest
 from forklore.events.json_text import from_json, to_json
 from forklore.events.values import FrozenMap, freeze
 from forklore.sim.engine.config.binder import Binder
-from forklore.sim.engine.config.kinds import Field
-from forklore.sim.engine.config.paths import TOO_DEEP, fold, too_deep, with_changes
-from forklore.sim.engine.config.problems import InvalidScenario, Problem, refuse, warn_of
+from forklore.sim.engine.config.converter import stored
+from forklore.sim.engine.config.kinds import About, Field
+from forklore.sim.engine.config.merging import Merged
+from forklore.sim.engine.config.paths import NUMBERS, TOO_DEEP, fold, too_deep
+from forklore.sim.engine.config.problems import InvalidScenario, Problem, join, refuse, warn_of
 from forklore.sim.engine.config.settings import settings_in
 from forklore.sim.engine.config.spelling import misspelt, unread_additions
 from forklore.sim.engine.config.versions import (
@@ -34,15 +36,26 @@ from forklore.sim.engine.language.scripts import Script
 from forklore.sim.engine.language.strategy.strategy import Strategy
 from forklore.sim.engine.loading.catalogue import Catalogue
 from forklore.sim.engine.loading.clock_system import clock_system
+from forklore.sim.engine.loading.inherited_changes import (
+    INCLUDE,
+    new_heirs,
+    with_inherited,
+    with_offered,
+    without_effect,
+)
 from forklore.sim.engine.loading.metrics import Metrics
 from forklore.sim.engine.loading.schedule import Schedule
-from forklore.sim.engine.loading.sections import Sections, read_sections, respell
+from forklore.sim.engine.loading.sections import read_sections, respell
+from forklore.sim.engine.loading.templates import LIKE, TEMPLATES, Templates
+
+_LIKE = Field(str, about=About("the templates that it inherits from"))
 
 
 class Rulebook:
     """Raises `InvalidScenario` with all that is wrong in `data`.
 
-    `self.data` is the same scenario with every default filled in, which is what a log keeps.
+    `self.data` is the same scenario with every default filled in, which is what a log keeps. It
+    has only the templates in use, and their heirs as they were written.
     """
 
     arguments = Arguments
@@ -50,11 +63,20 @@ class Rulebook:
     def __init__(self, data: Mapping[str, Any], catalogue: Catalogue) -> None:
         if too_deep(data):
             raise InvalidScenario([Problem("", TOO_DEEP)])
+        self.templates = Templates(
+            {key: one for key, one in data.items() if key != TEMPLATES or key not in catalogue}
+        )
+        try:
+            self._read(data, catalogue)
+        except InvalidScenario as error:
+            raise InvalidScenario(self._at_home(error.problems)) from None
+
+    def _read(self, data: Mapping[str, Any], catalogue: Catalogue) -> None:
         self.languages = Languages.of(data)
         binder = Binder(self.languages)
         self.catalogue = catalogue
         tables = {key: table for key, table in data.items() if key != LANGUAGE}
-        sections = read_sections(tables, catalogue, binder)
+        sections = read_sections(tables, self.templates, catalogue, binder)
         self.top_level, self.settings, self.sheets = sections
         self.systems = [clock_system, *(catalogue[name] for name in self.settings)]
         self.cast: Cast = next(system.cast for system in self.systems if system.cast)
@@ -69,15 +91,16 @@ class Rulebook:
             daily=[self.top_level.schedule, *self._scripts_of("routine", binder)],
             due=self._scripts_of("due", binder),
         )
-        self.things = binder.things
-        self._check_variants(sections, binder)
+        self.things = binder.things | self._things_of_templates(binder.things)
+        self._sections, self._inherited = sections, binder.inherited
+        self._check_variants(binder)
         binder.finish(self)
         self.names.read |= binder.named
         binder.problems += (
             problem for system in self.systems for problem in system.checks.run(self)
         )
         refuse(binder.problems)
-        self.data: FrozenMap[str, Any] = freeze(sections.resolved() | self.languages.as_tables)
+        self.data: FrozenMap[str, Any] = freeze(self._to_store() | self.languages.as_tables)
         self._warnings = binder.warnings
         self._gather_handlers()
         self.decoder = Decoder(self.projections)
@@ -121,7 +144,7 @@ class Rulebook:
     @cached_property
     def warnings(self) -> list[Problem]:
         found = (one for system in self.systems for one in system.warns.run(self))
-        return list(dict.fromkeys([*self._warnings, *found]))
+        return self._at_home([*self._warnings, *found])
 
     @cached_property
     def numbers(self) -> dict[str, int | Fraction]:
@@ -129,28 +152,63 @@ class Rulebook:
         found = ((fold(path), value) for path, value, _ in self.each_setting())
         return {path: value for path, value in found if isinstance(value, int | Fraction)}
 
+    @cached_property
+    def dice(self) -> dict[str, Formula]:
+        """Those of the `[numbers]` that are dice."""
+        found = ((join(NUMBERS, key), one.value) for key, one in self.top_level.numbers.items())
+        return {fold(path): value for path, value in found if isinstance(value, Formula)}
+
+    @cached_property
+    def in_full(self) -> dict[str, Any]:
+        """The scenario with all that each character and template inherits."""
+        templates = {**self.templates.all, **self.templates.whole(TEMPLATES)}
+        return self._sections.resolved() | ({TEMPLATES: templates} if templates else {})
+
     def each_setting(self) -> Iterator[tuple[str, Any, Field]]:
         """Every setting: its dotted path, its value, and its type and meaning."""
         yield from settings_in(self.top_level, "", Field(Any))
         for name, settings in self.settings.items():
             if name != CAST:
                 yield from settings_in(settings, name, Field(self.catalogue[name].settings_type))
-                continue
-            for kind, character in settings.items():
-                for sheet in (character, *(sheets[kind] for sheets in self.sheets.values())):
-                    yield from settings_in(sheet, f"{CAST}.{kind}", Field(Any))
+            else:
+                yield from self._settings_of_cast()
 
     def changed(
-        self, changes: Mapping[str, Any], language: int = LATEST, at_table: bool = False
+        self,
+        changes: Mapping[str, Any],
+        language: int = LATEST,
+        at_table: bool = False,
+        unstored: bool = False,
     ) -> "Rulebook":
-        """These rules with some settings replaced, by dotted path. It warns of new mistakes."""
+        """These rules with some settings replaced, by dotted path. It warns of new mistakes.
+
+        With `unstored`, they may use templates that a log of these rules would not have.
+        """
+        before: Mapping[str, Any] = self.data
+        if unstored and TEMPLATES not in self.settings:
+            cast = self.data[CAST] | new_heirs(changes, self.templates)
+            before = {**before, CAST: cast, TEMPLATES: self.templates.all}
+        changes = self.with_offered(changes, before)
         require_no_language(path.partition(".")[0] for path in changes)
-        data = with_changes(self.data, changes) | self.languages.after(changes, language).as_tables
+        data = with_inherited(before, changes, self.in_full if self.templates.used else {})
+        data |= self.languages.after(changes, language).as_tables
         if language == FIRST:
             return Rulebook(data, self.catalogue)
         changed = self.rewritten(data, changes, at_table)
+        idle = without_effect(changes, changed.templates)
+        if unstored:
+            warn_of(dict.fromkeys(idle))
+        else:
+            advice = "; add someone who is, in the same change"
+            refuse(one._replace(cause=one.cause + advice) for one in idle)
         warn_of(one for one in changed.warnings if one not in self.warnings)
         return changed
+
+    def with_offered(self, changes: Mapping[str, Any], data: Mapping[str, Any]) -> dict[str, Any]:
+        """The changes, with the templates that they bring in spelt out."""
+        if INCLUDE in self.catalogue:
+            return dict(changes)
+        return with_offered(changes, data.get(TEMPLATES, {}))
 
     def rewritten(
         self, data: dict[str, Any], changes: Mapping[str, Any], at_table: bool = False
@@ -159,13 +217,15 @@ class Rulebook:
 
         At a table, a stat that no rule reads may be meant for what people record.
         """
-        refuse(misspelt(changes, self.data, self.things))
+        before = self.in_full
+        if not any(path.strip().endswith(f".{LIKE}") for path in changes):
+            refuse(misspelt(changes, before, self.things))
         respell(data, self.data, self.catalogue)
         changed = Rulebook(data, self.catalogue)
-        refuse(misspelt(changes, self.data, changed.things))
-        refuse(
-            () if at_table else unread_additions(changes, self.data, self.things, changed.warnings)
-        )
+        things = self.things | changed.things
+        refuse(misspelt(changes, changed._inheriting(before), things))
+        known = self.things | {one for one in things if one.startswith(f"{TEMPLATES}.")}
+        refuse(() if at_table else unread_additions(changes, before, known, changed.warnings))
         return changed
 
     def with_tables(self, tables: Mapping[str, Any]) -> "Rulebook":
@@ -192,6 +252,53 @@ class Rulebook:
             raise ForkloreError(f"the action '{name}' needs the table {' or '.join(homes)}")
         raise ForkloreError(f"there is no action '{name}'{suggest(name, self.names.actions)}")
 
+    def _inheriting(self, before: dict[str, Any]) -> dict[str, Any]:
+        """The scenario as it was, and what those who were in it have now come to inherit."""
+        whole, data = self.templates.whole(TEMPLATES), dict(before)
+        for table, written in ((CAST, self.templates.heirs), (TEMPLATES, self.templates.used)):
+            data[table] = dict(before.get(table, {}))
+            for key in written.keys() & data[table].keys():
+                parents = [whole[one] for one in self.templates.parents(join(table, key))]
+                data[table][key] = Merged(*parents, data[table][key]).table
+        return data
+
+    def _at_home(self, problems: Iterable[Problem]) -> list[Problem]:
+        """Each once, and at the template that wrote it, if it was inherited."""
+        home = self.templates.home
+        return list(dict.fromkeys(one._replace(place=home(one.place)) for one in problems))
+
+    def _to_store(self) -> dict[str, Any]:
+        data = self._sections.resolved()
+        data[CAST] |= stored(self.templates.heirs)
+        return data | self.templates.to_store()
+
+    def _things_of_templates(self, things: set[str]) -> set[str]:
+        """A template has the same tables of things as a character."""
+        inner = {
+            one.split(".")[2]
+            for one in things
+            if one.startswith(f"{CAST}.") and one.count(".") == 2
+        }
+        own = (join(TEMPLATES, key, name) for key in self.templates.used for name in inner)
+        return {*map(fold, own)} | ({TEMPLATES} - self.settings.keys())
+
+    def _settings_of_cast(self) -> Iterator[tuple[str, Any, Field]]:
+        """What is inherited is listed for its template too, and a shared table only there."""
+        inherited = {}
+        for kind, character in self.settings[CAST].items():
+            if kind in self.templates.heirs:
+                yield join(CAST, kind, LIKE), self.templates.heirs[kind][LIKE], _LIKE
+            for sheet in (character, *(sheets[kind] for sheets in self.sheets.values())):
+                for path, value, field in settings_in(sheet, join(CAST, kind), Field(Any)):
+                    *table, rest = [*path.split(".", 4), "", "", ""][:5]
+                    if shared := self._inherited.get(".".join(table)):
+                        inherited[f"{shared}.{rest}".rstrip(".")] = value, field
+                        continue
+                    yield path, value, field
+                    if (home := self.templates.home(path)) != path and self.templates.has(home):
+                        inherited[home] = value, field
+        yield from ((path, *setting) for path, setting in inherited.items())
+
     def _gather_names(self, binder: Binder) -> None:
         for system in self.systems:
             self.names.gauges |= {fold(gauge.name): gauge for gauge in system.gauges.run(self)}
@@ -214,9 +321,9 @@ class Rulebook:
                 own.name: [(system.name, own)] for own in system.defines.run(self)
             }
 
-    def _check_variants(self, sections: Sections, binder: Binder) -> None:
+    def _check_variants(self, binder: Binder) -> None:
         found = [one for one in self.top_level.changes if self.languages.at(one.place) > FIRST]
-        before = sections.resolved() if found else {}
+        before = self.in_full if found else {}
         for changes in found:
             binder.problems += changes.fit(before, self.things)
 

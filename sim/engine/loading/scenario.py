@@ -22,7 +22,9 @@ class Scenario:
     def changed(self, settings: Mapping[str, object]) -> Self:
         """A copy with some settings replaced, by their dotted paths."""
         try:
-            return type(self)(self.name, self._rules.changed(settings)) if settings else self
+            if not settings:
+                return self
+            return type(self)(self.name, self._rules.changed(settings, unstored=True))
         except InvalidScenario as error:
             raise InvalidScenario(error.problems, self.name) from None
 

@@ -3,13 +3,18 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+import attrs
+
 from forklore.events.values import FrozenMap
 from forklore.sim.engine.config.binder import Binder
-from forklore.sim.engine.config.converter import BAD, stored, unknown_key
+from forklore.sim.engine.config.converter import BAD, stored, structure_what_fits, unknown_key
 from forklore.sim.engine.config.kinds import fields_of
+from forklore.sim.engine.config.paths import NUMBERS
 from forklore.sim.engine.config.problems import InvalidScenario, join
 from forklore.sim.engine.core.world import CAST
 from forklore.sim.engine.loading.catalogue import Catalogue
+from forklore.sim.engine.loading.named_numbers import NamedNumber
+from forklore.sim.engine.loading.templates import LIKE, TEMPLATES, UNUSED, Templates
 from forklore.sim.engine.loading.top_level import TopLevel
 
 
@@ -21,6 +26,7 @@ class Sections(NamedTuple):
     sheets: dict[str, FrozenMap[str, Any]]
 
     def resolved(self) -> dict[str, Any]:
+        """With every default filled in, and all that is inherited."""
         data: dict[str, Any] = stored(self.top_level) | stored(self.settings)
         for sheets in self.sheets.values():
             for kind, sheet in sheets.items():
@@ -28,15 +34,23 @@ class Sections(NamedTuple):
         return data
 
 
-def read_sections(data: Mapping[str, Any], catalogue: Catalogue, binder: Binder) -> Sections:
+def read_sections(
+    data: Mapping[str, Any], templates: Templates, catalogue: Catalogue, binder: Binder
+) -> Sections:
+    if templates.characters:
+        data = {**data, CAST: _with_stats(templates.whole(CAST), templates.blank_stats)}
     on = [name for name in catalogue if name in data or name in catalogue.always]
     for name in on:
         for needed in catalogue[name].needs:
             if needed not in on:
                 binder.problem(name, f"this system needs the table [{needed}] too")
     lacking = bool(binder.problems)
-    top_level = binder.read_part(TopLevel, data, "", others=list(catalogue))
-    own, sheets = _read_sheets(data.get(CAST, {}), on, catalogue, binder)
+    # A user's system keeps its name, even if the language has since taken it.
+    plain = {key: value for key, value in data.items() if key not in on and key != UNUSED}
+    if isinstance(numbers := plain.get(NUMBERS), Mapping):
+        plain[NUMBERS] = {key: _sound(key, one, binder) for key, one in numbers.items()}
+    top_level = binder.read_part(TopLevel, plain, "", others=[*catalogue, TEMPLATES])
+    own, sheets = _read_sheets(data.get(CAST, {}), on, templates, catalogue, binder)
     given = {**data, CAST: own}
     settings = {
         name: binder.read(catalogue[name].settings_type, given.get(name, {}), name) for name in on
@@ -51,8 +65,22 @@ def read_sections(data: Mapping[str, Any], catalogue: Catalogue, binder: Binder)
     return Sections(top_level, settings, sheets)
 
 
+def _sound(key: str, number: object, binder: Binder) -> object:
+    """One that is at fault is reported and read as 1, so that the rules which name it still check."""
+    return 1 if binder.read(NamedNumber, number, join(NUMBERS, key)) is BAD else number
+
+
+def _with_stats(characters: dict[str, Any], blank: Mapping[str, Any]) -> dict[str, Any]:
+    """A stat that anyone lists can be read of everyone, so the first is given the blank ones."""
+    for kind, table in characters.items() if blank else ():
+        if isinstance(table, Mapping) and isinstance(own := table.get("stats", {}), Mapping):
+            lacking = {name: value for name, value in blank.items() if name not in own}
+            return characters | {kind: {**table, "stats": {**own, **lacking}}}
+    return characters
+
+
 def _read_sheets(
-    characters: Any, on: list[str], catalogue: Catalogue, binder: Binder
+    characters: Any, on: list[str], templates: Templates, catalogue: Catalogue, binder: Binder
 ) -> tuple[Any, dict[str, FrozenMap[str, Any]]]:
     """Each system's keys of the characters' tables, and what is left for their own system."""
     kinds = {name: added.kind for name in on if (added := catalogue[name].sheets)}
@@ -62,16 +90,46 @@ def _read_sheets(
     known = [*own_keys, *(key for kind in kinds.values() for key in fields_of(kind))]
     own = dict(characters)
     sheets: dict[str, dict[str, Any]] = {name: {} for name in kinds}
+    heirs = _Heirs(templates, binder)
     for who, table in characters.items():
         if not isinstance(table, Mapping):
             continue
         place = join(CAST, who)
-        unknown = [key for key in table if key not in known]
-        _report_unknown_keys(unknown, place, known, catalogue, binder)
+        unknown = [key for key in table if key not in known and key != LIKE]
+        _report_unknown_keys(unknown, place, [*known, LIKE], catalogue, binder)
         own[who] = {key: value for key, value in table.items() if key in own_keys}
         for name, kind in kinds.items():
-            sheets[name][who] = binder.read_part(kind, table, place, others=table)
+            if who in templates.heirs:
+                sheets[name][who] = heirs.read(kind, who, table)
+            else:
+                sheets[name][who] = binder.read_part(kind, table, place, others=table)
     return own, {name: FrozenMap(by_kind) for name, by_kind in sheets.items()}
+
+
+class _Heirs:
+    """Reads sheets so that an inherited table, such as an action, is one object for all who have it."""
+
+    def __init__(self, templates: Templates, binder: Binder) -> None:
+        self._templates, self._binder = templates, binder
+        self._shared: dict[tuple[type, str], Any] = {}
+
+    def read(self, kind: type, who: str, table: Mapping[str, Any]) -> Any:
+        place, own = join(CAST, who), {key: table[key] for key in table if key in fields_of(kind)}
+        sheet, problems = structure_what_fits(kind, own, place)
+        self._binder.problems += problems
+        if sheet is BAD:
+            return BAD
+        for key, written in own.items():
+            things = getattr(sheet, key)
+            if not (isinstance(things, FrozenMap) and isinstance(written, Mapping)):
+                continue
+            for name in (name for name in things if isinstance(written.get(name), Mapping)):
+                if home := self._templates.shared_at(who, join(key, name)):
+                    self._binder.inherited[join(place, key, name)] = home
+                    things = things.set(name, self._shared.setdefault((kind, home), things[name]))
+            sheet = attrs.evolve(sheet, **{key: things})
+        self._binder.settle(kind, sheet, place)
+        return sheet
 
 
 def _report_unknown_keys(
@@ -91,5 +149,17 @@ def _report_unknown_keys(
 def respell(data: dict[str, Any], before: Mapping[str, Any], catalogue: Catalogue) -> None:
     """Give each side and suit one spelling, in what a person has just written."""
     for name in catalogue:
-        if isinstance(data.get(name), dict):
-            catalogue[name].respells.run(data[name], before.get(name, {}))
+        tables = (name, TEMPLATES) if name == CAST else (name,)
+        written = [data[one] for one in tables if isinstance(data.get(one), dict)]
+        if written:
+            known = _together([before.get(one, {}) for one in tables])
+            catalogue[name].respells.run(_together(written), known)
+
+
+def _together(tables: list[Any]) -> Any:
+    """Characters and templates may have the same keys."""
+    if len(tables) == 1:
+        return tables[0]
+    return {
+        join(str(at), key): one for at, table in enumerate(tables) for key, one in table.items()
+    }

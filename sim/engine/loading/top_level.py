@@ -17,6 +17,7 @@ from forklore.sim.engine.core.clock import MAX_DAYS
 from forklore.sim.engine.language.formulas import PlainFormula, Ratio
 from forklore.sim.engine.language.scripts import Script
 from forklore.sim.engine.language.strategy.plans import Plan
+from forklore.sim.engine.loading.named_numbers import NamedNumber
 
 
 class Changes(Custom):
@@ -110,6 +111,7 @@ class TopLevel:
     max_days: int = setting(100_000, "a safety cap on the days of a run", min=1, max=MAX_DAYS)
     setup: Script = setting([], "a script played once, before the first day's", starting=True)
     schedule: Script = setting([], "the script of each day")
+    numbers: dict[str, NamedNumber] = omit_if_default({}, "numbers and dice that any rule can read")
     metrics: dict[str, Ratio] = setting({}, "a number of your own to measure in each run")
     balance: dict[str, Band] = setting({}, "what balanced means")
     variants: dict[str, Changes] = omit_if_default({}, "named sets of settings, for sweep to rank")

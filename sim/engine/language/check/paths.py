@@ -7,6 +7,7 @@ from forklore.events.errors import suggest
 from forklore.events.values import replace
 from forklore.sim.dice.dice import Reading
 from forklore.sim.dice.syntax import If, Name, Node, Number
+from forklore.sim.dice.templates import Template
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.actions import ROLES
 from forklore.sim.engine.core.facts import NUMBER, PERSON, ROLL, Fact, a, former, list_of
@@ -63,6 +64,9 @@ def _of_world(context: Context, key: str, parts: list[str]) -> tuple[Node, int] 
     if key not in names.gauges and not is_trait and key in rules.numbers:
         names.read.add(parts[-1])
         return Number(rules.numbers[key]), len(parts)
+    if dice := rules.dice.get(".".join(parts[:2])):
+        template = Template(dice.text, dice.tree, digits=True)
+        return DiceRoll(ROLL, template, (), context.occasion(parts[1])), 2
     if kind := names.at_hand(parts[0], context.place):
         return AtHand(kind, parts[0]), 1
     for taken, fact in _facts(context, None, parts):

@@ -24,6 +24,7 @@ from forklore.sim.engine.loading.changes import (
     settings_change,
     with_table,
 )
+from forklore.sim.engine.loading.inherited_changes import INCLUDE
 from forklore.sim.engine.play.next_step import end_day, ending
 from forklore.sim.systems.blocks.basics.rules import basics
 from forklore.sim.systems.blocks.characters.events import CharacterJoined
@@ -125,8 +126,9 @@ def guest_roll(
 @basics.action("add-character", for_people=True)
 def add_character(step: Step, /, **sheet: Any) -> None:
     """Someone new joins, with any keys of a character's table: id=cy name=Cy stats.boldly=2."""
+    offered = {INCLUDE: sheet.pop(INCLUDE)} if INCLUDE in sheet else {}
     key, change = new_table(step, "characters", sheet, ("id", "actor", "character"))
-    changed, new_rules = with_table(step, change)
+    changed, new_rules = with_table(step, offered | change)
     newcomers = {
         actor: one for actor, one in characters.state(changed.start).items() if one.kind == key
     }

@@ -15,6 +15,7 @@ from forklore.sim.systems.blocks.characters.state import (
     STANDING,
     Member,
     Roster,
+    all_sides,
     belongs,
     characters,
     dice_stats,
@@ -54,7 +55,7 @@ def _traits(rules: Rules) -> Iterator[Trait]:
 @characters.gauges
 def _gauges(rules: Rules) -> Iterator[Gauge]:
     table = characters.settings(rules)
-    groups = {f"sides.{one.side}": one.side for one in table.values()}
+    groups = {f"sides.{one}": one for one in all_sides(rules)}
     groups |= {f"characters.{key}": key for key, one in table.items() if one.count is not None}
     for prefix, group in groups.items():
         for name, (statuses, meaning) in _HEADCOUNTS.items():
@@ -85,14 +86,14 @@ def _as_text(stat: int | Stat) -> int | str:
 
 @characters.plots
 def _plotted(view: View) -> Plots:
-    sides = dict.fromkeys(one.side for one in characters.settings(view).values())
+    sides = all_sides(view.rules)
     return {"Characters standing": {side: _headcount(side, STANDING, view) for side in sides}}
 
 
 @characters.facts
 def _facts(rules: Rules) -> Iterator[Fact]:
     table = characters.settings(rules)
-    sides = dict.fromkeys(one.side for one in table.values())
+    sides = all_sides(rules)
     groups: dict[str, str | None] = {"everyone": None} | {f"sides.{one}": one for one in sides}
     groups |= {f"characters.{key}": key for key, one in table.items() if one.count is not None}
     for ending, (statuses, who) in _LISTS.items():

@@ -12,6 +12,7 @@ from forklore.sim.engine.kit import (
     Frozen,
     Refused,
     Register,
+    Rulebook,
     Rules,
     System,
     View,
@@ -206,6 +207,12 @@ def stat(view: View, actor: str, name: str) -> int:
     return found
 
 
+def all_sides(rules: Rules) -> list[str]:
+    """A side that only a template names is one too."""
+    own = (one.side for one in characters.settings(rules).values())
+    return list(dict.fromkeys([*own, *Rulebook.of(rules).templates.sides]))
+
+
 def dice_stats(rules: Rules) -> list[str]:
     """Those that anyone has as dice."""
     stats = (stat for one in characters.settings(rules).values() for stat in one.stats.items())
@@ -217,7 +224,7 @@ class _Known(list[str]):
 
     def __init__(self, rules: Rules) -> None:
         table = characters.settings(rules)
-        super().__init__(dict.fromkeys([*table, *(one.side for one in table.values())]))
+        super().__init__(dict.fromkeys([*table, *all_sides(rules)]))
         self._kinds = {key for key, one in table.items() if one.count is not None}
 
     def __contains__(self, name: object) -> bool:

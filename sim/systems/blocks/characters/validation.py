@@ -20,7 +20,8 @@ _MOST_COMPARED = 200
 def _respell(table: Any, before: Mapping[str, Any]) -> None:
     sheets = [one for one in table.values() if isinstance(one, dict)]
     named = [one for one in sheets if isinstance(one.get("side"), str)]
-    known = [one["side"] for one in before.values()] + [Character().side] * (sheets != named)
+    known = [one["side"] for one in before.values() if isinstance(one.get("side"), str)]
+    known += [Character().side] * any("side" not in one and "like" not in one for one in sheets)
     spellings = one_spelling((one["side"] for one in named), known)
     for one in named:
         one["side"] = spellings[one["side"]]

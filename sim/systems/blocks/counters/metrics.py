@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from forklore.sim.engine.kit import FrozenMap, Gauge, Plots, Rules, Trait, View
-from forklore.sim.systems.blocks.characters.state import characters, for_kind
+from forklore.sim.systems.blocks.characters.state import all_sides, characters, for_kind
 from forklore.sim.systems.blocks.counters.state import CAMPAIGN, counters, evaluate, value_of
 
 
@@ -13,7 +13,7 @@ def _gauges(rules: Rules) -> Iterator[Gauge]:
     table = characters.settings(rules)
     sides = {
         side: FrozenMap({kind: side in (kind, one.side) for kind, one in table.items()})
-        for side in dict.fromkeys(one.side for one in table.values())
+        for side in all_sides(rules)
     }
     for key, counter in counters.settings(rules).items():
         meaning = "all the characters' together" if counter.per == "character" else "its value"

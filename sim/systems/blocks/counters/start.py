@@ -29,7 +29,7 @@ from forklore.sim.engine.kit import (
 from forklore.sim.engine.loading.changes import with_table
 from forklore.sim.systems.blocks.basics.game_master import new_table
 from forklore.sim.systems.blocks.characters.events import CharacterJoined
-from forklore.sim.systems.blocks.characters.state import characters
+from forklore.sim.systems.blocks.characters.state import all_sides
 from forklore.sim.systems.blocks.counters.state import (
     CAMPAIGN,
     CounterStarted,
@@ -191,7 +191,7 @@ class _Names:
     def __init__(self, rules: Rules) -> None:
         metrics = Rulebook.of(rules).top_level.metrics
         self._metrics = {fold(name): _names_in(formula) for name, formula in metrics.items()}
-        sides = dict.fromkeys(one.side for one in characters.settings(rules).values())
+        sides = all_sides(rules)
         holders = ["actor", *(f"sides.{side}" for side in sides)]
         holders += (f"characters.{actor}" for actor in rules.cast.starting(rules))
         self._holders = set(map(fold, holders))
