@@ -133,7 +133,7 @@ class DriftCheck:
         more = found.more_runs and ceil(found.more_runs * runs / len(after.values))
         return self._result(found._replace(more_runs=more), runs, before.tally)
 
-    def example(self, result: CheckResult) -> Example:
+    def example(self, result: CheckResult) -> Example | None:
         """The run that moved furthest the way of the drift, among the digested ones if any did."""
         runs = min(result.runs or self._baseline.runs, self._baseline.runs)
         then = self._baseline.values[self.metric][:runs]
@@ -143,7 +143,8 @@ class DriftCheck:
         if len(digested) and digested.max() > 0:
             return self._dated(int(digested.argmax()))
         dated = (self._dated(run) for run in range(len(digested)))
-        fallback = Example(seed=self._variant.batch.seed_of(int(moved.argmax())), settings={})
+        furthest = Example(seed=self._variant.batch.seed_of(int(moved.argmax())), settings={})
+        fallback = furthest if moved.max() > 0 else None
         return next((example for example in dated if example.day), fallback)
 
     def explaining(
@@ -155,7 +156,7 @@ class DriftCheck:
         if stat != "pooled":  # a baseline keeps no tops and bottoms
             failed = evolve(failed, before=intervals.statistic(self._before, stat, 0.5).value)
         changed = self.example(evolve(failed, runs=len(self._baseline.digests) or 1))
-        return failed, changed if changed.day else example
+        return failed, changed if changed and changed.day else example
 
     def _dated(self, run: int) -> Example:
         seed = self._variant.batch.seed_of(run)

@@ -131,7 +131,7 @@ def test_a_small_games_drift_is_exact_though_no_run_shows_it(here):
     rare = {ODDS: "0.000001", JACKPOT: 1_000_000}
     result = drift(gold(rare), gold(rare | {JACKPOT: 9_000_000}), runs=500, exact=True)
     assert (result.verdict, result.exact) == ("fail", True)
-    assert (result.before, result.value) == (4.5, 12.5)
+    assert (result.before, result.value, result.example) == (4.5, 12.5, None)
 
 
 def test_a_default_that_the_baseline_lacks_is_no_change(here):
