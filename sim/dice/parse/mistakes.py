@@ -106,7 +106,7 @@ def _marks_for_criticals(text: str, with_bonus: bool) -> Iterator[str]:
 
 
 def _multiplies_a_quotient(node: Node) -> bool:
-    """A quotient of names is left alone: half a level, rounded down, is what rulebooks mean."""
+    """A name over a number is left alone: half a level, rounded down, is what rulebooks mean."""
     if not isinstance(node, Chain):
         return False
     signs = [sign for sign, _ in node.rest]
@@ -121,8 +121,14 @@ def _is_rounded(node: Node) -> bool:
     match node:
         case Chain(Number(top), (("/", Number(bottom)),)):
             return bool(bottom and top % bottom)
+        case Chain(_, (("/", bottom), *_)) if _has_a_name(bottom):
+            return True
         case Chain(_, rest) if any(sign == "/" for sign, _ in rest):
-            return not any(isinstance(part, Name) for part in walk(node))
+            return not _has_a_name(node)
         case Chain():
             return any(map(_is_rounded, node.children()))
     return False
+
+
+def _has_a_name(node: Node) -> bool:
+    return any(isinstance(part, Name) for part in walk(node))

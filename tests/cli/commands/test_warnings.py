@@ -75,6 +75,8 @@ def test_a_warning_has_its_line(forklore, here):
         (["when=100 * actor.hp / actor.top < 50"], None),
         (["prefer=-100 * actor.hp / actor.top"], None),
         (["prefer=floor(actor.hp / 2)"], None),
+        (["by=actor.hp / 2 * 3 + floor(actor.hp / actor.top) * 3"], None),
+        (["when=round(actor.hp / actor.top * 100) < 7 / 2"], None),
     ],
 )
 def test_what_cannot_mean_what_it_says(settings, warning, forklore):
@@ -86,9 +88,13 @@ def test_what_cannot_mean_what_it_says(settings, warning, forklore):
     ("setting", "cause"),
     [
         ("when=actor.hp / actor.top < 0.5", "cannot be compared with a decimal"),
+        ("when=actor.hp / actor.top < 1/2", "cannot be compared with a decimal"),
+        ("when=actor.hp / actor.top * 100 < 50", "before it is multiplied"),
+        ("by=2d6 * (actor.hp / actor.top)", "before it is multiplied"),
         ("prefer=-actor.hp / actor.top", "most would rank alike"),
         ("prefer=1 - actor.hp / actor.top", "most would rank alike"),
         ("by=(1/2)*8d6", "write floor((1/2)*8d6)"),
+        ("by=actor.hp / (actor.top + 1) * 9", "round only at the end"),
         ("by=1/2 * actor.top", "1/2 would be 0"),
         ("by=4d6!!>=7", "can never apply"),
     ],

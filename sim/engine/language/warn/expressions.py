@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from fractions import Fraction
+from itertools import permutations
 
 from forklore.sim.dice.arithmetic import COMPARISONS, Evaluator
 from forklore.sim.dice.syntax import Chain, DiceError, Name, Node, Number, Value
@@ -15,7 +16,7 @@ _AS_PERCENT = "multiply first, as in 100 * x.hp / x.max_hp"
 def quotient_against_decimal(chain: Chain) -> str | None:
     sides = chain.children()
     is_comparison = chain.rest[0][0] in COMPARISONS
-    if is_comparison and any(map(_is_decimal, sides)) and any(map(_is_quotient, sides)):
+    if is_comparison and any(_is_decimal(a) and _is_quotient(b) for a, b in permutations(sides, 2)):
         return f"{_ROUNDS}, so it cannot be compared with a decimal; {_AS_PERCENT} < 50"
     return None
 
@@ -63,6 +64,9 @@ def _is_decimal(node: Node) -> bool:
             return isinstance(number, Fraction) and number.denominator > 1
         case Chain(Number(0), ((_, operand),)):
             return _is_decimal(operand)
+        case Chain(top, (("/", bottom),)):
+            over, under = written_number(top), written_number(bottom)
+            return bool(over and under and over % under)
     return False
 
 
