@@ -134,7 +134,7 @@ def test_a_csv_row_has_the_seed_of_its_run(forklore):
         ("roll 2d6r1", "2d6ro1"),
         (
             "validate mutation --set mutation.powers.x={helps='boldly',hinders='quickly'}"
-            " --set characters.x.powers=['x','pyrokinesis']",
+            " --set characters.x={powers=['x','pyrokinesis']}",
             "boldly",
         ),
     ],
@@ -157,13 +157,13 @@ def test_verify_exits_1_on_damage(forklore, db):
 
 def test_users_text_stays_text(forklore):
     forklore(
-        "run tracker --db t.db --set", f"characters.ana.name={HOSTILE}", "--set", f"title={HOSTILE}"
+        "run heist --db t.db --set", f"characters.vex.name={HOSTILE}", "--set", f"title={HOSTILE}"
     )
     as_typed = HOSTILE.replace("\x1b", "\\x1b")
     assert as_typed in forklore("replay t.db").out
     assert as_typed in forklore("show t.db").out
-    assert f"characters.ana.name,'{as_typed}" in forklore("show t.db --csv").out
-    assert forklore("show t.db --json").json["state"]["characters"]["ana"]["name"] == HOSTILE
+    assert f"characters.vex.name,'{as_typed}" in forklore("show t.db --csv").out
+    assert forklore("show t.db --json").json["state"]["characters"]["vex"]["name"] == HOSTILE
 
 
 def test_one_seed_gives_the_same_events_in_any_process(forklore):
