@@ -16,6 +16,7 @@ from forklore.sim.engine.chance.answers import (
     ChoiceMade,
     DiceRolled,
 )
+from forklore.sim.engine.chance.luck import WITHIN
 from forklore.sim.engine.core.world import CAST, View
 from forklore.sim.systems.blocks.decks import decks
 from forklore.sim.systems.blocks.decks.packs import HECKADECK, STANDARD
@@ -33,6 +34,7 @@ _NEEDS = {
     "!=": "anything but {}",
 }
 _KEYS = re.compile(r"[a-z][a-z0-9_.-]*")
+_RULE = re.compile(r"(?:\w+\.[\w-]+\.)?rules\.([\w-]+)")
 
 # The ends of the purposes that the engine makes from an action's name and one of its arguments.
 _ARGUMENTS = {"actor": "who acts", "target": "the target", "by": "how much", "when": "whether"}
@@ -48,6 +50,11 @@ _LOCATION = re.compile(
 
 def purpose_in_words(purpose: str, view: View) -> str:
     """The purpose `change.by` is "change (how much)", and `dgrpg.fight_on` is "fight on"."""
+    *rules, own = purpose.split(WITHIN)
+    if rules and (rule := _RULE.fullmatch(rules[-1])):
+        return f"{purpose_in_words(own, view)} (by the rule {rule[1]})"
+    if rule := _RULE.match(purpose):
+        purpose = purpose[rule.start(1) :]
     if not _KEYS.fullmatch(purpose):
         return purpose  # someone's own words, as in an imported sheet
     first, *rest = _LOCATION.sub("", purpose).split(".")

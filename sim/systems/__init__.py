@@ -37,6 +37,7 @@ _SYSTEMS = (
     "games.heckarpg",
     "mechanics.missions",
     "mechanics.trackers",
+    "blocks.rules",
 )
 
 BUILT_IN = Catalogue(

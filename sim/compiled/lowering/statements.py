@@ -113,6 +113,9 @@ class ScriptWriter:
                     if not isinstance(part, form.Constant):
                         program.let(scope.value(part))
                 program.line("events += 1")
+            case form.SetAtHand(_, name, value):
+                stored = program.let(self._storable(value))
+                program.line(f"heap[{scope.at_hand} + {scope.layout[name]}] = {stored}")
             case form.Endless():
                 program.line("hand_over()")
             case form.Capped():

@@ -15,6 +15,9 @@ from forklore.events.errors import ForkloreError
 SEEDS = 2**53
 """Seeds stay below this, to survive JSON."""
 
+WITHIN = " > "
+"""In a purpose, it follows the place of each rule that led to the request."""
+
 _MASK = 2**64 - 1
 # One unrelated odd multiplier for each counter, so that none can stand in for another.
 _DAY = 0x9E3779B97F4A7C15
@@ -53,6 +56,13 @@ def seed_key(seed: Any) -> Any:
 
 @lru_cache(maxsize=65536)
 def name_key(actor: str | None, purpose: str) -> int:
+    *rules, own = purpose.split(WITHIN)
+    if rules and all("rules." in rule for rule in rules):
+        # Compiled code works this out as it plays, since any rule may lead to any other.
+        key = 0
+        for rule in rules:
+            key = mix(key + name_key(None, rule))
+        return key ^ name_key(actor, own)
     digest = blake2b(f"{actor or ''}\0{purpose}".encode(), digest_size=8).digest()
     return int.from_bytes(digest, "little")
 

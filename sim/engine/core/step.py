@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from fractions import Fraction
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 from forklore.events.envelope import Event
 from forklore.events.errors import ForkloreError
@@ -24,7 +24,7 @@ from forklore.sim.engine.chance.requests import (
     even_lottery,
     lottery,
 )
-from forklore.sim.engine.core.actions import Outcome, Paused, Refused
+from forklore.sim.engine.core.actions import ROLES, Outcome, Paused, Refused
 from forklore.sim.engine.core.clock import (
     MAX_EVENTS_A_DAY,
     ActionSkipped,
@@ -33,9 +33,13 @@ from forklore.sim.engine.core.clock import (
     Scope,
 )
 from forklore.sim.engine.core.trail import Spot, Trail
+from forklore.sim.engine.core.watch import circle_in
 from forklore.sim.engine.core.world import Projection, View
 
+T = TypeVar("T")
+
 _YES_OR_NO = ("yes", "no")
+_TOO_DEEP = f"actions nest deeper than the limit of {MAX_NESTING}"
 
 Sees: TypeAlias = Callable[[str], Mapping[str, Any]]
 """What a chooser knows of an option, by the names that a strategy reads."""
@@ -69,8 +73,9 @@ class Step(Projection):
     """
 
     __slots__ = (
-        "_answers",
+        "answers",
         "depth",
+        "ended_in",
         "events",
         "facing",
         "looks",
@@ -80,17 +85,21 @@ class Step(Projection):
         "scope",
         "spent",
         "trail",
+        "waiting",
     )
 
     def __init__(self, world: View, answers: Answers) -> None:
         super().__init__(world.rules, world.slices)
-        self._answers = answers
+        self.answers = answers
         self.events: list[Event] = []
         self.scope: Scope = {}
         self.depth = 0
         self.spent = 0
         self.looks = Looks()
         self.returned: Any = None
+        # For the scenario's rules: those that events have set off, and the last script's scope.
+        self.waiting: list[Callable[[Step], None]] = []
+        self.ended_in = self.scope
         self.refusals: dict[tuple[str, str], int] = {}
         # For playtests: the last choice's site and what is seen there, and the places played.
         self.facing: tuple[str, Sees | None] = ("", None)
@@ -114,7 +123,44 @@ class Step(Projection):
 
     def ask(self, request: Request) -> Any:
         """Put a request of any kind. Rules use the plainer methods below."""
-        return self._answers.answer(self, request)
+        if ask := self.rules.watch.ask:
+            return ask(self, request, self.answers)
+        return self.answers.answer(self, request)
+
+    def do(self, action: Callable[..., Outcome], /, **arguments: Any) -> Outcome:
+        """Do one of a system's own actions, by its function, so that the scenario's rules reach it.
+
+        They see its `actor` and its `target`. It pauses only if the action itself does, and gives
+        None if a rule has kept it from being done.
+        """
+        if around := self.rules.watch.actions.get(action):
+            roles = {role: arguments.get(role) for role in ROLES}
+            outcome: Outcome = around(self, arguments, roles)
+            return outcome
+        return self.and_settle(action, **arguments)
+
+    def perform(self, action: Callable[..., Outcome], arguments: dict[str, Any]) -> Outcome:
+        """As `do`, for a script, an entry or a person, whose roles are in scope."""
+        watch = self.rules.watch
+        if action in watch.actions:
+            outcome: Outcome = watch.actions[action](self, arguments, None)
+            return outcome
+        return self.and_settle(action, **arguments) if watch.events else action(self, **arguments)
+
+    def and_settle(self, play: Callable[..., T], /, *given: Any, **arguments: Any) -> T:
+        """Call `play(step, ...)`, and then the rules on its events, unless earlier ones still wait."""
+        is_first = not self.waiting
+        result = play(self, *given, **arguments)
+        if is_first and self.waiting:
+            self.settle()
+        return result
+
+    def settle(self) -> None:
+        """Play the rules that events have set off."""
+        waiting, self.waiting, returned = self.waiting, [], self.returned
+        for play in waiting:
+            play(self)
+        self.returned = returned
 
     def roll(self, expression: str | Rollable, purpose: str, actor: str | None = None) -> int:
         """Roll dice, and see their total."""
@@ -134,9 +180,7 @@ class Step(Projection):
             else expression.dice(self, self.scope, purpose)
         )
         try:
-            seen: tuple[int, ...] = self._answers.answer(
-                self, RollRequest(actor, purpose, ready, readings)
-            )
+            seen: tuple[int, ...] = self.ask(RollRequest(actor, purpose, ready, readings))
         except DiceError as error:
             raise (error if isinstance(expression, str) else expression.placed(error)) from None
         return seen
@@ -153,7 +197,7 @@ class Step(Projection):
     ) -> str:
         """One result at random, by weight. High luck gives the later ones."""
         request = ChanceRequest(actor, purpose, lottery(tuple(weights.items())))
-        result: str = self._answers.answer(self, request)
+        result: str = self.ask(request)
         return result
 
     def draw(
@@ -161,7 +205,7 @@ class Step(Projection):
     ) -> str:
         """One card from a pile. To take it out of the pile, the rule emits an event of its own."""
         assert pile, "a rule must refill an empty pile before it draws"
-        card: str = self._answers.answer(self, DrawRequest(actor, purpose, deck, pile))
+        card: str = self.ask(DrawRequest(actor, purpose, deck, pile))
         return card
 
     def deal(
@@ -174,9 +218,7 @@ class Step(Projection):
     ) -> tuple[str, ...]:
         """Deal a hand, and see only its cards' kinds, sorted. `kinds` has each card of the pile."""
         assert size <= len(kinds), "a rule must not deal more cards than the pile has"
-        hand: tuple[str, ...] = self._answers.answer(
-            self, DealRequest(actor, purpose, deck, kinds, size)
-        )
+        hand: tuple[str, ...] = self.ask(DealRequest(actor, purpose, deck, kinds, size))
         return hand
 
     def choose(
@@ -208,7 +250,7 @@ class Step(Projection):
             )
         else:
             habit = policy if isinstance(policy, str) else lottery(tuple(policy.items()))
-        choice: str = self._answers.answer(self, ChoiceRequest(actor, purpose, options, habit))
+        choice: str = self.ask(ChoiceRequest(actor, purpose, options, habit))
         return choice
 
     def decide(self, purpose: str, actor: str | None, policy: bool | None = None) -> bool:
@@ -249,7 +291,7 @@ class Step(Projection):
             outcome = self._call(rest.pop(0), outcome)
         left = (*outcome.frames, *rest) if isinstance(outcome, Paused) else tuple(rest)
         if len(left) > 4 * MAX_NESTING:
-            raise ForkloreError(f"actions nest deeper than the limit of {MAX_NESTING}")
+            raise ForkloreError(_TOO_DEEP + circle_in(left[0].scope))
         return Paused(left) if left else outcome
 
     def finish(self, outcome: Outcome) -> Outcome:
@@ -277,8 +319,8 @@ class Step(Projection):
     def runaway(self) -> str:
         """Which of its limits a step has passed."""
         if self.depth > MAX_NESTING:
-            return f"actions nest deeper than the limit of {MAX_NESTING}"
-        return f"a day is limited to {MAX_EVENTS_A_DAY:,} events"
+            return _TOO_DEEP + circle_in(self.scope)
+        return f"a day is limited to {MAX_EVENTS_A_DAY:,} events{circle_in(self.scope)}"
 
     def cap_reached(self, what: str, cap: int) -> None:
         """Report that a loop was cut short. The run then counts as not finished."""
@@ -291,8 +333,11 @@ class Step(Projection):
             )
         outer, self.scope = self.scope, frame.scope
         back = self.trail and self.trail.resume(frame)
+        is_first = not self.waiting
         result: Outcome = self.rules.stages[frame.stage](self, *outcome, **frame.arguments)
-        self.scope = outer
+        if is_first and self.waiting:
+            self.settle()
+        self.ended_in, self.scope = self.scope, outer
         if back:
             self.back_to(back)
         return result

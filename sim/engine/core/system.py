@@ -16,6 +16,7 @@ from forklore.sim.engine.core.numbers import Gauge, Trait, Value
 from forklore.sim.engine.core.options import Options
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.story import Story
+from forklore.sim.engine.core.watch import Watch
 from forklore.sim.engine.core.world import Cast, Rules, View
 
 S = TypeVar("S")
@@ -138,6 +139,8 @@ class System(Generic[S, T]):
         """Puts the scenario's strategy in place of rules of thumb that its own entries write."""
         self.offers: Hook[Callable[[Rules], Any]] = Hook(lambda rules: None)
         """The same rules in the typed form, as an `Offer`, so that they can be compiled."""
+        self.watches: Hook[Callable[[Rules], Watch]] = Hook(lambda rules: Watch())
+        """The actions and events that the scenario's rules play on. Only their own system has it."""
         self.locals: Hook[Callable[[Rules, str, str], Kind | None]] = Hook(lambda *_: None)
         """The kind of a name, if this system puts it at hand for the formula at a place."""
 

@@ -10,6 +10,7 @@ from forklore.events.errors import ForkloreError
 from forklore.events.values import FrozenMap
 from forklore.sim.engine.config.versions import Languages
 from forklore.sim.engine.core.clock import Clock, SettingsChanged
+from forklore.sim.engine.core.watch import Watch
 
 CLOCK = "clock"
 CAST = "characters"
@@ -70,6 +71,7 @@ class Rules(Hashable, Protocol):
     decoder: Decoder
     projections: dict[type[Event], list[tuple[str, Callable[[Any, Any], Any]]]]
     reactions: dict[type[Event], list[Callable[[Any, Any], None]]]
+    watch: Watch
     stages: dict[str, Callable[..., Any]]
     stage_names: dict[Callable[..., Any], str]
 

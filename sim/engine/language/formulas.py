@@ -19,6 +19,7 @@ from forklore.sim.engine.config.problems import Problem, shown
 from forklore.sim.engine.core.clock import Scope
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.world import View
+from forklore.sim.engine.language.check.context import AlreadyReported
 from forklore.sim.engine.language.check.expressions import Checker
 from forklore.sim.engine.language.interpret.expressions import evaluator
 from forklore.sim.engine.language.interpret.rolls import (
@@ -120,6 +121,8 @@ class Formula(Expression):
             self.form = self._checked(checker)
         except Mistake as mistake:
             binder.problem(self.place, str(mistake))
+            return
+        except AlreadyReported:
             return
         self._value = evaluator(self.form)
         lists = form.Select | form.Span | form.ListOf

@@ -102,7 +102,7 @@ class Script(Custom):
         if at_hand:
             step.scope = {**outer, **at_hand}
         outcome = play_script(step, None, self.place, need)
-        step.scope = outer
+        step.ended_in, step.scope = step.scope, outer
         return outcome
 
     def play_after(self, step: Step, outcome: Outcome) -> Outcome:

@@ -28,6 +28,7 @@ from forklore.sim.engine.config.versions import (
 )
 from forklore.sim.engine.core.actions import Action, Outcome
 from forklore.sim.engine.core.numbers import Value
+from forklore.sim.engine.core.watch import Watch
 from forklore.sim.engine.core.world import CAST, Cast, Rules, View, World
 from forklore.sim.engine.language.arguments import Arguments
 from forklore.sim.engine.language.formulas import Formula
@@ -354,6 +355,10 @@ class Rulebook:
                 self.projections[kind].append((system.name, evolve))
             for kind, react in system.reactions:
                 self.reactions.setdefault(kind, []).append(react)
+        watching = (one.watches.run(self) for one in self.systems if one.watches.is_set)
+        self.watch = next(watching, Watch())
+        for kind, react in self.watch.events.items():  # first, since a reaction's events are later
+            self.reactions.setdefault(kind, []).insert(0, react)
         self.resets = [system.at_reset.run for system in self.systems if system.at_reset.is_set]
         self.stage_names = {stage: name for name, stage in self.stages.items()}
 

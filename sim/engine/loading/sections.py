@@ -39,7 +39,7 @@ def read_sections(
 ) -> Sections:
     if templates.characters:
         data = {**data, CAST: _with_stats(templates.whole(CAST), templates.blank_stats)}
-    on = [name for name in catalogue if name in data or name in catalogue.always]
+    on = [name for name in catalogue if name in catalogue.always or _is_used(name, data, catalogue)]
     for name in on:
         for needed in catalogue[name].needs:
             if needed not in on:
@@ -77,6 +77,18 @@ def _with_stats(characters: dict[str, Any], blank: Mapping[str, Any]) -> dict[st
             lacking = {name: value for name, value in blank.items() if name not in own}
             return characters | {kind: {**table, "stats": {**own, **lacking}}}
     return characters
+
+
+def _is_used(name: str, data: Mapping[str, Any], catalogue: Catalogue) -> bool:
+    """It has a table, or else a character has one of its name, such as rules of their own."""
+    if name in data:
+        return True
+    cast = data.get(CAST)
+    tables = cast.values() if isinstance(cast, Mapping) else ()
+    if not any(isinstance(table, Mapping) and name in table for table in tables):
+        return False
+    sheets = catalogue[name].sheets
+    return sheets is not None and list(fields_of(sheets.kind)) == [name]
 
 
 def _read_sheets(

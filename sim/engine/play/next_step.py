@@ -65,13 +65,16 @@ def play_request(step: Step, request: ActionRequested) -> None:
 def end_day(step: Step) -> None:
     back = step.trail and step.trail.enter("reset")
     for reset in Rulebook.of(step).resets:
-        reset(step)
+        step.and_settle(reset)
     if back:
         step.back_to(back)
     step.emit(DayReset(step.day))
 
 
 def end_if_over(step: Step) -> None:
+    """The last thing in every step."""
+    if step.waiting:
+        step.settle()
     if reason := ending(step):
         step.emit(CampaignEnded(reason))
 

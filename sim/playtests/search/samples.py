@@ -18,6 +18,7 @@ from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.campaign.stored.snapshots import save_state
 from forklore.sim.engine.chance import luck
 from forklore.sim.engine.chance.dealer import Key
+from forklore.sim.engine.chance.luck import WITHIN
 from forklore.sim.engine.chance.requests import Answered, ChoiceRequest, Request
 from forklore.sim.engine.core.facts import CARD
 from forklore.sim.engine.core.step import Step
@@ -118,7 +119,7 @@ def survey(job: SurveyJob) -> Survey:
 def site_of(step: Step, purpose: str) -> Site | None:
     """Where the choice that is being asked is made."""
     strategy, (key, _) = Rulebook.of(step).strategy, step.facing
-    return strategy.sites.get(key) if key else strategy.asked(purpose)
+    return strategy.sites.get(key) if key else strategy.asked(purpose.rpartition(WITHIN)[2])
 
 
 class _Tracer:

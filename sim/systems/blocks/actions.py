@@ -13,6 +13,7 @@ from forklore.sim.engine.config.kinds import Field
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.clock import Scalar
 from forklore.sim.engine.core.facts import NUMBER, Kind, a
+from forklore.sim.engine.core.watch import is_owner
 from forklore.sim.engine.kit import (
     About,
     Action,
@@ -81,7 +82,7 @@ SYSTEM = house
 
 def perform(key: str, step: Step, /, **arguments: int) -> Outcome:
     action = house.settings(step)[key]
-    if action.while_down and step.actor:
+    if action.while_down and step.actor and not is_owner(step.scope, step.actor):
         require_present(step, step.actor)
     at_hand: dict[str, Scalar] = {
         f"args.{fold(name)}": arguments.get(name, default) for name, default in action.takes.items()

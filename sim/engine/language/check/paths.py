@@ -67,8 +67,9 @@ def _of_world(context: Context, key: str, parts: list[str]) -> tuple[Node, int] 
     if dice := rules.dice.get(".".join(parts[:2])):
         template = Template(dice.text, dice.tree, digits=True)
         return DiceRoll(ROLL, template, (), context.occasion(parts[1])), 2
-    if kind := names.at_hand(parts[0], context.place):
-        return AtHand(kind, parts[0]), 1
+    for taken in (2, 1):  # `event.holder.hp`, and `card.cost`
+        if kind := names.at_hand(start := ".".join(parts[:taken]), context.place):
+            return AtHand(kind, start), taken
     for taken, fact in _facts(context, None, parts):
         if taken == len(parts) or fact.kind != NUMBER:
             return Read(fact.kind, fact), taken

@@ -121,6 +121,8 @@ class ScriptChecker(Checker):
             is_repeated = any(variable.declared < loop for loop in self._loops)
             variable.unread_change = None if is_repeated else at
             return (change,)
+        if isinstance(place, Name) and (kind := self._changeable(fold(place.path))):
+            return (self._to_at_hand(at, form.AtHand(kind, fold(place.path)), sign, written),)
         if isinstance(place, Name) and sign == "=" and self._is_new(fold(place.path)):
             self.declare_mistaken(place)
             raise Mistake(f"a new local starts with: let {place.path} = ...")
@@ -129,6 +131,18 @@ class ScriptChecker(Checker):
             value = self._whole(self.number(written), written)
         value = chained("-", Number(0), value) if sign == "-=" else value
         return (form.Change(at, counter, value, adds=sign != "="),)
+
+    def _changeable(self, key: str) -> Kind | None:
+        is_meant = key == "result" or key.startswith("args.")
+        return self.rules.names.at_hand(key, self.place) if is_meant else None
+
+    def _to_at_hand(self, at: int, held: form.AtHand, sign: Token, written: Node) -> Statement:
+        with self._into(held.name.rpartition(".")[2]):
+            if sign == "=":
+                value = self.of_kind(written, held.kind)
+            else:
+                value = chained(sign[0], self.fitted(held, NUMBER, Number(0)), self.number(written))
+        return form.SetAtHand(at, held.name, self._whole(value, written))
 
     def _is_new(self, key: str) -> bool:
         ends = (fold(name).rpartition(".")[2] for name in self.rules.names.all())

@@ -98,11 +98,11 @@ class Entry:
                 raise ForkloreError(f"{self.place}: {step.runaway()}")
             if member:
                 step.scope = {**outer, "actor": member}
-            if self.picker and not self.picker.pick(step, asked):
+            if self.picker and not step.and_settle(self.picker.pick, asked):
                 return None
             if step.reached is not None:
                 step.reached.add(self.place)
-            outcome = self._run(step, **self.arguments.values(step))
+            outcome = step.perform(self._run, self.arguments.values(step))
         except Refused as refusal:
             if asked:
                 raise

@@ -16,6 +16,7 @@ from forklore.sim.engine.core.actions import (
 )
 from forklore.sim.engine.core.facts import CARD, NUMBER, PERSON
 from forklore.sim.engine.core.step import Step
+from forklore.sim.engine.core.watch import is_owner
 from forklore.sim.engine.language.interpret.expressions import Env, Evaluate, evaluator
 from forklore.sim.engine.language.typed import form
 
@@ -37,11 +38,12 @@ def caller(node: form.Invoke) -> Caller:
         step.scope, step.returned = {**outer, **cast}, None
         back = step.trail and step.trail.enter(action.name, step.actor)
         try:
-            if must_be_able and (reason := step.rules.cast.unable(step, cast["actor"])):
+            reason = must_be_able and step.rules.cast.unable(step, cast["actor"])
+            if reason and not is_owner(outer, cast["actor"]):
                 raise Refused(reason)
             given = node.arguments.values(step)
             given |= {name: fit(step, value) for name, fit, value in values}
-            return action.run(step, **given)
+            return step.perform(action.run, given)
         except Refused as refusal:
             step.skip(action.name, refusal)
             return None

@@ -18,6 +18,7 @@ from forklore.sim.engine.core.clock import MAX_EVENTS_A_DAY
 from forklore.sim.engine.core.facts import CARD, NUMBER, PERSON, member_of
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.story import NoteMade, listed
+from forklore.sim.engine.core.watch import circle_in
 from forklore.sim.engine.language.interpret.calls import caller, value_of
 from forklore.sim.engine.language.interpret.expressions import Env, evaluator, owner_evaluator
 from forklore.sim.engine.language.interpret.rolls import dice_evaluator, rolled
@@ -97,11 +98,14 @@ class Program:
             back = step.trail.here if at else step.trail.enter(script_name(self._place), step.actor)
         step.depth += 1
         step.spent += 1
+        settles = step.rules.watch.events and not step.waiting
         try:
             if step.depth > MAX_NESTING or step.spent > MAX_EVENTS_A_DAY:
                 raise ForkloreError(step.runaway())
             while True:
                 result = plays[at](step, env)
+                if settles and step.waiting:
+                    step.settle()
                 if result is None:
                     at += 1
                 elif isinstance(result, int):
@@ -115,7 +119,7 @@ class Program:
                 raise
             raise self._failure(at, str(error)) from None
         except RecursionError:
-            raise self._failure(at, form.TOO_DEEP) from None
+            raise self._failure(at, form.TOO_DEEP + circle_in(step.scope)) from None
         finally:
             step.depth -= 1
             if back:
@@ -226,6 +230,8 @@ def _plain(statement: form.Statement, live: frozenset[form.Local]) -> _Play:
     match statement:
         case form.Set():
             return _set(statement)
+        case form.SetAtHand():
+            return _set_at_hand(statement)
         case form.SetRoll():
             return _set_roll(statement, live)
         case form.Reroll():
@@ -249,6 +255,16 @@ def _set(statement: form.Set) -> _Play:
     def play(step: Step, env: Env) -> None:
         found = value(step, env)
         env[name] = found if is_exact and type(found) is Fraction else _storable(found)
+
+    return play
+
+
+def _set_at_hand(statement: form.SetAtHand) -> _Play:
+    name, value = statement.name, evaluator(statement.value)
+
+    def play(step: Step, env: Env) -> None:
+        env[name] = found = _storable(value(step, env))
+        step.scope = {**step.scope, name: found}
 
     return play
 

@@ -184,6 +184,13 @@ class Set(Statement):
     value: Node
 
 
+class SetAtHand(Statement):
+    """Changes an argument, or a rule's `result`, for the rest of the script and in its frames."""
+
+    name: str
+    value: Node
+
+
 class SetRoll(Statement):
     """Names a roll. `value` is a throw, a plain number, or an `If` between such."""
 

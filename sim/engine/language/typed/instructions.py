@@ -101,7 +101,7 @@ class _Flattener:
                 owner = counter.owner and self._in_temporary(self._lifted(counter.owner, at), at)
                 counter = replace(counter, owner=owner)
                 self._add(replace(statement, counter=counter, value=self._lifted(value, at)))
-            case form.SetRoll() | form.End() | form.Say():
+            case form.SetRoll() | form.SetAtHand() | form.End() | form.Say():
                 self._add(statement.with_children(self._in_order(statement.children(), at)))
             case _:
                 self._add(statement)

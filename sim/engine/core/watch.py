@@ -1,0 +1,60 @@
+"""What a scenario's rules watch, and which of them are playing."""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from forklore.events.envelope import Event
+from forklore.sim.engine.core.clock import Scope
+
+PLAYING = "#rules"
+"""In the scope, and so in every frame: the rules that led to this moment, as `written` gives them."""
+
+
+class Watch(NamedTuple):
+    """`actions` are by their functions: `around(step, arguments, roles)` is played in place of one.
+
+    `events` are reactions, and `ask(step, request, answers)` puts every request.
+    """
+
+    actions: Mapping[Callable[..., Any], Callable[..., Any]] = {}
+    events: Mapping[type[Event], Callable[[Any, Any], None]] = {}
+    ask: Callable[[Any, Any, Any], Any] | None = None
+
+
+class Link(NamedTuple):
+    """A rule, by its place, as it plays for one owner or for the scenario."""
+
+    rule: str
+    owner: str | None
+
+
+def playing(scope: Scope) -> tuple[Link, ...]:
+    """The outermost first."""
+    return _links(scope[PLAYING]) if PLAYING in scope else ()
+
+
+def written(links: tuple[Link, ...]) -> str:
+    return " ".join([f"{rule}@{owner}" if owner else rule for rule, owner in links])
+
+
+def is_owner(scope: Scope, who: str | None) -> bool:
+    """Whether the rule that is playing is theirs, so that they act even while they are down."""
+    links = playing(scope)
+    return bool(links) and links[-1].owner == who
+
+
+def circle_in(scope: Scope) -> str:
+    """The end of a message on a limit, which names the rules that led to it."""
+    rules = list(dict.fromkeys(link.rule for link in playing(scope)))
+    if len(playing(scope)) < 2:
+        return f", within {rules[0]}" if rules else ""
+    if len(rules) == 1:
+        return f", as {rules[0]} sets itself off for one owner after another"
+    return f", as these rules set each other off: {', '.join(rules)}"
+
+
+@lru_cache(maxsize=4096)
+def _links(text: str) -> tuple[Link, ...]:
+    parts = (one.partition("@") for one in text.split())
+    return tuple(Link(rule, owner or None) for rule, _, owner in parts)

@@ -1,0 +1,47 @@
+"""What a rule's `when` and `do` have at hand: `owner`, `args`, `result` and `event`."""
+
+from forklore.sim.engine.config.paths import fold
+from forklore.sim.engine.core.facts import NUMBER, PERSON, Kind
+from forklore.sim.engine.kit import ForkloreError, Rules, suggest
+from forklore.sim.engine.language.check.context import AlreadyReported
+from forklore.sim.engine.language.parse.tree import Mistake
+from forklore.sim.systems.blocks.rules.settings import Rule, rule_at, triggers
+from forklore.sim.systems.blocks.rules.subjects import action_named, event_named, fields_of
+
+OWNER, RESULT, ARGS, EVENT = "owner", "result", "args.", "event."
+
+
+def parts_of(rules: Rules, rule: Rule) -> dict[str, Kind]:
+    """Its action's arguments, or its event's fields, by the names that it reads."""
+    if rule.on is not None:
+        prefix, kinds = EVENT, fields_of(event_named(rules, rule.on))
+    else:
+        prefix, kinds = ARGS, action_named(rules, rule.subject).args
+    return {prefix + fold(name): kind for name, kind in kinds.items()}
+
+
+@triggers.locals
+def _knows(rules: Rules, name: str, place: str) -> Kind | None:
+    is_part = name.startswith((ARGS, EVENT)) and name.count(".") == 1
+    if not (is_part or name in (OWNER, RESULT)) or not (rule := rule_at(rules, place)):
+        return None
+    if name == OWNER:
+        if not rule.is_owned:
+            raise Mistake("a rule under [rules] has no owner; put it in a character or a template")
+        return PERSON
+    try:
+        parts = parts_of(rules, rule)
+    except ForkloreError:
+        raise AlreadyReported from None
+    if name == RESULT:
+        if rule.after is None:
+            raise Mistake("only a rule that plays 'after' an action has its result")
+        return action_named(rules, rule.after).result(rules) or NUMBER
+    if name in parts:
+        return parts[name]
+    if name.startswith(EVENT) != (rule.on is not None):
+        reads = "event.FIELD" if rule.on else "args.NAME"
+        raise Mistake(f"unknown name '{name}'; a rule with '{rule.trigger}' reads {reads}")
+    known = suggest(name, parts) or f"; it has {', '.join(parts) or 'none'}"
+    what = "event '{}' has no field" if rule.on else "action '{}' has no argument"
+    raise Mistake(f"the {what.format(rule.subject)} '{name.partition('.')[2]}' to read{known}")
