@@ -19,7 +19,8 @@ from forklore.scenarios.tables import table_path
 from forklore.sim.engine.config.converter import stored
 from forklore.sim.engine.config.kinds import REQUIRED, About, Field, choices_of, is_subtype, unwrap
 from forklore.sim.engine.config.settings import OneOf
-from forklore.sim.engine.core.actions import CHARACTER, Action
+from forklore.sim.engine.core.actions import CHARACTER, Action, taken
+from forklore.sim.engine.core.facts import CARD, DICE
 from forklore.sim.engine.core.numbers import as_number
 from forklore.sim.engine.kit import Formula, Script, SettingFormula
 from forklore.sim.engine.loading.rulebook import Rulebook
@@ -207,6 +208,8 @@ def _arguments(action: Action, rules: Rulebook) -> Iterator[Argument]:
         (kind, marks), default = unwrap(field.kind), field.default
         options = _choices(field, rules)
         word = "character" if CHARACTER in marks else _KINDS.get(kind, "value")
+        if (own := taken(field)) and own.kind in (CARD, DICE):
+            word = own.kind
         required = default is REQUIRED
         shown = None if required else stored(default)
         yield Argument(

@@ -7,8 +7,17 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from forklore.sim.compiled.blocks import basics, characters, counters, decks, offered, tables
+from forklore.sim.compiled.blocks import (
+    actions,
+    basics,
+    characters,
+    counters,
+    decks,
+    offered,
+    tables,
+)
 from forklore.sim.compiled.lock import PREPARING
+from forklore.sim.compiled.lowering import unrolled  # noqa: F401 (it registers its nodes)
 from forklore.sim.compiled.lowering.days import write_days
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
 from forklore.sim.compiled.wasm import emitted, kernel
@@ -33,7 +42,11 @@ class Compiled:
             self.program = program = _lowered(rules, slots, self.are_exact)
         except RecursionError:
             raise NotCompiled("it nests too deeply") from None
-        self.tables = {name: table() for name, table in program.tables.items()}
+        self.tables: dict[str, Sequence[int]] = {}
+        known = -1
+        while known < len(program.texts):  # one table may add texts, which another must list
+            known = len(program.texts)
+            self.tables = {name: table() for name, table in program.tables.items()}
         self.tables |= {"numbers": program.numbers, "askers": self._askers()}
         self._state_sizes = {name: len(read(rules.start)) for name, read in program.state.items()}
         constants = kernel().constants
@@ -45,7 +58,7 @@ class Compiled:
             "refusals": 2 * len(program.reasons) * program.size,
             "seeds": RUNS,
             "results": RUNS * len(self.are_exact),
-            "heap": constants["HEAP"],
+            "heap": constants["HEAP"] + 2 * constants["PAIRS"],
         }
         sizes = self._state_sizes | {name: len(one) for name, one in self.tables.items()} | room
         self.at = dict(zip(sizes, accumulate(sizes.values(), initial=0), strict=False))
@@ -89,7 +102,7 @@ def _lowered(rules: Rulebook, slots: tuple[str, ...], are_exact: list[bool]) -> 
         is_built_in = system.name in BUILT_IN and system.actions is BUILT_IN[system.name].actions
         if not (is_built_in and (system.name in _BLOCKS or system.offers.is_set)):
             raise NotCompiled(f"[{system.name}] is written in Python")
-    for block in (characters, counters, basics, decks, tables):
+    for block in (characters, counters, basics, actions, decks, tables):
         block.register(program)
     for system in rules.systems:
         if system.offers.is_set:

@@ -5,10 +5,15 @@ from typing import Any
 
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
 from forklore.sim.compiled.lowering.statements import kept_locals
+from forklore.sim.compiled.lowering.unrolled import PLAIN_POOL, STORED
 from forklore.sim.compiled.wasm import kernel
+from forklore.sim.dice.arithmetic import Evaluator
+from forklore.sim.dice.dice import dice
+from forklore.sim.dice.syntax import Chain, Node, Pool, has_dice
 from forklore.sim.engine.core.clock import Frame
-from forklore.sim.engine.core.facts import CARD, FOUND, NUMBER, PERSON, TEXT, member_of
+from forklore.sim.engine.core.facts import CARD, DICE, FOUND, NUMBER, PERSON, TEXT, member_of
 from forklore.sim.engine.core.world import World
+from forklore.sim.engine.language.check.unrolled import JOINED, NUMBER_ALONE
 from forklore.sim.engine.play.game import Progress
 from forklore.sim.engine.play.position import group_size, resumed_frames
 
@@ -43,6 +48,7 @@ class RunStart:
             "COUNTS": self._counts(progress.counts if is_today else ()),
             "FRAMES": self._list([*map(self._frame, resumed_frames(world))]),
         }
+        self.heap *= 2  # a run may change an argument, so each takes a fresh copy
         known["TOP"] = len(self.heap)
         self.values = [known[name] for name in sorted(known, key=self._constants.__getitem__)]
 
@@ -135,9 +141,26 @@ class RunStart:
 
     def _at_hand(self, place: str, scope: Mapping[str, Any]) -> int:
         layout = self._program.layout_at(place)
-        return self._list(
-            [self._value(CARD if name == CARD else NUMBER, scope.get(name)) for name in layout]
-        )
+        kinds = {name: self._program.rules.names.at_hand(name, place) or NUMBER for name in layout}
+        return self._list([self._value(kind, scope.get(name)) for name, kind in kinds.items()])
+
+    def _dice(self, tree: Node) -> int:
+        """As `kernel/held.py` has them."""
+        match tree:
+            case _ if not has_dice(tree):
+                template, holes = NUMBER_ALONE, [int(Evaluator().value(tree))]
+            case Pool(size, range(start=1, step=1) as faces, ()) if not has_dice(size):
+                template, holes = PLAIN_POOL, [int(Evaluator().value(size)), len(faces)]
+            case Chain(first, (*before, (("+" | "-") as sign, last))):
+                left = Chain(first, tuple(before)) if before else first
+                template, holes = JOINED[sign], [self._dice(left), self._dice(last)]
+            case _:
+                raise NotCompiled("an action that is under way was given more than plain dice")
+        chain = self._constants["NO_MORE"]
+        for first_of_pair in (*reversed(holes), self._unit((template, STORED[template]))):
+            self.heap += [first_of_pair, chain]
+            chain = len(self.heap) - 2
+        return 2 * chain + has_dice(tree)
 
     def _value(self, kind: str, value: Any) -> int:
         program = self._program
@@ -145,6 +168,8 @@ class RunStart:
             return self._list([self._value(each, one) for one in value])
         if value is None:
             return self._constants["MISSING"] if kind == FOUND else 0
+        if kind == DICE:
+            return self._dice(dice(value).tree)
         numbering = {PERSON: program.slots, CARD: program.cards, TEXT: program.texts}.get(kind)
         if numbering is not None and value not in numbering:
             raise NotCompiled(f"the scenario never uses '{value}'")

@@ -29,13 +29,13 @@ def scored(tree: Node, kept: Kept) -> Score:
     return Score(int(bounded(scorer.value(tree))), scorer.natural or 0, scorer.sum)
 
 
-def signs(node: Node, sign: int = 1) -> Iterator[tuple[Pool, int]]:
-    """Each pool in reading order, with -1 if it is subtracted and else 1."""
-    if isinstance(node, Pool):
+def signs(node: Node, sign: int = 1, of: type[Node] = Pool) -> Iterator[tuple[Node, int]]:
+    """Each pool, or other such part, in reading order, with -1 if it is subtracted and else 1."""
+    if isinstance(node, of):
         yield node, sign
     before = [""] + [one for one, _ in node.rest] if isinstance(node, Chain) else []
     for at, child in enumerate(node.children()):
-        yield from signs(child, -sign if before[at : at + 1] == ["-"] else sign)
+        yield from signs(child, -sign if before[at : at + 1] == ["-"] else sign, of)
 
 
 class _Scorer(Evaluator):

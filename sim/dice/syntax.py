@@ -32,8 +32,8 @@ class DiceError(ForkloreError):
 
 
 class DivisionByZero(DiceError):
-    def __init__(self, message: str = "it divides by zero") -> None:
-        super().__init__(message)
+    def __init__(self, cause: str = "it divides by zero", hint: str = "") -> None:
+        super().__init__(cause, hint=hint)
 
 
 class Node(Frozen, gc=True):

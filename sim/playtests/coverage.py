@@ -6,6 +6,7 @@ from itertools import groupby
 from attrs import frozen
 
 from forklore.sim.engine.loading.rulebook import Rulebook
+from forklore.sim.systems.blocks.actions import tables_of
 
 
 @frozen(kw_only=True)
@@ -20,10 +21,11 @@ class Unreached:
 def unreached(rules: Rulebook, reached: Collection[str]) -> Unreached:
     """`reached` has the places of scripts and entries, and `PLACE:LINE` for a script's lines."""
     actions, outcomes, dead = [], [], []
-    for key, action in rules.settings.get("actions", {}).items():
+    for _, action in tables_of(rules):
+        key = action.place.removeprefix("actions.")
         if not any(one.do.place in reached for one in (action, *action.outcomes)):
             actions.append(key)
-            dead.append(f"actions.{key}.")
+            dead.append(f"{action.place}.")
             continue
         for at, outcome in enumerate(action.outcomes, 1):
             if outcome.do.place not in reached:

@@ -16,7 +16,7 @@ from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.campaign.stored.timeline import Timeline
 from forklore.sim.campaign.words import answer_in_words, purpose_in_words
 from forklore.sim.engine.chance.answers import ANSWER_TYPES, FORKLORES, Answer
-from forklore.sim.systems.blocks.actions import Band, OutcomeReached, house
+from forklore.sim.systems.blocks.actions import Band, OutcomeReached, action_of, house
 
 _LUCK = {
     "dice.rolled": "a roll",
@@ -178,20 +178,28 @@ def _logs_no_verdict(record: Record, view: Cursor) -> bool:
     """A script's roll, or one of an action with an outcome that leaves no event."""
     if record.type != "dice.rolled":
         return False
-    silent = (one for one in _outcomes(record.plain["purpose"], view) if not (one.name or one.text))
+    silent = (
+        one
+        for one in _outcomes(record.plain["purpose"], record.plain.get("actor"), view)
+        if not (one.name or one.text)
+    )
     return "reason" in record.plain or any(one.success is not None for one in silent)
 
 
 def _success(event: Event, view: Cursor) -> bool | None:
     """An event says so itself, except that a scenario's own outcomes say it in the scenario."""
     if isinstance(event, OutcomeReached):
-        bands = [band for band in _outcomes(event.action, view) if band.name == event.outcome]
+        bands = [
+            band
+            for band in _outcomes(event.action, event.actor, view)
+            if band.name == event.outcome
+        ]
         bands = [band for band in bands if band.text.data == event.text] or bands
         verdicts = {band.success for band in bands}
         return verdicts.pop() if len(verdicts) == 1 else None
     return getattr(event, "success", None)
 
 
-def _outcomes(action: str, view: Cursor) -> tuple[Band, ...]:
-    own = house.settings(view) if house.is_on(view) else {}
-    return own[action].outcomes if action in own else ()
+def _outcomes(key: str, actor: str | None, view: Cursor) -> tuple[Band, ...]:
+    action = action_of(view, actor, key) if house.is_on(view) else None
+    return action.outcomes if action else ()

@@ -9,12 +9,13 @@ from forklore.sim.analysis.exact.slices import is_counted
 from forklore.sim.dice.syntax import Node, Number, walk
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.problems import line_and_column
-from forklore.sim.engine.core.actions import Action
+from forklore.sim.engine.core.actions import Action, owner_of_names
 from forklore.sim.engine.core.facts import NUMBER
 from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.engine.language.scripts import Script
 from forklore.sim.engine.language.typed import form
 from forklore.sim.engine.loading.rulebook import Rulebook
+from forklore.sim.systems.blocks.actions import tables_of
 from forklore.sim.systems.blocks.basics.flow import repeat
 from forklore.sim.systems.blocks.counters import change, counters
 
@@ -48,7 +49,7 @@ def local_key(place: str, name: str) -> str:
 
 def at_hand_key(place: str, name: str) -> str:
     """`args.NAME` and `roll.total` belong to the action that they are written in."""
-    return f"{'.'.join(place.split('.')[:2])} {fold(name)}"
+    return f"{owner_of_names(place)} {fold(name)}"
 
 
 def result_key(action: str) -> str:
@@ -64,12 +65,12 @@ class Assignments(defaultdict[str, list[Assignment]]):
         self._repeats: dict[str, Loop] = {}
         for key, counter in counters.settings(rules).items():
             self._given(counter_key(key), counter.reset, "", "")
-        for key, action in rules.settings.get("actions", {}).items():
-            place = f"actions.{key}"
+        for key, action in tables_of(rules):
+            place = action.place
             for name in ("roll.total", "roll.natural"):
                 self._given(at_hand_key(place, name), action.roll, place, "")
-            for name, default in action.takes.items():
-                self._given(at_hand_key(place, f"args.{name}"), default, place, "")
+            for name, field in rules.action(key).parameters.items():
+                self._given(at_hand_key(place, f"args.{name}"), field.default, place, "")
         # A list of entries comes before those within it.
         for place, script in sorted(rules.scripts.items()):
             loops = tuple(
@@ -149,6 +150,8 @@ class Assignments(defaultdict[str, list[Assignment]]):
                 self._given(counter_key(counter.fact.name), value, place, line, loops, adds)
             case form.Set(_, form.Local(_, name), value) | form.SetRoll(_, name, value):
                 self._given(local_key(place, name), value, place, line, loops)
+            case form.SetAtHand(_, name, value):
+                self._given(at_hand_key(place, name), value, place, line, loops)
             case form.End(_, _, value):
                 self._given(at_hand_key(place, "return"), value, place, line)
         for node in walk(statement):

@@ -242,12 +242,12 @@ class Jackpots:
                 return known[node]
             case form.Read(_, fact):
                 return self._read(fact, is_usual)
-            case form.StatRoll(_, stat):
+            case form.StatRoll(_, form.Read() as stat) | form.UnrolledStat(_, stat):
                 kinds = characters.settings(self._rules).values()
                 return _spanning([self._stat(one.stats.get(stat.fact.name)) for one in kinds])
             case form.Local() | form.AtHand() | form.Invoke() if key in self._assignments:
                 return self._assigned(str(key))
-            case form.DiceRoll(_, template, holes):
+            case form.DiceRoll(_, template, holes) | form.Unrolled(_, template, holes):
                 return of(template.tree, dict(zip(template.names, map(of, holes), strict=True)))
             case Chain(first, rest):
                 left = of(first)
@@ -290,7 +290,7 @@ def _of_parts(node: Node, of: Callable[[Node], Range], is_usual: bool) -> Range:
         case Call("abs", inner):
             found = of(inner)
             return Range(0, found.size, rises=found.rises or found.falls)
-        case Call(_, inner) | form.Required(inner) | form.Item(_, inner):
+        case Call(_, inner) | form.StatRoll(_, inner) | form.Required(inner) | form.Item(_, inner):
             return of(inner)
         case form.ListOf() | form.Span() if node.children():
             return _spanning(map(of, node.children()))

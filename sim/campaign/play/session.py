@@ -20,10 +20,11 @@ from forklore.sim.engine.config.assignments import parse_value
 from forklore.sim.engine.config.converter import stored
 from forklore.sim.engine.config.kinds import unwrap
 from forklore.sim.engine.config.versions import LATEST
-from forklore.sim.engine.core.actions import ROLES
+from forklore.sim.engine.core.actions import ROLES, taken
 from forklore.sim.engine.core.clock import ActionRequested
+from forklore.sim.engine.core.facts import PERSON
 from forklore.sim.engine.core.world import CAST, View, World
-from forklore.sim.engine.language.formulas import Formula
+from forklore.sim.engine.language.formulas import DiceArgument, Formula
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario
 from forklore.sim.engine.play.game import Game, Played, Progress
@@ -88,11 +89,12 @@ def typed_arguments(view: View, action: str, texts: Mapping[str, str]) -> dict[s
 
     def value(key: str, text: str) -> object:
         kind: Any = unwrap(parameters[key].kind)[0] if key in parameters else None
-        if key in (*ROLES, "who"):
+        own = taken(parameters[key]) if key in parameters else None
+        if key in (*ROLES, "who") if own is None else own.kind == PERSON:
             return key_of(text, view)
         if kind is bool and text.lower() in _YES_OR_NO:
             return _YES_OR_NO[text.lower()]
-        is_text = kind in (str, Text, Formula, Names) or key in ("name", "id")
+        is_text = kind in (str, Text, Formula, DiceArgument, Names) or key in ("name", "id")
         return text if is_text else parse_value(text)
 
     # Spreadsheets and phones capitalise the first word of what is typed.

@@ -1,4 +1,4 @@
-"""Rolls, notes, tests, choices and loops, and the scenario's own actions."""
+"""Rolls, notes, tests, choices and loops."""
 
 from collections.abc import Callable
 from datetime import date
@@ -8,59 +8,16 @@ from forklore.sim.compiled.lowering import rolls
 from forklore.sim.compiled.lowering.calls import ActionCall
 from forklore.sim.compiled.lowering.entries import played
 from forklore.sim.compiled.lowering.expressions import Scope, make_list, truth
-from forklore.sim.compiled.lowering.program import UNIT, NotCompiled, Program
+from forklore.sim.compiled.lowering.program import NotCompiled, Program
 from forklore.sim.compiled.lowering.selections import Option, chosen
-from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.engine.language.scripts import Script
-from forklore.sim.systems.blocks.actions import HouseAction, house, readings_of
 from forklore.sim.systems.blocks.basics import basics
 from forklore.sim.systems.blocks.basics.flow import usual_cap
 
 
 def register(program: Program) -> None:
     program.actions |= {(basics.name, name): lower for name, lower in _ACTIONS.items()}
-    for key, action in house.settings(program.rules).items() if house.is_on(program.rules) else ():
-        names = [*(f"args.{fold(name)}" for name in action.takes), *readings_of(program.rules, key)]
-        program.layouts[f"{house.name}.{key}"] = {name: at for at, name in enumerate(names, 1)}
-        program.actions[house.name, key] = partial(_call_house_action, key, action)
-
-
-def _call_house_action(key: str, action: HouseAction, call: ActionCall) -> None:
-    scope, program = call.scope, call.scope.program
-    if action.while_down:
-        call.refused_if_status(scope.actor, ("RETIRED", "DEAD"))
-    at_hand = [*map(call.number, action.takes), *["0"] * len(readings_of(program.rules, key))]
-    scope = scope.but(at_hand=make_list(program, at_hand) if at_hand else "0")
-    function = program.function(
-        (house.name, key), UNIT, partial(_write_house_action, program, key, action)
-    )
-    call.ends_with(f"{function}({scope.passed_on})")
-    program.leave_if_ended()
-
-
-def _write_house_action(program: Program, key: str, action: HouseAction) -> None:
-    scope = Scope.of(program, f"{house.name}.{key}", purpose=key)
-    if action.requires:
-        refusal = program.refusal(key, f"'{key}' requires that {action.requires.text}")
-        program.line(f"if not {scope.holds(action.requires)}: return {refusal}")
-    if action.roll:
-        readings = readings_of(program.rules, key).items()
-        wanted = {what: f"heap[at_hand + {scope.layout[name]}]" for name, what in readings}
-        rolls.roll(scope, action.roll.as_roll, wanted, (key, scope.actor))
-    program.line("outcome = NEITHER", "success = NEITHER")
-    with program.block("while 1"):
-        for band in action.outcomes:
-            with program.block(f"if {scope.holds(band.when) if band.when else 1}"):
-                program.line(*["events += 1"] * bool(band.name or band.text))
-                program.line(f"outcome = {played(scope, band.do)}")
-                program.line(*[f"success = {band.success:d}"] if band.success is not None else [])
-                program.line("break")
-        program.line("break")
-    own = played(scope, action.do)
-    program.line(
-        f"return success if success != NEITHER else {own} if {own} != NEITHER else outcome"
-    )
 
 
 def _do(call: ActionCall) -> None:

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import count
-from typing import Any
 
 from forklore.sim.compiled.lowering.calls import ActionCall
 from forklore.sim.compiled.lowering.expressions import Among
@@ -18,7 +17,6 @@ from forklore.sim.systems.blocks.characters import characters
 from forklore.sim.systems.blocks.characters.state import (
     Member,
     all_sides,
-    dice_stats,
     display_name,
     for_kind,
 )
@@ -70,10 +68,11 @@ def register(program: Program) -> None:
     }
     _register_facts(program, rules)
     for name in dict.fromkeys(name for one in table.values() for name in one.stats):
-        if name not in dice_stats(rules):
-            stats: dict[str, Any] = {kind: one.stats.get(name, 0) for kind, one in table.items()}
-            at = program.data(by_slot(stats.__getitem__))
-            program.facts[PERSON, fold(name)] = partial("numbers[{} + {}]".format, at)
+        stats = {kind: one.stats.get(name, 0) for kind, one in table.items()}
+        at = program.column(
+            {kind: one if isinstance(one, int) else 0 for kind, one in stats.items()}.__getitem__
+        )
+        program.facts[PERSON, fold(name)] = partial("numbers[{} + {}]".format, at)
     for name, lower in _ACTIONS.items():
         program.actions[characters.name, name] = lower
     program.resets.append(partial(_reset, program))

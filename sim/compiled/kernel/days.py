@@ -156,6 +156,8 @@ def begin_run(seed: int) -> None:
     begun = run_start[BEGUN]
     capped = run_start[CAPPED]
     top = run_start[TOP]
+    for place in range(top >> 1):
+        heap[place] = heap[place + (top >> 1)]
     setting_up = run_start[SETTING_UP]
     measuring = 0
     ended = cannot_pause = frame = work = looks = 0

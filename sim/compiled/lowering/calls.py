@@ -1,15 +1,16 @@
 """Lowering a call of an action: its arguments, and then the code that its system registered."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from forklore.sim.compiled.lowering.expressions import Scope, exact, lowered, whole
-from forklore.sim.compiled.lowering.program import NotCompiled
-from forklore.sim.engine.config.kinds import unwrap
-from forklore.sim.engine.core.actions import Action
-from forklore.sim.engine.core.facts import CARD, NUMBER, PERSON, member_of
+from forklore.sim.compiled.lowering.program import NotCompiled, Program
+from forklore.sim.engine.config.kinds import choices_of, unwrap
+from forklore.sim.engine.config.settings import OneOf
+from forklore.sim.engine.core.actions import Action, taken
+from forklore.sim.engine.core.facts import CARD, NUMBER, PERSON, TEXT, member_of
 from forklore.sim.engine.language.arguments import Arguments
 from forklore.sim.engine.language.typed import form
 
@@ -53,11 +54,25 @@ class ActionCall(NamedTuple):
             words = "out of action" if status == "OUT" else status.lower()
             self.refused_if(f"status[{who}] == {status}", _is(words), who)
 
+    def refused_if_unable(self, who: str) -> None:
+        if not self.action.while_down:
+            self.refused_if_status(who)
+            return
+        self.refused_if_status(who, ("RETIRED", "DEAD"))
+        self.refused_if(is_unable(self.scope.program, self.action, who), _is("out of action"), who)
+
     def ends_with(self, outcome: str) -> None:
         self.scope.program.line(f"{self.outcome} = {outcome}")
 
     def count_event(self) -> None:
         self.scope.program.line("events += 1")
+
+
+def is_unable(program: Program, action: Action, who: str) -> str:
+    """As `Action.unable`."""
+    if not action.while_down:
+        return f"status[{who}] != STANDING"
+    return f"status[{who}] > STANDING + {program.by_kind(action.while_down.__contains__, who)}"
 
 
 def _is(words: str) -> Any:
@@ -87,7 +102,7 @@ def invoked(scope: Scope, node: form.Invoke) -> str:
         if "actor" in roles:
             program.line(f"someone({roles['actor']})")
             if not node.action.passive:
-                call.refused_if_status(roles["actor"])
+                call.refused_if_unable(roles["actor"])
         _do(call, node.arguments, values, dict(node.computed))
     return call.outcome
 
@@ -103,18 +118,52 @@ def _do(
     for name, formula in arguments.formulas.items():
         value = scope.but(purpose=f"{action.name}.{name}").value(formula)
         computed[name] = _fitted(call, name, value)
+    texts = []
     for name, value in values.items():
-        kind = form.kind_of(nodes[name])
-        if kind in (PERSON, CARD):
+        kind, field = form.kind_of(nodes[name]), action.parameters[name]
+        is_own = taken(field) is not None
+        if kind in (PERSON, CARD) and not (is_own and field.default is None):
             call.refused_if(f"not {value}", f"there is no {name}")
-        elif member_of(kind) or kind == "text":
+        elif kind == TEXT and not is_own:
+            texts.append(name)
+        elif member_of(kind):
             raise NotCompiled(f"it works out the '{name}' of '{action.name}' as it plays")
         computed[name] = _fitted(call, name, value)
     [system] = (name for name, one in program.rules.names.actions[action.name] if one is action)
     lower = program.actions.get((system, action.name))
     if lower is None:
         raise NotCompiled(f"the action '{action.name}' is played only by the interpreter")
-    lower(call._replace(computed=computed))
+    _for_each_meaning(call._replace(computed=computed), texts, lower)
+
+
+def _for_each_meaning(
+    call: ActionCall, texts: Sequence[str], lower: Callable[[ActionCall], object]
+) -> None:
+    """Where a text that is worked out names a counter or the like, each has code of its own."""
+    if not texts:
+        lower(call)
+        return
+    program, (name, *others) = call.scope.program, texts
+    (kind, marks), text = unwrap(call.action.parameters[name].kind), call.computed[name]
+    named = [mark.names(program.rules) for mark in marks if isinstance(mark, OneOf)]
+    options = [*choices_of(kind), *(one for names in named for one in names)]
+    if not (options or named):
+        if kind is not str:
+            raise NotCompiled(f"it works out the '{name}' of '{call.action.name}' as it plays")
+        program.line(f"if not {text}: hand_over()")
+        _for_each_meaning(call, others, lower)
+        return
+    which = program.let(program.by_text({one: at for at, one in enumerate(options, 1)}, text))
+    computed = {key: code for key, code in call.computed.items() if key != name}
+    for at in program.cases(which, len(options)):
+        if not at:
+            program.line("hand_over()")
+            continue
+        with ExitStack() as rest:
+            fixed = {**call.fixed, name: options[at - 1]}
+            _for_each_meaning(
+                call._replace(fixed=fixed, computed=computed, rest=rest), others, lower
+            )
 
 
 def _fitted(call: ActionCall, name: str, value: str) -> str:

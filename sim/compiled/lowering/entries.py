@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 from functools import partial
 
-from forklore.sim.compiled.lowering.calls import performed
+from forklore.sim.compiled.lowering.calls import is_unable, performed
 from forklore.sim.compiled.lowering.expressions import Among, Scope, each_of
 from forklore.sim.compiled.lowering.program import Program
 from forklore.sim.compiled.lowering.selections import any_of, lead_over
@@ -85,7 +85,7 @@ def _each_turn(scope: Scope, entry: Entry, turns: ExitStack) -> Scope:
     program.line(f"{place} += 1")
     program.line(f"if {place} <= member or (among and {place} > among): continue", "spend(1, 0)")
     if not entry.action.passive:
-        program.line(f"if status[{who}] != STANDING: continue")
+        program.line(f"if {is_unable(program, entry.action, who)}: continue")
     return scope.but(actor=who)
 
 
@@ -129,6 +129,12 @@ def _pick_roles(scope: Scope, entry: Entry, applies: ExitStack) -> Scope:
 
 def _candidates(scope: Scope, entry: Entry, role: str, who: str) -> str:
     program = scope.program
+    if role == "actor" and entry.action.while_down:
+        present = program.let(f"able({program.group(who)}, OUT, 0)")
+        left = program.let(f"new_list(heap[{present}])")
+        with each_of(program, present) as one:
+            program.line(f"if not {is_unable(program, entry.action, one)}: push({left}, {one})")
+        return left
     takes_any = entry.action.passive if role == "actor" else who in program.slots
     but = "0" if role == "actor" or takes_any else scope.actor
     return program.let(f"able({program.group(who)}, {'DEAD' if takes_any else 'STANDING'}, {but})")

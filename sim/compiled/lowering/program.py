@@ -4,12 +4,13 @@ Nothing of a scenario reaches the code but its shape: its names become numbers, 
 """
 
 from collections import deque
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any, TypeAlias
 
 from forklore.sim.compiled.wasm import kernel
+from forklore.sim.engine.core.actions import owner_of_names
 from forklore.sim.engine.core.world import CAST, World
 from forklore.sim.engine.loading.rulebook import Rulebook
 
@@ -125,9 +126,39 @@ class Program:
             return str(self.texts[name])
         return self.number(-self.slots.get(name, self.size))
 
+    def by_kind(self, values: Callable[[str], int], who: str) -> str:
+        """The code of what a table has for someone's kind. It has 0 for nobody."""
+        return f"numbers[{self.column(values)} + {who}]"
+
+    def column(self, values: Callable[[str], int]) -> int:
+        """Where a value for each slot stands among the numbers, given one for each kind."""
+        table = self.rules.settings[CAST]
+        kinds = [actor if actor in table else actor.rpartition("_")[0] for actor in self.slots]
+        return self.data([0, *map(values, kinds), *[0] * (self.size - len(kinds) - 1)])
+
+    def by_text(
+        self, values: Mapping[str, int], text: str, spelt: Callable[[str], str] = str
+    ) -> str:
+        """The code of what a table has for a text, as it is `spelt` there, or else of 0."""
+        key = spelt, *values.items()
+        return (
+            f"{self.table(key, lambda: [values.get(spelt(one), 0) for one in self.texts])}[{text}]"
+        )
+
+    def cases(self, which: str, last: int, first: int = 0) -> Iterator[int]:
+        """A block for each value of a variable, from `first` to `last`, reached by halving."""
+        if first >= last:
+            yield first
+            return
+        middle = (first + last) // 2
+        with self.block(f"if {which} <= {middle}"):
+            yield from self.cases(which, middle, first)
+        with self.block("else"):
+            yield from self.cases(which, last, middle + 1)
+
     def layout_at(self, place: str) -> dict[str, int]:
         """Where each name is in the list `at_hand`, for what is written at this place."""
-        return self.layouts.get(".".join(place.split(".")[:2]), {})
+        return self.layouts.get(owner_of_names(place), {})
 
     def refusal(self, action: str, reason: Callable[[str], str] | str, who: str = "0") -> str:
         """The outcome of a refused action. A `reason` may need the name of `who`."""

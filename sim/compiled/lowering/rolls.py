@@ -25,7 +25,10 @@ from forklore.sim.dice.syntax import (
     has_dice,
     walk,
 )
+from forklore.sim.dice.templates import Template
+from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.world import CAST
+from forklore.sim.engine.language.formulas import Stat
 from forklore.sim.engine.language.typed import form
 
 Wanted = Mapping[Reading, str]
@@ -64,6 +67,14 @@ class Tray:
         at = next(at for at, one in enumerate(self.pools) if one is pool)
         return min(at, kernel().constants["POOLS"] - 1)
 
+    def label_of(self, pool: Pool) -> str:
+        """The code of the number that its kept dice are noted under."""
+        return str(self.number_of(pool))
+
+
+class Deferred(str):
+    """The code of a hole that rolls dice of its own, in its turn."""
+
 
 class Rule(NamedTuple):
     kind: str
@@ -83,30 +94,62 @@ class Faces(NamedTuple):
 
 def roll(scope: Scope, node: Node, wanted: Wanted, asker: tuple[str, str] | None = None) -> None:
     """A throw, a stat or a plain number. An `asker`, a purpose and a roller, asks even for that."""
-    program = scope.program
     if isinstance(node, form.DiceRoll):
         _throw(scope, node, wanted, asker or asker_of(scope, node.occasion))
         return
     if not isinstance(node, form.StatRoll):
         unrolled(scope, scope.whole(node), wanted, asker)
         return
-    owner, name = owner_of(node.stat, scope), node.stat.fact.name
-    stats = {kind: one.stats.get(name, 0) for kind, one in program.rules.settings[CAST].items()}
-    for kind, stat in stats.items():
-        with program.block(f"if kind_of[{owner}] == {program.texts[kind]}"):
-            if isinstance(stat, int):
-                unrolled(scope, program.number(stat), wanted, asker)
-            else:
-                theirs = scope.but(actor=owner, target="0")
-                _throw(theirs, stat.as_roll, wanted, asker or asker_of(scope, node.occasion))
+    if isinstance(node.stat, form.AtHand):
+        _throw_held(
+            scope,
+            scope.value(node.stat),
+            wanted,
+            asker or asker_of(scope, node.occasion),
+            bool(asker),
+        )
+        return
+    for theirs, way in ways_of(scope, node.stat):
+        if isinstance(way, form.DiceRoll):
+            _throw(theirs, way, wanted, asker or asker_of(scope, node.occasion))
+        else:
+            unrolled(scope, way, wanted, asker)
+
+
+def ways_of(scope: Scope, stat: form.Read) -> Iterator[tuple[Scope, form.DiceRoll | str]]:
+    """A block for each way that a stat is written: as dice, or as the code of a number."""
+    program, owner = scope.program, owner_of(stat, scope)
+    by_kind = _dice_of(program, stat)
+    ways = {one.text: one for one in by_kind.values()}
+    numbers = {text: at for at, text in enumerate(ways, 1)}
+    which = program.let(
+        program.by_kind(lambda kind: numbers[by_kind[kind].text] if kind in by_kind else 0, owner)
+    )
+    theirs, throws = scope.but(actor=owner, target="0"), _throws(ways)
+    for at in program.cases(which, len(ways)):
+        yield (
+            theirs,
+            throws[at - 1] if at else program.facts[stat.fact.of, fold(stat.fact.name)](owner),
+        )
+
+
+def _dice_of(program: Program, stat: form.Read) -> dict[str, Stat]:
+    """By the kinds that have it as dice."""
+    written = {
+        kind: one.stats.get(stat.fact.name) for kind, one in program.rules.settings[CAST].items()
+    }
+    return {kind: one for kind, one in written.items() if isinstance(one, Stat) and one.rolls}
+
+
+def _throws(stats: Mapping[str, Stat]) -> list[form.DiceRoll]:
+    return [one.form for one in stats.values() if isinstance(one.form, form.DiceRoll)]
 
 
 def throws_in(program: Program, node: Node) -> list[form.DiceRoll]:
     """Those that `roll` may make of it."""
-    if not isinstance(node, form.StatRoll):
-        return [node] if isinstance(node, form.DiceRoll) else []
-    stats = (one.stats.get(node.stat.fact.name, 0) for one in program.rules.settings[CAST].values())
-    return [stat.as_roll for stat in stats if not isinstance(stat, int)]
+    if isinstance(node, form.StatRoll) and isinstance(node.stat, form.Read):
+        return _throws(_dice_of(program, node.stat))
+    return [node] if isinstance(node, form.DiceRoll) else []
 
 
 def asker_of(scope: Scope, occasion: form.Occasion) -> tuple[str, str]:
@@ -127,23 +170,44 @@ def unrolled(scope: Scope, total: str, wanted: Wanted, asker: tuple[str, str] | 
         scope.program.line(f"{to} = {total if what == 'total' else value}")
 
 
+def holes_of(scope: Scope, template: Template, holes: Sequence[Node]) -> list[str]:
+    rounded = [later for part, later in rounded_later(template.tree) if isinstance(part, Name)]
+    return [
+        scope.program.let(
+            value if isinstance(value, Exact) and later else f"bounded({whole(value)})"
+        )
+        for value, later in zip(map(scope.value, holes), rounded, strict=True)
+    ]
+
+
+def require_room(program: Program, tray: Tray) -> None:
+    """A pool that is too large is an error even in a branch that is not taken."""
+    sizes = (tray.holes[one.size] for one in tray.pools if one.size in tray.holes)
+    program.line(*(f"if {whole(size)} > TRAY: hand_over()" for size in sizes))
+
+
+def _throw_held(
+    scope: Scope, dice: str, wanted: Wanted, asker: tuple[str, str], always_asks: bool
+) -> None:
+    if "kept" in wanted:
+        raise NotCompiled("it rerolls dice that were given as an argument")
+    program, dice, mark = scope.program, scope.program.let(dice), scope.program.let("top")
+    with program.block(f"if {always_asks:d} or {dice} & 1"):
+        program.line(f"held_key = {ask(program, asker)}")
+    shows_all = not wanted.keys() <= {"total", "natural"}
+    program.line("held_used = thrown = dice_kept = 0", "held_natural = MISSING")
+    total = program.let(f"held_total({dice}, 0, 0, {shows_all:d})")
+    program.line(f"top = {mark}")
+    tray = Tray("held_key", "held_used", "held_natural", {}, [], 0b10, shows_all)
+    program.line(*(f"{to} = {reading_of(tray, what, total)}" for what, to in wanted.items()))
+
+
 def _throw(scope: Scope, node: form.DiceRoll, wanted: Wanted, asker: tuple[str, str]) -> None:
     program, tree = scope.program, node.template.tree
-    rounded = [later for part, later in rounded_later(tree) if isinstance(part, Name)]
-    holes = [
-        program.let(value if isinstance(value, Exact) and later else f"bounded({whole(value)})")
-        for value, later in zip(map(scope.value, node.holes), rounded, strict=True)
-    ]
+    holes = holes_of(scope, node.template, node.holes)
     mark, tray = program.let("top"), Tray.of(program, node, ask(program, asker), holes)
     tray.shows_all = not wanted.keys() <= {"total", "natural"}
-    # A pool that is too large is an error even in a branch that is not taken.
-    program.line(
-        *(
-            f"if {whole(tray.holes[one.size])} > TRAY: hand_over()"
-            for one in tray.pools
-            if one.size in tray.holes
-        )
-    )
+    require_room(program, tray)
     if tray.shows_all or any(
         pool.modifiers or isinstance(pool.faces, tuple) for pool in tray.pools
     ):
@@ -184,7 +248,7 @@ def _thrown(node: form.DiceRoll | form.StatRoll, scope: Scope) -> str:
 @lowered.register
 def _hole(node: Name, scope: Scope) -> str:
     hole: str = scope.tray.holes[node]
-    return hole
+    return scope.program.let(str(hole)) if isinstance(hole, Deferred) else hole
 
 
 @lowered.register
@@ -275,7 +339,7 @@ def _ranks(program: Program, kind: str, number: str, first: str, last: str) -> t
 
 def _scored(scope: Scope, pool: Pool, in_play: str, rules: Sequence[Rule]) -> str:
     total = _set_natural(
-        scope, scope.program.let(f"add_to_kept({in_play}, {scope.tray.number_of(pool)})")
+        scope, scope.program.let(f"add_to_kept({in_play}, {scope.tray.label_of(pool)})")
     )
     counts = _counts(rules, f"successes({in_play}, {{}})")
     return scope.program.let(counts) if counts else total

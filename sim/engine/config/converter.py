@@ -187,8 +187,10 @@ def _within(annotated: Any, about: About | None = None) -> _Hook:
 
 
 def _number_or_else(data: Any, kind: Any) -> Any:
-    """For `int | Other`."""
-    return structure(int if type(data) is int else get_args(kind)[1], data)
+    """For `int | Other`, which may end with a type for lists."""
+    _, *others = get_args(kind)
+    shaped = (one for one in others if is_subtype(one, tuple) == isinstance(data, list | tuple))
+    return structure(int if type(data) is int else next(shaped, others[0]), data)
 
 
 def _table(kind: Any) -> _Hook:
@@ -208,7 +210,8 @@ def _things(kind: Any) -> _Hook:
             raise _OnlyNames(data)
         return hook(data, kind)
 
-    return of_numbers if get_args(kind) == (str, int) else hook
+    each = get_args(kind)[-1]
+    return of_numbers if int in (get_args(each) if type(each) is UnionType else [each]) else hook
 
 
 def _list(kind: Any) -> _Hook:

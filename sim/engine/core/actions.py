@@ -1,6 +1,7 @@
 """An action: a named, typed thing that can be done. Its arguments come from its signature."""
 
 import inspect
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import (
     Annotated,
@@ -12,10 +13,12 @@ from typing import (
 )
 
 from forklore.events.errors import ForkloreError
+from forklore.events.values import FrozenMap
 from forklore.sim.engine.config.kinds import REQUIRED, About, Field, unwrap
 from forklore.sim.engine.config.settings import OneOf
 from forklore.sim.engine.core.clock import Frame
 from forklore.sim.engine.core.facts import Kind
+from forklore.sim.engine.core.world import View
 
 
 class Paused(NamedTuple):
@@ -54,6 +57,43 @@ GROUP = OneOf("character or side", lambda rules: rules.cast.known(rules))
 A_CARD = "a card"
 """Marks an argument for which a script gives a card, and a person its name."""
 
+
+class Taken(NamedTuple):
+    """Marks an argument of a scenario's own action, which reads it as this `kind`.
+
+    Given the rules, `meaning` turns written text into the value. It may raise a `ForkloreError`.
+    """
+
+    kind: Kind
+    meaning: Callable[[Any, str], str] | None = None
+
+
+def taken(field: Field) -> Taken | None:
+    return next((mark for mark in unwrap(field.kind)[1] if isinstance(mark, Taken)), None)
+
+
+class Home(NamedTuple):
+    """The action that something is written in. `table` is its place, and `part` the key within."""
+
+    table: str
+    key: str
+    part: str
+
+
+_HOME = re.compile(r"((?:(?:characters|templates)\.[^.]+\.)?actions\.([^.]+))\.?([^.]*)")
+
+
+def home_of(place: str) -> Home | None:
+    found = _HOME.match(place)
+    return found and Home(*found.groups())
+
+
+def owner_of_names(place: str) -> str:
+    """What puts names at hand at a place: "decks.spells", or "actions.KEY" for all of that key."""
+    home = home_of(place)
+    return f"actions.{home.key}" if home else ".".join(place.split(".")[:2])
+
+
 Actor: TypeAlias = Annotated[str, CHARACTER]
 """One character. As an argument, "actor" and "target" stand for the ones at hand."""
 
@@ -80,6 +120,8 @@ class Action(NamedTuple):
     keys, by its `**`, is given them as they are. Of each group of scripts in `plays`, it must play one.
     Given the rules and its arguments' names, `returns` tells what it leaves in `step.returned`.
     One that `recruits` adds a character, for whom a compiled game must keep room.
+    A scenario's own has `tables`, by place: the scenario's and characters'. The kinds of character
+    in `while_down` can do it while they are out of action.
     """
 
     name: str
@@ -92,6 +134,15 @@ class Action(NamedTuple):
     plays: Sequence[Sequence[Any]] = ()
     returns: Callable[[Any, Collection[str]], Kind | None] | None = None
     recruits: bool = False
+    tables: Mapping[str, Any] = FrozenMap()
+    while_down: Collection[str] = ()
+
+    def unable(self, view: View, actor: str) -> str | None:
+        """Why someone cannot do it now, if it is not passive."""
+        cast = view.rules.cast
+        reason = cast.unable(view, actor)
+        is_let = reason and cast.kind(view, actor) in self.while_down and cast.is_out(view, actor)
+        return None if is_let else reason
 
     @classmethod
     def of(cls, name: str, run: Callable[..., Outcome], passive: bool, for_people: bool) -> Self:

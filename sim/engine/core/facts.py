@@ -15,6 +15,8 @@ FOUND = "number that may be missing"
 """What `first()` gives from a list of numbers."""
 ROLL = "roll"
 """A number, whose dice can be read too."""
+DICE = "dice"
+"""Dice that are yet to be rolled, as their text: "2d6 + 3". With no dice in it, it is a number."""
 
 _LIST = "list of "
 
@@ -32,7 +34,7 @@ def a(kind: Kind) -> str:
     """A kind as a message names it."""
     if member := member_of(kind):
         return f"a list of {'lists' if member_of(member) else member + 's' * (member != TEXT)}"
-    return {TEXT: "text", FOUND: "a number"}.get(kind, f"a {kind}")
+    return {TEXT: "text", DICE: "dice", FOUND: "a number"}.get(kind, f"a {kind}")
 
 
 def former(name: str, language: int) -> str:

@@ -41,6 +41,9 @@ class Cast(Protocol):
     def is_one(self, view: "View", name: str) -> bool:
         """Whether a name is one character's own."""
 
+    def is_out(self, view: "View", actor: str) -> bool:
+        """Out of action, but neither dead nor retired."""
+
     def unable(self, view: "View", actor: str) -> str | None:
         """Why this character cannot act, if they cannot."""
 

@@ -1,8 +1,9 @@
 """Reading an action's arguments from an entry, a script or a person, and evaluating them."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from forklore.events.errors import ForkloreError
@@ -10,9 +11,9 @@ from forklore.sim.engine.config.binder import Binder
 from forklore.sim.engine.config.converter import BAD
 from forklore.sim.engine.config.kinds import REQUIRED, Field, unwrap
 from forklore.sim.engine.config.problems import join
-from forklore.sim.engine.core.actions import CHARACTER, GROUP, ROLES, Action
+from forklore.sim.engine.core.actions import CHARACTER, GROUP, ROLES, Action, taken
 from forklore.sim.engine.core.step import Step
-from forklore.sim.engine.language.formulas import Formula, Ratio
+from forklore.sim.engine.language.formulas import DiceArgument, Formula, Ratio
 from forklore.sim.engine.language.interpret.calls import as_argument
 
 _PER_CENT = re.compile(r"(?<![dD])%$")  # d% is a die
@@ -41,6 +42,8 @@ class Arguments:
                 self.roles.append((name, name, field.default is REQUIRED))
             elif name in data:
                 self._read(name, field, data[name], binder)
+            elif isinstance(field.default, DiceArgument) and name not in elsewhere:
+                self.formulas[name] = field.default
             elif field.default is REQUIRED and name not in elsewhere:
                 binder.problem(place, f"the action '{action.name}' needs '{name}'")
 
@@ -62,9 +65,21 @@ class Arguments:
         kind, marks = unwrap(field.kind)
         if (CHARACTER in marks or GROUP in marks) and data in ROLES:
             self.roles.append((name, data, True))
-        elif kind in (int, Fraction) and isinstance(data, str) and not _PER_CENT.search(data):
-            formula = binder.read(Formula if kind is int else Ratio, data, place)
+        elif kind is DiceArgument or (
+            kind in (int, Fraction) and isinstance(data, str) and not _PER_CENT.search(data)
+        ):
+            formula = binder.read({int: Formula, Fraction: Ratio}.get(kind, kind), data, place)
             if formula is not BAD:
                 self.formulas[name] = formula
         else:
             self.fixed[name] = binder.read(field.kind, data, place)
+            if isinstance(data, str) and (own := taken(field)) and own.meaning:
+                binder.later(partial(self._interpret, name, own.meaning, binder))
+
+    def _interpret(
+        self, name: str, meaning: Callable[[Any, str], str], binder: Binder, rules: Any
+    ) -> None:
+        try:
+            self.fixed[name] = meaning(rules, self.fixed[name])
+        except ForkloreError as error:
+            binder.problem(join(self._place, name), str(error))

@@ -21,6 +21,7 @@ from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.world import View
 from forklore.sim.engine.language.check.context import AlreadyReported
 from forklore.sim.engine.language.check.expressions import Checker
+from forklore.sim.engine.language.check.unrolled import as_dice, held
 from forklore.sim.engine.language.interpret.expressions import evaluator
 from forklore.sim.engine.language.interpret.rolls import (
     PURPOSE,
@@ -178,6 +179,15 @@ class Ratio(PlainFormula):
     """A formula with no dice, whose divisions are exact: a metric, or a chance."""
 
     exact = True
+
+
+class DiceArgument(Formula):
+    """Its value is the text of its dice, with the world's values written into it."""
+
+    def _checked(self, checker: Checker) -> Node:
+        if isinstance(self.tree, At):
+            return as_dice(checker.unrolled(self.tree))
+        return held(checker.roll(self.tree, 0, len(self.text), checker.unrolled))
 
 
 class Stat(Formula):

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.spelling import normalised
-from forklore.sim.engine.core.actions import ROLES, Action
+from forklore.sim.engine.core.actions import ROLES, Action, home_of
 from forklore.sim.engine.core.facts import NUMBER, PERSON, Fact, Kind
 from forklore.sim.engine.core.numbers import Gauge, Trait
 from forklore.sim.engine.core.system import System
@@ -80,6 +80,16 @@ class Names:
         """The kind of what a system gives the formula at this place, such as `roll.total`."""
         kinds = (system.locals.run(self._rules, key, place) for system in self._rules.systems)
         return next(filter(None, kinds), None)
+
+    def action_at(self, place: str) -> Action | None:
+        """The scenario's own action that a place is in."""
+        home = home_of(place)
+        found = (one for _, one in self.actions.get(home.key, ())) if home else ()
+        return next((one for one in found if one.tables), None)
+
+    def arguments_at(self, place: str) -> list[str]:
+        action = self.action_at(place)
+        return [f"args.{name}" for name in action.parameters] if action else []
 
     def names_of(self, of: Kind | None) -> list[str]:
         numbers = self.traits if of == PERSON else {} if of else self.gauges

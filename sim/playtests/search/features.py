@@ -23,6 +23,7 @@ from forklore.sim.engine.language.strategy.sites import Site
 from forklore.sim.engine.language.typed import form
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.playtests.search.strategy import Feature
+from forklore.sim.systems.blocks.actions import tables_of
 
 FAILED = inf
 """Stands for a value that could not be worked out, as NaN does for one whose guard fails."""
@@ -78,7 +79,7 @@ def may_be_secret(site: Site) -> list[str]:
     """What only the designer can know to be out of sight: locals, arguments and counters."""
     settings, member = Rulebook.of(site.rules).settings, site.member and site.member.name
     own = (name for name, one in site.variables.items() if one.name != member and site.nth)
-    taken = (name for action in settings.get("actions", {}).values() for name in action.takes)
+    taken = (name for _, action in tables_of(site.rules) for name in action.takes)
     names = (*own, "roll", *taken, *settings.get("counters", {}))
     return [name for name in dict.fromkeys(map(fold, names)) if name != "passes_left"]
 
@@ -204,8 +205,8 @@ class _Names:
     def _at_hand(self) -> Iterator[Feature]:
         yield Feature("roll.total", "the roll")
         yield Feature("roll.natural", "the natural roll", cost=1)
-        for action in self._rules.settings.get("actions", {}).values():
-            yield from (Feature(f"args.{fold(name)}", _spaced(name)) for name in action.takes)
+        taken = dict.fromkeys(name for _, action in tables_of(self._rules) for name in action.takes)
+        yield from (Feature(f"args.{fold(name)}", _spaced(name)) for name in taken)
         yield from self._of_card("card", "the card", ())
 
     def _of_world(self) -> Iterator[Feature]:

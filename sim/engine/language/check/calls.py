@@ -27,9 +27,11 @@ from forklore.sim.engine.core.actions import (
     GROUP,
     ROLES,
     Action,
+    taken,
 )
-from forklore.sim.engine.core.facts import CARD, NUMBER, PERSON, TEXT
+from forklore.sim.engine.core.facts import CARD, DICE, NUMBER, PERSON, TEXT
 from forklore.sim.engine.language.check.expressions import Checker, owner_of
+from forklore.sim.engine.language.check.unrolled import as_dice
 from forklore.sim.engine.language.parse import tree
 from forklore.sim.engine.language.parse.tree import At, Mistake, bare, start_of
 from forklore.sim.engine.language.typed import form
@@ -126,6 +128,8 @@ def _person(checker: Checker, node: Node) -> Node:
 def _as_data(checker: Checker, node: Node, field: Field) -> Any:
     """An argument as an entry would give it, unless it must be worked out."""
     kind, _ = unwrap(field.kind)
+    if (own := taken(field)) and own.kind == DICE:
+        return _VARIES  # its names are the caller's
     match bare(node):
         case Number(number):
             return number
@@ -155,6 +159,10 @@ def _item_of(kind: Any) -> Any:
 
 def _computed(checker: Checker, node: Node, field: Field) -> Node:
     kind, marks = unwrap(field.kind)
+    if own := taken(field):
+        return (
+            as_dice(checker.unrolled(node)) if own.kind == DICE else checker.of_kind(node, own.kind)
+        )
     if CHARACTER in marks or GROUP in marks:
         # A side may be given as text: `against = foe.side`.
         value = checker.value(node)

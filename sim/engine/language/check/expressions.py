@@ -1,6 +1,7 @@
 """Checking an expression's names and kinds, which gives its typed form."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from forklore.events.errors import suggest
@@ -26,6 +27,7 @@ from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.facts import FOUND, NUMBER, ROLL, TEXT, a, list_of, member_of
 from forklore.sim.engine.language.check import paths, selections
 from forklore.sim.engine.language.check.context import Context, plain
+from forklore.sim.engine.language.check.unrolled import held
 from forklore.sim.engine.language.parse import tree
 from forklore.sim.engine.language.parse.tree import At, Mistake, bare, start_of
 from forklore.sim.engine.language.typed import form
@@ -46,13 +48,15 @@ class Checker(Context):
             mistake.at = start_of(node) if mistake.at is None else mistake.at
             raise
 
-    def roll(self, node: Node, start: int, end: int) -> form.DiceRoll:
+    def roll(
+        self, node: Node, start: int, end: int, hole: Callable[[Node], Node] | None = None
+    ) -> form.DiceRoll:
         """One roll of some text. All in it that is not arithmetic on dice is worked out first."""
         holes: list[Node] = []
 
         def with_holes(part: Node) -> Node:
             if isinstance(part, Name) or (isinstance(part, At) and not _is_arithmetic(part.node)):
-                holes.append(self.number(part))
+                holes.append((hole or self.number)(part))
                 return Name("", part.start, part.end)
             return bare(part).with_children([*map(with_holes, bare(part).children())])
 
@@ -68,6 +72,15 @@ class Checker(Context):
         for note in notes(text):
             self.warn(note, node)
         return form.DiceRoll(ROLL, template, tuple(holes), self.occasion())
+
+    def unrolled(self, node: Node) -> Node:
+        """Dice to be rolled later, with those of the stats and arguments in it; or else a number."""
+        match bare(node):
+            case If(condition, then, otherwise):
+                return held(If(self.truth(condition), *map(self.unrolled, (then, otherwise))))
+            case part if isinstance(node, At) and _is_arithmetic(part):
+                return held(self.roll(node, node.start, node.end, self.unrolled))
+        return held(self.number(node))
 
     def action(self, call: tree.Applied) -> Node:
         known = ", ".join([*selections.FUNCTIONS, "if", *FUNCTIONS])

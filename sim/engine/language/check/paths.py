@@ -10,7 +10,7 @@ from forklore.sim.dice.syntax import If, Name, Node, Number
 from forklore.sim.dice.templates import Template
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.actions import ROLES
-from forklore.sim.engine.core.facts import NUMBER, PERSON, ROLL, Fact, a, former, list_of
+from forklore.sim.engine.core.facts import DICE, NUMBER, PERSON, ROLL, Fact, a, former, list_of
 from forklore.sim.engine.core.world import CAST
 from forklore.sim.engine.language.check.context import Context
 from forklore.sim.engine.language.parse.tree import Mistake
@@ -44,7 +44,12 @@ def named(context: Context, name: Name) -> Node:
     if (pool := _SIZE_AND_DICE.fullmatch(name.path)) and fold(pool[1]) in context.variables:
         cause = f"unknown name '{name.path}'; to roll that many dice, write ({pool[1]}){pool[2]}"
         raise Mistake(cause, name.start)
-    known = [*context.variables, *context.own_names, *names.all()]
+    known = [
+        *context.variables,
+        *context.own_names,
+        *names.arguments_at(context.place),
+        *names.all(),
+    ]
     in_full = next((one for one in known if fold(one).endswith(f".{key}")), name.path)
     own = f" (this formula's own are {', '.join(context.own_names)})" * bool(context.own_names)
     raise Mistake(f"unknown name '{name.path}'{own}{suggest(in_full, known)}", name.start)
@@ -80,6 +85,8 @@ def parts_of(context: Context, owner: Node, name: Name, start: int = 0) -> Node:
     """What the parts of a name from `start` on read of their owner."""
     written = name.path.split(".")
     parts = [*map(fold, written)]
+    if isinstance(owner, AtHand) and owner.kind == DICE:
+        owner = StatRoll(ROLL, owner, context.occasion(owner.name.rpartition(".")[2]))
     while start < len(parts):
         kind, so_far = kind_of(owner), ".".join(written[:start])
         if kind == ROLL and parts[start] in _READINGS:

@@ -2,9 +2,8 @@
 
 import re
 
+from forklore.sim.engine.core.actions import home_of
 from forklore.sim.engine.language.names import NamedRules
-
-_OWN_ACTIONS = "actions"
 
 
 class Purposes:
@@ -12,9 +11,10 @@ class Purposes:
 
     def __init__(self, rules: NamedRules, place: str, text: str) -> None:
         table, *parts = place.split(".")
-        own = rules.settings[table].get(parts[0]) if table == _OWN_ACTIONS else None
+        home, action = home_of(place), rules.names.action_at(place)
+        own = home and action and action.tables.get(home.table)
         named = (part for part in parts if not part.isdecimal() and part != "do")
-        self.action = parts[0] if own else ".".join([table, *named])
+        self.action = home.key if home and own else ".".join([table, *named])
         self._verb = (own.name or _spaced(self.action)) if own else ""
         self._has_target = bool(own and re.search(r"\btarget\.|\{target\}", text))
         self._attempt: str | None = None

@@ -15,6 +15,7 @@ from forklore.sim.engine.chance.answers import ON_A_REROLL
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.facts import (
     CARD,
+    DICE,
     FOUND,
     NUMBER,
     PERSON,
@@ -29,6 +30,7 @@ from forklore.sim.engine.language.check.calls import every, invoked
 from forklore.sim.engine.language.check.context import AlreadyReported, Variable, plain
 from forklore.sim.engine.language.check.expressions import Checker
 from forklore.sim.engine.language.check.purposes import Purposes
+from forklore.sim.engine.language.check.unrolled import as_dice, joined
 from forklore.sim.engine.language.names import NamedRules
 from forklore.sim.engine.language.parse import tree
 from forklore.sim.engine.language.parse.parser import name_of, parse_expression
@@ -138,7 +140,10 @@ class ScriptChecker(Checker):
 
     def _to_at_hand(self, at: int, held: form.AtHand, sign: Token, written: Node) -> Statement:
         with self._into(held.name.rpartition(".")[2]):
-            if sign == "=":
+            if held.kind == DICE:
+                dice = self.unrolled(written)
+                value = as_dice(dice) if sign == "=" else joined(held, sign[0], dice)
+            elif sign == "=":
                 value = self.of_kind(written, held.kind)
             else:
                 value = chained(sign[0], self.fitted(held, NUMBER, Number(0)), self.number(written))
@@ -153,7 +158,7 @@ class ScriptChecker(Checker):
             counter = self.value(place)
         if not (isinstance(counter, form.Read) and counter.fact.change):
             what = self.written(place) or "this"
-            raise Mistake(f"{what} cannot be changed; only a local or one counter can")
+            raise Mistake(f"{what} cannot be changed; only a local, an argument or one counter can")
         return counter
 
     def _to_local(self, at: int, variable: Variable, sign: Token, written: Node) -> Statement:

@@ -127,9 +127,11 @@ class Entry:
     def _in_turn(self, step: Step, group: str, at: int, among: int | None) -> Iterator[Turn]:
         cast = step.rules.cast
         among = among or cast.size(step, group)
-        if self.action.passive:
+        if (action := self.action).passive or action.while_down:
             members = cast.members(step, group)
-            yield from ((members[one], self.index, one + 1, among) for one in range(at, among))
+            for one in range(at, among):
+                if action.passive or not action.unable(step, members[one]):
+                    yield members[one], self.index, one + 1, among
             return
         while (found := cast.next_able(step, group, at)) and found[0] < among:
             at = found[0] + 1

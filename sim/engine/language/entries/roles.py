@@ -34,7 +34,7 @@ class Roles:
 
     def never_holds(self, action: Action, is_one: Callable[[str], bool]) -> str | None:
         """Why `when` could never hold, if it asks for the fallen where only the standing are."""
-        actors = None if action.passive else self.actor or self.group
+        actors = None if action.passive or action.while_down else self.actor or self.group
         targets = self.target if self.target and not is_one(self.target) else None
         for role, who in (("actor", actors), ("target", targets)):
             if self.when and who and who not in ROLES and needs_them_down(self.when.tree, role):
@@ -80,7 +80,11 @@ class RolePicker:
                 raise ForkloreError(f"{self._place}: there is no {who} here")
             return [str(outer[who])]
         cast = step.rules.cast
-        if role == "actor":
+        if role == "actor" and self._action.while_down:
+            able: Sequence[str] = [
+                one for one in cast.members(step, who) if not self._action.unable(step, one)
+            ]
+        elif role == "actor":
             able = cast.members(step, who) if self._action.passive else cast.able(step, who)
         else:
             able = [who] if cast.is_one(step, who) else cast.able(step, who, but=step.actor)

@@ -13,8 +13,9 @@ from forklore.sim.engine.config.versions import Languages
 from forklore.sim.engine.core.actions import (
     Outcome,
     Refused,
+    taken,
 )
-from forklore.sim.engine.core.facts import CARD, NUMBER, PERSON
+from forklore.sim.engine.core.facts import CARD, NUMBER, PERSON, TEXT
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.watch import is_owner
 from forklore.sim.engine.language.interpret.expressions import Env, Evaluate, evaluator
@@ -38,7 +39,7 @@ def caller(node: form.Invoke) -> Caller:
         step.scope, step.returned = {**outer, **cast}, None
         back = step.trail and step.trail.enter(action.name, step.actor)
         try:
-            reason = must_be_able and step.rules.cast.unable(step, cast["actor"])
+            reason = must_be_able and action.unable(step, cast["actor"])
             if reason and not is_owner(outer, cast["actor"]):
                 raise Refused(reason)
             given = node.arguments.values(step)
@@ -61,12 +62,17 @@ def _converter(name: str, node: form.Invoke) -> Callable[[Step, Any], Any]:
     kind, _ = unwrap(field.kind)
     if kind in (int, Fraction):
         return lambda step, number: as_argument(name, field, number)
+    own = taken(field)
+    if own and own.kind == TEXT:
+        return lambda step, text: text or ""
+    if own and field.default is None:  # it may be nobody, or no card
+        return lambda step, value: value
 
     def fit(step: Step, value: Any) -> Any:
         if value is None:
             raise Refused(f"there is no {name}")
         is_named = form.kind_of(dict(node.computed)[name]) in (PERSON, CARD)
-        if is_named or kind is bool:
+        if own or is_named or kind is bool:
             return bool(value) if kind is bool else value
         binder = Binder(Languages.all(step.rules.languages.at(node.place)))
         data = value if isinstance(value, str | tuple) else int(round_half_up(value))
@@ -98,8 +104,10 @@ def _within_a_selection(node: form.Invoke) -> Evaluate:
     return lambda step, env: value_of(node, step, step.finish(perform(step, env)))
 
 
-def as_argument(name: str, field: Field, number: int | Fraction) -> int | Fraction:
+def as_argument(name: str, field: Field, number: int | Fraction | str) -> int | Fraction | str:
     """A number that has just been worked out, as an action takes it."""
+    if isinstance(number, str):  # dice
+        return number
     about, is_whole = field.about, unwrap(field.kind)[0] is int
     number = round_half_up(number) if is_whole else Fraction(number)
     if about.min is None and about.max is None:

@@ -3,10 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from forklore.sim.dice.dice import Dice, Reading, Seen
-from forklore.sim.dice.syntax import Node, walk
+from forklore.sim.dice.dice import dice as dice_of
+from forklore.sim.dice.syntax import Node, has_dice, walk
+from forklore.sim.dice.templates import Template
 from forklore.sim.engine.chance.requests import RollRequest
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.language.interpret.expressions import (
@@ -32,13 +35,47 @@ def dice_evaluator(node: Node) -> DiceEvaluator:
         return lambda view, env: filled(tuple([hole(view, env) for hole in holes]))
     if not isinstance(node, form.StatRoll):
         return evaluator(node)
-    owner, read = owner_evaluator(node.stat), node.stat.fact.read
+    if isinstance(node.stat, form.AtHand):
+        name = node.stat.name
+        return lambda view, env: _ready(env[name])
+    return _stat_evaluator(node.stat)
+
+
+def _stat_evaluator(node: form.Read) -> DiceEvaluator:
+    owner, read = owner_evaluator(node), node.fact.read
 
     def of_stat(view: Any, env: Env) -> Dice | int:
         stat = read(view, who := owner(view, env))
         return stat if isinstance(stat, int) else stat.dice(view, {"actor": who})
 
     return of_stat
+
+
+@lru_cache(maxsize=4096)
+def _ready(text: str) -> Dice | int:
+    ready = dice_of(text)
+    return ready if has_dice(ready.tree) else ready.showing(()).total
+
+
+def _text_of(ready: Dice | int) -> str:
+    return ready.text if isinstance(ready, Dice) else str(ready)
+
+
+@lru_cache(maxsize=16384)
+def _spliced(template: Template, values: tuple[Any, ...]) -> str:
+    return _text_of(_ready(template.spliced(values)))
+
+
+@evaluator.register
+def _unrolled(node: form.Unrolled) -> Evaluate:
+    holes, template = [*map(evaluator, node.holes)], node.template
+    return lambda view, env: _spliced(template, tuple([hole(view, env) for hole in holes]))
+
+
+@evaluator.register
+def _unrolled_stat(node: form.UnrolledStat) -> Evaluate:
+    ready = _stat_evaluator(node.stat)
+    return lambda view, env: _text_of(ready(view, env))
 
 
 def rolled(
@@ -77,7 +114,7 @@ def rolls_in(node: Node, by_dice: bool = True) -> dict[int, Hashable]:
 
 def _dice(throw: form.DiceRoll | form.StatRoll) -> Hashable:
     if isinstance(throw, form.StatRoll):
-        return throw.stat.fact.name
+        return throw.stat.name if isinstance(throw.stat, form.AtHand) else throw.stat.fact.name
     return tuple(_SIDES.findall(throw.template.text))
 
 

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 
 from forklore.sim.dice.syntax import Node, walk
 from forklore.sim.engine.config.paths import fold
+from forklore.sim.engine.core.actions import home_of
 from forklore.sim.engine.language.names import NamedRules
 from forklore.sim.engine.language.typed import form
 
@@ -40,9 +41,8 @@ def peeks(node: Node, rules: NamedRules, secrets: Collection[str] = ()) -> bool:
 
 def secrets_of(rules: NamedRules, place: str) -> set[str]:
     """The locals and arguments at a place that are worked out from what its actor may not see."""
-    parts = place.split(".")
-    called = parts[1] if parts[0] == "actions" else None
-    secrets = set(_secret_arguments(rules, called)) if called else set()
+    home = home_of(place)
+    secrets = set(_secret_arguments(rules, home.key)) if home else set()
     return _secret_locals(rules, _body(rules, place), secrets)
 
 
@@ -62,7 +62,9 @@ def _made_secret(node: Node, rules: NamedRules, secrets: set[str]) -> list[str]:
     match node:
         case form.Select(source=source, member=member) if peeks(source, rules, secrets):
             return [member.name]
-        case form.Set(value=value) | form.SetRoll(value=value) if peeks(value, rules, secrets):
+        case form.Set(value=value) | form.SetRoll(value=value) | form.SetAtHand(value=value) if (
+            peeks(value, rules, secrets)
+        ):
             return _written(node)
         case form.Branch(arms=arms) if any(peeks(test, rules, secrets) for test, _ in arms):
             return _written(node)
@@ -70,8 +72,12 @@ def _made_secret(node: Node, rules: NamedRules, secrets: set[str]) -> list[str]:
 
 
 def _written(statement: Node) -> list[str]:
-    written = (one for one in walk(statement) if isinstance(one, form.Set | form.SetRoll))
-    return [one.name if isinstance(one, form.SetRoll) else one.local.name for one in written]
+    written = []
+    for one in walk(statement):
+        match one:
+            case form.Set(_, form.Local(_, name)) | form.SetRoll(_, name) | form.SetAtHand(_, name):
+                written.append(name)
+    return written
 
 
 def _secret_arguments(rules: NamedRules, action: str) -> Iterator[str]:
@@ -87,6 +93,6 @@ def _secret_arguments(rules: NamedRules, action: str) -> Iterator[str]:
 
 
 def _reads_hands(rules: NamedRules, action: str) -> bool:
-    places = (place for place in rules.scripts if place.startswith(f"actions.{action}."))
+    places = (place for place in rules.scripts if (home := home_of(place)) and home.key == action)
     nodes = (node for place in places for one in _body(rules, place) for node in walk(one))
     return any(isinstance(node, form.Read) and node.fact.private for node in nodes)

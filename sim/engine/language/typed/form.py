@@ -117,12 +117,25 @@ class DiceRoll(Node):
 
 
 class StatRoll(Node):
-    """A stat that may be written as dice. If it is a plain number, nothing is rolled."""
+    """A stat or an argument that may hold dice. If it is a plain number, nothing is rolled."""
 
     kind: Kind
-    stat: Read
+    stat: Read | AtHand
     occasion: Occasion
     reading: Reading = "total"
+
+
+class Unrolled(Node):
+    """Dice as a value. Each of the template's `holes` is a number, or other dice."""
+
+    kind: Kind
+    template: Template
+    holes: tuple[Node, ...]
+
+
+class UnrolledStat(Node):
+    kind: Kind
+    stat: Read
 
 
 How: TypeAlias = Literal["count", "any", "sum", "max", "min", "first", "random", "choose", "list"]

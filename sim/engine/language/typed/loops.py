@@ -37,6 +37,8 @@ def is_stuck(condition: Node, body: Block) -> bool:
         match node:
             case Set(_, Local(_, name)) | form.SetRoll(_, name) | form.Reroll(_, name):
                 return name in locals_read
+            case form.SetAtHand(_, name):
+                return any(isinstance(one, form.AtHand) and one.name == name for one in tested)
             case form.Change() | form.Invoke():
                 return reads_world
         return isinstance(node, Break | form.End)

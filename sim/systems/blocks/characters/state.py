@@ -282,6 +282,9 @@ class _Cast:
     def known(self, rules: Rules) -> _Known:
         return _Known(rules)
 
+    def is_out(self, view: View, actor: str) -> bool:
+        return member(view, actor).status == "out"
+
     def unable(self, view: View, actor: str) -> str | None:
         one = member(view, actor)
         if one.status == "standing":
