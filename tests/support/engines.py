@@ -32,7 +32,7 @@ def assert_compiles_alike(origin, runs=12):
 def assert_futures_alike(game, db, every=1):
     for at in range(1, sim.run(game, seed=1, db=db).events, every):
         assert_compiles_alike(StartingPoint.of(db, at=at), 4)
-    assert sim.verify(db).ok
+    assert sim.verify(db).verdict == "pass"
 
 
 def exact_odds(game, metric="counters.out"):

@@ -8,6 +8,8 @@ from support.campaigns import scenario
 from support.engines import assert_futures_alike, exact_odds
 from support.rules import Table, rules_of
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*nothing reads this stat")
+
 GAME = """
 days = 1
 [characters.ana]
