@@ -135,6 +135,8 @@ class Checker(Context):
         sign, operands = chain.rest[0][0], chain.children()
         if cause := expressions.quotient_against_decimal(chain):
             self.refuse(cause, written)
+        if cause := expressions.local_against_share(chain, self.variables):
+            self.refuse(cause, written)
         if sign in ("*", "/"):
             whole = self.written(written).strip("'") or "..."
             for cause in rounded_too_soon(whole, _as_dice_tree(chain)):

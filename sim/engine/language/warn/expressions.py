@@ -21,6 +21,18 @@ def quotient_against_decimal(chain: Chain) -> str | None:
     return None
 
 
+def local_against_share(chain: Chain, locals_: Collection[str]) -> str | None:
+    """`share < 0.5`, after `let share = x.hp / x.max_hp`."""
+    pairs = permutations(map(bare, chain.children()), 2) if chain.rest[0][0] in COMPARISONS else ()
+    for local, other in pairs:
+        is_local = isinstance(local, Name) and fold(local.path) in locals_
+        if is_local and 0 < (written_number(other) or 0) < 1:
+            return (
+                f"a local holds a whole number, never a share; {_AS_PERCENT}, and compare with 50"
+            )
+    return None
+
+
 def number_as_condition(chain: Chain) -> str | None:
     """`r == 1 or 20`. The chain is of `and` or of `or`."""
     first, *_ = operands = chain.children()

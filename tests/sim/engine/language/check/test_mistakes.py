@@ -38,6 +38,7 @@ SPELLING = [
     ("let r = 2d6\nreroll r§\npass", "write 'reroll d in r'"),
     ("let r = 2d6\nif r < 7: reroll r §if r", "write 'reroll d in r'"),
     ("let a = day /§/ 2", "rounds down already"),
+    ("let share = 7 / day\nif §share < 0.5: pass", "a local holds a whole number"),
     ("counters.out §*= 2", "write it out"),
     ("option §a: pass", "an option belongs in the block of a 'choose NAME:'"),
     ("pass\nelse§: pass", "it must line up with its 'if'"),
