@@ -80,7 +80,10 @@ KINDS = [
     ("let a = §[]", "a list needs at least one member"),
     ("let a = [[1]]\nlet b = §[a, a]", "a list can hold lists, but those cannot"),
     ("let a = §day * 0.5", "locals and counters hold whole numbers"),
-    ("§characters.ana.level += 1", "cannot be changed; only a local or one counter can"),
+    (
+        "§characters.ana.level += 1",
+        "cannot be changed; only a local, an argument or one counter can",
+    ),
     ("§day", "this value goes unused"),
     ("let r = 1d6\nr += 1\ncounters.out = §r.natural", "only a roll that has not been changed"),
     ("let r = 1d6\nwhile r.natural < 3:\n  §r += 1", "the next pass reads its dice"),
