@@ -25,12 +25,14 @@ def inputs(*sources: str | None, set: list[str] | None = None) -> Inputs:
 
 def _files_read(sources: tuple[str | None, ...], set: list[str] | None) -> list[Path]:
     from forklore.scenarios.files import files_of
+    from forklore.scenarios.includes import files_brought_in
     from forklore.sim.systems.plugins import rule_files
 
-    files = list(rule_files())
+    settings = options.typed_settings(set)
+    files = [*rule_files(), *files_brought_in(settings)]
     for name in filter(None, sources):
         is_campaign = options.is_campaign(name)
-        files += [Path(name)] if is_campaign else files_of(name, options.settings(set))
+        files += [Path(name)] if is_campaign else files_of(name, settings)
     return files
 
 

@@ -96,6 +96,15 @@ def with_group(
 
 
 def settings(assignments: list[str] | None) -> dict[str, object]:
+    """With the templates of the files that an `include` names, since a campaign reads no file."""
+    if "include" not in (typed := typed_settings(assignments)):
+        return typed
+    from forklore.scenarios.includes import with_templates
+
+    return with_templates(typed)
+
+
+def typed_settings(assignments: list[str] | None) -> dict[str, object]:
     from forklore.sim.engine.config.assignments import parse_setting
 
     return dict(map(parse_setting, assignments or ()))

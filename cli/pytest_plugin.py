@@ -1,11 +1,12 @@
 """Collects scenario files as tests, so that `pytest` is the balance gate.
 
 A TOML file is collected if it is a scenario with checks, or has a baseline. pytest loads this module in
-every project, so it imports nothing heavy until a file mentions balance.
+every project, so it imports nothing heavy until a file mentions balance or includes others.
 """
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from forklore import scenarios, sim
 from forklore.events.errors import ForkloreError
 
 _OPENS_BALANCE = re.compile(r"""^[\s\["']*balance["'\s]*[.\]=]""", re.MULTILINE)
+_INCLUDES = re.compile(r"^\s*include\s*=", re.MULTILINE)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -45,21 +47,24 @@ def _has_checks(path: Path) -> bool:
         text = read_text(path)
     except ForkloreError:
         return False
-    if "balance" not in text:
+    if "balance" not in text and not _INCLUDES.search(text):
         return False
-    from forklore.scenarios.files import parse
+    from forklore.scenarios.includes import Included
+    from forklore.scenarios.sources import parse
     from forklore.sim.systems import BUILT_IN
 
     try:
         data = parse(path)
     except ForkloreError:
         return bool(_OPENS_BALANCE.search(text))
+    with suppress(ForkloreError):
+        data = Included(path, text).data
     match data.get("balance"):
         case None:
             return False
         case dict(checks) if any(map(_names_a_metric, [checks, *checks.values()])):
             return True
-    return any(key in BUILT_IN or key in ("schedule", "metrics") for key in data)
+    return any(key in BUILT_IN or key in ("schedule", "metrics", "templates") for key in data)
 
 
 def _names_a_metric(check: object) -> bool:

@@ -1,4 +1,15 @@
 from .describe import Description, describe, new
-from .files import baseline_of, built_ins, load, validate
+from .files import baseline_of, load, validate
+from .includes import templates
+from .sources import built_ins
 
-__all__ = ["Description", "baseline_of", "built_ins", "describe", "load", "new", "validate"]
+__all__ = [
+    "Description",
+    "baseline_of",
+    "built_ins",
+    "describe",
+    "load",
+    "new",
+    "templates",
+    "validate",
+]

@@ -13,18 +13,22 @@ from attrs import frozen
 
 from forklore.events.atomic_write import write_whole
 from forklore.events.errors import ForkloreError
-from forklore.scenarios.files import load, locate, parse
+from forklore.scenarios.files import load
 from forklore.scenarios.formats.text import read_text
+from forklore.scenarios.sources import built_in, locate, parse
 from forklore.scenarios.tables import table_path
 from forklore.sim.engine.config.converter import stored
 from forklore.sim.engine.config.kinds import REQUIRED, About, Field, choices_of, is_subtype, unwrap
+from forklore.sim.engine.config.paths import NUMBERS
 from forklore.sim.engine.config.settings import OneOf
 from forklore.sim.engine.core.actions import CHARACTER, Action, taken
 from forklore.sim.engine.core.facts import CARD, DICE
 from forklore.sim.engine.core.numbers import as_number
 from forklore.sim.engine.kit import Formula, Script, SettingFormula
+from forklore.sim.engine.loading.inherited_changes import INCLUDE
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
+from forklore.sim.engine.loading.templates import names_in
 from forklore.sim.engine.loading.top_level import Changes
 from forklore.sim.systems.blocks.basics import Text
 from forklore.sim.systems.blocks.tables.settings import Entries
@@ -134,13 +138,22 @@ def new(
 
 
 def with_files_of(text: str, data: Mapping[str, Any], source: Path, target: Path) -> str:
-    """A copy in another folder must still find the template's table files."""
-    files = {key: table["file"] for key, table in data.get("tables", {}).items() if "file" in table}
-    if not files or source.resolve() == target.resolve():
+    """A copy in another folder must still find the files that the template includes, and its tables'."""
+    tables = (data.get("tables") or {}).items()
+    files = {key: table["file"] for key, table in tables if table and "file" in table}
+    included = names_in(data.get(INCLUDE))
+    has_paths = not all(map(built_in, included))
+    if not (files or has_paths) or source.resolve() == target.resolve():
         return text
     document: Any = tomlkit.parse(text)
+
+    def in_full(file: str) -> str:
+        return table_path(source, file).resolve().as_posix()
+
     for key, file in files.items():
-        document["tables"][key]["file"] = table_path(source, file).resolve().as_posix()
+        document["tables"][key]["file"] = in_full(file)
+    if has_paths:
+        document[INCLUDE] = [one if built_in(one) else in_full(one) for one in included]
     return tomlkit.dumps(document)
 
 
@@ -150,6 +163,7 @@ def describe(scenario: Scenario) -> Description:
     settings = tuple(_setting(*one, rules) for one in rules.each_setting())
     names = {gauge.name: gauge.help for gauge in rules.names.gauges.values() if not gauge.metric}
     names |= {f"actor.{trait.name}": trait.help for trait in rules.names.traits.values()}
+    names |= {f"{NUMBERS}.{key}": one.about.help for key, one in rules.top_level.numbers.items()}
     metrics = {name: gauge.help for name, gauge in rules.metrics.gauges.items()}
     actions = tuple(_actions(rules))
     return Description(

@@ -1,33 +1,48 @@
-"""Finding, reading and validating scenario files."""
+"""Loading and validating scenario files."""
 
 from collections.abc import Mapping
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from forklore.events.errors import ForkloreError, suggest
+from forklore.events.errors import ForkloreError
 from forklore.events.values import thaw
 from forklore.scenarios.formats.text import read_text
-from forklore.scenarios.positions import located
+from forklore.scenarios.includes import OUTSIDE, Guard, Included, with_templates
+from forklore.scenarios.sources import BUILT_IN_FOLDER, locate
 from forklore.scenarios.tables import Origins, inline_tables, placed_in_file, table_files
-from forklore.scenarios.variants import mark_whole_tables
 from forklore.sim.engine.config.paths import value_at, with_changes
-from forklore.sim.engine.config.problems import InvalidScenario, Problem, warn_of
-from forklore.sim.engine.config.toml import TooDeep, parse_toml
+from forklore.sim.engine.config.problems import InvalidScenario, Problem, refuse, warn_of
 from forklore.sim.engine.config.versions import require_no_language
+from forklore.sim.engine.loading.inherited_changes import (
+    INCLUDE,
+    with_inherited,
+    without_effect,
+)
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario, rules_of, variant_of
 from forklore.sim.engine.loading.sections import respell
+from forklore.sim.engine.loading.templates import TEMPLATES
+from forklore.sim.engine.loading.unused_templates import check_unused
+from forklore.sim.systems.blocks.characters.validation import UNREAD
 from forklore.sim.systems.plugins import catalogue
 
-BUILT_IN_FOLDER = Path(__file__).parent / "built_in"
 
+class Loaded(NamedTuple):
+    """A scenario, its likely mistakes, and the files that it came from."""
 
-def built_ins() -> dict[str, str]:
-    """The title of each built-in scenario, by its name."""
-    paths = sorted(BUILT_IN_FOLDER.glob("*.toml"), key=lambda path: path.stem)
-    return {path.stem: parse(path).get("title", "") for path in paths}
+    scenario: Scenario
+    warnings: list[Problem]
+    included: Included
+
+    def of_unused(self, only_own: bool = False) -> tuple[list[Problem], list[Problem]]:
+        """What is wrong in the templates that nobody is like, and what is likely to be."""
+        rules = rules_of(self.scenario)
+        own = self.included.sources[-1].data.get(TEMPLATES) or {}
+        problems, warnings = check_unused(rules, own if only_own else rules.templates.all)
+        located = self.included.located
+        return located(problems, {}), located(_worth_telling(warnings, self.included), {})
 
 
 def load(scenario: str | PathLike[str], settings: Mapping[str, object] | None = None) -> Scenario:
@@ -35,33 +50,57 @@ def load(scenario: str | PathLike[str], settings: Mapping[str, object] | None = 
 
     Each likely mistake in it gives a `ScenarioWarning`.
     """
+    loaded = _loaded(scenario, settings or {})
+    warn_of(loaded.warnings, str(scenario))
+    return loaded.scenario
+
+
+def _loaded(scenario: str | PathLike[str], settings: Mapping[str, object]) -> Loaded:
     path = locate(scenario)
-    loaded, warnings = from_text(read_text(path), str(scenario), path, settings or {})
-    warn_of(warnings, loaded.name)
-    return loaded
+    return from_text(read_text(path), str(scenario), path, settings)
 
 
 def from_text(
-    text: str, name: str, path: Path, settings: Mapping[str, object]
-) -> tuple[Scenario, list[Problem]]:
-    """The scenario that `path` would hold with this text in it, and its likely mistakes."""
+    text: str, name: str, path: Path, settings: Mapping[str, object], guard: Guard | None = None
+) -> Loaded:
+    """The scenario that `path` would hold with this text in it."""
+    try:
+        included = Included(path, text, guard)
+    except InvalidScenario as error:
+        raise InvalidScenario(error.problems, name) from None
+    written = included.data
     origins: Origins = {}
 
     def placed(problems: list[Problem]) -> list[Problem]:
-        return located([placed_in_file(one, origins) for one in problems], text, settings)
+        return included.located([placed_in_file(one, origins) for one in problems], settings)
 
     try:
-        written = _parsed(text, path)
-        mark_whole_tables(written, text)
-        data, origins = inline_tables(with_changes(written, settings), path.parent)
-        require_no_language(data)
+        if guard:
+            _require_tables_within(included, path.parent, guard)
+        if INCLUDE in settings and INCLUDE not in catalogue():
+            offered = with_templates({INCLUDE: settings[INCLUDE]})[INCLUDE]
+            written = written | {TEMPLATES: _with_more(written.get(TEMPLATES, {}), offered)}
+            settings = {key: value for key, value in settings.items() if key != INCLUDE}
         # Only the scenario as it stands can tell a setting that was left to its default from a slip.
         is_all_there = all(value_at(written, place.strip()) is not None for place in settings)
         before = None if is_all_there else _without_settings(written, path)
+        changed = with_inherited(written, settings, before.in_full if before else {})
+        data, origins = inline_tables(changed, path.parent)
+        require_no_language(data)
         rules = before.rewritten(data, settings) if before else _rules(data)
     except InvalidScenario as error:
         raise InvalidScenario(placed(error.problems), name) from None
-    return Scenario(name, rules), placed(rules.warnings)
+    idle = dict.fromkeys(without_effect(settings, rules.templates))
+    warnings = [*placed(_worth_telling(rules.warnings, included)), *idle]
+    return Loaded(Scenario(name, rules), warnings, included)
+
+
+def _with_more(own: Any, offered: Any) -> Any:
+    return (
+        own | {key: one for key, one in offered.items() if key not in own}
+        if isinstance(own, dict)
+        else own
+    )
 
 
 def _rules(data: dict[str, Any]) -> Rulebook:
@@ -76,63 +115,57 @@ def _without_settings(written: dict[str, Any], path: Path) -> Rulebook | None:
     return None
 
 
+def _require_tables_within(included: Included, folder: Path, guard: Guard) -> None:
+    tables = included.data.get("tables")
+    for key, table in tables.items() if isinstance(tables, dict) else ():
+        place = f"tables.{key}.file"
+        source = included.source_of(place)
+        if not (source.name and source.path.is_relative_to(BUILT_IN_FOLDER)):
+            files = table_files({"tables": {key: table}}, folder)
+            refuse(
+                Problem(place, OUTSIDE)
+                for one in files
+                if str(one).isprintable() and not guard(one)
+            )
+
+
+def _worth_telling(warnings: list[Problem], included: Included) -> list[Problem]:
+    """A bestiary has more stats than any one game reads."""
+    return [
+        one for one in warnings if not (one.cause == UNREAD and included.source_of(one.place).name)
+    ]
+
+
 def validate(
     scenario: str | PathLike[str], settings: Mapping[str, object] | None = None
 ) -> list[str]:
     """All that is wrong in a scenario, a line each. It is empty if the scenario is sound."""
     try:
-        loaded = load(scenario, settings)
+        loaded = _loaded(scenario, settings or {})
     except ForkloreError as error:
         return str(error).splitlines()
-    problems = []
-    for name in rules_of(loaded).top_level.variants:
+    unused, warnings = loaded.of_unused()
+    warn_of([*loaded.warnings, *warnings], str(scenario))
+    problems = str(InvalidScenario(unused, str(scenario))).splitlines()
+    for name in rules_of(loaded.scenario).top_level.variants:
         try:
-            variant_of(loaded, name, {})
+            variant_of(loaded.scenario, name, {})
         except ForkloreError as error:
             problems += str(error).splitlines()
     return problems
 
 
-def locate(scenario: str | PathLike[str]) -> Path:
-    path = Path(scenario)
-    names = [found.stem for found in BUILT_IN_FOLDER.glob("*.toml")]
-    if scenario in names:
-        return BUILT_IN_FOLDER / f"{scenario}.toml"
-    if path.exists():
-        return path
-    if path.suffix or len(path.parts) > 1:
-        nearby = [str(other) for other in path.parent.glob("*") if other.suffix == path.suffix]
-        hint = suggest(str(path), nearby)
-        raise ForkloreError(f"{path}: no such file{hint if 'did you mean' in hint else ''}")
-    hint = suggest(str(scenario), sorted(names) + [str(other) for other in Path().glob("*.toml")])
-    raise ForkloreError(f"'{scenario}' is neither a built-in scenario nor a file{hint}")
-
-
 def files_of(scenario: str, settings: Mapping[str, object]) -> list[Path]:
-    """The files that loading a scenario reads: its own, and its tables'."""
+    """The files that loading a scenario reads: its own, those that it includes, and their tables'."""
     path = locate(scenario)
-    data = parse(path)
+    try:
+        included = Included(path, read_text(path))
+    except InvalidScenario as error:
+        raise InvalidScenario(error.problems, scenario) from None
+    data = included.data
     with suppress(InvalidScenario):  # loading it says so
         data = with_changes(data, settings)
-    return [path, *table_files(data, path.parent)]
-
-
-def parse(path: Path) -> dict[str, Any]:
-    return _parsed(read_text(path), path)
-
-
-def _parsed(text: str, path: Path) -> dict[str, Any]:
-    try:
-        data = parse_toml(text)
-    except TooDeep as error:
-        raise ForkloreError(f"{path}: {error}") from None
-    except ValueError as error:
-        raise ForkloreError(f"{path} is not valid TOML: {error}") from None
-    if not data:
-        raise ForkloreError(
-            f"{path} is empty", hint="`forklore new` writes a scenario to start from"
-        )
-    return data
+    return [*(one.path for one in included.sources), *table_files(data, path.parent)]
 
 
 def baseline_of(scenario: str | PathLike[str]) -> Path:

@@ -9,11 +9,14 @@ from typing import Any
 import tomlkit
 
 from forklore.scenarios.describe import with_files_of
-from forklore.scenarios.files import locate, parse
 from forklore.scenarios.formats.text import read_text
+from forklore.scenarios.includes import Included, with_templates
+from forklore.scenarios.sources import locate, parse
 from forklore.sim import Playtest
 from forklore.sim.engine.config.converter import stored
 from forklore.sim.engine.config.paths import with_changes
+from forklore.sim.engine.loading.inherited_changes import INCLUDE, with_offered
+from forklore.sim.engine.loading.templates import TEMPLATES
 
 _OLD_COMMENT = re.compile(r"^(#.*\n){1,50}(?=\[\[strategy\]\])", re.MULTILINE)
 """Left in, the comment on an earlier strategy would stand over the new one."""
@@ -23,6 +26,9 @@ def with_strategy(scenario: str, settings: Mapping[str, object], found: Playtest
     """The scenario's text with its comments, as it must read at `to`."""
     source = locate(scenario)
     document: Any = tomlkit.parse(_OLD_COMMENT.sub("", read_text(source)))
+    if INCLUDE in settings:
+        known = Included(source, read_text(source)).data.get(TEMPLATES, {})
+        settings = with_offered(with_templates(settings), known)
     before, after = parse(source), with_changes(parse(source), settings)
     _update(document, stored(before), stored(after))
     document.pop("strategy", None)

@@ -48,6 +48,10 @@ def scenarios(
     else:
         output.table(("name", "title"), api.built_ins().items(), csv)
         if not csv:
+            from forklore.scenarios.sources import only_to_include
+
+            for name, title in only_to_include().items():
+                output.say(f'For including only: {title}, with include = ["{name}"].')
             output.hint("A game of your own", "new", "my-game.toml", "--template", "starter")
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from forklore import scenarios, sim
 from forklore.events import ForkloreError
-from forklore.scenarios.files import locate
+from forklore.scenarios.sources import locate
 from forklore.sim.engine.loading.scenario import rules_of
 from torture.fuzzing import fuzz, mangled, places
 

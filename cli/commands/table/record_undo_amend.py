@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option
@@ -32,10 +33,12 @@ def record(
 ) -> None:
     """Append one action, with its dice given or rolled."""
     from forklore.cli.importers.sheets import dice_in
+    from forklore.scenarios.includes import with_templates
     from forklore.sim.campaign.play.record import record_typed, rolls_given
 
     faces = dice_in(",".join(dice or ()))
-    first, recorded = record_typed(db, branch, action, arguments or [], faces)
+    with_files = partial(with_templates, only_needed=True)
+    first, recorded = record_typed(db, branch, action, arguments or [], faces, with_files)
     if json:
         output.json(recorded)
         return

@@ -7,12 +7,12 @@ from shutil import copyfile
 from tempfile import TemporaryDirectory
 
 from forklore.cli.importers.chats import foundry
-from forklore.cli.importers.files.containers import leveldb, read_in_child
 from forklore.cli.importers.files.input_file import InputFile, opened_zip, require_small
 from forklore.cli.importers.files.leveldb import RECORDS, live_files, record_files
 from forklore.cli.importers.rows import MAX_IMPORT_BYTES, Options, Parsed
 from forklore.events.errors import ForkloreError
 from forklore.events.json_text import from_json
+from forklore.scenarios.formats.containers import leveldb, read_in_child
 from forklore.scenarios.formats.text import read_lines, too_large
 
 

@@ -11,9 +11,9 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 
 import filetype
 
-from forklore.cli.importers.files.containers import Grid, read_in_child, workbook
 from forklore.cli.importers.rows import MAX_IMPORT_BYTES
 from forklore.events.errors import ForkloreError
+from forklore.scenarios.formats.containers import Grid, read_in_child, workbook
 from forklore.scenarios.formats.text import Decoded, NotText, Undecodable, decode, opened, too_large
 
 _START = 1 << 16

@@ -4,12 +4,12 @@ from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
-from forklore.cli.importers.files.containers import Grid
 from forklore.cli.importers.files.input_file import InputFile
 from forklore.cli.importers.merge.overlap import copy_among, values_of
 from forklore.cli.importers.rows import Options, Parsed
 from forklore.cli.importers.sheets import bare_faces, columns, ledger, rolls
 from forklore.events.errors import ForkloreError
+from forklore.scenarios.formats.containers import Grid
 from forklore.scenarios.formats.spreadsheet import (
     NoHeader,
     Row,

@@ -36,7 +36,7 @@ class Form(dict[str, str]):
     @property
     def horizon(self) -> dict[str, object]:
         """The setting that gives futures a last day, if one was typed."""
-        return options.settings([f"days={self['days']}"] if self.get("days") else [])
+        return options.typed_settings([f"days={self['days']}"] if self.get("days") else [])
 
     def way_back(self, path: str, **query: object) -> str:
         """The way back to one of our forms carries what was typed into it."""

@@ -8,9 +8,7 @@ from msgspec import Struct
 
 from forklore.cli.web.workbench.edits import with_numbers
 from forklore.cli.web.workbench.folder import Folder
-from forklore.scenarios.files import from_text
-from forklore.scenarios.positions import located
-from forklore.scenarios.tables import table_files
+from forklore.scenarios.files import Loaded, from_text
 from forklore.sim.engine.config.problems import InvalidScenario, Problem
 from forklore.sim.engine.config.toml import parse_toml
 from forklore.sim.engine.loading.scenario import Scenario
@@ -46,18 +44,13 @@ class Draft(Struct, frozen=True):
 
 def read(folder: Folder, name: str, text: str) -> tuple[Scenario, list[Problem]]:
     """The scenario and its likely mistakes. Whatever is wrong raises `InvalidScenario`."""
-    data = parsed(text)
-    tables = data["tables"] if isinstance(data.get("tables"), dict) else {}
-    outside = [
-        Problem(f"tables.{key}.file", "it is outside the workbench's folder; copy it in")
-        for key, table in tables.items()
-        for file in table_files({"tables": {key: table}}, folder.path)
-        if str(file).isprintable() and not folder.holds(file)
-    ]
-    if outside:
-        raise InvalidScenario(located(outside, text))
+    return loaded(folder, name, text)[:2]
+
+
+def loaded(folder: Folder, name: str, text: str) -> Loaded:
+    parsed(text)
     try:
-        return from_text(text, name, folder.path / Path(name).name, {})
+        return from_text(text, name, folder.path / Path(name).name, {}, folder.holds)
     except InvalidScenario as error:
         raise InvalidScenario(error.problems) from None
 

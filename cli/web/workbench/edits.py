@@ -11,7 +11,7 @@ import tomlkit
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.positions import openings, spans
 from forklore.sim.engine.config.assignments import parse_value
-from forklore.sim.engine.config.paths import with_changes
+from forklore.sim.engine.config.paths import NUMBERS, value_at, with_changes
 from forklore.sim.engine.config.toml import parse_toml
 
 
@@ -19,6 +19,8 @@ def with_numbers(text: str, numbers: Mapping[str, str]) -> str:
     """Valid TOML, with each number at its dotted place."""
     for place, typed in numbers.items():
         number = plain_number(place, typed)
+        if place.startswith(f"{NUMBERS}.") and isinstance(value_at(parse_toml(text), place), dict):
+            place += ".value"
         if span := spans(text).get(place):
             text = text[: span.start] + number + text[span.stop :]
         else:

@@ -13,8 +13,8 @@ from forklore.cli.web.workbench.folder import Folder, version
 from forklore.cli.web.workbench.tasks.upload import LABELS
 from forklore.events.errors import ForkloreError, suggest
 from forklore.events.storage.store import MAIN
-from forklore.scenarios.files import locate, parse
 from forklore.scenarios.formats.text import read_text
+from forklore.scenarios.sources import locate, parse
 from forklore.sim.campaign.stored.timeline import opened
 
 _FIRST_SENTENCE = re.compile(r".*?[.?](?= |$)")

@@ -1,6 +1,6 @@
 """A real table's campaign: starting it, and recording what happens."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import cast
 
 from forklore.events.errors import suggest
@@ -14,6 +14,7 @@ from forklore.sim.engine.config.assignments import assignments
 from forklore.sim.engine.core.actions import Refused
 from forklore.sim.engine.core.world import CAST
 from forklore.sim.engine.loading.scenario import Scenario
+from forklore.sim.systems.blocks.basics.game_master import add_character, set_settings
 from forklore.sim.systems.blocks.basics.rules import roll
 from forklore.sim.systems.blocks.counters import change
 
@@ -44,11 +45,22 @@ def record(
 
 
 def record_typed(
-    db: Path, branch: str, action: str, words: Iterable[str], dice: Iterable[str]
+    db: Path,
+    branch: str,
+    action: str,
+    words: Iterable[str],
+    dice: Iterable[str],
+    with_files: Callable[[dict[str, object]], dict[str, object]] = dict,
 ) -> tuple[int, Run]:
-    """`record`, with the arguments as `KEY=VALUE` text. Also gives the first new event's number."""
+    """`record`, with the arguments as `KEY=VALUE` text. Also gives the first new event's number.
+
+    `with_files` reads what a change of settings includes.
+    """
     with session(db, branch) as (table, timeline):
-        notes = _do(table, action, table.typed(action, assignments(words)), dice)
+        arguments = table.typed(action, assignments(words))
+        if table.game.rules.action(action).run in (add_character, set_settings):
+            arguments = with_files(arguments)
+        notes = _do(table, action, arguments, dice)
     return len(timeline.history) + 1, Run._of(table.game, branch, table.writer.seq, notes)
 
 

@@ -55,8 +55,9 @@ def lineage(names: Iterable[str], templates: Mapping[str, Any]) -> dict[str, Any
 
 
 class Templates:
-    """A scenario's templates. `used` are those to store, and `heirs` the characters like any.
+    """A scenario's templates. `heirs` are the characters who are like any.
 
+    Those `in_play` have an heir, and those `used`, which are stored, have one at least in a variant.
     A place here is that of a whole character or template, such as `templates.wolf`.
     """
 
@@ -72,6 +73,7 @@ class Templates:
             if isinstance(table, Mapping) and table.get(LIKE) is not None
         }
         wanted = [name for table in self.heirs.values() for name in names_in(table[LIKE])]
+        self.in_play = lineage(wanted, self.all)
         self.used = lineage([*wanted, *self._in_variants()], self.all) if self.all else {}
         self._written = {join(TEMPLATES, key): table for key, table in self.used.items()}
         self._written |= {join(CAST, kind): table for kind, table in self.heirs.items()}
@@ -99,8 +101,12 @@ class Templates:
     @property
     def blank_stats(self) -> Mapping[str, Any]:
         """Those that the rules name and only unused templates have, each as 0 or an empty list."""
-        stats: Mapping[str, Any] = self._unused.get("stats", {})
-        return stats
+        stats = self._unused.get("stats", {})
+        return {name: blank for name, blank in stats.items() if fold(name) not in self._stats_had}
+
+    @cached_property
+    def _stats_had(self) -> set[str]:
+        return {*map(fold, _stats_of(self.whole(CAST)))}
 
     def home(self, path: str) -> str:
         """Where the setting at a character's dotted path was written."""
@@ -179,8 +185,9 @@ class Templates:
         left_out = {key: table for key, table in self.all.items() if key not in self.used}
         sides = dict.fromkeys([*before.get("sides", ()), *_sides_of(left_out)])
         stats = dict(before.get("stats", {}))
-        if lacking := _stats_of(left_out):
-            had = {*map(fold, _stats_of(self.used) | _stats_of(self.characters) | stats)}
+        idle = {key: table for key, table in self.all.items() if key not in self.in_play}
+        if lacking := _stats_of(idle):
+            had = self._stats_had | {*map(fold, stats)}
             words = {*map(fold, _words_in({**self._data, TEMPLATES: self.used}))} - had
             for name, value in lacking.items():
                 if fold(name) in words:

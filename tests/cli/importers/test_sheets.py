@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from forklore.cli.importers.files.containers import read_in_child, workbook
 from forklore.events.errors import ForkloreError
+from forklore.scenarios.formats.containers import read_in_child, workbook
 
 FILES = Path(__file__).parent / "files"
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from forklore import scenarios, sim
-from forklore.scenarios.files import BUILT_IN_FOLDER
+from forklore.scenarios.sources import BUILT_IN_FOLDER
 from forklore.sim.balance.check.baseline import Baseline, game_settings
 from support.campaigns import SLOW_TO_JUDGE
 

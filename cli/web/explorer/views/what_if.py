@@ -71,7 +71,7 @@ def fork(explorer: Explorer, form: Form) -> Redirect:
     seq = _event_in(explorer, form)
     with opened(explorer.db, branch) as timeline:
         before = _point_for_settings(timeline, seq)
-    settings = options.settings([f"{setting}={value}"] if setting else [])
+    settings = options.typed_settings([f"{setting}={value}"] if setting else [])
 
     def work(job: Reporter) -> None:
         run = sim.fork(

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import TypeAlias
 
@@ -30,13 +31,18 @@ def colour(_: Folder, draft: Draft) -> Answer:
 def read(folder: Folder, draft: Draft) -> Answer:
     """Its problems and, if it can be played, its numbers and names."""
     try:
-        scenario, warnings = drafts.read(folder, draft.name, draft.text)
+        loaded = drafts.loaded(folder, draft.name, draft.text)
     except InvalidScenario as error:
         return {"playable": False, "problems": [_as_json(one, "error") for one in error.problems]}
+    scenario, included = loaded.scenario, loaded.included
     described = scenarios.describe(scenario)
     data = drafts.parsed(draft.text)
     numbers = sliders(data, described)
-    warnings += _guessed_encodings(folder, draft, table_files(data, folder.path))
+    texts = [one.path for one in included.sources[:-1] if one.text]
+    warnings = [*loaded.warnings, *chain(*loaded.of_unused(only_own=True))]
+    warnings += _guessed_encodings(
+        folder, draft, [*texts, *table_files(included.data, folder.path)]
+    )
     return {
         "playable": True,
         "problems": [_as_json(one, "warning") for one in warnings],
@@ -57,8 +63,8 @@ def _guessed_encodings(folder: Folder, draft: Draft, tables: list[Path]) -> list
 
 
 def _as_json(problem: Problem, kind: str) -> Answer:
-    """A line that counts within a script is no line of the file, so it stays in the message."""
-    if problem.offset is not None or problem.line is None:
+    """A line within a script or an included file is none of the text's, so it stays in the message."""
+    if problem.offset is not None or problem.line is None or problem.file:
         return {"kind": kind, "message": str(problem)}
     message = str(Problem(problem.place, problem.cause))
     return {"kind": kind, "message": message, "line": problem.line, "column": problem.column}

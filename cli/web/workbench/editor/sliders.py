@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from forklore.scenarios import Description
 from forklore.scenarios.describe import Setting
+from forklore.sim.engine.config.paths import NUMBERS
 from forklore.sim.engine.config.problems import join
 
 _MOST_NOTCHES = 30
@@ -36,9 +37,9 @@ class Slider(NamedTuple):
 
 
 def sliders(data: dict[str, Any], described: Description) -> list[Slider]:
-    """Those that the file has, in its order, and then those that it leaves at their defaults."""
+    """Those that the file has, in its order, and then those that it does not write."""
     settings = {one.name: one for one in described.settings}
-    written = dict(_leaves(data, ""))
+    written = dict(_leaves(_without_limits(data), ""))
     values = written | {
         one.name: one.value for one in described.settings if one.name not in written
     }
@@ -47,6 +48,16 @@ def sliders(data: dict[str, Any], described: Description) -> list[Slider]:
         for place, value in values.items()
         if _is_number(value, settings.get(place)) and not place.startswith("balance.")
     ]
+
+
+def _without_limits(data: dict[str, Any]) -> dict[str, Any]:
+    """A named number is one setting, in either form."""
+    if not isinstance(numbers := data.get(NUMBERS), dict):
+        return data
+    values = {
+        key: one.get("value") if isinstance(one, dict) else one for key, one in numbers.items()
+    }
+    return data | {NUMBERS: {key: one for key, one in values.items() if one is not None}}
 
 
 def _leaves(data: Any, place: str) -> Iterator[tuple[str, Any]]:
@@ -72,7 +83,8 @@ def _slider(place: str, given: Any, setting: Setting | None, is_written: bool) -
     is_whole = value.denominator == 1 and not (setting and setting.kind == "number")
     reach = float(max(abs(value), 5 if is_whole else 0.5))
     low, high = float(value) - reach, float(value) + reach
-    if least is not None and most is not None and most - least <= _MOST_NOTCHES:
+    is_named = place.startswith(f"{NUMBERS}.")  # its limits were chosen for this game
+    if least is not None and most is not None and (is_named or most - least <= _MOST_NOTCHES):
         low, high = least, most
     low = max(low, least if least is not None else 0 if value >= 0 else low)
     high = high if most is None else min(high, most)

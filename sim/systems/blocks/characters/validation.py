@@ -13,6 +13,7 @@ from forklore.sim.engine.kit import Problem, Rulebook, Rules
 from forklore.sim.systems.blocks.characters.state import Character, characters
 
 MAX_CHARACTERS = 10_000
+UNREAD = "nothing reads this stat"
 _MOST_COMPARED = 200
 
 
@@ -104,7 +105,7 @@ def _unread_stats(rules: Rules) -> Iterator[Problem]:
         for name in one.stats:
             if fold(name) not in read:
                 hint = suggest(name, [*used, *Rulebook.of(rules).names.traits.keys() & read])
-                cause = f"nothing reads this stat{hint * ('did you mean' in hint)}"
+                cause = UNREAD + hint * ("did you mean" in hint)
                 yield Problem(f"characters.{kind}.stats.{name}", cause)
 
 

@@ -9,7 +9,7 @@ from forklore.cli.web.workbench.editor.sliders import sliders
 from forklore.cli.web.workbench.edits import with_band, with_numbers
 from forklore.cli.web.workbench.folder import Folder
 from forklore.events import ForkloreError
-from forklore.scenarios.files import locate
+from forklore.scenarios.sources import locate
 from forklore.sim.engine.loading.scenario import rules_of
 
 GAME = """\

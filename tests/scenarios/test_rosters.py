@@ -1,0 +1,86 @@
+"""Templates from the rows of a CSV file or a workbook."""
+
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+
+from forklore import scenarios, sim
+from forklore.events.errors import ForkloreError
+
+pytestmark = pytest.mark.usefixtures("here")
+
+ROWS = [
+    ["Name", "Like", "AC", "Bite", "Max HP", "Resists", "Flies"],
+    ["Wolf", "", 13, "2d4+2", "4 + 6 * actor.level", "", "no"],
+    ["Dire Wolf", "Wolf", 14, "", "", "fire, cold", "yes"],
+]
+TEMPLATES = {
+    "wolf": {
+        "name": "Wolf",
+        "stats": {"ac": 13, "bite": "2d4+2", "max_hp": "4 + 6 * actor.level", "flies": 0},
+    },
+    "dire_wolf": {
+        "name": "Dire Wolf",
+        "like": ["Wolf"],
+        "stats": {"ac": 14, "resists": ["fire", "cold"], "flies": 1},
+    },
+}
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_each_row_is_a_template(separator, encoding):
+    lines = (separator.join(f'"{cell}"' for cell in row) for row in ROWS)
+    Path("m.csv").write_text("\r\n".join(["My monsters", "", *lines, ""]), encoding)
+    assert scenarios.templates("m.csv") == TEMPLATES
+
+
+def test_a_workbook_reads_as_its_csv_does():
+    def cell(value):
+        kind = f'"float" office:value="{value}"' if isinstance(value, int) else '"string"'
+        return f"<table:table-cell office:value-type={kind}><text:p>{value}</text:p></table:table-cell>"
+
+    def sheet(name, rows):
+        lines = (f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+        return f'<table:table table:name="{name}">{"".join(lines)}</table:table>'
+
+    spaces = " ".join(
+        f'xmlns:{one}="urn:oasis:names:tc:opendocument:xmlns:{one}:1.0"'
+        for one in ("office", "table", "text")
+    )
+    sheets = sheet("Notes", [["Read me first"]]) + sheet("Beasts", ROWS)
+    with ZipFile("m.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        book.writestr("content.xml", f"<office:document {spaces}>{sheets}</office:document>")
+    assert scenarios.templates("m.ods") == TEMPLATES
+
+
+@pytest.mark.parametrize(
+    ("text", "told"),
+    [
+        ("ac,hp\n1,2", "needs a column headed 'name'"),
+        ("name,ac\n", "no rows below its header"),
+        ("name,ac\nRat,1\n,2", "row 3: it has no name"),
+        ("name,ac\nRat,1\nrat,2", "row 3: row 2 is 'rat' too"),
+        ("name,ac,AC\nRat,1,2", "mean the same"),
+        ("name,cr\nRat,2024-01-04", 'row 2: cr: "2024-01-04" is a date'),
+    ],
+)
+def test_a_faulty_sheet_is_refused(text, told):
+    Path("m.csv").write_text(text)
+    with pytest.raises(ForkloreError, match=told):
+        scenarios.templates("m.csv")
+
+
+@pytest.mark.parametrize("cell", ["1/4", "thirteen", "2d", "13 (hide)"])
+def test_a_faulty_cell_is_shown_at_its_row_and_stops_no_other_fight(cell):
+    Path("m.csv").write_text(f"name,ac\nWolf,13\nRat,{cell}\n")
+    Path("game.toml").write_text(
+        'include = ["m.csv"]\ncharacters.rex.like = "wolf"\nmetrics.ac = "characters.rex.ac"'
+    )
+    [problem] = scenarios.validate("game.toml")
+    assert problem.startswith("game.toml: templates.rat.stats.ac: ")
+    assert problem.endswith("(m.csv, row 3)")
+    assert sim.simulate(scenarios.load("game.toml"), runs=2).metrics["ac"].mean == 13

@@ -1,0 +1,162 @@
+"""`[templates]` and `like`: what is inherited, stored, changed and brought in later."""
+
+from pathlib import Path
+
+import pytest
+
+from forklore import scenarios, sim
+from forklore.cli.web.workbench import drafts
+from forklore.cli.web.workbench.editor.sliders import sliders
+from forklore.cli.web.workbench.edits import with_numbers
+from forklore.cli.web.workbench.folder import Folder
+from forklore.sim.campaign.read.show import scenario_of
+from forklore.sim.engine.config.problems import InvalidScenario, ScenarioWarning
+from forklore.sim.engine.loading.rulebook import Rulebook
+from forklore.sim.engine.loading.scenario import rules_of
+
+BESTIARY = """
+[templates.creature]
+side = "monsters"
+stats = { ac = 10, speed = 30 }
+
+[templates.wolf]
+like = "creature"
+stats.ac = 13
+
+[templates.quick]
+like = "creature"
+stats.speed = 50
+
+[templates.ghost]
+like = "creature"
+side = "spirits"
+stats = { ac = 11, undead = 1, lore = 7 }
+"""
+GAME = '''include = ["bestiary.toml"]
+days = 2
+schedule = """
+for x in everyone:
+    counters.sum += x.ac + 100 * x.speed + 10000 * x.undead + sides.spirits.size
+"""
+counters.sum = {}
+characters.pack = { like = "wolf", count = 2 }
+characters.ana = {}
+'''
+A_DAY = 2 * (13 + 3000)
+
+
+@pytest.fixture(autouse=True)
+def _files(here):
+    Path("bestiary.toml").write_text(BESTIARY)
+    Path("game.toml").write_text(GAME)
+
+
+def total(source, **options):
+    return sim.simulate(source, runs=2, seed=1, **options).metrics["counters.sum"].mean
+
+
+@pytest.mark.parametrize(
+    ("settings", "a_day"),
+    [
+        ({}, A_DAY),
+        ({"templates.wolf.stats.ac": 15}, A_DAY + 4),
+        ({"templates.creature.stats.ac": 1}, A_DAY),
+        ({"templates.wolf.stats.speed": 31}, A_DAY + 200),
+        ({"characters.pack.stats.Speed": 40}, A_DAY + 2000),
+        ({"characters.pack.like": ["wolf", "quick"]}, 2 * (13 + 5000)),
+        ({"characters.ana.like": "ghost"}, A_DAY + 13011 + 3),
+    ],
+)
+def test_a_change_reaches_all_who_inherit_it(settings, a_day):
+    loaded, changed = (
+        scenarios.load("game.toml", settings),
+        scenarios.load("game.toml").changed(settings),
+    )
+    assert rules_of(loaded).settings["characters"] == rules_of(changed).settings["characters"]
+    assert total(loaded) == total(changed, engine="python") == 2 * a_day
+
+
+@pytest.mark.parametrize(
+    ("settings", "told"),
+    [
+        ({"templates.wlf.stats.ac": 1}, "did you mean 'wolf'"),
+        ({"templates.wolf.stats.sped": 1}, "did you mean 'speed'"),
+        ({"characters.pack.stats.sped": 1}, "did you mean 'speed'"),
+        ({"characters.pack.like": "gost"}, "did you mean 'ghost'"),
+        ({"characters.pack.liek": "wolf"}, "did you mean 'like'"),
+        ({"templates.creature.like": "wolf"}, "circle: creature -> wolf -> creature"),
+        ({"templates.creature.level": -1}, "templates.creature.level: must be"),
+    ],
+)
+def test_a_slip_is_refused(settings, told):
+    with pytest.raises(InvalidScenario, match=told):
+        scenarios.load("game.toml", settings)
+
+
+def test_a_change_to_an_unused_template_is_told_of():
+    with pytest.warns(ScenarioWarning, match="nobody is like this template"):
+        scenarios.load("game.toml", {"templates.ghost.stats.ac": 1})
+
+
+def test_only_what_is_in_play_is_stored_and_it_reads_back_the_same():
+    rules = rules_of(scenarios.load("game.toml"))
+    assert list(rules.data["templates"]) == ["creature", "wolf"]
+    assert "lore" not in str(rules.data)
+    assert Rulebook(rules.data, rules.catalogue).data == rules.data
+
+
+def test_a_template_that_a_check_names_is_stored():
+    Path("game.toml").write_text(GAME + 'variants.haunted.characters.pack.like = "ghost"')
+    assert "ghost" in rules_of(scenarios.load("game.toml")).data["templates"]
+
+
+def test_a_fork_changes_a_template(forklore):
+    forklore("run game.toml --db c.db --seed 1")
+    forklore("fork c.db hard --at day:2 --set templates.wolf.stats.ac=15")
+    assert total("c.db", branch="hard") == 2 * A_DAY + 4
+    refused = forklore("fork c.db no --at day:2 --set templates.wolf.side=pets", code=2)
+    assert "starting value" in "".join(refused)
+    forklore("verify c.db")
+
+
+def test_a_fork_brings_a_template_in_and_recruits(forklore):
+    forklore("run game.toml --db c.db --seed 1")
+    sets = {
+        "include": "bestiary.toml",
+        "characters.ghosts": '{ like = "ghost", count = 0 }',
+        "schedule": '"""recruit(kind = "ghosts")\ncounters.sum += sides.spirits[1].lore"""',
+    }
+    forklore(
+        "fork c.db haunted --at day:2 " + " ".join(f"--set '{k}={v}'" for k, v in sets.items())
+    )
+    Path("bestiary.toml").unlink()
+    assert total("c.db", branch="haunted") == A_DAY + 7
+    forklore("verify c.db")
+
+
+def test_a_table_brings_a_template_in(forklore):
+    forklore("start game.toml --db t.db")
+    assert "no template 'ghost'" in "".join(
+        forklore("record t.db add-character id=boo like=ghost", code=2)
+    )
+    forklore("record t.db set templates.creature.stats.speed=5")
+    forklore("record t.db add-character id=boo like=ghost include=bestiary.toml")
+    Path("bestiary.toml").unlink()
+    forklore("verify t.db")
+    rules = rules_of(scenario_of(Path("t.db")))
+    assert list(rules.data["templates"]) == ["creature", "wolf", "ghost"]
+    assert rules.settings["characters"]["boo"].stats == {
+        "ac": 11,
+        "speed": 5,
+        "undead": 1,
+        "lore": 7,
+    }
+    assert b"quick" not in Path("t.db").read_bytes()
+
+
+def test_a_slider_moves_an_included_templates_number(here):
+    described = scenarios.describe(scenarios.load("game.toml"))
+    places = {one.place: one.value for one in sliders(drafts.parsed(GAME), described)}
+    assert places["templates.wolf.stats.ac"] == places["characters.pack.stats.ac"] == "13"
+    text = with_numbers(GAME, {"templates.wolf.stats.ac": "15"})
+    assert total(drafts.read(Folder(here), "game.toml", text)[0]) == 2 * (A_DAY + 4)
