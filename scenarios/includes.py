@@ -271,7 +271,7 @@ def _numbers_alike(
     under: dict[str, Any], over: dict[str, Any]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """A number that either file gives as a table is one in both, so that it keeps its limits."""
-    both = [one.get(NUMBERS) for one in (under, over)]
+    both: list[Any] = [one.get(NUMBERS) for one in (under, over)]
     if not (isinstance(both[0], dict) and isinstance(both[1], dict)):
         return under, over
     in_full = {fold(key) for table in both for key, one in table.items() if isinstance(one, dict)}

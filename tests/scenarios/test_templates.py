@@ -160,3 +160,61 @@ def test_a_slider_moves_an_included_templates_number(here):
     assert places["templates.wolf.stats.ac"] == places["characters.pack.stats.ac"] == "13"
     text = with_numbers(GAME, {"templates.wolf.stats.ac": "15"})
     assert total(drafts.read(Folder(here), "game.toml", text)[0]) == 2 * (A_DAY + 4)
+
+
+OWN = '''schedule = """
+for x in everyone:
+    x.turn()
+"""
+counters.sum = {}
+actions.turn.do = "counters.sum += 1"
+
+[templates.wolf.actions.turn]
+do = "counters.sum += 10"
+
+[templates.wolf.rules.howl]
+after = "turn"
+do = "counters.sum += 100"
+
+[templates.alpha]
+like = "wolf"
+rules.howl.priority = 1
+
+[characters]
+a = { like = "wolf" }
+b = { like = "wolf" }
+c = { like = "alpha" }
+'''
+
+
+def test_an_inherited_table_is_read_once_where_it_was_last_written():
+    Path("game.toml").write_text(OWN)
+    rules = rules_of(scenarios.load("game.toml"))
+    assert {place for place in rules.scripts if place.startswith(("templates", "characters"))} == {
+        "templates.wolf.actions.turn.do",
+        "templates.wolf.rules.howl.do",
+        "templates.alpha.rules.howl.do",
+    }
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({}, 330),
+        ({"templates.wolf.rules.howl.enabled": False}, 30),
+        ({"characters.a.rules.howl.enabled": False}, 230),
+        ({"templates.alpha.rules.howl": False, "characters.b.actions.turn": False}, 221),
+        ({"templates.alpha.actions.turn.do": "counters.sum += 20"}, 340),
+    ],
+)
+def test_inherited_actions_and_rules_can_be_changed_for_all_or_for_one(settings, expected):
+    Path("game.toml").write_text(OWN)
+    assert total(scenarios.load("game.toml", settings)) == expected
+    assert total(scenarios.load("game.toml").changed(settings), engine="python") == expected
+
+
+def test_a_mistake_in_an_inherited_script_is_told_once_on_its_line():
+    Path("game.toml").write_text(OWN.replace('counters.sum += 10"', 'counters.sun += 10"'))
+    [problem] = scenarios.validate("game.toml")
+    assert problem.startswith("game.toml: templates.wolf.actions.turn.do: ")
+    assert problem.endswith("(line 9, column 7)")

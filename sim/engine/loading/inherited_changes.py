@@ -24,7 +24,7 @@ INCLUDE = "include"
 def with_offered(changes: Mapping[str, Any], known: Mapping[str, Any]) -> dict[str, Any]:
     """With each offered template that the changes need as a change, unless it is `known` already."""
     rest = {path: value for path, value in changes.items() if path.strip() != INCLUDE}
-    offered = next((value for path, value in changes.items() if path.strip() == INCLUDE), {})
+    offered: Any = next((value for path, value in changes.items() if path.strip() == INCLUDE), {})
     if not isinstance(offered, Mapping):
         cause = (
             "no file is read here; use `forklore record` or `fork`, or give scenarios.templates()"
