@@ -131,13 +131,18 @@ class Step(Projection):
         """Do one of a system's own actions, by its function, so that the scenario's rules reach it.
 
         They see its `actor` and its `target`. It pauses only if the action itself does, and gives
-        None if a rule has kept it from being done.
+        None if a rule has kept it from being done. A refusal is noted, and the caller goes on.
         """
-        if around := self.rules.watch.actions.get(action):
-            roles = {role: arguments.get(role) for role in ROLES}
-            outcome: Outcome = around(self, arguments, roles)
-            return outcome
-        return self.and_settle(action, **arguments)
+        try:
+            if around := self.rules.watch.actions.get(action):
+                roles = {role: arguments.get(role) for role in ROLES}
+                outcome: Outcome = around(self, arguments, roles)
+                return outcome
+            return self.and_settle(action, **arguments)
+        except Refused as refusal:
+            known = (one for system in self.rules.systems for one in system.actions)
+            self.skip(next(one.name for one in known if one.run is action), refusal)
+            return None
 
     def perform(self, action: Callable[..., Outcome], arguments: dict[str, Any]) -> Outcome:
         """As `do`, for a script, an entry or a person, whose roles are in scope."""

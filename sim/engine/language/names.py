@@ -64,6 +64,11 @@ class Names:
             return fact
         return Fact(number.name, NUMBER, number.read, number.help, of)
 
+    def built_in(self, action: str) -> dict[str, Action]:
+        """By system. `system.name` reaches one even if the scenario has its own of that name."""
+        systems = self._rules.systems
+        return {one.name: its for one in systems for its in one.actions if its.name == action}
+
     def spelt(self, text: str) -> str:
         """As the scenario spells it, if it is a side, a kind or a suit in other letter case."""
         spellings = self._choices.get(normalised(text), ())

@@ -245,6 +245,8 @@ class Rulebook:
             raise ForkloreError(f"several systems have an action '{short}'; write {full}")
         if found:
             return next(iter(found.values()))
+        if behind_own := self.names.built_in(short).get(owner):
+            return behind_own
         off = (self.catalogue[system] for system in self.catalogue if system not in self.settings)
         homes = [
             f"[{system.name}]" for system in off if any(a.name == short for a in system.actions)

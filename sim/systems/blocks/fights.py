@@ -1,10 +1,12 @@
 """What the d6 and opposed-roll systems' fights share: two sides, wounds and their aftermath."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Annotated, Any, Literal, TypeAlias
 
 from attrs import frozen
 
+from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.kit import (
     MAX_DAYS,
     About,
@@ -13,7 +15,10 @@ from forklore.sim.engine.kit import (
     ForkloreError,
     FrozenMap,
     Group,
+    Problem,
     Refused,
+    Rulebook,
+    Rules,
     Step,
     Story,
     System,
@@ -74,6 +79,40 @@ def muster(
     return tuple(ours), tuple(theirs)
 
 
+def guard_own_attack(system: System[Any, Any], blow: str) -> None:
+    """A system's `fight` does its own action `blow`, and never the scenario's `attack`.
+
+    One that nothing else calls can only have been meant for the fight, and is refused.
+    """
+    others = system.checks.run  # so call this after the system has declared its own
+
+    def ignored(rules: Rules, must_refuse: bool) -> Iterator[Problem]:
+        book = Rulebook.of(rules)
+        own = [action for home, action in book.names.actions.get("attack", ()) if home == "actions"]
+        called = (
+            [one for script in book.scripts.values() for one in script.actions()] if own else []
+        )
+        built_in = {action.name: action for action in system.actions}
+        if not any(one is built_in["fight"] for one in called):
+            return
+        places = (place.removesuffix(".do") for place in book.scripts)
+        place = next((one for one in places if one.endswith("actions.attack")), "actions.attack")
+        is_idle = not any(one.name == "attack" and one is not built_in[blow] for one in called)
+        if must_refuse:
+            is_wrong = is_idle and book.languages.at(place) > FIRST
+        else:
+            is_wrong = built_in[blow].run not in book.watch.actions
+        if is_wrong:
+            yield Problem(
+                place,
+                f"the fight of [{system.name}] makes its own attacks, and ignores this one; "
+                f'to replace them, write a rule with instead = "{system.name}.{blow}"',
+            )
+
+    system.checks(lambda rules: [*others(rules), *ignored(rules, must_refuse=True)])
+    system.warns(partial(ignored, must_refuse=False))
+
+
 def still_up(view: View, fighters: Iterable[str]) -> list[str]:
     return [one for one in fighters if is_standing(view, one)]
 
@@ -86,9 +125,9 @@ def with_wound(wounds: Wounds, actor: str, damage: int) -> Wounds:
 
 def beat_down(step: Step, rule: Fights, actor: str) -> None:
     if rule.defeat == "dead":
-        kill(step, actor)
+        step.do(kill, actor=actor)
     else:
-        put_out(step, actor, rule.out_days)
+        step.do(put_out, actor=actor, days=rule.out_days)
 
 
 def offer_healing(system: System[Any, Any], healed: type[Healed]) -> Rest:
@@ -114,7 +153,7 @@ def offer_healing(system: System[Any, Any], healed: type[Healed]) -> Rest:
         if system.settings(step).heal == time:
             wounds = system.state(step).wounds
             for actor in still_up(step, (one for one in among or wounds if one in wounds)):
-                heal(step, actor)
+                step.do(heal, actor=actor)
 
     return rest
 

@@ -20,7 +20,7 @@ from forklore.sim.engine.kit import (
 from forklore.sim.systems.blocks.characters.rules import put_out
 from forklore.sim.systems.blocks.characters.state import is_standing
 from forklore.sim.systems.favours import events, policies
-from forklore.sim.systems.favours.ious import Number, from_debts, from_hand
+from forklore.sim.systems.favours.ious import Number, from_debts, from_hand, require_two
 from forklore.sim.systems.favours.state import PAR, Iou, account, favours, find, goods, owed_by
 from forklore.sim.systems.favours.values import claim, due, per_cent
 
@@ -38,25 +38,23 @@ def call_in(
     A debtor who is short of goods must run an errand, whatever was asked for.
     """
     called = from_hand(step, actor, iou, target)
-    able = [one for one in debtors(step, called) if target in (None, one)]
-    if not able:
+    debtor = who_answers(step, called, target)
+    if debtor is None:
         raise Refused(f"nobody who owes IOU {called.number} is on their feet to answer for it")
-    debtor, owed = max(able, key=lambda one: goods(step, one)), due(step, called)
+    owed = due(step, called)
     step.emit(events.IouCalled(called.number, actor, debtor, owed, step.day))
 
     if not step.decide("favour.honour", debtor, policies.honours(step, debtor)):
-        _default(step, debtor, called)
+        step.do(default_on_iou, actor=debtor, iou=called.number)
         return False
     if goods(step, debtor) < owed:
         errand = True
     elif errand is None:
         errand = step.chance(favours.settings(step).errands.chance, "favour.demand", actor)
     if not errand:
-        repay(step, debtor, called)
-        return True
-    return step.then(
-        run_errand(step, debtor, actor), _work_off, debtor=debtor, number=called.number
-    )
+        return bool(step.do(repay_iou, actor=debtor, iou=called.number, agreed=True))
+    run = step.do(run_errand, actor=debtor, target=actor)
+    return step.then(run, _work_off, debtor=debtor, number=called.number)
 
 
 @favours.stage("work-off")
@@ -65,24 +63,32 @@ def _work_off(step: Step, done: bool | None, debtor: str, number: int) -> bool:
     if iou is None:  # the errand was the death of someone
         return False
     if done:
-        repay(step, debtor, iou, by_errand=True)
+        _repay(step, debtor, iou, by_errand=True)
     elif favours.settings(step).errands.failure_defaults:
-        _default(step, debtor, iou)
+        if debtor in iou.signers and debtor != iou.holder:
+            step.do(default_on_iou, actor=debtor, iou=number)
+        else:  # it is no longer theirs to disown, but the others who signed it answer for it
+            _default(step, debtor, iou)
     return bool(done)
 
 
 @favours.action("repay-iou")
-def repay_iou(step: Step, actor: Actor, iou: Number = None) -> bool:
+def repay_iou(
+    step: Step,
+    actor: Actor,
+    iou: Number = None,
+    agreed: Annotated[bool, About("the holder has agreed to take it")] = False,
+) -> bool:
     """Repay one of the actor's IOUs in goods, with interest. It fails if the holder declines."""
     debt = from_debts(step, actor, iou)
     if (owed := due(step, debt)) > (has := goods(step, actor)):
         raise Refused(
             f"IOU {debt.number} takes {owed:,} to repay, and {step.name(actor)} has {has:,}"
         )
-    if not step.decide("favour.accept", debt.holder, not policies.holds_out(step, debt)):
-        return False
-    repay(step, actor, debt)
-    return True
+    if agreed or step.decide("favour.accept", debt.holder, not policies.holds_out(step, debt)):
+        _repay(step, actor, debt)
+        return True
+    return False
 
 
 @favours.action("default-on-iou", passive=True)
@@ -91,7 +97,7 @@ def default_on_iou(step: Step, actor: Actor, iou: Number = None) -> None:
     _default(step, actor, from_debts(step, actor, iou))
 
 
-def repay(step: Step, debtor: str, iou: Iou, by_errand: bool = False) -> None:
+def _repay(step: Step, debtor: str, iou: Iou, by_errand: bool = False) -> None:
     restored = favours.settings(step).trust.restored
     reliability = _reliabilities(step, iou, lambda now: min(now + restored, PAR))
     owed = due(step, iou)
@@ -108,20 +114,24 @@ def _reliabilities(view: View, iou: Iou, changed: Callable[[int], int]) -> Froze
     return FrozenMap({one: changed(account(view, one).reliability) for one in iou.signers})
 
 
-def debtors(view: View, iou: Iou) -> list[str]:
-    """Those who could answer a call today."""
-    return [one for one in iou.signers if one != iou.holder and is_standing(view, one)]
+def who_answers(view: View, iou: Iou, only: str | None = None) -> str | None:
+    """The richest of those who could answer a call today."""
+    able = (one for one in iou.signers if one != iou.holder and is_standing(view, one))
+    called = (one for one in able if only in (None, one))
+    return max(called, key=lambda one: goods(view, one), default=None)
 
 
-def run_errand(step: Step, runner: str, patron: str) -> Outcome:
-    """A mission for someone else: it works off a debt, or pays for help in advance."""
+@favours.action("run-errand")
+def run_errand(step: Step, actor: Actor, target: Actor) -> Outcome:
+    """Go on a mission for the target, as is done to work off a debt or to pay for help."""
     rule = favours.settings(step).errands
-    step.emit(events.ErrandBegan(runner, patron))
+    require_two(step, actor, target)
+    step.emit(events.ErrandBegan(actor, target))
     if rule.play:
-        return step.then(rule.play.play(step, actor=runner, target=patron), _return, runner=runner)
-    success = _return(step, step.chance(rule.success, "favour.errand", runner), runner)
+        return step.then(rule.play.play(step, actor=actor, target=target), _return, runner=actor)
+    success = _return(step, step.chance(rule.success, "favour.errand", actor), actor)
     if not success and rule.days_out:
-        put_out(step, runner, rule.days_out)
+        step.do(put_out, actor=actor, days=rule.days_out)
     return success
 
 

@@ -1,7 +1,7 @@
 """An IOU is issued, passes from hand to hand, and is void when its issuer dies."""
 
 from collections.abc import Callable, Collection
-from typing import Annotated
+from typing import Annotated, Literal
 
 from forklore.sim.engine.kit import About, Actor, FrozenMap, Group, Refused, Step, View
 from forklore.sim.systems.blocks.basics import Text
@@ -66,10 +66,16 @@ def issue_iou(
 
 
 @favours.action("pass-iou")
-def pass_iou(step: Step, actor: Actor, target: Actor, iou: Number = None) -> None:
+def pass_iou(
+    step: Step,
+    actor: Actor,
+    target: Actor,
+    iou: Number = None,
+    how: Annotated[Literal["given", "paid", "won"], About("given, paid or won")] = "given",
+) -> None:
     """Give the target an IOU from the actor's hand."""
     require_two(step, actor, target)
-    transfer(step, from_hand(step, actor, iou).number, target, "given")
+    transfer(step, from_hand(step, actor, iou).number, target, how)
 
 
 def _settle_estate(step: Step, gone: CharacterDied | CharacterRetired) -> None:

@@ -22,11 +22,20 @@ from forklore.sim.systems.blocks.characters.state import (
     standing,
 )
 from forklore.sim.systems.favours import events, policies, state
-from forklore.sim.systems.favours.debts import call_in, debtors, repay
+from forklore.sim.systems.favours.debts import call_in, repay_iou, who_answers
 from forklore.sim.systems.favours.events import Direction
 from forklore.sim.systems.favours.ious import Number, from_hand, require_two, transfer
 from forklore.sim.systems.favours.settings import MAX_POINTS
-from forklore.sim.systems.favours.state import PAR, Iou, account, dealers, favours, goods, held_by
+from forklore.sim.systems.favours.state import (
+    PAR,
+    Iou,
+    account,
+    dealers,
+    favours,
+    find,
+    goods,
+    held_by,
+)
 from forklore.sim.systems.favours.values import due, market_value
 
 _NO_ONE = "no one"  # no character's key has a space
@@ -78,11 +87,12 @@ def _close(step: Step) -> None:
 def _repay_unasked(step: Step, debtor: str) -> None:
     for iou in policies.repaid_unasked(step, debtor):
         if (
-            due(step, iou) <= goods(step, debtor)
+            find(step, iou.number) == iou  # a scenario's rule may have dealt with it meanwhile
+            and due(step, iou) <= goods(step, debtor)
             and not policies.holds_out(step, iou)
             and step.decide("favour.repay", debtor, True)
         ):
-            repay(step, debtor, iou)
+            step.do(repay_iou, actor=debtor, iou=iou.number, agreed=True)
 
 
 def _offer_one(step: Step, seller: str) -> None:
@@ -91,12 +101,10 @@ def _offer_one(step: Step, seller: str) -> None:
     hand = [iou for iou in held_by(step, seller) if iou.since < today]
     if not hand or not policies.sells(step, seller):
         return
-    iou, buyers = hand[today % len(hand)], _buyers_met(step, seller)
-    bids = _bids(step, iou, buyers)
-    if bids and policies.spreads_rumours(step, seller):
+    iou = hand[today % len(hand)]
+    if policies.spreads_rumours(step, seller) and _bids(step, iou, _buyers_met(step, seller)):
         gossip(step, seller, next(iter(iou.signers)), "up")
-        bids = _bids(step, iou, buyers)
-    _auction(step, iou, bids)
+    step.do(sell_iou, actor=seller, iou=iou.number)
 
 
 def _auction(step: Step, iou: Iou, bids: dict[str, int]) -> bool:
@@ -125,16 +133,19 @@ def _buyers_met(view: View, seller: str) -> list[str]:
 
 
 @favours.stage("call")
-def _call_next(step: Step, _: bool | None, holder: str, calls: int) -> Outcome:
+def _call_next(step: Step, _: bool | None, holder: str, calls: int, beyond: int = 0) -> Outcome:
+    """IOUs are passed over up to the number `beyond`, if a scenario's rule kept it from a call."""
     if not calls or not is_standing(step, holder):
         return None
     for iou in policies.called_in(step, holder):
-        if debtors(step, iou):
+        if iou.number > beyond and (debtor := who_answers(step, iou)):
             step.turn(holder, calls)
             if not step.decide("favour.call", holder, True):
                 continue
-            called = call_in(step, holder, iou=iou.number)
-            return step.then(called, _call_next, holder=holder, calls=calls - 1)
+            called = step.do(call_in, actor=holder, target=debtor, iou=iou.number)
+            beyond = iou.number if find(step, iou.number) == iou else beyond
+            passed_over = {"beyond": beyond} if beyond else {}
+            return step.then(called, _call_next, holder=holder, calls=calls - 1, **passed_over)
     return None
 
 
@@ -161,10 +172,11 @@ def spread_rumour(
     return believed
 
 
-def gossip(step: Step, actor: str, subject: str, direction: Direction) -> None:
-    """A rumour-monger prepares the ground for a deal."""
-    if policies.spreads_rumours(step, actor) and step.decide("favour.gossip", actor, True):
-        spread_rumour(step, actor, subject, direction)
+def gossip(step: Step, actor: str, subject: str, direction: Direction) -> bool:
+    """A rumour-monger prepares the ground for a deal. It says whether they did."""
+    if does := policies.spreads_rumours(step, actor) and step.decide("favour.gossip", actor, True):
+        step.do(spread_rumour, actor=actor, target=subject, direction=direction)
+    return does
 
 
 def _fade_rumours(step: Step) -> None:

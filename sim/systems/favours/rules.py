@@ -3,17 +3,17 @@
 from typing import Annotated, cast
 
 from forklore.sim.engine.kit import About, Actor, Outcome, Refused, Step, View
-from forklore.sim.systems.blocks.characters.state import is_present, require_standing
+from forklore.sim.systems.blocks.characters.state import is_present, is_standing, require_standing
 from forklore.sim.systems.favours import events, policies, values
 from forklore.sim.systems.favours.debts import run_errand
 from forklore.sim.systems.favours.events import Refusal
 from forklore.sim.systems.favours.ious import (
     Reason,
     Together,
-    issue,
+    issue_iou,
+    pass_iou,
     reason_text,
     require_two,
-    transfer,
 )
 from forklore.sim.systems.favours.market import gossip
 from forklore.sim.systems.favours.settings import Way
@@ -39,7 +39,8 @@ def ask_favour(
     require_standing(step, target)
     if pay and pay not in rule.ways:
         raise Refused(f"'{pay}' is not among favours.ways")
-    gossip(step, actor, target, "down")
+    if gossip(step, actor, target, "down") and not _are_up(step, actor, target):
+        return False
     price, what = values.price(step, actor, target, benefit, risk), reason_text(step, reason)
     step.emit(events.FavourAsked(actor, target, what, benefit, risk, price))
 
@@ -58,14 +59,16 @@ def ask_favour(
     way, bartered = cast(Way, step.choose("favour.pay", actor, ways, liked)), 0
     match way:
         case "favour-first":
-            errand = run_errand(step, actor, target)
+            errand = step.do(run_errand, actor=actor, target=target)
             return step.then(errand, _help_in_return, asker=actor, giver=target, benefit=benefit)
         case "barter":
             bartered = price
         case "ious":
             bartered = -_hand_over(step, actor, target, price)
         case "new-iou":
-            issue(step, actor, target, price, what, together)
+            step.do(
+                issue_iou, actor=actor, target=target, face=price, reason=reason, together=together
+            )
     step.emit(events.FavourGranted(actor, target, benefit, way, bartered))
     return True
 
@@ -76,6 +79,11 @@ def _help_in_return(step: Step, done: bool | None, asker: str, giver: str, benef
         return _refuse(step, asker, giver, "errand")
     step.emit(events.FavourGranted(asker, giver, benefit, "favour-first", 0))
     return True
+
+
+def _are_up(view: View, asker: str, giver: str) -> bool:
+    """A scenario's rule on the rumour may have been the end of either."""
+    return is_present(view, asker) and is_standing(view, giver)
 
 
 def _can_pay(view: View, asker: str, way: Way, price: int) -> bool:
@@ -102,7 +110,7 @@ def _hand_over(step: Step, asker: str, giver: str, price: int) -> int:
     ious = values.stake(step, asker, price)
     paid = sum(values.market_value(step, iou) for iou in ious)
     for iou in ious:
-        transfer(step, iou.number, giver, "paid")
+        step.do(pass_iou, actor=asker, target=giver, iou=iou.number, how="paid")
     return min(paid - price, goods(step, giver))
 
 

@@ -7,10 +7,12 @@ from collections.abc import Sequence
 from typing import Annotated, TypeAlias
 
 from forklore.sim.engine.kit import About, Frozen, OneOf, Refused, Rules, Step, View
+from forklore.sim.systems.blocks.basics import Text
 from forklore.sim.systems.blocks.characters.state import is_present, require_standing
 from forklore.sim.systems.blocks.counters import change, counters, value
 from forklore.sim.systems.blocks.counters.state import CAMPAIGN, evaluate
-from forklore.sim.systems.favours import favours, issue, market_value, stake, transfer
+from forklore.sim.systems.favours import favours, market_value, stake
+from forklore.sim.systems.favours.ious import issue_iou, pass_iou
 
 IOUS = "ious"
 MAX_STAKE = 1_000_000
@@ -132,9 +134,9 @@ def pay_in_ious(step: Step, amount: int, loser: str, winner: str) -> None:
     worth = sum(market_value(step, iou) for iou in offered)
     if offered and worth <= amount * _MOST_STAKES_HANDED_OVER:
         for iou in offered:
-            transfer(step, iou.number, winner, "won")
+            step.do(pass_iou, actor=loser, target=winner, iou=iou.number, how="won")
     else:
-        issue(step, loser, winner, amount, "a gambling debt")
+        step.do(issue_iou, actor=loser, target=winner, face=amount, reason=Text("a gambling debt"))
 
 
 def called(view: View, who: str | None, otherwise: str = "The player") -> str:

@@ -80,7 +80,8 @@ def _action(checker: Checker, call: tree.Applied) -> tuple[Action, Node | None]:
     rules, (*before, last) = checker.rules, call.path.path.split(".")
     spellings = {fold(name): name for name in rules.names.actions}
     name = spellings.get(fold(last), last.replace("_", "-"))
-    systems = {fold(system): system for system, _ in rules.names.actions.get(name, ())}
+    homes = [*dict(rules.names.actions.get(name, ())), *rules.names.built_in(name)]
+    systems = {fold(system): system for system in homes}
     is_local = len(before) == 1 and fold(before[0]) in checker.variables
     if before and fold(before[-1]) in systems and not is_local:
         name = f"{systems[fold(before.pop())]}.{name}"

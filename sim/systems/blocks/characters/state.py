@@ -122,11 +122,20 @@ def _retired(roster: Roster, event: events.CharacterRetired) -> Roster:
     return _changed(roster, event.actor, status="retired", out_until=None)
 
 
+EXTRA = "#"
+"""Marks the key of someone who is in one fight only, and on no roster. The fight judges them."""
+
+
 def member(view: View, actor: str) -> Member:
     roster: Roster = view.slices[characters.name]  # the hottest line of a long campaign
     try:
         return roster[actor]
     except KeyError:
+        if EXTRA in actor:
+            cause = "an extra has only the numbers of its fight"
+            raise ForkloreError(
+                cause, hint="test for one first, as in 'not target.extra'"
+            ) from None
         raise ForkloreError(f"'{actor}' is not one character{suggest(actor, roster)}") from None
 
 
@@ -286,6 +295,8 @@ class _Cast:
         return member(view, actor).status == "out"
 
     def unable(self, view: View, actor: str) -> str | None:
+        if EXTRA in actor:
+            return None
         one = member(view, actor)
         if one.status == "standing":
             return None

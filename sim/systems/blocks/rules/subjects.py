@@ -54,7 +54,8 @@ def action_named(rules: Rules, written: str) -> Watched:
     action = book.action(system + dot + spelt)
     if action.for_people:
         raise ForkloreError(f"'{action.name}' runs the campaign itself, so no rule can reach it")
-    [system] = (name for name, one in book.names.actions[action.name] if one is action)
+    homes = dict(book.names.actions[action.name]) | book.names.built_in(action.name)
+    [system] = (name for name, one in homes.items() if one is action)
     kinds = {name: kind_of(field.kind) for name, field in action.parameters.items()}
     args = {
         name: kind

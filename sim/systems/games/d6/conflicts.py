@@ -4,11 +4,13 @@ from fractions import Fraction
 from typing import Annotated, TypeAlias
 
 from forklore.sim.engine.kit import About, Actor, Outcome, Refused, Step, View
+from forklore.sim.systems.blocks.characters.state import is_standing, require_standing
 from forklore.sim.systems.blocks.fights import (
     Against,
     Result,
     Side,
     beat_down,
+    guard_own_attack,
     muster,
     offer_healing,
     still_up,
@@ -94,6 +96,7 @@ def _end(step: Step, result: Result) -> bool:
 
 
 _rest = offer_healing(d6, events.Healed)
+guard_own_attack(d6, "clash")
 
 
 @d6.at_reset
@@ -142,6 +145,8 @@ class Round:
             if is_in and foes and not self.rolled_against[attacker]:
                 self.step.part(attacker)
                 self._clash(attacker, self._defender(attacker, foes))
+        if d6.state(self.step).rounds != self.number:
+            self.step.emit(events.RoundPassed(self.number))
         return self.ours, self.theirs
 
     def _total(self, one: str) -> int:
@@ -192,38 +197,66 @@ class Round:
                 step.emit(events.VoiceIgnored(target, attacker))
                 return
             against -= self.rolls[target].die
-        winner, loser = (attacker, target) if total > against else (target, attacker)
-        margin = abs(total - against) if opposing else max(0, total - against)
-        out_of_reach = margin > 0 and not self._reaches(winner, loser)
-        hits = margin > 0 and not out_of_reach
-        afterimage = hits and self.is_fight and strikes_afterimage(step, loser)
-        lands, left = hits and not afterimage, health_left(step, loser)
-        damage = min(self._damage(winner, loser, margin), left) if lands else 0
-        met = self.number, attacker, target, total, against, opposing
-        step.emit(events.Clashed(*met, damage, out_of_reach, afterimage))
-        if lands and damage == left:
-            self._drop(loser)
-
-    def _damage(self, winner: str, loser: str, margin: int) -> int:
-        dealt = self.rule.damage.work_out(
-            self.step, actor=winner, target=loser, margin=margin, fight=int(self.is_fight)
+        step.do(
+            clash,
+            actor=attacker,
+            target=target,
+            total=total,
+            against=against,
+            opposing=opposing,
+            die=self.rolls[attacker].die,
+            their_die=self.rolls[target].die,
+            round=self.number,
         )
-        return max(0, dealt)
+        left = conflict(step)
+        self.ours = [one for one in self.ours if one in left.ours and is_standing(step, one)]
+        self.theirs = [one for one in self.theirs if one in left.theirs and is_standing(step, one)]
 
     def _ignores(self, target: str) -> bool:
         """In an argument, extra voices may be ignored."""
         habit = self.rule.ignore_extra_voices
         return not self.is_fight and self.step.decide("d6.ignore", target, habit)
 
-    def _reaches(self, winner: str, loser: str) -> bool:
-        if not self.is_fight or not sheet(self.step, loser).ranged:
-            return True
-        lucky = self.rule.six_reaches and self.rolls[winner].die == 6
-        return lucky or sheet(self.step, winner).ranged
 
-    def _drop(self, loser: str) -> None:
-        (self.ours if loser in self.ours else self.theirs).remove(loser)
-        if self.is_fight:
-            beat_down(self.step, self.rule, loser)
-        else:
-            self.step.emit(events.Conceded(loser))
+@d6.action("clash")
+def clash(
+    step: Step,
+    actor: Actor,
+    target: Actor,
+    total: Annotated[int, About("the actor's roll")],
+    against: Annotated[int, About("the target's")],
+    opposing: Annotated[bool, About("the target rolls against them, and so can win")] = True,
+    die: Annotated[int, About("the actor's die alone")] = 0,
+    their_die: Annotated[int, About("the target's")] = 0,
+    round: Annotated[int | None, About("by default, that of the last clash", 1)] = None,
+) -> bool:
+    """Two rolls meet in a fight or an argument. It succeeds if the actor wins and the blow lands."""
+    rule, now = d6.settings(step), d6.state(step)
+    among = (*now.conflict.ours, *now.conflict.theirs) if now.conflict else ()
+    if actor == target or actor not in among or target not in among:
+        raise Refused("a clash is between two who are in a fight or an argument")
+    require_standing(step, target)
+    is_fight = conflict(step).kind == "fight"
+    winner, loser, rolled = (actor, target, die) if total > against else (target, actor, their_die)
+    margin = abs(total - against) if opposing else max(0, total - against)
+    out_of_reach = margin > 0 and is_fight and not _reaches(step, winner, loser, rolled)
+    hits = margin > 0 and not out_of_reach
+    afterimage = hits and is_fight and strikes_afterimage(step, loser)
+    lands, left, damage = hits and not afterimage, health_left(step, loser), 0
+    if lands:
+        dealt = rule.damage.work_out(
+            step, actor=winner, target=loser, margin=margin, fight=int(is_fight)
+        )
+        damage = max(0, min(dealt, left))
+    met = round or now.rounds or 1, actor, target, total, against, opposing
+    step.emit(events.Clashed(*met, damage, out_of_reach, afterimage))
+    if lands and damage == left and is_fight:
+        beat_down(step, rule, loser)
+    elif lands and damage == left:
+        step.emit(events.Conceded(loser))
+    return lands and winner == actor
+
+
+def _reaches(view: View, winner: str, loser: str, die: int) -> bool:
+    lucky = d6.settings(view).six_reaches and die == 6
+    return not sheet(view, loser).ranged or lucky or sheet(view, winner).ranged

@@ -113,6 +113,13 @@ class Clashed(Event):
         return self.target if self.total > self.against else self.actor
 
 
+@event("d6.round_passed")
+class RoundPassed(Event):
+    """A scenario's rules took the place of all its clashes."""
+
+    round: int
+
+
 @event("d6.voice_ignored")
 class VoiceIgnored(Event):
     actor: Actor

@@ -30,6 +30,7 @@ _INSIGHTS = {
 }
 
 says(d6, events.VoiceIgnored, "{actor} ignores {speaker}.")
+says(d6, events.RoundPassed, "Round {round} ends.")
 says(d6, events.Conceded, "{actor} gives in.")
 
 

@@ -111,6 +111,11 @@ def _intercepted(state: State, event: events.Intercepted) -> State:
     return replace(state, rounds=event.round)
 
 
+@d6.on(events.RoundPassed)
+def _passed(state: State, event: events.RoundPassed) -> State:
+    return replace(state, rounds=event.round)
+
+
 @d6.on(events.Clashed)
 def _clashed(state: State, clash: events.Clashed) -> State:
     wounds, under_way = state.wounds, state.conflict

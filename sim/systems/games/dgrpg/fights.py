@@ -28,7 +28,7 @@ from forklore.sim.systems.blocks.characters.state import (
     is_standing,
     standing,
 )
-from forklore.sim.systems.blocks.fights import MAX_SIDE
+from forklore.sim.systems.blocks.fights import MAX_SIDE, guard_own_attack
 from forklore.sim.systems.blocks.turns import next_up
 from forklore.sim.systems.games.dgrpg import events
 from forklore.sim.systems.games.dgrpg.events import Verdict
@@ -39,10 +39,15 @@ from forklore.sim.systems.games.dgrpg.generation import (
     require_minion,
 )
 from forklore.sim.systems.games.dgrpg.rules import modified
-from forklore.sim.systems.games.dgrpg.specialities import OPENINGS, cast_spell, pick_on, protector
+from forklore.sim.systems.games.dgrpg.specialities import (
+    OPENINGS,
+    may_cast,
+    open_fight,
+    pick_on,
+    protector,
+)
 from forklore.sim.systems.games.dgrpg.state import (
     Fight,
-    as_character,
     dgrpg,
     holds_powers,
     knows,
@@ -61,16 +66,22 @@ Edges = Annotated[int, About("tactical edges", 0, 1000)]
 
 
 @dgrpg.action("attack")
-def attack(step: Step, actor: Actor, target: Actor, edges: Edges = 0) -> bool:
+def attack(
+    step: Step,
+    actor: Actor,
+    target: Actor,
+    edges: Edges = 0,
+    shielding: Annotated[Actor | None, About("in whose place the target takes it")] = None,
+) -> bool:
     """Make one attack. It succeeds if it hits."""
     if actor == target:
         raise Refused(f"{step.name(actor)} needs someone else to attack")
     require_minion(step, target)
     require_minion(step, actor)
-    return strike(step, actor, target, edges)
+    return _strike(step, actor, target, edges, shielding)
 
 
-def strike(step: Step, who: str, target: str, edges: int, shielding: str | None = None) -> bool:
+def _strike(step: Step, who: str, target: str, edges: int, shielding: str | None) -> bool:
     total = step.roll("d20", "dgrpg.attack", who) + _attack_bonus(step, who, edges)
     over = _defence(step, target)
     afterimage = total > over and holds_powers(step, target) and strikes_afterimage(step, target)
@@ -117,8 +128,8 @@ def _damage(step: Step, who: str, target: str, margin: int) -> int:
         bonus += step.roll(rule.sneak.ambush_damage, "dgrpg.ambush", who)
     damage = rule.combat.damage.work_out(
         step,
-        actor=as_character(step, who),
-        target=as_character(step, target),
+        actor=who,
+        target=target,
         roll=roll,
         bonus=bonus,
         armour=_armour(step, target),
@@ -192,6 +203,9 @@ def fight(
     return step.later(_take_turn)
 
 
+guard_own_attack(dgrpg, "attack")
+
+
 def _pick_squad(step: Step, party: list[str], ready: list[str], squad: int | None) -> list[str]:
     if squad is None or len(party) + len(ready) <= squad:
         return party + ready
@@ -215,12 +229,12 @@ def _current(view: View) -> Fight:
 
 def _open(step: Step) -> None:
     first = _current(step)
-    for speciality, opening in OPENINGS.items():
+    for speciality in OPENINGS:
         for who in (*first.party, *first.foes):
             if knows(step, who, speciality):
                 allies, foes = sides(step, who)
                 if who in allies and foes:
-                    opening(step, who, foes)
+                    step.do(open_fight, actor=who, speciality=speciality)
     joined = _current(step)
     ranks = {who: _initiative(step, who) for who in (*joined.party, *joined.foes)}
     step.emit(events.InitiativeSettled(tuple(_highest_first(step, ranks))))
@@ -268,15 +282,15 @@ def _take_turn(step: Step) -> Outcome:
 
 
 def _act(step: Step, who: str, allies: list[str], foes: list[str], edges: int) -> None:
-    if cast_spell(step, who, allies, foes):
+    if may_cast(step, who, allies, foes):
         return
     if len(allies) > len(foes):
         edges += dgrpg.settings(step).combat.outnumbering_edges
     victim = pick_on(step, who, "dgrpg.target", foes)
     if grunt := protector(step, victim, foes):
-        strike(step, who, grunt, edges, shielding=victim)
+        step.do(attack, actor=who, target=grunt, edges=edges, shielding=victim)
     else:
-        strike(step, who, victim, edges)
+        step.do(attack, actor=who, target=victim, edges=edges)
 
 
 def _end(step: Step, verdict: Verdict) -> bool:
@@ -298,5 +312,5 @@ def _end(step: Step, verdict: Verdict) -> bool:
         elif not minion(step, who).vigour:
             collapse(step, who)
         if who in winners:
-            gain_xp(step, who, xp)
+            step.do(gain_xp, actor=who, xp=xp)
     return verdict == "won"

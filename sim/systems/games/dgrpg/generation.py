@@ -7,6 +7,7 @@ from forklore.sim.engine.kit import About, Actor, Problem, Rules, Step, suggest
 from forklore.sim.systems.blocks.characters.events import CharacterJoined
 from forklore.sim.systems.blocks.characters.rules import level_up
 from forklore.sim.systems.blocks.characters.state import (
+    EXTRA,
     characters,
     display_name,
     level,
@@ -71,7 +72,7 @@ def require_minion(step: Step, who: str) -> None:
 def bring_extra(step: Step, kind: str | None, in_party: bool, at_level: int | None = None) -> None:
     """One more of a kind joins the fight, or with no kind, a lackey. Extras roll no attributes."""
     number = 1 + dgrpg.state(step).minions.total(_is_extra, kind)
-    who, name, rank = f"#{number}", f"Lackey {number}", 1
+    who, name, rank = f"{EXTRA}{number}", f"Lackey {number}", 1
     if kind:
         template = characters.settings(step)[kind]
         who, name, rank = kind + who, display_name(kind, template, number), template.level
@@ -172,4 +173,4 @@ def gain_xp(step: Step, actor: Actor, xp: Annotated[int, About("how much", 0, 1_
         reached, left = reached + 1, left - price
     step.emit(XpChanged(actor, left if reached < rule.top else 0))
     if reached > start:
-        level_up(step, actor, reached - start)
+        step.do(level_up, actor=actor, by=reached - start)

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from forklore.sim.engine.kit import Gauge, Rules, Trait, View, asdict
+from forklore.sim.engine.core.facts import NUMBER, PERSON, Fact
+from forklore.sim.engine.kit import Gauge, Rulebook, Rules, Trait, View, asdict
+from forklore.sim.systems.blocks.characters.state import EXTRA
 from forklore.sim.systems.blocks.metrics import metrics_of
 from forklore.sim.systems.games.dgrpg.settings import ATTRIBUTES, Attribute
 from forklore.sim.systems.games.dgrpg.state import (
@@ -41,6 +43,14 @@ def _traits(rules: Rules) -> Iterator[Trait]:
         yield Trait(attribute, partial(_score, attribute), f"their {attribute.upper()} score")
     for name, (read, meaning) in _TRAITS.items():
         yield Trait(name, partial(_once_generated, read), meaning)
+
+
+@dgrpg.facts
+def _facts(rules: Rules) -> Iterator[Fact]:
+    """A stat or a counter of the scenario's own keeps the name."""
+    if not Rulebook.of(rules).names.fact(PERSON, "extra"):
+        meaning = "they are in this fight only, and are no character"
+        yield Fact("extra", NUMBER, lambda view, who: EXTRA in who, meaning, PERSON)
 
 
 def _score(attribute: Attribute, view: View, who: str) -> int:

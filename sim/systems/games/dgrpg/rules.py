@@ -36,18 +36,24 @@ def task(
     to: Annotated[str, About("what the story says they try to do")] = "",
     xp: Annotated[int, About("what a success earns", 0, 1_000_000)] = 0,
     cost: Annotated[Script | None, About("what a near miss costs this time")] = None,
+    bonus: Annotated[int, About("one modifier more")] = 0,
+    near_miss: Annotated[bool, About("a near miss may succeed at a cost")] = True,
+    purpose: Annotated[str, About("what keys its luck")] = "task",
 ) -> Outcome:
     """Try a task: d20 plus modifiers must exceed the target."""
     rule = dgrpg.settings(step).tasks
     target = _target(rule, difficulty, over, gap)
     generate(step, actor)
-    helps = [round_half_up(one.value(step, "dgrpg.modifier")) for one in modifiers]
+    helps = [round_half_up(one.value(step, "dgrpg.modifier")) for one in modifiers] + [bonus]
     if knack and knows(step, actor, knack):
         helps.append(rule.knack_bonus)
-    result = attempt(step, actor, attribute, target, "task", to, helps, rule.near_miss)
+    result = _attempt(
+        step, actor, attribute, target, purpose, to, helps, rule.near_miss * near_miss
+    )
     if result == "failure":
         return False
-    gain_xp(step, actor, xp)
+    if xp:
+        step.do(gain_xp, actor=actor, xp=xp)
     price = rule.cost if cost is None else cost
     paid = price.play(step, actor=actor) if result == "cost" else None
     return step.then(paid, keep_outcome, outcome=True)
@@ -74,11 +80,20 @@ def passes(
     against: tuple[str, Attribute] | None = None,
 ) -> bool:
     """A task that another rule calls for. Someone may evade or resist it with an attribute."""
-    hindrance = [-modifier(step, *against)] if against else []
-    return attempt(step, who, attribute, target, purpose, to, hindrance) == "success"
+    tried = step.do(
+        task,
+        actor=who,
+        attribute=attribute,
+        over=target,
+        to=to,
+        bonus=-modifier(step, *against) if against else 0,
+        near_miss=False,
+        purpose=purpose,
+    )
+    return bool(step.finish(tried))
 
 
-def attempt(
+def _attempt(
     step: Step,
     who: str,
     attribute: Attribute,
@@ -86,7 +101,7 @@ def attempt(
     purpose: str,
     to: str,
     modifiers: Sequence[int],
-    near_miss: int = 0,
+    near_miss: int,
 ) -> Result:
     """Roll a task. A Jinx with utility magic may spend a spell to roll a failed one once more."""
     rule = dgrpg.settings(step).modifiers

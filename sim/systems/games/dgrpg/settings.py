@@ -263,8 +263,8 @@ class Tasks:
 
 class Damage(SettingFormula):
     reads = FrozenMap(
-        actor=Given.someone("who attacks; nobody, for an extra"),
-        target=Given.someone("who is hit; nobody, for an extra"),
+        actor=Given.someone("who attacks"),
+        target=Given.someone("who is hit"),
         roll=Given("the weapon's dice"),
         bonus=Given("BRUTE, enchantment, frenzy, hexes and specialities"),
         armour=Given("what the target's armour stops"),

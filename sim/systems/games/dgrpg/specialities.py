@@ -5,13 +5,14 @@ Those that change an attack are in `fights`, and utility magic is in `rules`.
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Literal
 
 from forklore.sim.engine.kit import (
     About,
     Actor,
     Group,
     Outcome,
+    Refused,
     Script,
     Step,
     View,
@@ -36,6 +37,7 @@ from forklore.sim.systems.games.dgrpg.state import (
     name,
     score,
     sheet,
+    sides,
     spells_left,
 )
 from forklore.sim.systems.games.dgrpg.vigour import pierce
@@ -115,7 +117,25 @@ OPENINGS: dict[Speciality, Callable[[Step, str, list[str]], None]] = {
 """What is done before initiative is rolled, at no cost in actions, in this order."""
 
 
-def cast_spell(step: Step, who: str, allies: list[str], foes: list[str]) -> bool:
+@dgrpg.action("open-fight")
+def open_fight(step: Step, actor: Actor, speciality: Speciality) -> None:
+    """Use a speciality that opens a fight: command, trading, ambush, traps or intimidation."""
+    foes = _foes_in_fight(step, actor)
+    if speciality not in OPENINGS or not knows(step, actor, speciality):
+        raise Refused(f"{name(step, actor)} cannot open a fight with {speciality}")
+    if (fight := dgrpg.state(step).fight) and fight.order:
+        raise Refused("initiative has been rolled already")
+    OPENINGS[speciality](step, actor, foes)
+
+
+def _foes_in_fight(view: View, who: str) -> list[str]:
+    allies, foes = sides(view, who)
+    if who not in allies or not foes:
+        raise Refused(f"{name(view, who)} is in no fight")
+    return foes
+
+
+def may_cast(step: Step, who: str, allies: list[str], foes: list[str]) -> bool:
     """Let a Jinx spend this turn's action on a spell, and say whether they did."""
     if not spells_left(step, who):
         return False
@@ -132,16 +152,40 @@ def cast_spell(step: Step, who: str, allies: list[str], foes: list[str]) -> bool
     weakened_one = any("weakened" in minion(step, foe).conditions for foe in foes)
     match step.choose("dgrpg.deed", who, options, policies.deed(options, weakened_one)):
         case "blast":
-            _blast(step, who, foes)
+            step.do(cast_spell, actor=who, spell="blast")
         case "bolster":
             friend = pick_on(step, who, "dgrpg.bolster", friends, "strongest")
-            step.emit(events.SpellCast(who, "bolster"))
-            step.emit(events.ConditionGained(friend, "bolstered"))
+            step.do(cast_spell, actor=who, spell="bolster", target=friend)
         case "weaken":
-            _weaken(step, who, pick_on(step, who, "dgrpg.weaken", victims, "strongest"))
+            victim = pick_on(step, who, "dgrpg.weaken", victims, "strongest")
+            step.do(cast_spell, actor=who, spell="weaken", target=victim)
         case _:
             return False
     return True
+
+
+@dgrpg.action("cast-spell")
+def cast_spell(
+    step: Step,
+    actor: Actor,
+    spell: Literal["blast", "bolster", "weaken"],
+    target: Actor | None = None,
+) -> None:
+    """A Jinx spends a spell in a fight. A blast finds its own targets."""
+    foes = _foes_in_fight(step, actor)
+    if not (
+        spells_left(step, actor) and knows(step, actor, "blasts" if spell == "blast" else "hexes")
+    ):
+        raise Refused(f"{name(step, actor)} has no such spell left")
+    if spell == "blast":
+        _blast(step, actor, foes)
+    elif target is None or not sides(step, target)[0]:
+        raise Refused(f"to {spell} someone, it needs a target who is in the fight")
+    elif spell == "weaken":
+        _weaken(step, actor, target)
+    else:
+        step.emit(events.SpellCast(actor, "bolster"))
+        step.emit(events.ConditionGained(target, "bolstered"))
 
 
 def _blast(step: Step, who: str, foes: list[str]) -> None:
@@ -212,5 +256,5 @@ def _haggle(step: Step, one: str, other: str, price: int) -> None:
     trader, mark = (one, other) if traders == [one] else (other, one)
     if cut := min(round_half_up(price * dgrpg.settings(step).creep.trading_cut), goods(step, mark)):
         step.emit(events.Haggled(trader, mark, cut))
-        gain_means(step, mark, goods=-cut)
-        gain_means(step, trader, goods=cut)
+        step.do(gain_means, actor=mark, goods=-cut)
+        step.do(gain_means, actor=trader, goods=cut)

@@ -234,11 +234,6 @@ def knows(view: View, who: str, speciality: Speciality) -> bool:
     return speciality in minion(view, who).specialities
 
 
-def as_character(view: View, who: str) -> str | None:
-    """Whom a scenario's formulas and rules see. An extra is no character, and so is nobody."""
-    return who if minion(view, who).extra is None else None
-
-
 def holds_powers(view: View, who: str) -> bool:
     """Only a character can: an extra leaves no trace, and so has no Intensity to keep."""
     return minion(view, who).extra is None

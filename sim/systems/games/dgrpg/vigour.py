@@ -36,7 +36,10 @@ def harm(
 ) -> None:
     """Lose Vigour, whatever the armour."""
     require_minion(step, actor)
-    wound(step, actor, damage, cause, deadly)
+    if damage > 0:
+        at_risk = deadly or not minion(step, actor).vigour
+        step.emit(events.Harmed(actor, damage, cause))
+        suffer(step, actor, at_risk)
 
 
 @dgrpg.action("heal", passive=True)
@@ -46,13 +49,6 @@ def heal(step: Step, actor: Actor, by: Points) -> None:
     vigour = min(minion(step, actor).vigour + by, max_vigour(step, actor))
     if vigour > minion(step, actor).vigour:
         step.emit(events.Healed(actor, vigour))
-
-
-def wound(step: Step, who: str, damage: int, cause: str, deadly: bool = False) -> None:
-    if damage > 0:
-        at_risk = deadly or not minion(step, who).vigour
-        step.emit(events.Harmed(who, damage, cause))
-        suffer(step, who, at_risk)
 
 
 def suffer(step: Step, who: str, at_risk: bool) -> None:
@@ -78,7 +74,7 @@ def survives(step: Step, who: str) -> bool:
     if minion(step, who).extra:
         step.emit(events.ConditionGained(who, "dead"))
     else:
-        kill(step, who)
+        step.do(kill, actor=who)
     return False
 
 
@@ -86,7 +82,7 @@ def collapse(step: Step, who: str) -> None:
     if minion(step, who).extra:
         step.emit(events.ConditionGained(who, "out"))
     elif still_up(step, (who,)):
-        put_out(step, who, dgrpg.settings(step).vigour.days_out)
+        step.do(put_out, actor=who, days=dgrpg.settings(step).vigour.days_out)
 
 
 def is_frenzied(view: View, who: str) -> bool:
@@ -99,7 +95,7 @@ def is_frenzied(view: View, who: str) -> bool:
 def _promoted(step: Step, gained: LevelGained) -> None:
     """A new level restores all Vigour, what it adds included."""
     if gained.actor in dgrpg.state(step).minions:
-        heal(step, gained.actor, max_vigour(step, gained.actor))
+        step.do(heal, actor=gained.actor, by=max_vigour(step, gained.actor))
 
 
 @dgrpg.at_reset
@@ -120,5 +116,5 @@ def _rest(step: Step) -> None:
 
 def pierce(step: Step, foe: str, damage: int, cause: str) -> None:
     """No armour stops a trap or a blast, but either may strike an afterimage."""
-    if not (holds_powers(step, foe) and evade_hit(step, foe)):
-        wound(step, foe, damage, cause)
+    if not (holds_powers(step, foe) and step.do(evade_hit, actor=foe)):
+        step.do(harm, actor=foe, damage=damage, cause=cause)

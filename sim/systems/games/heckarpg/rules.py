@@ -33,11 +33,17 @@ def join(step: Step, actor: Actor) -> None:
 
 @heckarpg.action("check")
 def check(
-    step: Step, actor: Actor, attribute: Using = None, difficulty: Difficulty = None
+    step: Step,
+    actor: Actor,
+    attribute: Using = None,
+    difficulty: Difficulty = None,
+    reveals: Annotated[bool, About("the Watcher plays heckarpg.on_watcher")] = True,
 ) -> Outcome:
     """Draw cards, and pass if enough of them match Body or Mind."""
     difficulty = difficulty or heckarpg.settings(step).difficulty
-    return _conclude(step, _check(step, actor, attribute, difficulty))
+    _make_ready(step, actor, difficulty)
+    checked = _check(step, actor, attribute, difficulty)
+    return _conclude(step, checked.passed, checked.watcher and reveals)
 
 
 @heckarpg.action("take-determination")
@@ -45,19 +51,29 @@ def take(step: Step, actor: Actor, target: Actor, attribute: Using = None) -> Ou
     """Make a check to cost the target 1 Determination."""
     if not hero(step, target).determination:
         raise Refused(f"{step.name(target)} has no Determination to take")
-    checked = _check(step, actor, attribute, heckarpg.settings(step).take_difficulty, target)
-    if checked.passed:
-        change_determination(step, target, -1, "taken")
-    return _conclude(step, checked)
+    return _sway(step, actor, target, attribute, heckarpg.settings(step).take_difficulty, -1)
 
 
 @heckarpg.action("give-determination")
 def give(step: Step, actor: Actor, target: Actor, attribute: Using = None) -> Outcome:
     """Make a check to give the target 1 Determination. It wakes the unconscious."""
-    checked = _check(step, actor, attribute, heckarpg.settings(step).give_difficulty, target)
-    if checked.passed:
-        change_determination(step, target, 1, "given")
-    return _conclude(step, checked)
+    return _sway(step, actor, target, attribute, heckarpg.settings(step).give_difficulty, 1)
+
+
+def _sway(
+    step: Step, actor: str, target: str, attribute: Attribute | None, difficulty: int, by: int
+) -> Outcome:
+    """The Watcher reveals only once the target's Determination has changed."""
+    _make_ready(step, actor, difficulty, target)
+    earlier = len(step.events)
+    passed = step.finish(
+        step.do(check, actor=actor, attribute=attribute, difficulty=difficulty, reveals=False)
+    )
+    own = (one for one in step.events[earlier:] if isinstance(one, events.Checked))
+    watcher = any(one.watcher and one.actor == actor for one in own)
+    if passed:
+        change_determination(step, target, by, "given" if by > 0 else "taken")
+    return _conclude(step, bool(passed), watcher)
 
 
 @heckarpg.action("rest", passive=True)
@@ -82,9 +98,7 @@ def achieve_goal(
     )
 
 
-def _check(
-    step: Step, actor: str, attribute: Attribute | None, difficulty: int, *others: str
-) -> events.Checked:
+def _make_ready(step: Step, actor: str, difficulty: int, *others: str) -> None:
     rule = heckarpg.settings(step)
     if difficulty > rule.draw:
         raise Refused(f"a check draws {rule.draw} cards, so it cannot need {difficulty}")
@@ -94,6 +108,9 @@ def _check(
         raise Refused("Determination is given to, or taken from, someone else")
     deal_in(step, actor, *others)
 
+
+def _check(step: Step, actor: str, attribute: Attribute | None, difficulty: int) -> events.Checked:
+    rule = heckarpg.settings(step)
     attribute = attribute or _choose(step, actor, "attribute", stronger=True)
     kinds, gone = kinds_for(hero(step, actor).cards(attribute)), face_down(step)
     pile = {card: kind for card, kind in kinds.items() if card not in gone} if gone else kinds
@@ -108,10 +125,10 @@ def _check(
     return checked
 
 
-def _conclude(step: Step, checked: events.Checked) -> Outcome:
+def _conclude(step: Step, passed: bool, watcher: bool) -> Outcome:
     """What the Watcher reveals does not change the check's own outcome."""
-    revealed = heckarpg.settings(step).on_watcher.play(step) if checked.watcher else None
-    return step.then(revealed, keep_outcome, outcome=checked.passed)
+    revealed = heckarpg.settings(step).on_watcher.play(step) if watcher else None
+    return step.then(revealed, keep_outcome, outcome=passed)
 
 
 def _choose(step: Step, actor: str, question: str, stronger: bool) -> Attribute:
@@ -175,16 +192,16 @@ def change_determination(step: Step, actor: str, by: int, cause: Cause) -> None:
     step.emit(events.DeterminationChanged(actor, cause, now, cards))
     one = member(step, actor)
     if not now and is_standing(step, actor):
-        put_out(step, actor)
+        step.do(put_out, actor=actor)
     elif not was.determination and one.status == "out" and one.out_until is None:
-        recover(step, actor)
+        step.do(recover, actor=actor)
 
 
 @heckarpg.reacts_to(CharacterRecovered)
 def _still_unconscious(step: Step, recovered: CharacterRecovered) -> None:
     """Whatever else had put them out is over, but only Determination wakes them."""
     if not hero(step, recovered.actor).determination:
-        put_out(step, recovered.actor)
+        step.do(put_out, actor=recovered.actor)
 
 
 def _cards_to_spare(view: View) -> int:

@@ -60,6 +60,13 @@ class Attacked(Event):
         return self.result == "hit"
 
 
+@event("opposed.maneuver_spent")
+class ManeuverSpent(Event):
+    """A scenario's rule took the place of an Attack, a Strike or a Move, or kept it from happening."""
+
+    actor: Actor
+
+
 @event("opposed.fight_ended")
 class FightEnded(Event):
     result: Result

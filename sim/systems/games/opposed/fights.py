@@ -3,6 +3,7 @@
 Each maneuver buys an Attack or a Move, and those held back buy reactions.
 """
 
+from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 from itertools import chain, zip_longest
@@ -14,6 +15,7 @@ from forklore.sim.systems.blocks.fights import (
     Against,
     Result,
     Side,
+    guard_own_attack,
     muster,
     offer_healing,
     still_up,
@@ -21,13 +23,12 @@ from forklore.sim.systems.blocks.fights import (
 from forklore.sim.systems.blocks.turns import aim_at, next_up
 from forklore.sim.systems.games.opposed import events, policies
 from forklore.sim.systems.games.opposed.rules import (
+    attack,
     can_hit_back,
-    choose_defence,
-    defences,
     reach,
-    resolve,
+    require_maneuver,
 )
-from forklore.sim.systems.games.opposed.settings import MAX_MANEUVERS, Defence
+from forklore.sim.systems.games.opposed.settings import MAX_MANEUVERS
 from forklore.sim.systems.games.opposed.state import fighter, hit_points, opposed, stance
 
 
@@ -89,6 +90,7 @@ def _end(step: Step, result: Result) -> bool:
 
 
 _rest = offer_healing(opposed, events.Healed)
+guard_own_attack(opposed, "attack")
 opposed.at_reset(lambda step: _rest(step, "daily", None))
 
 
@@ -120,36 +122,44 @@ def spend_maneuvers(step: Step, actor: str) -> None:
             case "attack":
                 health = partial(hit_points, step)
                 target = aim_at(step, "opposed.target", actor, targets, "weakest", health)
-                resolve(step, actor, target, _defence(step, target, abs(foes[target] - here)))
+                _spend_on(step, attack, actor, target=target)
                 has_attacked = True
             case "move":
                 best = _best_space(step, actor, spaces, foes)
                 to = step.choose("opposed.space", actor, [*map(str, spaces)], str(best))
-                _move(step, actor, int(to))
+                _spend_on(step, move, actor, to=int(to))
             case _:
                 return
 
 
-def _defence(step: Step, target: str, distance: int) -> Defence:
-    """It takes a maneuver that they held back."""
-    if not stance(step, target).maneuvers:
-        return "none"
-    return choose_defence(step, target, defences(step, target, distance))
+def _spend_on(step: Step, action: Callable[..., Outcome], actor: str, **arguments: object) -> None:
+    """The maneuver is gone, whatever a scenario's rule does in the action's place."""
+    had = stance(step, actor).maneuvers
+    step.do(action, actor=actor, **arguments)
+    if stance(step, actor).maneuvers == had:
+        step.emit(events.ManeuverSpent(actor))
 
 
-def _move(step: Step, actor: str, to: int) -> None:
-    """Each foe whose range the mover leaves, or passes through, may Strike at its edge."""
-    start, guard = stance(step, actor).space, opposed.settings(step).guard
+@opposed.action("move")
+def move(step: Step, actor: Actor, to: Annotated[int, About("the space, from 1", 1)]) -> None:
+    """Spend a maneuver to move in a fight.
+
+    Each foe whose range the mover leaves, or passes through, may Strike at its edge.
+    """
+    require_maneuver(step, actor, "a move")
+    rule, start = opposed.settings(step), stance(step, actor).space
+    if to > rule.spaces or abs(to - start) > fighter(step, actor).speed:
+        raise Refused(f"{step.name(actor)} cannot get from space {start} to {to} in one move")
     step.emit(events.Moved(actor, to))
     for foe, space in _foes(step, actor).items():
         edge, left = reach(step, foe), stance(step, foe).maneuvers
         nearest = max(0, min(start, to) - space, space - max(start, to))
         may_strike = left and abs(to - space) > edge and can_hit_back(step, foe, nearest)
-        if may_strike and is_standing(step, actor):
+        if may_strike and is_standing(step, actor) and is_standing(step, foe):
             step.part(foe)
-            habit = policies.strikes(fighter(step, foe).policy, guard, left)
+            habit = policies.strikes(fighter(step, foe).policy, rule.guard, left)
             if step.decide("opposed.takes-strike", foe, habit):
-                resolve(step, foe, actor, _defence(step, actor, edge), strike=True)
+                _spend_on(step, attack, foe, target=actor)
 
 
 def _foes(view: View, actor: str) -> dict[str, int]:

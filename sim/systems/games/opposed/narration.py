@@ -2,9 +2,11 @@
 
 from forklore.sim.engine.kit import Story, counted
 from forklore.sim.systems.blocks.fights import still_up, victory
-from forklore.sim.systems.blocks.narration import names
+from forklore.sim.systems.blocks.narration import names, says
 from forklore.sim.systems.games.opposed import events
 from forklore.sim.systems.games.opposed.state import hit_points, opposed, stance
+
+says(opposed, events.ManeuverSpent, "That costs {actor} a maneuver.")
 
 
 @opposed.tells(events.FightBegan)

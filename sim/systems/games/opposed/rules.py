@@ -35,19 +35,40 @@ def attack(
     target: Actor,
     defence: Annotated[Defence | None, About("by default, the target's policy picks")] = None,
 ) -> bool:
-    """Make one attack outside a fight, on a target who is in range and ready to defend.
+    """Make one attack. It succeeds if it hits, whether or not any damage gets through.
 
-    It succeeds if it hits, whether or not any damage gets through.
+    Outside a fight, the target is in range and ready to defend. In one, the attack and its defence
+    each take a maneuver, and an attack out of turn is a Strike.
     """
-    if opposed.state(step).field:
-        raise Refused("in a fight, an attack takes a maneuver on the attacker's turn")
     if actor == target:
         raise Refused("nobody can attack themselves")
     require_standing(step, target)
-    open_to_them = defences(step, target, distance=0)
+    now = opposed.state(step)
+    open_to_them = (
+        _defences_in_fight(step, actor, target) if now.field else defences(step, target, 0)
+    )
     if defence not in (None, "none", *open_to_them):
         raise Refused(f"{step.name(target)} has nothing to {defence} with")
-    return resolve(step, actor, target, defence or choose_defence(step, target, open_to_them))
+    defence = defence or (_choose_defence(step, target, open_to_them) if open_to_them else "none")
+    return _resolve(step, actor, target, defence, strike=bool(now.field) and actor != now.turn)
+
+
+def require_maneuver(view: View, actor: str, what: str) -> None:
+    own = opposed.state(view).field.get(actor)
+    if not (own and own.maneuvers):
+        raise Refused(f"{what} takes a maneuver in a fight, and {view.name(actor)} has none")
+
+
+def _defences_in_fight(view: View, actor: str, target: str) -> list[Defence]:
+    """It takes a maneuver that they held back. A Strike meets them at the edge of its range."""
+    now = opposed.state(view)
+    require_maneuver(view, actor, "an attack")
+    if target not in now.field:
+        raise Refused(f"{view.name(target)} is not in the fight")
+    gap, edge = abs(now.field[target].space - now.field[actor].space), reach(view, actor)
+    if gap > edge and actor == now.turn:
+        raise Refused(f"{view.name(target)} is out of range")
+    return defences(view, target, min(gap, edge)) if now.field[target].maneuvers else []
 
 
 def reach(view: View, actor: str) -> int:
@@ -67,7 +88,7 @@ def defences(view: View, actor: str, distance: int) -> list[Defence]:
     return [*options, "counter"] if can_hit_back(view, actor, distance) else options
 
 
-def choose_defence(step: Step, actor: str, options: list[Defence]) -> Defence:
+def _choose_defence(step: Step, actor: str, options: list[Defence]) -> Defence:
     """It is chosen before the attack is rolled."""
     throws = {option: _throw(step, actor, option) for option in options}
     means = {
@@ -78,7 +99,7 @@ def choose_defence(step: Step, actor: str, options: list[Defence]) -> Defence:
     return cast(Defence, step.choose("opposed.defence", actor, [*options, "none"], habit))
 
 
-def resolve(step: Step, actor: str, target: str, defence: Defence, strike: bool = False) -> bool:
+def _resolve(step: Step, actor: str, target: str, defence: Defence, strike: bool) -> bool:
     """An attack above the defence hits. A Counter above the attack hits the attacker instead."""
     blow = _roll(step, actor, "strike" if strike else "attack")
     answer = Roll(0, 0) if defence == "none" else _roll(step, target, defence)

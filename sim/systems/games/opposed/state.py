@@ -96,6 +96,11 @@ def _attacked(state: State, event: events.Attacked) -> State:
     return State(wounds, field, state.turn, state.rounds, state.result)
 
 
+@opposed.on(events.ManeuverSpent)
+def _spent(state: State, event: events.ManeuverSpent) -> State:
+    return replace(state, field=_spend(state.field, event.actor))
+
+
 @opposed.on(events.FightEnded)
 def _ended(state: State, event: events.FightEnded) -> State:
     return State(state.wounds, rounds=state.rounds, result=event.result)

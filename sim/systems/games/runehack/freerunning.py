@@ -119,7 +119,9 @@ def _move(
 
 def _ambush(step: Step, actor: str, area: Area) -> int:
     """The acts lost to whoever lurks in an area. They are noticed from the one before, or not."""
-    if area.lurker is None or notice(step, actor, area.lurker, areas=1, dark=area.dark):
+    if area.lurker is None or step.do(
+        notice, actor=actor, difficulty=area.lurker, areas=1, dark=area.dark
+    ):
         return 0
     acts = runehack.settings(step).freerunning.ambush_acts
     step.emit(events.Ambushed(actor, acts))

@@ -42,12 +42,21 @@ def _play_turn(
     attribute, bonus = runehack.settings(step).hacking.attribute, rank(step, actor, "hacking")
     for act in range(turn_of(step, actor).acts):
         step.part(act)
-        if check(step, actor, attribute, difficulty, bonus=bonus, purpose="hack"):
+        if step.do(
+            check,
+            actor=actor,
+            attribute=attribute,
+            difficulty=difficulty,
+            bonus=bonus,
+            purpose="hack",
+        ):
             layers -= 1
         else:
             alarms -= 1
         if not layers or not alarms:
             return end("locked out" if layers else "in")
+        if not is_standing(step, actor):
+            return end("stopped")
     if turns == 1:
         return end("late")
     return step.later(

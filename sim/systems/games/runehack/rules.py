@@ -97,7 +97,15 @@ def notice(
     if near and grounded and has(step, actor, "tremorsense"):
         step.emit(events.Sensed(actor, target))
         return True
-    return check(step, actor, "comprehension", difficulty, dark=dark, purpose="notice")
+    noticed = step.do(
+        check,
+        actor=actor,
+        attribute="comprehension",
+        difficulty=difficulty,
+        dark=dark,
+        purpose="notice",
+    )
+    return bool(noticed)
 
 
 def _height_check(
@@ -233,9 +241,9 @@ def lose_body(step: Step, actor: Actor) -> None:
     require_present(step, actor)
     if sheet(step, actor).species == "runebot":
         step.emit(events.BodyLost(actor))
-        put_out(step, actor, runehack.settings(step).species.runebot_days)
+        step.do(put_out, actor=actor, days=runehack.settings(step).species.runebot_days)
     else:
-        kill(step, actor)
+        step.do(kill, actor=actor)
 
 
 def require_pillar(view: View, pillar: Pillar) -> None:

@@ -5,7 +5,7 @@ Below it is what can befall a player at any time: drawing, paying, changing char
 
 from collections.abc import Sequence
 
-from forklore.sim.engine.kit import Step, View
+from forklore.sim.engine.kit import Actor, Refused, Step, View
 from forklore.sim.systems.blocks.decks.rules import draw_cards
 from forklore.sim.systems.games.wishstone import events
 from forklore.sim.systems.games.wishstone.cards import (
@@ -220,13 +220,24 @@ def play_character(step: Step, actor: str, options: Sequence[str]) -> None:
 
 
 def harm(step: Step, victim: str, by: str | None) -> None:
-    """Harm costs a Will, and with none left a player is out. A Hunter may answer it."""
+    step.do(lose_will, actor=victim, target=by)
+
+
+@wishstone.action("lose-will", passive=True)
+def lose_will(step: Step, actor: Actor, target: Actor | None = None) -> None:
+    """Be harmed in a game of the Wishstone, by the target if there is one. It costs a Will.
+
+    With none left a player is out. A Hunter may answer it.
+    """
+    game, victim, by = wishstone.state(step), actor, target
+    if not (game.under_way and victim in game.players and plays_on(step, victim)):
+        raise Refused(f"{step.name(victim)} is in no game of the Wishstone")
     lost = choose(step, victim, "lose_will", player(step, victim).will)
     step.emit(events.WillLost(victim, lost, by))
     me, price = player(step, victim), wishstone.settings(step).hunter_cards
     if not me.will:
         step.emit(events.PlayerEliminated(victim))
-    elif me.role.ability == "hunter" and by is not None and by != victim:
+    elif me.role.ability == "hunter" and by and by in rivals(step, victim):
         cards = suited(me)
         if len(cards) >= price and agrees(step, victim, "strike_back"):
             pay(step, victim, price, cards, "hunter")

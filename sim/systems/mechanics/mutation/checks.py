@@ -10,14 +10,19 @@ from forklore.sim.engine.kit import About, Actor, OneOf, Rules, Step, View
 from forklore.sim.systems.blocks.basics import Text
 from forklore.sim.systems.blocks.characters.state import characters
 from forklore.sim.systems.blocks.characters.state import stat as stat_of
-from forklore.sim.systems.mechanics.mutation.events import AbilityLacked, Checked, IntensityRaised
+from forklore.sim.systems.mechanics.mutation.events import AbilityLacked, Checked
 from forklore.sim.systems.mechanics.mutation.policies import (
     Challenge,
     Situation,
     intensity_choice,
     strategy_numbers,
 )
-from forklore.sim.systems.mechanics.mutation.rules import bend, bent_d12, has_ability
+from forklore.sim.systems.mechanics.mutation.rules import (
+    bend,
+    bent_d12,
+    has_ability,
+    raise_intensity,
+)
 from forklore.sim.systems.mechanics.mutation.settings import AnyCase
 from forklore.sim.systems.mechanics.mutation.state import intensity, known_stats, mutants, mutation
 
@@ -98,4 +103,4 @@ def _maybe_raise(step: Step, actor: str, challenge: Challenge) -> None:
             sees = partial(strategy_numbers, rule, situation)
             chosen = int(step.choose("mutation.intensity", actor, *choice, sees=sees))
             if chosen > now:
-                step.emit(IntensityRaised(actor, key, chosen))
+                step.do(raise_intensity, actor=actor, power=key, to=chosen)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.kit import About, Actor, OneOf, Refused, Step, View, listed
+from forklore.sim.systems.blocks.characters.state import EXTRA
 from forklore.sim.systems.mechanics.mutation import events
 from forklore.sim.systems.mechanics.mutation.settings import (
     AFTERIMAGE,
@@ -76,7 +77,7 @@ def has_ability(view: View, actor: str, ability: str) -> bool:
 def abilities(view: View, actor: str) -> tuple[str, ...]:
     """All that the actor has now, each once, in the order of their powers."""
     powers, found = mutation.settings(view).powers, []
-    for key in mutants(view, actor).powers:
+    for key in () if EXTRA in actor else mutants(view, actor).powers:
         power, now = powers[key], intensity(view, actor, key)
         found += [ability for ability in power.abilities if power.grants(ability, now)]
     return tuple(dict.fromkeys(found))
@@ -117,18 +118,23 @@ def _held(view: View, actor: str, power: str | None) -> str:
 
 def strikes_afterimage(step: Step, victim: str) -> bool:
     """Whether a hit misses after all. Every system's fights ask, and record it in their own way."""
-    return has_ability(step, victim, AFTERIMAGE) and step.chance(
-        mutation.settings(step).afterimage, "mutation.afterimage", victim
-    )
+    return mutation.is_on(step) and bool(step.do(evade_hit, actor=victim, quiet=True))
 
 
 @mutation.action("evade-hit", passive=True)
-def evade_hit(step: Step, actor: Actor) -> bool:
+def evade_hit(
+    step: Step,
+    actor: Actor,
+    quiet: Annotated[bool, About("the caller tells of a miss in its own way")] = False,
+) -> bool:
     """Succeed if a hit on the actor misses, because it strikes their afterimage.
 
     Fights see to this themselves. It is for harm that a scenario deals out.
     """
-    if missed := strikes_afterimage(step, actor):
+    missed = has_ability(step, actor, AFTERIMAGE) and step.chance(
+        mutation.settings(step).afterimage, "mutation.afterimage", actor
+    )
+    if missed and not quiet:
         step.emit(events.AfterimageStruck(actor))
     return missed
 
