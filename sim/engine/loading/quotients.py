@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from forklore.sim.dice.arithmetic import EXACTLY, SETTLED_BY
-from forklore.sim.dice.syntax import Chain, Node, walk
+from forklore.sim.dice.syntax import Call, Chain, If, Node, Number, walk
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.language.typed import form
 
@@ -38,14 +38,27 @@ class Quotients:
         return all(not one.owner and fold(one.fact.name) in self._constants for one in reads)
 
     def _of(self, node: Node) -> Quotient | None:
-        if isinstance(node, form.Read) and not node.owner:
-            return self.found.get(fold(node.fact.name))
+        match node:
+            case form.Read(_, fact, None):
+                return self.found.get(fold(fact.name))
+            case Call("round", inner):
+                return self._of(inner)
+            case If(test, inner, Number(0)) | If(test, Number(0), inner):
+                return self._guarded(test, inner)
         if not isinstance(node, Chain) or node.rest[0][0] in SETTLED_BY:
             return None
         left, found = node.first, self._of(node.first)
         for sign, right in node.rest:
             found, left = self._joined(left, found, sign, right), _then(left, sign, right)
         return found
+
+    def _guarded(self, test: Node, inner: Node) -> Quotient | None:
+        """`if(b > 0, a / b, 0)` only keeps a quotient from dividing by zero."""
+        match test:
+            case Chain(tested, ((">" | "!=" | "==", Number(0)),)):
+                test = tested
+        found = self._of(inner)
+        return found if found and found.bottom == test else None
 
     def _joined(
         self, left: Node, of_left: Quotient | None, sign: str, right: Node

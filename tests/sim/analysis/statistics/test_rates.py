@@ -103,6 +103,23 @@ def test_the_intervals_hold_the_true_rate(chance):
     assert min(held) / trials > 0.95 - 3 * (0.05 * 0.95 / trials) ** 0.5
 
 
+@pytest.mark.parametrize(
+    ("written", "pooled"),
+    [
+        ("round(100 * HITS / TRIES)", 50),
+        ("if(TRIES, HITS / TRIES, 0)", 0.5),
+        ("if(TRIES == 0, 0, round(100 * HITS / TRIES))", 50),
+        ("if(TRIES, HITS / TRIES, 1)", None),
+        ("if(TRIES > 1, HITS / TRIES, 0)", None),
+        ("floor(HITS / TRIES)", None),
+    ],
+)
+def test_a_rate_that_is_rounded_or_kept_from_dividing_by_zero_is_pooled(written, pooled):
+    metric = written.replace("HITS", "counters.hits").replace("TRIES", "counters.tries")
+    found = sim.solve(game(TOSSES, **{"metrics.rate": metric})).metrics["rate"].pooled
+    assert (found and found.mean) == (pooled and pytest.approx(pooled))
+
+
 def test_each_command_leads_with_it(forklore, here):
     (here / "t.toml").write_text(TOSSES)
     for line in ("simulate", "solve", "compare --change counters.sides.start=3"):
