@@ -23,7 +23,8 @@ def unreached(rules: Rulebook, reached: Collection[str]) -> Unreached:
     actions, outcomes, dead = [], [], []
     for _, action in tables_of(rules):
         key = action.place.removeprefix("actions.")
-        if not any(one.do.place in reached for one in (action, *action.outcomes)):
+        scripts = [action.do, *(band.do for band in action.outcomes)]
+        if not any(script.place in reached for script in scripts):
             actions.append(key)
             dead.append(f"{action.place}.")
             continue

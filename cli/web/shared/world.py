@@ -13,7 +13,14 @@ from forklore.sim.engine.core.story import listed
 from forklore.sim.engine.core.world import CAST, View
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.systems.blocks.characters import characters
-from forklore.sim.systems.blocks.counters.state import CAMPAIGN, counters, evaluate, value
+from forklore.sim.systems.blocks.counters.state import (
+    CAMPAIGN,
+    counters,
+    each_counter,
+    evaluate,
+    spoken,
+    value,
+)
 from forklore.sim.systems.favours import favours, market_value
 from forklore.sim.systems.mechanics.trackers import trackers
 
@@ -95,10 +102,11 @@ def _trackers(view: View, words: Words) -> Iterator[Track]:
 
 
 def _counters(view: View, words: Words, owner: str) -> Iterator[Track]:
-    for key, counter in counters.settings(view).items() if counters.is_on(view) else ():
+    for key, counter in each_counter(view).items() if counters.is_on(view) else ():
         if owner in counters.state(view)[key]:
-            top = evaluate(view, counter.max, owner) if counter.max else None
-            yield Track(words.thing("counters", key), value(view, key, owner), top)
+            name = spoken(view, key) if counter.size else words.thing("counters", key)
+            top = evaluate(view, counter.max, owner, key) if counter.max else None
+            yield Track(name, value(view, key, owner), top)
 
 
 def _sides(view: View, words: Words, state: Mapping[str, Any]) -> dict[str, list[Card]]:

@@ -15,7 +15,8 @@ from forklore.sim.engine.language.typed import form
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
 from forklore.sim.systems import BUILT_IN
-from forklore.sim.systems.blocks.counters import change, counters
+from forklore.sim.systems.blocks.counters import change
+from forklore.sim.systems.blocks.counters.state import each_counter
 
 # These read counters only through the scenario's formulas. Any other's Python may read them all.
 _TRANSPARENT = ("characters", "basics", "counters", "actions", "decks", "tables", "trackers")
@@ -41,7 +42,7 @@ class Slice:
     def __init__(self, scenario: Scenario, metric: str) -> None:
         self._scenario = scenario
         self._rules = rules = rules_of(scenario)
-        self._counters = {fold(key): one for key, one in counters.settings(rules).items()}
+        self._counters = {fold(key): one for key, one in each_counter(rules).items()}
         self._metrics = {fold(name): one.form for name, one in rules.top_level.metrics.items()}
         # A counter by its key, and a local by its script and its name.
         self._needed: set[str] = set()

@@ -17,7 +17,8 @@ from forklore.sim.engine.language.typed import form
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.systems.blocks.actions import tables_of
 from forklore.sim.systems.blocks.basics.flow import repeat
-from forklore.sim.systems.blocks.counters import change, counters
+from forklore.sim.systems.blocks.counters import change
+from forklore.sim.systems.blocks.counters.state import each_counter
 
 _LUCKY_PASSES = Number(40)
 """Of a loop that goes on while the dice allow."""
@@ -63,7 +64,7 @@ class Assignments(defaultdict[str, list[Assignment]]):
         super().__init__(list)
         self._rules = rules
         self._repeats: dict[str, Loop] = {}
-        for key, counter in counters.settings(rules).items():
+        for key, counter in each_counter(rules).items():
             self._given(counter_key(key), counter.reset, "", "")
         for key, action in tables_of(rules):
             place = action.place
@@ -108,7 +109,7 @@ class Assignments(defaultdict[str, list[Assignment]]):
     ) -> None:
         if action.run is change:
             named = given["counter"]
-            for key in [named] if isinstance(named, str) else counters.settings(self._rules):
+            for key in [named] if isinstance(named, str) else each_counter(self._rules):
                 self._given(counter_key(key), given.get("by"), script, line, loops, adds=True)
                 self._given(counter_key(key), given.get("to"), script, line, loops)
             return

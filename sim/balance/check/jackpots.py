@@ -44,6 +44,7 @@ from forklore.sim.engine.loading.quotients import parts_of
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.systems.blocks.characters import characters
 from forklore.sim.systems.blocks.counters import counters
+from forklore.sim.systems.blocks.counters.state import each_counter
 from forklore.sim.systems.blocks.decks import decks
 
 _TRIAL_RUNS = 3
@@ -87,7 +88,7 @@ class Jackpots:
         self._start = start
         self._rules = rules = Rulebook.of(start.world)
         self._metrics = {fold(name): one for name, one in rules.top_level.metrics.items()}
-        self._counters = {counter_key(key): one for key, one in counters.settings(rules).items()}
+        self._counters = {counter_key(key): one for key, one in each_counter(rules).items()}
         self._assignments = Assignments(rules)
         self._ranges: dict[tuple[str, bool], Range] = {}
 
@@ -292,6 +293,8 @@ def _of_parts(node: Node, of: Callable[[Node], Range], is_usual: bool) -> Range:
             return Range(0, found.size, rises=found.rises or found.falls)
         case Call(_, inner) | form.StatRoll(_, inner) | form.Required(inner) | form.Item(_, inner):
             return of(inner)
+        case form.Switch(cases=cases) if cases:
+            return _spanning(map(of, cases))
         case form.ListOf() | form.Span() if node.children():
             return _spanning(map(of, node.children()))
     return _YES_OR_NO

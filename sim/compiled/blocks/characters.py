@@ -1,24 +1,28 @@
 """Characters. Each has a slot for good, whether or not they have come yet."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import count
+from typing import Any
 
 from forklore.sim.compiled.lowering.calls import ActionCall
-from forklore.sim.compiled.lowering.expressions import Among
-from forklore.sim.compiled.lowering.program import NotCompiled, Program
+from forklore.sim.compiled.lowering.expressions import Among, Scope
+from forklore.sim.compiled.lowering.lookups import Column, TextLists
+from forklore.sim.compiled.lowering.program import NotCompiled, Program, Reading
 from forklore.sim.compiled.wasm import kernel
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.facts import PERSON, former
 from forklore.sim.engine.core.world import Rules, World
+from forklore.sim.engine.language.formulas import Stat
 from forklore.sim.systems.blocks.characters import characters
 from forklore.sim.systems.blocks.characters.state import (
     Member,
     all_sides,
     display_name,
     for_kind,
+    list_stats,
 )
 
 _STATUSES = ("absent", "standing", "out", "retired", "dead")
@@ -67,15 +71,46 @@ def register(program: Program) -> None:
         ],
     }
     _register_facts(program, rules)
+    lists = list_stats(rules)
     for name in dict.fromkeys(name for one in table.values() for name in one.stats):
-        stats = {kind: one.stats.get(name, 0) for kind, one in table.items()}
-        at = program.column(
-            {kind: one if isinstance(one, int) else 0 for kind, one in stats.items()}.__getitem__
+        by_kind = {kind: one.stats.get(name) for kind, one in table.items()}
+        program.facts[PERSON, fold(name)] = (
+            TextLists(program, lists[name], partial(_lists, by_kind, kinds))
+            if name in lists
+            else _number(program, name, by_kind)
         )
-        program.facts[PERSON, fold(name)] = partial("numbers[{} + {}]".format, at)
     for name, lower in _ACTIONS.items():
         program.actions[characters.name, name] = lower
     program.resets.append(partial(_reset, program))
+
+
+def _lists(by_kind: Mapping[str, Any], kinds: Sequence[str]) -> list[Sequence[str]]:
+    return [by_kind[kind] or () for kind in kinds]
+
+
+def _number(program: Program, name: str, by_kind: Mapping[str, object]) -> Reading:
+    """Reads a stat of those who have it as a number or a formula. `rolls.ways_of` has its dice."""
+    numbers = {kind: one if isinstance(one, int) else 0 for kind, one in by_kind.items()}
+    plain = Column("numbers", program.column(numbers.__getitem__))
+    formulas = {
+        kind: one for kind, one in by_kind.items() if isinstance(one, Stat) and not one.rolls
+    }
+    ways = list({one.text: one for one in formulas.values()}.values())
+    texts = [one.text for one in ways]
+
+    def write() -> None:
+        program.line("look_at(1)")  # stats that read each other twice over could take for ever
+        way = program.by_kind(
+            lambda kind: texts.index(formulas[kind].text) + 1 if kind in formulas else 0, "actor"
+        )
+        for at in program.cases(program.let(way), len(ways)):
+            value = Scope.empty(program, "actor").whole(ways[at - 1]) if at else plain("actor")
+            program.line(f"return bounded({value})")
+
+    def read(owner: str) -> str:
+        return f"{program.function(('stat', name), 'actor', write)}({owner})"
+
+    return read if ways else plain
 
 
 def _each(program: Program, read: Callable[[Member], int], world: World) -> Sequence[int]:

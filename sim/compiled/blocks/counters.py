@@ -5,7 +5,8 @@ from functools import partial
 
 from forklore.sim.compiled.lowering.calls import ActionCall
 from forklore.sim.compiled.lowering.entries import played
-from forklore.sim.compiled.lowering.expressions import Among, Scope, each_of
+from forklore.sim.compiled.lowering.expressions import Among, Scope, each_of, make_list
+from forklore.sim.compiled.lowering.lookups import Column
 from forklore.sim.compiled.lowering.program import Program
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.facts import PERSON
@@ -13,14 +14,23 @@ from forklore.sim.engine.core.world import World
 from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.systems.blocks.characters.state import all_sides
 from forklore.sim.systems.blocks.counters.start import order_of
-from forklore.sim.systems.blocks.counters.state import CAMPAIGN, Counter, counters
+from forklore.sim.systems.blocks.counters.state import (
+    CAMPAIGN,
+    counter_at,
+    counters,
+    each_counter,
+    index_of,
+)
 
 
 def register(program: Program) -> None:
     rules, facts = program.rules, program.facts
     sides = all_sides(rules)
     for key, counter in counters.settings(rules).items():
-        name, cell = fold(key), partial(_cell, program, key)
+        if counter.size:
+            program.layouts[f"{counters.name}.{key}"] = {"index": 1}
+    for key, counter in each_counter(rules).items():
+        name, cell = fold(key), _column(program, key)
         if counter.per == "character":
             facts[PERSON, name], program.changes[PERSON, name] = cell, partial(_change, key)
             facts[None, f"counters.{name}"] = partial(_total, program, key, Among())
@@ -31,8 +41,8 @@ def register(program: Program) -> None:
             facts[None, f"counters.{name}"] = cell
             program.changes[None, f"counters.{name}"] = partial(_change, key)
         for word, bound in (("min", counter.min), ("max", counter.max)):
-            if bound and not bound.names:
-                facts[None, f"counters.{name}.{word}"] = partial(_bound, program, bound)
+            if bound and not (bound.names or counter.size):
+                facts[None, f"counters.{name}.{word}"] = partial(_bound, program, key, bound)
     program.state["counts"] = partial(_counts, program)
     program.actions[counters.name, "change"] = _change_action
     program.resets.append(partial(_reset, program))
@@ -40,15 +50,19 @@ def register(program: Program) -> None:
 
 
 def _counts(program: Program, world: World) -> Sequence[int]:
-    values = [0] * (program.size * len(counters.settings(world)))
-    for row, key in enumerate(counters.settings(world)):
+    values = [0] * (program.size * len(each_counter(world)))
+    for row, key in enumerate(each_counter(world)):
         for owner, value in counters.state(world)[key].items():
             values[row * program.size + (owner != CAMPAIGN and program.slots[owner])] = value
     return values
 
 
+def _column(program: Program, key: str) -> Column:
+    return Column("counts", list(each_counter(program.rules)).index(key) * program.size)
+
+
 def _cell(program: Program, key: str, owner: str) -> str:
-    return f"counts[{list(counters.settings(program.rules)).index(key)} * SLOTS + {owner}]"
+    return _column(program, key)(owner)
 
 
 def _total(program: Program, key: str, among: Among, _: str) -> str:
@@ -58,30 +72,33 @@ def _total(program: Program, key: str, among: Among, _: str) -> str:
     return total
 
 
-def _bound(program: Program, formula: Formula | None, owner: str) -> str:
+def _bound(program: Program, key: str, formula: Formula | None, owner: str) -> str:
     assert formula
-    return program.let(Scope.empty(program, owner).whole(formula))
+    scope = Scope.empty(program, owner)
+    scope.locals["index"] = str(index_of(key))
+    return program.let(scope.whole(formula))
 
 
-def _within(program: Program, counter: Counter, owner: str, wanted: str) -> str:
+def _within(program: Program, key: str, owner: str, wanted: str) -> str:
+    counter = counter_at(program.rules, key)
     for function, bound in (("min", counter.max), ("max", counter.min)):
         if bound:
-            wanted = program.let(f"{function}({wanted}, {_bound(program, bound, owner)})")
+            wanted = program.let(f"{function}({wanted}, {_bound(program, key, bound, owner)})")
     return program.let(f"bounded({wanted})")
 
 
 def _change(key: str, scope: Scope, owner: str, wanted: str) -> None:
     program = scope.program
-    counter = counters.settings(program.rules)[key]
+    counter = counter_at(program.rules, key)
     reached, cell = (
-        _within(program, counter, owner, program.let(wanted)),
+        _within(program, key, owner, program.let(wanted)),
         _cell(program, key, owner),
     )
     with program.block(f"if {reached} != {cell}"):
         limits = [
             (
                 program.let(
-                    f"{reached} {sign} {cell} and {reached} == {_bound(program, bound, owner)}"
+                    f"{reached} {sign} {cell} and {reached} == {_bound(program, key, bound, owner)}"
                 ),
                 script,
             )
@@ -94,13 +111,17 @@ def _change(key: str, scope: Scope, owner: str, wanted: str) -> None:
         program.line(f"{cell} = {reached}", "events += 1")
         for is_at_limit, script in limits:
             with program.block(f"if {is_at_limit}"):
-                played(scope if counter.per == "campaign" else scope.but(actor=owner), script)
+                inner = scope if counter.per == "campaign" else scope.but(actor=owner)
+                at_hand = (
+                    make_list(program, [str(index_of(key))]) if counter.size else scope.at_hand
+                )
+                played(inner.but(at_hand=at_hand), script)
 
 
 def _change_action(call: ActionCall) -> None:
     program, key = call.scope.program, call.given("counter")
     owner = "0"
-    if counters.settings(program.rules)[key].per == "character":
+    if counter_at(program.rules, key).per == "character":
         named = "of" not in call.computed and call.given("of")
         of = program.number(program.slots.get(named, 0)) if named else call.computed.get("of")
         owner = program.let(of or call.computed["actor"])
@@ -112,12 +133,12 @@ def _change_action(call: ActionCall) -> None:
 
 
 def _reset(program: Program) -> str:
-    table = counters.settings(program.rules)
+    table = each_counter(program.rules)
     keys = [key for key, counter in table.items() if counter.reset]
     for key in keys:
 
         def reset(owner: str, key: str = key) -> None:
-            wanted = _bound(program, table[key].reset, owner)
+            wanted = _bound(program, key, table[key].reset, owner)
             _change(key, Scope.empty(program).but(depth="2"), owner, wanted)
 
         if table[key].per == "campaign":
@@ -129,11 +150,11 @@ def _reset(program: Program) -> str:
 
 
 def _equip(program: Program, who: str) -> None:
-    table, order = counters.settings(program.rules), order_of(program.rules, "recruit")
+    table, order = each_counter(program.rules), order_of(program.rules, "recruit")
     for key in order.keys:
-        first = _bound(program, table[key].start, who)
-        first = first if key in order.self_limiting else _within(program, table[key], who, first)
+        first = _bound(program, key, table[key].start, who)
+        first = first if key in order.self_limiting else _within(program, key, who, first)
         program.line(f"{_cell(program, key, who)} = bounded({first})", "events += 1")
     for key in sorted(order.self_limiting):
         cell = _cell(program, key, who)
-        program.line(f"if {_within(program, table[key], who, cell)} != {cell}: hand_over()")
+        program.line(f"if {_within(program, key, who, cell)} != {cell}: hand_over()")

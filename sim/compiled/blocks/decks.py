@@ -3,13 +3,15 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import accumulate
+from typing import Any
 
 from forklore.sim.compiled.lowering.calls import ActionCall
 from forklore.sim.compiled.lowering.entries import unit_of
 from forklore.sim.compiled.lowering.expressions import make_list
+from forklore.sim.compiled.lowering.lookups import TextLists
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
 from forklore.sim.engine.config.paths import fold
-from forklore.sim.engine.core.facts import CARD, PERSON, TEXT, Fact
+from forklore.sim.engine.core.facts import CARD, PERSON, TEXT, Fact, member_of
 from forklore.sim.engine.core.world import World
 from forklore.sim.systems.blocks.decks import decks
 from forklore.sim.systems.blocks.decks.hands import IN_PLAY
@@ -25,7 +27,11 @@ def register(program: Program) -> None:
         program.layouts[f"{decks.name}.{key}"] = {"card": 1}
     program.facts[PERSON, "hand"] = lambda owner: program.let(f"hand({owner})")
     for (of, name), fact in rules.names.facts.items():
-        if of == CARD:
+        if of == CARD and member_of(fact.kind):
+            program.facts[of, name] = TextLists(
+                program, fact.choices, partial(_of_each, program, fact, ())
+            )
+        elif of == CARD:
             program.facts[of, name] = partial(_of_card, program, fact)
     stacks: dict[str, Stack] = program.stacks
     program.tables["first_card"] = lambda: [
@@ -63,14 +69,18 @@ def _cards(program: Program) -> Iterator[tuple[str, Card]]:
         yield from ((f"{key}/{card.id}", card) for card in stack.pack.cards.values())
 
 
+def _of_each(program: Program, fact: Fact, otherwise: object) -> list[Any]:
+    """A card of a table's own deck never reaches a script."""
+    world = program.rules.start
+    return [
+        fact.read(world, card) if stack_named(world, card.partition("/")[0]) else otherwise
+        for card in program.cards
+    ]
+
+
 def _of_card(program: Program, fact: Fact, owner: str) -> str:
     def values() -> Sequence[int]:
-        world = program.rules.start
-        # A card of a table's own deck never reaches a script.
-        read = [
-            fact.read(world, card) if stack_named(world, card.partition("/")[0]) else 0
-            for card in program.cards
-        ]
+        read = _of_each(program, fact, 0)
         return [0, *(program.texts[one or ""] if fact.kind == TEXT else one for one in read)]
 
     return f"{program.table((CARD, fact.name), values)}[{owner}]"

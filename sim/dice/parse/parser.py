@@ -54,6 +54,12 @@ def advised(text: str) -> str | None:
     return advice(text.translate(TYPOGRAPHY), _parse)
 
 
+def check_whole(tree: Node) -> None:
+    if any(isinstance(node, Name) and node.path in ("d", "D") for node in walk(tree)):
+        raise DiceError("a 'd' needs its number of sides straight after it, as in 2d6")
+    check_dice(tree)
+
+
 def check_dice(tree: Node) -> None:
     """Refuse too many dice, or dice with fractions."""
     sizes = [node.size for node in walk(tree) if isinstance(node, Pool)]
@@ -90,7 +96,5 @@ def _parse(text: str) -> Node:
             raise DiceError("it ends too soon; is a number or a bracket missing?") from None
         at = error.token.start_pos or 0
         raise Unreadable(f"unexpected {quoted(error.token)} at character {at + 1}", at) from None
-    if any(isinstance(node, Name) and node.path in ("d", "D") for node in walk(tree)):
-        raise DiceError("a 'd' needs its number of sides straight after it, as in 2d6")
-    check_dice(tree)
+    check_whole(tree)
     return tree

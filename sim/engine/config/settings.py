@@ -26,9 +26,9 @@ def setting(
     return _field(default, about)
 
 
-def omit_if_default(default: object, help: str) -> Any:
+def omit_if_default(default: object, help: str, **about: Any) -> Any:
     """One that format 1 lacked. It is stored only if it is given, so that old logs still verify."""
-    return _field(default, About(help, default=default, if_given=True))
+    return _field(default, About(help, default=default, if_given=True, **about))
 
 
 def _field(default: object, about: About) -> Any:

@@ -61,11 +61,11 @@ A_CARD = "a card"
 class Taken(NamedTuple):
     """Marks an argument of a scenario's own action, which reads it as this `kind`.
 
-    Given the rules, `meaning` turns written text into the value. It may raise a `ForkloreError`.
+    Given the rules, a text and its place, `meaning` gives the value, or raises a `ForkloreError`.
     """
 
     kind: Kind
-    meaning: Callable[[Any, str], str] | None = None
+    meaning: Callable[[Any, str, str], str] | None = None
 
 
 def taken(field: Field) -> Taken | None:

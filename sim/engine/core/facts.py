@@ -37,6 +37,11 @@ def a(kind: Kind) -> str:
     return {TEXT: "text", DICE: "dice", FOUND: "a number"}.get(kind, f"a {kind}")
 
 
+def cell_name(row: str, index: int) -> str:
+    """One of a row of counters."""
+    return f"{row}[{index}]"
+
+
 def former(name: str, language: int) -> str:
     """What a fact is called in the meaning that it had in an earlier language. Nobody can type it."""
     return f"{name}@{language}"

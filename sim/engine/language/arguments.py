@@ -77,9 +77,9 @@ class Arguments:
                 binder.later(partial(self._interpret, name, own.meaning, binder))
 
     def _interpret(
-        self, name: str, meaning: Callable[[Any, str], str], binder: Binder, rules: Any
+        self, name: str, meaning: Callable[[Any, str, str], str], binder: Binder, rules: Any
     ) -> None:
         try:
-            self.fixed[name] = meaning(rules, self.fixed[name])
+            self.fixed[name] = meaning(rules, self.fixed[name], join(self._place, name))
         except ForkloreError as error:
             binder.problem(join(self._place, name), str(error))

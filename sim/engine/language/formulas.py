@@ -9,14 +9,15 @@ from typing import Any, ClassVar, Self
 from forklore.events.errors import ForkloreError
 from forklore.sim.dice.arithmetic import exactly, round_half_up
 from forklore.sim.dice.dice import Dice, dice
-from forklore.sim.dice.parse.parser import parse, quoted
-from forklore.sim.dice.syntax import DiceError, Name, Node, has_dice, walk
+from forklore.sim.dice.parse.parser import advised, check_whole, quoted
+from forklore.sim.dice.syntax import DiceError, Name, Node, Number, has_dice, walk
 from forklore.sim.engine.config.binder import Binder
 from forklore.sim.engine.config.converter import stored
-from forklore.sim.engine.config.kinds import Expression
+from forklore.sim.engine.config.kinds import Custom, Expression
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.problems import Problem, shown
 from forklore.sim.engine.core.clock import Scope
+from forklore.sim.engine.core.facts import member_of
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.world import View
 from forklore.sim.engine.language.check.context import AlreadyReported
@@ -30,13 +31,13 @@ from forklore.sim.engine.language.interpret.rolls import (
     rolls_in,
 )
 from forklore.sim.engine.language.names import NamedRules
-from forklore.sim.engine.language.parse.parser import parse_expression
-from forklore.sim.engine.language.parse.tree import At, Mistake
+from forklore.sim.engine.language.parse.notation import as_notation
+from forklore.sim.engine.language.parse.parser import parse_formula
+from forklore.sim.engine.language.parse.tree import At, Indexed, Mistake
 from forklore.sim.engine.language.typed import form
 from forklore.sim.engine.language.warn.expressions import quotient_as_score
 
-# What only a script's grammar reads. That of dice would take an index for a label.
-_BEYOND_DICE = re.compile(r"""\w\s+in\s|["']|\.\.|^\[(?!\[)|[-+*/(,<>=]\s*\[(?!\[)""")
+_COMMENT = re.compile(r"#(?![^\[\]]*\])")
 
 
 class Formula(Expression):
@@ -52,8 +53,13 @@ class Formula(Expression):
         self.data = data
         self.place = ""
         self.text = str(stored(data)).strip()
-        self.tree = _parsed(self.text)
-        self.names = [node for node in walk(self.tree) if isinstance(node, Name)]
+        self._written, self.tree = _parsed(self.text)
+        self._indexed = [node for node in walk(self._written) if isinstance(node, Indexed)]
+        # Until it is bound, one word in brackets is taken for a label.
+        within = (
+            name for one in self._indexed for name in _names_in(one.index) if "." in name.path
+        )
+        self.names = list(dict.fromkeys([*_names_in(self.tree), *within]))
         self.rolls = has_dice(self.tree)
 
     @classmethod
@@ -119,6 +125,7 @@ class Formula(Expression):
             rules, self.place, self.text, binder.languages.at(self.place)
         )
         try:
+            self._tell_labels_from_indexes(checker)
             self.form = self._checked(checker)
         except Mistake as mistake:
             binder.problem(self.place, str(mistake))
@@ -130,16 +137,27 @@ class Formula(Expression):
         self._has_lists = any(isinstance(node, lists) for node in walk(self.form))
         binder.warnings += (Problem(self.place, str(warning)) for warning in checker.warnings)
 
+    def _tell_labels_from_indexes(self, checker: Checker) -> None:
+        def is_list(source: Node) -> bool:
+            return isinstance(source, Name) and bool(member_of(form.kind_of(checker.value(source))))
+
+        if self._indexed and not isinstance(self.tree, At):
+            self.tree = as_notation(self._written, is_list) or self._written
+            self.names = _names_in(self.tree)
+        for one in () if isinstance(self.tree, At) else self._indexed:
+            if isinstance(one.source, Name) and isinstance(one.index, Number):
+                checker.warn(
+                    f"'{one.source.path}' is no list, so its [{one.index.value}] is only a label",
+                    one.source,
+                )
+
     def _checked(self, checker: Checker) -> Node:
         if self.rolls and not isinstance(self.tree, At):
             try:
                 return checker.roll(self.tree, 0, len(self.text))
-            except Mistake as mistake:
+            except Mistake:
                 # One roll takes only numbers, but `1d6 + (actor == target)` is sound as a script's.
-                try:
-                    self.tree = parse_expression(self.text)
-                except Mistake:
-                    raise mistake from None
+                self.tree = self._written
         checked = checker.number(exactly(self.tree) if self.exact else self.tree)
         self.rolls = form.has_effects(checked)
         if self.rolls and not self.may_roll:
@@ -191,37 +209,65 @@ class DiceArgument(Formula):
 
 
 class Stat(Formula):
-    """A character's stat that is written as dice. They are its `actor`."""
+    """A character's stat that is written as dice, or else as a formula. They are its `actor`."""
 
     @classmethod
     def of_data(cls, data: Any) -> Self:
-        if not isinstance(data, str) or not (stat := cls(data)).rolls:
-            raise DiceError(f'expected a whole number, or dice such as "1d8", found {shown(data)}')
-        return stat
+        if not isinstance(data, str):
+            wanted = 'a whole number, dice such as "1d8", a formula, or a list of texts'
+            raise DiceError(f"expected {wanted}, found {shown(data)}")
+        return cls(data)
 
     def _checked(self, checker: Checker) -> Node:
-        checker.given = frozenset(["actor"])
-        throw = super()._checked(checker)
-        if not isinstance(throw, form.DiceRoll) or any(map(form.has_effects, throw.holes)):
+        checker.given, is_dice = frozenset(["actor"]), self.rolls
+        if isinstance(self.tree, Name) and "." not in (word := self.tree.path):
+            raise Mistake(
+                f'for a text, write the list ["{word}"]; for another stat, "actor.{word}"'
+            )
+        try:
+            checked = super()._checked(checker)
+        finally:
+            self.rolls = is_dice  # on which its kind rests, and so the checking of others
+        if is_dice != isinstance(checked, form.DiceRoll) or any(
+            map(
+                form.has_effects, checked.holes if isinstance(checked, form.DiceRoll) else [checked]
+            )
+        ):
             raise Mistake("a stat is one roll, and cannot read another that is written as dice")
-        return throw
+        return checked
 
 
-def _parsed(text: str) -> Node:
-    """As dice notation if it can be, and else as a script's expression.
+class TextList(Custom, tuple[str, ...]):
+    """A stat that is a list of texts, each of them once."""
 
-    One grammar cannot read both, and stored scenarios have both. In dice notation `x[a]` is a
-    label, `[[1d6]]` a roll and `a = 1` a comparison; in a script, an index, a list and an argument.
-    """
+    @classmethod
+    def of_data(cls, data: Any) -> Self:
+        if not (isinstance(data, list | tuple) and all(isinstance(one, str) for one in data)):
+            wanted = 'a whole number, or a list of texts such as ["fire", "cold"]'
+            raise ValueError(f"expected {wanted}, found {shown(data)}")
+        made = cls(dict.fromkeys(data))
+        made.data = list(data)
+        return made
+
+    def settle(self, place: str, binder: Binder) -> None:
+        binder.later(lambda rules: rules.names.texts.note(self, place))
+
+
+def _parsed(text: str) -> tuple[Node, Node]:
+    """Its tree; and that again, as dice notation if it can be."""
     try:
-        return parse(text)
-    except DiceError:
-        if not _BEYOND_DICE.search(text):
-            raise
-    try:
-        return parse_expression(text)
-    except Mistake as mistake:
-        raise DiceError(f"{quoted(text)}: {mistake}") from None
+        written = parse_formula(text)
+        if notation := as_notation(written, lambda _: False):
+            if comment := _COMMENT.search(text):  # it would be logged with the roll
+                raise DiceError(f"unexpected '#' at character {comment.start() + 1}")
+            check_whole(notation)
+    except (Mistake, DiceError) as error:
+        raise DiceError(f"{quoted(text)}: {advised(text) or error}") from None
+    return written, notation or written
+
+
+def _names_in(node: Node) -> list[Name]:
+    return [part for part in walk(node) if isinstance(part, Name)]
 
 
 def _decimal(number: Decimal | float | Fraction) -> str:

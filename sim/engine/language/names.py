@@ -4,16 +4,25 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property
-from itertools import islice
+from itertools import count, islice, takewhile
 from typing import Any, Protocol
 
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.spelling import normalised
 from forklore.sim.engine.core.actions import ROLES, Action, home_of
-from forklore.sim.engine.core.facts import NUMBER, PERSON, Fact, Kind
+from forklore.sim.engine.core.facts import (
+    NUMBER,
+    PERSON,
+    TEXT,
+    Fact,
+    Kind,
+    cell_name,
+    member_of,
+)
 from forklore.sim.engine.core.numbers import Gauge, Trait
 from forklore.sim.engine.core.system import System
 from forklore.sim.engine.core.world import CAST, Rules
+from forklore.sim.engine.language.warn.texts import Texts
 
 
 class NamedRules(Rules, Protocol):
@@ -51,6 +60,7 @@ class Names:
         self.facts: dict[tuple[Kind | None, str], Fact] = {}
         self.actions: dict[str, list[tuple[str, Action]]] = defaultdict(list)
         self.read: set[str] = set()
+        self.texts = Texts()
 
     @cached_property
     def characters(self) -> dict[str, str]:
@@ -68,6 +78,24 @@ class Names:
         """By system. `system.name` reaches one even if the scenario has its own of that name."""
         systems = self._rules.systems
         return {one.name: its for one in systems for its in one.actions if its.name == action}
+
+    def row(self, of: Kind | None, key: str) -> list[Fact]:
+        """The facts `KEY[1]`, `KEY[2]` and so on, if there are any."""
+        cells = (self.fact(of, cell_name(key, index)) for index in count(1))
+        return list(filter(None, takewhile(bool, cells)))
+
+    @cached_property
+    def stats(self) -> dict[str, Fact]:
+        """Those of characters that are numbers or dice."""
+        listed = (fold(name) for one in self._rules.settings[CAST].values() for name in one.stats)
+        facts = {key: self.fact(PERSON, key) for key in dict.fromkeys(listed)}
+        return {key: fact for key, fact in facts.items() if fact and not member_of(fact.kind)}
+
+    @property
+    def meaningful(self) -> set[str]:
+        """The texts that name something: a side, a kind, a suit or a card."""
+        texts = (fact for fact in self.facts.values() if fact.kind == TEXT)
+        return {one for fact in texts for one in fact.choices}
 
     def spelt(self, text: str) -> str:
         """As the scenario spells it, if it is a side, a kind or a suit in other letter case."""

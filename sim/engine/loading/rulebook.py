@@ -145,7 +145,8 @@ class Rulebook:
     @cached_property
     def warnings(self) -> list[Problem]:
         found = (one for system in self.systems for one in system.warns.run(self))
-        return self._at_home([*self._warnings, *found])
+        slips = self.names.texts.slips(self.names.meaningful, self.names.stats, self.templates.home)
+        return self._at_home([*self._warnings, *found, *slips])
 
     @cached_property
     def numbers(self) -> dict[str, int | Fraction]:

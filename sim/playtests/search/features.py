@@ -24,6 +24,7 @@ from forklore.sim.engine.language.typed import form
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.playtests.search.strategy import Feature
 from forklore.sim.systems.blocks.actions import tables_of
+from forklore.sim.systems.blocks.counters.state import each_counter, spoken
 
 FAILED = inf
 """Stands for a value that could not be worked out, as NaN does for one whose guard fails."""
@@ -108,8 +109,7 @@ class _Names:
     def __init__(self, site: Site) -> None:
         self._site, self._rules = site, Rulebook.of(site.rules)
         self._names = self._rules.names
-        counters = self._rules.settings.get("counters", {})
-        self._counters = {fold(key): one.name or _spaced(key) for key, one in counters.items()}
+        self._counters = {fold(key): spoken(self._rules, key) for key in each_counter(self._rules)}
         self._personal = [key for key in self._counters if key in self._names.traits]
 
     def features(self) -> Iterator[Feature]:

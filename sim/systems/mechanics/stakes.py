@@ -9,8 +9,14 @@ from typing import Annotated, TypeAlias
 from forklore.sim.engine.kit import About, Frozen, OneOf, Refused, Rules, Step, View
 from forklore.sim.systems.blocks.basics import Text
 from forklore.sim.systems.blocks.characters.state import is_present, require_standing
-from forklore.sim.systems.blocks.counters import change, counters, value
-from forklore.sim.systems.blocks.counters.state import CAMPAIGN, evaluate
+from forklore.sim.systems.blocks.counters import change, value
+from forklore.sim.systems.blocks.counters.state import (
+    CAMPAIGN,
+    counter_at,
+    each_counter,
+    evaluate,
+    spoken,
+)
 from forklore.sim.systems.favours import favours, market_value, stake
 from forklore.sim.systems.favours.ious import issue_iou, pass_iou
 
@@ -25,7 +31,7 @@ _MOST_STAKES_HANDED_OVER = 2
 
 
 def _currencies(rules: Rules) -> list[str]:
-    return [*counters.settings(rules), *([IOUS] if favours.is_on(rules) else [])]
+    return [*each_counter(rules), *([IOUS] if favours.is_on(rules) else [])]
 
 
 Amount: TypeAlias = Annotated[int, About("what the loser pays the winner", 0, MAX_STAKE)]
@@ -48,7 +54,7 @@ def stake_of(view: View, actor: str | None, amount: int, paid_in: str | None) ->
         return None
     if paid_in is None:
         raise Refused(f"a stake needs 'paid_in': a counter, or '{IOUS}'")
-    return Stake(amount, paid_in if paid_in in counters.settings(view) else None, actor or UNNAMED)
+    return Stake(amount, paid_in if paid_in in each_counter(view) else None, actor or UNNAMED)
 
 
 def wager(
@@ -110,7 +116,7 @@ def pay(step: Step, stake: Stake, loser: Party, winner: Party) -> None:
 
 
 def _is_personal(view: View, counter: str) -> bool:
-    return counters.settings(view)[counter].per == "character"
+    return counter_at(view, counter).per == "character"
 
 
 def _purse(view: View, stake: Stake, party: Party) -> str | None:
@@ -122,8 +128,10 @@ def _purse(view: View, stake: Stake, party: Party) -> str | None:
 
 def _available(view: View, counter: str, purse: str) -> int:
     """What a purse holds above its counter's minimum, which is credit if it is negative."""
-    least = counters.settings(view)[counter].min
-    return max(0, value(view, counter, purse) - (evaluate(view, least, purse) if least else 0))
+    least = counter_at(view, counter).min
+    return max(
+        0, value(view, counter, purse) - (evaluate(view, least, purse, counter) if least else 0)
+    )
 
 
 def pay_in_ious(step: Step, amount: int, loser: str, winner: str) -> None:
@@ -150,5 +158,5 @@ def terms(view: View, opponent: str | None, stake: Stake | None) -> str:
         return against
     if stake.counter is None:
         return f"{against} for an IOU of {stake.amount}"
-    name = counters.settings(view)[stake.counter].name or stake.counter.replace("_", " ")
+    name = spoken(view, stake.counter)
     return f"{against} for {stake.amount} {name}"

@@ -129,8 +129,8 @@ def _person(checker: Checker, node: Node) -> Node:
 def _as_data(checker: Checker, node: Node, field: Field) -> Any:
     """An argument as an entry would give it, unless it must be worked out."""
     kind, _ = unwrap(field.kind)
-    if (own := taken(field)) and own.kind == DICE:
-        return _VARIES  # its names are the caller's
+    if (own := taken(field)) and own.kind in (DICE, TEXT):
+        return _VARIES  # the names in dice are the caller's, and a text may be misspelt
     match bare(node):
         case Number(number):
             return number

@@ -25,7 +25,7 @@ from forklore.sim.dice.templates import Template
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.facts import FOUND, NUMBER, ROLL, TEXT, a, list_of, member_of
-from forklore.sim.engine.language.check import paths, selections
+from forklore.sim.engine.language.check import lookups, paths, selections
 from forklore.sim.engine.language.check.context import Context, plain
 from forklore.sim.engine.language.check.unrolled import held
 from forklore.sim.engine.language.parse import tree
@@ -35,6 +35,7 @@ from forklore.sim.engine.language.typed.form import kind_of
 from forklore.sim.engine.language.warn import expressions
 
 _ARITHMETIC = ("+", "-", "*", "/", EXACTLY, "min", "max")
+_METHODS = ("count", "has", "stat")
 _LINE_END = re.compile(r"(#.*)?\n")
 
 
@@ -100,9 +101,10 @@ class Checker(Context):
                 return chained("==", self.truth(operand), Number(0))
             case tree.Quoted(text):
                 self.rules.names.read.add(fold(text))
-                return form.Constant(
-                    TEXT, self.rules.names.spelt(text) if self.language > FIRST else text
-                )
+                text = self.rules.names.spelt(text) if self.language > FIRST else text
+                script = self.text * (self.place in self.rules.scripts)
+                self.rules.names.texts.note([text], self.place, script, start_of(written) or 0)
+                return form.Constant(TEXT, text)
             case tree.Dotted(owner, path):
                 return paths.parts_of(self, self.value(owner), path)
             case tree.Applied():
@@ -119,9 +121,13 @@ class Checker(Context):
                 return form.Span(list_of(NUMBER), self.number(first), self.number(last))
             case tree.Indexed(listed, index):
                 source = selections.members(self, listed)
+                if isinstance(source, form.Row):
+                    return lookups.cell(self, source, listed, index)
                 if (at := expressions.written_number(index)) is not None and at < 1:
                     self.warn(f"no list has a [{at}]; its first member is [1]", written)
                 return form.Item(member_of(kind_of(source)) or NUMBER, source, self.number(index))
+            case tree.Labelled(_, cause):
+                raise Mistake(f"these brackets hold no index: {cause}")
             case tree.Listed((first, *others)):
                 head = self.value(first)
                 kind = NUMBER if kind_of(head) in (ROLL, FOUND) else kind_of(head)
@@ -177,8 +183,11 @@ class Checker(Context):
             case [tree.Selection()]:
                 hint = suggest(last, selections.FUNCTIONS)
                 raise Mistake(f"'{call.path.path}' takes no selection{hint}")
-            case [face] if function == "count" and not is_alone and type(face) is not tree.Argument:
-                return self._count(owner_of(call), face)
+            case [one] if function in _METHODS and not is_alone and type(one) is not tree.Argument:
+                if function == "count":
+                    return self._count(owner_of(call), one)
+                lookup = lookups.has if function == "has" else lookups.stat
+                return lookup(self, owner_of(call), call.arguments[0])
             case [one] if (
                 is_alone and function in selections.FUNCTIONS and type(one) is not tree.Argument
             ):

@@ -20,7 +20,9 @@ from forklore.sim.engine.language.typed.form import (
     DiceRoll,
     Local,
     Read,
+    Row,
     StatRoll,
+    has_effects,
     kind_of,
 )
 
@@ -75,6 +77,8 @@ def _of_world(context: Context, key: str, parts: list[str]) -> tuple[Node, int] 
     for taken in (2, 1):  # `event.holder.hp`, and `card.cost`
         if kind := names.at_hand(start := ".".join(parts[:taken]), context.place):
             return AtHand(kind, start), taken
+    if row := _row(context, None, None, key):
+        return row, len(parts)
     for taken, fact in _facts(context, None, parts):
         if taken == len(parts) or fact.kind != NUMBER:
             return Read(fact.kind, fact), taken
@@ -93,12 +97,30 @@ def parts_of(context: Context, owner: Node, name: Name, start: int = 0) -> Node:
             owner, start = reading(context, owner, _READINGS[parts[start]], name.start), start + 1
             continue
         taken, fact = next(_facts(context, kind, parts[start:]), (0, None))
+        if fact is None and (row := _row(context, owner, kind, parts[start], so_far)):
+            owner, start = row, start + 1
+            continue
         if fact is None:
             raise Mistake(_no_such_part(context, owner, name, so_far), name.start)
-        owner, start = Read(fact.kind, fact, owner, so_far), start + taken
-        if fact.kind == ROLL:
-            owner = StatRoll(ROLL, owner, context.occasion(fact.name))
+        owner, start = read(context, fact, owner, so_far), start + taken
     return owner
+
+
+def read(context: Context, fact: Fact, owner: Node, written: str) -> Node:
+    value = Read(fact.kind, fact, owner, written)
+    return StatRoll(ROLL, value, context.occasion(fact.name)) if fact.kind == ROLL else value
+
+
+def _row(
+    context: Context, owner: Node | None, of: str | None, key: str, written: str = ""
+) -> Row | None:
+    cells = context.rules.names.row(of, key)
+    if cells and owner and has_effects(owner):
+        raise Mistake(
+            f"to read the '{key}' of someone who is picked here, first name them with 'let'"
+        )
+    reads = tuple(Read(NUMBER, cell, owner, written) for cell in cells)
+    return Row(list_of(NUMBER), reads) if reads else None
 
 
 def _facts(context: Context, of: str | None, parts: list[str]) -> Iterator[tuple[int, Fact]]:

@@ -25,7 +25,7 @@ from forklore.sim.engine.core.facts import (
     a,
     member_of,
 )
-from forklore.sim.engine.language.check import selections
+from forklore.sim.engine.language.check import lookups, selections
 from forklore.sim.engine.language.check.calls import every, invoked
 from forklore.sim.engine.language.check.context import AlreadyReported, Variable, plain
 from forklore.sim.engine.language.check.expressions import Checker
@@ -128,10 +128,12 @@ class ScriptChecker(Checker):
         if isinstance(place, Name) and sign == "=" and self._is_new(fold(place.path)):
             self.declare_mistaken(place)
             raise Mistake(f"a new local starts with: let {place.path} = ...")
-        counter = self._counter(place)
-        with self._into(counter.fact.name.rpartition(".")[2]):
+        changed, counter = self._counter(place)
+        with self._into(counter.fact.name.rpartition(".")[2].partition("[")[0]):
             value = self._whole(self.number(written), written)
         value = chained("-", Number(0), value) if sign == "-=" else value
+        if isinstance(changed, form.Switch):
+            return lookups.changed_cell(self, at, changed, value, adds=sign != "=")
         return (form.Change(at, counter, value, adds=sign != "="),)
 
     def _changeable(self, key: str) -> Kind | None:
@@ -153,13 +155,16 @@ class ScriptChecker(Checker):
         ends = (fold(name).rpartition(".")[2] for name in self.rules.names.all())
         return "." not in key and key not in self.ever_declared and key not in ends
 
-    def _counter(self, place: Node) -> form.Read:
+    def _counter(self, place: Node) -> tuple[Node, form.Read]:
+        """What is changed; and that again, or the first of its row if an index picks it."""
         with self._into("change", is_named=False):
-            counter = self.value(place)
+            counter = changed = self.value(place)
+        if isinstance(changed, form.Switch) and changed.cases:
+            counter = changed.cases[0]
         if not (isinstance(counter, form.Read) and counter.fact.change):
             what = self.written(place) or "this"
             raise Mistake(f"{what} cannot be changed; only a local, an argument or one counter can")
-        return counter
+        return changed, counter
 
     def _to_local(self, at: int, variable: Variable, sign: Token, written: Node) -> Statement:
         local = variable.local

@@ -1,5 +1,6 @@
 """Checking dice that are handed on, to be rolled later."""
 
+from forklore.events.values import replace
 from forklore.sim.dice.syntax import If, Name, Node, chained
 from forklore.sim.dice.templates import Template
 from forklore.sim.engine.core.facts import DICE
@@ -20,6 +21,8 @@ def held(node: Node) -> Node:
         case If(condition, then, otherwise):
             ways = [held(then), held(otherwise)]
             return If(condition, *map(as_dice, ways)) if DICE in map(form.kind_of, ways) else node
+        case form.Switch(cases=cases) if DICE in map(form.kind_of, ways := [*map(held, cases)]):
+            return replace(node, kind=DICE, cases=tuple(map(as_dice, ways)))
     return node
 
 

@@ -5,12 +5,13 @@ from functools import singledispatch
 from math import floor
 from typing import Any, NoReturn, TypeAlias
 
-from forklore.events.errors import ForkloreError
+from forklore.events.errors import ForkloreError, suggest
 from forklore.sim.dice.arithmetic import FUNCTIONS, OPERATORS, SETTLED_BY
 from forklore.sim.dice.pool_rules import group_total
 from forklore.sim.dice.syntax import Call, Chain, Group, If, Node, Number
+from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.clock import MAX_EVENTS_A_DAY
-from forklore.sim.engine.core.facts import member_of
+from forklore.sim.engine.core.facts import TEXT, member_of
 from forklore.sim.engine.core.step import Looks, Step
 from forklore.sim.engine.core.story import counted
 from forklore.sim.engine.language.typed import form
@@ -186,3 +187,30 @@ def _item(node: form.Item) -> Evaluate:
         return members[at - 1]
 
     return member
+
+
+@evaluator.register
+def _has(node: form.Has) -> Evaluate:
+    source, member = map(evaluator, node.children())
+    return lambda view, env: source(view, env).__contains__(member(view, env))
+
+
+@evaluator.register
+def _switch(node: form.Switch) -> Evaluate:
+    key = evaluator(node.key)
+    cases = dict(zip(node.keys, map(evaluator, node.cases), strict=True))
+    is_row = form.kind_of(node.key) != TEXT
+
+    def value(view: Any, env: Env) -> Any:
+        found = floor(key(view, env)) if is_row else fold(key(view, env) or "")
+        if case := cases.get(found):
+            return case(view, env)
+        if is_row:
+            raise ForkloreError(
+                f"{node.what} runs from [1] to [{len(cases)}], so it has no [{found}]"
+            )
+        raise ForkloreError(
+            f"no stat '{found}' is a number or dice{suggest(str(found), map(str, cases))}"
+        )
+
+    return value

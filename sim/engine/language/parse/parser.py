@@ -11,6 +11,7 @@ from lark.lark import PostLex
 
 from forklore.sim.dice.arithmetic import FUNCTIONS
 from forklore.sim.dice.parse.builder import GRAMMAR, TYPOGRAPHY, Builder, Unreadable
+from forklore.sim.dice.parse.chat_syntax import blanked
 from forklore.sim.dice.parse.parser import MAX_LENGTH, advised, quoted
 from forklore.sim.dice.syntax import MAX_NESTING, Name, Node, Number
 from forklore.sim.engine.language.parse import tree
@@ -23,6 +24,7 @@ _OPEN_A_BLOCK = re.findall(r'"(\w+)"(?! either\])(?=.*":")', _SCRIPT_GRAMMAR)
 _BLOCKS = rf"({'|'.join(_OPEN_A_BLOCK)})\b"
 
 _ARITHMETIC = {"min", "max", "if", "roll.count", *FUNCTIONS}
+_LEVELS = 8
 _OPENING, _CLOSING = ("(", "[", "{"), (")", "]", "}")
 _BRACKETS = re.compile(r"""[][(){}]|#.*|".*?"|'.*?'""")
 _BOUND = r"(-?\w+(?:\.\w+)*)"
@@ -72,7 +74,14 @@ def parse_script(text: str) -> list[Line]:
 def parse_expression(text: str, offset: int = 0) -> Node:
     """`offset` is where it stands in a longer text."""
     line = re.sub(r"\s", " ", text).lstrip()
-    node: Node = _parse(line, "formula", offset + len(text) - len(line))
+    node: Node = _parse(line, "expression", offset + len(text) - len(line))
+    return node
+
+
+@lru_cache(maxsize=4096)
+def parse_formula(text: str) -> Node:
+    """A setting's expression, which may also have a chat's spellings, labels, and = to compare."""
+    node: Node = _parse(re.sub(r"\s", " ", blanked(text, keeps_lists=True)), "formula", 0)
     return node
 
 
@@ -80,9 +89,10 @@ def _parse(text: str, start: str, offset: int) -> Any:
     if len(text) > MAX_LENGTH:
         raise Mistake(f"a script is limited to {MAX_LENGTH:,} characters", 0)
     # The first line then has its indentation read as the others do.
-    source = f"\n{text.translate(TYPOGRAPHY)}\n"
+    is_formula, plain = start == "formula", text.translate(TYPOGRAPHY)
+    source = f" {plain}" if is_formula else f"\n{plain}\n"
     try:
-        parsed = _parser().parse(source, start)
+        parsed = _read(source, start)
     except Mistake as mistake:
         raise Mistake(str(mistake), offset + min(mistake.at or 0, len(text))) from None
     except UnexpectedCharacters as error:
@@ -94,10 +104,21 @@ def _parse(text: str, start: str, offset: int) -> Any:
         if error.token.type == "_INDENT":
             raise Mistake("this line should not be indented", offset + at) from None
     else:
-        return _built(parsed, source, offset - 1)
+        return _built(parsed, source, offset - 1, is_formula)
+    if is_formula:
+        raise Mistake(_unexpected_in_formula(text, at, token), at)
     if unclosed := [bracket for bracket in _never_closed(text) if bracket < at]:
         raise Mistake("this bracket is never closed", offset + unclosed[-1])
     raise Mistake(_unexpected(text, at, token), offset + min(at, len(text)))
+
+
+def _read(source: str, start: str) -> Tree[Token]:
+    reader = _parser().parse_interactive(source, start)
+    for token in reader.iter_parse():
+        if token == "=":
+            token.type = "COMPARE" if start == "formula" else "ASSIGN"
+    parsed: Tree[Token] = reader.resume_parse()
+    return parsed
 
 
 def _never_closed(text: str) -> list[int]:
@@ -114,17 +135,31 @@ def _never_closed(text: str) -> list[int]:
 def _unexpected(text: str, at: int, token: str) -> str:
     line = text[text.rfind("\n", 0, max(at, 0)) + 1 :].partition("\n")[0].strip()
     what = "this line ends too soon" if token[:1] in "\n" else f"unexpected {quoted(token)}"
+    return what + _advice(line, token)
+
+
+def _unexpected_in_formula(text: str, at: int, token: str) -> str:
+    if not token:
+        return (
+            "it ends too soon; is a number or a bracket missing?"
+            if text.strip()
+            else "the expression is empty"
+        )
+    return f"unexpected {quoted(token)} at character {at + 1}{_advice(text, token)}"
+
+
+def _advice(line: str, token: str) -> str:
     for of_line, of_token, advice in _ADVICE:
         if re.match(of_token, token) and (found := re.match(of_line, line)):
-            return f"{what}; {found.expand(advice)}"
-    return what
+            return f"; {found.expand(advice)}"
+    return ""
 
 
 @cache
 def _parser() -> Lark:
     return Lark(
         GRAMMAR + _SCRIPT_GRAMMAR,
-        start=["script", "formula"],
+        start=["script", "expression", "formula"],
         parser="lalr",
         postlex=_Indentation(),
         propagate_positions=True,
@@ -137,14 +172,14 @@ class _Indentation(PostLex):
     always_accept = ("_NL",)
 
     def process(self, stream: Iterator[Token]) -> Iterator[Token]:
-        levels, brackets, colon = [0], 0, None
+        levels, brackets, colon, has_lines = [0], 0, None, False
         for token in stream:
             at = (token.start_pos or 0) - 1
             brackets = max(0, brackets + (token in _OPENING) - (token in _CLOSING))
-            if brackets + len(levels) > MAX_NESTING:
-                raise Mistake(
-                    f"blocks and brackets nest deeper than the limit of {MAX_NESTING}", at
-                )
+            has_lines |= token.type == "_NL"
+            if brackets + len(levels) * has_lines > MAX_NESTING:
+                what = "blocks and brackets" if has_lines else "brackets"
+                raise Mistake(f"{what} nest deeper than the limit of {MAX_NESTING}", at)
             if token.type != "_NL":
                 yield token
             elif not brackets:
@@ -166,9 +201,9 @@ class _Indentation(PostLex):
             yield Token("_DEDENT", "", at, end_pos=at)
 
 
-def _built(parsed: Tree[Token], source: str, shift: int) -> Any:
+def _built(parsed: Tree[Token], source: str, shift: int, is_formula: bool) -> Any:
     """From the leaves up, with no recursion. `shift` turns the parser's places into the text's."""
-    builder, built = _Builder(), dict[int, Any]()
+    builder, built = _Builder(is_formula), dict[int, Any]()
     depths = dict[int, int]()
     for rule in parsed.iter_subtrees():
         parts = [built[id(one)] if isinstance(one, Tree) else one for one in rule.children]
@@ -189,16 +224,21 @@ def _built(parsed: Tree[Token], source: str, shift: int) -> Any:
         depths[id(rule)] = is_new + max(
             (depths.get(id(one), 0) for one in rule.children), default=0
         )
-        if depths[id(rule)] > MAX_NESTING:
+        # A formula's limit is on its brackets, each of which can hold a few levels.
+        if depths[id(rule)] > MAX_NESTING * (_LEVELS if is_formula else 1):
             raise Mistake(f"it nests deeper than the limit of {MAX_NESTING}", start)
     return built[id(parsed)]
 
 
 class _Builder(Builder):
+    def __init__(self, has_labels: bool) -> None:
+        super().__init__()
+        self._has_labels = has_labels
+
     def make(self, rule: str, parts: list[Any], at: int) -> Any:
         if rule in ("script", "block"):
             return parts
-        if rule == "formula":
+        if rule in ("expression", "formula"):
             return parts[0]
         if build := getattr(self, rule, None):
             return build(*parts)
@@ -221,6 +261,15 @@ class _Builder(Builder):
 
     def item(self, source: Node, index: Node) -> Node:
         return tree.Indexed(source, index)
+
+    def marked(self, source: Node, label: Token) -> Node:
+        """An index. In a formula it may be a label, and only the checker can always tell."""
+        try:
+            return tree.Indexed(source, parse_expression(label[1:-1], (label.start_pos or 0) + 1))
+        except Mistake as mistake:
+            if not self._has_labels:
+                raise
+            return tree.Labelled(source, str(mistake))
 
     def dotted(self, owner: Node, path: Token) -> Node:
         return tree.Dotted(owner, name_of(path))

@@ -52,6 +52,13 @@ class Indexed(Node):
     index: Node
 
 
+class Labelled(Node):
+    """`3[from the ring]` in a formula. `cause` is why the brackets do not hold an index."""
+
+    source: Node
+    cause: str
+
+
 class Dotted(Node):
     owner: Node
     path: Name

@@ -95,6 +95,29 @@ class Item(Node):
     index: Node
 
 
+class Row(ListOf):
+    """A row of counters."""
+
+
+class Has(Node):
+    """Whether a list has a member."""
+
+    source: Node
+    member: Node
+
+
+class Switch(Node):
+    """The case that a `key` names, among those of `what`: a stat by its folded name, or one of a
+    row by its index. Only that case is worked out. With no such case, the run fails.
+    """
+
+    kind: Kind
+    key: Node
+    keys: tuple[str | int, ...]
+    cases: tuple[Node, ...]
+    what: str
+
+
 class Occasion(Node):
     """Who rolls, and what for. With no `purpose`, it is that of whoever works the formula out.
 

@@ -16,11 +16,13 @@ from forklore.sim.engine.language.formulas import DiceArgument
 from forklore.sim.systems.blocks.decks import decks
 
 
-def _spelt(rules: Rules, text: str) -> str:
-    return Rulebook.of(rules).names.spelt(text)
+def _spelt(rules: Rules, text: str, place: str) -> str:
+    names = Rulebook.of(rules).names
+    names.texts.note([spelt := names.spelt(text)], place)
+    return spelt
 
 
-def _card_named(rules: Rules, text: str) -> str:
+def _card_named(rules: Rules, text: str, place: str) -> str:
     """By its name, or by `DECK/NAME`. Of identical cards, the first."""
     cards = [
         (key, card)
@@ -64,6 +66,7 @@ class Parameter(Custom):
         self.data = data
         self.kind: Kind = structure(_Written, data).kind
         self._default: Any = REQUIRED
+        self._place = ""
 
     @classmethod
     def of_data(cls, data: Any) -> Self:
@@ -75,7 +78,8 @@ class Parameter(Custom):
         return cls(data)
 
     def settle(self, place: str, binder: Binder) -> None:
-        place, written = join(place, "default"), self.data.get("default")
+        self._place = place = join(place, "default")
+        written = self.data.get("default")
         if written == "" and self.kind in (PERSON, CARD):
             self._default = None
         elif written is not None:
@@ -99,7 +103,7 @@ class Parameter(Custom):
     def _meant(self, rules: Rules) -> Any:
         meaning = _MEANINGS.get(self.kind)
         return (
-            meaning(rules, self._default)
+            meaning(rules, self._default, self._place)
             if meaning and isinstance(self._default, str)
             else self._default
         )

@@ -108,7 +108,9 @@ def change_stat(
     if not (path := paths.get(fold(stat))):
         raise Refused(f"nobody has a stat '{stat}'{suggest(stat, paths)}")
     if not isinstance(now := sheet[path], int):
-        raise Refused(f"{step.name(actor)}'s {stat} is dice; write it anew: set {own}{path}=1d8")
+        raise Refused(
+            f"{step.name(actor)}'s {stat} is no plain number; write it anew: set {own}{path}=..."
+        )
     set_settings(step, **{own + path: now + by})
 
 

@@ -23,9 +23,10 @@ from forklore.sim.systems.blocks.characters.state import (
     is_standing,
     level,
     line_up,
-    member,
+    list_stats,
     side,
     stat,
+    stat_of,
 )
 
 _HEADCOUNTS = {
@@ -46,9 +47,9 @@ def _traits(rules: Rules) -> Iterator[Trait]:
     yield Trait("level", level, "their level")
     yield Trait("alive", is_alive, "they have not died")
     yield Trait("standing", is_standing, "they can act")
-    table, rolled = characters.settings(rules), dice_stats(rules)
+    table, others = characters.settings(rules), {*dice_stats(rules), *list_stats(rules)}
     for name in dict.fromkeys(name for one in table.values() for name in one.stats):
-        if name not in rolled:
+        if name not in others:
             yield Trait(name, partial(stat, name=name), "a stat")
 
 
@@ -72,16 +73,18 @@ def _shown(view: View) -> object:
     traits = [
         t for t in Rulebook.of(view).names.traits.values() if t.name not in ("alive", "standing")
     ]
+    rolled, lists = dice_stats(view.rules), list_stats(view.rules)
     return {
         actor: {"name": one.name, "side": one.side, "status": one.status}
         | {trait.name: as_number(trait.read(view, actor)) for trait in traits}
-        | {name: _as_text(_written(name, view, actor)) for name in dice_stats(view.rules)}
+        | {name: _as_text(stat_of(view, actor, name)) for name in rolled}
+        | {name: list(_texts(name, view, actor)) for name in lists}
         for actor, one in characters.state(view).items()
     }
 
 
-def _as_text(stat: int | Stat) -> int | str:
-    return stat if isinstance(stat, int) else stat.text
+def _as_text(stat: object) -> object:
+    return stat.text if isinstance(stat, Stat) else stat
 
 
 @characters.plots
@@ -110,7 +113,11 @@ def _facts(rules: Rules) -> Iterator[Fact]:
     yield Fact("side", TEXT, side, "their side", PERSON, choices=sides)
     yield Fact("kind", TEXT, rules.cast.kind, "the key of their table", PERSON, choices=table)
     for name in dice_stats(rules):
-        yield Fact(name, ROLL, partial(_written, name), "a stat, rolled when it is read", PERSON)
+        yield Fact(
+            name, ROLL, partial(stat_of, name=name), "a stat, rolled when it is read", PERSON
+        )
+    for name, texts in list_stats(rules).items():
+        yield Fact(name, list_of(TEXT), partial(_texts, name), "a stat", PERSON, choices=texts)
 
 
 def _sides(is_own: bool, statuses: tuple[str, ...], view: View, actor: str) -> tuple[str, ...]:
@@ -129,5 +136,5 @@ def _is_on(_: str, one: Member, own: str, is_own: bool, statuses: tuple[str, ...
     return one.status in statuses and (one.side == own) == is_own
 
 
-def _written(name: str, view: View, actor: str) -> int | Stat:
-    return characters.settings(view)[member(view, actor).kind].stats.get(name, 0)
+def _texts(name: str, view: View, actor: str) -> tuple[str, ...]:
+    return tuple(found) if isinstance(found := stat_of(view, actor, name), tuple) else ()

@@ -1,12 +1,13 @@
 """Characters' settings and state, and the questions that other systems ask of them."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal, TypeAlias, TypeVar
 
 from attrs import frozen
 
 from forklore.events.register import SMALL
+from forklore.sim.dice.syntax import bounded
 from forklore.sim.engine.kit import (
     ForkloreError,
     Frozen,
@@ -17,10 +18,11 @@ from forklore.sim.engine.kit import (
     System,
     View,
     replace,
+    round_half_up,
     setting,
     suggest,
 )
-from forklore.sim.engine.language.formulas import Stat
+from forklore.sim.engine.language.formulas import Stat, TextList
 from forklore.sim.systems.blocks.characters import events
 
 T = TypeVar("T")
@@ -38,8 +40,10 @@ class Character:
         max=1000,
         starting=True,
     )
-    stats: dict[str, int | Stat] = setting(
-        {}, "a number, or dice; one that is not listed is 0", lasting=True
+    stats: dict[str, int | Stat | TextList] = setting(
+        {},
+        "a number, a formula, dice, or a list of texts; one that is not listed is 0, or empty",
+        lasting=True,
     )
 
 
@@ -209,23 +213,54 @@ def side(view: View, actor: str) -> str:
     return member(view, actor).side
 
 
-def stat(view: View, actor: str, name: str) -> int:
+def stat_of(view: View, actor: str, name: str) -> int | Stat | tuple[str, ...]:
+    """Every reading of a stat comes here. It gives a number, dice or texts, and 0 if they have none."""
     found = characters.settings(view)[member(view, actor).kind].stats.get(name, 0)
-    if not isinstance(found, int):
-        raise ForkloreError(f"{found.place}: this rule needs a plain number, and not dice")
+    if isinstance(found, Stat) and not found.rolls:
+        return int(bounded(round_half_up(found.of(view, {"actor": actor}))))
     return found
+
+
+def stat(view: View, actor: str, name: str) -> int:
+    found = stat_of(view, actor, name)
+    if not isinstance(found, int):
+        what = "dice" if isinstance(found, Stat) else "a list"
+        place = f"characters.{member(view, actor).kind}.stats.{name}"
+        raise ForkloreError(f"{place}: this rule needs a plain number, and not {what}")
+    return found
+
+
+def _stats_where(rules: Rules, holds: Callable[[Any], bool]) -> list[str]:
+    stats = (stat for one in characters.settings(rules).values() for stat in one.stats.items())
+    return list(dict.fromkeys(name for name, value in stats if holds(value)))
+
+
+def dice_stats(rules: Rules) -> list[str]:
+    """Those that anyone has as dice."""
+    return _stats_where(rules, lambda value: isinstance(value, Stat) and value.rolls)
+
+
+def formula_stats(rules: Rules) -> list[str]:
+    return _stats_where(rules, lambda value: isinstance(value, Stat) and not value.rolls)
+
+
+def list_stats(rules: Rules) -> dict[str, list[str]]:
+    """Those that are lists, each with every text that anyone has in it."""
+    return texts_by_stat(one.stats for one in characters.settings(rules).values())
+
+
+def texts_by_stat(sheets: Iterable[Mapping[str, object]]) -> dict[str, list[str]]:
+    found: dict[str, dict[str, None]] = {}
+    for name, value in (stat for stats in sheets for stat in stats.items()):
+        if isinstance(value, tuple):
+            found.setdefault(name, {}).update(dict.fromkeys(value))
+    return {name: list(texts) for name, texts in found.items()}
 
 
 def all_sides(rules: Rules) -> list[str]:
     """A side that only a template names is one too."""
     own = (one.side for one in characters.settings(rules).values())
     return list(dict.fromkeys([*own, *Rulebook.of(rules).templates.sides]))
-
-
-def dice_stats(rules: Rules) -> list[str]:
-    """Those that anyone has as dice."""
-    stats = (stat for one in characters.settings(rules).values() for stat in one.stats.items())
-    return list(dict.fromkeys(name for name, value in stats if not isinstance(value, int)))
 
 
 class _Known(list[str]):

@@ -11,6 +11,7 @@ from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.story import listed
 from forklore.sim.engine.kit import Problem, Rulebook, Rules
 from forklore.sim.systems.blocks.characters.state import Character, characters
+from forklore.sim.systems.blocks.characters.stats import check_stats
 
 MAX_CHARACTERS = 10_000
 UNREAD = "nothing reads this stat"
@@ -45,6 +46,7 @@ def _check(rules: Rules) -> Iterator[Problem]:
             yield Problem(
                 f"characters.{key}.side", f"'{one.side}' is a character; name the side apart"
             )
+    yield from check_stats(rules)
     yield from (problem for problem, is_likely in _alike(Rulebook.of(rules)) if is_likely)
 
 

@@ -5,7 +5,14 @@ from functools import partial
 
 from forklore.sim.engine.kit import FrozenMap, Gauge, Plots, Rules, Trait, View
 from forklore.sim.systems.blocks.characters.state import all_sides, characters, for_kind
-from forklore.sim.systems.blocks.counters.state import CAMPAIGN, counters, evaluate, value_of
+from forklore.sim.systems.blocks.counters.state import (
+    CAMPAIGN,
+    counters,
+    each_counter,
+    evaluate,
+    spoken,
+    value_of,
+)
 
 
 @counters.gauges
@@ -15,12 +22,12 @@ def _gauges(rules: Rules) -> Iterator[Gauge]:
         side: FrozenMap({kind: side in (kind, one.side) for kind, one in table.items()})
         for side in all_sides(rules)
     }
-    for key, counter in counters.settings(rules).items():
+    for key, counter in each_counter(rules).items():
         meaning = "all the characters' together" if counter.per == "character" else "its value"
         yield Gauge(f"counters.{key}", partial(_total, key), meaning, metric=not counter.quiet)
         for name, bound in (("min", counter.min), ("max", counter.max)):
-            if bound and not bound.names:
-                limit = partial(evaluate, formula=bound, owner=CAMPAIGN)
+            if bound and not (bound.names or counter.size):
+                limit = partial(evaluate, formula=bound, owner=CAMPAIGN, key=key)
                 yield Gauge(f"counters.{key}.{name}", limit, "its limit")
         if counter.per == "character":
             for side, kinds in sides.items():
@@ -46,17 +53,21 @@ def _amount_among(owner: str, amount: int, kinds: FrozenMap[str, bool]) -> int:
 
 @counters.traits
 def _traits(rules: Rules) -> Iterator[Trait]:
-    for key, counter in counters.settings(rules).items():
+    for key, counter in each_counter(rules).items():
         if counter.per == "character":
             yield Trait(key, partial(value_of, key), "a counter")
 
 
 @counters.shows
 def _shown(view: View) -> object:
-    return {key: _total(key, view) for key in counters.settings(view)}
+    return {key: _total(key, view) for key in each_counter(view)}
 
 
 @counters.plots
 def _plotted(view: View) -> Plots:
-    told = {key: one for key, one in counters.settings(view).items() if not one.quiet}
-    return {"Counters": {one.name or key: _total(key, view) for key, one in told.items()}}
+    told = {key: one for key, one in each_counter(view).items() if not one.quiet}
+    return {
+        "Counters": {
+            spoken(view, key) if one.name else key: _total(key, view) for key, one in told.items()
+        }
+    }

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 from forklore.events.register import SMALL
 from forklore.sim.engine.config.paths import fold
-from forklore.sim.engine.core.facts import NUMBER, PERSON, Fact
+from forklore.sim.engine.core.facts import NUMBER, PERSON, Fact, Kind
 from forklore.sim.engine.kit import (
     About,
     Actor,
@@ -23,15 +23,19 @@ from forklore.sim.engine.kit import (
     keep_outcome,
 )
 from forklore.sim.systems.blocks.basics.validation import uses_of
-from forklore.sim.systems.blocks.characters.state import characters, for_kind, member
+from forklore.sim.systems.blocks.characters.state import characters, for_kind, formula_stats, member
 from forklore.sim.systems.blocks.counters.state import (
     CAMPAIGN,
     Counter,
     CounterChanged,
     CounterKey,
+    counter_at,
     counters,
+    each_counter,
     evaluate,
+    index_of,
     owners,
+    spoken,
     value,
     value_of,
     within,
@@ -53,7 +57,7 @@ def change(
     """Change a counter, within its bounds. A character's counter is the actor's."""
     if (by is None) == (to is None):
         raise ForkloreError(_BY_OR_TO)
-    owner = (of or actor) if counters.settings(step)[counter].per == "character" else CAMPAIGN
+    owner = (of or actor) if counter_at(step, counter).per == "character" else CAMPAIGN
     if owner is None:
         raise Refused(_WHOSE.format(counter))
     if owner != CAMPAIGN:
@@ -63,10 +67,10 @@ def change(
 
 @counters.at_reset
 def _reset(step: Step) -> None:
-    for key, counter in counters.settings(step).items():
+    for key, counter in each_counter(step).items():
         if counter.reset:
             for owner in _to_reset(step, key, counter):
-                step.finish(_set(step, key, owner, evaluate(step, counter.reset, owner)))
+                step.finish(_set(step, key, owner, evaluate(step, counter.reset, owner, key)))
 
 
 def _to_reset(view: View, key: str, counter: Counter) -> list[str]:
@@ -76,7 +80,7 @@ def _to_reset(view: View, key: str, counter: Counter) -> list[str]:
         return owners(view, counter)
     assert counter.reset
     wanted = {
-        kind: within(view, counter, one, evaluate(view, counter.reset, one))
+        kind: within(view, key, one, evaluate(view, counter.reset, one, key))
         for kind, table in characters.settings(rules).items()
         if (one := kind if table.count is None else f"{kind}_1") in roster
     }
@@ -89,32 +93,34 @@ def _differs(owner: str, amount: int, wanted: FrozenMap[str, int]) -> bool:
 
 
 def _goes_by_kind(rules: Rules, counter: Counter) -> bool:
-    """Whether its reset and its bounds read only stats and settings."""
+    """Whether its reset and its bounds read only settings, and stats that no level changes."""
     stats = {
         f"actor.{fold(name)}" for one in characters.settings(rules).values() for name in one.stats
     }
+    stats -= {f"actor.{fold(name)}" for name in formula_stats(rules)}
     formulas = filter(None, (counter.reset, counter.min, counter.max))
     read = {fold(name.path) for formula in formulas for name in formula.names} - stats
     return read <= Rulebook.of(rules).numbers.keys() - Rulebook.of(rules).names.gauges.keys()
 
 
 def _set(step: Step, key: str, owner: str, wanted: int) -> Outcome:
-    counter = counters.settings(step)[key]
-    reached = within(step, counter, owner, wanted)
+    counter = counter_at(step, key)
+    reached = within(step, key, owner, wanted)
     if not (by := reached - value(step, key, owner)):
         return None
     bound, script = (counter.max, counter.on_max) if by > 0 else (counter.min, counter.on_min)
-    is_at_limit = script and bound and reached == evaluate(step, bound, owner)
+    is_at_limit = script and bound and reached == evaluate(step, bound, owner, key)
     step.emit(CounterChanged(key, owner or None, by, reached))
     if not is_at_limit:
         return None
-    played = script.play(step, actor=owner) if owner else script.play(step)
+    at_hand: dict[str, Any] = {"actor": owner, "index": index_of(key)}
+    played = script.play(step, **{name: one for name, one in at_hand.items() if one})
     return step.then(played, keep_outcome, outcome=None)
 
 
 @counters.facts
 def _facts(rules: Rules) -> Iterator[Fact]:
-    for key, counter in counters.settings(rules).items():
+    for key, counter in each_counter(rules).items():
         read, write = partial(value_of, key), partial(_write, key)
         if counter.per == "character":
             yield Fact(key, NUMBER, read, "a counter", PERSON, write)
@@ -126,16 +132,31 @@ def _write(key: str, step: Step, owner: str | None, wanted: int) -> Outcome:
     return _set(step, key, owner or CAMPAIGN, wanted)
 
 
+@counters.locals
+def _knows(rules: Rules, name: str, place: str) -> Kind | None:
+    table, key = [*place.split("."), ""][:2]
+    counter = (
+        counters.settings(rules).get(key) if (table, name) == (counters.name, "index") else None
+    )
+    return NUMBER if counter and counter.size else None
+
+
 @counters.checks
 def _check(rules: Rules) -> Iterator[Problem]:
     for key, counter in counters.settings(rules).items():
+        if (
+            counter.size
+            and counter.per == "character"
+            and Rulebook.of(rules).names.fact(PERSON, fold(key))
+        ):
+            yield Problem(f"counters.{key}", f"characters already have a '{key}'; rename one")
         given = [formula and formula.data for formula in (counter.min, counter.start, counter.max)]
         if given[1] == 0:
             given[1] = None  # the default start is brought within the bounds
         numbers = [number for number in given if isinstance(number, int)]
         if numbers != sorted(numbers):
             yield Problem(f"counters.{key}", "'min', 'start' and 'max' must be in that order")
-    table = counters.settings(rules)
+    table = each_counter(rules)
     personal = [key for key, counter in table.items() if counter.per == "character"]
     for place, entry, script in uses_of(rules, change):
         if (entry.get("by") is None) == (entry.get("to") is None):
@@ -147,10 +168,11 @@ def _check(rules: Rules) -> Iterator[Problem]:
 
 @counters.tells(CounterChanged)
 def _tell(event: CounterChanged, story: Story) -> str | None:
-    counter = counters.settings(story)[event.counter]
+    counter = counter_at(story, event.counter)
     if counter.quiet:
         return None
-    name = counter.name or event.counter.replace("_", " ")
+    name = spoken(story, event.counter)
     subject = f"{story.name(event.actor)}'s {name}" if event.actor else name[0].upper() + name[1:]
-    out_of = f" of {evaluate(story, counter.max, event.actor or CAMPAIGN)}" if counter.max else ""
+    owner = event.actor or CAMPAIGN
+    out_of = f" of {evaluate(story, counter.max, owner, event.counter)}" if counter.max else ""
     return f"{subject}: {event.by:+}, now {event.value}{out_of}."

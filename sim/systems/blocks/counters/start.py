@@ -34,9 +34,13 @@ from forklore.sim.systems.blocks.counters.state import (
     CAMPAIGN,
     CounterStarted,
     Values,
+    counter_at,
     counters,
+    each_counter,
     evaluate,
+    keys_of,
     owners,
+    spoken,
     value,
     within,
 )
@@ -52,17 +56,21 @@ def _start(rules: Rules) -> Values:
     order = order_of(rules, "start")
     if order.circle:
         cause = f"these starts depend on each other: {' -> '.join(order.circle)}"
-        raise InvalidScenario([Problem(f"counters.{order.circle[0]}", cause)])
+        raise InvalidScenario([Problem(_place(order.circle[0]), cause)])
     view = _started(rules, order.keys, order.self_limiting)
     for key in sorted(order.self_limiting):
         if not all(_fits(view, key, owner) for owner in counters.state(view)[key]):
-            raise InvalidScenario([Problem(f"counters.{key}", _OUTSIDE)])
+            raise InvalidScenario([Problem(_place(key), _OUTSIDE)])
     return counters.state(view)
+
+
+def _place(key: str) -> str:
+    return f"counters.{key.partition('[')[0]}"
 
 
 def _start_as_written(rules: Rules) -> Values:
     """A counter that had not been reached yet was read as 0."""
-    return counters.state(_started(rules, counters.settings(rules), ()))
+    return counters.state(_started(rules, each_counter(rules), ()))
 
 
 counters.former_starts[1] = _start_as_written
@@ -80,7 +88,7 @@ def _equip(step: Step, joined: CharacterJoined) -> None:
 
 def start_in(view: View, key: str, self_limiting: Container[str]) -> dict[str, int]:
     """Give a counter its first values, from how things stand in a view, and return them."""
-    counter = counters.settings(view)[key]
+    counter = counter_at(view, key)
     view.slices[counters.name] = counters.state(view).set(key, Register.of())
     firsts = {owner: _first(view, key, owner, self_limiting) for owner in owners(view, counter)}
     view.slices[counters.name] = counters.state(view).set(key, Register.of(firsts))
@@ -88,7 +96,7 @@ def start_in(view: View, key: str, self_limiting: Container[str]) -> dict[str, i
 
 
 def _started(rules: Rules, keys: Iterable[str], self_limiting: Container[str]) -> View:
-    view, table = View(rules, {}), counters.settings(rules)
+    view, table = View(rules, {}), each_counter(rules)
     view.slices = _Starts(rules)
     view.slices[counters.name] = FrozenMap(dict.fromkeys(table, Register.of()))
     for key in keys:
@@ -108,14 +116,13 @@ class _Starts(dict[str, Any]):
 
 
 def _first(view: View, key: str, owner: str, self_limiting: Container[str]) -> int:
-    counter = counters.settings(view)[key]
-    start = evaluate(view, counter.start, owner)
-    return int(bounded(start)) if key in self_limiting else within(view, counter, owner, start)
+    start = evaluate(view, counter_at(view, key).start, owner, key)
+    return int(bounded(start)) if key in self_limiting else within(view, key, owner, start)
 
 
 def _fits(view: View, key: str, owner: str) -> bool:
     first = value(view, key, owner)
-    return first == within(view, counters.settings(view)[key], owner, first)
+    return first == within(view, key, owner, first)
 
 
 @event("counter.added")
@@ -132,10 +139,15 @@ def add_counter(step: Step, /, **table: Any) -> None:
     """Keep a new counter, with any keys of a counter's table: id=stress per=character max=9."""
     key, change = new_table(step, counters.name, table, ("id", "counter"))
     changed, new_rules = with_table(step, change)
-    values = start_in(View(changed, step.slices), key, order_of(changed, "start").self_limiting)
-    name = counters.settings(changed)[key].name or key.replace("_", " ")
+    view, self_limiting = View(changed, step.slices), order_of(changed, "start").self_limiting
+    keys = keys_of(key, counter_at(changed, key))
+    view.slices[counters.name] = FrozenMap(
+        {**counters.state(view), **dict.fromkeys(keys, Register.of())}
+    )
+    firsts = {one: start_in(view, one, self_limiting) for one in keys}
     # The values come first, so that the rules never have a counter that the world lacks.
-    step.emit(CounterAdded(key, name, FrozenMap(values)))
+    for one, values in firsts.items():
+        step.emit(CounterAdded(one, spoken(changed, one), FrozenMap(values)))
     step.emit(new_rules)
 
 
@@ -167,7 +179,7 @@ def order_of(rules: Rules, occasion: Occasion) -> Order:
     """The counters that are set on an occasion, each after those that it reads."""
     table = {
         key: one
-        for key, one in counters.settings(rules).items()
+        for key, one in each_counter(rules).items()
         if occasion == "start" or one.per == "character"
     }
     names = _Names(rules)
@@ -195,17 +207,19 @@ class _Names:
         holders = ["actor", *(f"sides.{side}" for side in sides)]
         holders += (f"characters.{actor}" for actor in rules.cast.starting(rules))
         self._holders = set(map(fold, holders))
-        self._table = {fold(key): (key, one.per) for key, one in counters.settings(rules).items()}
+        self._table = {
+            fold(key): (keys_of(key, one), one.per) for key, one in counters.settings(rules).items()
+        }
 
     def read_by(self, *formulas: Formula | None) -> set[str]:
-        found = set()
+        found: set[str] = set()
         for name in _reached(_names_in(*formulas), self._metrics):
             holder, _, last = name.rpartition(".")
-            key, per = self._table.get(last, (None, None))
-            if key and (
+            keys, per = self._table.get(last, ([], None))
+            if keys and (
                 holder == counters.name or (per == "character" and self._is_someone(holder))
             ):
-                found.add(key)
+                found.update(keys)
         return found
 
     def _is_someone(self, holder: str) -> bool:

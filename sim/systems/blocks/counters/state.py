@@ -5,6 +5,7 @@ from typing import Annotated, Literal, TypeAlias
 from attrs import frozen
 
 from forklore.sim.dice.syntax import bounded
+from forklore.sim.engine.core.facts import cell_name
 from forklore.sim.engine.kit import (
     Actor,
     Event,
@@ -12,6 +13,7 @@ from forklore.sim.engine.kit import (
     OneOf,
     PlainFormula,
     Register,
+    Rules,
     Script,
     System,
     View,
@@ -22,12 +24,17 @@ from forklore.sim.engine.kit import (
 )
 from forklore.sim.systems.blocks.characters.state import characters
 
+MAX_ROW = 100
+
 
 @frozen
 class Counter:
     name: str = setting("", "what the story calls it; by default, its key")
     per: Literal["campaign", "character"] = setting(
         "campaign", "one for the campaign, or one for each character", starting=True
+    )
+    size: int | None = omit_if_default(
+        None, "makes it a row of so many, KEY[1] and on", min=1, max=MAX_ROW, starting=True
     )
     start: PlainFormula = setting(0, "its first value; it may read actor.*", starting=True)
     min: PlainFormula | None = setting(None, "it never goes below this", lasting=True)
@@ -76,7 +83,35 @@ counters = System(
     version=2,
 )
 
-CounterKey = Annotated[str, OneOf("counter", counters.settings)]
+
+def keys_of(key: str, counter: Counter) -> list[str]:
+    """Each of a row is a counter like any other, under a key such as `slots[1]`."""
+    return [cell_name(key, at) for at in range(1, counter.size + 1)] if counter.size else [key]
+
+
+def each_counter(view: View | Rules) -> dict[str, Counter]:
+    table = counters.settings(view)
+    if not any(one.size for one in table.values()):
+        return table
+    return {key: counter for row, counter in table.items() for key in keys_of(row, counter)}
+
+
+def counter_at(view: View | Rules, key: str) -> Counter:
+    return counters.settings(view)[key.partition("[")[0]]
+
+
+def index_of(key: str) -> int:
+    """0 for one that is in no row."""
+    return int(key[key.index("[") + 1 : -1]) if key[-1:] == "]" else 0
+
+
+def spoken(view: View | Rules, key: str) -> str:
+    row, index = key.partition("[")[0], index_of(key)
+    name = counter_at(view, key).name or row.replace("_", " ")
+    return cell_name(name, index) if index else name
+
+
+CounterKey = Annotated[str, OneOf("counter", each_counter)]
 
 
 def value(view: View, counter: str, owner: str = CAMPAIGN) -> int:
@@ -88,17 +123,19 @@ def value_of(counter: str, view: View, owner: str = CAMPAIGN) -> int:
     return value(view, counter, owner)
 
 
-def within(view: View, counter: Counter, owner: str, wanted: int) -> int:
+def within(view: View, key: str, owner: str, wanted: int) -> int:
+    counter = counter_at(view, key)
     if counter.max:
-        wanted = min(wanted, evaluate(view, counter.max, owner))
+        wanted = min(wanted, evaluate(view, counter.max, owner, key))
     if counter.min:
-        wanted = max(wanted, evaluate(view, counter.min, owner))
+        wanted = max(wanted, evaluate(view, counter.min, owner, key))
     bounded(wanted)
     return wanted
 
 
-def evaluate(view: View, formula: PlainFormula, owner: str) -> int:
-    return round_half_up(formula.of(view, {"actor": owner or None}))
+def evaluate(view: View, formula: PlainFormula, owner: str, key: str) -> int:
+    """One of the formulas of the counter `key`."""
+    return round_half_up(formula.of(view, {"actor": owner or None, "index": index_of(key)}))
 
 
 def owners(view: View, counter: Counter) -> list[str]:

@@ -13,6 +13,7 @@ from forklore.sim.engine.kit import (
     Event,
     FrozenMap,
     Outcome,
+    Problem,
     Refused,
     Rules,
     Step,
@@ -23,7 +24,7 @@ from forklore.sim.engine.kit import (
     replace,
     suggest,
 )
-from forklore.sim.systems.blocks.characters.state import member
+from forklore.sim.systems.blocks.characters.state import member, texts_by_stat
 from forklore.sim.systems.blocks.decks.packs import PACKS, Card
 from forklore.sim.systems.blocks.decks.rules import (
     DeckKey,
@@ -189,11 +190,19 @@ def _facts(rules: Rules) -> Iterator[Fact]:
     yield Fact(
         "rank", NUMBER, lambda view, card: _card(view, card).number, "ace 1 to king 13", CARD
     )
+    lists = texts_by_stat(card.stats for card in cards)
     for name in dict.fromkeys(name for card in cards for name in card.stats):
-        yield Fact(name, NUMBER, partial(_stat, name), "one of its stats", CARD)
+        kind, read = (list_of(TEXT), _texts) if name in lists else (NUMBER, _stat)
+        yield Fact(
+            name, kind, partial(read, name), "one of its stats", CARD, choices=lists.get(name, ())
+        )
 
 
-def _stat(name: str, view: View, card: str) -> int:
+def _texts(name: str, view: View, card: str) -> object:
+    return tuple(found) if isinstance(found := _card(view, card).stats.get(name), tuple) else ()
+
+
+def _stat(name: str, view: View, card: str) -> object:
     one = _card(view, card)
     return one.stats.get(name, one.number if name == "rank" else 0)
 
@@ -201,3 +210,17 @@ def _stat(name: str, view: View, card: str) -> int:
 @decks.locals
 def _knows(rules: Rules, name: str, place: str) -> Kind | None:
     return CARD if name == "card" and place.startswith(f"{decks.name}.") else None
+
+
+@decks.checks
+def _check(rules: Rules) -> Iterator[Problem]:
+    cards = [
+        (key, card)
+        for key, deck in decks.settings(rules).items()
+        for card in deck.cards.cards.values()
+    ]
+    lists = texts_by_stat(card.stats for _, card in cards)
+    for key, card in cards if lists else ():
+        for name in (name for name in lists if isinstance(card.stats.get(name), int)):
+            cause = f"other cards have '{name}' as a list, so {card.spoken} must too"
+            yield Problem(f"decks.{key}.cards", cause)

@@ -13,6 +13,7 @@ from forklore.sim.engine.config.converter import structure
 from forklore.sim.engine.config.kinds import Custom
 from forklore.sim.engine.config.problems import shown
 from forklore.sim.engine.kit import REQUIRED, ForkloreError, FrozenMap, Script, setting, suggest
+from forklore.sim.engine.language.formulas import TextList
 from forklore.sim.systems.blocks import heckadeck
 
 MAX_CARDS = 100_000
@@ -40,7 +41,7 @@ class Card(NamedTuple):
     groups: tuple[str, ...] = ()
     suit: str = ""
     number: int = 0
-    stats: Mapping[str, int] = FrozenMap()
+    stats: Mapping[str, int | TextList] = FrozenMap()
     does: Script | None = None
     at: int = 0
 
@@ -50,7 +51,9 @@ class OwnCard:
     name: str = setting(REQUIRED, "what it is called")
     copies: int = setting(1, "how many the deck has", min=1, max=MAX_CARDS)
     suit: str = setting("", "its suit, if it has one")
-    stats: dict[str, int] = setting({}, "a stat; one that is not listed is 0")
+    stats: dict[str, int | TextList] = setting(
+        {}, "a number or a list of texts; one that is not listed is 0, or empty"
+    )
     do: Script = setting([], "what playing it does")
 
 

@@ -13,9 +13,9 @@ from forklore.sim.engine.chance.answers import (
     ChoiceMade,
     DiceRolled,
 )
-from forklore.sim.engine.config.kinds import choices_of, unwrap
+from forklore.sim.engine.config.kinds import Field, choices_of, unwrap
 from forklore.sim.engine.config.paths import fold
-from forklore.sim.engine.core.actions import A_CARD, CHARACTER, ROLES
+from forklore.sim.engine.core.actions import A_CARD, CHARACTER, ROLES, taken
 from forklore.sim.engine.core.facts import CARD, NUMBER, PERSON, TEXT, Kind, list_of, member_of
 from forklore.sim.engine.kit import Action, DayReset, Event, ForkloreError, Rulebook, Rules, suggest
 from forklore.sim.engine.loading.clock_system import clock_system
@@ -107,6 +107,8 @@ def fields_of(kind: type[Event]) -> dict[str, Kind]:
 
 def kind_of(annotation: Any) -> Kind | None:
     kind, marks = unwrap(annotation)
+    if own := taken(Field(annotation)):
+        return own.kind
     if get_origin(kind) is tuple and get_args(kind)[1:] == (...,):
         member = kind_of(get_args(kind)[0])
         return list_of(member) if member and not member_of(member) else None

@@ -5,7 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forklore import sim
+from forklore.sim.dice.parse.parser import parse
 from forklore.sim.engine.chance.requests import EvenOdds, even_lottery
+from forklore.sim.engine.language.formulas import Formula
 from support.campaigns import records, scenario
 
 
@@ -80,3 +82,20 @@ def test_a_choice_among_very_many_is_logged_briefly_and_can_be_forked(tmp_path):
     sim.fork(db, "other", answers={choices[0].seq: "goblin_200"}, stop=True)
     assert list(sim.replay(db, branch="other"))[-1].text == "Goblin 1>Goblin 200"
     assert sim.verify(db).verdict == "pass"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "/r 1d20 + 5[from the ring!]",
+        "[[1d6]] + [[/r 2d[[3]]]]",
+        "(1d6 + 2)[fire] + actor.might[might]",
+        "[[max(1, 1d4)]]d6cs=6 = 1",
+        "if(actor.level = 1, min(2), not not 3) and NOT 2d6 = 7",
+        "{1d8, 1d6[wild]}kh − floor(pass / 2[a # b])",
+        "(" * 50 + "1" + ")" * 50,
+        "if(1 + 2 * -" * 49 + "1" + " > 0, 1, 0)" * 49,
+    ],
+)
+def test_a_formula_in_dice_notation_has_the_tree_of_that_notation(text):
+    assert Formula(text).tree == parse(text)

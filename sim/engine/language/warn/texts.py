@@ -1,0 +1,59 @@
+"""Finding a text that is most likely a slip for another, such as "fier" for "fire"."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from difflib import SequenceMatcher
+
+from forklore.sim.engine.config.paths import fold
+from forklore.sim.engine.config.problems import Problem
+from forklore.sim.engine.config.spelling import is_near
+
+_SHORT = 5
+_MOST_PAIRS = 100_000
+
+
+class Texts:
+    """Where each text is written: its place, and in a script that script and the offset."""
+
+    def __init__(self) -> None:
+        self._uses = defaultdict[str, dict[tuple[str, int], str]](dict)
+
+    def note(self, texts: Iterable[str], place: str, script: str = "", at: int = 0) -> None:
+        for text in filter(None, texts):
+            self._uses[text][place, at] = script
+
+    def slips(
+        self, names: Collection[str], stats: Collection[str], home: Callable[[str], str]
+    ) -> Iterator[Problem]:
+        """`names` and `stats` are right as they are. What is inherited is written once, at its `home`."""
+        counts = {
+            text: len({(home(place), at) for place, at in uses})
+            for text, uses in self._uses.items()
+        }
+        trusted = [*stats, *(text for text, count in counts.items() if count > 1)]
+        once = [
+            text
+            for text, count in counts.items()
+            if count == 1 and text not in names and fold(text) not in stats
+        ]
+        # Of two that each occur once, a stat's is trusted over a script's.
+        once.sort(key=lambda text: not any(".stats." in place for place, _ in self._uses[text]))
+        for text in once[: _MOST_PAIRS // (len(trusted) + len(once) + 1)]:
+            if meant := next((one for one in trusted if _is_slip(text, one)), None):
+                (place, at), script = next(iter(self._uses[text].items()))
+                cause = f"the text '{text}' occurs only here; did you mean '{meant}'?"
+                yield (
+                    Problem.in_script(place, cause, script, at) if script else Problem(place, cause)
+                )
+            else:
+                trusted.append(text)
+
+
+def _is_slip(text: str, other: str) -> bool:
+    """In a short word, two letters make another word (cold, bolt), unless they only changed places."""
+    one, two = text.lower(), other.lower()
+    if len(set(one) ^ set(two)) > 4 or not is_near(one, two):
+        return False
+    edits = SequenceMatcher(None, one, two).get_opcodes()
+    changed = sum(max(b - a, d - c) for what, a, b, c, d in edits if what != "equal")
+    return changed <= (2 if len(two) > _SHORT or sorted(one) == sorted(two) else 1)
