@@ -39,6 +39,12 @@ WithSecrets = Annotated[
 Html = Annotated[Path | None, Option(metavar="FILE", help="Also write it as a web page.")]
 
 Metric = Annotated[str | None, Option(metavar="NAME", help="The metric to look at.")]
+Given = Annotated[
+    str | None, Option(metavar="EXPR", help="Count only the runs at whose end this holds.")
+]
+By = Annotated[
+    str | None, Option(metavar="EXPR", help="Group the runs by the value that this ends with.")
+]
 
 
 Command: TypeAlias = Callable[..., None]

@@ -21,16 +21,15 @@ class Runs:
     def __init__(self, db: Database) -> None:
         self._table = db.table("runs")
         self._columns: dict[str, type] = {}
-        self._waiting: list[tuple[float | None, ...]] = []
+        self._waiting: list[tuple[float | str | None, ...]] = []
         self._count = 0
 
-    def add(self, seed: int, metrics: Mapping[str, float | None]) -> None:
+    def add(self, seed: int, metrics: Mapping[str, float | str | None]) -> None:
         if not self._count:
-            self._columns = _columns(metrics)
-            self._table.create(self._columns, pk="run", not_null=["seed"]).create_index(["seed"])
+            self._create(metrics)
         self._count += 1
         # As floats, since a whole number may be too large for SQLite's.
-        values = (None if value is None else float(value) for value in metrics.values())
+        values = (float(one) if isinstance(one, int) else one for one in metrics.values())
         self._waiting.append((self._count, seed, *values))
         if len(self._waiting) == _ROWS_AT_ONCE:
             self.flush()
@@ -38,6 +37,14 @@ class Runs:
     def describe(self, **batch: object) -> None:
         """What was played, so that the file can be understood without its command."""
         self._table.db.table("batch").insert(batch)
+
+    def _create(self, metrics: Mapping[str, object]) -> None:
+        self._columns = _columns(metrics)
+        self._table.create(self._columns, pk="run", not_null=["seed"]).create_index(["seed"])
+
+    def without_rows(self, metrics: Mapping[str, object]) -> None:
+        """No run will come to name the columns."""
+        self._create(metrics)
 
     def flush(self) -> None:
         self._table.insert_all([list(self._columns), *self._waiting])
@@ -59,4 +66,7 @@ def _columns(metrics: Mapping[str, object]) -> dict[str, type]:
             "--csv takes them all"
         )
     names = (f"metrics.{name}" if name.lower() in _OWN_COLUMNS else name for name in metrics)
-    return _OWN_COLUMNS | dict.fromkeys(names, float)
+    return _OWN_COLUMNS | {
+        name: str if isinstance(value, str) else float
+        for name, value in zip(names, metrics.values(), strict=True)
+    }

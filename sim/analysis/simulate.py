@@ -2,37 +2,47 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from math import ceil, isnan
-from typing import Literal, Self, TypeAlias, Unpack
+from typing import Any, Literal, Self, TypeAlias, Unpack
 
 import numpy as np
 from attrs import field, frozen
+from numpy.typing import NDArray
 
 from forklore.events.errors import ForkloreError
 from forklore.events.storage.store import MAIN
-from forklore.sim.analysis.batches.batch import Batch, Chunk
+from forklore.sim.analysis.batches.batch import Batch
 from forklore.sim.analysis.batches.default_runs import RUNS, usual_runs
 from forklore.sim.analysis.batches.options import BatchKeywords, BatchOptions
 from forklore.sim.analysis.batches.starting_point import Source, StartingPoint
-from forklore.sim.analysis.same_luck import Totals
+from forklore.sim.analysis.groups import Among, Groups
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import ALPHA, Estimate
 from forklore.sim.analysis.statistics.rates import Pooled, Rates, if_quotient
-from forklore.sim.analysis.statistics.tally import Tally, left_out
-from forklore.sim.campaign.results import MetricValues
+from forklore.sim.analysis.statistics.tally import Column, Tally, left_out
 from forklore.sim.campaign.stored.timeline import Point
 from forklore.sim.engine.chance import luck
+from forklore.sim.engine.loading.asked import Asked, GroupValue
+from forklore.sim.engine.loading.rulebook import Rulebook
 
 _MOST_RUNS_FOR_PRECISION = 10_000_000
+_RUNS_TO_MEET_IT = 16_000
+"""Without `runs`, a search for precision gives up on a condition that none of so many has met."""
+_SMALL_GROUP = 0.01
+"""A rarer one is not waited for, since more runs keep on bringing new ones."""
 
-OnRun: TypeAlias = Callable[[int, MetricValues], None]
-"""Is told each run's seed and metrics, in the order of the runs."""
+GROUP = "(group)"
+
+OnRun: TypeAlias = Callable[[int, Mapping[str, Any]], None]
+"""Is told each run's seed and metrics, in the order of the runs. With `given`, only of those that
+meet it; with `by`, its value comes last, as `GROUP`.
+"""
 
 
 @frozen(kw_only=True)
 class Summary:
     """One metric over the `runs` in which it had a value. `ci` is the mean's 95% interval.
 
-    `share` is those runs' part of the batch, and `counts` says how many had each value. A quotient
+    `share` is those runs' part of those asked about, and `counts` says how many had each value. A quotient
     is also `pooled` over all the runs.
     """
 
@@ -76,8 +86,29 @@ class Summary:
 
 
 @frozen(kw_only=True)
+class Share:
+    """Some of the `runs`, their `share` with its 95% interval, and the first one's seed."""
+
+    share: float
+    ci: tuple[float, float]
+    runs: int
+    seed: int | None
+
+
+@frozen(kw_only=True)
+class Group(Share):
+    """The runs that end with one `value`. Its share is of those that meet the condition."""
+
+    value: GroupValue
+    metrics: dict[str, Summary | None]
+
+
+@frozen(kw_only=True)
 class Simulation:
-    """A metric that had a value in no run is None. `main_metric` is the one to look at first."""
+    """A metric that had a value in no run is None. `main_metric` is the one to look at first.
+
+    `runs` were played. The metrics and `groups` are of the `given` ones.
+    """
 
     runs: int
     seed: int
@@ -85,6 +116,8 @@ class Simulation:
     main_metric: str
     engine: Literal["compiled", "python"] = "python"
     notes: tuple[str, ...] = ()
+    given: Share | None = field(default=None, metadata={"json": "if set"})
+    groups: tuple[Group, ...] | None = field(default=None, metadata={"json": "if set"})
 
 
 def simulate(
@@ -95,13 +128,18 @@ def simulate(
     at: Point = "end",
     precision: float | None = None,
     metric: str | None = None,
+    given: str | None = None,
+    by: str | None = None,
     on_run: OnRun | None = None,
     **keywords: Unpack[BatchKeywords],
 ) -> Simulation:
     """Summarise every metric over `runs`: by default 1,000, or more if they are quick to play.
 
-    With `precision`, go on until the interval of `metric` is no wider than that; `runs` is then
-    the most to play.
+    With `given`, only the runs at whose end that expression holds are counted. `by` groups them by
+    the value that an expression ends with.
+
+    With `precision`, go on until the interval of `metric` is no wider than that, in each group
+    that has 1% of the runs too; `runs` is then the most to play.
     """
     options = BatchOptions.of(**keywords)
     start = StartingPoint.of(source, settings, branch, at)
@@ -111,42 +149,71 @@ def simulate(
     if precision is not None and not precision > 0:
         raise ForkloreError(f"--precision must be above 0, not {precision}")
     watched = start.main_metric(metric)
-    batch, totals = Batch([start], options), Totals(start)
-    [tallies], rates = totals.tallies, totals.rates
+    start = start.asking(Asked(given, by))
+    batch, groups = Batch([start], options), Groups(start)
     done, goal = 0, most if precision is None else min(most, RUNS)
     with options.workers:
         while done < goal:
             for chunk in batch.chunks(done, goal):
-                totals.add(chunk)
+                met = groups.add(chunk.values[0], chunk.first)
                 if on_run:
-                    for run_seed, values in _rows(chunk, batch):
+                    for run_seed, values in _rows(*met, groups, batch):
                         on_run(run_seed, values)
             done = goal
-            if precision is not None:
-                goal = min(most, _runs_for(tallies[watched], rates.get(watched), precision, done))
-    notes = [*start.notes, *batch.notes()]
-    notes += left_out({name: tally.share for name, tally in tallies.items()})
-    if precision and _runs_for(tallies[watched], rates.get(watched), precision, done) > done:
-        notes.append(
-            f"The interval of {watched} was still wider than {precision} when the runs ran out."
-        )
-    metrics = {name: Summary._of(tally, rates.get(name), batch) for name, tally in tallies.items()}
+            if precision and (groups.met.runs or options.runs or done < _RUNS_TO_MEET_IT):
+                goal = min(most, _runs_wanted(groups, watched, precision, done))
+    asked = Rulebook.of(start.world).metrics.asked.values()
+    notes = [*(doubt for one in asked for doubt in one.doubts), *start.notes, *batch.notes()]
+    if groups.met.runs:
+        notes += left_out({name: tally.share for name, tally in groups.met.tallies.items()})
+        notes += _too_wide(groups, watched, precision, done) if precision else ()
+    else:
+        notes.append(f"None of the {done:,} runs ends with {given}, so there are no figures.")
+    found = (
+        Group(value=value, metrics=_summaries(one, batch), **_share(one, groups.met.runs, batch))
+        for value, one in groups
+    )
     return Simulation(
         runs=done,
         seed=batch.seed,
-        metrics=metrics,
+        metrics=_summaries(groups.met, batch),
         main_metric=watched,
         engine=batch.engine,
         notes=tuple(notes),
+        given=None if given is None else Share(**_share(groups.met, done, batch)),
+        groups=None if by is None else tuple(found),
     )
+
+
+def _summaries(runs: Among, batch: Batch) -> dict[str, Summary | None]:
+    return {
+        name: Summary._of(one, runs.rates.get(name), batch) for name, one in runs.tallies.items()
+    }
+
+
+def _share(some: Among, of: int, batch: Batch) -> dict[str, Any]:
+    share, is_certain = some.runs / of, batch.starts[0].has_ended
+    return {
+        "share": share,
+        "ci": (share, share) if is_certain else intervals.share(some.runs, of, ALPHA).ci,
+        "runs": some.runs,
+        "seed": None if some.first is None else batch.seed_of(some.first),
+    }
 
 
 def _whole(value: float) -> float:
     return int(value) if value.is_integer() else value
 
 
-def _runs_for(tally: Tally, rates: Rates | None, precision: float, done: int) -> int:
+def _runs_wanted(groups: Groups, metric: str, precision: float, done: int) -> int:
+    fewest = _SMALL_GROUP * groups.met.runs
+    large = (one for _, one in groups if one.runs >= fewest and one.tallies[metric].runs)
+    return max(_runs_for(one, metric, precision, done) for one in (groups.met, *large))
+
+
+def _runs_for(runs: Among, metric: str, precision: float, done: int) -> int:
     """How many runs in all should bring the interval down to this width. `done`, if it is there."""
+    tally, rates = runs.tallies[metric], runs.rates.get(metric)
     if not tally.runs:
         return done * 4
     estimates = [intervals.mean(tally, ALPHA), rates.estimate(ALPHA) if rates else None]
@@ -155,9 +222,19 @@ def _runs_for(tally: Tally, rates: Rates | None, precision: float, done: int) ->
     return ceil(done * min(16, 1.05 * min(4, width / precision) ** 2))
 
 
-def _rows(chunk: Chunk, batch: Batch) -> Iterator[tuple[int, MetricValues]]:
-    names = batch.starts[0].metrics
-    runs = np.arange(chunk.first, chunk.first + len(chunk.values[0]), dtype=np.uint64)
-    for seed, row in zip(luck.run_seed(batch.seed, runs).tolist(), chunk.values[0], strict=True):
-        values = (None if isnan(value) else _whole(value) for value in row.tolist())
-        yield seed, dict(zip(names, values, strict=False))
+def _too_wide(groups: Groups, metric: str, precision: float, done: int) -> Iterator[str]:
+    measured = (one for _, one in groups if one.tallies[metric].runs)
+    if _runs_wanted(groups, metric, precision, done) > done:
+        yield f"The interval of {metric} was still wider than {precision} when the runs ran out."
+    elif any(_runs_for(one, metric, precision, done) > done for one in measured):
+        yield f"Groups with under 1% of the runs may have intervals wider than {precision}."
+
+
+def _rows(
+    values: Column, runs: NDArray[np.intp], groups: Groups, batch: Batch
+) -> Iterator[tuple[int, dict[str, GroupValue]]]:
+    start, seeds = batch.starts[0], luck.run_seed(batch.seed, runs.astype(np.uint64))
+    for seed, row in zip(seeds.tolist(), values, strict=True):
+        measured = (None if isnan(value) else _whole(value) for value in row.tolist())
+        found: dict[str, GroupValue] = dict(zip(start.metrics, measured, strict=False))
+        yield seed, found if start.asked.by is None else found | {GROUP: groups.value_in(row)}

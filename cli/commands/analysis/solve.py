@@ -4,15 +4,18 @@ import sys
 import time
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from forklore import sim
 from forklore.cli import options
-from forklore.cli.summaries import grids, playtests
+from forklore.cli.summaries import grids, groups, playtests
 from forklore.cli.terminal import output
 from forklore.cli.terminal.histograms import histogram
+
+if TYPE_CHECKING:
+    from forklore.sim.analysis.exact.solve import Group
 
 _QUIET_SECONDS = 10
 
@@ -41,6 +44,8 @@ def solve(
     against: Annotated[
         str | None, Option(metavar="WHO", help="These play their best for the opposite.")
     ] = None,
+    given: options.Given = None,
+    by: options.By = None,
     remainder: Annotated[
         float, Option(metavar="P", help="The chance that may stay unresolved.")
     ] = 1e-9,
@@ -58,6 +63,8 @@ def solve(
             lower_is_better=lower_is_better,
             who=who,
             against=against,
+            given=given,
+            by=by,
             remainder=remainder,
             budget=budget,
             on_progress=on_progress or _still_solving(),
@@ -65,23 +72,19 @@ def solve(
     solved = {name: one for name, one in found.metrics.items() if one}
     if json:
         data = output.plain(found)
-        for name, one in solved.items():
-            data["metrics"][name] |= {
-                "mean": float(one.mean),
-                "exact_mean": str(one.mean) if found.exact else None,
-            }
+        parts: list[sim.Solution | Group] = [found, *(found.groups or ())]
+        for part, plain in zip(parts, [data, *data.get("groups", ())], strict=True):
+            for name, one in part.metrics.items():
+                if one:
+                    exactly = str(one.mean) if found.exact else None
+                    plain["metrics"][name] |= {"mean": float(one.mean), "exact_mean": exactly}
         output.json(data)
     elif csv:
-        rows = (
-            (name, value, float(p))
-            for name, one in solved.items()
-            for value, p in one.distribution.items()
-        )
-        output.table(("metric", "value", "chance"), rows, as_csv=True)
+        output.table(*groups.distributions(found), as_csv=True)
         output.notes(found.notes, sys.stderr)
     else:
         goal = f", played for the {'lowest' if lower_is_better else 'highest'} {best}"
-        print_solution(found, loaded.title + goal * bool(best))
+        print_solution(found, loaded.title + goal * bool(best), given, by, metric or best)
         if metric in solved:
             output.say()
             histogram(metric, {value: float(p) for value, p in solved[metric].distribution.items()})
@@ -100,9 +103,20 @@ def _still_solving() -> Callable[[int, int], None]:
     return say
 
 
-def print_solution(found: "sim.Solution", title: str) -> None:
+def print_solution(
+    found: "sim.Solution",
+    title: str,
+    given: str | None = None,
+    by: str | None = None,
+    metric: str | None = None,
+) -> None:
     how = "exactly" if found.exact else f"but for a chance of {found.unresolved:.1e}"
     output.heading(f"{title}: solved {how}")
+    if found.given and not found.given.share:
+        output.notes(found.notes)
+        return
+    if found.given:
+        output.say(groups.met_in_endings(str(given), found.given))
     for line in playtests.notes_before(found):
         output.say(line)
     rows = []
@@ -117,6 +131,9 @@ def print_solution(found: "sim.Solution", title: str) -> None:
             label = f"{name} {grids.MEAN_RUN}" if rate else name
             rows.append((label, output.number(float(one.mean), 6), span, fraction))
     output.table(("metric", "mean", "range", "exactly"), rows)
+    if found.groups:
+        output.say()
+        output.table(*groups.of_endings(str(by), found.groups, metric))
     for advice in found.policy:
         output.say()
         output.heading(f"{advice.purpose}, by {advice.who}" if advice.who else advice.purpose)

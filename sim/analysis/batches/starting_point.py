@@ -26,6 +26,7 @@ from forklore.sim.engine.chance.luck import checked_seed
 from forklore.sim.engine.core.actions import Refused
 from forklore.sim.engine.core.clock import SettingsChanged
 from forklore.sim.engine.core.world import World
+from forklore.sim.engine.loading.asked import NOTHING_ASKED, Asked
 from forklore.sim.engine.loading.quotients import parts_of
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
@@ -52,6 +53,7 @@ class StartingPoint:
     remarks: tuple[str, ...] = ()
     quotients: Mapping[str, float] = Factory(dict)
     """The step of each: how far one more hit moves it."""
+    asked: Asked = NOTHING_ASKED
 
     @classmethod
     def of(
@@ -119,10 +121,15 @@ class StartingPoint:
             _ALREADY_READ.setdefault((scenario, files), rules)
         return cls(scenario, state, files, tuple(rules.metrics.gauges), quotients=steps_of(rules))
 
+    def asking(self, asked: Asked) -> Self:
+        """The same runs, with these measured too."""
+        return evolve(self, asked=asked)
+
     @property
     def columns(self) -> tuple[str, ...]:
-        """Of a table of runs: the metrics, and then each quotient's top and bottom."""
-        return (*self.metrics, *(part for name in self.quotients for part in parts_of(name)))
+        """Of a table of runs: the metrics, each quotient's top and bottom, and what is asked."""
+        parts = (part for name in self.quotients for part in parts_of(name))
+        return (*self.metrics, *parts, *self.asked.texts)
 
     def step_of(self, metric: str) -> float:
         return self.quotients.get(metric, 1.0)
@@ -138,7 +145,7 @@ class StartingPoint:
     def restore(self) -> tuple[World, Progress]:
         """The last step boundary. The progress's seed is not that of any run."""
         with PREPARING:
-            return _restored(self.scenario, self.state, self.files)
+            return _restored(self.scenario, self.state, self.files, self.asked)
 
     @property
     def world(self) -> World:
@@ -216,9 +223,12 @@ def _changes_after(timeline: Timeline, seq: int) -> list[str]:
 
 
 @lru_cache(maxsize=64)
-def _restored(scenario: str, state: str, files: tuple[FilePath, ...]) -> tuple[World, Progress]:
+def _restored(
+    scenario: str, state: str, files: tuple[FilePath, ...], asked: Asked
+) -> tuple[World, Progress]:
+    rules = _rules(scenario, files).asking(asked)
     try:
-        return load_state(_rules(scenario, files), state)
+        return load_state(rules, state)
     except ValueError:
         raise ForkloreError(
             "a worker has other rule code; give each the same Forklore and --rules files, "

@@ -57,7 +57,7 @@ class Slice:
 
     def scenario(self) -> Scenario:
         """It has only the metrics that are as they were. Only the solver may play it."""
-        rules = Rulebook(self._rules.data, self._rules.catalogue)
+        rules = Rulebook(self._rules.data, self._rules.catalogue, self._rules.asked)
         for place, script in rules.scripts.copy().items():
             if script.program:
                 kept: Any = (

@@ -1,11 +1,11 @@
 """Exact distributions: the unchanged rules are run on every answer, and equal worlds merge."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from fractions import Fraction
 from functools import partial
 from math import inf
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from forklore.events.errors import ForkloreError, suggest
 from forklore.sim.analysis.batches.options import OnProgress
@@ -15,14 +15,17 @@ from forklore.sim.analysis.exact.budget import Budget, TooLarge
 from forklore.sim.analysis.exact.markov.counts import Count
 from forklore.sim.analysis.exact.markov.graph import Misjudged
 from forklore.sim.analysis.exact.markov.trial_runs import TrialRuns
-from forklore.sim.analysis.exact.outcomes import Chance, Outcomes
+from forklore.sim.analysis.exact.outcomes import Chance, Outcomes, Tallies
 from forklore.sim.analysis.exact.step_by_step import Unrolling
 from forklore.sim.analysis.statistics.rates import Pooled, if_quotient
 from forklore.sim.analysis.statistics.tally import left_out
+from forklore.sim.campaign.words import some
 from forklore.sim.dice.exact.weights import TooManyOutcomes
 from forklore.sim.engine.core.numbers import as_number
 from forklore.sim.engine.core.world import World
+from forklore.sim.engine.loading.asked import BY, MOST_GROUPS, Asked, GroupValue, too_many_groups
 from forklore.sim.engine.loading.quotients import parts_of
+from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
 from forklore.sim.engine.play.game import Game
 
@@ -33,6 +36,7 @@ BUDGET = 8_000_000
 _TRIAL_EVENTS = 3000
 _LONG = 12
 _ROUNDING = 1e-10
+_DOUBTFUL = 1e-4
 _SMALL = 50_000
 """A game that unrolls to so few steps is left to do so, which may give fractions."""
 
@@ -51,11 +55,32 @@ class Distribution:
 
 
 @frozen(kw_only=True)
+class Share:
+    """The chance of some of the endings, and the same as a fraction if it is known exactly."""
+
+    share: float
+    exact_share: Fraction | None
+
+
+@frozen(kw_only=True)
+class Group(Share):
+    """The endings with one `value`, among those that meet the condition. At most `unresolved` of
+    them were not followed.
+    """
+
+    value: GroupValue
+    unresolved: float
+    metrics: dict[str, Distribution | None]
+
+
+@frozen(kw_only=True)
 class Solution:
     """Chances are fractions when `exact`. `unresolved` is the chance of all that was not followed.
 
     Under best play, `policy` says how each choice that comes up is made. It `goes_by` some
     locals and counters, which are right to read only if players can see them.
+
+    With `given`, the metrics, the `groups` and `unresolved` are among the endings that meet it.
     """
 
     exact: bool
@@ -65,6 +90,8 @@ class Solution:
     notes: tuple[str, ...] = ()
     policy: tuple[Advice, ...] = ()
     goes_by: tuple[str, ...] = ()
+    given: Share | None = field(default=None, metadata={"json": "if set"})
+    groups: tuple[Group, ...] | None = field(default=None, metadata={"json": "if set"})
 
 
 def solve(
@@ -75,6 +102,8 @@ def solve(
     lower_is_better: bool = False,
     who: str | None = None,
     against: str | None = None,
+    given: str | None = None,
+    by: str | None = None,
     remainder: float = REMAINDER,
     budget: int = BUDGET,
     on_progress: OnProgress | None = None,
@@ -84,6 +113,9 @@ def solve(
     With `best`, choices are made so that the mean of that metric is as high as it can be, or as
     low: by `who` (a character, kind or side, or "everyone"), which choosers of several sides need.
     `against` wants the opposite.
+
+    With `given`, only the endings in which that expression holds are counted. `by` groups them by
+    the value of an expression. Neither changes how anyone plays.
 
     If the whole is too large, it solves only what `metric` depends on.
 
@@ -96,6 +128,8 @@ def solve(
     for name in (metric, best):
         if name is not None and name not in (known := rules_of(scenario).metrics.gauges):
             raise ForkloreError(f"there is no metric '{name}'{suggest(name, known)}")
+    if (asked := Asked(given, by)).texts:
+        scenario = Scenario(scenario.name, rules_of(scenario).asking(asked))
     if metric is not None and best is None:
         return _for_one_metric(scenario, metric, remainder, budget, on_progress)
     game = Game.new(rules_of(scenario), 0)
@@ -122,15 +156,68 @@ def solve(
     exact = isinstance(found.resolved, Fraction) and found.resolved == 1
     unresolved = max(0.0, float(1 - found.resolved), float(found.failing))
     metrics = {name: _distribution(found, name, exact) for name in game.rules.metrics.gauges}
-    shares = {name: one.share if one else 0 for name, one in metrics.items()}
-    return Solution(
+    solution = Solution(
         exact=exact,
         unresolved=unresolved,
         states=work.spent,
         metrics=metrics,
-        notes=(*caveats, *_notes(found, metrics, unresolved), *left_out(shares)),
+        notes=(*caveats, *_notes(found, metrics, unresolved)),
         policy=policy,
         goes_by=tuple(goes_by),
+    )
+    if game.rules.asked.texts:
+        return _as_asked(solution, found, game.rules)
+    return evolve(solution, notes=(*solution.notes, *_left_out(metrics)))
+
+
+def _left_out(metrics: dict[str, Distribution | None]) -> list[str]:
+    return left_out({name: one.share if one else 0 for name, one in metrics.items()})
+
+
+def _as_asked(whole: Solution, found: Outcomes, rules: Rulebook) -> Solution:
+    asked, exact = rules.metrics.asked, whole.exact
+    if len(found.groups) > MOST_GROUPS:
+        raise too_many_groups()
+    chances = {key: sum(one["finished"].values()) for key, one in found.groups.items()}
+    met = sum(chances.values())
+
+    def among(tallies: Collection[Tallies]) -> dict[str, Distribution | None]:
+        part = Outcomes.within(tallies)
+        return {name: _distribution(part, name, exact) for name in whole.metrics}
+
+    def unresolved(chance: Chance) -> float:
+        """At worst, all that was not followed belongs here."""
+        return whole.unresolved / (float(chance) + whole.unresolved) if chance else whole.unresolved
+
+    groups = [
+        Group(
+            value=asked[BY].value_of(as_number(key)),
+            share=float(chances[key] / met),
+            exact_share=Fraction(chances[key] / met) if exact else None,
+            unresolved=unresolved(chances[key]),
+            metrics=among([found.groups[key]]),
+        )
+        for key in sorted(chances, key=lambda key: inf if key is None else key)
+        if BY in asked and chances[key]
+    ]
+    metrics = among(found.groups.values())
+    notes = [*(doubt for one in asked.values() for doubt in one.doubts), *whole.notes]
+    if not met:
+        none = "No ending" if exact else "No ending that was followed"
+        notes.append(f"{none} has {rules.asked.given}, so there are no figures.")
+    elif rare := [str(one.value) for one in groups if one.unresolved > _DOUBTFUL]:
+        notes.append(
+            f"Some groups are so rare that what is unresolved may change their figures: {some(rare)}. "
+            "A smaller --remainder follows them further."
+        )
+    given = Share(share=float(met / found.resolved), exact_share=Fraction(met) if exact else None)
+    return evolve(
+        whole,
+        unresolved=unresolved(met),
+        metrics=metrics,
+        notes=(*notes, *(_left_out(metrics) if met else ())),
+        given=None if rules.asked.given is None else given,
+        groups=tuple(groups) if BY in asked else None,
     )
 
 

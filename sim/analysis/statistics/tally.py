@@ -31,8 +31,8 @@ class Tally:
         tally.add(values)
         return tally
 
-    def add(self, values: Column, first: int = 0) -> None:
-        """Count the values of the runs from `first` on. Add runs in their order."""
+    def add(self, values: Column, runs: int | NDArray[np.intp] = 0) -> None:
+        """`runs` has their numbers, or the first if none is skipped. Add runs in their order."""
         if not (counts := _counted(values)):
             self.missing += len(values)
             return
@@ -40,9 +40,9 @@ class Tally:
         self.counts.update(counts)
         low, high = min(counts), max(counts)
         if self.lowest is None or low < self.lowest[0]:
-            self.lowest = low, first + int(np.argmax(values == low))
+            self.lowest = low, _first(values == low, runs)
         if self.highest is None or high > self.highest[0]:
-            self.highest = high, first + int(np.argmax(values == high))
+            self.highest = high, _first(values == high, runs)
 
     @property
     def runs(self) -> int:
@@ -83,6 +83,11 @@ class Tally:
     def percentile(self, percent: int) -> float:
         """The lowest value that at least this share of the runs did not pass."""
         return self.ranked(-(-self.runs * percent // 100))
+
+
+def _first(holds: NDArray[np.bool_], runs: int | NDArray[np.intp]) -> int:
+    at = int(np.argmax(holds))
+    return int(runs[at]) if isinstance(runs, np.ndarray) else runs + at
 
 
 def _counted(values: Column) -> dict[float, int]:

@@ -125,4 +125,7 @@ def _measure(program: Program, are_exact: list[bool]) -> None:
         program.line("has_no_value = looks = 0")
         for value in [program.let(Scope.empty(program).value(part)) for part in quotient]:
             keep(value)
+    for question in program.rules.metrics.asked.values():
+        program.line("has_no_value = looks = 0")
+        keep(program.let(Scope.empty(program).value(question)))
     program.line("measuring = 0")

@@ -16,6 +16,7 @@ from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.engine.language.interpret.expressions import Evaluate, evaluator
 from forklore.sim.engine.language.names import Names
 from forklore.sim.engine.language.typed import form
+from forklore.sim.engine.loading.asked import Question
 from forklore.sim.engine.loading.quotients import Quotient, Quotients, parts_of
 from forklore.sim.engine.loading.top_level import TopLevel
 
@@ -26,6 +27,7 @@ class Metrics:
     def __init__(self, top_level: TopLevel, names: Names, binder: Binder) -> None:
         own, gauges = top_level.metrics, names.gauges
         self._own, self._readable = own, gauges
+        self.asked: dict[str, Question] = {}
         built_in = {gauge.name: gauge for gauge in gauges.values() if gauge.metric}
         shared = {fold(used.path) for formula in own.values() for used in formula.names}
         self.gauges = {
@@ -60,13 +62,14 @@ class Metrics:
 
     @cached_property
     def columns(self) -> dict[str, Gauge]:
-        """All that is kept of a run: the metrics, and then each quotient's top and bottom."""
+        """All that is kept of a run: the metrics, each quotient's top and bottom, and what is asked."""
         parts = {
             part: Gauge(part, partial(_part, [*map(evaluator, quotient)], at), "")
             for name, quotient in self.quotients.items()
             for at, part in enumerate(parts_of(name))
         }
-        return self.gauges | parts
+        asked = {name: Gauge(name, _reader(one, False), "") for name, one in self.asked.items()}
+        return self.gauges | parts | asked
 
     def of(self, view: View, with_parts: bool = False) -> dict[str, Value | None]:
         """Every metric. One that would divide by zero has no value."""

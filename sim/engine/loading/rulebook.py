@@ -35,6 +35,7 @@ from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.engine.language.names import Names
 from forklore.sim.engine.language.scripts import Script
 from forklore.sim.engine.language.strategy.strategy import Strategy
+from forklore.sim.engine.loading.asked import NOTHING_ASKED, Asked
 from forklore.sim.engine.loading.catalogue import Catalogue
 from forklore.sim.engine.loading.clock_system import clock_system
 from forklore.sim.engine.loading.inherited_changes import (
@@ -56,12 +57,15 @@ class Rulebook:
     """Raises `InvalidScenario` with all that is wrong in `data`.
 
     `self.data` is the same scenario with every default filled in, which is what a log keeps. It
-    has only the templates in use, and their heirs as they were written.
+    has only the templates in use, and their heirs as they were written. What is `asked` is
+    measured beside the metrics, and is no part of the scenario.
     """
 
     arguments = Arguments
 
-    def __init__(self, data: Mapping[str, Any], catalogue: Catalogue) -> None:
+    def __init__(
+        self, data: Mapping[str, Any], catalogue: Catalogue, asked: Asked = NOTHING_ASKED
+    ) -> None:
         if too_deep(data):
             raise InvalidScenario([Problem("", TOO_DEEP)])
         self.templates = Templates(
@@ -71,6 +75,7 @@ class Rulebook:
             self._read(data, catalogue)
         except InvalidScenario as error:
             raise InvalidScenario(self._at_home(error.problems)) from None
+        self.asked, self.metrics.asked = asked, asked.checked(self)
 
     def _read(self, data: Mapping[str, Any], catalogue: Catalogue) -> None:
         self.languages = Languages.of(data)
@@ -195,7 +200,7 @@ class Rulebook:
         data = with_inherited(before, changes, self.in_full if self.templates.used else {})
         data |= self.languages.after(changes, language).as_tables
         if language == FIRST:
-            return Rulebook(data, self.catalogue)
+            return Rulebook(data, self.catalogue, self.asked)
         changed = self.rewritten(data, changes, at_table)
         idle = without_effect(changes, changed.templates)
         if unstored:
@@ -223,12 +228,15 @@ class Rulebook:
         if not any(path.strip().endswith(f".{LIKE}") for path in changes):
             refuse(misspelt(changes, before, self.things))
         respell(data, self.data, self.catalogue)
-        changed = Rulebook(data, self.catalogue)
+        changed = Rulebook(data, self.catalogue, self.asked)
         things = self.things | changed.things
         refuse(misspelt(changes, changed._inheriting(before), things))
         known = self.things | {one for one in things if one.startswith(f"{TEMPLATES}.")}
         refuse(() if at_table else unread_additions(changes, before, known, changed.warnings))
         return changed
+
+    def asking(self, asked: Asked) -> "Rulebook":
+        return self if asked == self.asked else Rulebook(self.data, self.catalogue, asked)
 
     def with_tables(self, tables: Mapping[str, Any]) -> "Rulebook":
         return _with_tables(self, to_json(tables))
@@ -369,4 +377,4 @@ class Rulebook:
 @lru_cache(maxsize=8)
 def _with_tables(rules: Rulebook, tables: str) -> Rulebook:
     """Every future of a branch makes the same changes, which take longer to read than to play."""
-    return Rulebook({**rules.data, **from_json(tables)}, rules.catalogue)
+    return Rulebook({**rules.data, **from_json(tables)}, rules.catalogue, rules.asked)

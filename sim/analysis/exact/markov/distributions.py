@@ -64,7 +64,8 @@ class Measuring:
         counts = self._chain.counts
         # A metric that tells apart no more values than the rules do needs no more than the state.
         spies = {at: copy(count) for at, count in enumerate(counts) if at not in followed}
-        found: list[tuple[Value | ForkloreError | None, float]] = []
+        asked = Rulebook.of(self._chain.states[0]).metrics.asked
+        found: list[tuple[dict[str, Value | None] | ForkloreError, float]] = []
         for (state, excesses), chance in self._follow(followed).items():
             self._budget.begin_piece()
             self._budget.spend(1)
@@ -73,23 +74,28 @@ class Measuring:
                 spy for spy in spies.values() if spy.stands_for_others(paths.at(world, spy.path))
             ]
             world = wound_on(world, [counts[at] for at in followed], excesses)
-            found.append((_value(metric, with_stand_ins(world, standing)), chance))
+            found.append((_values([metric, *asked], with_stand_ins(world, standing)), chance))
             if touched := [at for at, spy in spies.items() if spy.lessons > counts[at].lessons]:
                 return self._measure(metric, outcomes, tuple(sorted([*followed, *touched])))
-        for value, chance in found:
-            if isinstance(value, ForkloreError):
-                outcomes.fail(value, chance)
+        for values, chance in found:
+            if isinstance(values, ForkloreError):
+                outcomes.fail(values, chance)
             else:
-                outcomes.add(metric, value, chance)
+                outcomes.add(metric, values[metric], chance, {one: values[one] for one in asked})
         return None
 
 
-def _value(metric: str, world: World) -> Value | ForkloreError | None:
+def _values(columns: list[str], world: World) -> dict[str, Value | None] | ForkloreError:
+    try:
+        return {name: _value(name, world) for name in columns}
+    except ForkloreError as error:
+        return error
+
+
+def _value(metric: str, world: World) -> Value | None:
     try:
         value = Rulebook.of(world).metrics.columns[metric].read(world)
     except DivisionByZero:
         return None
-    except ForkloreError as error:
-        return error
     plain: Value = read(value)
     return plain
