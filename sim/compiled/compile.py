@@ -16,6 +16,7 @@ from forklore.sim.compiled.blocks import (
     offered,
     tables,
 )
+from forklore.sim.compiled.blocks import rules as triggers
 from forklore.sim.compiled.lock import PREPARING
 from forklore.sim.compiled.lowering import unrolled  # noqa: F401 (it registers its nodes)
 from forklore.sim.compiled.lowering.days import write_days
@@ -29,7 +30,7 @@ from forklore.sim.systems import BUILT_IN
 RUNS = 16384
 """How many there is room for in one call."""
 
-_BLOCKS = ("clock", "characters", "basics", "counters", "actions", "decks", "tables")
+_BLOCKS = ("clock", "characters", "basics", "counters", "actions", "decks", "tables", "rules")
 _LONGEST_SOURCE = 2_000_000
 
 
@@ -50,6 +51,7 @@ class Compiled:
         self.tables |= {"numbers": program.numbers, "askers": self._askers()}
         self._state_sizes = {name: len(read(rules.start)) for name, read in program.state.items()}
         constants = kernel().constants
+        stack = constants["HEAP"] + 2 * constants["PAIRS"]
         room = {
             "initial": sum(self._state_sizes.values()),
             **dict.fromkeys(("showing", "die_of", "attempts", "kept"), constants["TRAY"]),
@@ -58,11 +60,18 @@ class Compiled:
             "refusals": 2 * len(program.reasons) * program.size,
             "seeds": RUNS,
             "results": RUNS * len(self.are_exact),
-            "heap": constants["HEAP"] + 2 * constants["PAIRS"],
+            "heap": stack + 2 * constants["STACK_ROOM"] * program.has_rules,
         }
         sizes = self._state_sizes | {name: len(one) for name, one in self.tables.items()} | room
         self.at = dict(zip(sizes, accumulate(sizes.values(), initial=0), strict=False))
-        own = (("SLOTS", program.size), ("RUNS", RUNS), ("STATE", room["initial"]))
+        own = (
+            ("SLOTS", program.size),
+            ("RUNS", RUNS),
+            ("STATE", room["initial"]),
+            ("HAS_RULES", int(program.has_rules)),
+            ("STACK", stack),
+            ("FIRST_LED", len(program.purposes) * program.size),
+        )
         layout = tuple(self.at.items())
         self.text = _text(
             program.source, own, layout, sum(sizes.values()), tuple(program.unit_names)
@@ -78,7 +87,8 @@ class Compiled:
             keys[row, : len(program.slots) + 1, 0] = [
                 name_key(one, purpose) for one in (None, *program.slots)
             ]
-        return keys.view(np.int64).ravel()  # type: ignore[return-value]
+        led = np.zeros(4 * kernel().constants["LED_ASKERS"] * program.has_rules, np.int64)
+        return np.concatenate([keys.view(np.int64).ravel(), led])  # type: ignore[return-value]
 
 
 def compiled(world: World, spare: int) -> Compiled:
@@ -107,6 +117,7 @@ def _lowered(rules: Rulebook, slots: tuple[str, ...], are_exact: list[bool]) -> 
     for system in rules.systems:
         if system.offers.is_set:
             offered.offer(program, system.name, system.offers.run(rules))
+    triggers.register(program)
     write_days(program, are_exact)
     program.write_all()
     return program

@@ -12,10 +12,12 @@ from forklore.sim.dice.dice import dice
 from forklore.sim.dice.syntax import Chain, Node, Pool, has_dice
 from forklore.sim.engine.core.clock import Frame
 from forklore.sim.engine.core.facts import CARD, DICE, FOUND, NUMBER, PERSON, TEXT, member_of
+from forklore.sim.engine.core.watch import PLAYING
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.language.check.unrolled import JOINED, NUMBER_ALONE
 from forklore.sim.engine.play.game import Progress
 from forklore.sim.engine.play.position import group_size, resumed_frames
+from forklore.sim.systems.blocks.decks.hands import CardsMoved
 
 _NEITHER = 2
 
@@ -46,19 +48,24 @@ class RunStart:
             "SCRIPT": script,
             "PLACE": place,
             "COUNTS": self._counts(progress.counts if is_today else ()),
-            "FRAMES": self._list([*map(self._frame, resumed_frames(world))]),
+            "LED_COUNTS": self.listed(
+                program.rule_frames.counts(progress.counts)
+                if is_today and program.has_rules
+                else ()
+            ),
+            "FRAMES": self.listed([*map(self._frame, resumed_frames(world))]),
         }
         self.heap *= 2  # a run may change an argument, so each takes a fresh copy
         known["TOP"] = len(self.heap)
         self.values = [known[name] for name in sorted(known, key=self._constants.__getitem__)]
 
-    def _list(self, members: Sequence[int]) -> int:
+    def listed(self, members: Sequence[int]) -> int:
         self.heap += [len(members), *members] if members else []
         return len(self.heap) - len(members) - 1 if members else 0
 
     def _counts(self, counts: Sequence[tuple[str | None, str, int]]) -> int:
         program, slots = self._program, {"": 0, **self._program.slots}
-        return self._list(
+        return self.listed(
             [
                 number
                 for actor, purpose, count in counts
@@ -80,13 +87,15 @@ class RunStart:
         if script.program:
             return number + clock.entry, 0
         among = clock.among or group_size(world, clock.script, clock.entry, clock.member) or 0
-        return number, self._list([_NEITHER, clock.entry, clock.member, among, 0, _NEITHER])
+        return number, self.listed([_NEITHER, clock.entry, clock.member, among, 0, _NEITHER])
 
     def _frame(self, frame: Frame) -> int:
-        """How it goes on, its unit, its actor, its target, what is at hand, and two more."""
+        """How it goes on, its unit, its actor, its target, what is at hand, two more, and its link."""
         given: Mapping[str, Any] = frame.arguments
         how, unit, at_hand, more, need = "GO_ON", 0, None, 0, -1
-        place = given.get("script", "")
+        place, rules = given.get("script", ""), self._program.rule_frames
+        if PLAYING in frame.scope and not rules:
+            raise NotCompiled("a rule is under way, though nothing now sets it off")
         match frame.stage:
             case "line" | "call":
                 unit, more = self._unit(place), self._locals(place, given)
@@ -96,21 +105,27 @@ class RunStart:
             case "basics.pass" | "basics.passed":
                 times = -1 if given["times"] is None else given["times"]
                 unit = self._unit(("repeat", place))
-                more = self._list([0, given["passes"], times, given["cap"] or -1, frame.waits])
+                more = self.listed([0, given["passes"], times, given["cap"] or -1, frame.waits])
             case "follow-up":
                 how, place = "FOLLOW", given["on_success"]
                 unit, more = (self._unit(given[key]) for key in ("on_success", "on_failure"))
             case "outcome":
                 how, unit = "KEEP", _outcome(given["outcome"])
-            case "decks.spend":
-                how, unit = "SPEND", self._value(CARD, given["card"])
+            case "rules.before" | "rules.acted" | "rules.after" if rules:
+                key, at_hand, more = rules.stage(self, frame)
+                unit = self._unit(key)
+            case "decks.spend" if CardsMoved not in self._program.hearers:
+                how, unit = "SPEND", self.value(CARD, given["card"])
             case "tables.entry":
                 unit, at_hand = self._unit(("tables", given["table"])), given["at"]
             case _:
                 raise NotCompiled(f"'{frame.stage}' is under way")
-        roles = (self._value(PERSON, frame.scope.get(role)) for role in ("actor", "target"))
+        roles = (self.value(PERSON, frame.scope.get(role)) for role in ("actor", "target"))
+        if rules and at_hand is None:
+            at_hand = rules.at_hand(self, place, frame.scope)
         at_hand = self._at_hand(place, frame.scope) if at_hand is None else at_hand
-        return self._list([self._constants[how], unit, *roles, at_hand, more, need])
+        link = rules.link(self, frame.scope) if rules else 0
+        return self.listed([self._constants[how], unit, *roles, at_hand, more, need, link])
 
     def _unit(self, key: object) -> int:
         program = self._program
@@ -127,22 +142,20 @@ class RunStart:
         if script.program:
             return 0
         counts = (given.get(key) or 0 for key in ("entry", "member", "among", "passed"))
-        return self._list([0, *counts, _outcome(given.get("last"))])
+        return self.listed([0, *counts, _outcome(given.get("last"))])
 
     def _locals(self, place: str, given: Mapping[str, Any]) -> int:
         if any(name.endswith(".kept") for name in given):
             raise NotCompiled("a roll is waiting to be rerolled")
         script: Any = self._program.rules.scripts[place]
         kept = kept_locals(script.program.instructions)
-        values = [
-            self._value(one.kind, given[one.name]) if one.name in given else 0 for one in kept
-        ]
-        return self._list([0, given["at"] + 1, *values])
+        values = [self.value(one.kind, given[one.name]) if one.name in given else 0 for one in kept]
+        return self.listed([0, given["at"] + 1, *values])
 
     def _at_hand(self, place: str, scope: Mapping[str, Any]) -> int:
         layout = self._program.layout_at(place)
         kinds = {name: self._program.rules.names.at_hand(name, place) or NUMBER for name in layout}
-        return self._list([self._value(kind, scope.get(name)) for name, kind in kinds.items()])
+        return self.listed([self.value(kind, scope.get(name)) for name, kind in kinds.items()])
 
     def _dice(self, tree: Node) -> int:
         """As `kernel/held.py` has them."""
@@ -162,10 +175,10 @@ class RunStart:
             chain = len(self.heap) - 2
         return 2 * chain + has_dice(tree)
 
-    def _value(self, kind: str, value: Any) -> int:
+    def value(self, kind: str, value: Any) -> int:
         program = self._program
         if each := member_of(kind):
-            return self._list([self._value(each, one) for one in value])
+            return self.listed([self.value(each, one) for one in value])
         if value is None:
             return self._constants["MISSING"] if kind == FOUND else 0
         if kind == DICE:

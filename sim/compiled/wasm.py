@@ -150,6 +150,10 @@ class _Function:
                 return self._assignment(targets, self._value(value))
             case ast.AugAssign(target, operator, value):
                 return self._assignment([target], self._value(ast.BinOp(target, operator, value)))
+            case ast.If(ast.Name(name), then, otherwise) if name in self._module.constants:
+                return self._block(then if self._module.constants[name] else otherwise)
+            case ast.If(ast.Constant(0), _, []):
+                return ""
             case ast.If(test, then, otherwise):
                 return self._if_else(test, self._block(then), self._block(otherwise))
             case ast.While() | ast.For():

@@ -1,22 +1,31 @@
 """The scenario's own actions. All of one name share a layout of what is at hand."""
 
+from collections.abc import Callable
 from functools import partial
 
 from forklore.sim.compiled.lowering import rolls
 from forklore.sim.compiled.lowering.calls import ActionCall
 from forklore.sim.compiled.lowering.entries import played
+from forklore.sim.compiled.lowering.events import Words, declare, emit
 from forklore.sim.compiled.lowering.expressions import Scope, make_list
 from forklore.sim.compiled.lowering.program import UNIT, NotCompiled, Program
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.actions import taken
 from forklore.sim.engine.core.facts import CARD, PERSON, TEXT
-from forklore.sim.systems.blocks.actions import HouseAction, house, readings_of, tables_of
+from forklore.sim.systems.blocks.actions import (
+    HouseAction,
+    OutcomeReached,
+    house,
+    readings_of,
+    tables_of,
+)
 from forklore.sim.systems.blocks.actions.rules import lacking
 from forklore.sim.systems.blocks.actions.settings import own
 
 
 def register(program: Program) -> None:
     rules = program.rules
+    declare(program, OutcomeReached, "action", "actor", "outcome")
     for key in dict(tables_of(rules)):
         action = rules.action(key)
         readings = dict.fromkeys(
@@ -32,7 +41,13 @@ def _call(call: ActionCall) -> None:
     at_hand = [argument(call, name) for name in call.action.parameters]
     at_hand += ["0"] * (len(program.layouts[f"{house.name}.{key}"]) - len(at_hand))
     scope = scope.but(at_hand=make_list(program, at_hand) if at_hand else "0")
-    function = program.function((house.name, key), UNIT, partial(_write_whose, program, key))
+    tables = call.action.tables.values()
+    if key not in house.settings(program.rules) or any(one.requires for one in tables):
+        write = partial(_write_whose, program, key, _write_refusal)
+        refuses = program.function((house.name, key, "refuses"), UNIT, write)
+        call.stops_if(f"{refuses}({scope.passed_on})", "pass")
+    write = partial(_write_whose, program, key, _write)
+    function = program.function((house.name, key), UNIT, write)
     call.ends_with(f"{function}({scope.passed_on})")
     program.leave_if_ended()
 
@@ -52,8 +67,10 @@ def argument(call: ActionCall, name: str) -> str:
     return program.number(numbering[value])
 
 
-def _write_whose(program: Program, key: str) -> None:
-    """Plays the actor's own, or else the scenario's, which is number 0."""
+def _write_whose(
+    program: Program, key: str, write: Callable[[Program, str, HouseAction | None], None]
+) -> None:
+    """For the actor's own, or else the scenario's, which is number 0."""
     sheets, shared = own.all(program.rules), house.settings(program.rules).get(key)
     tables = [
         shared,
@@ -67,18 +84,24 @@ def _write_whose(program: Program, key: str) -> None:
 
     which = program.let(program.by_kind(number_for, "actor")) if tables[1:] else "0"
     for at in program.cases(which, len(tables) - 1):
-        if table := tables[at]:
-            _write(program, key, table)
-        else:
-            program.line(f"if not actor: return {program.refusal(key, lacking(key, None))}")
-            program.line(f"return {program.refusal(key, partial(lacking, key), 'actor')}")
+        write(program, key, tables[at])
 
 
-def _write(program: Program, key: str, action: HouseAction) -> None:
-    scope = Scope.of(program, action.place, purpose=key)
-    if action.requires:
+def _write_refusal(program: Program, key: str, action: HouseAction | None) -> None:
+    """It gives 0 unless the action is refused."""
+    if action is None:
+        program.line(f"if not actor: return {program.refusal(key, lacking(key, None))}")
+        program.line(f"return {program.refusal(key, partial(lacking, key), 'actor')}")
+    elif action.requires:
         refusal = program.refusal(key, f"'{key}' requires that {action.requires.text}")
-        program.line(f"if not {scope.holds(action.requires)}: return {refusal}")
+        holds = Scope.of(program, action.place).holds(action.requires)
+        program.line(f"if not {holds}: return {refusal}")
+
+
+def _write(program: Program, key: str, action: HouseAction | None) -> None:
+    if action is None:
+        return
+    scope = Scope.of(program, action.place, purpose=key)
     if action.roll:
         readings = readings_of(program.rules, action.place).items()
         wanted = {what: f"heap[at_hand + {scope.layout[name]}]" for name, what in readings}
@@ -87,7 +110,9 @@ def _write(program: Program, key: str, action: HouseAction) -> None:
     with program.block("while 1"):
         for band in action.outcomes:
             with program.block(f"if {scope.holds(band.when) if band.when else 1}"):
-                program.line(*["events += 1"] * bool(band.name or band.text))
+                if band.name or band.text:
+                    told = {"action": Words(key), "outcome": Words(band.name)}
+                    emit(program, OutcomeReached, actor=scope.actor, **told)
                 program.line(f"outcome = {played(scope, band.do)}")
                 program.line(*[f"success = {band.success:d}"] if band.success is not None else [])
                 program.line("break")

@@ -7,17 +7,22 @@ from functools import partial
 from forklore.sim.compiled.lowering import rolls
 from forklore.sim.compiled.lowering.calls import ActionCall
 from forklore.sim.compiled.lowering.entries import played
+from forklore.sim.compiled.lowering.events import declare, emit
 from forklore.sim.compiled.lowering.expressions import Scope, make_list, truth
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
 from forklore.sim.compiled.lowering.selections import Option, chosen
+from forklore.sim.engine.core.story import NoteMade
 from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.engine.language.scripts import Script
 from forklore.sim.systems.blocks.basics import basics
 from forklore.sim.systems.blocks.basics.flow import usual_cap
+from forklore.sim.systems.blocks.basics.rules import MarkMade
 
 
 def register(program: Program) -> None:
     program.actions |= {(basics.name, name): lower for name, lower in _ACTIONS.items()}
+    declare(program, NoteMade, "actor")
+    declare(program, MarkMade)
 
 
 def _do(call: ActionCall) -> None:
@@ -52,7 +57,8 @@ def _choose(call: ActionCall) -> None:
     call.refused_if(f"not {taken}", "none of the options is open")
     for number, option in enumerate(options, 1):
         with program.block(f"if {taken} == {number}"):
-            program.line(*["events += 1"] * bool(option.text))
+            if option.text:
+                _note(call)
             call.ends_with(played(scope, option.do))
 
 
@@ -107,7 +113,11 @@ def _mark(call: ActionCall) -> None:
         date.fromisoformat(call.given("date") or "2000-01-01")
     except ValueError:
         raise NotCompiled("one of its marks has no real date") from None
-    call.count_event()
+    emit(call.scope.program, MarkMade)
+
+
+def _note(call: ActionCall) -> None:
+    emit(call.scope.program, NoteMade, actor=call.scope.actor)
 
 
 _ACTIONS: dict[str, Callable[[ActionCall], None]] = {
@@ -117,6 +127,6 @@ _ACTIONS: dict[str, Callable[[ActionCall], None]] = {
     "choose": _choose,
     "repeat": _repeat,
     "roll": _roll,
-    "note": ActionCall.count_event,
+    "note": _note,
     "mark": _mark,
 }

@@ -7,7 +7,8 @@ from itertools import count
 from typing import Any
 
 from forklore.sim.compiled.lowering.calls import ActionCall
-from forklore.sim.compiled.lowering.expressions import Among, Scope
+from forklore.sim.compiled.lowering.events import declare, emit
+from forklore.sim.compiled.lowering.expressions import Among, Scope, each_of
 from forklore.sim.compiled.lowering.lookups import Column, TextLists
 from forklore.sim.compiled.lowering.program import NotCompiled, Program, Reading
 from forklore.sim.compiled.wasm import kernel
@@ -16,7 +17,7 @@ from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.facts import PERSON, former
 from forklore.sim.engine.core.world import Rules, World
 from forklore.sim.engine.language.formulas import Stat
-from forklore.sim.systems.blocks.characters import characters
+from forklore.sim.systems.blocks.characters import characters, events
 from forklore.sim.systems.blocks.characters.state import (
     Member,
     all_sides,
@@ -27,6 +28,11 @@ from forklore.sim.systems.blocks.characters.state import (
 
 _STATUSES = ("absent", "standing", "out", "retired", "dead")
 _HEADCOUNTS = {"standing": (1,), "alive": (1, 2, 3), "size": (1, 2, 3, 4)}
+_BECOMING = {
+    "STANDING": events.CharacterRecovered,
+    "RETIRED": events.CharacterRetired,
+    "DEAD": events.CharacterDied,
+}
 
 
 def slots_for(world: World, spare: int) -> dict[str, int]:
@@ -81,6 +87,11 @@ def register(program: Program) -> None:
         )
     for name, lower in _ACTIONS.items():
         program.actions[characters.name, name] = lower
+    declare(program, events.CharacterJoined, "actor", "kind", "side", "level")
+    declare(program, events.LevelGained, "actor", "level")
+    declare(program, events.CharacterFelled, "actor", "until")
+    for event in _BECOMING.values():
+        declare(program, event, "actor")
     program.resets.append(partial(_reset, program))
 
 
@@ -171,7 +182,12 @@ def _among(test: str, group: str, owner: str) -> str:
 
 
 def _reset(program: Program) -> str:
-    program.line("if has_timers[0]: recover_in_time()")
+    with program.block("if has_timers[0]"):
+        program.line("has_timers[0] = 0")
+        with each_of(program, Among()) as who:
+            program.line(f"if out_until[{who}] > day: has_timers[0] = 1")
+            with program.block(f"elif out_until[{who}]"):
+                _become(program, who, "STANDING")
     return "has_timers[0]"
 
 
@@ -182,7 +198,8 @@ def enlist(call: ActionCall) -> str:
     room = next(number for number in count() if f"{kind}_{number + 1}" not in program.slots)
     who = program.let(f"enlist({program.number(first)}, {program.number(room)})")
     program.line(f"level[{who}] = {program.number(characters.settings(program.rules)[kind].level)}")
-    call.count_event()
+    told = {"kind": f"kind_of[{who}]", "side": f"side_of[{who}]", "level": f"level[{who}]"}
+    emit(program, events.CharacterJoined, actor=who, **told)
     for equip in program.on_joining:
         equip(who)
     return who
@@ -191,37 +208,39 @@ def enlist(call: ActionCall) -> str:
 def _level_up(call: ActionCall) -> None:
     call.refused_if_status(who := call.computed["actor"], ("RETIRED", "DEAD"))
     call.scope.program.line(f"level[{who}] += {call.number('by')}")
-    call.count_event()
+    emit(call.scope.program, events.LevelGained, actor=who, level=f"level[{who}]")
 
 
 def _put_out(call: ActionCall) -> None:
     call.refused_if_status(who := call.computed["actor"], ("RETIRED", "DEAD"))
-    _become(call, "OUT")
+    program = call.scope.program
+    program.line(f"become({who}, OUT)")
     if call.has("days"):
         until = f"day + {call.number('days')} - 1"
-        call.scope.program.line(f"out_until[{who}] = {until}", "has_timers[0] = 1")
+        program.line(f"out_until[{who}] = {until}", "has_timers[0] = 1")
+    emit(program, events.CharacterFelled, actor=who, until=f"out_until[{who}]")
 
 
 def _recover(call: ActionCall) -> None:
     call.refused_if_status(who := call.computed["actor"], ("RETIRED", "DEAD"))
     call.refused_if(f"status[{who}] != OUT", "{} is not out of action".format, who)
-    _become(call, "STANDING")
+    _become(call.scope.program, who, "STANDING")
 
 
 def _kill(call: ActionCall) -> None:
     who = call.computed["actor"]
     call.refused_if(f"status[{who}] == DEAD", "{} is dead already".format, who)
-    _become(call, "DEAD")
+    _become(call.scope.program, who, "DEAD")
 
 
 def _retire(call: ActionCall) -> None:
-    call.refused_if_status(call.computed["actor"], ("RETIRED", "DEAD"))
-    _become(call, "RETIRED")
+    call.refused_if_status(who := call.computed["actor"], ("RETIRED", "DEAD"))
+    _become(call.scope.program, who, "RETIRED")
 
 
-def _become(call: ActionCall, status: str) -> None:
-    call.scope.program.line(f"become({call.computed['actor']}, {status})")
-    call.count_event()
+def _become(program: Program, who: str, status: str) -> None:
+    program.line(f"become({who}, {status})")
+    emit(program, _BECOMING[status], actor=who)
 
 
 _ACTIONS: dict[str, Callable[[ActionCall], object]] = {

@@ -5,6 +5,7 @@ from functools import partial
 
 from forklore.sim.compiled.lowering.calls import ActionCall
 from forklore.sim.compiled.lowering.entries import played
+from forklore.sim.compiled.lowering.events import Words, declare, emit
 from forklore.sim.compiled.lowering.expressions import Among, Scope, each_of, make_list
 from forklore.sim.compiled.lowering.lookups import Column
 from forklore.sim.compiled.lowering.program import Program
@@ -16,6 +17,8 @@ from forklore.sim.systems.blocks.characters.state import all_sides
 from forklore.sim.systems.blocks.counters.start import order_of
 from forklore.sim.systems.blocks.counters.state import (
     CAMPAIGN,
+    CounterChanged,
+    CounterStarted,
     counter_at,
     counters,
     each_counter,
@@ -45,6 +48,8 @@ def register(program: Program) -> None:
                 facts[None, f"counters.{name}.{word}"] = partial(_bound, program, key, bound)
     program.state["counts"] = partial(_counts, program)
     program.actions[counters.name, "change"] = _change_action
+    declare(program, CounterChanged, "counter", "actor", "by", "value")
+    declare(program, CounterStarted, "counter", "actor", "value")
     program.resets.append(partial(_reset, program))
     program.on_joining.append(partial(_equip, program))
 
@@ -108,7 +113,9 @@ def _change(key: str, scope: Scope, owner: str, wanted: str) -> None:
             )
             if script
         ]
-        program.line(f"{cell} = {reached}", "events += 1")
+        by = program.let(f"{reached} - {cell}")
+        program.line(f"{cell} = {reached}")
+        emit(program, CounterChanged, counter=Words(key), actor=owner, by=by, value=reached)
         for is_at_limit, script in limits:
             with program.block(f"if {is_at_limit}"):
                 inner = scope if counter.per == "campaign" else scope.but(actor=owner)
@@ -154,7 +161,8 @@ def _equip(program: Program, who: str) -> None:
     for key in order.keys:
         first = _bound(program, key, table[key].start, who)
         first = first if key in order.self_limiting else _within(program, key, who, first)
-        program.line(f"{_cell(program, key, who)} = bounded({first})", "events += 1")
+        program.line(f"{(cell := _cell(program, key, who))} = bounded({first})")
+        emit(program, CounterStarted, counter=Words(key), actor=who, value=cell)
     for key in sorted(order.self_limiting):
         cell = _cell(program, key, who)
         program.line(f"if {_within(program, key, who, cell)} != {cell}: hand_over()")

@@ -7,6 +7,7 @@ from typing import Any
 
 from forklore.sim.compiled.lowering.calls import ActionCall
 from forklore.sim.compiled.lowering.entries import unit_of
+from forklore.sim.compiled.lowering.events import Words, declare, emit
 from forklore.sim.compiled.lowering.expressions import make_list
 from forklore.sim.compiled.lowering.lookups import TextLists
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
@@ -14,9 +15,9 @@ from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.facts import CARD, PERSON, TEXT, Fact, member_of
 from forklore.sim.engine.core.world import World
 from forklore.sim.systems.blocks.decks import decks
-from forklore.sim.systems.blocks.decks.hands import IN_PLAY
+from forklore.sim.systems.blocks.decks.hands import IN_PLAY, CardsMoved
 from forklore.sim.systems.blocks.decks.packs import Card
-from forklore.sim.systems.blocks.decks.rules import Stack, stack_named
+from forklore.sim.systems.blocks.decks.rules import CardsTaken, DeckReshuffled, Stack, stack_named
 
 
 def register(program: Program) -> None:
@@ -47,6 +48,9 @@ def register(program: Program) -> None:
         ],
     }
     program.actions |= {(decks.name, name): lower for name, lower in _ACTIONS.items()}
+    declare(program, CardsMoved, "why", "actor", "cards", "to")
+    declare(program, CardsTaken, "deck")
+    declare(program, DeckReshuffled, "deck", "ran_out")
 
 
 def number_of(program: Program, stack: Stack) -> int:
@@ -61,7 +65,18 @@ def take(call: ActionCall, stack: Stack, count: str) -> str:
     """Gives the list of the cards."""
     program = call.scope.program
     asking = f"{program.purposes[f'draw.{stack.key}']}, {call.scope.actor}"
-    return program.let(f"take({number_of(program, stack)}, {count}, {asking})")
+    deck, name = number_of(program, stack), Words(stack.key)
+    with program.block(f"if {count} > cards_left[{deck}]"):
+        emit(program, DeckReshuffled, deck=name, ran_out=1)
+    cards = program.let(f"take({deck}, {count}, {asking})")
+    with program.block(f"if {count}"):
+        emit(program, CardsTaken, deck=name)
+    return cards
+
+
+def refuse_if_too_few(call: ActionCall, stack: Stack, count: str) -> None:
+    deck = number_of(call.scope.program, stack)
+    call.stops_if(f"{count} > cards_left[{deck}] and {count} > not_held({deck})")
 
 
 def _cards(program: Program) -> Iterator[tuple[str, Card]]:
@@ -110,23 +125,32 @@ def _take_cards(call: ActionCall) -> None:
     assert stack
     wanted = program.let(call.number("cards"))
     count = program.let(f"min({wanted}, not_held({number_of(program, stack)}))")
-    program.line(
-        f"give({take(call, stack, count)}, {call.computed['actor']})", f"events += {wanted} > 0"
-    )
+    cards, who = take(call, stack, count), call.computed["actor"]
+    program.line(f"give({cards}, {who})")
+    with program.block(f"if {wanted}"):
+        emit(program, CardsMoved, why=Words("taken"), actor=who, cards=cards, to=who)
     call.ends_with(f"{count} == {wanted}")
 
 
-def _move(call: ActionCall, to: str) -> str:
+def _move(call: ActionCall, why: str, to: str) -> str:
     if "card" not in call.computed:
         raise NotCompiled(f"it gives '{call.action.name}' a card by its name")
-    call.scope.program.line(f"move({call.computed['card']}, {call.scope.actor}, {to})")
-    call.count_event()
+    card = call.computed["card"]
+    call.stops_if(f"not can_move({card}, {call.scope.actor})")
+    _moved(call, why, card, to)
     call.ends_with("SUCCESS")
-    return call.computed["card"]
+    return card
+
+
+def _moved(call: ActionCall, why: str, card: str, to: str) -> None:
+    program = call.scope.program
+    program.line(f"holder[{card}] = {to}")
+    cards, whose = partial(make_list, program, [card]), f"max({to}, 0)"
+    emit(program, CardsMoved, why=Words(why), actor=call.scope.actor, cards=cards, to=whose)
 
 
 def _play_card(call: ActionCall) -> None:
-    program, card = call.scope.program, _move(call, "IN_PLAY")
+    program, card = call.scope.program, _move(call, "played", "IN_PLAY")
     for deck in decks.settings(program.rules).values():
         for one in deck.cards.cards.values():
             if one.does:
@@ -142,12 +166,13 @@ def _play_card(call: ActionCall) -> None:
         scope = call.scope.but(at_hand=make_list(program, [card]))
         call.ends_with(f"play({units}[{card}], {scope.passed_on}) != FAILURE")
         program.leave_if_ended()
-    program.line(f"if holder[{card}] == IN_PLAY: holder[{card}] = 0")
+    with program.block(f"if holder[{card}] == IN_PLAY"):
+        _moved(call, "spent", card, "0")
 
 
 _ACTIONS: dict[str, Callable[[ActionCall], object]] = {
     "take-cards": _take_cards,
     "play-card": _play_card,
-    "discard-card": lambda call: _move(call, "0"),
-    "give-card": lambda call: _move(call, call.computed["target"]),
+    "discard-card": lambda call: _move(call, "discarded", "0"),
+    "give-card": lambda call: _move(call, "given", call.computed["target"]),
 }

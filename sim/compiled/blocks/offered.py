@@ -4,6 +4,7 @@ from functools import partial
 
 from forklore.sim.compiled.lowering.calls import ActionCall
 from forklore.sim.compiled.lowering.entries import played
+from forklore.sim.compiled.lowering.events import declare, emit
 from forklore.sim.compiled.lowering.expressions import Scope, exact, lowered, make_list
 from forklore.sim.compiled.lowering.program import UNIT, Program
 from forklore.sim.compiled.lowering.statements import ScriptWriter
@@ -22,6 +23,8 @@ def offer(program: Program, system: str, offered: offers.Offer) -> None:
         program.changes[None, fold(name)] = partial(_set, cell)
     for name, node in offered.gauges.items():
         program.facts[None, fold(name)] = partial(_gauge, program, node)
+    for kind in offered.events:
+        declare(program, kind, *kind.__struct_fields__)
     for name, rule in offered.actions.items():
         program.actions[system, name] = partial(_do, rule)
 
@@ -36,6 +39,8 @@ def _gauge(program: Program, node: Node, owner: str) -> str:
 
 def _do(rule: offers.Rule, call: ActionCall) -> None:
     program, key = call.scope.program, call.given(rule.about)
+    condition, reason = rule.refusal(key)
+    call.refused_if(call.scope.holds(condition), reason)
     layout = {f"args.{name}": at for at, name in enumerate(rule.takes, 1)}
     code = ScriptWriter(
         Scope.of(program).but(layout=layout), flattened(rule.body(key)), offered=True
@@ -61,6 +66,8 @@ def _play(node: offers.Play, scope: Scope) -> str:
 
 
 @lowered.register
-def _refuse(node: offers.Refuse, scope: Scope) -> str:
-    scope.program.line(f"return {scope.program.refusal(node.action, node.reason)}")
+def _emit(node: offers.Emit, scope: Scope) -> str:
+    if node.event in scope.program.hearers:  # a change of a cell has counted it already
+        fields = {name: scope.program.let(scope.value(value)) for name, value in node.fields}
+        emit(scope.program, node.event, **fields)
     return "0"

@@ -8,6 +8,7 @@ from forklore.sim.compiled.blocks.characters import enlist
 from forklore.sim.compiled.lowering import rolls
 from forklore.sim.compiled.lowering.calls import ActionCall
 from forklore.sim.compiled.lowering.entries import played, unit_of
+from forklore.sim.compiled.lowering.events import Words, declare, emit
 from forklore.sim.compiled.lowering.expressions import each_of
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
 from forklore.sim.dice.parse.parser import parse
@@ -18,7 +19,8 @@ from forklore.sim.engine.core.actions import Refused
 from forklore.sim.engine.core.facts import ROLL
 from forklore.sim.engine.language.typed import form
 from forklore.sim.systems.blocks.decks.hands import MAX_HAND
-from forklore.sim.systems.blocks.decks.rules import Stack
+from forklore.sim.systems.blocks.decks.rules import DeckReshuffled, Stack
+from forklore.sim.systems.blocks.tables.events import HandShown, NameMade, TableRead
 from forklore.sim.systems.blocks.tables.layouts import ByCard, ByRoll, LaidOut, laid_out
 from forklore.sim.systems.blocks.tables.rules import source_of, stack_of
 from forklore.sim.systems.blocks.tables.settings import tables
@@ -32,6 +34,9 @@ def register(program: Program) -> None:
         "meet": _meet,
     }.items():
         program.actions[tables.name, name] = partial(_unless_always_refused, lower)
+    declare(program, HandShown, "actor")
+    declare(program, TableRead, "table", "actor", "entry")
+    declare(program, NameMade, "table")
     for key in tables.settings(program.rules):
         program.facts[None, f"tables.{fold(key)}.left"] = partial(_left, program, key)
 
@@ -55,9 +60,11 @@ def _draw(call: ActionCall) -> None:
     hand = None if count else call.given("cards")
     source = source_of(program.rules, call.given("table"), call.given("deck"), hand and hand.out_of)
     count = program.let(count or program.number(hand.count if hand else 1))
-    program.line(f"if {count} < 1 or {count} > {MAX_HAND}: hand_over()")
+    call.stops_if(f"{count} < 1 or {count} > {MAX_HAND}")
     if isinstance(source, Stack):
+        decks.refuse_if_too_few(call, source, count)
         cards = decks.take(call, source, count)
+        emit(program, HandShown, actor=call.scope.actor)
         program.line(f"returned = {cards if call.has('cards') else f'heap[{cards} + 1]'}")
     elif source.rows[0].is_name:
         _make_name(call, source, "either")
@@ -73,6 +80,7 @@ def _landings(call: ActionCall, laid: LaidOut, count: str) -> str:
     scope, program, layout = call.scope, call.scope.program, laid.layout
     landings, asker = program.let(f"new_list({count})"), (f"draw.{laid.key}", scope.actor)
     if isinstance(layout, ByCard):
+        decks.refuse_if_too_few(call, layout.stack, count)
         cards = decks.take(call, layout.stack, count)
         rows = program.data(layout.at[card.face] for card in layout.stack.pack.cards.values())
         first = f"first_card[{decks.number_of(program, layout.stack)}]"
@@ -112,7 +120,8 @@ def _write_row(program: Program, laid: LaidOut) -> None:
             unit_of(program, row.do)
     units = program.data(program.units[row.do.place] if row.do else 0 for row in laid.rows)
     successes = program.data(2 if row.success is None else row.success for row in laid.rows)
-    program.line("events += 1", f"unit = numbers[{units} + at_hand]")
+    emit(program, TableRead, table=Words(laid.key), actor="actor", entry="at_hand + 1")
+    program.line(f"unit = numbers[{units} + at_hand]")
     program.line("outcome = play(unit, actor, target, depth, 0) if unit else NEITHER")
     program.line(f"success = numbers[{successes} + at_hand]")
     program.line("return outcome if success == NEITHER else success")
@@ -123,7 +132,9 @@ def _reshuffle(call: ActionCall) -> None:
     stack = stack_of(source_of(program.rules, call.given("table"), call.given("deck"), None))
     deck = decks.number_of(program, stack)
     is_drawn = f"cards_left[{deck}] < first_card[{deck} + 1] - first_card[{deck}]"
-    program.line(f"if {is_drawn}: reshuffle({deck}); events += 1")
+    with program.block(f"if {is_drawn}"):
+        program.line(f"reshuffle({deck})")
+        emit(program, DeckReshuffled, deck=Words(stack.key), ran_out=0)
 
 
 def _make_name(call: ActionCall, laid: LaidOut, gender: str) -> None:
@@ -133,6 +144,7 @@ def _make_name(call: ActionCall, laid: LaidOut, gender: str) -> None:
     if gender in ("either", "mixed"):
         rolls.ask(call.scope.program, ("name.gender", call.scope.actor))
     decks.take(call, laid.layout.stack, "2")
+    emit(call.scope.program, NameMade, table=Words(laid.key))
 
 
 def _name(call: ActionCall) -> None:

@@ -2,7 +2,7 @@
 
 from forklore.sim.compiled.kernel.lists import heap, new_list, push
 from forklore.sim.compiled.kernel.luck import ask, below
-from forklore.sim.compiled.kernel.machine import hand_over
+from forklore.sim.compiled.kernel.machine import hand_over, inline
 
 IN_PLAY = -1
 
@@ -66,8 +66,6 @@ def hand(who: int) -> int:
     return cards
 
 
-def move(card: int, who: int, to: int) -> None:
-    """A card that is not theirs to move is refused, in words that only the interpreter has."""
-    if not is_out[card] or (holder[card] > 0 and holder[card] != who):
-        hand_over()
-    holder[card] = to
+@inline
+def can_move(card: int, who: int) -> int:
+    return is_out[card] and (holder[card] <= 0 or holder[card] == who)

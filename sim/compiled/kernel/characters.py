@@ -2,7 +2,7 @@
 
 from forklore.sim.compiled.kernel.days import look_at
 from forklore.sim.compiled.kernel.lists import heap, new_list
-from forklore.sim.compiled.kernel.machine import SLOTS, hand_over, inline
+from forklore.sim.compiled.kernel.machine import HAS_RULES, SLOTS, hand_over, inline
 
 ABSENT, STANDING, OUT, RETIRED, DEAD = 0, 1, 2, 3, 4
 STATUSES = 8
@@ -15,13 +15,12 @@ level: list[int]
 out_until: list[int]
 arrivals: list[int]
 """A row for each group: how many have come, and then each of them."""
+place_of: list[int]
+"""In the roster, from 1. Only a game with rules keeps it."""
 headcount: list[int]
 """By group and status. Those who are absent count down from 0."""
 has_timers: list[int]
 """Whether anyone may be out of action until some day."""
-
-day: int
-events: int
 
 
 @inline
@@ -62,6 +61,8 @@ def enlist(first: int, room: int) -> int:
         hand_over()
     become(who, STANDING)
     arrive(who, 0)
+    if HAS_RULES:
+        place_of[who] = arrivals[0]
     arrive(who, side_of[who] * SLOTS)
     if kind_of[who] != side_of[who]:
         arrive(who, kind_of[who] * SLOTS)
@@ -86,15 +87,3 @@ def able(group: int, last_status: int, but: int) -> int:
         last += (status[who] <= last_status) & (who != but) & is_meant(who, group)
     heap[members] = last - members
     return members
-
-
-def recover_in_time() -> None:
-    global events
-    has_timers[0] = 0
-    for at in range(arrivals[0]):
-        who = arrivals[at + 1]
-        if out_until[who] > day:
-            has_timers[0] = 1
-        elif out_until[who]:
-            become(who, STANDING)
-            events += 1

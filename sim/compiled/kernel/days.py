@@ -3,9 +3,11 @@
 from collections.abc import Callable
 
 from forklore.sim.compiled.kernel.cards import IN_PLAY, holder
+from forklore.sim.compiled.kernel.links import STACK
 from forklore.sim.compiled.kernel.lists import heap
-from forklore.sim.compiled.kernel.luck import COUNT, DAY, ask, askers, mix
+from forklore.sim.compiled.kernel.luck import COUNT, DAY, ask, askers, led_asker, mix, next_key
 from forklore.sim.compiled.kernel.machine import (
+    HAS_RULES,
     SLOTS,
     STATE,
     hand_over,
@@ -28,7 +30,7 @@ LONGEST_RUN = 200_000_000
 LONGEST_CALL = 20_000_000
 
 DAY_NOW, BEGUN, CAPPED, OPEN_ENDED, EVENTS, LAST_DAY, ENDING = 0, 1, 2, 3, 4, 5, 6
-SETTING_UP, SCRIPT, PLACE, FRAMES, COUNTS, TOP = 7, 8, 9, 10, 11, 12
+SETTING_UP, SCRIPT, PLACE, FRAMES, COUNTS, TOP, LED_COUNTS = 7, 8, 9, 10, 11, 12, 13
 run_start: list[int]
 """Where runs start, by the names above."""
 seeds: list[int]
@@ -41,6 +43,7 @@ until_holds: Callable[[], int]
 play_day: Callable[[int], int]
 reset_day: Callable[[int], int]
 measure: Callable[[int], int]
+settle: Callable[[int], None]
 
 day: int
 today: int
@@ -48,6 +51,9 @@ day_before_run: int
 seed_key: int
 events: int
 top: int
+link_now: int
+stack_top: int
+first_heard: int
 
 begun: int
 capped: int
@@ -106,6 +112,9 @@ def refuse(reason: int, who: int) -> int:
 def end_step() -> None:
     global begun, ended, events_at_step
     spend(1, 0)
+    if HAS_RULES:  # noqa: SIM102
+        if first_heard:  # the interpreter plays their rules as it unwinds
+            hand_over()
     if not cannot_pause:
         begun = 1
         events_at_step = events
@@ -115,8 +124,9 @@ def end_step() -> None:
 
 def go_on(frames: int) -> None:
     """Play what was under way where the runs start: the top frame, and then those that wait."""
-    global frame
+    global frame, link_now
     outcome = NEITHER
+    at_hand = 0
     for at in range(heap[frames]):
         one = heap[frames + at + 1]
         how = heap[one + 1]
@@ -127,11 +137,17 @@ def go_on(frames: int) -> None:
         if frame:
             heap[frame + 1] = outcome
         result = NEITHER
+        at_hand = at_hand if heap[one + 5] < 0 else heap[one + 5]
+        link_now = heap[one + 8]
         if unit and how <= FOLLOW:
-            result = play(unit, heap[one + 3], heap[one + 4], heap[frames] - at, heap[one + 5])
+            result = play(unit, heap[one + 3], heap[one + 4], heap[frames] - at, at_hand)
         if ended:
             return
         outcome = outcome_of(how, heap[one + 2], heap[one + 7], outcome, result)
+        if HAS_RULES:  # noqa: SIM102
+            if first_heard:
+                settle(heap[frames] - at)
+    link_now = 0
     end_step()
 
 
@@ -161,12 +177,24 @@ def begin_run(seed: int) -> None:
     setting_up = run_start[SETTING_UP]
     measuring = 0
     ended = cannot_pause = frame = work = looks = 0
+    if HAS_RULES:
+        begin_rules(run_start[LED_COUNTS])
     counts = run_start[COUNTS]
     for at in range(heap[counts] >> 1):
         asker = heap[counts + 2 * at + 1]
         ask(0, asker)
         askers[asker * 4 + 3] += (heap[counts + 2 * at + 2] - 1) * COUNT
     events = events_at_step = run_start[EVENTS]
+
+
+def begin_rules(counts: int) -> None:
+    global link_now, first_heard, stack_top
+    link_now = first_heard = 0
+    stack_top = STACK
+    for at in range(heap[counts] >> 1):
+        asker = led_asker(heap[counts + 2 * at + 1])
+        next_key(asker)
+        askers[asker + 3] += (heap[counts + 2 * at + 2] - 1) * COUNT
 
 
 def play_run() -> None:

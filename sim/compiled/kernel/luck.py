@@ -1,7 +1,8 @@
 """Keyed luck, exactly as the engine's."""
 
+from forklore.sim.compiled.kernel.links import LINK_KEY, LINK_RULE, OUTER_KEY, owner_now
 from forklore.sim.compiled.kernel.lists import count_of, heap
-from forklore.sim.compiled.kernel.machine import SLOTS, inline, shift
+from forklore.sim.compiled.kernel.machine import HAS_RULES, SLOTS, hand_over, inline, shift
 
 DAY = 0x9E3779B97F4A7C15
 COUNT = 0xD1B54A32D192ED03
@@ -12,7 +13,13 @@ askers: list[int]
 """Four numbers for each purpose and character: their names' key, the `today` of their last request,
 their stream in that run, and that request's key.
 """
+FIRST_LED: int
+"""A constant: where in `askers` those begin that rules have led to."""
+LED_ASKERS = 2**13
+rule_of: list[int]
+"""By purpose: the rule that it is written in, or 0."""
 
+link_now: int
 seed_key: int
 day: int
 today: int
@@ -35,6 +42,34 @@ def ask(purpose: int, who: int) -> int:
     global events
     events += 1
     at = (purpose * SLOTS + who) * 4
+    if HAS_RULES:
+        at = asker_within(purpose, who) if link_now else at
+    return next_key(at)
+
+
+def asker_within(purpose: int, who: int) -> int:
+    """As `within_rules`."""
+    rules_key = heap[link_now + LINK_KEY]
+    if rule_of[purpose] == heap[link_now + LINK_RULE]:
+        rules_key = heap[link_now + OUTER_KEY]
+        who = owner_now() if owner_now() else who
+    at = (purpose * SLOTS + who) * 4
+    return led_asker(rules_key ^ askers[at]) if rules_key else at
+
+
+def led_asker(names_key: int) -> int:
+    """Those that rules have led to share a hash table, in which earlier runs' count as gone."""
+    for tries in range(LED_ASKERS >> 4):
+        at = (FIRST_LED + ((names_key + tries) & (LED_ASKERS - 1))) * 4
+        if askers[at + 1] <= day_before_run or askers[at] == names_key:
+            askers[at] = names_key
+            return at
+    hand_over()
+    return 0
+
+
+@inline
+def next_key(at: int) -> int:
     if askers[at + 1] == today:
         key = askers[at + 3] + COUNT
     else:

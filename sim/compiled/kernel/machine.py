@@ -10,6 +10,9 @@ MISSING = -(2**63)
 SLOTS: int
 """A constant: how many characters there is room for. Slot 0 is nobody."""
 
+HAS_RULES = 0
+"""A constant, which is 1 in a game with rules. What only an `if` on it holds is otherwise left out."""
+
 STATE: int
 """A constant: how many numbers the state has. They come first in memory."""
 

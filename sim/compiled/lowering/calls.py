@@ -5,18 +5,23 @@ from contextlib import ExitStack, contextmanager
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from forklore.sim.compiled.lowering.events import settling
 from forklore.sim.compiled.lowering.expressions import Scope, exact, lowered, whole
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
 from forklore.sim.engine.config.kinds import choices_of, unwrap
 from forklore.sim.engine.config.settings import OneOf
-from forklore.sim.engine.core.actions import Action, taken
+from forklore.sim.engine.core.actions import ROLES, Action, taken
 from forklore.sim.engine.core.facts import CARD, NUMBER, PERSON, TEXT, member_of
 from forklore.sim.engine.language.arguments import Arguments
 from forklore.sim.engine.language.typed import form
 
 
 class ActionCall(NamedTuple):
-    """An action that is being lowered. It leaves its outcome in the variable `outcome`."""
+    """An action that is being lowered. It leaves its outcome in the variable `outcome`.
+
+    Its refusals come before all that it changes, and `refusals` notes where the code of each ends.
+    One that `is_systems` is done by a system itself, with `done`.
+    """
 
     scope: Scope
     action: Action
@@ -24,6 +29,8 @@ class ActionCall(NamedTuple):
     computed: Mapping[str, str]
     outcome: str
     rest: ExitStack
+    refusals: list[tuple[int, int]]
+    is_systems: bool = False
 
     def given(self, name: str) -> Any:
         """An argument that is the same each time."""
@@ -43,9 +50,14 @@ class ActionCall(NamedTuple):
 
     def refused_if(self, condition: str, reason: Any, who: str = "0") -> None:
         """All that is written after this is for when it is not refused."""
+        self.stops_if(condition, self.scope.program.refusal(self.action.name, reason, who))
+
+    def stops_if(self, condition: str, then: str = "hand_over()") -> None:
+        """By default, for a refusal in words that only the interpreter has."""
         program = self.scope.program
-        program.line(f"if {condition}: {program.refusal(self.action.name, reason, who)}")
+        program.line(f"if {condition}: {then}")
         self.rest.enter_context(program.block("else"))
+        self.refusals.append(program.position)
 
     def refused_if_status(
         self, who: str, statuses: tuple[str, ...] = ("OUT", "RETIRED", "DEAD")
@@ -55,6 +67,9 @@ class ActionCall(NamedTuple):
             self.refused_if(f"status[{who}] == {status}", _is(words), who)
 
     def refused_if_unable(self, who: str) -> None:
+        """The owner of the rule that is playing is never refused, so is tested as nobody."""
+        if self.scope.program.has_rules:
+            who = self.scope.program.let(f"0 if {who} == owner_now() else {who}")
         if not self.action.while_down:
             self.refused_if_status(who)
             return
@@ -63,9 +78,6 @@ class ActionCall(NamedTuple):
 
     def ends_with(self, outcome: str) -> None:
         self.scope.program.line(f"{self.outcome} = {outcome}")
-
-    def count_event(self) -> None:
-        self.scope.program.line("events += 1")
 
 
 def is_unable(program: Program, action: Action, who: str) -> str:
@@ -82,7 +94,7 @@ def _is(words: str) -> Any:
 @contextmanager
 def _call(scope: Scope, action: Action, arguments: Arguments) -> Iterator[ActionCall]:
     with ExitStack() as rest:
-        yield ActionCall(scope, action, arguments.fixed, {}, scope.program.let("NEITHER"), rest)
+        yield ActionCall(scope, action, arguments.fixed, {}, scope.program.let("NEITHER"), rest, [])
 
 
 def performed(scope: Scope, action: Action, arguments: Arguments) -> str:
@@ -117,7 +129,7 @@ def _do(
         computed[name] = program.let(f"someone({who})") if required else who
     for name, formula in arguments.formulas.items():
         value = scope.but(purpose=f"{action.name}.{name}").value(formula)
-        computed[name] = _fitted(call, name, value)
+        computed[name] = fitted(call, name, value)
     texts = []
     for name, value in values.items():
         kind, field = form.kind_of(nodes[name]), action.parameters[name]
@@ -128,12 +140,32 @@ def _do(
             texts.append(name)
         elif member_of(kind):
             raise NotCompiled(f"it works out the '{name}' of '{action.name}' as it plays")
-        computed[name] = _fitted(call, name, value)
-    [system] = (name for name, one in program.rules.names.actions[action.name] if one is action)
+        computed[name] = fitted(call, name, value)
+    _for_each_meaning(call._replace(computed=computed), texts, _with_its_rules)
+
+
+def done(scope: Scope, name: str, fixed: Mapping[str, Any] = {}, /, **computed: str) -> str:
+    """As `Step.do`, for the action `SYSTEM.NAME`. Gives the variable that has its outcome."""
+    program, roles = scope.program, {role: computed.get(role, "0") for role in ROLES}
+    action, outcome = program.rules.action(name), program.let("NEITHER")
+    with ExitStack() as rest:
+        _with_its_rules(
+            ActionCall(scope.but(**roles), action, fixed, computed, outcome, rest, [], True)
+        )
+    return outcome
+
+
+def _with_its_rules(call: ActionCall) -> None:
+    program, action = call.scope.program, call.action
+    system = program.rules.names.system_of(action)
     lower = program.actions.get((system, action.name))
     if lower is None:
         raise NotCompiled(f"the action '{action.name}' is played only by the interpreter")
-    _for_each_meaning(call._replace(computed=computed), texts, lower)
+    if around := program.arounds.get(f"{system}.{action.name}"):
+        around(call, lower)
+        return
+    with settling(program, call.scope.depth):
+        lower(call)
 
 
 def _for_each_meaning(
@@ -166,7 +198,7 @@ def _for_each_meaning(
             )
 
 
-def _fitted(call: ActionCall, name: str, value: str) -> str:
+def fitted(call: ActionCall, name: str, value: str) -> str:
     """One that is out of its range is refused, in words that only the interpreter has."""
     program, field = call.scope.program, call.action.parameters[name]
     if unwrap(field.kind)[0] is Fraction:

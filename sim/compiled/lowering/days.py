@@ -3,6 +3,7 @@
 from functools import partial
 
 from forklore.sim.compiled.lowering.entries import end_turn, is_periodic, period_of, unit_of
+from forklore.sim.compiled.lowering.events import settling
 from forklore.sim.compiled.lowering.expressions import Scope
 from forklore.sim.compiled.lowering.program import Exact, NotCompiled, Program
 from forklore.sim.dice.syntax import Node, walk
@@ -82,7 +83,10 @@ def _play_day(program: Program) -> None:
 def _reset_day(program: Program) -> None:
     """It gives the next day on which anything can happen."""
     program.line("cannot_pause = 1")
-    is_busy = [reset() for reset in program.resets]
+    is_busy = []
+    for reset in program.resets:
+        with settling(program, "2"):
+            is_busy.append(reset())
     program.line("cannot_pause = 0", "spend(0, 0)")
     schedule, until = program.rules.schedule, program.rules.top_level.until
     entries = [

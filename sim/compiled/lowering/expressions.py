@@ -127,11 +127,11 @@ def _local(node: form.Local, scope: Scope) -> str:
 @lowered.register
 def _at_hand(node: form.AtHand, scope: Scope) -> str:
     roles = {"actor": scope.actor, "target": scope.target}
-    return (
-        roles.get(node.name)
-        or scope.locals.get(node.name)
-        or f"heap[{scope.at_hand} + {scope.layout[node.name]}]"
-    )
+    if code := roles.get(node.name) or scope.locals.get(node.name):
+        return code
+    if node.name not in scope.layout:
+        raise NotCompiled(f"it reads {node.name}, which only the interpreter knows")
+    return f"heap[{scope.at_hand} + {scope.layout[node.name]}]"
 
 
 class Among(str):

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any, TypeAlias
 
+from forklore.events.envelope import Event
 from forklore.sim.compiled.wasm import kernel
 from forklore.sim.engine.core.actions import owner_of_names
 from forklore.sim.engine.core.world import CAST, World
@@ -59,6 +60,12 @@ class Program:
         self.facts: dict[tuple[str | None, str], Reading] = {}
         self.changes: dict[tuple[str | None, str], Callable[..., None]] = {}
         self.actions: dict[tuple[str, str], Callable[..., object]] = {}
+        self.events: dict[type[Event], tuple[str, ...]] = {}
+        # What the scenario's rules add: to events, to actions by `SYSTEM.NAME`, and to a run's start.
+        self.has_rules = False
+        self.hearers: dict[type[Event], Callable[[Mapping[str, str]], None]] = {}
+        self.arounds: dict[str, Any] = {}
+        self.rule_frames: Any = None
         self.resets: list[Callable[[], str]] = []
         self.on_joining: list[Callable[[str], None]] = []
         self.throws = Numbering()
@@ -90,6 +97,11 @@ class Program:
         self._lines, self._indent = [], 0
         yield self._lines
         self._lines, self._indent = outer
+
+    @property
+    def position(self) -> tuple[int, int]:
+        """How many lines have been written, and the indent of the next."""
+        return len(self._lines), self._indent
 
     def fresh(self) -> str:
         self._names += 1
@@ -158,7 +170,9 @@ class Program:
 
     def layout_at(self, place: str) -> dict[str, int]:
         """Where each name is in the list `at_hand`, for what is written at this place."""
-        return self.layouts.get(owner_of_names(place), {})
+        parts = place.split(".")
+        homes = (".".join(parts[:4]), owner_of_names(place))  # an owned rule's has four parts
+        return next((self.layouts[home] for home in homes if home in self.layouts), {})
 
     def refusal(self, action: str, reason: Callable[[str], str] | str, who: str = "0") -> str:
         """The outcome of a refused action. A `reason` may need the name of `who`."""

@@ -3,15 +3,18 @@ script goes on at the same number, with the same locals.
 """
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 from forklore.sim.compiled.lowering import rolls
 from forklore.sim.compiled.lowering.calls import invoked, value_of
+from forklore.sim.compiled.lowering.events import emit, settling
 from forklore.sim.compiled.lowering.expressions import Scope, owner_of, truth, whole
 from forklore.sim.compiled.lowering.program import Exact, NotCompiled
 from forklore.sim.compiled.lowering.rerolls import reroll
 from forklore.sim.dice.syntax import Node
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.facts import NUMBER, ROLL, member_of
+from forklore.sim.engine.core.story import NoteMade
 from forklore.sim.engine.language.typed import form
 from forklore.sim.engine.language.typed.instructions import (
     Instruction,
@@ -96,7 +99,8 @@ class ScriptWriter:
             case form.Reroll(_, name):
                 reroll(scope, statement, self._wanted(name, instruction), self._throws_of(name))
             case form.Change(_, counter, value, adds):
-                self._change(counter, value, adds)
+                with nullcontext() if self._is_offered else settling(program, scope.depth):
+                    self._change(counter, value, adds)
             case form.Pause():
                 lists = (one for one in instruction.live if _is_a_list(one))
                 program.line("top = mark", *sorted(f"hold({known[one.name]})" for one in lists))
@@ -112,7 +116,8 @@ class ScriptWriter:
                 for part in parts:
                     if not isinstance(part, form.Constant):
                         program.let(scope.value(part))
-                program.line("events += 1")
+                with settling(program, scope.depth):
+                    emit(program, NoteMade, actor=scope.actor)
             case form.SetAtHand(_, name, value):
                 stored = program.let(self._storable(value))
                 program.line(f"heap[{scope.at_hand} + {scope.layout[name]}] = {stored}")

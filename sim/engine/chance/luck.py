@@ -5,7 +5,7 @@ on a NumPy array of uint64.
 """
 
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
@@ -58,13 +58,17 @@ def seed_key(seed: Any) -> Any:
 def name_key(actor: str | None, purpose: str) -> int:
     *rules, own = purpose.split(WITHIN)
     if rules and all("rules." in rule for rule in rules):
-        # Compiled code works this out as it plays, since any rule may lead to any other.
-        key = 0
-        for rule in rules:
-            key = mix(key + name_key(None, rule))
-        return key ^ name_key(actor, own)
+        return rules_key(rules) ^ name_key(actor, own)
     digest = blake2b(f"{actor or ''}\0{purpose}".encode(), digest_size=8).digest()
     return int.from_bytes(digest, "little")
+
+
+def rules_key(rules: Iterable[str]) -> int:
+    """Compiled code works this out as it plays, since any rule may lead to any other."""
+    key = 0
+    for rule in rules:
+        key = mix(key + name_key(None, rule))
+    return key
 
 
 def stream(seed_key: Any, actor: str | None, purpose: str) -> Any:

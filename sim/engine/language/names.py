@@ -97,6 +97,10 @@ class Names:
         texts = (fact for fact in self.facts.values() if fact.kind == TEXT)
         return {one for fact in texts for one in fact.choices}
 
+    def system_of(self, action: Action) -> str:
+        homes = dict(self.actions[action.name]) | self.built_in(action.name)
+        return next(name for name, one in homes.items() if one is action)
+
     def spelt(self, text: str) -> str:
         """As the scenario spells it, if it is a side, a kind or a suit in other letter case."""
         spellings = self._choices.get(normalised(text), ())

@@ -3,10 +3,11 @@
 Its Python stays the definition. Every batch checks some of its runs against that.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from forklore.events.envelope import Event
 from forklore.sim.dice.syntax import Name, Node, Number, Pool
 from forklore.sim.dice.templates import Template
 from forklore.sim.engine.config.versions import LATEST
@@ -19,20 +20,25 @@ from forklore.sim.engine.language.typed import form
 
 class Rule(NamedTuple):
     """An action. It has a `body` for each value of the argument that it is `about`, and reads the
-    numbers that it `takes` as `args.NAME`.
+    numbers that it `takes` as `args.NAME`. Its `refusal` gives a condition and the reason.
     """
 
     about: str
     body: Callable[[str], form.Block]
+    refusal: Callable[[str], tuple[Node, str]]
     takes: tuple[str, ...] = ()
 
 
 class Offer(NamedTuple):
-    """`cells` are its state as whole numbers, each with how to read it from a world."""
+    """`cells` are its state as whole numbers, each with how to read it from a world.
+
+    Its actions `Emit` all of its `events` that they make.
+    """
 
     cells: Mapping[str, Callable[[View], int]]
     gauges: Mapping[str, Node]
     actions: Mapping[str, Rule]
+    events: Sequence[type[Event]]
 
 
 class Chance(Node):
@@ -44,9 +50,9 @@ class Play(Node):
     script: Any
 
 
-class Refuse(Node):
-    action: str
-    reason: str
+class Emit(Node):
+    event: type[Event]
+    fields: tuple[tuple[str, Node], ...]
 
 
 def cell(name: str) -> Node:

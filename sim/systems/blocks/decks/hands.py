@@ -48,8 +48,8 @@ class CardsMoved(Event):
 
     why: Literal["taken", "played", "discarded", "given", "spent"]
     actor: Actor | None
-    cards: tuple[str, ...]
-    to: str | None
+    cards: tuple[CardName, ...]
+    to: Actor | None
 
 
 @decks.action("take-cards", passive=True)

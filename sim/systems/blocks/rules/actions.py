@@ -10,6 +10,7 @@ from typing import Any, NoReturn, TypeAlias
 
 from forklore.sim.dice.syntax import MAX_NESTING
 from forklore.sim.engine.config.binder import Binder
+from forklore.sim.engine.config.kinds import unwrap
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.actions import ROLES, Paused
 from forklore.sim.engine.core.clock import Scope
@@ -35,7 +36,7 @@ def around(watched: Watched, step: Step, given: dict[str, Any], roles: Scope | N
     """A system that does its own action gives the `roles`, and then no rule ends the step."""
     outer, action = step.scope, watched.action
     if roles is None and outer.get(REPLACING) == _call(watched, outer):
-        return _in_scope(step, {**outer, REPLACING: None}, partial(action.run, **given))
+        return step.and_settle(_in_scope, {**outer, REPLACING: None}, partial(action.run, **given))
     args = {
         ARGS + fold(name): as_read(kind, given.get(name, action.parameters[name].default))
         for name, kind in watched.args.items()
@@ -45,7 +46,7 @@ def around(watched: Watched, step: Step, given: dict[str, Any], roles: Scope | N
         before = _set_off(step, "before", watched)
         if before or _set_off(step, "instead", watched):
             _try(step, outer, partial(action.run, **given))
-        must_stand = bool(before) and not action.passive and _can_act(step)
+        must_stand = bool(before) and not action.passive and _can_act(step, watched)
         body = partial(_body, watched, outer, given, args)
         return _before(step, watched, before, must_stand, body, can_pause=roles is None)
     finally:
@@ -65,7 +66,8 @@ def _before(
             )
         if was_played:
             _take_changes(step, watched)
-    if must_stand and not _can_act(step):
+    if must_stand and not _can_act(step, watched):
+        step.returned = None
         return None
     try:
         outcome = _instead_or(step, watched, body, can_pause)
@@ -73,6 +75,7 @@ def _before(
         if not left:
             raise
         step.skip(watched.action.name, refusal)  # what the rules did stands, whoever asked
+        step.returned = None
         return None
     if ("after", watched.name) not in watchers_of(step.rules):
         return outcome
@@ -120,7 +123,7 @@ def _fitted(step: Step, watched: Watched, name: str, value: Any) -> Any:
     if value is None:
         raise Refused(f"there is no {name}")
     if watched.args[name] == NUMBER:
-        return as_argument(name, field, value)
+        return bool(value) if unwrap(field.kind)[0] is bool else as_argument(name, field, value)
     binder = Binder(step.rules.languages)
     binder.read(field.kind, value, name)
     binder.finish(step.rules)
@@ -199,9 +202,9 @@ def _call(watched: Watched, scope: Scope) -> str:
     return f"{watched.name} {scope.get('actor') or ''} {scope.get('target') or ''}"
 
 
-def _can_act(step: Step) -> bool:
+def _can_act(step: Step, watched: Watched) -> bool:
     actor = step.actor
-    return not actor or not step.rules.cast.unable(step, actor) or is_owner(step.scope, actor)
+    return not actor or not watched.action.unable(step, actor) or is_owner(step.scope, actor)
 
 
 def _in_scope(step: Step, scope: Scope, body: Body) -> Outcome:

@@ -22,7 +22,7 @@ from forklore.sim.engine.chance.requests import (
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.actions import ROLES
 from forklore.sim.engine.core.step import Answers
-from forklore.sim.engine.core.watch import PLAYING
+from forklore.sim.engine.core.watch import PLAYING, Link
 from forklore.sim.engine.kit import DayReset, Event, Step
 from forklore.sim.systems.blocks.rules.names import EVENT
 from forklore.sim.systems.blocks.rules.order import set_off, watchers_of
@@ -73,12 +73,15 @@ def _end_the_day(step: Step) -> None:
 
 def _wait(step: Step, kind: type[Event], values: Mapping[str, Any]) -> None:
     kinds = fields_of(kind)
+    roles = {role: values[role] for role in ROLES if role in kinds}
+    links = set_off(step, ("on", kind.event_type), roles.get("actor"), roles.get("target"))
+    if not links:
+        return
     at_hand = {EVENT + fold(name): as_read(one, values[name]) for name, one in kinds.items()}
-    at_hand |= {role: values[role] for role in ROLES if role in kinds}
     at_hand |= {PLAYING: step.scope[PLAYING]} if PLAYING in step.scope else {}
-    step.waiting.append(partial(_play_all, kind.event_type, at_hand))
+    step.waiting.append(partial(_play_all, links, at_hand | roles))
 
 
-def _play_all(name: str, at_hand: Mapping[str, Any], step: Step) -> None:
-    for link in set_off(step, ("on", name), at_hand.get("actor"), at_hand.get("target")):
+def _play_all(links: list[Link], at_hand: Mapping[str, Any], step: Step) -> None:
+    for link in links:
         play(step, link, at_hand, can_pause=False)

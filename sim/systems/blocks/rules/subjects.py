@@ -54,9 +54,11 @@ def action_named(rules: Rules, written: str) -> Watched:
     action = book.action(system + dot + spelt)
     if action.for_people:
         raise ForkloreError(f"'{action.name}' runs the campaign itself, so no rule can reach it")
-    homes = dict(book.names.actions[action.name]) | book.names.built_in(action.name)
-    [system] = (name for name, one in homes.items() if one is action)
-    kinds = {name: kind_of(field.kind) for name, field in action.parameters.items()}
+    system = book.names.system_of(action)
+    kinds = {
+        name: mark.kind if (mark := taken(field)) else kind_of(field.kind)
+        for name, field in action.parameters.items()
+    }
     args = {
         name: kind
         for name, kind in kinds.items()
@@ -123,6 +125,6 @@ def kind_of(annotation: Any) -> Kind | None:
 
 def as_read(kind: Kind, value: Any) -> Any:
     """A number that is left out is 0, a text is empty, and yes and no are 1 and 0."""
-    if value is None:
+    if value is None or (kind == PERSON and not value):
         return 0 if kind == NUMBER else "" if kind == TEXT else () if member_of(kind) else None
     return int(value) if type(value) is bool else value

@@ -42,7 +42,10 @@ def _of_action(rules: Rules, rule: Rule) -> Iterator[Problem]:
     watched = action_named(rules, rule.subject)
     if rule.instead and rule.do.returns:
         wanted = watched.result(rules) or NUMBER
-        if rule.do.returns != wanted:
+        if watched.action.returns and not watched.is_scenarios:
+            cause = f"what '{rule.instead}' gives depends on its arguments, so write 'succeed' or 'fail'"
+            yield Problem(rule.do.place, cause)
+        elif rule.do.returns != wanted:
             cause = f"it returns {a(rule.do.returns)}, but '{rule.instead}' gives {a(wanted)}"
             yield Problem(rule.do.place, cause)
 

@@ -1,0 +1,48 @@
+"""Lowering an event. Only one that a rule watches is more than counted."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeAlias
+
+from forklore.events.envelope import Event
+from forklore.sim.compiled.lowering.program import Program
+
+
+class Words(str):
+    """A text itself, and not code."""
+
+
+Value: TypeAlias = str | int | Callable[[], str]
+"""Code, `Words`, a number, or what writes code that is needed only if the event is watched."""
+
+
+def declare(program: Program, kind: type[Event], *fields: str) -> None:
+    """A block will `emit` each event of this kind, with these fields. A rule on any other kind, or
+    one that reads another field, leaves its game to the interpreter.
+    """
+    program.events[kind] = fields
+
+
+def emit(program: Program, kind: type[Event], /, **fields: Value) -> None:
+    """Once the world has changed as the event says."""
+    assert fields.keys() == set(program.events[kind]), kind
+    program.line("events += 1")
+    if hear := program.hearers.get(kind):
+        hear({name: _code(program, value) for name, value in fields.items()})
+
+
+def _code(program: Program, value: Value) -> str:
+    if isinstance(value, Words):
+        return program.number(program.texts[str(value)])
+    return (
+        program.number(value) if isinstance(value, int) else value() if callable(value) else value
+    )
+
+
+@contextmanager
+def settling(program: Program, depth: str) -> Iterator[None]:
+    """As `Step.and_settle`, of what is written within."""
+    earlier = program.let("first_heard") if program.hearers else ""
+    yield
+    if earlier:
+        program.line(f"if first_heard and not {earlier}: settle({depth})")
