@@ -11,6 +11,7 @@ from forklore.sim.systems.blocks.characters import characters
 from forklore.sim.systems.blocks.characters.events import CharacterDied, LevelGained
 from forklore.sim.systems.favours import favours, market_value, owed_by, worth
 from forklore.sim.systems.favours.events import IouVoided
+from forklore.sim.systems.favours.values import claim
 from forklore.sim.systems.games.dgrpg.state import dgrpg
 from support.rules import Table, only
 
@@ -64,12 +65,13 @@ def test_wounds_cheapen_an_iou_and_death_voids_it(indebted):
 
 def test_promotions_in_play_raise_the_value_of_ious():
     rises = [
-        market_value(after, iou) - market_value(before, iou)
+        [value(after, iou) - value(before, iou) for value in (claim, market_value)]
         for before, promotion, after in moments(LevelGained)
         for iou in owed_by(before, promotion.actor)
     ]
-    assert rises
-    assert min(rises) > 0
+    claims, values = zip(*rises, strict=True)
+    assert min(claims) > 0
+    assert min(values) >= 0 < max(values)  # that of a nearly worthless IOU can round to no rise
 
 
 def test_deaths_in_play_void_ious_at_their_holders_expense():

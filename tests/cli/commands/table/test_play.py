@@ -83,7 +83,8 @@ def test_undo_within_a_step_keeps_the_steps_before_it(forklore, play, here):
 
 
 def test_characters_go_by_the_names_that_the_story_gives_them(forklore, play):
-    forklore("start conspiracy --db t.db --seed 1")
+    pick = "actions.hear-a-plea.do=let x = choose(x in sides.contacts)\nx.draw(table = 'pleas')"
+    forklore("start conspiracy --db t.db --seed 1 --set", pick)
     printed = play(["auto nobody", "Orcan", "auto orcan"], "--roll --auto Ana")
     assert "no character or side 'nobody'" in printed.err
     assert "Famogen or Sigus" in printed.out

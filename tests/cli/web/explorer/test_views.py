@@ -364,12 +364,12 @@ def test_a_stat_that_is_dice_is_shown_as_it_was_written(here):
 def test_no_page_shows_a_key_a_raw_event_or_a_flag(conspiracy):
     tab = Tab(conspiracy)
     pages = ("/", "/?at=1&type=choice.made", "/?at=1&type=dice.rolled", "/report", "/compare")
-    for address in (*pages, "/what-if?at=44"):
+    for address in (*pages, "/what-if?at=45"):
         assert not re.findall(
             r"[a-z]_\d|\w=\w|--[a-z]|forklore |\b\d+[CDHS]\b", tab.go(address).text
         )
-    assert "Soberto" in tab.options("answer").values()
-    assert "Stemil owes Ana 60" in tab.go("/").text
+    assert "Soberto" in " ".join(tab.options("answer").values())
+    assert "Walman owes Mei 24" in tab.go("/").text
 
 
 @pytest.mark.parametrize(("kind", "success"), [("failed", False), ("succeeded", True)])
