@@ -17,13 +17,14 @@ from forklore.sim.engine.config.problems import InvalidScenario, Problem, refuse
 from forklore.sim.engine.config.versions import require_no_language
 from forklore.sim.engine.loading.inherited_changes import (
     INCLUDE,
+    known_and_offered,
     with_inherited,
     without_effect,
 )
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario, rules_of, variant_of
 from forklore.sim.engine.loading.sections import respell
-from forklore.sim.engine.loading.templates import TEMPLATES
+from forklore.sim.engine.loading.templates import TEMPLATES, Templates
 from forklore.sim.engine.loading.unused_templates import check_unused
 from forklore.sim.systems.blocks.characters.validation import UNREAD
 from forklore.sim.systems.plugins import catalogue
@@ -78,8 +79,8 @@ def from_text(
         if guard:
             _require_tables_within(included, path.parent, guard)
         if INCLUDE in settings and INCLUDE not in catalogue():
-            offered = with_templates({INCLUDE: settings[INCLUDE]})[INCLUDE]
-            written = written | {TEMPLATES: _with_more(written.get(TEMPLATES, {}), offered)}
+            every = known_and_offered(with_templates(settings), Templates(written).all)
+            written = written | {TEMPLATES: every}
             settings = {key: value for key, value in settings.items() if key != INCLUDE}
         # Only the scenario as it stands can tell a setting that was left to its default from a slip.
         is_all_there = all(value_at(written, place.strip()) is not None for place in settings)
@@ -93,14 +94,6 @@ def from_text(
     idle = dict.fromkeys(without_effect(settings, rules.templates))
     warnings = [*placed(_worth_telling(rules.warnings, included)), *idle]
     return Loaded(Scenario(name, rules), warnings, included)
-
-
-def _with_more(own: Any, offered: Any) -> Any:
-    return (
-        own | {key: one for key, one in offered.items() if key not in own}
-        if isinstance(own, dict)
-        else own
-    )
 
 
 def _rules(data: dict[str, Any]) -> Rulebook:

@@ -24,6 +24,9 @@ _KEYS = {key: key for key in ("name", LIKE, "side", "level")}
 _TRUTHS = {"true": 1, "yes": 1, "false": 0, "no": 0}
 _BLANKS = ("", "-", "–", "—")
 _WHOLE = re.compile(r"([-+]?\d{1,18})(?:[.,]00?)?")
+_SPACED = re.compile(r"[-+]?\d{1,3}(?: \d{3}){1,5}")
+_AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}(?:[.,]\d{3})+|\(\d+\)|[-+]?[\d.,]+E[-+]\d+")
+"""1,800 may be a fraction, (2) may be -2, and 1.2E+05 has lost its last digits."""
 _FRACTION = re.compile(r"[-+]?\d{0,18}[.,]\d{1,18}|\d{1,18}/0*[1-9]\d{0,17}")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?[-/.](\d\d?[-/.]\d{4}|[A-Z][a-z]{2})")
 _FORMULA = re.compile(r"[-+(\d]|d[\d%f]+\b|.*(\w\.[^\W\d]|\b(min|max|if|abs|floor|ceil)\()", re.I)
@@ -140,8 +143,11 @@ def _with_minus(cell: str) -> str:
 def _value(sheet: Sheet, row: Row, column: str) -> object:
     """A number, or the text of dice or of a formula."""
     cell = _with_minus(row.cells[column])
-    if whole := _WHOLE.fullmatch(cell):
+    if whole := _WHOLE.fullmatch(cell.replace(" ", "") if _SPACED.fullmatch(cell) else cell):
         return int(whole[1])
+    if _AMBIGUOUS.fullmatch(cell):
+        cause = f"{shown(cell)} can be read in two ways; write plain digits, such as 1800 or -2"
+        raise sheet.error(row, f"{sheet.headings[column]}: {cause}")
     if _DATE.fullmatch(cell):
         cause = f"{shown(cell)} is a date; make the column plain text, and type it again"
         raise sheet.error(row, f"{sheet.headings[column]}: {cause}")

@@ -65,6 +65,8 @@ def test_a_workbook_reads_as_its_csv_does():
         ("name,ac\nRat,1\n,2", "row 3: it has no name"),
         ("name,ac\nRat,1\nrat,2", "row 3: row 2 is 'rat' too"),
         ("name,ac,AC\nRat,1,2", "mean the same"),
+        ("name;xp\nRat;1,000", 'row 2: xp: "1,000" can be read in two ways'),
+        ("name,might\nRat,(2)", "can be read in two ways"),
         ("name,cr\nRat,2024-01-04", 'row 2: cr: "2024-01-04" is a date'),
     ],
 )

@@ -1,6 +1,7 @@
 """`[templates]` and `like`: what is inherited, stored, changed and brought in later."""
 
 from pathlib import Path
+from random import Random
 
 import pytest
 
@@ -12,7 +13,8 @@ from forklore.cli.web.workbench.folder import Folder
 from forklore.sim.campaign.read.show import scenario_of
 from forklore.sim.engine.config.problems import InvalidScenario, ScenarioWarning
 from forklore.sim.engine.loading.rulebook import Rulebook
-from forklore.sim.engine.loading.scenario import rules_of
+from forklore.sim.engine.loading.scenario import Scenario, rules_of
+from forklore.sim.systems import BUILT_IN
 
 BESTIARY = """
 [templates.creature]
@@ -218,3 +220,46 @@ def test_a_mistake_in_an_inherited_script_is_told_once_on_its_line():
     [problem] = scenarios.validate("game.toml")
     assert problem.startswith("game.toml: templates.wolf.actions.turn.do: ")
     assert problem.endswith("(line 9, column 7)")
+
+
+def test_a_baseline_is_unmoved_by_a_template_that_only_a_band_names(forklore):
+    band = 'balance.b = { metric = "counters.sum", min = 0, change = { "characters.ana.like" = "ghost" } }'
+    Path("game.toml").write_text(GAME + band)
+    forklore("check game.toml --update --runs 100")
+    assert "differ" not in "".join(forklore("check game.toml --runs 100"))
+
+
+def test_templates_are_offered_to_a_scenario_too():
+    Path("more.csv").write_text("name,like,ac\nRat,creature,1")
+    offered = {"include": scenarios.templates("more.csv")}
+    rats = {"characters.pack.like": "rat"}
+    assert total(scenarios.load("game.toml", {"include": "more.csv"} | rats)) == 4 * 3001
+    assert total(scenarios.load("game.toml").changed(offered).changed(rats)) == 4 * 3001
+    with pytest.raises(InvalidScenario, match="no file is read here"):
+        scenarios.load("game.toml").changed({"include": "more.csv"})
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_random_heirs_play_as_if_all_were_written_out(seed):
+    random, tables = Random(seed), {}
+    for key in ("t0", "t1", "t2", "t3", "a", "b"):
+        earlier = [one for one in tables if one.startswith("t")]
+        stats = {name: random.choice([1, 2, "1d2"]) for name in "pq" if random.random() < 0.5}
+        like = random.sample(earlier, min(len(earlier), 2))
+        tables[key] = {"like": like, "stats": stats if earlier else {"p": 3, "q": 4}}
+
+    def written_out(key, seen):
+        for parent in (one for one in tables[key]["like"] if one not in seen):
+            yield from written_out(parent, seen)
+        seen.add(key)
+        yield from tables[key]["stats"].items()
+
+    def game(**more):
+        script = "for x in everyone:\n  counters.sum += x.p * numbers.n + x.q"
+        data = {"schedule": script, "numbers": {"n": "1d2"}, "counters": {"sum": {}}, **more}
+        return Scenario("game", Rulebook(data, BUILT_IN))
+
+    heirs = game(characters={key: tables[key] for key in "ab"}, templates=tables)
+    flat = game(characters={key: {"stats": dict(written_out(key, set()))} for key in "ab"})
+    assert total(heirs, engine="compiled") == total(heirs, engine="python") == total(flat)
+    assert sim.solve(heirs).metrics == sim.solve(flat).metrics

@@ -29,6 +29,7 @@ from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.config.versions import FIRST, LANGUAGE, LATEST, Languages
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
+from forklore.sim.engine.loading.templates import TEMPLATES, Templates
 from forklore.sim.engine.play.game import Game
 from forklore.sim.systems.plugins import fingerprint
 
@@ -153,11 +154,12 @@ def require_written(path: Path) -> None:
 
 
 def game_settings(scenario: Scenario) -> dict[str, Any]:
-    """The settings less the checks and variants, which bear on no run."""
+    """The settings less the checks and variants, and the templates that only those name."""
     tables = rules_of(scenario).data.items()
-    return {
-        key: thaw(table) for key, table in tables if key not in ("balance", "variants", LANGUAGE)
-    }
+    game = {key: thaw(one) for key, one in tables if key not in ("balance", "variants", LANGUAGE)}
+    if not rules_of(scenario).templates.used:
+        return game
+    return {key: one for key, one in game.items() if key != TEMPLATES} | Templates(game).to_store()
 
 
 def users_code(scenario: Scenario) -> str | None:

@@ -22,7 +22,7 @@ def settings_change(
     rules: Rulebook, changes: Mapping[str, Any], language: int = LATEST, at_table: bool = False
 ) -> SettingsChanged:
     """The event for a change. One that would touch a starting value is refused."""
-    changes = rules.with_offered(changes, rules.data)
+    changes = rules.to_log(changes)
     changed = rules.changed(changes, language, at_table)
     before = {path: stored(value) for path, value, _ in rules.each_setting()}
     only_lasting = True
@@ -83,7 +83,7 @@ def language_of(request: ActionRequested, rules: Rulebook) -> int:
 def with_table(step: Step, change: Mapping[str, Any]) -> tuple[Rulebook, SettingsChanged]:
     """The rules once a person's action has added a table, and the event for that."""
     rules, language = Rulebook.of(step), language_asked(step)
-    change = rules.with_offered(change, rules.data)
+    change = rules.to_log(change)
     changed = rules.changed(change, language)
     return changed, change_to(rules, changed, change, language)
 

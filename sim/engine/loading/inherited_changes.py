@@ -5,6 +5,7 @@ from typing import Any
 
 from forklore.events.errors import suggest
 from forklore.events.values import thaw
+from forklore.sim.engine.config.merging import Merged
 from forklore.sim.engine.config.paths import fold, leaves, value_at, with_changes
 from forklore.sim.engine.config.problems import InvalidScenario, Problem, join, refuse
 from forklore.sim.engine.core.world import CAST
@@ -21,27 +22,43 @@ INCLUDE = "include"
 """Among changes, the templates on offer, by key. The engine itself reads no file."""
 
 
-def with_offered(changes: Mapping[str, Any], known: Mapping[str, Any]) -> dict[str, Any]:
-    """With each offered template that the changes need as a change, unless it is `known` already."""
-    rest = {path: value for path, value in changes.items() if path.strip() != INCLUDE}
-    offered: Any = next((value for path, value in changes.items() if path.strip() == INCLUDE), {})
+def known_and_offered(changes: Mapping[str, Any], known: Mapping[str, Any]) -> dict[str, Any]:
+    """An offered template replaces none that is there already."""
+    offered = changes.get(INCLUDE, {})
     if not isinstance(offered, Mapping):
         cause = (
             "no file is read here; use `forklore record` or `fork`, or give scenarios.templates()"
         )
         raise InvalidScenario([Problem(INCLUDE, cause)])
-    if not offered:
-        return rest
-    taken = {*map(key_for, known)}
-    every = {**known, **{key: one for key, one in offered.items() if key_for(key) not in taken}}
-    given = {fold(path.strip()) for path in rest}
-    refuse(
-        Problem(INCLUDE, f"there is no template '{name}'{suggest(name, every)}")
-        for name in named_by(rest)
-        if join(TEMPLATES, key_for(name)) not in given and not lineage([name], every)
-    )
-    needed = lineage(named_by(rest), every)
+    taken = {*map(key_for, known)} if offered else set()
+    return {**known, **{key: one for key, one in offered.items() if key_for(key) not in taken}}
+
+
+def with_offered(changes: Mapping[str, Any], known: Mapping[str, Any]) -> dict[str, Any]:
+    """With each offered template that the changes need as a change, in place of `include`."""
+    rest = {path: value for path, value in changes.items() if path != INCLUDE}
+    needed = lineage(named_by(rest), known_and_offered(changes, known)) if rest != changes else {}
     return {join(TEMPLATES, key): one for key, one in needed.items() if key not in known} | rest
+
+
+def brought_in(changes: Mapping[str, Any], stored: Mapping[str, Any]) -> dict[str, Any]:
+    """As `with_offered`, for a campaign, which has no templates but those in play."""
+    every = known_and_offered(changes, stored)
+    rest = {path: value for path, value in changes.items() if path != INCLUDE}
+    given = {fold(path.strip()) for path, value in rest.items() if isinstance(value, Mapping)}
+    advice = "" if INCLUDE in changes else " (to bring one in, add include=FILE to the change)"
+    refuse(
+        Problem("", f"there is no template '{name}'{suggest(name, every)}{advice}")
+        for name in named_by(rest)
+        if given.isdisjoint({TEMPLATES, join(TEMPLATES, key_for(name))})
+        and not lineage([name], every)
+    )
+    if INCLUDE in changes and not any(named_by(rest)):
+        cause = (
+            "it brings in the templates that the same change makes someone like, and there are none"
+        )
+        raise InvalidScenario([Problem(INCLUDE, cause)])
+    return with_offered(changes, stored)
 
 
 def with_inherited(
@@ -66,6 +83,17 @@ def new_heirs(changes: Mapping[str, Any], templates: Templates) -> dict[str, Any
         for kind, table in templates.characters.items()
         if fold(join(CAST, kind, LIKE)) in paths
     }
+
+
+def with_new_parents(before: Mapping[str, Any], templates: Templates) -> dict[str, Any]:
+    """A scenario as it was, and what those who were in it have since come to inherit."""
+    whole, data = templates.whole(TEMPLATES), dict(before)
+    for table, written in ((CAST, templates.heirs), (TEMPLATES, templates.used)):
+        data[table] = dict(before.get(table, {}))
+        for key in written.keys() & data[table].keys():
+            parents = [whole[one] for one in templates.parents(join(table, key))]
+            data[table][key] = Merged(*parents, data[table][key]).table
+    return data
 
 
 def without_effect(changes: Mapping[str, Any], templates: Templates) -> Iterator[Problem]:

@@ -13,8 +13,7 @@ from forklore.events.json_text import from_json, to_json
 from forklore.events.values import FrozenMap, freeze
 from forklore.sim.engine.config.binder import Binder
 from forklore.sim.engine.config.converter import stored
-from forklore.sim.engine.config.kinds import About, Field
-from forklore.sim.engine.config.merging import Merged
+from forklore.sim.engine.config.kinds import Field
 from forklore.sim.engine.config.paths import NUMBERS, TOO_DEEP, fold, too_deep
 from forklore.sim.engine.config.problems import InvalidScenario, Problem, join, refuse, warn_of
 from forklore.sim.engine.config.settings import settings_in
@@ -40,8 +39,11 @@ from forklore.sim.engine.loading.catalogue import Catalogue
 from forklore.sim.engine.loading.clock_system import clock_system
 from forklore.sim.engine.loading.inherited_changes import (
     INCLUDE,
+    brought_in,
+    known_and_offered,
     new_heirs,
     with_inherited,
+    with_new_parents,
     with_offered,
     without_effect,
 )
@@ -49,8 +51,6 @@ from forklore.sim.engine.loading.metrics import Metrics
 from forklore.sim.engine.loading.schedule import Schedule
 from forklore.sim.engine.loading.sections import read_sections, respell
 from forklore.sim.engine.loading.templates import LIKE, TEMPLATES, Templates
-
-_LIKE = Field(str, about=About("the templates that it inherits from"))
 
 
 class Rulebook:
@@ -97,7 +97,7 @@ class Rulebook:
             daily=[self.top_level.schedule, *self._scripts_of("routine", binder)],
             due=self._scripts_of("due", binder),
         )
-        self.things = binder.things | self._things_of_templates(binder.things)
+        self.things = binder.things | self.templates.things(binder.things)
         self._sections, self._inherited = sections, binder.inherited
         self._check_variants(binder)
         binder.finish(self)
@@ -178,7 +178,7 @@ class Rulebook:
             if name != CAST:
                 yield from settings_in(settings, name, Field(self.catalogue[name].settings_type))
             else:
-                yield from self._settings_of_cast()
+                yield from self._sections.of_cast(self.templates, self._inherited)
 
     def changed(
         self,
@@ -192,30 +192,31 @@ class Rulebook:
         With `unstored`, they may use templates that a log of these rules would not have.
         """
         before: Mapping[str, Any] = self.data
-        if unstored and TEMPLATES not in self.settings:
-            cast = self.data[CAST] | new_heirs(changes, self.templates)
-            before = {**before, CAST: cast, TEMPLATES: self.templates.all}
-        changes = self.with_offered(changes, before)
+        if unstored and self._has_templates:
+            cast, known = self.data[CAST] | new_heirs(changes, self.templates), self.templates.all
+            before = {**before, CAST: cast, TEMPLATES: known_and_offered(changes, known)}
+            changes = with_offered(changes, known)
         require_no_language(path.partition(".")[0] for path in changes)
         data = with_inherited(before, changes, self.in_full if self.templates.used else {})
         data |= self.languages.after(changes, language).as_tables
         if language == FIRST:
             return Rulebook(data, self.catalogue, self.asked)
         changed = self.rewritten(data, changes, at_table)
-        idle = without_effect(changes, changed.templates)
-        if unstored:
-            warn_of(dict.fromkeys(idle))
-        else:
-            advice = "; add someone who is, in the same change"
-            refuse(one._replace(cause=one.cause + advice) for one in idle)
+        idle = dict.fromkeys(without_effect(changes, changed.templates))
+        (warn_of if unstored else refuse)(idle)
         warn_of(one for one in changed.warnings if one not in self.warnings)
         return changed
 
-    def with_offered(self, changes: Mapping[str, Any], data: Mapping[str, Any]) -> dict[str, Any]:
-        """The changes, with the templates that they bring in spelt out."""
-        if INCLUDE in self.catalogue:
-            return dict(changes)
-        return with_offered(changes, data.get(TEMPLATES, {}))
+    def to_log(self, changes: Mapping[str, Any]) -> Mapping[str, Any]:
+        """A campaign's changes, with the templates that they bring in spelt out."""
+        if not self._has_templates:
+            return changes
+        return brought_in(changes, self.data.get(TEMPLATES, {}))
+
+    @property
+    def _has_templates(self) -> bool:
+        """A user's system keeps its name, even if the language has since taken it."""
+        return {INCLUDE, TEMPLATES}.isdisjoint(self.catalogue)
 
     def rewritten(
         self, data: dict[str, Any], changes: Mapping[str, Any], at_table: bool = False
@@ -230,7 +231,7 @@ class Rulebook:
         respell(data, self.data, self.catalogue)
         changed = Rulebook(data, self.catalogue, self.asked)
         things = self.things | changed.things
-        refuse(misspelt(changes, changed._inheriting(before), things))
+        refuse(misspelt(changes, with_new_parents(before, changed.templates), things))
         known = self.things | {one for one in things if one.startswith(f"{TEMPLATES}.")}
         refuse(() if at_table else unread_additions(changes, before, known, changed.warnings))
         return changed
@@ -264,16 +265,6 @@ class Rulebook:
             raise ForkloreError(f"the action '{name}' needs the table {' or '.join(homes)}")
         raise ForkloreError(f"there is no action '{name}'{suggest(name, self.names.actions)}")
 
-    def _inheriting(self, before: dict[str, Any]) -> dict[str, Any]:
-        """The scenario as it was, and what those who were in it have now come to inherit."""
-        whole, data = self.templates.whole(TEMPLATES), dict(before)
-        for table, written in ((CAST, self.templates.heirs), (TEMPLATES, self.templates.used)):
-            data[table] = dict(before.get(table, {}))
-            for key in written.keys() & data[table].keys():
-                parents = [whole[one] for one in self.templates.parents(join(table, key))]
-                data[table][key] = Merged(*parents, data[table][key]).table
-        return data
-
     def _at_home(self, problems: Iterable[Problem]) -> list[Problem]:
         """Each once, and at the template that wrote it, if it was inherited."""
         home = self.templates.home
@@ -283,33 +274,6 @@ class Rulebook:
         data = self._sections.resolved()
         data[CAST] |= stored(self.templates.heirs)
         return data | self.templates.to_store()
-
-    def _things_of_templates(self, things: set[str]) -> set[str]:
-        """A template has the same tables of things as a character."""
-        inner = {
-            one.split(".")[2]
-            for one in things
-            if one.startswith(f"{CAST}.") and one.count(".") == 2
-        }
-        own = (join(TEMPLATES, key, name) for key in self.templates.used for name in inner)
-        return {*map(fold, own)} | ({TEMPLATES} - self.settings.keys())
-
-    def _settings_of_cast(self) -> Iterator[tuple[str, Any, Field]]:
-        """What is inherited is listed for its template too, and a shared table only there."""
-        inherited = {}
-        for kind, character in self.settings[CAST].items():
-            if kind in self.templates.heirs:
-                yield join(CAST, kind, LIKE), self.templates.heirs[kind][LIKE], _LIKE
-            for sheet in (character, *(sheets[kind] for sheets in self.sheets.values())):
-                for path, value, field in settings_in(sheet, join(CAST, kind), Field(Any)):
-                    *table, rest = [*path.split(".", 4), "", "", ""][:5]
-                    if shared := self._inherited.get(".".join(table)):
-                        inherited[f"{shared}.{rest}".rstrip(".")] = value, field
-                        continue
-                    yield path, value, field
-                    if (home := self.templates.home(path)) != path and self.templates.has(home):
-                        inherited[home] = value, field
-        yield from ((path, *setting) for path, setting in inherited.items())
 
     def _gather_names(self, binder: Binder) -> None:
         for system in self.systems:

@@ -1,6 +1,6 @@
 """Reading each of a scenario's tables as the settings of the system that owns it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import attrs
@@ -8,14 +8,17 @@ import attrs
 from forklore.events.values import FrozenMap
 from forklore.sim.engine.config.binder import Binder
 from forklore.sim.engine.config.converter import BAD, stored, structure_what_fits, unknown_key
-from forklore.sim.engine.config.kinds import fields_of
+from forklore.sim.engine.config.kinds import About, Field, fields_of
 from forklore.sim.engine.config.paths import NUMBERS
 from forklore.sim.engine.config.problems import InvalidScenario, join
+from forklore.sim.engine.config.settings import settings_in
 from forklore.sim.engine.core.world import CAST
 from forklore.sim.engine.loading.catalogue import Catalogue
 from forklore.sim.engine.loading.named_numbers import NamedNumber
 from forklore.sim.engine.loading.templates import LIKE, TEMPLATES, UNUSED, Templates
 from forklore.sim.engine.loading.top_level import TopLevel
+
+_LIKE = Field(str, about=About("the templates that it inherits from"))
 
 
 class Sections(NamedTuple):
@@ -32,6 +35,25 @@ class Sections(NamedTuple):
             for kind, sheet in sheets.items():
                 data[CAST][kind] |= stored(sheet)
         return data
+
+    def of_cast(
+        self, templates: Templates, shared: Mapping[str, str]
+    ) -> Iterator[tuple[str, Any, Field]]:
+        """Characters' settings. One that is inherited is its template's too, or alone if `shared`."""
+        inherited = {}
+        for kind, character in self.settings[CAST].items():
+            if kind in templates.heirs:
+                yield join(CAST, kind, LIKE), templates.heirs[kind][LIKE], _LIKE
+            for sheet in (character, *(sheets[kind] for sheets in self.sheets.values())):
+                for path, value, field in settings_in(sheet, join(CAST, kind), Field(Any)):
+                    table = ".".join(path.split(".")[:4])
+                    if table in shared:
+                        inherited[shared[table] + path.removeprefix(table)] = value, field
+                        continue
+                    yield path, value, field
+                    if (home := templates.home(path)) != path and templates.has(home):
+                        inherited[home] = value, field
+        yield from ((path, *setting) for path, setting in inherited.items())
 
 
 def read_sections(

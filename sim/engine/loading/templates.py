@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
+from unicodedata import normalize
 
 from forklore.events.errors import suggest
 from forklore.sim.dice.syntax import MAX_NESTING
@@ -24,7 +25,8 @@ _WORD = re.compile(r"""(?:^|[."'])([^\W\d]\w*)""")
 
 def key_for(name: str) -> str:
     """The key that stands for a name: dire_wolf for "Dire Wolf"."""
-    return re.sub(r"\W+", "_", name.casefold().replace("'", "").replace("’", "")).strip("_")
+    letters = re.sub("['’]", "", normalize("NFKC", name).casefold())
+    return re.sub(r"\W+", "_", letters).strip("_")
 
 
 def names_in(like: object) -> list[str]:
@@ -38,8 +40,9 @@ def named_by(changes: Mapping[str, Any]) -> Iterator[str]:
         match fold(path.strip()).split("."):
             case ["templates", name, *_]:
                 yield name
-        if path.rpartition(".")[2] == LIKE:
-            yield from names_in(value)
+        match path.strip().split("."):
+            case ["like"] | ["characters" | "templates", _, "like"]:
+                yield from names_in(value)
 
 
 def lineage(names: Iterable[str], templates: Mapping[str, Any]) -> dict[str, Any]:
@@ -115,8 +118,17 @@ class Templates:
         layers, keys = self._layers.get(join(table, key), []), inner.split(".")
         if not (layers and inner) or keys[0] == LIKE:
             return path
-        depth, last = max((depth_in(self._written[one], keys), at) for at, one in enumerate(layers))
+        depth, last = max(
+            (_depth_in(self._written[one], keys), at) for at, one in enumerate(layers)
+        )
         return join(layers[last], inner) if depth else path
+
+    def things(self, of_others: Iterable[str]) -> set[str]:
+        """The tables of named things: a template has those that a character has."""
+        paths = (one.split(".") for one in of_others)
+        inner = {parts[2] for parts in paths if parts[0] == CAST and len(parts) == 3}
+        own = (join(TEMPLATES, key, name) for key in self.used for name in inner)
+        return {TEMPLATES, *map(fold, own)} if self.all else set()
 
     def has(self, path: str) -> bool:
         """Whether a template itself writes the setting at this path of its."""
@@ -196,7 +208,7 @@ class Templates:
         return {key: one for key, one in (("sides", [*sides]), ("stats", stats)) if one}
 
 
-def depth_in(data: Any, keys: list[str]) -> int:
+def _depth_in(data: Any, keys: list[str]) -> int:
     """How many keys of a path some data has. It has all that lie within a value which is no table."""
     for depth, key in enumerate(keys):
         if not isinstance(data, Mapping):

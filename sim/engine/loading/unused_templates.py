@@ -42,5 +42,6 @@ def check_unused(rules: Rulebook, among: Collection[str]) -> tuple[list[Problem]
             else one._replace(cause=f"with every template in play: {one.cause}")
             for one in placed(error.problems)
         ], []
-    new = placed(one for one in trial.warnings if one not in rules.warnings)
+    # What a template leaves out, such as a side, is for its heirs to give.
+    new = (one for one in trial.warnings if one not in rules.warnings)
     return [], [one for one in new if one.place.startswith(f"{TEMPLATES}.")]
