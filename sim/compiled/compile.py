@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,8 +22,10 @@ from forklore.sim.compiled.lock import PREPARING
 from forklore.sim.compiled.lowering import unrolled  # noqa: F401 (it registers its nodes)
 from forklore.sim.compiled.lowering.days import write_days
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
+from forklore.sim.compiled.lowering.samples import Sampling, sample
 from forklore.sim.compiled.wasm import emitted, kernel
 from forklore.sim.engine.chance.luck import name_key
+from forklore.sim.engine.core.system import System
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.systems import BUILT_IN
@@ -37,10 +40,12 @@ _LONGEST_SOURCE = 2_000_000
 class Compiled:
     """`at` gives each array's place. Those of the state lie together, and `initial` has a copy."""
 
-    def __init__(self, rules: Rulebook, slots: tuple[str, ...]) -> None:
+    def __init__(
+        self, rules: Rulebook, slots: tuple[str, ...], sampling: Sampling | None = None
+    ) -> None:
         self.are_exact: list[bool] = []
         try:
-            self.program = program = _lowered(rules, slots, self.are_exact)
+            self.program = program = _lowered(rules, slots, sampling, self.are_exact)
         except RecursionError:
             raise NotCompiled("it nests too deeply") from None
         self.tables: dict[str, Sequence[int]] = {}
@@ -91,11 +96,12 @@ class Compiled:
         return np.concatenate([keys.view(np.int64).ravel(), led])  # type: ignore[return-value]
 
 
-def compiled(world: World, spare: int) -> Compiled:
+def compiled(world: World, spare: int, sampling: Sampling | None = None) -> Compiled:
     """For runs from this world, with room for so many recruits of each kind, if it has any."""
     rules = Rulebook.of(world)
     with PREPARING:
-        return _compiled(rules, tuple(characters.slots_for(world, spare * may_recruit(rules))))
+        slots = tuple(characters.slots_for(world, spare * may_recruit(rules)))
+        return _compiled(rules, slots, sampling)
 
 
 _compiled = lru_cache(maxsize=16)(Compiled)
@@ -106,11 +112,17 @@ def may_recruit(rules: Rulebook) -> bool:
     return any(action.recruits for one in rules.scripts.values() for action in one.actions())
 
 
-def _lowered(rules: Rulebook, slots: tuple[str, ...], are_exact: list[bool]) -> Program:
+def is_compilable(system: System[Any, Any]) -> bool:
+    is_built_in = system.name in BUILT_IN and system.actions is BUILT_IN[system.name].actions
+    return is_built_in and (system.name in _BLOCKS or system.offers.is_set)
+
+
+def _lowered(
+    rules: Rulebook, slots: tuple[str, ...], sampling: Sampling | None, are_exact: list[bool]
+) -> Program:
     program = Program(rules, {actor: slot for slot, actor in enumerate(slots, 1)})
     for system in rules.systems[1:]:
-        is_built_in = system.name in BUILT_IN and system.actions is BUILT_IN[system.name].actions
-        if not (is_built_in and (system.name in _BLOCKS or system.offers.is_set)):
+        if not is_compilable(system):
             raise NotCompiled(f"[{system.name}] is written in Python")
     for block in (characters, counters, basics, actions, decks, tables):
         block.register(program)
@@ -119,6 +131,8 @@ def _lowered(rules: Rulebook, slots: tuple[str, ...], are_exact: list[bool]) -> 
             offered.offer(program, system.name, system.offers.run(rules))
     triggers.register(program)
     write_days(program, are_exact)
+    if sampling:
+        sample(program, sampling)
     program.write_all()
     return program
 

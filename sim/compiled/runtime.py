@@ -3,7 +3,7 @@
 import atexit
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from forklore.sim.compiled.blocks.characters import name_of
 from forklore.sim.compiled.compile import RUNS, Compiled
 from forklore.sim.compiled.lock import PREPARING
 from forklore.sim.compiled.lowering.program import NotCompiled
+from forklore.sim.compiled.lowering.samples import SAMPLED_RUNS
 from forklore.sim.compiled.start import RunStart
 from forklore.sim.compiled.wasm import kernel
 from forklore.sim.engine.core.world import World
@@ -93,6 +94,18 @@ class Played(NamedTuple):
     refusals: Counter[tuple[str, str]]
 
 
+class Sampled(NamedTuple):
+    """`values` are by gauge, moment and run, with the runs' ends as a moment before the others.
+
+    At moments beyond those that a run has `taken`, it has the values of its end.
+    """
+
+    values: NDArray[np.float64]
+    taken: NDArray[np.int64]
+    ticks: NDArray[np.int64]
+    is_played: NDArray[np.bool_]
+
+
 class Machine:
     def __init__(self, game: Compiled) -> None:
         self._game = game
@@ -114,6 +127,23 @@ class Machine:
             handed_over += (first + run for run in self._play(len(some)))
             self._read_metrics(values[first : first + RUNS])
         return Played(values, handed_over, self._refusals(world))
+
+    def sample(
+        self, world: World, progress: Progress, seeds: NDArray[np.uint64], moments: Sequence[int]
+    ) -> Sampled:
+        """As `play`, of a game that was compiled for it, and of at most `SAMPLED_RUNS`."""
+        runs, rows = len(seeds), len(moments) + 1
+        self._write("moments", [*moments, sys.maxsize])
+        taken, ticks = self._array("taken", runs), self._array("ticks", runs)
+        taken[:] = ticks[:] = 0
+        is_played = np.ones(runs, np.bool_)
+        is_played[self.play(world, progress, seeds).handed_over] = False
+        table = np.empty((rows * SAMPLED_RUNS, len(self._game.are_exact)), order="F")
+        self._read_metrics(table)
+        values = table.T.reshape(-1, rows, SAMPLED_RUNS)[:, :, :runs]
+        is_reached = np.arange(rows)[:, np.newaxis] <= taken
+        values = np.where(is_reached, values, values[:, :1])
+        return Sampled(values, taken.copy(), ticks.copy(), is_played)
 
     def _array(self, name: str, size: int) -> NDArray[np.int64]:
         return self._instance.memory[self._game.at[name] :][:size]

@@ -15,7 +15,7 @@ from forklore.cli.terminal.histograms import bars
 from forklore.cli.web.charts import plotting
 from forklore.cli.web.charts.plotting import BLUE, GREY, ORANGE, PALETTE, chart, numbers, svg
 from forklore.sim import Comparison, Sweep, TurningPoints
-from forklore.sim.analysis.explanations.over_time import Band, Line
+from forklore.sim.analysis.explanations.over_time import Band, Line, OverTime
 from forklore.sim.analysis.simulate import Summary
 
 
@@ -57,22 +57,24 @@ def _are_whole(values: Iterable[float]) -> bool:
     return all(float(value).is_integer() for value in values)
 
 
-def bands(lines: Mapping[Line, Sequence[Band]]) -> list[Figure]:
-    """A chart for each line that ever moved, or differed between runs."""
-    return [
-        _band(f"{title}: {name}", days)
-        for (title, name), days in lines.items()
-        if min(band.p5 for band in days) < max(band.p95 for band in days)
+def bands(found: OverTime, most: int) -> list[Figure]:
+    """A chart for each of the first lines that ever moved, or differed between runs."""
+    moving = [
+        (name, line)
+        for name, line in found.lines.items()
+        if min(band.p5 for band in line) < max(band.p95 for band in line)
     ]
+    return [_band(name, line, found.unit) for name, line in moving[:most]]
 
 
-def _band(title: str, band: Sequence[Band]) -> Figure:
-    days, lows, highs = zip(*((one.day, one.p5, one.p95) for one in band), strict=True)
+def _band(title: str, band: Sequence[Band], unit: str) -> Figure:
+    days, lows, highs = zip(*((one.at, one.p5, one.p95) for one in band), strict=True)
     with chart(165) as axes:
         axes.fill_between(days, lows, highs, facecolor=BLUE, alpha=0.22)
         axes.plot(days, [one.p50 for one in band], BLUE)
+        axes.plot(days, [one.mean for one in band], ORANGE, linestyle="dashed")
         axes.axhline(0, color=GREY, linewidth=0.8, zorder=1)
-        axes.set(xlabel="day", xlim=(0, max(days)))
+        axes.set(xlabel=unit, xlim=(0, max(days)))
         numbers(axes.xaxis, whole=True)
         numbers(axes.yaxis, whole=_are_whole(lows + highs))
         return Figure(title, svg(axes))

@@ -15,6 +15,7 @@ from forklore.cli.web.charts import figures as charts
 from forklore.cli.web.shared import review, stories, words, world
 from forklore.cli.web.shared.html import render
 from forklore.scenarios.strategies import strategy_text
+from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.starting_point import Source, StartingPoint
 from forklore.sim.analysis.explanations import over_time
 from forklore.sim.campaign.read.secrets import Secrets, in_words
@@ -81,7 +82,7 @@ def scenario(loaded: sim.Scenario, assignments: Sequence[str], **batch: Any) -> 
 
     found = sim.simulate(loaded, on_run=note_seed, **batch)
     varied = ((name, one) for name, one in found.metrics.items() if one and one.min < one.max)
-    main, band_runs = found.metrics[watched], over_time.runs_for(origin, found)
+    main, course = found.metrics[watched], _over_time(origin, batch | {"runs": found.runs})
     tossed = (name for name, one in found.metrics.items() if one and one.counts.keys() == {0, 1})
     chances = {*_chances(loaded), *(name for name in tossed if name.endswith((".won", ".lost")))}
     picks = {"Highest": main.max, "Typical": main.p50, "Lowest": main.min} if main else {}
@@ -94,8 +95,8 @@ def scenario(loaded: sim.Scenario, assignments: Sequence[str], **batch: Any) -> 
         figures=[
             charts.distribution(name, one, name in chances) for name, one in islice(varied, _CHARTS)
         ],
-        bands=_bands(origin, found, band_runs),
-        band_runs=band_runs,
+        bands=charts.bands(course, _CHARTS),
+        course=course,
         chances=chances,
         examples=[(word, value, command(word, value)) for word, value in picks.items()],
         checked=Checked(report, assignments) if report else None,
@@ -175,12 +176,7 @@ def _check(loaded: sim.Scenario, batch: Mapping[str, Any]) -> sim.CheckReport | 
     return sim.check(loaded, baseline=baseline, **batch)
 
 
-def _bands(origin: StartingPoint, found: sim.Simulation, runs: int) -> list[charts.Figure]:
-    days = found.metrics["days"]
-    if not days or days.p95 <= 1:
-        return []
-    lines = over_time.across(origin, found.seed, runs, int(days.p95))
-    # Charts with few lines go first, so that one with dozens cannot crowd the others out.
-    sizes = Counter(title for title, _ in lines)
-    kept = sorted(lines, key=lambda line: sizes[line[0]])[:_CHARTS]
-    return charts.bands({line: lines[line] for line in kept})
+def _over_time(origin: StartingPoint, batch: Mapping[str, Any]) -> over_time.OverTime:
+    chosen = BatchOptions.of(**batch)
+    with chosen.workers:
+        return over_time.across(origin, chosen)

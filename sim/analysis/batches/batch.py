@@ -16,7 +16,7 @@ from forklore.sim.analysis.batches.numpy_runs import Values, measure_runs
 from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.refusals import Incidents, Refusals
 from forklore.sim.analysis.batches.starting_point import StartingPoint
-from forklore.sim.analysis.batches.workers import Pending
+from forklore.sim.analysis.batches.workers import Pending, collect
 from forklore.sim.engine.chance import luck
 
 _CHUNK_SECONDS = 1.0
@@ -104,7 +104,7 @@ class Batch:
                 pending.append(workers.submit(_play, sides, self.seed, asked, stop))
                 asked = stop
             if pending:
-                chunk = _collect(pending.popleft())
+                chunk = collect(pending.popleft())
             else:
                 chunk = _play(sides, self.seed, asked, min(last, asked + self._size))
                 asked += len(chunk.values[0])
@@ -155,13 +155,3 @@ def _play(sides: tuple[tuple[StartingPoint, bool], ...], seed: int, first: int, 
         strict=True,
     )
     return Chunk(first, values, max(worlds), time.thread_time() - began, refusals)
-
-
-def _collect(pending: Pending[Chunk]) -> Chunk:
-    from concurrent.futures import BrokenExecutor, CancelledError
-
-    try:
-        return pending.result()
-    except (BrokenExecutor, CancelledError, ConnectionError) as error:
-        cause = str(error).partition("\n")[0] or type(error).__name__
-        raise ForkloreError(f"the workers were lost: {cause}") from None

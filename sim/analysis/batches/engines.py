@@ -30,7 +30,7 @@ from forklore.sim.engine.loading.rulebook import Rulebook
 CHECKED_RUNS = 3
 
 # Room for recruits is copied for each run, so it is made larger only for the runs that ran out.
-_SPARE_RECRUITS = (24, 500, 10_000)
+SPARE_RECRUITS = (24, 500, 10_000)
 _STEPS_TO_HAND_OVER = 20
 
 _Crowds: TypeAlias = dict[tuple[World, Counts], list[Runs]]
@@ -38,7 +38,7 @@ _Crowds: TypeAlias = dict[tuple[World, Counts], list[Runs]]
 
 def why_not_compiled(world: World) -> str | None:
     try:
-        module_of(compiled(world, _SPARE_RECRUITS[0]).text)
+        module_of(compiled(world, SPARE_RECRUITS[0]).text)
     except NotCompiled as reason:
         return str(reason)
     return None
@@ -131,7 +131,7 @@ class _Runs:
         if tuple(Rulebook.of(world).metrics.columns) != self._start.columns:
             raise NotCompiled("its metrics change")
         tried, runs = None, np.sort(runs, kind="stable")
-        for spare in _SPARE_RECRUITS:
+        for spare in SPARE_RECRUITS:
             if not len(runs) or (game := compiled(world, spare)) is tried:
                 break
             if game not in self._machines:

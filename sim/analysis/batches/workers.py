@@ -74,3 +74,13 @@ class Workers:
             cluster = connecting.enter_context(closing(Cluster(address)))
             self._submit, self.width = cluster.submit, cluster.threads()
             self._open = connecting.pop_all()
+
+
+def collect(pending: Pending[T]) -> T:
+    from concurrent.futures import BrokenExecutor, CancelledError
+
+    try:
+        return pending.result()
+    except (BrokenExecutor, CancelledError, ConnectionError) as error:
+        cause = str(error).partition("\n")[0] or type(error).__name__
+        raise ForkloreError(f"the workers were lost: {cause}") from None

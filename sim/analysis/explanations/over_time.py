@@ -1,37 +1,71 @@
-"""What the systems plot, day by day: along one stored campaign, or as bands over many runs."""
+"""How the numbers move: along one stored campaign, or as bands over all the runs of a batch."""
 
-from collections import defaultdict
+import time
+from collections import defaultdict, deque
+from collections.abc import Iterator
 from math import ceil
-from typing import NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
+from attrs import frozen
 
-from forklore.sim.analysis.batches.default_runs import typical_length
+from forklore.events.errors import ForkloreError
+from forklore.sim.analysis.batches.default_runs import usual_runs
+from forklore.sim.analysis.batches.engines import CHECKED_RUNS, SPARE_RECRUITS
+from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.starting_point import StartingPoint
-from forklore.sim.analysis.simulate import Simulation
+from forklore.sim.analysis.batches.workers import Pending, collect
+from forklore.sim.analysis.explanations.main_loop import main_loop
+from forklore.sim.analysis.explanations.samples import Plan, Samples, measured, sampled, sampling_of
+from forklore.sim.analysis.statistics.spread import Spread
 from forklore.sim.campaign.stored.snapshots import SNAPSHOT_EVERY
 from forklore.sim.campaign.stored.timeline import Timeline
+from forklore.sim.compiled.compile import compiled
+from forklore.sim.compiled.lowering.program import NotCompiled
+from forklore.sim.compiled.lowering.samples import MOMENTS, SAMPLED_RUNS
+from forklore.sim.compiled.runtime import module_of
 from forklore.sim.engine.chance import luck
 from forklore.sim.engine.core.clock import ActionRequested, DayReset
 from forklore.sim.engine.core.world import View
 from forklore.sim.engine.loading.rulebook import Rulebook
 
-_MOST_DAYS, _MOST_BANDS = 130, 40
+_MOST_DAYS = 130
 """A longer campaign is sampled, so that a chart costs the same at any length."""
 
-_BAND_RUNS, _BAND_EVENTS = (40, 100), 12_000
+_SCOUTS, _PILOT_RUNS = 5, 100
+_CHUNK, _CHUNK_VALUES = 20, 2_000_000
+_SECONDS_WORTH_SHARING = 2.0
 
 Line: TypeAlias = tuple[str, str]
 """A chart's title, and the name of one line in it."""
 
 
 class Band(NamedTuple):
-    """One line on one day, over many runs."""
+    """One line `at` the end of a day or a pass, over the `runs` in which it has a value then."""
 
-    day: int
+    at: int
+    mean: float
     p5: float
+    p25: float
     p50: float
+    p75: float
     p95: float
+    runs: int
+
+
+@frozen(kw_only=True)
+class OverTime:
+    """A run that has ended counts with its last values. `going` has the share that had not.
+
+    The `lines` go by name: the scenario's own metrics, what its systems chart, and their metrics.
+    """
+
+    unit: Literal["day", "pass", "step"]
+    runs: int
+    lines: dict[str, list[Band]]
+    going: dict[int, float]
+    engine: Literal["compiled", "python"]
+    notes: tuple[str, ...] = ()
 
 
 def _plotted(view: View) -> dict[Line, float]:
@@ -69,31 +103,131 @@ def _before_reset(timeline: Timeline, reset: int) -> int:
     return reset if timeline.history[first].type == ActionRequested.event_type else first - 1
 
 
-def runs_for(start: StartingPoint, beside: Simulation) -> int:
-    """Only the interpreter can plot, so beside a compiled batch a long game's bands get fewer."""
-    fewest, most = _BAND_RUNS
-    if beside.engine == "compiled":
-        most = min(most, max(fewest, _BAND_EVENTS // typical_length(start, 3)))
-    return min(most, beside.runs)
+def across(start: StartingPoint, options: BatchOptions) -> OverTime:
+    """The runs are those of `simulate` with the same options. Call it inside `with options.workers`.
+
+    It goes by days or, in a game of one day, by the passes of its main loop, for as long as 19 runs
+    in 20 last. A game of one day and no loop has no lines.
+    """
+    runs = options.runs or usual_runs([start], options.engine)
+    seed = luck.checked_seed(start.seed if options.seed is None else options.seed)
+    scouts = [start.game(int(luck.run_seed(seed, run))) for run in range(_SCOUTS)]
+    today = scouts[0].step.day
+    loop = main_loop(scouts)
+    plan = Plan(start, seed, _gauges(Rulebook.of(start.world)), loop)
+    origin = today - 1 if loop is None else 0
+    is_compiled, notes = _compiles(plan._replace(moments=(origin + 1, origin + 2)), options.engine)
+    length = int(
+        _played(plan, is_compiled, min(runs, _PILOT_RUNS), options.quiet).lengths.percentile(95)
+    )
+    lines: dict[str, list[Band]] = {}
+    going: dict[int, float] = {}
+    if loop is not None or length > today:
+        # A run may end in the middle of a pass.
+        plan = plan._replace(moments=_spaced(origin, length) + (length + 1,) * (loop is not None))
+        found = _played(plan, is_compiled, runs, options)
+        moments = plan.moments[: -1 if loop is not None and _ends_still(found) else None]
+        lines = _bands(plan, found, moments, origin, runs)
+        going = {at: count / runs for at, count in zip(moments, found.going, strict=False)}
+    return OverTime(
+        unit="day" if loop is None else "pass" if loop.script else "step",
+        runs=runs,
+        lines=lines,
+        going=going,
+        engine="compiled" if is_compiled else "python",
+        notes=notes,
+    )
 
 
-def across(start: StartingPoint, batch_seed: int, runs: int, days: int) -> dict[Line, list[Band]]:
-    """A run that has ended counts with its last values."""
-    sampled = list(dict.fromkeys([*range(0, days, ceil(days / _MOST_BANDS)), days]))
-    seen: dict[Line, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for run in range(runs):
-        game = start.game(luck.run_seed(batch_seed, run))
-        view = game.world
-        for day in sampled:
-            while not game.ended and game.step.day <= day:
-                before = game.world
-                game.advance()
-                view = before if game.step.day > before.day else game.world
-            for line, value in _plotted(view).items():
-                seen[line][day].append(value)
-    return {
-        line: [Band(day, *np.percentile(on, [5, 50, 95]).tolist()) for day, on in by_day.items()]
-        for line, by_day in seen.items()
+def _gauges(rules: Rulebook) -> tuple[str, ...]:
+    charted = (gauge.name for gauge in rules.names.gauges.values() if gauge.charted)
+    names = dict.fromkeys(["days", *rules.top_level.metrics, *charted, *rules.metrics.gauges])
+    return tuple(name for name in names if name != "finished")
+
+
+def _spaced(origin: int, last: int) -> tuple[int, ...]:
+    stride = max(1, ceil((last - origin) / (MOMENTS - 1)))
+    return (*range(origin + stride, last, stride), last) if last > origin else ()
+
+
+def _compiles(plan: Plan, engine: str) -> tuple[bool, tuple[str, ...]]:
+    """With a note, if the engines differ on the first few runs."""
+    if engine == "python":
+        return False, ()
+    try:
+        module_of(compiled(plan.start.world, SPARE_RECRUITS[0], sampling_of(plan)).text)
+    except NotCompiled as reason:
+        if engine == "compiled":
+            cause = f"it cannot be compiled, since {reason}"
+            raise ForkloreError(cause, hint="leave out --engine") from None
+        return False, ()
+    quick, true = (sampled(plan, is_compiled, 0, CHECKED_RUNS) for is_compiled in (True, False))
+    for name in plan.gauges:
+        if quick.line(name) != true.line(name) or quick.lengths.counts != true.lengths.counts:
+            return False, (
+                f"The compiled rules gave other values of {name} over time than the interpreter, "
+                "which played them instead. That is a fault in Forklore: please report it.",
+            )
+    return True, ()
+
+
+def _played(plan: Plan, is_compiled: bool, runs: int, options: BatchOptions) -> Samples:
+    found, done = Samples(len(plan.moments)), 0
+    for part in _parts(plan, is_compiled, runs, options):
+        found.merge(part)
+        options.on_progress(done := done + part.lengths.runs, runs)
+    return found
+
+
+def _parts(plan: Plan, is_compiled: bool, runs: int, options: BatchOptions) -> Iterator[Samples]:
+    calls = _CHUNK_VALUES // (SAMPLED_RUNS * len(plan.gauges) * MOMENTS)
+    size = SAMPLED_RUNS * max(1, calls) if is_compiled else _CHUNK
+    workers, pending = options.workers, deque[Pending[Samples]]()
+    for first in range(0, runs, size):
+        some = plan, is_compiled, first, min(runs, first + size)
+        if workers.are_remote:
+            pending.append(workers.submit(sampled, *some))
+        else:
+            began = time.thread_time()
+            yield sampled(*some)
+            if (time.thread_time() - began) * (runs - first - size) / size > _SECONDS_WORTH_SHARING:
+                workers.expect_long_job()
+        if len(pending) > 2 * workers.width:
+            yield collect(pending.popleft())
+    yield from map(collect, pending)
+
+
+def _ends_still(found: Samples) -> bool:
+    """Whether the last moment only repeats the one before it."""
+    is_still = (one[-1:] == one[-2:-1] for name, one in found.lines.items() if name != "days")
+    return not found.going[-1] and all(is_still)
+
+
+def _bands(
+    plan: Plan, found: Samples, moments: tuple[int, ...], origin: int, runs: int
+) -> dict[str, list[Band]]:
+    start, world = plan.start, plan.start.world
+    rules = Rulebook.of(world)
+    # Before its setup the world is half made, and futures from within a step each have their own.
+    is_shared = not (start.logged or rules.schedule.is_setting_up(world.clock))
+    at_first = dict(measured(world, plan.gauges)) if is_shared else {}
+    charted = (
+        *rules.top_level.metrics,
+        *(one.name for one in rules.names.gauges.values() if one.charted),
+    )
+    plotted = sorted(found.lines.keys() - set(plan.gauges))
+    lines = {}
+    for name in dict.fromkeys([*charted, *plotted, *plan.gauges[1:]]):
+        spreads = found.line(name)
         # A line that only a few runs have, such as one contact's, makes no band.
-        if max(map(len, by_day.values())) * 2 > runs
-    }
+        if max(one.runs for one in spreads) > (runs / 2 if name in plotted else 0):
+            (first := Spread()).add(np.array([at_first.get(name, np.nan)]))
+            bands = [_band(origin, first)._replace(runs=runs)] if first.runs else []
+            reached = zip(moments, spreads, strict=False)
+            lines[name] = bands + [_band(at, one) for at, one in reached if one.runs]
+    return lines
+
+
+def _band(at: int, spread: Spread) -> Band:
+    p5, p25, p50, p75, p95 = spread.percentiles(5, 25, 50, 75, 95)
+    return Band(at, spread.mean, p5, p25, p50, p75, p95, spread.runs)

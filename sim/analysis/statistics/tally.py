@@ -33,7 +33,7 @@ class Tally:
 
     def add(self, values: Column, runs: int | NDArray[np.intp] = 0) -> None:
         """`runs` has their numbers, or the first if none is skipped. Add runs in their order."""
-        if not (counts := _counted(values)):
+        if not (counts := counted(values)):
             self.missing += len(values)
             return
         self.missing += len(values) - sum(counts.values())
@@ -90,7 +90,7 @@ def _first(holds: NDArray[np.bool_], runs: int | NDArray[np.intp]) -> int:
     return int(runs[at]) if isinstance(runs, np.ndarray) else runs + at
 
 
-def _counted(values: Column) -> dict[float, int]:
+def counted(values: Column) -> dict[float, int]:
     """Most metrics are a yes or no, or small whole numbers, which need no sorting."""
     if not len(values):
         return {}

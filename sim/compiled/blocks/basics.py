@@ -91,6 +91,7 @@ def _write_repeat(program: Program, script: Script, until: Formula | None) -> No
         with program.block("if has_passed"):
             program.line("passes += 1", "top = mark", "end_step()")
             program.leave_if_ended()
+            program.tick(script)
         if until:
             program.line(f"if {scope.holds(until)}: return SUCCESS")
         with program.block("if passes == (cap if most < 0 else most)"):

@@ -82,6 +82,7 @@ def _play_day(program: Program) -> None:
 
 def _reset_day(program: Program) -> None:
     """It gives the next day on which anything can happen."""
+    program.tick(program.rules.schedule)
     program.line("cannot_pause = 1")
     is_busy = []
     for reset in program.resets:
@@ -97,9 +98,8 @@ def _reset_day(program: Program) -> None:
         if until
         else ()
     )
-    if any(one.fact.name in _OF_THE_CLOCK for one in read) or not all(
-        is_periodic(*e) for e in entries
-    ):
+    watches_clock = program.timed is schedule or any(one.fact.name in _OF_THE_CLOCK for one in read)
+    if watches_clock or not all(is_periodic(*e) for e in entries):
         is_busy.append("1")
     program.line(f"if {' or '.join(is_busy)}: return day + 1", "soonest = LARGEST")
     program.line(
@@ -120,7 +120,7 @@ def _measure(program: Program, are_exact: list[bool]) -> None:
         are_exact.append(isinstance(value, Exact))
 
     program.line("measuring = 1")
-    for name in program.rules.metrics.gauges:
+    for name in program.sampled or program.rules.metrics.gauges:
         if (None, fold(name)) not in program.facts:
             raise NotCompiled(f"only the interpreter can measure {name}")
         program.line("has_no_value = looks = 0")

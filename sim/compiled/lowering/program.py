@@ -73,6 +73,9 @@ class Program:
         self._tables = Numbering()
         self.cards: dict[str, int] = {}
         self.layouts: dict[str, dict[str, int]] = {}
+        # If runs are sampled: the gauges, and the schedule, script or pause that tells the time.
+        self.sampled: tuple[str, ...] = ()
+        self.timed: object = None
         self._lines: list[str] = []
         self._indent = 0
         self._names = 0
@@ -212,6 +215,11 @@ class Program:
     @property
     def source(self) -> str:
         return "\n".join(self._lines)
+
+    def tick(self, ended: object) -> None:
+        """Where a day of the schedule has ended, or a pass of a loop."""
+        if ended is self.timed:
+            self.line("tick()")
 
     def leave_if_ended(self) -> None:
         """After anything in which a step may have ended."""

@@ -106,6 +106,7 @@ class ScriptWriter:
                 program.line("top = mark", *sorted(f"hold({known[one.name]})" for one in lists))
                 program.line("end_step()")
                 program.leave_if_ended()
+                program.tick(instruction)
             case _:
                 self._other(statement)
 

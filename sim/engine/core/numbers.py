@@ -13,12 +13,16 @@ Value: TypeAlias = int | bool | Fraction
 
 
 class Gauge(NamedTuple):
-    """A number in the world. A `metric` is also reported for every run."""
+    """A number in the world. A `metric` is also reported for every run.
+
+    One that is `charted` over time tells more of how a run goes than of how it ends.
+    """
 
     name: str
     read: Callable[[View], Value]
     help: str
     metric: bool = False
+    charted: bool = False
 
 
 @frozen

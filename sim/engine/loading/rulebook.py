@@ -91,7 +91,7 @@ class Rulebook:
         self.names = Names(self)
         self.strategy = Strategy(self.top_level.strategy, self)
         self._gather_names(binder)
-        self.metrics = Metrics(self.top_level, self.names, binder)
+        self.metrics: Metrics = Metrics(self.top_level, self.names, binder)
         self.schedule = Schedule(
             setup=[*self._scripts_of("setup", binder), self.top_level.setup],
             daily=[self.top_level.schedule, *self._scripts_of("routine", binder)],

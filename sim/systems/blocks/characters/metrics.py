@@ -61,7 +61,9 @@ def _gauges(rules: Rules) -> Iterator[Gauge]:
     for prefix, group in groups.items():
         for name, (statuses, meaning) in _HEADCOUNTS.items():
             metric = name == "alive" and prefix.startswith("sides.")
-            yield Gauge(f"{prefix}.{name}", partial(_headcount, group, statuses), meaning, metric)
+            charted = name == "standing" and prefix.startswith("sides.")
+            read = partial(_headcount, group, statuses)
+            yield Gauge(f"{prefix}.{name}", read, meaning, metric, charted)
 
 
 def _headcount(group: str, statuses: tuple[str, ...], view: View) -> int:

@@ -24,14 +24,17 @@ def _gauges(rules: Rules) -> Iterator[Gauge]:
     }
     for key, counter in each_counter(rules).items():
         meaning = "all the characters' together" if counter.per == "character" else "its value"
-        yield Gauge(f"counters.{key}", partial(_total, key), meaning, metric=not counter.quiet)
+        told = not counter.quiet
+        is_whole = not (counter.per == "character" and sides)
+        yield Gauge(f"counters.{key}", partial(_total, key), meaning, told, told and is_whole)
         for name, bound in (("min", counter.min), ("max", counter.max)):
             if bound and not (bound.names or counter.size):
                 limit = partial(evaluate, formula=bound, owner=CAMPAIGN, key=key)
                 yield Gauge(f"counters.{key}.{name}", limit, "its limit")
         if counter.per == "character":
             for side, kinds in sides.items():
-                yield Gauge(f"sides.{side}.{key}", partial(_of_side, key, kinds), "theirs together")
+                read = partial(_of_side, key, kinds)
+                yield Gauge(f"sides.{side}.{key}", read, "theirs together", charted=told)
 
 
 def _total(key: str, view: View) -> int:

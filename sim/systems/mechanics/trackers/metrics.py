@@ -31,7 +31,11 @@ def _gauges(rules: Rules) -> Iterator[Gauge]:
         metrics = ("rolls", "periods", "won", "lost", *(["third"] if tracker.split_chance else []))
         for name, (read, meaning) in _READINGS.items():
             yield Gauge(
-                f"trackers.{key}.{name}", partial(_read, key, read), meaning, name in metrics
+                f"trackers.{key}.{name}",
+                partial(_read, key, read),
+                meaning,
+                name in metrics,
+                charted=name == "position",
             )
     for name, winners in _ENDINGS.items():
         yield Gauge(f"trackers.{name}", partial(_count, winners), f"how many are {name}")
