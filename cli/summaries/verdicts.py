@@ -8,16 +8,20 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from forklore import sim
 from forklore.cli import options
+from forklore.cli.summaries import causes
 from forklore.cli.terminal import output, shells
 
 if TYPE_CHECKING:
-    from forklore.sim.balance.check.verdicts import CheckResult, Example
+    from forklore.sim.balance.check.verdicts import CheckResult
 
 EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
 HEADERS = ("check", "verdict", "before", "now", "interval", "allowed", "runs")
 
 _MOST_RUNS = {"band": 50_000_000, "drift": 1_000_000}
 """That are worth advising. A check keeps them all in memory."""
+
+_MOST_DRIFTS = 3
+"""That get a sentence each. One change may move dozens of metrics."""
 
 # How an earlier report is told from a file that was named by a slip.
 JUNIT_OPENING = r'<\?xml .*\n<testsuites name="forklore"'
@@ -94,7 +98,7 @@ def edge_text(edge: float, digits: int = 15) -> str:
     return output.number(edge, digits) if digits < 15 else f"{edge + 0.0:,.15g}"
 
 
-def _explanation(checked: Checked, result: "CheckResult") -> list[str]:
+def _explanation(result: "CheckResult") -> list[str]:
     """Why a check did not pass, and what to do next."""
     if result.value is None or result.ci is None:
         return [f"{result.name}: the metric had no value to judge in {result.runs:,} runs."]
@@ -111,21 +115,10 @@ def _explanation(checked: Checked, result: "CheckResult") -> list[str]:
     if result.sides:
         highest, *_, lowest = (f"{name} ({output.number(n)})" for name, n in result.sides.items())
         lines.append(f"The highest is {highest}, and the lowest is {lowest}.")
-    lines += result.causes
-    if result.verdict == "inconclusive" and (result.more_runs or not result.causes):
+    lines += result.doubts
+    if result.verdict == "inconclusive" and (result.more_runs or not result.doubts):
         lines.append(_what_it_needs(result))
-    if result.example:
-        lines += _how_to_see(checked, result.example)
     return lines
-
-
-def _differences(report: "sim.CheckReport") -> list[str]:
-    if report.changes:
-        changed = (f"  {c.path}: {_brief(c.a)} -> {_brief(c.b)}" for c in report.changes)
-        return ["Settings that differ from the baseline's:", *changed]
-    if any(result.kind == "drift" and result.ci for result in report.checks):
-        return ["No setting differs from the baseline's, so the rule code has changed."]
-    return []
 
 
 def details(checked: Checked) -> Iterator[str]:
@@ -133,10 +126,15 @@ def details(checked: Checked) -> Iterator[str]:
     report = checked.report
     if unmoved := [result for result in report.checks if _is_unmoved(result)]:
         yield f"Metrics that are the same as the baseline in every run played: {len(unmoved)}."
-    yield from _differences(report)
-    for result in report.checks:
-        if result.verdict != "pass":
-            yield from _explanation(checked, result)
+    unpassed = [result for result in report.checks if result.verdict != "pass"]
+    drifted = [one for one in unpassed if (one.kind, one.verdict) == ("drift", "fail")]
+    for result in unpassed:
+        if result not in drifted[_MOST_DRIFTS:]:
+            yield from _explanation(result)
+    if others := [str(result.metric) for result in drifted[_MOST_DRIFTS:]]:
+        yield f"These have drifted too: {', '.join(others)}."
+    yield from causes.why(report)
+    yield from _how_to_see(checked, unpassed)
     yield from report.notes
 
 
@@ -170,7 +168,8 @@ def junit(everything: Sequence[Checked]) -> str:
         for result in report.checks:
             case = SubElement(suite, "testcase", classname=name, name=output.safe(result.name))
             if result.verdict != "pass":
-                said = _explanation(checked, result) + _differences(report)
+                why = causes.why(report, result.metric)
+                said = (*_explanation(result), *why, *_how_to_see(checked, [result]))
                 lines = [output.safe(line) for line in said]
                 tag = "failure" if result.verdict == "fail" else "error"
                 SubElement(case, tag, type=result.verdict, message=lines[0]).text = "\n".join(lines)
@@ -179,7 +178,11 @@ def junit(everything: Sequence[Checked]) -> str:
     return str(tostring(root, encoding="utf-8", xml_declaration=True).decode())
 
 
-def _how_to_see(checked: Checked, example: "Example") -> list[str]:
+def _how_to_see(checked: Checked, results: Sequence["CheckResult"]) -> list[str]:
+    """One campaign, for the first of these that has any."""
+    if not (shown := [(one.name, one.example) for one in results if one.example]):
+        return []
+    name, example = shown[0]
     scenario, seed, day = checked.report.scenario, example.seed, example.day
     db = f"{Path(scenario).stem}-{seed}.db"
     variant = (f"{key}={output.toml_value(value)}" for key, value in example.settings.items())
@@ -188,7 +191,7 @@ def _how_to_see(checked: Checked, example: "Example") -> list[str]:
     replay = output.command("replay", db, *(("--from", f"day:{day}") if day else ()))
     departs = f", which first departs from the baseline on day {day}" if day else ""
     return [
-        f"See it in this campaign{departs}:",
+        f"See {name if len(results) > 1 else 'it'} in this campaign{departs}:",
         *(f"  {line}" for line in shells.in_turn(run, replay)),
     ]
 
@@ -201,10 +204,6 @@ def _what_it_needs(result: "CheckResult") -> str:
     if total > _MOST_RUNS[result.kind]:
         return f"It would take about {result.more_runs:,} more runs, which is too many to play."
     return f"It would take about {result.more_runs:,} more runs: {how} --runs {total}."
-
-
-def _brief(value: object) -> str:
-    return output.brief(value, 300) or "none"
 
 
 def _escaped(text: str) -> str:

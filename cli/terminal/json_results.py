@@ -29,6 +29,7 @@ def _by_field(cls: type[Any]) -> Callable[[Any], dict[str, Any]]:
         field.name: override(
             omit=not field.metadata.get("json", True),
             omit_if_default=field.metadata.get("json") == "if set",
+            rename=field.name.removesuffix("_"),  # `from_` is `from`
             unstruct_hook=plain,
         )
         for field in attrs.fields(cls)

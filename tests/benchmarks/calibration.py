@@ -12,10 +12,14 @@ import dice_tables
 
 from forklore import scenarios, sim
 from forklore.sim.analysis.batches.numpy_runs import measure_runs
+from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.starting_point import StartingPoint
+from forklore.sim.analysis.explanations.effects import Figure, effects_of
+from forklore.sim.analysis.explanations.moves import moves_in
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.tally import Tally
 from forklore.sim.balance.check.findings import exact_statistic
+from forklore.sim.engine.loading.scenario import rules_of
 
 TRIALS, RUNS = 1000, 10_000
 WON, ROLLS = "trackers.plan.won", "trackers.plan.rolls"
@@ -45,6 +49,18 @@ odds = 0.004
 on_success = [{ action = "change", counter = "gold", by = 1000 }]
 """
 RARITY, JACKPOT = "schedule.2.odds", "schedule.2.on_success.1.by"
+
+# Each number turns the die's faces round, which changes many runs and no mean.
+WHEEL = """
+schedule = '''
+let turned = 1d20 + numbers.a + 2 * numbers.b + 3 * numbers.c + 5 * numbers.d + 7 * numbers.e + 10 * numbers.f
+counters.face = turned - turned / 20 * 20
+'''
+numbers = { a = 1, b = 1, c = 1, d = 1, e = 1, f = 1 }
+[counters.face]
+[metrics]
+won = "counters.face >= 10"
+"""
 
 missed = []
 
@@ -202,6 +218,20 @@ def skewed_drifts(gold, folder):
     report("Wrong verdicts: it is new since the baseline", new, high=0.05)
 
 
+def false_levers(wheel):
+    """The variants are made once, since that takes longer than playing them."""
+    moves = moves_in(rules_of(wheel))
+    base = StartingPoint.of(wheel)
+    variants = [StartingPoint.of(wheel, {move.setting: move.to}) for move in moves]
+    named = 0
+    for seed in range(TRIALS):
+        options = BatchOptions.of(seed=seed, workers=1)
+        found = effects_of(variants, base, [Figure("won")], 2000, options).each
+        named += any(delta.excludes_zero for one in found for delta in one.deltas.values())
+    case = f"A lever is named, of {len(variants)} in a game where nothing matters"
+    report(case, named / TRIALS, high=0.05)
+
+
 def luck_verdicts():
     """Each trial is a whole table. It is an alarm if anyone or any die at it gets a bad name."""
     for case, table in dice_tables.FAIR.items():
@@ -229,5 +259,6 @@ if __name__ == "__main__":
         power(series, folder)
         skewed_bands(gold)
         skewed_drifts(gold, folder)
+        false_levers(written(WHEEL, folder / "wheel.toml"))
     luck_verdicts()
     sys.exit(bool(missed))

@@ -118,10 +118,12 @@ def _print_check(checked: verdicts.Checked) -> None:
 
 def _print_json(verdict: str, reports: list["sim.CheckReport"]) -> None:
     plain = [output.plain(report) for report in reports]
-    checks = [
-        {"scenario": one["scenario"], **check} for one in plain for check in one.pop("checks")
-    ]
-    output.json({"verdict": verdict, "checks": checks, "scenarios": plain})
+    checks, causes = (
+        [{"scenario": one["scenario"], **row} for one in plain for row in one.pop(key)]
+        for key in ("checks", "causes")
+    )
+    causes.sort(key=lambda cause: -abs(cause["delta"]))
+    output.json({"verdict": verdict, "checks": checks, "causes": causes, "scenarios": plain})
 
 
 def _print_csv(reports: list["sim.CheckReport"]) -> None:

@@ -174,7 +174,8 @@ class BandCheck:
         return evolve(result, sides=dict(sides))
 
     def _result(self, found: Finding | None, runs: int) -> CheckResult:
-        return result_of(found, runs, self.name, self.measures, (self.low, self.high))
+        result = result_of(found, runs, self.name, self.measures, (self.low, self.high))
+        return evolve(result, metric=self.band.metric)
 
 
 class QuotientCheck(BandCheck):

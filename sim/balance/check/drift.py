@@ -170,7 +170,7 @@ class DriftCheck:
             found, runs, self.name, f"change in the mean of {self.metric}", self._band
         )
         now = level + found.estimate.value if found and level is not None else level
-        return evolve(result, kind="drift", value=now, before=level)
+        return evolve(result, kind="drift", metric=self.metric, value=now, before=level)
 
 
 def _enough(drifts: list[DriftCheck], alpha: float) -> int | None:

@@ -5,13 +5,15 @@ from functools import partial
 from math import floor, log, log10
 from typing import TypeAlias
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
+from forklore.sim.analysis.explanations.effects import Figure
 from forklore.sim.analysis.same_luck import notes_on
 from forklore.sim.analysis.statistics.intervals import ALPHA
 from forklore.sim.analysis.statistics.tally import Tally, left_out
 from forklore.sim.balance.check.bands import BandCheck
 from forklore.sim.balance.check.baseline import Baseline, game_settings, users_code
+from forklore.sim.balance.check.causes import Cause, LeftOver, blame
 from forklore.sim.balance.check.drift import DriftCheck, Drifts
 from forklore.sim.balance.check.variants import Variant, Variants
 from forklore.sim.balance.check.verdicts import CheckResult, Verdict, looks, overall
@@ -29,12 +31,21 @@ _Looks: TypeAlias = Iterable[tuple[int, float]]
 
 @frozen(kw_only=True)
 class CheckReport:
-    """`changes` are the settings that differ from the baseline's: a is before, and b is now."""
+    """`changes` are the settings that differ from the baseline's: a is before, and b is now.
+
+    After a failure, `causes` has what each change did, the largest first, and `not_put_back` why
+    any other could not be tried. `code_changed` then says whether the baseline's own settings
+    play otherwise than they did.
+    """
 
     scenario: str
     verdict: Verdict
     checks: tuple[CheckResult, ...]
     changes: tuple[Change, ...] = ()
+    causes: tuple[Cause, ...] = ()
+    left_over: tuple[LeftOver, ...] = ()
+    not_put_back: dict[str, str] = field(factory=dict)
+    code_changed: bool | None = None
     notes: tuple[str, ...] = ()
 
 
@@ -92,13 +103,32 @@ def judge_all(
         is_changed = changed or baseline.code != users_code(variants.scenario)
         if is_changed and not all(results[drift].exact for drift in compared):
             notes.append(_too_rare("The baseline", baseline.runs))
-    return CheckReport(
+    report = CheckReport(
         scenario=variants.scenario.name,
         verdict=overall(result.verdict for result in checks),
         checks=checks,
         changes=changed,
         notes=tuple(notes),
     )
+    return _with_causes(report, {one: results[one] for one in every}, drifts)
+
+
+def _with_causes(report: CheckReport, results: _Results, drifts: Drifts | None) -> CheckReport:
+    failed = {one: result for one, result in results.items() if result.verdict == "fail"}
+    if not (drifts and failed):
+        return report
+    figures = dict.fromkeys(filter(None, map(_figure, failed, failed.values())))
+    has_drifted = any(isinstance(one, DriftCheck) for one in failed)
+    return evolve(report, **blame(drifts, [*figures], has_drifted)._asdict())
+
+
+def _figure(one: _Check, result: CheckResult) -> Figure | None:
+    """What it judges, if that is a figure of the game as it stands."""
+    if isinstance(one, DriftCheck):
+        return Figure(one.metric)
+    [(variant, metric), *others] = one.terms
+    stat = one.stat if result.measures == one.measures else "mean"
+    return None if others or variant.changes else Figure(metric, stat)
 
 
 def _solved(checks: Iterable[_Check], tries_hard: bool) -> _Results:
@@ -137,7 +167,7 @@ def _sampled(one: _Check, schedule: _Looks) -> CheckResult:
 
 def _is_open(result: CheckResult) -> bool:
     """More runs do nothing for those that were cut short, or have no value."""
-    is_hopeless = result.value is None or (bool(result.causes) and result.more_runs is None)
+    is_hopeless = result.value is None or (bool(result.doubts) and result.more_runs is None)
     return result.verdict == "inconclusive" and not is_hopeless
 
 

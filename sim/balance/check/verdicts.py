@@ -31,13 +31,14 @@ class CheckResult:
 
     For a drift, `value` is the metric's mean now and `before` the baseline's; `ci`, `min` and `max`
     are about the difference. `more_runs` is roughly what an inconclusive check still needs.
-    For a gap, `sides` has the figure of each variant or metric, highest first. `causes` say what,
-    beside the luck of the runs, leaves it inconclusive.
+    For a gap, `sides` has the figure of each variant or metric, highest first. `doubts` say what,
+    beside the luck of the runs, leaves it inconclusive. A gap among metrics has no `metric`.
     """
 
     name: str
     kind: Literal["band", "drift"]
     verdict: Verdict
+    metric: str | None = None
     measures: str
     value: float | None
     ci: tuple[float, float] | None
@@ -49,7 +50,7 @@ class CheckResult:
     more_runs: int | None = None
     example: Example | None = None
     sides: dict[str, float] = field(factory=dict)
-    causes: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
 
 
 def looks(budget: int, alpha: float) -> Iterator[tuple[int, float]]:

@@ -196,6 +196,9 @@ def test_a_failed_check_gives_a_command_that_works_and_files_for_ci(forklore, he
         "check game.toml --set trackers.plan.sides=5 --junit j.xml --markdown m.md", code=1
     ).out
     assert "trackers.plan.sides: 6 -> 5" in printed
+    told = json.loads(forklore("check game.toml --set trackers.plan.sides=5 --json", code=1).out)
+    assert {"scenario", "change", "metric", "delta", "ci"} <= told["causes"][0].keys()
+    assert told["causes"][0]["change"] == "trackers.plan.sides"
     making, replaying = re.search(r"forklore (run .*) && forklore (replay .*)", printed).groups()
     forklore(making)
     assert "of 5" in forklore(replaying).out

@@ -1,0 +1,157 @@
+"""Which numbers and rules matter: each number moved a step, and each rule turned off."""
+
+import warnings
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import Any
+
+from attrs import evolve, frozen
+
+from forklore.events.errors import ForkloreError
+from forklore.events.storage.store import MAIN
+from forklore.sim.analysis.batches.options import BatchOptions
+from forklore.sim.analysis.batches.starting_point import Source, StartingPoint
+from forklore.sim.analysis.explanations.effects import (
+    Effect,
+    Figure,
+    Variant,
+    affordable_runs,
+    effects_of,
+)
+from forklore.sim.analysis.explanations.moves import Written, moves_in, readable, rules_in
+from forklore.sim.campaign.stored.timeline import Path, Point, opened
+from forklore.sim.engine.config.paths import with_changes
+from forklore.sim.engine.config.problems import ScenarioWarning
+from forklore.sim.engine.loading.rulebook import Rulebook
+from forklore.sim.engine.loading.scenario import Scenario
+
+_FEW_RUNS = 500
+_MOST_NAMED = 3
+
+
+@frozen(kw_only=True)
+class Measured:
+    """What a change adds to the metric, over so many `runs`. `label` is its name in words.
+
+    Unless it is `clear`, it cannot be told from zero. All the intervals of one answer hold together.
+    """
+
+    label: str
+    delta: float
+    ci: tuple[float, float]
+    clear: bool
+    runs: int
+
+
+@frozen(kw_only=True)
+class Lever(Measured):
+    setting: str
+    from_: Written
+    to: Written
+
+
+@frozen(kw_only=True)
+class RuleOff(Measured):
+    name: str
+
+
+@frozen(kw_only=True)
+class WhatMatters:
+    """Both lists have the largest first. `left_out` has why each other change was not played."""
+
+    metric: str
+    levers: tuple[Lever, ...]
+    rules: tuple[RuleOff, ...]
+    left_out: dict[str, str]
+    notes: tuple[str, ...]
+
+
+def what_matters(
+    source: Source,
+    options: BatchOptions,
+    *,
+    metric: str | None = None,
+    settings: Mapping[str, object] | None = None,
+    branch: str = MAIN,
+    at: Point = "end",
+) -> WhatMatters:
+    """`options.runs` is the most for any one change. Call it inside `with options.workers`."""
+    base = StartingPoint.of(source, settings, branch, at)
+    figure = Figure(base.main_metric(metric))
+    rules = Rulebook.of(base.game(0).world if base.logged else base.world)
+    moves, names = list(moves_in(rules)), rules_in(rules)
+    changes: list[tuple[str, object]] = [(move.setting, move.to) for move in moves]
+    changes += [(f"{name}.enabled", False) for name in names]
+    if isinstance(source, Scenario):
+        variants: dict[Any, Variant] = {one: partial(_changed, base, *one) for one in changes}
+    else:
+        variants = dict(_futures(source, branch, at, settings or {}, changes))
+    runs = options.runs or affordable_runs(base, len(variants), options.engine)
+    each, notes = effects_of([*variants.values()], base, [figure], runs, options)
+    effects = dict(zip(variants, each, strict=True))
+    found = {change: one for change, one in effects.items() if one.deltas}
+    levers = [
+        Lever(setting=path, from_=now, to=to, **_told(path, found[path, to]))
+        for path, now, to in moves
+        if (path, to) in found
+    ]
+    turned_off = [
+        RuleOff(name=name, **_told(name, found[change]))
+        for name in names
+        if (change := (f"{name}.enabled", False)) in found
+    ]
+    if cut_short := [_spelled(*change) for change, one in found.items() if one.cut_short]:
+        more = f" and {len(cut_short) - _MOST_NAMED} more" * (len(cut_short) > _MOST_NAMED)
+        named = ", ".join(cut_short[:_MOST_NAMED])
+        notes.append(f"With {named}{more}, a cap cut runs short, which count as they stood.")
+    if variants and runs < _FEW_RUNS and not options.runs:
+        notes.append(
+            f"Each change had at most {runs} runs, which show only large effects; give more --runs."
+        )
+    return WhatMatters(
+        metric=figure.metric,
+        levers=tuple(sorted(levers, key=lambda one: -abs(one.delta))),
+        rules=tuple(sorted(turned_off, key=lambda one: -abs(one.delta))),
+        left_out={
+            _spelled(*change): one.fault or f"{figure.metric} has no value"
+            for change, one in effects.items()
+            if not one.deltas
+        },
+        notes=tuple(notes),
+    )
+
+
+def _told(path: str, effect: Effect) -> dict[str, Any]:
+    [delta] = effect.deltas.values()
+    figures = {"delta": delta.value, "ci": delta.ci, "clear": delta.excludes_zero}
+    return {"label": readable(path), "runs": effect.runs, **figures}
+
+
+def _spelled(path: str, value: object) -> str:
+    return f"{path}={'false' if value is False else value}"
+
+
+def _changed(base: StartingPoint, path: str, value: object) -> StartingPoint:
+    """The path is the scenario's own, so no time goes on looking for a slip in it."""
+    rules = Rulebook.of(base.world)
+    changed = Rulebook(with_changes(rules.data, {path: value}), rules.catalogue)
+    return evolve(StartingPoint.of(Scenario("", changed)), files=base.files)
+
+
+def _futures(
+    campaign: Path,
+    branch: str,
+    at: Point,
+    settings: Mapping[str, object],
+    changes: list[tuple[str, object]],
+) -> Iterator[tuple[tuple[str, object], StartingPoint]]:
+    """For each change that a fork could still make there."""
+    with opened(campaign, branch) as timeline, warnings.catch_warnings():
+        warnings.simplefilter("ignore", ScenarioWarning)
+        seq = timeline.resolve(at)
+        for path, value in changes:
+            try:
+                start = StartingPoint.at(timeline, seq, {**settings, path: value})
+            except ForkloreError:
+                continue
+            yield (path, value), start
