@@ -144,7 +144,7 @@ def test_a_change_of_rule_code_fails_and_the_example_departs_on_the_day_given(ba
         patch.setattr(
             tracker_rules,
             "_steps_moved",
-            lambda rule, at, roll: 1 if at == 5 else pull(rule, at, roll),
+            lambda step, rule, at, roll: 1 if at == 5 else pull(step, rule, at, roll),
         )
         report = sim.check(tracker(), baseline=baseline, workers=1)
         example = named(report, f"drift of {WON}").example
