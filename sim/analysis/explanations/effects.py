@@ -39,7 +39,7 @@ _PROBES = 2
 _SECONDS_WORTH_SHARING = 3.0
 
 # In compiled events, of which some twenty million are played in a second.
-_QUICK, _PATIENT = 25_000_000, 350_000_000
+_QUICK, _PATIENT, _INTERPRETED = 25_000_000, 100_000_000, 500_000_000
 _MANY_RUNS = (100_000, 50_000, 20_000, 10_000, 5000)
 _FEW_RUNS = (2000, 1000, 500, 200, 100, 50, 20)
 
@@ -110,14 +110,20 @@ def effects_of(
     return Effects([trial.effect for trial in trials], [*batch.notes(), *faults])
 
 
-def affordable_runs(base: StartingPoint, variants: int, engine: str) -> int:
-    """What a second or so pays for, or if that is few, what some twenty seconds do."""
-    cost = compiled_cost(base, engine) or SPEED_UP * typical_length(base, 3)
-    for choices, budget in ((_MANY_RUNS, _QUICK), (_FEW_RUNS, _PATIENT)):
+def affordable_runs(base: StartingPoint, variants: int, engine: str) -> int | None:
+    """What a second or so pays for, or if that is few, what a longer wait does. None if even that
+    is too few to show anything.
+    """
+    compiled = compiled_cost(base, engine)
+    cost = compiled or SPEED_UP * typical_length(base, _PROBES)
+    for choices, budget in (
+        (_MANY_RUNS, _QUICK),
+        (_FEW_RUNS, _PATIENT if compiled else _INTERPRETED),
+    ):
         for runs in choices:
             if (runs + runs_in_all(variants, runs)) * cost <= budget:
                 return runs
-    return _FEW_RUNS[-1]
+    return None
 
 
 def runs_in_all(variants: int, runs: int) -> int:

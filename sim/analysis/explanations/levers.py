@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
-from forklore.events.errors import ForkloreError
+from forklore.events.errors import ForkloreError, Hinted
 from forklore.events.storage.store import MAIN
 from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.starting_point import Source, StartingPoint
@@ -60,10 +60,10 @@ class WhatMatters:
     """Both lists have the largest first. `left_out` has why each other change was not played."""
 
     metric: str
-    levers: tuple[Lever, ...]
-    rules: tuple[RuleOff, ...]
-    left_out: dict[str, str]
-    notes: tuple[str, ...]
+    levers: tuple[Lever, ...] = ()
+    rules: tuple[RuleOff, ...] = ()
+    left_out: dict[str, str] = field(factory=dict)
+    notes: tuple[str, ...] = ()
 
 
 def what_matters(
@@ -82,11 +82,18 @@ def what_matters(
     moves, names = list(moves_in(rules)), rules_in(rules)
     changes: list[tuple[str, object]] = [(move.setting, move.to) for move in moves]
     changes += [(f"{name}.enabled", False) for name in names]
+    runs = options.runs or affordable_runs(base, len(changes), options.engine)
+    skipped: list[str] = []
+    if not runs:
+        changes, runs = changes[len(moves) :], affordable_runs(base, len(names), options.engine)
+        what = "its numbers" if runs or not names else "its numbers and rules"
+        skipped.append(Hinted(f"This game is too slow to try {what} unasked.", "Give --runs."))
+    if not (runs and changes):
+        return WhatMatters(metric=figure.metric, notes=tuple(skipped))
     if isinstance(source, Scenario):
         variants: dict[Any, Variant] = {one: partial(_changed, base, *one) for one in changes}
     else:
         variants = dict(_futures(source, branch, at, settings or {}, changes))
-    runs = options.runs or affordable_runs(base, len(variants), options.engine)
     each, notes = effects_of([*variants.values()], base, [figure], runs, options)
     effects = dict(zip(variants, each, strict=True))
     found = {change: one for change, one in effects.items() if one.deltas}
@@ -100,14 +107,10 @@ def what_matters(
         for name in names
         if (change := (f"{name}.enabled", False)) in found
     ]
-    if cut_short := [_spelled(*change) for change, one in found.items() if one.cut_short]:
-        more = f" and {len(cut_short) - _MOST_NAMED} more" * (len(cut_short) > _MOST_NAMED)
-        named = ", ".join(cut_short[:_MOST_NAMED])
-        notes.append(f"With {named}{more}, a cap cut runs short, which count as they stood.")
+    notes += _cut_short([_spelled(*change) for change, one in found.items() if one.cut_short])
     if variants and runs < _FEW_RUNS and not options.runs:
-        notes.append(
-            f"Each change had at most {runs} runs, which show only large effects; give more --runs."
-        )
+        few = f"Each change had at most {runs} runs, which show only large effects."
+        notes.append(Hinted(few, "Give more --runs."))
     return WhatMatters(
         metric=figure.metric,
         levers=tuple(sorted(levers, key=lambda one: -abs(one.delta))),
@@ -117,7 +120,7 @@ def what_matters(
             for change, one in effects.items()
             if not one.deltas
         },
-        notes=tuple(notes),
+        notes=(*skipped, *notes),
     )
 
 
@@ -125,6 +128,12 @@ def _told(path: str, effect: Effect) -> dict[str, Any]:
     [delta] = effect.deltas.values()
     figures = {"delta": delta.value, "ci": delta.ci, "clear": delta.excludes_zero}
     return {"label": readable(path), "runs": effect.runs, **figures}
+
+
+def _cut_short(changes: list[str]) -> list[str]:
+    more = f" and {len(changes) - _MOST_NAMED} more" * (len(changes) > _MOST_NAMED)
+    named = ", ".join(changes[:_MOST_NAMED])
+    return [f"With {named}{more}, a cap cut runs short, which count as they stood."] * bool(changes)
 
 
 def _spelled(path: str, value: object) -> str:

@@ -23,6 +23,7 @@ _NO_LEVERS = re.compile(
     r"(seed|max_days|until|balance|variants|metrics|strategy)(\..*)?"
     r"|(.*\.)?rules\.[^.]+\.(priority|when)"
 )
+_THINGS = (CAST, TEMPLATES, "conditions", "counters", "actions", "tables", "trackers")
 _BY_ONES = 30
 _CHANCE = Fraction(1, 20)
 
@@ -63,8 +64,7 @@ def readable(path: str) -> str:
     if len(keys) > 1:
         owner, *rest = keys
         own = [key for key in rest[:-1] if key not in ("stats", "rules", "takes", "actions")]
-        is_a_thing = table in (CAST, TEMPLATES, "conditions", "counters", "actions", "trackers")
-        return " ".join([f"{owner}'s" if is_a_thing else f"{table}: {owner}", *own, rest[-1]])
+        return " ".join([f"{owner}'s" if table in _THINGS else f"{table}: {owner}", *own, rest[-1]])
     return ": ".join([table, *keys])
 
 

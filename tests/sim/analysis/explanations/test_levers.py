@@ -165,3 +165,11 @@ def test_a_step_that_breaks_the_game_is_left_out_and_said():
 )
 def test_a_setting_has_a_readable_name(path, words):
     assert readable(path) == words
+
+
+def test_a_game_too_slow_for_its_levers_says_so():
+    idle = "".join(f"n{n} = 1\n" for n in range(200))
+    game = f'days = 200\nschedule = "counters.x += 1d6"\n[counters.x]\n[numbers]\n{idle}'
+    found = explained(scenario(game), None, engine="python")
+    assert not found.levers
+    assert "too slow to try its numbers" in found.notes[0]
