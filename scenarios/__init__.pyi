@@ -1,3 +1,4 @@
+from .changes import changes_in
 from .describe import Description, describe, new
 from .files import baseline_of, load, validate
 from .includes import templates
@@ -7,6 +8,7 @@ __all__ = [
     "Description",
     "baseline_of",
     "built_ins",
+    "changes_in",
     "describe",
     "load",
     "new",

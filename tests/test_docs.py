@@ -9,7 +9,9 @@ from sqlite_utils import Database
 
 from forklore import events, scenarios, sim
 from forklore.cli.app import COMMANDS, command_name
+from forklore.sim.engine.kit import DayReset
 from forklore.sim.systems import BUILT_IN, plugins
+from forklore.sim.systems.blocks.rules.subjects import fields_of
 
 ROOT = Path(__file__).parent.parent
 PAGES = {
@@ -92,3 +94,12 @@ def test_every_system_and_built_in_is_in_the_manual():
         *(f"`{name}`" for name in scenarios.built_ins()),
     ]
     assert [name for name in names if name not in PAGES["docs/reference/scenarios.md"]] == []
+
+
+@pytest.mark.parametrize("system", [*BUILT_IN][[*BUILT_IN].index("mutation") :])
+def test_each_event_of_a_system_has_its_fields_in_the_manual(system):
+    pages = (text for page, text in PAGES.items() if page.startswith("docs/reference/"))
+    rows = [line for text in pages for line in text.splitlines() if line.startswith("| `")]
+    for kind in set(BUILT_IN[system].events) - {DayReset}:
+        own = [row for row in rows if row.startswith(f"| `{kind.event_type}`")]
+        assert any(all(f"`{name}`" in row for name in fields_of(kind)) for row in own), kind

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from forklore import sim
+from forklore import scenarios, sim
 from forklore.cli import destinations, options
 from forklore.cli.terminal import output
 from forklore.events.errors import ForkloreError
@@ -52,6 +52,14 @@ def fork(
     name: Annotated[str, Argument(metavar="NAME", help="The new branch's name.")],
     at: options.MaybeAt = None,
     set: options.Settings = None,
+    with_: Annotated[
+        str | None,
+        Option(
+            "--with",
+            metavar="FILE",
+            help="Make the changes that this file makes to what it includes.",
+        ),
+    ] = None,
     answer: Annotated[
         list[str] | None,
         Option(
@@ -75,7 +83,7 @@ def fork(
         name,
         at=at,
         branch=branch,
-        settings=options.settings(set),
+        settings=(scenarios.changes_in(with_) if with_ else {}) | options.settings(set),
         answers=options.answers(answer),
         drop=drop or (),
         seed=seed,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from forklore.events.values import FrozenMap, replace
+from forklore.events.values import FrozenMap, replace, thaw
 from forklore.sim.engine.chance.answers import ANSWERS
 from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.clock import (
@@ -121,10 +121,15 @@ def _tell_start(event: CampaignStarted, story: Story) -> str:
 
 @clock_system.tells(SettingsChanged)
 def _tell_settings(event: SettingsChanged, story: Story) -> str | None:
-    """A whole new table is some newcomer's, who is introduced by an event of their own."""
-    changes = [
-        f"{key} = {value}" for key, value in event.changes.items() if not isinstance(value, dict)
-    ]
+    """A whole new table, but for a rule, is some newcomer's, who has an event of their own."""
+    changes = []
+    for key, value in event.changes.items():
+        parts = key.split(".")
+        if not isinstance(value, dict):
+            changes.append(f"{key} = {thaw(value)}")
+        elif "rules" in parts[-2:]:
+            places = [f"{key}.{name}" for name in value] if parts[-1] == "rules" else [key]
+            changes += (f"{place} is in play" for place in places)
     return f"From here on, {', '.join(changes)}." if changes else None
 
 

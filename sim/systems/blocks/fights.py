@@ -51,6 +51,13 @@ class Healed(Event):
     by: int
 
 
+class Hurt(Event):
+    """Damage that came from no attack of the system's own."""
+
+    actor: Actor
+    by: int
+
+
 @frozen
 class Fights:
     """The settings that every kind of fight has."""
@@ -156,6 +163,25 @@ def offer_healing(system: System[Any, Any], healed: type[Healed]) -> Rest:
                 step.do(heal, actor=actor)
 
     return rest
+
+
+def offer_hurting(
+    system: System[Any, Any], hurt_event: type[Hurt], left: Callable[[View, str], int]
+) -> None:
+    """Give a system whose state has `wounds` the action `hurt`. `left` is what someone can take."""
+
+    @system.action("hurt", passive=True)
+    def hurt(step: Step, actor: Actor, by: Annotated[int, About("the damage")]) -> None:
+        """Take damage, whatever the protection. It can beat the actor down, in a fight or not."""
+        require_standing(step, actor)
+        if (damage := min(by, left(step, actor))) > 0:
+            step.emit(hurt_event(actor, damage))
+            if not left(step, actor):
+                beat_down(step, system.settings(step), actor)
+
+    @system.on(hurt_event)
+    def _hurt(state: Any, event: Hurt) -> Any:
+        return replace(state, wounds=with_wound(state.wounds, event.actor, event.by))
 
 
 def victory(story: Story, winners: list[str], what: str, rounds: int) -> str:

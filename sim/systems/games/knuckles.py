@@ -4,11 +4,13 @@ The player throws until they stand or go bust. Then the dealer does, and the hig
 A game needs no cap: each die adds at least 1 to the least that a hand can count.
 """
 
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 from attrs import frozen
 
+from forklore.sim.engine.core.facts import NUMBER
 from forklore.sim.engine.kit import (
+    About,
     Actor,
     Event,
     Frozen,
@@ -211,7 +213,7 @@ def _players_turn(step: Step) -> Outcome:
     if not game.hand.owed and _stands(step, game.player, game.hand):
         step.emit(PlayerStood(game.player, game.hand.total, rule.opening_dice))
         return step.later(_dealers_turn)
-    if _throw(step, game.player, "knuckles.player").total > rule.goal:
+    if _throw(step, game.player, dealer=False).total > rule.goal:
         return _end(step, "bust")
     return step.later(_players_turn)
 
@@ -220,7 +222,7 @@ def _players_turn(step: Step) -> Outcome:
 def _dealers_turn(step: Step) -> Outcome:
     rule, game = knuckles.settings(step), under_way(step)
     assert game.stood_on is not None
-    hand = _throw(step, game.dealer, "knuckles.dealer")
+    hand = _throw(step, game.dealer, dealer=True)
     if hand.total > rule.goal:
         return _end(step, "won")
     if _dealer_hits(rule, hand):
@@ -230,9 +232,28 @@ def _dealers_turn(step: Step) -> Outcome:
     return _end(step, "won" if game.stood_on > hand.total else "beaten")
 
 
-def _throw(step: Step, who: str | None, purpose: str) -> Hand:
+@knuckles.action("throw-knuckle")
+def throw_knuckle(
+    step: Step,
+    actor: Actor | None = None,
+    dealer: Annotated[bool, About("it is for the dealer's hand")] = False,
+    face: Annotated[int | None, About("set it to this, and do not roll", 1)] = None,
+) -> None:
+    """Throw one die for a hand of Kobold Knuckles. A script gets its face."""
+    sides, purpose = knuckles.settings(step).sides, f"knuckles.{'dealer' if dealer else 'player'}"
+    step.returned = min(face, sides) if face else step.roll(f"d{sides}", purpose, actor)
+
+
+knuckles.returns("throw-knuckle")(lambda rules, given: NUMBER)
+
+
+def _throw(step: Step, who: str | None, dealer: bool) -> Hand:
     rule, hand = knuckles.settings(step), under_way(step).hand
-    face = step.roll(f"d{rule.sides}", purpose, who)
+    step.returned = None
+    step.do(throw_knuckle, actor=who, dealer=dealer)
+    if step.returned not in range(1, rule.sides + 1):  # a scenario's rule gave no face in its place
+        throw_knuckle(step, who, dealer)
+    face, step.returned = int(step.returned), None
     total = hand.total + (rule.ace if face == 1 else min(face, rule.counts_at_most))
     high_aces = hand.high_aces + (face == 1 and rule.ace > 1)
     while total > rule.goal and high_aces:

@@ -8,6 +8,7 @@ from typing import Annotated
 
 from attrs import frozen
 
+from forklore.sim.dice.syntax import MAX_SIDES
 from forklore.sim.engine.kit import (
     PEOPLE,
     About,
@@ -172,19 +173,33 @@ def play(
     rivals = find_rivals(step, actor, target, among, wager)
     seats = (*rivals[: rule.seat - 1], actor or UNNAMED, *rivals[rule.seat - 1 :])
     step.emit(RouletteBegan(actor, seats, rule.chambers, rule.bullets, wager))
-    return step.later(_pull_trigger)
+    return step.later(_take_turn)
+
+
+@roulette.action("pull-trigger")
+def pull_trigger(
+    step: Step,
+    chambers: Annotated[int, About("the sides of the die", 1, MAX_SIDES)],
+    bullets: Annotated[int, About("the highest roll that is a shot", 0)],
+    actor: Actor | None = None,
+) -> bool:
+    """Roll for one turn of roulette. It succeeds on a click. What follows is the game's to play."""
+    step.returned = roll = step.roll(f"d{chambers}", "roulette", actor)
+    return roll > bullets
 
 
 @roulette.stage("turn")
-def _pull_trigger(step: Step) -> Outcome:
+def _take_turn(step: Step) -> Outcome:
     game = under_way(step)
     holder, *others = game.seats
     step.turn(holder)
-    roll = step.roll(f"d{game.chambers}", "roulette", holder or None)
-    shot = roll <= game.bullets
-    step.emit(TriggerPulled(holder or None, roll, shot))
+    step.returned = None
+    odds = {"chambers": game.chambers, "bullets": game.bullets}
+    shot = step.do(pull_trigger, actor=holder or None, **odds) is False
+    roll, step.returned = step.returned, None
+    step.emit(TriggerPulled(holder or None, roll if type(roll) is int else 0, shot))
     if not shot:
-        return step.later(_pull_trigger)
+        return step.later(_take_turn) if game.chambers > 1 else _after_shot(step, None)
     if game.stake:
         for other in others:
             pay(step, game.stake, holder, other)
@@ -195,8 +210,9 @@ def _pull_trigger(step: Step) -> Outcome:
 @roulette.stage("shot")
 def _after_shot(step: Step, _: bool | None) -> Outcome:
     game = under_way(step)
-    if game.bullets and len(game.seats) > 1 and not roulette.settings(step).ends_at_first_shot:
-        return step.later(_pull_trigger)
+    is_loaded = game.bullets and game.chambers  # a scenario's rule can spare the last chamber
+    if is_loaded and len(game.seats) > 1 and not roulette.settings(step).ends_at_first_shot:
+        return step.later(_take_turn)
     survived = game.player in game.seats
     step.emit(RouletteEnded(game.player or None, survived))
     return survived
@@ -244,7 +260,8 @@ def _tell_pulled(event: TriggerPulled, story: Story) -> str:
     game = under_way(story.before)
     who = "a stranger" if game.seats[0] is None else called(story, event.actor, "the player")
     sound = "Bang." if event.shot else "Click."
-    return f"Turn {game.turn}: {who} rolls {event.roll} on a d{game.chambers}. {sound}"
+    deed = f"rolls {event.roll} on a d{game.chambers}" if event.roll else "pulls the trigger"
+    return f"Turn {game.turn}: {who} {deed}. {sound}"
 
 
 @roulette.tells(RouletteEnded)

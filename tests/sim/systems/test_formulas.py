@@ -174,6 +174,7 @@ def test_other_fights_deal_their_formulas_damage(name, setting, kind):
         (ANA, "mutation.minimum_growth", "peak", "own are actor, power, intensity, minimum"),
         (ANA, "mutation.minimum_growth", "target.level", "there is no target here"),
         (ANA, "mutation.minimum_growth", 'power == "pyro"', "'power' is never 'pyro'"),
+        (ANA, "mutation.minimum_growth", 'actor.abilities.has("fligt")', "did you mean 'flight'"),
         (DUEL, "opposed.tie", 'defence == "countr"', "did you mean 'counter'"),
         (DUEL, "opposed.damage", "defence", "is text, where a number is needed"),
         (MARKET, "favours.price", "usual + 1d6", "dice cannot be rolled here"),

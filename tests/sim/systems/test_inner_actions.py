@@ -37,7 +37,9 @@ WITHIN = {
     "conspiracy": ["raise-intensity", "roll-tracker"],
     "runehack": ["runehack.check", "notice"],
     "heckarpg": ["heckarpg.check"],
-    "wishstone": ["lose-will"],
+    "wishstone": ["lose-will", "face-challenge"],
+    "roulette": ["pull-trigger"],
+    "knuckles": ["throw-knuckle"],
 }
 PAIRS = [(name, action) for name, actions in WITHIN.items() for action in actions]
 UPSETS = [
@@ -180,3 +182,30 @@ def test_a_scenarios_own_attack_is_never_ignored_in_silence(blow):
     rules = rules_of(game, {"rules.own": rule})
     assert not rules.warnings
     assert only(play(rules, 1)[1], CharacterFelled)
+
+
+@pytest.mark.parametrize(("system", "blow"), [("opposed", "attack"), ("d6", "clash")])
+def test_a_rule_can_win_a_fight_by_hurting(system, blow):
+    rule = f"[rules.fire]\nafter = '{blow}'\ndo = 'characters.b.hurt(by = 99)'"
+    table = Table(f"[{system}]\n[characters.a]\n[characters.b]\n{rule}")
+    events = table.do("fight", side="a", against="b")
+    assert [one.actor for one in only(events, CharacterFelled)] == ["b"]
+    assert table.world.slices[system].result == "won"
+    assert any("is down to 0" in line for line in table.story())
+
+
+def test_a_rule_can_spare_every_turn_of_roulette():
+    table = Table("[roulette]\n[rules.charm]\nafter = 'pull-trigger'\ndo = 'result = 1'")
+    events = table.do("roulette")
+    assert [one.shot for one in events if hasattr(one, "shot")] == [False] * 6
+    assert table["roulette.survived"] == 1
+
+
+@pytest.mark.parametrize(
+    "rule", ["before = '{}'\ndo = 'args.face = 7'", "instead = '{}'\ndo = 'return 7'"]
+)
+def test_a_rule_can_load_the_players_knuckles(rule):
+    table = Table(
+        "[knuckles]\n[rules.loaded]\nwhen = 'not args.dealer'\n" + rule.format("throw-knuckle")
+    )
+    assert [one.total for one in table.do("knuckles") if one.event_type.endswith("stood")] == [21]

@@ -13,13 +13,14 @@ from forklore.sim.systems.blocks.fights import (
     guard_own_attack,
     muster,
     offer_healing,
+    offer_hurting,
     still_up,
 )
 from forklore.sim.systems.games.d6 import events
 from forklore.sim.systems.games.d6.events import Kind
 from forklore.sim.systems.games.d6.rules import Where, expire_modifiers, roll
 from forklore.sim.systems.games.d6.settings import Stat
-from forklore.sim.systems.games.d6.state import conflict, d6, health_left, sheet
+from forklore.sim.systems.games.d6.state import conflict, d6, health, health_left, sheet
 from forklore.sim.systems.mechanics.mutation.rules import strikes_afterimage
 
 OneRoll: TypeAlias = Annotated[bool | None, About("settle it in one roll; by default, as in [d6]")]
@@ -96,6 +97,7 @@ def _end(step: Step, result: Result) -> bool:
 
 
 _rest = offer_healing(d6, events.Healed)
+offer_hurting(d6, events.Hurt, health)
 guard_own_attack(d6, "clash")
 
 

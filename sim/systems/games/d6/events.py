@@ -142,3 +142,8 @@ class ConflictEnded(Event):
 @event("d6.healed")
 class Healed(fights.Healed):
     pass
+
+
+@event("d6.hurt")
+class Hurt(fights.Hurt):
+    pass

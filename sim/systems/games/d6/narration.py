@@ -152,3 +152,9 @@ def _ended(event: events.ConflictEnded, story: Story) -> str:
 @d6.tells(events.Healed)
 def _healed(event: events.Healed, story: Story) -> str:
     return f"{story.name(event.actor)} is back to {health(story, event.actor)} health."
+
+
+@d6.tells(events.Hurt)
+def _hurt(event: events.Hurt, story: Story) -> str:
+    left = health(story, event.actor)
+    return f"{story.name(event.actor)} takes {event.by}, and is down to {left}."

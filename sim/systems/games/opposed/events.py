@@ -75,3 +75,8 @@ class FightEnded(Event):
 @event("opposed.healed")
 class Healed(fights.Healed):
     pass
+
+
+@event("opposed.hurt")
+class Hurt(fights.Hurt):
+    pass

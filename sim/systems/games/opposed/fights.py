@@ -18,6 +18,7 @@ from forklore.sim.systems.blocks.fights import (
     guard_own_attack,
     muster,
     offer_healing,
+    offer_hurting,
     still_up,
 )
 from forklore.sim.systems.blocks.turns import aim_at, next_up
@@ -90,6 +91,7 @@ def _end(step: Step, result: Result) -> bool:
 
 
 _rest = offer_healing(opposed, events.Healed)
+offer_hurting(opposed, events.Hurt, hit_points)
 guard_own_attack(opposed, "attack")
 opposed.at_reset(lambda step: _rest(step, "daily", None))
 

@@ -67,3 +67,9 @@ def _ended(event: events.FightEnded, story: Story) -> str:
 def _healed(event: events.Healed, story: Story) -> str:
     left = counted(hit_points(story, event.actor), "hit point")
     return f"{story.name(event.actor)} is back to {left}."
+
+
+@opposed.tells(events.Hurt)
+def _hurt(event: events.Hurt, story: Story) -> str:
+    left = hit_points(story, event.actor)
+    return f"{story.name(event.actor)} takes {event.by}, and is down to {left}."

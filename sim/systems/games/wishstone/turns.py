@@ -28,7 +28,7 @@ def take_turn(step: Step, actor: str) -> bool:
     """Play a turn, and say whether the player ended the game with Darkness."""
     step.turn(actor)
     step.emit(events.TurnBegan(actor))
-    if _face_a_challenge(step, actor) and plays_on(step, actor):
+    if step.do(face_challenge, actor=actor) and plays_on(step, actor):
         if player(step, actor).role.ability == "traveler":
             _trade(step, actor)
         _discard_freely(step, actor)
@@ -39,8 +39,13 @@ def take_turn(step: Step, actor: str) -> bool:
     return False
 
 
-def _face_a_challenge(step: Step, actor: str) -> bool:
-    chooser = wishstone.state(step).left_of(actor)
+@wishstone.action("face-challenge", passive=True)
+def face_challenge(step: Step, actor: Actor) -> bool:
+    """Be set a challenge on one's turn of the Wishstone. It succeeds if that is met."""
+    game = wishstone.state(step)
+    if not (game.under_way and game.turn == actor and plays_on(step, actor)) or game.table:
+        raise Refused(f"no challenge is due to {step.name(actor)} in a game of the Wishstone")
+    chooser = game.left_of(actor)
     offered = draw(step, chooser, wishstone.settings(step).offered, "offer")
     if not offered:  # every card is in someone's hand
         return False

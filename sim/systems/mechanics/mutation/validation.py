@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 from itertools import combinations
 
+from forklore.sim.dice.syntax import walk
 from forklore.sim.engine.kit import Problem, Rulebook, Rules, suggest
+from forklore.sim.engine.language.typed import form
+from forklore.sim.systems.mechanics.mutation.rules import abilities
 from forklore.sim.systems.mechanics.mutation.settings import SIDES, AnyCase
 from forklore.sim.systems.mechanics.mutation.state import known_stats, mutants, mutation
 
@@ -12,6 +15,20 @@ from forklore.sim.systems.mechanics.mutation.state import known_stats, mutants, 
 def _check(rules: Rules) -> Iterator[Problem]:
     yield from _check_powers(rules)
     yield from _check_holders(rules)
+    yield from _check_abilities(rules)
+
+
+def _check_abilities(rules: Rules) -> Iterator[Problem]:
+    """A misspelt one in `actor.abilities.has(...)` would never be found."""
+    known = [one for power in mutation.settings(rules).powers.values() for one in power.abilities]
+    bodies = {place: one.program.body for place, one in rules.scripts.items() if one.program}
+    bodies |= {place: (one.form,) for place, one in rules.formulas.items() if hasattr(one, "form")}
+    for place, body in bodies.items():
+        for node in (node for part in body for node in walk(part)):
+            match node:
+                case form.Has(form.Read(fact=fact), form.Constant(value=name)):
+                    if fact.read is abilities and name not in known:
+                        yield Problem(place, f"there is no ability '{name}'{suggest(name, known)}")
 
 
 def _check_powers(rules: Rules) -> Iterator[Problem]:
