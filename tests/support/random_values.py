@@ -85,8 +85,8 @@ class _Maker:
             one,
             f"{one} + {other}",
             f"{one} - ({other})",
-            f"2 * ({one})",
-            f"({one}) / 2",
+            f"({one}) + actor.level",
+            f"2 * ({one}) / 3" if "/" not in one else one,
             f"max({one}, {other})",
             f"if(actor.level > 1, {one}, {other})",
             lambda: f"actor.stat({self._text(STATS)})",
@@ -119,6 +119,7 @@ class _Maker:
             lambda: f"actor.slots[1d3] {self._one_of('=', '+=', '-=')} {self._number()}",
             lambda: f"counters.out += {self._number()}",
             lambda: f"repeat {2 - self._solvable}: counters.out += {self._number()}",
+            "if 1:\n  let r = args.damage\n  reroll d in r if d < 2\n  counters.out += r + r.dice",
             "if 1d2 > 1: actor.level_up()",
             "if args.foe and args.foe.standing and 1d2 > 1: args.foe.put_out()",
         )

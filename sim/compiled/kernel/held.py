@@ -6,17 +6,26 @@ their place, plus 1 unless they are only a number.
 """
 
 from forklore.sim.compiled.kernel.days import DEEPEST, look_at
+from forklore.sim.compiled.kernel.dice import POOLS
 from forklore.sim.compiled.kernel.lists import HEAP, heap
-from forklore.sim.compiled.kernel.machine import hand_over, inline, play, shift
+from forklore.sim.compiled.kernel.machine import MISSING, hand_over, inline, play, shift
 
 PAIRS = 2**14
 NO_MORE = 1
 """Ends a chain. A free place has 0 there."""
 
+TOTAL_ONLY, SHOW_ALL, THROW_AGAIN, SCORE_AGAIN = 0, 1, 2, 3
+"""What a unit is to do. The last two are the halves of a reroll, of the dice in `held_dice`."""
+
 pairs_made: int
+held_dice: int
+held_pools: int
+held_subtracted: int
 held_key: int
 held_used: int
 held_natural: int
+thrown: int
+dice_kept: int
 
 
 @inline
@@ -41,8 +50,27 @@ def new_pair(first: int, rest: int, at: int) -> int:
 
 
 @inline
-def held_total(dice: int, is_subtracted: int, depth: int, shows_all: int) -> int:
+def roll_held(dice: int, task: int) -> int:
+    """All its parts share one tray."""
+    global held_used, held_pools, held_subtracted, held_natural, thrown, dice_kept
+    held_used = held_pools = held_subtracted = thrown = dice_kept = 0
+    held_natural = MISSING
+    return held_total(dice, 0, 0, task)
+
+
+def next_pool(is_subtracted: int) -> int:
+    """Its number."""
+    global held_pools, held_subtracted
+    held_subtracted |= is_subtracted << held_pools
+    held_pools += 1
+    if held_pools == POOLS - 1:
+        hand_over()
+    return held_pools - 1
+
+
+@inline
+def held_total(dice: int, is_subtracted: int, depth: int, task: int) -> int:
     look_at(1)
     if depth > DEEPEST:
         hand_over()
-    return play(heap[dice >> 1], heap[(dice >> 1) + 1], is_subtracted, depth + 1, shows_all)
+    return play(heap[dice >> 1], heap[(dice >> 1) + 1], is_subtracted, depth + 1, task)

@@ -1,22 +1,24 @@
 """Lowering rerolls, as `dice/kept.py` does them.
 
 A roll that may be rerolled is kept as a list: its dice, the number of its throw, and its holes.
-A plain number has no dice, -1, and itself.
+An argument's dice are their one hole. A plain number has no dice, -1, and itself.
 """
 
 from collections.abc import Sequence
+
+from attrs import evolve
 
 from forklore.sim.compiled.lowering import rolls
 from forklore.sim.compiled.lowering.expressions import Scope, each_of, make_list
 from forklore.sim.compiled.lowering.program import NotCompiled
 from forklore.sim.compiled.lowering.rolls import Tray, Wanted
 from forklore.sim.compiled.wasm import kernel
-from forklore.sim.dice.syntax import COUNTS, KEEPS, Chain, Group, If, Pool, has_dice, walk
+from forklore.sim.dice.syntax import Chain, Group, If, Node, Pool, has_dice, walk
 from forklore.sim.engine.language.typed import form
 
 
 def reroll(
-    scope: Scope, statement: form.Reroll, wanted: Wanted, throws: Sequence[form.DiceRoll]
+    scope: Scope, statement: form.Reroll, wanted: Wanted, throws: Sequence[rolls.Throw]
 ) -> None:
     """`throws` are those that the roll may have come from."""
     program, record = scope.program, scope.locals[f"{statement.name}.kept"]
@@ -39,34 +41,36 @@ def reroll(
 
 def _again(
     scope: Scope,
-    throw: form.DiceRoll,
+    throw: rolls.Throw,
     record: str,
     key: str,
     lists: tuple[str, str],
     wanted: Wanted,
 ) -> None:
     program, (staying, picked) = scope.program, lists
-    _require_plain(throw)
-    holes = [program.let(f"heap[{record} + {at}]") for at, _ in enumerate(throw.holes, 3)]
-    tray = Tray.of(program, throw, key, holes)
-    inner, before = scope.but(tray=tray), program.let(f"values_of(heap[{record} + 1])")
-    program.line("thrown = dice_kept = 0")
-    for number, pool in enumerate(tray.pools):
-        size = program.let("0")
-        with each_of(program, picked) as die:
-            program.line(f"{size} += pool_of({die}) == {number}")
-        with program.block(f"if {size}"):
-            faces, first = rolls.faces_of(inner, pool), rolls.take_dice(inner, size)
-            in_play = program.let(f"throw_pool({key}, {first}, {size}, {faces})")
-            rules = rolls.rules_of(inner, pool, faces.highest)
-            alone = [rule for rule in rules if rule.kind not in (*KEEPS, *COUNTS, "!")]
-            rolls.handle(inner, in_play, alone, faces)
-            program.line(f"add_to_kept({in_play}, {number})")
+    before = program.let(f"values_of(heap[{record} + 1])")
+    count = len(throw.holes) if isinstance(throw, form.DiceRoll) else 1
+    holes = [program.let(f"heap[{record} + {3 + at}]") for at in range(count)]
+    if isinstance(throw, form.DiceRoll):
+        if cause := why_not_rerolled(throw.template.tree):
+            raise NotCompiled(cause)
+        tray = Tray.of(program, throw, key, holes)
+        program.line("thrown = dice_kept = 0")
+        for pool in tray.pools:
+            rolls.throw_again(scope.but(tray=evolve(tray, picked=picked)), pool)
+    else:
+        tray = Tray.held()
+        program.line(f"held_key = {key}", f"held_dice = {picked}")
+        program.line(f"roll_held({holes[0]}, THROW_AGAIN)")
     with each_of(program, staying) as die:
         program.line(f"kept[dice_kept] = {die}", "dice_kept += 1")
     tray.dice = program.let("kept_dice()")
-    program.line("thrown = dice_kept = 0")
-    total = program.let(f"bounded({inner.whole(throw.template.tree)})")
+    if isinstance(throw, form.DiceRoll):
+        program.line("thrown = dice_kept = 0")
+        total = program.let(f"bounded({scope.but(tray=tray).whole(throw.template.tree)})")
+    else:
+        program.line(f"held_dice = {tray.dice}")
+        total = program.let(f"roll_held({holes[0]}, SCORE_AGAIN)")
     after = program.let(f"values_of({tray.dice})")
     for what, to in wanted.items():
         if isinstance(what, int):
@@ -80,14 +84,15 @@ def _again(
     )
 
 
-def _require_plain(throw: form.DiceRoll) -> None:
-    nodes = list(walk(throw.template.tree))
+def why_not_rerolled(tree: Node) -> str | None:
+    nodes = list(walk(tree))
     for node in nodes:
         decides = isinstance(node, Pool | Group) or (
             isinstance(node, Chain) and node.rest[0][0] in ("and", "or")
         )
         parts = [node.condition] if isinstance(node, If) else node.children() if decides else []
         if any(map(has_dice, parts)):
-            raise NotCompiled("it rerolls a roll in which some dice decide about others")
+            return "it rerolls a roll in which some dice decide about others"
     if sum(isinstance(node, Pool) for node in nodes) >= kernel().constants["POOLS"]:
-        raise NotCompiled("it rerolls a roll of too many pools")
+        return "it rerolls a roll of too many pools"
+    return None

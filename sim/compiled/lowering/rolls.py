@@ -6,7 +6,14 @@ from typing import NamedTuple
 
 from attrs import define
 
-from forklore.sim.compiled.lowering.expressions import Scope, lowered, make_list, owner_of, whole
+from forklore.sim.compiled.lowering.expressions import (
+    Scope,
+    each_of,
+    lowered,
+    make_list,
+    owner_of,
+    whole,
+)
 from forklore.sim.compiled.lowering.program import Exact, NotCompiled, Program
 from forklore.sim.compiled.wasm import kernel
 from forklore.sim.dice.arithmetic import rounded_later
@@ -34,6 +41,9 @@ from forklore.sim.engine.language.typed import form
 Wanted = Mapping[Reading, str]
 """The variable that each reading goes into."""
 
+Throw = form.DiceRoll | form.StatRoll
+"""Dice as they were written, or those of an argument."""
+
 _TESTS = {"<": 1, "==": 2, "<=": 3, ">": 4, "!=": 5, ">=": 6}
 _AGAIN = {"ro": "ONCE", "rr": "UNTIL_CLEAR", "!": "EXPLODE", "!!": "COMPOUND"}
 
@@ -41,6 +51,7 @@ _AGAIN = {"ro": "ONCE", "rr": "UNTIL_CLEAR", "!": "EXPLODE", "!!": "COMPOUND"}
 @define
 class Tray:
     """The variables of one roll. With `dice`, nothing is thrown: those dice are scored again.
+    With `picked`, only those dice are thrown again, and nothing is scored.
 
     `subtracted` has a bit for each of the `pools` that is.
     """
@@ -50,9 +61,10 @@ class Tray:
     natural: str
     holes: dict[Node, str]
     pools: list[Pool]
-    subtracted: int
+    subtracted: int | str
     shows_all: bool
     dice: str = ""
+    picked: str = ""
 
     @classmethod
     def of(cls, program: Program, throw: form.DiceRoll, key: str, holes: Sequence[str]) -> "Tray":
@@ -63,13 +75,15 @@ class Tray:
         used, natural = program.let("0"), program.let("MISSING")
         return cls(key, used, natural, named, pools, subtracted, shows_all=True)
 
-    def number_of(self, pool: Pool) -> int:
-        at = next(at for at, one in enumerate(self.pools) if one is pool)
-        return min(at, kernel().constants["POOLS"] - 1)
+    @classmethod
+    def held(cls) -> "Tray":
+        """That of dice which are held as a value."""
+        return cls("held_key", "held_used", "held_natural", {}, [], "held_subtracted", True)
 
-    def label_of(self, pool: Pool) -> str:
-        """The code of the number that its kept dice are noted under."""
-        return str(self.number_of(pool))
+    def number_of(self, pool: Pool) -> str:
+        """The code of the number that its kept dice are noted under. Ask once for each throw."""
+        at = next(at for at, one in enumerate(self.pools) if one is pool)
+        return str(min(at, kernel().constants["POOLS"] - 1))
 
 
 class Deferred(str):
@@ -101,13 +115,7 @@ def roll(scope: Scope, node: Node, wanted: Wanted, asker: tuple[str, str] | None
         unrolled(scope, scope.whole(node), wanted, asker)
         return
     if isinstance(node.stat, form.AtHand):
-        _throw_held(
-            scope,
-            scope.value(node.stat),
-            wanted,
-            asker or asker_of(scope, node.occasion),
-            bool(asker),
-        )
+        _throw_held(scope, node, wanted, asker)
         return
     for theirs, way in ways_of(scope, node.stat):
         if isinstance(way, form.DiceRoll):
@@ -145,11 +153,11 @@ def _throws(stats: Mapping[str, Stat]) -> list[form.DiceRoll]:
     return [one.form for one in stats.values() if isinstance(one.form, form.DiceRoll)]
 
 
-def throws_in(program: Program, node: Node) -> list[form.DiceRoll]:
+def throws_in(program: Program, node: Node) -> Sequence[Throw]:
     """Those that `roll` may make of it."""
     if isinstance(node, form.StatRoll) and isinstance(node.stat, form.Read):
         return _throws(_dice_of(program, node.stat))
-    return [node] if isinstance(node, form.DiceRoll) else []
+    return [node] if isinstance(node, Throw) else []
 
 
 def asker_of(scope: Scope, occasion: form.Occasion) -> tuple[str, str]:
@@ -187,19 +195,16 @@ def require_room(program: Program, tray: Tray) -> None:
 
 
 def _throw_held(
-    scope: Scope, dice: str, wanted: Wanted, asker: tuple[str, str], always_asks: bool
+    scope: Scope, node: form.StatRoll, wanted: Wanted, asker: tuple[str, str] | None
 ) -> None:
-    if "kept" in wanted:
-        raise NotCompiled("it rerolls dice that were given as an argument")
-    program, dice, mark = scope.program, scope.program.let(dice), scope.program.let("top")
-    with program.block(f"if {always_asks:d} or {dice} & 1"):
-        program.line(f"held_key = {ask(program, asker)}")
-    shows_all = not wanted.keys() <= {"total", "natural"}
-    program.line("held_used = thrown = dice_kept = 0", "held_natural = MISSING")
-    total = program.let(f"held_total({dice}, 0, 0, {shows_all:d})")
+    program = scope.program
+    dice, mark = program.let(scope.value(node.stat)), program.let("top")
+    with program.block(f"if {bool(asker):d} or {dice} & 1"):
+        program.line(f"held_key = {ask(program, asker or asker_of(scope, node.occasion))}")
+    task = "TOTAL_ONLY" if wanted.keys() <= {"total", "natural"} else "SHOW_ALL"
+    total = program.let(f"roll_held({dice}, {task})")
     program.line(f"top = {mark}")
-    tray = Tray("held_key", "held_used", "held_natural", {}, [], 0b10, shows_all)
-    program.line(*(f"{to} = {reading_of(tray, what, total)}" for what, to in wanted.items()))
+    _read(program, node, Tray.held(), total, [dice], wanted)
 
 
 def _throw(scope: Scope, node: form.DiceRoll, wanted: Wanted, asker: tuple[str, str]) -> None:
@@ -214,6 +219,12 @@ def _throw(scope: Scope, node: form.DiceRoll, wanted: Wanted, asker: tuple[str, 
         program.line("thrown = dice_kept = 0")
     total = program.let(f"bounded({scope.but(tray=tray).whole(tree)})")
     program.line(f"top = {mark}")
+    _read(program, node, tray, total, holes, wanted)
+
+
+def _read(
+    program: Program, node: Node, tray: Tray, total: str, holes: Sequence[str], wanted: Wanted
+) -> None:
     for what, to in wanted.items():
         if what == "kept":
             if any(isinstance(hole, Exact) for hole in holes):
@@ -225,7 +236,7 @@ def _throw(scope: Scope, node: form.DiceRoll, wanted: Wanted, asker: tuple[str, 
 
 
 def reading_of(tray: Tray, what: Reading, total: str) -> str:
-    if what == "sum" and tray.subtracted > MAX_NUMBER:
+    if what == "sum" and isinstance(tray.subtracted, int) and tray.subtracted > MAX_NUMBER:
         raise NotCompiled("it adds up the dice of too many pools")
     if what == "sum":
         return f"signed_sum({tray.subtracted})"
@@ -254,11 +265,15 @@ def _hole(node: Name, scope: Scope) -> str:
 @lowered.register
 def _pool(node: Pool, scope: Scope) -> str:
     program, tray = scope.program, scope.tray
+    if tray.picked:
+        throw_again(scope, node)
+        return "1"
     size = program.let(f"max(0, {settled(scope, node.size)})")
     faces = faces_of(scope, node)
     if tray.dice:
-        in_play = program.let(f"lay_out({tray.dice}, {tray.number_of(node)})")
-        return _scored(scope, node, in_play, rules_of(scope, node, faces.highest))
+        number = program.let(tray.number_of(node))
+        in_play = program.let(f"lay_out({tray.dice}, {number})")
+        return _scored(scope, number, in_play, rules_of(scope, node, faces.highest))
     first = take_dice(scope, size)
     if not (tray.shows_all or node.modifiers or isinstance(node.faces, tuple)):
         plain = f"plain_total({tray.key}, {first}, {size}, {faces.sides})"
@@ -266,7 +281,23 @@ def _pool(node: Pool, scope: Scope) -> str:
     in_play = program.let(f"throw_pool({tray.key}, {first}, {size}, {faces})")
     rules = rules_of(scope, node, faces.highest)
     handle(scope, in_play, rules, faces)
-    return _scored(scope, node, in_play, rules)
+    return _scored(scope, tray.number_of(node), in_play, rules)
+
+
+def throw_again(scope: Scope, pool: Pool) -> None:
+    """Those of the tray's `picked` dice that are of this pool."""
+    program, tray = scope.program, scope.tray
+    size, number = program.let("0"), program.let(tray.number_of(pool))
+    with each_of(program, tray.picked) as die:
+        program.line(f"{size} += pool_of({die}) == {number}")
+    with program.block(f"if {size}"):
+        faces, first = faces_of(scope, pool), take_dice(scope, size)
+        in_play = program.let(f"throw_pool({tray.key}, {first}, {size}, {faces})")
+        rules = rules_of(scope, pool, faces.highest)
+        handle(
+            scope, in_play, [one for one in rules if one.kind not in (*KEEPS, *COUNTS, "!")], faces
+        )
+        program.line(f"add_to_kept({in_play}, {number})")
 
 
 def take_dice(scope: Scope, size: str) -> str:
@@ -337,10 +368,8 @@ def _ranks(program: Program, kind: str, number: str, first: str, last: str) -> t
     return ends.get(kind, (from_bottom, last))
 
 
-def _scored(scope: Scope, pool: Pool, in_play: str, rules: Sequence[Rule]) -> str:
-    total = _set_natural(
-        scope, scope.program.let(f"add_to_kept({in_play}, {scope.tray.label_of(pool)})")
-    )
+def _scored(scope: Scope, number: str, in_play: str, rules: Sequence[Rule]) -> str:
+    total = _set_natural(scope, scope.program.let(f"add_to_kept({in_play}, {number})"))
     counts = _counts(rules, f"successes({in_play}, {{}})")
     return scope.program.let(counts) if counts else total
 

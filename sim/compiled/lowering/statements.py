@@ -153,7 +153,7 @@ class ScriptWriter:
         readings = readings_of(name, instruction.live)
         return {what: self._scope.locals[local] for local, what in readings.items()}
 
-    def _throws_of(self, name: str) -> list[form.DiceRoll]:
+    def _throws_of(self, name: str) -> list[rolls.Throw]:
         statements = (one.statement for one in self._instructions)
         kept = (
             one.value for one in statements if isinstance(one, form.SetRoll) and one.name == name

@@ -1,13 +1,15 @@
 """Lowering dice that are a value. `kernel/held.py` says how they are kept."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
+from typing import Any
 
-from attrs import define, field
+from attrs import asdict, define, field
 
 from forklore.sim.compiled.lowering import rolls
 from forklore.sim.compiled.lowering.expressions import Scope, lowered
 from forklore.sim.compiled.lowering.program import Exact, NotCompiled, Program
+from forklore.sim.compiled.lowering.rerolls import why_not_rerolled
 from forklore.sim.dice.arithmetic import rounded_later
 from forklore.sim.dice.kept import signs
 from forklore.sim.dice.syntax import Group, Name, Node, Pool, has_dice, walk
@@ -15,6 +17,7 @@ from forklore.sim.dice.templates import Template
 from forklore.sim.engine.core.facts import DICE
 from forklore.sim.engine.language.check.unrolled import JOINED, NUMBER_ALONE
 from forklore.sim.engine.language.typed import form
+from forklore.sim.engine.loading.rulebook import Rulebook
 
 PLAIN_POOL = Template("(a)d(b)", Pool(Name("", 1, 2), Name("", 5, 6)))
 STORED = {
@@ -72,18 +75,26 @@ def unit_for(program: Program, template: Template, are_dice: tuple[bool, ...]) -
 
 @define
 class _SharedTray(rolls.Tray):
-    """All the parts of one roll share it. Pool 0 has the dice that add, and pool 1 the others."""
+    """Its pools are numbered as they are met, among those of the roll's other parts."""
 
     is_subtracted: dict[int, str] = field(factory=dict)
 
-    def label_of(self, pool: Pool) -> str:
-        return self.is_subtracted[id(pool)]
+    def number_of(self, pool: Pool) -> str:
+        return f"next_pool({self.is_subtracted[id(pool)]})"
+
+
+_TASKS: dict[str, dict[str, Any]] = {
+    "TOTAL_ONLY": {"shows_all": False},
+    "SHOW_ALL": {},
+    "THROW_AGAIN": {"picked": "held_dice"},
+    "SCORE_AGAIN": {"dice": "held_dice"},
+}
 
 
 def _write(program: Program, template: Template, are_dice: tuple[bool, ...]) -> None:
     """As a unit, it is given what `held_total` passes."""
     tree, holes = template.tree, dict[Node, str]()
-    program.line("chain = actor", "is_subtracted = target", "shows_all = at_hand")
+    program.line("chain = actor", "is_subtracted = target", "task = at_hand")
     parts = (*signs(tree), *signs(tree, of=Name))
     flips = {id(part): f"is_subtracted ^ {int(sign < 0)}" for part, sign in parts}
     for name, is_dice in zip(template.names, are_dice, strict=True):
@@ -92,15 +103,23 @@ def _write(program: Program, template: Template, are_dice: tuple[bool, ...]) -> 
         if is_dice:
             _require_only_counted(tree, name)
             flip = next(flips[id(one)] for one in walk(tree) if one == name)
-            holes[name] = rolls.Deferred(f"held_total({value}, {flip}, depth, shows_all)")
+            holes[name] = rolls.Deferred(f"held_total({value}, {flip}, depth, task)")
     pools = [node for node in walk(tree) if isinstance(node, Pool)]
-    for shows_all in (True, False) if pools else (False,):
-        tray = _SharedTray(
-            "held_key", "held_used", "held_natural", holes, pools, 0, shows_all, is_subtracted=flips
-        )
-        with program.block("if shows_all" if shows_all else "if 1"):
+    shared = asdict(rolls.Tray.held()) | {"holes": holes, "pools": pools, "is_subtracted": flips}
+    can_reroll = _has_rerolls(program.rules) and not why_not_rerolled(tree)
+    tasks = 1 if not pools else 4 if can_reroll else 2  # with no pools, all tasks are alike
+    for task, changes in [*_TASKS.items()][:tasks]:
+        tray = _SharedTray(**shared | changes)
+        with program.block(f"if task == {task}" if pools else "if 1"):
             rolls.require_room(program, tray)
             program.line(f"return bounded({Scope.empty(program).but(tray=tray).whole(tree)})")
+    program.line("hand_over()")
+
+
+@lru_cache(maxsize=1)
+def _has_rerolls(rules: Rulebook) -> bool:
+    programs = (script.program for script in rules.scripts.values() if script.program)
+    return any(isinstance(at.statement, form.Reroll) for one in programs for at in one.instructions)
 
 
 def _require_only_counted(tree: Node, name: Name) -> None:

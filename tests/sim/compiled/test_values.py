@@ -8,6 +8,7 @@ import pytest
 from forklore import sim
 from forklore.sim.analysis.batches.engines import measure_compiled
 from forklore.sim.analysis.batches.starting_point import StartingPoint
+from forklore.sim.engine.loading.scenario import rules_of
 from support import random_values
 from support.engines import assert_compiles_alike, exact_odds
 from support.random_scenarios import rules_from
@@ -30,6 +31,6 @@ def test_the_mean_is_the_solvers(size):
         odds = exact_odds(game := generated(seed, solvable=True))
         mean = sum(value * chance for value, chance in odds.items())
         variance = sum((value - mean) ** 2 * chance for value, chance in odds.items())
-        column = list(game.rules.metrics.columns).index("counters.out")
+        column = list(rules_of(game).metrics.columns).index("counters.out")
         played = measure_compiled(StartingPoint.of(game), 7, 0, runs)[0][:, column]
         assert abs(played.mean() - mean) <= 4.5 * sqrt(variance / runs)

@@ -50,6 +50,11 @@ ANA, BO = "characters.ana", "characters.bo"
         ("damage = 1d4 + 2", f"args.damage += 1d6\n{ONCE}.natural", d4),
         ("damage = 1d4 + 2", f"args.damage = 2 * args.damage\n{ONCE}", 2 * (d4 + 2)),
         ("damage = 1d4 - 2", f"args.damage = max(1, args.damage / 2)\n{ONCE}", d4 * 0 + 1),
+        (
+            "damage = 1d6 + 1",
+            "args.damage -= 1d4\nlet r = args.damage\nreroll d in r if d == 1\ncounters.out += r + r.dice",
+            2 * (d6.reroll([1], depth=1) - d4.reroll([1], depth=1)) + 1,
+        ),
         ("damage = 3d4kh", f"{ONCE}.count(4)", 3 @ (d4 == 4)),
         (f"damage = {ANA}.weapon + {BO}.weapon", f"{ONCE} + args.damage.dice", 2 @ d4 + 5),
         (f"damage = if({BO}.might > 1, 1, {ANA}.weapon)", f"{ONCE} - args.damage", d4 - d4),
