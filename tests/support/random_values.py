@@ -2,6 +2,7 @@
 
 TYPES = ("fire", "cold", "poison")
 STATS = ("might", "guard", "blow")
+REROLL = "if 1:\n  let r = args.damage\n  reroll d in r if d < 2\n  counters.out += r + r.dice"
 TAKES = {
     "n": 1,
     "damage": {"kind": "dice", "default": "1d2"},
@@ -18,6 +19,7 @@ def game(random, solvable=False):
 class _Maker:
     def __init__(self, random, solvable):
         self._random, self._solvable = random, solvable
+        self._has_groups = random.random() < 0.5  # whose rerolls are left to the interpreter
 
     def game(self):
         turns = "for x in everyone.all: x.turn()"
@@ -78,7 +80,8 @@ class _Maker:
     def _dice(self, held=True, depth=0):
         small = ["1d2", "3", "actor.blow", "actor.might", *["args.damage"] * held]
         if depth == (1 if self._solvable else 2):
-            large = ["3d4kh2", "2d6ro1", "1d4!", "2dF", "{1d4, 1d6}kl", "(actor.might)d3"]
+            large = ["3d4kh2", "2d6ro1", "1d4!", "2dF", "(actor.might)d3"]
+            large += ["{1d4, 1d6}kl"] * self._has_groups
             return self._one_of(*small, *large * (not self._solvable))
         one, other = (self._dice(held, depth + 1) for _ in range(2))
         return self._one_of(
@@ -119,7 +122,7 @@ class _Maker:
             lambda: f"actor.slots[1d3] {self._one_of('=', '+=', '-=')} {self._number()}",
             lambda: f"counters.out += {self._number()}",
             lambda: f"repeat {2 - self._solvable}: counters.out += {self._number()}",
-            "if 1:\n  let r = args.damage\n  reroll d in r if d < 2\n  counters.out += r + r.dice",
+            *[REROLL] * (not self._has_groups),
             "if 1d2 > 1: actor.level_up()",
             "if args.foe and args.foe.standing and 1d2 > 1: args.foe.put_out()",
         )

@@ -142,7 +142,10 @@ class Jackpots:
 
     def _stat(self, stat: object) -> Range:
         if isinstance(stat, Formula):
-            return _named(self._of(stat.form, stat.place, {}), stat.place)
+            if (key := (stat.place, False)) not in self._ranges:
+                self._ranges[key] = _ZERO  # those of two kinds may read each other
+                self._ranges[key] = _named(self._of(stat.form, stat.place, {}), stat.place)
+            return self._ranges[key]
         return Range(stat, stat) if isinstance(stat, int) else _ZERO
 
     def _seen(self, fact: Fact) -> Iterator[float]:

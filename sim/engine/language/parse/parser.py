@@ -117,7 +117,7 @@ def _read(source: str, start: str) -> Tree[Token]:
     for token in reader.iter_parse():
         if token == "=":
             token.type = "COMPARE" if start == "formula" else "ASSIGN"
-    parsed: Tree[Token] = reader.resume_parse()
+    parsed: Tree[Token] = reader.feed_eof()  # type: ignore[no-untyped-call]
     return parsed
 
 

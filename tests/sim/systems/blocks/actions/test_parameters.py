@@ -137,3 +137,11 @@ def test_a_pause_keeps_arguments_of_every_kind(tmp_path):
 def test_mistakes(script, do, takes, cause):
     with pytest.raises(InvalidScenario, match=cause):
         rules_of(GAME, changes(script, do, takes))
+
+
+def test_a_rule_changes_arguments_of_every_kind():
+    do = f'args.damage += 1d6\nargs.type = "fire"\nargs.foe = {BO}\nargs.n = args.spell.power'
+    rule = {"rules.smite": {"before": "strike", "do": do}}
+    both = f"{SUM}{ONCE} + args.damage.dice"
+    game = scenario(GAME, changes(f"{ANA}.strike(n = 0)", both, DICE | OTHERS) | rule)
+    assert exact_odds(game) == odds(2 @ (d4 + d6) + 3 + 5115)
