@@ -139,10 +139,17 @@ def across(start: StartingPoint, options: BatchOptions) -> OverTime:
     )
 
 
-def _gauges(rules: Rulebook) -> tuple[str, ...]:
+def _leading(rules: Rulebook) -> list[str]:
     charted = (gauge.name for gauge in rules.names.gauges.values() if gauge.charted)
-    names = dict.fromkeys(["days", *rules.top_level.metrics, *charted, *rules.metrics.gauges])
-    return tuple(name for name in names if name != "finished")
+    return [*rules.top_level.metrics, *charted]
+
+
+def _gauges(rules: Rulebook) -> tuple[str, ...]:
+    """A counter that is not charted is a sum over friends and foes."""
+    others = (
+        one for one in rules.metrics.gauges if one != "finished" and not one.startswith("counters.")
+    )
+    return tuple(dict.fromkeys(["days", *_leading(rules), *others]))
 
 
 def _spaced(origin: int, last: int) -> tuple[int, ...]:
@@ -211,13 +218,9 @@ def _bands(
     # Before its setup the world is half made, and futures from within a step each have their own.
     is_shared = not (start.logged or rules.schedule.is_setting_up(world.clock))
     at_first = dict(measured(world, plan.gauges)) if is_shared else {}
-    charted = (
-        *rules.top_level.metrics,
-        *(one.name for one in rules.names.gauges.values() if one.charted),
-    )
     plotted = sorted(found.lines.keys() - set(plan.gauges))
     lines = {}
-    for name in dict.fromkeys([*charted, *plotted, *plan.gauges[1:]]):
+    for name in dict.fromkeys([*_leading(rules), *plotted, *plan.gauges[1:]]):
         spreads = found.line(name)
         # A line that only a few runs have, such as one contact's, makes no band.
         if max(one.runs for one in spreads) > (runs / 2 if name in plotted else 0):

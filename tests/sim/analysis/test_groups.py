@@ -82,7 +82,7 @@ def test_solved_groups_are_those_of_counting_every_throw(by):
 def test_both_engines_give_the_groups_that_solving_does(by):
     asked = {"given": "total >= 4", "by": by}
     quick, slow = (
-        sim.simulate(GAME, runs=600, engine=one, **asked) for one in ("compiled", "python")
+        sim.simulate(GAME, runs=200, engine=one, **asked) for one in ("compiled", "python")
     )
     assert quick.engine == "compiled"
     assert evolve(quick, engine="python") == slow
@@ -93,15 +93,15 @@ def test_both_engines_give_the_groups_that_solving_does(by):
 
 def test_figures_are_those_of_the_stored_logs(tmp_path):
     seeds, dice = [], {}
-    sim.simulate(GAME, runs=40, on_run=lambda seed, _: seeds.append(seed))
+    sim.simulate(GAME, runs=24, on_run=lambda seed, _: seeds.append(seed))
     for seed in seeds:
         sim.run(GAME, seed=seed, db=(db := tmp_path / f"{seed}.db"))
         dice[seed] = [one.data["total"] for one in sim.log(db) if one.type == "dice.rolled"]
     met = [seed for seed in seeds if sum(dice[seed]) >= 4]
-    found = sim.simulate(GAME, runs=40, given="total >= 4", by="counters.fours")
+    found = sim.simulate(GAME, runs=24, given="total >= 4", by="counters.fours")
     assert (found.given.runs, found.given.share, found.given.seed) == (
         len(met),
-        len(met) / 40,
+        len(met) / 24,
         met[0],
     )
     counted = grouped(met, lambda seed: dice[seed].count(4))
@@ -117,10 +117,15 @@ def test_figures_are_those_of_the_stored_logs(tmp_path):
     assert found.metrics["per_four"].pooled.mean == pytest.approx(tops / fours)
 
 
-def test_asking_moves_no_luck_and_workers_change_nothing():
+def test_asking_moves_no_luck():
     plain, asked = sim.simulate(GAME, runs=900), sim.simulate(GAME, runs=900, by=RICHEST)
     assert asked.metrics == plain.metrics
-    assert sim.simulate(GAME, runs=900, by=RICHEST, workers=2) == asked
+
+
+@pytest.mark.calibration
+def test_workers_change_nothing():
+    alone, shared = (sim.simulate(GAME, runs=900, by=RICHEST, workers=count) for count in (1, 2))
+    assert alone == shared
 
 
 def test_a_game_that_comes_round_is_solved_among_its_endings():

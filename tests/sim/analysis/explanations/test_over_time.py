@@ -107,6 +107,7 @@ def test_futures_go_on_from_their_day(tmp_path, within_a_step):
     assert last.mean == pytest.approx(sim.simulate(db, at=at, runs=30).metrics["counters.n"].mean)
 
 
+@pytest.mark.calibration
 def test_workers_change_nothing():
     game = scenario(RACES["days"] + COUNTERS)
     alone, shared = (course(game, runs=130, engine="python", workers=count) for count in (1, 2))
