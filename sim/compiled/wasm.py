@@ -38,7 +38,7 @@ class Kernel(NamedTuple):
 @cache
 def kernel() -> Kernel:
     found = Kernel({}, {}, set())
-    for file in files("forklore.sim.compiled.kernel").iterdir():
+    for file in files("forklore.sim.kernel").iterdir():
         for node in ast.parse(file.read_bytes()).body if file.name.endswith(".py") else ():
             match node:
                 case ast.FunctionDef(name) if file.name != "machine.py":

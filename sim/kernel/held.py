@@ -5,10 +5,10 @@ once, past the end of the heap, so they are never freed and seldom made. As a va
 their place, plus 1 unless they are only a number.
 """
 
-from forklore.sim.compiled.kernel.days import DEEPEST, look_at
-from forklore.sim.compiled.kernel.dice import POOLS
-from forklore.sim.compiled.kernel.lists import HEAP, heap
-from forklore.sim.compiled.kernel.machine import MISSING, hand_over, inline, play, shift
+from forklore.sim.kernel.days import DEEPEST, look_at
+from forklore.sim.kernel.dice import POOLS
+from forklore.sim.kernel.lists import HEAP, heap
+from forklore.sim.kernel.machine import MISSING, hand_over, inline, play, shift
 
 PAIRS = 2**14
 NO_MORE = 1

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from forklore.sim.compiled.kernel.cards import IN_PLAY, holder
-from forklore.sim.compiled.kernel.links import STACK
-from forklore.sim.compiled.kernel.lists import heap
-from forklore.sim.compiled.kernel.luck import COUNT, DAY, ask, askers, led_asker, mix, next_key
-from forklore.sim.compiled.kernel.machine import (
+from forklore.sim.kernel.cards import IN_PLAY, holder
+from forklore.sim.kernel.links import STACK
+from forklore.sim.kernel.lists import heap
+from forklore.sim.kernel.luck import COUNT, DAY, ask, askers, led_asker, mix, next_key
+from forklore.sim.kernel.machine import (
     HAS_RULES,
     SLOTS,
     STATE,

@@ -1,6 +1,6 @@
 """Finding the row of a table."""
 
-from forklore.sim.compiled.kernel.machine import hand_over, numbers
+from forklore.sim.kernel.machine import hand_over, numbers
 
 
 def row_for(total: int, spans: int, count: int, rest: int) -> int:

@@ -3,9 +3,9 @@
 They share one list at hand: the owner, the result, and then the arguments or the fields.
 """
 
-from forklore.sim.compiled.kernel.characters import STANDING, arrivals, kind_of, place_of, status
-from forklore.sim.compiled.kernel.days import SUCCESS, spend
-from forklore.sim.compiled.kernel.links import (
+from forklore.sim.kernel.characters import STANDING, arrivals, kind_of, place_of, status
+from forklore.sim.kernel.days import SUCCESS, spend
+from forklore.sim.kernel.links import (
     LINK_KEY,
     LINK_RULE,
     LINK_SIZE,
@@ -19,9 +19,9 @@ from forklore.sim.compiled.kernel.links import (
     stacked,
     unstack,
 )
-from forklore.sim.compiled.kernel.lists import heap, insert
-from forklore.sim.compiled.kernel.luck import mix
-from forklore.sim.compiled.kernel.machine import MISSING, SLOTS, inline, play, quotient
+from forklore.sim.kernel.lists import heap, insert
+from forklore.sim.kernel.luck import mix
+from forklore.sim.kernel.machine import MISSING, SLOTS, inline, play, quotient
 
 UNPLAYED, STOPPED = 3, 4
 """Beside the outcomes: no rule was played; the action was refused, or its actor felled."""

@@ -1,6 +1,6 @@
 """Whole numbers as the interpreter has them, and exact fractions packed into one number."""
 
-from forklore.sim.compiled.kernel.machine import (
+from forklore.sim.kernel.machine import (
     MISSING,
     hand_over,
     inline,

@@ -3,7 +3,7 @@
 Nothing is freed but by putting `top` back to where it was.
 """
 
-from forklore.sim.compiled.kernel.machine import hand_over, inline
+from forklore.sim.kernel.machine import hand_over, inline
 
 HEAP = 2**20
 LONGEST = 100_000
