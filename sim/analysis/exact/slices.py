@@ -17,9 +17,20 @@ from forklore.sim.engine.loading.scenario import Scenario, rules_of
 from forklore.sim.systems import BUILT_IN
 from forklore.sim.systems.blocks.counters import change
 from forklore.sim.systems.blocks.counters.state import each_counter
+from forklore.sim.systems.blocks.rules import triggers
+from forklore.sim.systems.blocks.rules.order import watchers_of
 
 # These read counters only through the scenario's formulas. Any other's Python may read them all.
-_TRANSPARENT = ("characters", "basics", "counters", "actions", "decks", "tables", "trackers")
+_TRANSPARENT = (
+    "characters",
+    "basics",
+    "counters",
+    "actions",
+    "decks",
+    "tables",
+    "trackers",
+    "rules",
+)
 
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _MANY_SIDES = 50
@@ -52,7 +63,7 @@ class Slice:
             one.name in _TRANSPARENT and one.actions is BUILT_IN[one.name].actions
             for one in rules.systems[1:]
         )
-        if is_plain and not rules.top_level.strategy:
+        if is_plain and not rules.top_level.strategy and not _is_overheard(rules):
             self._follow(metric)
 
     def scenario(self) -> Scenario:
@@ -165,6 +176,12 @@ class Slice:
                     self._matters(one, place, in_loop=True) for one in body
                 )
         return True
+
+
+def _is_overheard(rules: Rulebook) -> bool:
+    """Whether a rule could be set off by the very changes, rolls and notes that a slice leaves out."""
+    watched = watchers_of(rules) if triggers.is_on(rules) else ()
+    return any(trigger == "on" or name == "counters.change" for trigger, name in watched)
 
 
 def is_counted(loop: form.Loop) -> bool:

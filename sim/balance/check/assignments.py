@@ -18,7 +18,11 @@ from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.systems.blocks.actions import tables_of
 from forklore.sim.systems.blocks.basics.flow import repeat
 from forklore.sim.systems.blocks.counters import change
-from forklore.sim.systems.blocks.counters.state import each_counter
+from forklore.sim.systems.blocks.counters.state import CounterChanged, each_counter
+from forklore.sim.systems.blocks.rules.names import RESULT
+from forklore.sim.systems.blocks.rules.order import watchers_of
+from forklore.sim.systems.blocks.rules.settings import rule_at, triggers
+from forklore.sim.systems.blocks.rules.subjects import action_named
 
 _LUCKY_PASSES = Number(40)
 """Of a loop that goes on while the dice allow."""
@@ -48,13 +52,25 @@ def local_key(place: str, name: str) -> str:
     return f"local {place} {name}"
 
 
-def at_hand_key(place: str, name: str) -> str:
-    """`args.NAME` and `roll.total` belong to the action that they are written in."""
-    return f"{owner_of_names(place)} {fold(name)}"
+def at_hand_key(rules: Rulebook, place: str, name: str) -> str:
+    """`args.NAME` and `roll.total` belong to the action that they are written in.
+
+    A rule shares the arguments and the result of its action, or the fields of its event.
+    """
+    rule = rule_at(rules, place) if triggers.is_on(rules) else None
+    if rule is None:
+        return f"{owner_of_names(place)} {fold(name)}"
+    if rule.on:
+        return f"{rule.on} {name}"
+    watched = action_named(rules, rule.subject)
+    if name in (RESULT, "return"):
+        is_result = watched.result(rules) and (name == RESULT or rule.instead)
+        return result_key(watched.action.name) if is_result else f"{place} {name}"
+    return f"actions.{watched.action.name} {name}"
 
 
 def result_key(action: str) -> str:
-    return at_hand_key(f"actions.{action}", "return")
+    return f"actions.{action} return"
 
 
 class Assignments(defaultdict[str, list[Assignment]]):
@@ -69,9 +85,11 @@ class Assignments(defaultdict[str, list[Assignment]]):
         for key, action in tables_of(rules):
             place = action.place
             for name in ("roll.total", "roll.natural"):
-                self._given(at_hand_key(place, name), action.roll, place, "")
+                self._given(at_hand_key(self._rules, place, name), action.roll, place, "")
             for name, field in rules.action(key).parameters.items():
-                self._given(at_hand_key(place, f"args.{name}"), field.default, place, "")
+                self._given(
+                    at_hand_key(self._rules, place, f"args.{name}"), field.default, place, ""
+                )
         # A list of entries comes before those within it.
         for place, script in sorted(rules.scripts.items()):
             loops = tuple(
@@ -107,14 +125,25 @@ class Assignments(defaultdict[str, list[Assignment]]):
         line: str,
         loops: tuple[Loop, ...],
     ) -> None:
-        if action.run is change:
-            named = given["counter"]
-            for key in [named] if isinstance(named, str) else each_counter(self._rules):
-                self._given(counter_key(key), given.get("by"), script, line, loops, adds=True)
-                self._given(counter_key(key), given.get("to"), script, line, loops)
-            return
         for name, value in given.items():
-            self._given(at_hand_key(f"actions.{action.name}", f"args.{name}"), value, script, line)
+            key = at_hand_key(self._rules, f"actions.{action.name}", f"args.{name}")
+            self._given(key, value, script, line)
+        if action.run is change:
+            named, watched = given["counter"], ("before", "counters.change")
+            if triggers.is_on(self._rules) and watched in watchers_of(self._rules):
+                script = "actions.change"
+                given = {name: form.AtHand(NUMBER, f"args.{name}") for name in given}
+            for key in [named] if isinstance(named, str) else each_counter(self._rules):
+                self._changed(key, given.get("by"), script, line, loops, adds=True)
+                self._changed(key, given.get("to"), script, line, loops, adds=False)
+
+    def _changed(
+        self, name: str, value: object, script: str, line: str, loops: tuple[Loop, ...], adds: bool
+    ) -> None:
+        """A rule on the counter's event may pass the change on."""
+        self._given(counter_key(name), value, script, line, loops, adds)
+        for field in ("by", "value"):
+            self._given(f"{CounterChanged.event_type} event.{field}", value, script, line)
 
     def _block(self, block: form.Block, script: Script, loops: tuple[Loop, ...]) -> None:
         for at, statement in enumerate(block):
@@ -148,13 +177,13 @@ class Assignments(defaultdict[str, list[Assignment]]):
         line = f"{place}, line {number} ({text})"
         match statement:
             case form.Change(_, counter, value, adds):
-                self._given(counter_key(counter.fact.name), value, place, line, loops, adds)
+                self._changed(counter.fact.name, value, place, line, loops, adds)
             case form.Set(_, form.Local(_, name), value) | form.SetRoll(_, name, value):
                 self._given(local_key(place, name), value, place, line, loops)
             case form.SetAtHand(_, name, value):
-                self._given(at_hand_key(place, name), value, place, line, loops)
+                self._given(at_hand_key(self._rules, place, name), value, place, line, loops)
             case form.End(_, _, value):
-                self._given(at_hand_key(place, "return"), value, place, line)
+                self._given(at_hand_key(self._rules, place, "return"), value, place, line)
         for node in walk(statement):
             if isinstance(node, form.Invoke):
                 given = node.arguments.fixed | node.arguments.formulas | dict(node.computed)

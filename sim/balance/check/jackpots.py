@@ -176,7 +176,7 @@ class Jackpots:
         counter, assignments = self._counters.get(key), self._assignments.get(key, [])
         first = [self._counter(key)] if counter else []
         self._ranges[key, False] = _spanning(first or [_ZERO])
-        fresh = [one for one in assignments if not (one.adds or _reads(one, key))]
+        fresh = [one for one in assignments if not (one.adds or _reads(self._rules, one, key))]
         first += [_named(self._of(one.value, one.script, {}), one.line) for one in fresh]
         self._ranges[key, False] = base = _spanning(first or [_ZERO])
         # What is set anew in each pass of a loop does not pile up over them.
@@ -205,7 +205,7 @@ class Jackpots:
         for loop in {one.at: one for one in assignment.loops}.values():
             if loop.at not in anew:
                 times *= max(1, self._of(loop.times, assignment.script, {}).high)
-        if not _reads(assignment, key):
+        if not _reads(self._rules, assignment, key):
             # Only one of the passes is taken to be out of the ordinary.
             once, usual = (
                 self._of(assignment.value, assignment.script, {}, one) for one in (False, True)
@@ -239,7 +239,7 @@ class Jackpots:
         def of(part: Node, more: _Known = known) -> Range:
             return self._of(part, place, more, is_usual)
 
-        if (key := _key(node, place)) in known:
+        if (key := _key(self._rules, node, place)) in known:
             return known[key]
         match node:
             case Name():
@@ -303,21 +303,21 @@ def _of_parts(node: Node, of: Callable[[Node], Range], is_usual: bool) -> Range:
     return _YES_OR_NO
 
 
-def _key(node: Node, place: str) -> str | None:
+def _key(rules: Rulebook, node: Node, place: str) -> str | None:
     match node:
         case form.Read(_, fact):
             return counter_key(fact.name)
         case form.Local(_, name):
             return local_key(place, name.partition(".")[0])
         case form.AtHand(_, name):
-            return at_hand_key(place, name)
+            return at_hand_key(rules, place, name)
         case form.Invoke(_, action):
             return result_key(action.name)
     return None
 
 
-def _reads(assignment: Assignment, key: str) -> bool:
-    return any(_key(node, assignment.script) == key for node in walk(assignment.value))
+def _reads(rules: Rulebook, assignment: Assignment, key: str) -> bool:
+    return any(_key(rules, node, assignment.script) == key for node in walk(assignment.value))
 
 
 def _named(found: Range, line: str) -> Range:

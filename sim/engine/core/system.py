@@ -143,6 +143,8 @@ class System(Generic[S, T]):
         """The actions and events that the scenario's rules play on. Only their own system has it."""
         self.locals: Hook[Callable[[Rules, str, str], Kind | None]] = Hook(lambda *_: None)
         """The kind of a name, if this system puts it at hand for the formula at a place."""
+        self.lists_locals: Hook[Callable[[Rules, str], Iterable[str]]] = Hook(lambda *_: ())
+        """Those names, to suggest to whoever misspells one, and for strategies to try."""
 
     def settings(self, view: View | Rules) -> S:
         settings: S = view.rules.settings[self.name]

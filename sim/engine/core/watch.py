@@ -1,5 +1,6 @@
 """What a scenario's rules watch, and which of them are playing."""
 
+import re
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -9,6 +10,9 @@ from forklore.sim.engine.core.clock import Scope
 
 PLAYING = "#rules"
 """In the scope, and so in every frame: the rules that led to this moment, as `written` gives them."""
+OWNER = "owner"
+
+_IN_A_RULE = re.compile(r"(\w+\.[^.]+\.)?rules\.")
 
 
 class Watch(NamedTuple):
@@ -27,6 +31,16 @@ class Link(NamedTuple):
 
     rule: str
     owner: str | None
+
+
+def is_in_a_rule(place: str) -> bool:
+    return bool(_IN_A_RULE.match(place))
+
+
+def chooser_at(place: str) -> str:
+    """The name at hand for whoever rolls and chooses in a script, by its place or a purpose in it."""
+    found = _IN_A_RULE.match(place)
+    return OWNER if found and found[1] else "actor"
 
 
 def playing(scope: Scope) -> tuple[Link, ...]:

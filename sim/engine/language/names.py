@@ -124,9 +124,9 @@ class Names:
         found = (one for _, one in self.actions.get(home.key, ())) if home else ()
         return next((one for one in found if one.tables), None)
 
-    def arguments_at(self, place: str) -> list[str]:
-        action = self.action_at(place)
-        return [f"args.{name}" for name in action.parameters] if action else []
+    def all_at_hand(self, place: str) -> list[str]:
+        systems = self._rules.systems
+        return [name for one in systems for name in one.lists_locals.run(self._rules, place)]
 
     def names_of(self, of: Kind | None) -> list[str]:
         numbers = self.traits if of == PERSON else {} if of else self.gauges

@@ -15,6 +15,7 @@ from forklore.events.errors import ForkloreError
 from forklore.sim.dice.syntax import Node, walk
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.facts import CARD, FOUND, NUMBER, PERSON, ROLL, Kind, member_of
+from forklore.sim.engine.core.watch import is_in_a_rule
 from forklore.sim.engine.core.world import CAST, View
 from forklore.sim.engine.language.interpret.expressions import evaluator
 from forklore.sim.engine.language.parse.tree import Mistake
@@ -31,7 +32,7 @@ FAILED = inf
 
 _MOST_GAUGES = 100
 _FEW = 6
-_OWNERS = {"actor": "the chooser", "target": "the target"}
+_ROLES = {"actor": "the actor", "target": "the target"}
 _SUMMARIES = {"sum": "the total", "max": "the highest", "min": "the lowest"}
 
 
@@ -61,7 +62,7 @@ class VisibleFeatures:
         return values
 
     def _peeks(self, node: Node) -> bool:
-        return peeks(node, self._site.rules, self._secrets)
+        return peeks(node, self._site.rules, self._secrets, self._site.chooser)
 
     def _may_differ(self, node: Node) -> bool:
         named = (one for one in walk(node) if isinstance(one, form.Local | form.AtHand))
@@ -118,16 +119,17 @@ class _Names:
             guards = () if variable.name == member else (name,)
             noun = site.meanings.get(name) or ("the number" if not site.nth else _spaced(name))
             yield from self._of_value(name, noun, variable.kind or "", guards)
-        for role, noun in _OWNERS.items():
-            guards = () if role in (member, "actor") else (role,)
+        chooser = site.chooser.name
+        for role, noun in (_ROLES | {chooser: "the chooser"}).items():
+            guards = () if role in (member, chooser) else (role,)
             yield from self._of_person(role, f"the {role}" if role == member else noun, guards)
         yield from self._making_up()
         yield from self._at_hand()
         yield from self._of_world()
         if member != "actor":
-            yield from self._of_list("actor.hand", "the chooser's hand", CARD)
-            yield from self._of_list("actor.enemies", "the enemies", PERSON)
-            yield from self._of_list("actor.allies", "the allies", PERSON)
+            yield from self._of_list(f"{chooser}.hand", "the chooser's hand", CARD)
+            yield from self._of_list(f"{chooser}.enemies", "the enemies", PERSON)
+            yield from self._of_list(f"{chooser}.allies", "the allies", PERSON)
 
     def _of_value(
         self, name: str, noun: str, kind: Kind, guards: tuple[str, ...]
@@ -208,6 +210,11 @@ class _Names:
         taken = dict.fromkeys(name for _, action in tables_of(self._rules) for name in action.takes)
         yield from (Feature(f"args.{fold(name)}", _spaced(name)) for name in taken)
         yield from self._of_card("card", "the card", ())
+        place = self._site.place
+        for name in self._names.all_at_hand(place) if is_in_a_rule(place) else ():
+            kind, (_, _, last) = self._names.at_hand(name, place), name.rpartition(".")
+            if name != self._site.chooser.name and not (kind == NUMBER and last in taken):
+                yield from self._of_value(name, _spaced(last), kind or "", (name,))
 
     def _of_world(self) -> Iterator[Feature]:
         """A scenario's metrics are no part of the table, and a rate may have no value."""

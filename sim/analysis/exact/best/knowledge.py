@@ -12,6 +12,7 @@ from forklore.sim.engine.chance.requests import ChoiceRequest, Request
 from forklore.sim.engine.core.actions import ROLES
 from forklore.sim.engine.core.clock import Frame
 from forklore.sim.engine.core.step import Sees, Step
+from forklore.sim.engine.core.watch import chooser_at
 from forklore.sim.engine.core.world import CLOCK, World, sees_all
 from forklore.sim.engine.language.strategy.sight import secrets_of
 from forklore.sim.engine.loading.rulebook import Rulebook
@@ -79,8 +80,9 @@ class Observer:
 
     def _as_seen(self, frame: Frame, actor: str | None) -> Frame:
         """What is at hand in a script that someone else is playing may be their secret."""
-        is_own = actor and frame.scope.get("actor") == actor
-        secrets = self._secrets_of(str(frame.arguments.get("script"))) if is_own else ()
+        place = str(frame.arguments.get("script"))
+        is_own = actor and frame.scope.get(chooser_at(place)) == actor
+        secrets = self._secrets_of(place) if is_own else ()
 
         def shown(
             values: FrozenMap[str, Any], is_plain: Callable[[str], bool]

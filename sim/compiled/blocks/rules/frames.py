@@ -10,9 +10,9 @@ from forklore.sim.engine.chance.luck import WITHIN, name_key, rules_key
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.clock import Frame
 from forklore.sim.engine.core.facts import NUMBER, PERSON, Kind
-from forklore.sim.engine.core.watch import Link, playing
+from forklore.sim.engine.core.watch import OWNER, Link, playing
 from forklore.sim.systems.blocks.rules.actions import REPLACING
-from forklore.sim.systems.blocks.rules.names import ARGS, OWNER, RESULT
+from forklore.sim.systems.blocks.rules.names import ARGS, RESULT
 from forklore.sim.systems.blocks.rules.settings import by_place, rule_at
 from forklore.sim.systems.blocks.rules.subjects import Watched, action_named
 

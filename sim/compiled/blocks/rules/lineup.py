@@ -7,9 +7,10 @@ from forklore.sim.compiled.lowering.entries import played
 from forklore.sim.compiled.lowering.expressions import Scope
 from forklore.sim.compiled.lowering.program import Program
 from forklore.sim.engine.chance.luck import name_key
+from forklore.sim.engine.core.watch import OWNER
 from forklore.sim.engine.core.world import World
 from forklore.sim.systems.blocks.characters.state import characters, for_kind
-from forklore.sim.systems.blocks.rules.names import OWNER, RESULT
+from forklore.sim.systems.blocks.rules.names import RESULT
 from forklore.sim.systems.blocks.rules.order import Ranked, Trigger, Watchers, watchers_of
 from forklore.sim.systems.blocks.rules.settings import Rule
 

@@ -49,7 +49,7 @@ def named(context: Context, name: Name) -> Node:
     known = [
         *context.variables,
         *context.own_names,
-        *names.arguments_at(context.place),
+        *names.all_at_hand(context.place),
         *names.all(),
     ]
     in_full = next((one for one in known if fold(one).endswith(f".{key}")), name.path)

@@ -8,7 +8,6 @@ from forklore.sim.dice.syntax import If, Node, Number, chained
 from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.facts import CARD, NUMBER, PERSON, TEXT
 from forklore.sim.engine.core.options import PEOPLE
-from forklore.sim.engine.language.names import NamedRules
 from forklore.sim.engine.language.parse.tree import Mistake
 from forklore.sim.engine.language.strategy.sites import Site
 from forklore.sim.engine.language.typed import form
@@ -45,12 +44,12 @@ def is_named(site: Site, name: str, place: str) -> Node | None:
     return chained("==", site.member, value)
 
 
-def is_among(rules: NamedRules, who: str) -> Node:
-    """The test that the actor is this character, or of this kind or side."""
+def is_among(site: Site, who: str) -> Node:
+    """The test that the chooser is this character, or of this kind or side."""
     tests: list[Node] = [
-        chained("==", form.Read(TEXT, fact, form.ACTOR), form.Constant(TEXT, who))
-        for fact in (rules.names.facts[PERSON, key] for key in ("side", "kind"))
+        chained("==", form.Read(TEXT, fact, site.chooser), form.Constant(TEXT, who))
+        for fact in (site.rules.names.facts[PERSON, key] for key in ("side", "kind"))
         if who in fact.choices
     ]
-    tests = tests or [chained("==", form.ACTOR, form.Constant(PERSON, who))]
-    return chained("and", form.Truth(form.ACTOR), chained("or", *tests))
+    tests = tests or [chained("==", site.chooser, form.Constant(PERSON, who))]
+    return chained("and", form.Truth(site.chooser), chained("or", *tests))

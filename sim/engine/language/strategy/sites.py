@@ -6,8 +6,9 @@ from attrs import field, frozen
 
 from forklore.sim.dice.syntax import Node
 from forklore.sim.engine.core.actions import ROLES
-from forklore.sim.engine.core.facts import TEXT, Kind
+from forklore.sim.engine.core.facts import PERSON, TEXT, Kind
 from forklore.sim.engine.core.options import Options
+from forklore.sim.engine.core.watch import chooser_at
 from forklore.sim.engine.language.check.context import Variable
 from forklore.sim.engine.language.check.expressions import Checker
 from forklore.sim.engine.language.names import NamedRules
@@ -41,6 +42,10 @@ class Site:
     @property
     def kind(self) -> Kind:
         return self.member.kind if self.member else TEXT
+
+    @property
+    def chooser(self) -> form.AtHand:
+        return form.AtHand(PERSON, chooser_at(self.purpose))
 
     def checked(self, text: str, is_condition: bool = False) -> Node:
         """An expression as it reads here. Raises a `Mistake`."""

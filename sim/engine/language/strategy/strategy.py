@@ -86,7 +86,7 @@ class Strategy:
         if prefer and prefer is not habit:
             draws: Node = Number(habit is None)
             for _, plan in self._plans_at(site):
-                follows = scoring.is_among(self._rules, plan.who) if plan.who else Number(1)
+                follows = scoring.is_among(site, plan.who) if plan.who else Number(1)
                 draws = If(follows, Number(1), draws)
             prefer.draws = Preference.of_form(draws, key)
         return prefer
@@ -148,7 +148,7 @@ class Strategy:
                 self.of_systems[purpose] = evaluator(score)
         yield from self._problems
         for (place, site), node in self._read.items():
-            if peeks(node, self._rules, secrets_of(self._rules, site.place)):
+            if peeks(node, self._rules, secrets_of(self._rules, site.place), site.chooser):
                 yield Problem(place, "it reads what the chooser cannot see")
         for place, plan in self._plans.items():
             if place not in self._used:
@@ -205,7 +205,7 @@ class Strategy:
         rules = []
         for place, plan in self._plans_at(site):
             self._used.add(place)
-            follows = [scoring.is_among(self._rules, plan.who)] if plan.who else []
+            follows = [scoring.is_among(site, plan.who)] if plan.who else []
             for at, rule in enumerate(plan.rules, 1):
                 checked = self._rule(site, option, rule, f"{place}.rules.{at}")
                 rules.append(checked and ([*follows, *checked[0]], checked[1]))

@@ -154,6 +154,12 @@ def _returns(tables: list[HouseAction], rules: Any, given: Collection[str]) -> K
     return next(filter(None, (script.kind_returned(rules) for script in scripts)), None)
 
 
+@house.lists_locals
+def _listed(rules: Rules, place: str) -> list[str]:
+    action = Rulebook.of(rules).names.action_at(place)
+    return [f"args.{name}" for name in action.parameters] if action else []
+
+
 @house.locals
 def _knows(rules: Rules, name: str, place: str) -> Kind | None:
     home, action = home_of(place), Rulebook.of(rules).names.action_at(place)

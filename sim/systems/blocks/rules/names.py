@@ -1,14 +1,17 @@
 """What a rule's `when` and `do` have at hand: `owner`, `args`, `result` and `event`."""
 
+from contextlib import suppress
+
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.facts import NUMBER, PERSON, Kind
+from forklore.sim.engine.core.watch import OWNER
 from forklore.sim.engine.kit import ForkloreError, Rules, suggest
 from forklore.sim.engine.language.check.context import AlreadyReported
 from forklore.sim.engine.language.parse.tree import Mistake
 from forklore.sim.systems.blocks.rules.settings import Rule, rule_at, triggers
 from forklore.sim.systems.blocks.rules.subjects import action_named, event_named, fields_of
 
-OWNER, RESULT, ARGS, EVENT = "owner", "result", "args.", "event."
+RESULT, ARGS, EVENT = "result", "args.", "event."
 
 
 def parts_of(rules: Rules, rule: Rule) -> dict[str, Kind]:
@@ -18,6 +21,16 @@ def parts_of(rules: Rules, rule: Rule) -> dict[str, Kind]:
     else:
         prefix, kinds = ARGS, action_named(rules, rule.subject).args
     return {prefix + fold(name): kind for name, kind in kinds.items()}
+
+
+@triggers.lists_locals
+def _listed(rules: Rules, place: str) -> list[str]:
+    if not (rule := rule_at(rules, place)):
+        return []
+    own = [OWNER] * rule.is_owned + [RESULT] * (rule.after is not None)
+    with suppress(ForkloreError):  # which is reported at its trigger
+        own += parts_of(rules, rule)
+    return own
 
 
 @triggers.locals

@@ -6,10 +6,9 @@ from forklore.events.values import replace
 from forklore.sim.engine.chance.luck import WITHIN
 from forklore.sim.engine.chance.requests import Request
 from forklore.sim.engine.core.clock import Scope
-from forklore.sim.engine.core.watch import PLAYING, Link, playing, written
+from forklore.sim.engine.core.watch import OWNER, PLAYING, Link, playing, written
 from forklore.sim.engine.kit import Outcome, Step
 from forklore.sim.systems.blocks.characters.state import is_standing
-from forklore.sim.systems.blocks.rules.names import OWNER
 from forklore.sim.systems.blocks.rules.settings import by_place
 
 

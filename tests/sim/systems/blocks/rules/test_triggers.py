@@ -4,66 +4,26 @@ from fractions import Fraction
 
 import pytest
 
+from forklore import sim
+from forklore.sim.analysis.batches.engines import why_not_compiled
+from forklore.sim.analysis.batches.starting_point import StartingPoint
+from forklore.sim.engine.chance.answers import ChoiceMade, DiceRolled
+from forklore.sim.engine.core.actions import Refused
+from forklore.sim.engine.core.clock import ActionSkipped
 from support.campaigns import scenario
-from support.engines import assert_futures_alike, exact_odds
-
-BASE = """
-days = 1
-schedule = '''{script}'''
-[characters.ana]
-[characters.bo]
-side = "foes"
-[characters.rat]
-side = "foes"
-count = 2
-[counters.out]
-[counters.hp]
-per = "character"
-start = 10
-min = 0
-on_min = "actor.put_out()"
-[actions.hurt]
-takes = {{ amount = 1 }}
-requires = "args.amount >= 0"
-do = "target.hp -= args.amount"
-[actions.swing]
-do = "if 1d4 < 4: fail"
-[actions.count]
-do = "return 1d2"
-{rules}
-"""
-HURT = "characters.ana.hurt(target = characters.bo, amount = 4)"
-CHOICE = "choose how:\n    option hard: counters.out = 2\n    option soft: counters.out = 1"
-LOST = "\ncounters.out = 10 - characters.bo.hp"
-
-
-def toml(script, rules):
-    return BASE.format(script=script, rules=rules)
-
-
-def rule(name, do, owner="", **keys):
-    lines = [
-        f"{key} = {str(one).lower() if type(one) is not str else repr(one)}"
-        for key, one in keys.items()
-    ]
-    return "\n".join(
-        [f"[{owner and f'characters.{owner}.'}rules.{name}]", f"do = '''{do}'''", *lines, ""]
-    )
-
-
-def digit(number):
-    return f"counters.out = counters.out * 10 + {number}"
-
+from support.engines import assert_compiles_alike, assert_futures_alike, exact_odds
+from support.rules import Table, only, rules_of
+from support.triggers import CHOICE, HURT, LOST, digit, rule, toml
 
 CASES = {
     "before changes the arguments": (
         HURT + LOST,
-        rule("a", "args.amount /= 2".replace("/=", "= args.amount /"), before="hurt")
+        rule("a", "args.amount = args.amount / 2", before="hurt")
         + rule("b", "args.amount += 1", before="hurt", when="args.amount == 2"),
         {3: 1},
     ),
     "before changes a built-in action's": (
-        "change(counter = 'out', by = 2)".replace("'", '"'),
+        'change(counter = "out", by = 2)',
         rule("a", "repeat 2: args.by += 1", before="change", when='args.counter == "out"'),
         {4: 1},
     ),
@@ -203,3 +163,54 @@ def test_futures_from_every_pause_within_rules(tmp_path):
         + rule("e", "repeat 2: counters.out += 1d8", after="hurt")
     )
     assert_futures_alike(scenario(toml(HURT, rules)), tmp_path / "c.db", every=2)
+
+
+def test_a_rules_luck_is_its_own_and_its_owner_rolls_and_chooses():
+    script = "repeat 3: characters.ana.swing(target = characters.bo)"
+    riposte = rule(
+        "a", f"let x = 1d6\nactor.count()\n{CHOICE}", "bo", before="swing", role="target"
+    )
+    again = rule("b", "swing()", before="count")
+    plain, ruled = (Table(toml(script, rules)).play_days() for rules in ("", riposte + again))
+    assert [one for one in only(ruled, DiceRolled) if one.purpose == "swing.if"] == only(
+        plain, DiceRolled
+    )
+    assert [(one.actor, one.purpose) for one in only(ruled, DiceRolled | ChoiceMade)][:4] == [
+        ("bo", "characters.bo.rules.a.x"),
+        ("ana", "characters.bo.rules.a > rules.b > swing.if"),
+        ("ana", "characters.bo.rules.a > count.return"),
+        ("bo", "characters.bo.rules.a.how"),
+    ]
+
+
+def test_a_person_sets_rules_off_unless_they_are_refused():
+    table = Table(toml("pass", rule("a", "counters.out += 1\nargs.amount -= 3", before="hurt")))
+    with pytest.raises(Refused, match="requires"):
+        Table(table.rules).do("hurt", actor="ana", target="bo", amount=-1)
+    table.do("hurt", actor="ana", target="bo", amount=5)
+    assert only(table.do("hurt", actor="ana", target="bo", amount=1), ActionSkipped)
+    assert (table["counters.out"], table["characters.bo.hp"]) == (2, 8)
+
+
+def test_a_rule_on_a_roll_is_solved_though_its_script_reads_only_the_dice():
+    rules = rule("a", "counters.out += event.total", on="dice.rolled")
+    game = scenario(toml("let r = 1d2 + 10\ncounters.out += 100 * r.natural", rules))
+    odds = sim.solve(game).metrics["counters.out"].distribution
+    assert odds == {111: Fraction(1, 2), 212: Fraction(1, 2)}
+    assert "dice.rolled" in why_not_compiled(rules_of(toml("pass", rules)).start)
+
+
+def test_the_events_of_a_split_tracker_compile():
+    rules = "[trackers.plan]\nsides = 8\nevery = 1\nsplit_chance = 1\nstart = 4\n"
+    for name, read in {
+        "tracker.moved": "event.by + 2 * event.position + event.lower",
+        "tracker.split": "event.upper * event.lower",
+        "faction.dropped": 'event.position + (event.faction == "third")',
+        "tracker.resolved": '(event.winner == "players") + 2 * (event.cause == "push")',
+    }.items():
+        rules += rule(
+            name[-5:].strip("."), f"counters.out = counters.out / 2 + 9 * ({read})", on=name
+        )
+    script = 'push_tracker(tracker = "plan", by = 1d3 - 2)'
+    rules += rule("further", "args.by += args.by", before="push-tracker")
+    assert_compiles_alike(StartingPoint.of(scenario(toml(script, rules), {"days": 12})), 20)
