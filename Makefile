@@ -51,6 +51,7 @@ bench: .venv/installed
 	$(BIN)/python tests/benchmarks/beside_node.py
 	$(BIN)/python tests/benchmarks/scale.py
 	$(BIN)/python tests/benchmarks/bestiary.py
+	$(BIN)/python tests/benchmarks/rules.py
 	$(BIN)/python tests/benchmarks/limits.py
 
 torture: .venv/installed-dev

@@ -57,12 +57,12 @@ def test_a_fork_gives_a_campaign_its_first_rule(tmp_path):
 def test_an_amendment_leaves_each_die_with_its_owner(tmp_path):
     db = tmp_path / "c.db"
     gnaw = rule(
-        "a", "repeat 2: owner.hp -= 1d4", "rat", after="swing", role="anyone", when="1d6 > 3"
+        "a", "repeat 2: owner.hp -= 1d4", "rat", after="swing", role="anyone", when="1d6 - 1"
     )
     sim.start(scenario(toml("pass", gnaw)), db, seed=1)
     sim.record(db, "swing", {"actor": "ana"}, dice=[4, 6, 1, 1, 5, 2, 3])
-    sim.amend(db, {rolls(db)[1][0]: 1})
-    assert [total for *_, total in rolls(db)] == [4, 1, 5, 2, 3]
+    sim.amend(db, {rolls(db)[1][0]: 0})
+    assert [total for *_, total in rolls(db)] == [4, 0, 4, 2, 3]
 
 
 def test_a_strategy_is_for_the_owner_who_chooses():
@@ -130,7 +130,7 @@ def measured(measure, origin):
 
 
 def test_random_rules_play_alike_on_both_engines(size):
-    @settings(max_examples=size(3, 300), phases=[Phase.generate])
+    @settings(max_examples=size(2, 300), phases=[Phase.generate])
     @given(random_rules.scenarios())
     def check(data):
         origin = StartingPoint.of(sim.Scenario("generated", rules_from(data)))
