@@ -63,6 +63,7 @@ def enter_own_body() -> None:
     link_now = link
 
 
+@inline
 def leave_link(outer: int) -> None:
     global link_now
     unstack(link_now)

@@ -15,7 +15,6 @@ from forklore.sim.kernel.links import (
     REPLACED_CALL,
     STACK,
     STACK_ROOM,
-    leave_link,
     stacked,
     unstack,
 )
@@ -33,34 +32,50 @@ NEXT_HEARD, HEARD_LINK, HEARD_ACTOR, HEARD_TARGET, HEARD_TURNS, HEARD_AT_HAND = 
 watchers: list[int]
 """A row for each trigger: the scenario's rules, the kinds that watch anyone, and then by slot the
 rules of the actor and of the target. Each is the place here of a list of pairs, or 0. A pair is a
-rule and its score, or a kind and its rules.
+rule and its score, the highest first, or a kind and its rules.
 """
 rule_unit: list[int]
 rule_key: list[int]
-needs_standing: list[int]
 
 link_now: int
 stack_top: int
 first_heard: int
 last_heard: int
+call_replaced: int
 cannot_pause: int
 returned: int
 ended: int
 
 
 @inline
-def may_set_off(row: int, actor: int, target: int) -> int:
-    of_roles = watchers[row + 2 + actor] | watchers[row + 2 + SLOTS + target]
-    return watchers[row] | watchers[row + 1] | of_roles
+def lined_up(row: int, actor: int, target: int) -> int:
+    """Their turns, or 0 if there are none. Most often all are one owner's, and so are in order
+    already: that is told by minus their place in `watchers` times `SLOTS`, less the owner.
+    """
+    scenarios = watchers[row]
+    actors = watchers[row + 2 + actor]
+    targets = watchers[row + 2 + SLOTS + target]
+    if watchers[row + 1] or (actors and targets) or (scenarios and actors | targets):
+        return line_up(row, actor, target)
+    owner = actor if actors else 0
+    owner = target if targets else owner
+    return -((scenarios | actors | targets) * SLOTS + owner)
 
 
 @inline
-def lined_up(row: int, actor: int, target: int) -> int:
-    """The list of their turns, on the stack, or 0 if there are none."""
-    return line_up(row, actor, target) if may_set_off(row, actor, target) else 0
+def count_turns(turns: int) -> int:
+    return heap[turns] if turns > 0 else watchers[quotient(-turns, SLOTS)]
+
+
+@inline
+def turn_at(turns: int, at: int) -> int:
+    if turns > 0:
+        return heap[turns + at + 1]
+    return watchers[quotient(-turns, SLOTS) + 2 * at + 1] * SLOTS + (-turns & (SLOTS - 1))
 
 
 def line_up(row: int, actor: int, target: int) -> int:
+    """As a list on the stack."""
     turns = stacked(1)
     heap[turns] = 0
     add_turns(turns, watchers[row], 0)
@@ -87,17 +102,23 @@ def add_turns(turns: int, ranked: int, owner: int) -> None:
         insert(turns, STACK + STACK_ROOM, watchers[ranked + 2 * at + 1] * SLOTS + owner, score)
 
 
+@inline
 def play_turn(turn: int, actor: int, target: int, depth: int, at_hand: int, call: int) -> int:
+    global call_replaced
+    heap[at_hand + OWNER_AT] = turn & (SLOTS - 1)
+    call_replaced = call
+    return play(rule_unit[quotient(turn, SLOTS)], actor, target, depth + 1, at_hand)
+
+
+def begin_turn(rule: int, owner: int, depth: int) -> int:
+    """Gives its link, or 0 if it is playing already. A rule's unit calls this."""
     global link_now
-    rule = quotient(turn, SLOTS)
-    owner = turn & (SLOTS - 1)
+    turn = rule * SLOTS + owner
     outer = link = link_now
     while link:
         if heap[link + LINK_TURN] == turn:
-            return UNPLAYED
+            return 0
         link = heap[link + OUTER_LINK]
-    if needs_standing[rule] and status[owner] != STANDING:
-        return UNPLAYED
     spend(1, depth)
     link = link_now = stacked(LINK_SIZE)
     heap[link + OUTER_LINK] = outer
@@ -105,22 +126,19 @@ def play_turn(turn: int, actor: int, target: int, depth: int, at_hand: int, call
     heap[link + LINK_RULE] = rule
     heap[link + OUTER_KEY] = heap[outer + LINK_KEY] if outer else 0
     heap[link + LINK_KEY] = mix(heap[link + OUTER_KEY] + rule_key[rule])
-    heap[link + REPLACED_CALL] = call
-    heap[at_hand + OWNER_AT] = owner
-    outcome = play(rule_unit[rule], actor, target, depth + 1, at_hand)
-    link_now = link
-    leave_link(outer)
-    return outcome
+    heap[link + REPLACED_CALL] = call_replaced
+    return link
 
 
+@inline
 def play_turns(turns: int, actor: int, target: int, depth: int, at_hand: int, call: int) -> int:
     """Given the `call` that they replace, only the first that applies is played."""
     outcome = UNPLAYED
-    for at in range(heap[turns]):
-        outcome = play_turn(heap[turns + at + 1], actor, target, depth, at_hand, call)
+    for at in range(count_turns(turns)):
+        outcome = play_turn(turn_at(turns, at), actor, target, depth, at_hand, call)
         if ended or (call and outcome != UNPLAYED):
             break
-    if turns >= STACK:  # and not where the runs start
+    if turns >= STACK:  # and not in `watchers`, nor where the runs start
         unstack(turns)
     return outcome
 
@@ -182,18 +200,18 @@ def settle(depth: int) -> None:
     """Play the rules that are waiting."""
     global first_heard, link_now, cannot_pause, returned
     heard = first_heard
-    lowest = heap[heard + HEARD_TURNS]
+    lowest = heap[heard + HEARD_TURNS] if heap[heard + HEARD_TURNS] > 0 else heard
     outer = link_now
     value = returned
     first_heard = 0
     cannot_pause += 1
     while heard:
         turns = heap[heard + HEARD_TURNS]
-        for at in range(heap[turns]):
-            link_now = heap[heard + HEARD_LINK]
-            actor = heap[heard + HEARD_ACTOR]
-            target = heap[heard + HEARD_TARGET]
-            play_turn(heap[turns + at + 1], actor, target, depth, heard + HEARD_AT_HAND, 0)
+        link_now = heap[heard + HEARD_LINK]
+        actor = heap[heard + HEARD_ACTOR]
+        target = heap[heard + HEARD_TARGET]
+        for at in range(count_turns(turns)):
+            play_turn(turn_at(turns, at), actor, target, depth, heard + HEARD_AT_HAND, 0)
         heard = heap[heard + NEXT_HEARD]
     cannot_pause -= 1
     link_now = outer

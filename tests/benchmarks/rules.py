@@ -9,7 +9,7 @@ from forklore import sim
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.systems import BUILT_IN
 
-RUNS = 50_000
+RUNS = 100_000
 FIGHT = '''
 days = 1
 schedule = """
@@ -17,7 +17,7 @@ while any(x in sides.guards) and any(x in sides.orcs):
     for x in everyone:
         if x.standing: x.turn()
 """
-characters.guard = { side = "guards", count = 4, stats = { ac = 16, max_hp = 11, hit = 3, damage = "1d6 + 1" } }
+characters.guard = { side = "guards", count = 4, stats = { ac = 16, max_hp = 11, hit = 3, damage = "d6+1" } }
 characters.orc = { side = "orcs", count = 2, stats = { ac = 13, max_hp = 15, hit = 5, damage = "1d12 + 3" } }
 characters.ghost = { side = "orcs", count = 0 }
 counters.hp = { per = "character", start = "actor.max_hp", min = 0, on_min = "actor.put_out()" }
@@ -49,11 +49,11 @@ def fights_a_second(**owned):
         data["characters"][kind]["rules"] = rules(count)
     game = sim.Scenario("fight", Rulebook(data, BUILT_IN))
     took = []
-    for runs in (RUNS, RUNS, 2 * RUNS):  # the first compiles
+    for _ in range(4):  # the first compiles
         began = time.process_time()
-        sim.simulate(game, runs=runs, seed=1, workers=1)
+        sim.simulate(game, runs=RUNS, seed=1, workers=1)
         took.append(time.process_time() - began)
-    return 2 * RUNS / took[-1]
+    return RUNS / min(took)
 
 
 if __name__ == "__main__":

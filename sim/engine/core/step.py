@@ -99,7 +99,7 @@ class Step(Projection):
         self.returned: Any = None
         # For the scenario's rules: those that events have set off, and the last script's scope.
         self.waiting: list[Callable[[Step], None]] = []
-        self.ended_in = self.scope
+        self.ended_in: Scope = self.scope
         self.refusals: dict[tuple[str, str], int] = {}
         # For playtests: the last choice's site and what is seen there, and the places played.
         self.facing: tuple[str, Sees | None] = ("", None)

@@ -101,7 +101,7 @@ class Around:
     ) -> None:
         program, action = self._program, self.watched.action
         with program.block(f"if not {is_own}"):
-            # One that is lined up only to be counted stays on the stack until `mark` is put back.
+            # Those instead of it are lined up here only to see if there are any.
             mark = program.let("stack_top")
             before = program.let(self._turns("before", scope))
             with program.block(f"if {before} or {self._turns('instead', scope)}"):

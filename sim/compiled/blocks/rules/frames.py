@@ -51,8 +51,9 @@ class Frames:
 
     def at_hand(self, start: Start, place: str, scope: Mapping[str, Any]) -> int | None:
         """For a script that is part of a rule. Only those on actions pause."""
-        rule = rule_at(self._program.rules, place)
-        return rule and self._at_hand(start, action_named(self._program.rules, rule.subject), scope)
+        if not (rule := rule_at(self._program.rules, place)):
+            return None
+        return self._at_hand(start, action_named(self._program.rules, rule.subject), scope)
 
     def stage(self, start: Start, frame: Frame) -> tuple[object, int, int]:
         """The key of its unit, its list at hand, and its frame. Those that wait for a rule go on

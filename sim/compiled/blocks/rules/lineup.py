@@ -36,12 +36,11 @@ class Lineup:
         by_place = {place: one for some in self.rules.values() for place, one in some.items()}
         rules = [by_place[place] for place in self.numbers]
         for rule in rules:
-            program.unit(rule.place, partial(_write, program, rule))
+            program.unit(rule.place, partial(_write, program, rule, self.numbers[rule.place]))
         program.tables |= {
             "watchers": lambda: self._watchers,
             "rule_unit": lambda: [0, *(program.units[one.place] for one in rules)],
             "rule_key": lambda: [0, *(signed(name_key(None, one.place)) for one in rules)],
-            "needs_standing": lambda: [0, *(one.role == "anyone" for one in rules)],
             "rule_of": lambda: [*map(self._rule_of, program.purposes)],
         }
         program.state["place_of"] = self._places
@@ -61,9 +60,8 @@ class Lineup:
             for _, rule in ranked:
                 self.numbers.setdefault(rule.place, len(self.numbers) + 1)
                 self.rules.setdefault(trigger, {})[rule.place] = rule
-            return self._pairs(
-                [(self.numbers[one.place], (one.priority << 40) - at) for at, one in ranked]
-            )
+            scored = [(self.numbers[one.place], (one.priority << 40) - at) for at, one in ranked]
+            return self._pairs(sorted(scored, key=lambda pair: -pair[1]))
 
         @cache
         def of_kind(role: str, kind: str) -> int:
@@ -98,10 +96,17 @@ def signed(key: int) -> int:
     return key - (key >> 63 << 64)
 
 
-def _write(program: Program, rule: Rule) -> None:
-    scope = Scope.of(program, rule.place)
-    if rule.when:
-        holds = scope.but(purpose=rule.when.place).holds(rule.when)
-        program.line(f"if not {holds}: return UNPLAYED")
-    outcome = played(scope, rule.do)
-    program.line(*["returned = MISSING"] * (not rule.do.program), f"return {outcome}")
+def _write(program: Program, rule: Rule, number: int) -> None:
+    """Most turns end at `when`, so it is tested first, unless it needs the rule's own luck."""
+    scope, when = Scope.of(program, rule.place), rule.when
+    program.line("owner = heap[at_hand + OWNER_AT]", "outer = link_now", "outcome = UNPLAYED")
+    if rule.role == "anyone":
+        program.line("if status[owner] != STANDING: return UNPLAYED")
+    if when and not when.rolls:
+        program.line(f"if not {scope.holds(when)}: return UNPLAYED")
+    program.line(f"if not begin_turn({number}, owner, depth): return UNPLAYED")
+    holds = scope.but(purpose=when.place).holds(when) if when and when.rolls else "1"
+    with program.block(f"if {holds}"):
+        program.line(f"outcome = {played(scope, rule.do)}")
+        program.line(*["returned = MISSING"] * (not rule.do.program))
+    program.line("leave_link(outer)", "return outcome")

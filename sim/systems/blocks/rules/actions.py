@@ -16,7 +16,7 @@ from forklore.sim.engine.core.actions import ROLES, Paused
 from forklore.sim.engine.core.clock import Scope
 from forklore.sim.engine.core.facts import NUMBER, member_of
 from forklore.sim.engine.core.watch import PLAYING, Link, is_owner
-from forklore.sim.engine.kit import ForkloreError, Outcome, Refused, Step
+from forklore.sim.engine.kit import Event, ForkloreError, Outcome, Refused, Step
 from forklore.sim.engine.language.interpret.calls import as_argument
 from forklore.sim.systems.blocks.rules.names import ARGS, RESULT
 from forklore.sim.systems.blocks.rules.order import set_off, watchers_of
@@ -222,10 +222,14 @@ class _Begun(Exception):
 class _Trial(Step):
     """It stops where an action first does anything, by when it has had its chance to refuse."""
 
-    def _stop(self, *_: object) -> NoReturn:
+    def emit(self, event: Event) -> NoReturn:
         raise _Begun
 
-    emit = ask = runaway = _stop
+    def ask(self, request: object) -> NoReturn:
+        raise _Begun
+
+    def runaway(self) -> NoReturn:
+        raise _Begun
 
 
 def _try(step: Step, scope: Scope, body: Body) -> None:
