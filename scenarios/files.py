@@ -24,9 +24,8 @@ from forklore.sim.engine.loading.inherited_changes import (
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario, rules_of, variant_of
 from forklore.sim.engine.loading.sections import respell
-from forklore.sim.engine.loading.templates import TEMPLATES, Templates
+from forklore.sim.engine.loading.templates import TEMPLATES, UNREAD, Templates
 from forklore.sim.engine.loading.unused_templates import check_unused
-from forklore.sim.systems.blocks.characters.validation import UNREAD
 from forklore.sim.systems.plugins import catalogue
 
 

@@ -123,7 +123,7 @@ class Included:
         for source in self.sources:
             tables = self._own_tables(source)
             if isinstance(tables.get(TEMPLATES), dict):
-                tables[TEMPLATES] = {}  # for its place, and for `templates = false` before it
+                tables[TEMPLATES] = {}  # they merge by rules of their own
             merged.table, tables = _numbers_alike(
                 _one_source_of_entries(merged.table, tables), tables
             )
@@ -134,7 +134,10 @@ class Included:
         return _still_removed(data, merged.removed)
 
     def _templates(self, removed: set[tuple[str, ...]]) -> dict[str, Any]:
-        """A file builds on a template of the files that it includes, and replaces any other whole."""
+        """A file builds on a template of the files that it includes, and replaces any other whole.
+
+        What it removes from one is added to `removed`.
+        """
         versions: dict[str, list[tuple[Path, Any]]] = {}
         templates: dict[str, Any] = {}
         keys: dict[str, str] = {}
@@ -143,8 +146,10 @@ class Included:
             if not isinstance(own, dict):
                 versions, templates, keys = {}, {}, {}
                 continue
+            spelt = {written: keys.get(key_for(written), written) for written in own}
+            keys |= {key_for(key): key for key in spelt.values()}
             for written, table in own.items():
-                key = keys.setdefault(key_for(written), written)
+                key = spelt[written]
                 earlier = versions.setdefault(key, [])
                 under = [one for file, one in earlier if file in self._reached[path]][-1:]
                 if table is False and earlier:
@@ -152,7 +157,7 @@ class Included:
                     table = {}
                 elif isinstance(table, dict) and under and isinstance(under[0], dict):
                     merged = Merged(under[0], table)
-                    removed |= {(TEMPLATES, key, *keys) for keys in merged.removed}
+                    removed |= {(TEMPLATES, key, *inner) for inner in merged.removed}
                     templates[key] = table = merged.table
                 else:
                     templates[key] = table

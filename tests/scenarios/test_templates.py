@@ -87,6 +87,7 @@ def test_a_change_reaches_all_who_inherit_it(settings, a_day):
         ({"characters.pack.like": "gost"}, "did you mean 'ghost'"),
         ({"characters.pack.liek": "wolf"}, "did you mean 'like'"),
         ({"templates.creature.like": "wolf"}, "circle: creature -> wolf -> creature"),
+        ({"templates.Wolf_": {}}, "too like 'wolf'"),
         ({"templates.creature.level": -1}, "templates.creature.level: must be"),
     ],
 )
@@ -142,7 +143,7 @@ def test_a_table_brings_a_template_in(forklore):
         forklore("record t.db add-character id=boo like=ghost", code=2)
     )
     forklore("record t.db set templates.creature.stats.speed=5")
-    forklore("record t.db add-character id=boo like=ghost include=bestiary.toml")
+    assert not forklore("record t.db add-character id=boo like=ghost include=bestiary.toml").err
     Path("bestiary.toml").unlink()
     forklore("verify t.db")
     rules = rules_of(scenario_of(Path("t.db")))

@@ -12,6 +12,7 @@ from forklore.sim.engine.core.world import CAST
 from forklore.sim.engine.loading.templates import (
     LIKE,
     TEMPLATES,
+    UNREAD,
     Templates,
     key_for,
     lineage,
@@ -94,6 +95,11 @@ def with_new_parents(before: Mapping[str, Any], templates: Templates) -> dict[st
             parents = [whole[one] for one in templates.parents(join(table, key))]
             data[table][key] = Merged(*parents, data[table][key]).table
     return data
+
+
+def is_spare(warning: Problem) -> bool:
+    """A template that is brought in may have more stats than this game reads."""
+    return warning.cause == UNREAD and warning.place.startswith(f"{TEMPLATES}.")
 
 
 def without_effect(changes: Mapping[str, Any], templates: Templates) -> Iterator[Problem]:

@@ -40,6 +40,7 @@ from forklore.sim.engine.loading.clock_system import clock_system
 from forklore.sim.engine.loading.inherited_changes import (
     INCLUDE,
     brought_in,
+    is_spare,
     known_and_offered,
     new_heirs,
     with_inherited,
@@ -204,7 +205,7 @@ class Rulebook:
         changed = self.rewritten(data, changes, at_table)
         idle = dict.fromkeys(without_effect(changes, changed.templates))
         (warn_of if unstored else refuse)(idle)
-        warn_of(one for one in changed.warnings if one not in self.warnings)
+        warn_of(one for one in changed.warnings if one not in self.warnings and not is_spare(one))
         return changed
 
     def to_log(self, changes: Mapping[str, Any]) -> Mapping[str, Any]:

@@ -20,6 +20,8 @@ LIKE = "like"
 UNUSED = "unused"
 """In a stored scenario: the `sides` and `stats` that exist only by templates which it left out."""
 
+UNREAD = "nothing reads this stat"
+
 _WORD = re.compile(r"""(?:^|[."'])([^\W\d]\w*)""")
 
 
@@ -67,7 +69,12 @@ class Templates:
     def __init__(self, data: Mapping[str, Any]) -> None:
         self._data = data
         self.all = _tables(data.get(TEMPLATES, {}))
-        self._keys = {key_for(key): key for key in self.all}
+        self._keys = {key_for(key): key for key in reversed(list(self.all))}
+        refuse(
+            Problem(join(TEMPLATES, key), f"too like '{first}' to be told apart")
+            for key in self.all
+            if (first := self._keys[key_for(key)]) != key
+        )
         cast = data.get(CAST)
         self.characters: Mapping[str, Any] = cast if isinstance(cast, Mapping) else {}
         self.heirs = {
