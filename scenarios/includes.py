@@ -3,10 +3,12 @@
 import json
 import os
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from forklore.events.errors import ForkloreError, suggest
+from forklore.events.values import thaw
 from forklore.scenarios.formats.text import read_text
 from forklore.scenarios.positions import located
 from forklore.scenarios.rosters import Roster, is_roster, read_roster
@@ -210,7 +212,8 @@ def read_source(path: Path, written: str) -> Source:
 
 def templates(*sources: str | os.PathLike[str]) -> dict[str, Any]:
     """The templates of some built-ins or files. As a change's `include`, they can be brought in."""
-    return _templates_of([os.fspath(one) for one in sources])
+    found: dict[str, Any] = thaw(_templates_of([os.fspath(one) for one in sources]))
+    return found
 
 
 def files_brought_in(changes: Mapping[str, object]) -> list[Path]:
@@ -250,7 +253,9 @@ def _templates_of(names: object) -> dict[str, Any]:
     return found
 
 
+@lru_cache(maxsize=16)
 def _scenario(path: Path, name: str, text: str) -> Source:
+    """A bestiary is asked for again at each key that is typed in the workbench. Nobody changes it."""
     data = parsed(text, path)
     mark_whole_tables(data, text)
     return Source(path, name, data, text)
