@@ -20,8 +20,8 @@ from forklore.sim.analysis.explanations.effects import (
 )
 from forklore.sim.analysis.explanations.moves import Written, moves_in, readable, rules_in
 from forklore.sim.campaign.stored.timeline import Path, Point, opened
-from forklore.sim.engine.config.paths import with_changes
 from forklore.sim.engine.config.problems import ScenarioWarning
+from forklore.sim.engine.loading.inherited_changes import with_inherited
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario
 
@@ -143,7 +143,7 @@ def _spelled(path: str, value: object) -> str:
 def _changed(base: StartingPoint, path: str, value: object) -> StartingPoint:
     """The path is the scenario's own, so no time goes on looking for a slip in it."""
     rules = Rulebook.of(base.world)
-    changed = Rulebook(with_changes(rules.data, {path: value}), rules.catalogue)
+    changed = Rulebook(with_inherited(rules.data, {path: value}, rules.in_full), rules.catalogue)
     return evolve(StartingPoint.of(Scenario("", changed)), files=base.files)
 
 

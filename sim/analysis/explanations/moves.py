@@ -1,13 +1,13 @@
 """The numbers of a scenario that can be moved, a step up and down for each, and their names."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from math import floor, log10
 from typing import NamedTuple, TypeAlias
 
 from forklore.sim.dice.syntax import Chain, Number, Pool
-from forklore.sim.engine.config.converter import out_of_range
+from forklore.sim.engine.config.converter import out_of_range, stored
 from forklore.sim.engine.config.kinds import About
 from forklore.sim.engine.config.paths import NUMBERS
 from forklore.sim.engine.core.world import CAST
@@ -24,6 +24,9 @@ _NO_LEVERS = re.compile(
     r"|(.*\.)?rules\.[^.]+\.(priority|when)"
 )
 _THINGS = (CAST, TEMPLATES, "conditions", "counters", "actions", "tables", "trackers")
+_LONGEST_LIST = 6
+"""A longer one is a look-up table, whose cells would crowd out the other levers."""
+
 _BY_ONES = 30
 _CHANCE = Fraction(1, 20)
 
@@ -43,7 +46,8 @@ def moves_in(rules: Rulebook) -> Iterator[Move]:
         is_inherited = path.startswith(f"{CAST}.") and home != path and rules.templates.has(home)
         is_a_floor = path.endswith(".min") and isinstance(value, Formula) and value.text == "0"
         if not (is_inherited or is_a_floor or _NO_LEVERS.fullmatch(path)):
-            yield from (Move(path, *step) for step in _steps(value, field.about, path))
+            for place, number, about in _numbers_in(value, path, field.about):
+                yield from (Move(place, *step) for step in _steps(number, about, place))
 
 
 def rules_in(rules: Rulebook) -> list[str]:
@@ -66,6 +70,18 @@ def readable(path: str) -> str:
         own = [key for key in rest[:-1] if key not in ("stats", "rules", "takes", "actions")]
         return " ".join([f"{owner}'s" if table in _THINGS else f"{table}: {owner}", *own, rest[-1]])
     return ": ".join([table, *keys])
+
+
+def _numbers_in(value: object, path: str, about: About) -> Iterator[tuple[str, object, About]]:
+    """A setting itself, each member of a short list, or the weights of a table's rows."""
+    if isinstance(value, tuple) and len(value) <= _LONGEST_LIST:
+        yield from ((f"{path}.{at}", one, about) for at, one in enumerate(value, 1))
+    elif re.fullmatch(r"tables\.[^.]+\.entries", path) and value:
+        for at, row in enumerate(stored(value), 1):
+            if isinstance(row, Mapping) and type(row.get("weight")) is int:
+                yield f"{path}.{at}.weight", row["weight"], About("", min=0)
+    else:
+        yield path, value, about
 
 
 def _steps(value: object, about: About, path: str) -> Iterator[tuple[Written, Written]]:

@@ -173,3 +173,14 @@ def test_a_game_too_slow_for_its_levers_says_so():
     found = explained(scenario(game), None, engine="python")
     assert not found.levers
     assert "too slow to try its numbers" in found.notes[0]
+
+
+def test_a_tables_weights_are_levers():
+    game = scenario(
+        "schedule = \"draw(table = 'loot')\"\n[counters.gold]\n[tables.loot]\nentries = ["
+        '{ weight = 1, do = "counters.gold += 1" }, { weight = 2, text = "Dust." }]'
+    )
+    found = explained(game, 2000, metric="counters.gold").levers
+    [lever] = (one for one in found if (one.setting, one.to) == ("tables.loot.entries.1.weight", 2))
+    assert lever.clear
+    assert lever.ci[0] <= 2 / 4 - 1 / 3 <= lever.ci[1]

@@ -81,3 +81,11 @@ def test_a_change_of_code_is_said_with_or_without_a_setting(here, worth):
     (here / "b.json").write_text(json.dumps(own | {"values": other["values"]}))
     report = sim.check(scenario(MINE).changed({"numbers.worth": worth}), baseline="b.json")
     assert "rules' code has changed" in "".join(verdicts.details(verdicts.Checked(report)))
+
+
+def test_a_band_gets_the_causes_of_its_own_statistic(here):
+    band = '[balance.top]\nmetric = "gold"\nstat = "p95"\nmax = 13\n'
+    report = checked(MINE.replace("1d6", "2 * 1d6") + band, before=MINE + band)
+    found = {one.stat: one for one in on_gold(report.causes)}
+    assert found["p95"].delta == 12 - 6
+    assert found["mean"].ci[0] <= 3.5 <= found["mean"].ci[1]
