@@ -133,12 +133,15 @@ class Step(Projection):
         They see its `actor` and its `target`. It pauses only if the action itself does, and gives
         None if a rule has kept it from being done. A refusal is noted, and the caller goes on.
         """
+        watch = self.rules.watch
         try:
-            if around := self.rules.watch.actions.get(action):
+            if around := watch.actions.get(action):
                 roles = {role: arguments.get(role) for role in ROLES}
                 outcome: Outcome = around(self, arguments, roles)
                 return outcome
-            return self.and_settle(action, **arguments)
+            if watch.events:
+                return self.and_settle(action, **arguments)
+            return action(self, **arguments)
         except Refused as refusal:
             known = (one for system in self.rules.systems for one in system.actions)
             self.skip(next(one.name for one in known if one.run is action), refusal)

@@ -103,7 +103,7 @@ def bid(view: View, buyer: str, iou: Iou, value: int) -> int:
             offer = per_cent(value, 100 + rule.investors.premium)
         case "quick-trader" | "rumour-monger":
             offer = per_cent(value, 100 - rule.market.discount)
-    return offer if offer <= goods(view, buyer) else 0
+    return offer if offer and offer <= goods(view, buyer) else 0
 
 
 def _is_sound(view: View, iou: Iou) -> bool:

@@ -133,7 +133,8 @@ favours.asks_among(NUMBERS, "favour.iou")
 
 
 def account(view: View, actor: str) -> Account:
-    return favours.state(view).accounts.get(actor, _BLANK)
+    ledger: Ledger = view.slices[favours.name]  # the hottest line of a market
+    return ledger.accounts.get(actor, _BLANK)
 
 
 def find(view: View, number: int) -> Iou | None:

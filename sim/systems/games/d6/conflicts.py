@@ -4,7 +4,7 @@ from fractions import Fraction
 from typing import Annotated, TypeAlias
 
 from forklore.sim.engine.kit import About, Actor, Outcome, Refused, Step, View
-from forklore.sim.systems.blocks.characters.state import is_standing, require_standing
+from forklore.sim.systems.blocks.characters.state import require_standing
 from forklore.sim.systems.blocks.fights import (
     Against,
     Result,
@@ -199,6 +199,7 @@ class Round:
                 step.emit(events.VoiceIgnored(target, attacker))
                 return
             against -= self.rolls[target].die
+        earlier = len(step.events)
         step.do(
             clash,
             actor=attacker,
@@ -210,9 +211,10 @@ class Round:
             their_die=self.rolls[target].die,
             round=self.number,
         )
-        left = conflict(step)
-        self.ours = [one for one in self.ours if one in left.ours and is_standing(step, one)]
-        self.theirs = [one for one in self.theirs if one in left.theirs and is_standing(step, one)]
+        if [*map(type, step.events[earlier:])] != [events.Clashed]:  # someone may be out
+            left = [one for side in sides(step) for one in side]
+            self.ours = [one for one in self.ours if one in left]
+            self.theirs = [one for one in self.theirs if one in left]
 
     def _ignores(self, target: str) -> bool:
         """In an argument, extra voices may be ignored."""
@@ -234,22 +236,22 @@ def clash(
 ) -> bool:
     """Two rolls meet in a fight or an argument. It succeeds if the actor wins and the blow lands."""
     rule, now = d6.settings(step), d6.state(step)
-    among = (*now.conflict.ours, *now.conflict.theirs) if now.conflict else ()
-    if actor == target or actor not in among or target not in among:
+    among = now.conflict.ours + now.conflict.theirs if now.conflict else ()
+    if not now.conflict or actor == target or actor not in among or target not in among:
         raise Refused("a clash is between two who are in a fight or an argument")
     require_standing(step, target)
-    is_fight = conflict(step).kind == "fight"
+    is_fight = now.conflict.kind == "fight"
     winner, loser, rolled = (actor, target, die) if total > against else (target, actor, their_die)
     margin = abs(total - against) if opposing else max(0, total - against)
     out_of_reach = margin > 0 and is_fight and not _reaches(step, winner, loser, rolled)
     hits = margin > 0 and not out_of_reach
     afterimage = hits and is_fight and strikes_afterimage(step, loser)
-    lands, left, damage = hits and not afterimage, health_left(step, loser), 0
-    if lands:
-        dealt = rule.damage.work_out(
-            step, actor=winner, target=loser, margin=margin, fight=int(is_fight)
-        )
-        damage = max(0, min(dealt, left))
+    lands = hits and not afterimage
+    if lands and rule.damage:
+        names = {"actor": winner, "target": loser, "margin": margin, "fight": int(is_fight)}
+        margin = max(0, rule.damage.work_out(step, **names))
+    left = health_left(step, loser) if lands else 0
+    damage = min(margin, left)
     met = round or now.rounds or 1, actor, target, total, against, opposing
     step.emit(events.Clashed(*met, damage, out_of_reach, afterimage))
     if lands and damage == left and is_fight:

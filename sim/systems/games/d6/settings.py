@@ -91,7 +91,7 @@ class D6(Fights):
     insight_every: int = setting(2, "the margin for each degree of a listener's insight", min=1)
     one_roll: bool = setting(False, "a conflict is settled by one roll, and not on health")
     tie: Literal["reroll", "standstill"] = setting("reroll", "a tie in a one-roll conflict")
-    damage: Damage = omit_if_default("margin", "the health that the loser of a clash loses")
+    damage: Damage | None = omit_if_default(None, "what a clash costs its loser, if not the margin")
     six_reaches: bool = setting(False, "a melee winner hurts a ranged foe on a natural 6")
     ignore_extra_voices: bool = setting(True, "in an argument, those who gang up are ignored")
     intercept_from: int = setting(

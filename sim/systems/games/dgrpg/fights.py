@@ -126,15 +126,12 @@ def _damage(step: Step, who: str, target: str, margin: int) -> int:
         bonus += rule.grunt.damage_bonus
     if "hidden" in minion(step, who).conditions:
         bonus += step.roll(rule.sneak.ambush_damage, "dgrpg.ambush", who)
-    damage = rule.combat.damage.work_out(
-        step,
-        actor=who,
-        target=target,
-        roll=roll,
-        bonus=bonus,
-        armour=_armour(step, target),
-        margin=margin,
-    )
+    armour = _armour(step, target)
+    damage = roll + bonus - armour
+    if formula := rule.combat.damage:
+        damage = formula.work_out(
+            step, actor=who, target=target, roll=roll, bonus=bonus, armour=armour, margin=margin
+        )
     return max(rule.combat.least_damage, damage)
 
 

@@ -281,7 +281,7 @@ class Combat:
     edge_bonus: int = amount(1, "what each tactical edge adds to an attack")
     most_edges: int = amount(3, "how many tactical edges count")
     outnumbering_edges: int = amount(1, "tactical edges for being on the larger side")
-    damage: Damage = omit_if_default("roll + bonus - armour", "what a hit deals")
+    damage: Damage | None = omit_if_default(None, "what a hit deals, if not roll + bonus - armour")
     least_damage: int = amount(0, "armour cannot bring a hit's damage below this")
     weapons: dict[str, str] = setting(WEAPONS, "a weapon's dice; yours add to these")
     armours: dict[str, int] = setting(ARMOURS, "the damage that it stops; yours add to these")

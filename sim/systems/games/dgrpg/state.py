@@ -209,7 +209,8 @@ def _is_marked(_: str, minion: Minion) -> bool:
 
 
 def minion(view: View, who: str) -> Minion:
-    return dgrpg.state(view).minions[who]
+    dungeon: Dungeon = view.slices[dgrpg.name]  # the hottest line of a fight
+    return dungeon.minions[who]
 
 
 def sheet_of(view: View, kind: str | None) -> Sheet:

@@ -4,7 +4,7 @@ All-out spends every one on its own turn. Guarded keeps some back to Block or Do
 counter-puncher attacks once, and keeps the rest to Counter and Strike.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -48,11 +48,11 @@ def destination(options: list[int], here: int, foes: list[int], reach: int) -> i
     return min(options, key=badness)
 
 
-def defence(policy: Policy, means: Mapping[Defence, Fraction]) -> Defence:
-    """`means` has the mean total of each defence that is open."""
-    if policy == "counter-puncher" and "counter" in means:
+def defence(policy: Policy, options: list[Defence], mean: Callable[[Defence], Fraction]) -> Defence:
+    """`mean` gives the mean total of a defence."""
+    if policy == "counter-puncher" and "counter" in options:
         return "counter"
-    return "block" if "block" in means and means["block"] >= means["dodge"] else "dodge"
+    return "block" if "block" in options and mean("block") >= mean("dodge") else "dodge"
 
 
 def strikes(policy: Policy, guard: int, left: int) -> bool:

@@ -90,12 +90,12 @@ def defences(view: View, actor: str, distance: int) -> list[Defence]:
 
 def _choose_defence(step: Step, actor: str, options: list[Defence]) -> Defence:
     """It is chosen before the attack is rolled."""
-    throws = {option: _throw(step, actor, option) for option in options}
-    means = {
-        option: _mean(throw.dice, stat(step, actor, throw.attribute))
-        for option, throw in throws.items()
-    }
-    habit = policies.defence(fighter(step, actor).policy, means)
+
+    def mean(option: Defence) -> Fraction:
+        throw = _throw(step, actor, option)
+        return _mean(throw.dice, stat(step, actor, throw.attribute))
+
+    habit = policies.defence(fighter(step, actor).policy, options, mean)
     return cast(Defence, step.choose("opposed.defence", actor, [*options, "none"], habit))
 
 
@@ -105,10 +105,10 @@ def _resolve(step: Step, actor: str, target: str, defence: Defence, strike: bool
     answer = Roll(0, 0) if defence == "none" else _roll(step, target, defence)
     exchange = actor, target, strike, blow.total, defence, answer.total
     result: Literal["hit", "countered"]
-    rule, kind = opposed.settings(step), {"defence": defence, "strike": int(strike)}
-    lead = blow.total - answer.total or rule.tie.work_out(
-        step, actor=actor, target=target, total=blow.total, **kind, **WINNERS
-    )
+    rule, lead = opposed.settings(step), blow.total - answer.total
+    if rule.tie and not lead:
+        names = {"total": blow.total, "defence": defence, "strike": int(strike), **WINNERS}
+        lead = rule.tie.work_out(step, actor=actor, target=target, **names)
     if lead > 0:
         result, winner, victim, landed, met = "hit", actor, target, blow, answer
     elif lead < 0 and defence == "counter":
@@ -120,18 +120,21 @@ def _resolve(step: Step, actor: str, target: str, defence: Defence, strike: bool
         step.emit(Attacked(*exchange, "missed", afterimage=True))
         return False
     reduction = _reduction(step, victim, blocking=defence == "block")
-    dealt = rule.damage.work_out(
-        step,
-        actor=winner,
-        target=victim,
-        weapon=fighter(step, winner).weapon,
-        total=landed.total,
-        die=landed.die,
-        against=met.total,
-        reduction=reduction,
-        countered=int(result == "countered"),
-        **kind,
-    )
+    dealt = landed.total
+    if rule.damage.text != "total":
+        dealt = rule.damage.work_out(
+            step,
+            actor=winner,
+            target=victim,
+            weapon=fighter(step, winner).weapon,
+            total=landed.total,
+            die=landed.die,
+            against=met.total,
+            reduction=reduction,
+            defence=defence,
+            strike=int(strike),
+            countered=int(result == "countered"),
+        )
     damage = max(0, dealt - reduction)
     step.emit(Attacked(*exchange, result, reduction, damage))
     if damage and not hit_points(step, victim):

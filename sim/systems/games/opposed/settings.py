@@ -116,7 +116,9 @@ class Opposed(Fights):
     ranges: Ranges = setting({}, "how far each weapon reaches")
     attributes: Attributes = setting({}, "which of a character's stats each roll adds")
     damage: Damage = setting("total", "what a hit deals, before reductions: total, die, ...")
-    tie: Tie = omit_if_default("nobody", "who wins on equal totals: attacker, defender or nobody")
+    tie: Tie | None = omit_if_default(
+        None, "who wins on equal totals: attacker, defender or nobody"
+    )
     shield_reduces: Literal["always", "blocking"] = setting(
         "always", "when a shield takes damage off"
     )
