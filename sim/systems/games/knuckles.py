@@ -8,7 +8,6 @@ from typing import Annotated, Literal, TypeAlias
 
 from attrs import frozen
 
-from forklore.sim.engine.core.facts import NUMBER
 from forklore.sim.engine.kit import (
     About,
     Actor,
@@ -239,12 +238,9 @@ def throw_knuckle(
     dealer: Annotated[bool, About("it is for the dealer's hand")] = False,
     face: Annotated[int | None, About("set it to this, and do not roll", 1)] = None,
 ) -> None:
-    """Throw one die for a hand of Kobold Knuckles. A script gets its face."""
+    """Throw one die for a hand of Kobold Knuckles. A rule in its place returns the face."""
     sides, purpose = knuckles.settings(step).sides, f"knuckles.{'dealer' if dealer else 'player'}"
     step.returned = min(face, sides) if face else step.roll(f"d{sides}", purpose, actor)
-
-
-knuckles.returns("throw-knuckle")(lambda rules, given: NUMBER)
 
 
 def _throw(step: Step, who: str | None, dealer: bool) -> Hand:

@@ -197,3 +197,14 @@ def test_each_formulas_names_are_described_and_in_the_manual():
     for name, setting in formulas.items():
         [row] = [line for line in manual.splitlines() if line.startswith(f"| `{name}`")]
         assert [one for one in setting.reads if f"`{one}`" not in row] == []
+
+
+def test_a_fork_takes_another_answer_for_a_formulas_die(tmp_path):
+    own = {"mutation.minimum_growth": "1d4", "schedule": "characters.ana.raise_intensity(to = 12)"}
+    db = tmp_path / "c.db"
+    sim.run(sim.Scenario("dice", rules_of(ANA, own | {"days": 2})), seed=1, db=db)
+    first, second = (one for one in sim.log(db) if one.type == "dice.rolled")
+    other = first.data["total"] % 4 + 1
+    forked = sim.fork(db, "other", answers={first.seq: other})
+    assert forked.metrics["mutation.minimum"] == other + second.data["total"]
+    assert sim.verify(db).verdict == "pass"
