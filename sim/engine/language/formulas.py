@@ -141,7 +141,7 @@ class Formula(Expression):
         def is_list(source: Node) -> bool:
             return isinstance(source, Name) and bool(member_of(form.kind_of(checker.value(source))))
 
-        if self._indexed and not isinstance(self.tree, At):
+        if "[" in self.text and not isinstance(self.tree, At):
             self.tree = as_notation(self._written, is_list) or self._written
             self.names = _names_in(self.tree)
         for one in () if isinstance(self.tree, At) else self._indexed:

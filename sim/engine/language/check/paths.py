@@ -137,7 +137,8 @@ def _no_such_part(context: Context, owner: Node, name: Name, so_far: str) -> str
     kind, prefix = kind_of(owner), f"{so_far}." * bool(so_far)
     own = list(_READINGS) if kind == ROLL else context.rules.names.names_of(kind)
     if own:
-        return f"unknown name '{name.path}'{suggest(name.path, (prefix + one for one in own))}"
+        known = (prefix + one.partition("[")[0] for one in own)
+        return f"unknown name '{name.path}'{suggest(name.path, known)}"
     rest = name.path.removeprefix(prefix)
     if isinstance(owner, Read) and not owner.owner:
         return f"unknown name '{name.path}'{suggest(name.path, context.rules.names.all())}"

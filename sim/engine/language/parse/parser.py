@@ -24,6 +24,7 @@ _OPEN_A_BLOCK = re.findall(r'"(\w+)"(?! either\])(?=.*":")', _SCRIPT_GRAMMAR)
 _BLOCKS = rf"({'|'.join(_OPEN_A_BLOCK)})\b"
 
 _ARITHMETIC = {"min", "max", "if", "roll.count", *FUNCTIONS}
+_ENDS_TOO_SOON = "this line ends too soon"
 _LEVELS = 8
 _OPENING, _CLOSING = ("(", "[", "{"), (")", "]", "}")
 _BRACKETS = re.compile(r"""[][(){}]|#.*|".*?"|'.*?'""")
@@ -134,7 +135,7 @@ def _never_closed(text: str) -> list[int]:
 
 def _unexpected(text: str, at: int, token: str) -> str:
     line = text[text.rfind("\n", 0, max(at, 0)) + 1 :].partition("\n")[0].strip()
-    what = "this line ends too soon" if token[:1] in "\n" else f"unexpected {quoted(token)}"
+    what = _ENDS_TOO_SOON if token[:1] in "\n" else f"unexpected {quoted(token)}"
     return what + _advice(line, token)
 
 
@@ -267,9 +268,10 @@ class _Builder(Builder):
         try:
             return tree.Indexed(source, parse_expression(label[1:-1], (label.start_pos or 0) + 1))
         except Mistake as mistake:
+            cause = str(mistake).replace(_ENDS_TOO_SOON, "unexpected ']'")
             if not self._has_labels:
-                raise
-            return tree.Labelled(source, str(mistake))
+                raise Mistake(cause, mistake.at) from None
+            return tree.Labelled(source, cause)
 
     def dotted(self, owner: Node, path: Token) -> Node:
         return tree.Dotted(owner, name_of(path))

@@ -88,6 +88,9 @@ def test_an_index_beyond_the_row():
     ("changes", "cause"),
     [
         (day("ana.slots[0] = 1"), r"has no \[0\]"),
+        (day("ana.slot[1] = 1"), "did you mean 'ana.slots'"),
+        (day("ana.slots[1 +] = 1"), "unexpected ']'"),
+        ({"metrics.m": "characters.ana.slots[first one]"}, "these brackets hold no index"),
         (day("ana.slots = 1"), "cannot be changed"),
         (day("counters.out = ana.slots"), "is a list of numbers, where a number is needed"),
         (day("random(x in everyone).slots[1] = 1"), "first name them with 'let'"),
