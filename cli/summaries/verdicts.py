@@ -115,8 +115,8 @@ def _explanation(result: "CheckResult") -> list[str]:
     if result.sides:
         highest, *_, lowest = (f"{name} ({output.number(n)})" for name, n in result.sides.items())
         lines.append(f"The highest is {highest}, and the lowest is {lowest}.")
-    lines += result.doubts
-    if result.verdict == "inconclusive" and (result.more_runs or not result.doubts):
+    lines += result.reasons
+    if result.verdict == "inconclusive" and (result.more_runs or not result.reasons):
         lines.append(_what_it_needs(result))
     return lines
 

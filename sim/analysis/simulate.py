@@ -163,7 +163,7 @@ def simulate(
             if precision and (groups.met.runs or options.runs or done < _RUNS_TO_MEET_IT):
                 goal = min(most, _runs_wanted(groups, watched, precision, done))
     asked = Rulebook.of(start.world).metrics.asked.values()
-    notes = [*(doubt for one in asked for doubt in one.doubts), *start.notes, *batch.notes()]
+    notes = [*(said for one in asked for said in one.warnings), *start.notes, *batch.notes()]
     if groups.met.runs:
         notes += left_out({name: tally.share for name, tally in groups.met.tallies.items()})
         notes += _too_wide(groups, watched, precision, done) if precision else ()

@@ -107,5 +107,5 @@ KEYS = [(command, keys) for command, keys in KEYS if command not in ("validate",
 def test_results_have_the_fields_shown(command, keys):
     function = getattr(sim, command.replace("-", "_"), scenarios.describe)
     shown = set(re.findall(r"[a-z]\w*", " ".join(code_in(keys))))
-    shown.discard("exact_mean")  # JSON has no fractions; in Python, `mean` is exact
+    shown -= {"exact_mean", "exact_share"}  # JSON has no fractions; in Python, these are exact
     assert shown - set(fields(get_type_hints(function)["return"])) == set()

@@ -124,7 +124,7 @@ def _print_tuning(found: "sim.Tuning") -> None:
         outcome, advice = "None passed. The closest:", "It had:"
     output.say(verdicts.styled(found.verdict), f" Tried {found.tried} combinations. {outcome}")
     output.table(verdicts.HEADERS, map(verdicts.row, found.checks))
-    output.notes([f"{one.name}: {cause}" for one in found.checks for cause in one.doubts])
+    output.notes([f"{one.name}: {cause}" for one in found.checks for cause in one.reasons])
     output.notes(found.notes)
     for line in ("", advice, *_as_toml(found.closest)):
         output.say(line)

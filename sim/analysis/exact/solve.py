@@ -201,7 +201,7 @@ def _as_asked(whole: Solution, found: Outcomes, rules: Rulebook) -> Solution:
         if BY in asked and chances[key]
     ]
     metrics = among(found.groups.values())
-    notes = [*whole.notes, *(doubt for one in asked.values() for doubt in one.doubts)]
+    notes = [*whole.notes, *(said for one in asked.values() for said in one.warnings)]
     if not met:
         none = "No ending" if exact else "No ending that was followed"
         notes.append(f"{none} has {rules.asked.given}, so there are no figures.")

@@ -165,11 +165,11 @@ def _end(values: Column, stat: str, alpha: float, signed: bool = False) -> Estim
 
 
 class Finding(NamedTuple):
-    """`doubts` say what leaves it inconclusive, and `more_runs` how many would decide it."""
+    """`reasons` say what leaves it inconclusive, and `more_runs` how many would decide it."""
 
     verdict: Verdict
     estimate: Estimate
-    doubts: tuple[str, ...] = ()
+    reasons: tuple[str, ...] = ()
     more_runs: int | None = None
 
 
@@ -190,7 +190,7 @@ def result_of(
         runs=runs,
         exact=not runs,
         more_runs=found.more_runs if found else None,
-        doubts=found.doubts if found else (),
+        reasons=found.reasons if found else (),
     )
 
 
@@ -223,16 +223,18 @@ def from_runs(
 
 def from_solutions(estimate: Estimate, parts: Iterable["Solved"], edges: _Edges) -> Finding:
     verdict = judge(estimate, *edges)
-    doubts = tuple(dict.fromkeys(cause for one in parts for cause in one.doubts)) or (_ON_THE_EDGE,)
+    reasons = tuple(dict.fromkeys(cause for one in parts for cause in one.reasons)) or (
+        _ON_THE_EDGE,
+    )
     rounded = Estimate(*map(float, estimate))
-    return Finding(verdict, rounded, doubts if verdict == "inconclusive" else ())
+    return Finding(verdict, rounded, reasons if verdict == "inconclusive" else ())
 
 
 class Solved(NamedTuple):
-    """The figure is a fraction where the solution is in fractions. `doubts` say why it has a range."""
+    """The figure is a fraction where the solution is in fractions. `reasons` say why it has a range."""
 
     estimate: Estimate
-    doubts: tuple[str, ...]
+    reasons: tuple[str, ...]
     has_unknowns: bool
 
 
@@ -261,8 +263,8 @@ def _solved(variant: Variant, solution: Solution, metric: str, stat: str) -> Sol
         cut, left = 0, left + float(cut)
     if missing < REMAINDER and not solution.exact:
         missing, left = 0, left + max(0.0, float(missing))
-    doubts = [_cut_short(f"{_share(cut)} of games")] if cut else []
-    doubts += [_no_value(variant, metric, f"{_share(missing)} of games")] if missing else []
+    reasons = [_cut_short(f"{_share(cut)} of games")] if cut else []
+    reasons += [_no_value(variant, metric, f"{_share(missing)} of games")] if missing else []
     low = high = value
     if cut and stat == "pooled":
         low, high = -inf, inf
@@ -281,13 +283,13 @@ def _solved(variant: Variant, solution: Solution, metric: str, stat: str) -> Sol
         reach = _reach(chances)
         if jackpots and abs((largest := max(jackpots, key=lambda one: abs(one.size))).size) > reach:
             reach = abs(largest.size)
-            doubts.append(f"The solution may have left out {largest.description}.")
+            reasons.append(f"The solution may have left out {largest.description}.")
         error = reach * left if stat != "sd" else hypot(value, reach * sqrt(left)) - value
         error += _ROUNDING * max(1.0, abs(value))
         low, high = low - error, high + error
         if metric in variant.yes_or_no:
             low, high = max(low, 0.0), min(high, 1.0)
-    return Solved(Estimate(value, low, high), tuple(doubts), bool(cut or missing))
+    return Solved(Estimate(value, low, high), tuple(reasons), bool(cut or missing))
 
 
 def error_of(solution: Solution, metric: str) -> float:

@@ -167,7 +167,7 @@ def _sampled(one: _Check, schedule: _Looks) -> CheckResult:
 
 def _is_open(result: CheckResult) -> bool:
     """More runs do nothing for those that were cut short, or have no value."""
-    is_hopeless = result.value is None or (bool(result.doubts) and result.more_runs is None)
+    is_hopeless = result.value is None or (bool(result.reasons) and result.more_runs is None)
     return result.verdict == "inconclusive" and not is_hopeless
 
 

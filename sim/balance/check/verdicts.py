@@ -31,7 +31,7 @@ class CheckResult:
 
     For a drift, `value` is the metric's mean now and `before` the baseline's; `ci`, `min` and `max`
     are about the difference. `more_runs` is roughly what an inconclusive check still needs.
-    For a gap, `sides` has the figure of each variant or metric, highest first. `doubts` say what,
+    For a gap, `sides` has the figure of each variant or metric, highest first. `reasons` say what,
     beside the luck of the runs, leaves it inconclusive. A gap among metrics has no `metric`.
     """
 
@@ -50,7 +50,7 @@ class CheckResult:
     more_runs: int | None = None
     example: Example | None = None
     sides: dict[str, float] = field(factory=dict)
-    doubts: tuple[str, ...] = ()
+    reasons: tuple[str, ...] = ()
 
 
 def looks(budget: int, alpha: float) -> Iterator[tuple[int, float]]:

@@ -30,7 +30,7 @@ class Question(Ratio):
 
     labels: Sequence[str] = ()
     """What each number stands for, from 0, if it is about text or a character."""
-    doubts: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
     """Its likely mistakes, as notes."""
 
     def _checked(self, checker: Checker) -> Node:
@@ -106,7 +106,7 @@ class Asked(NamedTuple):
         binder.finish(rules)
         refuse(binder.problems)
         for warning in binder.warnings:
-            found[warning.place].doubts += (str(warning),)
+            found[warning.place].warnings += (str(warning),)
         return found
 
 

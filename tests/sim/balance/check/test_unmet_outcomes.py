@@ -100,7 +100,7 @@ def judged(it, **options):
 def test_a_jackpot_that_no_run_met_is_named(script, tables, line):
     result = judged(game(script, tables))
     assert result.verdict == "inconclusive"
-    assert f"at {line}" in result.doubts[0]
+    assert f"at {line}" in result.reasons[0]
 
 
 @pytest.mark.parametrize(
@@ -109,14 +109,14 @@ def test_a_jackpot_that_no_run_met_is_named(script, tables, line):
 def test_so_is_one_that_only_the_metric_pays(worth):
     tables = f"[metrics]\nworth = 'counters.gold + {worth}'"
     result = judged(game(f"if {RARE}:\n    counters.flag = 1", tables, "worth"))
-    assert (result.verdict, len(result.doubts)) == ("inconclusive", 1)
+    assert (result.verdict, len(result.reasons)) == ("inconclusive", 1)
 
 
 def test_so_is_a_small_sum_that_is_then_paid_every_day():
     """It is paid on 50 days, on average, in 1 game in 10,000."""
     script = f"if {RARE}:\n    counters.flag = 1\nif counters.flag:\n    counters.xp += 100"
     result = judged(game(script, metric="counters.xp", days=100, **{"balance.it.max": 0.45}))
-    assert "+10,000, at schedule, line 5" in result.doubts[0]
+    assert "+10,000, at schedule, line 5" in result.reasons[0]
 
 
 @pytest.mark.parametrize(
@@ -216,5 +216,5 @@ def test_a_slice_has_the_whole_games_distribution(script, tables, settings):
 def test_a_jackpot_in_a_rate_is_told_as_the_change_in_its_top(stat):
     script = f"counters.xp += 10\nif {RARE}:\n    counters.gold += {PRIZE}"
     rate = '[metrics]\nrate = "counters.gold / counters.xp"'
-    [cause] = judged(game(script, rate, "rate", **{"balance.it.stat": stat})).doubts
+    [cause] = judged(game(script, rate, "rate", **{"balance.it.stat": stat})).reasons
     assert "may move the top of rate by +10,000,000, at schedule, line 4" in cause
