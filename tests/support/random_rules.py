@@ -14,7 +14,7 @@ _BUILT_IN = {
     "level-up": (("actor",), ("args.by",), ("args.by",)),
     "take-cards": (("actor",), ("args.cards",), ()),
     "play-card": ((), ("args.card.power",), ()),
-    "change": ((), ("args.by", '(args.counter == "hp")'), ()),
+    "change": ((), ("args.by", "(args.counter == 'hp')"), ()),
     "draw": ((), (), ()),
     "test": ((), (), ()),
     "do": ((), (), ()),
@@ -22,15 +22,15 @@ _BUILT_IN = {
     "recruit": ((), (), ()),
 }
 _EVENTS = {
-    "counter.changed": ((), ("event.by", "event.value", '(event.counter == "hp")')),
+    "counter.changed": ((), ("event.by", "event.value", "(event.counter == 'hp')")),
     "counter.started": (("actor",), ("event.value",)),
     "character.felled": (("actor",), ("event.until",)),
     "character.recovered": (("actor",), ()),
     "character.died": (("actor",), ()),
-    "character.joined": (("actor",), ("event.level", '(event.side == "foes")')),
+    "character.joined": (("actor",), ("event.level", "(event.side == 'foes')")),
     "level.gained": (("actor",), ("event.level",)),
-    "cards.moved": ((), ("sum(c in event.cards by c.power)", '(event.why == "spent")')),
-    "deck.drawn": ((), ('(event.deck == "fate")',)),
+    "cards.moved": ((), ("sum(c in event.cards by c.power)", "(event.why == 'spent')")),
+    "deck.drawn": ((), ("(event.deck == 'fate')",)),
     "deck.reshuffled": ((), ("event.ran_out",)),
     "table.read": ((), ("event.entry",)),
     "note.made": ((), ()),
@@ -38,7 +38,7 @@ _EVENTS = {
 }
 _OF_TRACKERS = {
     "tracker.moved": ((), ("event.by", "event.position")),
-    "tracker.resolved": ((), ('(event.winner == "players")',)),
+    "tracker.resolved": ((), ("(event.winner == 'players')",)),
 }
 _WITHOUT_ACTOR = ("deck.drawn", "deck.reshuffled", "day.reset", *_OF_TRACKERS)
 

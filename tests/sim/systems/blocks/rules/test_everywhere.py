@@ -12,8 +12,11 @@ from forklore.sim.analysis.batches.numpy_runs import measure_runs
 from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.analysis.exact.slices import Slice
 from forklore.sim.balance.check.jackpots import Jackpots
+from forklore.sim.compiled.blocks import basics
+from forklore.sim.compiled.lowering.calls import done
 from support import random_rules
 from support.campaigns import records, scenario
+from support.engines import assert_futures_alike, exact_odds
 from support.random_scenarios import rules_from
 from support.triggers import HURT, LOST, rule, toml
 
@@ -119,6 +122,35 @@ def test_a_rule_hears_a_built_in_systems_event(tmp_path):
     )
     heard = sim.run(game, seed=1, db=db).metrics["counters.heat"]
     assert heard == sum(one.plain["price"] for one in records(db) if one.type == "favour.asked") > 0
+
+
+def test_a_compiled_block_does_an_action_within_reach_of_rules(monkeypatch):
+    def promote(call):
+        done(call.scope, "characters.level-up", actor=call.scope.actor, by="2")
+
+    monkeypatch.setitem(basics._ACTIONS, "mark", promote)
+    rules = rule("a", "repeat 2: args.by += 1", "bo", before="level-up")
+    rules += rule("b", "counters.out = 10 * actor.level + args.by", after="level-up")
+    origin = StartingPoint.of(scenario(toml('characters.bo.mark(label = "up")', rules)))
+    values, _, _ = measure_compiled(origin, 7, 0, 1)
+    assert values[0, origin.columns.index("counters.out")] == 54
+
+
+def test_rules_of_a_template_add_dice_to_an_argument(tmp_path):
+    rules = """
+[templates.rogue.rules.sneak]
+before = "strike"
+do = "repeat 2: args.damage += 1d2"
+[characters.cy]
+like = "rogue"
+[actions.strike]
+takes = { damage = { kind = "dice" }, type = { kind = "text", default = "cut" } }
+do = "counters.out += args.damage"
+"""
+    rules += rule("a", "counters.out += 100", after="strike", when='args.type == "cut"')
+    game = scenario(toml("characters.cy.strike(damage = 1)", rules))
+    assert exact_odds(game) == {103: Fraction(1, 4), 104: Fraction(1, 2), 105: Fraction(1, 4)}
+    assert_futures_alike(game, tmp_path / "c.db")
 
 
 def measured(measure, origin):
