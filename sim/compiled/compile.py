@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from importlib import import_module
 from itertools import accumulate
 from typing import Any
 
@@ -14,7 +15,6 @@ from forklore.sim.compiled.blocks import (
     characters,
     counters,
     decks,
-    offered,
     tables,
 )
 from forklore.sim.compiled.blocks import rules as triggers
@@ -23,6 +23,7 @@ from forklore.sim.compiled.lowering import unrolled  # noqa: F401 (it registers 
 from forklore.sim.compiled.lowering.days import write_days
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
 from forklore.sim.compiled.lowering.samples import Sampling, sample
+from forklore.sim.compiled.systems import COMPILED
 from forklore.sim.compiled.wasm import emitted, kernel
 from forklore.sim.engine.chance.luck import name_key
 from forklore.sim.engine.core.system import System
@@ -67,6 +68,9 @@ class Compiled:
             "results": RUNS * len(self.are_exact),
             "heap": stack + 2 * constants["STACK_ROOM"] * program.has_rules,
         }
+        if program.records:
+            room = {"notes": constants["NOTE"] * constants["NOTES"], **room}
+            room["heap"] = constants["END_OF_RECORDS"]
         sizes = self._state_sizes | {name: len(one) for name, one in self.tables.items()} | room
         self.at = dict(zip(sizes, accumulate(sizes.values(), initial=0), strict=False))
         own = (
@@ -74,10 +78,15 @@ class Compiled:
             ("RUNS", RUNS),
             ("STATE", room["initial"]),
             ("HAS_RULES", int(program.has_rules)),
+            ("HAS_KERNELS", int(bool(program.records))),
             ("STACK", stack),
             ("FIRST_LED", len(program.purposes) * program.size),
         )
         layout = tuple(self.at.items())
+        if program.records:
+            self.tables["settings"] = program.records.settings.cells
+            self.at["settings"] = self.at["heap"] + constants["SETTINGS"]
+            self.at["first_records"] = self.at["heap"] + constants["FIRST_RECORDS"]
         self.text = _text(
             program.source, own, layout, sum(sizes.values()), tuple(program.unit_names)
         )
@@ -114,7 +123,7 @@ def may_recruit(rules: Rulebook) -> bool:
 
 def is_compilable(system: System[Any, Any]) -> bool:
     is_built_in = system.name in BUILT_IN and system.actions is BUILT_IN[system.name].actions
-    return is_built_in and (system.name in _BLOCKS or system.offers.is_set)
+    return is_built_in and system.name in (*_BLOCKS, *COMPILED)
 
 
 def _lowered(
@@ -127,8 +136,8 @@ def _lowered(
     for block in (characters, counters, basics, actions, decks, tables):
         block.register(program)
     for system in rules.systems:
-        if system.offers.is_set:
-            offered.offer(program, system.name, system.offers.run(rules))
+        if system.name in COMPILED:
+            import_module(f"forklore.sim.compiled.systems.{system.name}").register(program)
     triggers.register(program)
     write_days(program, are_exact)
     if sampling:

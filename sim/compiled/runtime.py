@@ -3,7 +3,7 @@
 import atexit
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
@@ -110,6 +110,7 @@ class Machine:
     def __init__(self, game: Compiled) -> None:
         self._game = game
         self._instance = Instance(game.text)
+        self._notes = Counter[tuple[int, ...]]()
         for name, table in game.tables.items():
             self._write(name, table)
 
@@ -117,6 +118,8 @@ class Machine:
         """From a step boundary at which the campaign has not ended."""
         game, run_start = self._game, RunStart(self._game.program, world, progress)
         self._write("initial", game.state_of(world))
+        if records := game.program.records:
+            self._write("first_records", records.state_of(world))
         self._write("run_start", run_start.values)
         self._write("heap", run_start.heap)
         values = np.empty((len(seeds), len(game.are_exact)), order="F")
@@ -159,6 +162,14 @@ class Machine:
             if reached is None:
                 yield (run := int(self._array("progress", 1)[0]))
             run = run + 1 if reached is None else reached
+            if self._game.program.records:
+                self._take_notes()
+
+    def _take_notes(self) -> None:
+        filled = self._array("notes", 1)
+        numbers = iter(self._array("notes", filled[0] + 1)[1:].tolist())
+        self._notes.update(zip(*[numbers] * kernel().constants["NOTE"], strict=True))
+        filled[0] = 0
 
     def _read_metrics(self, values: NDArray[np.float64]) -> None:
         missing, below = (kernel().constants[name] for name in ("MISSING", "BELOW"))
@@ -177,4 +188,19 @@ class Machine:
             name = name_of(world, actors[slot]) if slot else ""
             refusals[program.reasons[reason](name)] += int(counts[at])
         counts[:] = 0
+        texts, wordings = list(program.texts), list(program.wordings)
+        spell: dict[str, Callable[[int], object]] = {
+            "name": lambda slot: name_of(world, actors[slot]),
+            "text": texts.__getitem__,
+            "number": int,
+        }
+        for (action, wording, *values), count in self._notes.items():
+            words = (
+                part
+                if isinstance(part, str)
+                else format(spell[part.kind](values.pop(0)), part.spec)
+                for part in wordings[wording]
+            )
+            refusals[texts[action], "".join(words)] += count
+        self._notes.clear()
         return refusals

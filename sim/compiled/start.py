@@ -118,6 +118,8 @@ class RunStart:
                 how, unit = "SPEND", self.value(CARD, given["card"])
             case "tables.entry":
                 unit, at_hand = self._unit(("tables", given["table"])), given["at"]
+            case stage if stage in self._program.stages:
+                unit, more = self._unit((stage,)), self.listed(self._program.stages[stage](given))
             case _:
                 raise NotCompiled(f"'{frame.stage}' is under way")
         roles = (self.value(PERSON, frame.scope.get(role)) for role in ("actor", "target"))

@@ -225,9 +225,19 @@ class _Function:
     def _address(self, node: ast.Subscript) -> str:
         assert isinstance(node.value, ast.Name)
         start, index = self._module.arrays[node.value.id] * 8, node.slice
-        if isinstance(index, ast.Constant) and isinstance(index.value, int):
-            return f"offset={start + index.value * 8} (i32.const 0)"
+        while isinstance(index, ast.BinOp) and isinstance(index.op, ast.Add):
+            if not (node.value.id == "heap" and isinstance(more := self._known(index.right), int)):
+                break
+            start, index = start + more * 8, index.left
+        if isinstance(known := self._known(index), int):
+            return f"offset={start + known * 8} (i32.const 0)"
         return f"offset={start} (i32.shl (i32.wrap_i64 {self._value(index)}) (i32.const 3))"
+
+    def _known(self, node: ast.expr) -> object:
+        """Its value, if it is a constant."""
+        if isinstance(node, ast.Name):
+            return self._module.constants.get(node.id)
+        return node.value if isinstance(node, ast.Constant) else None
 
     def _test(self, node: ast.expr) -> str:
         match node:
@@ -251,6 +261,8 @@ class _Function:
                 return f"(global.get ${name})"
             case ast.Name(name):
                 return f"(local.get {self._local(name)})"
+            case ast.NamedExpr(ast.Name(name), value):
+                return f"(local.tee {self._local(name)} {self._value(value)})"
             case ast.Subscript():
                 return f"(i64.load {self._address(node)})"
             case ast.BinOp(left, operator, right):
@@ -274,6 +286,11 @@ class _Function:
             return f"({_INSTRUCTIONS[name]} {' '.join(arguments)})"
         if name == "hand_over":
             return "(unreachable)"
+        if name == "unless_refused":
+            leave = (
+                f"(drop (br_if ${self._within} (i64.const 0) {self._test(ast.Name('refusal'))}))"
+            )
+            return f"(block (result i64) {arguments[0]} {leave})"
         if name == "restore":
             places = f"(i32.const 0) (i32.const {self._module.arrays['initial'] * 8})"
             size = f"(i32.shl (i32.wrap_i64 {arguments[0]}) (i32.const 3))"

@@ -7,6 +7,7 @@ from forklore.sim.kernel.links import STACK
 from forklore.sim.kernel.lists import heap
 from forklore.sim.kernel.luck import COUNT, DAY, ask, askers, led_asker, mix, next_key
 from forklore.sim.kernel.machine import (
+    HAS_KERNELS,
     HAS_RULES,
     SLOTS,
     STATE,
@@ -16,6 +17,8 @@ from forklore.sim.kernel.machine import (
     remainder,
     restore,
 )
+from forklore.sim.kernel.records import restore_records
+from forklore.sim.kernel.refusals import NOTE, NOTES, notes
 
 FAILURE, SUCCESS, NEITHER = 0, 1, 2
 FINISHED, CUT_SHORT = 1, 2
@@ -54,6 +57,7 @@ top: int
 link_now: int
 stack_top: int
 first_heard: int
+pauses_settled: int
 
 begun: int
 capped: int
@@ -69,6 +73,8 @@ frame: int
 passed: int
 returned: int
 was_refused: int
+refusal: int
+noted: int
 measuring: int
 
 
@@ -113,13 +119,22 @@ def end_step() -> None:
     global begun, ended, events_at_step
     spend(1, 0)
     if HAS_RULES:  # noqa: SIM102
-        if first_heard:  # the interpreter plays their rules as it unwinds
-            hand_over()
+        if first_heard:
+            settle_at_pause()
     if not cannot_pause:
         begun = 1
         events_at_step = events
         if not setting_up and until_holds():
             ended = FINISHED
+
+
+def settle_at_pause() -> None:
+    """The interpreter plays the rules that wait as it unwinds, and what it resumes settles anew."""
+    global pauses_settled
+    if cannot_pause:  # it unwinds only part of the way
+        hand_over()
+    pauses_settled += 1
+    settle(DEEPEST >> 1)
 
 
 def go_on(frames: int) -> None:
@@ -163,8 +178,12 @@ def outcome_of(how: int, given: int, need: int, before: int, result: int) -> int
 
 def begin_run(seed: int) -> None:
     global seed_key, day_before_run, today, day, begun, capped, ended, events, events_at_step, top
-    global cannot_pause, frame, work, looks, setting_up, measuring
+    global cannot_pause, frame, work, looks, setting_up, measuring, refusal, noted
     restore(STATE)
+    if HAS_KERNELS:
+        restore_records()
+        refusal = 0
+        noted = notes[0]
     seed_key = mix(seed + DAY)
     day_before_run = today
     today += 1
@@ -233,6 +252,10 @@ def play_runs(first: int, last: int, reasons: int) -> int:
         measure(run)
         if was_refused:
             settle_refusals(reasons, 1)
+        if HAS_KERNELS:
+            notes[0] = noted
+            if 2 * noted > NOTE * NOTES:
+                return run + 1
         run += 1
     return run
 

@@ -13,6 +13,8 @@ SLOTS: int
 HAS_RULES = 0
 """A constant, which is 1 in a game with rules. What only an `if` on it holds is otherwise left out."""
 
+HAS_KERNELS = 0
+"""Likewise, in a game with a system that has a kernel."""
 STATE: int
 """A constant: how many numbers the state has. They come first in memory."""
 
@@ -28,6 +30,11 @@ def inline(function: F) -> F:
 def hand_over() -> None:
     """Give this run up, for the interpreter to play."""
     raise NotImplementedError
+
+
+def unless_refused(value: int) -> int:
+    """The function that it stands in returns at once if there is a `refusal`."""
+    return value
 
 
 def shift(bits: int, by: int) -> int:

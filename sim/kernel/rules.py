@@ -216,4 +216,5 @@ def settle(depth: int) -> None:
     cannot_pause -= 1
     link_now = outer
     returned = value
-    unstack(lowest)
+    if outer < lowest:  # at a pause, a rule that began since may still be playing
+        unstack(lowest)

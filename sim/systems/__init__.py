@@ -9,6 +9,7 @@ A small system is one module. A larger one is a package with these files, as it 
     policies.py    what characters choose when nobody chooses for them
     narration.py   each event in words
     metrics.py     what scripts, metrics, `show` and charts can read
+    kernel.py      its rules once more, for the compiled engine; `sim/kernel/kit.py` says how
     validation.py  what is checked as a scenario is loaded
 """
 

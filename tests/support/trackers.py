@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from forklore.events.values import FrozenMap, replace
 from forklore.sim.engine.core.world import World
-from forklore.sim.systems.mechanics.missions import mission, missions
+from forklore.sim.systems.mechanics.missions.rules import mission, missions
 from forklore.sim.systems.mechanics.trackers import trackers
 from forklore.sim.systems.mechanics.trackers.rules import roll_tracker
 from support.rules import exactly

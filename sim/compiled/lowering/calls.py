@@ -20,7 +20,8 @@ class ActionCall(NamedTuple):
     """An action that is being lowered. It leaves its outcome in the variable `outcome`.
 
     Its refusals come before all that it changes, and `refusals` notes where the code of each ends.
-    One that `is_systems` is done by a system itself, with `done`.
+    One that `is_systems` is done by a system itself, with `done`. Of one that `is_trial`, only the
+    refusals are kept.
     """
 
     scope: Scope
@@ -31,6 +32,7 @@ class ActionCall(NamedTuple):
     rest: ExitStack
     refusals: list[tuple[int, int]]
     is_systems: bool = False
+    is_trial: bool = False
 
     def given(self, name: str) -> Any:
         """An argument that is the same each time."""

@@ -27,8 +27,10 @@ def emit(program: Program, kind: type[Event], /, **fields: Value) -> None:
     """Once the world has changed as the event says."""
     assert fields.keys() == set(program.events[kind]), kind
     program.line("events += 1")
-    if hear := program.hearers.get(kind):
-        hear({name: _code(program, value) for name, value in fields.items()})
+    heeding = [*filter(None, [program.hearers.get(kind)]), *program.reactions.get(kind, ())]
+    codes = {name: _code(program, value) for name, value in fields.items() if heeding}
+    for heed in heeding:
+        heed(codes)
 
 
 def _code(program: Program, value: Value) -> str:
@@ -42,7 +44,7 @@ def _code(program: Program, value: Value) -> str:
 @contextmanager
 def settling(program: Program, depth: str) -> Iterator[None]:
     """As `Step.and_settle`, of what is written within."""
-    earlier = program.let("first_heard") if program.hearers else ""
+    earlier = program.let("pauses_settled if first_heard else -1") if program.hearers else ""
     yield
     if earlier:
-        program.line(f"if first_heard and not {earlier}: settle({depth})")
+        program.line(f"if first_heard and {earlier} != pauses_settled: settle({depth})")

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from forklore.events.envelope import Event
 from forklore.sim.compiled.wasm import kernel
@@ -25,6 +25,20 @@ class NotCompiled(Exception):
 
 class Exact(str):
     """Code whose value is a packed fraction."""
+
+
+class Hole(NamedTuple):
+    """Where a refusal's words have a name, a text or a number, and how that is formatted."""
+
+    kind: str
+    spec: str = ""
+
+
+def packed(value: Fraction) -> int:
+    below = kernel().constants["BELOW"]
+    if value.denominator >> below or abs(value.numerator) >> (62 - below):
+        raise NotCompiled(f"the number {float(value)} has too many digits")
+    return value.numerator << below | value.denominator
 
 
 class Numbering(dict[Any, int]):
@@ -66,6 +80,11 @@ class Program:
         self.hearers: dict[type[Event], Callable[[Mapping[str, str]], None]] = {}
         self.arounds: dict[str, Any] = {}
         self.rule_frames: Any = None
+        # What the systems' kernels add. A refusal's wording is its texts and holes.
+        self.records: Any = None
+        self.wordings = Numbering({(): 0})
+        self.stages: dict[str, Callable[[Mapping[str, Any]], list[int]]] = {}
+        self.reactions: dict[type[Event], list[Callable[[Mapping[str, str]], None]]] = {}
         self.resets: list[Callable[[], str]] = []
         self.on_joining: list[Callable[[str], None]] = []
         self.throws = Numbering()
@@ -118,10 +137,7 @@ class Program:
     def number(self, value: int | Fraction) -> str:
         if not isinstance(value, Fraction):
             return f"numbers[{self.data([value])}]"
-        below = kernel().constants["BELOW"]
-        if value.denominator >> below or abs(value.numerator) >> (62 - below):
-            raise NotCompiled(f"the number {float(value)} has too many digits")
-        return Exact(self.number(value.numerator << below | value.denominator))
+        return Exact(self.number(packed(value)))
 
     def data(self, values: Iterable[int]) -> int:
         """Where these stand among the numbers."""

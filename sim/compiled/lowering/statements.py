@@ -3,7 +3,6 @@ script goes on at the same number, with the same locals.
 """
 
 from collections.abc import Sequence
-from contextlib import nullcontext
 
 from forklore.sim.compiled.lowering import rolls
 from forklore.sim.compiled.lowering.calls import invoked, value_of
@@ -36,20 +35,15 @@ def kept_locals(instructions: Sequence[Instruction]) -> list[form.Local]:
 
 
 class ScriptWriter:
-    """An `offered` one is a rule system's own, which has no outcome and no frame."""
-
-    def __init__(
-        self, scope: Scope, instructions: Sequence[Instruction], offered: bool = False
-    ) -> None:
+    def __init__(self, scope: Scope, instructions: Sequence[Instruction]) -> None:
         self._scope = scope
         self._program = scope.program
         self._instructions = instructions
-        self._is_offered = offered
 
     def write(self) -> None:
         program, numbered = self._program, list(enumerate(self._instructions))
         jumps = [(at, one.goes) for at, one in numbered if isinstance(one.statement, Jump)]
-        pauses = [at for at, one in numbered if can_pause(one.statement) and not self._is_offered]
+        pauses = [at for at, one in numbered if can_pause(one.statement)]
         entered = dict.fromkeys([*(to for at, to in jumps if to <= at), *(at + 1 for at in pauses)])
         labels = {*entered, *(to for _, to in jumps)}
         program.line("depth += 1", "spend(1, depth)", "mark = top", "at = -1")
@@ -99,7 +93,7 @@ class ScriptWriter:
             case form.Reroll(_, name):
                 reroll(scope, statement, self._wanted(name, instruction), self._throws_of(name))
             case form.Change(_, counter, value, adds):
-                with nullcontext() if self._is_offered else settling(program, scope.depth):
+                with settling(program, scope.depth):
                     self._change(counter, value, adds)
             case form.Pause():
                 lists = (one for one in instruction.live if _is_a_list(one))
@@ -132,8 +126,7 @@ class ScriptWriter:
                     program.line("return heap[returned] != 0")
                 program.line("top = mark", f"return {truth('returned')} and returned != MISSING")
             case form.End(_, success, _):
-                outcome = "NEITHER" if self._is_offered else int(success)
-                program.line("returned = MISSING", "top = mark", f"return {outcome}")
+                program.line("returned = MISSING", "top = mark", f"return {success:d}")
             case _:
                 raise NotCompiled(f"it has a {type(statement).__name__}, which is not compiled")
 

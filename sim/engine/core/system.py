@@ -137,8 +137,6 @@ class System(Generic[S, T]):
         """What scripts can read that is no plain number, and what they can change."""
         self.steers: Hook[Callable[[Rules], None]] = Hook(lambda rules: None)
         """Puts the scenario's strategy in place of rules of thumb that its own entries write."""
-        self.offers: Hook[Callable[[Rules], Any]] = Hook(lambda rules: None)
-        """The same rules in the typed form, as an `Offer`, so that they can be compiled."""
         self.watches: Hook[Callable[[Rules], Watch]] = Hook(lambda rules: Watch())
         """The actions and events that the scenario's rules play on. Only their own system has it."""
         self.locals: Hook[Callable[[Rules, str, str], Kind | None]] = Hook(lambda *_: None)

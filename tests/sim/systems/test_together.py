@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from forklore.sim.engine.kit import Refused
-from forklore.sim.systems.mechanics.missions import MissionEnded
+from forklore.sim.systems.mechanics.missions.rules import MissionEnded
 from support.rules import Table, after, only, reader, request
 
 BLINKER = """

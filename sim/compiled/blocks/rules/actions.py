@@ -132,7 +132,7 @@ class Around:
         """Write its code as far as its last refusal, before which it has changed nothing."""
         program, ends = self._program, [(0, 0)]
         with program.aside() as lines, ExitStack() as rest:
-            lower(call._replace(outcome=program.fresh(), rest=rest, refusals=ends))
+            lower(call._replace(outcome=program.fresh(), rest=rest, refusals=ends, is_trial=True))
         count, indent = ends[-1]
         if any("ask(" in line for line in lines[:count]):
             raise NotCompiled(f"a rule plays ahead of '{call.action.name}'")

@@ -41,6 +41,7 @@ class Strategy:
 
     def __init__(self, plans: Sequence[Plan], rules: NamedRules) -> None:
         self.sites: dict[str, Site] = {}
+        self.scores: dict[str, Node] = {}
         self.of_systems: dict[str, Evaluate] = {}
         self._plans = {f"strategy.{at}": plan for at, plan in enumerate(plans, 1)}
         self._rules = rules
@@ -145,7 +146,7 @@ class Strategy:
         for purpose in dict.fromkeys(plan.choice for plan in self._plans.values()):
             site = None if purpose in self._counts else self.asked(purpose)
             if site and (score := self._score(site, None, None)):
-                self.of_systems[purpose] = evaluator(score)
+                self.scores[purpose], self.of_systems[purpose] = score, evaluator(score)
         yield from self._problems
         for (place, site), node in self._read.items():
             if peeks(node, self._rules, secrets_of(self._rules, site.place), site.chooser):

@@ -3,7 +3,7 @@ import pytest
 from forklore.sim.engine.core.clock import ActionSkipped
 from forklore.sim.systems.games.d6.events import Checked, ConflictEnded
 from forklore.sim.systems.games.opposed.events import Attacked, FightEnded
-from forklore.sim.systems.mechanics.missions import MissionEnded
+from forklore.sim.systems.mechanics.missions.rules import MissionEnded
 from support.rules import Table, only, request
 
 CAMPAIGN = """

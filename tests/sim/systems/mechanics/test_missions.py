@@ -4,7 +4,7 @@ import pytest
 
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.kit import Refused
-from forklore.sim.systems.mechanics.missions import MissionBegan, mission
+from forklore.sim.systems.mechanics.missions.rules import MissionBegan, mission
 from forklore.sim.systems.mechanics.trackers import trackers
 from forklore.sim.systems.mechanics.trackers.events import TrackerMoved
 from support.rules import Table, exactly, only, rules_of

@@ -85,7 +85,7 @@ class MissionEnded(Event):
     success: bool
 
 
-SYSTEM = missions = System(
+missions = System(
     "missions",
     "The players' push on the trackers",
     settings=Missions,
