@@ -272,7 +272,10 @@ class _Function:
             case ast.IfExp(
                 test, ast.Name() | ast.Constant() as then, ast.Name() | ast.Constant() as otherwise
             ):
-                return f"(select {self._value(then)} {self._value(otherwise)} {self._test(test)})"
+                holds = self._local(self._fresh())  # first, since it may set either
+                first = f"(local.set {holds} (i64.extend_i32_u {self._test(test)}))"
+                ways = self._value(then), self._value(otherwise)
+                return f"{first} (select {' '.join(ways)} (i32.wrap_i64 (local.get {holds})))"
             case ast.IfExp(test, then, otherwise):
                 ways = self._value(then), self._value(otherwise)
                 return self._if_else(test, *ways, "(result i64)")

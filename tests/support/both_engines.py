@@ -43,7 +43,8 @@ def assert_same(origin, runs):
 
     assert why_not_compiled(origin.restore()[0]) is None
     with patch.object(Machine, "play", counting):
-        assert outcome(measure_compiled, origin, runs) == outcome(measure_runs, origin, runs)
+        quick, true = (outcome(one, origin, runs) for one in (measure_compiled, measure_runs))
+    assert quick == true, f"{origin.columns}\ncompiled: {quick}\ninterpreted: {true}"
     return calls
 
 
@@ -54,7 +55,7 @@ def agree(games, examples, runs):
     @given(games)
     def check(data):
         origin = StartingPoint.of(sim.Scenario("generated", rules_from(data)))
-        assert assert_same(origin, runs) == [(runs, 0)]
+        assert assert_same(origin, runs) == [(runs, 0)], "some were handed over"
 
     check()
 

@@ -57,7 +57,10 @@ RULES = some_of(
 PLANS = st.lists(
     st.sampled_from(
         [
-            {"choice": "mission.front", "rules": [{"when": "strength > 0.3", "by": "-strength"}]},
+            {
+                "choice": "mission.front",
+                "rules": [{"when": "10 * strength > 3", "by": "-strength"}],
+            },
             {"choice": "mission.front", "rules": [{"take": "b", "when": "day > 4"}]},
             {"choice": "mission.against", "rules": [{"take": "opposition"}]},
         ]
