@@ -71,6 +71,12 @@ def removed(members: int, member: int) -> int:
 
 
 @inline
+def cleared(members: int) -> int:
+    heap[members] = 0
+    return members
+
+
+@inline
 def looked_up(table: int, key: int) -> int:
     return heap[table + key + 1] if key < heap[table] else 0
 

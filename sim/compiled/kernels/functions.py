@@ -19,7 +19,7 @@ from forklore.sim.compiled.kernels.source import (
 from forklore.sim.compiled.lowering.expressions import each_of
 from forklore.sim.compiled.lowering.program import Program
 
-_GROWN_BY = {"append": "appended", "insert": "inserted"}
+_CHANGES = {"append": "appended", "insert": "inserted", "remove": "removed", "clear": "cleared"}
 _GATHERING = {
     "any": "if {holds}: return 1",
     "all": "if not {holds}: return 0",
@@ -161,15 +161,15 @@ class Body(Expressions):
         match node.func:
             case ast.Attribute(ast.Name("step"), "emit"):
                 self._steps.emit(node)
-            case ast.Attribute(owner, ("append" | "insert" | "remove") as how):
+            case ast.Attribute(owner, how) if how in _CHANGES:
                 if (lasts := self._lasts(owner)) and self._is_trial:
                     self.program.line("return end_trial()")
                     return
                 members = self.value(owner)
-                *index, member = node.args
-                given = [*map(self.code, index), self.code(member, members.kind.parts[0])]
-                given += [f"{lasts:d}"] * (how in _GROWN_BY)
-                change = f"{_GROWN_BY.get(how, 'removed')}({', '.join([members.code, *given])})"
+                given = [self.code(one) for one in node.args[:-1]]
+                given += (self.code(one, members.kind.parts[0]) for one in node.args[-1:])
+                given += [f"{lasts:d}"] * (how in ("append", "insert"))
+                change = f"{_CHANGES[how]}({', '.join([members.code, *given])})"
                 self.program.line(f"{members.code} = {change}")
             case _:
                 self.program.line(self.code(node))

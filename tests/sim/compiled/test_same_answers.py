@@ -17,6 +17,7 @@ COMPILED = [
     "d20-fight",
     "deck-builder",
     "heist",
+    "mutation",
     "pushed-pool",
     "starter",
     "tracker",
