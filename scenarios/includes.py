@@ -148,7 +148,7 @@ class Included:
             if not isinstance(own, dict):
                 versions, templates, keys = {}, {}, {}
                 continue
-            spelt = {written: keys.get(key_for(written), written) for written in own}
+            spelt = {written: keys.get(key_for(written)) or written for written in own}
             keys |= {key_for(key): key for key in spelt.values()}
             for written, table in own.items():
                 key = spelt[written]

@@ -118,6 +118,20 @@ class Jackpots:
     def _worlds(self) -> list[World]:
         return [self._start.game(seed).play_out() for seed in range(_TRIAL_RUNS)]
 
+    @cached_property
+    def _event_fields(self) -> dict[str, Range]:
+        """What the numbers of events were in a few runs, by the key of `event.FIELD` in a rule."""
+        seen: dict[str, Range] = {}
+        for seed in range(_TRIAL_RUNS):
+            game = self._start.game(seed)
+            while not game.ended:
+                for event in game.advance().events:
+                    for name in event.__struct_fields__:
+                        if isinstance(value := getattr(event, name), int):
+                            key, one = f"{event.event_type} event.{name}", Range(value, value)
+                            seen[key] = _spanning([seen.get(key, one), one])
+        return seen
+
     def _read(self, fact: Fact, is_usual: bool) -> Range:
         name, key = fold(fact.name), counter_key(fact.name)
         if not fact.of and (metric := self._metrics.get(name)):
@@ -267,7 +281,8 @@ class Jackpots:
                     each = of(score, {**known, local_key(place, member.name): each})
                 length = Range(0, self._length(source, members))
                 return {"count": length, "sum": _operated("*", each, length)}.get(how, each)
-        return _of_parts(node, of, is_usual)
+        is_of_event = isinstance(node, form.AtHand) and node.name.startswith("event.")
+        return (is_of_event and self._event_fields.get(str(key))) or _of_parts(node, of, is_usual)
 
 
 def _moves(usual: Range, rare: Range) -> list[tuple[float, str]]:

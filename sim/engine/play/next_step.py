@@ -65,7 +65,9 @@ def play_request(step: Step, request: ActionRequested) -> None:
 def end_day(step: Step) -> None:
     back = step.trail and step.trail.enter("reset")
     for reset in Rulebook.of(step).resets:
-        step.and_settle(reset)
+        reset(step)
+        if step.waiting:
+            step.settle()
     if back:
         step.back_to(back)
     step.emit(DayReset(step.day))

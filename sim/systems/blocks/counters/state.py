@@ -1,5 +1,6 @@
 """A counter is one number for the campaign, or one for each character, kept within bounds."""
 
+from functools import lru_cache
 from typing import Annotated, Literal, TypeAlias
 
 from attrs import frozen
@@ -90,9 +91,13 @@ def keys_of(key: str, counter: Counter) -> list[str]:
 
 
 def each_counter(view: View | Rules) -> dict[str, Counter]:
-    table = counters.settings(view)
-    if not any(one.size for one in table.values()):
-        return table
+    """With one for each place of a row."""
+    return _each_counter(view.rules)
+
+
+@lru_cache(maxsize=16)
+def _each_counter(rules: Rules) -> dict[str, Counter]:
+    table = counters.settings(rules)
     return {key: counter for row, counter in table.items() for key in keys_of(row, counter)}
 
 
@@ -120,7 +125,7 @@ def value(view: View, counter: str, owner: str = CAMPAIGN) -> int:
 
 def value_of(counter: str, view: View, owner: str = CAMPAIGN) -> int:
     """`value`, for binding to one counter."""
-    return value(view, counter, owner)
+    return counters.state(view)[counter].get(owner, 0)
 
 
 def within(view: View, key: str, owner: str, wanted: int) -> int:
@@ -135,6 +140,8 @@ def within(view: View, key: str, owner: str, wanted: int) -> int:
 
 def evaluate(view: View, formula: PlainFormula, owner: str, key: str) -> int:
     """One of the formulas of the counter `key`."""
+    if type(formula.data) is int:  # as most limits are
+        return formula.data
     return round_half_up(formula.of(view, {"actor": owner or None, "index": index_of(key)}))
 
 

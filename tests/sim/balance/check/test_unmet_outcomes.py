@@ -95,6 +95,12 @@ def judged(it, **options):
             f"[counters.luck]\nmax = 1\non_max = 'counters.gold += {PRIZE}'",
             "counters.luck.on_max, line 1",
         ),
+        (
+            "counters.xp += 1d1000",
+            f"[rules.windfall]\non = 'dice.rolled'\nwhen = '{RARE}'\n"
+            "do = 'counters.gold += event.total * event.total * event.total * 100'",
+            "rules.windfall.do, line 1",
+        ),
     ],
 )
 def test_a_jackpot_that_no_run_met_is_named(script, tables, line):
