@@ -13,6 +13,7 @@ from forklore.sim.compiled.blocks import (
     actions,
     basics,
     characters,
+    conditions,
     counters,
     decks,
     tables,
@@ -34,7 +35,17 @@ from forklore.sim.systems import BUILT_IN
 RUNS = 16384
 """How many there is room for in one call."""
 
-_BLOCKS = ("clock", "characters", "basics", "counters", "actions", "decks", "tables", "rules")
+_BLOCKS = (
+    "clock",
+    "characters",
+    "basics",
+    "counters",
+    "actions",
+    "decks",
+    "tables",
+    "rules",
+    "conditions",
+)
 _LONGEST_SOURCE = 2_000_000
 
 
@@ -133,7 +144,7 @@ def _lowered(
     for system in rules.systems[1:]:
         if not is_compilable(system):
             raise NotCompiled(f"[{system.name}] is written in Python")
-    for block in (characters, counters, basics, actions, decks, tables):
+    for block in (characters, counters, basics, actions, decks, tables, conditions):
         block.register(program)
     for system in rules.systems:
         if system.name in COMPILED:

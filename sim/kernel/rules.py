@@ -27,6 +27,8 @@ UNPLAYED, STOPPED = 3, 4
 OWNER_AT, RESULT_AT = 1, 2
 BY_SUCCESS, BY_NUMBER, BY_FOUND, BY_OTHER = 0, 1, 2, 3
 """What an action's result is: its success, or what it returns."""
+SOURCE_BITS = 40
+"""The turn of a condition's rule has its holding's source, so far to the left."""
 NEXT_HEARD, HEARD_LINK, HEARD_ACTOR, HEARD_TARGET, HEARD_TURNS, HEARD_AT_HAND = 0, 1, 2, 3, 4, 5
 
 watchers: list[int]
@@ -42,6 +44,7 @@ stack_top: int
 first_heard: int
 last_heard: int
 call_replaced: int
+source_now: int
 cannot_pause: int
 returned: int
 ended: int
@@ -104,7 +107,9 @@ def add_turns(turns: int, ranked: int, owner: int) -> None:
 
 @inline
 def play_turn(turn: int, actor: int, target: int, depth: int, at_hand: int, call: int) -> int:
-    global call_replaced
+    global call_replaced, source_now
+    source_now = turn >> SOURCE_BITS
+    turn -= source_now << SOURCE_BITS
     heap[at_hand + OWNER_AT] = turn & (SLOTS - 1)
     call_replaced = call
     return play(rule_unit[quotient(turn, SLOTS)], actor, target, depth + 1, at_hand)

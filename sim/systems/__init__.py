@@ -17,6 +17,7 @@ from forklore.sim.engine.loading.catalogue import Catalogue
 
 # Each is named for its table. They start, and play what is due of them, in this order.
 _SYSTEMS = (
+    "blocks.rules.conditions",
     "blocks.characters",
     "blocks.basics",
     "blocks.counters",

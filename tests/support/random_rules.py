@@ -21,7 +21,7 @@ _BUILT_IN = {
     "repeat": ((), (), ()),
     "recruit": ((), (), ()),
 }
-_EVENTS = {
+EVENTS = {
     "counter.changed": ((), ("event.by", "event.value", "(event.counter == 'hp')")),
     "counter.started": (("actor",), ("event.value",)),
     "character.felled": (("actor",), ("event.until",)),
@@ -48,19 +48,22 @@ def scenarios(**options):
 
 
 def scenario(random, solvable=False):
-    maker = _RuleMaker(random, solvable)
+    return with_rules(RuleMaker(random, solvable), EVENTS)
+
+
+def with_rules(maker, events):
     data = maker.scenario()
-    events = _EVENTS | (_OF_TRACKERS if "trackers" in data else {})
+    events = events | (_OF_TRACKERS if "trackers" in data else {})
     data["counters"]["seen"] = {"min": -(10**6), "max": 10**6}
     for owner in (data, *data["characters"].values()):
-        count = random.randint(owner is data, 1 if solvable else 3)
+        count = maker.random.randint(owner is data, 1 if maker.solvable else 3)
         owner["rules"] = {
             maker.fresh("rule"): maker.rule(events, owner is not data) for _ in range(count)
         }
     return data
 
 
-class _RuleMaker(_Maker):
+class RuleMaker(_Maker):
     def rule(self, events, is_owned):
         trigger = self.one("before", "instead", "after", "on")
         changed = ()

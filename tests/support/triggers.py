@@ -47,3 +47,11 @@ def rule(name, do, owner="", **keys):
 
 def digit(number):
     return f"counters.out = counters.out * 10 + {number}"
+
+
+def condition(name, /, *rules, **keys):
+    """Each key's value is written as TOML, and each rule is one that `rule` gave."""
+    own = (one.replace("[rules.", f"[conditions.{name}.rules.") for one in rules)
+    return "\n".join(
+        [f"[conditions.{name}]", *(f"{key} = {one}" for key, one in keys.items()), *own, ""]
+    )

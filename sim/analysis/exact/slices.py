@@ -30,6 +30,7 @@ _TRANSPARENT = (
     "tables",
     "trackers",
     "rules",
+    "conditions",
 )
 
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")

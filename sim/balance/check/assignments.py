@@ -11,6 +11,7 @@ from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.problems import line_and_column
 from forklore.sim.engine.core.actions import Action, owner_of_names
 from forklore.sim.engine.core.facts import NUMBER
+from forklore.sim.engine.core.watch import VALUE
 from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.engine.language.scripts import Script
 from forklore.sim.engine.language.typed import form
@@ -19,6 +20,8 @@ from forklore.sim.systems.blocks.actions import tables_of
 from forklore.sim.systems.blocks.basics.flow import repeat
 from forklore.sim.systems.blocks.counters import change
 from forklore.sim.systems.blocks.counters.state import CounterChanged, each_counter
+from forklore.sim.systems.blocks.rules.conditions.rules import gain_condition
+from forklore.sim.systems.blocks.rules.conditions.state import ConditionGained, conditions_in
 from forklore.sim.systems.blocks.rules.names import RESULT
 from forklore.sim.systems.blocks.rules.order import watchers_of
 from forklore.sim.systems.blocks.rules.settings import rule_at, triggers
@@ -60,6 +63,8 @@ def at_hand_key(rules: Rulebook, place: str, name: str) -> str:
     rule = rule_at(rules, place) if triggers.is_on(rules) else None
     if rule is None:
         return f"{owner_of_names(place)} {fold(name)}"
+    if rule.condition and name == VALUE:
+        return holding_key(rule.condition, name)
     if rule.on:
         return f"{rule.on} {name}"
     watched = action_named(rules, rule.subject)
@@ -67,6 +72,10 @@ def at_hand_key(rules: Rulebook, place: str, name: str) -> str:
         is_result = watched.result(rules) and (name == RESULT or rule.instead)
         return result_key(watched.action.name) if is_result else f"{place} {name}"
     return f"actions.{watched.action.name} {name}"
+
+
+def holding_key(condition: str, part: str) -> str:
+    return f"condition {fold(condition)}.{part}"
 
 
 def result_key(action: str) -> str:
@@ -128,6 +137,18 @@ class Assignments(defaultdict[str, list[Assignment]]):
         for name, value in given.items():
             key = at_hand_key(self._rules, f"actions.{action.name}", f"args.{name}")
             self._given(key, value, script, line)
+        if action.run is gain_condition:
+            named = given["condition"]
+            for key in [named] if isinstance(named, str) else conditions_in(self._rules):
+                for part, name in (("left", "lasts"), (VALUE, VALUE)):
+                    self._given(holding_key(key, part), given.get(name), script, line)
+                    if ("before", "conditions.gain-condition") in watchers_of(self._rules):
+                        changed = form.AtHand(NUMBER, f"args.{name}")
+                        self._given(holding_key(key, part), changed, f"actions.{action.name}", line)
+            for name in ("lasts", VALUE):
+                self._given(
+                    f"{ConditionGained.event_type} event.{name}", given.get(name), script, line
+                )
         if action.run is change:
             named, watched = given["counter"], ("before", "counters.change")
             if triggers.is_on(self._rules) and watched in watchers_of(self._rules):

@@ -17,6 +17,7 @@ from forklore.sim.balance.check.assignments import (
     Assignments,
     at_hand_key,
     counter_key,
+    holding_key,
     local_key,
     result_key,
 )
@@ -46,6 +47,7 @@ from forklore.sim.systems.blocks.characters import characters
 from forklore.sim.systems.blocks.counters import counters
 from forklore.sim.systems.blocks.counters.state import each_counter
 from forklore.sim.systems.blocks.decks import decks
+from forklore.sim.systems.blocks.rules.conditions.state import conditions_in
 
 _TRIAL_RUNS = 3
 _LIST = 10
@@ -151,8 +153,22 @@ class Jackpots:
             return _sum(
                 usual, after._replace(low=after.low - before.low, high=after.high - before.high)
             )
-        kinds = characters.settings(self._rules).values() if fact.of == PERSON else ()
-        return _spanning([usual, *(self._stat(one.stats.get(fact.name)) for one in kinds)])
+        if fact.of != PERSON:
+            return usual
+        condition, _, part = fact.name.partition(".")
+        if condition in conditions_in(self._rules):
+            given = self._assigned(holding_key(condition, part)) if part else _YES_OR_NO
+            return _spanning([usual, given])
+        return _spanning([usual, self._anyones(fact.name, with_conditions=True)])
+
+    def _anyones(self, stat: str, with_conditions: bool) -> Range:
+        kinds = characters.settings(self._rules).values()
+        found = _spanning([self._stat(one.stats.get(stat)) for one in kinds] or [_ZERO])
+        for key, one in conditions_in(self._rules).items() if with_conditions else ():
+            if isinstance(added := one.stats.get(stat), int):
+                way = Range(min(added, 0), max(added, 0))
+                found = _sum(found, _named(way, f"conditions.{key}.stats.{stat}"))
+        return found
 
     def _stat(self, stat: object) -> Range:
         if isinstance(stat, Formula):
@@ -261,8 +277,7 @@ class Jackpots:
             case form.Read(_, fact):
                 return self._read(fact, is_usual)
             case form.StatRoll(_, form.Read() as stat) | form.UnrolledStat(_, stat):
-                kinds = characters.settings(self._rules).values()
-                return _spanning([self._stat(one.stats.get(stat.fact.name)) for one in kinds])
+                return self._anyones(stat.fact.name, with_conditions=not is_usual)
             case form.Local() | form.AtHand() | form.Invoke() if key in self._assignments:
                 return self._assigned(str(key))
             case form.DiceRoll(_, template, holes) | form.Unrolled(_, template, holes):

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import NamedTuple
 
 from attrs import define
 
+from forklore.events.values import replace
 from forklore.sim.compiled.lowering.expressions import (
     Scope,
     each_of,
@@ -25,6 +27,7 @@ from forklore.sim.dice.syntax import (
     MAX_NUMBER,
     MAX_SIDES,
     TOP,
+    Chain,
     Group,
     Name,
     Node,
@@ -34,6 +37,7 @@ from forklore.sim.dice.syntax import (
 )
 from forklore.sim.dice.templates import Template
 from forklore.sim.engine.config.paths import fold
+from forklore.sim.engine.core.facts import NUMBER
 from forklore.sim.engine.core.world import CAST
 from forklore.sim.engine.language.formulas import Stat
 from forklore.sim.engine.language.typed import form
@@ -133,7 +137,7 @@ def ways_of(scope: Scope, stat: form.Read) -> Iterator[tuple[Scope, form.DiceRol
     which = program.let(
         program.by_kind(lambda kind: numbers[by_kind[kind].text] if kind in by_kind else 0, owner)
     )
-    theirs, throws = scope.but(actor=owner, target="0"), _throws(ways)
+    theirs, throws = scope.but(actor=owner, target="0"), _throws(program, stat, ways)
     for at in program.cases(which, len(ways)):
         yield (
             theirs,
@@ -149,14 +153,31 @@ def _dice_of(program: Program, stat: form.Read) -> dict[str, Stat]:
     return {kind: one for kind, one in written.items() if isinstance(one, Stat) and one.rolls}
 
 
-def _throws(stats: Mapping[str, Stat]) -> list[form.DiceRoll]:
-    return [one.form for one in stats.values() if isinstance(one.form, form.DiceRoll)]
+def _throws(program: Program, stat: form.Read, ways: Mapping[str, Stat]) -> list[form.DiceRoll]:
+    throws = [one.form for one in ways.values() if isinstance(one.form, form.DiceRoll)]
+    if stat.fact.name not in program.rules.stat_additions:
+        return throws
+    added = form.Read(NUMBER, stat.fact._replace(name=added_to(stat.fact.name)), form.ACTOR)
+    return [replace(one, template=_plus(one.template), holes=(*one.holes, added)) for one in throws]
+
+
+def added_to(stat: str) -> str:
+    """The name of the fact that has what conditions add to a stat. Nobody can type it."""
+    return f"{stat}@added"
+
+
+@lru_cache(maxsize=256)
+def _plus(template: Template) -> Template:
+    """With one more hole, which is added to it."""
+    end = template.start + len(template.text) + len(" + ")
+    tree = Chain(template.tree, (("+", Name("x", end, end + 1)),))
+    return Template(f"{template.text} + x", tree, template.start)
 
 
 def throws_in(program: Program, node: Node) -> Sequence[Throw]:
     """Those that `roll` may make of it."""
     if isinstance(node, form.StatRoll) and isinstance(node.stat, form.Read):
-        return _throws(_dice_of(program, node.stat))
+        return _throws(program, node.stat, _dice_of(program, node.stat))
     return [node] if isinstance(node, Throw) else []
 
 

@@ -17,7 +17,7 @@ from forklore.sim.engine.core.options import Options
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.story import Story
 from forklore.sim.engine.core.watch import Watch
-from forklore.sim.engine.core.world import Cast, Rules, View
+from forklore.sim.engine.core.world import Addition, Cast, Rules, View
 
 S = TypeVar("S")
 T = TypeVar("T")
@@ -85,6 +85,7 @@ class System(Generic[S, T]):
         state: type[T] = NoneType,  # type: ignore[assignment]
         version: int = 1,
         needs: tuple[str, ...] = (),
+        brings: tuple[str, ...] = (),
     ) -> None:
         self.name = name
         self.help = help
@@ -92,6 +93,8 @@ class System(Generic[S, T]):
         self.state_type = state
         self.version = version
         self.needs = needs
+        self.brings = brings
+        """Systems that are on whenever this one is, with or without a table."""
         self.cast: Cast | None = None
         self.sheets: Sheets[Any] | None = None
         self.actions: list[Action] = []
@@ -125,6 +128,10 @@ class System(Generic[S, T]):
         """The numbers that expressions and metrics can read."""
         self.traits: Hook[Callable[[Rules], Iterable[Trait]]] = Hook(lambda rules: ())
         """The numbers that each character has."""
+        self.adds_to_stats: Hook[Callable[[Rules], Mapping[str, Addition]]] = Hook(lambda rules: {})
+        """By the name of a stat: what changes it wherever it is read."""
+        self.blank_stats: Hook[Callable[[Any], Mapping[str, object]]] = Hook(lambda table: {})
+        """The stats that its table, as it was written, names: each as 0 or as an empty list."""
         self.shows: Hook[Callable[[View], object]] = Hook(lambda view: labelled(self.state(view)))
         """The slice as plain data, for `show`, `diff` and `why`. Use the gauges' spelling."""
         self.hides: Hook[Callable[[View, str | None], T]] = Hook(lambda view, _: self.state(view))

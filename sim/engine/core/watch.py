@@ -11,6 +11,8 @@ from forklore.sim.engine.core.clock import Scope
 PLAYING = "#rules"
 """In the scope, and so in every frame: the rules that led to this moment, as `written` gives them."""
 OWNER = "owner"
+VALUE, SOURCE = "value", "source"
+"""In a condition's rule: those of the holding that it plays for."""
 
 _IN_A_RULE = re.compile(r"(\w+\.[^.]+\.)?rules\.")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 from forklore.events.codec import Decoder
 from forklore.events.envelope import Event
@@ -15,6 +15,9 @@ from forklore.sim.engine.core.watch import Watch
 CLOCK = "clock"
 CAST = "characters"
 """The table that holds characters' sheets, and the prefix of their names."""
+
+Addition: TypeAlias = Callable[["View", str, Any], Any]
+"""Given a character and a stat as they have it written, it gives what the stat is now."""
 
 
 class Cast(Protocol):
@@ -75,6 +78,7 @@ class Rules(Hashable, Protocol):
     projections: dict[type[Event], list[tuple[str, Callable[[Any, Any], Any]]]]
     reactions: dict[type[Event], list[Callable[[Any, Any], None]]]
     watch: Watch
+    stat_additions: Mapping[str, Addition]
     stages: dict[str, Callable[..., Any]]
     stage_names: dict[Callable[..., Any], str]
 

@@ -28,7 +28,7 @@ from forklore.sim.engine.config.versions import (
 from forklore.sim.engine.core.actions import Action, Outcome
 from forklore.sim.engine.core.numbers import Value
 from forklore.sim.engine.core.watch import Watch
-from forklore.sim.engine.core.world import CAST, Cast, Rules, View, World
+from forklore.sim.engine.core.world import CAST, Addition, Cast, Rules, View, World
 from forklore.sim.engine.language.arguments import Arguments
 from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.engine.language.names import Names
@@ -89,6 +89,9 @@ class Rulebook:
         self.cast: Cast = next(system.cast for system in self.systems if system.cast)
         self.formulas: dict[str, Formula] = {}
         self.scripts: dict[str, Script] = {}
+        self.stat_additions: Mapping[str, Addition] = {
+            name: add for one in self.systems for name, add in one.adds_to_stats.run(self).items()
+        }
         self.names = Names(self)
         self.strategy = Strategy(self.top_level.strategy, self)
         self._gather_names(binder)

@@ -62,6 +62,11 @@ def read_sections(
     if templates.characters:
         data = {**data, CAST: _with_stats(templates.whole(CAST), templates.blank_stats)}
     on = [name for name in catalogue if name in catalogue.always or _is_used(name, data, catalogue)]
+    brought = {other for name in on for other in catalogue[name].brings}
+    on = [name for name in catalogue if name in on or name in brought]
+    for name in on:
+        if blank := _unlisted(catalogue[name].blank_stats.run(data.get(name)), data.get(CAST)):
+            data = {**data, CAST: _with_stats(dict(data[CAST]), blank)}
     for name in on:
         for needed in catalogue[name].needs:
             if needed not in on:
@@ -99,6 +104,14 @@ def _with_stats(characters: dict[str, Any], blank: Mapping[str, Any]) -> dict[st
             lacking = {name: value for name, value in blank.items() if name not in own}
             return characters | {kind: {**table, "stats": {**own, **lacking}}}
     return characters
+
+
+def _unlisted(stats: Mapping[str, object], characters: object) -> dict[str, object]:
+    if not (stats and isinstance(characters, Mapping)):
+        return {}
+    each = (one.get("stats") for one in characters.values() if isinstance(one, Mapping))
+    listed = {name for one in each if isinstance(one, Mapping) for name in one}
+    return {name: blank for name, blank in stats.items() if name not in listed}
 
 
 def _is_used(name: str, data: Mapping[str, Any], catalogue: Catalogue) -> bool:

@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 
 from forklore.sim.compiled.blocks.actions import argument
+from forklore.sim.compiled.blocks.conditions import Countdown
 from forklore.sim.compiled.blocks.rules.lineup import Lineup
 from forklore.sim.compiled.lowering.calls import ActionCall, fitted, is_unable
 from forklore.sim.compiled.lowering.events import settling
@@ -69,7 +70,10 @@ class Around:
         program.line("kept = frame", "frame = 0", "outcome = heap[kept + 1]")
         with program.block("if heap[kept] > 1"):
             given = f"heap[kept + 2], heap[kept + 3], heap[kept + 4], {self._how()}"
-            program.line(f"return play_after({given}, {scope.passed_on})")
+            program.line(f"outcome = play_after({given}, {scope.passed_on})")
+            program.leave_if_ended()
+            self._countdown("after", scope).end(scope.depth)
+            program.line("return outcome")
         self._after(scope, "outcome", can_pause=True)
         program.line("return outcome")
 
@@ -79,6 +83,9 @@ class Around:
         is_own = "0"
         if self._has("instead") and not (call.is_systems or is_resumed):
             is_own = program.let(f"is_replaced({self._call(scope)})")
+        countdown = self._countdown("after", scope)
+        if not is_resumed:
+            countdown.begin(unless=is_own)
         if is_resumed:
             program.line("must_stand = heap[frame + 2]", "left = heap[frame + 3]", "frame = 0")
             self._ahead(scope, outcome, "left", "must_stand", can_pause)
@@ -90,7 +97,9 @@ class Around:
             with settling(program, scope.depth):
                 self._body(call, lower, at_hand, outcome)
             program.line(f"if {is_own}: leave_link({outer})")
-        program.line(f"if {outcome} == STOPPED: {outcome} = NEITHER; returned = MISSING")
+        with program.block(f"if {outcome} == STOPPED"):
+            program.line(f"{outcome} = NEITHER", "returned = MISSING")
+            countdown.end(scope.depth, by=0, unless=is_own)
         if self._has("after"):
             with program.block(f"elif not {is_own}"):
                 self._after(scope, outcome, can_pause)
@@ -104,11 +113,14 @@ class Around:
             # Those instead of it are lined up here only to see if there are any.
             mark = program.let("stack_top")
             before = program.let(self._turns("before", scope))
-            with program.block(f"if {before} or {self._turns('instead', scope)}"):
+            countdown = self._countdown("before", scope)
+            is_ahead = f"({before} or {countdown.is_due or 0})"
+            with program.block(f"if {is_ahead} or {self._turns('instead', scope)}"):
                 program.line(f"{outcome} = STOPPED")
                 self._try(call, lower, f"{outcome} = UNPLAYED")
                 with program.block(f"if {outcome} == UNPLAYED"):
-                    must_stand = f"{before} and {self._can_act(scope)}"
+                    countdown.begin()
+                    must_stand = f"{is_ahead} and {self._can_act(scope)}"
                     must_stand = program.let("0" if action.passive else must_stand)
                     self._ahead(scope, outcome, before, must_stand, not call.is_systems)
                 program.line(f"unstack({mark})")
@@ -120,6 +132,7 @@ class Around:
         program = self._program
         with program.block(f"if {before}"), self._pausing(can_pause and self.watched.is_scenarios):
             program.line(f"play_turns({before}, {scope.passed_on}, 0)")
+        self._countdown("before", scope).end(scope.depth)
         program.line(f"if {must_stand} and not {self._can_act(scope)}: {outcome} = STOPPED")
         if self._has("instead"):
             with program.block("else"), self._pausing(can_pause):
@@ -160,6 +173,10 @@ class Around:
                 f"heap[{scope.at_hand} + RESULT_AT] = result_of({outcome}, returned, {how})",
                 f"{outcome} = play_after({turns}, {outcome}, returned, {how}, {scope.passed_on})",
             )
+        self._countdown("after", scope).end(scope.depth)
+
+    def _countdown(self, trigger: str, scope: Scope) -> Countdown:
+        return Countdown(self._program, (trigger, self.watched.name), scope.actor)
 
     def _how(self) -> str:
         kind = self.watched.result(self._program.rules)

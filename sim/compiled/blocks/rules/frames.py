@@ -13,6 +13,7 @@ from forklore.sim.engine.core.facts import NUMBER, PERSON, Kind
 from forklore.sim.engine.core.watch import OWNER, Link, playing
 from forklore.sim.systems.blocks.rules.actions import REPLACING
 from forklore.sim.systems.blocks.rules.names import ARGS, RESULT
+from forklore.sim.systems.blocks.rules.order import Turn
 from forklore.sim.systems.blocks.rules.settings import by_place, rule_at
 from forklore.sim.systems.blocks.rules.subjects import Watched, action_named
 
@@ -81,12 +82,17 @@ class Frames:
     def _at_hand(self, start: Start, watched: Watched, scope: Mapping[str, Any]) -> int:
         kinds = {OWNER: PERSON, RESULT: watched.result(self._program.rules) or NUMBER}
         kinds |= {ARGS + fold(name): kind for name, kind in watched.args.items()}
+        kinds |= self._lineup.of_holding
         return start.listed([start.value(kind, scope.get(name)) for name, kind in kinds.items()])
 
     def _turns(self, left: Sequence[Sequence[Any]]) -> list[int]:
         """A fork may have taken some of them away."""
-        rules = by_place(self._program.rules)
-        return [self._turn(Link(*one)) for one in left if one[0] in rules and rules[one[0]].enabled]
+        rules, bits = by_place(self._program.rules), kernel().constants["SOURCE_BITS"]
+        return [
+            self._turn(Link(rule, owner)) + (self._program.slots.get(source or "", 0) << bits)
+            for rule, owner, source in (Turn(*one) for one in left)
+            if rule in rules and rules[rule].enabled
+        ]
 
     def _turn(self, link: Link) -> int:
         if link.rule not in self._lineup.numbers:

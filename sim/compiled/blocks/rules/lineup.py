@@ -3,16 +3,22 @@
 from collections.abc import Iterable, Sequence
 from functools import cache, partial
 
+from forklore.sim.compiled.blocks.conditions import ANYONE, any_held, number_of
 from forklore.sim.compiled.lowering.entries import played
 from forklore.sim.compiled.lowering.expressions import Scope
 from forklore.sim.compiled.lowering.program import Program
 from forklore.sim.engine.chance.luck import name_key
-from forklore.sim.engine.core.watch import OWNER
+from forklore.sim.engine.core.watch import OWNER, SOURCE, VALUE
 from forklore.sim.engine.core.world import World
 from forklore.sim.systems.blocks.characters.state import characters, for_kind
-from forklore.sim.systems.blocks.rules.names import RESULT
-from forklore.sim.systems.blocks.rules.order import Ranked, Trigger, Watchers, watchers_of
-from forklore.sim.systems.blocks.rules.settings import Rule
+from forklore.sim.systems.blocks.rules.conditions.rules import counted_by
+from forklore.sim.systems.blocks.rules.conditions.state import conditions, conditions_in
+from forklore.sim.systems.blocks.rules.names import OF_HOLDING, RESULT
+from forklore.sim.systems.blocks.rules.order import Ranked, Watchers, watchers_of
+from forklore.sim.systems.blocks.rules.rule import Rule
+from forklore.sim.systems.blocks.rules.subjects import Trigger
+
+_ROLES = ("actor", "target", "anyone")
 
 
 class Lineup:
@@ -26,10 +32,16 @@ class Lineup:
         self.rules: dict[Trigger, dict[str, Rule]] = {}
         self.numbers: dict[str, int] = {}
         self.rows: dict[Trigger, int] = {}
+        self._without_conditions: set[Trigger] = set()
+        self.has_conditions = conditions in program.rules.systems
+        self.of_holding = OF_HOLDING if self.has_conditions else {}
         for trigger, watchers in watchers_of(program.rules).items():
-            if any(row := self._row(trigger, watchers)):
+            row, held = self._row(trigger, watchers), self._held_row(trigger, watchers)
+            if any(row) or held or trigger in counted_by(program.rules):
                 self.rows[trigger] = len(self._watchers)
-                self._watchers += row
+                self._watchers += row + held
+            if any(row):
+                self._without_conditions.add(trigger)
 
     def register(self) -> None:
         program = self.program
@@ -47,21 +59,39 @@ class Lineup:
 
     def lay_out(self, trigger: Trigger, names: Iterable[str]) -> dict[str, int]:
         """Give a trigger's rules their list at hand, with these arguments or fields."""
-        layout = {name: at for at, name in enumerate((OWNER, RESULT, *names), 1)}
+        layout = {name: at for at, name in enumerate((OWNER, RESULT, *names, *self.of_holding), 1)}
         self.program.layouts |= dict.fromkeys(self.rules.get(trigger, ()), layout)
         return layout
 
     def turns(self, trigger: Trigger, actor: str, target: str) -> str:
         """The code that lines its rules up."""
-        return f"lined_up({self.rows[trigger]}, {actor}, {target})" if trigger in self.rows else "0"
+        if trigger not in self.rows:
+            return "0"
+        program, row, given = self.program, self.rows[trigger], f"{actor}, {target}"
+        plain = f"lined_up({row}, {given})" if trigger in self._without_conditions else "0"
+        if not (held := watchers_of(program.rules)[trigger].held):
+            return plain
+        tests = (
+            any_held(program, [key for key in held if role in held[key]], who)
+            for role, who in zip(_ROLES, (actor, target, ANYONE), strict=True)
+        )
+        with_held = f"line_up_held({row}, {row + 2 + 2 * program.size}, {given})"
+        return f"({with_held} if {' | '.join(tests)} else {plain})"
+
+    def _listed(self, trigger: Trigger, ranked: Ranked) -> int:
+        for _, rule in ranked:
+            self.numbers.setdefault(rule.place, len(self.numbers) + 1)
+            self.rules.setdefault(trigger, {})[rule.place] = rule
+        scored = [(self.numbers[one.place], (one.priority << 40) - at) for at, one in ranked]
+        return self._pairs(sorted(scored, key=lambda pair: -pair[1]))
+
+    def _held_row(self, trigger: Trigger, watchers: Watchers) -> list[int]:
+        keys = conditions_in(self.program.rules) if watchers.held else ()
+        each = (watchers.held.get(key, {}) for key in keys)
+        return [self._listed(trigger, by_role.get(role, [])) for by_role in each for role in _ROLES]
 
     def _row(self, trigger: Trigger, watchers: Watchers) -> list[int]:
-        def listed(ranked: Ranked) -> int:
-            for _, rule in ranked:
-                self.numbers.setdefault(rule.place, len(self.numbers) + 1)
-                self.rules.setdefault(trigger, {})[rule.place] = rule
-            scored = [(self.numbers[one.place], (one.priority << 40) - at) for at, one in ranked]
-            return self._pairs(sorted(scored, key=lambda pair: -pair[1]))
+        listed = partial(self._listed, trigger)
 
         @cache
         def of_kind(role: str, kind: str) -> int:
@@ -102,6 +132,13 @@ def _write(program: Program, rule: Rule, number: int) -> None:
     program.line("owner = heap[at_hand + OWNER_AT]", "outer = link_now", "outcome = UNPLAYED")
     if rule.role == "anyone":
         program.line("if status[owner] != STANDING: return UNPLAYED")
+    if rule.condition:
+        program.line(
+            f"holding = holding_of(owner, {number_of(program, rule.condition)}, source_now)",
+            "if not holding: return UNPLAYED",
+            f"heap[at_hand + {scope.layout[VALUE]}] = holdings[holding + VALUE]",
+            f"heap[at_hand + {scope.layout[SOURCE]}] = source_now",
+        )
     if when and not when.rolls:
         program.line(f"if not {scope.holds(when)}: return UNPLAYED")
     program.line(f"if not begin_turn({number}, owner, depth): return UNPLAYED")

@@ -11,6 +11,7 @@ from forklore.sim.dice.templates import Template
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.actions import ROLES
 from forklore.sim.engine.core.facts import DICE, NUMBER, PERSON, ROLL, Fact, a, former, list_of
+from forklore.sim.engine.core.watch import SOURCE, VALUE
 from forklore.sim.engine.core.world import CAST
 from forklore.sim.engine.language.check.context import Context
 from forklore.sim.engine.language.parse.tree import Mistake
@@ -62,6 +63,9 @@ def _of_world(context: Context, key: str, parts: list[str]) -> tuple[Node, int] 
     rules, names = context.rules, context.rules.names
     person = names.characters.get(parts[1]) if parts[0] == CAST and len(parts) > 1 else None
     is_trait = person and names.fact(PERSON, ".".join(parts[2:]))
+    is_of_holding = parts[2:3] in ([VALUE], [SOURCE])
+    if is_of_holding and (kind := names.at_hand(".".join(parts[:3]), context.place)):
+        return AtHand(kind, parts[2]), 3
     if kind := names.at_hand(key, context.place):
         return AtHand(kind, key), len(parts)
     if parts[0] in ROLES and key not in names.gauges:

@@ -7,7 +7,6 @@ from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.facts import PERSON, ROLL, TEXT, Fact, former, list_of
 from forklore.sim.engine.core.numbers import as_number
 from forklore.sim.engine.kit import Gauge, Plots, Rulebook, Rules, Trait, View
-from forklore.sim.engine.language.formulas import Stat
 from forklore.sim.systems.blocks.characters.state import (
     ALIVE,
     ANY,
@@ -86,7 +85,7 @@ def _shown(view: View) -> object:
 
 
 def _as_text(stat: object) -> object:
-    return stat.text if isinstance(stat, Stat) else stat
+    return getattr(stat, "text", stat)
 
 
 @characters.plots

@@ -217,14 +217,16 @@ def stat_of(view: View, actor: str, name: str) -> int | Stat | tuple[str, ...]:
     """Every reading of a stat comes here. It gives a number, dice or texts, and 0 if they have none."""
     found = characters.settings(view)[member(view, actor).kind].stats.get(name, 0)
     if isinstance(found, Stat) and not found.rolls:
-        return int(bounded(round_half_up(found.of(view, {"actor": actor}))))
+        found = int(bounded(round_half_up(found.of(view, {"actor": actor}))))
+    if name in view.rules.stat_additions:
+        found = view.rules.stat_additions[name](view, actor, found)
     return found
 
 
 def stat(view: View, actor: str, name: str) -> int:
     found = stat_of(view, actor, name)
     if not isinstance(found, int):
-        what = "dice" if isinstance(found, Stat) else "a list"
+        what = "a list" if isinstance(found, tuple) else "dice"
         place = f"characters.{member(view, actor).kind}.stats.{name}"
         raise ForkloreError(f"{place}: this rule needs a plain number, and not {what}")
     return found

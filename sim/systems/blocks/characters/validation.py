@@ -98,14 +98,18 @@ def _named(rules: Rulebook) -> set[str]:
     return {name.removeprefix("sides.").partition(".")[0] for name in rules.names.read}
 
 
-def _unread_stats(rules: Rules) -> Iterator[Problem]:
+def stats_read(rules: Rules) -> set[str]:
     """A system's code reads the stats that its settings or an entry name, so any text counts."""
-    read = Rulebook.of(rules).names.read | set(map(fold, _texts_in(rules.data)))
+    return Rulebook.of(rules).names.read | set(map(fold, _texts_in(rules.data)))
+
+
+def _unread_stats(rules: Rules) -> Iterator[Problem]:
+    read = stats_read(rules)
     table = characters.settings(rules)
     used = [name for one in table.values() for name in one.stats if fold(name) in read]
     for kind, one in table.items():
         for name in one.stats:
-            if fold(name) not in read:
+            if fold(name) not in read and name not in rules.stat_additions:
                 hint = suggest(name, [*used, *Rulebook.of(rules).names.traits.keys() & read])
                 cause = UNREAD + hint * ("did you mean" in hint)
                 yield Problem(f"characters.{kind}.stats.{name}", cause)

@@ -93,11 +93,11 @@ def _differs(owner: str, amount: int, wanted: FrozenMap[str, int]) -> bool:
 
 
 def _goes_by_kind(rules: Rules, counter: Counter) -> bool:
-    """Whether its reset and its bounds read only settings, and stats that no level changes."""
+    """Whether its reset and its bounds read only settings, and stats that never change."""
     stats = {
         f"actor.{fold(name)}" for one in characters.settings(rules).values() for name in one.stats
     }
-    stats -= {f"actor.{fold(name)}" for name in formula_stats(rules)}
+    stats -= {f"actor.{fold(name)}" for name in (*formula_stats(rules), *rules.stat_additions)}
     formulas = filter(None, (counter.reset, counter.min, counter.max))
     read = {fold(name.path) for formula in formulas for name in formula.names} - stats
     return read <= Rulebook.of(rules).numbers.keys() - Rulebook.of(rules).names.gauges.keys()

@@ -15,11 +15,12 @@ from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.actions import ROLES, Paused
 from forklore.sim.engine.core.clock import Scope
 from forklore.sim.engine.core.facts import NUMBER, member_of
-from forklore.sim.engine.core.watch import PLAYING, Link, is_owner
+from forklore.sim.engine.core.watch import PLAYING, is_owner
 from forklore.sim.engine.kit import Event, ForkloreError, Outcome, Refused, Step
 from forklore.sim.engine.language.interpret.calls import as_argument
+from forklore.sim.systems.blocks.rules.conditions.rules import begin_count, end_count, timed_by
 from forklore.sim.systems.blocks.rules.names import ARGS, RESULT
-from forklore.sim.systems.blocks.rules.order import set_off, watchers_of
+from forklore.sim.systems.blocks.rules.order import Turn, set_off, watchers_of
 from forklore.sim.systems.blocks.rules.playing import play
 from forklore.sim.systems.blocks.rules.settings import triggers
 from forklore.sim.systems.blocks.rules.subjects import Watched, action_named, as_read
@@ -28,8 +29,8 @@ REPLACING = "#instead"
 """In the scope of an `instead` rule: the call that plays the action's own body."""
 
 Body: TypeAlias = Callable[[Step], Outcome]
-Left: TypeAlias = Sequence[tuple[str, str | None]]
-"""The rules whose turn is still to come, each with its owner."""
+Left: TypeAlias = Sequence[Sequence[Any]]
+"""The turns that are still to come."""
 
 
 def around(watched: Watched, step: Step, given: dict[str, Any], roles: Scope | None) -> Outcome:
@@ -44,9 +45,12 @@ def around(watched: Watched, step: Step, given: dict[str, Any], roles: Scope | N
     step.scope = {**outer, **(roles or {}), **args}
     try:
         before = _set_off(step, "before", watched)
-        if before or _set_off(step, "instead", watched):
+        timed = timed_by(step, ("before", watched.name), step.actor)
+        timed += timed_by(step, ("after", watched.name), step.actor)
+        if before or timed or _set_off(step, "instead", watched):
             _try(step, outer, partial(action.run, **given))
-        must_stand = bool(before) and not action.passive and _can_act(step, watched)
+        begin_count(step, timed)
+        must_stand = bool(before or timed) and not action.passive and _can_act(step, watched)
         body = partial(_body, watched, outer, given, args)
         return _before(step, watched, before, must_stand, body, can_pause=roles is None)
     finally:
@@ -60,19 +64,22 @@ def _before(
     for at, link in enumerate(left, 1):
         was_played, outcome = _play(step, link, can_pause and watched.is_scenarios)
         if isinstance(outcome, Paused):
-            rest = tuple(map(tuple, left[at:]))
+            rest = _to_store(left[at:])
             return step.then(
                 outcome, _go_on_before, action=watched.name, left=rest, must_stand=must_stand
             )
         if was_played:
             _take_changes(step, watched)
+    has_counted = step.and_settle(end_count, ("before", watched.name))
     if must_stand and not _can_act(step, watched):
+        end_count(step, ("after", watched.name), by=0)
         step.returned = None
         return None
     try:
         outcome = _instead_or(step, watched, body, can_pause)
     except Refused as refusal:
-        if not left:
+        has_counted |= end_count(step, ("after", watched.name), by=0)
+        if not (left or has_counted):
             raise
         step.skip(watched.action.name, refusal)  # what the rules did stands, whoever asked
         step.returned = None
@@ -147,10 +154,11 @@ def _after(
     for at, link in enumerate(left, 1):
         was_played, outcome = _play(step, link, can_pause)
         if isinstance(outcome, Paused):
-            kept = {"left": tuple(map(tuple, left[at:])), "was": success, "returned": returned}
+            kept = {"left": _to_store(left[at:]), "was": success, "returned": returned}
             return step.then(outcome, _go_on_after, action=watched.name, **kept)
         if was_played:
             step.scope = {**step.scope, RESULT: step.ended_in[RESULT]}
+    step.and_settle(end_count, ("after", watched.name))
     result = step.scope[RESULT]
     if result != _result(step, watched, success, returned):
         success, returned = bool(result), result if watched.result(step.rules) else returned
@@ -175,7 +183,7 @@ def _result(step: Step, watched: Watched, success: bool | None, returned: Any) -
 
 
 def _play(
-    step: Step, link: tuple[str, str | None], can_pause: bool, replacing: str | None = None
+    step: Step, link: Sequence[Any], can_pause: bool, replacing: str | None = None
 ) -> tuple[bool, Outcome]:
     """A rule has at hand what the action has, and nothing of the caller's but the rules playing."""
     at_hand = {
@@ -184,8 +192,12 @@ def _play(
         if name in (*ROLES, RESULT, PLAYING) or name.startswith(ARGS)
     }
     return play(
-        step, Link(*link), at_hand | {REPLACING: replacing} if replacing else at_hand, can_pause
+        step, Turn(*link), at_hand | {REPLACING: replacing} if replacing else at_hand, can_pause
     )
+
+
+def _to_store(left: Left) -> Left:
+    return tuple(tuple(turn) if Turn(*turn).source else tuple(turn[:2]) for turn in left)
 
 
 def _take_changes(step: Step, watched: Watched) -> None:
@@ -194,7 +206,7 @@ def _take_changes(step: Step, watched: Watched) -> None:
     step.scope = {**step.scope, **changes}
 
 
-def _set_off(step: Step, trigger: str, watched: Watched) -> list[Link]:
+def _set_off(step: Step, trigger: str, watched: Watched) -> list[Turn]:
     return set_off(step, (trigger, watched.name), step.actor, step.scope.get("target"))
 
 

@@ -22,10 +22,11 @@ from forklore.sim.engine.chance.requests import (
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.actions import ROLES
 from forklore.sim.engine.core.step import Answers
-from forklore.sim.engine.core.watch import PLAYING, Link
+from forklore.sim.engine.core.watch import PLAYING
 from forklore.sim.engine.kit import DayReset, Event, Step
+from forklore.sim.systems.blocks.rules.conditions.rules import DAYS, end_count
 from forklore.sim.systems.blocks.rules.names import EVENT
-from forklore.sim.systems.blocks.rules.order import set_off, watchers_of
+from forklore.sim.systems.blocks.rules.order import Turn, set_off, watchers_of
 from forklore.sim.systems.blocks.rules.playing import play, within_rules
 from forklore.sim.systems.blocks.rules.settings import triggers
 from forklore.sim.systems.blocks.rules.subjects import as_read, fields_of
@@ -68,7 +69,8 @@ def ask(step: Step, request: Any, answers: Answers) -> Any:
 def _end_the_day(step: Step) -> None:
     """Its event comes last, since it turns the day, so the rules on it are played just before."""
     if ("on", DayReset.event_type) in watchers_of(step.rules):
-        hear(step, DayReset(step.day))
+        step.and_settle(hear, DayReset(step.day))
+    end_count(step, DAYS)
 
 
 def _wait(step: Step, kind: type[Event], values: Mapping[str, Any]) -> None:
@@ -82,6 +84,6 @@ def _wait(step: Step, kind: type[Event], values: Mapping[str, Any]) -> None:
     step.waiting.append(partial(_play_all, links, at_hand | roles))
 
 
-def _play_all(links: list[Link], at_hand: Mapping[str, Any], step: Step) -> None:
+def _play_all(links: list[Turn], at_hand: Mapping[str, Any], step: Step) -> None:
     for link in links:
         play(step, link, at_hand, can_pause=False)

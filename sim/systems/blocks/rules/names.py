@@ -1,17 +1,19 @@
-"""What a rule's `when` and `do` have at hand: `owner`, `args`, `result` and `event`."""
+"""What a rule's `when` and `do` have at hand: `owner`, `args`, `result`, `event` and its holding."""
 
 from contextlib import suppress
 
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.facts import NUMBER, PERSON, Kind
-from forklore.sim.engine.core.watch import OWNER
+from forklore.sim.engine.core.watch import OWNER, SOURCE, VALUE
 from forklore.sim.engine.kit import ForkloreError, Rules, suggest
 from forklore.sim.engine.language.check.context import AlreadyReported
 from forklore.sim.engine.language.parse.tree import Mistake
-from forklore.sim.systems.blocks.rules.settings import Rule, rule_at, triggers
+from forklore.sim.systems.blocks.rules.rule import Rule
+from forklore.sim.systems.blocks.rules.settings import rule_at, triggers
 from forklore.sim.systems.blocks.rules.subjects import action_named, event_named, fields_of
 
 RESULT, ARGS, EVENT = "result", "args.", "event."
+OF_HOLDING = {VALUE: NUMBER, SOURCE: PERSON}
 
 
 def parts_of(rules: Rules, rule: Rule) -> dict[str, Kind]:
@@ -28,13 +30,24 @@ def _listed(rules: Rules, place: str) -> list[str]:
     if not (rule := rule_at(rules, place)):
         return []
     own = [OWNER] * rule.is_owned + [RESULT] * (rule.after is not None)
+    own += OF_HOLDING if rule.condition else ()
     with suppress(ForkloreError):  # which is reported at its trigger
         own += parts_of(rules, rule)
     return own
 
 
+def _is_held(rule: Rule | None, name: str) -> bool:
+    """Whether it is of the rule's own holding: `value`, or in full, `owner.poisoned.value`."""
+    if not (rule and rule.condition):
+        return False
+    holders = (OWNER, rule.role or "actor")
+    return name.rpartition(".")[0] in ("", *(f"{one}.{fold(rule.condition)}" for one in holders))
+
+
 @triggers.locals
 def _knows(rules: Rules, name: str, place: str) -> Kind | None:
+    if (last := name.rpartition(".")[2]) in OF_HOLDING and _is_held(rule_at(rules, place), name):
+        return OF_HOLDING[last]
     is_part = name.startswith((ARGS, EVENT)) and name.count(".") == 1
     if not (is_part or name in (OWNER, RESULT)) or not (rule := rule_at(rules, place)):
         return None

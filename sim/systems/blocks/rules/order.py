@@ -2,32 +2,52 @@
 
 from collections import defaultdict
 from functools import lru_cache
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from forklore.sim.engine.core.watch import Link
 from forklore.sim.engine.kit import Rules, View
 from forklore.sim.systems.blocks.characters.state import STANDING, characters, line_up
-from forklore.sim.systems.blocks.rules.settings import Rule, owned, triggers
-from forklore.sim.systems.blocks.rules.subjects import action_named
-
-Trigger: TypeAlias = tuple[str, str]
-"""Such as ("before", "actions.hurt"), or ("on", "counter.changed")."""
+from forklore.sim.systems.blocks.rules.conditions.rules import DAYS, counted_by
+from forklore.sim.systems.blocks.rules.conditions.state import (
+    conditions,
+    conditions_in,
+    every_holding,
+    place_of,
+)
+from forklore.sim.systems.blocks.rules.rule import Rule
+from forklore.sim.systems.blocks.rules.settings import owned, triggers
+from forklore.sim.systems.blocks.rules.subjects import Trigger, action_named
 
 Ranked: TypeAlias = list[tuple[int, Rule]]
 """Each after its place among its owner's rules."""
 
 
+_AFTER_THEIR_OWN = 2**19
+
+
+class Turn(NamedTuple):
+    """A rule that has been set off. One in a condition plays for the holding from this `source`."""
+
+    rule: str
+    owner: str | None
+    source: str | None = None
+
+
 class Watchers:
-    """The rules that are turned on for one trigger. Those that are `owned` go by role and by kind."""
+    """The rules that are turned on for one trigger. Those that are `owned` go by role and by kind,
+    and those that are `held` by condition and by role.
+    """
 
     def __init__(self) -> None:
         self.scenarios: Ranked = []
         self.owned: dict[str, dict[str, Ranked]] = {"actor": {}, "target": {}, "anyone": {}}
+        self.held: dict[str, dict[str, Ranked]] = {}
 
-    def set_off(self, view: View, actor: object, target: object) -> list[Link]:
+    def set_off(self, view: View, actor: object, target: object) -> list[Turn]:
         """By priority; then the scenario's and each owner's in turn; then as they were written."""
         roster = characters.state(view)
-        found = [(-rule.priority, -1, at, rule.place, None) for at, rule in self.scenarios]
+        found = [
+            (-rule.priority, -1, at, -1, Turn(rule.place, None)) for at, rule in self.scenarios
+        ]
         owners = [("actor", actor), ("target", target)]
         for kind in self.owned["anyone"]:
             standing = line_up(view, kind, STANDING)  # of a side of that name too
@@ -35,8 +55,16 @@ class Watchers:
         for role, owner in owners:
             if isinstance(owner, str) and (one := roster.get(owner)):
                 for at, rule in self.owned[role].get(one.kind, ()):
-                    found.append((-rule.priority, one.places[0], at, rule.place, owner))  # type: ignore[arg-type]
-        return [Link(place, owner) for *_, place, owner in sorted(found)]
+                    found.append((-rule.priority, one.places[0], at, -1, Turn(rule.place, owner)))
+        for held in every_holding(view) if self.held and conditions.state(view) else ():
+            one, source = roster[held.holder], place_of(view, held.source)
+            plays = {"actor": actor, "target": target, "anyone": held.holder}
+            for role, ranked in self.held.get(held.condition, {}).items():
+                if plays[role] == held.holder and (role != "anyone" or one.status == "standing"):
+                    for at, rule in ranked:
+                        turn = Turn(rule.place, held.holder, held.source)
+                        found.append((-rule.priority, one.places[0], at, source, turn))
+        return [turn for *_, turn in sorted(found)]
 
 
 def trigger_of(rules: Rules, rule: Rule) -> Trigger:
@@ -54,9 +82,15 @@ def watchers_of(rules: Rules) -> dict[Trigger, Watchers]:
             if rule.enabled:
                 by_kind = found[trigger_of(rules, rule)].owned[rule.role or "actor"]
                 by_kind.setdefault(kind, []).append((at, rule))
-    return dict(found)
+    held = (rule for one in conditions_in(rules).values() for rule in one.rules.values())
+    for at, rule in enumerate(held, _AFTER_THEIR_OWN):
+        if rule.enabled:
+            by_role = found[trigger_of(rules, rule)].held.setdefault(str(rule.condition), {})
+            by_role.setdefault(rule.role or "actor", []).append((at, rule))
+    # An action that a condition counts is watched too, though it may have no rule.
+    return {one: found[one] for one in (*found, *counted_by(rules)) if one != DAYS}
 
 
-def set_off(view: View, trigger: Trigger, actor: object, target: object) -> list[Link]:
+def set_off(view: View, trigger: Trigger, actor: object, target: object) -> list[Turn]:
     watchers = watchers_of(view.rules).get(trigger)
     return watchers.set_off(view, actor, target) if watchers else []

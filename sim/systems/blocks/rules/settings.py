@@ -1,54 +1,12 @@
 """The table `[rules]`, and the key `rules` of a character."""
 
 from functools import lru_cache
-from typing import Literal
 
 from attrs import frozen
 
-from forklore.sim.engine.config.kinds import REQUIRED
-from forklore.sim.engine.kit import Formula, Rules, Script, System, omit_if_default, setting
-
-TRIGGERS = ("before", "instead", "after", "on")
-
-
-@frozen(eq=False)
-class Rule:
-    about: str = setting("", "what it is, for `forklore scenarios`")
-    before: str | None = setting(None, "it plays before this action, and may change its args")
-    instead: str | None = setting(None, "it plays in place of this action's own body")
-    after: str | None = setting(None, "it plays after this action, and may change its result")
-    on: str | None = setting(None, "it plays for each event of this name")
-    role: Literal["actor", "target", "anyone"] | None = setting(
-        None, "an owned rule plays when its owner is this; by default, the actor"
-    )
-    when: Formula | None = setting(None, "it plays only if this holds when its turn comes")
-    priority: int = setting(0, "the highest plays first", min=-1_000_000, max=1_000_000)
-    enabled: bool = setting(True, "whether it plays at all")
-    do: Script = setting(REQUIRED, "what it does")
-
-    def __attrs_post_init__(self) -> None:
-        given = [f"'{key}'" for key in TRIGGERS if getattr(self, key) is not None]
-        if not given:
-            raise ValueError("say when it plays, with one of 'before', 'instead', 'after' and 'on'")
-        if len(given) > 1:
-            raise ValueError(f"it has {' and '.join(given)}, but a rule has only one trigger")
-
-    @property
-    def place(self) -> str:
-        return self.do.place.removesuffix(".do")
-
-    @property
-    def trigger(self) -> str:
-        return next(key for key in TRIGGERS if getattr(self, key) is not None)
-
-    @property
-    def subject(self) -> str:
-        """The action or the event, as it was written."""
-        return str(getattr(self, self.trigger))
-
-    @property
-    def is_owned(self) -> bool:
-        return not self.place.startswith(f"{triggers.name}.")
+from forklore.sim.engine.kit import Rules, System, omit_if_default
+from forklore.sim.systems.blocks.rules.conditions.state import conditions_in
+from forklore.sim.systems.blocks.rules.rule import Rule
 
 
 @frozen
@@ -66,6 +24,7 @@ owned = triggers.sheet(OwnRules)
 def by_place(rules: Rules) -> dict[str, Rule]:
     """Every rule, once, however many inherit it."""
     tables = [triggers.settings(rules), *(sheet.rules for sheet in owned.all(rules).values())]
+    tables += (one.rules for one in conditions_in(rules).values())
     return {rule.place: rule for table in tables for rule in table.values()}
 
 

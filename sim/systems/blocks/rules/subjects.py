@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import cache, lru_cache
-from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
+from typing import Any, NamedTuple, TypeAlias, get_args, get_origin, get_type_hints
 
 from forklore.sim.engine.chance.answers import (
     Answer,
@@ -20,6 +20,9 @@ from forklore.sim.engine.core.facts import CARD, NUMBER, PERSON, TEXT, Kind, lis
 from forklore.sim.engine.kit import Action, DayReset, Event, ForkloreError, Rulebook, Rules, suggest
 from forklore.sim.engine.loading.clock_system import clock_system
 from forklore.sim.systems.blocks.actions import house
+
+Trigger: TypeAlias = tuple[str, str]
+"""Such as ("before", "actions.hurt"), or ("on", "counter.changed")."""
 
 # The solver tells apart only what rules read, so an answer shows no more than its rule saw of it.
 _OF_ANSWERS: dict[type[Event], tuple[str, ...]] = {

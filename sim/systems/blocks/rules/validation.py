@@ -6,7 +6,8 @@ from forklore.sim.engine.core.facts import NUMBER, a
 from forklore.sim.engine.kit import ForkloreError, Problem, Rules
 from forklore.sim.engine.language.typed import form
 from forklore.sim.systems.blocks.rules.names import RESULT
-from forklore.sim.systems.blocks.rules.settings import Rule, by_place, rule_at, triggers
+from forklore.sim.systems.blocks.rules.rule import Rule
+from forklore.sim.systems.blocks.rules.settings import by_place, rule_at, triggers
 from forklore.sim.systems.blocks.rules.subjects import action_named, event_named, fields_of
 
 
