@@ -43,6 +43,12 @@ def hold(members: int) -> None:
     top = max(top, members + heap[members] + 1)
 
 
+@inline
+def free_from(mark: int) -> None:
+    global top
+    top = mark
+
+
 def span(first: int, last: int) -> int:
     if last - first >= LONGEST:
         hand_over()

@@ -70,6 +70,19 @@ def removed(members: int, member: int) -> int:
     return members
 
 
+def popped(members: int, index: int) -> int:
+    """The shorter side moves, so the first of a long list goes as quickly as the last."""
+    size = heap[members] = heap[members] - 1
+    if 2 * index >= size:
+        for at in range(members + index + 1, members + size + 1):
+            heap[at] = heap[at + 1]
+        return members
+    heap[members - 1] -= 1
+    for back in range(index + 2):
+        heap[members + index + 1 - back] = heap[members + index - back]
+    return members + 1
+
+
 @inline
 def cleared(members: int) -> int:
     heap[members] = 0

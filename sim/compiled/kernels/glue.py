@@ -11,11 +11,12 @@ from forklore.sim.compiled.kernels.records import Records, Region
 from forklore.sim.compiled.kernels.source import BOOL, Field, Function, modules_of
 from forklore.sim.compiled.lowering.calls import ActionCall
 from forklore.sim.compiled.lowering.events import declare
-from forklore.sim.compiled.lowering.program import Program
+from forklore.sim.compiled.lowering.program import Exact, Program
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.facts import PERSON
 from forklore.sim.engine.core.system import System
 from forklore.sim.engine.core.world import World
+from forklore.sim.engine.loading.quotients import parts_of
 from forklore.sim.systems.blocks.characters.events import CharacterJoined
 
 
@@ -63,6 +64,23 @@ class Kernel:
         """Its function takes the character first."""
         reading = self._reading
         self._program.facts[PERSON, fold(name)] = lambda who: reading(function, Code(who), *given)
+
+    def field(self, name: str, root: str, field: str) -> None:
+        """A gauge that is a field of a record, or a trait that is one of a table of them."""
+        kind, code = self._own[root].kind, self._program.records.roots[self._own[root]]
+        at = list((kind.record or kind.parts[1].record).fields).index(field)
+        record = code if kind.record else f"heap[{{}} + {code} + 1]"
+        owner = None if kind.record else PERSON
+        self._program.facts[owner, fold(name)] = f"heap[{record} + {at}]".format
+
+    def rate(self, name: str, count: str, out_of: str, *given: object) -> None:
+        """A gauge that is what one function gives over what another does."""
+        facts, parts = self._program.facts, parts_of(fold(name))
+        for part, function in zip(parts, (count, out_of), strict=True):
+            self.gauge(part, function, *given)
+        facts[None, fold(name)] = lambda _: Exact(
+            f"fraction({', '.join(facts[None, fold(part)]('0') for part in parts)})"
+        )
 
     def prepare(self, action: str, arguments: Callable[[ActionCall], Mapping[str, object]]) -> None:
         """For arguments of an action's function that are worked out from those of its call."""

@@ -11,7 +11,9 @@ from forklore.sim.compiled.lowering.calls import done
 from forklore.sim.compiled.lowering.events import emit
 from forklore.sim.compiled.lowering.expressions import Scope, exact, whole
 from forklore.sim.compiled.lowering.program import Hole
+from forklore.sim.dice.syntax import walk
 from forklore.sim.engine.core.actions import ROLES
+from forklore.sim.engine.language.typed import form
 
 _PURPOSE = Kind("Purpose")
 _TRIED = "unless_refused(end_trial())"
@@ -158,6 +160,10 @@ class Steps:
         formulas = program.records.settings.held[formula.kind.field]
         if not formulas:
             return Value("hand_over()", kind)
+        # One that nothing reads is not worked out, and so cannot have too many digits.
+        parts = (part for one in formulas for part in walk(one.form))
+        read = {*ROLES, *(part.name for part in parts if isinstance(part, form.AtHand))}
+        names = {key: one for key, one in names.items() if key in read}
 
         def write() -> None:
             roles = (

@@ -10,6 +10,7 @@ from forklore.sim.dice.syntax import Node, walk
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.facts import former
+from forklore.sim.engine.core.numbers import Rate
 from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.engine.language.typed import form
 
@@ -51,7 +52,10 @@ def _metric(program: Program, formula: Formula, owner: str) -> str:
 
 
 def _may_be_exact(program: Program, formula: Formula) -> bool:
-    return any(form.is_fractional(part) for part in _parts(program, formula.form))
+    parts, gauges = _parts(program, formula.form), program.rules.names.gauges
+    read = (gauges.get(fold(one.fact.name)) for one in parts if isinstance(one, form.Read))
+    is_rate = (isinstance(gauge.read, Rate) for gauge in read if gauge)
+    return any(map(form.is_fractional, parts)) or any(is_rate)
 
 
 def _parts(program: Program, node: Node) -> list[Node]:

@@ -1,3 +1,3 @@
 """The systems that have a kernel. Each has a module here, which gives it its settings and state."""
 
-COMPILED = ("missions", "mutation", "trackers")
+COMPILED = ("favours", "missions", "mutation", "trackers")

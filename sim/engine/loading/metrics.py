@@ -50,7 +50,7 @@ class Metrics:
     def quotients(self) -> dict[str, Quotient]:
         """The metrics that are one number over another, unless that is a constant."""
         rates = {
-            key: Quotient(*(_count(gauge.read, at) for at in (0, 1)))
+            key: Quotient(*(_count(key, gauge.read, at) for at in (0, 1)))
             for key, gauge in self._readable.items()
             if isinstance(gauge.read, Rate)
         }
@@ -82,8 +82,10 @@ class Metrics:
         return values
 
 
-def _count(rate: Rate, at: int) -> form.Read:
-    return form.Read(NUMBER, Fact("", NUMBER, lambda view: rate.counts(view)[at], ""))
+def _count(name: str, rate: Rate, at: int) -> form.Read:
+    return form.Read(
+        NUMBER, Fact(parts_of(name)[at], NUMBER, lambda view: rate.counts(view)[at], "")
+    )
 
 
 def _part(parts: list[Evaluate], at: int, view: View) -> Value:

@@ -24,7 +24,7 @@ from forklore.sim.systems.favours.state import (
 )
 from forklore.sim.systems.favours.values import due, per_cent, survival
 
-_PREFERRED: dict[Policy, tuple[Way, ...]] = {
+PREFERRED: dict[Policy, tuple[Way, ...]] = {
     "honest": ("barter", "ious", "new-iou", "favour-first"),
     "deadbeat": ("new-iou", "ious", "barter", "favour-first"),
     "investor": ("barter", "new-iou", "favour-first", "ious"),
@@ -37,7 +37,7 @@ def way_to_pay(view: View, asker: str, giver: str, ways: Collection[Way]) -> Way
     """The asker's favourite, except that an investor wants a promising novice's IOU."""
     if "new-iou" in ways and policy(view, giver) == "investor" and _is_promising(view, asker):
         return "new-iou"
-    return next(way for way in _PREFERRED[policy(view, asker)] if way in ways)
+    return next(way for way in PREFERRED[policy(view, asker)] if way in ways)
 
 
 def spreads_rumours(view: View, actor: str) -> bool:

@@ -17,13 +17,13 @@ from forklore.sim.systems.favours.state import (
     tokens,
 )
 
-_WIDEST_GAP = 1000  # in levels; it keeps the power below quick to work out
+WIDEST_GAP = 1000  # in levels; it keeps the power below quick to work out
 
 
 def price(view: View, asker: str, giver: str, benefit: int, risk: int) -> int:
     """Base x benefit x risk x the giver's standing over the asker x the giver's reputation."""
     rule = favours.settings(view)
-    gap = max(-_WIDEST_GAP, min(level(view, giver) - level(view, asker), _WIDEST_GAP))
+    gap = max(-WIDEST_GAP, min(level(view, giver) - level(view, asker), WIDEST_GAP))
     above, below = rule.standing.as_integer_ratio()[:: 1 if gap >= 0 else -1]
     reputation = account(view, giver).reputation
     points = rule.base * benefit * risk * reputation
