@@ -4,7 +4,7 @@ from math import nan
 
 from attrs import frozen
 
-from forklore.sim.analysis.batches.numpy_runs import Values
+from forklore.sim.analysis.batches.interpreted import Values
 from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.analysis.statistics.tally import Column
 from forklore.sim.engine.core.world import World

@@ -9,7 +9,7 @@ from attrs import field, frozen
 
 from forklore.events.errors import ForkloreError, Hinted
 from forklore.events.values import thaw
-from forklore.sim.analysis.batches.numpy_runs import Values
+from forklore.sim.analysis.batches.interpreted import Values
 from forklore.sim.analysis.batches.options import BatchKeywords, BatchOptions
 from forklore.sim.analysis.batches.refusals import Incidents
 from forklore.sim.analysis.statistics import intervals

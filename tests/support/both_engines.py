@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from forklore import sim
 from forklore.events import ForkloreError
 from forklore.sim.analysis.batches.engines import measure_compiled, why_not_compiled
-from forklore.sim.analysis.batches.numpy_runs import measure_runs
+from forklore.sim.analysis.batches.interpreted import measure_runs
 from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.compiled.runtime import Machine
 from support.random_scenarios import rules_from
@@ -26,7 +26,7 @@ def some_of(always=None, **optional):
 
 def outcome(measure, origin, runs):
     try:
-        values, _, refusals = measure(origin, 7, 0, runs)
+        values, refusals = measure(origin, 7, 0, runs)
     except ForkloreError as error:
         return type(error)
     return np.nan_to_num(values, nan=-0.123).tolist(), refusals

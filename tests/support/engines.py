@@ -7,7 +7,7 @@ import numpy as np
 from forklore import sim
 from forklore.sim.analysis.batches import engines
 from forklore.sim.analysis.batches.engines import why_not_compiled
-from forklore.sim.analysis.batches.numpy_runs import measure_runs
+from forklore.sim.analysis.batches.interpreted import measure_runs
 from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.compiled.runtime import Machine
 
@@ -23,8 +23,8 @@ def assert_compiles_alike(origin, runs=12):
         return result
 
     with patch.object(Machine, "play", noting):
-        compiled, _, refusals = engines.measure_compiled(origin, 7, 0, runs)
-    interpreted, _, expected = measure_runs(origin, 7, 0, runs)
+        compiled, refusals = engines.measure_compiled(origin, 7, 0, runs)
+    interpreted, expected = measure_runs(origin, 7, 0, runs)
     np.testing.assert_array_equal(compiled, interpreted)
     assert (refusals, handed_over) == (expected, [])
 

@@ -12,7 +12,7 @@ from forklore.sim.analysis.batches.engines import (
     measure_compiled,
     why_not_compiled,
 )
-from forklore.sim.analysis.batches.numpy_runs import Values, measure_runs
+from forklore.sim.analysis.batches.interpreted import Values, measure_runs
 from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.refusals import Incidents, Refusals
 from forklore.sim.analysis.batches.starting_point import StartingPoint
@@ -20,7 +20,6 @@ from forklore.sim.analysis.batches.workers import Pending, collect
 from forklore.sim.engine.chance import luck
 
 _CHUNK_SECONDS = 1.0
-_LONGEST_CHUNK_SECONDS = 3.0
 _GROWTH = 8
 _FIRST, _FIRST_COMPILED = 2, 256
 _CHUNK_VALUES = 1_500_000
@@ -32,7 +31,6 @@ class Chunk(NamedTuple):
 
     first: int
     values: Sequence[Values]
-    worlds: int
     seconds: float
     refusals: Sequence[Refusals]
 
@@ -132,12 +130,10 @@ class Batch:
 
     def _learn_from(self, chunk: Chunk, left: int) -> None:
         runs, seconds = len(chunk.values[0]), max(chunk.seconds, 1e-6)
-        # Where runs meet in the same worlds, a larger crowd costs little more than a small one.
-        they_meet = chunk.worlds < 0.9 * runs and seconds < _LONGEST_CHUNK_SECONDS
-        growth = _GROWTH if they_meet else min(_CHUNK_SECONDS / seconds, _GROWTH)
+        growth = min(_CHUNK_SECONDS / seconds, _GROWTH)
         self._size = min(max(self._size, int(runs * growth)), self._largest)
         is_long = left * seconds / runs > _SECONDS_WORTH_SHARING
-        if is_long and seconds > (_CHUNK_SECONDS if they_meet else 0.15):
+        if is_long and seconds > 0.15:
             self.options.workers.expect_long_job()
 
 
@@ -147,11 +143,11 @@ def _play(sides: tuple[tuple[StartingPoint, bool], ...], seed: int, first: int, 
         if is_compiled:
             why_not_compiled(world)
     began = time.thread_time()
-    values, worlds, refusals = zip(
+    values, refusals = zip(
         *(
             (measure_compiled if is_compiled else measure_runs)(start, seed, first, last)
             for start, is_compiled in sides
         ),
         strict=True,
     )
-    return Chunk(first, values, max(worlds), time.thread_time() - began, refusals)
+    return Chunk(first, values, time.thread_time() - began, refusals)

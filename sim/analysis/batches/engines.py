@@ -1,24 +1,14 @@
 """Which engine plays a batch's runs, and playing them on the compiled one."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from forklore.sim.analysis.batches.numpy_answers import Keys, Runs, joined
-from forklore.sim.analysis.batches.numpy_runs import (
-    Counts,
-    Values,
-    alone,
-    counts_of,
-    first_steps,
-    measure_runs,
-    progress_of,
-    row_of,
-    together,
-)
+from forklore.sim.analysis.batches.interpreted import Values, measure_runs, played_out, row_of
 from forklore.sim.analysis.batches.refusals import Refusals
+from forklore.sim.analysis.batches.shared_steps import Counts, Way, counts_of, progress_of, ways_of
 from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.compiled.compile import Compiled, compiled
 from forklore.sim.compiled.lowering.program import NotCompiled
@@ -26,6 +16,7 @@ from forklore.sim.compiled.runtime import Machine, module_of
 from forklore.sim.engine.chance import luck
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.loading.rulebook import Rulebook
+from forklore.sim.engine.play.game import Game
 
 CHECKED_RUNS = 3
 
@@ -33,7 +24,9 @@ CHECKED_RUNS = 3
 SPARE_RECRUITS = (24, 500, 10_000)
 _STEPS_TO_HAND_OVER = 20
 
+Runs: TypeAlias = NDArray[np.intp]
 _Crowds: TypeAlias = dict[tuple[World, Counts], list[Runs]]
+"""The runs that stand at each point."""
 
 
 def why_not_compiled(world: World) -> str | None:
@@ -46,8 +39,8 @@ def why_not_compiled(world: World) -> str | None:
 
 def disagreement(start: StartingPoint, batch_seed: int, first: int, last: int) -> str | None:
     """A note, if the two engines differ on any of these runs of a batch."""
-    quick, _, _ = measure_compiled(start, batch_seed, first, last)
-    true, _, _ = measure_runs(start, batch_seed, first, last)
+    quick, _ = measure_compiled(start, batch_seed, first, last)
+    true, _ = measure_runs(start, batch_seed, first, last)
     for run, column in np.argwhere((quick != true) & ~(np.isnan(quick) & np.isnan(true))).tolist():
         return (
             f"The compiled rules gave {start.columns[column]} = {quick[run, column]:g} for seed "
@@ -59,10 +52,10 @@ def disagreement(start: StartingPoint, batch_seed: int, first: int, last: int) -
 
 def measure_compiled(
     start: StartingPoint, batch_seed: int, first: int, last: int
-) -> tuple[Values, int, Refusals]:
+) -> tuple[Values, Refusals]:
     """As `measure_runs`. Runs that the compiled rules hand over are played by the interpreter."""
     runs = _played(start, batch_seed, first, last)
-    return runs.values, last - first, runs.refusals
+    return runs.values, runs.refusals
 
 
 def share_interpreted(start: StartingPoint, runs: int) -> float:
@@ -72,65 +65,80 @@ def share_interpreted(start: StartingPoint, runs: int) -> float:
 
 def _played(start: StartingPoint, batch_seed: int, first: int, last: int) -> "_Runs":
     runs = _Runs(start, luck.run_seed(batch_seed, np.arange(first, last, dtype=np.uint64)))
-    crowds = runs.at_first_boundary()
+    runs.reach_first_boundary()
     for _ in range(_STEPS_TO_HAND_OVER):
-        waiting, crowds = crowds, defaultdict(list)
+        waiting, runs.crowds = runs.crowds, defaultdict(list)
         for (world, counts), parts in waiting.items():
-            for after, counted, some in runs.play(world, counts, joined(parts)):
-                crowds[after, counted].append(some)
-    for (world, counts), parts in crowds.items():
-        runs.interpret(world, counts, joined(parts))
+            runs.play(world, counts, _joined(parts))
+    for (world, counts), parts in runs.crowds.items():
+        runs.interpret(world, counts, _joined(parts))
     return runs
 
 
+def _joined(parts: list[Runs]) -> Runs:
+    return parts[0] if len(parts) == 1 else np.sort(np.concatenate(parts))
+
+
 class _Runs:
-    def __init__(self, start: StartingPoint, seeds: Keys) -> None:
+    """`crowds` has those that are yet to be played."""
+
+    def __init__(self, start: StartingPoint, seeds: NDArray[np.uint64]) -> None:
         self.values: Values = np.empty((len(seeds), len(start.columns)), order="F")
         self.refusals = Refusals()
+        self.crowds: _Crowds = defaultdict(list)
         self.alone = 0
         self._start = start
         self._seeds = seeds
         self._machines: dict[Compiled, Machine] = {}
 
-    def at_first_boundary(self) -> _Crowds:
-        """After all that a stored campaign's futures take from its log."""
-        world, progress = self._start.restore()
+    def reach_first_boundary(self) -> None:
+        """Play all that a stored campaign's futures take from its log. That may change a seed."""
+        (world, progress), runs = self._start.restore(), np.arange(len(self._seeds))
         if self._start.logged is None:
-            return {(world, counts_of(progress)): [np.arange(len(self._seeds))]}
-        crowds: _Crowds = defaultdict(list)
-        for after, counts, some in first_steps(self._start, self._seeds, self.refusals):
-            crowds[after, counts].append(some)
-            self.alone += len(some) == 1
-        return crowds
+            self.crowds[world, counts_of(progress)].append(runs)
+            return
+        logged = self._start.logged.within_one_step
+        if logged and self._step(ways_of(world, counts_of(progress), self._seeds_of(runs), logged)):
+            return
+        self.alone += len(runs)
+        for run, seed in self._seeds_of(runs).items():
+            game = self._start.game(seed)
+            self.refusals.add(game.step.refusals)
+            self._seeds[run] = game.dealer.seed
+            self.crowds[game.world, counts_of(game.progress)].append(runs[run : run + 1])
 
-    def play(
-        self, world: World, counts: Counts, runs: Runs
-    ) -> Iterator[tuple[World, Counts, Runs]]:
-        """If the world cannot be handed over yet, it gives those that follow a step later."""
+    def play(self, world: World, counts: Counts, runs: Runs) -> None:
+        """If the compiled engine cannot take the world yet, they go one step on."""
         if world.clock.ended:
             self.values[runs] = row_of(world, self._start.columns)
             return
         try:
-            left = self._compiled(world, counts, runs)
+            self.interpret(world, counts, self._compiled(world, counts, runs))
         except NotCompiled:
-            ways = together(world, counts, runs, self._seeds, luck.seed_key(self._seeds))
-            for step, counted, some in ways:
-                self.refusals.add(step.refusals, len(some))
-                self.alone += len(some) == 1
-                yield step.world, counted, some
-            left = runs[:0] if ways else runs
-        self.interpret(world, counts, left)
+            if not self._step(ways_of(world, counts, self._seeds_of(runs))):
+                self.interpret(world, counts, runs)
 
     def interpret(self, world: World, counts: Counts, runs: Runs) -> None:
         self.alone += len(runs)
-        for end, run in alone(world, counts, runs, self._seeds, self.refusals):
+        for run, seed in self._seeds_of(runs).items():
+            end = played_out(Game(world, progress_of(world, counts, seed)), self.refusals)
             self.values[run] = row_of(end, self._start.columns)
+
+    def _seeds_of(self, runs: Runs) -> dict[int, int]:
+        return dict(zip(runs.tolist(), self._seeds[runs].tolist(), strict=True))
+
+    def _step(self, ways: list[Way]) -> bool:
+        for step, counts, runs in ways:
+            self.refusals.add(step.refusals, len(runs))
+            self.alone += len(runs) == 1
+            self.crowds[step.world, counts].append(np.array(runs))
+        return bool(ways)
 
     def _compiled(self, world: World, counts: Counts, runs: Runs) -> Runs:
         """Gives the runs that were handed over."""
         if tuple(Rulebook.of(world).metrics.columns) != self._start.columns:
             raise NotCompiled("its metrics change")
-        tried, runs = None, np.sort(runs, kind="stable")
+        tried = None
         for spare in SPARE_RECRUITS:
             if not len(runs) or (game := compiled(world, spare)) is tried:
                 break

@@ -16,7 +16,7 @@ from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batches.batch import Batch
 from forklore.sim.analysis.batches.default_runs import SPEED_UP, compiled_cost, typical_length
 from forklore.sim.analysis.batches.engines import disagreement, measure_compiled, why_not_compiled
-from forklore.sim.analysis.batches.numpy_runs import Values, measure_runs
+from forklore.sim.analysis.batches.interpreted import Values, measure_runs
 from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.analysis.batches.workers import Pending, Workers, collect
@@ -280,7 +280,7 @@ def _play(variant: Variant, job: _Job) -> _Played | str:
         note = None
         if is_compiled and job.is_checked:
             note = disagreement(start, job.seed, job.first, job.first + 1)
-        values, *_ = (measure_runs if note else measure)(start, job.seed, job.first, job.last)
+        values, _ = (measure_runs if note else measure)(start, job.seed, job.first, job.last)
     except ForkloreError as error:
         return " ".join(str(error).split())
     return _Played(start, values, note)

@@ -11,7 +11,7 @@ from attrs import evolve
 from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batches.batch import Batch
 from forklore.sim.analysis.batches.default_runs import compiled_cost
-from forklore.sim.analysis.batches.numpy_runs import Values, measure_runs
+from forklore.sim.analysis.batches.interpreted import Values, measure_runs
 from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.starting_point import StartingPoint, batch_seed
 from forklore.sim.analysis.exact.budget import TooLarge
@@ -85,7 +85,7 @@ class Variant:
         if run < self.runs:
             values = self._values[run]
         else:
-            [values], *_ = measure_runs(self.start, self.batch.seed, run, run + 1)
+            [values], _ = measure_runs(self.start, self.batch.seed, run, run + 1)
         return [values[self.metrics.index(metric)] for metric in metrics]
 
     @cached_property

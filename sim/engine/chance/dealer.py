@@ -47,7 +47,7 @@ class Dealer:
         self._streams = _Streams(seed)
 
     def luck(self, key: Key) -> int:
-        return int(luck.request_key(self._streams[key.actor, key.purpose], key.day, key.earlier))
+        return luck.request_key(self._streams[key.actor, key.purpose], key.day, key.earlier)
 
     def answer(self, step: Asking, request: Request) -> Any:
         day, asker = step.day, (request.actor, request.purpose)
@@ -73,5 +73,5 @@ class _Streams(dict[Asker, int]):
         self._key = luck.seed_key(seed)
 
     def __missing__(self, asker: Asker) -> int:
-        self[asker] = stream = int(luck.stream(self._key, *asker))
+        self[asker] = stream = luck.stream(self._key, *asker)
         return stream

@@ -1,7 +1,6 @@
 """Keyed luck. A die's value is a pure function of who rolls it, why, and when.
 
-Stored seeds depend on every constant here. The same code runs on an int and, element by element,
-on a NumPy array of uint64.
+Stored seeds depend on every constant here.
 """
 
 import secrets
@@ -27,7 +26,7 @@ _ATTEMPT = 0xF1357AEA2E62A9C5
 
 
 def mix(x: Any) -> Any:
-    """SplitMix64's finaliser."""
+    """SplitMix64's finaliser, of a number or of an array of uint64."""
     x = x & _MASK
     x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9 & _MASK
     x = (x ^ (x >> 27)) * 0x94D049BB133111EB & _MASK
@@ -46,12 +45,13 @@ def seed_or_fresh(seed: int | None) -> int:
 
 
 def run_seed(batch_seed: int, index: Any) -> Any:
-    """The seed of one run. Batches with neighbouring seeds share no runs."""
+    """The seed of one run, or of an array of them. Batches with neighbouring seeds share no runs."""
     return mix(mix(batch_seed + _DAY) + ((index + 1) * _COUNT & _MASK)) >> 11
 
 
-def seed_key(seed: Any) -> Any:
-    return mix(seed + _DAY)
+def seed_key(seed: int) -> int:
+    key: int = mix(seed + _DAY)
+    return key
 
 
 @lru_cache(maxsize=65536)
@@ -71,21 +71,23 @@ def rules_key(rules: Iterable[str]) -> int:
     return key
 
 
-def stream(seed_key: Any, actor: str | None, purpose: str) -> Any:
+def stream(seed_key: int, actor: str | None, purpose: str) -> int:
     """All the luck that one actor has for one purpose."""
-    return mix(seed_key ^ name_key(actor, purpose))
+    key: int = mix(seed_key ^ name_key(actor, purpose))
+    return key
 
 
-def request_key(stream: Any, day: int, count: int) -> Any:
+def request_key(stream: int, day: int, count: int) -> int:
     """The luck of one request, after `count` others from the same stream that day."""
     return stream + ((day * _DAY + count * _COUNT) & _MASK)
 
 
-def below(key: Any, sides: int, die: int = 0, attempt: int = 0) -> Any:
+def below(key: int, sides: int, die: int = 0, attempt: int = 0) -> int:
     """0 to `sides` - 1. It is scaled, so that high luck stays high when a die changes size."""
     if die or attempt:
         key = key + ((die * _DIE + attempt * _ATTEMPT) & _MASK)
-    return (mix(key) >> 20) * sides >> 44
+    bits: int = mix(key)
+    return (bits >> 20) * sides >> 44
 
 
 def thrower(key: int) -> Callable[[int, int, Sequence[int]], int]:

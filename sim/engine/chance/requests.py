@@ -168,10 +168,6 @@ class EvenOdds:
     def odds(self) -> FrozenMap[str, Fraction]:
         return even_lottery(tuple(self.results)).odds
 
-    @property
-    def thresholds(self) -> list[int]:
-        return even_lottery(tuple(self.results)).thresholds
-
     def by_luck(self, key: int) -> str:
         return self.results[int(((luck.mix(key) + 1) * len(self.results) - 1) >> 64)]
 

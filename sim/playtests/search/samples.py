@@ -230,7 +230,7 @@ def _score(job: SurveyJob, game: Game, seed: int) -> float:
     if game.ended or job.futures == 1:
         return goal.of(game.play_out())
     state = save_state(Rulebook.of(start.world), game.world, game.progress)
-    values, *_ = measure_compiled(evolve(start, state=state), seed, 0, job.futures)
+    values, _ = measure_compiled(evolve(start, state=state), seed, 0, job.futures)
     return float(np.mean(goal.column(start, values)))
 
 

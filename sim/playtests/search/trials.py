@@ -12,7 +12,7 @@ from attrs import evolve
 
 from forklore.events.json_text import to_json
 from forklore.sim.analysis.batches.batch import Batch
-from forklore.sim.analysis.batches.numpy_runs import Values
+from forklore.sim.analysis.batches.interpreted import Values
 from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.analysis.statistics.tally import Column

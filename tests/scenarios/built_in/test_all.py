@@ -4,9 +4,6 @@ import numpy as np
 import pytest
 
 from forklore import scenarios, sim
-from forklore.sim.analysis.batches import numpy_runs
-from forklore.sim.analysis.batches.refusals import Refusals
-from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.campaign.stored.snapshots import load_state, save_state
 from forklore.sim.campaign.stored.timeline import opened
 from support.campaigns import records
@@ -33,23 +30,6 @@ def test_it_runs_replays_forks_and_verifies(name, here):
             saved = save_state(timeline.rules, cursor.world, cursor.progress)
             assert load_state(timeline.rules, saved) == (cursor.world, cursor.progress)
     assert sim.verify("c.db").verdict == "pass"
-
-
-def test_a_crowd_of_runs_ends_as_each_would_alone(name, monkeypatch):
-    origin, alone, steps = StartingPoint.of(short(name)), [], 0
-    while len(alone) < 4 or steps < 500:
-        game = origin.game(len(alone))
-        alone.append(game.play_out())
-        steps += game.steps
-    # A run with a twin is never by itself, so every request is answered for an array.
-    twins = np.arange(2 * len(alone), dtype=np.uint64) // 2
-    monkeypatch.setattr(numpy_runs, "SMALLEST_CROWD", 1)
-    ended = {
-        run: world
-        for world, runs in numpy_runs.endings(origin, twins, Refusals())
-        for run in runs.tolist()
-    }
-    assert ended == {run: alone[seed] for run, seed in enumerate(twins)}
 
 
 def test_new_writes_a_commented_copy_that_means_the_same(name, here):

@@ -28,9 +28,8 @@ def test_luck_is_pinned_because_stored_seeds_depend_on_it():
     )
 
 
-def test_numpy_gives_the_same_values():
-    alone = [luck.below(keys(seed), 20, 2, 1) for seed in SEEDS[:200].tolist()]
-    assert luck.below(keys(SEEDS[:200]), 20, 2, 1).tolist() == alone
+def test_an_array_of_runs_has_the_seeds_that_each_has_alone():
+    assert SEEDS[:200].tolist() == [luck.run_seed(0, run) for run in range(200)]
 
 
 def test_every_part_of_the_key_gives_unrelated_fair_dice():

@@ -8,7 +8,7 @@ from hypothesis import Phase, assume, given, reject, settings
 from forklore import scenarios, sim
 from forklore.events import ForkloreError
 from forklore.sim.analysis.batches.engines import measure_compiled, why_not_compiled
-from forklore.sim.analysis.batches.numpy_runs import measure_runs
+from forklore.sim.analysis.batches.interpreted import measure_runs
 from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.analysis.exact.slices import Slice
 from forklore.sim.balance.check.jackpots import Jackpots
@@ -132,7 +132,7 @@ def test_a_compiled_block_does_an_action_within_reach_of_rules(monkeypatch):
     rules = rule("a", "repeat 2: args.by += 1", "bo", before="level-up")
     rules += rule("b", "counters.out = 10 * actor.level + args.by", after="level-up")
     origin = StartingPoint.of(scenario(toml('characters.bo.mark(label = "up")', rules)))
-    values, _, _ = measure_compiled(origin, 7, 0, 1)
+    values, _ = measure_compiled(origin, 7, 0, 1)
     assert values[0, origin.columns.index("counters.out")] == 54
 
 
@@ -155,7 +155,7 @@ do = "counters.out += args.damage"
 
 def measured(measure, origin):
     try:
-        values, _, refusals = measure(origin, 7, 0, 4)
+        values, refusals = measure(origin, 7, 0, 4)
     except ForkloreError as error:
         return type(error)
     return str(values.tolist()), refusals
