@@ -24,7 +24,7 @@ def python(code):
 
 def test_a_scenario_says_which_engine_it_gets_and_why(forklore):
     assert "compiled engine" in forklore("scenarios heist").out
-    assert "Python engine, since [mutation] is written in" in forklore("scenarios mutation").out
+    assert "Python engine, since [d6] is written in" in forklore("scenarios d6-duel").out
     described = forklore("scenarios heist --json").json
     assert (described["engine"], described["why_not_compiled"]) == ("compiled", None)
 
@@ -42,7 +42,7 @@ def test_a_side_with_no_name_is_not_taken_for_everyone():
 
 @pytest.mark.parametrize("line", ["simulate", "playtest --runs 30"])
 def test_insisting_on_the_compiler_is_refused_with_the_reason(forklore, line):
-    name = "conspiracy" if line == "simulate" else "monty-hall"
+    name = "d6-duel" if line == "simulate" else "monty-hall"
     said = forklore(f"{line} {name} --engine compiled", code=2)
     assert "cannot be compiled, since [" in said.err
 
