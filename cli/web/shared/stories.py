@@ -7,9 +7,9 @@ from attrs import frozen
 
 from forklore.cli.web.shared.words import capital, label, plain
 from forklore.events.envelope import Event, Record
-from forklore.events.errors import ForkloreError
 from forklore.events.storage.history import History
 from forklore.sim import StoryLine
+from forklore.sim.campaign.fork.attempts import Attempt, attempts
 from forklore.sim.campaign.read.replay import BOOKKEEPING, story
 from forklore.sim.campaign.read.show import involves
 from forklore.sim.campaign.stored.cursor import Cursor
@@ -27,6 +27,7 @@ _LUCK = {
     "chance.taken": "a chance",
     "given": "an answer that the table gave",
 }
+VERDICTS = {"failed": False, "succeeded": True}
 _QUOTED = 3  # sentences
 _QUOTED_LETTERS = 300  # of each
 _STRETCH = 1000  # events
@@ -43,10 +44,6 @@ class Line(StoryLine):
     def first(self) -> int:
         """The first event that it tells of."""
         return min([self.seq, *self.answers])
-
-
-class CannotTell(ForkloreError):
-    """The log does not say which sentences a filter should keep."""
 
 
 class Filter(NamedTuple):
@@ -88,8 +85,10 @@ def matching(timeline: Timeline, first: int, last: int, wanted: Filter) -> Itera
     last = min(last, len(history))
     for start in range(first, last + 1, _STRETCH):
         end = min(start + _STRETCH - 1, last)
+        rolls = attempts(timeline, max(1, start - _WIDER), end) if wanted.kind in VERDICTS else ()
+        tried = {one.seq: one for one in rolls}
         for line in with_all_answers(timeline, start, end):
-            if start <= line.seq <= end and _passes(line, wanted, history, view):
+            if start <= line.seq <= end and _passes(line, wanted, history, view, tried):
                 yield line
 
 
@@ -147,43 +146,28 @@ def _answer_line(record: Record, view: Cursor) -> Line:
     )
 
 
-def _passes(line: Line, wanted: Filter, history: History, view: Cursor) -> bool:
+def _passes(
+    line: Line, wanted: Filter, history: History, view: Cursor, tried: Mapping[int, Attempt]
+) -> bool:
     if wanted.text.casefold() not in line.text.casefold():
         return False
     records = [history[seq] for seq in (*line.answers, line.seq)]
     if wanted.actor and not any(involves(one.plain, (wanted.actor,)) for one in records):
         return False
+    if any(tried[seq].came_out(VERDICTS[wanted.kind]) for seq in line.answers if seq in tried):
+        return True
     return not wanted.kind or _is_of_kind(wanted.kind, line, records, view)
 
 
 def _is_of_kind(kind: str, line: Line, records: list[Record], view: Cursor) -> bool:
     if kind == "given":
         return bool(line.given)
-    if kind in ("failed", "succeeded"):
-        if any(_logs_no_verdict(one, view) for one in records):
-            raise CannotTell(
-                "this game's rules do not log which of its rolls failed, so a list of them would "
-                'be short; search for words instead, such as "misses"'
-            )
+    if kind in VERDICTS:
         has_luck = any(one.type != "choice.made" for one in records[:-1])
-        return has_luck and _success(view.rules.decoder.decode(records[-1]), view) is (
-            kind == "succeeded"
-        )
+        return has_luck and _success(view.rules.decoder.decode(records[-1]), view) is VERDICTS[kind]
     return any(
         one.type == kind or one.type.partition(".")[0] in (kind, f"{kind}s") for one in records
     )
-
-
-def _logs_no_verdict(record: Record, view: Cursor) -> bool:
-    """A script's roll, or one of an action with an outcome that leaves no event."""
-    if record.type != "dice.rolled":
-        return False
-    silent = (
-        one
-        for one in _outcomes(record.plain["purpose"], record.plain.get("actor"), view)
-        if not (one.name or one.text)
-    )
-    return "reason" in record.plain or any(one.success is not None for one in silent)
 
 
 def _success(event: Event, view: Cursor) -> bool | None:

@@ -27,6 +27,7 @@ from forklore.sim.campaign.stored.timeline import Timeline, opened
 from forklore.sim.engine.core.world import CAST
 
 _MOST_SEARCHED, _MOST_FOUND = 20_000, 60
+_MOST_REPLAYED = 2000  # events: a roll's verdict is found by playing it again
 _NEARBY = 1000
 
 
@@ -102,13 +103,9 @@ def find_turning_points(explorer: Explorer, form: Form) -> Redirect:
 def _panels(timeline: Timeline, form: Form) -> dict[str, Any]:
     history, now = timeline.history, timeline.cursor(_point(timeline, form))
     wanted = stories.Filter(*(form.get(field, "") for field in ("actor", "type", "find")))
-    refusal = None
     if any(wanted):
-        last = now.seq + _MOST_SEARCHED
-        try:
-            lines = list(islice(stories.matching(timeline, now.seq, last, wanted), _MOST_FOUND))
-        except stories.CannotTell as error:
-            lines, last, refusal = [], len(history), error.cause
+        last = now.seq + (_MOST_REPLAYED if wanted.kind in stories.VERDICTS else _MOST_SEARCHED)
+        lines = list(islice(stories.matching(timeline, now.seq, last, wanted), _MOST_FOUND))
         searched = lines[-1].seq if len(lines) == _MOST_FOUND else last
     else:
         before, searched = AFTER if now.seq == len(history) else BEFORE, now.seq + AFTER
@@ -123,7 +120,6 @@ def _panels(timeline: Timeline, form: Form) -> dict[str, Any]:
         "when": f"{when}, after event {now.seq:,}",
         "world": layout_of(now),
         "lines": lines,
-        "refusal": refusal,
         "is_filtered": any(wanted),
         "later": searched + 1 if searched < len(history) else None,
     }

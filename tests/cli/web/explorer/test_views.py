@@ -113,7 +113,8 @@ def test_a_scripted_fight_is_told_and_offered_for_forking(here):
     for seq in (6, 7, 12):
         assert "$" not in tab.go(f"/what-if?at={seq}").text
     assert "characters.goblin.stats.aim" in tab.options("setting")
-    assert "do not log which of its rolls failed" in tab.go("/?at=1&type=failed").text
+    misses = sum("misses" in one.data["text"] for one in sim.log("f.db", type="note"))
+    assert len(tab.go("/?at=1&type=failed").story) == misses > 0
 
 
 def test_undo_in_a_stale_tab_removes_nothing(table):
