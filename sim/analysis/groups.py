@@ -7,9 +7,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from forklore.sim.analysis.batches.starting_point import StartingPoint
-from forklore.sim.analysis.statistics.rates import Rates
-from forklore.sim.analysis.statistics.tally import Column, Tally
+from forklore.sim.analysis.batches.starting_point import StartingPoint, rates_of
+from forklore.sim.analysis.statistics.tally import Column
 from forklore.sim.engine.loading.asked import BY, GIVEN, MOST_GROUPS, GroupValue, too_many_groups
 from forklore.sim.engine.loading.rulebook import Rulebook
 
@@ -21,8 +20,8 @@ class Among:
 
     def __init__(self, start: StartingPoint) -> None:
         self._start = start
-        self.tallies = {name: Tally(step=start.step_of(name)) for name in start.metrics}
-        self.rates = {name: Rates(step=step) for name, step in start.quotients.items()}
+        self.tallies = {name: start.tally(name) for name in start.metrics}
+        self.rates = {name: rates_of(name, [start]) for name in start.quotients}
         self.runs = 0
         self.first: int | None = None
 

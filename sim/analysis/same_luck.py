@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from forklore.sim.analysis.batches.batch import Batch, Chunk
 from forklore.sim.analysis.batches.options import BatchOptions
-from forklore.sim.analysis.batches.starting_point import StartingPoint
+from forklore.sim.analysis.batches.starting_point import StartingPoint, rates_of
 from forklore.sim.analysis.statistics.lots import Lots, PooledLots
-from forklore.sim.analysis.statistics.rates import Rates
 from forklore.sim.analysis.statistics.tally import Tally, left_out
 
 
@@ -16,11 +15,9 @@ class Totals:
 
     def __init__(self, *starts: StartingPoint) -> None:
         self._starts = starts
-        self.tallies = [
-            {name: Tally(step=start.step_of(name)) for name in start.metrics} for start in starts
-        ]
+        self.tallies = [{name: start.tally(name) for name in start.metrics} for start in starts]
         shared = (name for name in starts[0].quotients if all(name in s.quotients for s in starts))
-        self.rates = {name: Rates(step=max(s.step_of(name) for s in starts)) for name in shared}
+        self.rates = {name: rates_of(name, starts) for name in shared}
 
     def add(self, chunk: Chunk) -> None:
         for tallies, values in zip(self.tallies, chunk.values, strict=True):

@@ -211,7 +211,7 @@ class _Report:
         return self._arena.column(self._runs_of(way).values, self._goal.metric)
 
     def _level(self, way: Learnt) -> Level:
-        tally = Tally.of(self._column(way))
+        tally = self._arena.tally(self._column(way))
         if not tally.runs:
             raise ForkloreError(f"the metric '{self._goal.metric}' had no value in any run")
         estimate = intervals.mean(tally, intervals.ALPHA)
@@ -224,7 +224,7 @@ class _Report:
             return Gap(delta=0.0, ci=(0.0, 0.0))
         before = self._column(other)
         after = self._column(self._search.learnt)[: len(before)]
-        tallies = [Tally.of(one) for one in (before, after, after - before)]
+        tallies = [self._arena.tally(before), self._arena.tally(after), Tally.of(after - before)]
         if not (tallies[0].runs and tallies[1].runs):
             return None
         estimate = intervals.difference(tallies[0], tallies[1], tallies[2], intervals.ALPHA)

@@ -1,7 +1,7 @@
 """Where the runs of a batch start: a scenario's first day, or a point of a stored campaign."""
 
-from collections.abc import Mapping
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
+from functools import cached_property, lru_cache
 from pathlib import Path as FilePath
 from typing import Self, TypeAlias
 from weakref import WeakValueDictionary
@@ -12,8 +12,10 @@ from forklore.events.errors import ForkloreError, Hinted, suggest
 from forklore.events.json_text import from_json, to_json
 from forklore.events.storage.store import MAIN
 from forklore.sim.analysis.batches.logged_inputs import LoggedInputs
+from forklore.sim.analysis.statistics.limits import limits_of, yes_or_no
+from forklore.sim.analysis.statistics.rates import Rates
 from forklore.sim.analysis.statistics.steps import steps_of
-from forklore.sim.analysis.statistics.tally import Column
+from forklore.sim.analysis.statistics.tally import UNLIMITED, Column, Limits, Tally
 from forklore.sim.campaign.fork.inputs import Inputs
 from forklore.sim.campaign.play.run import has_horizon, require_horizon
 from forklore.sim.campaign.stored.snapshots import load_state, save_state
@@ -134,6 +136,19 @@ class StartingPoint:
     def step_of(self, metric: str) -> float:
         return self.quotients.get(metric, 1.0)
 
+    @cached_property
+    def limits(self) -> Mapping[str, Limits]:
+        """Of its metrics. Settings that come later from the log could move any but a yes or no's."""
+        if self.logged and (self.logged.change or self.logged.inputs.steps):
+            return dict.fromkeys(yes_or_no(self.world), (0, 1))
+        return limits_of(self.world)
+
+    def tally(self, metric: str, values: Column | None = None) -> Tally:
+        tally = Tally(step=self.step_of(metric), limits=self.limits.get(metric, UNLIMITED))
+        if values is not None:
+            tally.add(values)
+        return tally
+
     def column_in(self, values: Column, metric: str) -> Column:
         return values[:, self.metrics.index(metric)]
 
@@ -193,6 +208,13 @@ class StartingPoint:
     def unplayed(self, seed: int) -> Game:
         world, progress = self.restore()
         return Game(world, evolve(progress, seed=seed))
+
+
+def rates_of(quotient: str, starts: Sequence[StartingPoint], *sides: Column) -> Rates:
+    """Fit for the runs of any of these."""
+    ends = [end for start in starts for end in start.limits.get(quotient, UNLIMITED)]
+    step = max(start.step_of(quotient) for start in starts)
+    return Rates(*sides, step=step, limits=(min(ends), max(ends)))
 
 
 def usable_seq(timeline: Timeline, seq: int) -> int:

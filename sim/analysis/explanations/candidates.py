@@ -155,4 +155,4 @@ class Search:
         return self._sign * tally.mean if tally.runs else -inf
 
     def _tally(self, position: Position, runs: int) -> Tally:
-        return Tally.of(self._futures.values(position, runs, self._seed))
+        return self._futures.tally(position, self._futures.values(position, runs, self._seed))

@@ -22,6 +22,7 @@ from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.analysis.batches.workers import Pending, Workers, collect
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import ALPHA, Estimate
+from forklore.sim.analysis.statistics.limits import yes_or_no
 from forklore.sim.analysis.statistics.rates import Rates
 from forklore.sim.analysis.statistics.tally import Column, Tally
 
@@ -162,9 +163,11 @@ class _Played(NamedTuple):
 class _Pairs:
     """One figure's runs, in the game as it is and in a variant."""
 
-    def __init__(self, figure: Figure, step: float) -> None:
-        self._figure = figure
+    def __init__(self, figure: Figure, base: StartingPoint) -> None:
+        self._figure, step = figure, base.step_of(figure.metric)
         self._own, self._varied, self._paired = (Tally(step=step) for _ in range(3))
+        if figure.metric in yes_or_no(base.world):  # a variant may have moved any other limit
+            self._own.limits = self._varied.limits = 0, 1
         self._rates = Rates(step=step)
 
     def add(self, own: Column, varied: Column) -> None:
@@ -195,7 +198,7 @@ class _Trial:
         self.effect = Effect({}, 0)
         self.notes: list[str] = []
         self._base = base
-        self._pairs = {figure: _Pairs(figure, base.step_of(figure.metric)) for figure in figures}
+        self._pairs = {figure: _Pairs(figure, base) for figure in figures}
 
     def add(self, own: Values, played: _Played | str) -> None:
         if isinstance(played, str) or self.effect.fault:

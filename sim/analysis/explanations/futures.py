@@ -13,7 +13,7 @@ from forklore.sim.analysis.batches.engines import share_interpreted
 from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.refusals import Incidents
 from forklore.sim.analysis.batches.starting_point import StartingPoint
-from forklore.sim.analysis.statistics.tally import Column
+from forklore.sim.analysis.statistics.tally import UNLIMITED, Column, Limits, Tally
 from forklore.sim.campaign.play.run import has_horizon
 from forklore.sim.campaign.stored.timeline import Timeline
 from forklore.sim.engine.chance.answers import ANSWER_TYPES
@@ -85,6 +85,7 @@ class Futures:
         self._settings = settings
         self._batch = Batch([self._start_at(Position(1))], options.quiet)
         self._played: dict[tuple[Position, int, int], Column] = {}
+        self._limits: dict[Position, Limits] = {}
         self._incidents = Incidents()
         self._on_progress, self._expected = options.on_progress, expected
 
@@ -93,10 +94,18 @@ class Futures:
         """On all the futures so far."""
         return [*self._batch.faults[:1], *self._incidents.notes()]
 
+    def tally(self, position: Position, values: Column) -> Tally:
+        """Of futures that have been played from there."""
+        return Tally.of(values, limits=self._limits[self._played_as(position)])
+
+    def _played_as(self, position: Position) -> Position:
+        return position if position.instead else Position(self._equivalent(position.seq))
+
     def values(self, position: Position, runs: int, seed: int) -> Column:
-        position = position if position.instead else Position(self._equivalent(position.seq))
+        position = self._played_as(position)
         if (position, runs, seed) not in self._played:
             start, parts = self._start_at(position), []
+            self._limits[position] = start.limits.get(self._metric, UNLIMITED)
             is_thinned = self._is_scattered(start)
             if is_thinned:
                 self.thinned.add(position.seq)

@@ -167,7 +167,8 @@ class _Trial:
     def confirm(self, candidate: Candidate, alpha: float) -> TurningPoint | None:
         seq, against = candidate
         a, b = self._futures.paired(against, Position(seq), self._runs, self._seed)
-        before, after, paired = Tally.of(a), Tally.of(b), Tally.of(b - a)
+        before, after = self._futures.tally(against, a), self._futures.tally(Position(seq), b)
+        paired = Tally.of(b - a)
         if not (before.runs and after.runs):
             return None
         self.widest_spread = max(self.widest_spread, paired.sd if paired.runs else before.sd)

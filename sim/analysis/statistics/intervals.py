@@ -7,7 +7,7 @@ from math import cbrt, exp, fsum, hypot, inf, sqrt
 from typing import NamedTuple, Self
 
 from forklore.sim.analysis.statistics import quantiles
-from forklore.sim.analysis.statistics.tally import Tally
+from forklore.sim.analysis.statistics.tally import Limits, Tally
 
 ALPHA = 0.05
 
@@ -38,6 +38,16 @@ class Estimate(NamedTuple):
         """It holds whenever both intervals do, however the two are related."""
         return Estimate(self.value - other.value, self.low - other.high, self.high - other.low)
 
+    def within(self, limits: Limits) -> "Estimate":
+        """The truth cannot lie in what is cut off, so it holds just as often."""
+        low, high = min(limits[0], self.value), max(limits[1], self.value)
+        return Estimate(self.value, max(self.low, float(low)), min(self.high, float(high)))
+
+
+def gap(a: Limits, b: Limits) -> Limits:
+    """Those of `b` less `a`."""
+    return b[0] - a[1], b[1] - a[0]
+
 
 def share(hits: int, runs: int, alpha: float) -> Estimate:
     """Clopper and Pearson's exact interval. Wilson's is narrower, and is used where it keeps its
@@ -57,13 +67,14 @@ def mean(tally: Tally, alpha: float, signed: bool = False) -> Estimate:
     """`signed` says that the values are differences, which could lie on either side of 0."""
     is_scaled = len(tally.counts) == 1 and tally.step > 1
     if not (signed or is_scaled) and tally.counts.keys() <= {0, 1}:
-        return share(tally.counts[1], tally.runs, alpha)
+        return share(tally.counts[1], tally.runs, alpha).within(tally.limits)
     if tally.runs < _HANDFUL and len(tally.counts) > 1:
         estimate = _skew_corrected(tally, alpha, signed=True)
     elif seldom_varies(tally):
         estimate = _mostly_one_value(tally, alpha)
     else:
         estimate = _skew_corrected(tally, alpha, signed)
+    estimate = estimate.within(tally.limits)
     never_negative = not signed and min(tally.counts) >= 0
     return estimate._replace(low=max(0.0, estimate.low)) if never_negative else estimate
 
@@ -139,7 +150,7 @@ def percentile(tally: Tally, percent: int, alpha: float) -> Estimate:
         tally.percentile(percent),
         tally.ranked(low) if low else -inf,
         tally.ranked(runs + 1 - fewer) if fewer else inf,
-    )
+    ).within(tally.limits)
 
 
 def spread(tally: Tally, alpha: float) -> Estimate:
@@ -171,5 +182,5 @@ def statistic(tally: Tally, stat: str, alpha: float) -> Estimate:
 def difference(a: Tally, b: Tally, paired: Tally, alpha: float) -> Estimate:
     """The mean of `b` less that of `a`. `paired` has the runs' own differences."""
     if not paired.missing:
-        return mean(paired, alpha, signed=True)
+        return mean(paired, alpha, signed=True).within(gap(a.limits, b.limits))
     return mean(b, alpha / 2).minus(mean(a, alpha / 2))

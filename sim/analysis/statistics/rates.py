@@ -8,7 +8,7 @@ from attrs import field, frozen
 
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import Estimate
-from forklore.sim.analysis.statistics.tally import Column, Tally
+from forklore.sim.analysis.statistics.tally import UNLIMITED, Column, Limits, Tally
 
 
 @frozen(kw_only=True)
@@ -28,11 +28,11 @@ class Rates:
     """How often each top and bottom came up. With two sides, a row has those of both on one seed.
 
     A run in which the top or the bottom itself has no value adds nothing to either. `step` is
-    how far one more hit moves the top.
+    how far one more hit moves the top, and no side's rate can lie beyond the `limits`.
     """
 
-    def __init__(self, *sides: Column, step: float = 1.0) -> None:
-        self._step = step
+    def __init__(self, *sides: Column, step: float = 1.0, limits: Limits = UNLIMITED) -> None:
+        self._step, self._limits = step, limits
         self._rows, self._counts = np.empty((0, 0)), np.empty(0)
         if sides:
             self.add(*sides)
@@ -53,6 +53,15 @@ class Rates:
 
     def estimate(self, alpha: float, side: int = 0) -> Estimate | None:
         """None if the bottoms add up to 0."""
+        found = self._estimate(alpha, side)
+        return found and found.within(self._limits)
+
+    def difference(self, alpha: float) -> Estimate | None:
+        """The second side's rate less the first's."""
+        found = self._difference(alpha)
+        return found and found.within(intervals.gap(self._limits, self._limits))
+
+    def _estimate(self, alpha: float, side: int) -> Estimate | None:
         tops, bottoms = self._side(side)
         if not self._mean(bottoms):
             return None
@@ -65,8 +74,7 @@ class Rates:
         low = max(rate + found.low, 0.0 if is_never_negative else -inf)
         return Estimate(rate, low, rate + found.high)
 
-    def difference(self, alpha: float) -> Estimate | None:
-        """The second side's rate less the first's."""
+    def _difference(self, alpha: float) -> Estimate | None:
         a, b = self.estimate(alpha / 2, 0), self.estimate(alpha / 2, 1)
         if not (a and b):
             return None

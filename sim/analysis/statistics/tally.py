@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from math import floor, fsum, log10, sqrt
+from math import floor, fsum, inf, log10, sqrt
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -11,23 +11,32 @@ from numpy.typing import NDArray
 Column: TypeAlias = NDArray[np.float64]
 """A value for each run. NaN is a run in which the metric has none."""
 
+Limits: TypeAlias = tuple[float, float]
+UNLIMITED: Limits = (-inf, inf)
+
 
 class Tally:
     """`lowest` and `highest` hold each extreme and the first run that reached it.
 
-    If the runs are all alike, `step` is how far an unseen one is taken to lie from them.
+    If the runs are all alike, `step` is how far an unseen one is taken to lie from them. None can
+    lie beyond the `limits`, which are given up if one does.
     """
 
-    def __init__(self, counts: Mapping[float, int] | None = None, step: float = 1.0) -> None:
-        self.step = step
+    def __init__(
+        self,
+        counts: Mapping[float, int] | None = None,
+        step: float = 1.0,
+        limits: Limits = UNLIMITED,
+    ) -> None:
+        self.step, self.limits = step, limits
         self.counts: Counter[float] = Counter(counts or {})
         self.missing = 0
         self.lowest: tuple[float, int] | None = None
         self.highest: tuple[float, int] | None = None
 
     @classmethod
-    def of(cls, values: Column, step: float = 1.0) -> Self:
-        tally = cls(step=step)
+    def of(cls, values: Column, step: float = 1.0, limits: Limits = UNLIMITED) -> Self:
+        tally = cls(step=step, limits=limits)
         tally.add(values)
         return tally
 
@@ -39,6 +48,8 @@ class Tally:
         self.missing += len(values) - sum(counts.values())
         self.counts.update(counts)
         low, high = min(counts), max(counts)
+        if low < self.limits[0] or high > self.limits[1]:
+            self.limits = UNLIMITED
         if self.lowest is None or low < self.lowest[0]:
             self.lowest = low, _first(values == low, runs)
         if self.highest is None or high > self.highest[0]:

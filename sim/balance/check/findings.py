@@ -39,7 +39,7 @@ class Sample:
 
     def __init__(self, variant: Variant, metric: str, values: Column, finished: Column) -> None:
         self.metric, self.values = metric, values
-        self.tally = Tally.of(values, variant.start.step_of(metric))
+        self.tally = variant.start.tally(metric, values)
         self._variant, self._finished = variant, finished
         is_cut = (finished == 0) & (metric != "finished")
         self.cut = int(is_cut.sum())
@@ -103,7 +103,7 @@ class Sample:
         if self.has_unknowns:
             low, high = (_end(ends, stat, alpha) for ends in (self.lows, self.highs))
             found = Estimate(found.value, low.low, high.high)
-        return self._with_jackpots(found, stat, alpha, 1)
+        return self._possible(self._with_jackpots(found, stat, alpha, 1), stat)
 
     def minus(self, other: "Sample", stat: str, alpha: float) -> Estimate:
         if stat != "mean":
@@ -115,7 +115,11 @@ class Sample:
         else:
             paired = Tally.of(self.values - other.values, self.tally.step)
             found = intervals.difference(other.tally, self.tally, paired, alpha)
-        return other._with_jackpots(self._with_jackpots(found, stat, alpha, 1), stat, alpha, -1)
+        found = other._with_jackpots(self._with_jackpots(found, stat, alpha, 1), stat, alpha, -1)
+        return found.within(intervals.gap(other.tally.limits, self.tally.limits))
+
+    def _possible(self, found: Estimate, stat: str) -> Estimate:
+        return found if stat == "sd" else found.within(self.tally.limits)
 
     def _with_jackpots(self, found: Estimate, stat: str, alpha: float, sign: int) -> Estimate:
         value, low, high = found
@@ -145,7 +149,7 @@ class PooledSample(Sample):
         assert found
         if self.has_unknowns:
             return Estimate(found.value, -inf, inf)
-        return self._with_jackpots(found, stat, alpha, 1)
+        return self._possible(self._with_jackpots(found, stat, alpha, 1), stat)
 
     def minus(self, other: Sample, stat: str, alpha: float) -> Estimate:
         assert isinstance(other, PooledSample)
@@ -153,7 +157,8 @@ class PooledSample(Sample):
         assert found
         if self.has_unknowns or other.has_unknowns:
             return Estimate(found.value, -inf, inf)
-        return other._with_jackpots(self._with_jackpots(found, stat, alpha, 1), stat, alpha, -1)
+        found = other._with_jackpots(self._with_jackpots(found, stat, alpha, 1), stat, alpha, -1)
+        return found.within(intervals.gap(other.tally.limits, self.tally.limits))
 
 
 def _end(values: Column, stat: str, alpha: float, signed: bool = False) -> Estimate:
@@ -336,7 +341,7 @@ def exact_statistic(chances: dict[Any, Any], stat: str, mean: Any) -> Any:
 def _limits(variant: Variant, metric: str, values: Sequence[float]) -> tuple[float, float]:
     """A metric whose `values` vary within 0 to 1 is taken for a rate."""
     is_rate = len(values) > 1 and min(values) >= 0 and max(values) <= 1
-    return (0, 1) if is_rate else variant.limits(metric)
+    return (0, 1) if is_rate else variant.start.limits[metric]
 
 
 def _share(chance: Any) -> str:

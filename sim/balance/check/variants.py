@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from math import inf
 from typing import TypeAlias
 
 import numpy as np
@@ -18,11 +17,9 @@ from forklore.sim.analysis.exact.budget import TooLarge
 from forklore.sim.analysis.exact.slices import Slice
 from forklore.sim.analysis.exact.solve import Solution, solve
 from forklore.sim.analysis.same_luck import notes_on, spelled
+from forklore.sim.analysis.statistics.limits import yes_or_no
 from forklore.sim.analysis.statistics.tally import Column
 from forklore.sim.balance.check.jackpots import Jackpots
-from forklore.sim.dice.syntax import Chain, Node
-from forklore.sim.engine.config.paths import fold
-from forklore.sim.engine.language.typed.form import Read, Truth
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
 from forklore.sim.engine.loading.top_level import Band
 from forklore.sim.playtests.best_play import find_best_play, goal_of
@@ -38,7 +35,6 @@ _EVENTS_AFFORDED = 200_000_000
 """Compiled ones, for a check that is still undecided. They take about ten seconds."""
 
 _VALUES_KEPT = 25_000_000
-_TESTS = ("==", "!=", "<", "<=", ">", ">=", "and", "or")
 
 
 class Variant:
@@ -50,13 +46,7 @@ class Variant:
         self.batch = batch
         [self.start] = batch.starts
         self.metrics, self.quotients = self.start.metrics, self.start.quotients
-        rules = rules_of(scenario)
-        self.yes_or_no = {
-            name for name, value in rules.metrics.of(rules.start).items() if type(value) is bool
-        }
-        self.yes_or_no |= {
-            name for name, formula in rules.top_level.metrics.items() if _is_a_test(formula.form)
-        }
+        self.yes_or_no = yes_or_no(rules_of(scenario).start)
         self._solved: dict[tuple[frozenset[str] | None, int], Solution | None] = {}
         self._slices: dict[str, Slice] = {}
         self._values: Values = np.empty((0, len(self.start.columns)))
@@ -92,25 +82,6 @@ class Variant:
     def jackpots(self) -> Jackpots:
         return Jackpots(self.start)
 
-    def limits(self, metric: str) -> tuple[float, float]:
-        """What it could never go beyond, however a run went on."""
-        if metric in self.yes_or_no:
-            return 0, 1
-        rules, name = rules_of(self.scenario), fold(metric)
-        own = rules.top_level.metrics.get(metric)
-        if own and isinstance(own.form, Read) and not own.form.owner:
-            name = fold(own.form.fact.name)
-        if name == "days":
-            return 0, inf
-        is_one_number = bool((fact := rules.names.fact(None, name)) and fact.change)
-        low, high = (
-            float(limit.read(rules.start))
-            if is_one_number and (limit := rules.names.gauges.get(f"{name}.{end}"))
-            else unlimited
-            for end, unlimited in (("min", -inf), ("max", inf))
-        )
-        return low, high
-
     @cached_property
     def cost(self) -> float:
         """The share that one run takes of the time, or of the memory, that a check can afford."""
@@ -139,10 +110,6 @@ class Variant:
             except TooLarge:
                 self._solved[key] = None
         return self._solved[key]
-
-
-def _is_a_test(node: Node) -> bool:
-    return isinstance(node, Truth) or (isinstance(node, Chain) and node.rest[-1][0] in _TESTS)
 
 
 Solver: TypeAlias = Callable[[Variant, str], Solution | None]

@@ -29,11 +29,12 @@ class Gauge(NamedTuple):
 class Rate:
     """Reads a gauge that is one count over another, so that batches can pool it.
 
-    With nothing to go by it has no value, and `lacking` says why.
+    With nothing to go by it has no value, and `lacking` says why. One that `is_share` lies from 0 to 1.
     """
 
     counts: Callable[[View], tuple[int, int]]
     lacking: str
+    is_share: bool = False
 
     def __call__(self, view: View) -> Fraction:
         count, out_of = self.counts(view)

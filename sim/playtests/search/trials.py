@@ -15,7 +15,7 @@ from forklore.sim.analysis.batches.batch import Batch
 from forklore.sim.analysis.batches.interpreted import Values
 from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.starting_point import StartingPoint
-from forklore.sim.analysis.statistics.tally import Column
+from forklore.sim.analysis.statistics.tally import Column, Tally
 from forklore.sim.engine.chance import luck
 from forklore.sim.engine.core.actions import RuleFailed
 from forklore.sim.engine.language.strategy.sites import Site
@@ -62,6 +62,10 @@ class Arena:
     @property
     def written(self) -> list[Choice]:
         return [choice for choice in self._sites if self.goal.covers(choice.purpose)]
+
+    def tally(self, values: Column) -> Tally:
+        """Of the goal's metric."""
+        return Tally.of(values, limits=self._start.limits[self.goal.metric])
 
     def site(self, choice: Choice) -> Site:
         site = self._sites.get(choice) or self.rules.strategy.asked(choice.purpose)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from forklore.cli.summaries import verdicts
@@ -12,7 +13,9 @@ from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.folder import Folder
 from forklore.cli.web.workbench.tasks.outcomes import Outcome, outcome, pooled
 from forklore.sim.analysis.batches.options import BatchOptions
+from forklore.sim.analysis.batches.starting_point import rates_of
 from forklore.sim.analysis.statistics.intervals import ALPHA
+from forklore.sim.analysis.statistics.tally import UNLIMITED
 from forklore.sim.balance.check.bands import BandCheck, band_checks
 from forklore.sim.balance.check.baseline import Baseline
 from forklore.sim.balance.check.judge import BUDGET, CheckReport, judge_all
@@ -125,11 +128,13 @@ def _outcomes(now: Variant, pinned: Variant | None, runs: int) -> dict[str, Outc
     def of(metric: str) -> Outcome | None:
         before = pinned.column(metric, runs) if pinned and metric in pinned.metrics else None
         column, is_chance = now.column(metric, runs), metric in now.yes_or_no
-        found = outcome(metric, is_chance, column, before, now.batch.seed_of)
+        starts = [now.start, (pinned or now).start]
+        own, its = (start.limits.get(metric, UNLIMITED) for start in starts)
+        found = outcome(metric, is_chance, column, before, now.batch.seed_of, (own, its))
         if not (found and metric in now.quotients):
             return found
         former = pinned.parts(metric, runs) if pinned and metric in pinned.quotients else None
-        return pooled(found, now.parts(metric, runs), former, now.quotients[metric])
+        return pooled(found, now.parts(metric, runs), former, partial(rates_of, metric, starts))
 
     metrics = dict.fromkeys([now.start.main_metric(None), *now.metrics])
     return {metric: of(metric) for metric in metrics}

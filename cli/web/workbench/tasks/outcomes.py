@@ -10,7 +10,7 @@ from forklore.cli.terminal import output
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import ALPHA, Estimate
 from forklore.sim.analysis.statistics.rates import Rates
-from forklore.sim.analysis.statistics.tally import Column, Tally
+from forklore.sim.analysis.statistics.tally import UNLIMITED, Column, Limits, Tally
 
 _BARS = 20
 
@@ -57,16 +57,19 @@ class Outcome(NamedTuple):
 
 
 def outcome(
-    metric: str, is_chance: bool, now: Column, pinned: Column | None, seed_of: Callable[[int], int]
+    metric: str,
+    is_chance: bool,
+    now: Column,
+    pinned: Column | None,
+    seed_of: Callable[[int], int],
+    limits: tuple[Limits, Limits] = (UNLIMITED, UNLIMITED),
 ) -> Outcome | None:
-    """The columns are of the same seeds. None if no run gave the metric a value."""
-    if not (tally := Tally.of(now)).runs:
+    """The columns are of the same seeds, each with its `limits`. None if no run has a value."""
+    if not (tally := Tally.of(now, limits=limits[0])).runs:
         return None
     change, values = None, now
-    if pinned is not None and (former := Tally.of(pinned)).runs:
+    if pinned is not None and (former := Tally.of(pinned, limits=limits[1])).runs:
         change = intervals.difference(former, tally, Tally.of(now - pinned), ALPHA)
-        if is_chance:
-            change = change._replace(low=max(-1, change.low), high=min(1, change.high))
         values = np.concatenate([now, pinned])
     spans = [("no", 0.0, 0.0), ("yes", 1.0, 1.0)] if is_chance else _spans(values)
     bars = []
@@ -80,10 +83,12 @@ def outcome(
     return Outcome(metric, is_chance, intervals.mean(tally, ALPHA), change, bars, tally.missing)
 
 
-def pooled(one: Outcome, now: Column, pinned: Column | None, step: float) -> Outcome:
+def pooled(
+    one: Outcome, now: Column, pinned: Column | None, rates: Callable[..., Rates]
+) -> Outcome:
     """Given a quotient's tops and bottoms."""
-    rate = Rates(now, step=step).estimate(ALPHA)
-    change = None if pinned is None else Rates(pinned, now, step=step).difference(ALPHA)
+    rate = rates(now).estimate(ALPHA)
+    change = None if pinned is None else rates(pinned, now).difference(ALPHA)
     is_alike = not (change and one.change) or isclose(change.value, one.change.value, abs_tol=1e-9)
     if not rate or (isclose(rate.value, one.mean.value) and is_alike):
         return one

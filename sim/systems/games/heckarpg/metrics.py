@@ -12,7 +12,7 @@ from forklore.sim.systems.games.heckarpg.state import heckarpg, hero
 
 @heckarpg.gauges
 def _gauges(rules: Rules) -> Iterator[Gauge]:
-    rate = Rate(_passed, "no HeckaRPG check has been made")
+    rate = Rate(_passed, "no HeckaRPG check has been made", is_share=True)
     yield Gauge("heckarpg.pass_rate", rate, "the share of checks passed", metric=True)
     yield Gauge("heckarpg.checks", lambda view: heckarpg.state(view).checks, "checks made")
     yield from metrics_of(

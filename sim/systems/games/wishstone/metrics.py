@@ -18,7 +18,12 @@ _ENDINGS = {
 @wishstone.gauges
 def _gauges(rules: Rules) -> Iterator[Gauge]:
     yield Gauge("wishstone.games", lambda view: _tally(view).games, "games finished")
-    yield Gauge("wishstone.turns", _per_game(_turns), "the turns that a game takes", metric=True)
+    yield Gauge(
+        "wishstone.turns",
+        _per_game(_turns, is_share=False),
+        "the turns that a game takes",
+        metric=True,
+    )
     for ending, meaning in _ENDINGS.items():
         read = _per_game(partial(_ended, ending))
         yield Gauge(f"wishstone.ended.{ending}", read, meaning, metric=True)
@@ -53,8 +58,8 @@ def _won(group: str, view: View) -> tuple[int, int]:
     return record.won, record.played
 
 
-def _per_game(counts: Callable[[View], tuple[int, int]]) -> Rate:
-    return Rate(counts, "no such game of the Wishstone has been played")
+def _per_game(counts: Callable[[View], tuple[int, int]], is_share: bool = True) -> Rate:
+    return Rate(counts, "no such game of the Wishstone has been played", is_share)
 
 
 @wishstone.shows
