@@ -25,6 +25,7 @@ def register(program: Program) -> None:
     for key, deck in decks.settings(rules).items():
         left = f"cards_left[{number_of(program, Stack(key, deck.cards))}]"
         program.facts[None, f"decks.{fold(key)}.left"] = left.format
+        program.facts[None, f"decks.{fold(key)}.cards"] = partial(_whole, program, key)
         program.layouts[f"{decks.name}.{key}"] = {"card": 1}
     program.facts[PERSON, "hand"] = lambda owner: program.let(f"hand({owner})")
     for (of, name), fact in rules.names.facts.items():
@@ -77,6 +78,13 @@ def take(call: ActionCall, stack: Stack, count: str) -> str:
 def refuse_if_too_few(call: ActionCall, stack: Stack, count: str) -> None:
     deck = number_of(call.scope.program, stack)
     call.stops_if(f"{count} > cards_left[{deck}] and {count} > not_held({deck})")
+
+
+def _whole(program: Program, key: str, _: str) -> str:
+    ids, card = program.stacks[key].pack.ids, program.fresh()
+    first, cards = program.cards[f"{key}/{ids[0]}"], program.let(f"new_list({len(ids)})")
+    program.line(f"for {card} in range({len(ids)}): push({cards}, {first} + {card})")
+    return cards
 
 
 def _cards(program: Program) -> Iterator[tuple[str, Card]]:

@@ -132,6 +132,8 @@ def _as_data(checker: Checker, node: Node, field: Field) -> Any:
     if (own := taken(field)) and own.kind in (DICE, TEXT):
         return _VARIES  # the names in dice are the caller's, and a text may be misspelt
     match bare(node):
+        case Number(bool(yes)) if kind is int:
+            return int(yes)
         case Number(number):
             return number
         case tree.Quoted(text):

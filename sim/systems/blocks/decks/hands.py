@@ -183,6 +183,11 @@ def _facts(rules: Rules) -> Iterator[Fact]:
     cards = [card for pack in packs for card in pack.cards.values()]
     suits, faces = (dict.fromkeys(getattr(one, key) for one in cards) for key in ("suit", "spoken"))
     yield Fact("hand", list_of(CARD), hand, "the cards that they hold", PERSON, private=True)
+    for key, deck in decks.settings(rules).items():
+        whole = partial(_whole, tuple(f"{key}/{card}" for card in deck.cards.ids))
+        yield Fact(
+            f"decks.{key}.cards", list_of(CARD), whole, "all of its cards, wherever they are"
+        )
     yield Fact("name", TEXT, _name, "what it is called", CARD, choices=faces)
     yield Fact(
         "suit", TEXT, lambda view, card: _card(view, card).suit, "its suit", CARD, choices=suits
@@ -196,6 +201,10 @@ def _facts(rules: Rules) -> Iterator[Fact]:
         yield Fact(
             name, kind, partial(read, name), "one of its stats", CARD, choices=lists.get(name, ())
         )
+
+
+def _whole(cards: tuple[str, ...], view: View) -> tuple[str, ...]:
+    return cards
 
 
 def _texts(name: str, view: View, card: str) -> object:
