@@ -64,6 +64,18 @@ def _constant(node: ast.expr) -> Any:
     return ast.literal_eval(node)
 
 
+def _is_plain(node: ast.expr) -> bool:
+    """It is cheap and safe to work out, even where it is not wanted."""
+    match node:
+        case ast.BinOp(left, _, right) | ast.Compare(left, _, [right]):
+            return _is_plain(left) and _is_plain(right)
+        case ast.Subscript(_, ast.Constant()):
+            return True
+        case ast.Subscript(ast.Name("heap"), ast.BinOp(ast.Name(), ast.Add(), ast.Constant())):
+            return True
+    return isinstance(node, ast.Name | ast.Constant)
+
+
 def emitted(
     source: str,
     constants: Mapping[str, int],
@@ -269,9 +281,7 @@ class _Function:
                 return f"(i64.{_BINARY[type(operator)]} {self._value(left)} {self._value(right)})"
             case ast.UnaryOp(ast.USub(), operand):
                 return f"(i64.sub (i64.const 0) {self._value(operand)})"
-            case ast.IfExp(
-                test, ast.Name() | ast.Constant() as then, ast.Name() | ast.Constant() as otherwise
-            ):
+            case ast.IfExp(test, then, otherwise) if _is_plain(then) and _is_plain(otherwise):
                 holds = self._local(self._fresh())  # first, since it may set either
                 first = f"(local.set {holds} (i64.extend_i32_u {self._test(test)}))"
                 ways = self._value(then), self._value(otherwise)

@@ -204,7 +204,7 @@ class Expressions:
                 f"{(again if at else first).code} == {self.code(one)}"
                 for at, one in enumerate(node.elts)
             )
-            return f"({' or '.join(tests)})"
+            return f"({' | '.join(f'({one})' for one in tests)})"  # a branch is often guessed wrong
         among = self.value(node)
         search = "looked_up" if among.kind.name == "dict" else "count_of"
         return f"({search}({among.code}, {member.code}) != 0)"

@@ -41,6 +41,7 @@ settings: dict[str, Tracker]
 tracks: dict[str, Track]
 
 
+@inline
 def roll_tracker(step: Step, tracker: str) -> Outcome:
     rule, track = settings[tracker], unresolved(tracker)
     roll, was = step.roll(rule.sides, rule.die), track.position
@@ -48,7 +49,7 @@ def roll_tracker(step: Step, tracker: str) -> Outcome:
     if track.lower != MISSING:
         roll = step.roll(rule.sides, rule.lower_die)
         move(step, tracker, "roll", _steps_moved(rule, track.lower, roll), lower=True)
-    elif roll == was and _splits(step, rule, track):
+    elif rule.split_chance and roll == was and _splits(step, rule, track):
         track.lower, track.position = was - 1, was + 1
         step.emit(events.TrackerSplit, tracker=tracker, lower=track.lower, upper=track.position)
     return check_for_winner(step, tracker, "roll")
@@ -66,7 +67,7 @@ def _steps_moved(rule: Tracker, position: int, roll: int) -> int:
     steps = rule.extreme_step if roll in (1, rule.sides) else 1
     if rule.step and toward:
         steps = rule.step.work_out(roll=roll, position=position, sides=rule.sides, usual=steps)
-    return -toward * steps if rule.repel else toward * steps
+    return (-toward if rule.repel else toward) * steps
 
 
 @inline
