@@ -177,7 +177,8 @@ class Machine:
         for column, row, is_exact in zip(values.T, results, self._game.are_exact, strict=True):
             row = row[: len(column)]
             column[:] = (row >> below) / np.maximum(row & (2**below - 1), 1) if is_exact else row
-            column[row == missing] = np.nan
+            if row.min() == missing:
+                column[row == missing] = np.nan
 
     def _refusals(self, world: World) -> Counter[tuple[str, str]]:
         program, refusals = self._game.program, Counter[tuple[str, str]]()

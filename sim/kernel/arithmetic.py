@@ -34,9 +34,14 @@ def sure(number: int) -> int:
 
 @inline
 def times(left: int, right: int) -> int:
-    if (abs(left) | abs(right)) >> 26 and left and abs(right) > quotient(LARGEST, abs(left)):
-        hand_over()
+    if shift((left + (1 << 26)) | (right + (1 << 26)), 27):
+        require_room_for(left, right)
     return left * right
+
+
+def require_room_for(left: int, right: int) -> None:
+    if left and abs(right) > quotient(LARGEST, abs(left)):
+        hand_over()
 
 
 def by_zero() -> None:
@@ -70,6 +75,13 @@ def fraction(above: int, below: int) -> int:
     if below >> BELOW or abs(above) >> (62 - BELOW):
         hand_over()
     return above << BELOW | below
+
+
+@inline
+def as_fraction(whole: int) -> int:
+    if abs(whole) >> (62 - BELOW):
+        hand_over()
+    return whole << BELOW | 1
 
 
 @inline

@@ -144,11 +144,13 @@ class _Runs:
                 break
             if game not in self._machines:
                 self._machines[game] = Machine(game)
-            which = slice(None) if len(runs) == len(self._seeds) else runs
-            played = self._machines[game].play(
-                world, progress_of(world, counts), self._seeds[which]
-            )
-            self.values[which] = played.values
+            is_all = len(runs) == len(self._seeds)
+            seeds = self._seeds if is_all else self._seeds[runs]
+            played = self._machines[game].play(world, progress_of(world, counts), seeds)
+            if is_all:
+                self.values = played.values
+            else:
+                self.values[runs] = played.values
             self.refusals.add(played.refusals)
             runs, tried = runs[played.handed_over], game
         return runs

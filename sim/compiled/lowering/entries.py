@@ -13,13 +13,17 @@ from forklore.sim.engine.language.entries.entry import Entry
 from forklore.sim.engine.language.formulas import Formula, Preference
 from forklore.sim.engine.language.scripts import Script
 
+_FEW = 2
+"""So few daily entries would cost as much to call as to play."""
+
 
 def unit_of(program: Program, script: Script, is_daily: bool = False) -> str:
     """In one that `is_daily`, each turn that does anything is a step."""
     scope = Scope.of(program, script.place)
     if script.program:
         return program.unit(script.place, ScriptWriter(scope, script.program.instructions).write)
-    return program.unit(script.place, partial(_write, scope, script, is_daily))
+    inline = is_daily and len(script.entries) <= _FEW
+    return program.unit(script.place, partial(_write, scope, script, is_daily), inline)
 
 
 def played(scope: Scope, script: Script) -> str:
@@ -54,6 +58,7 @@ def _write(scope: Scope, script: Script, is_daily: bool) -> None:
     program.line(
         "depth += 1", f"spend({len(script.entries)}, depth)", "mark = top", "last = NEITHER"
     )
+    program.line("entry = member = among = passes = 0")
     with program.block("if frame"):
         program.line(*(f"{name} = heap[frame + {at}]" for at, name in enumerate(kept, 2)))
         _count(program, "heap[frame + 1]")

@@ -76,7 +76,7 @@ def whole(code: str, rounding: str = "round") -> str:
 
 
 def exact(code: str) -> Exact:
-    return code if isinstance(code, Exact) else Exact(f"fraction({code}, 1)")
+    return code if isinstance(code, Exact) else Exact(f"as_fraction({code})")
 
 
 def truth(code: str) -> str:
@@ -161,12 +161,17 @@ def each_of(program: Program, source: str) -> Iterator[str]:
 
 @lowered.register
 def _read(node: form.Read, scope: Scope) -> str:
-    program, value = scope.program, read(node, scope)
-    if not isinstance(value, Among):
-        return value
-    members = program.let("new_list(arrivals[0])")
-    with each_of(program, value) as member:
-        program.line(f"push({members}, {member})")
+    value = read(node, scope)
+    return gathered(scope.program, value) if isinstance(value, Among) else value
+
+
+def gathered(program: Program, among: Among) -> str:
+    """Its list. There is no branch on who is in it, since the processor could never guess that."""
+    members = program.let("new_list(arrivals[0] + 1)")
+    last, test = program.let(members), f"({among}) != 0"
+    with each_of(program, Among(group=among.group)) as member:
+        program.line(f"heap[{last} + 1] = {member}", f"{last} += {test.replace('who', member)}")
+    program.line(f"heap[{members}] = {last} - {members}")
     return members
 
 

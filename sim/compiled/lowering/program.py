@@ -213,10 +213,10 @@ class Program:
             self._waiting.append((heading, write))
         return self._functions[key]
 
-    def unit(self, key: Hashable, write: Callable[[], object]) -> str:
+    def unit(self, key: Hashable, write: Callable[[], object], inline: bool = False) -> str:
         """A function that can also be played by its number in `units`."""
         self.units.setdefault(key, len(self.units) + 1)
-        return self.function(key, UNIT, write)
+        return self.function(key, UNIT, write, inline=inline)
 
     @property
     def unit_names(self) -> list[str]:

@@ -9,6 +9,7 @@ from forklore.sim.compiled.lowering.expressions import (
     Scope,
     each_of,
     exact,
+    gathered,
     lowered,
     operated,
     read,
@@ -100,7 +101,9 @@ def _first(selection: _Selection) -> str:
 
 
 def _list(selection: _Selection) -> str:
-    program = selection.scope.program
+    program, node = selection.scope.program, selection.node
+    if isinstance(selection.source, Among) and not (node.condition or node.score):
+        return gathered(program, selection.source)
     scores = program.let(f"new_list({selection.size})") if selection.node.score else ""
     members = program.let(f"new_list({selection.size})")
     with selection.found() as (member, score):
@@ -134,6 +137,8 @@ def any_of(members: str, asking: str) -> str:
 
 def _choice(selection: _Selection) -> str:
     program = selection.scope.program
+    if selection.are_distinct:
+        return _best(selection) if selection.node.score else _random(selection)
     liked, best = program.let(f"new_list({selection.size})"), program.let("1")
     is_choice = program.let("0")
     with selection.found() as (member, score):
@@ -142,13 +147,31 @@ def _choice(selection: _Selection) -> str:
             lead = program.let(lead_over(score, type(score)(best)))
             program.line(f"if heap[{liked}] and {lead} < 0: continue", f"{best} = {score}")
             program.line(f"if {lead} > 0: heap[{liked}] = 0")
-        if not selection.are_distinct:
-            program.line(f"look_at(heap[{liked}])", f"if count_of({liked}, {member}): continue")
+        program.line(f"look_at(heap[{liked}])", f"if count_of({liked}, {member}): continue")
         program.line(f"push({liked}, {member})")
     picked = (
         f"heap[{liked} + 1 + (lot(ask({selection.asking()}), heap[{liked}]) if {is_choice} else 0)]"
     )
     return program.let(f"{picked} if heap[{liked}] else {selection.nothing}")
+
+
+def _best(selection: _Selection) -> str:
+    """Of distinct members. It has no branch on their scores."""
+    program = selection.scope.program
+    liked, best = program.let(f"new_list({selection.size} + 1)"), program.let("1")
+    ties, seen = program.let("0"), program.let("0")
+    with selection.found() as (member, score):
+        lead = program.let(lead_over(score, type(score)(best)))
+        program.line(
+            f"{lead} = {lead} if {seen} else 1",
+            f"{best} = {score} if {lead} > 0 else {best}",
+            f"{ties} = 0 if {lead} > 0 else {ties}",
+            f"heap[{liked} + {ties} + 1] = {member}",
+            f"{ties} += {lead} >= 0",
+            f"{seen} += 1",
+        )
+    share = f"lot(ask({selection.asking()}), {ties}) if {seen} > 1 else 0"
+    return program.let(f"heap[{liked} + 1 + ({share})] if {seen} else {selection.nothing}")
 
 
 def lead_over(left: str, right: str) -> str:
