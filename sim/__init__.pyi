@@ -1,6 +1,7 @@
 from .analysis.compare import Comparison, compare
 from .analysis.determinism import assert_deterministic
 from .analysis.exact.solve import Solution, solve
+from .analysis.explanations.explain import Explanation, explain
 from .analysis.explanations.turning_points import TurningPoints, turning_points
 from .analysis.odds import Odds, Rolled, odds, roll
 from .analysis.simulate import Simulation, simulate
@@ -46,6 +47,7 @@ __all__ = [
     "Comparison",
     "Deck",
     "Difference",
+    "Explanation",
     "Gauge",
     "InvalidScenario",
     "LoggedEvent",
@@ -75,6 +77,7 @@ __all__ = [
     "check",
     "compare",
     "diff",
+    "explain",
     "export",
     "fork",
     "load_rules",

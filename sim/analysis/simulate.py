@@ -21,7 +21,7 @@ from forklore.sim.analysis.statistics.rates import Pooled, Rates, if_quotient
 from forklore.sim.analysis.statistics.tally import Column, Tally, left_out
 from forklore.sim.campaign.stored.timeline import Point
 from forklore.sim.engine.chance import luck
-from forklore.sim.engine.loading.asked import Asked, GroupValue
+from forklore.sim.engine.loading.asked import NOTHING_ASKED, Asked, GroupValue
 from forklore.sim.engine.loading.rulebook import Rulebook
 
 _MOST_RUNS_FOR_PRECISION = 10_000_000
@@ -143,25 +143,38 @@ def simulate(
     """
     options = BatchOptions.of(**keywords)
     start = StartingPoint.of(source, settings, branch, at)
+    with options.workers:
+        return simulated(start, options, precision, metric, Asked(given, by), on_run)
+
+
+def simulated(
+    start: StartingPoint,
+    options: BatchOptions,
+    precision: float | None = None,
+    metric: str | None = None,
+    asking: Asked = NOTHING_ASKED,
+    on_run: OnRun | None = None,
+) -> Simulation:
+    """As `simulate`. Call it inside `with options.workers`."""
+    given, by = asking.given, asking.by
     most = options.runs or (
         usual_runs([start], options.engine) if precision is None else _MOST_RUNS_FOR_PRECISION
     )
     if precision is not None and not precision > 0:
         raise ForkloreError(f"--precision must be above 0, not {precision}")
     watched = start.main_metric(metric)
-    start = start.asking(Asked(given, by))
+    start = start.asking(asking)
     batch, groups = Batch([start], options), Groups(start)
     done, goal = 0, most if precision is None else min(most, RUNS)
-    with options.workers:
-        while done < goal:
-            for chunk in batch.chunks(done, goal):
-                met = groups.add(chunk.values[0], chunk.first)
-                if on_run:
-                    for run_seed, values in _rows(*met, groups, batch):
-                        on_run(run_seed, values)
-            done = goal
-            if precision and (groups.met.runs or options.runs or done < _RUNS_TO_MEET_IT):
-                goal = min(most, _runs_wanted(groups, watched, precision, done))
+    while done < goal:
+        for chunk in batch.chunks(done, goal):
+            met = groups.add(chunk.values[0], chunk.first)
+            if on_run:
+                for run_seed, values in _rows(*met, groups, batch):
+                    on_run(run_seed, values)
+        done = goal
+        if precision and (groups.met.runs or options.runs or done < _RUNS_TO_MEET_IT):
+            goal = min(most, _runs_wanted(groups, watched, precision, done))
     asked = Rulebook.of(start.world).metrics.asked.values()
     notes = [*(said for one in asked for said in one.warnings), *start.notes, *batch.notes()]
     if groups.met.runs:

@@ -22,6 +22,7 @@ from forklore.sim.compiled.blocks import rules as triggers
 from forklore.sim.compiled.lock import PREPARING
 from forklore.sim.compiled.lowering import unrolled  # noqa: F401 (it registers its nodes)
 from forklore.sim.compiled.lowering.days import write_days
+from forklore.sim.compiled.lowering.profile import profile
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
 from forklore.sim.compiled.lowering.samples import Sampling, sample
 from forklore.sim.compiled.systems import COMPILED
@@ -53,11 +54,11 @@ class Compiled:
     """`at` gives each array's place. Those of the state lie together, and `initial` has a copy."""
 
     def __init__(
-        self, rules: Rulebook, slots: tuple[str, ...], sampling: Sampling | None = None
+        self, rules: Rulebook, slots: tuple[str, ...], sampling: Sampling | None, is_profiled: bool
     ) -> None:
         self.are_exact: list[bool] = []
         try:
-            self.program = program = _lowered(rules, slots, sampling, self.are_exact)
+            self.program = program = _lowered(rules, slots, sampling, is_profiled, self.are_exact)
         except RecursionError:
             raise NotCompiled("it nests too deeply") from None
         self.tables: dict[str, Sequence[int]] = {}
@@ -116,12 +117,14 @@ class Compiled:
         return np.concatenate([keys.view(np.int64).ravel(), led])  # type: ignore[return-value]
 
 
-def compiled(world: World, spare: int, sampling: Sampling | None = None) -> Compiled:
+def compiled(
+    world: World, spare: int, sampling: Sampling | None = None, is_profiled: bool = False
+) -> Compiled:
     """For runs from this world, with room for so many recruits of each kind, if it has any."""
     rules = Rulebook.of(world)
     with PREPARING:
         slots = tuple(characters.slots_for(world, spare * may_recruit(rules)))
-        return _compiled(rules, slots, sampling)
+        return _compiled(rules, slots, sampling, is_profiled)
 
 
 _compiled = lru_cache(maxsize=16)(Compiled)
@@ -138,7 +141,11 @@ def is_compilable(system: System[Any, Any]) -> bool:
 
 
 def _lowered(
-    rules: Rulebook, slots: tuple[str, ...], sampling: Sampling | None, are_exact: list[bool]
+    rules: Rulebook,
+    slots: tuple[str, ...],
+    sampling: Sampling | None,
+    is_profiled: bool,
+    are_exact: list[bool],
 ) -> Program:
     program = Program(rules, {actor: slot for slot, actor in enumerate(slots, 1)})
     for system in rules.systems[1:]:
@@ -149,6 +156,8 @@ def _lowered(
     for system in rules.systems:
         if system.name in COMPILED:
             import_module(f"forklore.sim.compiled.systems.{system.name}").register(program)
+    if is_profiled:
+        profile(program)
     triggers.register(program)
     write_days(program, are_exact)
     if sampling:

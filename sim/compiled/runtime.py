@@ -13,12 +13,15 @@ from numpy.typing import NDArray
 from forklore.sim.compiled.blocks.characters import name_of
 from forklore.sim.compiled.compile import RUNS, Compiled
 from forklore.sim.compiled.lock import PREPARING
+from forklore.sim.compiled.lowering.profile import CELLS_A_CALL
 from forklore.sim.compiled.lowering.program import NotCompiled
 from forklore.sim.compiled.lowering.samples import SAMPLED_RUNS
 from forklore.sim.compiled.start import RunStart
 from forklore.sim.compiled.wasm import kernel
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.play.game import Progress
+
+_FIRST_CELLS = 32
 
 
 def _addresses_are_limited() -> bool:
@@ -106,11 +109,22 @@ class Sampled(NamedTuple):
     is_played: NDArray[np.bool_]
 
 
+class Profiled(NamedTuple):
+    """`amounts` are by run, cell and amount. A cell's key is its parent's number, what it is, its
+    name, and a kind of character or a row's number.
+    """
+
+    played: Played
+    keys: list[tuple[int, int, str, str]]
+    amounts: NDArray[np.int64]
+
+
 class Machine:
     def __init__(self, game: Compiled) -> None:
         self._game = game
         self._instance = Instance(game.text)
         self._notes = Counter[tuple[int, ...]]()
+        self._keys: list[tuple[int, int, str, str]] = []
         for name, table in game.tables.items():
             self._write(name, table)
 
@@ -147,6 +161,32 @@ class Machine:
         is_reached = np.arange(rows)[:, np.newaxis] <= taken
         values = np.where(is_reached, values, values[:, :1])
         return Sampled(values, taken.copy(), ticks.copy(), is_played)
+
+    def profile(self, world: World, progress: Progress, seeds: NDArray[np.uint64]) -> Profiled:
+        """As `play`, of a game that was compiled for it, and of as many of the first as it has room for."""
+        room, constants = self._array("cell_room", 2), kernel().constants
+        room[:] = np.maximum(room, (1, _FIRST_CELLS))
+        while True:
+            used, allowed = room.tolist()
+            # While many cells are yet to be found, few runs are played in vain.
+            some = seeds[: min(CELLS_A_CALL // allowed, 16 if used == 1 else RUNS)]
+            amounts = self._array("amounts", len(some) * allowed * constants["AMOUNTS"])
+            amounts[:] = 0
+            played = self.play(world, progress, some)
+            if room[0] < allowed or allowed == constants["MOST_CELLS"]:
+                break
+            room[1] *= 2
+        self._keys += map(self._key, self._array("cell_keys", room[0])[len(self._keys) :].tolist())
+        return Profiled(
+            played, self._keys[:], amounts.reshape(len(some), allowed, -1)[:, : room[0]]
+        )
+
+    def _key(self, packed: int) -> tuple[int, int, str, str]:
+        constants, texts = kernel().constants, list(self._game.program.texts)
+        rest, whose = divmod(packed, 1 << constants["PART_BITS"])
+        rest, name = divmod(rest, 1 << constants["PART_BITS"])
+        parent, what = divmod(rest, 1 << constants["WHAT_BITS"])
+        return parent, what, texts[name], str(whose) if what == constants["ROW"] else texts[whose]
 
     def _array(self, name: str, size: int) -> NDArray[np.int64]:
         return self._instance.memory[self._game.at[name] :][:size]

@@ -20,12 +20,14 @@ class LoggedInputs:
     """The answers so far of a step that the point cuts through, and any later changes.
 
     `change` has the asker's own settings. They wait for the end of the cut step, and outlast the changes.
+    The first `past` events of the cut step are before the point.
     """
 
     inputs: Inputs
     is_cut: bool
     change: SettingsChanged | None
     has_no_later_answers: bool
+    past: int
 
     @classmethod
     def of(
@@ -51,7 +53,7 @@ class LoggedInputs:
                 if change:
                     place = step.place._replace(after=())
                     inputs.steps.append(InputStep(0, change, place, straight_after=True))
-        return cls(inputs, boundary < seq, change, not (later and later.answers))
+        return cls(inputs, boundary < seq, change, not (later and later.answers), len(past))
 
     @property
     def within_one_step(self) -> Mapping[Key, Given] | None:

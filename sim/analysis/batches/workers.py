@@ -1,6 +1,8 @@
 """Who plays a batch's runs: this process, others on this machine, or a Dask cluster."""
 
-from collections.abc import Callable
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from typing import Any, Protocol, Self, TypeVar
 
@@ -9,6 +11,7 @@ from forklore.events.errors import ForkloreError
 T = TypeVar("T", covariant=True)
 
 MAX_WORKERS = 1024
+_SECONDS_WORTH_SHARING = 2.0
 
 
 class Pending(Protocol[T]):
@@ -56,6 +59,22 @@ class Workers:
         assert self._submit, "work that is not remote is simply called"
         pending: Pending[T] = self._submit(function, *arguments)
         return pending
+
+    def in_parts(self, play: Callable[[int, int], T], runs: int, size: int) -> Iterator[T]:
+        """`play(first, last)` for so many runs at a time, in order, shared out if that is worth it."""
+        pending = deque[Pending[T]]()
+        for first in range(0, runs, size):
+            last = min(runs, first + size)
+            if self.are_remote:
+                pending.append(self.submit(play, first, last))
+            else:
+                began = time.thread_time()
+                yield play(first, last)
+                if (time.thread_time() - began) * (runs - last) / size > _SECONDS_WORTH_SHARING:
+                    self.expect_long_job()
+            if len(pending) > 2 * self.width:
+                yield collect(pending.popleft())
+        yield from map(collect, pending)
 
     def _spawn(self, count: int) -> None:
         from forklore.sim.analysis.batches.processes import ProcessPool

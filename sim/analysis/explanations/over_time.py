@@ -1,8 +1,8 @@
 """How the numbers move: along one stored campaign, or as bands over all the runs of a batch."""
 
-import time
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from math import ceil
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -14,7 +14,6 @@ from forklore.sim.analysis.batches.default_runs import usual_runs
 from forklore.sim.analysis.batches.engines import CHECKED_RUNS, SPARE_RECRUITS
 from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.starting_point import StartingPoint
-from forklore.sim.analysis.batches.workers import Pending, collect
 from forklore.sim.analysis.explanations.main_loop import main_loop
 from forklore.sim.analysis.explanations.samples import Plan, Samples, measured, sampled, sampling_of
 from forklore.sim.analysis.statistics.spread import Spread
@@ -34,7 +33,6 @@ _MOST_DAYS = 130
 
 _SCOUTS, _PILOT_RUNS = 5, 100
 _CHUNK, _CHUNK_VALUES = 20, 2_000_000
-_SECONDS_WORTH_SHARING = 2.0
 
 Line: TypeAlias = tuple[str, str]
 """A chart's title, and the name of one line in it."""
@@ -189,19 +187,7 @@ def _played(plan: Plan, is_compiled: bool, runs: int, options: BatchOptions) -> 
 def _parts(plan: Plan, is_compiled: bool, runs: int, options: BatchOptions) -> Iterator[Samples]:
     calls = _CHUNK_VALUES // (SAMPLED_RUNS * len(plan.gauges) * MOMENTS)
     size = SAMPLED_RUNS * max(1, calls) if is_compiled else _CHUNK
-    workers, pending = options.workers, deque[Pending[Samples]]()
-    for first in range(0, runs, size):
-        some = plan, is_compiled, first, min(runs, first + size)
-        if workers.are_remote:
-            pending.append(workers.submit(sampled, *some))
-        else:
-            began = time.thread_time()
-            yield sampled(*some)
-            if (time.thread_time() - began) * (runs - first - size) / size > _SECONDS_WORTH_SHARING:
-                workers.expect_long_job()
-        if len(pending) > 2 * workers.width:
-            yield collect(pending.popleft())
-    yield from map(collect, pending)
+    return options.workers.in_parts(partial(sampled, plan, is_compiled), runs, size)
 
 
 def _ends_still(found: Samples) -> bool:

@@ -9,6 +9,7 @@ from forklore.sim.compiled.lowering.calls import ActionCall
 from forklore.sim.compiled.lowering.entries import played
 from forklore.sim.compiled.lowering.events import declare, emit
 from forklore.sim.compiled.lowering.expressions import Scope, make_list, truth
+from forklore.sim.compiled.lowering.profile import count_option
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
 from forklore.sim.compiled.lowering.selections import Option, chosen
 from forklore.sim.engine.core.story import NoteMade
@@ -57,6 +58,7 @@ def _choose(call: ActionCall) -> None:
     call.refused_if(f"not {taken}", "none of the options is open")
     for number, option in enumerate(options, 1):
         with program.block(f"if {taken} == {number}"):
+            count_option(program, option.place)
             if option.text:
                 _note(call)
             call.ends_with(played(scope, option.do))

@@ -1,12 +1,13 @@
 """Lowering a call of an action: its arguments, and then the code that its system registered."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from forklore.sim.compiled.lowering.events import settling
 from forklore.sim.compiled.lowering.expressions import Scope, exact, lowered, whole
+from forklore.sim.compiled.lowering.profile import within
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
 from forklore.sim.engine.config.kinds import choices_of, unwrap
 from forklore.sim.engine.config.settings import OneOf
@@ -14,6 +15,7 @@ from forklore.sim.engine.core.actions import ROLES, Action, taken
 from forklore.sim.engine.core.facts import CARD, NUMBER, PERSON, TEXT, member_of
 from forklore.sim.engine.language.arguments import Arguments
 from forklore.sim.engine.language.typed import form
+from forklore.sim.systems.followed import links_of
 
 
 class ActionCall(NamedTuple):
@@ -21,7 +23,7 @@ class ActionCall(NamedTuple):
 
     Its refusals come before all that it changes, and `refusals` notes where the code of each ends.
     One that `is_systems` is done by a system itself, with `done`. Of one that `is_trial`, only the
-    refusals are kept.
+    refusals are kept. A profile has counted one that `is_counted`, and takes that back at a refusal.
     """
 
     scope: Scope
@@ -33,6 +35,7 @@ class ActionCall(NamedTuple):
     refusals: list[tuple[int, int]]
     is_systems: bool = False
     is_trial: bool = False
+    is_counted: bool = False
 
     def given(self, name: str) -> Any:
         """An argument that is the same each time."""
@@ -57,7 +60,8 @@ class ActionCall(NamedTuple):
     def stops_if(self, condition: str, then: str = "hand_over()") -> None:
         """By default, for a refusal in words that only the interpreter has."""
         program = self.scope.program
-        program.line(f"if {condition}: {then}")
+        uncount = "; add_to_cell(call_now[0], 0, -1)" if self.is_counted else ""
+        program.line(f"if {condition}: {then}{uncount}")
         self.rest.enter_context(program.block("else"))
         self.refusals.append(program.position)
 
@@ -163,11 +167,15 @@ def _with_its_rules(call: ActionCall) -> None:
     lower = program.actions.get((system, action.name))
     if lower is None:
         raise NotCompiled(f"the action '{action.name}' is played only by the interpreter")
-    if around := program.arounds.get(f"{system}.{action.name}"):
-        around(call, lower)
-        return
-    with settling(program, call.scope.depth):
-        lower(call)
+    is_link = program.is_profiled and action.run in links_of(program.rules)
+    link = within(program, action.name, call.scope.actor, call.outcome)
+    with link if is_link else nullcontext(), ExitStack() as rest:
+        call = call._replace(rest=rest, is_counted=is_link)
+        if around := program.arounds.get(f"{system}.{action.name}"):
+            around(call, lower)
+        else:
+            with settling(program, call.scope.depth):
+                lower(call)
 
 
 def _for_each_meaning(

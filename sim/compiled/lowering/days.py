@@ -5,6 +5,7 @@ from functools import partial
 from forklore.sim.compiled.lowering.entries import end_turn, is_periodic, period_of, unit_of
 from forklore.sim.compiled.lowering.events import settling
 from forklore.sim.compiled.lowering.expressions import Scope
+from forklore.sim.compiled.lowering.profile import in_reset
 from forklore.sim.compiled.lowering.program import Exact, NotCompiled, Program
 from forklore.sim.dice.syntax import Node, walk
 from forklore.sim.engine.config.paths import fold
@@ -90,7 +91,7 @@ def _reset_day(program: Program) -> None:
     program.line("cannot_pause = 1")
     is_busy = []
     for reset in program.resets:
-        with settling(program, "2"):
+        with in_reset(program), settling(program, "2"):
             is_busy.append(reset())
     program.line("cannot_pause = 0", "spend(0, 0)")
     schedule, until = program.rules.schedule, program.rules.top_level.until

@@ -21,7 +21,8 @@ def unit_of(program: Program, script: Script, is_daily: bool = False) -> str:
     """In one that `is_daily`, each turn that does anything is a step."""
     scope = Scope.of(program, script.place)
     if script.program:
-        return program.unit(script.place, ScriptWriter(scope, script.program.instructions).write)
+        writer = ScriptWriter(scope, script.place, script.program.instructions)
+        return program.unit(script.place, writer.write)
     inline = is_daily and len(script.entries) <= _FEW
     return program.unit(script.place, partial(_write, scope, script, is_daily), inline)
 

@@ -95,6 +95,7 @@ class Program:
         # If runs are sampled: the gauges, and the schedule, script or pause that tells the time.
         self.sampled: tuple[str, ...] = ()
         self.timed: object = None
+        self.is_profiled = False
         self._lines: list[str] = []
         self._indent = 0
         self._names = 0

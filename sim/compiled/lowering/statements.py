@@ -8,6 +8,7 @@ from forklore.sim.compiled.lowering import rolls
 from forklore.sim.compiled.lowering.calls import invoked, value_of
 from forklore.sim.compiled.lowering.events import emit, settling
 from forklore.sim.compiled.lowering.expressions import Scope, owner_of, truth, whole
+from forklore.sim.compiled.lowering.profile import count_option
 from forklore.sim.compiled.lowering.program import Exact, NotCompiled
 from forklore.sim.compiled.lowering.rerolls import reroll
 from forklore.sim.dice.syntax import Node
@@ -35,7 +36,8 @@ def kept_locals(instructions: Sequence[Instruction]) -> list[form.Local]:
 
 
 class ScriptWriter:
-    def __init__(self, scope: Scope, instructions: Sequence[Instruction]) -> None:
+    def __init__(self, scope: Scope, place: str, instructions: Sequence[Instruction]) -> None:
+        self._place = place
         self._scope = scope
         self._program = scope.program
         self._instructions = instructions
@@ -81,6 +83,10 @@ class ScriptWriter:
                 program.line(
                     f"{known[local.name]} = {value_of(invoke, outcome)}", "returned = MISSING"
                 )
+            case form.Set(_, local, form.Choose() as choose):
+                program.line(f"{known[local.name]} = {scope.value(choose)}")
+                for number, path in enumerate(choose.paths(self._place), 1):
+                    count_option(program, path, f"{known[local.name]} == {number}")
             case form.Set(_, local, value) if is_temporary(local):
                 part = program.let(scope.value(value))
                 if isinstance(part, Exact):

@@ -16,6 +16,7 @@ class Gauge(NamedTuple):
     """A number in the world. A `metric` is also reported for every run.
 
     One that is `charted` over time tells more of how a run goes than of how it ends.
+    A profile says where a whole number rises and falls if it has a `flow`, which is its name there.
     """
 
     name: str
@@ -23,6 +24,7 @@ class Gauge(NamedTuple):
     help: str
     metric: bool = False
     charted: bool = False
+    flow: str = ""
 
 
 @frozen
@@ -49,6 +51,7 @@ class Trait(NamedTuple):
     name: str
     read: Callable[[View, str], Value]
     help: str
+    flow: str = ""
 
 
 def as_number(value: Value | None) -> int | float | None:

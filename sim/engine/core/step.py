@@ -24,7 +24,7 @@ from forklore.sim.engine.chance.requests import (
     even_lottery,
     lottery,
 )
-from forklore.sim.engine.core.actions import ROLES, Outcome, Paused, Refused
+from forklore.sim.engine.core.actions import ROLES, Action, Outcome, Paused, Refused
 from forklore.sim.engine.core.clock import (
     MAX_EVENTS_A_DAY,
     ActionSkipped,
@@ -144,7 +144,7 @@ class Step(Projection):
             return action(self, **arguments)
         except Refused as refusal:
             known = (one for system in self.rules.systems for one in system.actions)
-            self.skip(next(one.name for one in known if one.run is action), refusal)
+            self.give_up(next(one for one in known if one.run is action), refusal)
             return None
 
     def perform(self, action: Callable[..., Outcome], arguments: dict[str, Any]) -> Outcome:
@@ -162,6 +162,17 @@ class Step(Projection):
         if is_first and self.waiting:
             self.settle()
         return result
+
+    def wait(self, play: Callable[["Step"], None]) -> None:
+        """Keep the rules that an event has set off, for `settle`."""
+        self.waiting.append(play)
+
+    def within(self, link: str, who: str | None, play: Callable[["Step"], T]) -> T:
+        """Play a rule or the daily reset, which a profile counts apart from its caller."""
+        return play(self)
+
+    def took(self, option: str) -> None:
+        """Tell a profile which of the scenario's options is taken, by its dotted path."""
 
     def settle(self) -> None:
         """Play the rules that events have set off."""
@@ -323,6 +334,10 @@ class Step(Projection):
         key = action, str(refusal)
         self.refusals[key] = self.refusals.get(key, 0) + 1
         self.emit(ActionSkipped(action, self.actor, key[1]))
+
+    def give_up(self, action: Action, refusal: Refused) -> None:
+        """As `skip`, from within the call that is refused."""
+        self.skip(action.name, refusal)
 
     def runaway(self) -> str:
         """Which of its limits a step has passed."""

@@ -64,13 +64,17 @@ def play_request(step: Step, request: ActionRequested) -> None:
 
 def end_day(step: Step) -> None:
     back = step.trail and step.trail.enter("reset")
+    step.within(DayReset.event_type, None, _reset)
+    if back:
+        step.back_to(back)
+    step.emit(DayReset(step.day))
+
+
+def _reset(step: Step) -> None:
     for reset in Rulebook.of(step).resets:
         reset(step)
         if step.waiting:
             step.settle()
-    if back:
-        step.back_to(back)
-    step.emit(DayReset(step.day))
 
 
 def end_if_over(step: Step) -> None:

@@ -70,7 +70,7 @@ def _traits(rules: Rules) -> Iterator[Trait]:
 def _gauges(rules: Rules) -> Iterator[Gauge]:
     for name, meaning in _TOTALS.items():
         yield Gauge(f"favours.{name}", partial(_total, name), meaning, metric=name != "returned")
-    yield Gauge("favours.open", lambda view: len(favours.state(view).ious), "IOUs that are open")
+    yield Gauge("favours.open", _open, "IOUs that are open", flow="open IOUs")
     yield Gauge("favours.value", _value, "the market value of all the open IOUs")
     rule = favours.settings(rules)
     in_use = dict.fromkeys(one.favour_policy or rule.policy for one in sheet.all(rules).values())
@@ -85,6 +85,10 @@ def _gauges(rules: Rules) -> Iterator[Gauge]:
 def _total(name: str, view: View) -> int:
     total: int = getattr(favours.state(view).totals, name)
     return total
+
+
+def _open(view: View) -> int:
+    return len(favours.state(view).ious)
 
 
 def _value(view: View) -> int:

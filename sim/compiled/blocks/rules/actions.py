@@ -58,6 +58,7 @@ class Around:
         program, action = self._program, self.watched.action
         computed = {name: self._cell("at_hand", name) for name in self.watched.args}
         call = ActionCall(Scope.of(program), action, {}, computed, "outcome", ExitStack(), [])
+        call = call._replace(is_counted=program.is_profiled)
         system, _, name = self.watched.name.partition(".")
         outcome = self._write(call, program.actions[system, name], "at_hand", is_resumed)
         program.line(f"return {outcome}")

@@ -5,6 +5,7 @@ from functools import partial
 
 from forklore.sim.compiled.blocks.rules.lineup import Lineup
 from forklore.sim.compiled.lowering.events import declare, emit
+from forklore.sim.compiled.lowering.profile import HEARD_IN
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.actions import ROLES
@@ -22,7 +23,8 @@ def register(lineup: Lineup) -> None:
         kind = event_named(program.rules, name)
         if kind not in program.events:
             raise NotCompiled(f"a rule is on '{name}', which only the interpreter tells of")
-        layout = lineup.lay_out(("on", name), (EVENT + fold(one) for one in program.events[kind]))
+        fields = [EVENT + fold(one) for one in program.events[kind]]
+        layout = lineup.lay_out(("on", name), fields + [HEARD_IN] * program.is_profiled)
         program.hearers[kind] = partial(_hear, lineup, kind, layout)
     if DayReset in program.hearers:
         program.resets.append(partial(_end_the_day, program))
@@ -35,6 +37,8 @@ def _hear(
     turns = program.let(lineup.turns(("on", kind.event_type), actor, target))
     with program.block(f"if {turns}"):
         at_hand = program.let(f"hear({turns}, {actor}, {target}, {len(layout)})")
+        if HEARD_IN in layout:
+            program.line(f"heap[{at_hand} + {layout[HEARD_IN]}] = call_now[0]")
         for name, code in fields.items():
             kept = f"stacked_copy({code})" if member_of(fields_of(kind)[name]) else code
             program.line(f"heap[{at_hand} + {layout[EVENT + fold(name)]}] = {kept}")

@@ -6,6 +6,7 @@ from functools import cache, partial
 from forklore.sim.compiled.blocks.conditions import ANYONE, any_held, number_of
 from forklore.sim.compiled.lowering.entries import played
 from forklore.sim.compiled.lowering.expressions import Scope
+from forklore.sim.compiled.lowering.profile import HEARD_IN, going_back, within
 from forklore.sim.compiled.lowering.program import Program
 from forklore.sim.engine.chance.luck import name_key
 from forklore.sim.engine.core.watch import OWNER, SOURCE, VALUE
@@ -142,8 +143,10 @@ def _write(program: Program, rule: Rule, number: int) -> None:
     if when and not when.rolls:
         program.line(f"if not {scope.holds(when)}: return UNPLAYED")
     program.line(f"if not begin_turn({number}, owner, depth): return UNPLAYED")
-    holds = scope.but(purpose=when.place).holds(when) if when and when.rolls else "1"
-    with program.block(f"if {holds}"):
-        program.line(f"outcome = {played(scope, rule.do)}")
-        program.line(*["returned = MISSING"] * (not rule.do.program))
+    heard_in = f"heap[at_hand + {scope.layout[HEARD_IN]}]" if HEARD_IN in scope.layout else ""
+    with going_back(program, heard_in):
+        holds = scope.but(purpose=when.place).holds(when) if when and when.rolls else "1"
+        with program.block(f"if {holds}"), within(program, rule.place, "owner if owner else actor"):
+            program.line(f"outcome = {played(scope, rule.do)}")
+            program.line(*["returned = MISSING"] * (not rule.do.program))
     program.line("leave_link(outer)", "return outcome")

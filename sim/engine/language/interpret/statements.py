@@ -148,6 +148,8 @@ class Program:
                 return lambda step, env: None if holds(step, env) else goes
             case form.Set(_, local, form.Invoke() as invoke):
                 return self._call(at, local.name, invoke)
+            case form.Set(_, local, form.Choose() as choose):
+                return self._choice(local.name, choose)
             case form.Change():
                 return self._change(at, statement)
             case form.Pause():
@@ -171,6 +173,16 @@ class Program:
                 return _Exit(step.then(outcome, go_on_after, **kept(env)))
             env[name] = value_of(invoke, step, outcome)
             return None
+
+        return play
+
+    def _choice(self, name: str, choose: form.Choose) -> _Play:
+        chosen, paths = evaluator(choose), choose.paths(self._place)
+
+        def play(step: Step, env: Env) -> None:
+            env[name] = number = chosen(step, env)
+            if number:
+                step.took(paths[number - 1])
 
         return play
 

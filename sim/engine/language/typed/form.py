@@ -190,6 +190,11 @@ class Choose(Node):
     options: tuple[Option, ...]
     site: str = ""
 
+    def paths(self, script: str) -> list[str]:
+        """Of its options, given its script's place: `actions.turn.tactic.heal`."""
+        choice = f"{script.removesuffix('.do')}.{self.purpose.rpartition('.')[2]}"
+        return [f"{choice}.{option.name}" for option in self.options]
+
 
 class Invoke(Node):
     """An action. `arguments` has those that are the same each time, and `computed` the others.

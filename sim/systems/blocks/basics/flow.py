@@ -65,6 +65,10 @@ class Option:
     text: Text = setting("", "what the story says")
     do: Script = setting([], "what follows")
 
+    @property
+    def place(self) -> str:
+        return self.do.place.removesuffix(".do")
+
 
 @basics.action("choose")
 def choose(
@@ -82,6 +86,7 @@ def choose(
     liked = {name: options[name].weight for name, score in scores.items() if score == best}
     site, scope = _site(options), step.scope
     option = options[step.choose(purpose, actor, [*scores], liked, sees=lambda _: scope, site=site)]
+    step.took(option.place)
     if option.text:
         step.emit(NoteMade(actor, option.text.filled(step)))
     return option.do.play(step)

@@ -81,7 +81,7 @@ def _before(
         has_counted |= end_count(step, ("after", watched.name), by=0)
         if not (left or has_counted):
             raise
-        step.skip(watched.action.name, refusal)  # what the rules did stands, whoever asked
+        step.give_up(watched.action, refusal)  # what the rules did stands, whoever asked
         step.returned = None
         return None
     if ("after", watched.name) not in watchers_of(step.rules):
@@ -97,7 +97,7 @@ def _go_on_before(step: Step, _: bool | None, action: str, left: Left, must_stan
     try:
         return _before(step, watched, left, must_stand, body, can_pause=True)
     except Refused as refusal:
-        step.skip(watched.action.name, refusal)
+        step.give_up(watched.action, refusal)
         return None
 
 

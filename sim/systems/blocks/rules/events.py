@@ -81,7 +81,7 @@ def _wait(step: Step, kind: type[Event], values: Mapping[str, Any]) -> None:
         return
     at_hand = {EVENT + fold(name): as_read(one, values[name]) for name, one in kinds.items()}
     at_hand |= {PLAYING: step.scope[PLAYING]} if PLAYING in step.scope else {}
-    step.waiting.append(partial(_play_all, links, at_hand | roles))
+    step.wait(partial(_play_all, links, at_hand | roles))
 
 
 def _play_all(links: list[Turn], at_hand: Mapping[str, Any], step: Step) -> None:

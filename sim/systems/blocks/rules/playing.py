@@ -36,7 +36,7 @@ def play(step: Step, turn: Turn, at_hand: Scope, can_pause: bool) -> tuple[bool,
         if rule.when and not step.and_settle(rule.when.value, rule.when.place):
             return False, None
         step.returned, step.ended_in = None, step.scope
-        outcome = rule.do.play(step)
+        outcome = step.within(link.rule, link.owner or step.actor, rule.do.play)
         return True, outcome if can_pause else step.finish(outcome)
     finally:
         step.scope = outer

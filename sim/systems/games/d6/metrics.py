@@ -12,7 +12,7 @@ from forklore.sim.systems.games.d6.state import d6, health
 
 @d6.traits
 def _traits(rules: Rules) -> Iterator[Trait]:
-    yield Trait("health", health, "the health that they have left")
+    yield Trait("health", health, "the health that they have left", flow="health")
     for stat in get_args(Stat):
         yield Trait(stat, partial(stat_of, stat=stat), "a d6 stat")
 

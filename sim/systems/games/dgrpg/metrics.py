@@ -42,7 +42,8 @@ def _traits(rules: Rules) -> Iterator[Trait]:
     for attribute in ATTRIBUTES:
         yield Trait(attribute, partial(_score, attribute), f"their {attribute.upper()} score")
     for name, (read, meaning) in _TRAITS.items():
-        yield Trait(name, partial(_once_generated, read), meaning)
+        flow = "Vigour" if name == "vigour" else ""
+        yield Trait(name, partial(_once_generated, read), meaning, flow)
 
 
 @dgrpg.facts

@@ -31,7 +31,7 @@ def _passed(view: View) -> tuple[int, int]:
 
 @heckarpg.traits
 def _traits(rules: Rules) -> Iterator[Trait]:
-    yield Trait("heckarpg.determination", _determination, "0 is unconscious")
+    yield Trait("heckarpg.determination", _determination, "0 is unconscious", flow="Determination")
     yield Trait("heckarpg.body_matches", partial(_strength, "body"), "cards that match their Body")
     yield Trait("heckarpg.mind_matches", partial(_strength, "mind"), "cards that match their Mind")
 

@@ -16,7 +16,7 @@ _RESULTS = {
 
 @opposed.traits
 def _traits(rules: Rules) -> Iterator[Trait]:
-    yield Trait("hit_points", hit_points, "the hit points that they have left")
+    yield Trait("hit_points", hit_points, "the hit points that they have left", flow="hit points")
 
 
 @opposed.gauges

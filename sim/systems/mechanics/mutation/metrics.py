@@ -25,8 +25,9 @@ Powers: TypeAlias = FrozenMap[str, tuple[str, ...]]
 def _traits(rules: Rules) -> Iterator[Trait]:
     for power in mutation.settings(rules).powers:
         if any(power in sheet.powers for sheet in mutants.all(rules).values()):
-            for read, meaning in ((intensity, "its Intensity now"), (minimum, "its minimum")):
-                yield Trait(f"{power}.{read.__name__}", partial(_if_held, read, power), meaning)
+            now, least = (partial(_if_held, read, power) for read in (intensity, minimum))
+            yield Trait(f"{power}.intensity", now, "its Intensity now", flow=f"{power} Intensity")
+            yield Trait(f"{power}.minimum", least, "its minimum")
 
 
 def _if_held(read: Callable[[View, str, str], int], power: str, view: View, actor: str) -> int:

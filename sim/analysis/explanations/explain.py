@@ -1,0 +1,90 @@
+"""Why a game turns out as it does: its profile, and the numbers and rules that matter."""
+
+from collections.abc import Mapping
+from typing import Unpack
+
+from attrs import asdict, evolve, field, frozen
+
+from forklore.events.storage.store import MAIN
+from forklore.sim.analysis.batches.options import BatchKeywords, BatchOptions, OnProgress
+from forklore.sim.analysis.batches.starting_point import Source, StartingPoint
+from forklore.sim.analysis.explanations.levers import Lever, RuleOff, what_matters
+from forklore.sim.analysis.explanations.over_time import OverTime, across
+from forklore.sim.analysis.explanations.profile.profile import Profile, profile
+from forklore.sim.analysis.explanations.profile.signs import Split
+from forklore.sim.analysis.simulate import Simulation, simulated
+from forklore.sim.campaign.stored.timeline import Point
+
+_STEPS = 100
+_SIMULATING, _PROFILING, _SAMPLING = 10, 25, 40
+"""How far along the work is said to be when each part is done."""
+
+
+@frozen(kw_only=True)
+class Explanation(Profile):
+    """The `metric`'s mean and interval are None if no run gives it a value.
+
+    The runs that end high are those `above` that value. `left_out` has why each change that is no
+    lever was not played. `simulation` has every metric of the same runs.
+    """
+
+    metric: str
+    mean: float | None
+    ci: tuple[float, float] | None
+    seed: int
+    levers: tuple[Lever, ...]
+    rules: tuple[RuleOff, ...]
+    left_out: dict[str, str]
+    above: float | None
+    simulation: Simulation = field(repr=False, metadata={"json": False})
+    over_time: OverTime | None = field(repr=False, metadata={"json": False})
+
+
+def explain(
+    source: Source,
+    *,
+    metric: str | None = None,
+    settings: Mapping[str, object] | None = None,
+    branch: str = MAIN,
+    at: Point = "end",
+    over_time: bool = False,
+    **keywords: Unpack[BatchKeywords],
+) -> Explanation:
+    """Profile a scenario, or a stored campaign's futures, and find what moves one metric.
+
+    `runs` is also the most for any one lever or rule. With `over_time`, it follows the metrics from
+    day to day too.
+    """
+    options = BatchOptions.of(**keywords)
+    start = StartingPoint.of(source, settings, branch, at)
+    with options.workers:
+        found = simulated(start, _part(options, 0, _SIMULATING), metric=metric)
+        metric = found.main_metric
+        summary = found.metrics[metric]
+        split = Split.most_even(metric, summary.counts) if summary else None
+        counted = profile(start, found.runs, _part(options, _SIMULATING, _PROFILING), split)
+        same_runs = evolve(_part(options, _PROFILING, _SAMPLING), runs=found.runs)
+        course = across(start, same_runs) if over_time else None
+        rest = _part(options, _SAMPLING if over_time else _PROFILING, _STEPS)
+        matters = what_matters(source, rest, metric=metric, settings=settings, branch=branch, at=at)
+    notes = (*found.notes, *counted.notes, *(course.notes if course else ()), *matters.notes)
+    return Explanation(
+        **asdict(evolve(counted, notes=tuple(dict.fromkeys(notes))), recurse=False),
+        metric=metric,
+        mean=summary.mean if summary else None,
+        ci=summary.ci if summary else None,
+        seed=found.seed,
+        levers=matters.levers,
+        rules=matters.rules,
+        left_out=matters.left_out,
+        above=split.above if split else None,
+        simulation=found,
+        over_time=course,
+    )
+
+
+def _part(options: BatchOptions, first: int, last: int) -> BatchOptions:
+    tell: OnProgress = options.on_progress
+    return evolve(
+        options, on_progress=lambda done, of: tell(first + (last - first) * done // of, _STEPS)
+    )
