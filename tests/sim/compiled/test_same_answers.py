@@ -14,9 +14,12 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 COMPILED = [
     "adventuring-day",
+    "conspiracy",
     "d20-fight",
     "deck-builder",
+    "favour-market",
     "heist",
+    "long-road",
     "mutation",
     "pushed-pool",
     "starter",
