@@ -172,8 +172,8 @@ class Body(Expressions):
                 change = f"{_CHANGES[how]}({', '.join([members.code, *given])})"
                 self.program.line(f"{members.code} = {change}")
             case ast.Attribute(owner, "pop"):
-                members = self.code(owner)
-                change = f"{members} = popped({members}, {self.code(node.args[0])})"
+                place = self.code(owner)
+                change = f"{place} = popped({place}, {self.code(node.args[0])})"
                 is_stopped = self._is_trial and self._lasts(owner)
                 self.program.line("return end_trial()" if is_stopped else change)
             case _:

@@ -8,7 +8,7 @@ from typing import Any
 from forklore.sim.compiled.kernels.expressions import STEP, Value
 from forklore.sim.compiled.kernels.functions import call_of
 from forklore.sim.compiled.kernels.records import Records, Region
-from forklore.sim.compiled.kernels.source import BOOL, Field, Function, modules_of
+from forklore.sim.compiled.kernels.source import BOOL, INT, Field, Function, modules_of
 from forklore.sim.compiled.lowering.calls import ActionCall
 from forklore.sim.compiled.lowering.events import declare
 from forklore.sim.compiled.lowering.program import Exact, Program
@@ -41,7 +41,7 @@ class Kernel:
         state: Callable[[World], Mapping[str, object]],
     ) -> None:
         modules = modules_of(module)
-        self._program = program
+        self._program, self._name = program, system.name
         self._own = own = {name: one for each in modules for name, one in each.own.items()}
         self._prepared: dict[str, Callable[[ActionCall], Mapping[str, object]]] = {}
         for one in modules:
@@ -85,12 +85,16 @@ class Kernel:
     def prepare(self, action: str, arguments: Callable[[ActionCall], Mapping[str, object]]) -> None:
         """For arguments of an action's function that are worked out from those of its call."""
         self._prepared[action] = arguments
+        plain, whole_name = self._program.plain_arguments, f"{self._name}.{action}"
+        plain -= {one for one in plain if one[0] == whole_name}
 
     def _join(self, system: System[Any, Any]) -> None:
         program, own = self._program, self._own
         for action in system.actions:
             if function := own.get(action.run.__name__):
                 program.actions[system.name, action.name] = partial(self._action, function)
+                whole_name = f"{system.name}.{action.name}"
+                program.plain_arguments |= {(whole_name, one) for one in function.parameters}
         for name, stage in system.stages.items():
             program.unit((name,), partial(self._write_stage, own[stage.__name__]))
             program.stages[name] = partial(self._frame, own[stage.__name__])
@@ -142,8 +146,13 @@ class Kernel:
         for key, field in function.parameters.items():
             if key in prepared:
                 value = prepared[key]
+            elif key not in call.computed:
+                value = call.given(key)
+            elif field.kind == INT and call.action.parameters[key].default is None:
+                code = program.let(call.computed[key])
+                value = Code(f"({field.default or 0} if {code} == MISSING else {code})")
             else:
-                value = Code(call.computed[key]) if key in call.computed else call.given(key)
+                value = Code(call.computed[key])
             given[key] = self._argument(field, value)
         # What a system does itself is done in the step as its caller has it.
         step = STEP if call.is_systems else f"{scope.actor}, {scope.target}, {scope.depth}"

@@ -11,7 +11,7 @@ from forklore.sim.compiled.lowering.profile import within
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
 from forklore.sim.engine.config.kinds import choices_of, unwrap
 from forklore.sim.engine.config.settings import OneOf
-from forklore.sim.engine.core.actions import ROLES, Action, taken
+from forklore.sim.engine.core.actions import GROUP, ROLES, Action, taken
 from forklore.sim.engine.core.facts import CARD, NUMBER, PERSON, TEXT, member_of
 from forklore.sim.engine.language.arguments import Arguments
 from forklore.sim.engine.language.typed import form
@@ -142,6 +142,9 @@ def _do(
         is_own = taken(field) is not None
         if kind in (PERSON, CARD) and not (is_own and field.default is None):
             call.refused_if(f"not {value}", f"there is no {name}")
+            if GROUP in unwrap(field.kind)[1]:  # which is a text
+                keys = program.data(program.texts[one] for one in ("", *program.slots))
+                value = f"numbers[{keys} + {value}]"
         elif kind == TEXT and not is_own:
             texts.append(name)
         elif member_of(kind):
@@ -186,11 +189,9 @@ def _for_each_meaning(
         lower(call)
         return
     program, (name, *others) = call.scope.program, texts
-    (kind, marks), text = unwrap(call.action.parameters[name].kind), call.computed[name]
-    named = [mark.names(program.rules) for mark in marks if isinstance(mark, OneOf)]
-    options = [*choices_of(kind), *(one for names in named for one in names)]
-    if not (options or named):
-        if kind is not str:
+    options, text = meanings_of(call, name), call.computed[name]
+    if options is None:
+        if unwrap(call.action.parameters[name].kind)[0] is not str:
             raise NotCompiled(f"it works out the '{name}' of '{call.action.name}' as it plays")
         program.line(f"if not {text}: hand_over()")
         _for_each_meaning(call, others, lower)
@@ -206,6 +207,14 @@ def _for_each_meaning(
             _for_each_meaning(
                 call._replace(fixed=fixed, computed=computed, rest=rest), others, lower
             )
+
+
+def meanings_of(call: ActionCall, name: str) -> list[str] | None:
+    """All that a text may be, if it must name something."""
+    kind, marks = unwrap(call.action.parameters[name].kind)
+    named = [mark.names(call.scope.program.rules) for mark in marks if isinstance(mark, OneOf)]
+    options = [*choices_of(kind), *(one for names in named for one in names)]
+    return options if options or named else None
 
 
 def fitted(call: ActionCall, name: str, value: str) -> str:

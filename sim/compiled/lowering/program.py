@@ -74,6 +74,8 @@ class Program:
         self.facts: dict[tuple[str | None, str], Reading] = {}
         self.changes: dict[tuple[str | None, str], Callable[..., None]] = {}
         self.actions: dict[tuple[str, str], Callable[..., object]] = {}
+        # By `SYSTEM.NAME`, the arguments that a kernel takes as they are, whatever their values.
+        self.plain_arguments: set[tuple[str, str]] = set()
         self.events: dict[type[Event], tuple[str, ...]] = {}
         # What the scenario's rules add: to events, to actions by `SYSTEM.NAME`, and to a run's start.
         self.has_rules = False

@@ -7,7 +7,7 @@ from functools import partial
 from forklore.sim.compiled.blocks.actions import argument
 from forklore.sim.compiled.blocks.conditions import Countdown
 from forklore.sim.compiled.blocks.rules.lineup import Lineup
-from forklore.sim.compiled.lowering.calls import ActionCall, fitted, is_unable
+from forklore.sim.compiled.lowering.calls import ActionCall, fitted, is_unable, meanings_of
 from forklore.sim.compiled.lowering.events import settling
 from forklore.sim.compiled.lowering.expressions import Scope
 from forklore.sim.compiled.lowering.program import UNIT, NotCompiled
@@ -64,19 +64,20 @@ class Around:
         program.line(f"return {outcome}")
 
     def write_resumed_after(self) -> None:
-        """Its frame has the turns that are left, the action's outcome and what it returned. Without
-        the list of turns, the action has only just ended.
+        """Its frame has the turns that are left, the action's outcome and what it returned. If the
+        action has only just ended, it has only whether a system did it, for then no rule pauses.
         """
         program, scope = self._program, Scope.of(self._program)
         program.line("kept = frame", "frame = 0", "outcome = heap[kept + 1]")
-        with program.block("if heap[kept] > 1"):
+        with program.block("if heap[kept] > 2"):
             given = f"heap[kept + 2], heap[kept + 3], heap[kept + 4], {self._how()}"
             program.line(f"outcome = play_after({given}, {scope.passed_on})")
             program.leave_if_ended()
             self._countdown("after", scope).end(scope.depth)
             program.line("return outcome")
+        program.line("is_systems = heap[kept + 2]", "cannot_pause += is_systems")
         self._after(scope, "outcome", can_pause=True)
-        program.line("return outcome")
+        program.line("cannot_pause -= is_systems", "return outcome")
 
     def _write(self, call: ActionCall, lower: Lower, at_hand: str, is_resumed: bool = False) -> str:
         program, scope = self._program, call.scope.but(at_hand=at_hand)
@@ -158,6 +159,8 @@ class Around:
             cell = self._cell(at_hand, name)
             if self.watched.args[name] == NUMBER and call.has(name):
                 computed[name] = fitted(call, name, cell)
+            elif (self.watched.name, name) in program.plain_arguments:
+                computed[name] = self._for_a_kernel(call, name, cell)
             else:
                 program.line(f"if {cell} != {self._given(call, name)}: hand_over()")
         program.line(f"{outcome} = STOPPED")
@@ -165,6 +168,19 @@ class Around:
             own = program.let("NEITHER")
             lower(call._replace(computed=computed, outcome=own, rest=rest, refusals=[]))
             program.line(f"{outcome} = {own}")
+
+    def _for_a_kernel(self, call: ActionCall, name: str, cell: str) -> str:
+        """A text, or a number that was left out, and is `MISSING` if it still is."""
+        program = self._program
+        if self.watched.args[name] == NUMBER:
+            value = program.let("MISSING")
+            with program.block(f"if {cell}"):
+                program.line(f"{value} = {fitted(call, name, cell)}")
+            return value
+        is_known = program.by_text(dict.fromkeys(meanings_of(call, name) or (), 1), cell)
+        is_known = is_known if self.watched.args[name] == TEXT else "0"
+        program.line(f"if {cell} != {self._given(call, name)} and not {is_known}: hand_over()")
+        return cell
 
     def _after(self, scope: Scope, outcome: str, can_pause: bool) -> None:
         program, how = self._program, self._how()

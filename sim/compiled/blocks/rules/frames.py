@@ -63,10 +63,8 @@ class Frames:
         given: Mapping[str, Any] = frame.arguments
         watched, inherited = action_named(self._program.rules, given["action"]), -1
         if frame.stage == "rules.acted":
-            if not given["can_pause"]:
-                raise NotCompiled("a system's own action is under way")
             at_hand = self._at_hand(start, watched, frame.scope)
-            return ("after", watched.name), at_hand, start.listed([0])
+            return ("after", watched.name), at_hand, start.listed([0, not given["can_pause"]])
         left = start.listed(self._turns(given["left"]))
         if frame.stage == "rules.before":
             return ("before", watched.name), inherited, start.listed([0, given["must_stand"], left])
