@@ -187,6 +187,21 @@ def tree(branches: Sequence["Branch"]) -> Iterator[tuple[int, "Branch"]]:
         waiting += [(depth + 1, child) for child in children.pop(branch.name, [])]
 
 
+def pruned(
+    branches: Sequence["Branch"], chosen: str = "", old_lines: bool = True
+) -> list[tuple[int, "Branch"]]:
+    """The tree, less what is put away. Such a branch stays where another hangs under it.
+
+    `old_lines` are those that undoing and correcting leave behind.
+    """
+    rows, needed = [], {chosen}
+    for depth, one in reversed(list(tree(branches))):
+        if one.name in needed or not (one.put_away or (".was-" in one.name and not old_lines)):
+            rows.append((depth, one))
+            needed.add(one.parent or "")
+    return rows[::-1]
+
+
 def fields(data: Mapping[str, Any]) -> str:
     """An event's data in one line, less what is empty or bulky."""
     bulky = ("scenario", "tables", "versions")

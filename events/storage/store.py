@@ -158,6 +158,11 @@ class Store:
             raise ForkloreError(f"'{MAIN}' is the campaign itself, and cannot be {done}")
         return self.head(branch)
 
+    def first_name(self, branch: str) -> str:
+        """What it was called when it was made. No other branch can ever have that name."""
+        renamed = self.statuses.renamed()
+        return next(name for name in self._names() if renamed.get(name, name) == branch)
+
     def last_child(self, branch: str) -> str:
         children = self.file.query("SELECT name FROM branches WHERE parent = ? ORDER BY id", branch)
         return str(children[-1][0])

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Self, Unpack
 
-from attrs import frozen
+from attrs import field, frozen
 
 from forklore.events.errors import ForkloreError
 from forklore.events.storage.store import MAIN, Store
@@ -68,10 +68,15 @@ def _pooled(rates: Rates) -> Sides | None:
 
 @frozen(kw_only=True)
 class Comparison:
+    """Of two branches, `missed` is the share of each one's futures, in a sample, that could not take
+    all its later changes and answers.
+    """
+
     runs: int
     seed: int
     metrics: dict[str, Contrast]
     notes: tuple[str, ...] = ()
+    missed: tuple[float, float] | None = field(default=None, metadata={"json": "if set"})
 
 
 def compare(
@@ -102,9 +107,9 @@ def compare(
             raise ForkloreError("--branches compares two branches of one stored campaign")
         with Store.open(source) as store:
             sides = [Timeline(store, store.history(name)) for name in branches]
-            (a, b), notes = starting_points(sides, at, own_settings)
+            (a, b), notes, missed = starting_points(sides, at, own_settings)
     else:
-        notes, point = [], "end" if at is None else at
+        notes, missed, point = [], None, "end" if at is None else at
         a = StartingPoint.of(source, own_settings[0], branch, point)
         b = StartingPoint.of(other or source, own_settings[1], branch, point)
     runs = options.runs or usual_runs([a, b], options.engine)
@@ -128,4 +133,6 @@ def compare(
         notes += (f"In {side}: {note}" for note in left_out(shares))
     if lone := [name for name in dict.fromkeys(a.metrics + b.metrics) if name not in metrics]:
         notes.append(f"Left out, as one side has no value: {', '.join(lone)}.")
-    return Comparison(runs=runs, seed=batch.seed, metrics=metrics, notes=tuple(notes))
+    return Comparison(
+        runs=runs, seed=batch.seed, metrics=metrics, notes=tuple(notes), missed=missed
+    )

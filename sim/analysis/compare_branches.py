@@ -21,19 +21,23 @@ _SAMPLES = 40
 
 def starting_points(
     sides: Sequence[Timeline], at: Point | None, settings: Sequence[Mapping[str, object]]
-) -> tuple[list[StartingPoint], list[str]]:
-    """Where each side's futures start, and what a reader should know of them."""
+) -> tuple[list[StartingPoint], list[str], tuple[float, float]]:
+    """Where each side's futures start, what a reader should know of them, and the share of them
+    that cannot take all that makes that side itself.
+    """
     asked = _first_events(sides, at)
     shared = sides[0].history.shared_with(sides[1].history)
     common = sides[0].boundary_before(max(1, min(shared, *asked)))
     a, b = (_Side(side, seq, common) for side, seq in zip(sides, asked, strict=True))
     notes = [f"Futures start after event {a.first_seq} of {a.name}, and {b.first_seq} of {b.name}."]
-    starts = []
+    starts, missed = [], []
     for side, other, seq, own in zip((a, b), (b, a), asked, settings, strict=True):
         carried = side.apart_from(other)
         starts.append(StartingPoint.at(side.timeline, seq, own, carried))
-        notes += side.notes(other, carried, starts[-1])
-    return starts, notes
+        misses = _misses(starts[-1]) if side.later(carried) else []
+        notes += side.notes(other, carried, misses)
+        missed.append(len(misses) / _SAMPLES)
+    return starts, notes, (missed[0], missed[1])
 
 
 def _first_events(sides: Sequence[Timeline], at: Point | None) -> list[int]:
@@ -116,16 +120,20 @@ class _Side:
         }
         return Inputs(steps, answers_to_schedule, self._inputs.present)
 
-    def notes(self, other: "_Side", carried: Inputs, start: StartingPoint) -> Iterator[str]:
+    def later(self, carried: Inputs) -> list[int]:
+        """The events that its futures take, though they come after their start."""
         taken = {step.seq for step in carried.steps}
         taken |= {given.seq for answers in carried.all_answers for given in answers.values()}
-        if later := sorted(seq for seq in taken if seq > self.first_seq):
+        return sorted(seq for seq in taken if seq > self.first_seq)
+
+    def notes(self, other: "_Side", carried: Inputs, misses: list[str]) -> Iterator[str]:
+        if later := self.later(carried):
             yield f"Those of {self.name} take its later changes and answers: event {some(later)}."
-            if misses := _misses(start):
+            if misses:
                 yield f"In {len(misses)} of {_SAMPLES} sampled, not all could be taken. {misses[0]}"
         own = (step for key, step in self._steps.items() if key not in other._steps)
         if left := [
-            step.seq for step in own if step.seq > self.first_seq and step.seq not in taken
+            step.seq for step in own if step.seq > self.first_seq and step.seq not in later
         ]:
             yield f"Left to the policies, though only {self.name} has them: event {some(left)}."
 

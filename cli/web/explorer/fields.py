@@ -1,4 +1,4 @@
-"""The fields of a form: for an action's arguments, for someone new, and for a setting."""
+"""The fields of a form: for an action's arguments, and for someone new."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,9 +8,10 @@ from forklore import scenarios
 from forklore.cli.importers.sheets import words_in
 from forklore.cli.summaries import questions
 from forklore.cli.terminal import output
-from forklore.cli.web.shared.words import Words, label, plain
+from forklore.cli.web.explorer.settings import YES_OR_NO, Sections, is_simple, sections
+from forklore.cli.web.shared.words import Words, label
 from forklore.cli.web.shared.world import debts
-from forklore.scenarios.describe import ActionHelp, Argument, Setting
+from forklore.scenarios.describe import ActionHelp, Argument
 from forklore.sim import Scenario
 from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.engine.chance.requests import split
@@ -27,10 +28,7 @@ _HELP = {
     "add-tracker": "A new plan begins.",
     "set": "Change a setting from here on.",
 }
-_KINDS = {"expression": "a number or an expression", "list": 'a list, as in ["a", "b"]', "text": ""}
-_LISTED_LAST = ("counters.", f"{CAST}.", "actions.", "tables.", "metrics.")
 _ROLES = {"actor": "Who", "target": "To whom"}
-_YES_OR_NO = {"true": "yes", "false": "no"}
 
 
 class Field(NamedTuple):
@@ -44,17 +42,6 @@ class Field(NamedTuple):
     default: str = ""
     chosen: str = ""
     minor: bool = False
-
-
-class SettingField(NamedTuple):
-    """A setting that can be changed in the middle of a campaign."""
-
-    path: str
-    label: str
-    now: str
-    help: str
-    allowed: str
-    choices: Mapping[str, str]
 
 
 class ActionForms:
@@ -104,19 +91,8 @@ class ActionForms:
             fields.insert(0, Field("arg.actor", "Who", options=self._people(), minor=not is_own))
         return fields
 
-    def settings(self) -> dict[str, list[SettingField]]:
-        """By what they belong to. Balance bands are no part of play, and scripts want an editor."""
-        groups: dict[str, list[SettingField]] = {}
-        for one in sorted(self._settings, key=lambda one: one.name.startswith(_LISTED_LAST)):
-            if _is_simple(one) and not one.starting and not one.name.startswith("balance."):
-                owner, part = self._words.place(one.name)
-                owner, part = (owner, part) if part else ("The campaign", owner.lower())
-                now, meaning = output.brief(one.value) or "not set", self._meaning(one.help)
-                field = SettingField(
-                    one.name, part, now, meaning, _allowed(one), self._choices(one.choices)
-                )
-                groups.setdefault(owner, []).append(field)
-        return groups
+    def settings(self) -> Sections:
+        return sections(self._settings, self._words, self._meaning, self._choices)
 
     def _argument(self, one: Argument) -> Field:
         options: Mapping[str, str] | None = self._choices(one.options) or None
@@ -155,7 +131,7 @@ class ActionForms:
 
     def _choices(self, choices: Sequence[str]) -> dict[str, str]:
         return {
-            key: _YES_OR_NO.get(key, name)
+            key: YES_OR_NO.get(key, name)
             for key, name in questions.named(choices, self._view).items()
         }
 
@@ -172,7 +148,7 @@ class ActionForms:
             yield Field("arg.side", "Side", options=sides, required=True, chosen=next(iter(sides)))
             yield Field("new.side", "Or a new side", minor=True)
         for key, one in {one.name.split(".", 2)[2]: one for one in like}.items():
-            if key not in ("name", "side", "count") and _is_simple(one):
+            if key not in ("name", "side", "count") and is_simple(one):
                 is_stat = key.startswith("stats.")
                 lists = (other.value for other in like if other.name.endswith(f".{key}"))
                 held = {str(item) for held in lists if one.kind == "list" for item in held or ()}
@@ -200,19 +176,3 @@ def arguments_in(form: Mapping[str, str]) -> list[str]:
     if "setting" in form:
         given[form["setting"]] = form.get("value", "")
     return [*(f"{key}={text}" for key, text in given.items()), *words_in(form.get("more", ""))]
-
-
-def _is_simple(one: Setting) -> bool:
-    if one.kind != "list":
-        return one.kind not in ("script", "table") and not isinstance(one.value, list | dict)
-    has_entries = one.name.startswith(("actions.", "tables."))
-    return not has_entries and all(isinstance(item, str | int) for item in one.value or ())
-
-
-def _allowed(one: Setting) -> str:
-    if one.choices:
-        return "one of " + ", ".join(_YES_OR_NO.get(key, plain(key)) for key in one.choices)
-    ends = [(word, end) for word, end in (("from", one.min), ("up to", one.max)) if end is not None]
-    return " ".join(
-        [_KINDS.get(one.kind, f"a {one.kind}"), *(f"{word} {end:,}" for word, end in ends)]
-    )

@@ -68,10 +68,14 @@ def routes(find: Callable[[Request], Explorer]) -> list[BaseRoute]:
     return [*views, server.static("explorer")]
 
 
+def shown(view: View, explorer: Explorer, form: Form) -> str | Redirect:
+    return view(explorer, explorer.with_todays_names(form))
+
+
 async def _respond(find: Callable[[Request], Explorer], view: View, request: Request) -> Response:
     try:
         form = Form({**request.query_params, **await _posted(request)})
-        answer = await run_in_threadpool(view, find(request), form)
+        answer = await run_in_threadpool(shown, view, find(request), form)
     except ForkloreError as error:
         return server.refusal(error, back=link(_way_back(request)))
     if isinstance(answer, Redirect):

@@ -1,6 +1,6 @@
 """What the explorer's views share: the campaign's file, its jobs, and what they have found."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import wraps
 from pathlib import Path
 from secrets import token_hex
@@ -12,6 +12,7 @@ from forklore.cli.web.explorer.forms import Form, Redirect
 from forklore.cli.web.shared.html import render, url
 from forklore.cli.web.shared.jobs import JOBS, Job, Update, Work
 from forklore.events.errors import ForkloreError
+from forklore.events.storage.store import Store
 from forklore.sim.campaign.play.run import has_horizon
 from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.campaign.stored.timeline import opened
@@ -21,21 +22,26 @@ View: TypeAlias = Callable[["Explorer", Form], str | Redirect]
 BEFORE, AFTER = 25, 110
 """How many events either side of a point are shown, so that a page costs the same at any length."""
 
+_NAME_A_BRANCH = ("branch", "a", "b", "making")
 _DAYS_AHEAD = 30
 _FORMS_REMEMBERED = 1000
 
 
 class Tip(NamedTuple):
-    """A branch as it stands. What is kept under it is never shown once the branch has moved on."""
+    """A branch as it stands. What is kept under it is never shown once the branch has moved on.
 
-    branch: str
+    It goes by its first name, so that renaming it loses nothing.
+    """
+
+    first_name: str
     events: int
     hash: bytes
 
     @classmethod
     def of(cls, db: Path, branch: str) -> Self:
         with opened(db, branch) as timeline:
-            return cls(branch, len(timeline.history), timeline.history.head.hash)
+            history = timeline.history
+            return cls(timeline.store.first_name(branch), len(history), history.head.hash)
 
 
 class Started(NamedTuple):
@@ -46,6 +52,10 @@ class Started(NamedTuple):
     then: str
     back: str
 
+    @property
+    def is_running(self) -> bool:
+        return not (self.job.cancelled or self.job.wait(0))
+
 
 class Explorer:
     """`home` is the address of the workbench, if it was opened from one."""
@@ -55,7 +65,9 @@ class Explorer:
         self.home = home
         self.jobs: dict[str, Started] = {}
         self.turning_points: dict[Tip, sim.TurningPoints] = {}
-        self.comparisons: dict[tuple[Tip, Tip], sim.Comparison] = {}
+        self.comparisons: dict[tuple[Tip, Tip], tuple[sim.Comparison, tuple[str, str]]] = {}
+        """Each with the names that its notes have for the two branches."""
+        self.descriptions: dict[Hashable, list[str]] = {}
         self.notes: dict[Tip, Sequence[str]] = {}
         self.entries: dict[bytes, int] = {}
         """By the hash of its last event, where each entry made here began."""
@@ -72,10 +84,18 @@ class Explorer:
                 "branches": timeline.store.branches(),
                 "head": timeline.history.head.hash.hex(),
                 "once": token_hex(8),
+                "running": [one for one in [*self.jobs.values()] if one.is_running],
                 "error": None,
                 "notes": (),
             }
         return render(f"explorer/{template}", **shared | content)
+
+    def with_todays_names(self, form: Form) -> Form:
+        """So that a link from before a branch was renamed still leads to it."""
+        with Store.open(self.db) as store:
+            renamed = store.statuses.renamed()
+        stale = (field for field in _NAME_A_BRANCH if form.get(field) in renamed)
+        return Form(form | {field: renamed[form[field]] for field in stale})
 
     def note(self, branch: str, *notes: str) -> None:
         """For the next page to show."""

@@ -60,7 +60,7 @@ def campaign(
         world=world.layout_of(end, secrets.world(end), metrics),
         left_out=in_words(secrets.left_out),
         figures=charts.over_time(lines),
-        branches=[(depth, one) for depth, one in grids.tree(sim.branches(db)) if not one.put_away],
+        branches=grids.pruned(sim.branches(db)),
         story=opening,
         is_cut=is_cut,
         refusals=refusals,

@@ -61,7 +61,7 @@ def test_the_explorer_gives_the_same_odds(rolls, here):
     sim.fork(DB, "late", at="day:8", answers={roll_on(9): 6})
     found = {}
     play_futures(here / DB, "early", "late", {}, SimpleNamespace(progress=None, send=found.update))
-    [odds] = found["comparisons"].values()
+    [(odds, _)] = found["comparisons"].values()
     assert_means(odds, (rolls[1] + 90, 0), (rolls[1] + 6, 8))
 
 

@@ -69,5 +69,7 @@ export function scrub(scrubber) {
       panel.scrollIntoView();
     });
   }
+  // A day past the end has led to the end, and the field should say which day that is.
+  day.addEventListener("blur", () => (day.value = panel.firstElementChild.dataset.day));
   keepPlace();
 }

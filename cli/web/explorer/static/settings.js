@@ -1,28 +1,33 @@
 // Searching the list of settings, and offering what the chosen one allows.
 
+const wordsOf = (text) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+
 export function pickSetting(picker) {
   const search = picker.querySelector("[type=search]");
-  const list = picker.querySelector("[name=setting]");
-  const meaning = picker.querySelector("p");
+  const meaning = picker.querySelector("[aria-live]");
   const typed = picker.querySelector("[name=value]");
-  const settings = [...list.querySelectorAll("optgroup option")];
+  const settings = [...picker.querySelectorAll("fieldset [name=setting]")];
+  const ownerOf = (one) => one.closest("fieldset").firstElementChild.textContent;
 
   const narrow = () => {
-    const words = search.value.toLowerCase().split(" ");
+    const words = wordsOf(search.value);
     for (const one of settings) {
-      const text = [one.parentElement.label, one.text, one.value, one.dataset.help].join(" ");
-      one.hidden = !words.every((word) => text.toLowerCase().includes(word));
+      const own = wordsOf([ownerOf(one), one.parentElement.textContent, one.value].join(" "));
+      one.parentElement.hidden = !words.every((word) => own.some((its) => its.startsWith(word)));
     }
-    for (const group of list.querySelectorAll("optgroup")) {
-      group.hidden = !group.querySelector("option:not([hidden])");
+    for (const group of picker.querySelectorAll("fieldset, details")) {
+      group.hidden = !group.querySelector("label:not([hidden])");
+    }
+    for (const section of picker.querySelectorAll("details")) {
+      section.open = search.value !== "" || Boolean(section.querySelector(":checked"));
     }
   };
 
   const explain = () => {
-    const [chosen] = list.selectedOptions;
-    const { help, allowed, now = "", choices = "[]" } = chosen?.dataset ?? {};
-    const about = [help, allowed && `It takes ${allowed}`].filter(Boolean).join(". ");
-    meaning.textContent = chosen?.value ? `${chosen.parentElement.label}: ${about}.` : "";
+    const chosen = settings.find((one) => one.checked);
+    const { allowed, now = "", choices = "[]" } = chosen?.dataset ?? {};
+    const about = chosen && `${ownerOf(chosen)}: ${chosen.nextElementSibling.firstChild.textContent}`;
+    meaning.textContent = chosen ? `${about.trim()}.${allowed ? ` It takes ${allowed}.` : ""}` : "";
     const options = JSON.parse(choices).map(([value, words]) => new Option(words, value));
     let field = typed;
     if (options.length > 0) {
@@ -39,10 +44,12 @@ export function pickSetting(picker) {
   search.addEventListener("keydown", (event) => {
     if (event.key !== "Enter") return;
     event.preventDefault();
-    list.value = settings.find((one) => !one.hidden)?.value ?? "";
-    explain();
-    list.focus();
+    const first = settings.find((one) => !one.parentElement.hidden);
+    if (!first) return;
+    first.closest("details").open = true;
+    first.click();
+    first.focus();
   });
-  list.addEventListener("change", explain);
+  picker.addEventListener("change", ({ target }) => target.name === "setting" && explain());
   explain();
 }

@@ -10,8 +10,14 @@ export function keepTyping(form) {
   let isSent = false;
 
   for (const field of form.querySelectorAll(FIELDS)) {
-    if (!(field.name in typed) || typed[field.name] === field[propertyOf(field)]) continue;
-    field[propertyOf(field)] = typed[field.name];
+    if (!(field.name in typed)) continue;
+    if (field.type === "radio") {
+      if (typed[field.name] !== field.value) continue;
+      field.checked = true;
+    } else {
+      if (typed[field.name] === field[propertyOf(field)]) continue;
+      field[propertyOf(field)] = typed[field.name];
+    }
     field.closest("details")?.setAttribute("open", "");
   }
   form.addEventListener("input", ({ target }) => {

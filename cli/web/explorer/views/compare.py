@@ -8,6 +8,7 @@ from typing import NamedTuple
 from forklore import sim
 from forklore.cli.summaries import grids
 from forklore.cli.terminal import output
+from forklore.cli.web.explorer.changes import changes
 from forklore.cli.web.explorer.forms import Form, Redirect
 from forklore.cli.web.explorer.state import (
     AFTER,
@@ -24,10 +25,10 @@ from forklore.cli.web.shared.stories import Line
 from forklore.cli.web.shared.words import Words
 from forklore.cli.web.shared.world import Layout, Pairs, layout_of, tiles
 from forklore.events.storage.store import MAIN
-from forklore.sim.campaign.stored.timeline import opened
+from forklore.sim.campaign.stored.timeline import Timeline, opened
 
 _FUTURES = 200
-_LEADING_METRICS = 5
+_FINDINGS = 4
 _SHOWN_WHOLE = 3000  # events
 
 
@@ -35,6 +36,8 @@ class Side(NamedTuple):
     """One branch from where the two part. If that is long, its middle is left to the timeline."""
 
     name: str
+    changes: list[str]
+    has_ended: bool
     parting_day: int
     opening: list[Line]
     is_cut: bool
@@ -48,7 +51,8 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
     a = form.get("a") or MAIN
     b = form.get("b") or _relative(explorer, a)
     difference, ends = sim.diff(explorer.db, a, b), (end_of(explorer.db, a), end_of(explorer.db, b))
-    odds = explorer.comparisons.get((Tip.of(explorer.db, a), Tip.of(explorer.db, b)))
+    tips, words = (Tip.of(explorer.db, a), Tip.of(explorer.db, b)), Words(ends[0])
+    odds, names_then = explorer.comparisons.get(tips, (None, None))
     return explorer.page(
         "compare",
         a,
@@ -56,11 +60,13 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
         a=a,
         b=b,
         difference=difference,
-        changes=list(_changes(difference, *map(Words, ends))),
-        sides=[_side(explorer, name, difference.first_difference) for name in (a, b)],
-        words=Words(ends[0]),
+        changes=list(_differences(difference, *map(Words, ends))),
+        sides=[_side(explorer, *names, difference.first_difference) for names in ((a, b), (b, a))],
+        words=words,
         odds=odds,
-        leading=_leading(odds) if odds else [],
+        names_then=names_then,
+        findings=odds and list(_findings(odds, a, b, words)),
+        warnings=odds and list(_warnings(odds, a, b)),
         notes=explorer.notes_on(b),
         last_day=suggested_end(*ends),
         error=error or explorer.failure(form),
@@ -72,7 +78,7 @@ def find_odds(explorer: Explorer, form: Form) -> Redirect:
     a, b = form.get("a") or MAIN, form.get("b") or MAIN
     work = partial(play_futures, explorer.db, a, b, form.horizon)
     then, back = url("/compare", a=a, b=b), form.way_back("/compare", a=a, b=b)
-    return explorer.start("Playing both futures", work, then=then, back=back)
+    return explorer.start(f"Playing the futures of {a} and {b}", work, then=then, back=back)
 
 
 def play_futures(db: Path, a: str, b: str, settings: Mapping[str, object], job: Reporter) -> None:
@@ -80,10 +86,10 @@ def play_futures(db: Path, a: str, b: str, settings: Mapping[str, object], job: 
     odds = sim.compare(
         db, branches=(a, b), settings=settings, runs=_FUTURES, on_progress=job.progress
     )
-    job.send(comparisons={tips: odds})
+    job.send(comparisons={tips: (odds, (a, b))})
 
 
-def _side(explorer: Explorer, name: str, parting: int | None) -> Side:
+def _side(explorer: Explorer, name: str, other: str, parting: int | None) -> Side:
     with opened(explorer.db, name) as timeline:
         end, last = timeline.end(), len(timeline.history)
         first = parting or last + 1
@@ -91,6 +97,8 @@ def _side(explorer: Explorer, name: str, parting: int | None) -> Side:
         opening = stories.between(timeline, first, first + _SHOWN_WHOLE // 2 if is_cut else last)
         return Side(
             name=name,
+            changes=changes(timeline, Timeline(timeline.store, timeline.store.history(other))),
+            has_ended=bool(end.clock.ended),
             parting_day=timeline.history[min(first, last)].day,
             opening=[line for line in opening if line.seq >= first],
             is_cut=is_cut,
@@ -101,7 +109,7 @@ def _side(explorer: Explorer, name: str, parting: int | None) -> Side:
         )
 
 
-def _changes(difference: sim.Difference, a: Words, b: Words) -> Iterator[tuple[str, ...]]:
+def _differences(difference: sim.Difference, a: Words, b: Words) -> Iterator[tuple[str, ...]]:
     for change in difference.changes:
         kind, _, rest = change.path.partition(".")
         if kind == "metrics":
@@ -113,11 +121,34 @@ def _changes(difference: sim.Difference, a: Words, b: Words) -> Iterator[tuple[s
             yield named, a.value(change.a), b.value(change.b)
 
 
-def _leading(odds: sim.Comparison) -> list[str]:
-    """The first metric, then those that clearly changed, so that no finding is folded away."""
-    first, *others = (name for name in odds.metrics if name != "finished")
-    others.sort(key=lambda name: not grids.is_clear(odds.metrics[name]))
-    return [first, *others][:_LEADING_METRICS]
+def _findings(odds: sim.Comparison, a: str, b: str, words: Words) -> Iterator[str]:
+    """On the first metric, and then on those that clearly changed. A quotient's is its pooled rate."""
+    figures = {name: one.pooled or one for name, one in odds.metrics.items() if name != "finished"}
+    wins = (name for name in figures if name.endswith("won"))
+    first = next((name for name in figures if "." not in name and name != "days"), None)
+    first = first or next(wins, None) or next(iter(figures))
+    clear = [name for name, one in figures.items() if grids.is_clear(one) and name != first]
+    for name in [first, *clear][:_FINDINGS]:
+        one, is_chance = figures[name], name in words.chances
+        what = f"The {'chance of' if is_chance else 'average'} “{words.path(name)}”"
+        was, now = (grids.mean(value, is_chance) for value in (one.a, one.b))
+        if grids.is_clear(one):
+            moves = "rises" if one.delta > 0 else "falls"
+            yield f"{what} {moves} from {was} in {a} to {now} in {b}."
+        else:
+            yield f"{what} shows no clear change: {was} in {a}, and {now} in {b}."
+    if more := clear[_FINDINGS - 1 :]:
+        yield f"Among all the figures, {len(more)} more clearly changed."
+
+
+def _warnings(odds: sim.Comparison, a: str, b: str) -> Iterator[str]:
+    for name, share in zip((a, b), odds.missed or (0, 0), strict=True):
+        if share:
+            yield (
+                f"In {'most' if share > 0.5 else 'some'} futures of {name} (about {share:.0%}), "
+                "not all of what was changed in it could be taken: the moment never came, or no "
+                "longer allowed it. The figures count those futures too."
+            )
 
 
 def _relative(explorer: Explorer, branch: str) -> str:

@@ -20,7 +20,7 @@ from forklore.cli.web.shared import stories
 from forklore.cli.web.shared.html import link, render, url
 from forklore.cli.web.shared.jobs import Reporter
 from forklore.cli.web.shared.words import Words
-from forklore.cli.web.shared.world import layout_of
+from forklore.cli.web.shared.world import layout_of, tiles
 from forklore.sim.campaign.play.unfinished import Unfinished
 from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.campaign.stored.timeline import Timeline, opened
@@ -51,6 +51,8 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
         **panels,
         last=tip.events,
         days=last_day,
+        has_ended=bool(end.clock.ended),
+        tiles=tiles(end),
         marks=marks,
         open_tasks=open_tasks(unfinished, end),
         version=unfinished.version,
@@ -97,7 +99,7 @@ def find_turning_points(explorer: Explorer, form: Form) -> Redirect:
         job.send(turning_points={tip: found})
 
     then, back = url("/", branch=branch, at=at), form.way_back("/", branch=branch, at=at)
-    return explorer.start("Finding the turning points", work, then=then, back=back)
+    return explorer.start(f"Finding the turning points of {branch}", work, then=then, back=back)
 
 
 def _panels(timeline: Timeline, form: Form) -> dict[str, Any]:
@@ -126,8 +128,11 @@ def _panels(timeline: Timeline, form: Form) -> dict[str, Any]:
 
 
 def _point(timeline: Timeline, form: Form) -> int:
-    """A day is the point just before it, as for every command."""
-    return timeline.resolve(f"day:{form['day']}" if form.get("day") else form.get("at") or "end")
+    """A day is the point just before it, as for every command. One past the end is the end."""
+    day = form.get("day", "").strip()
+    if day.isdecimal() and float(day) > timeline.history[len(timeline.history)].day:
+        return len(timeline.history)
+    return timeline.resolve(f"day:{day}" if day else form.get("at") or "end")
 
 
 def _actors(timeline: Timeline, seq: int, end: Cursor) -> dict[str, str]:

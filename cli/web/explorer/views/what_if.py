@@ -1,6 +1,7 @@
 """Another answer or another setting at one event: played out as a fork, or put right in place."""
 
-from itertools import count
+from itertools import count, islice
+from typing import NamedTuple
 
 from forklore import sim
 from forklore.cli import options
@@ -20,28 +21,57 @@ from forklore.cli.web.shared import stories
 from forklore.cli.web.shared.html import url
 from forklore.cli.web.shared.jobs import Reporter
 from forklore.events.errors import ForkloreError
+from forklore.sim.campaign.fork.attempts import Attempt, attempts
 from forklore.sim.campaign.stored.timeline import Timeline, opened
 from forklore.sim.campaign.verify.rerun import rerun_step
-from forklore.sim.engine.chance.answers import ANSWER_TYPES
-from forklore.sim.engine.chance.requests import Request
+from forklore.sim.campaign.words import as_test, option_in_words, some
+from forklore.sim.dice.dice import Dice
+from forklore.sim.dice.exact.weights import TooManyOutcomes
+from forklore.sim.dice.syntax import DiceError
+from forklore.sim.engine.chance.answers import ANSWER_TYPES, Answer, DiceRolled
+from forklore.sim.engine.chance.requests import Request, RollRequest
+
+_LATEST, _OFFERED = 400, 6  # events looked through, and rolls
+_DWINDLED = 1e-7
+
+
+class Turn(NamedTuple):
+    """The nearest `answer` that gives a roll this `success`."""
+
+    success: bool
+    answer: str
+    shown: str
+
+
+class Roll(NamedTuple):
+    """`seen` is its event's hash."""
+
+    seq: int
+    seen: str
+    success: bool | None
+    turns: list[Turn]
 
 
 def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
     branch = form.branch
+    if "at" not in form:
+        return _ways_to_ask(explorer, branch, error)
     with opened(explorer.db, branch) as timeline:
         seq = timeline.resolve(form.get("at", "end"))
         event = timeline.history[seq]
         is_imported = event.type in ANSWER_TYPES and event.plain["source"] == "import"
         is_answer = event.type in ANSWER_TYPES and not is_imported
-        question = _question_at(timeline, seq) if is_answer else None
+        request, question = _asked_at(timeline, seq) if is_answer else (None, None)
+        roll = (
+            next((_roll(one, timeline) for one in attempts(timeline, seq, seq)), None)
+            if is_answer
+            else None
+        )
         lines = stories.with_all_answers(timeline, seq, seq)
         is_within, now = _point_for_settings(timeline, seq) < seq, timeline.cursor(seq)
-        taken = {
-            *timeline.store.statuses.renamed(),
-            *(one.name for one in timeline.store.branches()),
-        }
+        taken = _names_taken(timeline)
     made = form.get("making") if form.get("making") in taken else None
-    fresh = next(name for n in count(1) if (name := f"what-if-{n}") not in taken)
+    fresh = _fresh_name(taken)
     return explorer.page(
         "what_if",
         branch,
@@ -50,6 +80,8 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
         is_answer=is_answer,
         is_imported=is_imported,
         question=question,
+        roll=roll,
+        span=_span(request.dice) if isinstance(request, RollRequest) else None,
         line=next((line for line in lines if seq in (line.seq, *line.answers)), None),
         settings=ActionForms(now).settings(),
         day=event.day if now.clock.ended else now.day,
@@ -71,6 +103,7 @@ def fork(explorer: Explorer, form: Form) -> Redirect:
     seq = _event_in(explorer, form)
     with opened(explorer.db, branch) as timeline:
         before = _point_for_settings(timeline, seq)
+        name = name or _fresh_name(_names_taken(timeline))
     settings = options.typed_settings([f"{setting}={value}"] if setting else [])
 
     def work(job: Reporter) -> None:
@@ -91,7 +124,7 @@ def fork(explorer: Explorer, form: Form) -> Redirect:
     is_new = "once" in form and all(one.name != name for one in sim.branches(explorer.db))
     back = form.way_back("/what-if", branch=branch, at=seq, making=name if is_new else None)
     then = url("/compare", a=branch, b=name)
-    return explorer.start("Playing the other line", work, then=then, back=back)
+    return explorer.start(f"Playing out {name}", work, then=then, back=back)
 
 
 @posted_from(page)
@@ -107,6 +140,57 @@ def amend(explorer: Explorer, form: Form) -> Redirect:
     done = "Corrected, and all that came since is applied again."
     explorer.note(branch, done, *notes)
     return Redirect(url("/", branch=branch, at=seq, noted=1))
+
+
+def _ways_to_ask(explorer: Explorer, branch: str, error: str | None) -> str:
+    with opened(explorer.db, branch) as timeline:
+        last = len(timeline.history)
+        first = max(1, last - _LATEST)
+        lines = stories.with_all_answers(timeline, first, last)
+        told = {seq: line for line in lines for seq in line.answers}
+        latest = (_roll(one, timeline) for one in reversed([*attempts(timeline, first, last)]))
+        deciding = ((roll, told[roll.seq]) for roll in latest if roll.turns and roll.seq in told)
+        rolls, has_ended = list(islice(deciding, _OFFERED)), bool(timeline.end().clock.ended)
+    return explorer.page("what_if_start", branch, rolls=rolls, has_ended=has_ended, error=error)
+
+
+def _roll(attempt: Attempt, timeline: Timeline) -> Roll:
+    others = {success: attempt.nearest(success) for success in (True, False)}
+    turns = [_turn(success, one, timeline) for success, one in others.items() if one]
+    return Roll(attempt.seq, timeline.history[attempt.seq].hash.hex(), attempt.success, turns)
+
+
+def _turn(success: bool, answer: Answer, timeline: Timeline) -> Turn:
+    if not isinstance(answer, DiceRolled):
+        return Turn(success, str(answer), f"“{option_in_words(str(answer), timeline.end())}”")
+    faces = answer.faces
+    shown = f"{some(faces)} on the {'dice' if faces[1:] else 'die'}"
+    total = "" if faces == (answer.total,) or as_test(answer) else f", for {answer.total}"
+    return Turn(success, "".join(f"{face}," for face in faces), shown + total)
+
+
+def _span(dice: Dice) -> str | None:
+    """The totals that they can come to, if that can be worked out."""
+    if plain := dice.plain:
+        low, high = (plain.size * face + plain.bonus for face in (plain.faces[0], plain.faces[-1]))
+        return f"{low:,} to {high:,}"
+    try:
+        odds = dice.odds()
+    except (DiceError, TooManyOutcomes):
+        return None
+    [low], [high] = min(odds), max(odds)
+    if sum(odds.values()) == 1:
+        return f"{low:,} to {high:,}"
+    # Dice that explode have no end on one side, or on both, where the odds only dwindle.
+    return f"{low:,} or more" if odds[low,] > _DWINDLED > odds[high,] else None
+
+
+def _names_taken(timeline: Timeline) -> set[str]:
+    return {*timeline.store.statuses.renamed(), *(one.name for one in timeline.store.branches())}
+
+
+def _fresh_name(taken: set[str]) -> str:
+    return next(name for n in count(1) if (name := f"what-if-{n}") not in taken)
 
 
 def _event_in(explorer: Explorer, form: Form) -> int:
@@ -128,14 +212,14 @@ def _point_for_settings(timeline: Timeline, seq: int) -> int:
     return max(1, step[0] - 1) if is_ahead else seq
 
 
-def _question_at(timeline: Timeline, seq: int) -> Question | None:
+def _asked_at(timeline: Timeline, seq: int) -> tuple[Request, Question] | tuple[None, None]:
     """Only the rules know what was in the pile. If they have changed, they may not get there."""
     step, asked = timeline.history.step_around(seq), []
     game, records = timeline.game(step[0] - 1), list(timeline.history.read(step[0], step[-1]))
 
     def note(answered_by: int, request: Request) -> None:
         if answered_by == seq:
-            asked.append(questions.question(request, game.step))
+            asked.append((request, questions.question(request, game.step)))
 
     departure = rerun_step(game, records, note)
-    return asked[0] if asked and not (departure and departure.seq <= seq) else None
+    return asked[0] if asked and not (departure and departure.seq <= seq) else (None, None)

@@ -71,6 +71,7 @@ def test_scrubbing_by_keyboard_changes_the_world_and_the_url(page, address):
     page.get_by_role("slider").press("ArrowRight")
     expect(page.locator("#when")).to_have_text("Day 1, after event 2")
     expect(page).to_have_url(re.compile("at=2$"))
+    page.get_by_text("Search the story").click()
     page.get_by_label("Actor").select_option(label=MARKUP)
     page.get_by_label("Kind of event").select_option("dice.rolled")
     expect(page).to_have_url(re.compile(r"actor=bo&type=dice\.rolled"))
@@ -181,14 +182,19 @@ def test_going_to_a_day_keeps_it_in_sight_and_the_world_is_a_few_tabs_away(page,
     page.get_by_role("link", name="Report").click()
     page.get_by_role("link", name="Back to the campaign").click()
     expect(page.locator("#when")).to_contain_text("Start of day 3")
+    page.get_by_label("Go to day").clear()
+    page.keyboard.type("30")
+    expect(page.get_by_role("slider")).to_have_value(
+        page.get_by_role("slider").get_attribute("max")
+    )
 
 
 def test_a_setting_is_found_by_what_it_does_and_offers_its_values(page, address):
     page.goto(f"{address}/what-if?at=1")
     page.get_by_label("Search the settings").fill("moves away")
     page.keyboard.press("Enter")
-    expect(page.locator("[name=setting]")).to_have_value("trackers.plan.repel")
-    expect(page.locator("[name=setting] optgroup option:not([hidden])")).to_have_count(1)
+    expect(page.locator("[name=setting]:checked")).to_have_value("trackers.plan.repel")
+    expect(page.locator("fieldset [name=setting]:visible")).to_have_count(1)
     assert page.locator("[name=value] option").all_inner_texts() == ["yes", "no"]
 
 

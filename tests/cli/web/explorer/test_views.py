@@ -5,76 +5,20 @@ import io
 import pickle
 import re
 from concurrent.futures import ThreadPoolExecutor
-from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
 from forklore import scenarios, sim
 from forklore.cli.terminal import output
-from forklore.cli.web.explorer.forms import Form, Redirect
+from forklore.cli.web.explorer.forms import Form
 from forklore.cli.web.explorer.routes import ROUTES
-from forklore.cli.web.explorer.state import Explorer, Tip
+from forklore.cli.web.explorer.state import Tip
 from forklore.cli.web.explorer.views import what_if
 from forklore.cli.web.shared import words
 from forklore.events.errors import ForkloreError, Hinted
 from support.campaigns import SMALL, records, scenario
+from support.explorer import Tab
 from support.scripts import FIGHT
-
-
-class Tab:
-    """It follows redirects, waits for work, and sends a form with its hidden fields."""
-
-    def __init__(self, db):
-        self.explorer = db if isinstance(db, Explorer) else Explorer(db)
-        self.html = ""
-
-    def go(self, address, method="GET", **form):
-        parts = urlsplit(address.removeprefix("."))
-        form = {key: text for key, text in (dict(parse_qsl(parts.query)) | form).items() if text}
-        if parts.path == "/job" and method == "GET":
-            assert self.explorer.jobs[form["n"]].job.wait(60)
-        answer = ROUTES[method, parts.path](self.explorer, Form(form))
-        if isinstance(answer, Redirect):
-            return self.go(answer.to)
-        self.html = answer
-        return self
-
-    def form(self, button):
-        """What presses it, as often as one likes."""
-        forms = re.findall(r'<form[^>]*"post" action="(.*?)">(.*?)</form>', self.html, re.DOTALL)
-        action, body = next(one for one in forms if f">{button}</button>" in one[1])
-        action = next(iter(re.findall(f'formaction="(.*?)"[^>]*>{button}', body)), action)
-        fields = re.findall('type="hidden" name="(.*?)" value="(.*?)"', body)
-        fields += re.findall(f'<button[^>]*name="([^"]*)" value="([^"]*)"[^>]*>{button}<', body)
-        sent = {name: html.unescape(value) for name, value in fields}
-        return lambda **typed: self.go(html.unescape(action), "POST", **sent | typed)
-
-    def press(self, button, **typed):
-        return self.form(button)(**typed)
-
-    def within(self, opening, closing):
-        return text_of(self.html.partition(opening)[2].partition(closing)[0])
-
-    def options(self, field):
-        listed = self.html.partition(f'name="{field}"')[2].partition("</select>")[0]
-        return dict(re.findall('<option value="([^"]+)"[^>]*>(.*?)<', html.unescape(listed)))
-
-    @property
-    def text(self):
-        return self.within("<main>", "</main>")
-
-    @property
-    def question(self):
-        return self.within("<h2>", "</h2>")
-
-    @property
-    def story(self):
-        told = self.html.partition('class="story')[2].partition("</div>")[0]
-        return [text_of(line) for line in re.findall("<li.*?</li>", told, re.DOTALL)]
-
-
-def text_of(markup):
-    return " ".join(html.unescape(re.sub("<[^>]*>", " ", markup)).split())
 
 
 def notes(db="t.db"):
@@ -112,7 +56,7 @@ def test_a_scripted_fight_is_told_and_offered_for_forking(here):
     assert "to attack Cleric" in tab.go("/").text
     for seq in (6, 7, 12):
         assert "$" not in tab.go(f"/what-if?at={seq}").text
-    assert "characters.goblin.stats.aim" in tab.options("setting")
+    assert 'name="setting" value="characters.goblin.stats.aim"' in tab.html
     misses = sum("misses" in one.data["text"] for one in sim.log("f.db", type="note"))
     assert len(tab.go("/?at=1&type=failed").story) == misses > 0
 
@@ -149,7 +93,11 @@ def test_a_refused_form_keeps_what_was_typed(table):
     assert 'value="loot" selected' in table.html
     table.go("/what-if?at=1").press("Play it out", name="mine", setting="days", value="soon")
     assert "expected a whole number" in table.within('class="problem"', "</p>")
-    for kept in ('value="mine"', 'value="soon"', "selected>days (now 4)"):
+    for kept in (
+        'value="mine"',
+        'value="soon"',
+        " checked>\n          <span>The campaign ends after",
+    ):
         assert kept in table.html
 
 
@@ -422,7 +370,8 @@ def test_compare_tells_each_story_to_its_end_and_chances_as_percentages(here):
     sim.fork("u.db", "f", stop=True)
     sim.record("u.db", "push-tracker", {"tracker": "plan", "by": 6}, branch="f")
     tab = Tab(here / "u.db").go("/compare").press("Play both futures")
-    assert "Plan: won 0% 100% +100 points" in tab.within("The odds of each", "More")
+    assert "Plan: won 0% 100% +100 points 98.2 to 100" in tab.text
+    assert "“Plan: won” rises from 0% in main to 100% in f." in tab.text
 
 
 def test_a_sheet_of_rolls_has_actors_and_is_asked_for_an_end(forklore, here):
