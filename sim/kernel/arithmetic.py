@@ -61,6 +61,8 @@ def divided(left: int, right: int) -> int:
 
 
 def fraction(above: int, below: int) -> int:
+    if below == 1 and not abs(above) >> (62 - BELOW):  # dividing is slow
+        return above << BELOW | 1
     if not below:
         by_zero()
         return 1

@@ -43,10 +43,11 @@ def copied(members: int, spare: int, lasts: int) -> int:
     return copy
 
 
+@inline
 def appended(members: int, member: int, lasts: int) -> int:
     """The list, which has moved if it had no room."""
     if not members or heap[members] == heap[members - 1]:
-        members = copied(members, heap[members] + 4, lasts)
+        members = copied(members, heap[members] + 8, lasts)
     push(members, member)
     return members
 

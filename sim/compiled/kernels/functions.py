@@ -95,7 +95,8 @@ class Body(Expressions):
                 self.block(otherwise)
 
     @contextmanager
-    def _each(self, name: str, source: ast.expr) -> Iterator[None]:
+    def _each(self, name: str, source: ast.expr, with_size: str = "") -> Iterator[None]:
+        """`with_size` is a line to go first, with a hole for the length of a list."""
         if isinstance(source, ast.Call) and ast.unparse(source.func) == "range":
             ends, self.locals[name] = ", ".join(map(self.code, source.args)), INT
             with self.program.block(f"for _{name} in range({ends})"):
@@ -103,7 +104,9 @@ class Body(Expressions):
             return
         members = self.value(source)
         assert members.kind.name == "list", f"{ast.unparse(source)} is not known to be a list"
-        with each_of(self.program, self.program.let(members.code)) as member:
+        held = self.program.let(members.code)
+        self.program.line(*[with_size.format(f"heap[{held}]")] * bool(with_size))
+        with each_of(self.program, held) as member:
             self._store(ast.Name(name), Value(member, members.kind.parts[0]))
             yield
 
@@ -252,7 +255,9 @@ class Body(Expressions):
             program.line(f"made = {how == 'all':d}")
             with ExitStack() as loops:
                 for each in node.generators:
-                    loops.enter_context(self._each(ast.unparse(each.target), each.iter))
+                    is_sized = how == "list" and each is node.generators[0]
+                    room = "made = empty_list({}, 0)" * is_sized
+                    loops.enter_context(self._each(ast.unparse(each.target), each.iter, room))
                     program.line(*(f"if not {self.holds(one)}: continue" for one in each.ifs))
                 member = self.value(node.elt)
                 kinds["list"] = list_of(member.kind)

@@ -34,6 +34,7 @@ def register(program: Program) -> None:
             "preferred": PREFERRED,
             "all_policies": POLICIES,
             "strategy_picks_ious": "favour.iou" in rules.strategy.scores,
+            "income_is_flat": not rule.income.names,
             "open_ways": dict.fromkeys(rule.ways),  # last, so that its length moves nothing
         },
         partial(_state, sheets),

@@ -3,7 +3,7 @@
 from forklore.sim.kernel.characters import DEAD, STANDING, arrivals
 from forklore.sim.kernel.days import NEITHER, day, look_at
 from forklore.sim.kernel.kit import Outcome, Refused, Scratch, Step, Who
-from forklore.sim.kernel.machine import MISSING
+from forklore.sim.kernel.machine import MISSING, inline
 from forklore.sim.systems.blocks.characters.kernel import (
     is_standing,
     require_present,
@@ -13,7 +13,7 @@ from forklore.sim.systems.favours import events
 from forklore.sim.systems.favours.kernel import policies, state
 from forklore.sim.systems.favours.kernel.debts import call_in, repay_iou, who_answers
 from forklore.sim.systems.favours.kernel.ious import from_hand, require_two, transfer
-from forklore.sim.systems.favours.kernel.settings import rule, sheets
+from forklore.sim.systems.favours.kernel.settings import income_is_flat, rule, sheets
 from forklore.sim.systems.favours.kernel.state import Iou, accounts, everyone, goods, totals
 from forklore.sim.systems.favours.kernel.values import due, market_value
 from forklore.sim.systems.favours.settings import MAX_POINTS
@@ -205,16 +205,24 @@ def gain_means(step: Step, actor: Who, goods: int, tokens: int) -> None:
 
 
 def _pay_income(step: Step) -> None:
-    """All of it is worked out before any is paid, since it may read what others have."""
-    earners = everyone(STANDING)
-    earned = [_income(one) if sheets[one].deals else 0 for one in earners]
     in_all = 0
-    for at in range(len(earners)):
-        state.gain(earners[at], earned[at])
-        in_all += earned[at]
+    if not income_is_flat:
+        # All of it is worked out before any is paid, since it may read what others have.
+        earners = [one for one in everyone(STANDING) if sheets[one].deals]
+        earned = [_income(one) for one in earners]
+        for at in range(len(earners)):
+            state.gain(earners[at], earned[at])
+            in_all += earned[at]
+    elif flat := _income(0):
+        look_at(arrivals[0])
+        for at in range(arrivals[0]):
+            if is_standing(one := arrivals[at + 1]) and sheets[one].deals:
+                state.gain(one, flat)
+                in_all += flat
     if in_all:
         step.emit(events.IncomeEarned)
 
 
+@inline
 def _income(actor: Who) -> int:
     return max(0, min(rule.income.work_out(actor=actor), MAX_POINTS))

@@ -1,6 +1,7 @@
 """What expressions and metrics can read of the favour economy, beyond the records' own fields."""
 
-from forklore.sim.kernel.characters import DEAD, status
+from forklore.sim.kernel.characters import DEAD, arrivals, status
+from forklore.sim.kernel.days import look_at
 from forklore.sim.kernel.kit import Who
 from forklore.sim.systems.favours.kernel import values
 from forklore.sim.systems.favours.kernel.settings import sheets
@@ -24,7 +25,12 @@ def _value() -> int:
 
 
 def _followers(followed: str) -> list[Who]:
-    return [one for one in everyone(DEAD) if sheets[one].is_measured and policy(one) == followed]
+    found: list[Who] = []
+    look_at(arrivals[0])
+    for at in range(arrivals[0]):
+        if policy(one := arrivals[at + 1]) == followed and sheets[one].is_measured:
+            found.append(one)
+    return found
 
 
 def _total_among(followed: str, name: str) -> int:

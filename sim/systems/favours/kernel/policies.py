@@ -70,6 +70,7 @@ def takes(iou: Iou, offer: int) -> bool:
     return offer > iou.cost
 
 
+@inline
 def bid(buyer: Who, iou: Iou, value: int) -> int:
     own, offer = policy(buyer), 0
     if own == "honest" and not accounts[buyer].owes and _is_sound(iou):

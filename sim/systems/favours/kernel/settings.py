@@ -98,3 +98,4 @@ open_ways: list[str]
 preferred: dict[str, list[str]]
 all_policies: list[str]
 strategy_picks_ious: bool
+income_is_flat: bool

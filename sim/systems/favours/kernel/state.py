@@ -66,6 +66,7 @@ def find(number: int) -> Iou:
     return ious[at] if is_open else cast(Iou, 0)
 
 
+@inline
 def _place_of(among: list[Iou], number: int, low: int = 0) -> int:
     """As `bisect_left`."""
     high = min(len(among), number)

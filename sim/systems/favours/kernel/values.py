@@ -148,6 +148,7 @@ def per_cent(points: int, share: int) -> int:
     return min(quotient(points * share + 50, 100), MAX_POINTS)
 
 
+@inline
 def _level_now(iou: Iou) -> int:
     """With `_level_then`, this is `_growth`."""
     now = sum(level[signer] or 1 for signer in iou.signers)
@@ -157,6 +158,7 @@ def _level_now(iou: Iou) -> int:
     return then * growth.denominator + (now - then) * growth.numerator
 
 
+@inline
 def _level_then(iou: Iou) -> int:
     then = sum(at_issue or 1 for at_issue in iou.levels)
     return then * rule.groups.growth.denominator if iou.joint else then
