@@ -11,7 +11,7 @@ from random import Random
 import dice_tables
 
 from forklore import scenarios, sim
-from forklore.sim.analysis.batches.interpreted import measure_runs
+from forklore.sim.analysis.batches.engines import measure_compiled
 from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.analysis.explanations.effects import Figure, effects_of
@@ -82,7 +82,7 @@ def exact(scenario, metric, stat="mean"):
 def trials(scenario, runs):
     """Each metric's values, a row for each trial. Every trial has runs of its own."""
     origin = StartingPoint.of(scenario)
-    values, _ = measure_runs(origin, 0, 0, TRIALS * runs)
+    values, _ = measure_compiled(origin, 0, 0, TRIALS * runs)
     return {name: values[:, at].reshape(TRIALS, runs) for at, name in enumerate(origin.metrics)}
 
 

@@ -59,6 +59,8 @@ class Kernel:
 
     def gauge(self, name: str, function: str, *given: object) -> None:
         self._program.facts[None, fold(name)] = lambda _: self._reading(function, *given)
+        if self._own[function].reads_the_day:
+            self._program.go_by_the_day.add(name)
 
     def trait(self, name: str, function: str, *given: object) -> None:
         """Its function takes the character first."""

@@ -90,11 +90,18 @@ class Function:
 
     @cached_property
     def may_refuse(self) -> bool:
-        """By itself, or through any function that it calls."""
-        reached = [self]
-        for function in reached:  # which grows
-            reached += (one for one in function.called if one not in reached)
-        return any(isinstance(node, ast.Raise) for one in reached for node in one.nodes)
+        return any(isinstance(node, ast.Raise) for node in self._reached())
+
+    @cached_property
+    def reads_the_day(self) -> bool:
+        return any(isinstance(node, ast.Name) and node.id == "day" for node in self._reached())
+
+    def _reached(self) -> Iterator[ast.AST]:
+        """Its own code, and that of every function that it leads to."""
+        functions = [self]
+        for function in functions:  # which grows
+            yield from function.nodes
+            functions += (one for one in function.called if one not in functions)
 
     @cached_property
     def nodes(self) -> list[ast.AST]:

@@ -103,7 +103,8 @@ def _reset_day(program: Program) -> None:
         if until
         else ()
     )
-    watches_clock = program.timed is schedule or any(one.fact.name in _OF_THE_CLOCK for one in read)
+    by_the_day = {*_OF_THE_CLOCK, *program.go_by_the_day}
+    watches_clock = program.timed is schedule or any(one.fact.name in by_the_day for one in read)
     if watches_clock or not all(is_periodic(*e) for e in entries):
         is_busy.append("1")
     program.line(f"if {' or '.join(is_busy)}: return day + 1", "soonest = LARGEST")

@@ -84,6 +84,7 @@ class Program:
         self.rule_frames: Any = None
         # What the systems' kernels add. A refusal's wording is its texts and holes.
         self.records: Any = None
+        self.go_by_the_day: set[str] = set()
         self.wordings = Numbering({(): 0})
         self.stages: dict[str, Callable[[Mapping[str, Any]], list[int]]] = {}
         self.reactions: dict[type[Event], list[Callable[[Mapping[str, str]], None]]] = {}

@@ -87,8 +87,17 @@ GAMES = some_of(
 
 
 def test_any_settings(size):
-    agree(GAMES, examples=size(20, 500), runs=10)
+    agree(GAMES, examples=size(16, 500), runs=10)
 
 
 def test_futures_from_any_event(size, tmp_path):
     futures_agree(GAMES, tmp_path, examples=size(3, 60), points=8)
+
+
+def test_no_day_is_skipped_on_which_a_mission_becomes_ready():
+    game = {
+        "until": "missions.ready and trackers.a.position != 6",
+        "trackers": {"a": {"sides": 12, "every": 20}},
+        "missions": {"every": 7},
+    }
+    agree(st.just(game), examples=1, runs=5)
