@@ -1,6 +1,9 @@
 """The built-ins that are written as scripts give the odds that icepool or a closed form does."""
 
+import re
 from fractions import Fraction
+from importlib.resources import files
+from pathlib import Path
 
 import icepool
 import pytest
@@ -91,8 +94,31 @@ def test_a_duel_with_the_spider():
     assert solved("d20-fight", "won", changes).mean == pytest.approx(won, abs=1e-8)
 
 
+@pytest.mark.parametrize(
+    "kept", ["fighter goblin", "cleric spider", "cleric goblin spider", "fighter", "spider"]
+)
+def test_any_creature_can_be_deleted_from_the_ambush(kept, here):
+    text = (files("forklore.scenarios") / "built_in/d20-fight.toml").read_text()
+    for kind in {"fighter", "cleric", "goblin", "spider"} - set(kept.split()):
+        text, deleted = re.subn(rf"\[characters\.{kind}\]\n(.+\n)+", "", text)
+        assert deleted == 1
+    Path("fewer.toml").write_text(text)
+    metrics = sim.run(scenarios.load("fewer.toml"), seed=1).metrics
+    assert (metrics["rounds"] > 0) == (" " in kept)
+
+
+def test_a_creature_that_is_added_to_the_ambush_brings_its_rule():
+    bite = {
+        "characters.pet": {"like": "spider", "side": "party", "stats": {"venom": 16}},
+        "schedule": "characters.pet.attack(target = characters.spider)",
+        "metrics.sick": "characters.spider.poisoned",
+    }
+    assert solved("d20-fight", "sick", bite).distribution[1] == Fraction(13, 20) * Fraction(15, 20)
+
+
 def test_an_attack_is_told_as_one_with_poison_and_without(here):
-    script = "let f = characters.fighter_1\nf.poison = 2\nrepeat 3: f.turn()"
+    script = 'let f = characters.fighter_1\nf.gain_condition(condition = "poisoned", lasts = 2)\n'
+    script += "repeat 3: f.turn()"
     tough = {"schedule": script, "characters.spider.stats.max_hp": 99}
     sim.run(scenarios.load("d20-fight", DUEL | tough), seed=1, db="c.db")
     attacks = [line.text for line in sim.replay("c.db") if line.text.endswith("to attack Spider.")]
