@@ -365,7 +365,8 @@ class _Maker:
 
     def reroll(self, here, pool):
         which = self.one(" ", " if d < 3", " if d != 1", " if d < counters.alarm")
-        return f"reroll d in {pool}{which}\ncounters.gold += {self.reading(pool)}"
+        picked = self.one("{}", "{}", "first({} by -d)", "random({})").format(f"d in {pool}{which}")
+        return f"reroll {picked}\ncounters.gold += {self.reading(pool)}"
 
     def guarded(self, here, name):
         if name.startswith("number"):

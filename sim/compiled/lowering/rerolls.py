@@ -27,6 +27,7 @@ def reroll(
     with each_of(program, dice) as die:
         program.line(f"{scope.locals[statement.die.name]} = value_of({die})")
         holds = scope.holds(statement.condition) if statement.condition else "1"
+        holds = f"{holds} and not heap[{picked}]" if statement.only_one else holds
         program.line(f"push({picked} if {holds} else {staying}, {die})")
     key = program.let("0")
     with program.block(f"if heap[{picked}]"):

@@ -11,6 +11,7 @@ from forklore.sim.engine.language.typed.form import How, Read, Select, kind_of
 from forklore.sim.engine.language.warn import expressions
 
 FUNCTIONS: tuple[How, ...] = get_args(How)
+PICKS: tuple[How, ...] = ("first", "random", "choose")
 
 
 def members(context: Context, written: Node) -> Node:
@@ -57,7 +58,7 @@ def _check_use(how: How, each: str, selection: Selection) -> None:
     if not selection.score and how in ("sum", "max", "min") and each != NUMBER:
         name = selection.name.path
         raise Mistake(f"say what {how}() is of, as in {how}({name} in ... by {name}.level)")
-    if member_of(each) and how in ("first", "random", "choose"):
+    if member_of(each) and how in PICKS:
         raise Mistake(f"{how}() cannot pick among lists; pick a number, and use it as an index")
 
 

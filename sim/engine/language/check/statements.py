@@ -200,17 +200,29 @@ class ScriptChecker(Checker):
 
     def _reroll(self, at: int, written: Node) -> Block:
         selection: Any = bare(written)
+        how: form.How = "list"
+        if isinstance(selection, tree.Applied):
+            picks = (one for one in selections.PICKS if one == fold(selection.path.path))
+            how, selection = next(picks, how), bare(selection.arguments[0])
+            if how == "list":
+                raise Mistake("to reroll one die, pick it with first(), random() or choose()")
         name = selection.source.path if isinstance(selection.source, Name) else ""
         variable = self.variables.get(fold(name))
         if variable is None or variable.local.kind != ROLL:
             cause = "only a named roll that has not been changed can be rerolled: let pool = 5d6"
             raise Mistake(cause, start_of(selection.source))
-        if selection.score:
-            raise Mistake("all that are selected are rerolled, so leave out the 'by'")
+        if selection.score and how == "list":
+            cause = "all that are selected are rerolled, so leave out the 'by'"
+            raise Mistake(f"{cause}; for one die, write reroll first(...)")
         with self._into(name):
-            select = selections.selected(self, "list", selection)
+            select = selections.selected(self, how, selection)
             occasion = form.Occasion(None, self.purpose, ON_A_REROLL)
-        return (form.Reroll(at, variable.name, select.member, select.condition, occasion),)
+        if how == "list":
+            return (form.Reroll(at, variable.name, select.member, select.condition, occasion),)
+        face = form.Local(FOUND, self.fresh("face"))
+        shows_it = chained("==", select.member, face)
+        again = form.Reroll(at, variable.name, select.member, shows_it, occasion, only_one=True)
+        return form.Set(at, face, select), again
 
     def _say(self, at: int, quoted: Token) -> Block:
         start = (quoted.start_pos or 0) + 1

@@ -321,6 +321,8 @@ def _reroll(statement: form.Reroll, live: frozenset[form.Local]) -> _Play:
         for at, env[die] in enumerate(before):
             if not holds or holds(step, env):
                 picks.append(at)
+                if statement.only_one:
+                    break
         if picks and counts == readings:  # the other faces would only multiply the solver's work
             again, faces = dice(text_to_reroll(kept, picks)), tuple(counts.values())
             seen = rolled(step, env, again, statement.occasion, faces)

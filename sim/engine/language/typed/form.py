@@ -240,10 +240,13 @@ class SetRoll(Statement):
 
 
 class Reroll(Statement):
+    """The dice for which `condition` holds, or `only_one`: the first of them."""
+
     name: str
     die: Local
     condition: Node | None
     occasion: Occasion
+    only_one: bool = False
 
 
 class Change(Statement):

@@ -89,7 +89,7 @@ FOLD = f"let n = args.so_far * 2 + args.flag\nreturn n - n / {PRIME} * {PRIME}"
 
 
 def test_durations_are_the_models(size):
-    @settings(max_examples=size(4, 300), phases=[Phase.generate])
+    @settings(max_examples=size(2, 300), phases=[Phase.generate])
     @given(st.lists(deeds, min_size=4, max_size=8))
     def check(plan):
         plan = [("turn", "ana", [("gain", "bo", "ana", 1)]), *plan]

@@ -14,7 +14,7 @@ from forklore.sim.analysis.exact.slices import Slice
 from forklore.sim.balance.check.jackpots import Jackpots
 from forklore.sim.compiled.blocks import basics
 from forklore.sim.compiled.lowering.calls import done
-from support import random_rules
+from support import random_conditions, random_rules
 from support.campaigns import records, scenario
 from support.engines import assert_futures_alike, exact_odds
 from support.random_scenarios import rules_from
@@ -161,9 +161,10 @@ def measured(measure, origin):
     return str(values.tolist()), refusals
 
 
-def test_random_rules_play_alike_on_both_engines(size):
+@pytest.mark.parametrize("games", [random_rules, random_conditions])
+def test_random_rules_play_alike_on_both_engines(games, size):
     @settings(max_examples=size(2, 300), phases=[Phase.generate])
-    @given(random_rules.scenarios())
+    @given(games.scenarios())
     def check(data):
         origin = StartingPoint.of(sim.Scenario("generated", rules_from(data)))
         assert why_not_compiled(origin.restore()[0]) is None
@@ -172,9 +173,10 @@ def test_random_rules_play_alike_on_both_engines(size):
     check()
 
 
-def test_the_solver_has_every_end_that_random_rules_reach(size):
+@pytest.mark.parametrize("games", [random_rules, random_conditions])
+def test_the_solver_has_every_end_that_random_rules_reach(games, size):
     @settings(max_examples=size(2, 100), phases=[Phase.generate])
-    @given(random_rules.scenarios(solvable=True))
+    @given(games.scenarios(solvable=True))
     def check(data):
         game = sim.Scenario("generated", rules_from(data))
         try:
