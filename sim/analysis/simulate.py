@@ -22,6 +22,7 @@ from forklore.sim.analysis.statistics.tally import Column, Tally, left_out
 from forklore.sim.campaign.stored.timeline import Point
 from forklore.sim.engine.chance import luck
 from forklore.sim.engine.loading.asked import NOTHING_ASKED, Asked, GroupValue
+from forklore.sim.engine.loading.not_played import not_played
 from forklore.sim.engine.loading.rulebook import Rulebook
 
 _MOST_RUNS_FOR_PRECISION = 10_000_000
@@ -116,6 +117,7 @@ class Simulation:
     main_metric: str
     engine: Literal["compiled", "python"] = "python"
     notes: tuple[str, ...] = ()
+    not_played: tuple[str, ...] = ()
     given: Share | None = field(default=None, metadata={"json": "if set"})
     groups: tuple[Group, ...] | None = field(default=None, metadata={"json": "if set"})
 
@@ -193,6 +195,7 @@ def simulated(
         main_metric=watched,
         engine=batch.engine,
         notes=tuple(notes),
+        not_played=not_played(start.world),
         given=None if given is None else Share(**_share(groups.met, done, batch)),
         groups=None if by is None else tuple(found),
     )

@@ -22,6 +22,7 @@ from forklore.sim.analysis.statistics.rates import Pooled, if_quotient
 from forklore.sim.balance.check.findings import error_of
 from forklore.sim.balance.ranks import SolvedMean, standings
 from forklore.sim.engine.config.problems import InvalidScenario
+from forklore.sim.engine.loading.not_played import as_notes, not_played, other_notes
 from forklore.sim.engine.loading.scenario import Scenario, rules_of, variant_of
 
 _EXAMPLE = "for example, --vary trackers.plan.sides=6,8,12"
@@ -73,6 +74,7 @@ class Sweep:
     points: tuple[SweepPoint, ...]
     effects: dict[str, float]
     notes: tuple[str, ...] = ()
+    not_played: tuple[str, ...] = ()
     lower_is_better: bool = False
 
 
@@ -125,7 +127,7 @@ def sweep(
     for (settings, _), (figures, _, remarks) in zip(valid, measured, strict=True):
         points.append(SweepPoint(settings=settings, metrics=figures))
         lacking = [f"{metric} has no value, so it is not ranked."] * (metric not in figures)
-        notes += notes_on(settings, [*remarks, *lacking])
+        notes += notes_on(settings, [*other_notes(remarks), *lacking])
     lots = {at: one.lots for at, one in enumerate(measured)}
     means = {
         at: one.metrics[metric].leading.mean
@@ -136,12 +138,14 @@ def sweep(
         points[at] = evolve(points[at], rank=rank, close_to=close_to)
     effects = {key: _effect(key, metric, points) for key in vary}
     ranked = dict(sorted(effects.items(), key=lambda item: -item[1]))
+    left_out = not_played(*(start.world for start in starts))
     return Sweep(
         metric=metric,
         runs=runs,
         points=tuple(points),
         effects=ranked,
-        notes=tuple(notes),
+        notes=(*notes, *as_notes(left_out)),
+        not_played=left_out,
         lower_is_better=lower_is_better,
     )
 

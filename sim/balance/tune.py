@@ -42,6 +42,7 @@ class Tuning:
     checks: tuple[CheckResult, ...]
     tried: int
     notes: tuple[str, ...] = ()
+    not_played: tuple[str, ...] = ()
 
 
 def tune(
@@ -87,6 +88,7 @@ def tune(
         checks=report.checks,
         tried=len(search.misses),
         notes=report.notes,
+        not_played=report.not_played,
     )
 
 

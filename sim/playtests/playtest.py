@@ -15,6 +15,7 @@ from forklore.sim.analysis.batches.refusals import Incidents
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.tally import Column, Tally, left_out
 from forklore.sim.engine.core.story import listed
+from forklore.sim.engine.loading.not_played import as_notes, not_played
 from forklore.sim.engine.loading.scenario import Scenario
 from forklore.sim.playtests.best_play import find_best_play, goal_of
 from forklore.sim.playtests.coverage import Unreached, unreached
@@ -88,6 +89,7 @@ class Playtest:
     unreached: Unreached
     watched: int
     notes: tuple[str, ...]
+    not_played: tuple[str, ...] = ()
     goes_by: tuple[str, ...] = ()
 
 
@@ -167,8 +169,10 @@ class _Report:
                 *_on_secrets(search.goes_by),
                 *arena.batch.faults[:1],
                 *self._notes(ways),
+                *as_notes(not_played(arena.rules)),
                 _CAVEAT,
             ),
+            not_played=not_played(arena.rules),
             goes_by=tuple(search.goes_by),
         )
 

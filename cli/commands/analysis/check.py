@@ -123,7 +123,9 @@ def _print_json(verdict: str, reports: list["sim.CheckReport"]) -> None:
         for key in ("checks", "causes")
     )
     causes.sort(key=lambda cause: -abs(cause["delta"]))
-    output.json({"verdict": verdict, "checks": checks, "causes": causes, "scenarios": plain})
+    left_out = [*dict.fromkeys(one for report in reports for one in report.not_played)]
+    found = {"verdict": verdict, "checks": checks, "causes": causes, "not_played": left_out}
+    output.json({**found, "scenarios": plain})
 
 
 def _print_csv(reports: list["sim.CheckReport"]) -> None:

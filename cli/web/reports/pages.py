@@ -22,6 +22,7 @@ from forklore.sim.campaign.read.secrets import Secrets, in_words
 from forklore.sim.campaign.refusals import refused
 from forklore.sim.campaign.stored.timeline import opened
 from forklore.sim.engine.core.clock import ActionSkipped
+from forklore.sim.engine.loading.not_played import as_notes, not_played
 from forklore.sim.engine.loading.scenario import rules_of
 
 _STORY_LINES = 5000
@@ -63,7 +64,7 @@ def campaign(
         branches=grids.pruned(sim.branches(db)),
         story=opening,
         is_cut=is_cut,
-        refusals=refusals,
+        notes=[*refusals, *as_notes(not_played(end))],
     )
 
 

@@ -29,6 +29,7 @@ from forklore.sim.engine.core.actions import Refused
 from forklore.sim.engine.core.clock import SettingsChanged
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.loading.asked import NOTHING_ASKED, Asked
+from forklore.sim.engine.loading.not_played import as_notes, not_played
 from forklore.sim.engine.loading.quotients import parts_of
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
@@ -173,7 +174,7 @@ class StartingPoint:
     @property
     def notes(self) -> list[str]:
         """What a reader may not expect of the runs from here."""
-        return [*self.remarks, *self._who_plays()]
+        return [*self.remarks, *self._who_plays(), *as_notes(not_played(self.world))]
 
     def _who_plays(self) -> list[str]:
         if self.has_ended:

@@ -24,6 +24,7 @@ from forklore.sim.dice.exact.weights import TooManyOutcomes
 from forklore.sim.engine.core.numbers import as_number
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.loading.asked import BY, MOST_GROUPS, Asked, GroupValue, too_many_groups
+from forklore.sim.engine.loading.not_played import as_notes, not_played
 from forklore.sim.engine.loading.quotients import parts_of
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
@@ -88,6 +89,7 @@ class Solution:
     states: int
     metrics: dict[str, Distribution | None]
     notes: tuple[str, ...] = ()
+    not_played: tuple[str, ...] = ()
     policy: tuple[Advice, ...] = ()
     goes_by: tuple[str, ...] = ()
     given: Share | None = field(default=None, metadata={"json": "if set"})
@@ -161,7 +163,8 @@ def solve(
         unresolved=unresolved,
         states=work.spent,
         metrics=metrics,
-        notes=(*caveats, *_notes(found, metrics, unresolved)),
+        notes=(*caveats, *_notes(found, metrics, unresolved), *as_notes(not_played(start))),
+        not_played=not_played(start),
         policy=policy,
         goes_by=tuple(goes_by),
     )

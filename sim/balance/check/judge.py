@@ -19,7 +19,8 @@ from forklore.sim.balance.check.variants import Variant, Variants
 from forklore.sim.balance.check.verdicts import CheckResult, Verdict, looks, overall
 from forklore.sim.campaign.read.show import changes
 from forklore.sim.campaign.results import Change
-from forklore.sim.engine.loading.scenario import Scenario
+from forklore.sim.engine.loading.not_played import as_notes, not_played, other_notes
+from forklore.sim.engine.loading.scenario import Scenario, rules_of
 
 BUDGET = 10_000
 """The runs of a baseline, and the most of each variant that the interpreter plays unasked."""
@@ -47,6 +48,7 @@ class CheckReport:
     not_put_back: dict[str, str] = field(factory=dict)
     code_changed: bool | None = None
     notes: tuple[str, ...] = ()
+    not_played: tuple[str, ...] = ()
 
 
 def judge_all(
@@ -103,12 +105,15 @@ def judge_all(
         is_changed = changed or baseline.code != users_code(variants.scenario)
         if is_changed and not all(results[drift].exact for drift in compared):
             notes.append(_too_rare("The baseline", baseline.runs))
+    scenarios = (variants.scenario, *(one.scenario for one in variants.all()))
+    unplayed = not_played(*map(rules_of, scenarios))
     report = CheckReport(
         scenario=variants.scenario.name,
         verdict=overall(result.verdict for result in checks),
         checks=checks,
         changes=changed,
-        notes=tuple(notes),
+        notes=(*notes, *as_notes(unplayed)),
+        not_played=unplayed,
     )
     return _with_causes(report, {one: results[one] for one in every}, drifts)
 
@@ -179,7 +184,10 @@ def _notes(variants: Variants, bands: list[BandCheck], results: _Results) -> Ite
         if is_exact
     )
     yield from dict.fromkeys(
-        note for variant, one in solutions if one for note in notes_on(variant.changes, one.notes)
+        note
+        for variant, one in solutions
+        if one
+        for note in notes_on(variant.changes, other_notes(one.notes))
     )
     for variant in variants.all():
         played = (metric for one, metric, is_exact in terms if one is variant and not is_exact)

@@ -14,6 +14,7 @@ from forklore.sim.campaign.stored.writer import LogWriter
 from forklore.sim.campaign.verify.rerun import can_split
 from forklore.sim.engine.chance.answers import ANSWER_TYPES, Source
 from forklore.sim.engine.core.clock import ActionRequested
+from forklore.sim.engine.loading.not_played import as_notes, not_played
 from forklore.sim.engine.play.game import Game
 
 
@@ -67,7 +68,8 @@ def fork(
                 writer.commit_if_full()
         player.finish()
         writer.commit()
-    return Run._of(player.game, name, writer.seq, notes + player.notes)
+    notes += [*player.notes, *as_notes(not_played(player.game.rules))]
+    return Run._of(player.game, name, writer.seq, notes)
 
 
 def prepare(

@@ -13,6 +13,7 @@ from forklore.sim.engine.chance.luck import seed_or_fresh
 from forklore.sim.engine.core.actions import Refused, RuleFailed
 from forklore.sim.engine.core.clock import SeedChanged
 from forklore.sim.engine.core.world import View
+from forklore.sim.engine.loading.not_played import as_notes, not_played
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
 from forklore.sim.engine.play.game import Game
@@ -27,7 +28,7 @@ def run(
         events = len(game.begin(scenario_name(scenario)).events)
         while not game.ended:
             events += len(game.advance().events)
-        return Run._of(game, MAIN, events, [])
+        return Run._of(game, MAIN, events, _left_out(game))
     replaces = FilePath(db).exists()
     try:
         # A new file is saved as it goes, and can be resumed. An old one goes only for a whole one.
@@ -42,7 +43,7 @@ def run(
         if not replaces:
             FilePath(db).resolve().unlink(missing_ok=True)
         raise
-    return Run._of(game, MAIN, writer.seq, [])
+    return Run._of(game, MAIN, writer.seq, _left_out(game))
 
 
 def resume(
@@ -63,7 +64,11 @@ def resume(
             )
         require_horizon(game.step)
         _play_out(game, writer)
-    return Run._of(game, branch, writer.seq, notes)
+    return Run._of(game, branch, writer.seq, notes + _left_out(game))
+
+
+def _left_out(game: Game) -> list[str]:
+    return as_notes(not_played(game.rules))
 
 
 def new_game(scenario: Scenario, seed: int | None) -> Game:

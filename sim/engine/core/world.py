@@ -29,6 +29,9 @@ class Cast(Protocol):
     def known(self, rules: "Rules") -> Collection[str]:
         """Every name that can stand for characters: one's own, a kind's or a side's."""
 
+    def not_played(self, rules: "Rules") -> Sequence[str]:
+        """What they can do by their sheets that the rules leave out, each after a name."""
+
     def members(self, view: "View", group: str) -> Sequence[str]:
         """Everyone whom a name stands for, able or not. Newcomers go last."""
 

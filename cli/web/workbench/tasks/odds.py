@@ -22,6 +22,7 @@ from forklore.sim.balance.check.judge import BUDGET, CheckReport, judge_all
 from forklore.sim.balance.check.variants import Variant, Variants
 from forklore.sim.balance.check.verdicts import overall
 from forklore.sim.engine.config.problems import InvalidScenario
+from forklore.sim.engine.loading.not_played import as_notes, not_played
 from forklore.sim.engine.loading.scenario import rules_of
 
 _FIRST_RUNS, _GROWTH = 8, 8
@@ -45,7 +46,7 @@ def forecast(folder: Folder, draft: Draft, job: Reporter) -> None:
         outcomes = _outcomes(now, pinned, runs)
         seconds = time.monotonic() - began
         is_last = runs == BUDGET or (seconds > _PATIENCE_SECONDS and not draft["patient"])
-        said = [*notes, *now.batch.notes()]
+        said = [*notes, *now.batch.notes(), *as_notes(not_played(rules_of(scenario)))]
         if pinned:
             said += (f"In the pinned version, {note}" for note in pinned.batch.notes())
         if is_shown := is_last or seconds > _SECONDS_UNSEEN:

@@ -17,6 +17,7 @@ from forklore.sim.engine.kit import (
     Rules,
     System,
     View,
+    omit_if_default,
     replace,
     round_half_up,
     setting,
@@ -44,6 +45,9 @@ class Character:
         {},
         "a number, a formula, dice, or a list of texts; one that is not listed is 0, or empty",
         lasting=True,
+    )
+    not_played: tuple[str, ...] = omit_if_default(
+        (), "what they can do that the rules leave out; it is shown with every result"
     )
 
 
@@ -327,6 +331,10 @@ class _Cast:
 
     def known(self, rules: Rules) -> _Known:
         return _Known(rules)
+
+    def not_played(self, rules: Rules) -> list[str]:
+        kinds = characters.settings(rules).items()
+        return [f"{one.name or kind}: {text}" for kind, one in kinds for text in one.not_played]
 
     def is_out(self, view: View, actor: str) -> bool:
         return member(view, actor).status == "out"
