@@ -13,7 +13,7 @@ import typer
 
 from forklore import sim
 from forklore.cli import options
-from forklore.cli.commands import demo, new_validate, report_serve, roll_odds, scenarios
+from forklore.cli.commands import bestiary, demo, new_validate, report_serve, roll_odds, scenarios
 from forklore.cli.commands.analysis import (
     check,
     compare,
@@ -41,6 +41,7 @@ COMMANDS: list[Callable[..., None]] = [
     scenarios.scenarios,
     new_validate.new,
     new_validate.validate,
+    bestiary.bestiary,
     roll_odds.roll,
     roll_odds.odds,
     run_fork.run,

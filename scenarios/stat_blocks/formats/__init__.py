@@ -1,0 +1,1 @@
+"""The readers of stat blocks. `kinds.py` is their table."""

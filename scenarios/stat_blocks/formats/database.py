@@ -1,0 +1,62 @@
+"""The JSON of 5e-database, which its API serves too."""
+
+from typing import Any
+
+from forklore.scenarios.stat_blocks.block import (
+    ABILITY_NAMES,
+    Passage,
+    Section,
+    StatBlock,
+    saves_in,
+)
+
+SECTIONS = {
+    "special_abilities": Section.TRAITS,
+    "actions": Section.ACTIONS,
+    "bonus_actions": Section.BONUS,
+    "reactions": Section.REACTIONS,
+    "legendary_actions": Section.LEGENDARY,
+}
+
+
+def read(record: dict[str, Any]) -> StatBlock:
+    armour = record.get("armor_class")
+    worn = armour if isinstance(armour, list) and armour else [{"value": armour or None}]
+    trained = (
+        (one["proficiency"]["name"], one["value"]) for one in record.get("proficiencies", ())
+    )
+    conditions = [one["name"] for one in record.get("condition_immunities", ())]
+    return StatBlock(
+        name=record.get("name"),
+        kind=f"{record.get('size')} {record.get('type')} ({record.get('subtype') or ''})",
+        ac=worn[0]["value"],
+        ac_note=[f"{one['value']} with {one['spell']['name']}" for one in worn if "spell" in one],
+        hp=record.get("hit_points"),
+        hit_dice=record.get("hit_points_roll"),
+        scores=map(record.get, ABILITY_NAMES),
+        saves=saves_in((name.partition("Saving Throw:")[2], bonus) for name, bonus in trained),
+        vulnerable=record.get("damage_vulnerabilities"),
+        resists=record.get("damage_resistances"),
+        immune=[*record.get("damage_immunities", ()), *conditions],
+        senses=list(record.get("senses", ())),
+        challenge=str(record.get("challenge_rating", "")),
+        passages=(
+            Passage(section, one["name"] + _limit(one.get("usage") or {}), one["desc"])
+            for key, section in SECTIONS.items()
+            for one in record.get(key) or ()
+        ),
+    )
+
+
+def _limit(usage: dict[str, Any]) -> str:
+    match usage.get("type"):
+        case None:
+            return ""
+        case "per day":
+            return f" ({usage['times']}/Day)"
+        case "recharge on roll":
+            return f" (Recharge {usage['min_value']})"
+        case "recharge after rest":
+            return " (Recharges after a Short or Long Rest)"
+        case other:
+            return f" ({other})"

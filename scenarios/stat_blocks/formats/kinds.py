@@ -1,0 +1,102 @@
+"""The formats of stat blocks, and how each is told from the others."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+from forklore.scenarios.stat_blocks.block import Damaged, StatBlock, one_line
+from forklore.scenarios.stat_blocks.formats import (
+    database,
+    foundry,
+    initiative,
+    markup,
+    open5e,
+    pasted,
+    statblocks,
+    tools,
+)
+from forklore.scenarios.stat_blocks.formats.pasted import Found
+
+
+class Record(NamedTuple):
+    """A format in JSON. A record with any one of the `keys` is in it."""
+
+    name: str
+    keys: set[str]
+    read: Callable[[dict[str, Any]], StatBlock]
+
+
+RECORDS = (
+    Record("Improved Initiative", {"Abilities", "HP"}, initiative.read),
+    Record("Foundry", {"prototypeToken", "items"}, foundry.read),
+    Record("Open5e", {"ability_scores"}, open5e.read_second),
+    Record("5e-database", {"proficiencies", "hit_points_roll", "index"}, database.read),
+    Record("Open5e", {"armor_class", "hit_points"}, open5e.read_first),
+    Record("Fantasy Statblocks", {"stats"}, statblocks.read),
+    Record("5etools", {"str", "ac", "_copy"}, tools.read),
+)
+
+_NAME = re.compile(r'"[Nn]ame"\s*:\s*("(?:[^"\\]|\\.)*")')
+
+
+def blocks(text: str) -> Iterator[Found]:
+    """Raises `Damaged` if the rest of the text cannot be read."""
+    read = next(read for sign, read in _TEXTS if re.search(sign, text))
+    return read(text)
+
+
+def _json_blocks(text: str) -> Iterator[Found]:
+    """A file may have one value, or one on each line."""
+    decoder, names, at = json.JSONDecoder(strict=False), _Names(text), 0
+    while (at := len(text) - len(text[at:].lstrip())) < len(text):
+        try:
+            value, at = decoder.raw_decode(text, at)
+            found = list(_records(value))
+        except json.JSONDecodeError as error:
+            raise Damaged(f"its JSON cannot be read: {error.msg.lower()}", error.lineno) from None
+        except (RecursionError, ValueError):
+            raise Damaged("its JSON is nested too deeply, or has too long a number") from None
+        for kind, record in found:
+            name = record.get("name") or record.get("Name")
+            yield Found(one_line(str(name or "")), names.line_of(name), partial(kind.read, record))
+
+
+def _records(value: Any) -> Iterator[tuple[Record, dict[str, Any]]]:
+    """Wherever they lie: in a list, a page of results, or a backup that has each as a text."""
+    if isinstance(value, str) and value.startswith('{"') and '"Abilities"' in value:
+        value = json.loads(value)
+    if isinstance(value, dict):
+        if kind := next((kind for kind in RECORDS if kind.keys & value.keys()), None):
+            yield kind, value
+            return
+        value = [inner for key, inner in value.items() if not key.startswith("_")]
+    for inner in value if isinstance(value, list) else ():
+        yield from _records(inner)
+
+
+class _Names:
+    """Finds the line of each record in turn, by its name, since the parser does not tell."""
+
+    def __init__(self, text: str) -> None:
+        self._text, self._at, self._line = text, 0, 1
+
+    def line_of(self, name: object) -> int:
+        spellings = {json.dumps(name), json.dumps(name, ensure_ascii=False)}
+        for found in _NAME.finditer(self._text, self._at) if name else ():
+            if found[1] in spellings:
+                self._line += self._text.count("\n", self._at, found.end())
+                self._at = found.end()
+                break
+        return self._line
+
+
+_TEXTS: tuple[tuple[str, Callable[[str], Iterator[Found]]], ...] = (
+    (r'\A\s*(\[\s*)?(\{\s*"|\]\s*\Z)', _json_blocks),
+    (r"(?m)^(```|~~~)+ ?statblock", markup.markdown_blocks),
+    (r"""(?m)^ {0,2}["']?(stats|hp|ac)["']?:""", statblocks.blocks),
+    (r"(?m)^[> ]*(#+ |\{\{monster)|\*\*[A-Z]", markup.markdown_blocks),
+    (r"</(p|div|td)>", markup.html_blocks),
+    ("", pasted.blocks),
+)

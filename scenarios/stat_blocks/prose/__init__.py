@@ -1,0 +1,1 @@
+"""The one place that understands the prose of a stat block. `understand.py` is the way in."""

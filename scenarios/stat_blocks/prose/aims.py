@@ -1,0 +1,142 @@
+"""The clauses that open a move: an attack roll and its damage, or whom a power reaches."""
+
+import re
+from copy import deepcopy
+from re import Match
+
+from forklore.scenarios.stat_blocks.creature import AREA, ONE, SMALL_AREA, Condition, Effect, Strike
+from forklore.scenarios.stat_blocks.prose.clauses import Reading, clause, require
+from forklore.scenarios.stat_blocks.prose.wording import bulk, damage_in, pattern
+
+_WHO = (
+    r"(?P<many>one or more|one|a|each|any|every|all) (?:{size:size} or smaller )?(?:{condition:state} )?"
+    r"(?:(?P<living>living )|non-?{kind:spared} |hostile )?(?:creatures?|targets?|enemy|{kind:kind})"
+    r"(?P<rest>(?: (?:{near}|within {n} feet of (?:that point|the \w+)|(?:of (?:self's|its) choice)"
+    r"|(?:that |and )?(?:that )?(?:is|can (?:see|hear) (?:it|self|the \w+|its \w+)|aware of it|"
+    r"(?:self|it) can see)"
+    r"|in (?:self's|its) space|in (?:that|the) (?:area|line|cone|radius|cloud)|there|"
+    r"(?:that is )?(?:not )?grappled by (?:self|it)"
+    r"|(?:and )?that isn't an? (?:{kind}|demon)|that has the {condition} condition"
+    r"|in an? {shape}(?: originating from self| centered on (?:self|a point))?)(?=[ .]))*)"
+)
+_DISTANCE = r"(?: (?:or )?(?:reach|ranged?) {n}(?: feet)?(?: ?/ ?{n})? ?(?:feet)?)*"
+_VERBS = (
+    "exhales|breathes|spits|emits|sprays|spews|releases|unleashes|hurls|beats|utters|belches|vomits"
+    "|shoots|expels|projects|lets out|roars|howls|screams|shrieks|explodes"
+)
+
+
+def reach(text: str) -> str:
+    """How many an area catches: a line, a short cone or a small circle has few."""
+    found = re.search(r"(\d+)[- ]f(?:oo|ee)t", text)
+    is_small = (
+        "line" in text
+        or "space" in text
+        or (found and int(found[1]) <= (15 if re.search("cone|cube", text) else 10))
+    )
+    return SMALL_AREA if is_small else AREA
+
+
+@clause(
+    r"(?P<way>melee or ranged|melee|ranged) (?P<means>weapon |spell )?attack(?: roll)?:? ?"
+    r"(?P<bonus>[+-] ?\d{1,2})(?: to hit)?(?P<edge> \(with advantage if the target "
+    rf"(?:is grappled by self|doesn't have all its hp)\))?{_DISTANCE}"
+)
+def _attack(reading: Reading, found: Match[str]) -> None:
+    move = reading.move
+    require(move.is_idle and not move.targets)
+    bonus = int(found["bonus"].replace(" ", ""))
+    move.strike = Strike(bonus, found["way"], found["means"] == "spell ")
+    if edge := found["edge"]:
+        move.strike.advantage = (
+            "held().has(victim)" if "grappled" in edge else "victim.hp < victim.max_hp"
+        )
+
+
+@clause(
+    r"(?:hit: ?)?{damage:damage}(?: in melee or <[^>]+> at range"
+    r"| or <[^>]+> (?:if|when) (?:used|wielded) (?:with|in) two "
+    r"hands(?: to make a melee attack| in melee)?(?: plus (?P<more><[^>]+>))?"
+    r"|(?: |-)or {damage:less} if self (?:has half (?:of )?its hp or (?:fewer|less)|is bloodied))?"
+)
+def _hit(reading: Reading, found: Match[str]) -> None:
+    strike = reading.move.strike
+    damage = damage_in(found["damage"]) + damage_in(found["more"])
+    require(strike and not strike.damage and len(damage) <= 2)
+    require(all(one.is_idle and not one.save for one in reading.move.effects))
+    assert strike
+    strike.damage, strike.bloodied = damage, damage_in(found["less"])
+
+
+@clause(r"plus (?P<more><[^>]+>) if the attack roll had advantage")
+def _more_with_advantage(reading: Reading, found: Match[str]) -> None:
+    strike, (more,) = reading.move.strike, damage_in(found["more"])
+    require(
+        strike and strike.damage and strike.damage[0].type == more.type and not reading.move.effects
+    )
+    assert strike
+    strike.with_advantage = more.dice
+
+
+@clause("hit(?=:)")
+def _bare_hit(reading: Reading, found: Match[str]) -> None:
+    require(reading.move.strike)
+
+
+@clause(
+    r"if the target is an? (?:{size:size} or smaller )?creature and self moved {n}\+ feet straight toward it "
+    r"immediately before the hit the target (?:takes an extra {damage:damage})?(?: and )?(?P<prone>has "
+    r"the prone condition)?"
+)
+def _run_up(reading: Reading, found: Match[str]) -> None:
+    charge = deepcopy(reading.move)
+    require(charge.strike and len(charge.strike.damage + damage_in(found["damage"])) <= 2)
+    require(found.string[found.end() :] == ". ")
+    assert charge.strike
+    charge.strike.damage += damage_in(found["damage"])
+    if found["size"]:
+        charge.among = f"x in actor.enemies if x.bulk <= {bulk(found['size'])}"
+    if found["prone"]:
+        charge.effects.append(Effect(conditions=[Condition("prone")]))
+    reading.move.charge = charge
+
+
+@clause(r"{ability:ability} save: dc {n:dc} " + _WHO)
+def _save_and_victims(reading: Reading, found: Match[str]) -> None:
+    _victims(reading, found)
+    effect = reading.effect()
+    effect.save, effect.dc = found["ability"][:3], int(found["dc"])
+
+
+@clause(r"(?:self (?:targets|fixes its gaze on) )?" + _WHO)
+def _victims(reading: Reading, found: Match[str]) -> None:
+    move, rest = reading.move, found["rest"]
+    require(not move.effects and not (move.strike and move.strike.damage))
+    is_one = found["many"] in ("one", "a")
+    require(is_one or not move.strike)
+    if not move.strike:
+        is_told = re.search(r"\d|space", rest) and not move.targets
+        require(is_one or is_told or move.targets)
+        move.targets = ONE if is_one else reach(rest) if is_told else move.targets
+    tests = [f"x.bulk <= {bulk(found['size'])}"] if found["size"] else []
+    tests += [f'x.tags.has("{found["kind"]}")'] if found["kind"] else []
+    spared = [found["spared"], *re.findall(r"isn't an? (\w+)", rest)]
+    spared += ["undead", "construct"] if found["living"] else []
+    tests += [f'not x.tags.has("{kind}")' for kind in spared if kind]
+    tests += [f"x.{one}" for one in (found["state"], *re.findall(r"has the (\w+)", rest)) if one]
+    tests += ["not held().has(x)"] * ("not grappled" in rest)
+    group = "held()" if pattern("(?<!not) grappled by").search(rest) else "actor.enemies"
+    if tests or group == "held()":
+        move.among = f"x in {group}" + (f" if {' and '.join(tests)}" if tests else "")
+
+
+@clause(
+    rf"{{self}} (?:{_VERBS})(?P<words>(?: {{calm}})?)(?P<free> provided that it has no creature "
+    r"grappled)?(?=\.| and each)"
+)
+def _flourish(reading: Reading, found: Match[str]) -> None:
+    move = reading.move
+    require(move.is_idle and not move.targets)
+    if re.search(r"\b(cone|line|radius|cube|sphere)\b", found["words"]):
+        move.targets = reach(found["words"])
+    move.needs += ["not held()"] * bool(found["free"])

@@ -1,0 +1,118 @@
+"""An attack or a saving throw, read clause by clause. A sentence counts only if all its clauses do."""
+
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from copy import deepcopy
+from itertools import accumulate
+from re import Match
+
+from attrs import define, evolve
+
+from forklore.scenarios.stat_blocks.creature import Condition, Effect, Move, Strike
+from forklore.scenarios.stat_blocks.prose.harmless import is_harmless
+from forklore.scenarios.stat_blocks.prose.wording import Phrases, Sentence, joined
+
+_JOINT = re.compile(r"[;:]? (?:(?:and|then|but) )?")
+_HALF = re.compile(r"half (as much |the )?damage")
+
+
+class NotMeant(Exception):
+    """The words fit a pattern, but not in this place."""
+
+
+def require(holds: object) -> None:
+    if not holds:
+        raise NotMeant
+
+
+@define
+class Reading:
+    """A move so far. What comes next belongs to the last effect while that `is_open`.
+
+    `is_failure` is set from "Failure:" on, when all that follows needs the save to be failed.
+    `strikes` are the creature's earlier attacks, by name.
+    """
+
+    move: Move
+    strikes: Mapping[str, Strike]
+    is_open: bool = False
+    is_failure: bool = False
+    is_also: bool = False
+
+    @property
+    def last(self) -> Effect:
+        require(self.move.effects)
+        return self.move.effects[-1]
+
+    @property
+    def saved(self) -> Effect:
+        """The last effect that allows a save."""
+        require(found := [one for one in self.move.effects if one.save])
+        return found[-1]
+
+    @property
+    def lasting(self) -> list[Condition]:
+        """The last effect's conditions that have an end."""
+        require(found := [one for one in self.last.conditions if one.name != "prone"])
+        return found
+
+    def effect(self) -> Effect:
+        return self.last if self.is_open else self.begin()
+
+    def begin(self, is_save: bool = False) -> Effect:
+        """After a save, plain words do not say whether it must have been failed."""
+        move = self.move
+        require(move.strike or move.targets)
+        follows = any(one.save for one in move.effects) and (self.is_failure or self.is_also)
+        is_clear = follows or not any(one.save for one in move.effects)
+        require(is_clear or (is_save and move.strike))
+        tests = [*self.last.tests] if self.is_open and not follows else []
+        move.effects.append(Effect(tests=tests, follows=follows))
+        self.is_open = True
+        return self.last
+
+
+Meaning = Callable[[Reading, Match[str]], None]
+
+clause: Phrases[Meaning] = Phrases(r"(?=[ .;:])")
+
+
+def read(move: Move, sentences: list[Sentence], strikes: Mapping[str, Strike]) -> tuple[Move, int]:
+    """The move as far as it is understood, and how many whole sentences that took.
+
+    Damage is kept from a sentence that goes on with "and" into what is not understood.
+    """
+    text, done = joined(sentences), 0
+    starts = [0, *accumulate(len(sentence.plain) + 2 for sentence in sentences)]
+    reading = Reading(move, strikes)
+    while done < len(sentences):
+        trial = evolve(reading, move=deepcopy(reading.move), is_open=False, is_also=False)
+        at = _clauses(trial, text, starts[done])
+        if text[at] == "." and at > starts[done]:
+            reading, done = trial, starts.index(at + 2)
+        elif is_harmless(sentences[done].plain):
+            done += 1
+        else:
+            is_kept = text[at - 1] == ">" and text.startswith((" and ", " plus ", " or "), at)
+            reading = trial if is_kept else reading
+            if _HALF.search(text, starts[done]):
+                for effect in reading.move.effects[:1]:
+                    effect.flags += ["half"] * bool(effect.save and effect.damage)
+            break
+    return reading.move, done
+
+
+def _clauses(reading: Reading, text: str, start: int) -> int:
+    """Reads as many as it can of one sentence, and gives where the last one ended."""
+    at = end = start
+    while True:
+        for found, meaning in clause.at(text, at):
+            with suppress(NotMeant):
+                meaning(reading, found)
+                end = found.end()
+                break
+        joint = _JOINT.match(text, end)
+        if end <= at or not joint:
+            return end
+        at = joint.end()

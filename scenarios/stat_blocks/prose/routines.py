@@ -1,0 +1,194 @@
+"""Moves that are made of others: a multiattack, or a legendary action that is a tail attack."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
+from re import Match
+from typing import NamedTuple
+
+from forklore.scenarios.stat_blocks.block import Section
+from forklore.scenarios.stat_blocks.creature import Move, Routine, Step
+from forklore.scenarios.stat_blocks.prose.clauses import NotMeant, require
+from forklore.scenarios.stat_blocks.prose.harmless import is_harmless
+from forklore.scenarios.stat_blocks.prose.wording import DICE, Sentence, counted, pattern
+
+_ONLY_ONE = (
+    r"self makes {count:count} attacks only one of which can be (?:an?|with its) "
+    r"(?P<move>@\d+)(?: attack)?"
+)
+_ASIDES = re.compile(r"^while flying |spellcasting to cast | \(level \d version\)|\([a-c]\) ")
+_MOST = 12
+"""Routines of one move. Choices multiply, and a template must stay short."""
+
+_TIMES = {"twice": 2, "three times": 3}
+_MOVES = (
+    r"(?:either )?(?:its )?(?P<moves>@\d+(?: (?:or |and (?=@\d+ in any))?(?:with )?(?:its )?@\d+)*)"
+)
+_COUNT = rf"(?P<count>{DICE}|{{count}})"
+_WAY = r"(?:(?P<way>melee|ranged) )?(?:weapon )?"
+_IF_ABLE = r"(?: if (?:it can|able|(?:it is |it's )?available))?"
+_ITEMS = (
+    rf"{_COUNT} {_WAY}(?:attacks? )?(?:either )?(?:with|using|to) {_MOVES}(?: in any combination)?",
+    rf"{_COUNT} {_MOVES}(?: attacks?)?",
+    rf"{_COUNT} {_WAY}attacks?",
+    rf"(?:if it can )?(?:can )?(?:also )?uses? {_MOVES}(?: (?P<times>once|twice|three times))?{_IF_ABLE}",
+)
+_LEAD = r"(?:(?:self|it) )?(?:then )?(?:(?:can )?(?:also )?makes? (?:either )?)?"
+_TOTAL = (
+    r"(?:self|it) (?:then )?(?:can )?makes? (?:either )?{count:total} "
+    r"(?:melee |ranged |weapon )*attacks(?::|;|-+) ?"
+)
+_NEW = rf"(?:use {_MOVES}|make (?:one|an?) (?P<attack>@\d+) attack)"
+_OLD = (
+    r"(?:its |the )?(?:(?P<count>any|{count}) )?(?:of (?:its|those|these|the) )?(?:other |melee "
+    r")?(?P<old>@\d+(?: or @\d+)?)? ?(?:attacks?)?"
+)
+_SWAPS = (
+    rf"(?:self|it) can {_NEW} (?:in place|instead) of {_OLD}",
+    rf"(?:self|it) can replace {_OLD} with (?:an? |one )?(?:use of )?{_MOVES}(?: attack)?{_IF_ABLE}",
+)
+
+
+class _Item(NamedTuple):
+    times: str
+    choices: list[Move]
+
+
+def read(move: Move, sentences: list[Sentence], others: Sequence[Move]) -> int:
+    """Gives the move its routines, and says how many sentences were understood."""
+    reader = _Reader(move, others)
+    for done, sentence in enumerate(sentences):
+        try:
+            reader.take(sentence.plain)
+        except NotMeant:
+            return done
+    return len(sentences)
+
+
+def named(text: str, moves: Sequence[Move]) -> Move | None:
+    return next((one for one in moves if re.fullmatch(_spelling(one), text)), None)
+
+
+def _spelling(move: Move) -> str:
+    """In the singular or the plural."""
+    name = move.name.lower().replace(",", "")
+    stem = re.sub("ves$|f$|(?<=[sxh])es$|s$", "", name)
+    return re.escape(stem) + "(?:f|ves|e?s)?"
+
+
+class _Reader:
+    def __init__(self, move: Move, others: Sequence[Move]) -> None:
+        self._move, self._others = move, others
+
+    def take(self, plain: str) -> None:
+        move, text = self._move, self._marked(_ASIDES.sub("", plain))
+        if pattern(r"self can't take this action again until the start of its next turn").fullmatch(
+            plain
+        ):
+            require(move.routines and not move.limit)
+            move.limit.recharge = 1
+        elif swap := next(filter(None, (pattern(one).fullmatch(text) for one in _SWAPS)), None):
+            move.routines += self._swapped(swap)
+        elif other := re.match("(alternatively|or) ", text):
+            move.routines += self._either(text[other.end() :])
+        elif once := pattern(_ONLY_ONE).fullmatch(text):
+            move.routines += self._but_one(once)
+        elif not is_harmless(plain):
+            text = re.sub(
+                r"^if it has an? @\d+ drawn |^if self is grappling a creature (?=self can also use)",
+                "",
+                text,
+            )
+            text = pattern(r"^self (?:moves|flies|can move) up to {calm} and ").sub("", text)
+            require(not move.routines or re.match(r"(self|it) (then|can also|also)|then", text))
+            move.routines = [a + b for a in move.routines or [()] for b in self._either(text)]
+        del move.routines[_MOST:]
+
+    def _marked(self, text: str) -> str:
+        """Each move's name becomes `@` and its number."""
+        by_length = sorted(enumerate(self._others), key=lambda one: -len(one[1].name))
+        for at, move in by_length:
+            if move.name:
+                text = re.sub(rf"(?<![\w@]){_spelling(move)}\b", f"@{at}", text)
+        for at, move in by_length:  # "stinger" for "Tail Stinger"
+            if move.strike and " " in move.name:
+                last = re.escape(move.name.lower().split()[-1])
+                text = re.sub(rf"(?<=with its ){last}s?\b", f"@{at}", text)
+        return text
+
+    def _either(self, text: str) -> list[Routine]:
+        """Items joined by "and", in lists joined by "or". A stated total must be that of each list."""
+        total = pattern(_TOTAL).match(text)
+        at = total.end() if total else 0
+        lists: list[list[_Item]] = [[]]
+        while at < len(text):
+            each = (pattern(rf"{_LEAD}{item}(?= |-|$)").match(text, at) for item in _ITEMS)
+            found = next(filter(None, each), None)
+            if not found:
+                raise NotMeant
+            lists[-1].append(self._item(found))
+            joint = re.match(
+                r"(?: \(\w+ form\))?[ -]*(?:(or) |(?:and )?(?:then )?)", text[found.end() :]
+            )
+            assert joint
+            at = found.end() + joint.end()
+            if joint[1]:
+                lists.append([])
+        require(all(lists))
+        if total:
+            sums = [sum(int(one.times) for one in items if one.times.isdigit()) for items in lists]
+            require(sums[0] == counted(total["total"]))
+        return [routine for items in lists for routine in _each_choice(items)]
+
+    def _item(self, found: Match[str]) -> _Item:
+        groups = found.groupdict()
+        count = groups.get("count") or ""
+        times = (
+            count
+            if re.fullmatch(DICE, count)
+            else str(_TIMES.get(groups.get("times") or "", counted(count)))
+        )
+        if groups.get("moves"):
+            require(re.search(" or |in any", found[0]) or found["moves"].count("@") == 1)
+            return _Item(times, self._moves(found["moves"]))
+        strikes = [one for one in self._others if one.strike and one.section is Section.ACTIONS]
+        way = groups.get("way")
+        choices = [one for one in strikes if one.strike and (not way or way in one.strike.ways)]
+        require(choices)
+        return _Item(times, choices)
+
+    def _moves(self, text: str) -> list[Move]:
+        return [self._others[int(at)] for at in re.findall(r"@(\d+)", text)]
+
+    def _but_one(self, found: Match[str]) -> list[Routine]:
+        (one,), count = self._moves(found["move"]), counted(found["count"])
+        rest = [move for move in self._others if move.strike and move is not one]
+        require(rest and count > 1)
+        return [(Step(one), Step(other, str(count - 1))) for other in rest]
+
+    def _swapped(self, found: Match[str]) -> list[Routine]:
+        require(self._move.routines)
+        new = self._moves(found["moves"] or found["attack"])
+        old, count = self._moves(found["old"] or ""), found["count"]
+        routines = []
+        for routine, other in product(self._move.routines, new):
+            for at, step in enumerate(routine):
+                if (step.move in old if old else step.move.strike) and step.times.isdigit():
+                    had = int(step.times)
+                    gone = min(had, counted(count)) if count and count != "any" else had
+                    left = [step._replace(times=str(had - gone))] * (had > gone)
+                    swap = Step(other, str(gone if count == "any" else 1), is_needed=True)
+                    routines.append((*routine[:at], *left, swap, *routine[at + 1 :]))
+        require(routines)
+        return routines
+
+
+def _each_choice(items: list[_Item]) -> Iterator[Routine]:
+    """Where none of the choices may be open, the rest is a routine too."""
+    each = []
+    for item in items:
+        is_choice = len(item.choices) > 1 or len(items) == 1
+        steps = [(Step(one, item.times, is_choice),) for one in item.choices]
+        is_unsure = all(one.limit or one.among or one.is_idle for one in item.choices)
+        each.append([*steps, ()] if is_choice and is_unsure and len(items) > 1 else steps)
+    return (sum(steps, ()) for steps in islice(product(*each), _MOST))

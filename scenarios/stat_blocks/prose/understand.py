@@ -1,0 +1,221 @@
+"""A whole stat block, passage by passage. Each is played, has no bearing, or is listed as left out."""
+
+import re
+from collections.abc import Iterator
+
+from forklore.scenarios.stat_blocks.block import Passage, Section, StatBlock
+from forklore.scenarios.stat_blocks.creature import Creature, Effect, Extras, Move
+from forklore.scenarios.stat_blocks.prose import moves, routines, spells, traits
+from forklore.scenarios.stat_blocks.prose.defences import add_head
+from forklore.scenarios.stat_blocks.prose.harmless import is_harmless
+from forklore.scenarios.stat_blocks.prose.wording import Sentence, Wording, counted, pattern
+
+_OF_MOVES = (Section.ACTIONS, Section.BONUS, Section.LEGENDARY)
+_BRACKETS = re.compile(r" ?\(([^()]*)\)")
+_USES = r"(?:can take |legendary action uses: )(?P<uses>{count})\b"
+_LEGEND = (
+    rf".*{_USES}(?: legendary actions {{calm}}| \(\d in lair\))?"
+    r"|only one legendary action {calm} end of another creature's turn"
+    r"|immediately after another creature's turn [\w' -]+ the following actions"
+    r"|[\w' -]+ regains (?:spent legendary actions|all expended uses) at the start of "
+    r"(?:each of )?(?:its|their) turns?"
+)
+_MENU = r"self uses one of the following (?:breath weapons|breaths):?"
+_PART = re.compile(r"\n\W*([A-Z][\w ]{2,30})\. ")
+
+
+def understand(block: StatBlock) -> Creature:
+    return _Understanding(block).creature
+
+
+class _Understanding:
+    def __init__(self, block: StatBlock) -> None:
+        self.creature = Creature(block.name)
+        self._block, self._wording = block, Wording(block)
+        self._named: list[Move] = []
+        """All that a routine may name, played or not."""
+        self._legendary_uses = 3
+        add_head(self.creature, block)
+        waiting = [*self._parts()]
+        # Routines and traits name attacks, so those are read first.
+        for step in (self._move, self._routine, self._trait):
+            waiting = [one for one in waiting if not step(*one)]
+        for move, sentences in waiting:
+            self._leave_out(move, sentences)
+        self._add_edges()
+        if any(move.section is Section.LEGENDARY for move in self.creature.moves):
+            self.creature.add(
+                "", Extras(["legendary"], {"legendary_actions": self._legendary_uses})
+            )
+
+    def _parts(self) -> Iterator[tuple[Move, list[Sentence]]]:
+        """Each passage that may matter, as a move that has only its name and its limits."""
+        menu: Move | None = None
+        is_listing = False
+        for passage in self._passages():
+            move, unread = _titled(passage)
+            sentences = self._wording.sentences(passage.text)
+            is_plain = not (move.limit or "attack" in passage.text[:40].lower())
+            if menu and is_plain and "breath" in move.name.lower():
+                move.limit = menu.limit
+            elif is_listing and is_plain and passage.section is self._named[-1].section:
+                unread = "one of a list"
+            else:
+                menu, is_listing = (
+                    None,
+                    bool(re.search(r"(following|below)[^.:]*[.:]$", passage.text)),
+                )
+            if passage.section is Section.LEGENDARY and move.name.lower() in (
+                "",
+                "legendary actions",
+            ):
+                sentences = [one for one in sentences if not self._is_legend(one.plain)]
+                if not sentences:
+                    is_listing = False
+                    continue
+            self._named.append(move)
+            if len(sentences) == 1 and pattern(_MENU).fullmatch(sentences[0].plain):
+                menu, is_listing = move, False
+            elif sentences and all(is_harmless(one.plain) for one in sentences):
+                self.creature.no_bearing.append(move.name)
+            elif unread or not sentences or not move.name:
+                move.name = passage.name
+                self._leave_out(move, sentences)
+            elif spells.is_casting(move.name, passage.text):
+                self._named += spells.add(self.creature, self._block, move, passage.text)
+                is_listing = False
+            else:
+                yield move, sentences
+
+    def _passages(self) -> Iterator[Passage]:
+        """A choice of breaths is a passage for each, as it is when it is pasted."""
+        for passage in self._block.passages:
+            first, *rest = _PART.split(passage.text)
+            if rest and "following breath" in first:
+                yield passage._replace(text=first)
+                yield from map(Passage, [passage.section] * len(rest), rest[::2], rest[1::2])
+            else:
+                yield passage
+
+    def _is_legend(self, plain: str) -> bool:
+        found = pattern(_LEGEND).fullmatch(plain)
+        if found and found["uses"]:
+            self._legendary_uses = counted(found["uses"])
+        return bool(found)
+
+    def _move(self, blank: Move, sentences: list[Sentence]) -> bool:
+        if blank.section not in _OF_MOVES:
+            return False
+        strikes = {one.name.lower(): one.strike for one in self.creature.moves if one.strike}
+        move, done = moves.read(blank, sentences, strikes)
+        lingers = {self.creature.linger, move.extras.linger} - {None}
+        is_whole = done == len(sentences) and len(lingers) < 2
+        how = "in part" if is_whole or not _without_what_lasts(move) else "beyond its damage"
+        if move.is_idle or not (move.strike is None or move.strike.damage or _has_effect(move)):
+            if is_whole and move.effects:  # such as a push
+                self.creature.no_bearing.append(move.name)
+            return is_whole and bool(move.effects)
+        if move.limit.recharge != 1:
+            move.limit = blank.limit  # which it may share
+        self._named[self._named.index(blank)] = move
+        self._play(move, [] if is_whole else sentences[done:] or sentences, how)
+        return True
+
+    def _routine(self, move: Move, sentences: list[Sentence]) -> bool:
+        if move.section not in _OF_MOVES:
+            return False
+        others = [one for one in self._named if one.section is Section.ACTIONS and one is not move]
+        others = [one for one in others if not one.routines or move.section is not Section.ACTIONS]
+        done = routines.read(move, sentences, others)
+        if move.routines:
+            self._play(move, sentences[done:])
+        return bool(move.routines)
+
+    def _trait(self, move: Move, sentences: list[Sentence]) -> bool:
+        creature = self.creature
+        if move.section not in (Section.TRAITS, Section.REACTIONS):
+            return False
+        actions = [one for one in creature.moves if one.section is Section.ACTIONS]
+        trait = traits.Trait(move.name, move.limit, actions)
+        if not traits.read(trait, sentences) or {*trait.extras.like} & {*creature.like}:
+            return False
+        creature.add(move.name, trait.extras)
+        creature.bursts += trait.bursts
+        creature.rampage = trait.rampage or creature.rampage
+        for plain, charge in trait.charges:
+            plain.charge = charge
+        return True
+
+    def _add_edges(self) -> None:
+        """A rule adds the damage that needs advantage. It knows an attack only by its range and type."""
+        edges: dict[str, dict[str, str]] = {}
+        for move in self.creature.moves:
+            if (strike := move.strike) and strike.damage:
+                way = "args.ranged" if strike.is_ranged else "not args.ranged"
+                test = f'{way} and args.type == "{strike.damage[0].type}"'
+                edges.setdefault(test, {})[move.name] = strike.with_advantage
+        for test, alike in edges.items():
+            (name, dice), *_ = alike.items()
+            if dice and len({*alike.values()}) == 1:
+                rule = {
+                    "before": "hit",
+                    "when": f"args.edge > 0 and {test}",
+                    "do": f"args.damage += {dice}",
+                }
+                self.creature.rules.append((f"{name} with advantage", rule))
+                continue
+            for name in filter(alike.get, alike):
+                self.creature.leave_out(f"{name}, in part", "its extra damage with advantage")
+
+    def _play(self, move: Move, unread: list[Sentence], how: str = "in part") -> None:
+        self.creature.moves.append(move)
+        self.creature.add(move.name, move.extras)
+        if unread:
+            self.creature.leave_out(f"{move.name}, {how}", _quoted(unread))
+
+    def _leave_out(self, move: Move, sentences: list[Sentence]) -> None:
+        name = move.name or f"Text under {move.section}"
+        self.creature.leave_out(name, _quoted(sentences))
+
+
+def _titled(passage: Passage) -> tuple[Move, str]:
+    """Also whatever in its brackets is not understood."""
+    move, unread = Move(_BRACKETS.sub("", passage.name).strip(), passage.section), ""
+    for note in re.split("[;,] (?!or )", "; ".join(_BRACKETS.findall(passage.name)).lower()):
+        if found := re.fullmatch(r"recharges? ([2-6])(?: ?- ?6)?", note):
+            move.limit.recharge = int(found[1])
+        elif found := re.fullmatch(r"([1-9])/(?:day|rest)(?:,? or \d/day in lair)?", note):
+            move.limit.per_day = int(found[1])
+        elif re.fullmatch(r"recharges after a (short or long|long|short) rest", note):
+            move.limit.per_day = 1
+        elif found := re.fullmatch(r"(?:costs )?([1-5])(?: actions?)?", note):
+            move.cost = int(found[1])
+        elif note == "1/turn" and passage.section is Section.TRAITS:
+            move.name = passage.name
+        elif not re.fullmatch(r"|[\w ,-]+ forms?( only)?", note):
+            unread = note
+    return move, unread
+
+
+def _without_what_lasts(move: Move) -> bool:
+    """What is not understood may end a condition, or limit it. Says whether there was any."""
+    had_any = bool(move.lines) or any(map(_lasts, move.effects))
+    for effect in move.effects:
+        effect.conditions = [one for one in effect.conditions if one.name == "prone"]
+        effect.grapple, effect.lines = 0, []
+    move.lines, move.extras, move.clings = [], Extras(), False
+    return had_any
+
+
+def _has_effect(move: Move) -> bool:
+    return any(not effect.is_idle for effect in move.effects)
+
+
+def _lasts(effect: Effect) -> bool:
+    return bool(
+        effect.grapple or effect.lines or {one.name for one in effect.conditions} - {"prone"}
+    )
+
+
+def _quoted(sentences: list[Sentence]) -> str:
+    return " ".join(one.written for one in sentences)

@@ -1,0 +1,1 @@
+"""A creature as a template: `scripts.py` has each move, `turns.py` the choice among them."""
