@@ -18,4 +18,4 @@ def spell_cards() -> dict[str, dict[str, Any]]:
 @cache
 def taken_keys() -> set[str]:
     """Those of its traits and heroes. A monster of its own may be replaced."""
-    return templates("5e").keys() - parse(_FOLDER / "monsters.toml")["templates"].keys()
+    return set(templates("5e")).difference(parse(_FOLDER / "monsters.toml")["templates"])

@@ -76,6 +76,7 @@ class Comparison:
     seed: int
     metrics: dict[str, Contrast]
     notes: tuple[str, ...] = ()
+    not_played: tuple[str, ...] = ()
     missed: tuple[float, float] | None = field(default=None, metadata={"json": "if set"})
 
 

@@ -21,7 +21,7 @@ SECTIONS = {
 
 def read(record: dict[str, Any]) -> StatBlock:
     armour = record.get("armor_class")
-    worn = armour if isinstance(armour, list) and armour else [{"value": armour or None}]
+    worn: list[Any] = armour if isinstance(armour, list) and armour else [{"value": armour or None}]
     trained = (
         (one["proficiency"]["name"], one["value"]) for one in record.get("proficiencies", ())
     )
