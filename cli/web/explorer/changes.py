@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from forklore.cli.terminal import output
 from forklore.cli.web.explorer.settings import owner_and_part
+from forklore.cli.web.shared import stories
 from forklore.cli.web.shared.words import Words, capital
 from forklore.events.envelope import Record
-from forklore.sim.campaign.read.replay import caption
 from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.campaign.stored.timeline import Timeline
 from forklore.sim.campaign.words import answer_in_words, purpose_in_words
@@ -15,6 +15,7 @@ from forklore.sim.engine.config.paths import leaves
 from forklore.sim.engine.core.clock import ActionRequested, SeedChanged, SettingsChanged
 
 _SEARCHED = 500  # events from where they part, for answers that were given anew
+_NEXT_TOLD = 20  # events
 _MOST_TOLD = 4
 
 
@@ -43,8 +44,14 @@ def description(own: Timeline, parent: Timeline) -> list[str]:
     if was and was.type in ANSWER_TYPES and now.type == was.type:
         return list(_told(now, was, own))
     if was and was.type == ActionRequested.event_type != now.type:
-        return [f"On day {was.day:,}, this is left out: {caption(parent, was.seq)}"]
-    return [f"It goes its own way on day {now.day:,}: {caption(own, now.seq)}"]
+        return [f"On day {was.day:,}, this is left out. {_sentence(parent, was.seq)}"]
+    return [f"It goes its own way on day {now.day:,}. {_sentence(own, now.seq)}"]
+
+
+def _sentence(timeline: Timeline, seq: int) -> str:
+    """The first that is told from this event on."""
+    lines = stories.between(timeline, seq, seq + _NEXT_TOLD)
+    return next((line.text for line in lines if line.seq >= seq), "")
 
 
 def _after(timeline: Timeline, seq: int) -> Record | None:

@@ -1,5 +1,6 @@
 """What a metric could never go beyond, by the rules alone. No interval needs to reach further."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from itertools import product
@@ -17,7 +18,13 @@ from forklore.sim.engine.language.typed.form import Read, Truth
 from forklore.sim.engine.loading.rulebook import Rulebook
 
 _TESTS = ("==", "!=", "<", "<=", ">", ">=", "and", "or")
-_OPERATIONS = {"+": add, "-": sub, "*": mul, "min": min, "max": max}
+_OPERATIONS: dict[str, Callable[[float, float], float]] = {
+    "+": add,
+    "-": sub,
+    "*": mul,
+    "min": min,
+    "max": max,
+}
 
 
 def yes_or_no(view: View) -> set[str]:

@@ -83,6 +83,7 @@ def test_a_branch_is_told_by_its_change_and_stays_under_its_parent(tab):
     assert re.search(
         r"late from main.was-1 · Compare On day 1, Ana's roll .* is 1, not 3", tab.text
     )
+    assert "Kept from before an undo or a correction. It goes its own way on day 1. Ana" in tab.text
     assert tab.options("branch")["able"] == "· able (put away)"
 
 
