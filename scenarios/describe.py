@@ -31,6 +31,8 @@ from forklore.sim.engine.loading.scenario import Scenario, rules_of
 from forklore.sim.engine.loading.templates import names_in
 from forklore.sim.engine.loading.top_level import Changes
 from forklore.sim.systems.blocks.basics import Text
+from forklore.sim.systems.blocks.rules.conditions.metrics import HOLDS
+from forklore.sim.systems.blocks.rules.conditions.state import conditions_in
 from forklore.sim.systems.blocks.tables.settings import Entries
 
 _KINDS = {int: "number", Fraction: "number", str: "text", Text: "text"}
@@ -163,6 +165,7 @@ def describe(scenario: Scenario) -> Description:
     settings = tuple(_setting(*one, rules) for one in rules.each_setting())
     names = {gauge.name: gauge.help for gauge in rules.names.gauges.values() if not gauge.metric}
     names |= {f"actor.{trait.name}": trait.help for trait in rules.names.traits.values()}
+    names |= {f"actor.{key}": one.about or HOLDS for key, one in conditions_in(rules).items()}
     names |= {f"{NUMBERS}.{key}": one.about.help for key, one in rules.top_level.numbers.items()}
     metrics = {name: gauge.help for name, gauge in rules.metrics.gauges.items()}
     actions = tuple(_actions(rules))

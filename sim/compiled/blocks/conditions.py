@@ -88,13 +88,13 @@ def _holds(program: Program, key: str, who: str) -> str:
 
 
 def _holdings(program: Program, world: World) -> Sequence[int]:
-    slots, constants = {None: 0, **program.slots}, kernel().constants
+    slots, constants = {"": 0, **program.slots}, kernel().constants
     room = constants["HOLDINGS_A_SLOT"] * program.size * constants["HOLDING"]
     numbers = [
         number
         for one in in_order(world, [*every_holding(world)])
         for number in (
-            *(slots[one.holder], number_of(program, one.condition), slots[one.source]),
+            *(slots[one.holder], number_of(program, one.condition), slots[one.source or ""]),
             *(one.left or 0, one.value, one.begun),
         )
     ]

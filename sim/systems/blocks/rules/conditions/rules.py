@@ -68,15 +68,17 @@ def _lose(step: Step, holdings: list[Holding]) -> None:
         step.emit(ConditionLost(one.holder, one.condition, one.source))
 
 
-@conditions.reacts_to(events.CharacterFelled)
-@conditions.reacts_to(events.CharacterRetired)
-@conditions.reacts_to(events.CharacterDied)
 def _end_with_the_source(
     step: Step, event: events.CharacterFelled | events.CharacterRetired | events.CharacterDied
 ) -> None:
     table = conditions.settings(step)
     theirs = (one for one in every_holding(step) if one.source == event.actor)
     _lose(step, [one for one in theirs if table[one.condition].counts_source])
+
+
+conditions.reacts_to(events.CharacterFelled)(_end_with_the_source)
+conditions.reacts_to(events.CharacterRetired)(_end_with_the_source)
+conditions.reacts_to(events.CharacterDied)(_end_with_the_source)
 
 
 @lru_cache(maxsize=64)
