@@ -17,6 +17,7 @@ from forklore.cli.commands import bestiary, demo, new_validate, report_serve, ro
 from forklore.cli.commands.analysis import (
     check,
     compare,
+    explain,
     playtest,
     simulate,
     solve,
@@ -54,6 +55,7 @@ COMMANDS: list[Callable[..., None]] = [
     branches_diff.branches,
     branches_diff.diff,
     simulate.simulate,
+    explain.explain,
     compare.compare,
     solve.solve,
     playtest.playtest,

@@ -27,6 +27,7 @@ def report(
     with_secrets: options.WithSecrets = False,
 ) -> None:
     """Write one web page about a campaign or a scenario, to share."""
+    from forklore.cli.web.reports import explanations
     from forklore.cli.web.reports import pages as reports
 
     destinations.require_derived(out, inputs=destinations.inputs(source, set=set))
@@ -41,7 +42,7 @@ def report(
         raise ForkloreError("a branch belongs to a stored campaign, not to a scenario")
     else:
         with output.progress("Playing") as batch["on_progress"]:
-            page = reports.scenario(start, set or (), **batch)
+            page = explanations.report(start, set or (), **batch)
     write_whole(out, page)
     if not is_stream(out):
         output.say(f"Wrote {out}. It works offline, in any browser.")

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from forklore.sim.balance.check.judge import CheckReport
 
 _MOST_METRICS, _MOST_CAUSES, _MOST_SETTINGS, _MOST_LINES = 3, 5, 12, 14
+_MOST_FLOWS = 3
 _WIDTH, _LEAD = 100, 20
 
 
@@ -26,6 +27,7 @@ def why(report: "CheckReport", metric: str | None = None) -> Iterator[str]:
         yield from _what_moved(report, *figure)
     for path, reason in islice(report.not_put_back.items(), _MOST_CAUSES):
         yield f"{path} cannot be put back: {output.brief(reason, _WIDTH)}"
+    yield from _flows(report)
     yield from _settings(report)
     yield from _code(report)
 
@@ -56,6 +58,15 @@ def _amount(found: "Cause | LeftOver") -> str:
     figures = (found.delta, *found.ci)
     delta, low, high = (f"{'+' * (one > 0)}{output.number(one, 3)}" for one in figures)
     return f"{delta} ({low} to {high})"
+
+
+def _flows(report: "CheckReport") -> Iterator[str]:
+    if report.flows:
+        yield "The flows that moved most, in a run:"
+    for one in report.flows[:_MOST_FLOWS]:
+        whose, doer = (f"{one.of}'s " if one.of else ""), (f" ({one.who})" if one.who else "")
+        amounts = " -> ".join(output.number(amount, 3) for amount in (one.before, one.now))
+        yield f"  {whose}{one.counter} {one.way} in {one.path or 'the schedule'}{doer}: {amounts}"
 
 
 def _code(report: "CheckReport") -> Iterator[str]:

@@ -24,7 +24,7 @@ _STATEMENTS = (flow.play, flow.choose, flow.repeat, note, change)
 
 class Quantity(NamedTuple):
     """A gauge, or a trait if it `is_personal`. It is read again after each event that it is
-    `moved_by`, for that event's actor and target.
+    `moved_by`, for that event's actor and target, or for everyone if it has neither.
     """
 
     name: str

@@ -10,13 +10,10 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from forklore.cli.summaries import grids, turning_points
-from forklore.cli.terminal import output
-from forklore.cli.terminal.histograms import bars
 from forklore.cli.web.charts import plotting
 from forklore.cli.web.charts.plotting import BLUE, GREY, ORANGE, PALETTE, chart, numbers, svg
 from forklore.sim import Comparison, Sweep, TurningPoints
-from forklore.sim.analysis.explanations.over_time import Band, Line, OverTime
-from forklore.sim.analysis.simulate import Summary
+from forklore.sim.analysis.explanations.over_time import Line
 
 
 class Figure(NamedTuple):
@@ -49,53 +46,12 @@ def _steps(title: str, lines: Mapping[str, Mapping[int, float]], days: list[int]
         axes.axhline(0, color=GREY, linewidth=0.8, zorder=1)
         axes.set(xlabel="day", xlim=(0, None))  # with a margin, for a step on the last day
         numbers(axes.xaxis, whole=True)
-        numbers(axes.yaxis, whole=_are_whole(v for name in most for v in lines[name].values()))
+        numbers(axes.yaxis, whole=are_whole(v for name in most for v in lines[name].values()))
         return Figure(title, svg(axes), legend, note)
 
 
-def _are_whole(values: Iterable[float]) -> bool:
+def are_whole(values: Iterable[float]) -> bool:
     return all(float(value).is_integer() for value in values)
-
-
-def bands(found: OverTime, most: int) -> list[Figure]:
-    """A chart for each of the first lines that ever moved, or differed between runs."""
-    moving = [
-        (name, line)
-        for name, line in found.lines.items()
-        if min(band.p5 for band in line) < max(band.p95 for band in line)
-    ]
-    return [_band(name, line, found.unit) for name, line in moving[:most]]
-
-
-def _band(title: str, band: Sequence[Band], unit: str) -> Figure:
-    days, lows, highs = zip(*((one.at, one.p5, one.p95) for one in band), strict=True)
-    with chart(165) as axes:
-        axes.fill_between(days, lows, highs, facecolor=BLUE, alpha=0.22)
-        axes.plot(days, [one.p50 for one in band], BLUE)
-        axes.plot(days, [one.mean for one in band], ORANGE, linestyle="dashed")
-        axes.axhline(0, color=GREY, linewidth=0.8, zorder=1)
-        axes.set(xlabel=unit, xlim=(0, max(days)))
-        numbers(axes.xaxis, whole=True)
-        numbers(axes.yaxis, whole=_are_whole(lows + highs))
-        return Figure(title, svg(axes))
-
-
-def distribution(name: str, summary: Summary, is_chance: bool = False) -> Figure:
-    counts = bars(summary.counts)
-    if is_chance:
-        counts = {output.cell_text(bool(value)): runs for value, runs in summary.counts.items()}
-    mean, interval = grids.mean(summary.mean, is_chance), grids.interval(summary.ci, is_chance)
-    note = f"{'Chance' if is_chance else 'Mean'} {mean} (95% interval: {interval})."
-    if pooled := grids.pooled(summary):
-        rate, interval = output.number(pooled.mean), output.interval(pooled.ci)
-        note = f"Pooled {rate} (95% interval: {interval}). The bars are single runs, whose mean is {mean}."
-    if summary.share < 1:
-        note += f" It has a value in {output.percent(summary.share)} of the runs."
-    with chart(150) as axes:
-        axes.bar(range(len(counts)), [runs / summary.runs for runs in counts.values()], color=BLUE)
-        plotting.column_names(axes, counts)
-        numbers(axes.yaxis, percent=True)
-        return Figure(name, svg(axes), note=note)
 
 
 def against_expected(title: str, bars: Sequence[tuple[str, int, float]]) -> Figure:

@@ -1,32 +1,26 @@
 """Each kind of report, as the text of one HTML file."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
-from forklore import scenarios, sim
-from forklore.cli import options
+from forklore import sim
 from forklore.cli.summaries import grids, playtests
 from forklore.cli.summaries.verdicts import Checked
-from forklore.cli.terminal import output
 from forklore.cli.web.charts import figures as charts
 from forklore.cli.web.shared import review, stories, words, world
 from forklore.cli.web.shared.html import render
 from forklore.scenarios.strategies import strategy_text
-from forklore.sim.analysis.batches.options import BatchOptions
-from forklore.sim.analysis.batches.starting_point import Source, StartingPoint
+from forklore.sim.analysis.batches.starting_point import Source
 from forklore.sim.analysis.explanations import over_time
 from forklore.sim.campaign.read.secrets import Secrets, in_words
 from forklore.sim.campaign.refusals import refused
 from forklore.sim.campaign.stored.timeline import opened
 from forklore.sim.engine.core.clock import ActionSkipped
 from forklore.sim.engine.loading.not_played import as_notes, not_played
-from forklore.sim.engine.loading.scenario import rules_of
 
 _STORY_LINES = 5000
-_CHARTS = 12
 
 
 def campaign(
@@ -65,42 +59,6 @@ def campaign(
         story=opening,
         is_cut=is_cut,
         notes=[*refusals, *as_notes(not_played(end))],
-    )
-
-
-def scenario(loaded: sim.Scenario, assignments: Sequence[str], **batch: Any) -> str:
-    """It was loaded with these `--set` assignments. `batch` is for `simulate` and `check`."""
-    origin = StartingPoint.of(loaded)
-    watched = origin.main_metric(None)
-    seeds: dict[float | None, int] = {}
-
-    def note_seed(seed: int, metrics: Mapping[str, float | None]) -> None:
-        seeds.setdefault(metrics[watched], seed)
-
-    def command(word: str, value: float) -> str:
-        run = ("run", loaded.name, *options.again(set=assignments))
-        return output.command(*run, "--seed", seeds[value], "--db", f"{word.lower()}.db")
-
-    found = sim.simulate(loaded, on_run=note_seed, **batch)
-    varied = ((name, one) for name, one in found.metrics.items() if one and one.min < one.max)
-    main, course = found.metrics[watched], _over_time(origin, batch | {"runs": found.runs})
-    tossed = (name for name, one in found.metrics.items() if one and one.counts.keys() == {0, 1})
-    chances = {*_chances(loaded), *(name for name in tossed if name.endswith((".won", ".lost")))}
-    picks = {"Highest": main.max, "Typical": main.p50, "Lowest": main.min} if main else {}
-    report = _check(loaded, batch | {"runs": found.runs})
-    return render(
-        "reports/scenario",
-        title=loaded.title,
-        found=found,
-        assignments=assignments,
-        figures=[
-            charts.distribution(name, one, name in chances) for name, one in islice(varied, _CHARTS)
-        ],
-        bands=charts.bands(course, _CHARTS),
-        course=course,
-        chances=chances,
-        examples=[(word, value, command(word, value)) for word, value in picks.items()],
-        checked=Checked(report, assignments) if report else None,
     )
 
 
@@ -167,17 +125,3 @@ def _chances(source: Source) -> Collection[str]:
         return words.chances_of(source)
     with opened(source, "main") as timeline:
         return words.chances(timeline.end())
-
-
-def _check(loaded: sim.Scenario, batch: Mapping[str, Any]) -> sim.CheckReport | None:
-    baseline = scenarios.baseline_of(loaded.name)
-    bands = rules_of(loaded).top_level.balance.values()
-    if not baseline.exists() and all(band.min is None and band.max is None for band in bands):
-        return None
-    return sim.check(loaded, baseline=baseline, **batch)
-
-
-def _over_time(origin: StartingPoint, batch: Mapping[str, Any]) -> over_time.OverTime:
-    chosen = BatchOptions.of(**batch)
-    with chosen.workers:
-        return over_time.across(origin, chosen)

@@ -2,12 +2,17 @@
 
 import re
 from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
 
+from forklore.cli.summaries.grids import CONSTANT
 from forklore.cli.terminal import output
 from forklore.events.errors import cause_of
 from forklore.sim.campaign.words import name_in, option_in_words
 from forklore.sim.engine.core.world import CAST, View
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
+
+if TYPE_CHECKING:
+    from forklore.sim.analysis.simulate import Summary
 
 
 def plain(key: str) -> str:
@@ -85,6 +90,30 @@ class Words:
     def metric(self, name: str, value: float | None) -> str:
         """As it stands in one world, where a chance has already come off or not."""
         return output.cell_text(bool(value) if name in self.chances else value)
+
+    def group(self, key: str | None) -> str:
+        """A key of `[characters]`, or a side. Several of a kind go by their key."""
+        return self._view.name(key) if key in self._view.slices[CAST] else label(key or "")
+
+    def metric_name(self, name: str) -> str:
+        """The scenario's own go by their keys, and a counter by its own name."""
+        table, _, rest = name.partition(".")
+        return self.place(name)[0] if table == "counters" and "." not in rest else self.path(name)
+
+    def amount(self, name: str, value: float) -> str:
+        """A metric's mean, which for a yes or no is a percentage."""
+        return figure(value, name in self.chances)
+
+    def shift(self, name: str, value: float) -> str:
+        """A change in that."""
+        return change(value, name in self.chances) + " points" * (name in self.chances)
+
+    def summary(self, name: str, found: "Summary") -> tuple[str, str]:
+        """Its mean and its interval. What never varied has no interval."""
+        if found.min == found.max and found.runs > 1:
+            return self.amount(name, found.min), CONSTANT
+        low, high = (self.amount(name, end) for end in found.ci)
+        return self.amount(name, found.mean), f"{low} to {high}"
 
     def _is_someone(self, key: str) -> bool:
         return key in self._view.slices[CAST]

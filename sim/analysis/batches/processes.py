@@ -1,5 +1,6 @@
 """The one way that Forklore starts other processes: for a batch's runs, and for pages' jobs."""
 
+import gc
 import os
 import signal
 from collections.abc import Callable, Iterator
@@ -52,6 +53,7 @@ def _begin(lifeline: Connection, prepare: Callable[[], None] | None) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     Thread(target=watch, daemon=True).start()
+    gc.set_threshold(20_000)  # as the command line has it: reading rules makes many small objects
     if prepare:
         prepare()
 

@@ -14,6 +14,7 @@ from forklore.sim.analysis.explanations.profile.profile import Profile, profile
 from forklore.sim.analysis.explanations.profile.signs import Split
 from forklore.sim.analysis.simulate import Simulation, simulated
 from forklore.sim.campaign.stored.timeline import Point
+from forklore.sim.engine.core.world import World
 
 _STEPS = 100
 _SIMULATING, _PROFILING, _SAMPLING = 10, 25, 40
@@ -25,7 +26,7 @@ class Explanation(Profile):
     """The `metric`'s mean and interval are None if no run gives it a value.
 
     The runs that end high are those `above` that value. `left_out` has why each change that is no
-    lever was not played. `simulation` has every metric of the same runs.
+    lever was not played. `simulation` has every metric of the same runs, which start in `world`.
     """
 
     metric: str
@@ -36,6 +37,8 @@ class Explanation(Profile):
     rules: tuple[RuleOff, ...]
     left_out: dict[str, str]
     above: float | None
+    not_played: tuple[str, ...]
+    world: World = field(repr=False, metadata={"json": False})
     simulation: Simulation = field(repr=False, metadata={"json": False})
     over_time: OverTime | None = field(repr=False, metadata={"json": False})
 
@@ -47,13 +50,14 @@ def explain(
     settings: Mapping[str, object] | None = None,
     branch: str = MAIN,
     at: Point = "end",
+    sparing: bool = False,
     over_time: bool = False,
     **keywords: Unpack[BatchKeywords],
 ) -> Explanation:
     """Profile a scenario, or a stored campaign's futures, and find what moves one metric.
 
-    `runs` is also the most for any one lever or rule. With `over_time`, it follows the metrics from
-    day to day too.
+    `runs` is also the most for any one lever or rule. If it is `sparing`, they get no more than
+    they would by default. With `over_time`, it follows the metrics from day to day too.
     """
     options = BatchOptions.of(**keywords)
     start = StartingPoint.of(source, settings, branch, at)
@@ -66,7 +70,9 @@ def explain(
         same_runs = evolve(_part(options, _PROFILING, _SAMPLING), runs=found.runs)
         course = across(start, same_runs) if over_time else None
         rest = _part(options, _SAMPLING if over_time else _PROFILING, _STEPS)
-        matters = what_matters(source, rest, metric=metric, settings=settings, branch=branch, at=at)
+        matters = what_matters(
+            source, rest, metric=metric, settings=settings, branch=branch, at=at, sparing=sparing
+        )
     notes = (*found.notes, *counted.notes, *(course.notes if course else ()), *matters.notes)
     return Explanation(
         **asdict(evolve(counted, notes=tuple(dict.fromkeys(notes))), recurse=False),
@@ -78,6 +84,8 @@ def explain(
         rules=matters.rules,
         left_out=matters.left_out,
         above=split.above if split else None,
+        not_played=found.not_played,
+        world=start.game(0).world if start.logged else start.world,
         simulation=found,
         over_time=course,
     )
@@ -86,5 +94,6 @@ def explain(
 def _part(options: BatchOptions, first: int, last: int) -> BatchOptions:
     tell: OnProgress = options.on_progress
     return evolve(
-        options, on_progress=lambda done, of: tell(first + (last - first) * done // of, _STEPS)
+        options,
+        on_progress=lambda done, of: tell(first + (last - first) * done // (of or 1), _STEPS),
     )

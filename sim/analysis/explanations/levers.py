@@ -25,7 +25,7 @@ from forklore.sim.engine.loading.inherited_changes import with_inherited
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario
 
-_FEW_RUNS = 500
+_FEW_RUNS, _FEWEST_RUNS = 500, 100
 _MOST_NAMED = 3
 
 
@@ -74,15 +74,21 @@ def what_matters(
     settings: Mapping[str, object] | None = None,
     branch: str = MAIN,
     at: Point = "end",
+    sparing: bool = False,
 ) -> WhatMatters:
-    """`options.runs` is the most for any one change. Call it inside `with options.workers`."""
+    """`options.runs` is the most for any one change. If it is `sparing`, so is the default, and
+    too few to show anything are not played. Call it inside `with options.workers`.
+    """
     base = StartingPoint.of(source, settings, branch, at)
     figure = Figure(base.main_metric(metric))
     rules = Rulebook.of(base.game(0).world if base.logged else base.world)
     moves, names = list(moves_in(rules)), rules_in(rules)
     changes: list[tuple[str, object]] = [(move.setting, move.to) for move in moves]
     changes += [(f"{name}.enabled", False) for name in names]
-    runs = options.runs or affordable_runs(base, len(changes), options.engine)
+    if sparing and options.runs and options.runs < _FEWEST_RUNS:
+        few = f"Numbers and rules are tried only with {_FEWEST_RUNS} runs or more."
+        return WhatMatters(metric=figure.metric, notes=(few,) * bool(changes))
+    runs = (not sparing and options.runs) or affordable_runs(base, len(changes), options.engine)
     skipped: list[str] = []
     if not runs:
         changes, runs = changes[len(moves) :], affordable_runs(base, len(names), options.engine)
@@ -90,6 +96,7 @@ def what_matters(
         skipped.append(Hinted(f"This game is too slow to try {what} unasked.", "Give --runs."))
     if not (runs and changes):
         return WhatMatters(metric=figure.metric, notes=tuple(skipped))
+    runs = min(runs, options.runs or runs)
     if isinstance(source, Scenario):
         variants: dict[Any, Variant] = {one: partial(_changed, base, *one) for one in changes}
     else:
@@ -108,7 +115,7 @@ def what_matters(
         if (change := (f"{name}.enabled", False)) in found
     ]
     notes += _cut_short([_spelled(*change) for change, one in found.items() if one.cut_short])
-    if variants and runs < _FEW_RUNS and not options.runs:
+    if variants and runs < _FEW_RUNS and runs != options.runs:
         few = f"Each change had at most {runs} runs, which show only large effects."
         notes.append(Hinted(few, "Give more --runs."))
     return WhatMatters(

@@ -9,6 +9,7 @@ from attrs import frozen
 
 from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.analysis.explanations.effects import Effect, Figure, effects_of, runs_in_all
+from forklore.sim.analysis.explanations.profile.moved import MovedFlow, moved_flows
 from forklore.sim.analysis.statistics.intervals import Estimate
 from forklore.sim.balance.check.baseline import game_settings
 from forklore.sim.balance.check.drift import Drifts
@@ -21,7 +22,7 @@ _BASELINES_AFFORDED = 6
 """The interpreter plays at most so many times a baseline's runs, for all the changes together."""
 
 _FEWEST_RUNS = 100
-_RUNS_THAT_SHOW_THE_CODE = 150
+_RUNS_THAT_SHOW_THE_CODE, _RUNS_THAT_SHOW_THE_FLOWS = 150, 300
 
 _Keys: TypeAlias = tuple[str, ...]
 
@@ -58,6 +59,7 @@ class Blame(NamedTuple):
     left_over: tuple[LeftOver, ...]
     not_put_back: dict[str, str]
     code_changed: bool
+    flows: tuple[MovedFlow, ...] = ()
 
 
 def blame(drifts: Drifts, figures: Sequence[Figure], has_drifted: bool) -> Blame:
@@ -82,6 +84,7 @@ def blame(drifts: Drifts, figures: Sequence[Figure], has_drifted: bool) -> Blame
     variants = [*starts.values(), *[then.start] * (is_sound and len(starts) > 1)]
     runs = _runs(baseline.runs, len(variants), now.batch.may_compile)
     each, _ = effects_of(variants, now.start, figures, runs, now.batch.options)
+    flow_runs = runs if now.batch.may_compile else min(runs, _RUNS_THAT_SHOW_THE_FLOWS)
     effects = dict(zip(starts, each, strict=False))
     faults = {keys: one.fault for group, one in effects.items() for keys in group if one.fault}
     return Blame(
@@ -89,6 +92,7 @@ def blame(drifts: Drifts, figures: Sequence[Figure], has_drifted: bool) -> Blame
         left_over=tuple(_left_over(each[-1], each[:-1]) if len(each) > len(starts) else ()),
         not_put_back={".".join(keys): why for keys, why in (unsound | faults).items()},
         code_changed=code_changed,
+        flows=moved_flows(then.start, now.start, flow_runs, now.batch.options) if is_sound else (),
     )
 
 

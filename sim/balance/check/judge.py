@@ -8,6 +8,7 @@ from typing import TypeAlias
 from attrs import evolve, field, frozen
 
 from forklore.sim.analysis.explanations.effects import Figure
+from forklore.sim.analysis.explanations.profile.moved import MovedFlow
 from forklore.sim.analysis.same_luck import notes_on
 from forklore.sim.analysis.statistics.intervals import ALPHA
 from forklore.sim.analysis.statistics.tally import Tally, left_out
@@ -36,7 +37,7 @@ class CheckReport:
 
     After a failure, `causes` has what each change did, the largest first, and `not_put_back` why
     any other could not be tried. `code_changed` then says whether the baseline's own settings
-    play otherwise than they did.
+    play otherwise than they did, and `flows` has those that moved most.
     """
 
     scenario: str
@@ -47,6 +48,7 @@ class CheckReport:
     left_over: tuple[LeftOver, ...] = ()
     not_put_back: dict[str, str] = field(factory=dict)
     code_changed: bool | None = None
+    flows: tuple[MovedFlow, ...] = ()
     notes: tuple[str, ...] = ()
     not_played: tuple[str, ...] = ()
 

@@ -117,7 +117,7 @@ def _count_check(program: Program, tried: str, fields: Mapping[str, str]) -> Non
 
 def _read_again(program: Program, one: Quantity, row: int, fields: Mapping[str, str]) -> None:
     read = program.facts.get((PERSON if one.is_personal else None, fold(one.name)))
-    if read is None:
+    if read is None or (one.is_personal and fields.keys().isdisjoint(ROLES)):
         raise NotCompiled(f"only the interpreter can follow {one.name}")
     for who in [fields[role] for role in ROLES if role in fields] if one.is_personal else ["0"]:
         at = f"{row * program.size} + {who}"

@@ -26,11 +26,12 @@ def test_a_report_marks_a_failure_and_gives_each_figure_one_95_percent_interval(
     page = (here / "r.html").read_text("utf-8")
     assert re.search('<tr class="judged fail"><td>rich<', page)
     assert not re.search('<tr class="judged fail"><td>short<', page)
-    checks, _, rest = page.partition("How it turns out")
+    checks, _, rest = page.partition("Who does what")
     assert "judged within" in checks
     assert ">95% interval<" not in checks
-    [interval] = re.findall(r"<td>counters.loot</td><td>.*?</td><td>(.*?)<", rest)
+    [interval] = re.findall(r"<td>Loot</td><td>.*?</td><td>(.*?)<", rest)
     assert f"(95% interval: {interval})" in rest
-    assert "<td>sides.players.alive</td><td>2</td><td>same in every run<" in rest
-    # None of 40 is no proof that it cannot happen: 1 - 0.025 ** (1 / 40) is 8.8%.
-    assert "<td>trackers.plan.won</td><td>0%</td><td>0% to 8.8%<" in rest
+    assert "<td>Players: alive</td><td>2</td><td>same in every run<" in rest
+    assert "<td>Plan: won</td><td>0%</td><td>same in every run<" in rest
+    # None of 40 is no proof that it cannot happen.
+    assert "could still differ in about one run in 13" in rest

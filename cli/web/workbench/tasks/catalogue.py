@@ -9,7 +9,7 @@ from typing import TypeAlias
 from forklore import scenarios, sim
 from forklore.cli.summaries import playtests
 from forklore.cli.terminal.histograms import bars
-from forklore.cli.web.reports import pages
+from forklore.cli.web.reports import explanations, pages
 from forklore.cli.web.shared import stories
 from forklore.cli.web.shared.html import render
 from forklore.cli.web.shared.jobs import Reporter
@@ -95,7 +95,7 @@ def report(folder: Folder, draft: Draft, job: Reporter) -> None:
         raise ForkloreError("a report is of the saved game; keep any numbers, and save first")
     folder.file(scenarios.baseline_of(path).name)
     scenario, _ = read(folder, draft.name, draft.text)
-    page = pages.scenario(scenario, (), runs=1000, on_progress=job.progress)
+    page = explanations.report(scenario, (), runs=1000, on_progress=job.progress)
     job.send(download={"name": f"{path.stem}.html", "text": page})
 
 

@@ -191,7 +191,11 @@ class CountingStep(Step):
             )
 
     def _read_again(self, one: Quantity, event: Event) -> None:
-        named = filter(None, (getattr(event, role, None) for role in ROLES))
+        roles, cast = (
+            [getattr(event, one) for one in ROLES if hasattr(event, one)],
+            self.slices[CAST],
+        )
+        named = (who for who in roles or cast if who in cast)  # a recruit is read on joining
         for who in named if one.is_personal else [""]:
             now = self._reading(one, who)
             self._count_flow(one.name, who, now - self._last_read[one.name, who])

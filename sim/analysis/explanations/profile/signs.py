@@ -22,7 +22,7 @@ from forklore.sim.analysis.explanations.profile.cells import (
 from forklore.sim.analysis.statistics.intervals import ALPHA
 from forklore.sim.engine.loading.rulebook import Rulebook
 
-_MOST_RUNS, _FEWEST_RUNS, _MOST_SIGNS = 10_000, 20, 12
+_MOST_RUNS, _FEWEST_RUNS, _MOST_SIGNS = 10_000, 20, 30
 _LEAST_SIZE = 0.1
 """In standard deviations. Enough runs would show any difference at all."""
 

@@ -1,0 +1,1 @@
+"""An explanation as sentences and tables, for the terminal and for pages alike."""
