@@ -13,6 +13,8 @@ ABILITIES = tuple(name[:3] for name in ABILITY_NAMES)
 SIZES = ("tiny", "small", "medium", "large", "huge", "gargantuan")
 
 _PLAIN = str.maketrans("‐‑‒–—−‘’“”⁄\t\f\v\u2028\u2029", "------''\"\"/ \n\n\n\n")
+_HYPHEN = "-\xad\u2010\u2011"
+"""As it comes out of some PDFs."""
 _UNSEEN = re.compile(
     "\xad\n?|[\0-\x08\x0d-\x1f\x7f-\x9f\u200b-\u200f\u202a-\u202e\ud800-\udfff\ufeff]"
 )
@@ -28,7 +30,9 @@ class Damaged(Exception):
 
 def tidy(text: object) -> str:
     """Without a typesetter's ligatures, dashes, quotes and invisible marks."""
-    plain = _UNSEEN.sub("", normalize("NFKC", str(text or "")).translate(_PLAIN))
+    plain = _UNSEEN.sub(
+        "", normalize("NFKC", str(text or "").replace(_HYPHEN, "-")).translate(_PLAIN)
+    )
     return re.sub("  +", " ", plain).strip()
 
 

@@ -18,6 +18,7 @@ from forklore.sim.analysis.statistics.intervals import ALPHA
 from forklore.sim.analysis.statistics.rates import Rates, if_quotient
 from forklore.sim.analysis.statistics.tally import Tally, left_out
 from forklore.sim.campaign.stored.timeline import Point, Timeline
+from forklore.sim.engine.loading.not_played import not_played
 from forklore.sim.engine.loading.scenario import Scenario
 
 
@@ -135,5 +136,10 @@ def compare(
     if lone := [name for name in dict.fromkeys(a.metrics + b.metrics) if name not in metrics]:
         notes.append(f"Left out, as one side has no value: {', '.join(lone)}.")
     return Comparison(
-        runs=runs, seed=batch.seed, metrics=metrics, notes=tuple(notes), missed=missed
+        runs=runs,
+        seed=batch.seed,
+        metrics=metrics,
+        notes=tuple(notes),
+        not_played=not_played(a.world, b.world),
+        missed=missed,
     )

@@ -22,6 +22,8 @@ SECTIONS = {
 def read(record: dict[str, Any]) -> StatBlock:
     armour = record.get("armor_class")
     worn: list[Any] = armour if isinstance(armour, list) and armour else [{"value": armour or None}]
+    always = [one for one in worn if not {"spell", "condition"} & one.keys()] or worn
+    usual = always[-1]  # one with a shield follows the one without
     trained = (
         (one["proficiency"]["name"], one["value"]) for one in record.get("proficiencies", ())
     )
@@ -29,8 +31,8 @@ def read(record: dict[str, Any]) -> StatBlock:
     return StatBlock(
         name=record.get("name"),
         kind=f"{record.get('size')} {record.get('type')} ({record.get('subtype') or ''})",
-        ac=worn[0]["value"],
-        ac_note=[f"{one['value']} with {one['spell']['name']}" for one in worn if "spell" in one],
+        ac=usual["value"],
+        ac_note=[_armour_note(one) for one in worn if one is usual or one not in always],
         hp=record.get("hit_points"),
         hit_dice=record.get("hit_points_roll"),
         scores=map(record.get, ABILITY_NAMES),
@@ -46,6 +48,12 @@ def read(record: dict[str, Any]) -> StatBlock:
             for one in record.get(key) or ()
         ),
     )
+
+
+def _armour_note(armour: dict[str, Any]) -> str:
+    if "spell" in armour:
+        return f"{armour['value']} with {armour['spell']['name']}"
+    return f"{armour['value']} while {armour['condition']['name']}" if "condition" in armour else ""
 
 
 def _limit(usage: dict[str, Any]) -> str:

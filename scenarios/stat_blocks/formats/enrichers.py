@@ -64,14 +64,15 @@ def prose_of(actor: Actor, item: dict[str, Any]) -> str:
     text = "\n".join(line.text for line in html_lines(html) if line.text)
     use = _Item(actor, item)
     if (
-        item["type"] == "weapon"
+        at(item, "system.damage.base.types")
         and use.activity("attack")
         and not re.search("/attack|Attack", text)
     ):
         is_ordinary = at(item, "system.type.baseItem") and not at(item, "system.rarity")
         text = "[[/attack extended]]. [[/damage extended]]. " + ("" if is_ordinary else text)
     text = _LINK.sub(lambda link: link[2] or link[1], text)
-    return _ENRICHER.sub(lambda found: use.written(*found.groups()) or found[0], text)
+    text = _ENRICHER.sub(lambda found: use.written(*found.groups()) or found[0], text)
+    return text.replace("damage damage", "damage")
 
 
 class _Item:
@@ -104,14 +105,13 @@ class _Item:
                     "format=long" in words
                 )
             case "damage" | "heal" | "healing" | "r" | "roll" if re.match(r"\d", given):
-                return label or re.sub(r"average|type=|#.*", "", given)
+                dice = re.sub(r"average|type=|#.*", "", given).strip()
+                return label or dice + " damage" * (verb == "damage")
             case "damage" if use := chosen or self.activity("attack", "save", "damage"):
-                dealt = " plus ".join(self._damage(use, "twoHanded" in given))
-                return (
-                    f"Hit: {dealt.replace(' plus', ' damage plus')} damage"
-                    if "extended" in words
-                    else (dealt.replace(" plus", " damage plus"))
+                dealt = " plus ".join(
+                    f"{part} damage" for part in self._damage(use, "twoHanded" in given)
                 )
+                return dealt and "Hit: " * ("extended" in words) + dealt
             case "heal" | "healing" if use := chosen or self.activity("heal"):
                 return self._dice(use["healing"], use)
         return label
@@ -141,11 +141,7 @@ class _Item:
             "fin" in self._system.get("properties", ())
             or at(self._system, "type.value") == "natural"
         ):
-            return (
-                max("str", "dex", key=self._actor.mod)
-                if "fin" in self._system.get("properties", ())
-                else "str"
-            )
+            return max("str", "dex", key=self._actor.mod)
         return "dex" if self._is_ranged(use) else "str"
 
     def _is_ranged(self, use: dict[str, Any]) -> bool:

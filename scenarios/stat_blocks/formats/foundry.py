@@ -119,4 +119,8 @@ def _limits(actor: Actor, item: dict[str, Any], activity: dict[str, Any], sectio
     elif uses.get("max") and not limits:
         is_each_turn = str(at(recovery, "period")).startswith("turn")
         limits.append(f"{uses['max']}/{'Turn' if is_each_turn else 'Day'}")
+    elif not limits and any(
+        one["type"] == "itemUses" for one in at(activity, "consumption.targets") or ()
+    ):
+        limits.append("limited by something else")
     return "".join(f" ({limit})" for limit in limits)

@@ -38,6 +38,7 @@ RECORDS = (
     Record("5etools", {"str", "ac", "_copy"}, tools.read),
 )
 
+_VALUE = re.compile(r"\S")
 _NAME = re.compile(r'"[Nn]ame"\s*:\s*("(?:[^"\\]|\\.)*")')
 
 
@@ -50,9 +51,9 @@ def blocks(text: str) -> Iterator[Found]:
 def _json_blocks(text: str) -> Iterator[Found]:
     """A file may have one value, or one on each line."""
     decoder, names, at = json.JSONDecoder(strict=False), _Names(text), 0
-    while (at := len(text) - len(text[at:].lstrip())) < len(text):
+    while start := _VALUE.search(text, at):
         try:
-            value, at = decoder.raw_decode(text, at)
+            value, at = decoder.raw_decode(text, start.start())
             found = list(_records(value))
         except json.JSONDecodeError as error:
             raise Damaged(f"its JSON cannot be read: {error.msg.lower()}", error.lineno) from None

@@ -60,6 +60,7 @@ _NAMED = re.compile(
     r"\())"
     r"( ?\([^()]{1,80}\))?(?:[.!?](?= |$)|:(?= (?:Melee|Ranged)))"
 )
+_SPELL_LIST = re.compile(r"(at will\)?|/day( each)?|slots?\)):[^.]*$", re.I)
 _ROLL = re.compile(r" ?((Melee|Ranged) [\w ]*Attack( Roll)?|\w+ Saving Throw):")
 
 
@@ -80,7 +81,9 @@ class Found(NamedTuple):
 
 
 def blocks(text: str) -> Iterator[Found]:
-    numbered = enumerate(text.replace("\xad\n", "-\n").split("\n"), 1)
+    # One publisher's PDF has these three characters for each space.
+    text = text.replace("\t\n \xa0", " ").replace("\xad\n", "-\n")
+    numbered = enumerate(text.split("\n"), 1)
     return blocks_in(Line(at, part) for at, line in numbered for part in tidy(line).split("\n"))
 
 
@@ -88,7 +91,9 @@ def blocks_in(given: Iterable[Line]) -> Iterator[Found]:
     lines = [line for line in given if line.text]
     for start, end in pairwise([*_starts(lines), len(lines)]):
         own = lines[start:end]
-        yield Found(_name(own[0].text), own[0].number, partial(_read, own))
+        if len(own) > 1 and [own[-1].text] == [line.text for line in lines[end : end + 1]]:
+            own.pop()  # the next one's name is printed twice
+        yield Found(_name(own[0].text.strip(END)), own[0].number, partial(_read, own))
 
 
 def _starts(lines: list[Line]) -> Iterator[int]:
@@ -113,9 +118,8 @@ def _name(text: str) -> str:
 
 def _read(lines: list[Line]) -> StatBlock:
     name, *lines = lines
-    if name.text == END or name.text.endswith(".") or not lines or _LABEL.match(name.text):
-        raise Damaged("it has no name, which belongs on the line above its size and type")
-    if _KIND.fullmatch(name.text) and "," in name.text and not _KIND.fullmatch(lines[0].text):
+    is_kind = "," in name.text and _KIND.fullmatch(name.text)
+    if name.text[-1] in f"{END}." or _OPENING.fullmatch(name.text) or is_kind:
         raise Damaged("it has no name, which belongs on the line above its size and type")
     ends = (at for at, line in enumerate(lines) if line.text == END or _AFTER.match(line.text))
     lines = lines[: next(ends, None)]
@@ -206,7 +210,7 @@ class _Head:
 
 def _passages(lines: list[Line]) -> Iterator[Passage]:
     lines = [line for line in lines if not _PAGE_EDGE.fullmatch(line.text)]
-    while len(lines) > 1 and lines[-2].text[-1] not in ",:" and _is_title(lines[-1].text):
+    while len(lines) > 1 and _is_title(lines[-1].text) and _is_closed(lines[-2].text):
         lines.pop()  # it heads the next block
     section, name = Section.TRAITS, ""
     held: list[str] = []
@@ -215,7 +219,9 @@ def _passages(lines: list[Line]) -> Iterator[Passage]:
         named = _NAMED.match(line.text)
         if line.is_named:
             named = named or re.match(r"[^.:]{1,80}[.:]", line.text)
-        is_free = not held or held[-1][-1] in '.:!)"' or "spellcasting" in name.lower()
+        is_free = (
+            not held or held[-1][-1] in '.:!)"' or bool(_SPELL_LIST.search(" ".join(held[-4:])))
+        )
         if heading := _section(line):
             yield Passage(section, name, _unwrapped(held))
             section, name, held = heading, "", []
@@ -236,6 +242,10 @@ def _brackets_closed(lines: list[Line]) -> list[Line]:
         else:
             closed.append(line)
     return closed
+
+
+def _is_closed(text: str) -> bool:
+    return text[-1] in ".!)" or _is_title(text)
 
 
 def _is_title(text: str) -> bool:

@@ -4,7 +4,15 @@ import re
 from copy import deepcopy
 from re import Match
 
-from forklore.scenarios.stat_blocks.creature import AREA, ONE, SMALL_AREA, Condition, Effect, Strike
+from forklore.scenarios.stat_blocks.creature import (
+    AREA,
+    ONE,
+    SMALL_AREA,
+    Condition,
+    Damage,
+    Effect,
+    Strike,
+)
 from forklore.scenarios.stat_blocks.prose.clauses import Reading, clause, require
 from forklore.scenarios.stat_blocks.prose.wording import bulk, damage_in, pattern
 
@@ -14,16 +22,25 @@ _WHO = (
     r"(?P<rest>(?: (?:{near}|within {n} feet of (?:that point|the \w+)|(?:of (?:self's|its) choice)"
     r"|(?:that |and )?(?:that )?(?:is|can (?:see|hear) (?:it|self|the \w+|its \w+)|aware of it|"
     r"(?:self|it) can see)"
-    r"|in (?:self's|its) space|in (?:that|the) (?:area|line|cone|radius|cloud)|there|"
+    r"|in (?:self's|its) space|in (?:that|the|this) (?:area|line|cone|radius|cloud)|there|"
     r"(?:that is )?(?:not )?grappled by (?:self|it)"
     r"|(?:and )?that isn't an? (?:{kind}|demon)|that has the {condition} condition"
     r"|in an? {shape}(?: originating from self| centered on (?:self|a point))?)(?=[ .]))*)"
 )
-_DISTANCE = r"(?: (?:or )?(?:reach|ranged?) {n}(?: feet)?(?: ?/ ?{n})? ?(?:feet)?)*"
+_DISTANCE = r"(?: (?:or |and )?(?:reach ?|ranged? )?{n}(?: feet)?(?: ?/ ?{n})? ?(?:feet)?)*"
 _VERBS = (
     "exhales|breathes|spits|emits|sprays|spews|releases|unleashes|hurls|beats|utters|belches|vomits"
     "|shoots|expels|projects|lets out|roars|howls|screams|shrieks|explodes"
 )
+
+
+def with_extra(damage: list[Damage], extra: list[Damage]) -> list[Damage]:
+    """One part for each type, of which an attack can have two."""
+    dice: dict[str, list[str]] = {}
+    for part in (*damage, *extra):
+        dice.setdefault(part.type, []).append(part.dice)
+    require(len(dice) <= 2)
+    return [Damage(" + ".join(parts), kind) for kind, parts in dice.items()]
 
 
 def reach(text: str) -> str:
@@ -38,7 +55,7 @@ def reach(text: str) -> str:
 
 
 @clause(
-    r"(?P<way>melee or ranged|melee|ranged) (?P<means>weapon |spell )?attack(?: roll)?:? ?"
+    r"(?:(?P<way>melee or ranged|melee|ranged) |(?=weapon))(?P<means>weapon |spell )?attack(?: roll)?:? ?"
     r"(?P<bonus>[+-] ?\d{1,2})(?: to hit)?(?P<edge> \(with advantage if the target "
     rf"(?:is grappled by self|doesn't have all its hp)\))?{_DISTANCE}"
 )
@@ -46,7 +63,7 @@ def _attack(reading: Reading, found: Match[str]) -> None:
     move = reading.move
     require(move.is_idle and not move.targets)
     bonus = int(found["bonus"].replace(" ", ""))
-    move.strike = Strike(bonus, found["way"], found["means"] == "spell ")
+    move.strike = Strike(bonus, found["way"] or "melee", found["means"] == "spell ")
     if edge := found["edge"]:
         move.strike.advantage = (
             "held().has(victim)" if "grappled" in edge else "victim.hp < victim.max_hp"
@@ -90,10 +107,9 @@ def _bare_hit(reading: Reading, found: Match[str]) -> None:
 )
 def _run_up(reading: Reading, found: Match[str]) -> None:
     charge = deepcopy(reading.move)
-    require(charge.strike and len(charge.strike.damage + damage_in(found["damage"])) <= 2)
-    require(found.string[found.end() :] == ". ")
+    require(charge.strike and found.string[found.end() :] == ". ")
     assert charge.strike
-    charge.strike.damage += damage_in(found["damage"])
+    charge.strike.damage = with_extra(charge.strike.damage, damage_in(found["damage"]))
     if found["size"]:
         charge.among = f"x in actor.enemies if x.bulk <= {bulk(found['size'])}"
     if found["prone"]:

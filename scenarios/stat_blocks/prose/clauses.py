@@ -14,6 +14,7 @@ from forklore.scenarios.stat_blocks.prose.harmless import is_harmless
 from forklore.scenarios.stat_blocks.prose.wording import Phrases, Sentence, joined
 
 _JOINT = re.compile(r"[;:]? (?:(?:and|then|but) )?")
+_MORE = re.compile("> (and|plus|or) ")
 _HALF = re.compile(r"half (as much |the )?damage")
 
 
@@ -57,6 +58,10 @@ class Reading:
         require(found := [one for one in self.last.conditions if one.name != "prone"])
         return found
 
+    def trial(self) -> "Reading":
+        """A copy for the next sentence, which may turn out not to be understood."""
+        return evolve(self, move=deepcopy(self.move), is_open=False, is_also=False)
+
     def effect(self) -> Effect:
         return self.last if self.is_open else self.begin()
 
@@ -87,20 +92,27 @@ def read(move: Move, sentences: list[Sentence], strikes: Mapping[str, Strike]) -
     starts = [0, *accumulate(len(sentence.plain) + 2 for sentence in sentences)]
     reading = Reading(move, strikes)
     while done < len(sentences):
-        trial = evolve(reading, move=deepcopy(reading.move), is_open=False, is_also=False)
+        trial = reading.trial()
         at = _clauses(trial, text, starts[done])
         if text[at] == "." and at > starts[done]:
             reading, done = trial, starts.index(at + 2)
         elif is_harmless(sentences[done].plain):
             done += 1
         else:
-            is_kept = text[at - 1] == ">" and text.startswith((" and ", " plus ", " or "), at)
-            reading = trial if is_kept else reading
+            reading = _up_to_damage(reading, text, starts[done], at)
             if _HALF.search(text, starts[done]):
                 for effect in reading.move.effects[:1]:
                     effect.flags += ["half"] * bool(effect.save and effect.damage)
             break
     return reading.move, done
+
+
+def _up_to_damage(reading: Reading, text: str, start: int, stop: int) -> Reading:
+    cuts = [found.start() + 1 for found in _MORE.finditer(text, start) if found.start() < stop]
+    for cut in reversed(cuts):
+        if _clauses(trial := reading.trial(), f"{text[:cut]}. ", start) == cut:
+            return trial
+    return reading
 
 
 def _clauses(reading: Reading, text: str, start: int) -> int:

@@ -15,12 +15,26 @@ from forklore.scenarios.stat_blocks.prose.wording import (
 )
 
 _MUNDANE = re.compile(
-    r"(?:damage )?from non-?magical (?:attacks|weapons)"
-    r"(?: (?:that aren't|that are not|not made (?:with|w/)) ?(?:silver(?:ed)?|adamantine|cold iron)(?: "
+    r"(?:damage )?from non-?magical(?:(?:/|,? )non-?(?:silver(?:ed)?|adamantine))? (?:attacks|weapons)"
+    r"(?: (?:that aren'?t|that are not|not made (?:with|w/)) ?(?:silver(?:ed)?|adamantine|cold iron)(?: "
     r"weapons)?)?$"
 )
+_QUALIFIER = re.compile(
+    r"\(|\b(from|while|when|in|if|only|except|unless|by|that|but|one|or|against)\b"
+)
 _PHYSICAL = ["bludgeoning", "piercing", "slashing"]
-_NO_BEARING = ("and", "damage", "none", "exhaustion", "exhausted", "fatigue", "disease", "diseased")
+_NO_BEARING = (
+    "and",
+    "damage",
+    "-",
+    "none",
+    "false",
+    "exhaustion",
+    "exhausted",
+    "fatigue",
+    "disease",
+    "diseased",
+)
 
 
 def add_head(creature: Creature, block: StatBlock) -> None:
@@ -51,7 +65,14 @@ def add_head(creature: Creature, block: StatBlock) -> None:
 def _armour(creature: Creature, block: StatBlock) -> int:
     if found := re.search(r"(\d{1,2}) with mage armor", block.ac_note, re.I):
         return int(found[1])
-    if {*re.findall(r"(?<![+\d])\d+", block.ac_note)} - {str(block.ac)}:
+    note = block.ac_note
+    if found := re.search(r"(\d{1,2}) (?:while|when) prone", note, re.I):
+        do = f"args.bonus += {block.ac - int(found[1])}"
+        creature.rules.append(
+            ("soft belly", {"before": "to_hit", "role": "target", "when": "owner.prone", "do": do})
+        )
+        note = note.replace(found[0], "")
+    if {*re.findall(r"(?<![+\d])\d+", note)} - {str(block.ac)}:
         creature.not_played.append(f"Armour class other than {block.ac}: {block.ac_note}")
     return block.ac
 
@@ -59,18 +80,25 @@ def _armour(creature: Creature, block: StatBlock) -> int:
 def _defend(creature: Creature, key: str, group: str) -> Iterator[str]:
     """Gives what is left unread. A qualifier may cover all that is before it, so none of that is played."""
     listed, is_mundane = _MUNDANE.subn("", group.strip())
-    words = [word for word in re.findall(r"[^\s,.]+", listed) if word not in (*_NO_BEARING, "-")]
     known = (*DAMAGE_TYPES, *CONDITIONS) if key == "immune" else DAMAGE_TYPES
-    named = [word for word in words if word in known]
-    items = [item.split() for item in listed.split(",")]
-    if len(named) < len(words):
-        if is_mundane or any(len(item) > 1 for item in items):
+    items = (
+        [word for word in item.split() if word not in _NO_BEARING]
+        for item in listed.strip(" .").split(",")
+    )
+    each = [
+        one for words in items for one in (words if {*words} <= {*known} else [" ".join(words)])
+    ]
+    named = [one for one in each if one in known]
+    if unknown := [one for one in each if one not in known]:
+        if is_mundane or _QUALIFIER.search(listed):
             yield group.strip()
             return
-        yield ", ".join(word for word in words if word not in known)
+        yield ", ".join(unknown)
     if is_mundane and key == "vulnerable":
         yield group.strip()
         return
     mundane = [one for one in named if one in _PHYSICAL] or named or _PHYSICAL if is_mundane else []
     lists = {key: [one for one in named if one not in mundane], f"{key}_mundane": mundane}
-    creature.add("", Extras(stats={name: [*value] for name, value in lists.items() if value}))
+    creature.add(
+        "", Extras(stats={name: [*dict.fromkeys(value)] for name, value in lists.items() if value})
+    )

@@ -73,6 +73,12 @@ def _taking(reading: Reading, found: Match[str]) -> None:
     reading.last.damage = damage_in(found["damage"])
 
 
+@clause(rf"(?:falling|being knocked) prone {_FAILED}")
+def _falling(reading: Reading, found: Match[str]) -> None:
+    require(reading.last.save and reading.last.is_idle)
+    reading.last.conditions.append(Condition("prone"))
+
+
 @clause(_SUBJECT + r"(?:takes? )?{damage:damage}(?! at the)")
 def _takes(reading: Reading, found: Match[str]) -> None:
     require(reading.is_open or "take" in found[0])
@@ -81,7 +87,7 @@ def _takes(reading: Reading, found: Match[str]) -> None:
 
 
 @clause(
-    rf"(?:or )?{_HALF} on a success(?:ful (?:one|save))?",
+    rf"(?:or )?(?:taking )?(?:{_HALF}|half(?: as much)?) on a success(?:ful (?:one|save))?",
     rf"success: {_HALF}",
     rf"on a success(?:ful save)? {{foe}} takes (?:only )?{_HALF}(?: and (?:isn't|is not) "
     rf"(?:knocked prone|pushed|{{condition}}|or| )+\b(?<! ))?",
@@ -180,9 +186,11 @@ def _enfeebled(reading: Reading, found: Match[str]) -> None:
 @clause(
     r"(?:{foe} )?(?:also )?(?:be|is) (?:pushed|pulled) (?:up to )?{n} "
     r"feet(?: straight)?(?: (?:away(?: from)?|toward)(?: self| it)?)?",
-    r"self (?:pushes|pulls) {foe} up to {n} feet straight (?:away from|toward) itself",
+    r"self (?:pushes|pulls) {foe} (?:up to )?{n} feet (?:straight )?(?:away(?: from (?:self|it|itself))?|"
+    r"toward (?:self|it|itself))",
     r"(?:its|the target's) speed (?:decreases|is reduced) by {n} feet until the (?:start|end) of "
     r"(?:its|self's) next turn",
+    r"{foe} must succeed on a strength contest against self or be pulled {calm} toward self",
     r"be cursed with \w+ lycanthropy",
 )
 def _no_bearing(reading: Reading, found: Match[str]) -> None:

@@ -5,7 +5,7 @@ Those are about moving, senses, light, hiding, speech, objects, and whatever tak
 
 from forklore.scenarios.stat_blocks.prose.wording import pattern
 
-_CHECKS = r"(?:{ability} \([\w ]+\)(?: (?:and|or) )? ?)+ ?checks?"
+_CHECKS = r"(?:(?:{ability} \([\w ]+\)|perception|stealth)(?: (?:and|or) )? ?)+ ?checks?"
 _ON_ITS_TURN = r"(?:as a bonus action |(?:once )?on (?:each of )?its turns? )"
 _MANOEUVRE = r"take(?:s)? the (?:(?:dash|disengage|hide|or|and) )+actions?"
 
@@ -35,6 +35,8 @@ _MOVING = (
 _SENSES = (
     rf"(?:while {{calm}} )?{{self}} (?:has (?:dis)?advantage on|makes an?) {_CHECKS}{{calm}}",
     rf"{_CHECKS} made to {{calm}} have disadvantage",
+    r"self's perception is {n} (?:when|while) perceiving {calm}",
+    r"self (?:is given a quarry by|(?:also )?knows the (?:direction and distance to|location of)) its {calm}",
     r"magical darkness doesn't impede {calm}",
     r"{self} can't use its blindsight while deafened{calm}",
     r"(?:while \w+ )?{self} (?:sheds|emits) (?:bright|dim) light {calm}",
@@ -43,7 +45,7 @@ _SENSES = (
     r"{self} can (?:pinpoint|perfectly recall|sense|smell|see {n} feet into) {calm}",
     r"{self} (?:senses magic|knows if it hears a lie){calm}",
     r"this trait otherwise works like the detect magic spell but isn't itself magical",
-    r"(?:while|if) {self} (?:remains|is) motionless{calm} it is indistinguishable from {calm}",
+    r"(?:while|if) (?:{self} (?:remains|is) )?motionless{calm} {self} is indistinguishable from {calm}",
     r"{self} is immune to (?:scrying and to )?any effect that would sense its emotions "
     r"{calm}(?: divination spell that it refuses)?",
     r"when one of self's heads is asleep its other head is awake",
@@ -60,8 +62,9 @@ _BODIES = (
     r"(?:while out of water )?{self} can (?:only )?(?:breathe (?:air|water|only|both|underwater)|hold its "
     r"breath){calm}",
     r"self can breathe air and water but it must be submerged {calm}",
-    r"{self} (?:doesn't|does not) (?:require|need) (?:air|food|sleep|to (?:eat|breathe|sleep)){calm}",
-    r"{self} is immune to any spell or effect that would alter its form",
+    r"(?:{self}|an? \w+(?: \w+)?) (?:doesn't|does not) (?:require|need) "
+    r"(?:air|food|sleep|to (?:eat|breathe|sleep)){calm}",
+    r"{self} is immune to any (?:spell or )?effect that would alter its form",
     r"{self} can't (?:shape-shift|wear or carry anything)",
     r"{self} (?:is considered to be|counts as) {calm} carrying capacity",
     r"{self} can grant resistance to {type} damage to anyone riding it",
@@ -85,6 +88,7 @@ _AFTERWARDS = (
     r"{calm})",
     r"if (?:it dies|destroyed) {self} (?:returns to life|gains a new body) in {dice} days "
     r"(?:and regains|reviving with) all its hp{calm}",
+    r"(?:a \w+ that dies|if self dies) in the nine hells {calm} all its hp in {dice} days unless [^.<]*",
     r"only a wish spell can prevent this trait from functioning",
     r"a {calm}humanoid slain by this attack rises {n} hours later {calm}(?: unless {calm} destroyed)?",
     r"self can have no more than \w+ zombies under its control at (?:one|a) time",

@@ -37,7 +37,7 @@ def _restrains(reading: Reading, found: Match[str]) -> None:
 
 @clause(
     rf"(?:{_UNTIL} )?{{self}} can't (?:\w+|use its [\w ]+? (?:on|against)|make \w+ attacks against) "
-    r"(?:another target|other targets)",
+    r"(?:(?:another|a different) (?:target|creature)|other targets)",
     rf"{_UNTIL} self can \w+ only the grappled creature(?P<edge> and has advantage on attack rolls to do so)",
 )
 def _clings(reading: Reading, found: Match[str]) -> None:
@@ -105,7 +105,7 @@ def _is_swallowing(reading: Reading) -> bool:
 
 
 @clause(
-    r"(?:while swallowed )?{foe} is blinded and restrained it has total cover against attacks and other "
+    r"(?:while swallowed )?{foe} is blinded and restrained it has (?:total )?cover against attacks and other "
     r"effects "
     r"outside self and it takes (?P<damage><[^>]+>) at the start of each of self's turns"
 )

@@ -13,14 +13,14 @@ from forklore.scenarios.stat_blocks.prose.harmless import is_harmless
 from forklore.scenarios.stat_blocks.prose.wording import DICE, Sentence, counted, pattern
 
 _ONLY_ONE = (
-    r"self makes {count:count} attacks only one of which can be (?:an?|with its) "
-    r"(?P<move>@\d+)(?: attack)?"
+    r"self makes {count:count} (?:melee )?attacks (?=only|but)(?:only one of which can be "
+    r"(?:an?|with its)|but (?:it )?can use its) (?P<move>@\d+)(?: attack| only once)?"
 )
 _ASIDES = re.compile(r"^while flying |spellcasting to cast | \(level \d version\)|\([a-c]\) ")
 _MOST = 12
 """Routines of one move. Choices multiply, and a template must stay short."""
 
-_TIMES = {"twice": 2, "three times": 3}
+_TIMES = {"twice": 2, "three times": 3, "four times": 4}
 _MOVES = (
     r"(?:either )?(?:its )?(?P<moves>@\d+(?: (?:or |and (?=@\d+ in any))?(?:with )?(?:its )?@\d+)*)"
 )
@@ -29,6 +29,9 @@ _WAY = r"(?:(?P<way>melee|ranged) )?(?:weapon )?"
 _IF_ABLE = r"(?: if (?:it can|able|(?:it is |it's )?available))?"
 _ITEMS = (
     rf"{_COUNT} {_WAY}(?:attacks? )?(?:either )?(?:with|using|to) {_MOVES}(?: in any combination)?",
+    rf"(?:attacks )?(?:(?P<times>once|twice|three times|four times) )?with {_MOVES}",
+    r"(?<=and )its (?P<moves>@\d+)",
+    r"attacks (?P<times>twice|three times|four times)",
     rf"{_COUNT} {_MOVES}(?: attacks?)?",
     rf"{_COUNT} {_WAY}attacks?",
     rf"(?:if it can )?(?:can )?(?:also )?uses? {_MOVES}(?: (?P<times>once|twice|three times))?{_IF_ABLE}",
@@ -45,6 +48,7 @@ _OLD = (
 )
 _SWAPS = (
     rf"(?:self|it) can {_NEW} (?:in place|instead) of {_OLD}",
+    rf"in place of {_OLD} (?:self|it) can {_NEW}",
     rf"(?:self|it) can replace {_OLD} with (?:an? |one )?(?:use of )?{_MOVES}(?: attack)?{_IF_ABLE}",
 )
 
@@ -187,8 +191,8 @@ def _each_choice(items: list[_Item]) -> Iterator[Routine]:
     """Where none of the choices may be open, the rest is a routine too."""
     each = []
     for item in items:
-        is_choice = len(item.choices) > 1 or len(items) == 1
+        is_choice = len(item.choices) > 1
         steps = [(Step(one, item.times, is_choice),) for one in item.choices]
         is_unsure = all(one.limit or one.among or one.is_idle for one in item.choices)
-        each.append([*steps, ()] if is_choice and is_unsure and len(items) > 1 else steps)
+        each.append([*steps, ()] if is_choice and is_unsure else steps)
     return (sum(steps, ()) for steps in islice(product(*each), _MOST))

@@ -35,12 +35,13 @@ _SECTIONS = (Section.TRAITS, Section.ACTIONS, Section.BONUS)
 _OPENING = (
     r"(?:(?:{self} is an? {n}\w\w[- ]level spellcaster|{self} can (?:innately )?cast the following spells"
     r"|{self} casts one of the following spells|(?:self's|its) (?:innate )?spellcasting ability is {ability}"
-    r"|{self} has (?:the )?following (?:\w+ )?spells prepared|(?:that )?use[s] {ability} as its "
+    r"|(?:{self} has|they have) (?:the )?following (?:\w+ )?spells prepared|(?:that )?use[s] {ability} as "
+    r"its "
     r"spellcasting ability"
     r"|(?:and )?using {ability} as (?:the|its) spellcasting ability|(?:and )?requiring (?:no|only) "
     r"[\w ]*?components"
     r"|(?:and )?(?:it|self) (?:needs|requires) (?:no|only) [\w ]*?components to cast its spells"
-    r"|\((?:spell save dc {n}| ?[+-]\d+ to hit with spell attacks)+\))[ :-]*)+"
+    r"|\((?:(?:spell )?save dc {n}| ?[+-]\d+ to hit with spell attacks)+\))[ :-]*)+"
 )
 
 

@@ -6,9 +6,10 @@ from re import Match
 
 from attrs import Factory, define
 
-from forklore.scenarios.stat_blocks.block import Section
+from forklore.scenarios.stat_blocks.block import ABILITY_NAMES, Section
 from forklore.scenarios.stat_blocks.creature import ONE, Extras, Limit, Move, Stat
 from forklore.scenarios.stat_blocks.prose import moves, routines
+from forklore.scenarios.stat_blocks.prose.aims import with_extra
 from forklore.scenarios.stat_blocks.prose.clauses import NotMeant, require
 from forklore.scenarios.stat_blocks.prose.harmless import is_harmless
 from forklore.scenarios.stat_blocks.prose.holds import hurt
@@ -23,7 +24,7 @@ from forklore.scenarios.stat_blocks.prose.wording import (
     words_among,
 )
 
-_ABLE = r"(?:isn't incapacitated|doesn't have the incapacitated condition)"
+_ABLE = r"(?:(?:isn't|not) incapacitated|doesn't have the incapacitated condition)"
 _REST = r"(?P<rest>.+)"
 _NEAR = "actor.standing and actor.side != owner.side and not actor.back_rank"
 
@@ -63,7 +64,7 @@ _trait: Phrases[Callable[[Trait, Match[str]], None]] = Phrases(r"\. ")
 _TEMPLATES = {
     "pack_tactics": (
         r"self has advantage on (?:an )?attack rolls? against a (?:creature|target) if at least one of "
-        r"(?:self's|its) allies is within 5 feet of the (?:creature|target) and (?:the|that) ally "
+        r"(?:self's|its) allies is within 5 feet of the (?:creature|target) and (?:(?:the|that) ally )?"
     )
     + _ABLE,
     "magic_resistance": r"self has advantage on saves against spells and (?:other )?magic(?:al)? effects",
@@ -88,7 +89,7 @@ _TEMPLATES = {
     ),
     "sunlight_sensitivity": (
         r"while in sunlight self has disadvantage on (?:ability checks and )?attack "
-        r"rolls(?: (?:as well as|and)(?: on)? wisdom \(perception\) checks {calm})?"
+        r"rolls(?: (?:as well as|and)(?: on)? (?:wisdom \(perception\)|perception) checks {calm})?"
     ),
     "ambusher": (
         r"(?:in the first round of (?:a )?combat )?self has advantage on attack rolls against any "
@@ -115,7 +116,7 @@ def read(trait: Trait, sentences: list[Sentence]) -> bool:
     return not trait.limit
 
 
-@_trait(r"if self fails a save it can choose to succeed instead")
+@_trait(r"(?:if|when) self fails a save it can choose to succeed instead")
 def _legendary_resistance(trait: Trait, found: Match[str]) -> None:
     require(trait.limit.per_day)
     trait.be_like("legendary_resistance", legendary_resistances=trait.limit.per_day)
@@ -151,11 +152,6 @@ def _steadfast(trait: Trait, found: Match[str]) -> None:
     trait.extras.stats["steadfast"] = words_among(CONDITIONS, found["names"])
     if found.groupdict().get("awake"):
         trait.extras.stats["immune"] = ["asleep"]
-
-
-@_trait(r"self has advantage on saves against (?:any effect that turns|effects that turn) undead")
-def _turn_resistance(trait: Trait, found: Match[str]) -> None:
-    trait.extras.stats["steadfast"] = ["turned"]
 
 
 @_trait(
@@ -245,10 +241,13 @@ def _charges(trait: Trait, found: Match[str]) -> None:
     if found["rest"]:
         charge = trait.effects(found["rest"], charge)
     assert charge.strike
-    charge.strike.damage += damage_in(found["extra"])
-    if found["untyped"] and charge.strike.damage:
-        charge.strike.damage.append(charge.strike.damage[0]._replace(dice=spaced(found["untyped"])))
-    require(len(charge.strike.damage) <= 2 and not charge.strike.bloodied)
+    require(charge.strike.damage and not charge.strike.bloodied)
+    untyped = (
+        [charge.strike.damage[0]._replace(dice=spaced(found["untyped"]))]
+        if found["untyped"]
+        else []
+    )
+    charge.strike.damage = with_extra(charge.strike.damage, damage_in(found["extra"]) + untyped)
     if then := found["named"] or found["then"]:
         charge.follow_up = trait.attack(then)
     charge.limit = plain.limit
@@ -297,6 +296,13 @@ def _aura(trait: Trait, found: Match[str]) -> None:
 def _emanation(trait: Trait, found: Match[str]) -> None:
     move = trait.effects(f"{found['save']} one creature. {found['rest']}")
     trait.bursts.append(({"before": "turn", "role": "anyone", "when": _NEAR}, move))
+
+
+@_trait(r"self has advantage on (?P<names>(?:{ability} (?:and )?)+)saves against magic")
+def _cunning(trait: Trait, found: Match[str]) -> None:
+    names = (f'args.ability == "{name[:3]}"' for name in words_among(ABILITY_NAMES, found["names"]))
+    when = f"args.magical and ({' or '.join(names)})"
+    trait.extras.rules.append({"before": "save", "when": when, "do": "args.advantage = true"})
 
 
 @_trait(r"self can't regain hp or gain temporary hp")

@@ -15,7 +15,7 @@ _BRACKETS = re.compile(r" ?\(([^()]*)\)")
 _USES = r"(?:can take |legendary action uses: )(?P<uses>{count})\b"
 _LEGEND = (
     rf".*{_USES}(?: legendary actions {{calm}}| \(\d in lair\))?"
-    r"|only one legendary action {calm} end of another creature's turn"
+    r"|only one legendary action {calm} end of another creature'?s turn"
     r"|immediately after another creature's turn [\w' -]+ the following actions"
     r"|[\w' -]+ regains (?:spent legendary actions|all expended uses) at the start of "
     r"(?:each of )?(?:its|their) turns?"
@@ -63,18 +63,15 @@ class _Understanding:
             else:
                 menu, is_listing = (
                     None,
-                    bool(re.search(r"(following|below)[^.:]*[.:]$", passage.text)),
+                    bool(re.search(r"\b(following(?! effect\.)|below)\b", passage.text)),
                 )
-            if passage.section is Section.LEGENDARY and move.name.lower() in (
-                "",
-                "legendary actions",
-            ):
+            if passage.section is Section.LEGENDARY and not move.name:
                 sentences = [one for one in sentences if not self._is_legend(one.plain)]
                 if not sentences:
                     is_listing = False
                     continue
             self._named.append(move)
-            if len(sentences) == 1 and pattern(_MENU).fullmatch(sentences[0].plain):
+            if not unread and len(sentences) == 1 and pattern(_MENU).fullmatch(sentences[0].plain):
                 menu, is_listing = move, False
             elif sentences and all(is_harmless(one.plain) for one in sentences):
                 self.creature.no_bearing.append(move.name)
@@ -94,8 +91,11 @@ class _Understanding:
             if rest and "following breath" in first:
                 yield passage._replace(text=first)
                 yield from map(Passage, [passage.section] * len(rest), rest[::2], rest[1::2])
-            else:
-                yield passage
+            elif "legendary actions" in passage.name.lower():  # the opening, taken for a name
+                opening = f"{passage.name}. " * (" can " in passage.name)
+                yield Passage(Section.LEGENDARY, "", opening + passage.text)
+            else:  # some files have the name twice
+                yield passage._replace(text=passage.text.removeprefix(f"{passage.name}. "))
 
     def _is_legend(self, plain: str) -> bool:
         found = pattern(_LEGEND).fullmatch(plain)

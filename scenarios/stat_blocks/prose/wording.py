@@ -78,13 +78,16 @@ _SPELLINGS = [
         (r"[,<>@]|\bmagically |\(rounded down\)", ""),
         (r"\bft\b\.?", "feet"),
         (r"saving throw", "save"),
+        *((rf"\b{name[:3]}(?= save)", name) for name in ABILITY_NAMES),
         (r"hit points?", "hp"),
+        (r"\b(does|is|ca|are)nt\b", r"\1n't"),
+        (r"\btowards\b", "toward"),
         (r"\bcannot\b", "can't"),
         (r"paralysed", "paralyzed"),
         (r"\b(spell|motion)[ -](casting|less)\b", r"\1\2"),
         (r"\bas if\b", "as though"),
         (r"\b(?:she|he|him|her(?= (?:must|that|and|or|is|takes)\b|\W*$))\b", "it"),
-        (r"\b(?:his|her)\b", "its"),
+        (r"\b(?:his|her|their)\b", "its"),
         (r"\b(?:him|her)self\b", "itself"),
         (r"\s+", " "),
         (
@@ -99,7 +102,7 @@ _BREAK = re.compile(
     r"(?<=[.!?])(?<!\bft\.)\s+(?![a-z])|(?<=\bft\.)\s+(?=[A-Z]|\d+ \(\d|\d+ \w+ damage)"
 )
 _SUBJECT = re.compile(
-    r"^[Tt]he ([\w'-]+(?: [\w'-]+)??)(?:'s \w+)? (?:can|has|makes|is|uses|casts|exhales)\b"
+    r"^[Tt]he ([\w'-]+(?: [\w'-]+)??)(?:'s \w+)? (?:can|has|makes|is|uses|casts|exhales|attacks)\b"
 )
 _OTHERS = {"target", "creature", "attack", "effect", "spell", "save", "end", "start", "area"}
 
@@ -160,6 +163,11 @@ class Wording:
         names = names - _OTHERS - {*DAMAGE_TYPES, *CONDITIONS} | {"monster"}
         either = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
         self._common = re.compile(rf"\b(?:the|this) (?:{either})(?![\w-])", re.I)
+        # Some files have lost their apostrophes.
+        self._owning = re.compile(
+            rf"\bthe (?:{either})s(?= (?:next|choice|turns?|allies|\w* ?spellcasting|weapon)\b)",
+            re.I,
+        )
         proper = re.escape(block.name.partition(",")[0])
         self._proper = re.compile(rf"^{proper}(?= |'s)")
 
@@ -168,7 +176,8 @@ class Wording:
         return [Sentence(part, plain) for part in parts if (plain := self._plain(part))]
 
     def _plain(self, sentence: str) -> str:
-        text = self._proper.sub("self", self._common.sub("self", sentence)).lower()
+        text = self._common.sub("self", self._owning.sub("self's", sentence))
+        text = self._proper.sub("self", text).lower()
         for old, new in _SPELLINGS:
             text = old.sub(new, text)
         return re.sub(r"self'(?!s)", "self's", text).strip()

@@ -19,7 +19,7 @@ PREFACE = """\
 # What `not_played` lists is left out of fights. Delete a line of it once you have written that in.
 """
 
-_WIDEST = 160
+_WIDEST = 200
 
 
 def template(key: str, creature: Creature, warnings: list[str]) -> str:

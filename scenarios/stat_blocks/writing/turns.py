@@ -113,7 +113,9 @@ class Turns:
             for step in (step for step in routine if step.move in played):
                 inner = self._routines(step.move)
                 steps += max(inner, key=worth) if inner else [step] * (not step.move.routines)
-            found.append(tuple(steps))
+            found.append(
+                tuple(step._replace(is_needed=step.is_needed or len(steps) == 1) for step in steps)
+            )
         return [routine for routine in dict.fromkeys(found) if routine]
 
     def _keeps_back(self, options: list[_Option]) -> bool:
