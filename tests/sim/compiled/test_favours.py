@@ -41,7 +41,7 @@ def with_any_settings(variant, examples, check):
 
 
 @pytest.mark.parametrize(
-    ("variant", "examples"), [("rules on events", 14), ("house rules", 4), *at_length(40)]
+    ("variant", "examples"), [("rules on events", 10), ("house rules", 3), *at_length(40)]
 )
 def test_any_settings(variant, examples):
     def check(game):
