@@ -62,7 +62,7 @@ def import_file(
     except RowRefused as error:
         hints = _hints(parsed, lacks_rules=scenario is None and (overwrite or not db.exists()))
         raise ForkloreError(
-            f"{file}, {parsed.unit} {error}. Nothing was imported.{hints}"
+            f"{file}, {parsed.unit} {error.cause}. Nothing was imported.{hints}", hint=error.hint
         ) from None
     return Summary(
         kind=parsed.kind,

@@ -62,14 +62,14 @@ def _unreadable(file: InputFile) -> ForkloreError:
         return ForkloreError(f"{file.path} is empty")
     if _EVENTS_AS_CSV.match(file.start):
         return ForkloreError(
-            f"{file.path} lists a campaign's events for a spreadsheet, which cannot restore it; "
-            "import what `forklore export` writes without --csv"
+            f"{file.path} lists a campaign's events for a spreadsheet, which cannot restore it",
+            hint="import what `forklore export` writes without --csv",
         )
     if (file.has_keys("_id") or file.has_keys("kind")) and not file.has_keys("results", "range"):
         unpack = ".[]" if file.start.startswith("[") else "."
         return ForkloreError(
-            f"{file.path} is JSON, but an import needs one whole object to a line; "
-            f"`jq -c '{unpack}'` writes it so"
+            f"{file.path} is JSON, but an import needs one whole object to a line",
+            hint=f"`jq -c '{unpack}'` writes it so",
         )
     return ForkloreError(f"{file.path} seems to be {_description(file)}.\n{WHAT_IS_READ}.")
 

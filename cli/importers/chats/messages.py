@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from forklore.cli.importers.rows import Night, Options, Parsed, Place, Roll, Row
+from forklore.events.errors import Hinted
 from forklore.sim.campaign.read.secrets import UNMARKED
 from forklore.sim.systems.blocks.basics import imported
 
@@ -87,9 +88,11 @@ def add(
             parsed.rows.append(Row(place, note, action, said, night))
     if parsed.kind in UNMARKED:
         parsed.notes.append(
-            "This kind of log does not say which rolls were secret, so the game master's stay out of "
-            "what is shared. To keep out all but the players': forklore record DB rolled-openly "
-            "aliases=Ana,Bo"
+            Hinted(
+                "This kind of log does not say which rolls were secret, so the game master's stay "
+                "out of what is shared.",
+                "To keep out all but the players': forklore record DB rolled-openly aliases=Ana,Bo",
+            )
         )
     return parsed
 

@@ -17,7 +17,7 @@ from forklore.cli.importers.merge.overlap import (
 from forklore.cli.importers.merge.stored_rows import Stored, digest_of, nights_in, source_of
 from forklore.cli.importers.rows import Night, Parsed, Row
 from forklore.cli.importers.sheets import ledger, rolls
-from forklore.events.errors import ForkloreError
+from forklore.events.errors import ForkloreError, Hinted
 from forklore.sim.campaign.words import some
 from forklore.sim.systems.blocks.basics import imported
 
@@ -160,8 +160,11 @@ def _without_ids(
     ]
     if left:
         parsed.matching_notes.append(
-            f"The campaign keeps {len(left):,} more from the same sessions, which this file does not "
-            f"have: event {some(left)}. `forklore amend` corrects one, and `fork --drop` leaves one out."
+            Hinted(
+                f"The campaign keeps {len(left):,} more from the same sessions, which this file "
+                f"does not have: event {some(left)}.",
+                "`forklore amend` corrects one, and `fork --drop` leaves one out.",
+            )
         )
     return {row.key: stored[one.key] for row, one in pairs.items()}
 

@@ -49,7 +49,7 @@ def apply_ledger(
             if day in begun and (old := lost.get((day, row.action))):
                 raise ForkloreError(
                     f"it seems to correct the row that became event {old.seq}, and would be applied "
-                    "beside it; put that row back, and use `forklore amend`"
+                    "beside it; put that row back, and amend that event"
                 )
             if day < today:
                 raise ForkloreError(
@@ -213,4 +213,5 @@ def _naming_row(row: Row) -> Iterator[None]:
     try:
         yield
     except ForkloreError as error:
-        raise RowRefused(f"{row.place}: {'; '.join(str(error).splitlines())}") from None
+        cause = "; ".join(error.cause.splitlines())
+        raise RowRefused(f"{row.place}: {cause}", hint=error.hint) from None

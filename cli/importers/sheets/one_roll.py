@@ -30,7 +30,7 @@ _NOT_A_D20 = re.compile(
     r"damage|heal|hit di[ec]|hit points|percent|d100|other|unknown", re.IGNORECASE
 )
 _NO_TOTAL = "had no total, so the natural roll stands for it"
-_UNSAID = "do not say whether they had advantage; if none had, import again with --straight"
+UNSAID = "do not say whether they had advantage; if none had, import again with --straight"
 
 
 def roll_in(cells: Mapping[str, str], options: Options) -> tuple[Roll, list[str]]:
@@ -64,7 +64,7 @@ def roll_in(cells: Mapping[str, str], options: Options) -> tuple[Roll, list[str]
         dice, kept = keeping(kept, dice), "all"
     if any(die.sides for die in dice):
         guesses += [f"had a natural roll, taken to be a d{usual}'s"] * (not named)
-        guesses += [_UNSAID] * (kept == "unknown")
+        guesses += [UNSAID] * (kept == "unknown")
     elif dice and terms[0].sides and terms[0].kept:
         guesses.append("had a natural roll that its die cannot show, which counts towards no luck")
     if total is None:

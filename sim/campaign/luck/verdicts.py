@@ -32,7 +32,7 @@ from forklore.sim.engine.core.story import counted, listed
 FALSE_ALARMS = 0.05
 """The most often that a table of fair dice has anyone called lucky or unlucky, or any die unfair."""
 
-_ENOUGH = 20
+ENOUGH = 20
 """With fewer throws, that nothing was found says nothing."""
 
 _MOST_BARS = 20
@@ -121,7 +121,7 @@ def _outcome(found: Sequence[Finding], tests: int, size: int) -> tuple[bool | No
         return False, min(failed, key=lambda one: one.at_best).what
     if any(one.chance * tests <= FALSE_ALARMS for one in found):
         return None, "it depends on the natural rolls that are missing"
-    return (True, "") if size >= _ENOUGH else (None, "too few rolls")
+    return (True, "") if size >= ENOUGH else (None, "too few rolls")
 
 
 def _what_is_missing(tallies: Sequence[Tally]) -> str:

@@ -17,6 +17,7 @@ from forklore.cli.web.workbench.edits import with_band
 from forklore.cli.web.workbench.folder import Folder, version
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.formats.text import decode, read_text
+from forklore.scenarios.sources import locate
 from forklore.scenarios.tables import table_files
 from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.engine.config.problems import InvalidScenario, Problem
@@ -107,7 +108,17 @@ def start(folder: Folder, draft: Draft) -> Answer:
     return {"go": f"{explorer_of(db.name)}record"}
 
 
+def begin(folder: Folder, draft: Draft) -> Answer:
+    """`start`, from the front page: with a saved game or a template, and perhaps no name."""
+    kind, _, name = draft["game"].partition(":")
+    if kind == "template" and name not in scenarios.built_ins():
+        raise ForkloreError(f"there is no template '{name}'")
+    text = read_text(locate(name) if kind == "template" else folder.scenario(name))
+    campaign = draft["campaign"] or folder.unused(f"{Path(name).stem}-table", ".db")
+    return start(folder, Draft(name, text, form={"campaign": campaign}))
+
+
 REQUESTS: dict[str, Callable[[Folder, Draft], Answer]] = {
     question.__name__: question
-    for question in (colour, read, keep, band, load, save, explore, start)
+    for question in (colour, read, keep, band, load, save, explore, start, begin)
 }

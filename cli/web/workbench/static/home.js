@@ -1,7 +1,7 @@
 // The front page.
 
-import { $, afterPause, element, onClick } from "./dom.js";
-import { connection } from "./server.js";
+import { $, afterPause, element, fields, onClick, say } from "./dom.js";
+import { ask, connection } from "./server.js";
 import { unsavedIn } from "./storage.js";
 import { Work } from "./work.js";
 
@@ -16,6 +16,17 @@ onClick("[data-dice]", (example) => {
   show();
 });
 show();
+
+$("#begin").addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const form = event.target;
+  if (form.ariaBusy) return;
+  form.ariaBusy = "true";
+  const { go, error } = await ask("begin", { form: fields(form) });
+  form.ariaBusy = null;
+  say($(".problem", form), error);
+  if (go) location.assign(go);
+});
 
 // One file may have several, from several tabs, so each says what sets it apart.
 function changesIn({ text, saved, tried, typedName }) {

@@ -1,6 +1,6 @@
 // The front page's form for importing a file.
 
-import { $, fields } from "./dom.js";
+import { $, fields, onClick } from "./dom.js";
 import { Work } from "./work.js";
 
 const form = $("#import form");
@@ -15,4 +15,9 @@ form.addEventListener("submit", (event) => {
   event.preventDefault();
   const { file, ...choices } = fields(form);
   if (work.panel.ariaBusy !== "true") work.start(file, { ...choices, file: file.name });
+});
+
+onClick("[data-again]", (offer) => {
+  for (const [name, value] of Object.entries(JSON.parse(offer.dataset.again))) form.elements[name].value = value;
+  form.requestSubmit();
 });

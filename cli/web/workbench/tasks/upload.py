@@ -8,11 +8,13 @@ from pathlib import Path
 from forklore.cli.importers.import_file import import_file
 from forklore.cli.importers.merge.matches import Answer
 from forklore.cli.importers.rows import Options
+from forklore.cli.importers.sheets.one_roll import UNSAID
 from forklore.cli.web.shared.html import render
 from forklore.cli.web.shared.jobs import Reporter
 from forklore.cli.web.workbench.drafts import Draft, read
 from forklore.cli.web.workbench.folder import Folder
-from forklore.events.errors import ForkloreError
+from forklore.cli.web.workbench.tasks.verdict_offers import advice_on
+from forklore.events.errors import ForkloreError, cause_of
 from forklore.scenarios.formats.text import read_text
 from forklore.sim.engine.config.assignments import assignments
 
@@ -40,6 +42,7 @@ def import_upload(folder: Folder, draft: Draft, job: Reporter) -> None:
     file, db, rules = Path(draft.name), folder.campaign(draft["campaign"]), draft["rules"]
 
     def for_the_page(message: str) -> str:
+        message = cause_of(message)
         for place in (file.parent, folder.path):
             message = message.replace(f"{place}{os.sep}", "")
         return re.sub(rf"({'|'.join(LABELS)})\b", lambda flag: f"“{LABELS[flag[0]]}”", message)
@@ -51,12 +54,16 @@ def import_upload(folder: Folder, draft: Draft, job: Reporter) -> None:
             file, db, _choices(draft), answer=_ANSWERS.get(draft["answer"]), scenario=scenario
         )
     except ForkloreError as error:
-        raise ForkloreError(for_the_page(str(error))) from None
+        raise ForkloreError(for_the_page(error.cause)) from None
     finally:
         tempfile.tempdir = None
-    remarks = [for_the_page(remark) for remark in account.remarks()]
+    remarks = [for_the_page(remark) for remark in account.remarks() if UNSAID not in remark]
     page = render(
-        "workbench/panels/imported", headline=account.headline(db.name), remarks=remarks, db=db.name
+        "workbench/panels/imported",
+        headline=account.headline(db.name),
+        advice=list(advice_on(db, account, draft["columns"])),
+        remarks=remarks,
+        db=db.name,
     )
     job.send(parts={"imported": page})
 
