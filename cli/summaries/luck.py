@@ -1,4 +1,4 @@
-"""Luck and recaps laid out as tables, for the terminal and for pages alike."""
+"""Luck laid out as tables, for the terminal and for pages alike."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from forklore import sim
 from forklore.cli.summaries.grids import Grid
-from forklore.cli.terminal import output
 
 if TYPE_CHECKING:
     from forklore.sim.campaign.luck.results import Count, DieLuck, PlayerLuck, Streak
@@ -20,8 +19,6 @@ KEY = (
     "In brackets is what fair dice give. A die's z is how many standard deviations above them it "
     "is, and a player's how many luckier. A run is the most high or low rolls in a row."
 )
-NOTES = 8
-"""How many of a session's notes its recap shows."""
 
 _ALIASES = 3
 
@@ -73,37 +70,6 @@ def histogram(alike: Sequence["DieLuck"]) -> list[tuple[str, int, float]]:
         (_faces(bars[0]), sum(bar.seen for bar in bars), sum(bar.expected for bar in bars))
         for bars in zip(*(one.histogram for one in alike), strict=True)
     ]
-
-
-def title_of(recap: "sim.Recap") -> str:
-    date = f", {recap.date}" if recap.date and recap.date != recap.name else ""
-    return f"Session {recap.number}: {recap.name}{date}"
-
-
-def extent_of(recap: "sim.Recap") -> str:
-    unranked = f", of which {recap.unranked:,} have no faces to rank them by" * bool(recap.unranked)
-    rolls = f"{recap.rolls:,} roll{'s' * (recap.rolls != 1)}"
-    events = f"Events {recap.first} to {recap.last}, from day {recap.day}"
-    return f"{events}: {rolls}{unranked}. {recap.left_out}".strip()
-
-
-def of_recap(recap: "sim.Recap") -> list[Grid]:
-    changed = [(one.path, output.brief(one.a), output.brief(one.b)) for one in recap.changes]
-    grids = [Grid(("what changed", "from", "to"), changed)]
-    for heading, rolls in (("best rolls", recap.best), ("worst rolls", recap.worst)):
-        rows = [
-            (
-                one.name,
-                one.faces,
-                {None: one.total, True: "success", False: "failure"}[one.success],
-                one.expression,
-                one.purpose * (one.purpose != "roll"),
-                one.seq,
-            )
-            for one in rolls
-        ]
-        grids.append(Grid((heading, "faces", "total", "dice", "for", "event"), rows))
-    return [grid for grid in grids if grid.rows]
 
 
 def _with_reason(verdict: str, reason: str) -> str:

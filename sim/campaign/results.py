@@ -45,9 +45,11 @@ class LoggedEvent:
 
 @frozen(kw_only=True)
 class StoryLine:
-    """A sentence. `answers` are the rolls, draws and choices behind it, by their events' numbers.
+    """An action or an event in a sentence or a few, which tell of these `events` and end with `seq`.
+    `answers` are the rolls, draws and choices behind it, by their events' numbers.
 
     In a real table's campaign, those `by_forklore` are the ones that nobody at the table gave.
+    It may be in a `round` of a fight. Its `headline` is what a summary should keep of it, if anything.
     """
 
     seq: int
@@ -55,6 +57,14 @@ class StoryLine:
     text: str
     answers: dict[int, str]
     by_forklore: tuple[int, ...] = ()
+    events: tuple[int, ...] = ()
+    round: int | None = None
+    headline: str = ""
+
+    @property
+    def is_heading(self) -> bool:
+        """Whether it says no more than which round begins."""
+        return self.text == f"Round {self.round}." and not self.answers
 
 
 @frozen(kw_only=True)

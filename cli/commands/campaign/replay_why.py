@@ -37,7 +37,7 @@ def why(
 
 
 def tell(lines: Iterable["sim.StoryLine"], json: bool = False) -> None:
-    day = None
+    day = round = None
     for line in lines:
         if json:
             output.json(line, one_line=True)
@@ -46,9 +46,15 @@ def tell(lines: Iterable["sim.StoryLine"], json: bool = False) -> None:
             if day is not None:
                 output.say()
             output.heading(f"Day {line.day}")
-            day = line.day
+            day, round = line.day, None
+        if line.round not in (round, None):
+            output.say((f"  Round {line.round}", "underline"))
+        round = line.round
+        if line.is_heading:
+            continue
         behind = ", ".join(
             f"#{seq} {answer}{' by Forklore' * (seq in line.by_forklore)}"
             for seq, answer in line.answers.items()
         )
-        output.say(f"  {line.text}", (f"  ({behind})" if behind else "", "dim"))
+        indent = "  " if round is None else "    "
+        output.say(f"{indent}{line.text}", (f"  ({behind})" if behind else "", "dim"))

@@ -8,6 +8,7 @@ from typer import Argument, Option
 from forklore import sim
 from forklore.cli import options
 from forklore.cli.summaries import luck as luck_grids
+from forklore.cli.summaries import recaps as recap_words
 from forklore.cli.terminal import output
 from forklore.events.errors import ForkloreError, suggest
 
@@ -136,7 +137,7 @@ def recap(
     json: options.Json = False,
     with_secrets: options.WithSecrets = False,
 ) -> None:
-    """Sum each session up: what changed, and its best and worst rolls."""
+    """Sum each session up for the players: what happened, and what matters for next time."""
     recaps = list(sim.recap(db, session, branch=branch, with_secrets=with_secrets))
     if json:
         output.json(recaps)
@@ -144,14 +145,26 @@ def recap(
     if not recaps:
         output.say("Nothing has been played yet.")
     for one in recaps:
-        output.heading(luck_grids.title_of(one))
-        output.say(luck_grids.extent_of(one))
-        for note in one.notes[: luck_grids.NOTES]:
-            output.say(f"  {note}")
-        if len(one.notes) > luck_grids.NOTES:
-            span = ("--from", one.first, "--to", one.last, *options.again(branch=branch))
-            output.hint("  The rest of the story", "replay", db, *span)
-        for grid in luck_grids.of_recap(one):
-            output.say()
-            output.table(*grid)
+        output.heading(recap_words.title_of(one))
+        for section in one.sections:
+            _section(section.heading)
+            for line in section.lines:
+                for paragraph in line.splitlines():
+                    output.say(f"  {paragraph}")
+            if section.more:
+                output.say((f"  And {section.more:,} more.", "dim"))
+        for heading, rolls in recap_words.rolls_of(one):
+            _section(heading)
+            for seq, text in rolls:
+                output.say(f"  {text}", (f"  (#{seq})", "dim"))
         output.say()
+        output.say((f"{recap_words.extent_of(one)} {one.left_out}".strip(), "dim"))
+        if any(section.more for section in one.sections):
+            span = ("--from", one.first, "--to", one.last, *options.again(branch=branch))
+            output.hint("The whole story", "replay", db, *span)
+        output.say()
+
+
+def _section(heading: str) -> None:
+    output.say()
+    output.say((heading, "underline"))

@@ -7,14 +7,14 @@ from urllib.parse import quote, urlencode
 from jinja2 import Environment, FileSystemLoader, PrefixLoader, StrictUndefined
 from markupsafe import Markup
 
-from forklore.cli.summaries import grids, luck, turning_points, verdicts
+from forklore.cli.summaries import grids, luck, recaps, turning_points, verdicts
 from forklore.cli.terminal import output
-from forklore.cli.web.shared import words
+from forklore.cli.web.shared import folds, words
 from forklore.events.errors import cause_of
 
 WEB = Path(__file__).parents[1]
 _PARTS = ("shared", "explorer", "workbench", "reports")
-_SHEETS = ("shared/static/style.css", "charts/static/charts.css")
+_SHEETS = ("shared/static/style.css", "shared/static/story.css", "charts/static/charts.css")
 
 
 def url(path: str, /, **query: object) -> str:
@@ -62,8 +62,10 @@ _TEMPLATES.filters |= {
 _TEMPLATES.globals |= {
     "url": link,
     "without_empty_columns": _without_empty_columns,
+    "days_of": folds.days_of,
     "grids": grids,
     "luck_grids": luck,
+    "recap_words": recaps,
     "swings": turning_points,
     "verdicts": verdicts,
     "style": Markup("".join((WEB / sheet).read_text(encoding="utf-8") for sheet in _SHEETS)),

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from attrs import frozen
+from attrs import asdict, evolve, frozen
 
-from forklore.cli.web.shared.words import capital, label, plain
+from forklore.cli.web.shared.words import Words, capital, label, plain
 from forklore.events.envelope import Event, Record
 from forklore.events.storage.history import History
 from forklore.sim import StoryLine
@@ -16,6 +16,7 @@ from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.campaign.stored.timeline import Timeline
 from forklore.sim.campaign.words import answer_in_words, purpose_in_words
 from forklore.sim.engine.chance.answers import ANSWER_TYPES, FORKLORES, Answer
+from forklore.sim.engine.core.clock import SettingsChanged
 from forklore.sim.systems.blocks.actions import Band, OutcomeReached, action_of, house
 
 _LUCK = {
@@ -43,7 +44,7 @@ class Line(StoryLine):
     @property
     def first(self) -> int:
         """The first event that it tells of."""
-        return min([self.seq, *self.answers])
+        return min([self.seq, *self.events, *self.answers])
 
 
 class Filter(NamedTuple):
@@ -62,7 +63,16 @@ def between(timeline: Timeline, first: int, last: int) -> Iterator[Line]:
     last = min(history.step_around(last)[-1], last + _WIDER)
     for line in story(timeline, first, last, by_name=True):
         given = frozenset(seq for seq in line.answers if _is_given(history[seq]))
-        yield Line(seq=line.seq, day=line.day, text=line.text, answers=line.answers, given=given)
+        if (record := history[line.seq]).type == SettingsChanged.event_type:
+            line = evolve(line, text=_without_paths(line.text, record, timeline))
+        yield Line(**asdict(line, recurse=False), given=given)
+
+
+def _without_paths(text: str, change: Record, timeline: Timeline) -> str:
+    words = Words(timeline.cursor(change.seq))
+    for path in change.plain["changes"]:
+        text = text.replace(f" {path} = ", f" {words.path(path)} is ")
+    return text
 
 
 def with_all_answers(timeline: Timeline, first: int, last: int) -> list[Line]:
@@ -151,7 +161,7 @@ def _passes(
 ) -> bool:
     if wanted.text.casefold() not in line.text.casefold():
         return False
-    records = [history[seq] for seq in (*line.answers, line.seq)]
+    records = [history[seq] for seq in sorted({*line.answers, *line.events, line.seq})]
     if wanted.actor and not any(involves(one.plain, (wanted.actor,)) for one in records):
         return False
     if any(tried[seq].came_out(VERDICTS[wanted.kind]) for seq in line.answers if seq in tried):
@@ -163,8 +173,9 @@ def _is_of_kind(kind: str, line: Line, records: list[Record], view: Cursor) -> b
     if kind == "given":
         return bool(line.given)
     if kind in VERDICTS:
-        has_luck = any(one.type != "choice.made" for one in records[:-1])
-        return has_luck and _success(view.rules.decoder.decode(records[-1]), view) is VERDICTS[kind]
+        has_luck = any(one.type != "choice.made" for one in records if one.seq in line.answers)
+        told = (_success(view.rules.decoder.decode(one), view) for one in records)
+        return has_luck and VERDICTS[kind] in told
     return any(
         one.type == kind or one.type.partition(".")[0] in (kind, f"{kind}s") for one in records
     )

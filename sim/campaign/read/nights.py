@@ -4,6 +4,8 @@ from typing import Any, NamedTuple
 
 from forklore.events.envelope import Record
 from forklore.events.storage.history import History
+from forklore.sim.campaign.stored.steps import by_step
+from forklore.sim.engine.chance.answers import ChanceTaken, ChoiceMade
 from forklore.sim.engine.core.clock import (
     ActionRequested,
     CampaignEnded,
@@ -13,9 +15,11 @@ from forklore.sim.engine.core.clock import (
 )
 from forklore.sim.systems.blocks.basics import imported
 from forklore.sim.systems.blocks.basics.rules import MarkMade
+from forklore.sim.systems.mechanics.trackers import trackers
 
 _REQUEST = ActionRequested.event_type
 _IDLE = (CampaignStarted.event_type, DayReset.event_type, CampaignEnded.event_type)
+_UNEVENTFUL = (ScheduleAdvanced.event_type, ChoiceMade.event_type, ChanceTaken.event_type)
 _NOT_PLAY = (
     *("mark", "note", imported.SECRET_NOTE, "set", "end-day", imported.OPTIONS),
     *("player", "rolled-openly", "low-is-lucky"),
@@ -35,13 +39,10 @@ def nights_of(history: History) -> list[Night]:
 
     A mark closes its night, unless nothing was played before the first: then each opens one.
     """
-    days: dict[int, Night] = {}
     nights: list[Night] = []
     has_played, marks_open, closed = False, None, 0
     for record in history:
         request = record.plain if record.type == _REQUEST else {}
-        if record.type not in _IDLE and request.get("action") != "end-day":
-            days.setdefault(record.day, Night(record.seq, f"day {record.day}"))
         if label := _label(request):
             if has_played and not (nights and nights[-1].name == label[0]):
                 nights.append(Night(closed + 1, f"before {label[0]}"))
@@ -57,7 +58,29 @@ def nights_of(history: History) -> list[Night]:
             has_played = has_played or _is_play(record, request.get("action"))
     if nights and has_played:
         nights.append(Night(closed + 1, f"since {nights[-1].name}"))
-    return nights or list(days.values())
+    return nights or _days(history)
+
+
+def _days(history: History) -> list[Night]:
+    """A day on which only time passed joins the one before, or if it is the first, the next."""
+    days: dict[int, Night] = {}
+    dawns: dict[int, int] = {}
+    is_ending = False
+    for step in by_step(history):
+        begun = [one for one in step if one.type not in _IDLE]
+        places = [one.plain for one in step if one.type == ScheduleAdvanced.event_type]
+        if step[0].type == _REQUEST:
+            is_ending = step[0].plain["action"] == "end-day"
+        if begun and not is_ending:
+            dawns.setdefault(day := begun[0].day, begun[0].seq)
+            is_due = any(one["script"] == trackers.name for one in places)
+            is_reset = any(one.type == DayReset.event_type for one in step)
+            if not (is_due or is_reset) and any(one.type not in _UNEVENTFUL for one in begun):
+                days.setdefault(
+                    day, Night(dawns[day] if days else min(dawns.values()), f"day {day}")
+                )
+        is_ending = is_ending and any(one["under_way"] for one in places)
+    return [*days.values()] or [Night(seq, f"day {day}") for day, seq in dawns.items()][:1]
 
 
 def _label(request: dict[str, Any]) -> tuple[str, str | None] | None:

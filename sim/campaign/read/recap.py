@@ -1,4 +1,4 @@
-"""A campaign session by session: what changed in each, and its best and worst rolls."""
+"""A campaign session by session: each in words for the players, and its best and worst rolls."""
 
 from collections.abc import Iterator, Sequence
 from heapq import nlargest, nsmallest
@@ -12,16 +12,21 @@ from forklore.events.errors import ForkloreError, suggest
 from forklore.events.storage.store import MAIN
 from forklore.sim.campaign.luck.rolls import Thrown, fair, low_dice, not_thrown, signs, throws
 from forklore.sim.campaign.read.nights import Night, nights_of
+from forklore.sim.campaign.read.replay import story
 from forklore.sim.campaign.read.secrets import Secrets, in_words
+from forklore.sim.campaign.read.sections import Minutes, Section, sections
 from forklore.sim.campaign.read.show import changes, state_of
 from forklore.sim.campaign.results import Change
 from forklore.sim.campaign.stored.timeline import Path, opened
-from forklore.sim.campaign.words import as_test, purpose_in_words, roller
+from forklore.sim.campaign.words import as_test, name_in, purpose_in_words, roller
 from forklore.sim.engine.chance.answers import DiceRolled
 from forklore.sim.engine.core.story import NoteMade
 from forklore.sim.engine.core.world import CLOCK, View
+from forklore.sim.systems.mechanics.trackers import trackers
 
 _ROLLS = 3
+_SHORT = 600
+"""A session with more events has too long a story to be worth telling, only to cut it."""
 
 
 @frozen(kw_only=True)
@@ -48,6 +53,7 @@ class Recap:
     Its best rolls are those whose dice were luckiest for their kind, whatever was added to them.
     Of its `rolls`, so many are `unranked`, for want of faces. `notes` are those of the story.
     So many more rolls and notes are `secrets`, which `left_out` puts in words.
+    `sections` are for reading aloud, and `changes` has every value that differs, by its path.
     """
 
     number: int
@@ -64,6 +70,7 @@ class Recap:
     notes: tuple[str, ...]
     secrets: int = 0
     left_out: str = ""
+    sections: tuple[Section, ...] = ()
 
 
 def recap(
@@ -89,9 +96,13 @@ def recaps(secrets: Secrets, nights: Sequence[Night], wanted: Sequence[int]) -> 
         first, name, date = nights[at]
         last = nights[at + 1].first - 1 if at + 1 < len(nights) else len(history)
         timeline.advance(cursor, first - 1)
-        before = _world(secrets.world(cursor))
-        timeline.advance(cursor, last)
-        records = list(secrets.read(first, last))
+        opening, before = cursor.world, _world(secrets.world(cursor))
+        records, minutes = list(secrets.read(first, last)), Minutes()
+        for record, shared in zip(history.read(first, last), records, strict=True):
+            was = cursor.world
+            minutes.take(shared, cursor, cursor.feed(record), was)
+        changed = changes(before, _world(secrets.world(cursor)))
+        lines = story(timeline, first, last, by_name=True) if len(records) <= _SHORT else ()
         rolls = list(throws(records))
         ranked = [(rank, one) for one in rolls if (rank := _rank(one, signs(one, low)))]
         thrown = [one for one in ranked if one[1].roll["source"] not in forklores]
@@ -106,12 +117,13 @@ def recaps(secrets: Secrets, nights: Sequence[Night], wanted: Sequence[int]) -> 
             last=last,
             rolls=len(rolls),
             unranked=len(rolls) - len(ranked),
-            changes=changes(before, _world(secrets.world(cursor))),
+            changes=changed,
             best=tuple(_notable(one, cursor) for _, one in best),
             worst=tuple(_notable(one, cursor) for _, one in worst),
             notes=tuple(one.plain["text"] for one in records if one.type == NoteMade.event_type),
             secrets=secrets.left_out.total(),
             left_out=in_words(secrets.left_out),
+            sections=sections(minutes, lines, opening, cursor, secrets.world(cursor), changed),
         )
 
 
@@ -146,11 +158,12 @@ def _rank(thrown: Thrown, ways: Sequence[int]) -> tuple[float, int] | None:
 def _notable(thrown: Thrown, view: View) -> NotableRoll:
     roll, who = thrown.roll, thrown.roll["actor"] or ""
     event = cast(DiceRolled, view.rules.decoder.decode(thrown.record))
+    plan = "" if who else name_in(trackers.name, roll["purpose"].rpartition(".")[2], view)
     return NotableRoll(
         seq=thrown.record.seq,
         who=who,
         name=roller(who, view),
-        purpose=roll.get("reason") or purpose_in_words(roll["purpose"], view),
+        purpose=roll.get("reason") or plan or purpose_in_words(roll["purpose"], view),
         expression=roll["expression"],
         faces=() if roll.get("total_only") else tuple(roll["faces"][at] for at in thrown.places()),
         total=roll["total"],

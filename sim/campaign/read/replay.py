@@ -1,13 +1,19 @@
 """`replay` and `why`: a history in sentences, whole or just the events behind one value."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
+
+from attrs import evolve
 
 from forklore.events.envelope import Event, Record
 from forklore.events.errors import ForkloreError, suggest
 from forklore.events.storage.store import MAIN
 from forklore.sim.campaign.read.show import shown, state_of
+from forklore.sim.campaign.read.telling.rounds import Rounds
+from forklore.sim.campaign.read.telling.sentences import Happening, passages
+from forklore.sim.campaign.read.telling.witness import Seen, witnessed
 from forklore.sim.campaign.results import StoryLine
+from forklore.sim.campaign.stored.steps import by_step
 from forklore.sim.campaign.stored.timeline import Path, Point, Timeline, opened
 from forklore.sim.campaign.words import answer_in_words, purpose_in_words, roll_in_words
 from forklore.sim.engine.chance.answers import (
@@ -23,8 +29,18 @@ from forklore.sim.engine.core.numbers import as_number
 from forklore.sim.engine.core.story import Story
 from forklore.sim.engine.core.world import View
 from forklore.sim.engine.loading.rulebook import Rulebook
+from forklore.sim.systems.blocks.actions import house
+from forklore.sim.systems.blocks.basics import imported
 
 BOOKKEEPING = (ActionRequested, ScheduleAdvanced, DayReset)
+
+_LONGEST = 5000
+"""A step with more events is told plainly, since a page would play all of it for a few lines."""
+_SELF_EVIDENT = (imported.ACTION, imported.SECRET_NOTE, "note", "mark")
+_HEADLINES = (
+    *("character.felled", "character.died", "character.retired", "level.gained"),
+    *("mission.began", "mission.ended", "tracker.resolved", "campaign.ended", "mark.made"),
+)
 
 
 def replay(
@@ -37,18 +53,67 @@ def replay(
 
 def story(timeline: Timeline, first: int, last: int, by_name: bool = False) -> Iterator[StoryLine]:
     """With `by_name`, an answer that is a character shows their name, and not their key."""
-    cursor = timeline.cursor(first - 1)
-    behind = _PendingAnswers(cursor, by_name)
-    for record in timeline.history.read(first, last):
-        if behind.is_from_before(record):
-            yield from behind.bare_rolls()
-        before = cursor.world
-        event = cursor.decode(record)
-        if isinstance(event, Answer):
-            behind.add(record, event)
-        if text := sentence(event, before, cursor):
-            yield behind.line(record, text)
-    yield from behind.bare_rolls()
+    cursor, rounds = timeline.cursor(first - 1), Rounds()
+    for records in by_step(timeline.history.read(first, last)):
+        is_cut = records[0].seq == first or records[-1].seq == last
+        step = timeline.history.step_around(records[0].seq) if is_cut else None
+        start, world = step[0] if step else records[0].seq, cursor.world
+        happenings, before = [], world
+        for record in records:
+            event, after = cursor.decode(record), cursor.world
+            happenings.append(
+                Happening(record.seq - start, event, sentence(event, before, after), after)
+            )
+            before = after
+        seen = None
+        if _is_worth_playing(happenings, len(step or records)):
+            events = [one.event for one in happenings]
+            if step and len(step) > len(records):
+                whole = timeline.cursor(start - 1)
+                world = whole.world
+                events = [*map(whole.decode, timeline.history.read(start, step[-1]))]
+            seen = witnessed(world, events)
+        yield from _lines(records, happenings, seen, rounds, by_name)
+
+
+def _is_worth_playing(happenings: Sequence[Happening], size: int) -> bool:
+    """Only what a scenario's own scripts and actions did needs more than its events to be told."""
+    first = happenings[0].event
+    if size > _LONGEST or (isinstance(first, ActionRequested) and first.action in _SELF_EVIDENT):
+        return False
+    rules = happenings[0].view.rules
+    return house.is_on(rules) or any(script.program for script in rules.scripts.values())
+
+
+def _lines(
+    records: Sequence[Record],
+    happenings: Sequence[Happening],
+    seen: Seen | None,
+    rounds: Rounds,
+    by_name: bool,
+) -> Iterator[StoryLine]:
+    """Those of one step. Rolls that led to nothing worth a sentence were rolled all the same."""
+    by_place = {one.at: (record, one) for record, one in zip(records, happenings, strict=True)}
+    numbers = rounds.through(happenings, seen or Seen())
+    told = [(one.text, sorted({*one.events})) for one in passages(happenings, seen)]
+    claimed = {at for _, places in told for at in places}
+    told += [
+        (roll_in_words(one.event, happenings[-1].view), [one.at])
+        for one in happenings
+        if isinstance(one.event, DiceRolled)
+        and one.at not in claimed
+        and not one.event.purpose.endswith(".when")
+    ]
+    for text, places in told:
+        parts = [by_place[at] for at in places]
+        answers = [(record, one.event) for record, one in parts if isinstance(one.event, Answer)]
+        (record, last), news = parts[-1], (one for its, one in parts if its.type in _HEADLINES)
+        yield evolve(
+            _line(record, text, answers, last.view, by_name),
+            events=tuple(its.seq for its, one in parts if one.text or one is last),
+            round=numbers[last.at],
+            headline=" ".join(one.text or "" for one in news),
+        )
 
 
 def why(db: Path, path: str, *, branch: str = MAIN, at: Point = "end") -> Iterator[StoryLine]:
@@ -57,21 +122,22 @@ def why(db: Path, path: str, *, branch: str = MAIN, at: Point = "end") -> Iterat
         last = timeline.resolve(at)
         read = _reader(timeline.cursor(last), path)
         cursor = timeline.cursor(0)
-        behind = _PendingAnswers(cursor, by_name=False)
+        behind: list[tuple[Record, Answer]] = []
         value, existed = None, False
         for record in timeline.history.read(1, last):
-            if behind.is_from_before(record):
-                behind.forget()
+            if behind and behind[0][0].step != record.step:
+                behind = []
             before = cursor.world
             event = cursor.decode(record)
             has_moved = before.slices != cursor.slices or before.rules is not cursor.rules
             if isinstance(event, Answer):
-                behind.add(record, event)
+                behind.append((record, event))
             elif (has_moved or record.seq == 1) and (now := read(cursor)) != value:
                 text = sentence(event, before, cursor) or _plainly(event)
                 result = "" if isinstance(now, dict) or now is None else f" [{path} = {now}]"
                 value, existed = now, True
-                yield behind.line(record, text + result)
+                yield _line(record, text + result, behind, cursor, by_name=False)
+                behind = []
         if not existed:
             known = [*(name for name, _ in leaves(state_of(cursor))), *cursor.rules.metrics.gauges]
             raise ForkloreError(f"nothing has ever been at '{path}'{suggest(path, known)}")
@@ -86,9 +152,7 @@ def caption(timeline: Timeline, seq: int) -> str:
         # What someone decides must not be told as the luck that came after.
         later = timeline.history.read(seq + 1, last)
         last = next((one.seq - 1 for one in later if one.type in ANSWER_TYPES), last)
-    told = next(
-        (one.text for one in story(timeline, step[0], step[-1]) if seq <= one.seq <= last), ""
-    )
+    told = next((one.text for one in story(timeline, step[0], last) if seq <= one.seq), "")
     if isinstance(event, ActionRequested):
         actor = event.arguments.get("actor")
         who = f" for {cursor.name(actor)}" if isinstance(actor, str) else ""
@@ -145,44 +209,15 @@ def _reader(view: View, path: str) -> Callable[[View], Any]:
     return gauge if fold(path) in Rulebook.of(view).names.gauges else read
 
 
-class _PendingAnswers:
-    """The answers of the present step that no sentence has claimed yet."""
-
-    def __init__(self, view: View, by_name: bool) -> None:
-        self._view = view
-        self._by_name = by_name
-        self._answers: list[tuple[Record, Answer]] = []
-
-    def add(self, record: Record, answer: Answer) -> None:
-        self._answers.append((record, answer))
-
-    def is_from_before(self, record: Record) -> bool:
-        return bool(self._answers) and self._answers[0][0].step != record.step
-
-    def forget(self) -> None:
-        self._answers = []
-
-    def line(self, record: Record, text: str) -> StoryLine:
-        """A sentence, which claims them all."""
-        line = self._told(record, text, self._answers)
-        self.forget()
-        return line
-
-    def bare_rolls(self) -> Iterator[StoryLine]:
-        """Rolls that led to nothing worth a sentence were rolled all the same."""
-        for record, roll in self._answers:
-            if isinstance(roll, DiceRolled) and not roll.purpose.endswith(".when"):
-                yield self._told(record, roll_in_words(roll, self._view), [(record, roll)])
-        self.forget()
-
-    def _told(self, record: Record, text: str, behind: list[tuple[Record, Answer]]) -> StoryLine:
-        view, is_table = self._view, self._view.clock.open_ended
-        return StoryLine(
-            seq=record.seq,
-            day=record.day,
-            text=text,
-            answers={
-                one.seq: answer_in_words(answer, view, self._by_name) for one, answer in behind
-            },
-            by_forklore=tuple(one.seq for one, by in behind if is_table and by.source in FORKLORES),
-        )
+def _line(
+    record: Record, text: str, behind: Sequence[tuple[Record, Answer]], view: View, by_name: bool
+) -> StoryLine:
+    is_table = view.clock.open_ended
+    return StoryLine(
+        seq=record.seq,
+        day=record.day,
+        text=text,
+        answers={one.seq: answer_in_words(answer, view, by_name) for one, answer in behind},
+        by_forklore=tuple(one.seq for one, by in behind if is_table and by.source in FORKLORES),
+        events=(record.seq,),
+    )

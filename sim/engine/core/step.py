@@ -86,6 +86,7 @@ class Step(Projection):
         "spent",
         "trail",
         "waiting",
+        "witness",
     )
 
     def __init__(self, world: View, answers: Answers) -> None:
@@ -106,6 +107,8 @@ class Step(Projection):
         self.reached: set[str] | None = None
         # For forks and amendments, which put people's answers back where they were given.
         self.trail: Trail | None = None
+        # For stories: it is given each program, instruction's number and locals, and how to play it.
+        self.witness: Callable[[Any, int, Any, Callable[[], Any]], Any] | None = None
 
     @property
     def actor(self) -> str | None:

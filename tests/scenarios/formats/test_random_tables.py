@@ -28,7 +28,7 @@ def told(rules, *answers):
 
 def test_a_cell_can_hold_a_script(rules_with):
     rules = rules_with('text,do\nGold.,"repeat 2:\n  counters.loot += 3"')
-    assert told(rules, 1)[-1] == "Loot: +3, now 6."
+    assert told(rules, 1)[-1] == "Loot rises from 3 to 6."
 
 
 def test_what_a_log_keeps_needs_no_file(rules_with, tmp_path):
@@ -59,7 +59,7 @@ def test_the_columns_say_what_kind_of_table_it_is(rules_with, content, keys, ans
 def test_a_row_can_have_effects(rules_with, quote):
     do = '"{ action = #change#, counter = #loot#, by = 2 }"'.replace("#", quote)
     rules = rules_with(f"text,do,success\nGold.,{do},YES")
-    assert told(rules) == ["T (card 1): Gold.", "Loot: +2, now 2."]
+    assert told(rules) == ["T (card 1): Gold.", "Loot rises from 0 to 2."]
     assert rules.settings["tables"]["t"].entries.rows[0].success is True
 
 

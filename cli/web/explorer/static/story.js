@@ -1,4 +1,4 @@
-// A story opens at its present sentence, and is one stop for Tab: arrow keys go among its links.
+// A story opens at its present sentence, and is one stop for Tab: arrow keys go among its links and folds.
 
 const MOVES = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 };
 
@@ -6,16 +6,18 @@ export function readStory(story) {
   const now = story.querySelector("[aria-current]");
   if (now) story.scrollTop = now.offsetTop - story.clientHeight / 2;
 
-  const links = [...story.querySelectorAll("a")];
+  const stops = [...story.querySelectorAll("a, summary")];
+  const shown = () => stops.filter((one) => !one.closest("details:not([open]) > :not(summary)"));
   const stopAt = (stop) => {
-    for (const link of links) link.tabIndex = link === stop ? 0 : -1;
+    for (const one of stops) one.tabIndex = one === stop ? 0 : -1;
   };
-  stopAt(now?.querySelector("a") ?? links[0]);
+  stopAt(now?.querySelector("a") ?? shown()[0]);
+  story.addEventListener("focusin", (event) => stops.includes(event.target) && stopAt(event.target));
   story.addEventListener("keydown", (event) => {
-    const next = links[links.indexOf(event.target) + MOVES[event.key]];
+    const among = shown();
+    const next = among[among.indexOf(event.target) + MOVES[event.key]];
     if (!next || event.altKey || event.metaKey) return;
     event.preventDefault();
-    stopAt(next);
     next.focus();
   });
 }

@@ -89,9 +89,18 @@ class Program:
         sites = sites_of(self.instructions)
         return [partial(with_trail, *both) for both in zip(sites, self._plays, strict=True)]
 
+    @cached_property
+    def _plays_with_witness(self) -> list[_Play]:
+        def with_witness(at: int, play: _Play, step: Step, env: Env) -> Any:
+            assert step.witness
+            return step.witness(self, at, env, partial(play, step, env))
+
+        return [partial(with_witness, *both) for both in enumerate(self._plays)]
+
     def play(self, step: Step, at: int = 0, kept: Any = ()) -> Outcome:
         env = {**step.scope, **dict(kept)}
         plays = self._plays if step.reached is None else self._plays_with_coverage
+        plays = self._plays_with_witness if step.witness else plays
         back = None
         if step.trail:
             plays = self._plays_with_trail

@@ -16,6 +16,7 @@ from forklore.sim.engine.kit import (
 )
 from forklore.sim.systems.blocks.actions.parameters import Parameter
 from forklore.sim.systems.blocks.basics import Text
+from forklore.sim.systems.blocks.narration import require_known_blanks
 
 
 @frozen
@@ -30,9 +31,16 @@ class Band:
 
 
 @frozen
+class ActionWords:
+    success: str = setting("", "unless it fails, with {actor}, {target} and {args.NAME}")
+    failure: str = setting("", "if it fails, with the same")
+
+
+@frozen
 class HouseAction:
     name: str = setting("", "what the story calls it; by default, its key")
     about: str = setting("", "what it is, in a sentence")
+    says: ActionWords | None = omit_if_default(None, "how the story tells it")
     takes: dict[str, int | Parameter] = setting(
         {}, "an argument's default, or its { kind, default }; expressions read it as args.NAME"
     )
@@ -43,6 +51,11 @@ class HouseAction:
     )
     outcomes: tuple[Band, ...] = setting([], "the first that holds is played")
     do: Script = setting([], "what follows, whatever the outcome")
+
+    def __attrs_post_init__(self) -> None:
+        if self.says:
+            known = ["actor", "target", *(f"args.{name}" for name in self.takes)]
+            require_known_blanks((self.says.success, self.says.failure), known)
 
     @property
     def place(self) -> str:

@@ -18,7 +18,6 @@ from forklore.sim.engine.kit import (
     Rulebook,
     Rules,
     Step,
-    Story,
     View,
     keep_outcome,
 )
@@ -35,7 +34,6 @@ from forklore.sim.systems.blocks.counters.state import (
     evaluate,
     index_of,
     owners,
-    spoken,
     value,
     value_of,
     within,
@@ -164,15 +162,3 @@ def _check(rules: Rules) -> Iterator[Problem]:
         owned = "actor" in script.given or entry.keys() & {"actor", "group", "of"}
         if entry.get("counter") in personal and not owned:
             yield Problem(place, _WHOSE.format(entry["counter"]))
-
-
-@counters.tells(CounterChanged)
-def _tell(event: CounterChanged, story: Story) -> str | None:
-    counter = counter_at(story, event.counter)
-    if counter.quiet:
-        return None
-    name = spoken(story, event.counter)
-    subject = f"{story.name(event.actor)}'s {name}" if event.actor else name[0].upper() + name[1:]
-    owner = event.actor or CAMPAIGN
-    out_of = f" of {evaluate(story, counter.max, owner, event.counter)}" if counter.max else ""
-    return f"{subject}: {event.by:+}, now {event.value}{out_of}."

@@ -24,8 +24,15 @@ from forklore.sim.engine.kit import (
     setting,
 )
 from forklore.sim.systems.blocks.characters.state import characters
+from forklore.sim.systems.blocks.narration import require_known_blanks
 
 MAX_ROW = 100
+
+
+@frozen
+class CounterWords:
+    up: str = setting("", "for a rise, with {by}, the new {value} and its owner, {actor}")
+    down: str = setting("", "for a fall, with the same")
 
 
 @frozen
@@ -42,10 +49,14 @@ class Counter:
     max: PlainFormula | None = setting(None, "it never goes above this", lasting=True)
     reset: PlainFormula | None = setting(None, "what it becomes at each daily reset")
     quiet: bool = setting(False, "keep its changes out of the story and the metrics")
+    says: CounterWords | None = omit_if_default(None, "how the story tells its changes")
     on_min: Script = omit_if_default([], "played by its owner, when a change brings it to `min`")
     on_max: Script = omit_if_default([], "played by its owner, when a change brings it to `max`")
 
     def __attrs_post_init__(self) -> None:
+        if self.says:
+            known = ["actor"] * (self.per == "character") + ["by", "value"]
+            require_known_blanks((self.says.up, self.says.down), known)
         for limit, bound, script in (
             ("min", self.min, self.on_min),
             ("max", self.max, self.on_max),

@@ -1,6 +1,6 @@
 """Powers and checks, in words."""
 
-from forklore.sim.engine.kit import Story
+from forklore.sim.engine.kit import Story, View
 from forklore.sim.systems.blocks.characters.state import is_alive
 from forklore.sim.systems.blocks.narration import says
 from forklore.sim.systems.mechanics.mutation import events
@@ -14,13 +14,13 @@ def _words(key: str) -> str:
     return key.replace("_", " ")
 
 
-def _title(story: Story, power: str) -> str:
+def title(story: View, power: str) -> str:
     return mutation.settings(story).powers[power].name or _words(power).capitalize()
 
 
 @mutation.tells(events.IntensityRaised)
 def _raised(event: events.IntensityRaised, story: Story) -> str:
-    power = _title(story, event.power)
+    power = title(story, event.power)
     return f"{story.name(event.actor)} raises {power} to Intensity {event.intensity}."
 
 
@@ -28,7 +28,7 @@ def _raised(event: events.IntensityRaised, story: Story) -> str:
 def _settled(event: events.IntensitySettled, story: Story) -> str | None:
     if not is_alive(story, event.actor):
         return None
-    whose = f"{story.name(event.actor)}'s {_title(story, event.power)}"
+    whose = f"{story.name(event.actor)}'s {title(story, event.power)}"
     if event.minimum == minimum(story.before, event.actor, event.power):
         return f"{whose} falls back to {event.minimum}."
     return f"{whose} will never again fall below {event.minimum}."
@@ -50,7 +50,7 @@ def _bent(event: events.Checked, story: Story) -> str:
     powers = mutation.settings(story).powers
     for key in mutants(story, event.actor).powers:
         if level and powers[key].effect_on(event.stat):
-            return f", {effect} by {_title(story, key)} {level}"
+            return f", {effect} by {title(story, key)} {level}"
     return ""
 
 

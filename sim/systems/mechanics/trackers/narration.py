@@ -1,16 +1,16 @@
 """Trackers, in words."""
 
-from forklore.sim.engine.kit import Story
+from forklore.sim.engine.kit import Story, View
 from forklore.sim.systems.blocks.narration import says
 from forklore.sim.systems.mechanics.trackers import events
 from forklore.sim.systems.mechanics.trackers.state import trackers
 
-_FACTIONS = {"players": "the players", "opposition": "the opposition", "third": "the third faction"}
+FACTIONS = {"players": "the players", "opposition": "the opposition", "third": "the third faction"}
 
 says(trackers, events.TrackerAdded, "A new plan is afoot: {name}, at {position}.")
 
 
-def title(story: Story, tracker: str) -> str:
+def title(story: View, tracker: str) -> str:
     return trackers.settings(story)[tracker].name or tracker.replace("_", " ").capitalize()
 
 
@@ -32,9 +32,9 @@ def _split(event: events.TrackerSplit, story: Story) -> str:
 @trackers.tells(events.FactionDropped)
 def _dropped(event: events.FactionDropped, story: Story) -> str:
     name = title(story, event.tracker)
-    return f"{name} goes on from {event.position} without {_FACTIONS[event.faction]}."
+    return f"{name} goes on from {event.position} without {FACTIONS[event.faction]}."
 
 
 @trackers.tells(events.TrackerResolved)
 def _resolved(event: events.TrackerResolved, story: Story) -> str:
-    return f"{title(story, event.tracker)} is settled: a win for {_FACTIONS[event.winner]}."
+    return f"{title(story, event.tracker)} is settled: a win for {FACTIONS[event.winner]}."

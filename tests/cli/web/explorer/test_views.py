@@ -53,7 +53,7 @@ def test_a_form_sent_twice_at_once_is_recorded_once_and_undone_once(table):
 def test_a_scripted_fight_is_told_and_offered_for_forking(here):
     sim.run(scenario(FIGHT), seed=1, db="f.db")
     tab = Tab(here / "f.db")
-    assert "to attack Cleric" in tab.go("/").text
+    assert "hits Cleric (" in tab.go("/").text
     for seq in (6, 7, 12):
         assert "$" not in tab.go(f"/what-if?at={seq}").text
     assert 'name="setting" value="characters.goblin.stats.aim"' in tab.html
@@ -403,7 +403,7 @@ def test_a_rare_or_likely_chance_is_never_shown_as_certain():
 def test_luck_and_sessions_have_pages_and_aliases_are_joined_there(table):
     for who, face in (("<i>Orc</i>, the first", 20), ("Ogre", 1)):
         sim.record("t.db", "guest-roll", {"who": who, "expression": "1d20"}, dice=[face])
-    assert "<i>Orc</i>, the first 20 20 1d20" in table.go("/sessions").text
+    assert "<i>Orc</i>, the first rolled 20 (1d20)." in table.go("/sessions").text
     assert "their aliases" in table.go("/luck").press("Save", name="Matt").html
     table.press("Save", name="Matt", **{"alias.1": "<i>Orc</i>, the first", "alias.2": "Ogre"})
     assert "Matt no verdict: too few rolls 2 10.50 (10.50)" in table.text

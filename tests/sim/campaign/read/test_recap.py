@@ -1,5 +1,7 @@
 """Sessions, what changed in each, and the difference between two points."""
 
+import re
+
 import pytest
 
 from forklore import sim
@@ -45,6 +47,50 @@ def test_rolling_up_sheets_is_not_play(forklore):
 def test_without_marks_each_day_of_play_is_a_session():
     gold(5), sim.record("t.db", "end-day", {"days": 6}), gold(1)
     assert golds() == [("day 1", [(0, 5)]), ("day 7", [(5, 6)])]
+
+
+def test_a_day_on_which_only_a_plan_moved_joins_the_session_before():
+    sim.start(scenario(f"{TABLE}\n[trackers.plot]\nevery = 1\nsides = 100"), "t.db", overwrite=True)
+    gold(5), sim.record("t.db", "end-day"), sim.record("t.db", "end-day"), gold(1)
+    assert [one.name for one in sim.recap("t.db")] == ["day 1", "day 3"]
+
+
+def test_a_recap_has_the_tables_notes_first_and_then_what_matters_next_time():
+    more = "[characters.bo]\n[characters.cy]\n[favours]\n[trackers.plot]\nsides = 8"
+    sim.start(scenario(f"{TABLE}\n{more}"), "t.db", seed=1, overwrite=True)
+    gold(5), sim.record("t.db", "kill", {"actor": "cy"})
+    sim.record("t.db", "issue-iou", {"actor": "ana", "target": "bo", "face": 50, "reason": "a map"})
+    sim.record("t.db", "note", {"text": "The bridge is out."})
+    sim.record("t.db", "secret-note", {"text": "Bo cut it."})
+    [night] = sim.recap("t.db")
+    told = {one.heading: one.lines for one in night.sections}
+    assert "Bo cut it" not in str(told.pop("What happened"))
+    assert [*told.items()] == [
+        ("The table's notes", ("The bridge is out.",)),
+        ("Who fell", ("Cy died.",)),
+        ("Open debts", ("Ana owes Bo for a map: an IOU of 50. It would take 60 to repay.",)),
+        ("Where each plan stands", ("Plot stands at 4 of 8.",)),
+        ("What else changed", ("Gold: 5, up from 0.",)),
+    ]
+
+
+def test_a_campaigns_recaps_have_no_keys_and_agree_with_its_log(forklore):
+    forklore("run conspiracy --seed 1 --db c.db --set days=10")
+    printed = forklore("recap c.db").out
+    assert not re.findall(r"[a-z]\.[a-z]|\w_\w|\b[2-9JQKA][SHDC]\b", printed)
+    assert printed.count(" died.") == len([*sim.log("c.db", type="character.died")]) > 0
+    for night in sim.recap("c.db"):
+        told = {one.heading: one.lines for one in night.sections}
+        grown = [one.b for one in night.changes if re.match(r"mutation.*minimum", one.path)]
+        said = [
+            int(re.search(r"below (\d+)", one)[1]) for one in told.get("Minimums that grew", ())
+        ]
+        assert sorted(said) == sorted(filter(None, grown))
+        assert (
+            len(told.get("Open debts", ()))
+            == sim.show("c.db", at=night.last).state["favours"]["open"]
+        )
+        assert told["What happened"]
 
 
 def test_imported_rolls_name_their_own_sessions(forklore):

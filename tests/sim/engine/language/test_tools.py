@@ -91,14 +91,11 @@ def fight(forklore, here):
 def test_the_story_of_a_recorded_action_is_in_the_tables_words(fight):
     fight("start fight.toml --db t.db")
     fight("record t.db attack actor=goblin_2 target=cleric --dice 13 --dice 5")
-    assert [line["text"] for line in fight("replay t.db --json").lines][-3:] == [
-        "Goblin 2 rolls 17 to attack Cleric.",
-        "Goblin 2 rolls 5 for damage.",
-        "Cleric's hp: -5, now 5 of 10.",
-    ]
+    told = fight("replay t.db --json").lines[-1]
+    assert told["text"] == "Goblin 2 hits Cleric (17 against 15) for 5, leaving 5."
     roll = next(sim.log("t.db", type="dice.rolled"))
     fight(f"amend t.db {roll.seq}=6")
-    assert "Goblin 2 misses Cleric." in fight("replay t.db").out
+    assert "Goblin 2 misses Cleric (6 against 15)." in fight("replay t.db").out
     fight("verify t.db")
 
 
@@ -140,7 +137,7 @@ def test_a_reroll_is_told_by_its_dice_and_their_new_faces(forklore, here):
     (here / "again.toml").write_text(f'[actions.toss]\ndo = """{script}"""')
     forklore("start again.toml --db t.db")
     forklore("record t.db toss --dice 1,5,2 --dice 2,6")
-    assert forklore("replay t.db --json").lines[-1]["text"] == "Rerolled 2d6: 2, 6."
+    assert forklore("replay t.db --json").lines[-1]["text"].endswith(". Rerolled 2d6: 2, 6.")
 
 
 def test_a_fight_is_played_with_real_dice_and_prompts_in_the_tables_words(fight, monkeypatch):
@@ -184,7 +181,7 @@ def test_a_setting_can_replace_a_script_but_not_reshape_one_that_is_under_way(fi
 def test_a_fight_is_shown_explained_checked_and_searched_for_turning_points(fight):
     fight("run fight.toml --db f.db --seed 1")
     assert sim.show("f.db").state["characters"]["cleric"]["damage"] == "1d6 + 2"
-    assert "Rounds: +1, now 1." in fight("why f.db counters.rounds").out
+    assert "Rounds rise from 0 to 1." in fight("why f.db counters.rounds").out
     assert "actions.attack.do" in json.dumps(fight("scenarios f.db --json").json["settings"])
     curve = fight("turning-points f.db --runs 4 --workers 1 --json").json["curve"]
     assert curve[-1]["mean"] == sim.show("f.db").metrics["won"]

@@ -103,7 +103,7 @@ def test_a_person_may_take_any_open_option():
     table = Table(BARE)
     events = table.do("choose", options=options, purpose="door", choices={"door": "z"})
     assert only(events, ChoiceMade)[0].options == ("y", "z")
-    assert table.story()[1:] == ["Z!", "N: +3, now 3."]
+    assert table.story()[1:] == ["Z!", "N rises from 0 to 3."]
 
 
 def test_a_choice_with_nothing_open_is_refused():
@@ -138,7 +138,14 @@ def test_loops_nest_and_the_actor_outlasts_their_steps():
     inner = {"action": "repeat", "times": 2, "do": [{"action": "note", "text": "{actor}"}]}
     table = Table(BARE)
     table.do("repeat", actor="bo", times=2, do=[inner, ADD])
-    assert table.story()[1:] == ["Bo", "Bo", "N: +1, now 1.", "Bo", "Bo", "N: +1, now 2."]
+    assert table.story()[1:] == [
+        "Bo",
+        "Bo",
+        "N rises from 0 to 1.",
+        "Bo",
+        "Bo",
+        "N rises from 1 to 2.",
+    ]
 
 
 @pytest.mark.parametrize(

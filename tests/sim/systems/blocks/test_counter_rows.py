@@ -65,7 +65,7 @@ def test_the_reset_and_the_story():
     table = Table(GAME, {"days": 2})
     table.play_days()
     assert [table[f"characters.ana.slots[{at}]"] for at in (1, 2, 3)] == [1, 2, 2]
-    assert "Ana's slots[1]: -2, now 1 of 4." in table.story()
+    assert "Ana's slots[1] fall from 3 to 1 of 4." in table.story()
 
 
 def test_a_row_can_be_added_at_the_table():

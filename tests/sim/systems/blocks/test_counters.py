@@ -103,9 +103,9 @@ def test_changes_are_told():
     table.do("change", counter="alarm", by=9)
     table.do("change", counter="hp", actor="ana", by=-1)
     assert table.story()[1:] == [
-        "Loot: +2, now 2.",
-        "The alarm clock: +5, now 6 of 6.",
-        "Ana's hp: -1, now 4 of 5.",
+        "Loot rises from 0 to 2.",
+        "The alarm clock rises from 1 to 6 of 6.",
+        "Ana loses 1 hp, leaving 4.",
     ]
 
 

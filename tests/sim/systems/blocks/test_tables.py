@@ -74,8 +74,8 @@ def test_each_entry_is_played_to_its_end_before_the_next():
     table.do("draw", table="trouble", cards="3c52", actor="ana", answers=["QH", "2C", "2H"])
     assert table.story()[1:] == [
         "Trouble (the queen of hearts): Ana is seen.",
-        "Heat: +1, now 1.",
-        "Heat: +1, now 2.",
+        "Heat rises from 0 to 1.",
+        "Heat rises from 1 to 2.",
         "Trouble (the 2 of hearts): A friend calls.",
     ]
 

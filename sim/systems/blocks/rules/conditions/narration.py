@@ -1,6 +1,7 @@
 """Conditions, in words."""
 
-from forklore.sim.engine.kit import Story
+from forklore.sim.engine.kit import Story, View
+from forklore.sim.systems.blocks.narration import filled
 from forklore.sim.systems.blocks.rules.conditions.state import (
     ConditionGained,
     ConditionLost,
@@ -13,20 +14,24 @@ from forklore.sim.systems.blocks.rules.conditions.state import (
 
 @conditions.tells(ConditionGained)
 def _gained(event: ConditionGained, story: Story) -> str:
+    if (says := conditions.settings(story)[event.condition].says) and says.gained:
+        return filled(says.gained, {"actor": story.name(event.actor)})
     held = holding_of(story, event.actor, event.condition, event.source)
     again = "still " * bool(holdings_of(story.before, event.actor, event.condition))
     until = f", until {_end(story, held)}" if held and held.left else ""
-    return f"{story.name(event.actor)} is {again}{_word(story, event.condition)}{until}."
+    return f"{story.name(event.actor)} is {again}{word(story, event.condition)}{until}."
 
 
 @conditions.tells(ConditionLost)
 def _lost(event: ConditionLost, story: Story) -> str | None:
     if holdings_of(story, event.actor, event.condition):
         return None
-    return f"{story.name(event.actor)} is no longer {_word(story, event.condition)}."
+    if (says := conditions.settings(story)[event.condition].says) and says.lost:
+        return filled(says.lost, {"actor": story.name(event.actor)})
+    return f"{story.name(event.actor)} is no longer {word(story, event.condition)}."
 
 
-def _word(story: Story, key: str) -> str:
+def word(story: View, key: str) -> str:
     return conditions.settings(story)[key].name or _spaced(key)
 
 

@@ -4,8 +4,9 @@ from typing import Literal
 
 from attrs import frozen
 
-from forklore.sim.engine.kit import setting
+from forklore.sim.engine.kit import omit_if_default, setting
 from forklore.sim.engine.language.formulas import TextList
+from forklore.sim.systems.blocks.narration import require_known_blanks
 from forklore.sim.systems.blocks.rules.rule import Rule
 
 
@@ -29,11 +30,21 @@ class Counts:
 
 
 @frozen
+class ConditionWords:
+    gained: str = setting("", "when it is gained, with its holder, {actor}")
+    lost: str = setting("", "when it is lost, with the same")
+
+    def __attrs_post_init__(self) -> None:
+        require_known_blanks((self.gained, self.lost), ["actor"])
+
+
+@frozen
 class Condition:
     name: str = setting(
         "", 'what the story says that its holder is: "on fire"; by default, its key'
     )
     about: str = setting("", "what it is, for `forklore scenarios`")
+    says: ConditionWords | None = omit_if_default(None, "how the story tells it")
     stats: dict[str, int | TextList] = setting(
         {}, "a number that is added to the holder's stat, or texts that are joined to it"
     )

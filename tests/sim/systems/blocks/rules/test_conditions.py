@@ -180,9 +180,10 @@ def test_futures_from_every_pause(tmp_path):
 def test_the_story_and_a_fork_within_a_holdings_rule(tmp_path):
     db = tmp_path / "c.db"
     assert sim.run(game(*PAUSING), seed=1, db=db).metrics["counters.out"] == 312132
-    assert [line.text for line in sim.replay(db) if " is " in line.text] == [
-        "Ana is c, until the end of their 2nd swing from now.",
-        "Ana is still c, until the end of their next swing.",
+    told = (one for line in sim.replay(db) for one in line.text.replace(". ", ".|").split("|"))
+    assert [one for one in told if " is " in one] == [
+        "Ana is c, until the end of their 2nd swing from now, and is still c, until the end of their "
+        "next swing.",
         "Ana is on fire, until the start of their next swing.",
         "Ana is no longer on fire.",
         "Ana is no longer c.",
