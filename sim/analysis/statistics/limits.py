@@ -14,7 +14,7 @@ from forklore.sim.dice.syntax import Chain, If, Node, Number
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.numbers import Rate
 from forklore.sim.engine.core.world import View
-from forklore.sim.engine.language.typed.form import Read, Truth
+from forklore.sim.engine.language.typed.form import Read, Select, Truth
 from forklore.sim.engine.loading.rulebook import Rulebook
 
 _TESTS = ("==", "!=", "<", "<=", ">", ">=", "and", "or")
@@ -56,8 +56,8 @@ def limits_of(view: View) -> dict[str, Limits]:
 
     def of(node: Node) -> Limits:
         match node:
-            case _ if _is_a_test(node):
-                return 0, 1
+            case _ if _is_a_test(node) or _is_a_count(node):
+                return 0, 1 if _is_a_test(node) else inf
             case Number(value):
                 return float(value), float(value)
             case Read(_, fact, None):
@@ -77,10 +77,11 @@ def limits_of(view: View) -> dict[str, Limits]:
 def _of_counter(name: str, view: View) -> Limits:
     """It may already lie outside limits that were set later."""
     gauges = Rulebook.of(view).names.gauges
-    now, low, high = gauges[name].read(view), gauges.get(f"{name}.min"), gauges.get(f"{name}.max")
+    now = float(gauges[name].read(view))
+    low, high = gauges.get(f"{name}.min"), gauges.get(f"{name}.max")
     return (
-        float(min(now, low.read(view))) if low else -inf,
-        float(max(now, high.read(view))) if high else inf,
+        min(now, float(low.read(view))) if low else -inf,
+        max(now, float(high.read(view))) if high else inf,
     )
 
 
@@ -97,6 +98,10 @@ def _span(ends: list[float]) -> Limits:
     """Where infinities cancel, the other corners are infinite too."""
     known = [end for end in ends if not isnan(end)]
     return min(known), max(known)
+
+
+def _is_a_count(node: Node) -> bool:
+    return isinstance(node, Select) and node.how == "count"
 
 
 def _is_a_test(node: Node) -> bool:

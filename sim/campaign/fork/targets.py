@@ -40,11 +40,17 @@ def targets(rules: Rules) -> Mapping[str, Mapping[str, bool | None]]:
 def _comparisons(condition: Node) -> Iterator[tuple[Node, Node]]:
     """The side that must be the higher, and the other."""
     match condition:
-        case Chain(first, ((">=" | ">", second),)):
+        case Chain(first, ((">=" | ">", second),)) if not _is_their_own(second):
             yield first, second
         case Chain(first, rest) if all(sign == "and" for sign, _ in rest):
             for part in (first, *(part for _, part in rest)):
                 yield from _comparisons(part)
+
+
+def _is_their_own(number: Node) -> bool:
+    """To roll over one's own stat is a miss in many games."""
+    owners = (part.owner for part in walk(number) if isinstance(part, form.Read))
+    return any(isinstance(one, form.AtHand) and one.name == "actor" for one in owners)
 
 
 def _purposes(node: Node, named: Mapping[str, set[str]]) -> set[str]:

@@ -51,6 +51,7 @@ def judged(db):
         (BANDS.replace("r >= 10", "r == 12"), [6, 6], [(None, None)]),
         (BANDS, [6, 5], [(True, (1, 5))]),
         ("if 1d20 < 10:\n    counters.gold -= 1", [3], [(None, None)]),
+        ("if 1d20 > actor.level:\n    counters.gold -= 1", [13], [(None, None)]),
         ("let r = 1d20\nif r >= 10:\n    fail", [13], [(False, (9,))]),
         (
             "repeat 2:\n    if 1d6 > 4:\n        counters.gold += 1",
