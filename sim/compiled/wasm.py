@@ -76,6 +76,13 @@ def _is_plain(node: ast.expr) -> bool:
     return isinstance(node, ast.Name | ast.Constant)
 
 
+def _label_of(statement: ast.stmt) -> int | None:
+    match statement:
+        case ast.Expr(ast.Call(ast.Name("label"), [ast.Constant(int() as number)])):
+            return number
+    return None
+
+
 def emitted(
     source: str,
     constants: Mapping[str, int],
@@ -87,7 +94,8 @@ def emitted(
     """A module of the `exports`, and all that they call. Addresses and `size` count numbers."""
     own = {node.name: node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)}
     called = [*exports, *units]
-    module = _Module(kernel().functions | own, kernel().constants | dict(constants), arrays, called)
+    known = kernel().constants | dict(constants)
+    module = _Module(kernel().functions | own, known, arrays, called, {})
     functions = {}
     for name in called:
         if name not in functions:
@@ -108,22 +116,26 @@ def emitted(
 
 
 class _Module(NamedTuple):
-    """`called` has the functions that are to be emitted. Emitting one may add more."""
+    """`called` has the functions that are to be emitted. Emitting one may add more.
+
+    `inlined` has the text and the locals of each inline function, which all of its calls share.
+    """
 
     functions: Mapping[str, ast.FunctionDef]
     constants: Mapping[str, int]
     arrays: Mapping[str, int]
     called: list[str]
+    inlined: dict[str, tuple[str, dict[str, None]]]
 
 
 class _Function:
-    """`_within` is the prefix of the locals and labels of the code that is being inlined."""
+    """`_within` is the prefix of its locals, which keeps them apart where it is inlined."""
 
-    def __init__(self, module: _Module) -> None:
+    def __init__(self, module: _Module, within: str = "f") -> None:
         self._module = module
         self._locals: dict[str, None] = {}
         self._labels = 0
-        self._within = "f"
+        self._within = within
         self._loop = ""
 
     def whole(self, function: ast.FunctionDef) -> str:
@@ -131,10 +143,21 @@ class _Function:
         body = self._body(function)
         own = (f"(local {name} i64)" for name in self._locals if name not in parameters)
         signature = "".join(f"(param {name} i64)" for name in parameters)
+        body = f"(block $hand_over (return {body})) (unreachable)"
         return f"(func ${function.name} {signature} (result i64) {' '.join(own)}\n{body})"
 
+    def inline(self, function: ast.FunctionDef) -> tuple[str, dict[str, None]]:
+        """Its text, which takes its arguments from the stack, and its locals."""
+        sets = [f"(local.set {self._local(one.arg)})" for one in reversed(function.args.args)]
+        return " ".join([*sets, self._body(function)]), self._locals
+
     def _body(self, function: ast.FunctionDef) -> str:
-        return f"(block ${self._within} (result i64) {self._block(function.body)} (i64.const 0))"
+        *first, last = function.body
+        if not isinstance(last, ast.Return):
+            first, last = function.body, ast.Return(None)
+        text = f"{self._block(first)} {self._value(last.value or ast.Constant(0))}"
+        is_left = f" ${self._within} " in text
+        return f"(block ${self._within} (result i64) {text})" if is_left else text
 
     def _local(self, name: str) -> str:
         self._locals[local := f"${self._within}.{name}"] = None
@@ -146,14 +169,15 @@ class _Function:
 
     def _block(self, statements: Sequence[ast.stmt]) -> str:
         """A `label(N)` ends a block that all before it are in, so that `goto(N)` can leave it."""
-        text, labels = [], []
+        text, labels, is_reached = [], [], True
         for statement in statements:
-            match statement:
-                case ast.Expr(ast.Call(ast.Name("label"), [ast.Constant(int() as number)])):
-                    labels.append(f"(block $to{number}")
-                    text.append(")")
-                case _:
-                    text.append(self._statement(statement))
+            if (number := _label_of(statement)) is not None:
+                labels.append(f"(block $to{number}")
+                text.append(")")
+                is_reached = True
+            elif is_reached and not isinstance(statement, ast.Pass):
+                text.append(self._statement(statement))
+                is_reached = not isinstance(statement, ast.Return)
         return "\n".join([*reversed(labels), *text])
 
     def _statement(self, node: ast.stmt) -> str:
@@ -166,19 +190,33 @@ class _Function:
                 return self._block(then if self._module.constants[name] else otherwise)
             case ast.If(ast.Constant(0), _, []):
                 return ""
+            case ast.If(test, [only], []) if label := self._jumps_to(only):
+                return self._jump(test, label, when=True)
+            case ast.If(test, then, []):
+                past = self._fresh()
+                return f"(block ${past} {self._jump(test, past, when=False)} {self._block(then)})"
             case ast.If(test, then, otherwise):
                 return self._if_else(test, self._block(then), self._block(otherwise))
             case ast.While() | ast.For():
                 return self._loop_statement(node)
-            case ast.Break() | ast.Continue():
-                return f"(br ${self._loop}.{type(node).__name__})"
             case ast.Return(value):
                 return f"(br ${self._within} {self._value(value or ast.Constant(0))})"
-            case ast.Expr(ast.Call(ast.Name("goto"), [ast.Constant(int() as number)])):
-                return f"(br $to{number})"
+            case _ if label := self._jumps_to(node):
+                return f"(br ${label})"
             case ast.Expr(ast.Call() as call):
                 return f"(drop {self._value(call)})"
         assert isinstance(node, ast.Expr | ast.Global | ast.Pass), ast.dump(node)
+        return ""
+
+    def _jumps_to(self, node: ast.stmt) -> str:
+        """The label, if it is no more than a jump."""
+        match node:
+            case ast.Expr(ast.Call(ast.Name("goto"), [ast.Constant(int() as number)])):
+                return f"to{number}"
+            case ast.Expr(ast.Call(ast.Name("hand_over"))):
+                return "hand_over"
+            case ast.Break() | ast.Continue():
+                return f"{self._loop}.{type(node).__name__}"
         return ""
 
     def _if_else(self, test: ast.expr, then: str, otherwise: str, kind: str = "") -> str:
@@ -241,6 +279,9 @@ class _Function:
             if not (node.value.id == "heap" and isinstance(more := self._known(index.right), int)):
                 break
             start, index = start + more * 8, index.left
+        match index:  # a column's start, and a place within it
+            case ast.BinOp(ast.Constant(int() as column), ast.Add(), ast.Name() as place):
+                start, index = start + column * 8, place
         if isinstance(known := self._known(index), int):
             return f"offset={start + known * 8} (i32.const 0)"
         return f"offset={start} (i32.shl (i32.wrap_i64 {self._value(index)}) (i32.const 3))"
@@ -253,6 +294,8 @@ class _Function:
 
     def _test(self, node: ast.expr) -> str:
         match node:
+            case ast.Compare(left, [ast.NotEq()], [ast.Constant(0)]):
+                return self._test(left)
             case ast.Compare(left, [operator], [right]):
                 return (
                     f"(i64.{_COMPARISONS[type(operator)]} {self._value(left)} {self._value(right)})"
@@ -316,11 +359,12 @@ class _Function:
         if not function.decorator_list:
             self._module.called.append(name)
             return f"(call ${name} {' '.join(arguments)})"
-        outer, self._within = self._within, self._fresh()
-        given = zip(function.args.args, arguments, strict=True)
-        sets = " ".join(f"(local.set {self._local(one.arg)} {value})" for one, value in given)
-        body, self._within = self._body(function), outer
-        return f"(block (result i64) {sets} {body})"
+        assert len(arguments) == len(function.args.args), name
+        if name not in self._module.inlined:
+            self._module.inlined[name] = _Function(self._module, f"in.{name}").inline(function)
+        text, own = self._module.inlined[name]
+        self._locals |= own
+        return " ".join([*arguments, text])
 
     def _min_max_or_abs(self, name: str, arguments: list[str]) -> str:
         a, b = self._local(self._fresh()), self._local(self._fresh())

@@ -46,10 +46,14 @@ def _call(call: ActionCall) -> None:
         write = partial(_write_whose, program, key, _write_refusal)
         refuses = program.function((house.name, key, "refuses"), UNIT, write)
         call.stops_if(f"{refuses}({scope.passed_on})", "pass")
-    write = partial(_write_whose, program, key, _write)
-    function = program.function((house.name, key), UNIT, write)
-    call.ends_with(f"{function}({scope.passed_on})")
-    program.leave_if_ended()
+    match [*tables]:
+        case [only] if only.do.program and not (only.roll or only.outcomes):
+            call.ends_with(played(scope, only.do))
+        case _:
+            write = partial(_write_whose, program, key, _write)
+            function = program.function((house.name, key), UNIT, write)
+            call.ends_with(f"{function}({scope.passed_on})")
+            program.leave_if_ended()
 
 
 def argument(call: ActionCall, name: str) -> str:

@@ -42,12 +42,10 @@ def register(program: Program) -> None:
     program.tables["count_trigger"] = lambda: [triggers[key] for key in table]
     program.tables["count_role"] = lambda: roles
     program.state |= {"holdings": partial(_holdings, program), "held": partial(_held, program)}
-    for at, key in enumerate(table):
+    for key in table:
         program.facts[PERSON, fold(key)] = partial(_holds, program, key)
         for part, name in (("left", "COUNTS_LEFT"), ("value", "VALUE"), ("source", "SOURCE")):
-            program.facts[PERSON, fold(f"{key}.{part}")] = (
-                f"part_of_longest({{}}, {at}, {name})".format
-            )
+            program.facts[PERSON, fold(f"{key}.{part}")] = partial(_part, program, key, name)
     for name, by_key in additions_in(program.rules).items():
         _add_to_stat(program, name, by_key)
     program.actions[conditions.name, "gain-condition"] = _gain
@@ -85,6 +83,11 @@ def _masks(program: Program, keys: Iterable[str]) -> dict[int, int]:
 
 def _holds(program: Program, key: str, who: str) -> str:
     return f"({any_held(program, [key], who)} != 0)"
+
+
+def _part(program: Program, key: str, part: str, who: str) -> str:
+    read = f"part_of_longest({who}, {number_of(program, key)}, {part})"
+    return f"({read} if {any_held(program, [key], who)} else 0)"
 
 
 def _holdings(program: Program, world: World) -> Sequence[int]:
@@ -125,8 +128,12 @@ def _add_to_stat(program: Program, name: str, by_key: Mapping[str, object]) -> N
 
 
 def _sum(program: Program, numbers: Mapping[str, str], who: str) -> str:
-    parts = (f"{_holds(program, key, who)} * {number}" for key, number in numbers.items())
-    return f"({' + '.join(parts)} if {any_held(program, numbers, who)} else 0)"
+    def write() -> None:
+        parts = (f"{_holds(program, key, 'who')} * {number}" for key, number in numbers.items())
+        program.line(f"return {' + '.join(parts)}")
+
+    function = program.function(("added", *numbers.values()), "who", write)
+    return f"({function}({who}) if {any_held(program, numbers, who)} else 0)"
 
 
 def _plus(own: Reading, added: Reading, who: str) -> str:

@@ -270,7 +270,8 @@ def _list(node: form.ListOf, scope: Scope) -> str:
 
 def make_list(program: Program, members: list[str], check: str = "") -> str:
     made = program.let(f"new_list({len(members)})")
-    program.line(*(f"push({made}, {check}({member}))" for member in members))
+    program.line(*(f"heap[{made} + {at}] = {check}({one})" for at, one in enumerate(members, 1)))
+    program.line(f"heap[{made}] = {len(members)}")
     return made
 
 
