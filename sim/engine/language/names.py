@@ -93,9 +93,10 @@ class Names:
 
     @property
     def meaningful(self) -> set[str]:
-        """The texts that name something: a side, a kind, a suit or a card."""
+        """The texts that name something: a side, a kind, a suit, a card, a counter or a condition."""
         texts = (fact for fact in self.facts.values() if fact.kind == TEXT)
-        return {one for fact in texts for one in fact.choices}
+        held = {fact.name for fact in self.facts.values() if fact.of == PERSON}
+        return {one for fact in texts for one in fact.choices} | held
 
     def system_of(self, action: Action) -> str:
         homes = dict(self.actions[action.name]) | self.built_in(action.name)

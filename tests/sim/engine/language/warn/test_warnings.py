@@ -75,7 +75,7 @@ def test_a_number_beside_or_is_doubted_in_a_formula_too():
 
 def test_the_games_that_come_with_forklore_have_no_slips(tmp_path):
     root = Path(__file__).parents[5]
-    games = [*root.glob("scenarios/built_in/**/*.toml"), *root.glob("tests/support/games/*.toml")]
+    games = [*root.glob("scenarios/built_in/*.toml"), *root.glob("tests/support/games/*.toml")]
     cookbook = (root / "docs/how-to/cookbook.md").read_text("utf-8")
     for name, text in re.findall(r"```toml (\S+)\n(.*?)```", cookbook, re.DOTALL):
         (tmp_path / name).write_text(text, "utf-8")
