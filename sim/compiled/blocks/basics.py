@@ -21,6 +21,7 @@ from forklore.sim.systems.blocks.basics.rules import MarkMade
 
 
 def register(program: Program) -> None:
+    program.facts[None, "last_day"] = lambda _: program.number(program.rules.top_level.days or 0)
     program.actions |= {(basics.name, name): lower for name, lower in _ACTIONS.items()}
     declare(program, NoteMade, "actor")
     declare(program, MarkMade)

@@ -5,7 +5,7 @@ from functools import partial
 
 from attrs import frozen
 
-from forklore.sim.compiled.lowering.calls import ActionCall
+from forklore.sim.compiled.lowering.calls import LOOKED_UP, ActionCall
 from forklore.sim.compiled.lowering.events import Words, declare, emit, settling
 from forklore.sim.compiled.lowering.lookups import TextLists
 from forklore.sim.compiled.lowering.program import NotCompiled, Program, Reading
@@ -16,7 +16,13 @@ from forklore.sim.engine.core.facts import PERSON
 from forklore.sim.engine.core.world import World
 from forklore.sim.systems.blocks.characters import events
 from forklore.sim.systems.blocks.rules.conditions.metrics import additions_in
-from forklore.sim.systems.blocks.rules.conditions.rules import DAYS, counted_by, lacks_source
+from forklore.sim.systems.blocks.rules.conditions.rules import (
+    DAYS,
+    counted_by,
+    gain_condition,
+    lacks_source,
+    lose_condition,
+)
 from forklore.sim.systems.blocks.rules.conditions.state import (
     ConditionGained,
     ConditionLost,
@@ -29,6 +35,8 @@ from forklore.sim.systems.blocks.rules.subjects import Trigger
 
 ANYONE = "SLOTS"
 """In place of a holder's code: everyone together."""
+
+LOOKED_UP.update({(gain_condition, "condition"), (lose_condition, "condition")})
 
 
 def register(program: Program) -> None:
@@ -176,27 +184,42 @@ def _source(call: ActionCall) -> str:
     return program.number(program.slots[named])
 
 
+def _condition(call: ActionCall) -> tuple[str, str]:
+    """The code of its number, and of its name."""
+    program = call.scope.program
+    if "condition" not in call.computed:
+        return str(number_of(program, key := call.given("condition"))), Words(key)
+    text, numbers = call.computed["condition"], enumerate(conditions_in(program.rules), 1)
+    number = program.let(f"{program.by_text({key: at for at, key in numbers}, text)} - 1")
+    program.line(f"if {number} < 0: hand_over()")
+    return number, text
+
+
 def _gain(call: ActionCall) -> None:
-    program, key, who = call.scope.program, call.given("condition"), call.computed["actor"]
+    program, (number, key), who = call.scope.program, _condition(call), call.computed["actor"]
     source, lasts, value = (
         program.let(_source(call)),
         call.number("lasts", "0"),
         call.number("value"),
     )
     program.line(f"if not status[{who}] or ({source} and not status[{source}]): hand_over()")
-    if conditions_in(program.rules)[key].counts_source:
+    if not isinstance(key, Words):
+        counts_source = program.let(f"count_role[{number}] == BY_SOURCE")
+        call.refused_if_status(program.let(f"{source} if {counts_source} else 0"))
+        call.stops_if(f"{counts_source} and {lasts} and not {source}")
+    elif conditions_in(program.rules)[key].counts_source:
         call.refused_if_status(source)
         call.refused_if(f"{lasts} and not {source}", lacks_source(key))
-    program.line(f"gain_holding({who}, {number_of(program, key)}, {source}, {lasts}, {value})")
+    program.line(f"gain_holding({who}, {number}, {source}, {lasts}, {value})")
     told = {"actor": who, "source": source, "lasts": lasts, "value": value}
-    emit(program, ConditionGained, condition=Words(key), **told)
+    emit(program, ConditionGained, condition=key, **told)
     call.ends_with("SUCCESS")
 
 
 def _lose(call: ActionCall) -> None:
-    program, key, who = call.scope.program, call.given("condition"), call.computed["actor"]
-    lose = f"lose_holdings({who}, {number_of(program, key)}, {_source(call)})"
-    call.ends_with(f"{lose} if {any_held(program, [key], who)} else FAILURE")
+    (number, _), who = _condition(call), call.computed["actor"]
+    lose = f"lose_holdings({who}, {number}, {_source(call)})"
+    call.ends_with(f"{lose} if held[flags_of({number}) + {who}] & flag_of({number}) else FAILURE")
 
 
 def _tell_of_loss(program: Program) -> None:

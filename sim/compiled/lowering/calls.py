@@ -17,6 +17,9 @@ from forklore.sim.engine.language.arguments import Arguments
 from forklore.sim.engine.language.typed import form
 from forklore.sim.systems.followed import links_of
 
+LOOKED_UP: set[tuple[object, str]] = set()
+"""Texts, by action and argument, that the action's code looks up, and so needs no copy for each."""
+
 
 class ActionCall(NamedTuple):
     """An action that is being lowered. It leaves its outcome in the variable `outcome`.
@@ -145,7 +148,7 @@ def _do(
             if GROUP in unwrap(field.kind)[1]:  # which is a text
                 keys = program.data(program.texts[one] for one in ("", *program.slots))
                 value = f"numbers[{keys} + {value}]"
-        elif kind == TEXT and not is_own:
+        elif kind == TEXT and not is_own and (action.run, name) not in LOOKED_UP:
             texts.append(name)
         elif member_of(kind):
             raise NotCompiled(f"it works out the '{name}' of '{action.name}' as it plays")

@@ -34,6 +34,7 @@ from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.engine.language.names import Names
 from forklore.sim.engine.language.scripts import Script
 from forklore.sim.engine.language.strategy.strategy import Strategy
+from forklore.sim.engine.language.warn.texts import only_said
 from forklore.sim.engine.loading.asked import NOTHING_ASKED, Asked
 from forklore.sim.engine.loading.catalogue import Catalogue
 from forklore.sim.engine.loading.clock_system import clock_system
@@ -154,7 +155,10 @@ class Rulebook:
     @cached_property
     def warnings(self) -> list[Problem]:
         found = (one for system in self.systems for one in system.warns.run(self))
-        slips = self.names.texts.slips(self.names.meaningful, self.names.stats, self.templates.home)
+        programs = filter(None, (script.program for script in self.scripts.values()))
+        labels = only_said(one.statement for program in programs for one in program.instructions)
+        right = self.names.meaningful | labels
+        slips = self.names.texts.slips(right, self.names.stats, self.templates.home)
         return self._at_home([*self._warnings, *found, *slips])
 
     @cached_property

@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from difflib import SequenceMatcher
 
+from forklore.sim.dice.syntax import walk
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.problems import Problem
 from forklore.sim.engine.config.spelling import is_near
+from forklore.sim.engine.language.typed import form
 
 _SHORT = 5
 _MOST_PAIRS = 100_000
@@ -47,6 +49,20 @@ class Texts:
                 )
             else:
                 trusted.append(text)
+
+
+def only_said(statements: Iterable[form.Statement]) -> set[str]:
+    """Texts given for an argument that is only ever said, such as a weapon's name. Any will do."""
+    read, given = set[str](), defaultdict[str, set[str]](set)
+    said = set[str]()
+    for statement in statements:
+        for node in walk(statement):
+            if isinstance(node, form.AtHand):
+                (said if isinstance(statement, form.Say) else read).add(node.name)
+            for name, value in node.computed if isinstance(node, form.Invoke) else ():
+                if isinstance(value, form.Constant):
+                    given[f"args.{fold(name)}"].add(value.value)
+    return {text for name in said - read for text in given[name]}
 
 
 def _is_slip(text: str, other: str) -> bool:
