@@ -105,11 +105,12 @@ def stats_read(rules: Rules) -> set[str]:
 
 def _unread_stats(rules: Rules) -> Iterator[Problem]:
     read = stats_read(rules)
+    unwritten = {*rules.stat_additions, *Rulebook.of(rules).templates.blank_stats}
     table = characters.settings(rules)
     used = [name for one in table.values() for name in one.stats if fold(name) in read]
     for kind, one in table.items():
         for name in one.stats:
-            if fold(name) not in read and name not in rules.stat_additions:
+            if fold(name) not in read and name not in unwritten:
                 hint = suggest(name, [*used, *Rulebook.of(rules).names.traits.keys() & read])
                 cause = UNREAD + hint * ("did you mean" in hint)
                 yield Problem(f"characters.{kind}.stats.{name}", cause)

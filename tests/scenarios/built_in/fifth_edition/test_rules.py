@@ -78,7 +78,9 @@ def test_a_troll_rises_unless_it_was_burnt(table, kind, hp):
     assert of(table, "troll", "hp", "dying") == (hp, 0)
 
 
-@pytest.mark.parametrize(("kind", "answers", "hp"), [("cold", [8], 1), ("cold", [7], 0), ("radiant", [], 0)])
+@pytest.mark.parametrize(
+    ("kind", "answers", "hp"), [("cold", [8], 1), ("cold", [7], 0), ("radiant", [], 0)]
+)
 def test_undead_fortitude(table, kind, answers, hp):
     hurt(table, "zombie", 19)
     hurt(table, "zombie", 3, answers, type=kind)
