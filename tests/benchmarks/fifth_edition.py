@@ -2,6 +2,7 @@
 
 import resource
 import time
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -44,7 +45,7 @@ def first_answer(path):
     for _ in range(3):
         command("simulate", path, "--workers", 1)
         used.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]))
-    return median(after - before for before, after in zip(used, used[1:], strict=False))
+    return median(after - before for before, after in pairwise(used))
 
 
 if __name__ == "__main__":

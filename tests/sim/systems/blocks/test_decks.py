@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from forklore import sim
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.kit import ForkloreError, Refused
 from forklore.sim.systems.blocks.decks.packs import HECKADECK, STANDARD
@@ -137,3 +138,18 @@ def test_cards_are_named_as_people_name_them(words, faces):
 )
 def test_groups_of_cards_have_names(pack, words, count):
     assert len(pack.named(words)) == count
+
+
+def test_a_decks_cards_are_listed_wherever_they_are():
+    toml = '''
+    days = 2
+    schedule = """
+    draw(deck = "b")
+    if day == last_day: counters.found = sum(c in decks.b.cards by c.rank) + 100 * decks.b.cards[2].rank
+    """
+    counters.found = {}
+    decks = { a = { cards = 5 }, b = { cards = 3 } }
+    '''
+    game = sim.Scenario("decks", rules_of(toml))
+    for engine in ("python", "compiled"):
+        assert sim.simulate(game, runs=5, engine=engine).metrics["counters.found"].mean == 206

@@ -145,3 +145,23 @@ def test_a_rule_changes_arguments_of_every_kind():
     both = f"{SUM}{ONCE} + args.damage.dice"
     game = scenario(GAME, changes(f"{ANA}.strike(n = 0)", both, DICE | OTHERS) | rule)
     assert exact_odds(game) == odds(2 @ (d4 + d6) + 3 + 5115)
+
+
+def test_yes_is_one_as_an_argument():
+    toml = """
+    schedule = "add(by = true)"
+    counters.total = {}
+    actions.add = { takes = { by = 0 }, do = "counters.total += args.by" }
+    """
+    table = Table(toml)
+    table.play_days()
+    assert table["counters.total"] == 1
+
+
+@pytest.mark.parametrize(("does", "warned"), [("say '{args.part}'", 0), ("return args.part", 1)])
+def test_a_text_that_is_only_said_is_no_slip(does, warned):
+    toml = f"""
+    schedule = "use(part = 'claw')\\nuse(part = 'claws')"
+    actions.use = {{ takes = {{ part = {{ kind = "text" }} }}, do = "{does}" }}
+    """
+    assert len(Table(toml).rules.warnings) == warned
