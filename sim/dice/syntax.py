@@ -43,7 +43,7 @@ class Node(Frozen, gc=True):
     """
 
     def children(self) -> list["Node"]:
-        return list(_nodes_in(astuple(self)))
+        return _nodes_in(astuple(self), [])
 
     def with_children(self, children: Iterable["Node"]) -> Self:
         return type(self)(*_refilled(astuple(self), iter(children)))
@@ -138,12 +138,13 @@ def bounded(number: Any) -> Any:
     return number
 
 
-def _nodes_in(fields: tuple[Any, ...]) -> Iterator[Node]:
+def _nodes_in(fields: tuple[Any, ...], found: list[Node]) -> list[Node]:
     for field in fields:
-        if isinstance(field, Node):
-            yield field
-        elif type(field) is tuple:
-            yield from _nodes_in(field)
+        if type(field) is tuple:
+            _nodes_in(field, found)
+        elif isinstance(field, Node):
+            found.append(field)
+    return found
 
 
 def _refilled(field: Any, nodes: Iterator[Node]) -> Any:

@@ -118,14 +118,14 @@ def _print_check(checked: verdicts.Checked) -> None:
 
 def _print_json(verdict: str, reports: list["sim.CheckReport"]) -> None:
     plain = [output.plain(report) for report in reports]
-    checks, causes = (
+    checks, causes, flows = (
         [{"scenario": one["scenario"], **row} for one in plain for row in one.pop(key)]
-        for key in ("checks", "causes")
+        for key in ("checks", "causes", "flows")
     )
     causes.sort(key=lambda cause: -abs(cause["delta"]))
     left_out = [*dict.fromkeys(one for report in reports for one in report.not_played)]
     found = {"verdict": verdict, "checks": checks, "causes": causes, "not_played": left_out}
-    output.json({**found, "scenarios": plain})
+    output.json({**found, "flows": flows, "scenarios": plain})
 
 
 def _print_csv(reports: list["sim.CheckReport"]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from forklore import sim
-from forklore.cli.summaries.explanations.sentences import power_over, share
+from forklore.cli.summaries.explanations.sentences import link_name, power_over, share
 from forklore.cli.summaries.explanations.streams import Stream, largest_first, streams_of
 from forklore.cli.summaries.grids import Grid
 from forklore.cli.terminal.output import number
@@ -61,7 +61,7 @@ def _actions(found: "sim.Explanation", words: Words, most: int) -> Section:
 
     paths = sorted(shown, key=order)
     rows = [
-        (path[-1], *_tried(calls.get(path, [])), _doers(calls.get(path, []), words))
+        (link_name(path[-1]), *_tried(calls.get(path, [])), _doers(calls.get(path, []), words))
         for path in paths
     ]
     grid = Grid(("call", "a run", "succeeds", "who"), rows)
@@ -82,11 +82,9 @@ def _doers(calls: Sequence["Call"], words: Words) -> str:
     doers = sorted((one for one in calls if one.who), key=lambda one: -one.per_run)
     if len(calls) == 1:
         return words.group(calls[0].who)
-    told = [
-        f"{words.group(one.who)} {' at '.join(filter(None, _tried([one])))}"
-        for one in doers[:_DOERS]
-    ]
-    return ", ".join(told + [f"{len(doers) - _DOERS} more"] * (len(doers) > _DOERS))
+    named = doers if len(doers) == _DOERS + 1 else doers[:_DOERS]
+    told = [f"{words.group(one.who)} {' at '.join(filter(None, _tried([one])))}" for one in named]
+    return ", ".join(told + [f"{len(doers) - _DOERS} more"] * (len(doers) > len(named)))
 
 
 def _checks(found: "sim.Explanation", words: Words, most: int) -> Section:
@@ -113,7 +111,7 @@ def parts_of(stream: Stream, words: Words) -> list[tuple[str, float, float]]:
     """Who moves it in which call, and what is gained and lost there. The largest come first."""
     paths = [flow.path.split("/") for flow in stream.flows]
     names = [
-        "…/" * (len(path) > _LINKS) + "/".join(path[-_LINKS:]) or "the schedule" for path in paths
+        "…/" * (len(path) > _LINKS) + "/".join(map(link_name, path[-_LINKS:])) for path in paths
     ]
     by_whom = [
         f"{name} ({words.group(flow.who)})" if flow.who else name

@@ -8,6 +8,7 @@ from forklore import sim
 from forklore.cli.summaries.explanations.streams import Stream, largest_first, side_of, streams_of
 from forklore.cli.terminal.output import number
 from forklore.cli.web.shared.words import Words, capital, figure, plain
+from forklore.sim.analysis.explanations.moves import readable
 from forklore.sim.engine.core.story import listed
 from forklore.sim.systems.followed import RESET
 from forklore.sim.systems.mechanics.mutation.state import mutants, mutation
@@ -80,12 +81,20 @@ def _stream(found: "sim.Explanation", words: Words, stream: Stream) -> str:
         calls = largest_first(zip((_call(one.path) for one in stream.flows), amounts, strict=True))
         parts += [f"{number(total, 3)} {verb} ({_shares(calls, total)})"] if total else []
     whose = f"{side}, {stream.label}" if stream.side else capital(stream.label)
-    return f"{whose}, in a run: {' and '.join(parts)}."
+    net = round(stream.gained - stream.lost, 9)
+    left = f", so it ends {number(abs(net), 3)} {'higher' if net > 0 else 'lower'}"
+    return f"{whose}, in a run: {' and '.join(parts)}{left * bool(net and parts[1:])}."
 
 
 def _call(path: str) -> str:
-    link = path.rpartition("/")[2]
-    return "the daily reset" if link == RESET else plain(link.rpartition(".")[2]) or "the schedule"
+    return link_name(path.rpartition("/")[2])
+
+
+def link_name(link: str) -> str:
+    """An action goes by its key, and a rule by its name in words."""
+    if link == RESET:
+        return "the daily reset"
+    return f"the rule “{readable(link)}”" if "." in link else link or "the schedule"
 
 
 def _shares(amounts: Sequence[tuple[str, float]], total: float) -> str:
@@ -113,18 +122,9 @@ def _checks(found: "sim.Explanation", words: Words) -> Iterator[str]:
         failing = (
             f"{share(_failures(worst) / worst.per_run)} of {number(worst.per_run, 3)} in a run"
         )
-        yield f"The check that fails most is {words.group(worst.who)}'s {plain(worst.stat)}: {failing}."
-    rates = []
-    for how, subject in (
-        ("hinders", "a power hinders"),
-        ("helps", "one helps"),
-        ("", "none bears"),
-    ):
-        if some := [one for one in found.checks if power_over(found, one) == how]:
-            rate = sum(map(_failures, some)) / sum(one.per_run for one in some)
-            rates.append(f"{share(rate)} where {subject}")
-    if any(power_over(found, one) == "hinders" for one in found.checks):
-        yield f"Checks fail {listed(rates)}."
+        whose = f"{words.group(worst.who)}'s {plain(worst.stat)}"
+        why = ", which their power hinders" * (power_over(found, worst) == "hinders")
+        yield f"The check that fails most is {whose}{why}: {failing}."
 
 
 def _failures(check: "Check") -> float:
@@ -136,11 +136,11 @@ def _levers(found: "sim.Explanation", words: Words) -> Iterator[str]:
     best = {one.setting: one for one in reversed(found.levers) if one.clear}
     for one in sorted(best.values(), key=lambda one: -abs(one.delta))[:_LEVERS]:
         worth = words.shift(found.metric, one.delta)
-        yield f"Moving {one.label} from {one.from_} to {one.to} is worth {worth}."
+        yield f"Moving “{one.label}” from {one.from_} to {one.to} is worth {worth}."
     if found.levers and not best:
         yield "One step of any single number cannot be told from no change."
     for rule in islice((one for one in found.rules if one.clear), 1):
-        yield f"Turning off {rule.label} is worth {words.shift(found.metric, rule.delta)}."
+        yield f"Turning off “{rule.label}” is worth {words.shift(found.metric, rule.delta)}."
 
 
 def _never(names: Sequence[str]) -> Iterator[str]:

@@ -121,7 +121,7 @@ def _ranked(
     with chart(40) as axes:
         places = plotting.row_names(axes, (capital(name) for name, _ in rows))
         axes.barh(places, deltas, 9, color=[BLUE if one > 0 else ORANGE for one in deltas])
-        axes.hlines(places, lows, highs, GREY, linewidth=1.5)
+        axes.hlines(places, lows, highs, GREY, linewidth=1.5, zorder=3)
         axes.axvline(0, color=GREY, linewidth=0.8, zorder=1)
         axes.set(xlabel=f"change in {metric}{', in points' * is_chance}", xmargin=0.05)
         numbers(axes.xaxis, signed=True)

@@ -8,6 +8,7 @@ from forklore import sim
 from forklore.cli.summaries import grids
 from forklore.cli.summaries.explanations.sections import sections
 from forklore.cli.summaries.explanations.sentences import opening
+from forklore.cli.terminal import output
 from forklore.cli.web.charts import explanations as charts
 from forklore.cli.web.charts.figures import Figure
 from forklore.cli.web.shared.words import Words
@@ -68,6 +69,7 @@ class Shown:
             if rate := grids.pooled(one):
                 pooled = grids.mean(rate.mean, False), grids.interval(rate.ci, False)
                 rows.append((f"{label} {grids.POOLED}", *pooled, *[""] * 5))
+            label += f" (in {output.percent(one.share)} of runs)" * (one.share < 1)
             spread = (one.min, one.p5, one.p50, one.p95, one.max) if is_spread else [""] * 5
             rows.append(
                 (f"{label} {grids.MEAN_RUN}" if rate else label, *words.summary(name, one), *spread)

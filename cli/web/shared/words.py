@@ -98,7 +98,10 @@ class Words:
     def metric_name(self, name: str) -> str:
         """The scenario's own go by their keys, and a counter by its own name."""
         table, _, rest = name.partition(".")
-        return self.place(name)[0] if table == "counters" and "." not in rest else self.path(name)
+        if table == "counters" and "." not in rest:
+            return self.thing(table, rest)
+        counter = table == "sides" and name_in("counters", name.rpartition(".")[2], self._view)
+        return f"{self.place(name)[0]}: {counter}" if counter else self.path(name)
 
     def amount(self, name: str, value: float) -> str:
         """A metric's mean, which for a yes or no is a percentage."""

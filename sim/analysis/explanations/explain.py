@@ -13,6 +13,7 @@ from forklore.sim.analysis.explanations.over_time import OverTime, across
 from forklore.sim.analysis.explanations.profile.profile import Profile, profile
 from forklore.sim.analysis.explanations.profile.signs import Split
 from forklore.sim.analysis.simulate import Simulation, simulated
+from forklore.sim.analysis.statistics.tally import left_out
 from forklore.sim.campaign.stored.timeline import Point
 from forklore.sim.engine.core.world import World
 
@@ -73,7 +74,11 @@ def explain(
         matters = what_matters(
             source, rest, metric=metric, settings=settings, branch=branch, at=at, sparing=sparing
         )
-    notes = (*found.notes, *counted.notes, *(course.notes if course else ()), *matters.notes)
+    # What other metrics lack has no bearing on this one.
+    shares = {name: one.share if one else 0 for name, one in found.metrics.items()}
+    own = [note for note in found.notes if note not in left_out(shares)]
+    own += left_out({metric: shares[metric]})
+    notes = (*own, *counted.notes, *(course.notes if course else ()), *matters.notes)
     return Explanation(
         **asdict(evolve(counted, notes=tuple(dict.fromkeys(notes))), recurse=False),
         metric=metric,

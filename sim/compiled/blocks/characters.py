@@ -36,11 +36,14 @@ _BECOMING = {
 
 
 def slots_for(world: World, spare: int) -> dict[str, int]:
-    """Room for those in a world, and for so many more of each kind."""
+    """Room for those in a world, and for about so many more of each kind.
+
+    A few more or fewer at the start leave the same slots, and so the same module.
+    """
     there = Counter(one.kind for one in characters.state(world).values())
     actors = []
     for kind, one in characters.settings(world).items():
-        numbers = range(1, there[kind] + spare + 1)
+        numbers = range(1, there[kind] + spare - there[kind] % (spare // 3 or 1) + 1)
         actors += [kind] if one.count is None else [f"{kind}_{number}" for number in numbers]
     return {actor: slot for slot, actor in enumerate(actors, 1)}
 

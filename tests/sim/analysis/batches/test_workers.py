@@ -63,6 +63,13 @@ def test_compiled_runs_are_the_same_here_on_workers_and_on_a_cluster(cluster):
     assert others == [local, local]
 
 
+def test_an_explanation_is_the_same_here_and_on_a_cluster(cluster):
+    ways = [{"workers": 1}, {"cluster": cluster.scheduler_address}]
+    local, remote = (sim.explain(scenarios.load("starter"), runs=4500, **way) for way in ways)
+    assert local.flows and local.signs and local.levers
+    assert remote == local
+
+
 def test_the_threads_of_a_new_worker_start_together_and_give_local_figures(here):
     own_rules(here, "threaded", "step.roll('d6', 'more')")
     sim.load_rules("own.py")
