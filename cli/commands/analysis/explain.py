@@ -1,6 +1,9 @@
 """The `explain` command."""
 
 from pathlib import Path
+from typing import Annotated
+
+from typer import Option
 
 from forklore import sim
 from forklore.cli import destinations, options
@@ -15,6 +18,9 @@ def explain(
     *,
     batch: options.Batch,
     metric: options.Metric = None,
+    every_lever: Annotated[
+        bool, Option("--every-lever", help="Try every number and rule, however large the game.")
+    ] = False,
     set: options.Settings = None,
     at: options.At = "end",
     branch: options.Branch = "main",
@@ -29,6 +35,7 @@ def explain(
         found = sim.explain(
             start,
             metric=metric,
+            every_lever=every_lever,
             settings=settings,
             branch=branch,
             at=at,

@@ -6,14 +6,19 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from forklore import sim
 from forklore.cli.summaries.explanations.sentences import link_name, power_over, share
-from forklore.cli.summaries.explanations.streams import Stream, largest_first, streams_of
+from forklore.cli.summaries.explanations.streams import (
+    Stream,
+    is_fought_over,
+    largest_first,
+    streams_of,
+)
 from forklore.cli.summaries.grids import Grid
 from forklore.cli.terminal.output import number
 from forklore.cli.web.shared.words import Words, capital, change, figure, plain
 
 if TYPE_CHECKING:
     from forklore.sim.analysis.explanations.levers import Lever, Measured
-    from forklore.sim.analysis.explanations.profile.profile import Attempts, Call
+    from forklore.sim.analysis.explanations.profile.profile import Attempts, Call, Moved
 
 _DOERS, _PARTS, _LINKS = 3, 3, 3
 
@@ -108,7 +113,11 @@ def stream_name(stream: Stream, words: Words) -> str:
 
 
 def parts_of(stream: Stream, words: Words) -> list[tuple[str, float, float]]:
-    """Who moves it in which call, and what is gained and lost there. The largest come first."""
+    """Who or what moves it, and what is gained and lost so. The largest come first."""
+    is_deep = any(flow.path.count("/") >= _LINKS for flow in stream.flows)
+    if is_deep and is_fought_over(stream):
+        names = [f"by {words.group(one.by)}" if one.by else "by nobody" for one in stream.sources]
+        return _added_up(names, stream.sources)
     paths = [flow.path.split("/") for flow in stream.flows]
     names = [
         "…/" * (len(path) > _LINKS) + "/".join(map(link_name, path[-_LINKS:])) for path in paths
@@ -117,9 +126,13 @@ def parts_of(stream: Stream, words: Words) -> list[tuple[str, float, float]]:
         f"{name} ({words.group(flow.who)})" if flow.who else name
         for name, flow in zip(names, stream.flows, strict=True)
     ]
-    names = by_whom if len(set(names)) < len(set(by_whom)) <= _PARTS + 1 else names
+    is_telling = len(set(names)) < len(set(by_whom)) <= _PARTS + 1
+    return _added_up(by_whom if is_telling else names, stream.flows)
+
+
+def _added_up(names: Sequence[str], moves: Sequence["Moved"]) -> list[tuple[str, float, float]]:
     gained, lost = (
-        dict(largest_first(zip(names, (getattr(one, how) for one in stream.flows), strict=True)))
+        dict(largest_first(zip(names, (getattr(one, how) for one in moves), strict=True)))
         for how in ("gained", "lost")
     )
     parts = [(name, gained.get(name, 0), lost.get(name, 0)) for name in gained | lost]

@@ -5,7 +5,12 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from forklore import sim
-from forklore.cli.summaries.explanations.streams import Stream, largest_first, side_of, streams_of
+from forklore.cli.summaries.explanations.streams import (
+    Stream,
+    is_fought_over,
+    largest_first,
+    streams_of,
+)
 from forklore.cli.terminal.output import number
 from forklore.cli.web.shared.words import Words, capital, figure, plain
 from forklore.sim.analysis.explanations.moves import readable
@@ -17,13 +22,13 @@ if TYPE_CHECKING:
     from forklore.sim.analysis.explanations.profile.profile import Check
 
 _STREAMS, _LEVERS, _NAMED = 3, 2, 3
-_WORTH_NAMING, _COMMON = 0.1, 0.5
+_WORTH_NAMING = 0.1
 
 
 def opening(found: "sim.Explanation", words: Words) -> list[str]:
     return [
         _outcome(found, words),
-        *(_stream(found, words, one) for one in islice(_one_of_each(found), _STREAMS)),
+        *(_stream(words, one) for one in islice(_one_of_each(found), _STREAMS)),
         *_checks(found, words),
         *_levers(found, words),
         *_never(found.never),
@@ -64,15 +69,14 @@ def _one_of_each(found: "sim.Explanation") -> Iterator[Stream]:
             yield stream
 
 
-def _stream(found: "sim.Explanation", words: Words, stream: Stream) -> str:
+def _stream(words: Words, stream: Stream) -> str:
     side = words.group(stream.side)
-    foes = (one for one in stream.sources if one.by and side_of(found, one.by) != stream.side)
-    takers = largest_first((words.group(one.by), one.lost) for one in foes)
-    if stream.side and sum(amount for _, amount in takers) > _COMMON * stream.lost:
+    if is_fought_over(stream):
+        takers = largest_first((words.group(one.by), one.lost) for one in stream.from_foes)
         (first, most), *others = _leading(takers, stream.lost)
-        rest = "".join(f", and {name} for {share(amount / stream.lost)}" for name, amount in others)
         lost = f"the {number(stream.lost, 3)} {stream.label} lost by {side} in a run"
-        return f"{first} accounts for {share(most / stream.lost)} of {lost}{rest}."
+        rest = [f"{name} for {share(amount / stream.lost)}" for name, amount in others]
+        return f"{listed([f'{first} accounts for {share(most / stream.lost)} of {lost}', *rest])}."
     parts = []
     for verb, total, amounts in (
         ("gained", stream.gained, [one.gained for one in stream.flows]),

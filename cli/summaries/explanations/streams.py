@@ -19,6 +19,7 @@ class Stream(NamedTuple):
     side: str | None
     flows: list["Flow"]
     sources: list["Source"]
+    from_foes: list["Source"]
 
     @property
     def gained(self) -> float:
@@ -37,11 +38,13 @@ def streams_of(found: "sim.Explanation") -> list[Stream]:
     for flow in found.flows:
         if not (flow.counter in kept and kept[flow.counter].quiet):
             side = side_of(found, flow.of)
-            stream = streams.setdefault((flow.counter, side), Stream(flow.label, side, [], []))
+            stream = streams.setdefault((flow.counter, side), Stream(flow.label, side, [], [], []))
             stream.flows.append(flow)
     for source in found.sources:
         if (key := (source.counter, side_of(found, source.of))) in streams:
             streams[key].sources.append(source)
+            if source.of and source.by and side_of(found, source.by) != key[1]:
+                streams[key].from_foes.append(source)
 
     def rank(stream: Stream) -> tuple[bool, float]:
         name = f".{stream.flows[0].counter}."
@@ -50,6 +53,11 @@ def streams_of(found: "sim.Explanation") -> list[Stream]:
         ), -stream.gained - stream.lost
 
     return sorted(streams.values(), key=rank)
+
+
+def is_fought_over(stream: Stream) -> bool:
+    """Whether other sides cause most of its losses."""
+    return 2 * sum(one.lost for one in stream.from_foes) > stream.lost
 
 
 def side_of(found: "sim.Explanation", kind: str | None) -> str | None:

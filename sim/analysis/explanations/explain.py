@@ -6,6 +6,8 @@ from typing import Unpack
 from attrs import asdict, evolve, field, frozen
 
 from forklore.events.storage.store import MAIN
+from forklore.sim.analysis.batches.default_runs import typical_length
+from forklore.sim.analysis.batches.engines import why_not_compiled
 from forklore.sim.analysis.batches.options import BatchKeywords, BatchOptions, OnProgress
 from forklore.sim.analysis.batches.starting_point import Source, StartingPoint
 from forklore.sim.analysis.explanations.levers import Lever, RuleOff, what_matters
@@ -17,6 +19,7 @@ from forklore.sim.analysis.statistics.tally import left_out
 from forklore.sim.campaign.stored.timeline import Point
 from forklore.sim.engine.core.world import World
 
+_FEWER_RUNS, _EVENTS = (1000, 500, 200, 100), 1_000_000
 _STEPS = 100
 _SIMULATING, _PROFILING, _SAMPLING = 10, 25, 40
 """How far along the work is said to be when each part is done."""
@@ -51,6 +54,7 @@ def explain(
     settings: Mapping[str, object] | None = None,
     branch: str = MAIN,
     at: Point = "end",
+    every_lever: bool = False,
     sparing: bool = False,
     over_time: bool = False,
     **keywords: Unpack[BatchKeywords],
@@ -59,11 +63,13 @@ def explain(
 
     `runs` is also the most for any one lever or rule. If it is `sparing`, they get no more than
     they would by default. With `over_time`, it follows the metrics from day to day too.
+    A large game has only its likeliest numbers and rules tried, unless `every_lever` is given.
     """
     options = BatchOptions.of(**keywords)
     start = StartingPoint.of(source, settings, branch, at)
     with options.workers:
-        found = simulated(start, _part(options, 0, _SIMULATING), metric=metric)
+        first = evolve(_part(options, 0, _SIMULATING), runs=options.runs or _runs(start, options))
+        found = simulated(start, first, metric=metric)
         metric = found.main_metric
         summary = found.metrics[metric]
         split = Split.most_even(metric, summary.counts) if summary else None
@@ -72,7 +78,15 @@ def explain(
         course = across(start, same_runs) if over_time else None
         rest = _part(options, _SAMPLING if over_time else _PROFILING, _STEPS)
         matters = what_matters(
-            source, rest, metric=metric, settings=settings, branch=branch, at=at, sparing=sparing
+            source,
+            rest,
+            metric=metric,
+            settings=settings,
+            branch=branch,
+            at=at,
+            sparing=sparing,
+            every_lever=every_lever,
+            unreached=counted.never,
         )
     # What other metrics lack has no bearing on this one.
     shares = {name: one.share if one else 0 for name, one in found.metrics.items()}
@@ -94,6 +108,14 @@ def explain(
         simulation=found,
         over_time=course,
     )
+
+
+def _runs(start: StartingPoint, options: BatchOptions) -> int | None:
+    """Fewer than usual where the interpreter plays long runs, since each is played twice or more."""
+    if options.engine != "python" and not why_not_compiled(start.world):
+        return None
+    length = typical_length(start, 2)
+    return next((runs for runs in _FEWER_RUNS if runs * length <= _EVENTS), _FEWER_RUNS[-1])
 
 
 def _part(options: BatchOptions, first: int, last: int) -> BatchOptions:

@@ -1,7 +1,7 @@
 """Which numbers and rules matter: each number moved a step, and each rule turned off."""
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -18,7 +18,13 @@ from forklore.sim.analysis.explanations.effects import (
     affordable_runs,
     effects_of,
 )
-from forklore.sim.analysis.explanations.moves import Written, moves_in, readable, rules_in
+from forklore.sim.analysis.explanations.moves import (
+    Written,
+    likeliest_first,
+    moves_in,
+    readable,
+    rules_in,
+)
 from forklore.sim.campaign.stored.timeline import Path, Point, opened
 from forklore.sim.engine.config.problems import ScenarioWarning
 from forklore.sim.engine.loading.inherited_changes import with_inherited
@@ -27,6 +33,8 @@ from forklore.sim.engine.loading.scenario import Scenario
 
 _FEW_RUNS, _FEWEST_RUNS = 500, 100
 _MOST_NAMED = 3
+_FEWEST_CHANGES, _LETTERS_TO_READ = 40, 7_000_000
+"""Each variant reads and lowers the whole scenario again. So many letters take about a minute."""
 
 
 @frozen(kw_only=True)
@@ -75,22 +83,34 @@ def what_matters(
     branch: str = MAIN,
     at: Point = "end",
     sparing: bool = False,
+    every_lever: bool = False,
+    unreached: Sequence[str] = (),
 ) -> WhatMatters:
     """`options.runs` is the most for any one change. If it is `sparing`, so is the default, and
     too few to show anything are not played. Call it inside `with options.workers`.
+
+    Without `every_lever`, a large game has only so many changes tried, and those to what is
+    `unreached` come last.
     """
     base = StartingPoint.of(source, settings, branch, at)
     figure = Figure(base.main_metric(metric))
     rules = Rulebook.of(base.game(0).world if base.logged else base.world)
     moves, names = list(moves_in(rules)), rules_in(rules)
+    skipped: list[str] = []
+    most = max(_FEWEST_CHANGES, _LETTERS_TO_READ // len(base.scenario))
+    if (every := len(moves) + len(names)) > most and not every_lever:
+        kept = set(likeliest_first(rules, moves, names, unreached)[:most])
+        moves, names = [one for one in moves if one in kept], [one for one in names if one in kept]
+        some = f"Of the {every:,} changes to this game's numbers and rules, only {most} were tried."
+        skipped.append(Hinted(some, "Give --every-lever to try them all."))
     changes: list[tuple[str, object]] = [(move.setting, move.to) for move in moves]
     changes += [(f"{name}.enabled", False) for name in names]
     if sparing and options.runs and options.runs < _FEWEST_RUNS:
         few = f"Numbers and rules are tried only with {_FEWEST_RUNS} runs or more."
         return WhatMatters(metric=figure.metric, notes=(few,) * bool(changes))
     runs = (not sparing and options.runs) or affordable_runs(base, len(changes), options.engine)
-    skipped: list[str] = []
     if not runs:
+        skipped.clear()
         changes, runs = changes[len(moves) :], affordable_runs(base, len(names), options.engine)
         what = "its numbers" if runs or not names else "its numbers and rules"
         skipped.append(Hinted(f"This game is too slow to try {what} unasked.", "Give --runs."))

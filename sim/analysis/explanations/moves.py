@@ -1,7 +1,7 @@
 """The numbers of a scenario that can be moved, a step up and down for each, and their names."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from math import floor, log10
 from typing import NamedTuple, TypeAlias
@@ -9,11 +9,11 @@ from typing import NamedTuple, TypeAlias
 from forklore.sim.dice.syntax import Chain, Number, Pool
 from forklore.sim.engine.config.converter import out_of_range, stored
 from forklore.sim.engine.config.kinds import About
-from forklore.sim.engine.config.paths import NUMBERS
+from forklore.sim.engine.config.paths import NUMBERS, fold
 from forklore.sim.engine.core.world import CAST
 from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.engine.loading.rulebook import Rulebook
-from forklore.sim.engine.loading.templates import TEMPLATES
+from forklore.sim.engine.loading.templates import LIKE, TEMPLATES, names_in
 
 Written: TypeAlias = int | float | str
 """A number, or dice, as `--set` takes it."""
@@ -60,6 +60,30 @@ def rules_in(rules: Rulebook) -> list[str]:
     return list(dict.fromkeys(match[1] for match in found if match))
 
 
+def likeliest_first(
+    rules: Rulebook, moves: Sequence[Move], names: Sequence[str], unreached: Sequence[str]
+) -> list[Move | str]:
+    """A guess at which of these moves and rules a designer wants, for when not all can be tried.
+
+    A 0 or a 1 is most often a switch, and a distant template or a condition holds a game's
+    machinery. One step of every such number comes before the other step of any.
+    """
+    parents = {one for table in rules.data[CAST].values() for one in names_in(table.get(LIKE))}
+    near = tuple(f"{TEMPLATES}.{fold(one)}." for one in parents)
+    first_steps = {move.setting: move for move in reversed(moves)}
+
+    def rank(one: Move | str) -> tuple[bool, int, bool]:
+        path = one.setting if isinstance(one, Move) else one
+        is_unreached = f"{path}.".startswith(tuple(f"{name}." for name in unreached))
+        if not isinstance(one, Move):
+            return is_unreached, 0, False
+        is_switch = one.now in (0, 1) and not path.endswith((".count", ".level"))
+        is_far = path.startswith((TEMPLATES, "conditions")) and not fold(path).startswith(near)
+        return is_unreached, 2 * is_switch + is_far, one is not first_steps[path]
+
+    return sorted([*names, *moves], key=rank)
+
+
 def readable(path: str) -> str:
     """A setting or a rule in words: "fighter's max hp" for `characters.fighter.stats.max_hp`."""
     table, *keys = path.replace("_", " ").replace("-", " ").split(".")
@@ -68,7 +92,8 @@ def readable(path: str) -> str:
     if len(keys) > 1:
         owner, *rest = keys
         own = [key for key in rest[:-1] if key not in ("stats", "rules", "takes", "actions")]
-        return " ".join([f"{owner}'s" if table in _THINGS else f"{table}: {owner}", *own, rest[-1]])
+        whose = f"{owner}'" if owner.endswith("s") else f"{owner}'s"
+        return " ".join([whose if table in _THINGS else f"{table}: {owner}", *own, rest[-1]])
     return ": ".join([table, *keys])
 
 

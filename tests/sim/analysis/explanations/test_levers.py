@@ -5,6 +5,7 @@ import pytest
 from forklore import sim
 from forklore.cli.terminal.json_results import plain
 from forklore.sim.analysis.batches.options import BatchOptions
+from forklore.sim.analysis.explanations import levers
 from forklore.sim.analysis.explanations.levers import what_matters
 from forklore.sim.analysis.explanations.moves import moves_in, readable
 from forklore.sim.engine.loading.scenario import rules_of
@@ -67,6 +68,20 @@ def steps(game):
     for move in moves_in(rules_of(game)):
         found.setdefault(move.setting, []).append(move.to)
     return found
+
+
+def test_a_large_game_has_its_likeliest_changes_tried_and_says_so(monkeypatch):
+    monkeypatch.setattr(levers, "_LETTERS_TO_READ", 0)
+    monkeypatch.setattr(levers, "_FEWEST_CHANGES", 3)
+    options = BatchOptions.of(runs=20, workers=1, engine="python")
+    some, every = (
+        what_matters(scenario(RULED), options, unreached=["rules.tax"], every_lever=is_asked)
+        for is_asked in (False, True)
+    )
+    assert len(some.levers) + len(some.rules) + len(some.left_out) == 3
+    assert "rules.tax" in {one.name for one in every.rules} - {one.name for one in some.rules}
+    assert "only 3 were tried" in some.notes[0]
+    assert not every.notes
 
 
 def test_each_lever_holds_the_exact_difference_and_runs_go_to_those_that_matter():
