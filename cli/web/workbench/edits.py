@@ -24,7 +24,7 @@ def with_numbers(text: str, numbers: Mapping[str, str]) -> str:
         if span := spans(text).get(place):
             text = text[: span.start] + number + text[span.stop :]
         else:
-            text = _added(text, place, number)
+            text = with_entry(text, place, number)
     return text
 
 
@@ -47,7 +47,7 @@ def plain_number(place: str, typed: str) -> str:
     return f"{Decimal(typed):f}"
 
 
-def _added(text: str, place: str, number: str) -> str:
+def with_entry(text: str, place: str, number: str) -> str:
     """For a setting that the file leaves out. tomlkit would move the tables of a list together."""
     text = text.removesuffix("\n") + "\n"
     tables = openings(text)

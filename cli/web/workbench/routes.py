@@ -14,6 +14,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
 from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
 
 from forklore.cli.web.explorer import routes as explorer
 from forklore.cli.web.explorer.state import Explorer
@@ -21,6 +22,7 @@ from forklore.cli.web.shared import server
 from forklore.cli.web.shared.jobs import JOBS, Reporter, Update
 from forklore.cli.web.workbench import pages
 from forklore.cli.web.workbench.drafts import Draft
+from forklore.cli.web.workbench.editor import problems
 from forklore.cli.web.workbench.editor.answers import REQUESTS, Answer
 from forklore.cli.web.workbench.folder import ChangedElsewhere, Folder
 from forklore.cli.web.workbench.tasks.catalogue import TASKS, Task
@@ -39,6 +41,7 @@ def serve(folder: Folder, listening: socket.socket) -> None:
         _posted("/work/import", partial(_import, folder)),
         Mount("/campaigns/{db}", routes=explorer.routes(partial(_explorer, folder))),
         server.static("workbench"),
+        Mount("/static/ace", StaticFiles(packages=[("django_ace", "static/django_ace/ace")])),
     ]
     server.run(routes, listening, processes=2)
 
@@ -122,7 +125,10 @@ async def _updates(folder: Folder, task: Task, draft: Draft) -> AsyncGenerator[U
 
     def work(job: Reporter) -> None:
         with chdir(folder.path):
-            task(folder, draft, job)
+            try:
+                task(folder, draft, job)
+            except ForkloreError as error:
+                job.send(error=error.cause, problem=problems.in_play(folder, draft, error))
 
     job = JOBS.start(work, put)
     job.future.add_done_callback(lambda _: put(None))

@@ -1,4 +1,4 @@
-"""Answers to the editor's quick requests: to colour, check, save, or begin a campaign."""
+"""Answers to the editor's quick requests: to check, help, save, or begin a campaign."""
 
 import os
 from collections.abc import Callable
@@ -11,7 +11,10 @@ from forklore import scenarios, sim
 from forklore.cli.web.shared.html import explorer_of, render
 from forklore.cli.web.workbench import drafts
 from forklore.cli.web.workbench.drafts import Draft
-from forklore.cli.web.workbench.editor.highlight import colours
+from forklore.cli.web.workbench.editor import problems, vocabulary
+from forklore.cli.web.workbench.editor.included import files_of, listed, stamp
+from forklore.cli.web.workbench.editor.manual import examples, sections
+from forklore.cli.web.workbench.editor.recipes import with_recipe
 from forklore.cli.web.workbench.editor.sliders import sliders
 from forklore.cli.web.workbench.edits import with_band
 from forklore.cli.web.workbench.folder import Folder, version
@@ -24,17 +27,19 @@ from forklore.sim.engine.config.problems import InvalidScenario, Problem
 
 Answer: TypeAlias = dict[str, object]
 
-
-def colour(_: Folder, draft: Draft) -> Answer:
-    return {"colours": list(colours(draft.text))}
+_TEXTS = (".toml", ".csv", ".tsv", ".txt", ".md", ".json", ".html")
 
 
 def read(folder: Folder, draft: Draft) -> Answer:
-    """Its problems and, if it can be played, its numbers and names."""
+    """Its problems and its files and, if it can be played, its numbers and names."""
+    files = files_of(folder, draft)
+    always: Answer = {"files": listed(folder, files), "vocabulary": vocabulary.of_language()}
     try:
         loaded = drafts.loaded(folder, draft.name, draft.text)
     except InvalidScenario as error:
-        return {"playable": False, "problems": [_as_json(one, "error") for one in error.problems]}
+        found = [problems.listed(folder, one) for one in error.problems]
+        unreadable = list(problems.unreadable(folder, files))
+        return always | {"playable": False, "problems": unreadable or found}
     scenario, included = loaded.scenario, loaded.included
     described = scenarios.describe(scenario)
     data = drafts.parsed(draft.text)
@@ -44,9 +49,10 @@ def read(folder: Folder, draft: Draft) -> Answer:
     warnings += _guessed_encodings(
         folder, draft, [*texts, *table_files(included.data, folder.path)]
     )
-    return {
+    return always | {
         "playable": True,
-        "problems": [_as_json(one, "warning") for one in warnings],
+        "problems": [problems.listed(folder, one, "warning") for one in warnings],
+        "vocabulary": vocabulary.of_language() | vocabulary.of_scenario(described),
         "parts": {
             "numbers": render("workbench/panels/numbers", sliders=numbers),
             "names": render("workbench/panels/names", described=described),
@@ -63,12 +69,29 @@ def _guessed_encodings(folder: Folder, draft: Draft, tables: list[Path]) -> list
     return [Problem("", note.removeprefix(f"{folder.path}{os.sep}")) for note in notes if note]
 
 
-def _as_json(problem: Problem, kind: str) -> Answer:
-    """A line within a script or an included file is none of the text's, so it stays in the message."""
-    if problem.offset is not None or problem.line is None or problem.file:
-        return {"kind": kind, "message": str(problem)}
-    message = str(Problem(problem.place, problem.cause))
-    return {"kind": kind, "message": message, "line": problem.line, "column": problem.column}
+def included(folder: Folder, draft: Draft) -> Answer:
+    """One of the files that it reads. Only a scenario in the folder itself has a page to edit it on."""
+    if not (path := files_of(folder, draft).get(draft.form.get("file", ""))):
+        raise ForkloreError("The rules no longer read that file.")
+    if path.suffix.lower() not in _TEXTS:
+        raise ForkloreError("Open it in the program that made it.")
+    return {"text": read_text(path), "editable": path in folder.scenarios()}
+
+
+def changed(folder: Folder, draft: Draft) -> Answer:
+    """Of the files in the form, those that no longer have the stamp given there."""
+    stamps = {name: stamp(folder, name) for name in draft.form}
+    return {"changed": {name: now for name, now in stamps.items() if now != draft.form[name]}}
+
+
+def manual(_: Folder, __: Draft) -> Answer:
+    return {"parts": {"manual": render("workbench/panels/manual", pages=sections())}}
+
+
+def recipe(folder: Folder, draft: Draft) -> Answer:
+    if not (example := examples().get(draft["recipe"])):
+        raise ForkloreError("That recipe has changed; load this page again.")
+    return with_recipe(folder, draft, example)._asdict()
 
 
 def keep(_: Folder, draft: Draft) -> Answer:
@@ -120,5 +143,18 @@ def begin(folder: Folder, draft: Draft) -> Answer:
 
 REQUESTS: dict[str, Callable[[Folder, Draft], Answer]] = {
     question.__name__: question
-    for question in (colour, read, keep, band, load, save, explore, start, begin)
+    for question in (
+        read,
+        included,
+        changed,
+        manual,
+        recipe,
+        keep,
+        band,
+        load,
+        save,
+        explore,
+        start,
+        begin,
+    )
 }

@@ -43,6 +43,7 @@ export class Work {
     if (update.parts) showParts(update.parts);
     if (update.share) $("progress", this.panel).value = update.share;
     if (update.error) say($(".problem", this.panel), update.error);
+    if (update.problem) $(".problem", this.panel).dispatchEvent(new CustomEvent("failed", { bubbles: true, detail: update.problem }));
     if (update.download) {
       download(update.download);
       this.panel.close();

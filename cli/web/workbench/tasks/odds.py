@@ -12,6 +12,7 @@ from forklore.cli.web.workbench import drafts
 from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.folder import Folder
 from forklore.cli.web.workbench.tasks.outcomes import Outcome, outcome, pooled
+from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.starting_point import rates_of
 from forklore.sim.analysis.statistics.intervals import ALPHA
@@ -31,6 +32,7 @@ _SECONDS_UNSEEN = 0.1
 """Rough figures that finer ones follow at once would only flicker."""
 _SECONDS_BEFORE_SOLVING = 3
 _PATIENCE_SECONDS = 30
+_UNSOUND_PIN = "The pinned version has problems, so nothing is compared. Pin this one."
 
 
 def forecast(folder: Folder, draft: Draft, job: Reporter) -> None:
@@ -43,6 +45,8 @@ def forecast(folder: Folder, draft: Draft, job: Reporter) -> None:
     pinned, notes = _pinned(folder, draft, variants, now)
     baseline = folder.file(f"{Path(draft.name).stem}.baseline.json")
     for runs in _stages():
+        if pinned and not _can_play(pinned, runs):
+            pinned, notes = None, [_UNSOUND_PIN]
         outcomes = _outcomes(now, pinned, runs)
         seconds = time.monotonic() - began
         is_last = runs == BUDGET or (seconds > _PATIENCE_SECONDS and not draft["patient"])
@@ -101,11 +105,20 @@ def _pinned(
     try:
         pinned, _ = drafts.read(folder, draft.name, draft.pinned or draft.as_tried())
     except InvalidScenario:
-        return None, ["The pinned version has problems, so nothing is compared. Pin this one."]
+        return None, [_UNSOUND_PIN]
     games = [
         {**rules_of(one).data, "balance": None, "title": None} for one in (pinned, now.scenario)
     ]
     return None if games[0] == games[1] else variants.of(pinned, now.batch.seed), []
+
+
+def _can_play(pinned: Variant, runs: int) -> bool:
+    """Its errors in play are not those of the rules on screen, where they may be mended."""
+    try:
+        pinned.column(pinned.start.main_metric(None), runs)
+    except ForkloreError:
+        return False
+    return True
 
 
 def _is_on_a_chance(check: BandCheck) -> bool:

@@ -92,14 +92,15 @@ def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
 
+def expect_rules(page, text):
+    page.wait_for_function("(text) => window.ace?.edit('text').getValue() === text", arg=text)
+
+
 def retype(page, old, new):
-    rules = page.get_by_role("textbox", name="The rules")
-    expect(rules).not_to_be_empty()
-    at = rules.input_value().index(old)
-    rules.evaluate(
-        "(box, ends) => { box.focus(); box.setSelectionRange(...ends) }", [at, at + len(old)]
-    )
-    page.keyboard.insert_text(new)
+    expect(page.locator("#text .ace_line").first).to_be_attached()
+    select = "(old) => { const box = ace.edit('text'); box.focus(); return !!box.find(old) }"
+    assert page.evaluate(select, old)
+    page.keyboard.insert_text(new) if new else page.keyboard.press("Delete")
 
 
 def tab_to(page, target):
@@ -157,7 +158,7 @@ def test_by_keyboard_on_a_phone_a_number_is_tried_kept_and_made_a_band(page, gam
     tab_to(page, button(page, "Keep"))
     press("Enter")
     rules = page.get_by_role("textbox", name="The rules")
-    expect(rules).to_have_value(kept := GAME.replace("start = 0 ", "start = 1 "))
+    expect_rules(page, kept := GAME.replace("start = 0 ", "start = 1 "))
     expect(page.locator(".stale #runs")).to_have_count(0)
 
     tab_to(page, button(page, "Make a band of won"))
@@ -181,16 +182,17 @@ def test_by_keyboard_on_a_phone_a_number_is_tried_kept_and_made_a_band(page, gam
     expect(page.get_by_role("dialog")).to_contain_text(SCRIPT)
     press("Escape")
     rules.press("ControlOrMeta+z")
-    expect(rules).to_have_value(kept)
+    expect_rules(page, kept)
 
 
 def test_typing_outlasts_a_problem_a_reload_a_lost_server_and_a_changed_file(page, game):
     page.set_viewport_size(PHONE)
     retype(page, "gold >= 5", "")
     page.keyboard.type("go")
-    expect(page.locator("#mirror .error")).to_have_text('won = "counters.go"')
     expect(page.locator("#problems")).to_contain_text("Line 9")
-    page.locator("#suggestions").get_by_role("button", name="counters.gold").click()
+    expect(page.locator("#text .ace_gutter-cell.ace_error")).to_have_text("9")
+    page.locator(".ace_autocomplete").get_by_text("gold", exact=False).first.click()
+    expect(page.locator("#meaning")).to_contain_text("its value")
     expect(page.locator("#problems")).to_be_empty()
 
     page.context.set_offline(True)
@@ -202,20 +204,19 @@ def test_typing_outlasts_a_problem_a_reload_a_lost_server_and_a_changed_file(pag
     game.write_text("days = 7\n")
     page.reload()
     rules, typed = page.get_by_role("textbox", name="The rules"), GAME.replace(">= 5", "> 9")
-    expect(rules).to_have_value(typed)
-    assert rules.evaluate("(box) => box.scrollHeight <= box.clientHeight")
+    expect_rules(page, typed)
     button(page, "Save").click()
     expect(page.locator("#notice")).to_contain_text("changed elsewhere")
     assert game.read_text() == "days = 7\n"
     page.evaluate("window.confirm = (asked) => ((window.asked = asked), window.agrees); 0")
     button(page, "Load the saved file").click()
     page.wait_for_function("() => window.asked?.startsWith('Discard')")
-    expect(rules).to_have_value(typed)
+    expect_rules(page, typed)
     page.evaluate("window.agrees = true")
     button(page, "Load the saved file").click()
-    expect(rules).to_have_value("days = 7\n")
+    expect_rules(page, "days = 7\n")
     rules.press("ControlOrMeta+z")
-    expect(rules).to_have_value(typed)
+    expect_rules(page, typed)
 
 
 def test_two_tabs_on_one_file_each_leave_their_own_unsaved_work(browser, address, folder):
@@ -236,8 +237,7 @@ def test_two_tabs_on_one_file_each_leave_their_own_unsaved_work(browser, address
         other.close()
         later.goto("/")
         later.get_by_role("link", name="Carry on with it").click()
-        rules = later.get_by_role("textbox", name="The rules")
-        expect(rules).to_have_value(GAME.replace(">= 5", ">= 4"))
+        expect_rules(later, GAME.replace(">= 5", ">= 4"))
         expect(later.get_by_label("File name")).to_have_value("four")
         expect(later.locator("#trial")).to_contain_text("counters.gold.start 0 → 7")
 

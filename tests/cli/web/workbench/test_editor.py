@@ -4,7 +4,6 @@ import pytest
 
 from forklore import scenarios
 from forklore.cli.web.workbench import drafts
-from forklore.cli.web.workbench.editor.highlight import colours
 from forklore.cli.web.workbench.editor.sliders import sliders
 from forklore.cli.web.workbench.edits import with_band, with_numbers
 from forklore.cli.web.workbench.folder import Folder
@@ -91,15 +90,3 @@ def test_a_new_band_takes_no_others_name():
         'days = 2\n\n[balance.sides_a_alive]\nmetric = "sides.a.alive"\nmin = 0.5\n'
         '\n[balance.sides_a_alive_2]\nmetric = "sides.a.alive"\nmax = 3\n'
     )
-
-
-@pytest.mark.parametrize("text", [GAME, 'a = """\nif x', "= ] \t\r '", "\n\n", ""])
-def test_colours_cover_the_text_exactly(text):
-    assert "".join(piece for _, piece in colours(text)) == text
-
-
-def test_a_script_is_coloured_as_one():
-    found = list(colours('do = """\nif 2d6kh > 7: # why\n    say "if"\n"""\ntext = "if 1d4"'))
-    assert [piece for colour, piece in found if colour == "k"] == ["if", "say"]
-    assert [piece for colour, piece in found if colour == "d"] == ["2d6kh", "1d4"]
-    assert ("c", "# why") in found

@@ -16,6 +16,7 @@ for (const form of $$("form.ask")) {
   });
   $(".stop", form).addEventListener("click", () => work.stop());
   onChange(["text", "tried"], () => isAbout(asked, draft) || work.outdate());
+  onChange(["included"], () => work.outdate());
 }
 
 // Trying a number that was swept leaves the sweep true.

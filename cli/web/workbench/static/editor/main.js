@@ -1,11 +1,14 @@
 // The editor's page: after each pause, the rules are read, and then played.
 
-// oxlint-disable import/no-unassigned-import -- these two only listen to the page
+// oxlint-disable import/no-unassigned-import -- these only listen to the page
 import "./dialogs.js";
 import "./file.js";
+import "../textbox/keyboard.js";
+import "../textbox/manual.js";
 import { $, afterPause, onClick, showParts } from "../dom.js";
 import { change, draft, onChange, sent } from "./draft.js";
 import { refreshNames } from "../textbox/names.js";
+import { showIncluded } from "../textbox/included.js";
 import { notify } from "./notice.js";
 import { refreshNumbers } from "./sliders.js";
 import { showProblems } from "../textbox/problems.js";
@@ -30,10 +33,11 @@ async function read() {
   showProblems(answer.problems ?? [{ kind: "error", message: answer.error }]);
   $("#paused").hidden = Boolean(answer.playable);
   playable = answer.playable ? text : null;
+  showParts(answer.parts ?? {});
+  showIncluded(answer.files ?? []);
+  refreshNames(answer.vocabulary);
   if (!playable) return;
-  showParts(answer.parts);
   refreshNumbers();
-  refreshNames();
   refreshAnalyses(answer);
   play();
 }

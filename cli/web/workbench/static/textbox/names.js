@@ -1,25 +1,78 @@
-// The names that the rules can use: all of them in a list, and those that fit what is being typed.
+// Names are completed at the caret, explain themselves there and under the pointer, and are listed.
 
-import { $, $$, onClick } from "../dom.js";
-import { beforeCaret, box, write } from "./textbox.js";
+import { $, element, onClick } from "../dom.js";
+import { editor, write } from "./textbox.js";
+import { learn, wordsAt } from "./vocabulary.js";
 import { searchable } from "../editor/search.js";
 
-const MOST = 8;
-const strip = $("#suggestions");
-const begun = () => beforeCaret().slice(-80).match(/[\w.]*$/)[0];
+const { HoverTooltip } = ace.require("ace/tooltip");
 
-export const refreshNames = searchable($("#names"));
+const filter = searchable($("#names"));
+const meaning = $("#meaning");
 
-box.addEventListener("input", (event) => {
-  const word = event.data?.length > 1 ? "" : begun().toLowerCase();
-  const fits = ({ dataset: { name } }) => name !== word && `.${name}`.includes(`.${word}`);
-  const found = word.length > 1 ? $$("#names [data-name]").filter(fits) : [];
-  strip.replaceChildren(...found.slice(0, MOST).map((button) => button.cloneNode(true)));
+export function refreshNames(vocabulary) {
+  learn(vocabulary);
+  editor.session.bgTokenizer.start(0);
+  filter();
+  explainCaret();
+}
+
+const explained = ({ name, help }) => [element("code", {}, name), " · ", help];
+
+// The word at a place, if it has a meaning. In `counters.gold`, either half gives that of the whole.
+function wordAt(session, { row, column }) {
+  const line = session.getLine(row);
+  const start = line.slice(0, column).search(/\w*$/);
+  const [rest] = line.slice(start).match(/^[\w.]*/);
+  if (!/^\w/.test(rest)) return null;
+  const words = wordsAt(session, { row, column: start + 1 });
+  const fitting = words.filter(({ name }) => `${rest}.`.startsWith(`${name}.`));
+  const [word] = fitting.toSorted((one, other) => other.name.length - one.name.length);
+  if (word) return { ...word, range: new ace.Range(row, start, row, start + word.name.length) };
+  return rest.includes(".") ? wordAt(session, { row, column: start + rest.indexOf(".") + 1 }) : null;
+}
+
+function explainCaret() {
+  const word = wordAt(editor.session, editor.getCursorPosition());
+  meaning.replaceChildren(...(word ? explained(word) : []));
+}
+
+export function explainUnderPointer(within) {
+  const tooltip = new HoverTooltip();
+  tooltip.setDataProvider((event) => {
+    const word = wordAt(within.session, event.getDocumentPosition());
+    if (word) tooltip.showForRange(within, word.range, element("div", {}, ...explained(word)), event);
+  });
+  tooltip.addToEditor(within);
+}
+
+const completer = {
+  getCompletions(_, session, position, prefix, give) {
+    const words = /^\d/.test(prefix) ? [] : wordsAt(session, position);
+    const once = words.filter((one, at) => words.findIndex(({ name }) => name === one.name) === at);
+    give(null, once.map(completion));
+  },
+};
+
+// The caret ends between an action's brackets.
+function completion({ name, kind, help, after = "" }, at) {
+  const written = kind === "action" ? { snippet: `${name}($0)` } : { value: name + after };
+  return { ...written, caption: name, meta: kind, docText: help, score: -at };
+}
+
+editor.setOptions({ enableBasicAutocompletion: [completer], enableLiveAutocompletion: [completer] });
+
+// After a dot, other words fit than before it.
+editor.commands.on("afterExec", ({ command, args }) => {
+  if (command.name !== "insertstring" || args !== ".") return;
+  editor.completer?.detach();
+  editor.execCommand("startAutocomplete");
 });
-box.addEventListener("pointerup", () => strip.replaceChildren());
+editor.on("changeSelection", explainCaret);
+explainUnderPointer(editor);
 
 onClick("[data-name]", (button) => {
-  const typed = strip.contains(button) ? begun().length : 0;
-  const isInScript = beforeCaret().split(/"{3}|'{3}/).length % 2 === 0;
-  write(button.dataset.name.replaceAll("-", isInScript ? "_" : "-"), box.selectionStart - typed);
+  const { row, column } = editor.getCursorPosition();
+  const isInScript = editor.session.getTokenAt(row, column)?.type.startsWith("script") ?? true;
+  write(button.dataset.name.replaceAll("-", isInScript ? "_" : "-"));
 });

@@ -1,69 +1,82 @@
-// The text box. Changes go through the browser's own editing, so that Undo takes them back.
+// The text of the rules, in Ace. Every change goes through it, so that Undo takes it back.
 
-import { $, afterPause } from "../dom.js";
+import { $ } from "../dom.js";
+import { ScenarioMode } from "./colours.js";
 import { change, draft } from "../editor/draft.js";
-import { difference, follow, lineAt, paint } from "./mirror.js";
-import { ask } from "../server.js";
 import { showTab } from "../editor/tabs.js";
 
-export const box = $("#text");
+const GLOW_MS = 2500;
 
-export function write(text, start = box.selectionStart, end = box.selectionEnd) {
+export function editorIn(place, text, label) {
+  const made = ace.edit(place, {
+    value: text,
+    mode: new ScenarioMode(),
+    theme: { cssClass: "scenario" },
+    newLineMode: "unix",
+    wrap: true,
+    behavioursEnabled: false,
+    showFoldWidgets: false,
+    showPrintMargin: false,
+    textInputAriaLabel: label,
+  });
+  made.renderer.setScrollMargin(8, 24);
+  // Tab moves the focus on, and the rest are the browser's keys or lead to Ace's own settings.
+  made.commands.removeCommands(["indent", "outdent", "gotoline", "showSettingsMenu", "openCommandPalette"]);
+  made.commands.removeCommands(["goToNextError", "goToPreviousError", "transposeletters"]);
+  made.textInput.getElement().ariaLabel = label;
+  return made;
+}
+
+export const editor = editorIn($("#text"), draft.text, "The rules");
+const { session } = editor;
+
+export function showRules() {
   showTab("rules");
-  box.focus({ preventScroll: true });
-  box.setSelectionRange(start, end);
-  if (text || start < end) document.execCommand(text ? "insertText" : "delete", false, text);
-  reveal("nearest");
+  $("#rules").classList.remove("elsewhere");
+  editor.resize(true);
+  editor.focus();
 }
 
-export function replaceAll(text) {
-  // By whole characters, since an emoji must not be cut in two.
-  const before = [...box.value];
-  const { start, end, added } = difference(before, [...text]);
-  write(added.join(""), ...[start, end].map((at) => before.slice(0, at).join("").length));
-  reveal("center").animate({ background: ["var(--glow)", "transparent"] }, 2500);
+// In place of the selection, and indented as the caret's line is.
+export function write(text) {
+  showRules();
+  const [indent] = session.getLine(editor.getCursorPosition().row).match(/^\s*/);
+  inOneUndo(() => editor.insert(text.replaceAll("\n", `\n${indent}`), true));
+  editor.renderer.scrollCursorIntoView();
 }
 
-export function goTo(line, column) {
-  const above = box.value.split("\n").slice(0, line - 1);
-  const at = above.reduce((sum, text) => sum + text.length + 1, column - 1);
-  write("", at, at);
-  reveal("center");
+// Only what differs is touched. Unless it `shows` that, the tab and the focus stay where they are.
+export function replaceAll(text, { shows = true } = {}) {
+  const { start, end, added } = difference([...editor.getValue()], [...text]);
+  const [from, to] = [start, end].map((at) => session.doc.indexToPosition(at));
+  const last = inOneUndo(() => session.replace(ace.Range.fromPoints(from, to), added));
+  if (!shows) return;
+  showRules();
+  goTo(editor, from.row + 1, from.column + 1);
+  const glow = session.addMarker(ace.Range.fromPoints(from, last), "glow", "fullLine");
+  setTimeout(() => session.removeMarker(glow), GLOW_MS);
 }
 
-export const beforeCaret = () => box.value.slice(0, box.selectionStart);
-
-function reveal(block) {
-  const line = lineAt(beforeCaret().split("\n").length);
-  line.scrollIntoView({ block });
-  return line;
+export function goTo(within, line, column) {
+  within.gotoLine(line, (column ?? 1) - 1, false);
+  within.centerSelection();
 }
 
-async function colour() {
-  const { text } = draft;
-  const { colours } = await ask("colour", { text });
-  if (colours && text === draft.text) paint(colours);
+function inOneUndo(act) {
+  session.markUndoGroup();
+  const result = act();
+  session.markUndoGroup();
+  return result;
 }
 
-const colourSoon = afterPause(60, colour);
+// The part of `before` that gave way, and what took its place. By whole characters, so as to cut no emoji.
+function difference(before, after) {
+  const most = Math.min(before.length, after.length);
+  let [head, tail] = [0, 0];
+  while (head < most && before[head] === after[head]) head++;
+  while (tail < most - head && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  const [start, end] = [head, before.length - tail].map((at) => before.slice(0, at).join("").length);
+  return { start, end, added: after.slice(head, after.length - tail).join("") };
+}
 
-box.addEventListener("input", () => {
-  follow(box.value);
-  box.scrollTop = 0; // it grows with the mirror, and the sheet around both does the scrolling
-  reveal("nearest");
-  change({ text: box.value });
-  colourSoon();
-});
-
-// Tab is left to move the focus, so Enter does the indenting.
-box.addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || event.isComposing) return;
-  const line = beforeCaret().split("\n").pop();
-  event.preventDefault();
-  write(`\n${line.match(/^\s*/)[0]}${/^[^#]*:\s*$/.test(line) ? "    " : ""}`);
-});
-
-box.value = draft.text;
-box.setSelectionRange(0, 0);
-follow(draft.text);
-colour();
+session.on("change", () => change({ text: editor.getValue() }));
