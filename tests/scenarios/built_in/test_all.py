@@ -44,5 +44,12 @@ def test_new_writes_a_commented_copy_that_means_the_same(name, here):
 def test_setting_one_entry_of_a_table_keeps_the_others(name):
     described = scenarios.describe(scenarios.load(name))
     one_of_each_table = {one.name.rpartition(".")[0]: one for one in described.settings}
+    if any(table.startswith("templates.") for table in one_of_each_table):
+        # An heir that is given a stat no longer reads its template's, which is then not listed.
+        one_of_each_table = {
+            table: one
+            for table, one in one_of_each_table.items()
+            if not (table.startswith("characters.") and table.endswith(".stats"))
+        }
     unchanged = {one.name: one.value for one in one_of_each_table.values()}
     assert scenarios.describe(scenarios.load(name, unchanged)) == described
