@@ -24,7 +24,13 @@ from forklore.sim.engine.chance.answers import (
     DiceRolled,
 )
 from forklore.sim.engine.config.paths import fold, leaves
-from forklore.sim.engine.core.clock import ActionRequested, DayReset, ScheduleAdvanced
+from forklore.sim.engine.core.clock import (
+    ActionRequested,
+    CampaignStarted,
+    DayReset,
+    ScheduleAdvanced,
+    SeedChanged,
+)
 from forklore.sim.engine.core.numbers import as_number
 from forklore.sim.engine.core.story import Story
 from forklore.sim.engine.core.world import View
@@ -79,7 +85,8 @@ def story(timeline: Timeline, first: int, last: int, by_name: bool = False) -> I
 def _is_worth_playing(happenings: Sequence[Happening], size: int) -> bool:
     """Only what a scenario's own scripts and actions did needs more than its events to be told."""
     first = happenings[0].event
-    if size > _LONGEST or (isinstance(first, ActionRequested) and first.action in _SELF_EVIDENT):
+    is_evident = isinstance(first, ActionRequested) and first.action in _SELF_EVIDENT
+    if size > _LONGEST or is_evident or isinstance(first, CampaignStarted | SeedChanged):
         return False
     rules = happenings[0].view.rules
     return house.is_on(rules) or any(script.program for script in rules.scripts.values())

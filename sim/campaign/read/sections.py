@@ -40,6 +40,8 @@ from forklore.sim.systems.mechanics.trackers.state import trackers
 
 _MOST = 12
 """Lines of a section. The table's own notes are never cut."""
+_LONGEST = 24
+"""Lines of what happened."""
 
 _MILESTONES = re.compile(
     r"mission\.began|tracker\.(added|split|resolved)|character\.joined|level\.gained"
@@ -128,11 +130,11 @@ def sections(
     `seen` is the world `after`, without the cards that its readers may not see.
     """
     lines = [*_outline(story, minutes.elsewhere)]
-    happened = lines if 0 < len(lines) <= _MOST else minutes.milestones or lines
+    happened = lines if 0 < len(lines) <= _LONGEST else minutes.milestones or lines
     found = (
         Section("The table's notes", tuple(minutes.notes)),
         _cut("From the chat", minutes.chat),
-        _cut("What happened", happened, most=2 * _MOST),
+        _cut("What happened", happened, most=_LONGEST),
         _cut("Who fell", _fates(minutes.fallen, after)),
         _cut("Open debts", _debts(after)),
         _cut("Minimums that grew", _minimums(before, after)),
@@ -148,12 +150,22 @@ def sections(
 
 def _outline(story: Iterable[StoryLine], elsewhere: set[int]) -> Iterator[str]:
     """A fight is one line, and a roll that everyone made, such as initiative, is none."""
+    fight = ""
     for is_fight, lines in groupby(story, lambda line: line.round is not None):
         told = [line for line in lines if not elsewhere.issuperset(line.events)]
-        if not is_fight:
-            yield from (line.text for line in told if not line.text.startswith(EVERYONE_ROLLS))
-        elif rounds := len([*groupby(told, lambda line: line.round)]):
-            yield f"{capital(counted(rounds, 'round'))} {'is' if rounds == 1 else 'are'} played."
+        if is_fight:
+            fight = counted(len([*groupby(told, lambda line: line.round)]), "round") * bool(told)
+            continue
+        if fight and not (told and fight in told[0].text):
+            yield _played(fight)
+        fight = ""
+        yield from (line.text for line in told if not line.text.startswith(EVERYONE_ROLLS))
+    if fight:
+        yield _played(fight)
+
+
+def _played(rounds: str) -> str:
+    return f"{rounds} {'are' if rounds.endswith('s') else 'is'} played."
 
 
 def _cut(heading: str, lines: Iterable[str], most: int = _MOST) -> Section:

@@ -154,6 +154,8 @@ def is_fight(program: Program, loop: Loop, rules: Rules) -> bool:
     """Whether each pass is a round that the scenario itself does not announce."""
     if _announces_rounds(rules) or not _has_blows(program, loop, rules):
         return False
+    if _alternates(program, loop, rules):
+        return False
     called = {one for node, _ in _reach(_body(program, loop)) for one in _called(node)}
     inner = [(program, one) for one in loops(program) if loop.top < one.top < loop.last]
     inner += [(one, its) for one in called - {program} for its in loops(one)]
@@ -163,6 +165,19 @@ def is_fight(program: Program, loop: Loop, rules: Rules) -> bool:
 def _has_blows(program: Program, loop: Loop, rules: Rules) -> bool:
     """Its first call only says whose turn it is."""
     return loop.begins is not None and _any_wound(_body(program, loop), rules, actors=2)
+
+
+def _alternates(program: Program, loop: Loop, rules: Rules) -> bool:
+    """Whether a pass is the turn of one side or else of the other, and so only half a round."""
+    inner = [one for one in loops(program) if loop.top < one.top < loop.last]
+    for at in range(loop.top, loop.last):
+        goes = program.instructions[at].goes
+        is_test = goes > at and bool(program.instructions[at].statement.children())
+        if is_test and not any(one.top <= at <= one.last for one in inner):
+            halves = Loop(at + 1, goes), Loop(goes, arms(program.instructions, at).stop)
+            if all(_any_wound(_body(program, one), rules, actors=2) for one in halves):
+                return True
+    return False
 
 
 def _body(program: Program, loop: Loop) -> list[Node]:

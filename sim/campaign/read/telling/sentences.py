@@ -77,6 +77,8 @@ class _Teller:
 
     def tell(self) -> list[Passage]:
         for one in self._all:
+            if self._passages and one.at in self._seen.passes:  # no passage spans two rounds
+                self._passages[-1].is_open = False
             if one.at in self._told:
                 continue
             if not self._is_plain:
@@ -139,7 +141,9 @@ class _Teller:
             self._say(self._passage_for(one, is_attempt=bool(as_test(roll))), one.text, [one])
         elif later and self._is_verdict(later, one):
             said = later.text or ""
-            dice = self._dice(one) + f" {roll.reason}" * (throw.against is None)
+            figures, comma, faces = self._dice(one).partition(", on ")
+            why = f" {roll.reason}" * bool(roll.reason and throw.against is None)
+            dice = f"{figures}{why}{comma}{faces}"
             if str(throw.against) in re.findall(r"\d+", said.removeprefix(_roller(one))):
                 dice = f"rolling {dice.replace(f' against {throw.against}', '')}"
             subject = _roller(one) if said.endswith(".") and "," not in said else None

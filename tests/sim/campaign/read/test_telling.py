@@ -206,6 +206,11 @@ def test_rounds_are_found_in_a_loop_of_blows(here):
     assert all((line.round is None) != bool(re.search("hits|misses", line.text)) for line in lines)
 
 
+def test_a_pass_that_is_one_sides_turn_is_no_round(here):
+    sim.run(scenarios.load("adventuring-day"), seed=2, db="c.db")
+    assert {line.round for line in sim.replay("c.db") if " hits " in line.text} == {None}
+
+
 def test_a_story_that_stops_at_a_roll_does_not_tell_what_came_of_it(tell):
     tell("stab", 4, 4, 3, target="guard")
     assert [line.text for line in sim.replay("t.db", first=2, last=3)] == [
