@@ -86,7 +86,9 @@ def option_in_words(option: str, view: View) -> str:
     """The name of the character, tracker or other thing that has this key, or else its words."""
     if option in view.slices[CAST]:
         return view.name(option)
-    names = (name_in(table, option, view) for table in view.rules.settings)
+    # A random table is often keyed for the thing that it is about, and is seldom itself chosen.
+    kinds = sorted(view.rules.settings, key=lambda table: table == "tables")
+    names = (name_in(table, option, view) for table in kinds)
     words = re.sub(r"(?<=[a-z])[_-]", " ", option) if _KEYS.fullmatch(option) else option
     return next(filter(None, names), words)
 

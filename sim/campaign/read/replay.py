@@ -1,5 +1,6 @@
 """`replay` and `why`: a history in sentences, whole or just the events behind one value."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -13,6 +14,7 @@ from forklore.sim.campaign.read.telling.rounds import Rounds
 from forklore.sim.campaign.read.telling.sentences import Happening, passages
 from forklore.sim.campaign.read.telling.witness import Seen, witnessed
 from forklore.sim.campaign.results import StoryLine
+from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.campaign.stored.steps import by_step
 from forklore.sim.campaign.stored.timeline import Path, Point, Timeline, opened
 from forklore.sim.campaign.words import answer_in_words, purpose_in_words, roll_in_words
@@ -42,6 +44,8 @@ BOOKKEEPING = (ActionRequested, ScheduleAdvanced, DayReset)
 
 _LONGEST = 5000
 """A step with more events is told plainly, since a page would play all of it for a few lines."""
+_ROUND = 250
+"""How many events back the beginning of a round is looked for."""
 _SELF_EVIDENT = (imported.ACTION, imported.SECRET_NOTE, "note", "mark")
 _HEADLINES = (
     *("character.felled", "character.died", "character.retired", "level.gained"),
@@ -59,7 +63,17 @@ def replay(
 
 def story(timeline: Timeline, first: int, last: int, by_name: bool = False) -> Iterator[StoryLine]:
     """With `by_name`, an answer that is a character shows their name, and not their key."""
-    cursor, rounds = timeline.cursor(first - 1), Rounds()
+    rounds, cursor = Rounds(), timeline.cursor(first - 1)
+    if cursor.clock.under_way:  # it may start in the middle of a round
+        earlier = timeline.cursor(max(0, first - 1 - _ROUND))
+        deque(_story(timeline, earlier, first - 1, rounds, by_name), maxlen=0)
+    yield from _story(timeline, cursor, last, rounds, by_name)
+
+
+def _story(
+    timeline: Timeline, cursor: Cursor, last: int, rounds: Rounds, by_name: bool
+) -> Iterator[StoryLine]:
+    first = cursor.seq + 1
     for records in by_step(timeline.history.read(first, last)):
         is_cut = records[0].seq == first or records[-1].seq == last
         step = timeline.history.step_around(records[0].seq) if is_cut else None
@@ -159,7 +173,8 @@ def caption(timeline: Timeline, seq: int) -> str:
         # What someone decides must not be told as the luck that came after.
         later = timeline.history.read(seq + 1, last)
         last = next((one.seq - 1 for one in later if one.type in ANSWER_TYPES), last)
-    told = next((one.text for one in story(timeline, step[0], last) if seq <= one.seq), "")
+    lines = _story(timeline, timeline.cursor(step[0] - 1), last, Rounds(), by_name=False)
+    told = next((one.text for one in lines if seq <= one.seq), "")
     if isinstance(event, ActionRequested):
         actor = event.arguments.get("actor")
         who = f" for {cursor.name(actor)}" if isinstance(actor, str) else ""

@@ -28,7 +28,9 @@ def _tell(event: CounterChanged, story: Story) -> str | None:
         return filled(words, {"actor": who, "by": f"{by:,}", "value": f"{event.value:,}"})
     if who and not index_of(event.counter) and not name.lower().startswith("the "):
         verb = "gains" if rises else "loses"
-        return f"{who} {verb} {amount_of(event, story)}, {standing_at(event, story)}."
+        is_first = event.by == event.value and not counter.max
+        now = "" if is_first else f", {standing_at(event, story)}"
+        return f"{who} {verb} {amount_of(event, story)}{now}."
     subject = f"{who}'s {name.removeprefix('the ')}" if who else capital(name)
     verb = ("rise" if rises else "fall") + ("" if _PLURAL.search(name) else "s")
     return f"{subject} {verb} from {event.value - event.by:,} to {_out_of(event, story)}."

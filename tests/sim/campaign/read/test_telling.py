@@ -203,6 +203,8 @@ def test_rounds_are_found_in_a_loop_of_blows(here):
     lines = [*sim.replay("c.db", last="day:1")]
     stabs = [line.round for line in lines if re.match("Nim (hits|misses)", line.text)]
     assert stabs == [*range(1, len(stabs) + 1)]
+    answer = [line for line in lines if line.round == 2][-1]
+    assert next(sim.replay("c.db", first=answer.events[0])) == answer
     assert all((line.round is None) != bool(re.search("hits|misses", line.text)) for line in lines)
 
 
