@@ -32,7 +32,9 @@ def rolls_of(recap: "sim.Recap") -> list[tuple[str, list[tuple[int, str]]]]:
 def _told(roll: "NotableRoll") -> str:
     is_reason = roll.purpose.startswith(("to ", "for ", "on "))
     check = re.fullmatch(r"check (\w+)", roll.purpose)
-    purpose = f"a check of {check[1].capitalize()}" if check else roll.purpose
+    purpose = (
+        f"a check of {check[1].capitalize()}" if check else re.sub("^The ", "the ", roll.purpose)
+    )
     why = "" if purpose == "roll" else f" {'for ' * (not is_reason)}{purpose}"
     faces = listed([*map(str, roll.faces)])
     who = f"{roll.name} rolled" if roll.who else "The dice gave"

@@ -10,8 +10,9 @@ from forklore.events.envelope import Event, Record
 from forklore.events.errors import ForkloreError, suggest
 from forklore.events.storage.store import MAIN
 from forklore.sim.campaign.read.show import shown, state_of
+from forklore.sim.campaign.read.telling.evidence import Happening
 from forklore.sim.campaign.read.telling.rounds import Rounds
-from forklore.sim.campaign.read.telling.sentences import Happening, passages
+from forklore.sim.campaign.read.telling.sentences import passages
 from forklore.sim.campaign.read.telling.witness import Seen, witnessed
 from forklore.sim.campaign.results import StoryLine
 from forklore.sim.campaign.stored.cursor import Cursor

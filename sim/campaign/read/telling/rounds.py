@@ -2,7 +2,8 @@
 
 from collections.abc import Hashable, Sequence
 
-from forklore.sim.campaign.read.telling.sentences import ROUND, Happening
+from forklore.sim.campaign.read.telling.evidence import Happening
+from forklore.sim.campaign.read.telling.sentences import ROUND
 from forklore.sim.campaign.read.telling.witness import Seen
 from forklore.sim.engine.core.clock import DayReset
 

@@ -82,6 +82,17 @@ def graded(program: Program) -> frozenset[str]:
     return frozenset(name for name, count in tests.items() if count > 1)
 
 
+@lru_cache(maxsize=1024)
+def comparing(program: Program) -> frozenset[int]:
+    """The instructions that ask which of two numbers is the greater."""
+    return frozenset(
+        at
+        for at, one in enumerate(program.instructions)
+        for node in walk(one.statement)
+        if isinstance(node, Chain) and node.rest[0][0] in _ORDERS
+    )
+
+
 def arms(instructions: Sequence[Instruction], at: int) -> range:
     """The instructions that the test of an `if` chooses among."""
     return range(at + 1, max(instructions[at].goes, instructions[instructions[at].goes - 1].goes))

@@ -1,46 +1,28 @@
 """One step's events as passages: an attempt with its dice, and what came of it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import takewhile
-from typing import NamedTuple, cast
+from typing import cast
 
 from attrs import Factory, define
 
-from forklore.events.envelope import Event
 from forklore.sim.campaign.read.telling import scripts
+from forklore.sim.campaign.read.telling.evidence import EFFECTS, WORDS, Evidence, Happening, is_life
 from forklore.sim.campaign.read.telling.witness import Deed, Seen
 from forklore.sim.campaign.words import as_test, option_in_words
 from forklore.sim.engine.chance.answers import ON_A_REROLL, Answer, DiceRolled
 from forklore.sim.engine.core.story import NoteMade, listed
 from forklore.sim.engine.core.world import View
-from forklore.sim.systems.blocks.actions import OutcomeReached
-from forklore.sim.systems.blocks.characters import events as people
 from forklore.sim.systems.blocks.counters.narration import amount_of, standing_at
 from forklore.sim.systems.blocks.counters.state import CounterChanged, counter_at, spoken
 from forklore.sim.systems.blocks.narration import capital, filled
-from forklore.sim.systems.blocks.rules.conditions.state import ConditionGained, ConditionLost
 from forklore.sim.systems.blocks.tables.events import TableRead
 
 ROUND = re.compile(r"Round (\d+)(?:\.?$|[.:] )")
 EVERYONE_ROLLS = "Rolls "
 
-_WORDS = (NoteMade, OutcomeReached)
-_EFFECTS = (
-    *(CounterChanged, ConditionGained, ConditionLost),
-    *(people.CharacterFelled, people.CharacterDied, people.CharacterRecovered),
-)
 _A_TEST = re.compile(r"for (.*\b(?:save|saving throw|check|test))")
-_MOST_FACES = 20
-
-
-class Happening(NamedTuple):
-    """An event, by its place in its step, with its plain sentence and the world just after it."""
-
-    at: int
-    event: Event
-    text: str | None
-    view: View
 
 
 @define
@@ -70,6 +52,7 @@ def passages(happenings: Sequence[Happening], seen: Seen | None) -> list[Passage
 class _Teller:
     def __init__(self, happenings: Sequence[Happening], seen: Seen | None) -> None:
         self._all, self._is_plain, self._seen = happenings, seen is None, seen or Seen()
+        self._step = Evidence(happenings, self._seen)
         self._passages: list[Passage] = []
         self._unclaimed: list[int] = []
         self._told: set[int] = set()
@@ -91,9 +74,9 @@ class _Teller:
                 self._unclaimed += [one.at] * isinstance(one.event, Answer)
             elif self._is_plain or (isinstance(one.event, NoteMade) and ROUND.match(one.text)):
                 self._say(self._open(one, is_open=False), one.text, [one])
-            elif isinstance(one.event, _WORDS):
+            elif isinstance(one.event, WORDS):
                 self._note(one, one.text)
-            elif isinstance(one.event, _EFFECTS):
+            elif isinstance(one.event, EFFECTS):
                 self._effect(one, one.text)
             else:
                 self._say(self._open(one, isinstance(one.event, TableRead)), one.text, [one])
@@ -107,32 +90,34 @@ class _Teller:
         is_due = deed and (one.text or isinstance(one.event, DiceRolled))
         for its in reversed(deed.chain) if deed and is_due else ():
             says = its.action.says
-            if its in self._worded or not says or not self._is_over(its):
+            if its in self._worded or not says or not self._step.is_over(its):
                 continue
+            if its.success is None and (its is not deed or one.at in self._seen.by_rule):
+                continue  # a rule may have kept it from being done
             self._worded.add(its)
             if not (words := says.failure if its.success is False else says.success):
                 continue
             names = {f"args.{name}": value for name, value in its.arguments.items()}
             names |= {"actor": its.actor, "target": its.target}
             text = filled(words, {name: _spoken(value, one.view) for name, value in names.items()})
-            is_tried = one.at not in self._told and self._is_attempt(one)
+            is_tried = one.at not in self._told and self._step.is_attempt(one)
             if not is_tried:
                 self._say(self._passage_for(one, is_attempt=True), text, [], anchor=one.at)
                 continue
-            wound = self._wound(one, its) if its.target else []
-            text = _with_aside(text, f" ({self._dice(one)}){_for(wound)}")
+            wound = self._step.wound(one, its) if its.target else []
+            text = _with_aside(text, f" ({self._step.dice(one)}){_for(wound)}")
             self._attempted(one, text, [one, *wound])
 
     def _roll(self, one: Happening, roll: DiceRolled) -> None:
-        throw, later = self._seen.throws[one.at], self._told_after(one)
+        throw, later = self._seen.throws[one.at], self._step.told_after(one)
         change = later and later.event
         is_amount = isinstance(change, CounterChanged) and abs(change.by) == roll.total
-        if self._is_attempt(one) and self._blow(one, roll):
+        if self._step.is_attempt(one) and self._blow(one, roll):
             return
         is_spent = later and (throw.is_amount or (is_amount and throw.against is None))
         if not one.text or is_spent:
             self._unclaimed.append(one.at)
-        elif len(alike := self._round_of_rolls(one, roll)) > 1:
+        elif len(alike := self._step.round_of_rolls(one, roll)) > 1:
             totals = [f"{_roller(its)} ({cast(DiceRolled, its.event).total})" for its in alike]
             self._say(
                 self._open(one, False), f"{EVERYONE_ROLLS}{roll.reason}: {listed(totals)}.", alike
@@ -141,7 +126,7 @@ class _Teller:
             self._say(self._passage_for(one, is_attempt=bool(as_test(roll))), one.text, [one])
         elif later and self._is_verdict(later, one):
             said = later.text or ""
-            figures, comma, faces = self._dice(one).partition(", on ")
+            figures, comma, faces = self._step.dice(one).partition(", on ")
             why = f" {roll.reason}" * bool(roll.reason and throw.against is None)
             dice = f"{figures}{why}{comma}{faces}"
             if str(throw.against) in re.findall(r"\d+", said.removeprefix(_roller(one))):
@@ -155,14 +140,14 @@ class _Teller:
         who, throw, reason = _roller(one), self._seen.throws[one.at], roll.reason or ""
         if throw.passed is not None and (test := _A_TEST.fullmatch(reason)):
             what = f"{'an' if test[1][0] in 'aeiou' else 'a'} {test[1]}"
-            return f"{who} {'makes' if throw.passed else 'fails'} {what} ({self._dice(one)})."
+            return f"{who} {'makes' if throw.passed else 'fails'} {what} ({self._step.dice(one)})."
         if throw.against is None and "total" in throw.readings:
             return one.text or ""
         if throw.passed is not None and reason.startswith("to "):
             verb = "manages" if throw.passed else "fails"
-            return f"{who} {verb} {reason} ({self._dice(one)})."
+            return f"{who} {verb} {reason} ({self._step.dice(one)})."
         verdict = {None: "", True: ", and succeeds", False: ", and fails"}[throw.passed]
-        dice = self._dice(one, is_brief=True)
+        dice = self._step.dice(one, is_brief=True)
         return f"{' '.join(filter(None, (who, 'rolls', dice, reason)))}{verdict}."
 
     def _blow(self, one: Happening, roll: DiceRolled) -> bool:
@@ -170,11 +155,13 @@ class _Teller:
         deed, rules = self._seen.deeds.get(one.at), one.view.rules
         own = takewhile(lambda its: its.actor == roll.actor, deed.chain if deed else ())
         for its in own if roll.actor and one.at not in self._seen.by_rule else ():
-            is_first = not any(map(self._is_attempt, self._between(its.start - 1, one.at)))
+            is_first = not any(
+                map(self._step.is_attempt, self._step.between(its.start - 1, one.at))
+            )
             if its.target in (None, its.actor) or not is_first or scripts.heals(its.action, rules):
                 return False
-            wound = self._wound(one, its) if its.success is not False else []
-            if wound or self._is_miss(one, its):
+            wound = self._step.wound(one, its) if its.success is not False else []
+            if wound or self._step.is_miss(one, its):
                 self._hit_or_miss(one, one.view.name(its.target or ""), wound)
                 return True
         return False
@@ -183,7 +170,7 @@ class _Teller:
         """The scenario's own "Ana misses." would say it twice. Its "A critical hit!" goes first."""
         verdict = f"{_roller(one)} {'hits' if wound else 'misses'}"
         opening, told = f"{verdict} {whom}", [one, *wound]
-        later = self._told_after(one)
+        later = self._step.told_after(one)
         said = (later.text or "") if later and isinstance(later.event, NoteMade) else ""
         is_echo = said.rstrip(".!") in (verdict, opening)
         if wound and said.endswith("!") and not is_echo:
@@ -191,7 +178,7 @@ class _Teller:
         elif self._was_announced(one, _roller(one), whom):
             opening = "A hit" if wound else "A miss"
         told += [later] if later and is_echo else []
-        self._attempted(one, f"{opening} ({self._dice(one)}){_for(wound)}.", told)
+        self._attempted(one, f"{opening} ({self._step.dice(one)}){_for(wound)}.", told)
 
     def _note(self, one: Happening, text: str) -> None:
         is_alone = one.at not in self._seen.deeds
@@ -205,10 +192,14 @@ class _Teller:
         if isinstance(event, CounterChanged):
             is_own = deed and one.at not in self._seen.by_rule
             doer = deed.actor if deed and is_own and deed.target == owner else None
-            if doer and doer != owner and _is_life(one) and not self._is_by(passage, owner):
+            if doer and doer != owner and is_life(one) and not self._is_by(passage, owner):
                 verb = "heals" if event.by > 0 else "hurts"
                 text, subject = f"{view.name(doer)} {verb} {subject}{_for([one])}.", view.name(doer)
-            elif deed and is_own and not self._is_named(deed.chain[-1], one.at):
+            elif (
+                deed
+                and is_own
+                and not (passage.sentences or self._is_named(deed.chain[-1], one.at))
+            ):
                 by = f", by {view.name(deed.actor)}" if deed.actor not in (None, owner) else ""
                 what = capital(deed.action.name or re.sub("[_-]", " ", deed.key))
                 text = f"{what}{by}: {text if owner else _lower(text, event, view)}"
@@ -218,76 +209,7 @@ class _Teller:
                 text = _lower(text, event, view)
         self._say(passage, text, [one], subject=subject)
 
-    # What the step shows of a roll.
-
-    def _is_attempt(self, one: Happening) -> bool:
-        """A roll that decides something, as opposed to one that says how much."""
-        throw, roll = self._seen.throws.get(one.at), one.event
-        if not (throw and isinstance(roll, DiceRolled)) or throw.is_amount:
-            return False
-        deed, later = self._seen.deeds.get(one.at), self._told_after(one)
-        if roll.reason is None:
-            is_named = later and isinstance(later.event, OutcomeReached)
-            is_own = deed and deed.key == roll.purpose and deed.action.outcomes
-            return bool(deed and is_own and (deed.action.says or not is_named))
-        return throw.against is not None or "natural" in throw.readings or bool(as_test(roll))
-
-    def _wound(self, attempt: Happening, deed: Deed) -> list[Happening]:
-        """The target's loss of hit points, after the rolls for it, unless another attempt came first."""
-        rolls: list[Happening] = []
-        for one in self._between(attempt.at, deed.end):
-            event = one.event
-            if isinstance(event, CounterChanged) and event.actor == deed.target and _is_life(one):
-                return [*rolls, one] if event.by < 0 else []
-            is_another = one.text and not isinstance(event, (DiceRolled, *_WORDS, *_EFFECTS))
-            if is_another or self._is_attempt(one):
-                break
-            rolls += [one] * isinstance(event, Answer)
-        return []
-
-    def _is_miss(self, attempt: Happening, deed: Deed) -> bool:
-        if not self._is_over(deed) or deed.struck:
-            return False
-        throw, roll = self._seen.throws[attempt.at], cast(DiceRolled, attempt.event)
-        is_short = throw.against is not None and (throw.reached or 0) < throw.against
-        is_short = is_short or (bool(as_test(roll)) and not roll.total)
-        is_all = not any(one.text for one in self._between(attempt.at, deed.end) if _is_deed(one))
-        # A roll that was good enough, and then was parried, is told step by step.
-        is_failed = (is_short or is_all) if deed.success is False else (is_short and is_all)
-        return is_failed and scripts.wounds(deed.action, attempt.view.rules)
-
-    def _dice(self, one: Happening, is_brief: bool = False) -> str:
-        """Such as "17 against 15", "a natural 20" or "6 and 10"."""
-        roll, throw = cast(DiceRolled, one.event), self._seen.throws[one.at]
-        if tested := as_test(roll):
-            return tested
-        gone = {*roll.dropped, *roll.rerolled}
-        kept = [face for at, face in enumerate(roll.faces) if at not in gone]
-        is_shown = not roll.total_only and 0 < len(roll.faces) <= _MOST_FACES
-        if is_shown and not {"total", "natural", "sum"} & {*throw.readings}:
-            return listed([*map(str, kept)])
-        figures = str(roll.total)
-        if throw.against is not None:
-            figures = f"{throw.reached} against {throw.against}"
-        if is_brief or not is_shown:
-            return figures
-        if "natural" in throw.readings and kept in ([1], [20]) and "d20" in roll.expression:
-            natural = f"a natural {kept[0]}"
-            return natural if throw.against is None else f"{figures}, {natural}"
-        is_pool = len(roll.faces) > 1 and {*throw.readings} - {"total", "natural"}
-        return f"{figures}, on {listed([*map(str, roll.faces)])}" if is_pool else figures
-
-    def _round_of_rolls(self, first: Happening, roll: DiceRolled) -> list[Happening]:
-        """Such as initiative: one after another, each by someone else."""
-        found: dict[str, Happening] = {}
-        for one in self._between(first.at - 1, self._all[-1].at + 1):
-            its = one.event
-            if not isinstance(its, DiceRolled) or not its.actor or its.actor in found:
-                break
-            if not roll.reason or its.reason != roll.reason or self._is_attempt(one):
-                break
-            found[its.actor] = one
-        return [*found.values()]
+    # What has been told so far.
 
     def _is_verdict(self, note: Happening, roll: Happening) -> bool:
         """Whether the roller's own action goes straight on to say how they did."""
@@ -302,30 +224,18 @@ class _Teller:
         said = last.sentences[-1] if last and last.attempt is None else ""
         return bool(re.match(rf"{re.escape(who)} .*\b{re.escape(whom)}(?!\w)", said))
 
-    def _between(self, after: int, end: int) -> Iterator[Happening]:
-        first = self._all[0].at
-        places = range(max(0, after + 1 - first), min(end - first, len(self._all)))
-        return (self._all[at] for at in places)
-
-    def _told_after(self, one: Happening) -> Happening | None:
-        return next((its for its in self._between(one.at, self._all[-1].at + 1) if its.text), None)
-
-    def _is_over(self, deed: Deed) -> bool:
-        """A story that stops in the middle of an action must not tell its end."""
-        return deed.is_whole and deed.end <= self._all[-1].at + 1
-
     def _is_by(self, passage: Passage, who: str | None) -> bool:
         """Whether its attempt, such as a saving throw, was theirs."""
         tried = (
             ()
             if passage.attempt is None
-            else self._between(passage.attempt - 1, passage.attempt + 1)
+            else self._step.between(passage.attempt - 1, passage.attempt + 1)
         )
         return any(cast(DiceRolled, one.event).actor == who for one in tried)
 
     def _is_named(self, deed: Deed, at: int) -> bool:
         """Whether anything of it has been told."""
-        return any(one.at in self._told for one in self._between(deed.start - 1, at))
+        return any(one.at in self._told for one in self._step.between(deed.start - 1, at))
 
     # Which passage a sentence goes into.
 
@@ -351,7 +261,7 @@ class _Teller:
     def _attempted(
         self, one: Happening, text: str, told: Sequence[Happening], subject: str | None = None
     ) -> None:
-        passage = self._passage_for(one, self._is_attempt(one))
+        passage = self._passage_for(one, self._step.is_attempt(one))
         passage.attempt = one.at
         self._say(passage, text, told, subject)
 
@@ -378,17 +288,6 @@ class _Teller:
 
 def _roller(one: Happening) -> str:
     return one.view.name(cast(DiceRolled, one.event).actor or "")
-
-
-def _is_deed(one: Happening) -> bool:
-    return not isinstance(one.event, _WORDS)
-
-
-def _is_life(one: Happening) -> bool:
-    """A change of hit points, which the scenario neither hides nor words itself."""
-    key = cast(CounterChanged, one.event).counter
-    is_life = key in scripts.life_counters(one.view.rules)
-    return is_life and bool(one.text) and not counter_at(one.view, key).says
 
 
 def _for(wound: Sequence[Happening]) -> str:

@@ -199,10 +199,11 @@ class _Witness(Step):
         rolls: dict[str, _Held] = env.setdefault(_ROLLS, {})
         self._follow_loops(program, at, env)
         self._follow_verdict(program, at, env)
-        for deed in self._deed.chain if self._deed else ():
-            deed.struck = deed.struck or scripts.changes_life(statement, self.rules, "-")
-        tests, carried = [*self._tests(statement, rolls, env)], self._carried(statement, rolls, env)
-        tested = None
+        if self._deed and scripts.changes_life(statement, self.rules, "-"):
+            for deed in self._deed.chain:
+                deed.struck = True
+        tests = [*self._tests(statement, rolls, env)] if at in scripts.comparing(program) else []
+        carried, tested = self._carried(statement, rolls, env) if rolls else None, None
         for test in tests:
             held = rolls.get(name_of(test.roll))
             if held and held.name not in scripts.graded(program):
@@ -211,8 +212,8 @@ class _Witness(Step):
         result = play()
 
         # Later rolls are those of an action that it called, or of whatever its change set off.
-        places = range(start, start if form.calls_action(statement) else len(self.events))
-        thrown = [*takewhile(self.seen.throws.__contains__, places)]
+        thrown = [*takewhile(self.seen.throws.__contains__, range(start, len(self.events)))]
+        thrown = [] if thrown and form.calls_action(statement) else thrown
         if len(thrown) == 1 and len(tests) == 1 and not name_of(tests[0].roll):
             tested = self._hold(tests[0], _Held(thrown[0], ""), env)
         amounts = thrown if carried or isinstance(statement, _SUMS) else []

@@ -198,6 +198,13 @@ def test_an_author_words_actions_counters_and_conditions(tell):
         scenario(own.replace("{by} loaves", "{target}"))
 
 
+def test_an_actions_words_are_not_said_if_a_rule_keeps_it_from_being_done(tell):
+    own = MARKET.replace("[actions.shop]", '[actions.shop]\nsays.success = "{actor} buys bread"')
+    assert tell("shop", toml=own).startswith("Nim buys bread. Nim loses 1 coin")
+    trap = '[rules.trap]\nbefore = "shop"\ndo = "put_out()"'
+    assert tell("shop", toml=f"{own}\n{trap}") == "Nim is out of action."
+
+
 def test_rounds_are_found_in_a_loop_of_blows(here):
     sim.run(scenario(MARKET), seed=1, db="c.db")
     lines = [*sim.replay("c.db", last="day:1")]
