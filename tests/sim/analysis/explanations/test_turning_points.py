@@ -153,4 +153,4 @@ def test_what_someone_decides_is_not_told_as_the_luck_that_followed(here):
     told = {point.kind: point.text for point in found.points}
     assert told["action"] == "The table records turn for Ana."
     assert told["choice"] == "Ana, turn plan: dig."
-    assert "rolls 16" in told["luck"]
+    assert "gold rises from 0 to 16" in told["luck"]
