@@ -75,6 +75,7 @@ class Compiled:
             **dict.fromkeys(("showing", "die_of", "attempts", "kept"), constants["TRAY"]),
             "run_start": 16,
             "progress": 1,
+            **program.room,
             "refusals": 2 * len(program.reasons) * program.size,
             "seeds": RUNS,
             "results": RUNS * len(self.are_exact),

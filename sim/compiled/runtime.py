@@ -21,7 +21,7 @@ from forklore.sim.compiled.wasm import kernel
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.play.game import Progress
 
-_FIRST_CELLS = 32
+_FIRST_CELLS, _CELLS_IN_CACHE, _RUNS_WORTH_A_CALL = 4, 2**16, 512
 
 
 def _addresses_are_limited() -> bool:
@@ -167,19 +167,26 @@ class Machine:
         room, constants = self._array("cell_room", 2), kernel().constants
         room[:] = np.maximum(room, (1, _FIRST_CELLS))
         while True:
-            used, allowed = room.tolist()
-            # While many cells are yet to be found, few runs are played in vain.
-            some = seeds[: min(CELLS_A_CALL // allowed, 16 if used == 1 else RUNS)]
+            allowed = int(room[1])
+            cached = max(_CELLS_IN_CACHE // allowed, _RUNS_WORTH_A_CALL)
+            some = seeds[: min(cached, CELLS_A_CALL // allowed, RUNS)]
             amounts = self._array("amounts", len(some) * allowed * constants["AMOUNTS"])
             amounts[:] = 0
             played = self.play(world, progress, some)
-            if room[0] < allowed or allowed == constants["MOST_CELLS"]:
+            if not self._needs_more_cells:
                 break
             room[1] *= 2
         self._keys += map(self._key, self._array("cell_keys", room[0])[len(self._keys) :].tolist())
         return Profiled(
             played, self._keys[:], amounts.reshape(len(some), allowed, -1)[:, : room[0]]
         )
+
+    @property
+    def _needs_more_cells(self) -> bool:
+        if not self._game.program.is_profiled:
+            return False
+        used, allowed = self._array("cell_room", 2).tolist()
+        return bool(used == allowed < kernel().constants["MOST_CELLS"])
 
     def _key(self, packed: int) -> tuple[int, int, str, str]:
         constants, texts = kernel().constants, list(self._game.program.texts)
@@ -197,7 +204,7 @@ class Machine:
     def _play(self, runs: int) -> Iterator[int]:
         """Yields those that are handed over."""
         run = 0
-        while run < runs:
+        while run < runs and not self._needs_more_cells:  # or else all are played again
             reached = self._instance.call("play_runs", run, runs, len(self._game.program.reasons))
             if reached is None:
                 yield (run := int(self._array("progress", 1)[0]))

@@ -86,6 +86,7 @@ def count_flow(name: int, whose: int, by: int) -> None:
         add_to_cell(cell_of(call_now[0], FLOW, name, whose), by < 0, max(by, -by))
 
 
+@inline
 def count_change(name: int, whose: int, at: int, now: int) -> None:
     count_flow(name, whose, now - last_read[at])
     last_read[at] = now

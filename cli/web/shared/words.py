@@ -93,7 +93,7 @@ class Words:
 
     def group(self, key: str | None) -> str:
         """A key of `[characters]`, or a side. Several of a kind go by their key."""
-        return self._view.name(key) if key in self._view.slices[CAST] else label(key or "")
+        return self._view.name(key) if key and self._is_someone(key) else label(key or "")
 
     def metric_name(self, name: str) -> str:
         """The scenario's own go by their keys, and a counter by its own name."""

@@ -3,9 +3,6 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
-
-import numpy as np
 
 from forklore.events.envelope import Event
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
@@ -18,7 +15,7 @@ from forklore.sim.systems.blocks.counters.state import CounterChanged, CounterSt
 from forklore.sim.systems.blocks.tables.events import TableRead
 from forklore.sim.systems.followed import CHECKS, RESET, Quantity, quantities_of
 
-CELLS_A_CALL = 2**18
+CELLS_A_CALL = 2**19
 """For all of its runs together."""
 
 HEARD_IN = "#call"
@@ -28,13 +25,12 @@ HEARD_IN = "#call"
 def profile(program: Program) -> None:
     program.is_profiled = True
     constants, quantities = kernel().constants, list(quantities_of(program.rules))
-    for name, size in {
+    program.room |= {
         "cell_room": 3,
         "cell_keys": constants["MOST_CELLS"],
         "cell_index": 2 << constants["INDEX_BITS"],
         "amounts": CELLS_A_CALL * constants["AMOUNTS"],
-    }.items():
-        program.tables[name] = partial(_zeros, size)
+    }
     program.state["call_now"] = lambda _: [0]
     program.state["last_read"] = partial(_readings, program, quantities)
     counted: list[tuple[type[Event], Callable[[Mapping[str, str]], None]]] = [
@@ -85,10 +81,6 @@ def in_reset(program: Program) -> Iterator[None]:
 def count_option(program: Program, name: str, when: str = "1") -> None:
     if program.is_profiled:
         program.line(f"if {when}: count_once(OPTION, {program.texts[name]}, 0, NEITHER)")
-
-
-def _zeros(size: int) -> Any:
-    return np.zeros(size, np.int64)
 
 
 def _readings(program: Program, quantities: Sequence[Quantity], world: World) -> Sequence[int]:

@@ -70,6 +70,7 @@ class Program:
         self.reasons: list[Callable[[str], tuple[str, str]]] = []
         self.units: dict[Hashable, int] = {}
         self.tables: dict[str, Callable[[], Sequence[int]]] = {}
+        self.room: dict[str, int] = {}  # the sizes of further arrays, which start as zeros
         self.state: dict[str, Callable[[World], Sequence[int]]] = {}
         self.facts: dict[tuple[str | None, str], Reading] = {}
         self.changes: dict[tuple[str | None, str], Callable[..., None]] = {}

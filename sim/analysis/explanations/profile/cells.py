@@ -23,6 +23,9 @@ class What(IntEnum):
     CALL, FLOW, CHECK, OPTION, ROW = range(5)
 
 
+_WHATS = tuple(What)
+
+
 class Link(NamedTuple):
     """`whose` is a kind of character, or "" for nobody. A row's is its number."""
 
@@ -50,7 +53,7 @@ class Counted(NamedTuple):
     def of(cls, keys: Sequence[Key], amounts: NDArray[np.int64] | Floats) -> "Counted":
         chains: list[Chain] = [()]
         for parent, what, name, whose in keys[1:]:
-            chains.append((*chains[parent], Link(What(what), name, whose)))
+            chains.append((*chains[parent], Link(_WHATS[what], name, whose)))
         return cls(chains[1:], np.asarray(amounts[:, 1:], float))
 
     def among(self, runs: NDArray[np.intp] | slice) -> "Counted":
@@ -84,8 +87,8 @@ class Sums(defaultdict[K, Floats]):
 
     def add(self, keys: Iterable[K], amounts: Floats) -> None:
         sums = np.stack([amounts.sum(0), np.einsum("rka,rka->ka", amounts, amounts)], 1)
-        for key, one in zip(keys, sums, strict=True):
-            if one.any():
+        for key, one, squares in zip(keys, sums, sums[:, 1].sum(1).tolist(), strict=True):
+            if squares:
                 self[key] += one
 
     def merge(self, other: "Sums[K]") -> None:

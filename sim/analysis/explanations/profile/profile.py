@@ -27,7 +27,7 @@ from forklore.sim.systems.followed import flow_labels
 
 K = TypeVar("K", bound=Hashable)
 
-_CHUNK, _COMPILED_CHUNK, _FEWEST_COMPILED, _CHUNKS = 20, 50_000, 2000, 8
+_CHUNK, _COMPILED_CHUNK, _FEWEST_COMPILED, _CHUNKS = 20, 50_000, 5000, 8
 
 
 @frozen(kw_only=True)

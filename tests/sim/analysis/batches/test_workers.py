@@ -65,7 +65,7 @@ def test_compiled_runs_are_the_same_here_on_workers_and_on_a_cluster(cluster):
 
 def test_an_explanation_is_the_same_here_and_on_a_cluster(cluster):
     ways = [{"workers": 1}, {"cluster": cluster.scheduler_address}]
-    local, remote = (sim.explain(scenarios.load("starter"), runs=4500, **way) for way in ways)
+    local, remote = (sim.explain(scenarios.load("starter"), runs=5500, **way) for way in ways)
     assert all([local.flows, local.signs, local.levers])
     assert remote == local
 

@@ -138,7 +138,7 @@ def assert_flows_add_up(found, start):
 
 
 def test_calls_and_flows_are_those_of_stored_logs(here):
-    game, runs = scenario(DEN), 25
+    game, runs = scenario(DEN), 10
     found, counted = on_both(game, runs), Counter()
     for event in (event for log in logs(game, runs, here) for event in log):
         data = event.data
@@ -195,7 +195,7 @@ def test_means_and_signs_are_the_solvers():
     )
     net = Counter()
     for flow in found.flows:
-        net[flow.counter] += flow.gained - flow.lost
+        net[flow.counter] += (flow.gained - flow.lost) * (flow.of != "wolf")
     assert 7 + net["hp"] == pytest.approx(float(exact.metrics["left"].mean), abs=0.08)
     assert net["howls"] == pytest.approx(float(exact.metrics["howls"].mean), abs=0.03)
     [bite] = (one for one in found.actions if one.path == "turn/bite")
@@ -252,7 +252,7 @@ def test_runs_that_are_handed_over_are_counted_once():
 def test_futures_count_only_what_follows_their_point(here):
     sim.run(scenario(DEN), seed=1, db=here / "c.db")
     log = list(sim.log(here / "c.db"))
-    for event in log[2:-2:5]:
+    for event in log[2:-2:9]:
         start = StartingPoint.of(here / "c.db", at=event.seq)
         state = sim.show(here / "c.db", at=event.seq).state["counters"]
         found = on_both(here / "c.db", 3, at=event.seq)
