@@ -4,7 +4,9 @@ import re
 import tomllib
 from collections import Counter, deque
 from collections.abc import Collection
+from functools import lru_cache
 from itertools import islice
+from typing import NamedTuple
 
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.problems import Problem, join, line_and_column
@@ -13,6 +15,19 @@ _STRING = r'"""(?:\\.|[^\\])*?"{3,5}|\'\'\'.*?\'{3,5}|"(?:\\.|[^"\\])*"|\'[^\']*
 _TOKEN = re.compile(rf"#[^\n]*|{_STRING}|[][{{}}=,.\n]|[^][{{}}=,.\s#]+", re.DOTALL)
 _OPENING = re.compile(r"""(?:\"{3}|'{3})\n?|["']""")
 _ESCAPED = re.compile(r"(?:\\\s*\n\s*)*(\\u....|\\U........|\\.|.)", re.DOTALL)
+
+
+class Statement(NamedTuple):
+    """A `key = value` in the `table` that holds it, or that table's own header."""
+
+    place: str
+    table: str
+    span: slice
+    is_inline: bool = False
+
+    @property
+    def is_header(self) -> bool:
+        return self.place == self.table
 
 
 def located(problems: list[Problem], text: str, changed: Collection[str] = ()) -> list[Problem]:
@@ -37,6 +52,12 @@ def openings(text: str) -> dict[str, int]:
     return _Positions(text).openings
 
 
+@lru_cache(maxsize=32)
+def statements(text: str) -> tuple[Statement, ...]:
+    """All that valid TOML has, in the order in which they end."""
+    return tuple(_Positions(text).statements)
+
+
 class _Positions:
     """Where each dotted place has its key, and its value."""
 
@@ -45,6 +66,8 @@ class _Positions:
         self._keys: dict[str, int] = {}
         self._values: dict[str, int] = {}
         self.spans: dict[str, slice] = {}
+        self.statements: list[Statement] = []
+        self._end = 0
         self._lengths = Counter[str]()
         self._tokens = deque(one for one in _TOKEN.finditer(f"{text}\n") if one[0][0] != "#")
         self.openings = {"": next((one.start() for one in self._tokens if one[0] != "\n"), 0)}
@@ -53,7 +76,7 @@ class _Positions:
             if self._take("["):
                 table = self._header()
             elif not self._take("\n"):
-                self._value(self._key(table))
+                self._entry(table)
 
     def locate(self, problem: Problem) -> Problem:
         place = problem.place
@@ -78,10 +101,11 @@ class _Positions:
 
     def _take(self, token: str) -> bool:
         if found := self._tokens[0][0] == token:
-            self._tokens.popleft()
+            self._end = self._tokens.popleft().end()
         return found
 
     def _header(self) -> str:
+        start = self._end - 1
         is_item, at = self._take("["), self._tokens[0].start()
         place = self._key("")
         if is_item:
@@ -89,9 +113,15 @@ class _Positions:
             place = join(place, self._lengths[place])
             self._keys[place] = at
         while (token := self._tokens.popleft())[0] != "\n":
-            pass
+            self._end = token.end()
         self.openings[place] = token.end()
+        self.statements.append(Statement(place, place, slice(start, self._end)))
         return place
+
+    def _entry(self, table: str, is_inline: bool = False) -> None:
+        start = self._tokens[0].start()
+        self._value(place := self._key(table))
+        self.statements.append(Statement(place, table, slice(start, self._end), is_inline))
 
     def _key(self, place: str) -> str:
         while True:
@@ -113,8 +143,12 @@ class _Positions:
             self.openings[place] = self._values[place] + 1
         items = 0
         while closing and not self._take(closing):
-            if not (self._take(",") or self._take("\n")):
-                items += 1
-                self._value(join(place, items) if closing == "]" else self._key(place))
+            if self._take(",") or self._take("\n"):
+                continue
+            if closing == "]":
+                self._value(join(place, items := items + 1))
+            else:
+                self._entry(place, is_inline=True)
         while not closing and self._tokens[0][0] not in (",", "]", "}", "\n"):
-            self.spans[place] = slice(self._values[place], self._tokens.popleft().end())
+            self._end = self._tokens.popleft().end()
+            self.spans[place] = slice(self._values[place], self._end)

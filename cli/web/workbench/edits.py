@@ -1,31 +1,81 @@
-"""Changing a scenario's text, and leaving the rest of it as it was written."""
+"""Changing a scenario's text, and leaving the rest of it as it was written.
+
+Each edit is read back, and is refused unless it means just what was asked. tomlkit would move the
+tables of a list together, so it only spells keys.
+"""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
-from itertools import chain, count
+from itertools import chain, count, takewhile
+from typing import Any
 
 import tomlkit
 
 from forklore.events.errors import ForkloreError
-from forklore.scenarios.positions import openings, spans
-from forklore.sim.engine.config.assignments import parse_value
-from forklore.sim.engine.config.paths import NUMBERS, value_at, with_changes
+from forklore.scenarios.positions import Statement, openings, spans, statements
+from forklore.sim.engine.config.paths import NUMBERS, fold, leaves, value_at, with_changes
+from forklore.sim.engine.config.problems import join
 from forklore.sim.engine.config.toml import parse_toml
+
+_WIDEST = 100
+_ESCAPED = re.compile(r'["\\\x00-\x09\x0b-\x1f\x7f]')
+_UNCLEAR = "there is no clear place for that in the text; write it there yourself"
 
 
 def with_numbers(text: str, numbers: Mapping[str, str]) -> str:
     """Valid TOML, with each number at its dotted place."""
     for place, typed in numbers.items():
-        number = plain_number(place, typed)
+        number = Decimal(plain_number(place, typed))
         if place.startswith(f"{NUMBERS}.") and isinstance(value_at(parse_toml(text), place), dict):
             place += ".value"
-        if span := spans(text).get(place):
-            text = text[: span.start] + number + text[span.stop :]
-        else:
-            text = with_entry(text, place, number)
+        text = with_value(text, place, number)
     return text
+
+
+def with_value(text: str, place: str, value: object) -> str:
+    """Valid TOML, with the value at a dotted place. What is new goes after its like."""
+    data = parse_toml(text)
+    place = _as_written(data, place)
+    if span := spans(text).get(place):
+        edited = text[: span.start] + _written(value) + text[span.stop :]
+    else:
+        edited = _added(without(text, place).removesuffix("\n") + "\n", place, value)
+    return _checked(edited, with_changes(data, {place: value}))
+
+
+def with_item(text: str, place: str, item: str) -> str:
+    """Valid TOML, with one more text at the end of a list. A lone text becomes a list."""
+    data, known = parse_toml(text), spans(text)
+    had = value_at(data, place) or []
+    items = [*(had if isinstance(had, list) else [had]), item]
+    if not (last := known.get(join(place, len(items) - 1))):
+        return with_value(text, place, items)
+    edited = f"{text[: last.stop]}, {_written(item)}{text[last.stop :]}"
+    return _checked(edited, with_changes(data, {place: items}))
+
+
+def without(text: str, place: str) -> str:
+    """Valid TOML, less all at a dotted place. Only a comment on a line that goes, goes with it."""
+    data = parse_toml(text)
+    if value_at(data, place := _as_written(data, place)) is None:
+        return text
+    while doomed := [one for one in statements(text) if _is_within(one.place, place)]:
+        text = _cut(text, doomed[-1])
+    holder, _, key = place.rpartition(".")
+    del (value_at(data, holder) if holder else data)[key]
+    return _checked(text, data)
+
+
+def without_override(text: str, place: str, within: str = "") -> str:
+    """As `without`, and also without the tables inside `within` that held nothing else."""
+    data = parse_toml(text)
+    if value_at(data, place) is None:
+        return text
+    while (holder := place.rpartition(".")[0]) != within and len(value_at(data, holder)) == 1:
+        place = holder
+    return without(text, place)
 
 
 def with_band(text: str, metric: str, low: str, high: str, stat: str = "") -> str:
@@ -47,20 +97,102 @@ def plain_number(place: str, typed: str) -> str:
     return f"{Decimal(typed):f}"
 
 
-def with_entry(text: str, place: str, number: str) -> str:
-    """For a setting that the file leaves out. tomlkit would move the tables of a list together."""
-    text = text.removesuffix("\n") + "\n"
-    tables = openings(text)
-    table = max((one for one in tables if place.startswith(f"{one}.") or not one), key=len)
-    at, keys = tables[table], place.removeprefix(table).lstrip(".").split(".")
-    entry = f"{tomlkit.key(keys).as_string()} = {number}"
-    if not text.endswith("{", 0, at):
-        entry += "\n"
-    else:
-        entry = f" {entry} " if text[at:].lstrip().startswith("}") else f" {entry},"
-    added = text[:at] + entry + text[at:]
-    wanted = with_changes(parse_toml(text), {place: parse_value(number)})
+def _as_written(data: Any, place: str) -> str:
+    """With the file's own spelling of each key that it has."""
+    keys = []
+    for part in place.split("."):
+        table = data if isinstance(data, dict) else {}
+        same = (key for key in table if fold(key) == fold(part))
+        keys.append(part if part in table else next(same, part))
+        data = table.get(keys[-1])
+    return ".".join(keys)
+
+
+def _is_within(place: str, table: str) -> bool:
+    return not table or f"{place}.".startswith(f"{table}.")
+
+
+def _checked(text: str, wanted: dict[str, Any]) -> str:
     with suppress(ValueError):
-        if parse_toml(added) == wanted:
-            return added
-    raise ForkloreError(f"there is no clear place for {place} in the text; write it there yourself")
+        if dict(leaves(parse_toml(text))) == dict(leaves(wanted)):
+            return text
+    raise ForkloreError(_UNCLEAR)
+
+
+def _added(text: str, place: str, value: object) -> str:
+    tables = openings(text)
+    table = max((one for one in tables if _is_within(place, one)), key=len)
+    entry = f"{_key(place.removeprefix(table).lstrip('.'))} = {_written(value)}"
+    others = [one for one in statements(text) if one.table == table and not one.is_header]
+    if text.endswith("{", 0, at := tables[table]):
+        if not others:
+            return f"{text[:at]} {entry} {text[at:].lstrip()}"
+        return f"{text[: others[-1].span.stop]}, {entry}{text[others[-1].span.stop :]}"
+    parent = place.rpartition(".")[0]
+    siblings = [one for one in statements(text) if parent and _is_within(one.place, parent)]
+    is_beside_its_like = any(one.table == table for one in siblings)
+    if isinstance(value, dict) and not (is_beside_its_like and _fits(entry)):
+        at = _end_of_table(text, siblings[-1]) if siblings else len(text)
+        return "\n".join([text[:at], f"[{_key(place)}]", *_lines(value), text[at:]])
+    if beside := [one for one in siblings if one in others] or others:
+        at = _after_line(text, beside[-1])
+    return f"{text[:at]}{entry}\n{text[at:]}"
+
+
+def _end_of_table(text: str, member: Statement) -> int:
+    """After the last line that is under the same header."""
+    later = [one for one in statements(text) if one.span.stop > member.span.stop]
+    own = takewhile(lambda one: not one.is_header, later)
+    return _after_line(text, [member, *own][-1])
+
+
+def _after_line(text: str, statement: Statement) -> int:
+    return f"{text}\n".index("\n", statement.span.stop) + 1
+
+
+def _cut(text: str, statement: Statement) -> str:
+    before, after = text[: statement.span.start], text[statement.span.stop :]
+    if statement.is_inline:
+        if after.lstrip().startswith(","):
+            return before + after.lstrip()[1:].lstrip()
+        return before.rstrip().removesuffix(",") + after
+    before, after = before.rstrip(" \t"), text[_after_line(text, statement) :]
+    is_gap = before.endswith("\n\n") and after[:1] in ("\n", "")
+    return before[: -1 if is_gap else None] + after
+
+
+def _lines(table: Mapping[str, Any], path: tuple[str, ...] = ()) -> Iterator[str]:
+    for key, value in table.items():
+        line = f"{tomlkit.key([*path, key]).as_string()} = {_written(value)}"
+        if isinstance(value, dict) and value and not _fits(line):
+            yield from _lines(value, (*path, key))
+        else:
+            yield line
+
+
+def _fits(line: str) -> bool:
+    return len(line) <= _WIDEST and "\n" not in line
+
+
+def _key(place: str) -> str:
+    return tomlkit.key(place.split(".")).as_string()
+
+
+def _escape(letter: str) -> str:
+    """tomlkit writes escapes of a later TOML than Python reads."""
+    return f"\\{letter}" if letter.isprintable() else f"\\u{ord(letter):04x}"
+
+
+def _written(value: object) -> str:
+    match value:
+        case str():
+            body = _ESCAPED.sub(lambda found: _escape(found[0]), value)
+            return f'"""\n{body}"""' if "\n" in body else f'"{body}"'
+        case list():
+            return f"[{', '.join(map(_written, value))}]"
+        case dict():
+            pairs = (f"{tomlkit.key(k).as_string()} = {_written(v)}" for k, v in value.items())
+            return f"{{ {', '.join(pairs)} }}" if value else "{}"
+        case Decimal():
+            return f"{value:f}"
+    return str(value).lower()

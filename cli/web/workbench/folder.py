@@ -1,6 +1,8 @@
 """The one folder that the workbench may read and write."""
 
 import os
+import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from hashlib import blake2b
@@ -75,7 +77,7 @@ class Folder:
                     f"{name} was changed elsewhere, so it was left as it is. "
                     "Save yours under another name, or load that one."
                 )
-            write_whole(path, text)
+            write_whole(path, text.replace("\n", _line_ending(path)))
             return version(read_text(path))
 
     @contextmanager
@@ -89,6 +91,13 @@ class Folder:
         seen = (path for path in self.path.iterdir() if not path.name.startswith("."))
         files = (path for path in seen if self.holds(path) and path.is_file())
         return sorted(files, key=lambda path: -path.stat().st_mtime)
+
+
+def _line_ending(path: Path) -> str:
+    """That of most of the file's lines. A browser gives every text back with \\n."""
+    written = path.read_bytes().replace(b"\0", b"") if path.exists() else b""  # UTF-16 too
+    endings = Counter(re.findall(rb"\r\n|\r|\n", written))
+    return max(endings, key=endings.__getitem__, default=b"\n").decode()
 
 
 def version(text: str) -> str:

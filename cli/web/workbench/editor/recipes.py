@@ -10,7 +10,7 @@ from tomlkit.items import AoT, InlineTable
 
 from forklore.cli.web.workbench.drafts import Draft, parsed
 from forklore.cli.web.workbench.editor.manual import Example, examples
-from forklore.cli.web.workbench.edits import with_entry
+from forklore.cli.web.workbench.edits import with_value
 from forklore.cli.web.workbench.folder import Folder
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.includes import Included
@@ -93,7 +93,7 @@ def _with(text: str, keys: _Keys, value: Any) -> str:
             pass
         else:
             return appended
-    return with_entry(text, ".".join(keys), _written(value))
+    return with_value(text, ".".join(keys), parsed(f"value = {_written(value)}")["value"])
 
 
 def _bases(recipe: Example) -> list[Example]:

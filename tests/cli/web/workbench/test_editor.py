@@ -46,8 +46,8 @@ def dials_of(text, folder):
         ("schedule.2.by", "5", "by = 2\n[trackers", "by = 5\n[trackers"),
         ("missions.success", ".5", "0.80 #", "0.5 #"),
         ("trackers.plan.start", "4", "[trackers.plan]\n", "[trackers.plan]\nstart = 4\n"),
-        ("max_days", "9", "days = 3", "max_days = 9\ndays = 3"),
-        ("characters.ana.stats.grit", "2", "{ wit", "{ grit = 2, wit"),
+        ("max_days", "9", "three = 3\n", "three = 3\nmax_days = 9\n"),
+        ("characters.ana.stats.grit", "2", "1_0 }", "1_0, grit = 2 }"),
     ],
 )
 def test_keeping_a_number_changes_nothing_else(place, number, old, new):
