@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from urllib.parse import urlencode
 from forklore import scenarios
 from forklore.cli.web.shared.html import render
 from forklore.cli.web.workbench.folder import Folder, version
+from forklore.cli.web.workbench.forms.fight import NEW_FIGHT, is_fight
+from forklore.cli.web.workbench.forms.game import Game
 from forklore.cli.web.workbench.tasks.upload import LABELS
 from forklore.events.errors import ForkloreError, suggest
 from forklore.events.storage.store import MAIN
@@ -18,12 +21,15 @@ from forklore.scenarios.sources import locate, parse
 from forklore.sim.campaign.stored.timeline import opened
 
 _FIRST_SENTENCE = re.compile(r".*?[.?](?= |$)")
+_PURPOSE = re.compile(r"^# Purpose: (.+)$", re.MULTILINE)
+_USUAL_PURPOSE = "design a rule"
 
 
 class Listed(NamedTuple):
     name: str
     title: str
     about: str = ""
+    purpose: str = ""
 
 
 def opening(place: str) -> tuple[Folder, str]:
@@ -45,15 +51,17 @@ def home(folder: Folder, _: Mapping[str, str]) -> str:
         campaigns=[_listed(path, _title_of_campaign) for path in folder.campaigns()],
         templates=_templates(),
         labels=LABELS,
+        new_fight=NEW_FIGHT.stem,
     )
 
 
 def edit(folder: Folder, query: Mapping[str, str]) -> str:
     """A template is no file until it is saved. One that has gone may still have its typing."""
     if template := query.get("template"):
-        if template not in (known := [one.name for one in _templates()]):
+        known = {one.name: locate(one.name) for one in _templates()} | {NEW_FIGHT.stem: NEW_FIGHT}
+        if template not in known:
             raise ForkloreError(f"there is no template '{template}'{suggest(template, known)}")
-        name, text = folder.unused(template, ".toml"), read_text(locate(template))
+        name, text = folder.unused(template, ".toml"), read_text(known[template])
     else:
         name = query.get("file", "")
         text = read_text(path) if (path := folder.scenario(name)).exists() else ""
@@ -64,7 +72,17 @@ def edit(folder: Folder, query: Mapping[str, str]) -> str:
         "text": text,
         "version": version(text) if folder.scenario(name).exists() else "",
     }
-    return render("workbench/edit", start=start)
+    if template == NEW_FIGHT.stem:
+        start["pinned"] = ""  # nobody chose the fight that it starts with
+    return render("workbench/edit", start=start, first_tab=_first_tab(folder, name, text))
+
+
+def _first_tab(folder: Folder, name: str, text: str) -> str:
+    with suppress(ForkloreError):  # the text is where that is mended
+        if is_fight(Game(folder, name, text)):
+            return "Fight"
+    purpose = _PURPOSE.search(text)
+    return "Characters" if purpose and purpose[1] == "test a fight" else "Rules"
 
 
 def _listed(path: Path, title_of: Callable[[Path], str]) -> Listed:
@@ -88,9 +106,12 @@ def _templates() -> list[Listed]:
     """The one that was written for beginners comes first."""
     titles = scenarios.built_ins()
     names = sorted(titles, key=lambda name: name != "starter")
-    return [Listed(name, titles[name], _about(name)) for name in names]
+    return [_template(name, titles[name]) for name in names]
 
 
-def _about(template: str) -> str:
-    comment = " ".join(read_text(locate(template)).partition("\n\n")[0].replace("#", "").split())
-    return found[0] if (found := _FIRST_SENTENCE.match(comment)) else ""
+def _template(name: str, title: str) -> Listed:
+    """Its opening comment says what it is, and what it is for. No log holds a comment."""
+    comment = read_text(locate(name)).partition("\n\n")[0]
+    about = _FIRST_SENTENCE.match(" ".join(comment.replace("#", "").split()))
+    purpose = _PURPOSE.search(comment)
+    return Listed(name, title, about[0] if about else "", purpose[1] if purpose else _USUAL_PURPOSE)

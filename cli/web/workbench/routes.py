@@ -25,6 +25,7 @@ from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.editor import problems
 from forklore.cli.web.workbench.editor.answers import REQUESTS, Answer
 from forklore.cli.web.workbench.folder import ChangedElsewhere, Folder
+from forklore.cli.web.workbench.forms import requests as forms
 from forklore.cli.web.workbench.tasks.catalogue import TASKS, Task
 from forklore.cli.web.workbench.tasks.upload import import_upload
 from forklore.events.errors import ForkloreError
@@ -33,10 +34,11 @@ _Endpoint: TypeAlias = Callable[[Request], Awaitable[Response]]
 
 
 def serve(folder: Folder, listening: socket.socket) -> None:
+    asked = REQUESTS | {f"forms/{name}": one for name, one in forms.REQUESTS.items()}
     routes = [
         Route("/", partial(_page, folder, pages.home)),
         Route("/edit", partial(_page, folder, pages.edit)),
-        *(_posted(f"/ask/{name}", partial(_answer, folder, one)) for name, one in REQUESTS.items()),
+        *(_posted(f"/ask/{name}", partial(_answer, folder, one)) for name, one in asked.items()),
         *(_posted(f"/work/{name}", partial(_work, folder, one)) for name, one in TASKS.items()),
         _posted("/work/import", partial(_import, folder)),
         Mount("/campaigns/{db}", routes=explorer.routes(partial(_explorer, folder))),

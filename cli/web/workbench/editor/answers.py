@@ -18,6 +18,8 @@ from forklore.cli.web.workbench.editor.recipes import with_recipe
 from forklore.cli.web.workbench.editor.sliders import sliders
 from forklore.cli.web.workbench.edits import with_band
 from forklore.cli.web.workbench.folder import Folder, version
+from forklore.cli.web.workbench.forms import requests as forms
+from forklore.cli.web.workbench.forms.game import Game
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.formats.text import decode, read_text
 from forklore.scenarios.sources import locate
@@ -56,6 +58,7 @@ def read(folder: Folder, draft: Draft) -> Answer:
         "parts": {
             "numbers": render("workbench/panels/numbers", sliders=numbers),
             "names": render("workbench/panels/names", described=described),
+            **forms.parts(Game(folder, draft.name, draft.text), scenario, described),
         },
         "metrics": list(described.metrics),
         "main": StartingPoint.of(scenario).main_metric(None),

@@ -17,6 +17,8 @@ onClick("[data-dice]", (example) => {
 });
 show();
 
+onClick("[href='#history']", () => ($("#import").open = true));
+
 $("#begin").addEventListener("submit", async (event) => {
   event.preventDefault();
   const form = event.target;

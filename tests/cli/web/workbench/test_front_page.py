@@ -8,10 +8,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from forklore import sim
+from forklore import scenarios, sim
 from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.editor.answers import begin
 from forklore.cli.web.workbench.folder import Folder
+from forklore.cli.web.workbench.pages import home
 from forklore.cli.web.workbench.tasks.upload import import_upload
 from forklore.events import ForkloreError
 from support.explorer import text_of
@@ -54,3 +55,12 @@ def test_an_import_names_no_flag_or_command(here, name):
     said = text_of(uploaded(here, here / name))
     assert "Luck has a verdict" in said
     assert not re.search("--|forklore |`", said)
+
+
+def test_each_built_in_is_offered_once_under_its_purpose(here):
+    sections = home(Folder(here), {}).split('class="purpose"')[1:]
+    fights, rules, campaigns, _ = (re.findall(r'template=([\w-]+)"', one) for one in sections)
+    assert sorted([*fights[1:], *rules, *campaigns]) == sorted(scenarios.built_ins())
+    assert (fights[0], rules[0]) == ("my-fight", "starter")
+    assert "d20-fight" in fights
+    assert "long-road" in campaigns

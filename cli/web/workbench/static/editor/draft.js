@@ -9,7 +9,7 @@ let isStored = true;
 
 // `saved` is the text that the file had at `version`, and `tried` the numbers that sliders have moved.
 // `typedName` is what the name's box holds, if that is not the file's name.
-export const draft = { ...start, saved: start.text, pinned: start.text, tried: {}, typedName: "" };
+export const draft = { pinned: start.text, ...start, saved: start.text, tried: {}, typedName: "" };
 
 export function change(changes) {
   const former = { ...draft };

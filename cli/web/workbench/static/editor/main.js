@@ -7,6 +7,7 @@ import "../textbox/keyboard.js";
 import "../textbox/manual.js";
 import { $, afterPause, onClick, showParts } from "../dom.js";
 import { change, draft, onChange, sent } from "./draft.js";
+import { refreshForms } from "../forms/forms.js";
 import { refreshNames } from "../textbox/names.js";
 import { showIncluded } from "../textbox/included.js";
 import { notify } from "./notice.js";
@@ -36,6 +37,7 @@ async function read() {
   showParts(answer.parts ?? {});
   showIncluded(answer.files ?? []);
   refreshNames(answer.vocabulary);
+  refreshForms(answer);
   if (!playable) return;
   refreshNumbers();
   refreshAnalyses(answer);

@@ -19,7 +19,7 @@ const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
 document.addEventListener("keydown", (event) => {
   const row = event.target.closest("[role=tablist], .bars");
   if (!row || !(event.key in STEPS)) return;
-  const buttons = $$("button", row);
+  const buttons = $$("button:not([hidden])", row);
   const next = buttons.at((buttons.indexOf(event.target) + STEPS[event.key]) % buttons.length);
   event.preventDefault();
   next.focus();

@@ -1,0 +1,1 @@
+"""Forms that change a scenario's text: its characters, its switches, and a fifth-edition fight."""

@@ -1,0 +1,62 @@
+// A form's change is made by the server, in the text, and comes back with the forms as they then are.
+
+import { $, $$, onClick, say, showParts } from "../dom.js";
+import { draft, onChange } from "../editor/draft.js";
+import { ask } from "../server.js";
+import { replaceAll } from "../textbox/textbox.js";
+
+const history = []; // the text before and after each change
+let queue = Promise.resolve();
+let waiting = 0;
+
+export let isRedrawing = false;
+
+// One at a time, each on the text that the last one left, so that three quick presses are three.
+export function request(change, form, panel) {
+  waiting += 1;
+  panel.ariaBusy = "true";
+  const answered = queue.then(() => make(change, form));
+  queue = answered.then(({ error }) => {
+    waiting -= 1;
+    if (!waiting) for (const busy of $$(".form, #monsters")) busy.ariaBusy = null;
+    say($(".problem", panel), error && error[0].toUpperCase() + error.slice(1));
+  });
+  return answered;
+}
+
+async function make(change, form) {
+  const { name, text } = draft;
+  const answer = await ask(`forms/${change}`, { name, text, form });
+  if (text !== draft.text) return { error: "The rules changed meanwhile; try that again." };
+  if (answer.error) return answer;
+  if (answer.text !== text) {
+    history.push({ before: text, after: answer.text });
+    replaceAll(answer.text, { shows: false });
+  }
+  redraw(answer.parts);
+  return answer;
+}
+
+// What is being typed in another box stays, and the focus stays near a control that has gone.
+function redraw(parts) {
+  const former = document.activeElement;
+  const panel = former.closest(".form");
+  const isTyping = former.type === "text" && former.value !== (former.dataset.sent ?? former.defaultValue);
+  isRedrawing = true;
+  showParts(parts);
+  isRedrawing = false;
+  if (!panel || former.isConnected) return;
+  if (!panel.contains(document.activeElement)) $("[data-undo]", panel).focus({ preventScroll: true });
+  else if (isTyping) document.activeElement.value = former.value;
+  else if (former.type === "text") document.activeElement.select();
+}
+
+onChange(["text"], () => {
+  for (const button of $$("[data-undo]")) button.disabled = history.at(-1)?.after !== draft.text;
+});
+
+onClick("[data-undo]", () => {
+  queue = queue.then(() => {
+    if (history.at(-1)?.after === draft.text) replaceAll(history.pop().before, { shows: false });
+  });
+});
