@@ -93,6 +93,10 @@ def _cards(deck: Deck, pile: Collection[str], view: View) -> dict[str, str]:
 
 
 def answer(text: str, request: Request, view: View) -> Answered:
+    return request.given(raw_of(meant(text, request, view), request), "person")
+
+
+def meant(text: str, request: Request, view: View) -> str:
     """At a table, a number is what a die shows. An option may be cut short, as y for yes."""
     match request:
         case RollRequest():
@@ -101,7 +105,7 @@ def answer(text: str, request: Request, view: View) -> Answered:
             text = _option_meant(text, lottery.results, view)
         case ChoiceRequest(options=options):
             text = _option_meant(text, options, view)
-    return request.given(raw_of(text, request), "person")
+    return text
 
 
 def _faces_meant(text: str) -> str:
@@ -109,7 +113,9 @@ def _faces_meant(text: str) -> str:
         return text
     faces = faces_in(text)
     if not faces or not all(re.fullmatch(r"[-+]?\d{1,16}", face) for face in faces):
-        raise ImpossibleAnswer(f"'{text}' is no roll; type each die's face, as in 3,4, or help")
+        raise ImpossibleAnswer(
+            f"'{text}' is no roll; type each die's face, as in 3,4", hint="or help"
+        )
     return "".join(f"{face}," for face in faces)
 
 
@@ -123,7 +129,7 @@ def _option_meant(text: str, options: Sequence[str], view: View) -> str:
         for key, name in names.items()
         if not text.isdecimal() and any(one.casefold().startswith(typed) for one in (key, name))
     ]
-    return meant[0] if len(meant := whole or begun) == 1 else text
+    return found[0] if len(found := whole or begun) == 1 else text
 
 
 def _dice_to_throw(dice: Dice) -> str:

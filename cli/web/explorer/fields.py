@@ -18,7 +18,7 @@ from forklore.sim.engine.chance.requests import split
 from forklore.sim.engine.core.world import CAST
 from forklore.sim.systems.blocks.characters import characters
 
-_PLUMBING = ("do", "repeat", "choose", "test", "imported-roll", "import-options")
+_PLUMBING = ("do", "repeat", "choose", "test", "imported-roll", "import-options", "stop-fight")
 _HEADINGS = {"basics": "At the table", "actions": "This game's own"}
 _NEW_THINGS = {"add-character": CAST, "add-counter": "counters", "add-tracker": "trackers"}
 _ASKED_FIRST = ("sides", "start", "every", "per", "min", "max")
@@ -26,9 +26,11 @@ _HELP = {
     "add-character": "Someone new joins.",
     "add-counter": "Keep a new number, for the campaign or for each character.",
     "add-tracker": "A new plan begins.",
+    "mark": "Name this moment, such as the end of a game night.",
+    "rolled-openly": "Say who never rolled in secret, where an imported log does not.",
     "set": "Change a setting from here on.",
 }
-_ROLES = {"actor": "Who", "target": "To whom"}
+_LABELS = {"actor": "Who", "target": "To whom", "face": "Amount", "expression": "Dice"}
 
 
 class Field(NamedTuple):
@@ -42,6 +44,7 @@ class Field(NamedTuple):
     default: str = ""
     chosen: str = ""
     minor: bool = False
+    is_long: bool = False
 
 
 class ActionForms:
@@ -103,12 +106,13 @@ class ActionForms:
         default = output.cell_text(one.default)
         return Field(
             name=f"arg.{one.name}",
-            label=_ROLES.get(one.name) or ("IOU" if one.name == "iou" else label(one.name)),
+            label=_LABELS.get(one.name) or ("IOU" if one.name == "iou" else label(one.name)),
             help=self._meaning(one.help),
             options=options,
             required=one.required,
             default=options.get(default, default) if options else default,
             minor=one.name == "purpose",
+            is_long=one.name == "text",
         )
 
     def _meaning(self, help: str) -> str:
@@ -165,13 +169,17 @@ class ActionForms:
         yield Field("more", "Anything else", f"such as {example}", minor=True)
 
 
+def _lines(text: str) -> str:
+    return text.replace("\r\n", "\n")
+
+
 def arguments_in(form: Mapping[str, str]) -> list[str]:
     """What a form says, as `KEY=VALUE` words. A `new.` field overrides the list beside it."""
     given: dict[str, str] = {}
     for prefix in ("arg.", "new.", "list."):
         for field, text in form.items():
             if field.startswith(prefix) and text.strip():
-                value = output.toml_value(split(text)) if prefix == "list." else text
+                value = output.toml_value(split(text)) if prefix == "list." else _lines(text)
                 given[field.removeprefix(prefix)] = value
     if "setting" in form:
         given[form["setting"]] = form.get("value", "")

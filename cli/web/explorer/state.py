@@ -11,6 +11,7 @@ from forklore import sim
 from forklore.cli.web.explorer.forms import Form, Redirect
 from forklore.cli.web.shared.html import render, url
 from forklore.cli.web.shared.jobs import JOBS, Job, Update, Work
+from forklore.cli.web.shared.words import refusal_in_words
 from forklore.events.errors import ForkloreError
 from forklore.events.storage.store import Store
 from forklore.sim.campaign.play.run import has_horizon
@@ -68,6 +69,8 @@ class Explorer:
         self.comparisons: dict[tuple[Tip, Tip], tuple[sim.Comparison, tuple[str, str]]] = {}
         """Each with the names that its notes have for the two branches."""
         self.descriptions: dict[Hashable, list[str]] = {}
+        self.chances: dict[tuple[Tip, str, str], str] = {}
+        """The party's, by the question at which it was asked for, and the answers before that."""
         self.notes: dict[Tip, Sequence[str]] = {}
         self.entries: dict[bytes, int] = {}
         """By the hash of its last event, where each entry made here began."""
@@ -105,7 +108,7 @@ class Explorer:
         return self.notes.get(Tip.of(self.db, branch), ())
 
     def start(self, doing: str, work: Work, *, then: str, back: str) -> Redirect:
-        """The work sends what it finds as `turning_points`, `comparisons` or `notes`."""
+        """The work sends what it finds as `turning_points`, `comparisons`, `chances` or `notes`."""
         job = JOBS.start(work, self._keep)
         self.jobs[job.key] = Started(job, doing, then, back)
         return Redirect(url("/job", n=job.key))
@@ -118,6 +121,7 @@ class Explorer:
     def _keep(self, update: Update) -> None:
         self.turning_points |= update.get("turning_points", {})
         self.comparisons |= update.get("comparisons", {})
+        self.chances |= update.get("chances", {})
         self.notes |= update.get("notes", {})
 
 
@@ -140,7 +144,7 @@ def posted_from(page: Callable[[Explorer, Form, str], str]) -> Callable[[View], 
                     if len(sent) > _FORMS_REMEMBERED:
                         del sent[next(iter(sent))]
             except ForkloreError as refusal:
-                return page(explorer, form, refusal.cause)
+                return page(explorer, form, refusal_in_words(refusal))
             return answer
 
         return guarded

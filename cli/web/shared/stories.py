@@ -16,8 +16,9 @@ from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.campaign.stored.timeline import Timeline
 from forklore.sim.campaign.words import answer_in_words, purpose_in_words
 from forklore.sim.engine.chance.answers import ANSWER_TYPES, FORKLORES, Answer
-from forklore.sim.engine.core.clock import SettingsChanged
+from forklore.sim.engine.core.clock import ActionRequested, DayReset, SettingsChanged
 from forklore.sim.systems.blocks.actions import Band, OutcomeReached, action_of, house
+from forklore.sim.systems.blocks.basics import imported
 
 _LUCK = {
     "dice.rolled": "a roll",
@@ -120,8 +121,8 @@ def seq_of_sentence(timeline: Timeline, seq: int) -> int:
 
 
 def summary(timeline: Timeline, since: int) -> str:
-    """All that came after a step's last event, in a few sentences."""
-    history, opener = timeline.history, timeline.history[since + 1]
+    """All that came after a step's last event, in a few sentences, or none if nothing happened."""
+    history = timeline.history
     ends = (
         *between(timeline, since + 1, since + _WIDER),
         *between(timeline, max(since + 1, len(history) - _WIDER), len(history)),
@@ -129,8 +130,20 @@ def summary(timeline: Timeline, since: int) -> str:
     texts = list({line.seq: _clipped(line.text) for line in ends}.values())
     if len(texts) > _QUOTED:
         texts = [*texts[: _QUOTED - 1], "…", texts[-1]]
-    done = label(opener.plain["action"]) if opener.type == "action.requested" else "A quiet step"
-    return " ".join(texts) or f"{done}, on day {opener.day}."
+    return " ".join(texts) or _untold(timeline, since)
+
+
+def _untold(timeline: Timeline, since: int) -> str:
+    records = [*timeline.history.read(since + 1, since + _WIDER)]
+    for one in records:
+        if one.type == DayReset.event_type:
+            return f"The end of day {one.day}."
+        if one.type in ANSWER_TYPES:
+            line = _answer_line(one, timeline.end())
+            return f"{line.text} {line.answers[one.seq]}."
+    asked = (one for one in records if one.type == ActionRequested.event_type)
+    done = (one for one in asked if one.plain["action"] != imported.OPTIONS)
+    return next((f"{label(one.plain['action'])}, on day {one.day}." for one in done), "")
 
 
 def _clipped(text: str) -> str:

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 from forklore.cli.summaries.grids import CONSTANT
 from forklore.cli.terminal import output
-from forklore.events.errors import cause_of
+from forklore.events.errors import ForkloreError, cause_of
 from forklore.sim.campaign.words import name_in, option_in_words
+from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.core.world import CAST, View
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
 
@@ -32,6 +33,14 @@ def sentence(message: str) -> str:
     text = cause_of(message)
     text = capital(text) if re.match(r"[a-z]+:? ", text) else text
     return text if text.endswith((".", "?", "!", "…")) else f"{text}."
+
+
+def refusal_in_words(error: ForkloreError) -> str:
+    """What is wrong with a form's field goes by the field's label, and not by its dotted place."""
+    if not isinstance(error, InvalidScenario):
+        return error.cause
+    said = ((label(one.place.partition(".")[2]), cause_of(one.cause)) for one in error.problems)
+    return "\n".join(f"{field}: {cause}" if field else cause for field, cause in said)
 
 
 def figure(value: float, is_chance: bool = False) -> str:

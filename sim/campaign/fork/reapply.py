@@ -206,8 +206,8 @@ class Reapplier:
             if _is_corrected(step):
                 change = "change" if step.is_reworded else "answer"
                 raise BadAnswer(
-                    f"with that {change}, {_described(step)} is not legal: {error}"
-                ) from None
+                    f"with that {change}, {_described(step)} is not legal: {error.cause}"
+                ) from error
             if progress is None:
                 raise
             self.game = Game(world, progress)
@@ -257,7 +257,7 @@ class Reapplier:
             )
 
     def _leave_out(self, step: InputStep, why: ForkloreError) -> None:
-        note = f"Left out {_described(step)}, which is no longer legal: {why}."
+        note = f"Left out {_described(step)}, which is no longer legal: {why.cause}."
         self._leave_answers(step.answers, "its action is no longer legal")
         if isinstance(step.given, ActionRequested) and not self._is_correction:
             self.people_stopped = True
@@ -294,7 +294,7 @@ class Reapplier:
             try:
                 return request.given(raw_of(given.typed, request), given.source)
             except ImpossibleAnswer as error:
-                raise BadAnswer(f"event {given.seq} cannot be '{given.typed}': {error}") from None
+                raise BadAnswer(f"event {given.seq} cannot be '{given.typed}': {error}") from error
         source = given.source
         if source in RECOMPUTED:
             # What Forklore rolled for a table has happened too, even if its luck has since shifted.

@@ -9,6 +9,7 @@ from forklore.events.envelope import Event
 from forklore.events.errors import StaleWriter
 from forklore.events.storage.unfinished import read_unfinished
 from forklore.events.values import freeze, thaw
+from forklore.sim.campaign.play.fight import HalfStep, Onlooker
 from forklore.sim.campaign.play.run import has_horizon
 from forklore.sim.campaign.play.session import is_setting_up, take_typed, typed_arguments
 from forklore.sim.campaign.play.unfinished import Reply, Task, Unfinished, digest
@@ -63,7 +64,15 @@ class LivePlay:
         self._saved_replies: list[Reply] = []
         self._earlier: deque[Reply] = deque()
         self._replies: list[Reply] = []
+        self._begun = HalfStep(self.game.world, self.game.progress)
+        self.game.step.witness = self._onlooker = Onlooker()
         self.game.dealer.outside = self._answer
+
+    @property
+    def half_step(self) -> HalfStep:
+        """The step being played, as far as it has got."""
+        places = [one._replace(locals=dict(one.locals)) for one in self._onlooker.places]
+        return self._begun._replace(events=[*self.game.step.events], places=places)
 
     @property
     def is_endless(self) -> bool:
@@ -127,7 +136,7 @@ class LivePlay:
 
     def _play(self, step: Callable[[], Played], saved: list[Reply]) -> None:
         self._saved_replies, self._earlier, self._replies = saved, deque(saved), []
-        before = self.seq
+        before, self._begun = self.seq, HalfStep(self.game.world, self.game.progress)
         self._writer.add(step(), self.game)
         self._leave_unused(self._earlier)
         saved.clear()

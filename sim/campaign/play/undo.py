@@ -46,14 +46,17 @@ def rewind(timeline: Timeline, to: int) -> Run:
     return Run._of(game, history.branch, to, [taken, where_kept(timeline)])
 
 
-def before_last_step(timeline: Timeline) -> int:
-    """Where `undo` goes back to, or 0 if there is nothing to undo."""
+def before_last_step(timeline: Timeline, last: int | None = None) -> int:
+    """Where `undo` goes back to from the event `last`, or else the end. 0 if there is nothing to undo."""
     history = timeline.history
-    boundary = history.step_around(len(history))[0] - 1
+    last = last or len(history)
+    boundary = history.step_around(last)[0] - 1
     if not boundary or history[boundary + 1].type == _REQUEST:
         return boundary
-    asked = max((record.seq for record in history.of_type(_REQUEST)), default=0)
-    if asked and [*origins(timeline.cursor(asked - 1), history.read(asked))] == ["input"]:
+    asked = max(
+        (record.seq for record in history.of_type(_REQUEST) if record.seq <= last), default=0
+    )
+    if asked and [*origins(timeline.cursor(asked - 1), history.read(asked, last))] == ["input"]:
         return asked - 1
     return boundary
 

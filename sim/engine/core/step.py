@@ -307,8 +307,11 @@ class Step(Projection):
 
     def carry_on(self, frames: Sequence[Frame]) -> Outcome:
         """Play the top frame, and hand its outcome down to those that wait for it."""
-        frame, *rest = frames
-        outcome = self._call(frame)
+        return self.hand_down(self._call(frames[0]), frames[1:])
+
+    def hand_down(self, outcome: Outcome, frames: Sequence[Frame]) -> Outcome:
+        """Give an outcome to the frames that wait for it. The others stay under way."""
+        rest = [*frames]
         while rest and rest[0].waits and not isinstance(outcome, Paused):
             outcome = self._call(rest.pop(0), outcome)
         left = (*outcome.frames, *rest) if isinstance(outcome, Paused) else tuple(rest)

@@ -12,6 +12,7 @@ from forklore.events.envelope import Event
 from forklore.sim.engine.config.problems import Problem
 from forklore.sim.engine.core.actions import Action, Outcome
 from forklore.sim.engine.core.facts import Fact, Kind
+from forklore.sim.engine.core.fight import OwnFights
 from forklore.sim.engine.core.numbers import Gauge, Trait, Value
 from forklore.sim.engine.core.options import Options
 from forklore.sim.engine.core.step import Step
@@ -96,6 +97,7 @@ class System(Generic[S, T]):
         self.brings = brings
         """Systems that are on whenever this one is, with or without a table."""
         self.cast: Cast | None = None
+        self.fights: OwnFights | None = None
         self.sheets: Sheets[Any] | None = None
         self.actions: list[Action] = []
         self.stages: dict[str, Callable[..., Outcome]] = {}

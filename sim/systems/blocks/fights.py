@@ -38,8 +38,6 @@ MAX_SIDE = 100
 Side: TypeAlias = Annotated[Group | None, About("who starts it; by default, the actor")]
 Against: TypeAlias = Annotated[Group | None, About("their foes; by default, the target")]
 Healing: TypeAlias = Annotated[int | None, About("how much; by default, all", min=1)]
-Result: TypeAlias = Literal["won", "lost", "undecided"]
-"""How a fight ended for the side that started it."""
 Wounds: TypeAlias = FrozenMap[str, int]
 """The damage that each hurt character has taken."""
 Rest: TypeAlias = Callable[[Step, Literal["after-fight", "daily"], Iterable[str] | None], None]

@@ -1,7 +1,7 @@
 // What was typed into a form and not sent is there again when one comes back to that form.
 
 const { campaign } = document.querySelector("[data-pulse]").dataset;
-const FIELDS = "input[name]:not([type=hidden]), select[name]";
+const FIELDS = "input[name]:not([type=hidden]), select[name], textarea[name]";
 const propertyOf = (field) => (field.type === "checkbox" ? "checked" : "value");
 
 export function keepTyping(form) {

@@ -16,22 +16,26 @@ from forklore.cli.web.explorer.forms import Form, Redirect, Stale, fit_for_url
 from forklore.cli.web.explorer.state import (
     AFTER,
     Explorer,
+    Tip,
     posted_from,
 )
 from forklore.cli.web.explorer.views import record
 from forklore.cli.web.shared import stories
 from forklore.cli.web.shared.html import url
+from forklore.cli.web.shared.words import refusal_in_words
 from forklore.events.errors import ForkloreError
 from forklore.events.storage.store import Store
+from forklore.sim.campaign.play.fight import HalfStep, fight_in
 from forklore.sim.campaign.play.live import LivePlay
 from forklore.sim.campaign.play.unfinished import DAY, SETUP, Task, Unfinished
 from forklore.sim.campaign.stored.timeline import Timeline, opened
 from forklore.sim.engine.chance.requests import Answered, ChoiceRequest, ImpossibleAnswer, Request
 from forklore.sim.engine.config.assignments import assignments
 from forklore.sim.engine.core.actions import Refused
-from forklore.sim.engine.core.world import View
+from forklore.sim.engine.core.world import View, World
+from forklore.sim.systems.blocks.basics.stop_fight import STOP_FIGHT
 
-_TYPED = ("action", "more", "setting", "value", "arg.", "new.", "list.")
+_TYPED = ("action", "back", "more", "setting", "value", "arg.", "new.", "list.")
 
 
 class Entry(NamedTuple):
@@ -49,7 +53,7 @@ class _Unanswered(Exception):
         self.refusal = refusal
 
 
-class _WebTable:
+class WebTable:
     """It plays a task as far as the first question that `form` does not answer."""
 
     def __init__(self, timeline: Timeline, form: Form) -> None:
@@ -57,6 +61,8 @@ class _WebTable:
         self.name, self.task = _task_in(form, self.live)
         self.is_answer_waiting = "question" in form
         self.transcript: list[Entry] = []
+        self.moment: tuple[HalfStep, World] | None = None
+        """Where it stopped to ask, and the world there."""
         self._form = form
 
     def play(self) -> _Unanswered | None:
@@ -86,6 +92,7 @@ class _WebTable:
             except ImpossibleAnswer as error:
                 refusal = str(error)
         who = view.name(request.actor or "")
+        self.moment = self.live.half_step, self.live.game.world
         raise _Unanswered(questions.question(request, view), question, who, refusal)
 
     def tell(self, day: int, text: str) -> None:
@@ -98,22 +105,23 @@ class _WebTable:
 
 def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
     """The next question. It saves nothing, so it can be reloaded or gone back to."""
-    branch, name = form.branch, form.get("task", "")
+    branch, name = form.branch, form.get("task") or form.get("back", "")
     with opened(explorer.db, branch) as timeline:
         now = timeline.end()
         unfinished = Unfinished.of(timeline, now)
         if not (task := unfinished.tasks.get(name)):
             return record.page(explorer, form, error)
-        table = _WebTable(timeline, Form(task=name))
+        table = WebTable(timeline, Form(task=name))
         try:
             asked = table.play()
         except ForkloreError as refusal:
-            asked, error = None, refusal.cause
-        if not asked:
+            asked, error = None, refusal_in_words(refusal)
+        if not (asked and table.moment):
             return record.page(explorer, form, error)
         first = max(task.first + 1, now.seq - 2 * AFTER)
         lines = stories.with_all_answers(timeline, first, now.seq) if first <= now.seq else []
     transcript, unused = table.transcript, table.live.unfinished.unused
+    half_step, world = table.moment
     sentences = [
         *(line.text for line in lines),
         *(one.text * (not one.answer) for one in transcript),
@@ -133,19 +141,27 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
         question=asked.question,
         asked=asked.id,
         who=asked.who,
+        fight=fight_in(world, half_step.places),
+        can_stop=fight_in(now) is not None,
+        chance=explorer.chances.get((Tip.of(explorer.db, branch), asked.id, unfinished.version)),
+        notes=explorer.notes_on(branch) if "noted" in form else (),
         error=error or (unused and questions.unused(unused)),
     )
 
 
 @posted_from(page)
-def reply(explorer: Explorer, form: Form) -> Redirect:
+def reply(explorer: Explorer, form: Form) -> str | Redirect:
     """Begin a task, go on with one, or answer its question."""
     if "undo" in form:
         return _undo(explorer, form)
     branch, failure = form.branch, None
-    with _locked(explorer, branch) as timeline:
-        table = _WebTable(timeline, form)
+    with locked(explorer, branch) as timeline:
+        table = WebTable(timeline, form)
         live, task = table.live, table.task
+        if (
+            task.is_waiting and task.action == STOP_FIGHT
+        ):  # the half-played turn goes with the fight
+            live.unfinished.replies.clear()
         try:
             asked = table.play()
         except ForkloreError as error:
@@ -163,20 +179,29 @@ def reply(explorer: Explorer, form: Form) -> Redirect:
     if asked and asked.refusal:
         raise ImpossibleAnswer(asked.refusal)
     if asked:
-        return Redirect(url("/ask", branch=branch, task=table.name))
+        return Redirect(url("/ask", branch=branch, task=table.name, noted=form.get("noted")))
     notes = [questions.unused(unused)] if unused else []
     if live.seq > task.began:
         with opened(explorer.db, branch) as timeline:
-            notes.insert(0, f"Recorded: {stories.summary(timeline, task.began)}")
+            notes.insert(
+                0, f"Recorded: {stories.summary(timeline, task.began) or 'nothing happened.'}"
+            )
             explorer.entries[timeline.history[live.seq].hash] = task.began
     explorer.note(branch, *notes)
-    return Redirect(url("/record", branch=branch, action=task.form.get("action")))
+    if (back := task.form.get("back")) in live.unfinished.tasks:
+        return reply(explorer, Form(branch=branch, task=back, noted="1"))
+    return Redirect(url("/record", branch=branch, action=_form_after(task)))
+
+
+def _form_after(task: Task) -> str | None:
+    action = task.form.get("action")
+    return None if action == STOP_FIGHT else action
 
 
 def _undo(explorer: Explorer, form: Form) -> Redirect:
     """Take back the last answer, or discard a task and give back what was typed to begin it."""
     branch, name = form.branch, form.get("task", "")
-    with _locked(explorer, branch) as timeline:
+    with locked(explorer, branch) as timeline:
         now = timeline.end()
         unfinished = Unfinished.of(timeline, now)
         if form.get("version") != unfinished.version:
@@ -194,7 +219,7 @@ def _undo(explorer: Explorer, form: Form) -> Redirect:
 
 
 @contextmanager
-def _locked(explorer: Explorer, branch: str) -> Iterator[Timeline]:
+def locked(explorer: Explorer, branch: str) -> Iterator[Timeline]:
     """So that people who answer or record at once take turns."""
     with Store.open(explorer.db) as store, store.transaction():
         yield Timeline(store, store.history(branch))

@@ -10,10 +10,13 @@ from forklore.cli.web.explorer.state import (
     Explorer,
     posted_from,
 )
+from forklore.cli.web.explorer.usual import usual_actions
 from forklore.cli.web.shared import stories
 from forklore.cli.web.shared.html import url
+from forklore.cli.web.shared.words import refusal_in_words
 from forklore.cli.web.shared.world import layout_of
 from forklore.events.errors import ForkloreError
+from forklore.sim.campaign.play.fight import fight_in
 from forklore.sim.campaign.play.record import record_typed
 from forklore.sim.campaign.play.session import is_setting_up
 from forklore.sim.campaign.play.undo import before_last_step, rewind
@@ -22,6 +25,8 @@ from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.campaign.stored.timeline import Timeline, opened
 
 _RECENT_LINES = 12
+_MOST_QUIET = 50  # steps
+KEPT = "How it stood before is kept, under Branches."
 _PLAYS = {SETUP: "Setting up", DAY: "Playing the day"}
 
 
@@ -63,6 +68,7 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
         to = _undo_point(explorer, timeline)
         last_step = stories.summary(timeline, to) if to else None
         unfinished = Unfinished.of(timeline, now)
+        usual = usual_actions(history, now)
     forms = ActionForms(now)
     action = forms.actions.get(form.get("shown") or form.get("action", ""), forms.actions["note"])
     return explorer.page(
@@ -72,6 +78,8 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
         form=form,
         forms=forms,
         action=action,
+        usual=[name for name in usual if name in forms.actions],
+        fight=fight_in(now),
         clock=now.clock,
         is_setting_up=is_setting_up(now),
         has_schedule=bool(now.rules.top_level.schedule or now.clock.under_way),
@@ -92,7 +100,7 @@ def record(explorer: Explorer, form: Form) -> str | Redirect:
         words, dice = arguments_in(form), dice_in(form.get("dice", ""))
         first, done = record_typed(explorer.db, branch, action, words, dice)
     except ForkloreError as refusal:
-        return page(explorer, form, refusal.cause)
+        return page(explorer, form, refusal_in_words(refusal))
     # Some actions add nothing to the story, and would seem to have been lost.
     recorded = f"Recorded {action}: events {first} to {done.events}."
     explorer.note(branch, recorded, *done.notes)
@@ -105,12 +113,21 @@ def undo(explorer: Explorer, form: Form) -> Redirect:
     with opened(explorer.db, branch) as timeline:
         form.require_unchanged(timeline.history)
         to = _undo_point(explorer, timeline) if "seen" in form else before_last_step(timeline)
-        *_, kept = rewind(timeline, to).notes
+        rewind(timeline, to)
         taken = stories.summary(timeline, to)
-    explorer.note(branch, f"Took back: {taken}", kept)
+    explorer.note(branch, f"Took back: {taken}", KEPT)
     return Redirect(url("/record", branch=branch))
 
 
 def _undo_point(explorer: Explorer, timeline: Timeline) -> int:
-    """What was one entry to the table may be many steps, as a day of the schedule is."""
-    return explorer.entries.get(timeline.history.head.hash) or before_last_step(timeline)
+    """What was one entry to the table may be many steps, as a day of the schedule is.
+
+    Steps in which nothing happened go with the entry before them.
+    """
+    history = timeline.history
+    to = len(history)
+    for _ in range(_MOST_QUIET):
+        to = explorer.entries.get(history[to].hash) or before_last_step(timeline, to)
+        if not to or stories.summary(timeline, to):
+            return to
+    return 0

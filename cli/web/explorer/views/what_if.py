@@ -61,7 +61,7 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
         event = timeline.history[seq]
         is_imported = event.type in ANSWER_TYPES and event.plain["source"] == "import"
         is_answer = event.type in ANSWER_TYPES and not is_imported
-        request, question = _asked_at(timeline, seq) if is_answer else (None, None)
+        request, question = asked_at(timeline, seq) if is_answer else (None, None)
         roll = (
             next((_roll(one, timeline) for one in attempts(timeline, seq, seq)), None)
             if is_answer
@@ -125,21 +125,6 @@ def fork(explorer: Explorer, form: Form) -> Redirect:
     back = form.way_back("/what-if", branch=branch, at=seq, making=name if is_new else None)
     then = url("/compare", a=branch, b=name)
     return explorer.start(f"Playing out {name}", work, then=then, back=back)
-
-
-@posted_from(page)
-def amend(explorer: Explorer, form: Form) -> Redirect:
-    branch, answer, seq = form.branch, form.answer, _event_in(explorer, form)
-    if "setting" in form or "value" in form:
-        raise ForkloreError(
-            "a correction changes only the answer; clear the setting, or play it out"
-        )
-    if not answer:
-        raise ForkloreError("say what really came up")
-    notes = sim.amend(explorer.db, {seq: answer}, branch=branch).notes
-    done = "Corrected, and all that came since is applied again."
-    explorer.note(branch, done, *notes)
-    return Redirect(url("/", branch=branch, at=seq, noted=1))
 
 
 def _ways_to_ask(explorer: Explorer, branch: str, error: str | None) -> str:
@@ -212,7 +197,7 @@ def _point_for_settings(timeline: Timeline, seq: int) -> int:
     return max(1, step[0] - 1) if is_ahead else seq
 
 
-def _asked_at(timeline: Timeline, seq: int) -> tuple[Request, Question] | tuple[None, None]:
+def asked_at(timeline: Timeline, seq: int) -> tuple[Request, Question] | tuple[None, None]:
     """Only the rules know what was in the pile. If they have changed, they may not get there."""
     step, asked = timeline.history.step_around(seq), []
     game, records = timeline.game(step[0] - 1), list(timeline.history.read(step[0], step[-1]))

@@ -75,7 +75,7 @@ def _reset(step: Step) -> bool:
 def set_settings(step: Step, /, **settings: Any) -> None:
     """Change settings from here on, each by its dotted path: set days=60."""
     if not settings:
-        raise Refused("name a setting and its value, as in: set days=60")
+        raise Refused("name a setting and its value", hint="as in: set days=60")
     change = settings_change(Rulebook.of(step), settings, language_asked(step), at_table=True)
     require_same_shape(step, change)
     step.emit(change)
@@ -89,8 +89,9 @@ def change_stat(
     kind, rules = member(step, actor).kind, Rulebook.of(step)
     if kind != actor:
         raise Refused(
-            f"every '{kind}' shares one sheet; `set characters.{kind}...` changes them all, "
-            "and a counter with per=character is each one's own"
+            f"every '{kind}' shares one sheet",
+            hint=f"`set characters.{kind}...` changes them all, "
+            "and a counter with per=character is each one's own",
         )
     table = characters.settings(step)
     own = f"characters.{kind}."
@@ -104,12 +105,13 @@ def change_stat(
     sheet |= {f"stats.{name}": value for name, value in table[kind].stats.items()}
     paths = {fold(path.removeprefix("stats.")): path for path in sheet}
     if stat in rules.settings["counters"]:
-        raise Refused(f"'{stat}' is a counter; write: change counter={stat} by={by}")
+        raise Refused(f"'{stat}' is a counter", hint=f"write: change counter={stat} by={by}")
     if not (path := paths.get(fold(stat))):
         raise Refused(f"nobody has a stat '{stat}'{suggest(stat, paths)}")
     if not isinstance(now := sheet[path], int):
         raise Refused(
-            f"{step.name(actor)}'s {stat} is no plain number; write it anew: set {own}{path}=..."
+            f"{step.name(actor)}'s {stat} is no plain number",
+            hint=f"write it anew: set {own}{path}=...",
         )
     set_settings(step, **{own + path: now + by})
 

@@ -3,11 +3,11 @@
 from fractions import Fraction
 from typing import Annotated, TypeAlias
 
+from forklore.sim.engine.core.fight import Fight, Fighter, OwnFights, Result
 from forklore.sim.engine.kit import About, Actor, Outcome, Refused, Step, View
 from forklore.sim.systems.blocks.characters.state import require_standing
 from forklore.sim.systems.blocks.fights import (
     Against,
-    Result,
     Side,
     beat_down,
     guard_own_attack,
@@ -96,6 +96,25 @@ def _end(step: Step, result: Result) -> bool:
     return result == "won"
 
 
+def _at_the_table(view: View) -> Fight | None:
+    """Everyone rolls at once, so there are no turns."""
+    if not (now := d6.state(view).conflict):
+        return None
+    fighters = [
+        Fighter(
+            one,
+            view.name(one),
+            ours=one in now.ours,
+            is_up=bool(still_up(view, [one])),
+            health=health_left(view, one),
+            full=sheet(view, one).health,
+        )
+        for one in (*now.ours, *now.theirs)
+    ]
+    return Fight(fighters, "health", has_turns=False)
+
+
+d6.fights = OwnFights(_at_the_table, _end, lambda view: d6.state(view).result)
 _rest = offer_healing(d6, events.Healed)
 offer_hurting(d6, events.Hurt, health)
 guard_own_attack(d6, "clash")

@@ -2,9 +2,9 @@
 
 from typing import Literal, TypeAlias
 
+from forklore.sim.engine.core.fight import Result
 from forklore.sim.engine.kit import Actor, Event, event
 from forklore.sim.systems.blocks import fights
-from forklore.sim.systems.blocks.fights import Result
 from forklore.sim.systems.games.d6.settings import Stat
 
 Kind: TypeAlias = Literal["fight", "argument"]

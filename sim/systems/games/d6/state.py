@@ -1,9 +1,10 @@
 """Wounds, modifiers in hand, the latest check and the latest conflict."""
 
+from forklore.sim.engine.core.fight import Result
 from forklore.sim.engine.kit import PEOPLE, YES_OR_NO, Frozen, FrozenMap, System, View, replace
 from forklore.sim.systems.blocks.characters.events import CharacterDied
 from forklore.sim.systems.blocks.characters.state import is_alive
-from forklore.sim.systems.blocks.fights import Result, Wounds, with_wound
+from forklore.sim.systems.blocks.fights import Wounds, with_wound
 from forklore.sim.systems.games.d6 import events
 from forklore.sim.systems.games.d6.settings import D6, Sheet
 

@@ -8,6 +8,7 @@ from typing import Annotated
 
 from attrs import frozen
 
+from forklore.sim.engine.core import fight as table
 from forklore.sim.engine.kit import (
     REQUIRED,
     About,
@@ -52,8 +53,10 @@ from forklore.sim.systems.games.dgrpg.state import (
     holds_powers,
     knows,
     level_of,
+    max_vigour,
     minion,
     modifier,
+    name,
     score,
     sheet,
     sides,
@@ -311,3 +314,30 @@ def _end(step: Step, verdict: Verdict) -> bool:
         if who in winners:
             step.do(gain_xp, actor=who, xp=xp)
     return verdict == "won"
+
+
+def _at_the_table(view: View) -> table.Fight | None:
+    if not (now := dgrpg.state(view).fight):
+        return None
+    fighters = [
+        table.Fighter(
+            who,
+            name(view, who),
+            ours=who in now.party,
+            is_up=bool(still_up(view, (who,))),
+            health=minion(view, who).vigour,
+            full=max_vigour(view, who),
+            armour=str(_armour(view, who)),
+            conditions=minion(view, who).conditions,
+        )
+        for who in now.order or (*now.party, *now.foes)
+    ]
+    turn = now.order[now.turn - 1] if now.turn else None
+    return table.Fight(fighters, "vigour", "armour", bool(now.order), turn, now.round)
+
+
+dgrpg.fights = table.OwnFights(
+    _at_the_table,
+    end=lambda step, result: _end(step, "drawn" if result == "undecided" else result),
+    result=lambda view: "won" if dgrpg.state(view).tally.won else "lost",
+)

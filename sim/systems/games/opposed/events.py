@@ -2,9 +2,9 @@
 
 from typing import Literal
 
+from forklore.sim.engine.core.fight import Result
 from forklore.sim.engine.kit import Actor, Event, event
 from forklore.sim.systems.blocks import fights
-from forklore.sim.systems.blocks.fights import Result
 from forklore.sim.systems.games.opposed.settings import Defence
 
 

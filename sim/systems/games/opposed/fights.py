@@ -9,11 +9,11 @@ from functools import partial
 from itertools import chain, zip_longest
 from typing import Annotated
 
+from forklore.sim.engine.core.fight import Fight, Fighter, OwnFights, Result
 from forklore.sim.engine.kit import About, Actor, Outcome, Refused, Step, View
 from forklore.sim.systems.blocks.characters.state import is_standing, level
 from forklore.sim.systems.blocks.fights import (
     Against,
-    Result,
     Side,
     guard_own_attack,
     muster,
@@ -90,6 +90,26 @@ def _end(step: Step, result: Result) -> bool:
     return result == "won"
 
 
+def _at_the_table(view: View) -> Fight | None:
+    now = opposed.state(view)
+    fighters = [
+        Fighter(
+            one,
+            view.name(one),
+            ours=where.ours,
+            is_up=is_standing(view, one),
+            health=hit_points(view, one),
+            full=fighter(view, one).hit_points,
+            armour=fighter(view, one).armour + ", shield" * fighter(view, one).shield,
+            conditions=[f"space {where.space}", f"maneuvers {where.maneuvers}"],
+        )
+        for one, where in now.field.items()
+    ]
+    shown = Fight(fighters, "hit points", "armour", turn=now.turn, round=now.rounds)
+    return shown if fighters else None
+
+
+opposed.fights = OwnFights(_at_the_table, _end, lambda view: opposed.state(view).result)
 _rest = offer_healing(opposed, events.Healed)
 offer_hurting(opposed, events.Hurt, hit_points)
 guard_own_attack(opposed, "attack")

@@ -2,6 +2,7 @@
 
 from typing import get_args
 
+from forklore.sim.engine.core.fight import Result
 from forklore.sim.engine.kit import (
     NUMBERS,
     PEOPLE,
@@ -15,7 +16,7 @@ from forklore.sim.engine.kit import (
 )
 from forklore.sim.systems.blocks.characters.events import CharacterDied
 from forklore.sim.systems.blocks.characters.state import is_alive
-from forklore.sim.systems.blocks.fights import Result, Wounds, with_wound
+from forklore.sim.systems.blocks.fights import Wounds, with_wound
 from forklore.sim.systems.games.opposed import events
 from forklore.sim.systems.games.opposed.settings import Defence, Fighter, Opposed, Sheet
 

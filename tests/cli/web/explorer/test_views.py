@@ -44,7 +44,7 @@ def test_a_form_sent_twice_at_once_is_recorded_once_and_undone_once(table):
         with ThreadPoolExecutor(2) as clicks:
             list(clicks.map(lambda _, send=send, text=text: send(**{"arg.text": text}), "ab"))
     assert notes() == ["first", "second"]
-    undo = table.form("Undo the last step")
+    undo = table.form("Undo")
     undo()
     assert "Took back: second" in undo().text
     assert notes() == ["first"]
@@ -64,7 +64,7 @@ def test_a_scripted_fight_is_told_and_offered_for_forking(here):
 def test_undo_in_a_stale_tab_removes_nothing(table):
     table.press("Record it", **{"arg.text": "mine"})
     Tab(table.explorer).go("/record").press("Record it", **{"arg.text": "theirs"})
-    table.press("Undo the last step")
+    table.press("Undo")
     assert "nothing was done" in table.text
     assert "It would take back: theirs" in table.text
     assert notes() == ["mine", "theirs"]
@@ -188,7 +188,7 @@ def test_a_finished_turn_is_in_the_log_at_once_and_answers_are_taken_back_throug
     assert given() == []
     passes.press("Record", answer="7").press("Do all the rest for me")
     assert given() == [[1], [7]]
-    passes.press("Undo the last step")
+    passes.press("Undo")
     assert len(records("t.db")) == 1
 
 
