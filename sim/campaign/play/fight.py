@@ -1,7 +1,8 @@
 """The fight that a table is in the middle of: how it stands, and the party's chance from here."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count
 from typing import Any, NamedTuple
 
 from attrs import evolve
@@ -71,17 +72,12 @@ def fight_in(view: View, playing: Sequence[Place] = ()) -> Fight | None:
     return fight._replace(fighters=fighters)
 
 
-def wins(now: HalfStep, view: View, futures: int, on_progress: Callable[[int, int], None]) -> int:
-    """In how many futures the party wins the fight. `view` is the world after the half step.
+def futures(now: HalfStep, view: View) -> Iterator[bool]:
+    """Whether the party wins, in one future after another. `view` is the world after the half step.
 
-    The answers given so far stand. The campaign's own seed is not among them, so it tells no secret.
+    The answers given so far stand. The campaign's own seed is passed over, so it tells no secret.
     """
-    seeds = [seed for seed in range(futures + 1) if seed != now.progress.seed][:futures]
-    won = 0
-    for done, seed in enumerate(seeds):
-        on_progress(done, futures)
-        won += _Future(now, view, seed).is_won()
-    return won
+    return (_Future(now, view, seed).is_won() for seed in count() if seed != now.progress.seed)
 
 
 class _LoopLeft(Exception):

@@ -1,6 +1,7 @@
 """Game night: the usual actions, fights, undoing and correcting, with no browser."""
 
 import re
+from itertools import islice
 
 import pytest
 
@@ -8,7 +9,7 @@ from forklore import scenarios, sim
 from forklore.cli.importers.import_file import import_file
 from forklore.cli.web.explorer.forms import Form
 from forklore.cli.web.explorer.views.ask import WebTable
-from forklore.sim.campaign.play.fight import wins
+from forklore.sim.campaign.play.fight import futures
 from forklore.sim.campaign.stored.timeline import opened
 from support.campaigns import scenario
 from support.explorer import Tab, text_of
@@ -153,14 +154,14 @@ def test_a_designers_own_words_are_found_and_the_chance_is_from_here(here):
         with opened("t.db", "main") as timeline:
             table = WebTable(timeline, Form(task="day"))
             table.play()
-        return wins(*table.moment, 1000, lambda *_: None) / 1000
+        return sum(islice(futures(*table.moment), 1000)) / 1000
 
     # The orc hits 1 time in 3 and Ana 1 in 2, so on her turn she has (1/2) / (1 - 1/2 * 2/3).
     assert chance() == pytest.approx(2 / 3 * 3 / 4, abs=0.05)
     tab.press("Record", answer="1")
     assert chance() == pytest.approx(3 / 4, abs=0.05)
-    assert "of 400 fights from here" in tab.press("The party's chance from here").text
-    assert "of 400" not in tab.press("Record", answer="1").text
+    assert "fights from here" in tab.press("The party's chance from here").text
+    assert "fights from here" not in tab.press("Record", answer="1").text
 
 
 def test_undo_names_a_days_end_and_passes_over_steps_in_which_nothing_happened(here):

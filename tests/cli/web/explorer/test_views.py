@@ -298,7 +298,7 @@ def test_an_older_roll_is_corrected_in_place(table):
     sim.record("t.db", "roll", {"expression": "d20"}, dice=[3])
     sim.record("t.db", "note", {"text": "later"})
     [roll] = sim.log("t.db", type="dice")
-    correct = table.go(f"/what-if?at={roll.seq}").form("Correct the record")
+    correct = table.go(f"/correct?at={roll.seq}").form("Correct it")
     assert "Corrected" in correct(answer="13").text
     assert "nothing was done" in correct(answer="14").text
     assert [event.data["total"] for event in sim.log("t.db", type="dice")] == [13]
