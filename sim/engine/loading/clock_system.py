@@ -95,11 +95,11 @@ def _gauges(rules: Rules) -> Iterator[Gauge]:
 @clock_system.facts
 def _facts(rules: Rules) -> Iterator[Fact]:
     yield Fact(former("day", FIRST), NUMBER, lambda view: view.day, "after the end, one too many")
-    yield Fact("last_day", NUMBER, last_day, "the scenario's `days`, or 0 if it has none")
+    yield Fact("last_day", NUMBER, _last_day, "the scenario's `days`, or 0 if it has none")
 
 
-def last_day(view: View) -> int:
-    return view.rules.top_level.days or 0
+def _last_day(view: View) -> int:
+    return int(view.rules.data.get("days") or 0)
 
 
 def _day(view: View) -> int:
