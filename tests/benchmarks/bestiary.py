@@ -1,4 +1,4 @@
-"""What a bestiary of 500 adds to the start of a fight between two of them. Run it with `make bench`."""
+"""Reading stat blocks, and what a bestiary of 500 adds to the start of a fight. Run it with `make bench`."""
 
 import tempfile
 from pathlib import Path
@@ -79,7 +79,20 @@ def start_up(folder):
         )
 
 
+def reading(folder):
+    block = (Path(__file__).parents[1] / "scenarios/stat_blocks/samples/2014.txt").read_text(
+        "utf-8"
+    )
+    book = folder / "book.txt"
+    book.write_text(
+        "".join(block.replace("Fen Stalker", f"Fen {n} Stalker") for n in range(400)), "utf-8"
+    )
+    (taken,) = seconds(lambda n: command("bestiary", book, "--out", folder / f"book-{n}.toml"))
+    row("`bestiary`, for 400 pasted blocks", f"{taken:.1f} s", "under 5 s", met=taken < 5)
+
+
 if __name__ == "__main__":
     print("\n| Work | Found | Target |\n|---|---|---|")
     with tempfile.TemporaryDirectory(dir=".") as name:
         start_up(Path(name))
+        reading(Path(name))

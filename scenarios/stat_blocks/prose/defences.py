@@ -15,7 +15,8 @@ from forklore.scenarios.stat_blocks.prose.wording import (
 )
 
 _MUNDANE = re.compile(
-    r"(?:damage )?from non-?magical(?:(?:/|,? )non-?(?:silver(?:ed)?|adamantine))? (?:attacks|weapons)"
+    r"(?:(?:damage )?from |^(?=.* b/p/s))non-?magic(?:al)?(?:(?:/|,? )non-?(?:silver(?:ed)?|"
+    r"adamantine))?(?: b/p/s)? (?:attacks|weapons)"
     r"(?: (?:that aren'?t|that are not|not made (?:with|w/)) ?(?:silver(?:ed)?|adamantine|cold iron)(?: "
     r"weapons)?)?$"
 )

@@ -44,7 +44,8 @@ def _if_aware(reading: Reading, found: Match[str]) -> None:
 
 
 @clause(
-    r"(?:{foe} )?(?:must (?:then )?(?:succeed on|make(?: on)?)|makes) an? dc {n:dc} {ability:ability} save"
+    r"(?:{foe} )?(?:must (?:then )?(?:succeed on|make(?: on)?)|makes) (?:an? )?dc {n:dc} "
+    r"{ability:ability} save"
     r"(?P<magic> against this magic)?(?: against (?:disease|poison))?(?P<otherwise> or)?",
     r"{foe} is subjected to the following effect[.:] {ability:ability} save: dc {n:dc}",
 )

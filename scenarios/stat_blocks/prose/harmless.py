@@ -3,7 +3,7 @@
 Those are about moving, senses, light, hiding, speech, objects, and whatever takes more than a day.
 """
 
-from forklore.scenarios.stat_blocks.prose.wording import pattern
+from forklore.scenarios.stat_blocks.prose.wording import Sentence, joined, pattern
 
 _CHECKS = r"(?:(?:{ability} \([\w ]+\)|perception|stealth)(?: (?:and|or) )? ?)+ ?checks?"
 _ON_ITS_TURN = r"(?:as a bonus action |(?:once )?on (?:each of )?its turns? )"
@@ -98,6 +98,13 @@ _AFTERWARDS = (
 )
 
 _ANY = "|".join((*_MOVING, *_SENSES, *_SPEECH, *_BODIES, *_OBJECTS, *_AFTERWARDS))
+
+
+def has_no_bearing(sentences: list[Sentence]) -> bool:
+    """A change of shape has none only if the figures are said to stay."""
+    text = joined(sentences)
+    is_changed = pattern("polymorph|shape-shifts").search(text) and "statistics" not in text
+    return bool(sentences) and not is_changed and all(is_harmless(one.plain) for one in sentences)
 
 
 def is_harmless(plain: str) -> bool:

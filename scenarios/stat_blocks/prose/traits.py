@@ -105,6 +105,7 @@ def read(trait: Trait, sentences: list[Sentence]) -> bool:
     """Whether all of it was understood."""
     text, at = joined([one for one in sentences if not is_harmless(one.plain)]), 0
     try:
+        require(text)
         while at < len(text):
             found, meaning = next(iter(_trait.at(text, at)), (None, None))
             if not (found and meaning):

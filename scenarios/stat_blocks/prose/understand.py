@@ -7,7 +7,7 @@ from forklore.scenarios.stat_blocks.block import Passage, Section, StatBlock
 from forklore.scenarios.stat_blocks.creature import Creature, Effect, Extras, Move
 from forklore.scenarios.stat_blocks.prose import moves, routines, spells, traits
 from forklore.scenarios.stat_blocks.prose.defences import add_head
-from forklore.scenarios.stat_blocks.prose.harmless import is_harmless
+from forklore.scenarios.stat_blocks.prose.harmless import has_no_bearing
 from forklore.scenarios.stat_blocks.prose.wording import Sentence, Wording, counted, pattern
 
 _OF_MOVES = (Section.ACTIONS, Section.BONUS, Section.LEGENDARY)
@@ -73,7 +73,7 @@ class _Understanding:
             self._named.append(move)
             if not unread and len(sentences) == 1 and pattern(_MENU).fullmatch(sentences[0].plain):
                 menu, is_listing = move, False
-            elif sentences and all(is_harmless(one.plain) for one in sentences):
+            elif has_no_bearing(sentences):
                 self.creature.no_bearing.append(move.name)
             elif unread or not sentences or not move.name:
                 move.name = passage.name

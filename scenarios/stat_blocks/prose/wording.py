@@ -57,7 +57,8 @@ _PARTS = {
     "kind": "|".join(CREATURE_TYPES),
     "self": "self|it",
     "foe": (
-        rf"it|(?:the|that|an?|each) (?:(?:{'|'.join(CONDITIONS)}|affected|cursed|swallowed) )?(?:target|"
+        rf"it|target|(?:the|that|an?|each) (?:(?:{'|'.join(CONDITIONS)}|affected|cursed|swallowed) "
+        r")?(?:target|"
         r"creature)"
     ),
     "near": r"within \d+ feet(?: of (?:self|it))?",
@@ -90,6 +91,8 @@ _SPELLINGS = [
         (r"\b(?:his|her|their)\b", "its"),
         (r"\b(?:him|her)self\b", "itself"),
         (r"\s+", " "),
+        (rf"(\d ?\( ?{DICE} ?\) (?:{_PARTS['type']}))(?= [+]| and | on |\W*$)", r"\1 damage"),
+        (r"(?<=damage )\+(?= \d)", "plus"),
         (
             rf"(?:\d+ ?\( ?({DICE}) ?\)|\b({DICE})|\b(\d{{1,3}})) ({_PARTS['type']}) damage",
             r"<\1\2\3 \4>",

@@ -1,0 +1,186 @@
+"""What is made of a block's prose, and what is left out."""
+
+import tomllib
+from fractions import Fraction
+
+import pytest
+
+from forklore import scenarios, sim
+from forklore.scenarios import bestiary
+
+HEAD = """Grub
+Medium beast, unaligned
+Armor Class 12
+Hit Points 30
+STR DEX CON INT WIS CHA
+10 10 10 10 10 14
+Challenge 1
+"""
+HIT = "Melee Weapon Attack: +4 to hit, reach 5 ft., one target. Hit: 5 (1d6 + 2) piercing damage"
+JAB = f"Actions\nJab. {HIT}"
+SAVE = "must succeed on a DC 11 Constitution saving throw"
+AGAIN = "It repeats the save at the end of each of its turns, ending the condition on a success."
+PUFF = "The grub spews soot in a 10-foot cone. Each creature there"
+
+UNDERSTOOD = {
+    f"{JAB}, and the target {SAVE} or be stunned for 1 minute. {AGAIN}": (
+        'save = "con", dc = 11, condition = "stunned", lasts = 10, repeats = true'
+    ),
+    f"{JAB}. If the target is Small or smaller, it is grappled (escape DC 12) and restrained until "
+    "the grapple ends.": "if foe.bulk <= 2: grapple(target = foe, dc = 12, restrains = true)",
+    f"{JAB}, or 2 (1d4) piercing damage if the grub is Bloodied.": (
+        'else: attack(with = "jab", bonus = 4, damage = 1d4,'
+    ),
+    f"{JAB} plus 2 (1d4) piercing damage if the attack roll had Advantage.": "args.damage += 1d4",
+    f"{JAB}. The target {SAVE} or its hit point maximum is reduced by an amount equal to the damage "
+    "taken.": 'if inflict(target = foe, save = "con", dc = 11): drain(',
+    f"{JAB}.\nMultiattack. The grub attacks twice with its jab.": "repeat 2: attack(",
+    f"{JAB}.\nSoot (2/Day). {PUFF} {SAVE} or take 7 (2d6) fire damage.": (
+        "option soot if actor.used[1] < 2 by 2"
+    ),
+    f"{JAB}.\nSoot (Recharge 6). {PUFF} {SAVE} or be blinded until the end of its next turn.\n"
+    f"Ash (Recharge 4-6). {PUFF} {SAVE} or take 7 (2d6) fire damage.": (
+        'when = "owner.used[1] and 1d6 >= 4"'
+    ),
+    f"{JAB}.\nLegendary Actions\nThe grub can take 2 legendary actions from this list.\n"
+    "Flail (Costs 2 Actions). The grub makes a jab attack.": "actor.legend -= 2",
+    f"{JAB}.\nBonus Actions\nKnit (1/Day). The grub regains 5 (2d4) hit points.": (
+        "heal(target = actor, amount = 2d4)"
+    ),
+    "Rush. If the grub moves at least 5 feet straight toward a target and then hits it with a jab "
+    f"on the same turn, the target takes an extra 3 (1d6) piercing damage.\n{JAB}.": (
+        'option charge if charging() by 2: attack(with = "jab", bonus = 4, damage = 1d6 + 2 + 1d6,'
+    ),
+    f"Pop. When the grub dies, it explodes. Each creature within 20 feet of it {SAVE} or take 3 (1d6) "
+    f"acid damage.\n{JAB}.": 'rules.pop = { after = "fall"',
+    f"Reek. A creature that starts its turn within 5 feet of the grub {SAVE} or be poisoned for 1 "
+    f"round.\n{JAB}.": 'do = "owner.use_reek(target = actor)"',
+    f"Mending. The grub regains 3 hit points at the start of each of its turns.\n{JAB}.": (
+        "regeneration = 3"
+    ),
+    f"{JAB}.\nSpellcasting. The grub casts one of the following spells, using Charisma as its "
+    "spellcasting ability:\nAt Will: Light\n1/Day: Fireball (level 4 version)": (
+        'cast_spell(spell = "fireball", slot = 4)'
+    ),
+    "Spellcasting. The grub is a 3rd-level spellcaster. Its spellcasting ability is\n"
+    "Charisma (spell save DC 13).\nCantrips (at will): fire bolt, mending\n"
+    f"1st level (2 slots): magic missile\n{JAB}.": (
+        'slots_1 = 2\nslots_2 = 0\nspells = ["fire bolt", "magic missile"]'
+    ),
+}
+
+
+def read(prose):
+    [monster] = bestiary(text=HEAD + prose).monsters
+    return monster
+
+
+@pytest.mark.parametrize(("prose", "written"), UNDERSTOOD.items(), ids=range(len(UNDERSTOOD)))
+def test_what_is_understood_is_played_whole(prose, written):
+    monster = read(prose)
+    assert monster.unmodelled == ()
+    assert written in monster.toml
+
+
+@pytest.mark.parametrize(
+    ("prose", "listed", "unwritten"),
+    [
+        (f"{JAB}, and the target turns to glass.", "Jab, in part: ", "inflict"),
+        (f"{JAB} plus 3 (1d6) fire damage if it is noon.", "Jab, in part: ", "extra"),
+        (
+            f"{JAB}. The target {SAVE} or be stunned. A kiss ends that.",
+            "Jab, beyond its damage: A kiss ends that.",
+            "inflict",
+        ),
+        (
+            f"{JAB}. The target {SAVE} or be stunned until dawn.",
+            "Jab, in part: The target",
+            "inflict",
+        ),
+        (
+            f"{JAB}.\nSoot (At Dusk). {PUFF} {SAVE} or take 3 fire damage.",
+            "Soot (At Dusk): ",
+            "blast",
+        ),
+        (
+            f"{JAB}.\nMultiattack. The grub makes three attacks: two with its jab.",
+            "Multi",
+            "repeat",
+        ),
+        (f"{JAB}.\nMultiattack. The grub makes two jab attacks if it is wet.", "Multi", "repeat"),
+        (f"Pack Tactics. The grub eats its friends.\n{JAB}.", "Pack Tactics: ", "pack_tactics"),
+        (
+            f"Gills. The grub can breathe water, and regains 5 hit points in it.\n{JAB}.",
+            "Gills",
+            "#",
+        ),
+        (f"Mask. The grub polymorphs into a dragon.\n{JAB}.", "Mask: ", "#"),
+        (
+            f"Mending. The grub regains 3 hit points at the start of its turn. Salt stops it.\n{JAB}.",
+            "Mending: ",
+            "regeneration",
+        ),
+        (
+            f"Damage Resistances fire, cold while asleep\n{JAB}.",
+            "Resistance: fire, cold",
+            "resists",
+        ),
+        (f"{JAB}.\nLair Actions\nThe roof falls in.", "Text under lair actions: The roof", "#"),
+    ],
+)
+def test_what_is_half_understood_is_listed_and_its_damage_kept(prose, listed, unwritten):
+    monster = read(prose)
+    assert not monster.whole
+    assert [one.startswith(listed) for one in monster.unmodelled] == [True]
+    assert unwritten not in monster.toml.replace(monster.unmodelled[0], "")
+    assert 'bonus = 4, damage = 1d6 + 2, type = "piercing"' in monster.toml
+
+
+def test_a_presence_that_is_used_once_does_not_end_the_multiattack():
+    monster = read(
+        f"{JAB}.\nMultiattack. The grub can use its Dread. It then makes two jab attacks.\n"
+        "Dread. Each creature within 60 feet must succeed on a DC 11 Wisdom saving throw or be "
+        f"frightened for 1 minute. {AGAIN} On a successful save, it is immune to this dread for 24 hours."
+    )
+    act = tomllib.loads(monster.toml)["templates"]["grub"]["actions"]["act"]["do"]
+    assert act.startswith("frighten(dc = 11)\nrepeat 2: attack(")
+
+
+def fight(folder, text, characters):
+    bestiary(text=text, out=folder / "monsters.toml")
+    (folder / "fight.toml").write_text(f'include = ["5e", "monsters.toml"]\n{characters}')
+    return scenarios.load(folder / "fight.toml")
+
+
+def test_a_round_of_a_block_deals_what_its_prose_says(here):
+    prose = f"{JAB}, and the target {SAVE} or take 2 (1d4) poison damage.\n"
+    scenario = fight(
+        here,
+        HEAD + prose + "Multiattack. The grub makes two jab attacks.",
+        """numbers.max_rounds = 1
+        metrics.dealt = "99 - characters.post.hp"
+        characters.post = { like = "creature", side = "party", stats = { ac = 15, max_hp = 99 } }
+        characters.grub = { like = "grub" }""",
+    )
+    # It hits on 11 to 20, and a 20 rolls the die twice. Half of the saves fail.
+    jab = Fraction(10, 20) * (Fraction(11, 2) + Fraction(5, 4)) + Fraction(1, 20) * Fraction(7, 2)
+    dealt = sim.simulate(scenario, runs=40_000, engine="compiled", workers=1).metrics["dealt"]
+    assert dealt.mean == pytest.approx(float(2 * jab), abs=4 * dealt.sd / 200)
+
+
+def test_every_kind_of_template_plays_compiled_and_names_stay_text(here):
+    name = "Wizard\" ] {actor} \\ ''' #"
+    odd = HEAD.replace("Grub", name) + f'Actions\nPass. {HIT}.\nD6. {HIT}.\n'
+    keys = ["grub", *(f"grub_{n}" for n in range(2, len(UNDERSTOOD) + 1)), "wizard_actor"]
+    cast = "".join(f'characters.{key} = {{ like = "{key}" }}\n' for key in keys)
+    text = "".join(f"{HEAD}{prose}\n" for prose in UNDERSTOOD) + odd
+    scenario = fight(here, text, cast + 'characters.ana = { like = "fighter", level = 20 }')
+    assert (
+        tomllib.loads((here / "monsters.toml").read_text())["templates"][keys[-1]]["name"] == name
+    )
+    found = sim.simulate(scenario, runs=20, engine="compiled", workers=1)
+    assert (found.engine, found.not_played) == ("compiled", ())
+
+
+def test_a_monster_does_not_take_the_key_of_a_hero():
+    assert bestiary(text=HEAD.replace("Grub", "Wizard")).monsters[0].id == "wizard_monster"
