@@ -32,6 +32,7 @@ class Effect:
     """What befalls a victim, `foe`, who fails the save if there is one.
 
     One that `follows` needs the save before it to have been failed. `lines` are played last.
+    One that `is_moot` does something with no bearing, such as a push.
     """
 
     tests: list[str] = Factory(list)
@@ -44,6 +45,7 @@ class Effect:
     grapple: int = 0
     restrains: bool = False
     lines: list[str] = Factory(list)
+    is_moot: bool = False
 
     @property
     def is_idle(self) -> bool:

@@ -15,6 +15,7 @@ _SECTIONS = {
     "mythic": Section.MYTHIC,
     "lair": Section.LAIR,
 }
+_GEAR = ("equipment", "consumable", "tool", "loot", "container", "backpack")
 _PHYSICAL = ("bludgeoning", "piercing", "slashing")
 
 
@@ -87,8 +88,12 @@ def _passages(actor: Actor) -> Iterator[Passage]:
         yield Passage(Section.LEGENDARY, "", f"Legendary Action Uses: {uses}.")
     told = ""
     for item in actor.items:
-        if item["type"] in ("feat", "weapon") and item["name"] != "Legendary Actions":
-            first = next(iter((at(item, "system.activities") or {}).values()), item["system"])
+        if item["type"] in _GEAR:
+            if at(item, "system.rarity") not in (None, "", "common"):
+                yield Passage(Section.TRAITS, item["name"], "A magic item.")
+        elif item["type"] != "spell" and item["name"] != "Legendary Actions":
+            each = [*(at(item, "system.activities") or {}).values()] or [item["system"]]
+            first = next((one for one in each if at(one, "activation.type") in _SECTIONS), each[0])
             is_trait = "trait" in (at(item, "system.properties") or ())
             section = _SECTIONS.get(
                 "" if is_trait else at(first, "activation.type"), Section.TRAITS

@@ -38,19 +38,22 @@ RECORDS = (
     Record("5etools", {"str", "ac", "_copy"}, tools.read),
 )
 
+_WRAPPING = re.compile(r"^(```\w*|//.*)$", re.M)
+"""What a chat puts round a file."""
 _VALUE = re.compile(r"\S")
 _NAME = re.compile(r'"[Nn]ame"\s*:\s*("(?:[^"\\]|\\.)*")')
 
 
 def blocks(text: str) -> Iterator[Found]:
     """Raises `Damaged` if the rest of the text cannot be read."""
+    text = _WRAPPING.sub("", text) if re.match(r"\s*(```(json|ya?ml|text)?\n|//)", text) else text
     read = next(read for sign, read in _TEXTS if re.search(sign, text))
     return read(text)
 
 
 def _json_blocks(text: str) -> Iterator[Found]:
     """A file may have one value, or one on each line."""
-    decoder, names, at = json.JSONDecoder(strict=False), _Names(text), 0
+    decoder, names, at = json.JSONDecoder(strict=False, parse_float=_figure), _Names(text), 0
     while start := _VALUE.search(text, at):
         try:
             value, at = decoder.raw_decode(text, start.start())
@@ -62,6 +65,10 @@ def _json_blocks(text: str) -> Iterator[Found]:
         for kind, record in found:
             name = record.get("name") or record.get("Name")
             yield Found(one_line(str(name or "")), names.line_of(name), partial(kind.read, record))
+
+
+def _figure(written: str) -> int | float:
+    return int(figure) if (figure := float(written)).is_integer() else figure
 
 
 def _records(value: Any) -> Iterator[tuple[Record, dict[str, Any]]]:

@@ -33,7 +33,7 @@ _MARKS = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]|\[([^\[\]]*)\]\([^()]*\
 
 def blocks(text: str, line: int = 1) -> Iterator[Found]:
     """Each document is parsed alone, so that a slip in one spoils no other."""
-    for document in re.split(r"^---[ \t]*$", text, flags=re.M):
+    for document in re.split(r"^---[ \t]*$", text.replace("\xa0", " "), flags=re.M):
         if document.lstrip().startswith("- name:"):
             entries = re.split(r"^(?=- name:)", document, flags=re.M)
             entries = [re.sub("^[- ] ", "", entry, flags=re.M) for entry in entries]
@@ -63,6 +63,7 @@ def read(record: dict[str, Any]) -> StatBlock:
     passages = [
         Passage(Section.LEGENDARY, "", record.get("legendary_description", "")),
         *passages_in(record, _SECTIONS),
+        *(Passage(Section.TRAITS, key, "") for key in record if _is_other_section(record, key)),
         *_spells(record.get("spells") or []),
     ]
     return StatBlock(
@@ -82,6 +83,14 @@ def read(record: dict[str, Any]) -> StatBlock:
         senses=record.get("senses"),
         challenge=str(record.get("cr", "")),
         passages=[one._replace(text=_MARKS.sub(r"\1\2", one.text or "")) for one in passages],
+    )
+
+
+def _is_other_section(record: dict[str, Any], key: str) -> bool:
+    """A layout of the user's own may have more."""
+    entries = record[key] if isinstance(record[key], list) and key not in _SECTIONS else ()
+    return key != "regional_effects" and any(
+        isinstance(one, dict) and "desc" in one for one in entries
     )
 
 

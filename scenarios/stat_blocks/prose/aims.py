@@ -32,6 +32,15 @@ _VERBS = (
     "exhales|breathes|spits|emits|sprays|spews|releases|unleashes|hurls|beats|utters|belches|vomits"
     "|shoots|expels|projects|lets out|roars|howls|screams|shrieks|explodes"
 )
+_SUBSTANCE = (
+    r"(?: (?:in|of|and|an?|its|with))*(?: (?!that\b)[a-z'-]+)(?:(?: (?:of|and))? "
+    r"(?!that\b|in\b)[a-z'-]+){0,3}"
+)
+_FLOURISH = (
+    rf"(?:{_SUBSTANCE})??(?:(?: in)? an? (?:{{shape}}|line)(?: of \w+(?: \w+)?)?)?"
+    r"(?: that is (?:{n} feet (?:long|wide)(?: and )?)+)?"
+)
+"""What comes out and its shape, and nothing that it does."""
 
 
 def with_extra(damage: list[Damage], extra: list[Damage]) -> list[Damage]:
@@ -45,7 +54,7 @@ def with_extra(damage: list[Damage], extra: list[Damage]) -> list[Damage]:
 
 def reach(text: str) -> str:
     """How many an area catches: a line, a short cone or a small circle has few."""
-    found = re.search(r"(\d+)[- ]f(?:oo|ee)t", text)
+    found = re.search(r"(\d+)[- ]?f(?:oo|ee)t", text)
     is_small = (
         "line" in text
         or "space" in text
@@ -152,7 +161,7 @@ def _victims(reading: Reading, found: Match[str]) -> None:
 )
 def _flourish(reading: Reading, found: Match[str]) -> None:
     move = reading.move
-    require(move.is_idle and not move.targets)
+    require(move.is_idle and not move.targets and pattern(_FLOURISH).fullmatch(found["words"]))
     if re.search(r"\b(cone|line|radius|cube|sphere)\b", found["words"]):
         move.targets = reach(found["words"])
     move.needs += ["not held()"] * bool(found["free"])

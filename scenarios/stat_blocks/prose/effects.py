@@ -195,7 +195,7 @@ def _enfeebled(reading: Reading, found: Match[str]) -> None:
     r"be cursed with \w+ lycanthropy",
 )
 def _no_bearing(reading: Reading, found: Match[str]) -> None:
-    reading.effect()
+    reading.effect().is_moot = True
 
 
 @clause(

@@ -1,11 +1,14 @@
 """A whole stat block, passage by passage. Each is played, has no bearing, or is listed as left out."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+
+from attrs import evolve
 
 from forklore.scenarios.stat_blocks.block import Passage, Section, StatBlock
-from forklore.scenarios.stat_blocks.creature import Creature, Effect, Extras, Move
+from forklore.scenarios.stat_blocks.creature import Creature, Effect, Extras, Move, Strike
 from forklore.scenarios.stat_blocks.prose import moves, routines, spells, traits
+from forklore.scenarios.stat_blocks.prose.aims import reach
 from forklore.scenarios.stat_blocks.prose.defences import add_head
 from forklore.scenarios.stat_blocks.prose.harmless import has_no_bearing
 from forklore.scenarios.stat_blocks.prose.wording import Sentence, Wording, counted, pattern
@@ -21,6 +24,11 @@ _LEGEND = (
     r"(?:each of )?(?:its|their) turns?"
 )
 _MENU = r"self uses one of the following (?:breath weapons|breaths):?"
+_OPENING = (
+    r"(?!.*\b(?:if|when|while|until|unless|only|provided|each|damage)\b)self .*? {shape:shape}.*"
+)
+_LISTING = re.compile(r"\b(following(?! effect\.)|below)\b")
+"""The passages after such a one may be its choices, and no actions of their own."""
 _PART = re.compile(r"\n\W*([A-Z][\w ]{2,30})\. ")
 
 
@@ -61,10 +69,7 @@ class _Understanding:
             elif is_listing and is_plain and passage.section is self._named[-1].section:
                 unread = "one of a list"
             else:
-                menu, is_listing = (
-                    None,
-                    bool(re.search(r"\b(following(?! effect\.)|below)\b", passage.text)),
-                )
+                menu, is_listing = None, bool(_LISTING.search(passage.text))
             if passage.section is Section.LEGENDARY and not move.name:
                 sentences = [one for one in sentences if not self._is_legend(one.plain)]
                 if not sentences:
@@ -107,18 +112,20 @@ class _Understanding:
         if blank.section not in _OF_MOVES:
             return False
         strikes = {one.name.lower(): one.strike for one in self.creature.moves if one.strike}
-        move, done = moves.read(blank, sentences, strikes)
-        lingers = {self.creature.linger, move.extras.linger} - {None}
-        is_whole = done == len(sentences) and len(lingers) < 2
-        how = "in part" if is_whole or not _without_what_lasts(move) else "beyond its damage"
-        if move.is_idle or not (move.strike is None or move.strike.damage or _has_effect(move)):
-            if is_whole and move.effects:  # such as a push
-                self.creature.no_bearing.append(move.name)
-            return is_whole and bool(move.effects)
+        move, unread = _read_move(blank, sentences, strikes)
+        how = "in part"
+        if len({self.creature.linger, move.extras.linger} - {None}) > 1:
+            unread = sentences  # a creature has one kind of lingering wound
+        if unread and _without_what_lasts(move):
+            how = "beyond its damage"
+        if not (move.lines or (move.strike and move.strike.damage) or _has_effect(move)):
+            is_moot = bool(move.effects) and not unread
+            self.creature.no_bearing += [move.name] * is_moot
+            return is_moot
         if move.limit.recharge != 1:
             move.limit = blank.limit  # which it may share
         self._named[self._named.index(blank)] = move
-        self._play(move, [] if is_whole else sentences[done:] or sentences, how)
+        self._play(move, unread, how)
         return True
 
     def _routine(self, move: Move, sentences: list[Sentence]) -> bool:
@@ -195,6 +202,24 @@ def _titled(passage: Passage) -> tuple[Move, str]:
         elif not re.fullmatch(r"|[\w ,-]+ forms?( only)?", note):
             unread = note
     return move, unread
+
+
+def _read_move(
+    blank: Move, sentences: list[Sentence], strikes: Mapping[str, Strike]
+) -> tuple[Move, list[Sentence]]:
+    """Also the sentences that are not understood. An odd opening is passed over if it gives an area."""
+    move, done = moves.read(blank, sentences, strikes)
+    if (
+        sentences[1:]
+        and not (done or blank.targets)
+        and (shape := pattern(_OPENING).fullmatch(sentences[0].plain))
+    ):
+        move, unread = _read_move(
+            evolve(blank, targets=reach(shape["shape"])), sentences[1:], strikes
+        )
+        return move, [sentences[0], *unread]
+    is_cut_off = any(one.save and one.is_idle and not one.is_moot for one in move.effects)
+    return move, sentences[done:] or sentences[-1:] * is_cut_off
 
 
 def _without_what_lasts(move: Move) -> bool:

@@ -45,6 +45,12 @@ _RULE_WORDS = (
     *("if", "when(?:ever)?", "unless", "provided", "until", "initiative", r"surpris\w*", "cover"),
     *(r"regain\w*", "heal(?:s|ing)?", r"summon\w*", "curse[sd]?", r"explod\w*", r"destroy\w*"),
 )
+_NEW_CLAUSE = (
+    r"which(?! is)|caus(?:es|ing)|invulnerab\w+|(?:and|but) (?:(?:it|self|the \w+) )?(?:is|has|gains|"
+    r"deals|becomes|makes)"
+    r"|(?:and|but) (?:(?:its|any|all|each|those)(?! (?:high|other)| \w+ (?:is|are) up)|"
+    r"(?:it |self )?can(?!(?:'t)? (?:move|climb|swim|breathe)))"
+)
 _PARTS = {
     "n": r"\d{1,4}",
     "count": "|".join(("an?", r"[1-9]", *NUMBERS)),
@@ -63,7 +69,7 @@ _PARTS = {
     ),
     "near": r"within \d+ feet(?: of (?:self|it))?",
     "shape": (
-        r"\d+[- ]foot[\w -]{0,30}? ?(?:cone|line|cube|sphere|cylinder|emanation|"
+        r"\d+[- ]?foot[\w -]{0,30}? ?(?:cone|line|cube|sphere|cylinder|emanation|"
         r"radius(?! (?:sphere|cylinder|\d)))"
     ),
     "ends": (
@@ -71,7 +77,7 @@ _PARTS = {
         r"(?:on|with) a success(?:ful save)?"
     ),
     # Words that make no rule.
-    "calm": rf"(?:(?!\b(?:{'|'.join(_RULE_WORDS)})\b)[^.<;]){{0,160}}?",
+    "calm": rf"(?:(?!\b(?:{'|'.join(_RULE_WORDS)}|{_NEW_CLAUSE})\b)[^.<;]){{0,160}}?",
 }
 _SPELLINGS = [
     (re.compile(old), new)

@@ -114,6 +114,14 @@ def test_what_is_understood_is_played_whole(prose, written):
             "Gills",
             "#",
         ),
+        (f"Gills. The grub can breathe water, and its breath rusts steel.\n{JAB}.", "Gills", "#"),
+        (
+            f"{JAB}.\nSoot. The grub spews soot in a 10-foot cone, melting armor. Each creature there "
+            f"{SAVE} or take 3 fire damage.",
+            "Soot, in part: The grub spews soot in a 10-foot cone, melting armor.",
+            "melting",
+        ),
+        (f"{JAB}.\nSoot. {PUFF} {SAVE}.", "Soot: ", "#"),
         (f"Mask. The grub polymorphs into a dragon.\n{JAB}.", "Mask: ", "#"),
         (
             f"Mending. The grub regains 3 hit points at the start of its turn. Salt stops it.\n{JAB}.",
@@ -170,7 +178,7 @@ def test_a_round_of_a_block_deals_what_its_prose_says(here):
 
 def test_every_kind_of_template_plays_compiled_and_names_stay_text(here):
     name = "Wizard\" ] {actor} \\ ''' #"
-    odd = HEAD.replace("Grub", name) + f'Actions\nPass. {HIT}.\nD6. {HIT}.\n'
+    odd = HEAD.replace("Grub", name) + f"Actions\nPass. {HIT}.\nD6. {HIT}.\n"
     keys = ["grub", *(f"grub_{n}" for n in range(2, len(UNDERSTOOD) + 1)), "wizard_actor"]
     cast = "".join(f'characters.{key} = {{ like = "{key}" }}\n' for key in keys)
     text = "".join(f"{HEAD}{prose}\n" for prose in UNDERSTOOD) + odd
