@@ -55,7 +55,7 @@ def test_python_can_be_called_as_shown(owners, code):
     if not arguments:
         return
     shown = [word for word in arguments.split(", ") if word != "..."]
-    by_position = [word for word in shown if "=" not in word]
+    by_position = [word.lstrip("*") for word in shown if "=" not in word]
     by_name = {word.partition("=")[0]: None for word in shown if "=" in word}
     signature = inspect.signature(member)
     if "self" in signature.parameters:
@@ -105,7 +105,9 @@ KEYS = [(command, keys) for command, keys in KEYS if command not in ("validate",
 
 @pytest.mark.parametrize(("command", "keys"), KEYS, ids=[command for command, _ in KEYS])
 def test_results_have_the_fields_shown(command, keys):
-    function = getattr(sim, command.replace("-", "_"), scenarios.describe)
+    function = getattr(
+        sim, command.replace("-", "_"), getattr(scenarios, command, scenarios.describe)
+    )
     shown = set(re.findall(r"[a-z]\w*", " ".join(code_in(keys))))
     shown -= {"exact_mean", "exact_share"}  # JSON has no fractions; in Python, these are exact
     assert shown - set(fields(get_type_hints(function)["return"])) == set()
