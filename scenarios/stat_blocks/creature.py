@@ -1,13 +1,15 @@
 """What a stat block was understood to mean. A test or a line here is in the script language."""
 
 from textwrap import shorten
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
 
-from attrs import Factory, define
+from attrs import Factory, asdict, define, evolve
 
 from forklore.scenarios.stat_blocks.block import Section
 
 Stat: TypeAlias = int | str | list[str]
+
+T = TypeVar("T")
 
 AREA, SMALL_AREA, ONE = "numbers.area_targets", "numbers.small_area_targets", "1"
 
@@ -123,6 +125,17 @@ class Move:
         is_harmful = any(not effect.is_idle for effect in self.effects)
         return not (is_harmful or self.strike or self.routines or self.lines)
 
+    def copy(self) -> "Move":
+        """Of all that reading a clause may change."""
+        effects = [_copied(one) for one in self.effects]
+        for effect in effects:
+            effect.conditions = [*map(evolve, effect.conditions)]
+        parts = {"limit": self.limit, "strike": self.strike, "extras": self.extras}
+        copies: dict[str, Any] = {
+            key: _copied(one) for key, one in parts.items() if one is not None
+        }
+        return evolve(_copied(self), effects=effects, **copies)
+
 
 @define
 class Extras:
@@ -163,3 +176,11 @@ class Creature:
             if isinstance(had, list) and isinstance(value, list):
                 value = [*dict.fromkeys([*had, *value])]
             self.stats[key] = value
+
+
+def _copied(part: T) -> T:
+    """With lists and tables of its own. `deepcopy` would take a sixth of the time of reading a book."""
+    fields = asdict(cast(Any, part), recurse=False).items()
+    return type(part)(
+        **{key: one.copy() if isinstance(one, list | dict) else one for key, one in fields}
+    )

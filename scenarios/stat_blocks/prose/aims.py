@@ -1,7 +1,6 @@
 """The clauses that open a move: an attack roll and its damage, or whom a power reaches."""
 
 import re
-from copy import deepcopy
 from re import Match
 
 from forklore.scenarios.stat_blocks.creature import (
@@ -115,7 +114,7 @@ def _bare_hit(reading: Reading, found: Match[str]) -> None:
     r"the prone condition)?"
 )
 def _run_up(reading: Reading, found: Match[str]) -> None:
-    charge = deepcopy(reading.move)
+    charge = reading.move.copy()
     require(charge.strike and found.string[found.end() :] == ". ")
     assert charge.strike
     charge.strike.damage = with_extra(charge.strike.damage, damage_in(found["damage"]))

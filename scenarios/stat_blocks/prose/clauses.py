@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from copy import deepcopy
 from itertools import accumulate
 from re import Match
 
@@ -60,7 +59,7 @@ class Reading:
 
     def trial(self) -> "Reading":
         """A copy for the next sentence, which may turn out not to be understood."""
-        return evolve(self, move=deepcopy(self.move), is_open=False, is_also=False)
+        return evolve(self, move=self.move.copy(), is_open=False, is_also=False)
 
     def effect(self) -> Effect:
         return self.last if self.is_open else self.begin()

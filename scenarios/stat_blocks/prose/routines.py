@@ -112,10 +112,10 @@ class _Reader:
         """Each move's name becomes `@` and its number."""
         by_length = sorted(enumerate(self._others), key=lambda one: -len(one[1].name))
         for at, move in by_length:
-            if move.name:
+            if move.name and move.name[:2].lower() in text:
                 text = re.sub(rf"(?<![\w@]){_spelling(move)}\b", f"@{at}", text)
         for at, move in by_length:  # "stinger" for "Tail Stinger"
-            if move.strike and " " in move.name:
+            if move.strike and " " in move.name and re.search("with its [a-z]", text):
                 last = re.escape(move.name.lower().split()[-1])
                 text = re.sub(rf"(?<=with its ){last}s?\b", f"@{at}", text)
         return text

@@ -1,7 +1,6 @@
 """Traits and reactions. One is played only if all of it is understood, whatever it is called."""
 
 from collections.abc import Callable
-from copy import deepcopy
 from re import Match
 
 from attrs import Factory, define
@@ -237,7 +236,7 @@ def _rampages(trait: Trait, found: Match[str]) -> None:
 )
 def _charges(trait: Trait, found: Match[str]) -> None:
     plain = trait.attack(found["attack"])
-    charge = deepcopy(plain)
+    charge = plain.copy()
     charge.extras = Extras()
     if found["rest"]:
         charge = trait.effects(found["rest"], charge)

@@ -113,6 +113,10 @@ _BREAK = re.compile(
 _SUBJECT = re.compile(
     r"^[Tt]he ([\w'-]+(?: [\w'-]+)??)(?:'s \w+)? (?:can|has|makes|is|uses|casts|exhales|attacks)\b"
 )
+_ARTICLE = re.compile(r"\b((?:the|this) )")
+_WORD_END = re.compile(r"(?<=\w)(?![\w-])")
+# Some files have lost their apostrophes.
+_OWNING = re.compile(r"s (next|choice|turns?|allies|\w* ?spellcasting|weapon)\b")
 _OTHERS = {"target", "creature", "attack", "effect", "spell", "save", "end", "start", "area"}
 
 T = TypeVar("T")
@@ -169,27 +173,33 @@ class Wording:
         names |= {
             found[1].lower() for found in subjects if found and not _OTHERS & {*found[1].split()}
         }
-        names = names - _OTHERS - {*DAMAGE_TYPES, *CONDITIONS} | {"monster"}
-        either = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-        self._common = re.compile(rf"\b(?:the|this) (?:{either})(?![\w-])", re.I)
-        # Some files have lost their apostrophes.
-        self._owning = re.compile(
-            rf"\bthe (?:{either})s(?= (?:next|choice|turns?|allies|\w* ?spellcasting|weapon)\b)",
-            re.I,
-        )
-        proper = re.escape(block.name.partition(",")[0])
-        self._proper = re.compile(rf"^{proper}(?= |'s)")
+        self._names = names - _OTHERS - {*DAMAGE_TYPES, *CONDITIONS} | {"monster"}
+        self._proper = block.name.partition(",")[0]
 
     def sentences(self, text: str) -> list[Sentence]:
         parts = (" ".join(part.split()) for part in _BREAK.split(text))
         return [Sentence(part, plain) for part in parts if (plain := self._plain(part))]
 
     def _plain(self, sentence: str) -> str:
-        text = self._common.sub("self", self._owning.sub("self's", sentence))
-        text = self._proper.sub("self", text).lower()
+        if sentence.startswith((f"{self._proper} ", f"{self._proper}'s")):
+            sentence = "self" + sentence.removeprefix(self._proper)
+        text = sentence.lower()
+        if " the " in self._proper.lower():
+            text = text.replace(self._proper.lower(), "monster")
+        first, *parts = _ARTICLE.split(text)
+        text = first + "".join(map(self._named, parts[::2], parts[1::2]))
         for old, new in _SPELLINGS:
             text = old.sub(new, text)
         return re.sub(r"self'(?!s)", "self's", text).strip()
+
+    def _named(self, article: str, rest: str) -> str:
+        """The longest of its names with which the words begin becomes `self`."""
+        for end in reversed([found.start() for found in _WORD_END.finditer(rest, 0, 80)]):
+            if rest[:end] in self._names:
+                return f"self{rest[end:]}"
+            if rest[: end - 1] in self._names and _OWNING.match(rest, end - 1):
+                return f"self's{rest[end:]}"
+        return article + rest
 
 
 def joined(sentences: list[Sentence]) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 from tomlkit import key as toml_key
 from tomlkit import string
@@ -31,7 +32,12 @@ def value(of: Stat) -> str:
         return f"[{', '.join(map(value, of))}]"
     if isinstance(of, int):
         return str(of)
-    return string(of, literal='"' in of and "'" not in of).as_string()
+    return _quoted(of)
+
+
+@lru_cache(maxsize=1000)
+def _quoted(text: str) -> str:
+    return string(text, literal='"' in text and "'" not in text).as_string()
 
 
 def _lines(table: str, creature: Creature, warnings: list[str]) -> Iterator[str]:
