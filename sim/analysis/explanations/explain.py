@@ -6,7 +6,7 @@ from typing import Unpack
 from attrs import asdict, evolve, field, frozen
 
 from forklore.events.storage.store import MAIN
-from forklore.sim.analysis.batches.default_runs import typical_length
+from forklore.sim.analysis.batches.default_runs import typical_length, usual_runs
 from forklore.sim.analysis.batches.engines import why_not_compiled
 from forklore.sim.analysis.batches.options import BatchKeywords, BatchOptions, OnProgress
 from forklore.sim.analysis.batches.starting_point import Source, StartingPoint
@@ -19,7 +19,7 @@ from forklore.sim.analysis.statistics.tally import left_out
 from forklore.sim.campaign.stored.timeline import Point
 from forklore.sim.engine.core.world import World
 
-_FEWER_RUNS, _EVENTS = (1000, 500, 200, 100), 1_000_000
+_MOST_RUNS, _FEWER_RUNS, _EVENTS = 20_000, (1000, 500, 200, 100), 1_000_000
 _STEPS = 100
 _SIMULATING, _PROFILING, _SAMPLING = 10, 25, 40
 """How far along the work is said to be when each part is done."""
@@ -110,10 +110,10 @@ def explain(
     )
 
 
-def _runs(start: StartingPoint, options: BatchOptions) -> int | None:
-    """Fewer than usual where the interpreter plays long runs, since each is played twice or more."""
+def _runs(start: StartingPoint, options: BatchOptions) -> int:
+    """Fewer than usual where they are very many or long, since each is played twice or more."""
     if options.engine != "python" and not why_not_compiled(start.world):
-        return None
+        return min(usual_runs([start], options.engine), _MOST_RUNS)
     length = typical_length(start, 2)
     return next((runs for runs in _FEWER_RUNS if runs * length <= _EVENTS), _FEWER_RUNS[-1])
 
