@@ -40,6 +40,7 @@ def _told(roll: "NotableRoll") -> str:
     who = f"{roll.name} rolled" if roll.who else "The dice gave"
     if roll.success is not None:
         return f"{who} {faces}{why}, and {'succeeded' if roll.success else 'failed'}."
-    shown = f", showing {faces}" if faces not in ("", str(roll.total)) else ""
+    some = "faces" if roll.faces[1:] else "a face"
+    shown = f", with {some} of {faces}" if faces not in ("", str(roll.total)) else ""
     dice = f" ({roll.expression}{shown})" if roll.expression else ""
     return f"{who} {roll.total}{why}{dice}."

@@ -18,6 +18,7 @@ from forklore.sim.engine.core.clock import ActionRequested
 from forklore.sim.engine.core.story import NoteMade, counted, listed
 from forklore.sim.engine.core.world import CAST, CLOCK, View
 from forklore.sim.systems import BUILT_IN
+from forklore.sim.systems.blocks.basics import imported
 from forklore.sim.systems.blocks.characters import events as people
 from forklore.sim.systems.blocks.characters.state import characters, is_present
 from forklore.sim.systems.blocks.counters.state import (
@@ -48,7 +49,14 @@ _MILESTONES = re.compile(
     r"|favour\.(repaid|defaulted)|hand\.shown|(mission|campaign|\w+)\.((fight|conflict|run|hack)_)?ended"
 )
 _ASIDES = (
-    *("tracker.moved", "intensity.", "mark.", "campaign.started", "action.skipped"),
+    *(
+        "tracker.moved",
+        "intensity.",
+        "condition.lost",
+        "mark.",
+        "campaign.started",
+        "action.skipped",
+    ),
     *("settings.changed", "seed.changed", "player.", "table.rolled_openly", "table.low_is_lucky"),
 )
 _FALLS = (people.CharacterFelled, people.CharacterDied, people.CharacterRetired)
@@ -87,7 +95,7 @@ class Minutes:
         """The `record` is as the table may see it."""
         self._request = record if isinstance(event, ActionRequested) else self._request
         request = self._request if self._request and self._request.step == record.step else None
-        if record.type == SECRET:
+        if record.type == SECRET or (request and request.plain["action"] == imported.ACTION):
             self.elsewhere.add(record.seq)
         elif isinstance(event, NoteMade):
             if request and request.plain["action"].endswith("note"):
