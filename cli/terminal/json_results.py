@@ -39,7 +39,7 @@ def _by_field(cls: type[Any]) -> Callable[[Any], dict[str, Any]]:
 
 _converter.register_unstructure_hook_func(_of(int, float, str, type(None)), lambda value: value)
 _converter.register_unstructure_hook(Decimal, float)
-_converter.register_unstructure_hook_func(_of(Hinted), str)
+_converter.register_unstructure_hook(Hinted, str)
 _converter.register_unstructure_hook_func(_of(Mapping), _keyed)
 _converter.register_unstructure_hook_func(_of(list, tuple), lambda items: list(map(plain, items)))
 _converter.register_unstructure_hook_func(is_dataclass, lambda value: _keyed(vars(value)))
