@@ -18,8 +18,10 @@ from forklore.sim.engine.config.problems import InvalidScenario, Problem
 
 Listed: TypeAlias = dict[str, object]
 
-# How the engine words an error in play. The line is a script's own.
-_IN_PLAY = re.compile(r"(?P<place>[\w.-]+)(?:, line (?P<line>\d+))?: (?P<cause>.+)", re.DOTALL)
+# How the engine begins an error in play, once for each rule that led to it. The line is a script's own.
+_PLACE = re.compile(r"([\w.-]+)(?:, line (\d+))?: ")
+_SEED = re.compile(r" of seed \d+(?=\))")
+_SCRIPTS = ("do", "setup", "schedule")
 
 
 def listed(folder: Folder, problem: Problem, kind: str = "error") -> Listed:
@@ -28,7 +30,7 @@ def listed(folder: Folder, problem: Problem, kind: str = "error") -> Listed:
         return {"kind": kind, "message": str(problem)}
     return {
         "kind": kind,
-        "message": str(Problem(problem.place, problem.cause)),
+        "message": str(Problem(_key(problem.place), problem.cause)),
         "file": problem.file and _name(folder, problem.file),
         "line": problem.line,
         "column": problem.column,
@@ -50,22 +52,27 @@ def unreadable(folder: Folder, files: dict[str, Path]) -> Iterator[Listed]:
 
 
 def in_play(folder: Folder, draft: Draft, error: ForkloreError) -> Listed | None:
-    """None unless the error names a place in the draft."""
-    if not (said := _IN_PLAY.fullmatch(error.cause)):
-        return None
+    """At the innermost of the places that it names, if any of them is in the draft."""
+    found, at = None, 0
     with suppress(ForkloreError):
         included = drafts.loaded(folder, draft.name, draft.text).included
-        problem, script = (
-            Problem(said["place"], said["cause"]),
-            value_at(included.data, said["place"]),
-        )
-        if said["line"] and isinstance(script, str):
-            below = script.split("\n", int(said["line"]) - 1)[-1]
-            problem = Problem.in_script(*problem[:2], script, len(script) - len(below.lstrip()))
-        [found] = included.located([problem], {})
-        if found.line and found.offset is None:
-            return listed(folder, found._replace(place="", cause=f"In play: {found.cause}"))
-    return None
+        while said := _PLACE.match(error.cause, at):
+            place, line, at = said[1], said[2], said.end()
+            cause, value = _SEED.sub("", error.cause[at:]), value_at(included.data, place)
+            problem = Problem(place, cause)
+            if line and isinstance(value, str):
+                below = value.split("\n", int(line) - 1)[-1]
+                problem = Problem.in_script(place, cause, value, len(value) - len(below.lstrip()))
+            [problem] = included.located([problem], {})
+            if problem.line and problem.offset is None:
+                found = listed(folder, problem._replace(place="", cause=f"In play: {cause}"))
+    return found
+
+
+def _key(place: str) -> str:
+    """The line tells the rest of the place, and all of a script's."""
+    key = place.rpartition(".")[2]
+    return "" if key in _SCRIPTS or key.isdigit() else key
 
 
 def _name(folder: Folder, file: str) -> str:

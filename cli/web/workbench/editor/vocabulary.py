@@ -1,14 +1,15 @@
 """The words that the editor completes and explains: the language's, and one scenario's."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import chain
 from typing import TypeAlias
 
 from forklore.cli.web.workbench.editor import manual
 from forklore.scenarios import Description
-from forklore.scenarios.describe import ActionHelp
+from forklore.scenarios.describe import ActionHelp, Setting
 from forklore.sim.engine.language.parse.parser import KEYWORDS
 
 Word: TypeAlias = dict[str, object]
@@ -16,6 +17,10 @@ Word: TypeAlias = dict[str, object]
 _SCRIPTS = "reference/scripts.md"
 _OPERATORS = ("and", "or", "not")
 _ACTOR = "actor."
+_NUMBERS = ("number", "whole number")
+_NOT_READ = ("balance.", "characters.", "templates.")
+_OF_A_COUNTER = {"start": "it starts at", "min": "at least", "max": "at most"}
+_MOST_TOLD = 6
 _UNLISTED = {
     "in": "NAME in LIST: each of a list's members in turn",
     "by": "by N: the highest N comes first",
@@ -58,39 +63,64 @@ def of_language() -> dict[str, list[Word]]:
 
 
 def of_scenario(described: Description) -> dict[str, list[Word]]:
-    members = {
-        name.removeprefix(_ACTOR): help
-        for name, help in described.names.items()
-        if name.startswith(_ACTOR)
-    }
+    """`members` are what may follow any character's dot."""
+    settings = described.settings
+    names = described.names | dict(_groups(described))
+    metrics = dict(described.metrics)
+    for name, more in _particulars(settings):
+        for meanings in (names, metrics):
+            if name in meanings:
+                meanings[name] += f"; {more}"
+    members = {name.removeprefix(_ACTOR): names[name] for name in names if name.startswith(_ACTOR)}
     numbers = {
-        one.name: one.help for one in described.settings if one.kind in ("number", "whole number")
+        one.name: _meaning(one)
+        for one in settings
+        if one.kind in _NUMBERS and one.name not in names and not one.name.startswith(_NOT_READ)
     }
-    people = {
-        ".".join(one.name.split(".")[:2]): "one of the characters"
-        for one in described.settings
-        if one.name.startswith("characters.")
-    }
-    sides = {
-        name.removesuffix(".size"): "those who are standing on this side"
-        for name in described.names
-        if re.fullmatch(r"sides\.[^.]+\.size", name)
-    }
-    read = described.metrics | described.names
     return {
-        "names": [
-            *_words(described.metrics, "metric"),
-            *_words(described.names | people | sides, "name"),
-            *_words({name: help for name, help in numbers.items() if name not in read}, "setting"),
-        ],
+        "names": [*_words(metrics, "metric"), *_words(names, "name"), *_words(numbers, "setting")],
         "members": list(_words(members | _OF_A_CHARACTER, "name")),
         "actions": [_action(one) for one in described.actions if one.name not in KEYWORDS],
-        "settings": [
-            _word(one.name, one.kind, one.help)
-            | {"options": one.choices, "reads": list(_words(one.reads, "name"))}
-            for one in described.settings
-        ],
+        "settings": [_setting(one) for one in settings],
     }
+
+
+def _groups(described: Description) -> Iterator[tuple[str, str]]:
+    for one in described.settings:
+        if found := re.match(r"characters\.[^.]+", one.name):
+            yield found[0], "one of the characters"
+    for name in described.names:
+        if found := re.fullmatch(r"(sides\.[^.]+)\.size", name):
+            yield found[1], "those who are standing on this side"
+
+
+def _particulars(settings: Sequence[Setting]) -> Iterator[tuple[str, str]]:
+    """What this game makes of each stat, counter and number."""
+    told: defaultdict[str, list[str]] = defaultdict(list)
+    for one in settings:
+        match one.name.split("."):
+            case _ if one.value is None:
+                pass
+            case ["characters", who, "stats", stat]:
+                told[_ACTOR + stat].append(f"{who} has {one.value}")
+            case ["counters", counter, key] if key in _OF_A_COUNTER:
+                for name in (f"counters.{counter}", _ACTOR + counter):
+                    told[name].append(f"{_OF_A_COUNTER[key]} {one.value}")
+            case ["numbers", _]:
+                told[one.name].append(f"it is {one.value}")
+    for name, facts in told.items():
+        yield name, ", ".join(facts[:_MOST_TOLD]) + "…" * (len(facts) > _MOST_TOLD)
+
+
+def _meaning(setting: Setting) -> str:
+    has_default = setting.kind in _NUMBERS and setting.default is not None
+    return f"{setting.help} (by default {setting.default})" if has_default else setting.help
+
+
+def _setting(setting: Setting) -> Word:
+    more = {"options": setting.choices, "reads": list(_words(setting.reads, "name"))}
+    own = {key: one for key, one in more.items() if one}
+    return _word(setting.name, setting.kind, _meaning(setting)) | own
 
 
 def _tables() -> Iterator[Word]:
@@ -98,6 +128,8 @@ def _tables() -> Iterator[Word]:
         for written, means, *_ in manual.rows("reference/scenarios.md", heading):
             for name in re.findall(r"`\[(\w+)", written.content):
                 yield _word(name, "table", manual.plain(means))
+    yield _word("numbers", "table", "numbers and dice of your own, by name")
+    yield _word("templates", "table", "what characters can be like")
 
 
 def _action(action: ActionHelp) -> Word:

@@ -191,7 +191,7 @@ def test_typing_outlasts_a_problem_a_reload_a_lost_server_and_a_changed_file(pag
     page.keyboard.type("go")
     expect(page.locator("#problems")).to_contain_text("Line 9")
     expect(page.locator("#text .ace_gutter-cell.ace_error")).to_have_text("9")
-    page.locator(".ace_autocomplete").get_by_text("gold", exact=False).first.click()
+    page.locator(".ace_autocomplete").get_by_role("menuitem").first.click(force=True)
     expect(page.locator("#meaning")).to_contain_text("its value")
     expect(page.locator("#problems")).to_be_empty()
 
@@ -217,6 +217,29 @@ def test_typing_outlasts_a_problem_a_reload_a_lost_server_and_a_changed_file(pag
     expect_rules(page, "days = 7\n")
     rules.press("ControlOrMeta+z")
     expect_rules(page, typed)
+
+
+def test_on_a_phone_an_included_files_error_is_followed_and_the_caret_stays_in_sight(page, folder):
+    (dig := folder / "dig.toml").write_text(
+        '[counters.gold]\n[actions.dig]\ndo = "return [1][1d2]"\n'
+    )
+    (folder / "mine.toml").write_text('include = ["dig.toml"]\nschedule = "dig()"' + "\n#" * 60)
+    page.set_viewport_size(PHONE)
+    page.goto("/edit?file=mine.toml")
+    page.locator("#problems").get_by_role("button", name="dig.toml, line 3").click()
+    expect(page.locator("#included")).to_contain_text("[actions.dig]")
+    dig.write_text(dig.read_text().replace("1d2", "1"))
+    expect(page.locator("#runs")).to_be_visible()
+    expect(page.locator("#problems")).to_be_empty()
+
+    page.get_by_label("The file to show").select_option("This game")
+    page.get_by_role("textbox", name="The rules").press("ControlOrMeta+End")
+    page.set_viewport_size(PHONE | {"height": 330})  # as when the keyboard comes up
+    expect(page.locator("#results")).to_be_hidden()
+    page.keyboard.type("\nno TOML")
+    expect(page.locator("#problems")).to_contain_text("Line 63")
+    expect(page.locator("#text .ace_line").last).to_have_text("no TOML")
+    expect(page.locator("#text .ace_cursor")).to_be_in_viewport(ratio=0.9)
 
 
 def test_two_tabs_on_one_file_each_leave_their_own_unsaved_work(browser, address, folder):

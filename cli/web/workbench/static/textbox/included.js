@@ -15,17 +15,19 @@ let files = []; // each has its `name`, and the `stamp` of its last change unles
 export function showIncluded(included) {
   const chosen = choice.value;
   files = included;
-  choice.replaceChildren(new Option(draft.name, ""), ...files.map(({ name }) => new Option(name)));
+  choice.replaceChildren(new Option("This game", ""), ...files.map(({ name }) => new Option(name)));
   choice.value = files.some(({ name }) => name === chosen) ? chosen : "";
   if (!choice.value) panel.classList.remove("elsewhere");
   $("#files").hidden = !files.length;
 }
 
+const isBuiltIn = (file) => files.some(({ name, stamp }) => name === file && !stamp);
+
 async function load(file) {
   const { text, editable, error } = await ask("included", { name: draft.name, text: draft.text, form: { file } });
   if (text !== viewer.getValue()) viewer.session.setValue(text ?? "");
   link.hidden = !editable;
-  $("#files small").textContent = error ?? (editable ? "" : "To read only");
+  $("#files small").textContent = error ?? (editable ? "" : isBuiltIn(file) ? "A built-in, to read only" : "Change it in another editor");
 }
 
 export async function openIncluded(file, line = 1, column = 1) {
@@ -65,9 +67,13 @@ editor.on("focus", () => (choice.value = ""));
 
 // It is edited in a tab of its own, which keeps its typing as this one does.
 onClick("#files a", () => {
-  link.search = new URLSearchParams({ file: choice.value, line: viewer.getCursorPosition().row + 1 });
+  link.search = new URLSearchParams({ file: choice.value, for: draft.name, line: viewer.getCursorPosition().row + 1 });
 });
-const line = Number(new URL(location).searchParams.get("line"));
-if (line) goTo(editor, line);
+const { for: game, line } = Object.fromEntries(new URL(location).searchParams);
+if (game) {
+  goTo(editor, Number(line) || 1);
+  editor.focus();
+  if ($("#notice").hidden) notify(`Save it, and ${game} follows. Here it is read alone, without what that game adds.`);
+}
 
 watch();

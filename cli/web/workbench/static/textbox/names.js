@@ -26,7 +26,7 @@ function wordAt(session, { row, column }) {
   const [rest] = line.slice(start).match(/^[\w.]*/);
   if (!/^\w/.test(rest)) return null;
   const words = wordsAt(session, { row, column: start + 1 });
-  const fitting = words.filter(({ name }) => `${rest}.`.startsWith(`${name}.`));
+  const fitting = words.filter(({ name, help }) => help && `${rest}.`.startsWith(`${name}.`));
   const [word] = fitting.toSorted((one, other) => other.name.length - one.name.length);
   if (word) return { ...word, range: new ace.Range(row, start, row, start + word.name.length) };
   return rest.includes(".") ? wordAt(session, { row, column: start + rest.indexOf(".") + 1 }) : null;

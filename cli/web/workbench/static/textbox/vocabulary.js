@@ -14,7 +14,7 @@ export function learn(vocabulary) {
 }
 
 // `column` is just after the word's first letter, or after the dot that comes before it.
-// Each name is what is left to write after the word's dots so far.
+// Each name is what is left to write after the dots so far, and may have something to write `after` it.
 export function wordsAt(session, { row, column }) {
   const before = session.getLine(row).slice(0, column);
   const [, stem] = before.match(/((?:[\w-]+\.)*)[\w-]*$/);
@@ -25,8 +25,15 @@ export function wordsAt(session, { row, column }) {
   if (type === "prose") return inCode(session, row, before);
   const table = tableAt(session, row);
   if (type === "string") return inString(session, row, before, table);
-  const isKey = /^\s*[\w.-]*$/.test(before);
-  return isKey ? under(table + stem, known.settings).map((one) => ({ ...one, after: " = " })) : [];
+  const [isKey, outer] = before.match(/^\s*(?:([\w.-]+)\s*=\s*\{(?:[^{}]*,)?\s*)?[\w.-]*$/) ?? [];
+  return isKey === undefined ? [] : keysOf(table + (outer ? `${outer}.` : "") + stem);
+}
+
+function keysOf(table) {
+  return under(table, known.settings).map((one) => {
+    const [name, inner] = one.name.split(".");
+    return inner ? { name, kind: "table", help: "" } : { ...one, after: " = " };
+  });
 }
 
 function under(stem, words) {
@@ -35,16 +42,19 @@ function under(stem, words) {
 }
 
 function tableAt(session, row) {
-  const header = session.getTokens(row).find(({ type }) => type === "header");
-  if (header) return `${header.value.replaceAll(/[\s"'[\]]/g, "")}.`;
-  return row ? tableAt(session, row - 1) : "";
+  for (let above = row; above >= 0; above--) {
+    const header = session.getTokens(above).find(({ type }) => type === "header");
+    if (header) return `${header.value.replaceAll(/[\s"'[\]]/g, "")}.`;
+  }
+  return "";
 }
 
 function inString(session, row, before, table) {
   const key = before.match(/([\w.-]+)\s*=\s*\[?\s*["'][^"']*$/)?.[1];
   const setting = known.settings.find(({ name }) => name === table + key);
-  if (setting?.options.length) return setting.options.map((name) => ({ name, kind: "choice", help: setting.help }));
-  return PROSE.has(key) && !CODE.has(setting?.kind) ? [] : [...(setting?.reads ?? []), ...inCode(session, row, before)];
+  if (setting?.options) return setting.options.map((name) => ({ name, kind: "choice", help: setting.help }));
+  const isProse = PROSE.has(key) && !CODE.has(setting?.kind);
+  return isProse ? [] : [...(setting?.reads ?? []), ...inCode(session, row, before)];
 }
 
 function inCode(session, row, before) {
