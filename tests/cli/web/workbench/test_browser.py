@@ -93,7 +93,8 @@ def button(page, name):
 
 
 def expect_rules(page, text):
-    page.wait_for_function("(text) => window.ace?.edit('text').getValue() === text", arg=text)
+    holds = "(text) => document.querySelector('#text')?.env?.editor.getValue() === text"
+    page.wait_for_function(holds, arg=text)
 
 
 def retype(page, old, new):

@@ -1,18 +1,21 @@
 // Names are completed at the caret, explain themselves there and under the pointer, and are listed.
 
-import { $, element, onClick } from "../dom.js";
+import { $, afterPause, element, onClick } from "../dom.js";
+import { keywords } from "./colours.js";
 import { editor, write } from "./textbox.js";
 import { learn, wordsAt } from "./vocabulary.js";
 import { searchable } from "../editor/search.js";
 
+const { Autocomplete } = ace.require("ace/autocomplete");
 const { HoverTooltip } = ace.require("ace/tooltip");
 
 const filter = searchable($("#names"));
 const meaning = $("#meaning");
 
 export function refreshNames(vocabulary) {
+  const isFirst = !keywords.size;
   learn(vocabulary);
-  editor.session.bgTokenizer.start(0);
+  if (isFirst) editor.session.bgTokenizer.start(0);
   filter();
   explainCaret();
 }
@@ -57,18 +60,31 @@ const completer = {
 // The caret ends between an action's brackets.
 function completion({ name, kind, help, after = "" }, at) {
   const written = kind === "action" ? { snippet: `${name}($0)` } : { value: name + after };
-  return { ...written, caption: name, meta: kind, docText: help, score: -at };
+  return { ...written, caption: name, meta: help || kind, docText: help, score: -at };
 }
 
 editor.setOptions({ enableBasicAutocompletion: [completer], enableLiveAutocompletion: [completer] });
 
+// Enter after a whole word begins a line. Ace narrows its list late, which quick typing would outrun.
+const popup = Autocomplete.for(editor);
+popup.keyboardHandler.bindKey("Return", () => {
+  popup.changeListener();
+  if (popup.activated) popup.updateCompletions(true);
+  const { filtered = [], filterText } = (popup.activated && popup.completions) || {};
+  const isWhole = popup.getPopup().getRow() === 0 && filtered.some(({ caption }) => caption === filterText);
+  if (filtered.length && !isWhole) return popup.insertMatch();
+  popup.detach();
+  return editor.execCommand("insertstring", "\n");
+});
+
 // After a dot, other words fit than before it.
 editor.commands.on("afterExec", ({ command, args }) => {
   if (command.name !== "insertstring" || args !== ".") return;
-  editor.completer?.detach();
+  popup.detach();
   editor.execCommand("startAutocomplete");
 });
-editor.on("changeSelection", explainCaret);
+editor.on("changeSelection", afterPause(0, explainCaret));
+editor.session.on("tokenizerUpdate", explainCaret);
 explainUnderPointer(editor);
 
 onClick("[data-name]", (button) => {

@@ -19,6 +19,7 @@ export function editorIn(place, text, label) {
     showPrintMargin: false,
     textInputAriaLabel: label,
   });
+  made.session.setOption("wrapMethod", "text");
   made.renderer.setScrollMargin(8, 24);
   // Tab moves the focus on, and the rest are the browser's keys or lead to Ace's own settings.
   made.commands.removeCommands(["indent", "outdent", "gotoline", "showSettingsMenu", "openCommandPalette"]);
