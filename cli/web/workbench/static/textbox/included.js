@@ -71,8 +71,8 @@ onClick("#files a", () => {
 });
 const { for: game, line } = Object.fromEntries(new URL(location).searchParams);
 if (game) {
+  showRules();
   goTo(editor, Number(line) || 1);
-  editor.focus();
   if ($("#notice").hidden) notify(`Save it, and ${game} follows. Here it is read alone, without what that game adds.`);
 }
 
