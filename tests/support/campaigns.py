@@ -9,7 +9,7 @@ from forklore.sim.engine.loading.scenario import Scenario
 from support.rules import rules_of
 
 # The built-ins whose bands need so many long runs that only `make calibrate` judges them.
-SLOW_TO_JUDGE = ("dungeon", "wishstone")
+SLOW_TO_JUDGE = ("dgrpg-fight", "dungeon", "runehack", "wishstone")
 
 # It has every kind of answer, groups, follow-ups and a loop of several steps, in few events.
 SMALL = """

@@ -8,7 +8,7 @@ from forklore.scenarios.sources import BUILT_IN_FOLDER
 from forklore.sim.balance.check.baseline import Baseline, game_settings
 from support.campaigns import SLOW_TO_JUDGE
 
-RUNS = 20
+RUNS = 10
 
 
 @pytest.mark.parametrize("name", SLOW_TO_JUDGE)

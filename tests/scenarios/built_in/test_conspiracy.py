@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import pytest
 
+from forklore import sim
 from forklore.scenarios.files import load
 from forklore.sim.engine.chance.answers import DiceRolled
 from forklore.sim.systems.favours.events import FavourRefused, IouVoided
@@ -78,11 +79,13 @@ def test_no_entry_is_refused():
 
 
 def test_deadbeats_are_refused_help_and_lose():
-    deadbeat = "favours.policy", "deadbeat"
-    assert average("favours.refused", deadbeat) > average("favours.refused") + 5
-    assert average("won", deadbeat) < average("won")
+    deadbeat = {"favours.policy": "deadbeat"}
+    found = sim.compare(load("conspiracy"), change=deadbeat, runs=200, workers=1).metrics
+    assert found["favours.refused"].delta > 5
+    assert found["won"].delta < 0
 
 
+@pytest.mark.calibration
 def test_always_raising_wins_the_first_jobs_and_loses_the_last():
     def success(policy, jobs):
         histories = [

@@ -163,6 +163,7 @@ def test_typing_outlasts_every_other_control_until_it_is_sent(page, address):
     expect(note).to_have_value("Half a thought")
     page.get_by_role("link", name="Sessions").click()
     page.get_by_role("link", name="Record", exact=True).click()
+    expect(note).to_have_value("Half a thought")
     page.get_by_role("button", name="Record it").click()
     expect(page.get_by_role("status")).to_have_text("Recorded: Half a thought.")
     expect(note).to_have_value("")

@@ -95,7 +95,7 @@ def test_a_total_alone_is_kept_as_one(forklore):
         ("add-counter id=gold", "has a 'gold' already"),
         ("add-counter id=wit per=character", "already have a 'wit'"),
         ("change-stat actor=ana stat=mihgt by=1", "did you mean 'might'"),
-        ("change-stat actor=ana stat=blade by=1", "is dice"),
+        ("change-stat actor=ana stat=blade by=1", "is no plain number"),
         ("change-stat actor=ana stat=gold by=1", "is a counter"),
         ("change-stat actor=orc_1 stat=might by=1", "shares one sheet"),
     ],
