@@ -18,7 +18,7 @@ from forklore.cli.web.workbench.editor.recipes import with_recipe
 from forklore.cli.web.workbench.editor.sliders import sliders
 from forklore.cli.web.workbench.edits import with_band
 from forklore.cli.web.workbench.folder import Folder, version
-from forklore.cli.web.workbench.forms import requests as forms
+from forklore.cli.web.workbench.forms import panels as forms
 from forklore.cli.web.workbench.forms.game import Game
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.formats.text import decode, read_text

@@ -3,10 +3,9 @@
 import re
 from typing import Any, NamedTuple
 
-from forklore.cli.web.shared.words import label
 from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.edits import with_value, without, without_override
-from forklore.cli.web.workbench.forms.game import Game, name_of, whole_template
+from forklore.cli.web.workbench.forms.game import Game, name_of, stat_label, whole_template
 from forklore.events.errors import ForkloreError
 from forklore.sim.engine.config.paths import value_at
 from forklore.sim.engine.config.problems import join
@@ -63,7 +62,7 @@ def joined(game: Game, name: str, table: dict[str, Any]) -> str:
     key, name = game.newcomer(name)
     table = {field: one for field, one in table.items() if field != "name"}
     text = with_value(game.text, join(CAST, key), table)
-    if game.rewritten(text).name_of(key).casefold() == name.casefold():
+    if game.rewritten(text).name_of(key) == name:
         return text
     return with_value(text, join(CAST, key, "name"), name)
 
@@ -72,7 +71,8 @@ def add_character(game: Game, draft: Draft) -> str:
     """With a `model`, which is a template or a character, or from nothing."""
     kind, _, key = draft["model"].partition(":")
     if kind == "character":
-        return joined(game, draft["name"] or game.name_of(key), game.data[CAST][key])
+        name = game.name_of(key)
+        return joined(game, draft["name"] or name, game.data[CAST][key])
     if not (name := draft["name"] or models(game).get(key)):
         raise ForkloreError("give the character a name")
     return joined(game, name, {LIKE: key} if key else {})
@@ -123,7 +123,7 @@ def _card(game: Game, rules: Rulebook, key: str) -> Card:
         trait = rules.names.traits.get(stat)
         value = int(trait.read(rules.start, first)) if trait and first else written
         at = join("stats", stat)
-        return Field(at, label(stat), value, game.comment_on(join(place, at)))
+        return Field(at, stat_label(stat), value, game.comment_on(join(place, at)))
 
     stats = table.get("stats") or {}
     sources = [one.name for one in game.included.sources[:-1] if value_at(one.data, place)]

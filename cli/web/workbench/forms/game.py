@@ -8,7 +8,7 @@ from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
 
-from forklore.cli.web.shared.words import label, plain
+from forklore.cli.web.shared.words import label
 from forklore.cli.web.workbench.folder import Folder
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.includes import Included
@@ -77,7 +77,11 @@ class Game:
 
 
 def name_of(key: str, table: dict[str, Any]) -> str:
-    return str(table.get("name") or plain(key).title())
+    return str(table.get("name") or key.replace("_", " ").capitalize())
+
+
+def stat_label(key: str) -> str:
+    return re.sub(r"(?i)\b(ac|dc|hp|xp)\b", lambda initials: initials[0].upper(), label(key))
 
 
 def whole_template(key: str, templates: dict[str, Any]) -> dict[str, Any]:

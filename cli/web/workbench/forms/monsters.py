@@ -16,7 +16,7 @@ from forklore.scenarios.includes import read_source
 from forklore.scenarios.stat_blocks.bestiary import Monster
 from forklore.scenarios.stat_blocks.challenge import experience
 from forklore.sim.engine.config.paths import value_at
-from forklore.sim.engine.loading.templates import TEMPLATES, key_for
+from forklore.sim.engine.loading.templates import TEMPLATES, key_for, names_in
 
 PARTY, MONSTERS = "party", "monsters"
 
@@ -29,8 +29,12 @@ class Offer(NamedTuple):
     key: str
     name: str
     stats: Mapping[str, Any]
-    not_played: list[str]
+    is_whole: bool
     file: str
+
+    @property
+    def tags(self) -> str:
+        return ", ".join(names_in(self.stats.get("tags")))
 
     @property
     def challenge(self) -> str:
@@ -74,8 +78,8 @@ def _offers(
     for key in templates:
         whole = whole_template(key, every)
         if whole.get("side") == side and key != "creature":
-            stats, left_out = whole.get("stats", {}), whole.get("not_played", [])
-            yield Offer(key, name_of(key, whole), stats, left_out, file)
+            stats = whole["stats"] if isinstance(whole.get("stats"), dict) else {}
+            yield Offer(key, name_of(key, whole), stats, not whole.get("not_played"), file)
 
 
 def _bestiaries(game: Game) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -6,19 +6,17 @@ from typing import TypeAlias
 
 from forklore import scenarios
 from forklore.cli.web.shared.html import render
-from forklore.cli.web.shared.words import Words, label, sentence
+from forklore.cli.web.shared.words import label, sentence
 from forklore.cli.web.workbench import drafts
 from forklore.cli.web.workbench.drafts import Draft
+from forklore.cli.web.workbench.editor.answers import Answer, read
 from forklore.cli.web.workbench.folder import Folder
 from forklore.cli.web.workbench.forms import characters, fight, monsters, switches
 from forklore.cli.web.workbench.forms.game import Game
 from forklore.events.errors import ForkloreError
-from forklore.scenarios import Description
 from forklore.sim.engine.config.problems import InvalidScenario, Problem
 from forklore.sim.engine.core.world import CAST
-from forklore.sim.engine.loading.scenario import Scenario, rules_of
 
-_Answer: TypeAlias = dict[str, object]
 _Edit: TypeAlias = Callable[[Game, Draft], str]
 
 _EDITS: tuple[_Edit, ...] = (
@@ -37,60 +35,33 @@ _EDITS: tuple[_Edit, ...] = (
 )
 
 
-def parts(game: Game, scenario: Scenario, described: Description) -> dict[str, str]:
-    """Each form, as the game now is. That of the fight is empty for any other game."""
-    rules = rules_of(scenario)
-    cards = characters.cards(game, rules)
-    return {
-        "characters": render(
-            "workbench/forms/characters",
-            cards=cards,
-            models=characters.models(game),
-            removed={key: label(key) for key in characters.removed(game)},
-        ),
-        "switches": render(
-            "workbench/forms/switches",
-            switches=list(switches.switches(game, described, Words(rules.start))),
-        ),
-        "fight": _fight_form(game, cards) if fight.is_fight(game) else "",
-    }
-
-
-def _fight_form(game: Game, cards: list[characters.Card]) -> str:
-    return render(
-        "workbench/forms/fight",
-        party=fight.party(cards),
-        heroes=monsters.heroes(game),
-        fights=fight.fights(game),
-        cards={one.key: one for one in cards},
-        rests=fight.RESTS,
-    )
-
-
-def _change(edit: _Edit, folder: Folder, draft: Draft) -> _Answer:
+def _change(edit: _Edit, folder: Folder, draft: Draft) -> Answer:
     game = _game(folder, draft)
     return _answer(game, edit(game, draft), draft)
 
 
-def search(folder: Folder, draft: Draft) -> _Answer:
+def search(folder: Folder, draft: Draft) -> Answer:
     offers = monsters.monsters(_game(folder, draft))
     return {"parts": {"monsters": render("workbench/forms/monsters", monsters=offers)}}
 
 
-def paste(folder: Folder, draft: Draft) -> _Answer:
+def paste(folder: Folder, draft: Draft) -> Answer:
     """One stat block joins the fight. Several are only added to the search."""
     before = game = _game(folder, draft)
     if not draft["block"]:
         raise ForkloreError("paste a stat block into the box first")
-    read = scenarios.bestiary(text=draft["block"])
-    for monster in read.monsters:
+    found = scenarios.bestiary(text=draft["block"])
+    for monster in found.monsters:
         text, key = monsters.with_template(game, monster)
         game = game.rewritten(text)
-    notes = [*read.problems, *(f"{one.name}: {it}" for one in read.monsters for it in one.warnings)]
-    if is_one := len(read.monsters) == 1:
+    notes = [
+        *found.problems,
+        *(f"{one.name}: {it}" for one in found.monsters for it in one.warnings),
+    ]
+    if is_one := len(found.monsters) == 1:
         text = fight.add_monster(game, Draft(form={"like": key, "fight": draft["fight"]}))
     else:
-        notes.insert(0, f"{len(read.monsters)} monsters were read, and are now in the search.")
+        notes.insert(0, f"{len(found.monsters)} monsters were read, and are now in the search.")
     return _answer(before, text, draft) | {"notes": notes, "joined": is_one}
 
 
@@ -104,13 +75,15 @@ def _game(folder: Folder, draft: Draft) -> Game:
     return game
 
 
-def _answer(before: Game, text: str, draft: Draft) -> _Answer:
-    try:
-        scenario, _ = drafts.read(before.folder, before.name, text)
-    except InvalidScenario as error:
-        raise ForkloreError(_refusal(before, error.problems[0], draft)) from None
-    game = before.rewritten(text)
-    return {"text": text, "parts": parts(game, scenario, scenarios.describe(scenario))}
+def _answer(before: Game, text: str, draft: Draft) -> Answer:
+    """With the new text's reading, for which the page then need not ask."""
+    reading = read(before.folder, Draft(before.name, text))
+    if not reading["playable"]:
+        try:
+            drafts.read(before.folder, before.name, text)
+        except InvalidScenario as error:
+            raise ForkloreError(_refusal(before, error.problems[0], draft)) from None
+    return reading | {"text": text}
 
 
 def _refusal(before: Game, problem: Problem, draft: Draft) -> str:
@@ -126,7 +99,7 @@ def _refusal(before: Game, problem: Problem, draft: Draft) -> str:
     )
 
 
-REQUESTS: dict[str, Callable[[Folder, Draft], _Answer]] = {
+REQUESTS: dict[str, Callable[[Folder, Draft], Answer]] = {
     "search": search,
     "paste": paste,
     **{edit.__name__: partial(_change, edit) for edit in _EDITS},

@@ -31,6 +31,7 @@ class Switch(NamedTuple):
 
 def switches(game: Game, described: Description, words: Words) -> Iterator[Switch]:
     values = {one.name: one.value for one in described.settings}
+    actions = {one.name: one.help for one in described.actions}
     for one in described.settings:
         table, *_, key = one.name.split(".") if "." in one.name else ("", one.name)
         if not isinstance(one.value, bool) or table in _NO_RULES or ".actions." in one.name:
@@ -43,7 +44,9 @@ def switches(game: Game, described: Description, words: Words) -> Iterator[Switc
         *holder, _, name = rule.split(".")
         is_minor = table == "conditions" and game.inherits(rule)
         owner = words.thing(*holder) if len(holder) == 2 else "The game"
-        yield Switch(one.name, owner, label(name), _help(game, rule, values), one.value, is_minor)
+        yield Switch(
+            one.name, owner, label(name), _help(game, rule, values, actions), one.value, is_minor
+        )
 
 
 def switch(game: Game, draft: Draft) -> str:
@@ -56,9 +59,9 @@ def switch(game: Game, draft: Draft) -> str:
     return with_value(game.text, place, is_on)
 
 
-def _help(game: Game, rule: str, values: dict[str, Any]) -> str:
+def _help(game: Game, rule: str, values: dict[str, Any], actions: dict[str, str]) -> str:
     when = (
-        f"It plays {words} “{plain(what)}”."
+        f"It plays {words} “{plain(what)}”. {sentence(actions[what]) if actions.get(what) else ''}"
         for key, words in _TRIGGERS.items()
         if (what := values.get(join(rule, key)))
     )

@@ -7,6 +7,7 @@ import "../textbox/keyboard.js";
 import "../textbox/manual.js";
 import { $, afterPause, onClick, showParts } from "../dom.js";
 import { change, draft, onChange, sent } from "./draft.js";
+import { onReading } from "../forms/changes.js";
 import { refreshForms } from "../forms/forms.js";
 import { refreshNames } from "../textbox/names.js";
 import { showIncluded } from "../textbox/included.js";
@@ -22,6 +23,7 @@ const SLIDING_MS = 120;
 
 const forecast = new Work("forecast", $("#odds"));
 let playable = null; // the last text that was found sound
+let isRead = false; // whether a form's change has brought the text's reading with it
 
 function play(form) {
   if (draft.text === playable) forecast.start(sent(form));
@@ -31,9 +33,13 @@ async function read() {
   const { name, text } = draft;
   const answer = await ask("read", { name, text });
   if (text !== draft.text || answer.unanswered) return;
+  show(answer);
+}
+
+function show(answer) {
   showProblems(answer.problems ?? [{ kind: "error", message: answer.error }]);
   $("#paused").hidden = Boolean(answer.playable);
-  playable = answer.playable ? text : null;
+  playable = answer.playable ? draft.text : null;
   showParts(answer.parts ?? {});
   showIncluded(answer.files ?? []);
   refreshNames(answer.vocabulary);
@@ -45,7 +51,12 @@ async function read() {
 }
 
 onChange(["text", "tried", "pinned"], () => forecast.outdate());
-onChange(["text"], afterPause(TYPING_MS, read));
+onChange(["text"], () => (isRead = false));
+onChange(["text"], afterPause(TYPING_MS, () => isRead || read()));
+onReading((answer) => {
+  isRead = true;
+  show(answer);
+});
 onChange(["tried", "pinned"], afterPause(SLIDING_MS, play));
 connection.addEventListener("back", read);
 

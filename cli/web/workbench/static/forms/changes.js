@@ -1,6 +1,6 @@
 // A form's change is made by the server, in the text, and comes back with the forms as they then are.
 
-import { $, $$, onClick, say, showParts } from "../dom.js";
+import { $, $$, onClick, say } from "../dom.js";
 import { draft, onChange } from "../editor/draft.js";
 import { ask } from "../server.js";
 import { replaceAll } from "../textbox/textbox.js";
@@ -8,8 +8,10 @@ import { replaceAll } from "../textbox/textbox.js";
 const history = []; // the text before and after each change
 let queue = Promise.resolve();
 let waiting = 0;
+let showReading;
 
 export let isRedrawing = false;
+export const onReading = (show) => (showReading = show);
 
 // One at a time, each on the text that the last one left, so that three quick presses are three.
 export function request(change, form, panel) {
@@ -33,17 +35,17 @@ async function make(change, form) {
     history.push({ before: text, after: answer.text });
     replaceAll(answer.text, { shows: false });
   }
-  redraw(answer.parts);
+  redraw(answer);
   return answer;
 }
 
 // What is being typed in another box stays, and the focus stays near a control that has gone.
-function redraw(parts) {
+function redraw(answer) {
   const former = document.activeElement;
   const panel = former.closest(".form");
   const isTyping = former.type === "text" && former.value !== (former.dataset.sent ?? former.defaultValue);
   isRedrawing = true;
-  showParts(parts);
+  showReading(answer);
   isRedrawing = false;
   if (!panel || former.isConnected) return;
   if (!panel.contains(document.activeElement)) $("[data-undo]", panel).focus({ preventScroll: true });

@@ -22,6 +22,7 @@ async function list() {
 onClick("[data-search]", (button) => {
   fight = button.dataset.search;
   box.value = "";
+  say($("[role=status]", dialog), null);
   dialog.showModal();
   list();
 });
@@ -45,7 +46,11 @@ $("form", dialog).addEventListener("submit", async (event) => {
   const { error, notes, joined } = await request("paste", { ...fields(event.target), fight }, dialog);
   if (error) return;
   event.target.reset();
-  notify(notes.join(" "));
-  if (joined) dialog.close();
-  else list();
+  if (joined) {
+    dialog.close();
+    if (notes.length) notify(notes.join(" "));
+  } else {
+    say($("[role=status]", dialog), notes.join(" "));
+    list();
+  }
 });

@@ -1,0 +1,38 @@
+"""The forms, drawn for a game that can be played."""
+
+from forklore.cli.web.shared.html import render
+from forklore.cli.web.shared.words import Words, label
+from forklore.cli.web.workbench.forms import characters, fight, monsters, switches
+from forklore.cli.web.workbench.forms.game import Game
+from forklore.scenarios import Description
+from forklore.sim.engine.loading.scenario import Scenario, rules_of
+
+
+def parts(game: Game, scenario: Scenario, described: Description) -> dict[str, str]:
+    """Each form, as the game now is. That of the fight is empty for any other game."""
+    rules = rules_of(scenario)
+    cards = characters.cards(game, rules)
+    return {
+        "characters": render(
+            "workbench/forms/characters",
+            cards=cards,
+            models=characters.models(game),
+            removed={key: label(key) for key in characters.removed(game)},
+        ),
+        "switches": render(
+            "workbench/forms/switches",
+            switches=list(switches.switches(game, described, Words(rules.start))),
+        ),
+        "fight": _fight_form(game, cards) if fight.is_fight(game) else "",
+    }
+
+
+def _fight_form(game: Game, cards: list[characters.Card]) -> str:
+    return render(
+        "workbench/forms/fight",
+        party=fight.party(cards),
+        heroes=monsters.heroes(game),
+        fights=fight.fights(game),
+        cards={one.key: one for one in cards},
+        rests=fight.RESTS,
+    )
