@@ -21,6 +21,7 @@ from forklore.sim.engine.config.toml import parse_toml
 
 _WIDEST = 100
 _ESCAPED = re.compile(r'["\\\x00-\x09\x0b-\x1f\x7f]')
+_LAST_COMMENTS = re.compile(r"(?:[ \t]*#.*\n)+(?=\n|\Z)")
 _UNCLEAR = "there is no clear place for that in the text; write it there yourself"
 
 
@@ -140,10 +141,11 @@ def _added(text: str, place: str, value: object) -> str:
 
 
 def _end_of_table(text: str, member: Statement) -> int:
-    """After the last line that is under the same header."""
+    """After the last line that is under the same header, and any comments that close it."""
     later = [one for one in statements(text) if one.span.stop > member.span.stop]
     own = takewhile(lambda one: not one.is_header, later)
-    return _after_line(text, [member, *own][-1])
+    at = _after_line(text, [member, *own][-1])
+    return comments.end() if (comments := _LAST_COMMENTS.match(text, at)) else at
 
 
 def _after_line(text: str, statement: Statement) -> int:

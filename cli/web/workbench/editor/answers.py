@@ -15,7 +15,6 @@ from forklore.cli.web.workbench.editor import problems, vocabulary
 from forklore.cli.web.workbench.editor.included import files_of, listed, stamp
 from forklore.cli.web.workbench.editor.manual import examples, sections
 from forklore.cli.web.workbench.editor.recipes import with_recipe
-from forklore.cli.web.workbench.editor.sliders import sliders
 from forklore.cli.web.workbench.edits import with_band
 from forklore.cli.web.workbench.folder import Folder, version
 from forklore.cli.web.workbench.forms import panels as forms
@@ -44,8 +43,6 @@ def read(folder: Folder, draft: Draft) -> Answer:
         return always | {"playable": False, "problems": unreadable or found}
     scenario, included = loaded.scenario, loaded.included
     described = scenarios.describe(scenario)
-    data = drafts.parsed(draft.text)
-    numbers = sliders(data, described)
     texts = [one.path for one in included.sources[:-1] if one.text]
     warnings = [*loaded.warnings, *chain(*loaded.of_unused(only_own=True))]
     warnings += _guessed_encodings(
@@ -56,7 +53,6 @@ def read(folder: Folder, draft: Draft) -> Answer:
         "problems": [problems.listed(folder, one, "warning") for one in warnings],
         "vocabulary": vocabulary.of_language() | vocabulary.of_scenario(described),
         "parts": {
-            "numbers": render("workbench/panels/numbers", sliders=numbers),
             "names": render("workbench/panels/names", described=described),
             **forms.parts(Game(folder, draft.name, draft.text), scenario, described),
         },

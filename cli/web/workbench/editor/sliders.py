@@ -27,14 +27,6 @@ class Slider(NamedTuple):
     help: str
     is_written: bool
 
-    @property
-    def group(self) -> str:
-        return self.place.rpartition(".")[0]
-
-    @property
-    def key(self) -> str:
-        return self.place.rpartition(".")[2]
-
 
 def sliders(data: dict[str, Any], described: Description) -> list[Slider]:
     """Those that the file has, in its order, and then those that it does not write."""

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
-from itertools import chain, count, product
+from functools import cached_property, lru_cache
+from itertools import chain, count, product, takewhile
 from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
@@ -63,17 +63,7 @@ class Game:
     def comment_on(self, place: str) -> str:
         """What a file says at the end of the line that sets something, or else just above a table."""
         place = self.templates.home(place)
-        text = self.included.source_of(place).text
-        for one in statements(text):
-            if one.place == place and not one.is_inline:
-                beside = text[one.span.stop :].partition("\n")[0].strip("# \t")
-                above = re.search(
-                    r"(?m)(^#.*\n)*\Z", text[max(0, one.span.start - 400) : one.span.start]
-                )
-                if beside or not (one.is_header and above):
-                    return beside
-                return " ".join(re.sub(r"(?m)^#(.*---.*)?", "", above[0]).split())
-        return ""
+        return _comments(self.included.source_of(place).text).get(place, "")
 
 
 def name_of(key: str, table: dict[str, Any]) -> str:
@@ -96,6 +86,23 @@ def whole_template(key: str, templates: dict[str, Any]) -> dict[str, Any]:
             yield found
 
     return Merged(*(templates[one] for one in dict.fromkeys(layers(key, ())))).table
+
+
+@lru_cache(maxsize=32)
+def _comments(text: str) -> dict[str, str]:
+    found = {}
+    for one in statements(text):
+        if not one.is_inline:
+            beside = text[one.span.stop : f"{text}\n".index("\n", one.span.stop)].strip("# \t")
+            found[one.place] = beside or (_above(text, one.span.start) if one.is_header else "")
+    return found
+
+
+def _above(text: str, at: int) -> str:
+    """A line of dashes heads a whole part of the file."""
+    lines = reversed(text[:at].split("\n")[:-1])
+    comment = takewhile(lambda line: line.startswith("#") and "---" not in line, lines)
+    return " ".join(line.strip("# ") for line in reversed(list(comment)))
 
 
 def _key_for(name: str) -> str:

@@ -2,7 +2,9 @@
 
 from forklore.cli.web.shared.html import render
 from forklore.cli.web.shared.words import Words, label
-from forklore.cli.web.workbench.forms import characters, fight, monsters, switches
+from forklore.cli.web.workbench.drafts import parsed
+from forklore.cli.web.workbench.editor.sliders import sliders
+from forklore.cli.web.workbench.forms import characters, fight, monsters, numbers, switches
 from forklore.cli.web.workbench.forms.game import Game
 from forklore.scenarios import Description
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
@@ -12,7 +14,9 @@ def parts(game: Game, scenario: Scenario, described: Description) -> dict[str, s
     """Each form, as the game now is. That of the fight is empty for any other game."""
     rules = rules_of(scenario)
     cards = characters.cards(game, rules)
+    words, own = Words(rules.start), sliders(parsed(game.text), described)
     return {
+        "numbers": render("workbench/panels/numbers", numbers=numbers.named(game, words, own)),
         "characters": render(
             "workbench/forms/characters",
             cards=cards,
@@ -21,7 +25,7 @@ def parts(game: Game, scenario: Scenario, described: Description) -> dict[str, s
         ),
         "switches": render(
             "workbench/forms/switches",
-            switches=list(switches.switches(game, described, Words(rules.start))),
+            switches=list(switches.switches(game, described, words)),
         ),
         "fight": _fight_form(game, cards) if fight.is_fight(game) else "",
     }

@@ -102,8 +102,10 @@ def _pinned(
     folder: Folder, draft: Draft, variants: Variants, now: Variant
 ) -> tuple[Variant | None, list[str]]:
     """The version to compare with, unless it is the same game, and any note about it."""
+    if draft.pinned in ("", draft.as_tried()):
+        return None, []
     try:
-        pinned, _ = drafts.read(folder, draft.name, draft.pinned or draft.as_tried())
+        pinned, _ = drafts.read(folder, draft.name, draft.pinned)
     except InvalidScenario:
         return None, [_UNSOUND_PIN]
     games = [

@@ -104,8 +104,8 @@ def retype(page, old, new):
     page.keyboard.insert_text(new) if new else page.keyboard.press("Delete")
 
 
-def tab_to(page, target):
-    for _ in range(25):
+def tab_to(page, target, most=25):
+    for _ in range(most):
         page.keyboard.press("Tab")
         if target.evaluate("(target) => target === document.activeElement"):
             return
@@ -256,14 +256,14 @@ def test_two_tabs_on_one_file_each_leave_their_own_unsaved_work(browser, address
         expect(other.get_by_role("status")).to_have_text("Saved")
         one.get_by_label("File name").fill("four")
         one.get_by_role("tab", name="Numbers").click()
-        one.get_by_role("spinbutton", name="counters.gold.start").fill("7")
+        one.get_by_role("spinbutton", name=f"{SCRIPT}: Start").fill("7")
         one.close()
         other.close()
         later.goto("/")
         later.get_by_role("link", name="Carry on with it").click()
         expect_rules(later, GAME.replace(">= 5", ">= 4"))
         expect(later.get_by_label("File name")).to_have_value("four")
-        expect(later.locator("#trial")).to_contain_text("counters.gold.start 0 → 7")
+        expect(later.locator("#trial")).to_contain_text(f"{SCRIPT}: Start 0 → 7")
 
 
 @slow
@@ -272,7 +272,7 @@ def test_a_sweep_a_report_and_a_tables_campaign(page, game):
     button(page, "Sweep").click()
     expect(page.locator("#sweep")).to_contain_text("1,000 runs each")
     button(page, "100%").first.click()
-    expect(page.locator("#trial")).to_contain_text("counters.gold.start 0 → 4")
+    expect(page.locator("#trial")).to_contain_text(f"{SCRIPT}: Start 0 → 4")
     button(page, "Put back").click()
     with page.expect_download() as download:
         button(page, "Download a report").click()
@@ -281,6 +281,37 @@ def test_a_sweep_a_report_and_a_tables_campaign(page, game):
     button(page, "Start").click()
     expect(page).to_have_url(re.compile(r"%23%C3%A9-table\.db/record"))
     expect(page.get_by_role("heading", level=1)).to_have_text(SCRIPT)
+
+
+@slow
+def test_a_fight_is_built_from_the_front_page_and_is_a_scenario_all_along(page, folder):
+    page.set_viewport_size(PHONE)
+    page.goto("/")
+    page.get_by_role("link", name="Build a fight").click()
+    expect(more := button(page, "Goblin: one more")).to_be_visible()
+    tab_to(page, more, most=40)
+    page.keyboard.press("Enter")
+    expect(page.locator("#fight output").last).to_contain_text("3")
+    expect(more).to_be_focused()
+    expect(page.locator("#runs")).to_contain_text("10,000 runs.")
+    expect(page.locator(".chances")).to_be_in_viewport()
+    button(page, "Save").click()
+    expect(page.locator("#saved")).to_have_text("Saved")
+    assert 'like = "goblin", count = 3' in (folder / "my-fight.toml").read_text()
+
+
+def test_a_refused_change_leaves_a_form_true_and_another_can_be_undone(page):
+    page.goto("/edit?template=d20-fight")
+    armour = page.get_by_role("textbox", name="AC of Goblin")
+    armour.fill("thick")
+    armour.press("Enter")
+    expect(page.locator("#characters .problem")).to_contain_text("That was not done")
+    expect(armour).to_have_value("13")
+    button(page, "Goblin: one more").dblclick()
+    goblins = page.get_by_role("group", name="Number of Goblin")
+    expect(goblins).to_contain_text("5")
+    button(page, "Undo").click()
+    expect(goblins).to_contain_text("4")
 
 
 @slow

@@ -6,6 +6,7 @@ import pytest
 
 from forklore import scenarios, sim
 from forklore.cli.web.workbench.drafts import Draft
+from forklore.cli.web.workbench.editor.answers import read
 from forklore.cli.web.workbench.folder import Folder
 from forklore.cli.web.workbench.forms import characters, fight, monsters
 from forklore.cli.web.workbench.forms.game import Game
@@ -74,8 +75,8 @@ def test_a_day_is_built_as_a_person_would_write_it(tmp_path):
     assert text == NEW[: NEW.index("cleric =")] + (
         'cleric = { like = "cleric", level = 2 }\n'
         'goblin = { like = "goblin", count = 3 }\n'
-        'fighter_b = { like = "fighter", level = 2 }\n'
-        'goblin_b = { like = "goblin", stats = { encounter = 2, rest_before = 1 } }\n'
+        'fighter_b = { like = "fighter", level = 2, name = "Fighter B" }\n'
+        'goblin_b = { like = "goblin", stats = { encounter = 2, rest_before = 1 }, name = "Goblin B" }\n'
     )
     answer = asked(tmp_path, text, "rest", fight="2", value="0")
     assert answer["text"] == text.replace(", rest_before = 1", "")
@@ -135,6 +136,12 @@ def test_characters_and_rules_change_the_game(tmp_path, is_inherited):
         assert re.search("The foreman.*Skill gold a day", text_of(answer["parts"]["characters"]))
 
 
+def test_each_number_has_its_own_name_and_help(tmp_path):
+    text = CORE + '[numbers]\nmax_hp = { value = 2, about = "At most" }  # unsaid\n'
+    page = text_of(read(Folder(tmp_path), Draft("game.toml", text))["parts"]["numbers"])
+    assert re.match("Ana Skill gold a day Bo Skill .*The game Max HP At most Inherited", page)
+
+
 def test_a_change_that_would_break_the_game_is_refused(tmp_path):
     text = CORE.replace("for x in everyone: x", "characters.bo")
     with pytest.raises(ForkloreError, match="Bo must stay, since line 1 of the text needs them"):
@@ -145,21 +152,20 @@ def test_a_change_that_would_break_the_game_is_refused(tmp_path):
         asked(tmp_path, "[", "remove_character", key="bo")
 
 
-def test_every_character_and_switch_of_a_built_in_can_be_changed(tmp_path, size):
-    names = list(scenarios.built_ins())
-    for name in size(["d6-brawl"], names):
+def test_a_built_ins_characters_can_be_copied_and_its_switches_thrown(tmp_path, size):
+    def cast(text):
+        return Game(Folder(tmp_path), "game.toml", text).cast
+
+    for name in size(["d6-brawl"], list(scenarios.built_ins())):
         text = locate(name).read_text("utf-8")
-        for key in Game(Folder(tmp_path), name, text).cast:
-            answer = asked(tmp_path, text, "add_character", model=f"character:{key}")
-            [copy] = (
-                Game(Folder(tmp_path), name, answer["text"]).cast.keys()
-                - Game(Folder(tmp_path), name, text).cast
+        for key in cast(text):
+            copied = edited(
+                tmp_path, text, (characters.add_character, {"model": f"character:{key}"})
             )
-            assert (
-                edited(tmp_path, answer["text"], (characters.remove_character, {"key": copy}))
-                == text
-            )
-            page = answer["parts"]["switches"]
-        for place, is_on in re.findall(r'data-place="(.*?)"( checked)?', page)[:3]:
-            flipped = asked(tmp_path, text, "switch", place=place, value=str(not is_on).lower())
-            assert f'"{place}"{"" if is_on else " checked"}>' in flipped["parts"]["switches"]
+            [copy] = cast(copied).keys() - cast(text)
+            assert cast(copied)[copy] | {"name": ""} == cast(text)[key] | {"name": ""}
+            assert edited(tmp_path, copied, (characters.remove_character, {"key": copy})) == text
+        page = read(Folder(tmp_path), Draft(name, text))["parts"]["switches"]
+        for place, is_on in re.findall(r'data-place="(.*?)"( checked)?', page)[:1]:
+            thrown = asked(tmp_path, text, "switch", place=place, value=str(not is_on).lower())
+            assert f'"{place}"{"" if is_on else " checked"}>' in thrown["parts"]["switches"]

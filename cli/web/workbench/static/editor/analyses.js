@@ -29,10 +29,10 @@ function isAbout({ text, tried, form }, now) {
 const sweep = $("#sweep form").elements;
 
 // Gives whether the choice had to change.
-function offer(select, values, usual) {
+function offer(select, values, usual, nameOf = (value) => value) {
   const chosen = select.value;
   const stays = select.length > 0 && values.includes(chosen);
-  select.replaceChildren(...values.map((value) => new Option(value || "nothing else", value)));
+  select.replaceChildren(...values.map((value) => new Option(nameOf(value) || "nothing else", value)));
   select.value = stays ? chosen : usual;
   return !stays;
 }
@@ -45,10 +45,12 @@ function suggestRange(axis) {
 }
 
 export function refreshAnalyses({ metrics, main }) {
-  const places = [...sliders().keys()];
+  const all = sliders();
+  const places = [...all.keys()];
+  const nameOf = (place) => all.get(place)?.dataset.name;
   for (const select of $$("[data-metrics]")) offer(select, metrics, main);
-  if (offer(sweep.x, places, places[0])) suggestRange("x");
-  if (offer(sweep.y, ["", ...places], "")) suggestRange("y");
+  if (offer(sweep.x, places, places[0], nameOf)) suggestRange("x");
+  if (offer(sweep.y, ["", ...places], "", nameOf)) suggestRange("y");
 }
 
 for (const axis of "xy") sweep[axis].addEventListener("change", () => suggestRange(axis));

@@ -39,7 +39,7 @@ function show() {
     const inputs = $$("input", slider).filter((input) => !isSame(input.value, value));
     for (const input of inputs) input.value = value;
     slider.classList.toggle("tried", place in draft.tried);
-    if (place in draft.tried) said.push(`${place} ${written(slider) || "none"} → ${value}`);
+    if (place in draft.tried) said.push(`${slider.dataset.name} ${written(slider) || "none"} → ${value}`);
   }
   $("#trial span").textContent = `Trying ${said.join(", ")}`;
   $("#trial").hidden = !said.length;
