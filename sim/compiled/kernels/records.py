@@ -26,6 +26,16 @@ class Extended:
         return getattr(self._base, name)
 
 
+class Unchanging(Extended):
+    """One that every world has as it is, such as an empty slot's, and so is laid out once. It may
+    hold no record, and no list that has members.
+    """
+
+    def __init__(self, base: object, /, **more: object) -> None:
+        super().__init__(base, **more)
+        self.laid_out: list[int] | None = None
+
+
 class Region:
     """Some of the heap. A record takes each field from the attribute or key of that name, and an
     object that is met twice is one record.
@@ -108,9 +118,19 @@ class Region:
         if (id(source), record) not in self._records:
             at = self.reserve(len(record.fields))
             self._records[id(source), record] = at, source  # kept, so that its id stays its own
-            get = source.__getitem__ if isinstance(source, Mapping) else partial(getattr, source)
-            self.write(at, [self.field(one, get(name)) for name, one in record.fields.items()])
+            self.write(at, self._fields(record, source))
         return self._records[id(source), record][0]
+
+    def _fields(self, record: Record, source: Any) -> list[int]:
+        if (is_unchanging := type(source) is Unchanging) and source.laid_out:
+            return list(source.laid_out)
+        get = source.__getitem__ if isinstance(source, Mapping) else partial(getattr, source)
+        used = len(self.cells)
+        cells = [self.field(one, get(name)) for name, one in record.fields.items()]
+        if is_unchanging:
+            assert len(self.cells) == used, "what it points to would not be in the next region"
+            source.laid_out = cells
+        return cells
 
 
 class Records:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from forklore.sim.compiled.kernels.glue import Kernel
-from forklore.sim.compiled.kernels.records import Extended
+from forklore.sim.compiled.kernels.records import Extended, Unchanging
 from forklore.sim.compiled.lowering.program import Program
 from forklore.sim.engine.core.world import World
 from forklore.sim.systems.blocks.characters.state import characters, for_kind
@@ -37,7 +37,7 @@ def register(program: Program) -> None:
             "income_is_flat": not rule.income.names,
             "open_ways": dict.fromkeys(rule.ways),  # last, so that its length moves nothing
         },
-        partial(_state, sheets),
+        partial(_state, sheets, {}),
     )
     for name in _FIELDS:
         kernel.field(f"favour_{name}", "accounts", name)
@@ -62,17 +62,24 @@ def _sheet(program: Program, actor: str) -> Extended:
     return Extended(sheet.all(rules)[kind], key=actor, deals=deals, is_measured=is_measured)
 
 
-def _state(sheets: dict[str, Extended], world: World) -> dict[str, object]:
+def _state(
+    sheets: dict[str, Extended], absent: dict[str, Extended], world: World
+) -> dict[str, object]:
+    """`absent` keeps the accounts of slots that are empty, as most of those for recruits are."""
     rule, ledger, roster = favours.settings(world), favours.state(world), characters.state(world)
     ious = {
         number: Extended(iou, levels=iou.signers.values()) for number, iou in ledger.ious.items()
     }
-    accounts = {}
+    accounts, known = {}, {*ledger.accounts, *ledger.goods, *ledger.policies}
     for actor, own in sheets.items():
+        is_absent = not (actor in roster or actor in known)
+        if is_absent and actor in absent:
+            accounts[actor] = absent[actor]
+            continue
         one, policy = ledger.account(actor), own.favour_policy or rule.policy
         goods = rule.goods if own.favour_goods is None else own.favour_goods
         tokens = rule.purse.tokens if own.favour_tokens is None else own.favour_tokens
-        accounts[actor] = Extended(
+        accounts[actor] = (Unchanging if is_absent else Extended)(
             one,
             goods=goods + ledger.goods.get(actor, 0),
             tokens=tokens + one.tokens,
@@ -82,6 +89,8 @@ def _state(sheets: dict[str, Extended], world: World) -> dict[str, object]:
             has_drawn=actor in ledger.policies,
             place=roster[actor].places[0] if actor in roster else 0,
         )
+        if is_absent:
+            absent[actor] = accounts[actor]
     return {
         "ious": [ious[number] for number in sorted(ious)],
         "accounts": accounts,

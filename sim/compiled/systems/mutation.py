@@ -1,10 +1,10 @@
 """What mutation's kernel is given. Its dice and their odds come from the rules' own Python."""
 
-from functools import cache
+from functools import cache, partial
 from math import ceil, lcm
 
 from forklore.sim.compiled.kernels.glue import Code, Kernel
-from forklore.sim.compiled.kernels.records import Extended
+from forklore.sim.compiled.kernels.records import Extended, Unchanging
 from forklore.sim.compiled.lowering.calls import ActionCall
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
 from forklore.sim.engine.config.paths import fold
@@ -15,7 +15,14 @@ from forklore.sim.engine.language.formulas import Stat
 from forklore.sim.systems.blocks.characters.state import characters, for_kind
 from forklore.sim.systems.mechanics.mutation.policies import chance_of
 from forklore.sim.systems.mechanics.mutation.rules import abilities, die, rolls_again, within_reach
-from forklore.sim.systems.mechanics.mutation.settings import SIDES, Effect, Mutation, Power, Rule
+from forklore.sim.systems.mechanics.mutation.settings import (
+    SIDES,
+    Effect,
+    Mutant,
+    Mutation,
+    Power,
+    Rule,
+)
 from forklore.sim.systems.mechanics.mutation.state import intensity, minimum, mutants, mutation
 
 _LEVELS = range(SIDES + 1)
@@ -30,7 +37,7 @@ def register(program: Program) -> None:
         mutation,
         "forklore.sim.systems.mechanics.mutation.kernel",
         {"rule": _settings(mutation.settings(rules))},
-        lambda world: _state(program, world),
+        partial(_state, *_slots(program)),
     )
     kernel.prepare("check", _check)
     kernel.prepare("raise-intensity", _raise_intensity)
@@ -80,9 +87,21 @@ def _die(rule: Rule, effect: Effect | None, level: int) -> dict[str, object]:
     }
 
 
-def _state(program: Program, world: World) -> dict[str, object]:
-    rule, sheets = mutation.settings(world), mutants.all(world.rules)
+def _slots(program: Program) -> tuple[dict[str, Mutant], dict[str, Unchanging]]:
+    """The sheets of those with powers, and the records of the others."""
+    sheets, policy = mutants.all(program.rules), mutation.settings(program.rules).policy
     by_actor = {actor: sheet for actor in program.slots if (sheet := for_kind(sheets, actor))}
+    return {actor: sheet for actor, sheet in by_actor.items() if sheet.powers}, {
+        actor: Unchanging(None, policy=sheet.power_policy or policy, levels=[], in_words="")
+        for actor, sheet in by_actor.items()
+        if not sheet.powers
+    }
+
+
+def _state(
+    by_actor: dict[str, Mutant], powerless: dict[str, Unchanging], world: World
+) -> dict[str, object]:
+    rule = mutation.settings(world)
     held = sorted((actor, power) for actor, sheet in by_actor.items() for power in sheet.powers)
     levels = {
         (actor, power): {
@@ -104,11 +123,12 @@ def _state(program: Program, world: World) -> dict[str, object]:
         raise NotCompiled("a power was raised today that is no longer held")
     return {
         "today": {"raised": [levels[one] for one in sorted(raised)]},
-        "mutants": {
+        "mutants": powerless
+        | {
             actor: {
                 "policy": sheet.power_policy or rule.policy,
                 "levels": [levels[actor, power] for power in sheet.powers],
-                "in_words": listed(list(sheet.powers)) if sheet.powers else "",
+                "in_words": listed(list(sheet.powers)),
             }
             for actor, sheet in by_actor.items()
         },
