@@ -49,8 +49,14 @@ class Batch:
         self._largest = max(1, _CHUNK_VALUES // sum(len(start.columns) for start in starts))
         self.restart(starts, options.seed)
 
-    def restart(self, starts: Sequence[StartingPoint], seed: int | None) -> None:
-        """Go on to other runs of a like cost, keeping what has been learnt of their pace."""
+    def restart(
+        self, starts: Sequence[StartingPoint], seed: int | None, is_checked: bool = True
+    ) -> None:
+        """Go on to other runs of a like cost, keeping what has been learnt of their pace.
+
+        Unless it `is_checked`, none is played on both engines: that can take a search longer than its runs.
+        """
+        self._is_checked = is_checked
         self.starts = tuple(starts)
         self.seed = luck.checked_seed(starts[0].seed if seed is None else seed)
         self.incidents = [Incidents() for _ in starts]
@@ -121,6 +127,8 @@ class Batch:
             raise ForkloreError(f"it cannot be compiled, since {reason}", hint="leave out --engine")
         if reason:
             return False
+        if not (self._is_checked or self._fault_of):
+            return True
         # A long series of like batches replays one run of each, and another one each time.
         first = self._restarts % runs
         checked = CHECKED_RUNS if self._fault_of or not self._restarts else 1

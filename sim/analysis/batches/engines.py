@@ -1,6 +1,8 @@
 """Which engine plays a batch's runs, and playing them on the compiled one."""
 
 from collections import defaultdict
+from collections.abc import Callable
+from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
@@ -63,8 +65,15 @@ def share_interpreted(start: StartingPoint, runs: int) -> float:
     return min(1, _played(start, start.seed, 0, runs).alone / runs)
 
 
+def share_scattered(start: StartingPoint, runs: int) -> float:
+    """Of a batch's first runs, those that end the step which it starts within as no other does."""
+    some = _Runs(start, start.seed, 0, runs)
+    some.reach_first_boundary()
+    return some.alone / runs
+
+
 def _played(start: StartingPoint, batch_seed: int, first: int, last: int) -> "_Runs":
-    runs = _Runs(start, luck.run_seed(batch_seed, np.arange(first, last, dtype=np.uint64)))
+    runs = _Runs(start, batch_seed, first, last)
     runs.reach_first_boundary()
     for _ in range(_STEPS_TO_HAND_OVER):
         waiting, runs.crowds = runs.crowds, defaultdict(list)
@@ -82,13 +91,14 @@ def _joined(parts: list[Runs]) -> Runs:
 class _Runs:
     """`crowds` has those that are yet to be played."""
 
-    def __init__(self, start: StartingPoint, seeds: NDArray[np.uint64]) -> None:
+    def __init__(self, start: StartingPoint, batch_seed: int, first: int, last: int) -> None:
+        seeds = luck.run_seed(batch_seed, np.arange(first, last, dtype=np.uint64))
         self.values: Values = np.empty((len(seeds), len(start.columns)), order="F")
         self.refusals = Refusals()
         self.crowds: _Crowds = defaultdict(list)
         self.alone = 0
         self._start = start
-        self._seeds = seeds
+        self._batch_seed, self._first, self._seeds = batch_seed, first, seeds
         self._machines: dict[Compiled, Machine] = {}
 
     def reach_first_boundary(self) -> None:
@@ -97,15 +107,27 @@ class _Runs:
         if self._start.logged is None:
             self.crowds[world, counts_of(progress)].append(runs)
             return
-        logged = self._start.logged.within_one_step
-        if logged and self._step(ways_of(world, counts_of(progress), self._seeds_of(runs), logged)):
+        logged, (seeds, groups) = self._start.logged.within_one_step, self._groups()
+        if logged and (ways := ways_of(world, counts_of(progress), seeds, logged)):
+            self._step([way._replace(runs=[*chain(*map(groups, way.runs))]) for way in ways])
             return
-        self.alone += len(runs)
-        for run, seed in self._seeds_of(runs).items():
-            game = self._start.game(seed)
-            self.refusals.add(game.step.refusals)
-            self._seeds[run] = game.dealer.seed
-            self.crowds[game.world, counts_of(game.progress)].append(runs[run : run + 1])
+        self.alone += len(seeds)
+        for leader, seed in seeds.items():
+            game, group = self._start.game(seed), np.array(groups(leader))
+            self.refusals.add(game.step.refusals, len(group))
+            if self._start.sharing == 1:
+                self._seeds[group] = game.dealer.seed
+            self.crowds[game.world, counts_of(game.progress)].append(group)
+
+    def _groups(self) -> tuple[dict[int, int], Callable[[int], range]]:
+        """The seed of each group's first run, which may be in an earlier chunk, and its runs here."""
+        size, first, count = self._start.sharing, self._first, len(self._seeds)
+        leaders = np.arange(first - first % size, first + count, size, dtype=np.uint64)
+        seeds = luck.run_seed(self._batch_seed, leaders).tolist()
+        return (
+            dict(zip(range(-(first % size), count, size), seeds, strict=True)),
+            lambda leader: range(max(0, leader), min(count, leader + size)),
+        )
 
     def play(self, world: World, counts: Counts, runs: Runs) -> None:
         """If the compiled engine cannot take the world yet, they go one step on."""

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from forklore.sim.analysis.batches.refusals import Refusals
 from forklore.sim.analysis.batches.starting_point import StartingPoint
-from forklore.sim.engine.chance import luck
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.play.game import Game
@@ -23,7 +22,7 @@ def measure_runs(
     """The metrics of runs `first` up to `last` of a batch, and what was refused in them."""
     values, refusals = np.empty((last - first, len(start.columns))), Refusals()
     for run in range(first, last):
-        game = start.game(luck.run_seed(batch_seed, run))
+        game = start.run(batch_seed, run)
         values[run - first] = row_of(played_out(game, refusals), start.columns)
     return values, refusals
 

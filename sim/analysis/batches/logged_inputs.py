@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Self
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from forklore.events.values import FrozenMap, freeze
 from forklore.sim.campaign.fork.inputs import Given, Inputs, InputStep, gather
@@ -63,6 +63,13 @@ class LoggedInputs:
         )
         answers = self.inputs.answers.values()
         return {given.key: given for given in answers if given.key} if is_plain else None
+
+    def choosing(self, seq: int, option: str) -> Self:
+        """With another answer at event `seq`."""
+        steps = [evolve(step, answers=dict(step.answers)) for step in self.inputs.steps]
+        inputs = evolve(self.inputs, answers=dict(self.inputs.answers), steps=steps)
+        inputs.retype(seq, option, "override")
+        return evolve(self, inputs=inputs)
 
     def follow(self, game: Game) -> Reapplier:
         """Play until nothing more is to be taken."""

@@ -24,7 +24,7 @@ from forklore.sim.campaign.verify.rerun import can_split
 from forklore.sim.campaign.words import some
 from forklore.sim.compiled.lock import PREPARING
 from forklore.sim.engine.chance.answers import ANSWER_TYPES
-from forklore.sim.engine.chance.luck import checked_seed
+from forklore.sim.engine.chance.luck import checked_seed, run_seed
 from forklore.sim.engine.core.actions import Refused
 from forklore.sim.engine.core.clock import SettingsChanged
 from forklore.sim.engine.core.world import World
@@ -57,6 +57,10 @@ class StartingPoint:
     quotients: Mapping[str, float] = Factory(dict)
     """The step of each: how far one more hit moves it."""
     asked: Asked = NOTHING_ASKED
+    sharing: int = 1
+    """So many runs in a row play what is `logged` on the first one's luck, and then go on by their
+    own. Only such groups are independent of each other.
+    """
 
     @classmethod
     def of(
@@ -205,6 +209,13 @@ class StartingPoint:
         """One run, at the first step boundary after which nothing more comes from the log."""
         game = self.unplayed(seed)
         return self.logged.follow(game).game if self.logged else game
+
+    def run(self, batch_seed: int, number: int) -> Game:
+        """As `game`, for a run of a batch."""
+        game = self.game(run_seed(batch_seed, number - number % self.sharing))
+        if self.sharing > 1:
+            game.dealer.reseed(run_seed(batch_seed, number))
+        return game
 
     def unplayed(self, seed: int) -> Game:
         world, progress = self.restore()

@@ -4,14 +4,14 @@ import heapq
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
-from math import inf, isfinite
+from math import ceil, inf, isfinite
 from typing import NamedTuple
 
 import numpy as np
 
 from forklore.events.errors import ForkloreError
 from forklore.events.storage.history import History
-from forklore.sim.analysis.explanations.futures import DECISIVE, Futures, Position
+from forklore.sim.analysis.explanations.futures import DECISIVE, GROUP, Futures, Position
 from forklore.sim.analysis.statistics.tally import Tally
 from forklore.sim.engine.chance.answers import ChoiceMade
 
@@ -20,13 +20,21 @@ _SPLITS = 20
 _SWINGS = 4
 _REGRETS = 2
 
-BATCHES = _STRETCHES + _SPLITS
-"""About the most that a search for swings plays, in batches of `runs` futures."""
-
 ALTERNATIVES = 16
-"""The options of choices that the interpreter has time to try. Each takes half a batch."""
+"""The options of choices that the interpreter has time to try."""
+
+_FIRST_ROUND = 24
+"""The most batches that go on trying every option. Later rounds take about as many together."""
+
+_NARROWING = 3
+_FEWEST_TRIED = 2 * GROUP
 
 MOST_CANDIDATES = _SWINGS + _REGRETS
+
+
+def batches_for(alternatives: int) -> int:
+    """About what a search plays, if it tries so many options."""
+    return _STRETCHES + _SPLITS + min(alternatives // 2, 2 * _FIRST_ROUND)
 
 
 class Candidate(NamedTuple):
@@ -65,6 +73,8 @@ class Search:
                 self._by_policy[record.seq] = record.plain["source"] == "policy"
         self.choices = len(self._by_policy)
         self.choices_examined = 0
+        self.first_tried = runs // 2
+        """The futures that every option had, before any was dropped."""
         self.estimates: dict[int, Tally] = {}
         """The futures from just after each event that the search has looked at."""
 
@@ -107,20 +117,49 @@ class Search:
             distance = min((abs(seq - swing) for swing in swings), default=seq)
             return seq not in swings, self._by_policy[seq], distance
 
-        costs: dict[Candidate, float] = {}
+        rivals: dict[int, list[Position]] = {}
         for seq in sorted(self._by_policy, key=priority):
             if alternatives <= 0 and seq not in swings:
                 break
             choice = self._history[seq].plain
             alternatives -= len(choice["options"])
-            others = (Position(seq, one) for one in choice["options"] if one != choice["choice"])
-            best = max(others, key=self._worth)
-            cost = self._worth(best) - self._worth(Position(seq))
-            costs[Candidate(seq, best)] = cost if isfinite(cost) else 0
-        self.choices_examined = len(costs)
+            rivals[seq] = [
+                Position(seq, one) for one in choice["options"] if one != choice["choice"]
+            ]
+        self.choices_examined = len(rivals)
+        costs = self._costs(rivals, swings)
         costliest = sorted(costs, key=lambda one: (costs[one], one.seq), reverse=True)[:_REGRETS]
         swung = [one for one in costs if one.seq in swings]
         return swung + [one for one in costliest if costs[one] > 0]
+
+    def _costs(
+        self, rivals: dict[int, list[Position]], swings: list[int]
+    ) -> dict[Candidate, float]:
+        """What the likeliest regrets cost beside their best alternatives. If there are too many
+        options to try each well, each round drops most of them, and tries the rest more often.
+        """
+        runs = enough = max(1, self._runs // 2)
+        options = sum(1 + len(others) for others in rivals.values())
+        if options * enough > _FIRST_ROUND * self._runs:
+            groups = ceil(_FIRST_ROUND * self._runs / options / GROUP)
+            runs = self.first_tried = min(enough, max(_FEWEST_TRIED, GROUP * groups))
+        while True:
+            costs = {}
+            for seq, others in rivals.items():
+                worths = {one: self._worth(one, runs) for one in others}
+                others.sort(key=lambda one: -worths[one])
+                cost = worths[others[0]] - self._worth(Position(seq), runs)
+                costs[Candidate(seq, others[0])] = cost if isfinite(cost) else 0
+            if runs >= enough:
+                return costs
+            ranked = [one.seq for one in sorted(costs, key=lambda one: -costs[one])]
+            kept = {*ranked[: max(_REGRETS, len(ranked) // _NARROWING)], *swings}
+            rivals = {
+                seq: others[: ceil(len(others) / 2)]
+                for seq, others in rivals.items()
+                if seq in kept
+            }
+            runs *= _NARROWING
 
     def _edges(self) -> list[int]:
         """The events that cut the campaign into equal stretches of days."""
@@ -137,8 +176,9 @@ class Search:
 
     def _swing(self, first: int, last: int) -> float:
         self._estimate(first, last)
-        pair = self._futures.paired(Position(first), Position(last), self._runs, self._seed)
-        before, after = map(Tally.of, pair)
+        before, after, _ = self._futures.paired(
+            Position(first), Position(last), self._runs, self._seed
+        )
         return abs(after.mean - before.mean) if before.runs and after.runs else 0.0
 
     def _within(self, first: int, last: int) -> list[int]:
@@ -148,11 +188,8 @@ class Search:
     def _estimate(self, *seqs: int) -> None:
         for seq in seqs:
             if seq not in self.estimates:
-                self.estimates[seq] = self._tally(Position(seq), self._runs)
+                self.estimates[seq] = self._futures.tally(Position(seq), self._runs, self._seed)
 
-    def _worth(self, position: Position) -> float:
-        tally = self._tally(position, max(1, self._runs // 2))
+    def _worth(self, position: Position, runs: int) -> float:
+        tally = Tally.of(self._futures.rough(position, runs, self._seed))
         return self._sign * tally.mean if tally.runs else -inf
-
-    def _tally(self, position: Position, runs: int) -> Tally:
-        return self._futures.tally(position, self._futures.values(position, runs, self._seed))

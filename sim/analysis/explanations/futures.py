@@ -2,28 +2,33 @@
 
 from bisect import bisect_left
 from collections.abc import Mapping
-from math import ceil
 from typing import NamedTuple
 
 import numpy as np
+from attrs import evolve
 
 from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batches.batch import Batch
-from forklore.sim.analysis.batches.engines import share_interpreted
+from forklore.sim.analysis.batches.engines import share_scattered
 from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.refusals import Incidents
 from forklore.sim.analysis.batches.starting_point import StartingPoint
-from forklore.sim.analysis.statistics.tally import UNLIMITED, Column, Limits, Tally
+from forklore.sim.analysis.statistics.tally import UNLIMITED, Column, Tally
 from forklore.sim.campaign.play.run import has_horizon
+from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.campaign.stored.timeline import Timeline
 from forklore.sim.engine.chance.answers import ANSWER_TYPES
-from forklore.sim.engine.play.game import INPUTS
+from forklore.sim.engine.core.world import World
+from forklore.sim.engine.play.game import INPUTS, Progress
 
 DECISIVE = (*ANSWER_TYPES, *(kind.event_type for kind in INPUTS[1:]))
 """The only events that can move the odds. All others follow from them."""
 
-THINNING = 16
-_PROBES = 150
+GROUP = 16
+"""The futures that share one ending of a step, where the interpreter would have to play each."""
+
+_NEAR = 500
+_FEWEST_PROBES, _MOST_PROBES = 4, 150
 
 
 class Position(NamedTuple):
@@ -62,11 +67,37 @@ def scope(
     return name, history.step_around(first)[-1], settings
 
 
+class _Revisited(Timeline):
+    """It keeps the step boundaries that it has been to, and reads on from the nearest."""
+
+    def __init__(self, timeline: Timeline) -> None:
+        super().__init__(timeline.store, timeline.history)
+        self.rules = timeline.rules
+        self._kept: dict[int, tuple[World, Progress]] = {}
+
+    def cursor(self, seq: int, snapshots: bool = True) -> Cursor:
+        nearest = max((at for at in self._kept if seq - _NEAR <= at <= seq), default=None)
+        if nearest is None:
+            cursor = super().cursor(seq, snapshots)
+        else:
+            cursor = self._checked(Cursor(*self._kept[nearest], nearest))
+            self.advance(cursor, seq)
+        if seq and self.boundary_before(seq) == seq:
+            self._kept[seq] = cursor.world, cursor.progress
+        return cursor
+
+
+class _Played(NamedTuple):
+    start: StartingPoint
+    values: Column
+
+
 class Futures:
     """Every position is played on the same seeds, so that their differences are paired.
 
-    Progress is counted towards the `expected` runs. If it `may_thin`, it plays only the first
-    few runs from inside a step that goes so many ways that the interpreter must end it for each.
+    Progress is counted towards the `expected` runs. If it `may_group`, then inside a step that goes
+    very many ways, each ending of the step serves a `GROUP` of futures. They count as one value,
+    their mean, so intervals stay sound.
     """
 
     def __init__(
@@ -76,16 +107,16 @@ class Futures:
         settings: Mapping[str, object] | None,
         options: BatchOptions,
         expected: int,
-        may_thin: bool,
+        may_group: bool,
     ) -> None:
-        self.thinned: set[int] = set()
-        self._may_thin = may_thin
-        self._timeline = timeline
+        self._may_group = may_group
+        self._timeline = _Revisited(timeline)
         self._metric = metric
         self._settings = settings
-        self._batch = Batch([self._start_at(Position(1))], options.quiet)
-        self._played: dict[tuple[Position, int, int], Column] = {}
-        self._limits: dict[Position, Limits] = {}
+        self._starts: dict[int, StartingPoint] = {}
+        self._scattered: dict[tuple[int, int], bool] = {}
+        self._batch = Batch([self._start_at(1)], options.quiet)
+        self._played: dict[tuple[Position, int], _Played] = {}
         self._incidents = Incidents()
         self._on_progress, self._expected = options.on_progress, expected
 
@@ -94,36 +125,58 @@ class Futures:
         """On all the futures so far."""
         return [*self._batch.faults[:1], *self._incidents.notes()]
 
-    def tally(self, position: Position, values: Column) -> Tally:
-        """Of futures that have been played from there."""
-        return Tally.of(values, limits=self._limits[self._played_as(position)])
+    def tally(self, position: Position, runs: int, seed: int) -> Tally:
+        return self.paired(position, position, runs, seed)[0]
 
-    def _played_as(self, position: Position) -> Position:
-        return position if position.instead else Position(self._equivalent(position.seq))
+    def paired(
+        self, a: Position, b: Position, runs: int, seed: int, is_checked: bool = False
+    ) -> tuple[Tally, Tally, Tally]:
+        """Those from each, and the differences: `b` less `a`. `is_checked` is as `Batch.restart`'s."""
+        both = [self._play(one, runs, seed, is_checked) for one in (a, b)]
+        values = np.array([one.values for one in both])
+        if any(one.start.sharing > 1 for one in both):
+            # Groups with gaps would be of unequal weights, so then one future stands for each.
+            groups = values.reshape(2, -1, GROUP)
+            values = groups[:, :, 0] if np.isnan(values).any() else groups.mean(axis=2)
+        before, after = (
+            Tally.of(column, limits=one.start.limits.get(self._metric, UNLIMITED))
+            for one, column in zip(both, values, strict=True)
+        )
+        return before, after, Tally.of(values[1] - values[0])
 
-    def values(self, position: Position, runs: int, seed: int) -> Column:
-        position = self._played_as(position)
-        if (position, runs, seed) not in self._played:
-            start, parts = self._start_at(position), []
-            self._limits[position] = start.limits.get(self._metric, UNLIMITED)
-            is_thinned = self._is_scattered(start)
-            if is_thinned:
-                self.thinned.add(position.seq)
-            self._batch.restart([start], seed)
-            for chunk in self._batch.chunks(0, ceil(runs / THINNING) if is_thinned else runs):
-                parts.append(start.column_in(chunk.values[0], self._metric))
+    def rough(self, position: Position, runs: int, seed: int) -> Column:
+        """Each future's value, for a search to go by. They may not be independent."""
+        return self._play(position, runs, seed, is_checked=False).values
+
+    def _play(self, position: Position, runs: int, seed: int, is_checked: bool) -> _Played:
+        """Only the runs that have not been played yet."""
+        position = position if position.instead else Position(self._equivalent(position.seq))
+        start, known = self._played.get((position, seed)) or (self._start(position, runs), [])
+        parts = [np.asarray(known)]
+        if len(known) < runs:
+            self._batch.restart([start], seed, is_checked and not len(known))
+            for chunk in self._batch.chunks(len(known), runs):
+                parts.append(start.column_in(chunk.values[0], self._metric).copy())
                 self._incidents.add(start.column_in(chunk.values[0], "finished"), chunk.refusals[0])
                 self._on_progress(self._incidents.runs, max(self._incidents.runs, self._expected))
-            self._played[position, runs, seed] = np.concatenate(parts)
-        return self._played[position, runs, seed]
+        self._played[position, seed] = played = _Played(start, np.concatenate(parts))
+        return played._replace(values=played.values[:runs])
 
-    def paired(self, a: Position, b: Position, runs: int, seed: int) -> tuple[Column, Column]:
-        """The runs that both have."""
-        before, after = self.values(a, runs, seed), self.values(b, runs, seed)
-        return before[: len(after)], after[: len(before)]
-
-    def _is_scattered(self, start: StartingPoint) -> bool:
-        return bool(self._may_thin and start.logged and share_interpreted(start, _PROBES) > 0.5)
+    def _start(self, position: Position, runs: int) -> StartingPoint:
+        start = self._start_at(position.seq)
+        if not start.logged:
+            return start
+        if position.instead is not None:
+            start = evolve(start, logged=start.logged.choosing(position.seq, position.instead))
+        if not self._may_group:
+            return start
+        probes = min(max(runs // (2 * GROUP), _FEWEST_PROBES), _MOST_PROBES)
+        if (
+            position.seq,
+            probes,
+        ) not in self._scattered:  # a choice's options are taken to be alike
+            self._scattered[position.seq, probes] = share_scattered(start, probes) > 0.5
+        return evolve(start, sharing=GROUP) if self._scattered[position.seq, probes] else start
 
     def _equivalent(self, seq: int) -> int:
         """A step boundary with the same odds, if there is one: runs from there can share work."""
@@ -134,12 +187,10 @@ class Futures:
             return step[-1]
         return max((at for at in decisive if at <= seq), default=step[0] - 1)
 
-    def _start_at(self, position: Position) -> StartingPoint:
-        # Settings give a table's campaign its horizon. Once it has ended, they have no more to do.
-        has_ended = self._settings and self._timeline.cursor(position.seq).clock.ended
-        start = StartingPoint.at(
-            self._timeline, position.seq, None if has_ended else self._settings
-        )
-        if position.instead is not None and start.logged:
-            start.logged.inputs.retype(position.seq, position.instead, "override")
-        return start
+    def _start_at(self, seq: int) -> StartingPoint:
+        if seq not in self._starts:
+            # Settings give a table's campaign its horizon. Once it has ended, they have no more to do.
+            has_ended = self._settings and self._timeline.cursor(seq).clock.ended
+            settings = None if has_ended else self._settings
+            self._starts[seq] = StartingPoint.at(self._timeline, seq, settings)
+        return self._starts[seq]

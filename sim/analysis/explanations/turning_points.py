@@ -13,29 +13,34 @@ from forklore.sim.analysis.batches.options import BatchKeywords, BatchOptions
 from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.analysis.explanations.candidates import (
     ALTERNATIVES,
-    BATCHES,
     MOST_CANDIDATES,
     Candidate,
     Search,
+    batches_for,
 )
-from forklore.sim.analysis.explanations.futures import THINNING, Futures, Position, scope
+from forklore.sim.analysis.explanations.futures import GROUP, Futures, Position, scope
 from forklore.sim.analysis.statistics import intervals, quantiles
 from forklore.sim.analysis.statistics.intervals import ALPHA, Estimate
 from forklore.sim.analysis.statistics.tally import Tally, left_out
 from forklore.sim.campaign.read.replay import caption
 from forklore.sim.campaign.stored.timeline import Path, Timeline, opened
-from forklore.sim.campaign.words import some
 from forklore.sim.engine.chance import luck
 from forklore.sim.engine.chance.answers import ANSWER_TYPES, ChoiceMade
 
-_EVENTS = 3_600_000
-"""What the futures play in all by default, if each is a whole campaign. On average each is half
-of one, and they take under a minute on two cores.
+_EVENTS, _COMPILED_EVENTS = 3_600_000, 350_000
+"""What the futures cost in all by default, in the interpreter's events, if each is a whole campaign.
+That is under a minute on two cores, or some ten seconds on one if they are compiled.
 """
 
 _CONFIRMING = 2
-"""How many times `runs` futures are played on each side of a candidate."""
+"""How many times `runs` futures are first played on each side of a candidate."""
 
+_FINE = 0.038
+"""The swing that compiled futures go on until they could confirm, in the metric's standard
+deviations. It is just under 2 points of a chance.
+"""
+
+_LOOKS, _GROWTH = 4, 3
 _MOST_RUNS, _MOST_COMPILED_RUNS = 2000, 20_000
 _MOST_COMPILED_ALTERNATIVES = 600
 _SAMPLES = 8
@@ -45,16 +50,19 @@ class _Plan(NamedTuple):
     """`cost` is a future's, in the interpreter's events."""
 
     cost: float
-    most_runs: int
+    is_compiled: bool
     alternatives: int
 
     @property
     def batches(self) -> int:
-        return BATCHES + self.alternatives // 2 + 2 * _CONFIRMING * MOST_CANDIDATES
+        return batches_for(self.alternatives) + 2 * _CONFIRMING * MOST_CANDIDATES
 
     @property
     def affordable(self) -> int:
-        return min(self.most_runs, max(20, int(_EVENTS / (self.cost * self.batches))))
+        each = self.cost * self.batches
+        if not self.is_compiled:
+            return min(_MOST_RUNS, max(20, int(_EVENTS / each)))
+        return min(_MOST_COMPILED_RUNS, GROUP * ceil(_COMPILED_EVENTS / each / GROUP))
 
 
 @frozen(kw_only=True)
@@ -118,24 +126,25 @@ def turning_points(
     with opened(db, branch) as timeline, options.workers:
         metric, first, settings = scope(timeline, metric, settings)
         plan = _planned(timeline, StartingPoint.at(timeline, first, settings), options.engine)
-        may_thin = options.runs is None and plan.most_runs == _MOST_COMPILED_RUNS
+        is_adaptive = options.runs is None and plan.is_compiled
         runs = options.runs or plan.affordable
         if plan.cost * runs > _EVENTS // 200:
             options.workers.expect_long_job()
-        futures = Futures(timeline, metric, settings, options, runs * plan.batches, may_thin)
+        futures = Futures(timeline, metric, settings, options, runs * plan.batches, is_adaptive)
         search = Search(timeline.history, futures, first, runs=runs, seed=seed, sign=sign)
         candidates = search.candidates(plan.alternatives)
-        trial = _Trial(timeline, futures, _CONFIRMING * runs, (seed + 1) % luck.SEEDS)
-        alpha = ALPHA / max(1, len(candidates))
-        points = [point for one in candidates if (point := trial.confirm(one, alpha))]
+        looks = _looks(_CONFIRMING * runs) if is_adaptive else [_CONFIRMING * runs]
+        trial = _Trial(
+            timeline,
+            futures,
+            looks,
+            seed=(seed + 1) % luck.SEEDS,
+            alpha=ALPHA / max(1, len(candidates)) / len(looks),
+            fine=_FINE * max(tally.sd for tally in search.estimates.values() if tally.runs),
+        )
+        points = [point for one in candidates if (point := trial.confirm(one))]
         curve = tuple(_curve(timeline, search.estimates))
-    # What would be confirmed four times in five, at the spread seen here.
-    spread = trial.widest_spread or search.estimates[first].sd
-    detectable = (
-        (quantiles.normal(1 - alpha / 2) + quantiles.normal(0.8))
-        * spread
-        / sqrt(_CONFIRMING * runs)
-    )
+    detectable = trial.detectable or trial.reach(search.estimates[first].sd, looks[0])
     return TurningPoints(
         metric=metric,
         runs=runs,
@@ -149,30 +158,54 @@ def turning_points(
         notes=(
             *futures.notes,
             *_left_out(metric, search.estimates),
-            *_thinning(futures.thinned, runs),
+            *_screening(search.first_tried, runs),
         ),
     )
 
 
+def _looks(first: int) -> list[int]:
+    """The most futures that a candidate has had, each time that it is judged."""
+    most = _CONFIRMING * _MOST_COMPILED_RUNS
+    return sorted({min(first * _GROWTH**look, most) for look in range(_LOOKS)})
+
+
 @define
 class _Trial:
-    """Plays candidates again, on seeds that the search has not seen."""
+    """Plays candidates again, on seeds that the search has not seen. One that is in doubt gets more
+    futures, until a `fine` swing would show. `alpha` is the error rate of each look.
+
+    `detectable` is the swing that would be confirmed four times in five, where that is hardest.
+    """
 
     _timeline: Timeline
     _futures: Futures
-    _runs: int
+    _looks: list[int]
     _seed: int
-    widest_spread: float = 0.0
+    _alpha: float
+    _fine: float
+    detectable: float = 0.0
 
-    def confirm(self, candidate: Candidate, alpha: float) -> TurningPoint | None:
+    def reach(self, spread: float, values: int) -> float:
+        errors = quantiles.normal(1 - self._alpha / 2) + quantiles.normal(0.8)
+        return errors * spread / sqrt(values)
+
+    def confirm(self, candidate: Candidate) -> TurningPoint | None:
         seq, against = candidate
-        a, b = self._futures.paired(against, Position(seq), self._runs, self._seed)
-        before, after = self._futures.tally(against, a), self._futures.tally(Position(seq), b)
-        paired = Tally.of(b - a)
-        if not (before.runs and after.runs):
-            return None
-        self.widest_spread = max(self.widest_spread, paired.sd if paired.runs else before.sd)
-        swing = intervals.difference(before, after, paired, alpha)
+        needed = self._looks[-1]
+        for most in self._looks:
+            runs = min(most, needed)
+            before, after, paired = self._futures.paired(
+                against, Position(seq), runs, self._seed, is_checked=True
+            )
+            if not (before.runs and after.runs):
+                return None
+            swing = intervals.difference(before, after, paired, self._alpha)
+            spread = paired if paired.runs else before
+            reach = self.reach(spread.sd, spread.runs)
+            needed = self._needed(runs, reach)
+            if swing.excludes_zero or needed == runs:
+                break
+        self.detectable = max(self.detectable, reach * sqrt(runs / needed))
         if not swing.excludes_zero:
             return None
         record = self._timeline.history[seq]
@@ -188,19 +221,23 @@ class _Trial:
             alternative=against.instead,
         )
 
+    def _needed(self, runs: int, reach: float) -> int:
+        """Of the futures that it may have, those that bring this reach down to a fine one."""
+        if reach <= self._fine or not self._fine:
+            return runs
+        return min(self._looks[-1], GROUP * ceil(runs * (reach / self._fine) ** 2 / GROUP))
+
 
 def _planned(timeline: Timeline, start: StartingPoint, engine: str) -> _Plan:
     cost = compiled_cost(start, engine)
     length = typical_length(start, _SAMPLES)
     # Runs that are handed over may leave little to gain.
     if cost is None or cost > length * SPEED_UP / 10:
-        return _Plan(length, _MOST_RUNS, ALTERNATIVES)
+        return _Plan(length, False, ALTERNATIVES)
     choices = timeline.history.of_type(ChoiceMade.event_type, 1)
     options = sum(len(choice.plain["options"]) for choice in choices)
     # Half of the time is left for the interpreter, which brings each batch to a step's end.
-    return _Plan(
-        2 * cost / SPEED_UP, _MOST_COMPILED_RUNS, min(options, _MOST_COMPILED_ALTERNATIVES)
-    )
+    return _Plan(2 * cost / SPEED_UP, True, min(options, _MOST_COMPILED_ALTERNATIVES))
 
 
 def _left_out(metric: str, estimates: Mapping[int, Tally]) -> list[str]:
@@ -209,13 +246,12 @@ def _left_out(metric: str, estimates: Mapping[int, Tally]) -> list[str]:
     return left_out({f"{metric} from event {seq}": estimates[seq].share for seq in seqs})
 
 
-def _thinning(seqs: set[int], runs: int) -> Iterator[str]:
-    if seqs:
+def _screening(first_tried: int, runs: int) -> Iterator[str]:
+    if first_tried < runs // 2:
         yield Hinted(
-            f"Futures from event {some(sorted(seqs))} are slow to play, so there were only "
-            f"{ceil(runs / THINNING):,}: a swing there must be {sqrt(THINNING):g} times as large "
-            "to be seen.",
-            "With --runs, every point gets as many.",
+            f"There are so many options that each was first tried on {first_tried:,} futures, and only "
+            "the likeliest regrets on more. A choice that cost a little may have been passed over.",
+            "A higher --runs tries each more often.",
         )
 
 

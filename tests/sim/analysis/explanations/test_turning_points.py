@@ -1,10 +1,20 @@
+import sys
 from textwrap import dedent
 
+import numpy as np
 import pytest
+from attrs import evolve
 
 from forklore import scenarios, sim
 from forklore.cli.summaries import turning_points
 from forklore.events.errors import ForkloreError
+from forklore.sim.analysis.batches.engines import measure_compiled
+from forklore.sim.analysis.batches.interpreted import measure_runs
+from forklore.sim.analysis.batches.options import BatchOptions
+from forklore.sim.analysis.batches.starting_point import StartingPoint
+from forklore.sim.analysis.explanations.candidates import Candidate
+from forklore.sim.analysis.explanations.futures import GROUP, Futures, Position
+from forklore.sim.campaign.stored.timeline import opened
 from support.campaigns import scenario
 
 # The players' exact chance from each position of the d6 tracker.
@@ -125,15 +135,100 @@ counters.won = 1d100 <= 50 + counters.edge
     assert swings[0] == pytest.approx(0.015, abs=0.003)
 
 
-def test_fewer_futures_from_inside_a_scattered_step_are_owned_up_to(here, monkeypatch):
-    monkeypatch.setattr(
-        "forklore.sim.analysis.explanations.turning_points._MOST_COMPILED_RUNS", 320
-    )
-    game = 'schedule = "counters.n = 1d6\\ncounters.m = 1d9999"\n[counters.n]\n[counters.m]'
-    sim.run(scenario(game), db="s.db", seed=1)
-    [note] = sim.turning_points("s.db", metric="counters.n", workers=1).notes
-    assert "there were only 20:" in note
-    assert not sim.turning_points("s.db", metric="counters.n", runs=30, workers=1).notes
+SCATTERED = """
+days = 2
+schedule = '''
+if day == 1:
+    counters.first = 1d6
+    counters.noise = 1d9999
+    counters.rest = 1d2
+else:
+    counters.later = 1d10
+'''
+counters = { first = {}, noise = {}, rest = {}, later = {} }
+metrics.total = "counters.first + 10 * counters.rest + counters.later"
+"""
+
+
+@pytest.mark.parametrize("settings", [None, {"days": 3}])
+def test_futures_that_share_a_steps_ending_are_the_same_on_both_engines_in_any_chunks(
+    here, settings
+):
+    sim.run(scenario(SCATTERED), db="s.db", seed=1)
+    roll = next(iter(sim.log("s.db", type="dice.rolled")))
+    start = evolve(StartingPoint.of("s.db", settings, at=roll.seq), sharing=4)
+    true, _ = measure_runs(start, 5, 0, 16)
+    chunks = [measure_compiled(start, 5, *ends)[0] for ends in ((0, 3), (3, 9), (9, 16))]
+    assert np.concatenate(chunks).tolist() == true.tolist()
+    noise, later = (start.column_in(true, f"counters.{one}") for one in ("noise", "later"))
+    assert [len(set(group)) for group in noise.reshape(4, 4)] == [1] * 4
+    assert len(set(noise)) == 4 < len(set(later))
+
+
+def test_futures_that_share_a_steps_ending_count_as_one_in_intervals(here):
+    sim.run(scenario(SCATTERED), db="s.db", seed=1)
+    roll = next(iter(sim.log("s.db", type="dice.rolled")))
+    with opened("s.db", "main") as timeline:
+        futures = Futures(timeline, "total", None, BatchOptions.of(workers=1), 0, may_group=True)
+        tally = futures.tally(Position(roll.seq), 200 * GROUP, seed=0)
+    # A group shares the d2, which is worth 10, and each of its futures has its own d10.
+    assert (tally.runs, tally.sd) == (200, pytest.approx((25 + 99 / 12 / GROUP) ** 0.5, rel=0.03))
+    first = sim.show("s.db").state["counters"]["first"]
+    assert tally.mean == pytest.approx(first + 15 + 5.5, abs=3.3 * tally.sd / 200**0.5)
+
+
+def test_on_a_tight_budget_the_options_are_screened_and_the_regret_is_still_found(
+    here, monkeypatch
+):
+    monkeypatch.setattr(f"{sim.turning_points.__module__}._MOST_COMPILED_RUNS", 512)
+    game = """
+days = 30
+schedule = '''
+choose pace:
+    option slow by 1:
+        counters.edge += 0
+    option fast by 0:
+        counters.edge += if(day == 7, 20, 0)
+if day == 30:
+    counters.won = 1d100 <= 40 + counters.edge
+'''
+counters = { edge = {}, won = {} }
+"""
+    sim.run(scenario(game), db="c.db", seed=1)
+    found = sim.turning_points("c.db", metric="counters.won", workers=1)
+    [regret] = (point for point in found.points if point.kind == "choice")
+    assert (regret.day, regret.alternative, found.choices_examined) == (7, "fast", 30)
+    assert regret.ci[0] <= -0.2 <= regret.ci[1]
+    assert "first tried on 208 futures" in found.notes[0]
+
+
+def test_a_swing_too_small_for_the_first_look_is_confirmed_by_a_later_one(here):
+    # The choice gains 4 points, and wins on the other faces, so that pairing is no help.
+    game = """
+schedule = '''
+choose way:
+    option low by 1:
+        counters.won = 1d100 <= 48
+    option high by 0:
+        counters.won = 1d100 > 48
+'''
+counters.won = {}
+"""
+    sim.run(scenario(game), db="c.db", seed=1)
+    [choice] = sim.log("c.db", type="choice.made")
+    module = sys.modules[sim.turning_points.__module__]
+    with opened("c.db", "main") as timeline:
+        futures = Futures(timeline, "counters.won", None, BatchOptions.of(workers=1), 0, False)
+        once, again = (
+            module._Trial(timeline, futures, looks, seed=1, alpha=0.01, fine=0.02)
+            for looks in ([100], [100, 40_000])
+        )
+        candidate = Candidate(choice.seq, Position(choice.seq, "high"))
+        assert once.confirm(candidate) is None
+        low, high = again.confirm(candidate).ci
+    assert low <= -0.04 <= high < 0
+    assert again.detectable == pytest.approx(0.02, rel=0.02)
+    assert once.detectable > 0.3
 
 
 def test_what_someone_decides_is_not_told_as_the_luck_that_followed(here):
