@@ -14,8 +14,9 @@ from forklore.sim.playtests.search.trials import Arena
 
 # In events, of which the interpreter plays some 50,000 a second, and compiled rules 20 million.
 _INTERPRETED, _MOST_INTERPRETED, _WORTH_SHARING = 1_000_000, 7_000_000, 500_000
-_COMPILED = 60_000_000
-_FEWEST, _ENOUGH = 500, 9000
+_COMPILED, _MOST_COMPILED = 60_000_000, 200_000_000
+_FEWEST = 500
+_ENOUGH = {False: 9000, True: 150_000}
 _MOST_RUNS = {False: 100_000, True: 2_000_000}
 
 
@@ -64,5 +65,7 @@ def _require_one_side(search: Search) -> None:
 def _budget(events: float, is_compiled: bool) -> int:
     """A small game gets more runs than a large one, which still gets enough to show something."""
     usual = (_COMPILED if is_compiled else _INTERPRETED) / events
-    enough = min(_ENOUGH, _MOST_INTERPRETED / events)
+    enough = min(
+        _ENOUGH[is_compiled], (_MOST_COMPILED if is_compiled else _MOST_INTERPRETED) / events
+    )
     return int(min(max(usual, enough, _FEWEST), _MOST_RUNS[is_compiled]))

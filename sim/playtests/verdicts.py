@@ -18,6 +18,7 @@ SURE = 2.5
 """Standard errors. A verdict on options that are all alike is wrong about once in a hundred."""
 _CLOSE = 0.9
 _FEWEST_SAMPLES = 30
+_MOST_RANKINGS = 16
 
 
 @frozen(kw_only=True)
@@ -89,6 +90,7 @@ def likeness(scored: ScoredSamples) -> Lines | None:
         return None
     agreeing = copy(scored)
     agreeing.scores = (scored.odds > 0).astype(float)
+    agreeing.most_rankings = _MOST_RANKINGS  # with no noise to fit, it is safe to try more
     never = np.zeros(len(agreeing.scores))
     agrees = {lines: agreeing.played(lines, never) for lines in agreeing.fresh_starts(1)}
     for lines, chances in agrees.items():

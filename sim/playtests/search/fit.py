@@ -21,7 +21,6 @@ from forklore.sim.playtests.search.strategy import AT_RANDOM, Feature, Line, Lin
 _MOST_TESTS = 3
 _MOST_BOUNDS = 63
 _MOST_NAMED = 8
-_MOST_RANKINGS = 4
 _MOST_PAIRED = 8
 _HARMFUL = 2.5
 """A test must cut away what is this many standard errors below nothing."""
@@ -36,6 +35,8 @@ def certainty(gains: Column) -> float:
 
 class ScoredSamples:
     """Arrays with a row for each sample and a column for each of its options."""
+
+    most_rankings = 4
 
     def __init__(
         self, samples: Sequence[Sample], features: Sequence[Feature], by_name: bool
@@ -115,7 +116,7 @@ class ScoredSamples:
         distinct: dict[bytes, Line] = {}
         for line in ranked:
             distinct.setdefault(self._picks(line).tobytes(), line)
-        best = sorted(distinct.values(), key=worth, reverse=True)[:_MOST_RANKINGS]
+        best = sorted(distinct.values(), key=worth, reverse=True)[: self.most_rankings]
         return [*named, *best, Line()]
 
     def _grown(self, line: Line, base: Column) -> Line:

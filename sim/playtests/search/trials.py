@@ -112,9 +112,16 @@ class Arena:
                 self.spend(runs / len(jobs))
         return whole
 
-    def play(self, strategies: Sequence[Learnt], seed: int, first: int, last: int) -> list[Values]:
+    def play(
+        self,
+        strategies: Sequence[Learnt],
+        seed: int,
+        first: int,
+        last: int,
+        is_checked: bool = True,
+    ) -> list[Values]:
         """Every metric of some runs, for each strategy."""
-        self.batch.restart([*map(self.start, strategies)], seed)
+        self.batch.restart([*map(self.start, strategies)], seed, is_checked)
         chunks = []
         with _blaming_a_strategy():
             for chunk in self.batch.chunks(first, last):
@@ -140,7 +147,7 @@ class Arena:
                 more = max(FEWEST_RUNS, self.affordable(runs / stages, running))
             own, *others = (
                 self.goal.column(self._start, values)
-                for values in self.play(running, seed, done, done + more)
+                for values in self.play(running, seed, done, done + more, is_checked=False)
             )
             done += more
             field = [
