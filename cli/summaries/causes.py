@@ -18,13 +18,8 @@ _WIDTH, _LEAD = 100, 20
 
 def why(report: "CheckReport", metric: str | None = None) -> Iterator[str]:
     """For one metric, or else for the first few that failed."""
-    failed = [one.metric for one in report.checks if one.verdict == "fail"]
-    figures = sorted(
-        {(one.metric, one.stat) for one in report.causes if metric in (None, one.metric)},
-        key=lambda figure: (failed.index(figure[0]), figure),
-    )
-    for figure in figures[:_MOST_METRICS]:
-        yield from _what_moved(report, *figure)
+    for figure, causes in by_figure(report, metric).items():
+        yield from _what_moved(report, causes, *figure)
     for path, reason in islice(report.not_put_back.items(), _MOST_CAUSES):
         yield f"{path} cannot be put back: {output.brief(reason, _WIDTH)}"
     yield from _flows(report)
@@ -32,8 +27,24 @@ def why(report: "CheckReport", metric: str | None = None) -> Iterator[str]:
     yield from _code(report)
 
 
-def _what_moved(report: "CheckReport", metric: str, stat: str) -> Iterator[str]:
-    causes = [one for one in report.causes if (one.metric, one.stat) == (metric, stat)]
+def by_figure(
+    report: "CheckReport", metric: str | None = None
+) -> dict[tuple[str, str], list["Cause"]]:
+    """The causes by their metric and stat, for the first few that failed."""
+    failed = [one.metric for one in report.checks if one.verdict == "fail"]
+    figures = sorted(
+        {(one.metric, one.stat) for one in report.causes if metric in (None, one.metric)},
+        key=lambda figure: (failed.index(figure[0]), figure),
+    )
+    return {
+        figure: [one for one in report.causes if (one.metric, one.stat) == figure]
+        for figure in figures[:_MOST_METRICS]
+    }
+
+
+def _what_moved(
+    report: "CheckReport", causes: list["Cause"], metric: str, stat: str
+) -> Iterator[str]:
     name = metric if stat == "mean" else f"the {stat}{' rate' * (stat == 'pooled')} of {metric}"
     yield f"What each change does to {name}:"
     clear = [one for one in causes if not one.ci[0] <= 0 <= one.ci[1]]

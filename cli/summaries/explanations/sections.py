@@ -19,6 +19,7 @@ from forklore.cli.web.shared.words import Words, capital, change, figure, plain
 if TYPE_CHECKING:
     from forklore.sim.analysis.explanations.levers import Lever, Measured
     from forklore.sim.analysis.explanations.profile.profile import Attempts, Call, Moved
+    from forklore.sim.analysis.explanations.profile.signs import Sign
 
 _DOERS, _PARTS, _LINKS = 3, 3, 3
 
@@ -211,13 +212,11 @@ def _rules(found: "sim.Explanation", words: Words, most: int) -> Section:
     return Section(title, Grid(("rule", "turned off"), rows), lines)
 
 
-def _signs(found: "sim.Explanation", words: Words, most: int) -> Section:
-    name, above = words.metric_name(found.metric), figure(found.above or 0)
-    ends = ("yes", "no") if found.metric in words.chances else (f"over {above}", f"{above} or less")
+def sign_rows(signs: Sequence["Sign"], words: Words, most: int) -> list[tuple[str, ...]]:
     # One of each sort, whoever's it is, so that the plainest does not fill the table.
-    sorts = {one.label.rpartition(": ")[2]: one for one in reversed(found.signs)}
-    shown = [one for one in found.signs if one in sorts.values()][:most]
-    rows = [
+    sorts = {one.label.rpartition(": ")[2]: one for one in reversed(signs)}
+    shown = [one for one in signs if one in sorts.values()][:most]
+    return [
         (
             capital(one.label),
             *(
@@ -227,6 +226,12 @@ def _signs(found: "sim.Explanation", words: Words, most: int) -> Section:
         )
         for one in shown
     ]
+
+
+def _signs(found: "sim.Explanation", words: Words, most: int) -> Section:
+    name, above = words.metric_name(found.metric), figure(found.above or 0)
+    ends = ("yes", "no") if found.metric in words.chances else (f"over {above}", f"{above} or less")
+    rows = sign_rows(found.signs, words, most)
     caution = "These are signs, and no causes: each may as well follow from how the run went."
     grid = Grid(("in a run", *(f"{name}: {end}" for end in ends)), rows)
     return Section("What else differs between the runs", grid, [caution] * bool(rows))

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from forklore.cli.web.workbench.edits import with_numbers
+from forklore.cli.web.workbench.edits import with_numbers, with_setting
 from forklore.cli.web.workbench.folder import Folder
 from forklore.scenarios.files import Loaded, from_text
 from forklore.sim.engine.config.problems import InvalidScenario, Problem
@@ -16,15 +16,21 @@ from forklore.sim.engine.loading.scenario import Scenario
 _POSITION = re.compile(r" \(at (?:line (\d+), column (\d+)|end of document)\)")
 
 
+class Lever(Struct, frozen=True):
+    """A tried change that no slider could make. Its `value` is in TOML."""
+
+    value: str
+
+
 class Draft(Struct, frozen=True):
-    """`tried` are numbers that sliders have moved, and `pinned` is the text to compare with.
+    """`tried` is what sliders and levers have moved, and `pinned` is the text to compare with.
 
     `seed` picks one campaign, and `form` is what else the page asks.
     """
 
     name: str = ""
     text: str = ""
-    tried: dict[str, str] = {}
+    tried: dict[str, str | Lever] = {}
     pinned: str = ""
     seed: int = 0
     form: dict[str, str] = {}
@@ -36,7 +42,13 @@ class Draft(Struct, frozen=True):
         """The text, were the numbers kept. It is what gets played, so keeping moves no figure."""
         if self.tried:
             parsed(self.text)
-        return with_numbers(self.text, self.tried)
+        text = self.text
+        for place, one in self.tried.items():
+            if isinstance(one, Lever):
+                text = with_setting(text, place, parsed(f"value = {one.value}")["value"])
+            else:
+                text = with_numbers(text, {place: one})
+        return text
 
     def scenario(self, folder: Folder) -> Scenario:
         return read(folder, self.name, self.as_tried())[0]

@@ -28,11 +28,22 @@ _UNCLEAR = "there is no clear place for that in the text; write it there yoursel
 def with_numbers(text: str, numbers: Mapping[str, str]) -> str:
     """Valid TOML, with each number at its dotted place."""
     for place, typed in numbers.items():
-        number = Decimal(plain_number(place, typed))
-        if place.startswith(f"{NUMBERS}.") and isinstance(value_at(parse_toml(text), place), dict):
-            place += ".value"
-        text = with_value(text, place, number)
+        text = with_setting(text, place, Decimal(plain_number(place, typed)))
     return text
+
+
+def with_setting(text: str, place: str, value: object) -> str:
+    """As `with_value`, and a named number keeps its limits."""
+    if place.startswith(f"{NUMBERS}.") and isinstance(value_at(parse_toml(text), place), dict):
+        place += ".value"
+    return with_value(text, place, value)
+
+
+def is_rewritten(place: str, old: dict[str, Any], new: dict[str, Any]) -> bool:
+    """Whether two files say different things there, or the new one has lost what it is part of."""
+    was, now = (value_at(data, _as_written(data, place)) for data in (old, new))
+    owner = ".".join(place.split(".")[:2])
+    return was != now or (value_at(old, owner) is not None and value_at(new, owner) is None)
 
 
 def with_value(text: str, place: str, value: object) -> str:
@@ -40,7 +51,7 @@ def with_value(text: str, place: str, value: object) -> str:
     data = parse_toml(text)
     place = _as_written(data, place)
     if span := spans(text).get(place):
-        edited = text[: span.start] + _written(value) + text[span.stop :]
+        edited = text[: span.start] + written(value) + text[span.stop :]
     else:
         edited = _added(without(text, place).removesuffix("\n") + "\n", place, value)
     return _checked(edited, with_changes(data, {place: value}))
@@ -53,7 +64,7 @@ def with_item(text: str, place: str, item: str) -> str:
     items = [*(had if isinstance(had, list) else [had]), item]
     if not (last := known.get(join(place, len(items) - 1))):
         return with_value(text, place, items)
-    edited = f"{text[: last.stop]}, {_written(item)}{text[last.stop :]}"
+    edited = f"{text[: last.stop]}, {written(item)}{text[last.stop :]}"
     return _checked(edited, with_changes(data, {place: items}))
 
 
@@ -79,17 +90,31 @@ def without_override(text: str, place: str, within: str = "") -> str:
     return without(text, place)
 
 
-def with_band(text: str, metric: str, low: str, high: str, stat: str = "") -> str:
+def with_band(
+    text: str, metric: str, low: str, high: str, stat: str = "", is_chance: bool = False
+) -> str:
     """Valid TOML, with a band on the metric at its end. Either edge may be empty."""
     taken = parse_toml(text).get("balance", {})
     stem = re.sub(r"\W", "_", metric, flags=re.ASCII)
     names = chain([stem], (f"{stem}_{n}" for n in count(2)))
     name = next(name for name in names if name not in taken)
-    edges = [f"{key} = {plain_number(key, at)}" for key, at in (("min", low), ("max", high)) if at]
+    ends = (("min", "“At least”", low), ("max", "“At most”", high))
+    edges = [f"{key} = {_edge(label, at, is_chance)}" for key, label, at in ends if at]
     texts = (("metric", metric), ("stat", stat))
     named = [f"{key} = {tomlkit.string(one).as_string()}" for key, one in texts if one]
     lines = [f"[balance.{name}]", *named, *edges]
     return "\n".join([text.rstrip(), "", *lines, ""])
+
+
+def _edge(label: str, typed: str, is_chance: bool) -> str:
+    """A chance is a percentage, with or without its sign, unless it is a fraction of 1."""
+    number = plain_number(label, typed.removesuffix("%").rstrip())
+    size, has_sign = Decimal(number), typed.endswith("%")
+    if is_chance and not 0 <= size <= 100:
+        raise ForkloreError(f"{label} needs a chance from 0% to 100%")
+    if is_chance and size == 1 and not has_sign:
+        raise ForkloreError(f"{label} could mean two things; write 1% or 100%")
+    return f'"{number}%"' if has_sign or (is_chance and size > 1) else number
 
 
 def plain_number(place: str, typed: str) -> str:
@@ -123,7 +148,7 @@ def _checked(text: str, wanted: dict[str, Any]) -> str:
 def _added(text: str, place: str, value: object) -> str:
     tables = openings(text)
     table = max((one for one in tables if _is_within(place, one)), key=len)
-    entry = f"{_key(place.removeprefix(table).lstrip('.'))} = {_written(value)}"
+    entry = f"{_key(place.removeprefix(table).lstrip('.'))} = {written(value)}"
     others = [one for one in statements(text) if one.table == table and not one.is_header]
     if text.endswith("{", 0, at := tables[table]):
         if not others:
@@ -165,7 +190,7 @@ def _cut(text: str, statement: Statement) -> str:
 
 def _lines(table: Mapping[str, Any], path: tuple[str, ...] = ()) -> Iterator[str]:
     for key, value in table.items():
-        line = f"{tomlkit.key([*path, key]).as_string()} = {_written(value)}"
+        line = f"{tomlkit.key([*path, key]).as_string()} = {written(value)}"
         if isinstance(value, dict) and value and not _fits(line):
             yield from _lines(value, (*path, key))
         else:
@@ -185,15 +210,17 @@ def _escape(letter: str) -> str:
     return f"\\{letter}" if letter.isprintable() else f"\\u{ord(letter):04x}"
 
 
-def _written(value: object) -> str:
+def written(value: object) -> str:
+    """As TOML, which has no way to write a key that has no value."""
     match value:
         case str():
             body = _ESCAPED.sub(lambda found: _escape(found[0]), value)
             return f'"""\n{body}"""' if "\n" in body else f'"{body}"'
         case list():
-            return f"[{', '.join(map(_written, value))}]"
+            return f"[{', '.join(map(written, value))}]"
         case dict():
-            pairs = (f"{tomlkit.key(k).as_string()} = {_written(v)}" for k, v in value.items())
+            given = ((key, one) for key, one in value.items() if one is not None)
+            pairs = (f"{tomlkit.key(key).as_string()} = {written(one)}" for key, one in given)
             return f"{{ {', '.join(pairs)} }}" if value else "{}"
         case Decimal():
             return f"{value:f}"

@@ -1,6 +1,6 @@
 """Why a game turns out as it does: its profile, and the numbers and rules that matter."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Unpack
 
 from attrs import asdict, evolve, field, frozen
@@ -57,6 +57,7 @@ def explain(
     every_lever: bool = False,
     sparing: bool = False,
     over_time: bool = False,
+    on_profile: Callable[[Explanation], object] | None = None,
     **keywords: Unpack[BatchKeywords],
 ) -> Explanation:
     """Profile a scenario, or a stored campaign's futures, and find what moves one metric.
@@ -64,6 +65,7 @@ def explain(
     `runs` is also the most for any one lever or rule. If it is `sparing`, they get no more than
     they would by default. With `over_time`, it follows the metrics from day to day too.
     A large game has only its likeliest numbers and rules tried, unless `every_lever` is given.
+    `on_profile` is given all but the levers and rules, which take longest, as soon as it is known.
     """
     options = BatchOptions.of(**keywords)
     start = StartingPoint.of(source, settings, branch, at)
@@ -76,6 +78,28 @@ def explain(
         counted = profile(start, found.runs, _part(options, _SIMULATING, _PROFILING), split)
         same_runs = evolve(_part(options, _PROFILING, _SAMPLING), runs=found.runs)
         course = across(start, same_runs) if over_time else None
+        # What other metrics lack has no bearing on this one.
+        shares = {name: one.share if one else 0 for name, one in found.metrics.items()}
+        own = [note for note in found.notes if note not in left_out(shares)]
+        own += left_out({metric: shares[metric]})
+        notes = (*own, *counted.notes, *(course.notes if course else ()))
+        so_far = Explanation(
+            **asdict(evolve(counted, notes=tuple(dict.fromkeys(notes))), recurse=False),
+            metric=metric,
+            mean=summary.mean if summary else None,
+            ci=summary.ci if summary else None,
+            seed=found.seed,
+            levers=(),
+            rules=(),
+            left_out={},
+            above=split.above if split else None,
+            not_played=found.not_played,
+            world=start.game(0).world if start.logged else start.world,
+            simulation=found,
+            over_time=course,
+        )
+        if on_profile:
+            on_profile(so_far)
         rest = _part(options, _SAMPLING if over_time else _PROFILING, _STEPS)
         matters = what_matters(
             source,
@@ -88,25 +112,12 @@ def explain(
             every_lever=every_lever,
             unreached=counted.never,
         )
-    # What other metrics lack has no bearing on this one.
-    shares = {name: one.share if one else 0 for name, one in found.metrics.items()}
-    own = [note for note in found.notes if note not in left_out(shares)]
-    own += left_out({metric: shares[metric]})
-    notes = (*own, *counted.notes, *(course.notes if course else ()), *matters.notes)
-    return Explanation(
-        **asdict(evolve(counted, notes=tuple(dict.fromkeys(notes))), recurse=False),
-        metric=metric,
-        mean=summary.mean if summary else None,
-        ci=summary.ci if summary else None,
-        seed=found.seed,
+    return evolve(
+        so_far,
         levers=matters.levers,
         rules=matters.rules,
         left_out=matters.left_out,
-        above=split.above if split else None,
-        not_played=found.not_played,
-        world=start.game(0).world if start.logged else start.world,
-        simulation=found,
-        over_time=course,
+        notes=tuple(dict.fromkeys((*notes, *matters.notes))),
     )
 
 

@@ -1,6 +1,6 @@
 """Judging one `[balance.*]` table, from runs or from exact solutions."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import combinations
 from math import isclose
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from attrs import evolve
 
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import Estimate
+from forklore.sim.analysis.statistics.limits import yes_or_no
 from forklore.sim.analysis.statistics.tally import Tally
 from forklore.sim.balance.check.findings import (
     Finding,
@@ -208,7 +209,21 @@ class QuotientCheck(BandCheck):
 
 def band_checks(variants: Variants) -> list[BandCheck]:
     """A table with only a tolerance has no band to judge."""
-    bands = rules_of(variants.scenario).top_level.balance
+    rules = rules_of(variants.scenario)
+    bands = rules.top_level.balance
+    for name, band in bands.items():
+        _refuse_odds_above_certainty(name, band, yes_or_no(rules.start))
     edged = {name: band for name, band in bands.items() if (band.min, band.max) != (None, None)}
     checks = (BandCheck(name, band, variants) for name, band in edged.items())
     return [QuotientCheck(one, variants) if one.could_mean_either else one for one in checks]
+
+
+def _refuse_odds_above_certainty(name: str, band: Band, chances: Collection[str]) -> None:
+    """A `max` of 60 on a yes or no would pass whatever the game did."""
+    metrics = band.metrics or [str(band.metric)]
+    for key, edge in (("min", band.min), ("max", band.max), ("tolerance", band.tolerance)):
+        if edge and abs(edge) > 1 and all(metric in chances for metric in metrics):
+            given = f"{float(edge):g}"
+            meant = f'"{given}%"' if abs(edge) <= 100 else 'a chance, such as "60%" or 0.6'
+            cause = f"{metrics[0]} is a yes or no, and {given} is more than certain; write {meant}"
+            raise InvalidScenario([Problem(f"balance.{name}.{key}", cause)])

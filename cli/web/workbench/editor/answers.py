@@ -3,19 +3,21 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from difflib import unified_diff
 from itertools import chain
 from pathlib import Path
 from typing import TypeAlias
 
 from forklore import scenarios, sim
 from forklore.cli.web.shared.html import explorer_of, render
+from forklore.cli.web.shared.words import Words
 from forklore.cli.web.workbench import drafts
 from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.editor import problems, vocabulary
 from forklore.cli.web.workbench.editor.included import files_of, listed, stamp
 from forklore.cli.web.workbench.editor.manual import examples, sections
 from forklore.cli.web.workbench.editor.recipes import with_recipe
-from forklore.cli.web.workbench.edits import with_band
+from forklore.cli.web.workbench.edits import is_rewritten, with_band
 from forklore.cli.web.workbench.folder import Folder, version
 from forklore.cli.web.workbench.forms import panels as forms
 from forklore.cli.web.workbench.forms.game import Game
@@ -24,7 +26,9 @@ from forklore.scenarios.formats.text import decode, read_text
 from forklore.scenarios.sources import locate
 from forklore.scenarios.tables import table_files
 from forklore.sim.analysis.batches.starting_point import StartingPoint
+from forklore.sim.analysis.statistics.limits import yes_or_no
 from forklore.sim.engine.config.problems import InvalidScenario, Problem
+from forklore.sim.engine.loading.scenario import rules_of
 
 Answer: TypeAlias = dict[str, object]
 
@@ -42,7 +46,7 @@ def read(folder: Folder, draft: Draft) -> Answer:
         unreadable = list(problems.unreadable(folder, files))
         return always | {"playable": False, "problems": unreadable or found}
     scenario, included = loaded.scenario, loaded.included
-    described = scenarios.describe(scenario)
+    described, words = scenarios.describe(scenario), Words(rules_of(scenario).start)
     texts = [one.path for one in included.sources[:-1] if one.text]
     warnings = [*loaded.warnings, *chain(*loaded.of_unused(only_own=True))]
     warnings += _guessed_encodings(
@@ -56,7 +60,7 @@ def read(folder: Folder, draft: Draft) -> Answer:
             "names": render("workbench/panels/names", described=described),
             **forms.parts(Game(folder, draft.name, draft.text), scenario, described),
         },
-        "metrics": list(described.metrics),
+        "metrics": {name: words.metric_name(name) for name in described.metrics},
         "main": StartingPoint.of(scenario).main_metric(None),
     }
 
@@ -97,10 +101,23 @@ def keep(_: Folder, draft: Draft) -> Answer:
     return {"text": draft.as_tried()}
 
 
+def retyped(_: Folder, draft: Draft) -> Answer:
+    """What is being tried, and has been written otherwise since the text was as `before`."""
+    old, new = map(drafts.parsed, (draft["before"], draft.text))
+    return {"places": [place for place in draft.tried if is_rewritten(place, old, new)]}
+
+
+def pinned(_: Folder, draft: Draft) -> Answer:
+    lines = unified_diff(draft.pinned.splitlines(), draft.as_tried().splitlines(), n=2)
+    page = render("workbench/panels/pinned", changes=list(lines)[3:], text=draft.pinned)
+    return {"parts": {"pinned": page}}
+
+
 def band(folder: Folder, draft: Draft) -> Answer:
     """It is about the game on screen, so it keeps the numbers that are being tried."""
-    draft.scenario(folder)
-    text = with_band(draft.as_tried(), draft["metric"], draft["min"], draft["max"], draft["stat"])
+    metric = draft["metric"]
+    is_chance = metric in yes_or_no(rules_of(draft.scenario(folder)).start)
+    text = with_band(draft.as_tried(), metric, draft["min"], draft["max"], draft["stat"], is_chance)
     drafts.read(folder, draft.name, text)
     return {"text": text}
 
@@ -149,6 +166,8 @@ REQUESTS: dict[str, Callable[[Folder, Draft], Answer]] = {
         manual,
         recipe,
         keep,
+        retyped,
+        pinned,
         band,
         load,
         save,

@@ -34,7 +34,7 @@ $("#begin").addEventListener("submit", async (event) => {
 function changesIn({ text, saved, tried, typedName }) {
   const lines = new Set(saved.split("\n"));
   const typed = text.split("\n").find((line) => !lines.has(line) && line.trim());
-  const numbers = Object.entries(tried).map(([place, value]) => `${place} → ${value}`);
+  const numbers = Object.entries(tried).map(([place, value]) => value.said ?? `${place} → ${value}`);
   return [typed?.trim().slice(0, 60), ...numbers, typedName && `as ${typedName}`].filter(Boolean).join("; ");
 }
 

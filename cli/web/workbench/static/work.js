@@ -6,9 +6,10 @@ import { awaitReturn, post } from "./server.js";
 export class Work {
   #running = new AbortController();
 
-  constructor(task, panel) {
+  constructor(task, panel, onUpdate = () => {}) {
     this.task = task;
     this.panel = panel;
+    this.onUpdate = onUpdate;
   }
 
   // What is on screen stays, faded, so that the eye can follow the change.
@@ -40,6 +41,7 @@ export class Work {
   }
 
   #show(update) {
+    this.onUpdate(update);
     if (update.parts) showParts(update.parts);
     if (update.share) $("progress", this.panel).value = update.share;
     if (update.error) say($(".problem", this.panel), update.error);

@@ -1,5 +1,6 @@
 """The workbench's tasks by name, and the short ones: dice, a story, a playtest and a report."""
 
+import re
 from collections import deque
 from collections.abc import Callable
 from itertools import accumulate, islice
@@ -13,17 +14,19 @@ from forklore.cli.web.reports import explanations, pages
 from forklore.cli.web.shared import stories
 from forklore.cli.web.shared.html import render
 from forklore.cli.web.shared.jobs import Reporter
-from forklore.cli.web.shared.words import chances_of
+from forklore.cli.web.shared.words import Words, chances_of
 from forklore.cli.web.workbench.drafts import Draft, parsed, read
 from forklore.cli.web.workbench.folder import Folder
 from forklore.cli.web.workbench.tasks.odds import forecast
 from forklore.cli.web.workbench.tasks.outcomes import Bar
 from forklore.cli.web.workbench.tasks.sweep import sweep
+from forklore.cli.web.workbench.tasks.why import alike, why
 from forklore.events.errors import ForkloreError
 from forklore.events.storage.store import MAIN
 from forklore.scenarios.formats.text import read_text
 from forklore.scenarios.strategies import strategy_text
 from forklore.sim.campaign.stored.timeline import opened
+from forklore.sim.engine.loading.scenario import rules_of
 
 Task: TypeAlias = Callable[[Folder, Draft, Reporter], None]
 
@@ -34,6 +37,9 @@ _OPENING, _ENDING = 400, 100
 
 def dice(_: Folder, draft: Draft, job: Reporter) -> None:
     found = sim.odds(draft["dice"])
+    if found.distribution.keys() <= {0, 1} and re.search("[<=>]", draft["dice"]):
+        job.send(parts={"dice": render("workbench/panels/dice", found=found, rows=None)})
+        return
     chances = {float(total): float(chance) for total, chance in found.distribution.items()}
     few = {str(total): float(chance) for total, chance in found.distribution.items()}
     shares = few if len(few) <= _MOST_TOTALS else bars(chances)
@@ -55,7 +61,7 @@ def story(folder: Folder, draft: Draft, job: Reporter) -> None:
         "workbench/panels/story",
         run=run,
         metric=draft["metric"],
-        chances=chances_of(scenario),
+        words=Words(rules_of(scenario).start),
         opening=opening,
         ending=[line for _, line in ending],
         skipped=ending[0][0] - 1 if ending else 0,
@@ -100,5 +106,5 @@ def report(folder: Folder, draft: Draft, job: Reporter) -> None:
 
 
 TASKS: dict[str, Task] = {
-    task.__name__: task for task in (dice, forecast, story, sweep, playtest, report)
+    task.__name__: task for task in (dice, forecast, why, alike, story, sweep, playtest, report)
 }

@@ -2,12 +2,14 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from forklore.cli.summaries import verdicts
+from forklore.cli.summaries import causes, verdicts
 from forklore.cli.web.shared.html import render
 from forklore.cli.web.shared.jobs import Reporter
+from forklore.cli.web.shared.words import Words
 from forklore.cli.web.workbench import drafts
 from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.folder import Folder
@@ -39,12 +41,12 @@ def forecast(folder: Folder, draft: Draft, job: Reporter) -> None:
     """The figures and the verdicts share their runs. At the last, they are those of `check`."""
     scenario, began = draft.scenario(folder), time.monotonic()
     variants = Variants(scenario, BatchOptions.of(workers=1, on_progress=job.stop_if_cancelled))
-    now = variants.get()
+    now, words = variants.get(), Words(rules_of(scenario).start)
     # A band on the best play needs a search, for which the figures should not wait.
     searches = any(band.play == "best" for band in rules_of(scenario).top_level.balance.values())
     pinned, notes = _pinned(folder, draft, variants, now)
     baseline = folder.file(f"{Path(draft.name).stem}.baseline.json")
-    for runs in _stages():
+    for runs in stages():
         if pinned and not _can_play(pinned, runs):
             pinned, notes = None, [_UNSOUND_PIN]
         outcomes = _outcomes(now, pinned, runs)
@@ -59,6 +61,7 @@ def forecast(folder: Folder, draft: Draft, job: Reporter) -> None:
                 outcomes=[one for one in outcomes.values() if one],
                 blank=[metric for metric, one in outcomes.items() if not one],
                 gauges=rules_of(scenario).metrics.gauges,
+                words=words,
                 runs=runs,
                 is_last=is_last,
                 has_more=runs < BUDGET,
@@ -67,10 +70,12 @@ def forecast(folder: Folder, draft: Draft, job: Reporter) -> None:
             job.send(parts={"odds": odds}, share=runs / BUDGET)
         if is_shown and not searches:
             # The gate can take seconds more, so verdicts from the runs so far go first.
-            bands, solves = band_checks(variants), seconds > _SECONDS_BEFORE_SOLVING
-            report = judge_all(variants, bands, None, runs=runs, alpha=ALPHA, exact=solves)
-            so_far = _verdicts(report, bands, said, baseline.exists(), is_last=False)
-            job.send(parts={"verdicts": so_far})
+            # A faulty band is told of at the end, so that it holds up no figures.
+            with suppress(InvalidScenario):
+                bands, solves = band_checks(variants), seconds > _SECONDS_BEFORE_SOLVING
+                report = judge_all(variants, bands, None, runs=runs, alpha=ALPHA, exact=solves)
+                so_far = _verdicts(report, bands, words, said, baseline.exists(), is_last=False)
+                job.send(parts={"verdicts": so_far})
         if is_last:
             break
     bands, stored = (
@@ -78,11 +83,16 @@ def forecast(folder: Folder, draft: Draft, job: Reporter) -> None:
         Baseline.read(baseline) if baseline.exists() else None,
     )
     report = judge_all(variants, bands, stored, runs=None, alpha=ALPHA, exact=True)
-    job.send(parts={"verdicts": _verdicts(report, bands, said, bool(stored), is_last=True)})
+    job.send(parts={"verdicts": _verdicts(report, bands, words, said, bool(stored), is_last=True)})
 
 
 def _verdicts(
-    report: CheckReport, bands: list[BandCheck], said: list[str], has_baseline: bool, is_last: bool
+    report: CheckReport,
+    bands: list[BandCheck],
+    words: Words,
+    said: list[str],
+    has_baseline: bool,
+    is_last: bool,
 ) -> str:
     drifts = [one for one in report.checks if one.kind == "drift"]
     return render(
@@ -95,6 +105,9 @@ def _verdicts(
         chances={band.name for band in bands if _is_on_a_chance(band)},
         is_last=is_last,
         verdicts=verdicts,
+        words=words,
+        report=report,
+        causes_by_figure=causes.by_figure(report),
     )
 
 
@@ -127,7 +140,7 @@ def _is_on_a_chance(check: BandCheck) -> bool:
     return check.stat == "mean" and all(name in variant.yes_or_no for variant, name in check.terms)
 
 
-def _stages() -> Iterator[int]:
+def stages() -> Iterator[int]:
     """How many runs to have played at each look. The looks grow rarer as the figures settle."""
     runs, more, began = 0, _FIRST_RUNS, time.monotonic()
     while True:

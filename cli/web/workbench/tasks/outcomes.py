@@ -16,12 +16,16 @@ _BARS = 20
 
 
 class Bar(NamedTuple):
-    """`seed` gives a campaign that ended so. `before` is the pinned version's share."""
+    """`seed` gives a campaign that ended so. `before` is the pinned version's share.
+
+    `span` is the lowest and the highest value that fall in it.
+    """
 
     label: str
     share: float
     before: float | None = None
     seed: int | None = None
+    span: tuple[float, float] = (0, 0)
 
 
 class Outcome(NamedTuple):
@@ -36,6 +40,7 @@ class Outcome(NamedTuple):
     bars: list[Bar]
     blank: int
     mean_run: float | None = None
+    is_constant: bool = False
 
     @property
     def is_steady(self) -> bool:
@@ -52,7 +57,7 @@ class Outcome(NamedTuple):
         low = floor((value - room) * 10**digits) / 10**digits
         high = ceil((value + room) * 10**digits) / 10**digits
         if self.is_chance:
-            low, high = max(0, low), min(1, high)
+            return f"{max(0, low):.0%}", f"{min(1, high):.0%}"
         return f"{low:.{max(0, digits)}f}", f"{high:.{max(0, digits)}f}"
 
 
@@ -79,8 +84,9 @@ def outcome(
         if change and pinned is not None:
             before = np.count_nonzero((low <= pinned) & (pinned <= high)) / former.runs
         seed = seed_of(int(runs[0])) if len(runs) else None
-        bars.append(Bar(label, len(runs) / tally.runs, before, seed))
-    return Outcome(metric, is_chance, intervals.mean(tally, ALPHA), change, bars, tally.missing)
+        bars.append(Bar(label, len(runs) / tally.runs, before, seed, (low, high)))
+    mean, is_constant = intervals.mean(tally, ALPHA), bool(now.min() == now.max())
+    return Outcome(metric, is_chance, mean, change, bars, tally.missing, is_constant=is_constant)
 
 
 def pooled(

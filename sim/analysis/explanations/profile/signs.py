@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from itertools import accumulate
-from math import sqrt
+from math import inf, sqrt
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -22,16 +22,18 @@ from forklore.sim.analysis.explanations.profile.cells import (
 from forklore.sim.analysis.statistics.intervals import ALPHA
 from forklore.sim.engine.loading.rulebook import Rulebook
 
-_MOST_RUNS, _FEWEST_RUNS, _MOST_SIGNS = 10_000, 20, 30
+FEWEST_RUNS = 20
+_MOST_RUNS, _MOST_SIGNS = 10_000, 30
 _LEAST_SIZE = 0.1
 """In standard deviations. Enough runs would show any difference at all."""
 
 
 class Split(NamedTuple):
-    """A run ends high if its metric is `above` this."""
+    """A run ends high if its metric is `above` one value, and `at_most` another."""
 
     metric: str
     above: float
+    at_most: float = inf
 
     @classmethod
     def most_even(cls, metric: str, counts: Mapping[float, int]) -> "Split | None":
@@ -39,6 +41,11 @@ class Split(NamedTuple):
         half, at_most = sum(counts.values()) / 2, accumulate(counts.values())
         cuts = [(abs(runs - half), value) for value, runs in zip(counts, at_most, strict=True)]
         return cls(metric, min(cuts[:-1])[1]) if cuts[1:] else None
+
+    def sides(self, ends: Floats) -> list[NDArray[np.bool_]]:
+        """Which runs end low, and which high. One with no value does neither."""
+        is_high = (self.above < ends) & (ends <= self.at_most)
+        return [~is_high & ~np.isnan(ends), is_high]
 
 
 @frozen(kw_only=True)
@@ -78,7 +85,7 @@ class Ends:
         own = values[early][:, [start.metrics.index(name) for name in names]]
         metrics = np.dstack([np.nan_to_num(own), ~np.isnan(own), np.zeros_like(own)])
         ends = start.column_in(values, split.metric)[early]
-        for side, which in enumerate([ends <= split.above, ends > split.above]):
+        for side, which in enumerate(split.sides(ends)):
             self.runs[side] += int(which.sum())
             self.sums[side].add([*links, *names], np.hstack([amounts[which], metrics[which]]))
 
@@ -105,7 +112,7 @@ class Ends:
         """Each amount that differs: its size, minus its number, and its two means."""
         sides = [sums[key] for sums in self.sums]
         runs = [int(one[0, 1]) for one in sides] if isinstance(key, str) else self.runs
-        if min(runs) < _FEWEST_RUNS:
+        if min(runs) < FEWEST_RUNS:
             return
         together = variance(sides[0] + sides[1], sum(runs))
         apart = variance(sides[0], runs[0]) / runs[0] + variance(sides[1], runs[1]) / runs[1]

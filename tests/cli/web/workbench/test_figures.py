@@ -12,7 +12,6 @@ from forklore import scenarios, sim
 from forklore.cli.web.shared.words import figure
 from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.folder import Folder
-from forklore.cli.web.workbench.tasks import catalogue
 from forklore.cli.web.workbench.tasks.outcomes import outcome
 from forklore.events import ForkloreError
 
@@ -40,37 +39,10 @@ choose door:
 """
 
 
-class Screen(dict):
-    shown = ()
-
-    def send(self, parts=(), **update):
-        self.shown += tuple(parts)
-        self.update(parts, **update)
-
-    def stop_if_cancelled(self, *_):
-        pass
-
-    progress = stop_if_cancelled
-
-    def words(self, part):
-        return " ".join(re.sub(r"<[^>]*>", " ", self[part]).split())
-
-
-@pytest.fixture
-def do(here):
-    def run(task, **draft):
-        catalogue.TASKS[task](
-            Folder(here), Draft(**{"name": "a.toml", "text": GAME, **draft}), screen := Screen()
-        )
-        return screen
-
-    return run
-
-
 def test_a_tried_number_is_compared_with_the_pinned_version_and_judged(do):
     screen = do("forecast", pinned=GAME, tried={"counters.bonus.start": "1"})
     found = re.search(
-        r"won Make a band \S+ (\S+)% to (\S+)% \S+ points (\S+) to (\S+)", screen.words("odds")
+        r"Won Make a band \S+ (\S+)% to (\S+)% \S+ points (\S+) to (\S+)", screen.words("odds")
     )
     low, high, least, most = map(float, found.groups())
     assert low < 100 * 3 / 6 < high < low + 2.5
@@ -87,7 +59,9 @@ def test_the_verdicts_are_those_of_check_with_its_baseline(do, here):
     assert "✓ the baseline check passes" in do("forecast", text=roomy).words("verdicts")
     shown = do("forecast", text=roomy.replace("start = 0", "start = 1")).words("verdicts")
     assert "✓ odds passes ✕ the baseline check fails" in shown
-    assert "counters.bonus : 0 in the baseline, and 1 now" in shown
+    assert "Bonus : 0 in the baseline, and 1 now" in shown
+    assert re.search(r"Won : 3\d\S*% in the baseline, and (49|50)\S*% now", shown)
+    assert re.search(r"does to Won : Bonus: start, 0 → 1: \+1[5-8]\.\d points", shown)
 
 
 def test_a_bar_leads_to_a_campaign_that_ended_so(do, here):
@@ -99,7 +73,7 @@ def test_a_bar_leads_to_a_campaign_that_ended_so(do, here):
     assert [label for _, label in bars] == list("123456")
     for seed, label in bars:
         story = do("story", seed=int(seed), form={"metric": "counters.roll"}).words("story")
-        assert f"counters.roll {label}" in story
+        assert f"Roll {label}" in story
     assert list(here.iterdir()) == []
 
 

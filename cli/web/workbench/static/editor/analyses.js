@@ -48,7 +48,7 @@ export function refreshAnalyses({ metrics, main }) {
   const all = sliders();
   const places = [...all.keys()];
   const nameOf = (place) => all.get(place)?.dataset.name;
-  for (const select of $$("[data-metrics]")) offer(select, metrics, main);
+  for (const select of $$("[data-metrics]")) offer(select, Object.keys(metrics), main, (metric) => metrics[metric]);
   if (offer(sweep.x, places, places[0], nameOf)) suggestRange("x");
   if (offer(sweep.y, ["", ...places], "", nameOf)) suggestRange("y");
 }

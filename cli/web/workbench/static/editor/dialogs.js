@@ -1,18 +1,18 @@
-// What opens over the page: a story, a new band, a table's campaign and a report.
+// What opens over the page: the pinned version, a new band, a table's campaign and a report.
 
-import { $, fields, onClick, say } from "../dom.js";
+import { $, fields, onClick, say, showParts } from "../dom.js";
 import { draft, sent } from "./draft.js";
 import { adopt, rewrite } from "./sliders.js";
 import { ask } from "../server.js";
 import { Work } from "../work.js";
 
-function show(dialog) {
+export function show(dialog) {
   say($(".problem", dialog), null);
   dialog.showModal();
 }
 
 // A refusal leaves it open, with all that was typed. A second click waits for the first.
-function onSubmit(dialog, request, then) {
+export function onSubmit(dialog, request, then) {
   const form = $("form", dialog);
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
@@ -27,29 +27,22 @@ function onSubmit(dialog, request, then) {
   });
 }
 
-function workIn(task, dialog) {
-  const work = new Work(task, dialog);
-  dialog.addEventListener("close", () => work.stop());
-  return work;
-}
-
-const leave = ({ go }) => location.assign(go);
+export const leave = ({ go }) => location.assign(go);
 onClick(".close", (button) => button.closest("dialog").close());
 
-const story = workIn("story", $("#story"));
-let shown;
-onClick("[data-seed]", ({ dataset: { seed, metric, label } }) => {
-  shown = { ...sent({ metric }), seed: Number(seed) };
-  $("#story-title").textContent = metric ? `${metric}: ${label}` : "A campaign outside the band";
-  show(story.panel);
-  story.start(shown);
+const pinned = $("#pinned");
+onClick("#see-pinned", async () => {
+  const { parts, error } = await ask("pinned", sent());
+  showParts(parts ?? {});
+  show(pinned);
+  say($(".problem", pinned), error);
 });
-onSubmit(story.panel, () => ask("explore", shown), leave);
+onSubmit(pinned, () => ({ text: draft.pinned }), ({ text }) => adopt(text));
 
 const band = $("#band");
-onClick("[data-band]", ({ dataset: { band: metric, stat, min, max, now } }) => {
+onClick("[data-band]", ({ dataset: { band: metric, stat, min, max, about, now } }) => {
   for (const [name, value] of Object.entries({ metric, stat, min, max })) $(`[name=${name}]`, band).value = value;
-  $("[data-metric]", band).textContent = `The ${stat ? "pooled rate" : "mean"} of ${metric}`;
+  $("[data-metric]", band).textContent = about;
   $("[data-now]", band).textContent = now;
   show(band);
 });
@@ -62,7 +55,8 @@ onClick("#start-table", () => {
 });
 onSubmit(table, (form) => ask("start", sent(form)), leave);
 
-const report = workIn("report", $("#report"));
+const report = new Work("report", $("#report"));
+report.panel.addEventListener("close", () => report.stop());
 onClick("#get-report", () => {
   show(report.panel);
   report.start(sent());

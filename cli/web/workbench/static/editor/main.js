@@ -3,6 +3,7 @@
 // oxlint-disable import/no-unassigned-import -- these only listen to the page
 import "./dialogs.js";
 import "./file.js";
+import "./stories.js";
 import "../textbox/keyboard.js";
 import "../textbox/manual.js";
 import { $, afterPause, onClick, showParts } from "../dom.js";
@@ -16,6 +17,7 @@ import { refreshNumbers } from "./sliders.js";
 import { showProblems } from "../textbox/problems.js";
 import { ask, connection } from "../server.js";
 import { refreshAnalyses } from "./analyses.js";
+import { refreshWhy } from "./why.js";
 import { Work } from "../work.js";
 
 const TYPING_MS = 300;
@@ -26,7 +28,9 @@ let playable = null; // the last text that was found sound
 let isRead = false; // whether a form's change has brought the text's reading with it
 
 function play(form) {
-  if (draft.text === playable) forecast.start(sent(form));
+  if (draft.text !== playable) return;
+  forecast.start(sent(form));
+  refreshWhy();
 }
 
 async function read() {
@@ -45,9 +49,8 @@ function show(answer) {
   refreshNames(answer.vocabulary);
   refreshForms(answer);
   if (!playable) return;
-  refreshNumbers();
   refreshAnalyses(answer);
-  play();
+  refreshNumbers().then(() => play());
 }
 
 onChange(["text", "tried", "pinned"], () => forecast.outdate());

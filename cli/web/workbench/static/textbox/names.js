@@ -87,7 +87,7 @@ editor.on("changeSelection", afterPause(0, explainCaret));
 editor.session.on("tokenizerUpdate", explainCaret);
 explainUnderPointer(editor);
 
-onClick("[data-name]", (button) => {
+onClick("button[data-name]", (button) => {
   const { row, column } = editor.getCursorPosition();
   const isInScript = editor.session.getTokenAt(row, column)?.type.startsWith("script") ?? true;
   write(button.dataset.name.replaceAll("-", isInScript ? "_" : "-"));
