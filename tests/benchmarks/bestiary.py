@@ -85,7 +85,7 @@ def reading(folder):
     )
     book = folder / "book.txt"
     book.write_text(
-        "".join(block.replace("Fen Stalker", f"Fen {n} Stalker") for n in range(400)), "utf-8"
+        "".join(block.replace("FEN STALKER", f"Fen {n} Stalker") for n in range(400)), "utf-8"
     )
     (taken,) = seconds(lambda n: command("bestiary", book, "--out", folder / f"book-{n}.toml"))
     row("`bestiary`, for 400 pasted blocks", f"{taken:.1f} s", "under 5 s", met=taken < 5)
