@@ -173,6 +173,8 @@ def at_a_table(scenario, db):
     sim.record(db, "end-day", {"days": 12})
     db.with_name("messages.db").write_text(SECRET_ROLLS, "utf-8")
     import_file(db.with_name("messages.db"), db, Options())
+    sim.record(db, "rolled-openly", {"aliases": "Ana"})
+    sim.record(db, "low-is-lucky", {"dice": "d100"})
 
 
 def with_new_things(scenario, db):

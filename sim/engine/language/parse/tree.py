@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from forklore.events.errors import ForkloreError
-from forklore.sim.dice.syntax import Name, Node
+from forklore.sim.dice.syntax import Chain, Name, Node
 
 
 class Mistake(ForkloreError):
@@ -96,3 +96,11 @@ class Line(NamedTuple):
     word: str
     parts: tuple[Any, ...]
     at: int
+
+
+def conjuncts(condition: Node) -> list[Node]:
+    """The parts that `and` joins."""
+    chain = bare(condition)
+    if isinstance(chain, Chain) and chain.rest[0][0] == "and":
+        return [part for one in chain.children() for part in conjuncts(one)]
+    return [condition]

@@ -6,9 +6,9 @@ from typing import TypeAlias
 from forklore.sim.dice.syntax import Node, Number, chained, walk
 from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.facts import NUMBER
+from forklore.sim.engine.language.parse.tree import conjuncts
 from forklore.sim.engine.language.typed import form
 from forklore.sim.engine.language.typed.form import Block, Branch, Break, Local, Loop, Pause, Set
-from forklore.sim.engine.language.warn.expressions import conjuncts
 
 Fresh: TypeAlias = Callable[[str], str]
 """Gives a name that no other local has."""

@@ -8,8 +8,8 @@ from operator import and_, or_
 from forklore.sim.dice.arithmetic import COMPARISONS
 from forklore.sim.dice.syntax import Chain, Name, Node, Value, walk
 from forklore.sim.engine.config.paths import fold
-from forklore.sim.engine.language.parse.tree import Not, bare
-from forklore.sim.engine.language.warn.expressions import conjuncts, written_number
+from forklore.sim.engine.language.parse.tree import Not, bare, conjuncts
+from forklore.sim.engine.language.warn.expressions import written_number
 
 _MIRRORED = str.maketrans("<>", "><")
 

@@ -7,7 +7,7 @@ from itertools import permutations
 from forklore.sim.dice.arithmetic import COMPARISONS, Evaluator
 from forklore.sim.dice.syntax import Chain, DiceError, Name, Node, Number, Value
 from forklore.sim.engine.config.paths import fold
-from forklore.sim.engine.language.parse.tree import Not, bare
+from forklore.sim.engine.language.parse.tree import Not, bare, conjuncts
 
 _ROUNDS = "division rounds down here"
 _AS_PERCENT = "multiply first, as in 100 * x.hp / x.max_hp"
@@ -111,13 +111,6 @@ def needs_them_down(condition: Node, who: str) -> bool:
     """Whether it cannot hold for anyone who is standing."""
     standing = _Standing([f"{fold(who)}.{word}" for word in ("standing", "alive")])
     return any(standing.rules_out(part) for part in conjuncts(condition))
-
-
-def conjuncts(condition: Node) -> list[Node]:
-    chain = bare(condition)
-    if isinstance(chain, Chain) and chain.rest[0][0] == "and":
-        return [part for one in chain.children() for part in conjuncts(one)]
-    return [condition]
 
 
 class _Standing(Evaluator):
