@@ -31,7 +31,6 @@ from forklore.sim.engine.chance.requests import (
 from forklore.sim.engine.core.world import View
 
 _TRIAL_ROLLS = 32
-_STUTTER = re.compile(r"\b(\w+) \1$")  # the action `pick_foe` chooses a `foe`
 
 
 class Question(NamedTuple):
@@ -55,7 +54,7 @@ class Question(NamedTuple):
 def question(request: Request, view: View) -> Question:
     reason = request.reason if isinstance(request, RollRequest) else None
     who = f"{view.name(request.actor)}, " if request.actor else ""
-    about = reason or _STUTTER.sub(r"\1", purpose_in_words(request.purpose, view))
+    about = reason or purpose_in_words(request.purpose, view)
     asked = partial(Question, request.actor, who + about)
     match request:
         case RollRequest(dice=dice):

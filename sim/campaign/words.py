@@ -34,6 +34,7 @@ _NEEDS = {
     "!=": "anything but {}",
 }
 _KEYS = re.compile(r"[a-z][a-z0-9_.-]*")
+_STUTTER = re.compile(r"\b([a-z]+) \1$")  # the action `pick_foe` chooses a `foe`
 _RULE = re.compile(r"(?:\w+\.[\w-]+\.)?rules\.([\w-]+)")
 
 # The ends of the purposes that the engine makes from an action's name and one of its arguments.
@@ -63,7 +64,7 @@ def purpose_in_words(purpose: str, view: View) -> str:
     argument = _ARGUMENTS.get(rest[-1]) if rest else None
     is_heading = first == "draw" or first in view.rules.settings
     keys = [first, *rest[:-1]] if argument else rest if rest and is_heading else [first, *rest]
-    words = re.sub("[_-]", " ", " ".join(keys))
+    words = _STUTTER.sub(r"\1", re.sub("[_-]", " ", " ".join(keys)))
     return f"{words} ({argument})" if argument else words
 
 

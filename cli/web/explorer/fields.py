@@ -15,6 +15,7 @@ from forklore.scenarios.describe import ActionHelp, Argument
 from forklore.sim import Scenario
 from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.engine.chance.requests import split
+from forklore.sim.engine.core.actions import home_of
 from forklore.sim.engine.core.world import CAST
 from forklore.sim.systems.blocks.characters import characters
 
@@ -30,6 +31,7 @@ _HELP = {
     "rolled-openly": "Say who never rolled in secret, where an imported log does not.",
     "set": "Change a setting from here on.",
 }
+_TARGET = re.compile(r"\btarget\b(?! *=[^=])")
 _LABELS = {"actor": "Who", "target": "To whom", "face": "Amount", "expression": "Dice"}
 
 
@@ -92,10 +94,21 @@ class ActionForms:
         if self._people() and all(one.name != "actor" for one in action.arguments):
             is_own = self._view.rules.names.actions.get(action.name, [("",)])[0][0] == "actions"
             fields.insert(0, Field("arg.actor", "Who", options=self._people(), minor=not is_own))
+        if self._reads_target(action) and all(one.name != "target" for one in action.arguments):
+            fields.insert(1, Field("arg.target", _LABELS["target"], options=self._people()))
         return fields
 
     def settings(self) -> Sections:
         return sections(self._settings, self._words, self._meaning, self._choices)
+
+    def _reads_target(self, action: ActionHelp) -> bool:
+        """A scenario's own action has a target at hand without declaring one."""
+        key = action.name.rpartition(".")[2]
+        written = (*self._view.rules.scripts.items(), *self._view.rules.formulas.items())
+        return any(
+            (home := home_of(place)) and home.key == key and _TARGET.search(str(one.data))
+            for place, one in written
+        )
 
     def _argument(self, one: Argument) -> Field:
         options: Mapping[str, str] | None = self._choices(one.options) or None

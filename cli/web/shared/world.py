@@ -27,6 +27,7 @@ from forklore.sim.systems.mechanics.trackers import trackers
 Pairs: TypeAlias = Sequence[tuple[str, str]]
 
 _WINNERS = {"players": "won", "opposition": "lost", "third": "won by a third faction"}
+_SHORT_SHEET = 12  # stats: a longer one leaves out those that are 0
 _LAID_OUT = ("clock", CAST, "counters", "trackers")
 
 
@@ -103,7 +104,7 @@ def _trackers(view: View, words: Words) -> Iterator[Track]:
 
 def _counters(view: View, words: Words, owner: str) -> Iterator[Track]:
     for key, counter in each_counter(view).items() if counters.is_on(view) else ():
-        if owner in counters.state(view)[key]:
+        if owner in counters.state(view)[key] and (not counter.quiet or value(view, key, owner)):
             name = spoken(view, key) if counter.size else words.thing("counters", key)
             top = evaluate(view, counter.max, owner, key) if counter.max else None
             yield Track(name, value(view, key, owner), top)
@@ -132,12 +133,15 @@ def _sides(view: View, words: Words, state: Mapping[str, Any]) -> dict[str, list
                     (_unprefixed(key, system), words.value(fact)) for key, fact in facts.items()
                 ]
         stats = characters.settings(view)[member.kind].stats
+        sheet = {stat: shown.get(stat, stored(stats[stat])) for stat in stats}
         card = Card(
             name=member.name,
             status=member.status,
             level=member.level,
             stats=[
-                (label(stat), words.value(shown.get(stat, stored(stats[stat])))) for stat in stats
+                (label(stat), words.value(now))
+                for stat, now in sheet.items()
+                if now or len(sheet) <= _SHORT_SHEET
             ],
             tracks=list(_counters(view, words, actor)),
             more=more,

@@ -161,7 +161,7 @@ def _marks(view: View, one: Fighter, fight: Fight) -> list[str]:
     """Their status, their conditions with what is left of each, and their other counters."""
     roster, table = characters.state(view), conditions_in(view.rules)
     status = roster[one.key].status if one.key in roster else "standing"
-    marks = [status] if status in ("dead", "retired") else [] if one.is_up else ["down"]
+    marks: list[str] = [status] if status in ("dead", "retired") else [] if one.is_up else ["down"]
     holdings = every_holding(view) if table else ()
     for key in dict.fromkeys(held.condition for held in holdings if held.holder == one.key):
         held = longest(view, one.key, key)

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from forklore import sim
-from forklore.cli.importers.chats.messages import UNMARKED
 from forklore.cli.importers.sheets.one_roll import UNSAID
 from forklore.cli.importers.summary import Summary
 from forklore.events.values import FrozenMap
 from forklore.sim.campaign.luck.verdicts import ENOUGH
+from forklore.sim.campaign.read.secrets import UNMARKED
 from forklore.sim.engine.core.story import counted
 
 _MOST_COLUMNS = 6

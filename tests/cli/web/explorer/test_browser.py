@@ -133,7 +133,7 @@ def test_an_action_asks_for_each_roll_by_keyboard(page, address, db):
         expect(page.locator("[name=answer]")).to_be_focused()
         page.keyboard.press("Control+a")
         page.keyboard.type(f"{faces}\n")
-    expect(page.get_by_role("status")).to_contain_text("Loot: +3")
+    expect(page.get_by_role("status")).to_contain_text("loot rises from 1 to 4")
     expect(page.get_by_role("status")).to_be_in_viewport()
     assert [
         e.data["faces"]
@@ -271,3 +271,21 @@ def test_a_posted_form_is_read_as_utf_8_escaped_or_not_at_any_size(address, db, 
     connection.close()
     *_, note = sim.log(db, branch="table", type="note")
     assert note.data["text"] == "Añá; 1+1"
+
+
+def test_a_fight_and_its_correction_go_by_keyboard_on_a_phone(page, tmp_path):
+    sim.start(scenarios.load("d20-fight"), tmp_path / "f.db", seed=1)
+    page.set_viewport_size({"width": 360, "height": 740})
+    with served(tmp_path / "f.db") as address:
+        page.goto(f"{address}/record")
+        page.get_by_role("button", name="Play the day's schedule").press("Enter")
+        page.get_by_role("button", name="Ask only for choices").press("Enter")
+        expect(page.locator(".targets button:focus")).to_contain_text("Hit points")
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+        page.keyboard.press("Enter")
+        page.locator(".story a.chip").first.press("Enter")
+        expect(page.locator("[name=answer]")).to_be_focused()
+        page.keyboard.type("5\n")
+        expect(page.get_by_role("status")).to_contain_text("Corrected")
+    assert next(sim.log(tmp_path / "f.db", type="dice.rolled")).data["faces"] == [5]
+    assert len(sim.branches(tmp_path / "f.db")) == 2  # the old line, and no what-if

@@ -209,3 +209,14 @@ def test_an_imported_roll_is_corrected(here):
     tab.go(f"/correct?at={seq}").press("Save the correction", **{"arg.who": "Vax"})
     roll = next(sim.log("t.db", type="dice.rolled")).data
     assert (roll["actor"], roll["faces"], roll["total"]) == ("Vax", [5], 7)
+
+
+def test_a_roll_is_corrected_in_a_fight_that_was_stopped(here):
+    tab = begun(here, scenario(DUEL)).press(PLAY).press("Record", answer="1")
+    tab.press("Record", answer="2").press("Nobody wins")
+    first = next(sim.log("t.db", type="dice.rolled")).seq
+    assert "Left out" not in tab.go(f"/correct?at={first}").press("Correct it", answer="3").text
+    assert [one.data["total"] for one in sim.log("t.db", type="dice.rolled")] == [3, 2]
+    assert "The fight is broken off." in tab.story
+    assert sim.verify("t.db").verdict == "pass"
+    assert tab.go("/record?action=swing").options("arg.target") == {"orc": "Orc", "ana": "Ana"}
