@@ -7,8 +7,8 @@ import pytest
 
 from forklore import scenarios, sim
 from forklore.cli.web.workbench import drafts
-from forklore.cli.web.workbench.editor.sliders import sliders
 from forklore.cli.web.workbench.edits import with_numbers
+from forklore.cli.web.workbench.forms.sliders import sliders
 from forklore.sim.compiled.compile import compiled
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.loading.scenario import rules_of

@@ -7,9 +7,9 @@ import pytest
 
 from forklore import scenarios, sim
 from forklore.cli.web.workbench import drafts
-from forklore.cli.web.workbench.editor.sliders import sliders
 from forklore.cli.web.workbench.edits import with_numbers
 from forklore.cli.web.workbench.folder import Folder
+from forklore.cli.web.workbench.forms.sliders import sliders
 from forklore.sim.campaign.read.show import scenario_of
 from forklore.sim.engine.config.problems import InvalidScenario, ScenarioWarning
 from forklore.sim.engine.loading.rulebook import Rulebook

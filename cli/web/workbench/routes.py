@@ -22,10 +22,9 @@ from forklore.cli.web.shared import server
 from forklore.cli.web.shared.jobs import JOBS, Reporter, Update
 from forklore.cli.web.workbench import pages
 from forklore.cli.web.workbench.drafts import Draft
-from forklore.cli.web.workbench.editor import problems
+from forklore.cli.web.workbench.editor import form_changes, problems
 from forklore.cli.web.workbench.editor.answers import REQUESTS, Answer
 from forklore.cli.web.workbench.folder import ChangedElsewhere, Folder
-from forklore.cli.web.workbench.forms import requests as forms
 from forklore.cli.web.workbench.tasks.catalogue import TASKS, Task
 from forklore.cli.web.workbench.tasks.upload import import_upload
 from forklore.events.errors import ForkloreError
@@ -34,7 +33,7 @@ _Endpoint: TypeAlias = Callable[[Request], Awaitable[Response]]
 
 
 def serve(folder: Folder, listening: socket.socket) -> None:
-    asked = REQUESTS | {f"forms/{name}": one for name, one in forms.REQUESTS.items()}
+    asked = REQUESTS | {f"forms/{name}": one for name, one in form_changes.REQUESTS.items()}
     routes = [
         Route("/", partial(_page, folder, pages.home)),
         Route("/edit", partial(_page, folder, pages.edit)),

@@ -73,7 +73,7 @@ def add_character(game: Game, draft: Draft) -> str:
     if kind == "character":
         name = game.name_of(key)
         return joined(game, draft["name"] or name, game.data[CAST][key])
-    if not (name := draft["name"] or models(game).get(key)):
+    if not (name := draft["name"] or models(game).get(key, "")):
         raise ForkloreError("give the character a name")
     return joined(game, name, {LIKE: key} if key else {})
 

@@ -5,15 +5,13 @@ from typing import Any, NamedTuple
 
 from forklore.cli.web.shared.words import label
 from forklore.cli.web.workbench.drafts import Draft
-from forklore.cli.web.workbench.edits import with_item
 from forklore.cli.web.workbench.forms import characters
 from forklore.cli.web.workbench.forms.characters import Card, changed, joined
 from forklore.cli.web.workbench.forms.game import Game, name_of, whole_template
-from forklore.cli.web.workbench.forms.monsters import MONSTERS, PARTY
+from forklore.cli.web.workbench.forms.monsters import MONSTERS, PARTY, with_bestiary
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.sources import TO_INCLUDE_FOLDER
 from forklore.sim.engine.config.paths import value_at
-from forklore.sim.engine.loading.inherited_changes import INCLUDE
 from forklore.sim.engine.loading.templates import LIKE, names_in
 
 NEW_FIGHT = Path(__file__).with_name("my-fight.toml")
@@ -64,7 +62,7 @@ def add_hero(game: Game, draft: Draft) -> str:
 
 def add_monster(game: Game, draft: Draft) -> str:
     if file := draft["file"]:
-        game = game.rewritten(with_item(game.text, INCLUDE, file))
+        game = with_bestiary(game, file)
     return with_monster(game, draft["like"], _number(draft["fight"]))
 
 

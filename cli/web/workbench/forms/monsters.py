@@ -10,13 +10,15 @@ from typing import Any, NamedTuple
 import tomlkit
 
 from forklore.cli.web.workbench.drafts import parsed
+from forklore.cli.web.workbench.edits import with_item
 from forklore.cli.web.workbench.forms.game import Game, name_of, whole_template
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.includes import read_source
 from forklore.scenarios.stat_blocks.bestiary import Monster
 from forklore.scenarios.stat_blocks.challenge import experience
 from forklore.sim.engine.config.paths import value_at
-from forklore.sim.engine.loading.templates import TEMPLATES, key_for, names_in
+from forklore.sim.engine.loading.inherited_changes import INCLUDE
+from forklore.sim.engine.loading.templates import LIKE, TEMPLATES, key_for, names_in
 
 PARTY, MONSTERS = "party", "monsters"
 
@@ -38,7 +40,8 @@ class Offer(NamedTuple):
 
     @property
     def challenge(self) -> str:
-        return _RATINGS.get(self.stats.get("xp"), "") if type(self.stats.get("xp")) is int else ""
+        xp = self.stats.get("xp")
+        return _RATINGS.get(xp, "") if isinstance(xp, int) else ""
 
 
 def heroes(game: Game) -> list[Offer]:
@@ -60,7 +63,10 @@ def with_template(game: Game, monster: Monster) -> tuple[str, str]:
 
     Under the key of an included template it would be merged with that, and be neither.
     """
-    taken = {key_for(key): table for key, table in game.templates.all.items()}
+    taken: dict[str, Any] = {
+        key_for(key): None for _, templates in _bestiaries(game) for key in templates
+    }
+    taken |= {key_for(key): table for key, table in game.templates.all.items()}
     table = parsed(monster.toml)[TEMPLATES][monster.id]
     keys = chain([monster.id], (f"{monster.id}_{number}" for number in count(2)))
     key = next(key for key in keys if taken.get(key, table) == table)
@@ -69,6 +75,19 @@ def with_template(game: Game, monster: Monster) -> tuple[str, str]:
     old, new = (f"[{TEMPLATES}.{tomlkit.key(one).as_string()}" for one in (monster.id, key))
     template = re.sub(f"(?m)^{re.escape(old)}", new, monster.toml)
     return f"{game.text.rstrip()}\n\n{template}", key
+
+
+def with_bestiary(game: Game, file: str) -> Game:
+    """The game with a file included, unless that would mix its monsters with this file's own."""
+    text = with_item(game.text, INCLUDE, file)
+    theirs = {*map(key_for, dict(_bestiaries(game)).get(file, ()))}
+    for key, own in (parsed(game.text).get(TEMPLATES) or {}).items():
+        if key_for(key) in theirs and value_at(own, LIKE):
+            raise ForkloreError(
+                f"{file} and this game each have a {name_of(key, own)}, and the two would be mixed. "
+                "Under Rules, give this game's another key first."
+            )
+    return game.rewritten(text)
 
 
 def _offers(

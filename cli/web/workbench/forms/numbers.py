@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from forklore.cli.web.shared.words import Words
-from forklore.cli.web.workbench.editor.sliders import Slider
 from forklore.cli.web.workbench.forms.game import Game, stat_label
+from forklore.cli.web.workbench.forms.sliders import Slider
 from forklore.sim.engine.config.paths import NUMBERS
 from forklore.sim.engine.loading.templates import TEMPLATES
 

@@ -3,9 +3,9 @@
 from forklore.cli.web.shared.html import render
 from forklore.cli.web.shared.words import Words, label
 from forklore.cli.web.workbench.drafts import parsed
-from forklore.cli.web.workbench.editor.sliders import sliders
 from forklore.cli.web.workbench.forms import characters, fight, monsters, numbers, switches
 from forklore.cli.web.workbench.forms.game import Game
+from forklore.cli.web.workbench.forms.sliders import sliders
 from forklore.scenarios import Description
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
 

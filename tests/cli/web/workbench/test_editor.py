@@ -4,9 +4,9 @@ import pytest
 
 from forklore import scenarios
 from forklore.cli.web.workbench import drafts
-from forklore.cli.web.workbench.editor.sliders import sliders
 from forklore.cli.web.workbench.edits import with_band, with_numbers
 from forklore.cli.web.workbench.folder import Folder
+from forklore.cli.web.workbench.forms.sliders import sliders
 from forklore.events import ForkloreError
 from forklore.scenarios.sources import locate
 from forklore.sim.engine.loading.scenario import rules_of

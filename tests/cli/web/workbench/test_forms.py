@@ -7,10 +7,10 @@ import pytest
 from forklore import scenarios, sim
 from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.editor.answers import read
+from forklore.cli.web.workbench.editor.form_changes import REQUESTS
 from forklore.cli.web.workbench.folder import Folder
 from forklore.cli.web.workbench.forms import characters, fight, monsters
 from forklore.cli.web.workbench.forms.game import Game
-from forklore.cli.web.workbench.forms.requests import REQUESTS
 from forklore.events import ForkloreError
 from forklore.scenarios.sources import locate
 from support.explorer import text_of
@@ -108,6 +108,8 @@ def test_a_bestiary_in_the_folder_is_searched_and_included(tmp_path):
     step = fight.add_monster, {"like": "mire_imp", "file": "mine.toml", "fight": "1"}
     added = NEW.replace('["5e"]', '["5e", "mine.toml"]') + 'mire_imp = { like = "mire_imp" }\n'
     assert edited(tmp_path, NEW, step) == added
+    with pytest.raises(ForkloreError, match="each have a Mire imp, and the two would be mixed"):
+        edited(tmp_path, f'{NEW}[templates.mire_imp]\nlike = "orc"\n', step)
 
 
 @pytest.mark.parametrize("is_inherited", [False, True])

@@ -14,16 +14,14 @@ export let isRedrawing = false;
 export const onReading = (show) => (showReading = show);
 
 // One at a time, each on the text that the last one left, so that three quick presses are three.
-export function request(change, form, panel) {
+export async function request(change, form, panel) {
   waiting += 1;
   panel.ariaBusy = "true";
-  const answered = queue.then(() => make(change, form));
-  queue = answered.then(({ error }) => {
-    waiting -= 1;
-    if (!waiting) for (const busy of $$(".form, #monsters")) busy.ariaBusy = null;
-    say($(".problem", panel), error && error[0].toUpperCase() + error.slice(1));
-  });
-  return answered;
+  const answer = await (queue = queue.then(() => make(change, form)));
+  waiting -= 1;
+  if (!waiting) for (const busy of $$(".form, #monsters")) busy.ariaBusy = null;
+  say($(".problem", panel), answer.error?.replace(/^./, (first) => first.toUpperCase()));
+  return answer;
 }
 
 async function make(change, form) {
@@ -57,8 +55,7 @@ onChange(["text"], () => {
   for (const button of $$("[data-undo]")) button.disabled = history.at(-1)?.after !== draft.text;
 });
 
-onClick("[data-undo]", () => {
-  queue = queue.then(() => {
-    if (history.at(-1)?.after === draft.text) replaceAll(history.pop().before, { shows: false });
-  });
+onClick("[data-undo]", async () => {
+  await queue;
+  if (history.at(-1)?.after === draft.text) replaceAll(history.pop().before, { shows: false });
 });
