@@ -10,7 +10,7 @@ from forklore.events.errors import ForkloreError
 from forklore.sim.dice.arithmetic import exactly, round_half_up
 from forklore.sim.dice.dice import Dice, dice
 from forklore.sim.dice.parse.parser import advised, check_whole, quoted
-from forklore.sim.dice.syntax import DiceError, Name, Node, Number, has_dice, walk
+from forklore.sim.dice.syntax import Chain, DiceError, Name, Node, Number, has_dice, walk
 from forklore.sim.engine.config.binder import Binder
 from forklore.sim.engine.config.converter import stored
 from forklore.sim.engine.config.kinds import Custom, Expression
@@ -163,6 +163,16 @@ class Formula(Expression):
         if self.rolls and not self.may_roll:
             raise Mistake(f"{quoted(self.text)}: nothing can be rolled or chosen here")
         return checked
+
+
+class Guard(Formula):
+    """A test whose `and` and `or` stop as a script's do, so that nobody rolls a needless die."""
+
+    def _checked(self, checker: Checker) -> Node:
+        chains = (node for node in walk(self.tree) if isinstance(node, Chain))
+        if self.rolls and any(sign in ("and", "or") for one in chains for sign, _ in one.rest):
+            self.tree = self._written
+        return super()._checked(checker)
 
 
 class PlainFormula(Formula):

@@ -5,7 +5,8 @@ from typing import Literal
 from attrs import frozen
 
 from forklore.sim.engine.config.kinds import REQUIRED
-from forklore.sim.engine.kit import Formula, Script, setting
+from forklore.sim.engine.kit import Script, setting
+from forklore.sim.engine.language.formulas import Guard
 
 TRIGGERS = ("before", "instead", "after", "on")
 
@@ -20,7 +21,7 @@ class Rule:
     role: Literal["actor", "target", "anyone"] | None = setting(
         None, "an owned rule plays when its owner is this; by default, the actor"
     )
-    when: Formula | None = setting(None, "it plays only if this holds when its turn comes")
+    when: Guard | None = setting(None, "it plays only if this holds when its turn comes")
     priority: int = setting(0, "the highest plays first", min=-1_000_000, max=1_000_000)
     enabled: bool = setting(True, "whether it plays at all")
     do: Script = setting(REQUIRED, "what it does")
