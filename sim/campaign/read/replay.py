@@ -214,6 +214,12 @@ def _reader(view: View, path: str) -> Callable[[View], Any]:
     table, *keys = map(fold, path.split("."))
 
     def read(view: View) -> Any:
+        found = read_in(table, view)
+        if found is None and table == "characters" and len(keys) > 1:
+            return read_in("conditions", view)  # a script reads one as `characters.ana.poisoned`
+        return found
+
+    def read_in(table: str, view: View) -> Any:
         found = next(
             (shown(s, view) for s in Rulebook.of(view).systems if fold(s.name) == table), None
         )

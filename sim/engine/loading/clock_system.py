@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from forklore.events.values import FrozenMap, replace, thaw
 from forklore.sim.engine.chance.answers import ANSWERS
+from forklore.sim.engine.config.problems import shown
 from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.clock import (
     ActionRequested,
@@ -131,7 +132,7 @@ def _tell_settings(event: SettingsChanged, story: Story) -> str | None:
     for key, value in event.changes.items():
         parts = key.split(".")
         if not isinstance(value, dict):
-            changes.append(f"{key} = {thaw(value)}")
+            changes.append(f"{key} = {shown(value) if isinstance(value, bool) else thaw(value)}")
         elif "rules" in parts[-2:]:
             places = [f"{key}.{name}" for name in value] if parts[-1] == "rules" else [key]
             changes += (f"{place} is in play" for place in places)

@@ -250,3 +250,13 @@ def test_a_slice_keeps_what_a_condition_is_given_and_reads():
 def test_mistakes(script, tables, words):
     with pytest.raises(InvalidScenario, match=words):
         rules_of(toml(script, condition("prone") + tables))
+
+
+def test_why_knows_a_condition_by_the_name_that_scripts_read(tmp_path):
+    db = tmp_path / "c.db"
+    sim.start(scenario(toml("pass", condition("dazed"))), db)
+    sim.record(db, "gain-condition", {"actor": "bo", "condition": "dazed", "value": 13})
+    sim.record(db, "lose-condition", {"actor": "bo", "condition": "dazed"})
+    told = [line.text for line in sim.why(db, "characters.bo.dazed")]
+    assert told == ["Bo is dazed.", "Bo is no longer dazed."]
+    assert next(sim.why(db, "characters.bo.dazed.value")).text.endswith("= 13]")

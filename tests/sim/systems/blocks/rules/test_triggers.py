@@ -129,6 +129,12 @@ CASES = {
         {31: 1},
     ),
     "the day's end": ("pass", rule("a", digit("event.day + day"), on="day.reset"), {2: 1}),
+    "when stops as soon as it knows": (
+        "swing()",
+        rule("a", "counters.out += 1", after="swing", when="result and 1d2 == 2")
+        + rule("b", "counters.out += 10", after="swing", when="not target or 1d6 > target.hp"),
+        {10: Fraction(7, 8), 11: Fraction(1, 8)},
+    ),
     "when may roll, and a rule may choose": (
         HURT,
         rule(
@@ -180,6 +186,24 @@ def test_a_rules_luck_is_its_own_and_its_owner_rolls_and_chooses():
         ("ana", "characters.bo.rules.a > rules.b > swing.if"),
         ("ana", "characters.bo.rules.a > count.return"),
         ("bo", "characters.bo.rules.a.how"),
+    ]
+
+
+@pytest.mark.parametrize(("amount", "rolls"), [(1, []), (2, ["1d6"])])
+def test_nobody_rolls_for_a_when_that_has_failed_already(amount, rolls):
+    table = Table(
+        toml("pass", rule("a", "pass", before="hurt", when="args.amount > 1 and 1d6 > 3"))
+    )
+    events = table.do("hurt", actor="ana", target="bo", amount=amount)
+    assert [one.expression for one in only(events, DiceRolled)] == rolls
+
+
+def test_a_fork_tells_of_a_rule_turned_off_as_a_file_would_say_it(tmp_path):
+    db = tmp_path / "c.db"
+    sim.start(scenario(toml("pass", rule("a", "pass", before="hurt"))), db)
+    sim.fork(db, "off", settings={"rules.a.enabled": False})
+    assert "From here on, rules.a.enabled = false." in [
+        line.text for line in sim.replay(db, branch="off")
     ]
 
 
