@@ -63,7 +63,7 @@ class Game:
     def comment_on(self, place: str) -> str:
         """What a file says at the end of the line that sets something, or else just above a table."""
         place = self.templates.home(place)
-        return _comments(self.included.source_of(place).text).get(place, "")
+        return _comments(self.included.source_of(place).text).get(place, "").replace("`", "")
 
 
 def name_of(key: str, table: dict[str, Any]) -> str:

@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from forklore.cli.web.shared.words import Words
-from forklore.cli.web.workbench.forms.game import Game, stat_label
+from forklore.cli.web.workbench.forms.game import Game, name_of, stat_label
 from forklore.cli.web.workbench.forms.sliders import Slider
 from forklore.sim.engine.config.paths import NUMBERS
+from forklore.sim.engine.core.world import CAST
 from forklore.sim.engine.loading.templates import TEMPLATES
 
 _THE_GAME = "The game"
@@ -26,17 +27,21 @@ class Number(NamedTuple):
 
 
 def named(game: Game, words: Words, sliders: list[Slider]) -> list[Number]:
+    """The game's own come first."""
+    numbers = (_named(game, words, one) for one in sliders)
+    return sorted(numbers, key=lambda one: one.owner != _THE_GAME)
+
+
+def _named(game: Game, words: Words, slider: Slider) -> Number:
     """A comment in the file says more than the help that every game shares."""
-    numbers = []
-    for one in sliders:
-        table, *keys = one.place.split(".")
-        if table == NUMBERS or not keys:
-            owner, name = _THE_GAME, (keys or [table])[0]
-        else:
-            owner, name = words.place(one.place)
-            owner += " (template)" * (table == TEMPLATES)
-        own_help = one.help if table == NUMBERS else ""
-        meaning = own_help or game.comment_on(one.place) or one.help
-        name = stat_label(name.removeprefix("stats ") or keys[-1])
-        numbers.append(Number(one, owner, name, meaning, one.is_written or table == NUMBERS))
-    return numbers
+    table, *keys = slider.place.split(".")
+    meaning = game.comment_on(slider.place) or slider.help
+    if table == NUMBERS:
+        return Number(slider, _THE_GAME, stat_label(keys[0]), slider.help or meaning, True)
+    owner, name = words.place(slider.place) if keys else (_THE_GAME, table)
+    if table == TEMPLATES:
+        owner = f"{name_of(keys[0], game.templates.all.get(keys[0], {}))} (template)"
+        name = words.keys(keys[1:])
+    if table in (CAST, TEMPLATES) and keys[1:2] == ["stats"]:
+        name, meaning = words.keys(keys[2:]), game.comment_on(slider.place)
+    return Number(slider, owner, stat_label(name or keys[-1]), meaning, slider.is_written)

@@ -140,8 +140,11 @@ def test_characters_and_rules_change_the_game(tmp_path, is_inherited):
 
 def test_each_number_has_its_own_name_and_help(tmp_path):
     text = CORE + '[numbers]\nmax_hp = { value = 2, about = "At most" }  # unsaid\n'
+    text += "[templates.imp]\nstats.ac = 3\n"
     page = text_of(read(Folder(tmp_path), Draft("game.toml", text))["parts"]["numbers"])
-    assert re.match("Ana Skill gold a day Bo Skill .*The game Max HP At most Inherited", page)
+    assert page.startswith(
+        "The game Max HP At most Ana Skill gold a day Bo Skill Imp (template) AC Inherited"
+    )
 
 
 def test_a_change_that_would_break_the_game_is_refused(tmp_path):
