@@ -120,7 +120,7 @@ def test_a_fight_shows_its_order_from_the_first_turn_and_each_targets_figures(he
         ("d6-duel", "The foes flee or give up"),
         ("opposed-duel", "Nobody wins"),
         ("dgrpg-fight", "The foes flee or give up"),
-        ("5e", "Nobody wins"),
+        pytest.param("5e", "Nobody wins", marks=pytest.mark.calibration),
     ],
 )
 def test_any_games_fight_is_shown_stopped_and_brought_back(here, game, won):
@@ -146,6 +146,7 @@ def test_any_games_fight_is_shown_stopped_and_brought_back(here, game, won):
     assert len(rows(tab)) == len(before)
 
 
+@pytest.mark.calibration
 def test_a_designers_own_words_are_found_and_the_chance_is_from_here(here):
     tab = begun(here, scenario(DUEL)).press(PLAY)
     assert rows(tab) == ["In order of turns Grit Guard", "Orc 1 4", "Ana 1 5"]
