@@ -215,7 +215,9 @@ def _rules(found: "sim.Explanation", words: Words, most: int) -> Section:
 def sign_rows(signs: Sequence["Sign"], words: Words, most: int) -> list[tuple[str, ...]]:
     # One of each sort, whoever's it is, so that the plainest does not fill the table.
     sorts = {one.label.rpartition(": ")[2]: one for one in reversed(signs)}
-    shown = [one for one in signs if one in sorts.values()][:most]
+    # Those with the very same figures are one thing under several names.
+    firsts = {(one.high, one.low): one for one in reversed(signs)}
+    shown = [one for one in signs if one in sorts.values() and one in firsts.values()][:most]
     return [
         (
             capital(one.label),

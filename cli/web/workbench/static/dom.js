@@ -42,7 +42,7 @@ export function showParts(parts) {
     const unfolded = $$("details[open]", part).map((details) => details.id);
     shown.set(part, html);
     part.innerHTML = html;
-    for (const details of $$("details", part)) details.open = unfolded.includes(details.id);
+    for (const details of $$("details[id]", part)) details.open = unfolded.includes(details.id);
     if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
   }
 }

@@ -24,6 +24,7 @@ from forklore.sim.engine.loading.rulebook import Rulebook
 
 FEWEST_RUNS = 20
 _MOST_RUNS, _MOST_SIGNS = 10_000, 30
+_ROUNDING = 1e-9
 _LEAST_SIZE = 0.1
 """In standard deviations. Enough runs would show any difference at all."""
 
@@ -97,29 +98,38 @@ class Ends:
     def signs(self, named: Callable[[Link | str, int], tuple[str, str]]) -> tuple[Sign, ...]:
         """The largest first, of those that chance would seldom give among so many. `named` gives
         the name and the label of an amount.
+
+        One that never varies on a side comes last. It mostly says the outcome over again.
         """
         keys = sorted({*self.sums[0], *self.sums[1]}, key=str)
         beyond = NormalDist().inv_cdf(1 - ALPHA / 2 / max(1, len(keys) * AMOUNTS))
         largest = (max(self._clear(key, beyond), default=None) for key in keys)
         found = [(one, key) for one, key in zip(largest, keys, strict=True) if one]
         signs = []
-        for (_, which, low, high), key in sorted(found, key=lambda one: -one[0][0])[:_MOST_SIGNS]:
+        found.sort(key=lambda one: one[0][:2], reverse=True)
+        for (_, _, which, low, high), key in found[:_MOST_SIGNS]:
             name, label = named(key, -which)
             signs.append(Sign(name=name, label=label, high=high, low=low))
         return tuple(signs)
 
-    def _clear(self, key: Link | str, beyond: float) -> Iterator[tuple[float, int, float, float]]:
-        """Each amount that differs: its size, minus its number, and its two means."""
+    def _clear(
+        self, key: Link | str, beyond: float
+    ) -> Iterator[tuple[bool, float, int, float, float]]:
+        """Each amount that differs: whether it varies on both sides, its size, minus its number,
+        and its two means.
+        """
         sides = [sums[key] for sums in self.sums]
         runs = [int(one[0, 1]) for one in sides] if isinstance(key, str) else self.runs
         if min(runs) < FEWEST_RUNS:
             return
         together = variance(sides[0] + sides[1], sum(runs))
-        apart = variance(sides[0], runs[0]) / runs[0] + variance(sides[1], runs[1]) / runs[1]
+        within = variance(sides[0], runs[0]), variance(sides[1], runs[1])
+        apart = within[0] / runs[0] + within[1] / runs[1]
         for which in range(1 if isinstance(key, str) else AMOUNTS):
             # A metric may be a fraction, whose sums do depend on their order in the last digits.
             low, high = (float(f"{sides[side][0, which] / runs[side]:.9g}") for side in (0, 1))
             gap, sd = abs(high - low), sqrt(together[which])
             error = max(sqrt(apart[which]), sd * sqrt(1 / runs[0] + 1 / runs[1]))
             if sd and gap > max(beyond * error, _LEAST_SIZE * sd):
-                yield round(gap / sd, 6), -which, low, high
+                varies = all(one[which] > _ROUNDING * together[which] for one in within)
+                yield varies, round(gap / sd, 6), -which, low, high

@@ -371,3 +371,21 @@ def test_another_site_can_save_nothing(address, folder, headers):
     assert connection.getresponse().status == 403
     connection.close()
     assert not (folder / "theirs.toml").exists()
+
+
+def test_a_lever_is_tried_until_it_is_typed_over_and_a_bar_has_many_stories(page, game):
+    page.get_by_role("tab", name="Why").click()
+    page.locator("[data-lever='counters.gold.start'][data-value='1']").press("Enter")
+    expect(page.locator("#trial")).to_contain_text("0 → 1")
+    button(page, "the pinned version").click()
+    expect(page.locator(".difference")).to_contain_text("+ start = 1")
+    page.keyboard.press("Escape")
+    retype(page, "start = 0", "start = 2")
+    expect(page.locator("#trial")).to_be_hidden()
+
+    expect(page.locator(".stale #runs")).to_have_count(0)
+    page.get_by_role("button", name="Won no").click()
+    expect(page.locator(".alike")).to_contain_text("gained")
+    button(page, "Another story").click()
+    expect(page.locator("#told")).to_contain_text("Story 2")
+    expect(page.locator("#told [data-part]:not(.stale)")).to_contain_text("Won no")
