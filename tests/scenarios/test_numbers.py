@@ -92,7 +92,7 @@ def test_a_fork_changes_one_in_the_middle_of_a_script(forklore):
 
 def test_a_slider_has_its_limits_and_meaning():
     found = sliders(drafts.parsed(GAME), scenarios.describe(scenarios.load("game.toml")))
-    named = {one.key: one for one in found if one.place.startswith("numbers.")}
+    named = {one.place.partition(".")[2]: one for one in found if one.place.startswith("numbers.")}
     assert list(named) == ["crit_on", "share", "rest_hours"]
     assert named["rest_hours"][1:] == ("8", 1, 100, 1, "How long a rest takes", True)
     assert with_numbers(GAME, {"numbers.rest_hours": "9"}) == GAME.replace("= 8", "= 9")
