@@ -201,10 +201,14 @@ class Terminal:
         return None
 
     def _show(self, view: View, asked: str | None) -> None:
-        """Where there are secrets, the metrics are left out too, since they may read them."""
+        """The world at this prompt, which is ahead of the log's in the middle of a step.
+
+        Where there are secrets, the metrics are left out too, since they may read them.
+        """
         with opened(self._db, self._branch) as timeline:
-            is_open = sees_all(timeline.end(), asked)
-        if is_open and sees_all(view, asked):
+            logged = timeline.end()
+            is_logged = sees_all(logged, asked) and state_of(logged) == state_of(view)
+        if is_logged and sees_all(view, asked):
             return show(self._db, branch=self._branch)
         output.heading(f"Day {view.day}, as {view.name(asked) if asked else 'the table'} sees it")
         return print_state(state_of(seen_by(view, asked)))

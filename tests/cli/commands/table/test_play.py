@@ -1,4 +1,5 @@
 import io
+import re
 
 import pytest
 
@@ -89,6 +90,13 @@ def test_characters_go_by_the_names_that_the_story_gives_them(forklore, play):
     assert "no character or side 'nobody'" in printed.err
     assert "Famogen or Sigus" in printed.out
     assert printed.out.count("Orcan, ") == 1
+
+
+def test_show_has_what_the_half_played_step_has_done(forklore, play, here):
+    script = "counters.gold += 700 + 77\\ncounters.gold += 1d6"
+    (here / "s.toml").write_text(f'schedule = "{script}"\n[counters.gold]')
+    forklore("start s.toml --db t.db")
+    assert re.search(r"^gold +777$", play(["show", "quit"]).out, re.MULTILINE)
 
 
 def test_a_mistyped_command_plays_no_day(forklore, play, here):
