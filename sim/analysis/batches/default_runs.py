@@ -1,5 +1,5 @@
-"""How many runs to play when nobody says. Effort is counted in events and never in seconds, so
-that a command gives the same figures on any machine.
+"""How many runs to play when nobody says. Effort is counted in events and calls, and never in
+seconds, so that a command gives the same figures on any machine.
 """
 
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ SPEED_UP = 400
 """Compiled events that take as long as one of the interpreter's."""
 
 # In compiled events, of which some twenty million are played in a second.
-_BUDGET, _SETTING_UP, _MEASURING = 12_000_000, 500_000, 10
+_BUDGET, _SETTING_UP, _MEASURING, _CALL = 12_000_000, 500_000, 10, 2
 _ROUND_RUNS = (100_000, 50_000, 20_000, 10_000, 5000, 2000)
 _SAMPLES, _PROBES = 3, 100
 
@@ -36,13 +36,21 @@ def compiled_cost(start: StartingPoint, engine: str) -> float | None:
     if disagreement(start, start.seed, 0, 1):
         return None
     slowing = 1 + SPEED_UP * share_interpreted(start, _PROBES)
-    return (typical_length(start, _SAMPLES) + _MEASURING) * slowing
+    events, calls = _typical_run(start, _SAMPLES)
+    # Rules that call much and record little cost by their calls.
+    return (max(events, _CALL * calls) + _MEASURING) * slowing
 
 
 def typical_length(start: StartingPoint, samples: int) -> int:
     """In events."""
-    events = 0
+    return _typical_run(start, samples)[0]
+
+
+def _typical_run(start: StartingPoint, samples: int) -> tuple[int, int]:
+    """Its events, and the scripts and entries that it plays."""
+    events = calls = 0
     for game in map(start.game, range(samples)):
         while not game.ended:
             events += len(game.advance().events)
-    return max(1, events // samples)
+            calls += game.step.spent
+    return max(1, events // samples), calls // samples

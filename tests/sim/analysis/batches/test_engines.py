@@ -136,6 +136,14 @@ def test_the_default_is_more_runs_where_they_are_cheap(forklore):
     )
 
 
+def test_calls_that_record_nothing_lower_the_default_too():
+    def usual(calls):
+        rules = f'days = 1\nschedule = "repeat {calls}: think()"\nactions.think.do = "pass"'
+        return default_runs.usual_runs([StartingPoint.of(scenario(rules))], "auto")
+
+    assert usual(400) <= 10_000 < usual(1) == 100_000
+
+
 def test_the_default_stays_low_where_many_runs_are_handed_to_the_interpreter(monkeypatch):
     play = Machine.play
 
