@@ -21,6 +21,9 @@ def explain(
     every_lever: Annotated[
         bool, Option("--every-lever", help="Try every number and rule, however large the game.")
     ] = False,
+    no_levers: Annotated[
+        bool, Option("--no-levers", help="Try no number or rule, which saves most of the time.")
+    ] = False,
     set: options.Settings = None,
     at: options.At = "end",
     branch: options.Branch = "main",
@@ -35,6 +38,7 @@ def explain(
         found = sim.explain(
             start,
             metric=metric,
+            levers=not no_levers,
             every_lever=every_lever,
             settings=settings,
             branch=branch,

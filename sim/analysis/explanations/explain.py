@@ -5,6 +5,7 @@ from typing import Unpack
 
 from attrs import asdict, evolve, field, frozen
 
+from forklore.events.errors import ForkloreError
 from forklore.events.storage.store import MAIN
 from forklore.sim.analysis.batches.default_runs import typical_length, usual_runs
 from forklore.sim.analysis.batches.engines import why_not_compiled
@@ -54,6 +55,7 @@ def explain(
     settings: Mapping[str, object] | None = None,
     branch: str = MAIN,
     at: Point = "end",
+    levers: bool = True,
     every_lever: bool = False,
     sparing: bool = False,
     over_time: bool = False,
@@ -66,7 +68,10 @@ def explain(
     they would by default. With `over_time`, it follows the metrics from day to day too.
     A large game has only its likeliest numbers and rules tried, unless `every_lever` is given.
     `on_profile` is given all but the levers and rules, which take longest, as soon as it is known.
+    Without `levers`, that is the whole answer.
     """
+    if every_lever and not levers:
+        raise ForkloreError("--every-lever and --no-levers cannot go together")
     options = BatchOptions.of(**keywords)
     start = StartingPoint.of(source, settings, branch, at)
     with options.workers:
@@ -100,6 +105,8 @@ def explain(
         )
         if on_profile:
             on_profile(so_far)
+        if not levers:
+            return so_far
         rest = _part(options, _SAMPLING if over_time else _PROFILING, _STEPS)
         matters = what_matters(
             source,

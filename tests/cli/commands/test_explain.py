@@ -49,6 +49,13 @@ def duel(here):
     return "duel.toml --runs 2000 --workers 1"
 
 
+def test_no_levers_leaves_the_profile_and_tries_no_change(forklore, duel):
+    found = forklore(f"explain {duel} --json --no-levers").json
+    assert (found["levers"], found["rules"], found["never"]) == ([], [], ["actions.flee"])
+    both = forklore(f"explain {duel} --no-levers --every-lever", code=2)
+    assert "cannot go together" in "".join(both)
+
+
 def test_the_json_has_the_exact_figures_within_its_intervals(forklore, duel):
     found = json.loads(forklore(f"explain {duel} --json --metric left").out)
     assert (found["metric"], found["never"], found["not_played"]) == ("left", ["actions.flee"], [])
