@@ -20,10 +20,12 @@ from forklore.scenarios.tables import table_path
 from forklore.sim.engine.config.converter import stored
 from forklore.sim.engine.config.kinds import REQUIRED, About, Field, choices_of, is_subtype, unwrap
 from forklore.sim.engine.config.paths import NUMBERS
+from forklore.sim.engine.config.problems import join
 from forklore.sim.engine.config.settings import OneOf
 from forklore.sim.engine.core.actions import CHARACTER, Action, taken
 from forklore.sim.engine.core.facts import CARD, DICE
 from forklore.sim.engine.core.numbers import as_number
+from forklore.sim.engine.core.world import CAST
 from forklore.sim.engine.kit import Formula, Script, SettingFormula
 from forklore.sim.engine.loading.inherited_changes import INCLUDE
 from forklore.sim.engine.loading.rulebook import Rulebook
@@ -162,7 +164,8 @@ def with_files_of(text: str, data: Mapping[str, Any], source: Path, target: Path
 def describe(scenario: Scenario) -> Description:
     """A scenario's settings, actions and metrics, each with its meaning."""
     rules = rules_of(scenario)
-    settings = tuple(_setting(*one, rules) for one in rules.each_setting())
+    blank = set(_unwritten_stats(rules))
+    settings = tuple(_setting(*one, rules) for one in rules.each_setting() if one[0] not in blank)
     names = {gauge.name: gauge.help for gauge in rules.names.gauges.values() if not gauge.metric}
     names |= {f"actor.{trait.name}": trait.help for trait in rules.names.traits.values()}
     names |= {f"actor.{key}": one.about or HOLDS for key, one in conditions_in(rules).items()}
@@ -178,6 +181,14 @@ def describe(scenario: Scenario) -> Description:
         names=names,
         rules=rules,
     )
+
+
+def _unwritten_stats(rules: Rulebook) -> Iterator[str]:
+    """One character is lent those that only conditions or unused templates have, for rules to read."""
+    for kind, written in rules.templates.whole(CAST).items():
+        for name in (*rules.stat_additions, *rules.templates.blank_stats):
+            if name not in written.get("stats", ()):
+                yield join(CAST, kind, "stats", name)
 
 
 def _setting(path: str, value: Any, field: Field, rules: Rulebook) -> Setting:

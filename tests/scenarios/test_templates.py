@@ -157,6 +157,16 @@ def test_a_table_brings_a_template_in(forklore):
     assert b"quick" not in Path("t.db").read_bytes()
 
 
+def test_a_stat_that_only_a_condition_gives_is_no_setting_of_anyone(here):
+    Path("marked.toml").write_text("""
+        characters.ana.stats = { might = 0 }
+        conditions.dazed.stats = { might = -1, hindered = 1 }
+        metrics.left = "characters.ana.might + characters.ana.hindered"
+    """)
+    names = [one.name for one in scenarios.describe(scenarios.load("marked.toml")).settings]
+    assert [name for name in names if "ana.stats." in name] == ["characters.ana.stats.might"]
+
+
 def test_a_slider_moves_an_included_templates_number(here):
     described = scenarios.describe(scenarios.load("game.toml"))
     places = {one.place: one.value for one in sliders(drafts.parsed(GAME), described)}
