@@ -106,12 +106,17 @@ def never_came_up(found: "sim.Playtest") -> str:
 
 
 def unreached(found: "sim.Playtest") -> list[str]:
-    never = found.unreached
-    return [
-        *(f"the action {name}" for name in never.actions),
-        *(f"an outcome of {name}" for name in never.outcomes),
-        *never.lines,
-    ]
+    """The first few of each sort, since included rules have much that one game never needs."""
+    never, told = found.unreached, []
+    for words, some, sort in (
+        ("the action ", never.actions, "actions"),
+        ("an outcome of ", never.outcomes, "outcomes"),
+        ("", never.lines, "parts of scripts"),
+    ):
+        shown = some if len(some) <= _MOST_NAMED else some[: _MOST_NAMED // 2]
+        told += [words + one for one in shown]
+        told += [f"and {len(some) - len(shown)} more {sort}"] * (len(some) > len(shown))
+    return told
 
 
 def _gap(gap: "Gap") -> str:

@@ -1,6 +1,8 @@
 import pytest
+from attrs import evolve
 
 from forklore import scenarios, sim
+from forklore.cli.summaries import playtests
 from forklore.events.errors import ForkloreError
 from forklore.sim.playtests.search import strategy
 from forklore.sim.playtests.verdicts import _is_contradicted
@@ -112,6 +114,16 @@ def test_it_names_what_never_came_up(doors):
     assert doors.unreached.actions == ("trap",)
     assert doors.unreached.outcomes == ("search: jackpot",)
     assert doors.unreached.lines == ("schedule, line 10: trap()",)
+
+
+def test_a_long_list_of_what_never_came_up_is_cut_short(doors):
+    many = evolve(doors.unreached, actions=tuple("abcdefghijklm"))
+    assert playtests.unreached(evolve(doors, unreached=many))[5:] == [
+        "the action f",
+        "and 7 more actions",
+        "an outcome of search: jackpot",
+        "schedule, line 10: trap()",
+    ]
 
 
 def test_it_steers_a_rule_system_and_knows_what_is_always_right():
