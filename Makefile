@@ -10,7 +10,7 @@ FOLDERS := events sim scenarios cli
 # Packages are compiled when first imported, so this would have every process compile them again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test pytest quick lint format baselines calibrate bench torture clean
+.PHONY: demo test pytest quick lint format baselines calibrate bench bench-campaigns torture clean
 
 demo: .venv/installed
 	$(BIN)/forklore demo
@@ -49,12 +49,17 @@ bench: .venv/installed
 	$(INSTALL) -e '.[bench]'
 	$(BIN)/python tests/benchmarks/speed.py
 	$(BIN)/python tests/benchmarks/beside_node.py
+	$(BIN)/python tests/benchmarks/campaigns.py
 	$(BIN)/python tests/benchmarks/scale.py
 	$(BIN)/python tests/benchmarks/bestiary.py
 	$(BIN)/python tests/benchmarks/rules.py
 	$(BIN)/python tests/benchmarks/explanations.py
 	$(BIN)/python tests/benchmarks/fifth_edition.py
 	$(BIN)/python tests/benchmarks/limits.py
+
+bench-campaigns: .venv/installed
+	$(BIN)/python tests/benchmarks/campaigns.py
+	$(BIN)/python tests/benchmarks/beside_node.py
 
 torture: .venv/installed-dev
 	$(BIN)/pytest -q -n auto tests/torture tests/sim/compiled tests/sim/engine/language tests/cli/web/workbench --torture

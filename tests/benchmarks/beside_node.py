@@ -8,7 +8,13 @@ from pathlib import Path
 from measuring import FORKLORE, row, seconds
 
 SCRIPTS = Path(__file__).with_name("scripts")
-GAMES = {"adventuring-day": 2_000_000, "d20-fight": 2_000_000, "tracker": 10_000_000}
+
+# The runs, and how many times as fast Forklore is to be.
+GAMES = {
+    "adventuring-day": (2_000_000, 1.5),
+    "d20-fight": (2_000_000, 1),
+    "tracker": (10_000_000, 1),
+}
 
 
 def printed(found, *words):
@@ -17,7 +23,7 @@ def printed(found, *words):
     ]
 
 
-def compare(name, runs):
+def compare(name, runs, target):
     ours, theirs = [], []
     simulate = partial(
         printed, ours, FORKLORE, "simulate", name, "--runs", runs, "--workers", 1, "--json"
@@ -29,9 +35,15 @@ def compare(name, runs):
         found = ours[0]["metrics"][metric]
         assert abs(found["mean"] - mean) < 5 * found["sd"] * (2 / runs) ** 0.5, (name, metric)
     rates = (f"{runs / taken:,.0f} runs/s" for taken in (mine, node))
-    row(f"`{name}`, {runs:,} runs", *rates, f"{node / mine:.1f}×", "at least 1×", met=mine <= node)
+    row(
+        f"`{name}`, {runs:,} runs",
+        *rates,
+        f"{node / mine:.1f}×",
+        f"at least {target}×",
+        met=target * mine <= node,
+    )
 
 
 if __name__ == "__main__":
-    for game in GAMES.items():
-        compare(*game)
+    for name, game in GAMES.items():
+        compare(name, *game)

@@ -109,8 +109,10 @@ def in_memory():
     faster(work, events / took, 30_000 / theirs, "events/s", 2)
 
 
-def simulating(scenario, runs, workers):
-    return lambda _: command("simulate", scenario, "--runs", runs, "--workers", workers)
+def simulating(scenario, runs, workers, engine="auto"):
+    return lambda _: command(
+        "simulate", scenario, "--runs", runs, "--workers", workers, "--engine", engine
+    )
 
 
 def batches():
@@ -126,8 +128,16 @@ def batches():
     for (name, _, runs, target), theirs in zip(rivals, others, strict=True):
         work = f"`simulate tracker`, a million runs on one core, beside {name}"
         faster(work, 10**6 / ours, runs / theirs, "runs/s", target)
-    one, two = seconds(*(simulating("conspiracy", 1000, workers) for workers in (1, 2)), rounds=3)
-    faster("`simulate conspiracy`, two workers beside one", 1000 / two, 1000 / one, "runs/s", 1.7)
+    one, two = seconds(
+        *(simulating("conspiracy", 1000, workers, "python") for workers in (1, 2)), rounds=3
+    )
+    faster(
+        "`simulate conspiracy` on the interpreter, two workers beside one",
+        1000 / two,
+        1000 / one,
+        "runs/s",
+        1.7,
+    )
 
 
 def starting():
