@@ -54,6 +54,7 @@ bench: .venv/installed
 	$(BIN)/python tests/benchmarks/bestiary.py
 	$(BIN)/python tests/benchmarks/rules.py
 	$(BIN)/python tests/benchmarks/explanations.py
+	$(BIN)/python tests/benchmarks/workbench.py
 	$(BIN)/python tests/benchmarks/fifth_edition.py
 	$(BIN)/python tests/benchmarks/limits.py
 

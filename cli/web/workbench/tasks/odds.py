@@ -10,10 +10,10 @@ from forklore.cli.summaries import causes, verdicts
 from forklore.cli.web.shared.html import render
 from forklore.cli.web.shared.jobs import Reporter
 from forklore.cli.web.shared.words import Words
-from forklore.cli.web.workbench import drafts
 from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.folder import Folder
 from forklore.cli.web.workbench.tasks.outcomes import Outcome, outcome, pooled
+from forklore.cli.web.workbench.tasks.pinned import Pin
 from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.starting_point import rates_of
@@ -118,13 +118,14 @@ def _pinned(
     if draft.pinned in ("", draft.as_tried()):
         return None, []
     try:
-        pinned, _ = drafts.read(folder, draft.name, draft.pinned)
+        pin = Pin.of(folder, draft)
     except InvalidScenario:
         return None, [_UNSOUND_PIN]
     games = [
-        {**rules_of(one).data, "balance": None, "title": None} for one in (pinned, now.scenario)
+        {**rules_of(one).data, "balance": None, "title": None}
+        for one in (pin.scenario, now.scenario)
     ]
-    return None if games[0] == games[1] else variants.of(pinned, now.batch.seed), []
+    return None if games[0] == games[1] else pin.variant(variants, now.batch.seed), []
 
 
 def _can_play(pinned: Variant, runs: int) -> bool:

@@ -103,7 +103,13 @@ def _levers(found: sim.Explanation, data: dict[str, Any]) -> Iterator[Offer]:
     for steps in list(sections.clear_levers(found).values())[:_LEVERS]:
         for one in filter(lambda one: one.clear, steps):
             place, value = _whole_list(one.setting, one.to, data, whole)
-            yield Offer(capital(one.label), f"{one.from_} → {one.to}", one, place, written(value))
+            yield Offer(
+                capital(one.label),
+                f"{one.from_} → {one.to}".replace("-", "−"),
+                one,
+                place,
+                written(value),
+            )
 
 
 def _whole_list(place: str, value: object, data: dict[str, Any], whole: Any) -> tuple[str, object]:

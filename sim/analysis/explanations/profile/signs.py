@@ -106,17 +106,17 @@ class Ends:
         largest = (max(self._clear(key, beyond), default=None) for key in keys)
         found = [(one, key) for one, key in zip(largest, keys, strict=True) if one]
         signs = []
-        found.sort(key=lambda one: one[0][:2], reverse=True)
-        for (_, _, which, low, high), key in found[:_MOST_SIGNS]:
+        found.sort(key=lambda one: (not one[0][-1], -one[0][0]))
+        for (_, which, low, high, _), key in found[:_MOST_SIGNS]:
             name, label = named(key, -which)
             signs.append(Sign(name=name, label=label, high=high, low=low))
         return tuple(signs)
 
     def _clear(
         self, key: Link | str, beyond: float
-    ) -> Iterator[tuple[bool, float, int, float, float]]:
-        """Each amount that differs: whether it varies on both sides, its size, minus its number,
-        and its two means.
+    ) -> Iterator[tuple[float, int, float, float, bool]]:
+        """Each amount that differs: its size, minus its number, its two means, and whether it
+        varies on both sides.
         """
         sides = [sums[key] for sums in self.sums]
         runs = [int(one[0, 1]) for one in sides] if isinstance(key, str) else self.runs
@@ -132,4 +132,4 @@ class Ends:
             error = max(sqrt(apart[which]), sd * sqrt(1 / runs[0] + 1 / runs[1]))
             if sd and gap > max(beyond * error, _LEAST_SIZE * sd):
                 varies = all(one[which] > _ROUNDING * together[which] for one in within)
-                yield varies, round(gap / sd, 6), -which, low, high
+                yield round(gap / sd, 6), -which, low, high, varies

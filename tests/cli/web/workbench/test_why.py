@@ -125,3 +125,11 @@ def test_the_pinned_version_is_shown_by_how_it_differs(here):
     draft = Draft("a.toml", GAME, {"counters.need.start": "3"}, pinned=GAME)
     page = REQUESTS["pinned"](Folder(here), draft)["parts"]["pinned"]
     assert re.findall(r'"(?:fail|pass)">(.*?)<', page) == ["− start = 5", "+ start = 3"]
+
+
+def test_the_pinned_version_follows_a_file_that_it_includes(do, here):
+    text = "include = ['base.toml']\nschedule = 'counters.n += numbers.more'\nnumbers.more = 1"
+    for start in (5, 50):
+        (here / "base.toml").write_text(f"counters.n.start = {start}")
+        shown = do("forecast", text=text, pinned=text, tried={"numbers.more": "3"}).words("odds")
+        assert f"{start + 3} in every run +2 " in shown
