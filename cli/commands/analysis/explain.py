@@ -60,7 +60,7 @@ def explain(
 def _print(found: "sim.Explanation", title: str) -> None:
     from forklore.cli.summaries.explanations.sections import sections
     from forklore.cli.summaries.explanations.sentences import opening
-    from forklore.cli.web.shared.words import Words
+    from forklore.cli.summaries.words import Words
 
     words = Words(found.world)
     output.heading(f"{title}: {found.runs:,} run{'s' * (found.runs > 1)}, seed {found.seed}")

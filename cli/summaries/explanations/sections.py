@@ -13,8 +13,8 @@ from forklore.cli.summaries.explanations.streams import (
     streams_of,
 )
 from forklore.cli.summaries.grids import Grid
+from forklore.cli.summaries.words import Words, capital, change, figure, plain
 from forklore.cli.terminal.output import number
-from forklore.cli.web.shared.words import Words, capital, change, figure, plain
 
 if TYPE_CHECKING:
     from forklore.sim.analysis.explanations.levers import Lever, Measured

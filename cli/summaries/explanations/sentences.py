@@ -11,8 +11,8 @@ from forklore.cli.summaries.explanations.streams import (
     largest_first,
     streams_of,
 )
+from forklore.cli.summaries.words import Words, capital, figure, plain
 from forklore.cli.terminal.output import number
-from forklore.cli.web.shared.words import Words, capital, figure, plain
 from forklore.sim.analysis.explanations.moves import readable
 from forklore.sim.engine.core.story import listed
 from forklore.sim.systems.followed import RESET

@@ -9,11 +9,11 @@ from forklore import sim
 from forklore.cli.summaries import grids
 from forklore.cli.summaries.explanations.sections import clear_levers, parts_of, stream_name
 from forklore.cli.summaries.explanations.streams import Stream, streams_of
+from forklore.cli.summaries.words import Words, capital
 from forklore.cli.terminal import output
 from forklore.cli.web.charts import plotting
 from forklore.cli.web.charts.figures import Figure, are_whole
 from forklore.cli.web.charts.plotting import BLUE, GREY, ORANGE, chart, numbers, svg
-from forklore.cli.web.shared.words import Words, capital
 from forklore.sim.analysis.explanations.levers import Measured
 from forklore.sim.analysis.explanations.over_time import Band, OverTime
 from forklore.sim.analysis.simulate import Summary

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from forklore.cli.summaries.words import Words, capital
 from forklore.cli.terminal import output
 from forklore.cli.web.explorer.settings import owner_and_part
 from forklore.cli.web.shared import stories
-from forklore.cli.web.shared.words import Words, capital
 from forklore.events.envelope import Record
 from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.campaign.stored.timeline import Timeline

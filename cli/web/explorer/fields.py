@@ -7,9 +7,9 @@ from typing import NamedTuple
 from forklore import scenarios
 from forklore.cli.importers.sheets import words_in
 from forklore.cli.summaries import questions
+from forklore.cli.summaries.words import Words, label
 from forklore.cli.terminal import output
 from forklore.cli.web.explorer.settings import YES_OR_NO, Sections, is_simple, sections
-from forklore.cli.web.shared.words import Words, label
 from forklore.cli.web.shared.world import debts
 from forklore.scenarios.describe import ActionHelp, Argument
 from forklore.sim import Scenario

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
+from forklore.cli.summaries.words import Words, capital, plain
 from forklore.cli.terminal import output
-from forklore.cli.web.shared.words import Words, capital, plain
 from forklore.scenarios.describe import Setting
 from forklore.sim.engine.core.world import CAST
 

@@ -8,10 +8,10 @@ from threading import Lock
 from typing import NamedTuple, Self, TypeAlias
 
 from forklore import sim
+from forklore.cli.summaries.words import refusal_in_words
 from forklore.cli.web.explorer.forms import Form, Redirect
 from forklore.cli.web.shared.html import render, url
 from forklore.cli.web.shared.jobs import JOBS, Job, Update, Work
-from forklore.cli.web.shared.words import refusal_in_words
 from forklore.events.errors import ForkloreError
 from forklore.events.storage.store import Store
 from forklore.sim.campaign.play.run import has_horizon

@@ -6,10 +6,10 @@ from itertools import islice
 from pathlib import Path
 
 from forklore import sim
-from forklore.cli.summaries import grids, playtests
+from forklore.cli.summaries import grids, playtests, words
 from forklore.cli.summaries.verdicts import Checked
 from forklore.cli.web.charts import figures as charts
-from forklore.cli.web.shared import review, stories, words, world
+from forklore.cli.web.shared import review, stories, world
 from forklore.cli.web.shared.html import render
 from forklore.scenarios.strategies import strategy_text
 from forklore.sim.analysis.batches.starting_point import Source

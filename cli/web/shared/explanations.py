@@ -8,10 +8,10 @@ from forklore import sim
 from forklore.cli.summaries import grids
 from forklore.cli.summaries.explanations.sections import sections
 from forklore.cli.summaries.explanations.sentences import opening
+from forklore.cli.summaries.words import Words
 from forklore.cli.terminal import output
 from forklore.cli.web.charts import explanations as charts
 from forklore.cli.web.charts.figures import Figure
-from forklore.cli.web.shared.words import Words
 from forklore.sim.analysis.simulate import Summary
 from forklore.sim.engine.loading.rulebook import Rulebook
 

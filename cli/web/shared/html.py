@@ -7,9 +7,9 @@ from urllib.parse import quote, urlencode
 from jinja2 import Environment, FileSystemLoader, PrefixLoader, StrictUndefined
 from markupsafe import Markup
 
-from forklore.cli.summaries import grids, luck, recaps, turning_points, verdicts
+from forklore.cli.summaries import grids, luck, recaps, turning_points, verdicts, words
 from forklore.cli.terminal import output
-from forklore.cli.web.shared import folds, words
+from forklore.cli.web.shared import folds
 from forklore.events.errors import cause_of
 
 WEB = Path(__file__).parents[1]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from attrs import asdict, evolve, frozen
 
-from forklore.cli.web.shared.words import Words, capital, label, plain
+from forklore.cli.summaries.words import Words, capital, label, plain
 from forklore.events.envelope import Event, Record
 from forklore.events.storage.history import History
 from forklore.sim import StoryLine

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from forklore.cli.web.shared.words import Words, label, plain
+from forklore.cli.summaries.words import Words, label, plain
 from forklore.sim.campaign.read.show import state_of
 from forklore.sim.campaign.results import MetricValues, measure
 from forklore.sim.campaign.words import card_in_words

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from forklore.cli.summaries import questions
 from forklore.cli.summaries.questions import Question
+from forklore.cli.summaries.words import refusal_in_words
 from forklore.cli.web.explorer.fields import arguments_in
 from forklore.cli.web.explorer.forms import Form, Redirect, Stale, fit_for_url
 from forklore.cli.web.explorer.state import (
@@ -22,7 +23,6 @@ from forklore.cli.web.explorer.state import (
 from forklore.cli.web.explorer.views import record
 from forklore.cli.web.shared import stories
 from forklore.cli.web.shared.html import url
-from forklore.cli.web.shared.words import refusal_in_words
 from forklore.events.errors import ForkloreError
 from forklore.events.storage.store import Store
 from forklore.sim.campaign.play.fight import HalfStep, fight_in

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from forklore import sim
 from forklore.cli.summaries import grids
+from forklore.cli.summaries.words import Words
 from forklore.cli.terminal import output
 from forklore.cli.web.explorer.changes import changes
 from forklore.cli.web.explorer.forms import Form, Redirect
@@ -22,7 +23,6 @@ from forklore.cli.web.shared import stories
 from forklore.cli.web.shared.html import url
 from forklore.cli.web.shared.jobs import Reporter
 from forklore.cli.web.shared.stories import Line
-from forklore.cli.web.shared.words import Words
 from forklore.cli.web.shared.world import Layout, Pairs, layout_of, tiles
 from forklore.events.storage.store import MAIN
 from forklore.sim.campaign.stored.timeline import Timeline, opened

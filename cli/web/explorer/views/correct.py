@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from forklore import sim
 from forklore.cli.summaries import questions
+from forklore.cli.summaries.words import label, plain
 from forklore.cli.terminal import output
 from forklore.cli.web.explorer.fields import ActionForms, Field, arguments_in
 from forklore.cli.web.explorer.forms import Form, Redirect
@@ -13,7 +14,6 @@ from forklore.cli.web.explorer.views.record import KEPT
 from forklore.cli.web.explorer.views.what_if import asked_at
 from forklore.cli.web.shared import stories
 from forklore.cli.web.shared.html import url
-from forklore.cli.web.shared.words import label, plain
 from forklore.events.envelope import Record
 from forklore.events.errors import ForkloreError
 from forklore.sim.campaign.fork.reapply import BadAnswer

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from forklore.cli.importers.sheets import dice_in
+from forklore.cli.summaries.words import refusal_in_words
 from forklore.cli.web.explorer.fields import ActionForms, arguments_in
 from forklore.cli.web.explorer.forms import Form, Redirect
 from forklore.cli.web.explorer.state import (
@@ -13,7 +14,6 @@ from forklore.cli.web.explorer.state import (
 from forklore.cli.web.explorer.usual import usual_actions
 from forklore.cli.web.shared import stories
 from forklore.cli.web.shared.html import url
-from forklore.cli.web.shared.words import refusal_in_words
 from forklore.cli.web.shared.world import layout_of
 from forklore.events.errors import ForkloreError
 from forklore.sim.campaign.play.fight import fight_in

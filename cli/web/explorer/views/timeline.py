@@ -4,6 +4,7 @@ from itertools import islice
 from typing import Any
 
 from forklore import sim
+from forklore.cli.summaries.words import Words
 from forklore.cli.web.charts import figures
 from forklore.cli.web.explorer.forms import Form, Redirect
 from forklore.cli.web.explorer.state import (
@@ -19,7 +20,6 @@ from forklore.cli.web.reports import pages
 from forklore.cli.web.shared import stories
 from forklore.cli.web.shared.html import link, render, url
 from forklore.cli.web.shared.jobs import Reporter
-from forklore.cli.web.shared.words import Words
 from forklore.cli.web.shared.world import layout_of, tiles
 from forklore.sim.campaign.play.unfinished import Unfinished
 from forklore.sim.campaign.stored.cursor import Cursor

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TypeAlias
 
 from forklore import scenarios, sim
+from forklore.cli.summaries.words import Words
 from forklore.cli.web.shared.html import explorer_of, render
-from forklore.cli.web.shared.words import Words
 from forklore.cli.web.workbench import drafts
 from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.editor import problems, vocabulary

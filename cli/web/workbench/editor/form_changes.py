@@ -5,8 +5,8 @@ from functools import partial
 from typing import TypeAlias
 
 from forklore import scenarios
+from forklore.cli.summaries.words import label, sentence
 from forklore.cli.web.shared.html import render
-from forklore.cli.web.shared.words import label, sentence
 from forklore.cli.web.workbench import drafts
 from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.editor.answers import Answer, read

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from forklore.cli.web.shared.words import label
+from forklore.cli.summaries.words import label
 from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.forms import characters
 from forklore.cli.web.workbench.forms.characters import Card, changed, joined

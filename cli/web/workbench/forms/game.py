@@ -8,7 +8,7 @@ from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
 
-from forklore.cli.web.shared.words import label
+from forklore.cli.summaries.words import label
 from forklore.cli.web.workbench.folder import Folder
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.includes import Included

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from forklore.cli.web.shared.words import Words
+from forklore.cli.summaries.words import Words
 from forklore.cli.web.workbench.forms.game import Game, name_of, stat_label
 from forklore.cli.web.workbench.forms.sliders import Slider
 from forklore.sim.engine.config.paths import NUMBERS

@@ -1,7 +1,7 @@
 """The forms, drawn for a game that can be played."""
 
+from forklore.cli.summaries.words import Words, label
 from forklore.cli.web.shared.html import render
-from forklore.cli.web.shared.words import Words, label
 from forklore.cli.web.workbench.drafts import parsed
 from forklore.cli.web.workbench.forms import characters, fight, monsters, numbers, switches
 from forklore.cli.web.workbench.forms.game import Game

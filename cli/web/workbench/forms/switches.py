@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from forklore.cli.web.shared.words import Words, label, plain, sentence
+from forklore.cli.summaries.words import Words, label, plain, sentence
 from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.edits import with_value, without_override
 from forklore.cli.web.workbench.forms.game import Game

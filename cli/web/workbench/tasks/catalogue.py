@@ -9,12 +9,12 @@ from typing import TypeAlias
 
 from forklore import scenarios, sim
 from forklore.cli.summaries import playtests
+from forklore.cli.summaries.words import Words, chances_of
 from forklore.cli.terminal.histograms import bars
 from forklore.cli.web.reports import explanations, pages
 from forklore.cli.web.shared import stories
 from forklore.cli.web.shared.html import render
 from forklore.cli.web.shared.jobs import Reporter
-from forklore.cli.web.shared.words import Words, chances_of
 from forklore.cli.web.workbench.drafts import Draft, parsed, read
 from forklore.cli.web.workbench.folder import Folder
 from forklore.cli.web.workbench.tasks.odds import forecast

@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from forklore.cli.summaries import causes, verdicts
+from forklore.cli.summaries.words import Words
 from forklore.cli.web.shared.html import render
 from forklore.cli.web.shared.jobs import Reporter
-from forklore.cli.web.shared.words import Words
 from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.folder import Folder
 from forklore.cli.web.workbench.tasks.outcomes import Outcome, outcome, pooled

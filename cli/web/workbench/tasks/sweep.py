@@ -6,10 +6,10 @@ from typing import TypeAlias
 
 from forklore import sim
 from forklore.cli.summaries import grids
+from forklore.cli.summaries.words import Words
 from forklore.cli.web.charts import figures
 from forklore.cli.web.shared.html import render
 from forklore.cli.web.shared.jobs import Reporter
-from forklore.cli.web.shared.words import Words
 from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.edits import plain_number
 from forklore.cli.web.workbench.folder import Folder

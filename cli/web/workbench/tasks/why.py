@@ -12,9 +12,9 @@ from forklore import sim
 from forklore.cli.summaries.explanations import sections
 from forklore.cli.summaries.explanations.sentences import opening
 from forklore.cli.summaries.explanations.streams import streams_of
+from forklore.cli.summaries.words import Words, capital, plain
 from forklore.cli.web.shared.html import render
 from forklore.cli.web.shared.jobs import Reporter
-from forklore.cli.web.shared.words import Words, capital, plain
 from forklore.cli.web.workbench.drafts import Draft, parsed
 from forklore.cli.web.workbench.edits import written
 from forklore.cli.web.workbench.folder import Folder

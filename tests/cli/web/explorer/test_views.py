@@ -9,12 +9,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from forklore import scenarios, sim
+from forklore.cli.summaries import words
 from forklore.cli.terminal import output
 from forklore.cli.web.explorer.forms import Form
 from forklore.cli.web.explorer.routes import ROUTES
 from forklore.cli.web.explorer.state import Tip
 from forklore.cli.web.explorer.views import what_if
-from forklore.cli.web.shared import words
 from forklore.events.errors import ForkloreError, Hinted
 from support.campaigns import SMALL, records, scenario
 from support.explorer import Tab

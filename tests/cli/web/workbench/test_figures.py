@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forklore import scenarios, sim
-from forklore.cli.web.shared.words import figure
+from forklore.cli.summaries.words import figure
 from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.folder import Folder
 from forklore.cli.web.workbench.tasks.outcomes import outcome
