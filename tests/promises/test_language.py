@@ -24,6 +24,12 @@ def old(here):
     return "old.db"
 
 
+def test_a_scenario_that_uses_nothing_new_is_stored_as_it_was(old):
+    sim.start(scenarios.load(KEPT / "scenario.toml"), "new.db", seed=1)
+    then, now = (next(sim.log(db)).data["scenario"] for db in (old, "new.db"))
+    assert now == then
+
+
 def last_roll(db):
     return [*sim.log(db, type="dice.rolled")][-1].data
 

@@ -47,7 +47,7 @@ class Character:
         lasting=True,
     )
     not_played: tuple[str, ...] = omit_if_default(
-        (), "what they can do that the rules leave out; it is shown with every result"
+        [], "what they can do that the rules leave out; it is shown with every result"
     )
 
 
