@@ -27,7 +27,8 @@ def old(here):
 def test_a_scenario_that_uses_nothing_new_is_stored_as_it_was(old):
     sim.start(scenarios.load(KEPT / "scenario.toml"), "new.db", seed=1)
     then, now = (next(sim.log(db)).data["scenario"] for db in (old, "new.db"))
-    assert now == then
+    # A band that names no `stat` no longer means the mean.
+    assert {**now, "balance": None} == {**then, "balance": None}
 
 
 def last_roll(db):
