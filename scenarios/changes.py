@@ -12,7 +12,7 @@ from forklore.scenarios.includes import find
 from forklore.scenarios.sources import locate, parsed
 from forklore.sim.engine.config.paths import value_at
 from forklore.sim.engine.config.problems import join
-from forklore.sim.engine.loading.inherited_changes import INCLUDE
+from forklore.sim.engine.loading.inheritance.inherited_changes import INCLUDE
 from forklore.sim.engine.loading.scenario import rules_of
 
 

@@ -27,10 +27,10 @@ from forklore.sim.engine.core.facts import CARD, DICE
 from forklore.sim.engine.core.numbers import as_number
 from forklore.sim.engine.core.world import CAST
 from forklore.sim.engine.kit import Formula, Script, SettingFormula
-from forklore.sim.engine.loading.inherited_changes import INCLUDE
+from forklore.sim.engine.loading.inheritance.inherited_changes import INCLUDE
+from forklore.sim.engine.loading.inheritance.templates import names_in
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
-from forklore.sim.engine.loading.templates import names_in
 from forklore.sim.engine.loading.top_level import Changes
 from forklore.sim.systems.blocks.basics import Text
 from forklore.sim.systems.blocks.rules.conditions.metrics import HOLDS

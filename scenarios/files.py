@@ -15,16 +15,16 @@ from forklore.scenarios.tables import Origins, inline_tables, placed_in_file, ta
 from forklore.sim.engine.config.paths import value_at, with_changes
 from forklore.sim.engine.config.problems import InvalidScenario, Problem, refuse, warn_of
 from forklore.sim.engine.config.versions import require_no_language
-from forklore.sim.engine.loading.inherited_changes import (
+from forklore.sim.engine.loading.inheritance.inherited_changes import (
     INCLUDE,
     known_and_offered,
     with_inherited,
     without_effect,
 )
+from forklore.sim.engine.loading.inheritance.templates import TEMPLATES, UNREAD, Templates
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario, rules_of, variant_of
 from forklore.sim.engine.loading.sections import respell
-from forklore.sim.engine.loading.templates import TEMPLATES, UNREAD, Templates
 from forklore.sim.engine.loading.unused_templates import check_unused
 from forklore.sim.systems.plugins import catalogue
 

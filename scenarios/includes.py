@@ -19,8 +19,8 @@ from forklore.sim.engine.config.merging import Merged
 from forklore.sim.engine.config.paths import NUMBERS, fold, value_at, with_changes
 from forklore.sim.engine.config.problems import InvalidScenario, Problem, join, shown
 from forklore.sim.engine.core.world import CAST
-from forklore.sim.engine.loading.inherited_changes import INCLUDE
-from forklore.sim.engine.loading.templates import (
+from forklore.sim.engine.loading.inheritance.inherited_changes import INCLUDE
+from forklore.sim.engine.loading.inheritance.templates import (
     LIKE,
     TEMPLATES,
     key_for,

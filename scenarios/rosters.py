@@ -12,7 +12,7 @@ from forklore.scenarios.formats.containers import read_in_child, workbook
 from forklore.scenarios.formats.spreadsheet import NoHeader, Row, Sheet, read_sheet, sheet_in
 from forklore.scenarios.formats.text import MAX_FILE_BYTES, opened, read_text
 from forklore.sim.engine.config.problems import Problem, shown
-from forklore.sim.engine.loading.templates import LIKE, key_for
+from forklore.sim.engine.loading.inheritance.templates import LIKE, key_for
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _TEXTS = (".csv", ".tsv", ".txt")

@@ -15,8 +15,8 @@ from forklore.scenarios.sources import locate, parse
 from forklore.sim import Playtest
 from forklore.sim.engine.config.converter import stored
 from forklore.sim.engine.config.paths import with_changes
-from forklore.sim.engine.loading.inherited_changes import INCLUDE, with_offered
-from forklore.sim.engine.loading.templates import TEMPLATES
+from forklore.sim.engine.loading.inheritance.inherited_changes import INCLUDE, with_offered
+from forklore.sim.engine.loading.inheritance.templates import TEMPLATES
 
 _OLD_COMMENT = re.compile(r"^(#.*\n){1,50}(?=\[\[strategy\]\])", re.MULTILINE)
 """Left in, the comment on an earlier strategy would stand over the new one."""

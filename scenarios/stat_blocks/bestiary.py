@@ -16,7 +16,7 @@ from forklore.scenarios.stat_blocks.formats.pasted import Found
 from forklore.scenarios.stat_blocks.prose.averages import disagreements
 from forklore.scenarios.stat_blocks.prose.understand import understand
 from forklore.scenarios.stat_blocks.writing.template import PREFACE, template, value
-from forklore.sim.engine.loading.templates import key_for
+from forklore.sim.engine.loading.inheritance.templates import key_for
 
 _MAX_BYTES = 50 * 1000 * 1000
 

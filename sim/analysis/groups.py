@@ -9,7 +9,13 @@ from numpy.typing import NDArray
 
 from forklore.sim.analysis.batches.starting_point import StartingPoint, rates_of
 from forklore.sim.analysis.statistics.tally import Column
-from forklore.sim.engine.loading.asked import BY, GIVEN, MOST_GROUPS, GroupValue, too_many_groups
+from forklore.sim.engine.loading.measures.asked import (
+    BY,
+    GIVEN,
+    MOST_GROUPS,
+    GroupValue,
+    too_many_groups,
+)
 from forklore.sim.engine.loading.rulebook import Rulebook
 
 _RunNumbers: TypeAlias = NDArray[np.intp]

@@ -21,7 +21,7 @@ from forklore.sim.analysis.statistics.rates import Pooled, Rates, if_quotient
 from forklore.sim.analysis.statistics.tally import Column, Tally, left_out
 from forklore.sim.campaign.stored.timeline import Point
 from forklore.sim.engine.chance import luck
-from forklore.sim.engine.loading.asked import NOTHING_ASKED, Asked, GroupValue
+from forklore.sim.engine.loading.measures.asked import NOTHING_ASKED, Asked, GroupValue
 from forklore.sim.engine.loading.not_played import not_played
 from forklore.sim.engine.loading.rulebook import Rulebook
 

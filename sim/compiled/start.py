@@ -160,7 +160,7 @@ class RunStart:
         return self.listed([self.value(kind, scope.get(name)) for name, kind in kinds.items()])
 
     def _dice(self, tree: Node) -> int:
-        """As `kernel/held.py` has them."""
+        """As `kernel/values/held.py` has them."""
         match tree:
             case _ if not has_dice(tree):
                 template, holes = NUMBER_ALONE, [int(Evaluator().value(tree))]

@@ -3,8 +3,10 @@
 import ast
 from collections.abc import Mapping, Sequence
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any, NamedTuple
+
+import forklore.sim.kernel as primitives
 
 _BINARY = {
     ast.Add: "add",
@@ -38,8 +40,8 @@ class Kernel(NamedTuple):
 @cache
 def kernel() -> Kernel:
     found = Kernel({}, {}, set())
-    for file in files("forklore.sim.kernel").iterdir():
-        for node in ast.parse(file.read_bytes()).body if file.name.endswith(".py") else ():
+    for file in sorted(Path(primitives.__file__).parent.rglob("*.py")):
+        for node in ast.parse(file.read_bytes()).body:
             match node:
                 case ast.FunctionDef(name) if file.name != "machine.py":
                     found.functions[name] = node

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 
-from forklore.sim.kernel.cards import IN_PLAY, holder
-from forklore.sim.kernel.links import STACK
-from forklore.sim.kernel.lists import heap
+from forklore.sim.kernel.blocks.cards import IN_PLAY, holder
+from forklore.sim.kernel.blocks.links import STACK
 from forklore.sim.kernel.luck import COUNT, DAY, ask, askers, led_asker, mix, next_key
 from forklore.sim.kernel.machine import (
     HAS_KERNELS,
@@ -17,8 +16,9 @@ from forklore.sim.kernel.machine import (
     remainder,
     restore,
 )
-from forklore.sim.kernel.records import restore_records
 from forklore.sim.kernel.refusals import NOTE, NOTES, notes
+from forklore.sim.kernel.values.lists import heap
+from forklore.sim.kernel.values.records import restore_records
 
 FAILURE, SUCCESS, NEITHER = 0, 1, 2
 FINISHED, CUT_SHORT = 1, 2

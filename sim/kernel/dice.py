@@ -1,9 +1,9 @@
 """The dice of one roll. A die in play is known by the place of its first face on the tray."""
 
-from forklore.sim.kernel.arithmetic import divided
-from forklore.sim.kernel.lists import heap, insert, new_list, push
 from forklore.sim.kernel.luck import below
 from forklore.sim.kernel.machine import MISSING, hand_over, inline, numbers
+from forklore.sim.kernel.values.arithmetic import divided
+from forklore.sim.kernel.values.lists import heap, insert, new_list, push
 
 TRAY = 4096
 POOLS = 64

@@ -1,8 +1,8 @@
 """Keyed luck, exactly as the engine's."""
 
-from forklore.sim.kernel.links import LINK_KEY, LINK_RULE, OUTER_KEY, owner_now
-from forklore.sim.kernel.lists import count_of, heap
+from forklore.sim.kernel.blocks.links import LINK_KEY, LINK_RULE, OUTER_KEY, owner_now
 from forklore.sim.kernel.machine import HAS_RULES, SLOTS, hand_over, inline, shift
+from forklore.sim.kernel.values.lists import count_of, heap
 
 DAY = 0x9E3779B97F4A7C15
 COUNT = 0xD1B54A32D192ED03

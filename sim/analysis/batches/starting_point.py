@@ -28,9 +28,9 @@ from forklore.sim.engine.chance.luck import checked_seed, run_seed
 from forklore.sim.engine.core.actions import Refused
 from forklore.sim.engine.core.clock import SettingsChanged
 from forklore.sim.engine.core.world import World
-from forklore.sim.engine.loading.asked import NOTHING_ASKED, Asked
+from forklore.sim.engine.loading.measures.asked import NOTHING_ASKED, Asked
+from forklore.sim.engine.loading.measures.quotients import parts_of
 from forklore.sim.engine.loading.not_played import as_notes, not_played
-from forklore.sim.engine.loading.quotients import parts_of
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
 from forklore.sim.engine.play.game import Game, Progress

@@ -9,7 +9,7 @@ from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batches.refusals import MeanRefusals
 from forklore.sim.engine.core.numbers import Value
 from forklore.sim.engine.core.world import World
-from forklore.sim.engine.loading.asked import BY, GIVEN
+from forklore.sim.engine.loading.measures.asked import BY, GIVEN
 from forklore.sim.engine.loading.rulebook import Rulebook
 
 Chance: TypeAlias = Fraction | float

@@ -23,9 +23,15 @@ from forklore.sim.campaign.words import some
 from forklore.sim.dice.exact.weights import TooManyOutcomes
 from forklore.sim.engine.core.numbers import as_number
 from forklore.sim.engine.core.world import World
-from forklore.sim.engine.loading.asked import BY, MOST_GROUPS, Asked, GroupValue, too_many_groups
+from forklore.sim.engine.loading.measures.asked import (
+    BY,
+    MOST_GROUPS,
+    Asked,
+    GroupValue,
+    too_many_groups,
+)
+from forklore.sim.engine.loading.measures.quotients import parts_of
 from forklore.sim.engine.loading.not_played import as_notes, not_played
-from forklore.sim.engine.loading.quotients import parts_of
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
 from forklore.sim.engine.play.game import Game

@@ -27,7 +27,7 @@ from forklore.sim.analysis.explanations.moves import (
 )
 from forklore.sim.campaign.stored.timeline import Path, Point, opened
 from forklore.sim.engine.config.problems import ScenarioWarning
-from forklore.sim.engine.loading.inherited_changes import with_inherited
+from forklore.sim.engine.loading.inheritance.inherited_changes import with_inherited
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario
 

@@ -12,8 +12,8 @@ from forklore.sim.engine.config.kinds import About
 from forklore.sim.engine.config.paths import NUMBERS, fold
 from forklore.sim.engine.core.world import CAST
 from forklore.sim.engine.language.formulas import Formula
+from forklore.sim.engine.loading.inheritance.templates import LIKE, TEMPLATES, names_in
 from forklore.sim.engine.loading.rulebook import Rulebook
-from forklore.sim.engine.loading.templates import LIKE, TEMPLATES, names_in
 
 Written: TypeAlias = int | float | str
 """A number, or dice, as `--set` takes it."""

@@ -27,9 +27,9 @@ from forklore.sim.campaign.stored.steps import drafts_of
 from forklore.sim.engine.chance.answers import ANSWER_TYPES
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.config.versions import FIRST, LANGUAGE, LATEST, Languages
+from forklore.sim.engine.loading.inheritance.templates import TEMPLATES, Templates
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
-from forklore.sim.engine.loading.templates import TEMPLATES, Templates
 from forklore.sim.engine.play.game import Game
 from forklore.sim.systems.plugins import fingerprint
 

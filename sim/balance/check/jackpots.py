@@ -41,7 +41,7 @@ from forklore.sim.engine.core.facts import CARD, PERSON, Fact
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.engine.language.typed import form
-from forklore.sim.engine.loading.quotients import parts_of
+from forklore.sim.engine.loading.measures.quotients import parts_of
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.systems.blocks.characters import characters
 from forklore.sim.systems.blocks.counters import counters

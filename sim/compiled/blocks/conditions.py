@@ -1,4 +1,4 @@
-"""Conditions. `kernel/conditions.py` keeps the holdings, and `rules/` plays their rules."""
+"""Conditions. `kernel/blocks/conditions.py` keeps the holdings, and `rules/` plays their rules."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial

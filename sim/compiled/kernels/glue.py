@@ -16,7 +16,7 @@ from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.facts import PERSON
 from forklore.sim.engine.core.system import System
 from forklore.sim.engine.core.world import World
-from forklore.sim.engine.loading.quotients import parts_of
+from forklore.sim.engine.loading.measures.quotients import parts_of
 from forklore.sim.systems.blocks.characters.events import CharacterJoined
 
 

@@ -1,4 +1,4 @@
-"""Lowering dice that are a value. `kernel/held.py` says how they are kept."""
+"""Lowering dice that are a value. `kernel/values/held.py` says how they are kept."""
 
 from collections.abc import Sequence
 from functools import lru_cache, partial

@@ -35,10 +35,9 @@ from forklore.sim.engine.language.names import Names
 from forklore.sim.engine.language.scripts import Script
 from forklore.sim.engine.language.strategy.strategy import Strategy
 from forklore.sim.engine.language.warn.texts import only_said
-from forklore.sim.engine.loading.asked import NOTHING_ASKED, Asked
 from forklore.sim.engine.loading.catalogue import Catalogue
 from forklore.sim.engine.loading.clock_system import clock_system
-from forklore.sim.engine.loading.inherited_changes import (
+from forklore.sim.engine.loading.inheritance.inherited_changes import (
     INCLUDE,
     brought_in,
     is_spare,
@@ -49,10 +48,11 @@ from forklore.sim.engine.loading.inherited_changes import (
     with_offered,
     without_effect,
 )
-from forklore.sim.engine.loading.metrics import Metrics
+from forklore.sim.engine.loading.inheritance.templates import LIKE, TEMPLATES, Templates
+from forklore.sim.engine.loading.measures.asked import NOTHING_ASKED, Asked
+from forklore.sim.engine.loading.measures.metrics import Metrics
 from forklore.sim.engine.loading.schedule import Schedule
 from forklore.sim.engine.loading.sections import read_sections, respell
-from forklore.sim.engine.loading.templates import LIKE, TEMPLATES, Templates
 
 
 class Rulebook:

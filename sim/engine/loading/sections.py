@@ -14,8 +14,8 @@ from forklore.sim.engine.config.problems import InvalidScenario, join
 from forklore.sim.engine.config.settings import settings_in
 from forklore.sim.engine.core.world import CAST
 from forklore.sim.engine.loading.catalogue import Catalogue
+from forklore.sim.engine.loading.inheritance.templates import LIKE, TEMPLATES, UNUSED, Templates
 from forklore.sim.engine.loading.named_numbers import NamedNumber
-from forklore.sim.engine.loading.templates import LIKE, TEMPLATES, UNUSED, Templates
 from forklore.sim.engine.loading.top_level import TopLevel
 
 _LIKE = Field(str, about=About("the templates that it inherits from"))

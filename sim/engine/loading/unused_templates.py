@@ -4,8 +4,14 @@ from collections.abc import Collection, Iterable
 
 from forklore.sim.engine.config.problems import InvalidScenario, Problem, join
 from forklore.sim.engine.core.world import CAST
+from forklore.sim.engine.loading.inheritance.templates import (
+    LIKE,
+    TEMPLATES,
+    key_for,
+    lineage,
+    names_in,
+)
 from forklore.sim.engine.loading.rulebook import Rulebook
-from forklore.sim.engine.loading.templates import LIKE, TEMPLATES, key_for, lineage, names_in
 
 
 def check_unused(rules: Rulebook, among: Collection[str]) -> tuple[list[Problem], list[Problem]]:

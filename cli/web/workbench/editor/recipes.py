@@ -17,8 +17,8 @@ from forklore.scenarios.includes import Included
 from forklore.sim.engine.config.paths import value_at
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.core.world import CAST
-from forklore.sim.engine.loading.inherited_changes import INCLUDE
-from forklore.sim.engine.loading.templates import names_in
+from forklore.sim.engine.loading.inheritance.inherited_changes import INCLUDE
+from forklore.sim.engine.loading.inheritance.templates import names_in
 
 _Keys: TypeAlias = tuple[str, ...]
 _Table: TypeAlias = dict[str, Any]

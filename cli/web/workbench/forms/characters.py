@@ -10,8 +10,8 @@ from forklore.events.errors import ForkloreError
 from forklore.sim.engine.config.paths import value_at
 from forklore.sim.engine.config.problems import join
 from forklore.sim.engine.core.world import CAST
+from forklore.sim.engine.loading.inheritance.templates import LIKE
 from forklore.sim.engine.loading.rulebook import Rulebook
-from forklore.sim.engine.loading.templates import LIKE
 
 _TEXTS = ("name", "side")
 

@@ -12,7 +12,7 @@ from forklore.cli.web.workbench.forms.monsters import MONSTERS, PARTY, with_best
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.sources import TO_INCLUDE_FOLDER
 from forklore.sim.engine.config.paths import value_at
-from forklore.sim.engine.loading.templates import LIKE, names_in
+from forklore.sim.engine.loading.inheritance.templates import LIKE, names_in
 
 NEW_FIGHT = Path(__file__).with_name("my-fight.toml")
 

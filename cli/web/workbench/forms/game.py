@@ -16,7 +16,7 @@ from forklore.scenarios.positions import statements
 from forklore.sim.engine.config.merging import Merged
 from forklore.sim.engine.config.paths import fold, value_at
 from forklore.sim.engine.core.world import CAST
-from forklore.sim.engine.loading.templates import LIKE, Templates, key_for, names_in
+from forklore.sim.engine.loading.inheritance.templates import LIKE, Templates, key_for, names_in
 
 
 class Game:

@@ -17,8 +17,8 @@ from forklore.scenarios.includes import read_source
 from forklore.scenarios.stat_blocks.bestiary import Monster
 from forklore.scenarios.stat_blocks.challenge import experience
 from forklore.sim.engine.config.paths import value_at
-from forklore.sim.engine.loading.inherited_changes import INCLUDE
-from forklore.sim.engine.loading.templates import LIKE, TEMPLATES, key_for, names_in
+from forklore.sim.engine.loading.inheritance.inherited_changes import INCLUDE
+from forklore.sim.engine.loading.inheritance.templates import LIKE, TEMPLATES, key_for, names_in
 
 PARTY, MONSTERS = "party", "monsters"
 

@@ -7,7 +7,7 @@ from forklore.cli.web.workbench.forms.game import Game, name_of, stat_label
 from forklore.cli.web.workbench.forms.sliders import Slider
 from forklore.sim.engine.config.paths import NUMBERS
 from forklore.sim.engine.core.world import CAST
-from forklore.sim.engine.loading.templates import TEMPLATES
+from forklore.sim.engine.loading.inheritance.templates import TEMPLATES
 
 _THE_GAME = "The game"
 

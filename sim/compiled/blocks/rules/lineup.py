@@ -1,4 +1,4 @@
-"""The tables of who watches what, and each rule as a unit. `kernel/rules.py` reads them."""
+"""The tables of who watches what, and each rule as a unit. `kernel/blocks/rules.py` reads them."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache, partial

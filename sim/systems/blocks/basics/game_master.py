@@ -24,7 +24,7 @@ from forklore.sim.engine.loading.changes import (
     settings_change,
     with_table,
 )
-from forklore.sim.engine.loading.inherited_changes import INCLUDE
+from forklore.sim.engine.loading.inheritance.inherited_changes import INCLUDE
 from forklore.sim.engine.play.next_step import end_day, ending
 from forklore.sim.systems.blocks.basics.rules import basics
 from forklore.sim.systems.blocks.characters.events import CharacterJoined

@@ -1,6 +1,6 @@
 """The questions of `state.py` that other systems' kernels ask."""
 
-from forklore.sim.kernel.characters import DEAD, OUT, RETIRED, STANDING, status
+from forklore.sim.kernel.blocks.characters import DEAD, OUT, RETIRED, STANDING, status
 from forklore.sim.kernel.kit import Refused, Step, Who
 from forklore.sim.kernel.machine import inline
 

@@ -10,7 +10,7 @@ from forklore.sim.engine.config.spelling import edit_distance, is_near, normalis
 from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.story import listed
 from forklore.sim.engine.kit import Problem, Rulebook, Rules
-from forklore.sim.engine.loading.templates import UNREAD
+from forklore.sim.engine.loading.inheritance.templates import UNREAD
 from forklore.sim.systems.blocks.characters.state import Character, characters
 from forklore.sim.systems.blocks.characters.stats import check_stats
 

@@ -1,6 +1,6 @@
 """An IOU is issued, passes from hand to hand, and is void when its issuer dies."""
 
-from forklore.sim.kernel.characters import OUT, kind_of, side_of
+from forklore.sim.kernel.blocks.characters import OUT, kind_of, side_of
 from forklore.sim.kernel.days import look_at
 from forklore.sim.kernel.kit import ANY, Refused, Step, Who
 from forklore.sim.systems.blocks.characters.kernel import require_present

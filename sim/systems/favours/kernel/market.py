@@ -1,6 +1,6 @@
 """The market: sales of IOUs, a day's business by policy, rumours, and income."""
 
-from forklore.sim.kernel.characters import DEAD, STANDING, arrivals
+from forklore.sim.kernel.blocks.characters import DEAD, STANDING, arrivals
 from forklore.sim.kernel.days import NEITHER, day, look_at
 from forklore.sim.kernel.kit import Outcome, Refused, Scratch, Step, Who
 from forklore.sim.kernel.machine import MISSING, inline

@@ -1,6 +1,6 @@
 """What expressions and metrics can read of the favour economy, beyond the records' own fields."""
 
-from forklore.sim.kernel.characters import DEAD, arrivals, status
+from forklore.sim.kernel.blocks.characters import DEAD, arrivals, status
 from forklore.sim.kernel.days import look_at
 from forklore.sim.kernel.kit import Who
 from forklore.sim.systems.favours.kernel import values

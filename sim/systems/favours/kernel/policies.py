@@ -1,6 +1,6 @@
 """How each of the five policies deals, and how the mixed policy shares them out."""
 
-from forklore.sim.kernel.characters import OUT, arrivals, level
+from forklore.sim.kernel.blocks.characters import OUT, arrivals, level
 from forklore.sim.kernel.days import day, look_at
 from forklore.sim.kernel.kit import ANY, Step, Who
 from forklore.sim.kernel.machine import inline

@@ -2,11 +2,11 @@
 
 from typing import cast
 
-from forklore.sim.kernel.arithmetic import bounded
-from forklore.sim.kernel.characters import able, level
+from forklore.sim.kernel.blocks.characters import able, level
 from forklore.sim.kernel.days import day
 from forklore.sim.kernel.kit import Record, Step, Who
 from forklore.sim.kernel.machine import inline
+from forklore.sim.kernel.values.arithmetic import bounded
 from forklore.sim.systems.favours import events
 from forklore.sim.systems.favours.state import PAR
 

@@ -2,12 +2,12 @@
 
 from fractions import Fraction
 
-from forklore.sim.kernel.characters import level
+from forklore.sim.kernel.blocks.characters import level
 from forklore.sim.kernel.days import day, look_at
 from forklore.sim.kernel.kit import Who
-from forklore.sim.kernel.lists import free_from, top
 from forklore.sim.kernel.machine import inline, quotient
-from forklore.sim.kernel.wide import difference, narrow, power, product, rounded_ratio
+from forklore.sim.kernel.values.lists import free_from, top
+from forklore.sim.kernel.values.wide import difference, narrow, power, product, rounded_ratio
 from forklore.sim.systems.favours.kernel.settings import rule
 from forklore.sim.systems.favours.kernel.state import Iou, accounts
 from forklore.sim.systems.favours.settings import MAX_POINTS

@@ -5,7 +5,7 @@
 from fractions import Fraction
 from typing import cast
 
-from forklore.sim.kernel.characters import DEAD, able
+from forklore.sim.kernel.blocks.characters import DEAD, able
 from forklore.sim.kernel.kit import Formula, Purpose, Record, Refused, Scratch, Step, Who
 from forklore.sim.kernel.machine import MISSING, inline
 from forklore.sim.systems.mechanics.mutation import events

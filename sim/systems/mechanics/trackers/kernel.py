@@ -2,10 +2,10 @@
 
 from fractions import Fraction
 
-from forklore.sim.kernel.arithmetic import bounded
 from forklore.sim.kernel.days import NEITHER
 from forklore.sim.kernel.kit import Formula, Outcome, Purpose, Record, Refused, Script, Step
 from forklore.sim.kernel.machine import MISSING, inline
+from forklore.sim.kernel.values.arithmetic import bounded
 from forklore.sim.systems.mechanics.trackers import events
 
 

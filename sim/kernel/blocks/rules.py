@@ -3,9 +3,8 @@
 They share one list at hand: the owner, the result, and then the arguments or the fields.
 """
 
-from forklore.sim.kernel.characters import STANDING, arrivals, kind_of, place_of, status
-from forklore.sim.kernel.days import SUCCESS, spend
-from forklore.sim.kernel.links import (
+from forklore.sim.kernel.blocks.characters import STANDING, arrivals, kind_of, place_of, status
+from forklore.sim.kernel.blocks.links import (
     LINK_KEY,
     LINK_RULE,
     LINK_SIZE,
@@ -18,9 +17,10 @@ from forklore.sim.kernel.links import (
     stacked,
     unstack,
 )
-from forklore.sim.kernel.lists import heap, insert
+from forklore.sim.kernel.days import SUCCESS, spend
 from forklore.sim.kernel.luck import mix
 from forklore.sim.kernel.machine import MISSING, SLOTS, inline, play, quotient
+from forklore.sim.kernel.values.lists import heap, insert
 
 UNPLAYED, STOPPED = 3, 4
 """Beside the outcomes: no rule was played; the action was refused, or its actor felled."""

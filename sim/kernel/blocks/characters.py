@@ -1,8 +1,8 @@
 """The roster. A group is a side's or a kind's number, 0 for all, or minus one character's slot."""
 
 from forklore.sim.kernel.days import look_at
-from forklore.sim.kernel.lists import heap, new_list
 from forklore.sim.kernel.machine import HAS_RULES, SLOTS, hand_over, inline
+from forklore.sim.kernel.values.lists import heap, new_list
 
 ABSENT, STANDING, OUT, RETIRED, DEAD = 0, 1, 2, 3, 4
 STATUSES = 8

@@ -7,8 +7,8 @@ their place, plus 1 unless they are only a number.
 
 from forklore.sim.kernel.days import DEEPEST, look_at
 from forklore.sim.kernel.dice import POOLS
-from forklore.sim.kernel.lists import HEAP, heap
 from forklore.sim.kernel.machine import MISSING, hand_over, inline, play, shift
+from forklore.sim.kernel.values.lists import HEAP, heap
 
 PAIRS = 2**14
 NO_MORE = 1

@@ -5,11 +5,11 @@ A condition is its number in the file. A holding is its place in `holdings`, or 
 
 from collections.abc import Callable
 
-from forklore.sim.kernel.characters import STANDING, place_of, status
-from forklore.sim.kernel.links import STACK, STACK_ROOM, stacked
-from forklore.sim.kernel.lists import heap, insert
+from forklore.sim.kernel.blocks.characters import STANDING, place_of, status
+from forklore.sim.kernel.blocks.links import STACK, STACK_ROOM, stacked
+from forklore.sim.kernel.blocks.rules import SOURCE_BITS, line_up, watchers
 from forklore.sim.kernel.machine import SLOTS, hand_over, inline
-from forklore.sim.kernel.rules import SOURCE_BITS, line_up, watchers
+from forklore.sim.kernel.values.lists import heap, insert
 
 HOLDER, CONDITION, SOURCE, COUNTS_LEFT, VALUE, COUNTS_BEGUN, HOLDING = 0, 1, 2, 3, 4, 5, 6
 HOLDINGS_A_SLOT = 4

@@ -3,9 +3,9 @@
 Those that last are never freed within a run. The place before a list has its room.
 """
 
-from forklore.sim.kernel.arithmetic import divided
-from forklore.sim.kernel.lists import heap, new_list, push
 from forklore.sim.kernel.machine import hand_over, inline
+from forklore.sim.kernel.values.arithmetic import divided
+from forklore.sim.kernel.values.lists import heap, new_list, push
 
 SETTINGS, RECORDS, FIRST_RECORDS, END_OF_RECORDS = 0x180000, 0x200000, 0x380000, 0x400000
 """The first of the `RECORDS` says where they end. A run starts with a copy of the `FIRST_RECORDS`."""

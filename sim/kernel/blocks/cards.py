@@ -1,8 +1,8 @@
 """Decks and hands. Cards are numbered from 1, a deck at a time."""
 
-from forklore.sim.kernel.lists import heap, new_list, push
 from forklore.sim.kernel.luck import ask, below
 from forklore.sim.kernel.machine import hand_over, inline
+from forklore.sim.kernel.values.lists import heap, new_list, push
 
 IN_PLAY = -1
 

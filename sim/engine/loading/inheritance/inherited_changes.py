@@ -9,7 +9,7 @@ from forklore.sim.engine.config.merging import Merged
 from forklore.sim.engine.config.paths import fold, leaves, value_at, with_changes
 from forklore.sim.engine.config.problems import InvalidScenario, Problem, join, refuse
 from forklore.sim.engine.core.world import CAST
-from forklore.sim.engine.loading.templates import (
+from forklore.sim.engine.loading.inheritance.templates import (
     LIKE,
     TEMPLATES,
     UNREAD,

@@ -16,8 +16,8 @@ from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.engine.language.interpret.expressions import Evaluate, evaluator
 from forklore.sim.engine.language.names import Names
 from forklore.sim.engine.language.typed import form
-from forklore.sim.engine.loading.asked import Question
-from forklore.sim.engine.loading.quotients import Quotient, Quotients, parts_of
+from forklore.sim.engine.loading.measures.asked import Question
+from forklore.sim.engine.loading.measures.quotients import Quotient, Quotients, parts_of
 from forklore.sim.engine.loading.top_level import TopLevel
 
 

@@ -3,8 +3,8 @@
 A turn is a rule's number times `SLOTS`, plus its owner's slot.
 """
 
-from forklore.sim.kernel.lists import heap
 from forklore.sim.kernel.machine import SLOTS, hand_over, inline
+from forklore.sim.kernel.values.lists import heap
 
 STACK: int
 """A constant: where the stack begins. As much room again lies after it, for sorting."""

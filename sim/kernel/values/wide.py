@@ -5,8 +5,8 @@ lowest first. So whoever works with them puts `top` back afterwards.
 """
 
 from forklore.sim.kernel.days import look_at
-from forklore.sim.kernel.lists import heap, new_list, push
 from forklore.sim.kernel.machine import hand_over, inline, quotient, shift
+from forklore.sim.kernel.values.lists import heap, new_list, push
 
 DIGIT_BITS = 30
 HIGHEST_DIGIT = 2**30 - 1

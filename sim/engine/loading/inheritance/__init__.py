@@ -1,0 +1,1 @@
+"""Templates, and changes to what is inherited from them."""

@@ -1,0 +1,1 @@
+"""The primitives of characters, cards, tables, rules and conditions."""

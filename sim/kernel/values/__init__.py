@@ -1,0 +1,1 @@
+"""Numbers, lists, records and held dice, as a compiled game has them."""
