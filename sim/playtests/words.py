@@ -22,6 +22,7 @@ def _line(line: Line, view: View) -> str:
     if line.take is not None:
         name = option_in_words(line.take, view)
         is_verb = name == line.take.replace("_", " ") and name.isascii() and name[0].isalpha()
+        is_verb = is_verb and not name[-1].isdigit()  # a recruit, who has no name yet
         what = f"say {name}" if name in ("yes", "no") else name if is_verb else f"pick {name}"
     elif line.by and line.by.kind == "yes or no":
         what = f"prefer it if {_test(Test(line.by, line.is_highest, 0))}"

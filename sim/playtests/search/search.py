@@ -27,6 +27,8 @@ _FEWEST_TRIES = 600
 _TRIES = 4
 """Options that a compiled survey tries, for each root of its runs."""
 _RUNS_A_RIVAL = 350
+_LONG_RUN = 1000
+"""In events."""
 
 
 class Effort(NamedTuple):
@@ -39,8 +41,9 @@ class Effort(NamedTuple):
     figures: float
 
     @classmethod
-    def of(cls, runs: int) -> Self:
-        rounds, polishes = (2, 1) if runs < 20_000 else (4, 3)
+    def of(cls, runs: int, events: float) -> Self:
+        """A round costs some of the interpreter's runs whatever its size, so a long game gets few."""
+        rounds, polishes = (2, 1) if runs < (200_000 if events > _LONG_RUN else 20_000) else (4, 3)
         surveys, races = rounds + 1, rounds + polishes
         return cls(rounds, polishes, 0.35 * runs / surveys, 0.4 * runs / races, 0.25 * runs)
 
@@ -49,7 +52,7 @@ class Search:
     """`seen` has all that came up in any run, and `latest` what did under the strategy `learnt`."""
 
     def __init__(self, arena: Arena, runs: int) -> None:
-        self.arena, self.effort = arena, Effort.of(runs)
+        self.arena, self.effort = arena, Effort.of(runs, arena.pace.events)
         arena.budget = runs
         self.peeking = [one for one in arena.written if self.visible(one).habit_peeks]
         self.learnt: Learnt = {}
