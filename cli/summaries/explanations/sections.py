@@ -14,7 +14,7 @@ from forklore.cli.summaries.explanations.streams import (
 )
 from forklore.cli.summaries.grids import Grid
 from forklore.cli.summaries.words import Words, capital, change, figure, plain
-from forklore.cli.terminal.output import number
+from forklore.cli.terminal.output import brief, number
 
 if TYPE_CHECKING:
     from forklore.sim.analysis.explanations.levers import Lever, Measured
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from forklore.sim.analysis.explanations.profile.signs import Sign
 
 _DOERS, _PARTS, _LINKS = 3, 3, 3
+_FORMULA = 24
+"""The most letters of one that a table shows."""
 
 
 class Section(NamedTuple):
@@ -187,8 +189,13 @@ def _unclear(tried: Sequence["Measured"], count: int, what: str, is_chance: bool
 def _levers(found: "sim.Explanation", words: Words, most: int) -> Section:
     clear, worth, rows = clear_levers(found), _worth(found, words), []
     for setting, steps in list(clear.items())[:most]:
-        moves = [f"{one.to}: {worth(one)}" for one in steps]
-        rows.append((setting, str(steps[0].from_), *moves, "")[:4])
+        now = str(steps[0].from_)
+        short = brief(now, _FORMULA)
+        moves = [
+            f"{str(one.to).replace(now, now if short == now else '...')}: {worth(one)}"
+            for one in steps
+        ]
+        rows.append((setting, short, *moves, "")[:4])
     others = [one for one in found.levers if one.setting not in clear]
     count, is_chance = len({one.setting for one in others}), found.metric in words.chances
     lines = [

@@ -66,7 +66,8 @@ def likeliest_first(
     """A guess at which of these moves and rules a designer wants, for when not all can be tried.
 
     A 0 or a 1 is most often a switch, and a distant template or a condition holds a game's
-    machinery. One step of every such number comes before the other step of any.
+    machinery. One step of every such number comes before the other step of any, but for a count
+    or a level, which is wanted both ways.
     """
     parents = {one for table in rules.data[CAST].values() for one in names_in(table.get(LIKE))}
     near = tuple(f"{TEMPLATES}.{fold(one)}." for one in parents)
@@ -77,9 +78,10 @@ def likeliest_first(
         is_unreached = f"{path}.".startswith(tuple(f"{name}." for name in unreached))
         if not isinstance(one, Move):
             return is_unreached, 0, False
-        is_switch = one.now in (0, 1) and not path.endswith((".count", ".level"))
+        is_strength = path.endswith((".count", ".level"))
+        is_switch = one.now in (0, 1) and not is_strength
         is_far = path.startswith((TEMPLATES, "conditions")) and not fold(path).startswith(near)
-        return is_unreached, 2 * is_switch + is_far, one is not first_steps[path]
+        return is_unreached, 2 * is_switch + is_far, not (is_strength or one is first_steps[path])
 
     return sorted([*names, *moves], key=rank)
 

@@ -49,6 +49,18 @@ def duel(here):
     return "duel.toml --runs 2000 --workers 1"
 
 
+def test_a_long_formula_is_cut_short_in_the_table_of_levers(forklore, here):
+    might = "1 + (actor.level >= 5) + (actor.level >= 11)"
+    (here / "long.toml").write_text(f"""
+        days = 1
+        characters.ana.stats.might = "{might}"
+        metrics.blow = "characters.ana.might"
+    """)
+    table = forklore("explain long.toml --runs 100 --workers 1").out.partition("What one step")[2]
+    assert "... + 1: +1" in table
+    assert might not in table
+
+
 def test_no_levers_leaves_the_profile_and_tries_no_change(forklore, duel):
     found = forklore(f"explain {duel} --json --no-levers").json
     assert (found["levers"], found["rules"], found["never"]) == ([], [], ["actions.flee"])

@@ -7,7 +7,7 @@ from forklore.cli.terminal.json_results import plain
 from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.explanations import levers
 from forklore.sim.analysis.explanations.levers import what_matters
-from forklore.sim.analysis.explanations.moves import moves_in, readable
+from forklore.sim.analysis.explanations.moves import likeliest_first, moves_in, readable
 from forklore.sim.engine.loading.scenario import rules_of
 from support.campaigns import scenario
 
@@ -82,6 +82,16 @@ def test_a_large_game_has_its_likeliest_changes_tried_and_says_so(monkeypatch):
     assert "rules.tax" in {one.name for one in every.rules} - {one.name for one in some.rules}
     assert "only 3 were tried" in some.notes[0]
     assert not every.notes
+
+
+def test_a_count_is_tried_both_ways_before_any_other_number_is():
+    rules = rules_of(
+        scenario("characters.ana.stats = { ac = 12, speed = 30 }\ncharacters.orc.count = 3")
+    )
+    order = likeliest_first(rules, list(moves_in(rules)), [], [])
+    settings = [move.setting.rpartition(".")[2] for move in order]
+    second_ac = [at for at, name in enumerate(settings) if name == "ac"][1]
+    assert sorted(move.to for move in order[:second_ac] if move.now == 3) == [2, 4]
 
 
 def test_each_lever_holds_the_exact_difference_and_runs_go_to_those_that_matter():
