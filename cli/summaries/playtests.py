@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from forklore import sim
 from forklore.cli.summaries.grids import Grid, bounds
+from forklore.cli.summaries.words import Words, change
 from forklore.cli.terminal import output
 
 if TYPE_CHECKING:
@@ -20,9 +21,9 @@ VERDICTS = {
 }
 
 
-def goal(found: "sim.Playtest") -> str:
+def goal(found: "sim.Playtest", words: Words | None = None) -> str:
     who = found.who or "every chooser"
-    return f"{who} plays for the {'lowest' if found.lower_is_better else 'highest'} {found.metric}"
+    return f"{who} plays for the {'lowest' if found.lower_is_better else 'highest'} {_name(found, words)}"
 
 
 def notes_before(found: "sim.Playtest | sim.Solution") -> Sequence[str]:
@@ -45,12 +46,12 @@ def levels(found: "sim.Playtest") -> Grid:
     return Grid(("play", found.metric, "95% interval"), rows)
 
 
-def gain(found: "sim.Playtest") -> str:
+def gain(found: "sim.Playtest", words: Words | None = None) -> str:
     basis = f"{found.runs:,} fresh runs of each, from seed {found.seed}"
     if not any(one.is_learnt for one in found.choices):
         return f"Nothing was found that beats the rules of thumb ({basis})."
     verdict = "beats" if found.is_better else "is not shown to beat"
-    return f"The best found {verdict} the rules of thumb: {_gap(found.gain)}, over {basis}."
+    return f"The best found {verdict} the rules of thumb: {_gap(found.gain, found, words)}, over {basis}."
 
 
 def noteworthy(found: "sim.Playtest") -> list["ChoiceFound"]:
@@ -79,11 +80,11 @@ def rules(choice: "ChoiceFound") -> list[str]:
     return [f"{part[0].upper()}{part[1:]}." for part in choice.rule.split("; ")]
 
 
-def worth(choice: "ChoiceFound", found: "sim.Playtest") -> str:
+def worth(choice: "ChoiceFound", found: "sim.Playtest", words: Words | None = None) -> str:
     if choice.worth is None:
         return ""
     instead = "the rule of thumb" if choice.otherwise == "habit" else "picking at random"
-    return f"Against {instead}, this changes {found.metric} by {_gap(choice.worth)}."
+    return f"Against {instead}, this changes {_name(found, words)} by {_gap(choice.worth, found, words)}."
 
 
 def verdicts(choice: "ChoiceFound") -> list[str]:
@@ -119,5 +120,13 @@ def unreached(found: "sim.Playtest") -> list[str]:
     return told
 
 
-def _gap(gap: "Gap") -> str:
+def _name(found: "sim.Playtest", words: Words | None) -> str:
+    """Without `words`, it is the key that a command would take."""
+    return f"“{words.metric_name(found.metric)}”" if words else found.metric
+
+
+def _gap(gap: "Gap", found: "sim.Playtest", words: Words | None) -> str:
+    if words and found.metric in words.chances:
+        low, high = (change(end, is_chance=True) for end in gap.ci)
+        return f"{words.shift(found.metric, gap.delta)} ({low} to {high})"
     return f"{'+' * (gap.delta > 0)}{output.number(gap.delta, 3)} ({output.interval(gap.ci, 3)})"

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from forklore import scenarios, sim
 from forklore.cli.summaries import playtests
-from forklore.cli.summaries.words import Words, chances_of
+from forklore.cli.summaries.words import Words
 from forklore.cli.terminal.histograms import bars
 from forklore.cli.web.reports import explanations, pages
 from forklore.cli.web.shared import stories
@@ -86,7 +86,7 @@ def playtest(folder: Folder, draft: Draft, job: Reporter) -> None:
         "workbench/panels/playtest",
         found=found,
         words=playtests,
-        is_chance=found.metric in chances_of(scenario),
+        names=Words(rules_of(scenario).start),
         adopted=strategy and f"{text.rstrip()}\n\n{strategy}",
         file=f"{Path(draft.name).stem}-playtest.html",
         page=pages.playtest(found, scenario.title, ()),

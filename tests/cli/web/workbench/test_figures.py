@@ -150,3 +150,10 @@ def test_every_run_is_in_exactly_one_bar(pairs):
 def test_a_chance_never_rounds_to_a_certainty():
     shown = [figure(chance, True) for chance in (0, 1e-4, 0.5, 0.9999, 1)]
     assert shown == ["0%", "<0.1%", "50%", ">99.9%", "100%"]
+
+
+def test_a_playtest_gives_its_gain_on_a_yes_or_no_in_points(do):
+    text = DOORS + "[metrics]\nis_rich = 'counters.gold > 4'"
+    shown = do("playtest", text=text, form={"metric": "is_rich", "quick": "on"}).words("playtest")
+    gain = re.search(r"changes “Is rich” by \+(\S+) points", shown)[1]
+    assert float(gain) == pytest.approx(50, abs=8)
