@@ -1,5 +1,6 @@
 """The few plain sentences that an explanation opens with."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -19,6 +20,7 @@ from forklore.sim.systems.followed import RESET
 from forklore.sim.systems.mechanics.mutation.state import mutants, mutation
 
 if TYPE_CHECKING:
+    from forklore.sim.analysis.explanations.levers import Lever
     from forklore.sim.analysis.explanations.profile.profile import Check
 
 _STREAMS, _LEVERS, _NAMED = 3, 2, 3
@@ -135,12 +137,19 @@ def _failures(check: "Check") -> float:
     return check.per_run * (1 - (check.succeeded or 0))
 
 
+def step_of(lever: "Lever") -> str:
+    """A formula that reads other names is too long to say twice."""
+    if lever.added and re.search(r"[^\W\d]{3}", str(lever.from_)):
+        return f"{'up' if lever.added > 0 else 'down'} by 1"
+    return f"from {lever.from_} to {lever.to}"
+
+
 def _levers(found: "sim.Explanation", words: Words) -> Iterator[str]:
     """Only what can be told from zero is named."""
     best = {one.setting: one for one in reversed(found.levers) if one.clear}
     for one in sorted(best.values(), key=lambda one: -abs(one.delta))[:_LEVERS]:
         worth = words.shift(found.metric, one.delta)
-        yield f"Moving “{one.label}” from {one.from_} to {one.to} is worth {worth}."
+        yield f"Moving “{one.label}” {step_of(one)} is worth {worth}."
     if found.levers and not best:
         yield "One step of any single number cannot be told from no change."
     for rule in islice((one for one in found.rules if one.clear), 1):

@@ -53,9 +53,12 @@ class Measured:
 
 @frozen(kw_only=True)
 class Lever(Measured):
+    """`added` is the 1 or -1 that the step adds to a formula. It is 0 for a plain number."""
+
     setting: str
     from_: Written
     to: Written
+    added: int = field(default=0, metadata={"json": False})
 
 
 @frozen(kw_only=True)
@@ -96,6 +99,7 @@ def what_matters(
     figure = Figure(base.main_metric(metric))
     rules = Rulebook.of(base.game(0).world if base.logged else base.world)
     moves, names = list(moves_in(rules)), rules_in(rules)
+    ups = {one.setting: one.to for one in reversed(moves)}
     skipped: list[str] = []
     most = max(_FEWEST_CHANGES, _LETTERS_TO_READ // len(base.scenario))
     if (every := len(moves) + len(names)) > most and not every_lever:
@@ -125,7 +129,13 @@ def what_matters(
     effects = dict(zip(variants, each, strict=True))
     found = {change: one for change, one in effects.items() if one.deltas}
     levers = [
-        Lever(setting=path, from_=now, to=to, **_told(path, found[path, to]))
+        Lever(
+            setting=path,
+            from_=now,
+            to=to,
+            added=isinstance(to, str) * (1 if to == ups[path] else -1),
+            **_told(path, found[path, to]),
+        )
         for path, now, to in moves
         if (path, to) in found
     ]

@@ -39,7 +39,7 @@ class Move(NamedTuple):
 
 def moves_in(rules: Rulebook) -> Iterator[Move]:
     """What is inherited is moved in its template, for all the heirs at once. A counter's floor
-    of 0 says only that it cannot be negative, and stays.
+    of 0 says only that it cannot be negative, and stays. A formula's step up comes before its step down.
     """
     for path, value, field in rules.each_setting():
         home = rules.templates.home(path)

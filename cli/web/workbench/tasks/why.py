@@ -10,7 +10,7 @@ from attrs import evolve
 
 from forklore import sim
 from forklore.cli.summaries.explanations import sections
-from forklore.cli.summaries.explanations.sentences import opening
+from forklore.cli.summaries.explanations.sentences import opening, step_of
 from forklore.cli.summaries.explanations.streams import streams_of
 from forklore.cli.summaries.words import Words, capital, plain
 from forklore.cli.web.shared.html import render
@@ -103,13 +103,7 @@ def _levers(found: sim.Explanation, data: dict[str, Any]) -> Iterator[Offer]:
     for steps in list(sections.clear_levers(found).values())[:_LEVERS]:
         for one in filter(lambda one: one.clear, steps):
             place, value = _whole_list(one.setting, one.to, data, whole)
-            yield Offer(
-                capital(one.label),
-                f"{one.from_} → {one.to}".replace("-", "−"),
-                one,
-                place,
-                written(value),
-            )
+            yield Offer(capital(one.label), step_of(one), one, place, written(value))
 
 
 def _whole_list(place: str, value: object, data: dict[str, Any], whole: Any) -> tuple[str, object]:

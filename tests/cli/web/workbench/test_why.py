@@ -133,3 +133,11 @@ def test_the_pinned_version_follows_a_file_that_it_includes(do, here):
         (here / "base.toml").write_text(f"counters.n.start = {start}")
         shown = do("forecast", text=text, pinned=text, tried={"numbers.more": "3"}).words("odds")
         assert f"{start + 3} in every run +2 " in shown
+
+
+def test_a_step_of_a_long_formula_is_told_by_its_way(do):
+    text = PURSE.replace("+= numbers.wage", "+= characters.ann.pay")
+    text += "[characters.ann]\nstats = { base = 2, pay = '2 * actor.base - 1' }"
+    shown = unescape(do("why", text=text, form={"metric": "purse"}).words("levers"))
+    assert re.search(r"Ann's pay up by 1 \+1 ", shown)
+    assert re.search(r"Ann's pay down by 1 −1 ", shown)
