@@ -121,8 +121,9 @@ def test_an_attack_is_told_as_one_with_poison_and_without(here):
     script += "repeat 3: f.turn()"
     tough = {"schedule": script, "characters.spider.stats.max_hp": 99}
     sim.run(scenarios.load("d20-fight", DUEL | tough), seed=1, db="c.db")
-    attacks = [line.text for line in sim.replay("c.db") if line.text.endswith("to attack Spider.")]
-    assert ["," in text for text in attacks] == [True, True, False]  # two dice, for two turns
+    told = r"Fighter 1 (hits|misses) Spider \(\d+ against 13\)"
+    attacks = [[*line.answers.values()] for line in sim.replay("c.db") if re.match(told, line.text)]
+    assert [rolls[0].split()[0] for rolls in attacks] == ["2d20kl", "2d20kl", "1d20"]
 
 
 def hits(score):

@@ -90,7 +90,7 @@ def test_scrubbing_keeps_the_place_in_the_world_and_a_search_the_point(page, add
     expect(page.locator("#when")).to_contain_text("after event 21")
     assert page.locator("#world").evaluate("(pane) => pane.scrollTop") == 60
     page.get_by_role("button", name="Find the turning points").click()
-    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_role("heading", name="Turning points")).to_be_attached()
     expect(page.locator("#when")).to_contain_text("after event 21")
 
 
@@ -176,7 +176,7 @@ def test_going_to_a_day_keeps_it_in_sight_and_the_world_is_a_few_tabs_away(page,
     expect(page.locator("#when")).to_contain_text("Start of day 3")
     expect(page.locator(".story [aria-current]")).to_be_in_viewport()
     page.get_by_role("slider").focus()
-    for _ in range(3):
+    for _ in range(4):  # the story is one stop, and has a link on each side
         page.keyboard.press("Tab")
     expect(page.locator("#world")).to_be_focused()
     expect(page.locator("#when")).to_be_in_viewport()
@@ -209,7 +209,7 @@ def test_arrow_keys_browse_a_list_and_enter_chooses(page, address):
 
 
 def test_long_work_shows_progress_and_can_be_cancelled(page, here):
-    # A game that compiles would be done before its progress showed.
+    # A smaller game would be done before its progress showed.
     sim.run(scenarios.load("conspiracy"), seed=1, db="long.db")
     with served("long.db") as address:
         page.goto(address)
