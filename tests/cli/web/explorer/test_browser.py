@@ -183,6 +183,7 @@ def test_going_to_a_day_keeps_it_in_sight_and_the_world_is_a_few_tabs_away(page,
     page.get_by_role("link", name="Report").click()
     page.get_by_role("link", name="Back to the campaign").click()
     expect(page.locator("#when")).to_contain_text("Start of day 3")
+    page.wait_for_load_state()  # its script follows the typing
     page.get_by_label("Go to day").clear()
     page.keyboard.type("30")
     expect(page.get_by_role("slider")).to_have_value(
