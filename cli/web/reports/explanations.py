@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+import attrs
+
 from forklore import scenarios, sim
 from forklore.cli import options
 from forklore.cli.summaries.verdicts import Checked
@@ -18,6 +20,9 @@ def report(loaded: sim.Scenario, assignments: Sequence[str], **batch: Any) -> st
     """It was loaded with these `--set` assignments. `batch` is for `explain` and `check`."""
     found = sim.explain(loaded, sparing=True, over_time=True, **batch)
     checked = _check(loaded, batch | {"runs": found.runs})
+    if checked:
+        unsaid = tuple(note for note in checked.notes if note not in found.notes)
+        checked = attrs.evolve(checked, notes=unsaid)
     return page(found, loaded.title, assignments, loaded, checked)
 
 

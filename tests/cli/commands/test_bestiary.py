@@ -56,6 +56,12 @@ def test_every_result_says_once_what_is_not_played(forklore, here, line):
         assert forklore(f"{line} --json").json["not_played"] == ["Ghost: Walks through walls"]
 
 
+def test_a_scenarios_report_says_it_once(forklore, here):
+    (here / "game.toml").write_text('balance.ends = { metric = "finished", min = 0.5 }' + GAME)
+    forklore("report game.toml --runs 20 --workers 1")
+    assert (here / "report.html").read_text("utf-8").count("Ghost: Walks through walls") == 1
+
+
 def test_so_does_a_campaigns_report(forklore, here):
     (here / "game.toml").write_text("days = 1" + GAME)
     forklore("run game.toml --db game.db")
