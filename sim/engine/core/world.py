@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any, Protocol, TypeAlias
+from functools import wraps
+from typing import Any, Protocol, TypeAlias, TypeVar, cast
 
 from forklore.events.codec import Decoder
 from forklore.events.envelope import Event
@@ -11,6 +12,8 @@ from forklore.events.values import FrozenMap
 from forklore.sim.engine.config.versions import Languages
 from forklore.sim.engine.core.clock import Clock, SettingsChanged
 from forklore.sim.engine.core.watch import Watch
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 CLOCK = "clock"
 CAST = "characters"
@@ -84,6 +87,7 @@ class Rules(Hashable, Protocol):
     stat_additions: Mapping[str, Addition]
     stages: dict[str, Callable[..., Any]]
     stage_names: dict[Callable[..., Any], str]
+    worked_out: dict[Hashable, Any]
 
     @property
     def rules(self) -> "Rules":
@@ -93,6 +97,18 @@ class Rules(Hashable, Protocol):
         """Every metric. One that would divide by zero has no value."""
 
     def with_tables(self, tables: Mapping[str, Any]) -> "Rules": ...
+
+
+def kept_with_rules(function: F) -> F:
+    """Caches `function(rules, ...)` in the rules. A global cache would keep a sweep's every variant."""
+
+    @wraps(function)
+    def cached(rules: Rules, *more: Hashable) -> Any:
+        if (key := (function, rules, more)) not in rules.worked_out:
+            rules.worked_out[key] = function(rules, *more)
+        return rules.worked_out[key]
+
+    return cast(F, cached)
 
 
 class View:

@@ -1,6 +1,6 @@
 """A scenario made ready to play: its systems, their settings, and every name resolved."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from types import NoneType
@@ -80,6 +80,7 @@ class Rulebook:
         self.asked, self.metrics.asked = asked, asked.checked(self)
 
     def _read(self, data: Mapping[str, Any], catalogue: Catalogue) -> None:
+        self.worked_out: dict[Hashable, Any] = {}
         self.languages = Languages.of(data)
         binder = Binder(self.languages)
         self.catalogue = catalogue

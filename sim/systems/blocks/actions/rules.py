@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 from forklore.sim.dice.dice import Reading
@@ -13,6 +13,7 @@ from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.actions import home_of, taken
 from forklore.sim.engine.core.clock import Scalar
 from forklore.sim.engine.core.facts import NUMBER, Kind
+from forklore.sim.engine.core.world import kept_with_rules
 from forklore.sim.engine.kit import (
     Action,
     Actor,
@@ -113,7 +114,7 @@ def _sure_to_play(action: HouseAction) -> list[list[Script]]:
     return [[action.do], [band.do for band in action.outcomes]] if has_outcome else [[action.do]]
 
 
-@lru_cache(maxsize=1024)
+@kept_with_rules
 def readings_of(rules: Rules, place: str) -> dict[str, Reading]:
     """What an action's expressions read of its roll. The solver tells only these apart."""
     action = table_at(rules, place)

@@ -4,7 +4,6 @@ Counters whose starts read each other are set in that order, however they were w
 """
 
 from collections.abc import Container, Iterable, Iterator, Mapping
-from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from heapq import heappop, heappush
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -12,6 +11,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from forklore.sim.dice.syntax import bounded
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.problems import InvalidScenario
+from forklore.sim.engine.core.world import kept_with_rules
 from forklore.sim.engine.kit import (
     Event,
     ForkloreError,
@@ -174,7 +174,7 @@ class Order(NamedTuple):
     circle: list[str] | None = None
 
 
-@lru_cache(maxsize=48)
+@kept_with_rules
 def order_of(rules: Rules, occasion: Occasion) -> Order:
     """The counters that are set on an occasion, each after those that it reads."""
     table = {

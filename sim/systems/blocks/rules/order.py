@@ -1,9 +1,9 @@
 """Which rules an action or an event sets off, for whom, and in what order."""
 
 from collections import defaultdict
-from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
+from forklore.sim.engine.core.world import kept_with_rules
 from forklore.sim.engine.kit import Rules, View
 from forklore.sim.systems.blocks.characters.state import STANDING, characters, line_up
 from forklore.sim.systems.blocks.rules.conditions.rules import DAYS, counted_by
@@ -71,7 +71,7 @@ def trigger_of(rules: Rules, rule: Rule) -> Trigger:
     return rule.trigger, rule.on or action_named(rules, rule.subject).name
 
 
-@lru_cache(maxsize=64)
+@kept_with_rules
 def watchers_of(rules: Rules) -> dict[Trigger, Watchers]:
     found: dict[Trigger, Watchers] = defaultdict(Watchers)
     for at, rule in enumerate(triggers.settings(rules).values()):

@@ -1,9 +1,8 @@
 """The table `[rules]`, and the key `rules` of a character."""
 
-from functools import lru_cache
-
 from attrs import frozen
 
+from forklore.sim.engine.core.world import kept_with_rules
 from forklore.sim.engine.kit import Rules, System, omit_if_default
 from forklore.sim.systems.blocks.rules.conditions.state import conditions_in
 from forklore.sim.systems.blocks.rules.rule import Rule
@@ -20,7 +19,7 @@ triggers: System[dict[str, Rule], None] = System(
 owned = triggers.sheet(OwnRules)
 
 
-@lru_cache(maxsize=64)
+@kept_with_rules
 def by_place(rules: Rules) -> dict[str, Rule]:
     """Every rule, once, however many inherit it."""
     tables = [triggers.settings(rules), *(sheet.rules for sheet in owned.all(rules).values())]

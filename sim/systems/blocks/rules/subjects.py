@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any, NamedTuple, TypeAlias, get_args, get_origin, get_type_hints
 
 from forklore.sim.engine.chance.answers import (
@@ -17,6 +17,7 @@ from forklore.sim.engine.config.kinds import Field, choices_of, unwrap
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.actions import A_CARD, CHARACTER, ROLES, taken
 from forklore.sim.engine.core.facts import CARD, NUMBER, PERSON, TEXT, Kind, list_of, member_of
+from forklore.sim.engine.core.world import kept_with_rules
 from forklore.sim.engine.kit import Action, DayReset, Event, ForkloreError, Rulebook, Rules, suggest
 from forklore.sim.engine.loading.clock_system import clock_system
 from forklore.sim.systems.blocks.actions import house
@@ -49,7 +50,7 @@ class Watched(NamedTuple):
         return returns(rules, ()) if returns else None
 
 
-@lru_cache(maxsize=256)
+@kept_with_rules
 def action_named(rules: Rules, written: str) -> Watched:
     """As an entry names it, or as a script does."""
     book, (system, dot, short) = Rulebook.of(rules), written.rpartition(".")
@@ -71,7 +72,7 @@ def action_named(rules: Rules, written: str) -> Watched:
     return Watched(f"{system}.{action.name}", action, args, system == house.name)
 
 
-@lru_cache(maxsize=256)
+@kept_with_rules
 def event_named(rules: Rules, name: str) -> type[Event]:
     known = _events_of(rules.systems)
     if name in known:

@@ -4,13 +4,14 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from itertools import pairwise, product
 from typing import NamedTuple, TypeAlias
 
 from forklore.sim.dice.parse.d66 import digit_dice
 from forklore.sim.dice.syntax import MAX_NUMBER
 from forklore.sim.engine.config.converter import structure
+from forklore.sim.engine.core.world import kept_with_rules
 from forklore.sim.engine.kit import (
     ForkloreError,
     Formula,
@@ -93,7 +94,7 @@ class BadEntry(ForkloreError):
         self.at = at
 
 
-@lru_cache(maxsize=256)
+@kept_with_rules
 def laid_out(rules: Rules, key: str) -> LaidOut:
     table = tables.settings(rules).get(key) or _built_in_names()
     rows = table.entries.rows or (_built_in_names().entries.rows if key == NAMES else ())

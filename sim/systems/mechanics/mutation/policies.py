@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import cache
 
+from forklore.sim.engine.core.world import kept_with_rules
 from forklore.sim.engine.kit import Frozen, Rules
 from forklore.sim.systems.mechanics.mutation.rules import die, rolls_again, within_reach
 from forklore.sim.systems.mechanics.mutation.settings import SIDES, Effect, Mutation, Policy, Rule
@@ -30,7 +31,7 @@ class Situation(Frozen):
     bent: tuple[Effect | None, int]
 
 
-@lru_cache(maxsize=4096)
+@kept_with_rules
 def intensity_choice(
     rules: Rules, policy: Policy, situation: Situation
 ) -> tuple[tuple[str, ...], str] | None:

@@ -1,9 +1,9 @@
 """Conditions are gained, counted down and lost."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import Annotated, TypeAlias
 
+from forklore.sim.engine.core.world import kept_with_rules
 from forklore.sim.engine.kit import MAX_DAYS, About, Actor, OneOf, Refused, Rules, Step, View
 from forklore.sim.systems.blocks.characters import events
 from forklore.sim.systems.blocks.characters.state import member, require_standing
@@ -81,7 +81,7 @@ conditions.reacts_to(events.CharacterRetired)(_end_with_the_source)
 conditions.reacts_to(events.CharacterDied)(_end_with_the_source)
 
 
-@lru_cache(maxsize=64)
+@kept_with_rules
 def counted_by(rules: Rules) -> Mapping[Trigger, Mapping[str, bool]]:
     """The conditions that each trigger counts down, with whether it is by their source's action."""
     found: dict[Trigger, dict[str, bool]] = {}

@@ -1,10 +1,10 @@
 """Who holds which condition, from whom and for how long, and the events that change that."""
 
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
 from math import inf
 from typing import TypeAlias
 
+from forklore.sim.engine.core.world import kept_with_rules
 from forklore.sim.engine.kit import (
     Actor,
     Event,
@@ -119,7 +119,7 @@ def _find(held: Holdings, holder: str, condition: str, source: str | None) -> Ho
     return next((one for one in own if one.condition == condition and one.source == source), None)
 
 
-@lru_cache(maxsize=64)
+@kept_with_rules
 def conditions_in(rules: Rules) -> Mapping[str, Condition]:
     return conditions.settings(rules) if conditions in rules.systems else {}
 
