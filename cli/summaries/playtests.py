@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from forklore import sim
 from forklore.cli.summaries.grids import Grid, bounds
-from forklore.cli.summaries.words import Words, change
 from forklore.cli.terminal import output
 
 if TYPE_CHECKING:
+    from forklore.cli.summaries.words import Words
     from forklore.sim.playtests.playtest import ChoiceFound, Gap, Level
 
 _MOST_NAMED = 12
@@ -21,7 +21,7 @@ VERDICTS = {
 }
 
 
-def goal(found: "sim.Playtest", words: Words | None = None) -> str:
+def goal(found: "sim.Playtest", words: "Words | None" = None) -> str:
     who = found.who or "every chooser"
     return f"{who} plays for the {'lowest' if found.lower_is_better else 'highest'} {_name(found, words)}"
 
@@ -46,7 +46,7 @@ def levels(found: "sim.Playtest") -> Grid:
     return Grid(("play", found.metric, "95% interval"), rows)
 
 
-def gain(found: "sim.Playtest", words: Words | None = None) -> str:
+def gain(found: "sim.Playtest", words: "Words | None" = None) -> str:
     basis = f"{found.runs:,} fresh runs of each, from seed {found.seed}"
     if not any(one.is_learnt for one in found.choices):
         return f"Nothing was found that beats the rules of thumb ({basis})."
@@ -80,7 +80,7 @@ def rules(choice: "ChoiceFound") -> list[str]:
     return [f"{part[0].upper()}{part[1:]}." for part in choice.rule.split("; ")]
 
 
-def worth(choice: "ChoiceFound", found: "sim.Playtest", words: Words | None = None) -> str:
+def worth(choice: "ChoiceFound", found: "sim.Playtest", words: "Words | None" = None) -> str:
     if choice.worth is None:
         return ""
     instead = "the rule of thumb" if choice.otherwise == "habit" else "picking at random"
@@ -120,13 +120,15 @@ def unreached(found: "sim.Playtest") -> list[str]:
     return told
 
 
-def _name(found: "sim.Playtest", words: Words | None) -> str:
+def _name(found: "sim.Playtest", words: "Words | None") -> str:
     """Without `words`, it is the key that a command would take."""
     return f"“{words.metric_name(found.metric)}”" if words else found.metric
 
 
-def _gap(gap: "Gap", found: "sim.Playtest", words: Words | None) -> str:
+def _gap(gap: "Gap", found: "sim.Playtest", words: "Words | None") -> str:
     if words and found.metric in words.chances:
+        from forklore.cli.summaries.words import change  # it loads the engine
+
         low, high = (change(end, is_chance=True) for end in gap.ci)
         return f"{words.shift(found.metric, gap.delta)} ({low} to {high})"
     return f"{'+' * (gap.delta > 0)}{output.number(gap.delta, 3)} ({output.interval(gap.ci, 3)})"
