@@ -23,7 +23,7 @@ from typing import Any, TypeAlias
 
 from forklore import scenarios, sim
 from forklore.events.errors import ForkloreError
-from forklore.sim.analysis.batches.processes import ProcessPool
+from forklore.sim.analysis.batches.workers.processes import ProcessPool
 from forklore.sim.engine.config.problems import ScenarioWarning
 from forklore.sim.systems.plugins import load_rules, rule_files
 

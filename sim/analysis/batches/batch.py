@@ -16,7 +16,7 @@ from forklore.sim.analysis.batches.interpreted import Values, measure_runs
 from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.refusals import Incidents, Refusals
 from forklore.sim.analysis.batches.starting_point import StartingPoint
-from forklore.sim.analysis.batches.workers import Pending, collect
+from forklore.sim.analysis.batches.workers.workers import Pending, collect
 from forklore.sim.engine.chance import luck
 
 _CHUNK_SECONDS = 1.0

@@ -6,7 +6,7 @@ from typing import Self, TypeAlias, TypedDict
 from attrs import evolve, frozen
 
 from forklore.events.errors import ForkloreError, suggest
-from forklore.sim.analysis.batches.workers import Workers
+from forklore.sim.analysis.batches.workers.workers import Workers
 
 MAX_RUNS = 10**9
 ENGINES = ("auto", "compiled", "python")

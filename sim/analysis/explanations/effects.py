@@ -19,7 +19,7 @@ from forklore.sim.analysis.batches.engines import disagreement, measure_compiled
 from forklore.sim.analysis.batches.interpreted import Values, measure_runs
 from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.starting_point import StartingPoint
-from forklore.sim.analysis.batches.workers import Pending, Workers, collect
+from forklore.sim.analysis.batches.workers.workers import Pending, Workers, collect
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import ALPHA, Estimate
 from forklore.sim.analysis.statistics.limits import yes_or_no

@@ -112,7 +112,7 @@ def test_runs_that_kill_their_workers_are_an_error_and_no_verdict(cluster, forkl
 
 
 def test_a_batch_does_not_wait_for_ever_when_the_last_worker_is_gone(monkeypatch):
-    monkeypatch.setattr("forklore.sim.analysis.batches.cluster.PATIENCE", 0)
+    monkeypatch.setattr("forklore.sim.analysis.batches.workers.cluster.PATIENCE", 0)
     with (
         LocalCluster(
             n_workers=1,

@@ -1,4 +1,4 @@
-"""Who plays a batch's runs: this process, others on this machine, or a Dask cluster."""
+"""A batch's workers, and sharing its runs out among them."""
 
 import time
 from collections import deque
@@ -77,14 +77,14 @@ class Workers:
         yield from map(collect, pending)
 
     def _spawn(self, count: int) -> None:
-        from forklore.sim.analysis.batches.processes import ProcessPool
+        from forklore.sim.analysis.batches.workers.processes import ProcessPool
 
         pool = self._open.enter_context(closing(ProcessPool(count)))
         self._submit, self.width = pool.submit, count
 
     def _connect(self, address: str) -> None:
         try:
-            from forklore.sim.analysis.batches.cluster import Cluster
+            from forklore.sim.analysis.batches.workers.cluster import Cluster
         except ImportError:
             raise ForkloreError(
                 "--cluster needs Dask: install Forklore with its extra, as in pip install '.[cluster]'"

@@ -1,0 +1,1 @@
+"""Who plays the runs: this process, others on this machine, or a Dask cluster."""
