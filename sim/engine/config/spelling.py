@@ -14,6 +14,7 @@ from forklore.sim.engine.config.problems import Problem, shown
 
 _LABEL = re.compile(r"(?:\d+|(?<=[ _])[a-z]{1,2})$")
 """What tells team1 from team2, or side_a from side_b."""
+_SHORT = 5
 
 
 def normalised(word: str) -> str:
@@ -40,6 +41,16 @@ def is_near(one: str, other: str) -> bool:
     a, b = normalised(one), normalised(other)
     are_labelled = a != b and _LABEL.sub("", a) == _LABEL.sub("", b)
     return not are_labelled and edit_distance(a, b) <= min(2, len(b) // 2)
+
+
+def is_slip(text: str, other: str) -> bool:
+    """In a short word, two letters make another word (cold, bolt), unless they only changed places."""
+    one, two = text.lower(), other.lower()
+    if len(set(one) ^ set(two)) > 4 or not is_near(one, two):
+        return False
+    edits = SequenceMatcher(None, one, two).get_opcodes()
+    changed = sum(max(b - a, d - c) for what, a, b, c, d in edits if what != "equal")
+    return changed <= (2 if len(two) > _SHORT or sorted(one) == sorted(two) else 1)
 
 
 def misspelt(

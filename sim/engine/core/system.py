@@ -181,10 +181,11 @@ class System(Generic[S, T]):
         """List choices for strategies; `*` stands for any text. Their `sees` gives these numbers."""
         self.questions |= dict.fromkeys(purposes, sees)
 
-    def asks_among(self, options: Options, /, *purposes: str, **sees: str) -> None:
+    def asks_among(self, options: Options | list[str], /, *purposes: str, **sees: str) -> None:
         """As `asks`, with all that a strategy may `take` there."""
         self.asks(*purposes, **sees)
-        self.options |= dict.fromkeys(purposes, options)
+        listed = Options(options) if isinstance(options, list) else options
+        self.options |= dict.fromkeys(purposes, listed)
 
     def on(self, kind: type[E]) -> Decorator[Callable[[T, E], T]]:
         """Say how an event, of this system or another, changes this slice. It must be pure."""

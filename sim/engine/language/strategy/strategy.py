@@ -15,6 +15,7 @@ from forklore.events.errors import ForkloreError, suggest
 from forklore.events.values import replace
 from forklore.sim.dice.syntax import If, Node, Number
 from forklore.sim.engine.config.problems import Problem
+from forklore.sim.engine.config.spelling import is_slip
 from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.facts import NUMBER, TEXT
 from forklore.sim.engine.core.options import Options
@@ -120,8 +121,8 @@ class Strategy:
     ) -> dict[str, int]:
         """The best options of a rule system's choice, or none if no rule fits."""
         score = self.of_systems[purpose]
-        if set(options) == _YES_OR_NO:
-            self._require_yes_or_no(purpose)
+        if (site := self.asked(purpose)) and not site.among:
+            self._refuse_wrong_takes(purpose, options)
         try:
             scores = {one: score(step, choice_env(step, actor, one, sees)) for one in options}
         except ForkloreError as error:
@@ -129,13 +130,17 @@ class Strategy:
         best = max(scores.values())
         return {one: 1 for one in options if scores[one] == best > scoring.TIER // 2}
 
-    def _require_yes_or_no(self, purpose: str) -> None:
+    def _refuse_wrong_takes(self, purpose: str, options: Sequence[str]) -> None:
         """For a system that does not list its options, they are known only when it asks."""
         for place, plan in self._plans.items():
-            for rule in plan.rules if plan.choice == purpose else ():
-                if rule.take is not None and rule.take not in _YES_OR_NO:
+            for take in (rule.take for rule in plan.rules if plan.choice == purpose):
+                if take is None or take in options:
+                    continue
+                is_new = self._rules.languages.at(place) > FIRST
+                meant = [one for one in options if is_new and is_slip(take, one)]
+                if meant or set(options) == _YES_OR_NO:
                     raise ForkloreError(
-                        f"{place}: the options of {purpose} are 'yes' and 'no', not '{rule.take}'"
+                        f"{place}: {purpose} has no option '{take}'{suggest(take, meant or options)}"
                     )
 
     def forms_within(self, place: str) -> list[Node]:

@@ -2,15 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
-from difflib import SequenceMatcher
 
 from forklore.sim.dice.syntax import walk
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.problems import Problem
-from forklore.sim.engine.config.spelling import is_near
+from forklore.sim.engine.config.spelling import is_slip
 from forklore.sim.engine.language.typed import form
 
-_SHORT = 5
 _MOST_PAIRS = 100_000
 
 
@@ -41,7 +39,7 @@ class Texts:
         # Of two that each occur once, a stat's is trusted over a script's.
         once.sort(key=lambda text: not any(".stats." in place for place, _ in self._uses[text]))
         for text in once[: _MOST_PAIRS // (len(trusted) + len(once) + 1)]:
-            if meant := next((one for one in trusted if _is_slip(text, one)), None):
+            if meant := next((one for one in trusted if is_slip(text, one)), None):
                 (place, at), script = next(iter(self._uses[text].items()))
                 cause = f"the text '{text}' occurs only here; did you mean '{meant}'?"
                 yield (
@@ -63,13 +61,3 @@ def only_said(statements: Iterable[form.Statement]) -> set[str]:
                 if isinstance(value, form.Constant):
                     given[f"args.{fold(name)}"].add(value.value)
     return {text for name in said - read for text in given[name]}
-
-
-def _is_slip(text: str, other: str) -> bool:
-    """In a short word, two letters make another word (cold, bolt), unless they only changed places."""
-    one, two = text.lower(), other.lower()
-    if len(set(one) ^ set(two)) > 4 or not is_near(one, two):
-        return False
-    edits = SequenceMatcher(None, one, two).get_opcodes()
-    changed = sum(max(b - a, d - c) for what, a, b, c, d in edits if what != "equal")
-    return changed <= (2 if len(two) > _SHORT or sorted(one) == sorted(two) else 1)

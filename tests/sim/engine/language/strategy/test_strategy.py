@@ -3,6 +3,7 @@ from fractions import Fraction
 import pytest
 
 from forklore import scenarios, sim
+from forklore.events import ForkloreError
 from forklore.sim.engine.chance.answers import ChoiceMade
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.loading.scenario import rules_of as loaded_rules
@@ -20,6 +21,17 @@ repeat 2:
             counters.score = 1d6
 '''
 counters.score = {}
+"""
+BET = """
+from forklore.sim import Step, System
+
+system = System("bet", "One bet")
+system.ASKS"bet.move")
+
+@system.action("bet")
+def bet(step: Step) -> bool:
+    'Fold or raise.'
+    return step.choose("bet.move", None, ["fold", "raise"], "fold") == "raise"
 """
 ENTRIES = """
 characters.hero = { side = "good" }
@@ -114,6 +126,26 @@ def test_an_option_that_can_never_come_up_is_refused(game, choice, take, message
     plan = {"choice": choice, "rules": [{"take": take}]}
     with pytest.raises(sim.InvalidScenario, match=message):
         scenarios.load(game, {"strategy": [plan]})
+
+
+def bet(here, asks, take):
+    (here / "bet.py").write_text(BET.replace("ASKS", asks))
+    sim.load_rules("bet.py")
+    plan = {"choice": "bet.move", "rules": [{"take": take}]}
+    text = 'schedule = "counters.raised = bet()"\ncounters.raised = {}\nbet = {}'
+    (here / "bet.toml").write_text(text)
+    return sim.solve(scenarios.load("bet.toml", {"strategy": [plan]})).metrics["counters.raised"]
+
+
+@pytest.mark.parametrize("asks", ["asks(", "asks_among(['fold', 'raise', 'all in'], "])
+def test_a_misspelt_option_of_ones_own_system_is_refused(asks, here):
+    with pytest.raises(ForkloreError, match="did you mean 'raise'"):
+        bet(here, asks, "riase")
+
+
+@pytest.mark.parametrize(("take", "raised"), [("raise", 1), ("all in", 0)])
+def test_an_option_of_ones_own_system_need_not_be_on_offer(take, raised, here):
+    assert bet(here, "asks(", take).mean == raised
 
 
 @pytest.mark.parametrize("name", scenarios.built_ins())
