@@ -1,26 +1,40 @@
 """What a scenario file changes in the one that it builds on, so that a fork can take it up."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from forklore.events.errors import ForkloreError
+from forklore.events.storage.store import MAIN
 from forklore.events.values import thaw
 from forklore.scenarios.files import from_text, load
 from forklore.scenarios.formats.text import read_text
 from forklore.scenarios.includes import find
-from forklore.scenarios.sources import locate, parsed
+from forklore.scenarios.sources import built_in, locate, parsed
+from forklore.sim.campaign.stored.timeline import opened
 from forklore.sim.engine.config.paths import value_at
 from forklore.sim.engine.config.problems import join
 from forklore.sim.engine.loading.inheritance.inherited_changes import INCLUDE
 from forklore.sim.engine.loading.scenario import rules_of
 
 
-def changes_in(scenario: str | PathLike[str]) -> dict[str, object]:
-    """The settings, by dotted path, that turn the first scenario that a file includes into it."""
-    first, rules = _base_of(scenario), rules_of(load(scenario))
-    base = find(first, locate(scenario).parent)
-    before = rules_of(from_text(read_text(base), base.name, base, {}).scenario).data
+def changes_in(scenario: str | PathLike[str], campaign: Path | None = None) -> dict[str, object]:
+    """The settings, by dotted path, that turn the first scenario that a file includes into it.
+
+    For a stored `campaign` they start from its own scenario, which may lie further down the first
+    includes. A file that is built on any other is refused.
+    """
+    rules = rules_of(load(scenario))
+    bases = _bases(locate(scenario))
+    if not bases:
+        raise ForkloreError(
+            f"{scenario} includes no scenario, so there is none that it changes",
+            hint='start it with the campaign\'s own, as in include = ["conspiracy"]',
+        )
+    base = _base_of(Path(campaign), bases, scenario) if campaign else bases[0]
+    before = _settings_in(base)
     if gone := [key for key in before if key not in rules.data]:
         raise ForkloreError(f"{scenario} removes [{gone[0]}], which a campaign cannot do without")
     # A new system gives every character its keys, which the file has not thereby changed.
@@ -31,19 +45,43 @@ def changes_in(scenario: str | PathLike[str]) -> dict[str, object]:
         if value_at(before, path) is not None or path not in defaults or value != defaults[path]
     }
     if not found:
-        raise ForkloreError(f"{scenario} changes nothing in {first}")
+        raise ForkloreError(f"{scenario} changes nothing in {_name(base)}")
     return found
 
 
-def _base_of(scenario: str | PathLike[str]) -> str:
-    path = locate(scenario)
+def _bases(path: Path) -> list[Path]:
+    """The file's first include, that one's first include, and so on."""
     match parsed(read_text(path), path).get(INCLUDE):
         case str(first) | [str(first), *_]:
-            return first
+            base = find(first, path.parent)
+            return [base, *_bases(base)] if base.suffix == ".toml" else [base]
+    return []
+
+
+def _base_of(campaign: Path, bases: list[Path], scenario: str | PathLike[str]) -> Path:
+    """It goes by its name, since `--set` may have changed it, or if it was renamed by its settings."""
+    with opened(campaign, MAIN) as timeline:
+        name, settings = timeline.started.name, timeline.rules.data
+    for base in bases:
+        if base.stem == name:
+            return base
+    for base in bases:
+        with suppress(ForkloreError):  # it may be no game alone
+            if _settings_in(base) == settings:
+                return base
     raise ForkloreError(
-        f"{scenario} includes no scenario, so there is none that it changes",
-        hint='start it with the campaign\'s own, as in include = ["conspiracy"]',
+        f"{scenario} changes {_name(bases[0])}, and {campaign} is a campaign of {name}, so the fork "
+        "would play neither game",
+        hint=f"put {name} first in the file's `include`",
     )
+
+
+def _settings_in(path: Path) -> Mapping[str, Any]:
+    return rules_of(from_text(read_text(path), path.name, path, {}).scenario).data
+
+
+def _name(path: Path) -> str:
+    return path.stem if built_in(path.stem) == path else path.name
 
 
 def _differences(

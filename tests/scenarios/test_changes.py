@@ -44,6 +44,18 @@ def test_a_fork_takes_them_up_and_keeps_the_campaigns_own(house, tmp_path):
     assert sim.verify(db).verdict == "pass"
 
 
+def test_changes_start_from_the_campaigns_own_scenario(house, tmp_path):
+    db = tmp_path / "c.db"
+    sim.start(scenarios.load(tmp_path / "base.toml"), db)
+    (tmp_path / "longer.toml").write_text('include = "base.toml"\ndays = 9')
+    file = house("[numbers]\nwage = 10", 'include = "longer.toml"\n')
+    assert scenarios.changes_in(file, db) == {"days": 9, "numbers.wage": 10}
+    (tmp_path / "base.toml").rename(tmp_path / "renamed.toml")
+    assert scenarios.changes_in(house("days = 5", 'include = "renamed.toml"\n'), db) == {"days": 5}
+    with pytest.raises(ForkloreError, match=r"changes tracker, and .* is a campaign of base"):
+        scenarios.changes_in(house("days = 5", 'include = "tracker"\n'), db)
+
+
 @pytest.mark.parametrize(
     ("text", "include", "message"),
     [

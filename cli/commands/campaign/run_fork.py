@@ -57,7 +57,7 @@ def fork(
         Option(
             "--with",
             metavar="FILE",
-            help="Make the changes that this file makes to what it includes.",
+            help="Make the changes that this file makes to the campaign's scenario.",
         ),
     ] = None,
     answer: Annotated[
@@ -83,7 +83,7 @@ def fork(
         name,
         at=at,
         branch=branch,
-        settings=(scenarios.changes_in(with_) if with_ else {}) | options.settings(set),
+        settings=(scenarios.changes_in(with_, db) if with_ else {}) | options.settings(set),
         answers=options.answers(answer),
         drop=drop or (),
         seed=seed,
