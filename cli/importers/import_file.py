@@ -1,6 +1,6 @@
 """Importing a file into a campaign."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from forklore.cli.importers.merge.matches import Answer
 from forklore.cli.importers.merge.new_rows import RowRefused, apply_ledger, apply_rolls
 from forklore.cli.importers.merge.sources import Reader, recognise
 from forklore.cli.importers.merge.stored_rows import stored_in
+from forklore.cli.importers.open_rolls import say_who_rolled_openly
 from forklore.cli.importers.rows import Options, Parsed
 from forklore.cli.importers.sheets import ledger
 from forklore.cli.importers.summary import Summary
@@ -31,13 +32,15 @@ def import_file(
     options: Options | None = None,
     *,
     answer: Answer | None = None,
+    rolled_openly: Sequence[str] | None = None,
     scenario: Scenario | None = None,
     branch: str = MAIN,
     overwrite: bool = False,
 ) -> Summary:
     """All or nothing, and nothing twice. `scenario` gives the rules of a campaign that is new.
 
-    `answer` counts only where the file could be a correction or another night.
+    `answer` counts only where the file could be a correction or another night. `rolled_openly`
+    names those who never rolled in secret, for a log that does not say.
     """
     if db.exists() and file.exists() and db.samefile(file):
         raise ForkloreError(f"{db} is the file being imported; name another for the campaign")
@@ -57,6 +60,7 @@ def import_file(
                 done = apply_ledger(parsed, found, stored, table)
             else:
                 done = apply_rolls(parsed, found, stored, table, timeline)
+            say_who_rolled_openly(rolled_openly, parsed, found, table, history)
             if remember and not table.game.ended:
                 table.do(imported.OPTIONS, remember)
     except RowRefused as error:

@@ -70,9 +70,10 @@ def _write_csv(db: Path, branch: str, stream: TextIO, with_secrets: bool) -> Non
     from forklore.sim.campaign.stored.timeline import opened
 
     own = ("actor", "purpose", "expression", "total", "faces", "source", "text")
-    write = output.csv_writer(("seq", "step", "day", "type", *own, "data"), stream)
     with opened(db, branch) as timeline:
         secrets = Secrets(timeline, with_secrets)
+        secrets.require_said()
+        write = output.csv_writer(("seq", "step", "day", "type", *own, "data"), stream)
         for record in secrets.records():
             data = record.plain
             write((*record[:4], *map(data.get, own), to_json(data)))

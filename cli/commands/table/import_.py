@@ -46,6 +46,14 @@ def import_(
         bool | None,
         Option("--with-whispers/--no-whispers", help="Keep chat, and what was whispered too."),
     ] = None,
+    rolled_openly: Annotated[
+        str | None,
+        Option(
+            metavar="NAMES",
+            help="Who never rolled in secret, where a log does not say: Ana,Bo, or players for all "
+            "but the game master.",
+        ),
+    ] = None,
     correction: Annotated[
         bool, Option("--correction", help="It is an earlier file, corrected or added to.")
     ] = False,
@@ -66,6 +74,7 @@ def import_(
     """
     from forklore.cli.importers.import_file import import_file
     from forklore.cli.importers.rows import Options
+    from forklore.sim.engine.chance.requests import split
     from forklore.sim.engine.config.assignments import assignments
 
     destinations.require_unread(db, destinations.inputs(scenario))
@@ -86,6 +95,7 @@ def import_(
         db,
         choices,
         answer="new" if new_night else "correction" if correction else None,
+        rolled_openly=None if rolled_openly is None else split(rolled_openly),
         scenario=rules,
         branch=branch,
         overwrite=overwrite,

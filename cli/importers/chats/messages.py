@@ -7,8 +7,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from forklore.cli.importers.rows import Night, Options, Parsed, Place, Roll, Row
-from forklore.events.errors import Hinted
-from forklore.sim.campaign.read.secrets import UNMARKED
+from forklore.sim.campaign.read.unmarked import UNMARKED
 from forklore.sim.systems.blocks.basics import imported
 
 UNDATED = datetime(1970, 1, 1)
@@ -78,6 +77,8 @@ def add(
                 date=start.date().isoformat() if start.year > UNDATED.year else None,
                 source=parsed.kind,
             )
+            if parsed.kind not in UNMARKED:
+                arguments.setdefault("secret", False)
             key = parsed.fingerprint(message.id, nth)
             parsed.rows.append(Row(place, key, imported.ACTION, arguments, night))
             if roll.total % 1:
@@ -86,14 +87,6 @@ def add(
             said: dict[str, object] = {"text": f"{speaker}: " * bool(speaker) + message.text}
             action = imported.SECRET_NOTE if note in parsed.whispers else "note"
             parsed.rows.append(Row(place, note, action, said, night))
-    if parsed.kind in UNMARKED:
-        parsed.notes.append(
-            Hinted(
-                "This kind of log does not say which rolls were secret, so the game master's stay "
-                "out of what is shared.",
-                "To keep out all but the players': forklore record DB rolled-openly aliases=Ana,Bo",
-            )
-        )
     return parsed
 
 

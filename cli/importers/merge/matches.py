@@ -16,7 +16,7 @@ from forklore.cli.importers.merge.overlap import (
 )
 from forklore.cli.importers.merge.stored_rows import Stored, digest_of, nights_in, source_of
 from forklore.cli.importers.rows import Night, Parsed, Row
-from forklore.cli.importers.sheets import ledger, rolls
+from forklore.cli.importers.sheets import ledger
 from forklore.events.errors import ForkloreError, Hinted
 from forklore.sim.campaign.words import some
 from forklore.sim.systems.blocks.basics import imported
@@ -112,8 +112,10 @@ def corrects(row: Row, old: Stored, kind: str) -> bool:
         return is_marked or (row.key != old.key and row.arguments != old.arguments)
     if old.source != kind:
         return kind == "foundry"  # the world has every face, and says what was secret
+    if "secret" in row.arguments and "secret" not in old.arguments:
+        return True  # an earlier release did not note whether it was
     compared: tuple[str, ...] = (*_READ, "player")
-    if kind == rolls.KIND or row.key != old.key:
+    if kind == imported.SHEET or row.key != old.key:
         compared += ("who", "purpose", *["date"] * ("date" in row.arguments))
     is_kept_so = imported.kept_of(row.arguments) == imported.kept_of(old.arguments)
     is_same = is_kept_so and values_of(row.arguments, compared) == values_of(

@@ -11,7 +11,6 @@ from forklore.cli.importers.merge.corrections import LateRow, can_take_late, rev
 from forklore.cli.importers.merge.overlap import values_of
 from forklore.cli.importers.merge.stored_rows import Stored, digest_of, source_of
 from forklore.cli.importers.rows import Parsed, Place, Row
-from forklore.cli.importers.sheets import rolls
 from forklore.events.errors import ForkloreError
 from forklore.events.values import freeze
 from forklore.sim.campaign.play.run import has_horizon
@@ -129,8 +128,8 @@ def _keep_whispers_and_amendments(
     amended = {one.seq - 1 for one in rolled if one.plain.get("amended")}
     for at, row in enumerate(parsed.rows):
         old = found.get(row.key)
-        if old and old.seq in amended and (old.source != rolls.KIND or _is_reread(row, old)):
-            mark = {"secret": True} if row.arguments.get("secret") else {}
+        if old and old.seq in amended and (old.source != imported.SHEET or _is_reread(row, old)):
+            mark = {"secret": row.arguments["secret"]} if "secret" in row.arguments else {}
             parsed.rows[at] = row._replace(arguments=old.arguments | mark)
     return whispers
 

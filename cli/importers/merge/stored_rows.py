@@ -22,12 +22,8 @@ class Stored(NamedTuple):
 
     @property
     def source(self) -> str | None:
-        """The kind of file that a roll came from. The first release read two, and stored neither."""
-        if self.action != imported.ACTION:
-            return None
-        return str(
-            self.arguments.get("source", "foundry" if "dropped" in self.arguments else "rolls")
-        )
+        """The kind of file that it came from, if it is a roll."""
+        return imported.source_of(self.arguments) if self.action == imported.ACTION else None
 
     def nights(self) -> Iterator[Night]:
         return nights_in(self.arguments)

@@ -15,8 +15,6 @@ from forklore.scenarios.formats import spreadsheet
 from forklore.scenarios.formats.spreadsheet import Sheet
 from forklore.sim.systems.blocks.basics import imported
 
-KIND = "rolls"
-
 _AS_HEADED = (
     *("day", "date", "actor", "player", "kind", "total", "natural", "formula", "sides", "modifier"),
     *("advantage", "disadvantage", "vantage", "notes", "secret"),
@@ -31,7 +29,7 @@ _SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum|average|mean", re.IGNORECASE)
 
 
 def read(file: Path, sheets: Mapping[str, Sheet], options: Options) -> Parsed:
-    parsed = Parsed(KIND, has_ids=False)
+    parsed = Parsed(imported.SHEET, has_ids=False)
     spellings: dict[str, str] = {}
     whens: list[When] = []
     for name, sheet in sheets.items():
@@ -104,7 +102,7 @@ def _rows(
             parsed.assumed["have no name, and so are nobody's"] += 1
         purpose = cells.get("kind") or "roll"
         roll = roll._replace(secret=secret)
-        arguments = roll.arguments(who=who, player=player, purpose=purpose, source=KIND)
+        arguments = roll.arguments(who=who, player=player, purpose=purpose, source=parsed.kind)
         rows.append(Row(place, key, imported.ACTION, arguments))
     if note := cells.get("notes"):
         text = f"{who}: " * bool(who) + note

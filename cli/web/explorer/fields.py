@@ -19,7 +19,10 @@ from forklore.sim.engine.core.actions import home_of
 from forklore.sim.engine.core.world import CAST
 from forklore.sim.systems.blocks.characters import characters
 
-_PLUMBING = ("do", "repeat", "choose", "test", "imported-roll", "import-options", "stop-fight")
+_PLUMBING = (
+    *("do", "repeat", "choose", "test", "stop-fight"),
+    *("imported-roll", "import-options", "rolled-openly"),
+)
 _HEADINGS = {"basics": "At the table", "actions": "This game's own"}
 _NEW_THINGS = {"add-character": CAST, "add-counter": "counters", "add-tracker": "trackers"}
 _ASKED_FIRST = ("sides", "start", "every", "per", "min", "max")
@@ -28,7 +31,6 @@ _HELP = {
     "add-counter": "Keep a new number, for the campaign or for each character.",
     "add-tracker": "A new plan begins.",
     "mark": "Name this moment, such as the end of a game night.",
-    "rolled-openly": "Say who never rolled in secret, where an imported log does not.",
     "set": "Change a setting from here on.",
 }
 _TARGET = re.compile(r"\btarget\b(?! *=[^=])")

@@ -6,8 +6,9 @@ from typing import cast
 from forklore.events.errors import suggest
 from forklore.events.storage.store import MAIN
 from forklore.sim.campaign.play.session import Session, new_session, session
+from forklore.sim.campaign.read import unmarked
 from forklore.sim.campaign.results import Run
-from forklore.sim.campaign.stored.timeline import Path, opened
+from forklore.sim.campaign.stored.timeline import Path, Timeline, opened
 from forklore.sim.campaign.words import as_stored
 from forklore.sim.engine.chance.answers import DiceRolled
 from forklore.sim.engine.config.assignments import assignments
@@ -15,6 +16,7 @@ from forklore.sim.engine.core.actions import Refused
 from forklore.sim.engine.core.world import CAST
 from forklore.sim.engine.loading.scenario import Scenario
 from forklore.sim.systems.blocks.basics.game_master import add_character, set_settings
+from forklore.sim.systems.blocks.basics.players import Names, rolled_openly
 from forklore.sim.systems.blocks.basics.rules import roll
 from forklore.sim.systems.blocks.counters import change
 
@@ -39,8 +41,8 @@ def record(
     otherwise. Whatever they leave unanswered is rolled, and noted. An action that a rule forbids
     raises `Refused`.
     """
-    with session(db, branch) as (table, _):
-        notes = _do(table, action, arguments or {}, dice)
+    with session(db, branch) as (table, timeline):
+        notes = _do(table, timeline, action, arguments or {}, dice)
     return Run._of(table.game, branch, table.writer.seq, notes)
 
 
@@ -60,16 +62,25 @@ def record_typed(
         arguments = table.typed(action, assignments(words))
         if table.game.rules.action(action).run in (add_character, set_settings):
             arguments = with_files(arguments)
-        notes = _do(table, action, arguments, dice)
+        notes = _do(table, timeline, action, arguments, dice)
     return len(timeline.history) + 1, Run._of(table.game, branch, table.writer.seq, notes)
 
 
 def _do(
-    table: Session, action: str, arguments: Mapping[str, object], dice: Iterable[object]
+    table: Session,
+    timeline: Timeline,
+    action: str,
+    arguments: Mapping[str, object],
+    dice: Iterable[object],
 ) -> list[str]:
     """A person may `change` a stat, and let a stranger `roll`, which a schedule may not."""
     rules, who = table.game.rules, arguments.get("actor")
     known = rules.cast.known(rules)
+    aliases = arguments.get("aliases")
+    if rules.action(action).run is rolled_openly and isinstance(aliases, str | list | tuple):
+        names = Names(aliases if isinstance(aliases, str) else tuple(map(str, aliases))).each
+        said = unmarked.statement(names, unmarked.unmarked_rolls(timeline.history))
+        arguments = {**said, **arguments, "aliases": said["aliases"]}
     if rules.action(action).run is change and "stat" in arguments:
         action = "change-stat"
     if rules.action(action).run is not roll or not isinstance(who, str) or who in known:

@@ -13,6 +13,8 @@ from msgspec.structs import astuple
 from forklore.events.envelope import Record
 from forklore.events.errors import Hinted
 from forklore.events.json_text import to_json
+from forklore.events.storage.store import MAIN
+from forklore.sim.campaign.read.unmarked import NobodyHasSaid, is_among, mark_of, said_open
 from forklore.sim.campaign.results import MetricValues, StoryLine, measure
 from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.campaign.stored.steps import by_step
@@ -31,7 +33,6 @@ from forklore.sim.engine.core.world import View, seen_by, sees_all
 from forklore.sim.engine.language.strategy.sight import peeks
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.systems.blocks.basics import imported
-from forklore.sim.systems.blocks.basics.players import RolledOpenly, is_alias
 from forklore.sim.systems.plugins import catalogue
 
 L = TypeVar("L", bound=StoryLine)
@@ -40,9 +41,7 @@ SECRET = "secret"
 """The type of a record whose content was left out."""
 
 _ROLL, WHISPER, _MAYBE_SECRET, _CARD = "secret roll", "whisper", "roll", "event"
-UNMARKED = ("foundry-text", "fantasy-grounds")
-"""These logs hold the game master's secret rolls, and do not say which they are."""
-_GAME_MASTER = re.compile(r"(?i)\b(gm|dm|(game|dungeon) ?master|keeper|referee|narrator)\b")
+_OLD_LINE = re.compile(r"\.was-\d+$")
 
 _RECENT = 100
 """A card that is shown later than so many events on stays hidden in the earlier ones."""
@@ -53,13 +52,22 @@ _SETTINGS = (CampaignStarted.event_type, SettingsChanged.event_type)
 
 
 class Secrets:
-    """A branch as the whole table may see it. If they are `shown`, it leaves nothing out."""
+    """A branch as the whole table may see it. If they are `shown`, it leaves nothing out.
+
+    Reading raises `NobodyHasSaid` at a roll that may or may not have been secret.
+    """
 
     def __init__(self, timeline: Timeline, shown: bool = False) -> None:
         self.timeline = timeline
         self._shown = shown
         self.left_out: Counter[str] = Counter()
         """How many of each kind the last `read` or `records` left out."""
+        self._are_open: dict[tuple[str, ...], bool] = {}
+
+    def require_said(self) -> None:
+        """Refuse now what reading would refuse, for whoever writes as they read."""
+        for record in () if self._shown else self.timeline.history.of_type(_REQUEST):
+            self._why(record)
 
     def read(self, first: int = 1, last: int | None = None) -> Iterator[Record]:
         """Records with secret rolls and whispers blanked. `first` must begin a step."""
@@ -158,32 +166,38 @@ class Secrets:
 
     def _why(self, record: Record) -> str | None:
         request = record.plain
-        action, arguments = request["action"], request["arguments"]
-        if _is_marked(request) or (request.get("row") and request["row"] in self._marked_elsewhere):
-            return _ROLL if action == imported.ACTION else WHISPER
-        if action == imported.ACTION and arguments.get("source") in UNMARKED:
-            names = [arguments.get("who") or "", arguments.get("player") or ""]
-            is_listed = any(is_alias(name, alias) for name in names for alias in self._open or ())
-            if not is_listed and (self._open is not None or any(map(_GAME_MASTER.search, names))):
-                return _MAYBE_SECRET
+        mark, elsewhere = _mark(request), self._marks_elsewhere.get(request.get("row"))
+        if mark or elsewhere:
+            return _ROLL if request["action"] == imported.ACTION else WHISPER
+        if mark is None and elsewhere is None and not self._is_open(request["arguments"]):
+            return _MAYBE_SECRET
         return None
 
-    @cached_property
-    def _open(self) -> list[str] | None:
-        said = list(self.timeline.history.of_type(RolledOpenly.event_type))
-        return list(said[-1].plain["aliases"]) if said else None
+    def _is_open(self, roll: Mapping[str, Any]) -> bool:
+        """What is said on `main` holds on every branch, and a branch may only hide more."""
+        key = source, *names = imported.source_of(roll), roll.get("who", ""), roll.get("player", "")
+        if key not in self._are_open:
+            own, main = self.timeline.history, self.timeline.store.history(MAIN)
+            said = [one for its in (own, main) if (one := said_open(its, source)) is not None]
+            if not said and not _OLD_LINE.search(own.branch):
+                raise NobodyHasSaid(own, source)
+            self._are_open[key] = bool(said) and all(
+                any(is_among(name or "", aliases) for name in names) for aliases in said
+            )
+        return self._are_open[key]
 
     @cached_property
-    def _marked_elsewhere(self) -> set[str]:
-        """An import that adds a mark leaves the old line, and any fork of it, without one."""
+    def _marks_elsewhere(self) -> dict[str | None, bool]:
+        """By row. An import that adds a mark leaves the old line, and any fork of it, without one."""
         store, own = self.timeline.store, self.timeline.history
-        names = (one.name for one in store.branches() if not re.search(r"\.was-\d+$", one.name))
-        return {
-            record.plain["row"]
-            for other in map(store.history, names)
-            for record in other.of_type(_REQUEST, other.shared_with(own) + 1)
-            if SECRET in record.data and _is_marked(record.plain)
-        }
+        marks: dict[str | None, bool] = {}
+        for name in (one.name for one in store.branches() if not _OLD_LINE.search(one.name)):
+            other = store.history(name)
+            for record in other.of_type(_REQUEST, other.shared_with(own) + 1):
+                request = record.plain
+                if (row := request.get("row")) and (mark := _mark(request)) is not None:
+                    marks[row] = mark or marks.get(row, False)
+        return marks
 
 
 class _Cards:
@@ -225,17 +239,19 @@ def in_words(left_out: Mapping[str, int]) -> str:
     after = {_MAYBE_SECRET: " that may have been secret", _CARD: " that would show a hidden card"}
     parts = [counted(n, what) + after.get(what, "") for what, n in left_out.items() if n]
     unsaid = (
-        " Their log does not say; `forklore record DB rolled-openly aliases=Ana,Bo` names who "
-        "never rolled in secret."
+        " Their log does not say, and you have not named who rolled them in `forklore record DB "
+        "rolled-openly aliases=Ana,Bo`."
     ) * bool(left_out.get(_MAYBE_SECRET))
     hint = f"--with-secrets includes it all.{unsaid}"
     return Hinted(f"Left out {listed(parts)}", hint) if parts else ""
 
 
-def _is_marked(request: Mapping[str, Any]) -> bool:
-    if request["action"] == imported.ACTION:
-        return bool(request["arguments"].get("secret"))
-    return bool(request["action"] == imported.SECRET_NOTE)
+def _mark(request: Mapping[str, Any]) -> bool | None:
+    """Whether what a person asked for is secret. None for a roll whose log does not say."""
+    if request["action"] != imported.ACTION:
+        return bool(request["action"] == imported.SECRET_NOTE)
+    mark = mark_of(request["arguments"])
+    return mark if request.get("row") else bool(mark)
 
 
 def _blank(record: Record) -> Record:

@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 
 from forklore import sim
+from forklore.cli.importers.chats import messages
+from support.explorer import Tab
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -66,8 +68,8 @@ LOGS = {
     '<div class="formula">rolling 1d20</div><div class="diceroll d20"><div class="didroll">19'
     '</div></div><div class="rolled">19</div></div></div></body></html>',
     "tower": GROUNDS.format("Mole: [TOWER] "),
-    "unmarked": GROUNDS.format("Mole (GM): "),
-    "text": TEXT.format("Gamemaster Mole", face=19),
+    "unmarked": GROUNDS.format("Mole: "),
+    "text": TEXT.format("Mole", face=19),
     "spoiler": discord("||1d20 (19) = `19`||"),
     "direct": discord("1d20 (19) = `19`", "DirectTextChat"),
     "sheet": "who,natural,total,secret,notes\nAna,3,3,,\nMole,19,19,yes,It was Mole",
@@ -76,7 +78,9 @@ LOGS = {
 
 @pytest.mark.parametrize("source", LOGS)
 def test_a_secret_roll_is_left_out_and_counted_in_every_source(bring, forklore, source):
-    bring(LOGS[source], "--with-whispers")
+    bring(
+        LOGS[source], "--with-whispers" + " --rolled-openly Ana" * (source in ("unmarked", "text"))
+    )
     for command in ("recap t.db", "luck t.db", "export t.db --csv"):
         printed = forklore(command)
         assert "Mole" not in printed.out
@@ -100,15 +104,96 @@ def test_importing_again_adds_the_mark_on_every_branch_and_keeps_an_amendment(
     forklore("verify t.db")
 
 
-def test_a_log_that_marks_nothing_hides_the_game_master_and_then_all_but_those_named(
-    bring, forklore
-):
-    rollers = [*["Ana"] * 12, "Mole", "Gamemaster"]
-    account = bring("".join(TEXT.format(who, face=n) for n, who in enumerate(rollers, 1)))
-    assert any("rolled-openly" in note for note in account["notes"])
+def text(*rollers):
+    return "".join(TEXT.format(who, face=n) for n, who in enumerate(rollers, 1))
+
+
+def shared_rolls(branch="main"):
+    found = sim.luck("t.db", branch=branch)
+    return {one.name: one.rolls for one in found.players}, found.secrets
+
+
+SHARING = ("recap", "luck", "report --out r.html", "export --csv", "export --sqlite s.db")
+
+
+@pytest.mark.parametrize("log", [text("Ana", "Mole"), LOGS["unmarked"]], ids=["text", "grounds"])
+def test_nothing_is_shared_of_a_log_that_marks_nothing_until_someone_says(bring, forklore, log):
+    assert any("--rolled-openly players" in note for note in bring(log)["notes"])
+    for command in SHARING:
+        printed = forklore(command, "t.db", code=2)
+        assert printed.out == ""
+        assert "does not say which rolls were secret" in printed.err
+        assert "forklore record t.db rolled-openly" in printed.err
+    assert {one.name for one in Path().iterdir()} == {"given", "t.db"}
+    assert "Mole" in forklore("recap t.db --with-secrets").out
+
+
+def test_the_players_are_all_but_the_game_master_and_a_list_replaces_them(bring, forklore):
+    bring(text(*["Ana"] * 12, "Mole", "Gamemaster"))
+    forklore("fork t.db other --at end")
+    assert "Ana and Mole rolled" in forklore("record t.db rolled-openly aliases=players").out
     assert [(one.rolls, one.secrets) for one in sim.recap("t.db")] == [(13, 1)]
+    forklore("fork t.db later --at end")
     forklore("record t.db rolled-openly aliases=ana")
     assert [(one.rolls, one.secrets) for one in sim.recap("t.db")] == [(12, 2)]
+    assert shared_rolls("other") == shared_rolls("later") == ({"Ana": 12}, 2)
+    forklore("verify t.db")
+
+
+def test_what_is_said_at_import_holds_as_the_log_grows_but_for_no_new_name_or_log(bring, forklore):
+    bring(text("Ana", "GM"), "--rolled-openly players")
+    events = sim.show("t.db").seq
+    bring(text("Ana", "GM"), "--rolled-openly players")
+    assert sim.show("t.db").seq == events
+    account = bring(text("Ana", "GM", "Ana", "Dragon"))
+    assert "Left out of what is shared: GM, Dragon." in account["notes"][-1]
+    assert shared_rolls() == ({"Ana": 2}, 2)
+    bring(GROUNDS.format("Ana: ").replace("2026", "2025"))
+    assert "Fantasy Grounds' log does not say" in forklore("luck t.db", code=2).err
+    Path("given").write_text(foundry())
+    assert "says itself" in forklore("import given --db t.db --rolled-openly Ana", code=2).err
+
+
+@pytest.fixture
+def as_release_1_1(bring, monkeypatch):
+    """Imports a log with no roll's `secret`, as that release stored them."""
+
+    def unmarked(place, key, action, arguments, night, row=messages.Row):
+        return row(place, key, action, {k: v for k, v in arguments.items() if k != "secret"}, night)
+
+    def bring_unmarked(log):
+        with monkeypatch.context() as patch:
+            patch.setattr(messages, "Row", unmarked)
+            bring(log)
+
+    return bring_unmarked
+
+
+def test_an_earlier_releases_chat_is_refused_until_it_comes_again(as_release_1_1, bring, forklore):
+    as_release_1_1(LOGS["blind"])
+    forklore("fork t.db other --at end")
+    assert "Import that log again" in forklore("recap t.db", code=2).err
+    assert bring(LOGS["blind"])["corrected"] == 2
+    assert bring(LOGS["blind"])["corrected"] == 0
+    assert shared_rolls() == shared_rolls("other") == shared_rolls("main.was-1") == ({"Ana": 1}, 1)
+
+
+def test_an_earlier_releases_dice_tower_stays_secret(as_release_1_1, forklore):
+    as_release_1_1(GROUNDS.format("Ana: [TOWER] [SKILL] Stealth") + GROUNDS.format("Ana: Hit"))
+    forklore("record t.db rolled-openly aliases=players")
+    assert shared_rolls() == ({"Ana": 1}, 1)
+
+
+@pytest.mark.parametrize("page", ["luck", "sessions", "report"])
+def test_a_page_asks_who_rolled_openly_and_then_goes_on(bring, here, page):
+    bring(text("Ana", "Mole", "Gamemaster"))
+    tab = Tab(here / "t.db").go(f"/{page}")
+    assert tab.question == "Who rolled in the open?"
+    assert re.findall(r'value="(\w+)" checked', tab.html) == ["Ana", "Mole"]
+    tab.press("These rolled in the open", **{"alias.1": "Ana"})
+    assert "Left out 2 rolls" in tab.html
+    assert "Mole" not in tab.html
+    assert re.findall(r'value="(\w+)" checked', tab.go("/rolled-openly").html) == ["Ana"]
 
 
 GAME = """

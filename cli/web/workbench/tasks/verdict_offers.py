@@ -9,7 +9,7 @@ from forklore.cli.importers.sheets.one_roll import UNSAID
 from forklore.cli.importers.summary import Summary
 from forklore.events.values import FrozenMap
 from forklore.sim.campaign.luck.verdicts import ENOUGH
-from forklore.sim.campaign.read.secrets import UNMARKED
+from forklore.sim.campaign.read.unmarked import UNMARKED, NobodyHasSaid
 from forklore.sim.engine.core.story import counted
 
 _MOST_COLUMNS = 6
@@ -23,6 +23,9 @@ class Offer(NamedTuple):
     page: str = ""
 
 
+_SAY_OPENLY = Offer("Say who rolled in the open", page="rolled-openly")
+
+
 class Advice(NamedTuple):
     text: str
     offers: list[Offer]
@@ -30,7 +33,11 @@ class Advice(NamedTuple):
 
 def advice_on(db: Path, account: Summary, columns: str) -> Iterator[Advice]:
     """`columns` is what the form said of them."""
-    luck = sim.luck(db)
+    try:
+        luck = sim.luck(db)
+    except NobodyHasSaid:
+        yield Advice("Luck has a verdict only once you say who rolled in the open.", [_SAY_OPENLY])
+        return
     judged = sum(one.verdict is not None for one in luck.players)
     if luck.players:
         text = f"Luck has a verdict for {judged:,} of {counted(len(luck.players), 'player')}."
@@ -42,10 +49,7 @@ def advice_on(db: Path, account: Summary, columns: str) -> Iterator[Advice]:
             [Offer("None had advantage", {"straight": "yes"})],
         )
     if luck.secrets and account.kind in UNMARKED:
-        yield Advice(
-            "The rolls that may have been secret count once you say who rolled in the open.",
-            [Offer("Say who rolled in the open", page="record?action=rolled-openly#action")],
-        )
+        yield Advice("Only the rolls of those who rolled in the open count.", [_SAY_OPENLY])
     if luck.players and (
         not luck.dice or any(one.missing and one.fair is None for one in luck.dice)
     ):

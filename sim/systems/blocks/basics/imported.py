@@ -17,6 +17,8 @@ from forklore.sim.systems.blocks.basics.rules import basics
 ACTION = "imported-roll"
 OPTIONS = "import-options"
 SECRET_NOTE = "secret-note"
+SHEET = "rolls"
+"""The `source` of a roll from a spreadsheet."""
 
 _CORRECTION = re.compile(r"((?:-?\d{1,9},)*-?\d{1,9},?)?(?:=(-?\d{1,9}))?")
 _NOT_A_SUM = re.compile(r"[*/<>]|min|max|mi\d|cs|cf|-\s*\d*d\d")
@@ -31,6 +33,11 @@ def kept_of(arguments: Mapping[str, Any]) -> Kept:
     """Older logs do not say. There, only Foundry's rolls list `dropped`, and they have every face."""
     kept: Kept = arguments.get("kept") or ("all" if "dropped" in arguments else "unknown")
     return kept
+
+
+def source_of(arguments: Mapping[str, Any]) -> str:
+    """The kind of file that a roll came from. The first release read two, and stored neither."""
+    return str(arguments.get("source", "foundry" if "dropped" in arguments else SHEET))
 
 
 @define

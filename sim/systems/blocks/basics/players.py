@@ -61,7 +61,9 @@ class RolledOpenly(Event):
 
 @basics.action("rolled-openly", for_people=True)
 def rolled_openly(
-    step: Step, aliases: Annotated[Names, About("with commas between; * stands for anything")]
+    step: Step,
+    aliases: Annotated[Names, About("with commas between, or players; * stands for anything")],
+    sources: Annotated[tuple[str, ...], About("kinds of log; by default, those imported")] = (),
 ) -> None:
     """Say who never rolled in secret, where an imported log does not. It replaces the last list."""
     step.emit(RolledOpenly(aliases.each))
