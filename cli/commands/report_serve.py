@@ -61,26 +61,24 @@ def serve(
     ] = False,
 ) -> None:
     """Design, test and run games in your browser, or explore one campaign there."""
-    from forklore.cli.web.explorer import routes as explorer
-    from forklore.cli.web.shared import server
-
-    if not Path(place).is_dir() and options.is_campaign(place):
-        sim.show(place, at=1)  # a file that cannot be explored is refused before anything listens
-        with server.listen(port) as socket:
-            _announce(f"Exploring {Path(place)}", server.address(socket))
-            explorer.serve(Path(place), socket)
-        return
     import webbrowser
 
-    from forklore.cli.web.workbench import pages, routes
+    from forklore.cli.web.explorer import routes as explorer
+    from forklore.cli.web.explorer.state import Explorer
+    from forklore.cli.web.shared import server
+    from forklore.cli.web.workbench import pages
+    from forklore.cli.web.workbench import routes as workbench
 
-    folder, page = pages.opening(place)
+    if is_campaign := not Path(place).is_dir() and options.is_campaign(place):
+        sim.show(place, at=1)  # a file that cannot be explored is refused before anything listens
+        campaign = Explorer(Path(place))
+        routes, page, what = explorer.routes(lambda _: campaign), "/", f"Exploring {campaign.db}"
+    else:
+        folder, page = pages.opening(place)
+        routes, what = workbench.routes(folder), f"The workbench for {folder.path} is"
     with server.listen(port) as socket:
-        _announce(f"The workbench for {folder.path} is", address := server.address(socket, page))
-        if sys.stdout.isatty() and not no_browser:
+        address = server.address(socket, page)
+        print(output.safe(f"{what} at {address} (Ctrl-C stops it)"), flush=True)
+        if sys.stdout.isatty() and not (no_browser or is_campaign):
             Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-        routes.serve(folder, socket)
-
-
-def _announce(what: str, address: str) -> None:
-    print(output.safe(f"{what} at {address} (Ctrl-C stops it)"), flush=True)
+        server.run(routes, socket, processes=1 if is_campaign else 2)

@@ -5,8 +5,9 @@ import re
 from urllib.parse import parse_qsl, urlsplit
 
 from forklore.cli.web.explorer.forms import Form, Redirect
-from forklore.cli.web.explorer.routes import ROUTES, shown
+from forklore.cli.web.explorer.routes import ROUTES
 from forklore.cli.web.explorer.state import Explorer
+from forklore.cli.web.explorer.visit import shown
 
 
 class Tab:

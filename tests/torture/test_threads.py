@@ -14,6 +14,7 @@ from forklore import scenarios, sim
 from forklore.cli.web.explorer.forms import Form, Redirect
 from forklore.cli.web.explorer.state import Explorer
 from forklore.cli.web.explorer.views import record
+from forklore.cli.web.explorer.visit import shown
 from forklore.events import ForkloreError
 from forklore.events.storage.store import Store
 from torture.children import FORKS, Child, attempt
@@ -57,12 +58,12 @@ def test_every_acknowledged_record_is_kept(forklore, monkeypatch, size):
 
     def read_pages():
         while not written.is_set():
-            record.page(explorer, Form())
+            shown(record.page, explorer, Form())
 
     def post_forms(who):
         for turn in turns:
-            answer = record.record(explorer, Form({"action": "note", "arg.text": f"{who}{turn}"}))
-            assert isinstance(answer, Redirect)
+            form = Form({"action": "note", "arg.text": f"{who}{turn}"})
+            assert isinstance(shown(record.record, explorer, form), Redirect)
 
     gate, opening = os.pipe()
     scripts = ([f"record c.db note text={who}{turn}" for turn in turns] for who in "ab")

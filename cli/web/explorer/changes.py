@@ -9,7 +9,7 @@ from forklore.cli.web.shared import stories
 from forklore.events.envelope import Record
 from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.campaign.stored.timeline import Timeline
-from forklore.sim.campaign.words import answer_in_words, purpose_in_words
+from forklore.sim.campaign.words import purpose_in_words
 from forklore.sim.engine.chance.answers import ANSWER_TYPES, Answer, ChoiceMade, DiceRolled
 from forklore.sim.engine.config.paths import leaves
 from forklore.sim.engine.core.clock import ActionRequested, SeedChanged, SettingsChanged
@@ -101,5 +101,4 @@ def _result(answer: Answer, other: object, view: Cursor) -> str:
     if isinstance(answer, DiceRolled):
         is_alike = isinstance(other, DiceRolled) and other.total == answer.total
         return " and ".join(map(str, answer.faces)) if is_alike else str(answer.total)
-    purpose = purpose_in_words(answer.purpose, view)
-    return answer_in_words(answer, view, by_name=True).removeprefix(f"{purpose}: ")
+    return stories.bare_answer(answer, view)

@@ -7,19 +7,20 @@ from typing import NamedTuple
 from forklore import scenarios
 from forklore.cli.importers.sheets import words_in
 from forklore.cli.summaries import questions
-from forklore.cli.summaries.words import Words, label
+from forklore.cli.summaries.words import Words, capital, label
 from forklore.cli.terminal import output
 from forklore.cli.web.explorer.settings import YES_OR_NO, Sections, is_simple, sections
 from forklore.cli.web.shared.world import debts
 from forklore.scenarios.describe import ActionHelp, Argument
 from forklore.sim import Scenario
 from forklore.sim.campaign.stored.cursor import Cursor
+from forklore.sim.campaign.words import name_in
 from forklore.sim.engine.chance.requests import split
 from forklore.sim.engine.core.actions import home_of
 from forklore.sim.engine.core.world import CAST
 from forklore.sim.systems.blocks.characters import characters
 
-_PLUMBING = (
+PLUMBING = (
     *("do", "repeat", "choose", "test", "stop-fight"),
     *("imported-roll", "import-options", "rolled-openly"),
 )
@@ -51,12 +52,17 @@ class Field(NamedTuple):
     is_long: bool = False
 
 
+def title(action: str, view: Cursor) -> str:
+    key = action.rpartition(".")[2]
+    name = capital(name_in("actions", key, view)) or label(key)
+    return "Change a setting" if action == "set" else name.replace(" iou", " IOU")
+
+
 class ActionForms:
     """For the campaign as it stands at one point."""
 
     def __init__(self, view: Cursor) -> None:
         self._view = view
-        self._words = Words(view)
         self._scenario = Scenario("", view.rules)
         described = scenarios.describe(self._scenario)
         self._settings = described.settings
@@ -67,19 +73,15 @@ class ActionForms:
         """Actions by system, less those that only hold others together or set a game up."""
         rules = self._view.rules
         setup = (entry.get("action") for one in rules.systems for entry in one.setup.run(rules))
-        hidden = {*_PLUMBING, *setup} - {chosen}
+        hidden = {*PLUMBING, *setup} - {chosen}
         groups: dict[str, dict[str, str]] = {heading: {} for heading in _HEADINGS.values()}
         for name in sorted(self.actions.keys() - hidden):
             owner, _, short = name.rpartition(".")
             system = owner or rules.names.actions[short][0][0]
             heading = _HEADINGS.get(system) if name != "add-character" else None
             heading = heading or label(_NEW_THINGS.get(name, system))
-            groups.setdefault(heading, {})[name] = self.title(name)
+            groups.setdefault(heading, {})[name] = title(name, self._view)
         return {heading: group for heading, group in groups.items() if group}
-
-    def title(self, action: str) -> str:
-        name = self._words.thing("actions", action.rpartition(".")[2])
-        return "Change a setting" if action == "set" else name.replace(" iou", " IOU")
 
     def help(self, action: ActionHelp) -> str:
         return _HELP.get(action.name) or self._meaning(action.help)
@@ -101,7 +103,7 @@ class ActionForms:
         return fields
 
     def settings(self) -> Sections:
-        return sections(self._settings, self._words, self._meaning, self._choices)
+        return sections(self._settings, Words(self._view), self._meaning, self._choices)
 
     def _reads_target(self, action: ActionHelp) -> bool:
         """A scenario's own action has a target at hand without declaring one."""
@@ -184,18 +186,14 @@ class ActionForms:
         yield Field("more", "Anything else", f"such as {example}", minor=True)
 
 
-def _lines(text: str) -> str:
-    return text.replace("\r\n", "\n")
-
-
 def arguments_in(form: Mapping[str, str]) -> list[str]:
     """What a form says, as `KEY=VALUE` words. A `new.` field overrides the list beside it."""
     given: dict[str, str] = {}
     for prefix in ("arg.", "new.", "list."):
         for field, text in form.items():
             if field.startswith(prefix) and text.strip():
-                value = output.toml_value(split(text)) if prefix == "list." else _lines(text)
-                given[field.removeprefix(prefix)] = value
+                value = output.toml_value(split(text)) if prefix == "list." else text
+                given[field.removeprefix(prefix)] = value.replace("\r\n", "\n")
     if "setting" in form:
         given[form["setting"]] = form.get("value", "")
     return [*(f"{key}={text}" for key, text in given.items()), *words_in(form.get("more", ""))]

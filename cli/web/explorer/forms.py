@@ -6,8 +6,6 @@ from typing import NamedTuple
 from forklore.cli import options
 from forklore.cli.web.shared.html import url
 from forklore.events.errors import ForkloreError
-from forklore.events.storage.history import History
-from forklore.events.storage.store import MAIN
 
 _LONGEST_IN_URL = 1000  # characters
 
@@ -24,10 +22,6 @@ class Form(dict[str, str]):
     """The address's query, and any fields that were posted."""
 
     @property
-    def branch(self) -> str:
-        return self.get("branch") or MAIN
-
-    @property
     def answer(self) -> str:
         """A button that was pressed, or what was typed, or a card from each of several lists."""
         cards = (text for field, text in self.items() if field.startswith("card."))
@@ -40,16 +34,8 @@ class Form(dict[str, str]):
 
     def way_back(self, path: str, **query: object) -> str:
         """The way back to one of our forms carries what was typed into it."""
-        typed = {key: text for key, text in self.items() if key != "once" and "once" in self}
+        typed = {key: text for key, text in self.items() if key != "once"}
         return url(path, **fit_for_url(typed) | query)
-
-    def require_unchanged(self, history: History, seq: int | None = None) -> None:
-        """The branch, as far as event `seq` or else its end, must be as the page showed it."""
-        if "seen" in self and self["seen"] != history[seq or len(history)].hash.hex():
-            raise Stale(
-                "The campaign has changed since that page was shown, in another tab or elsewhere, "
-                "so nothing was done. This is how it stands now."
-            )
 
 
 def fit_for_url(typed: Mapping[str, str]) -> dict[str, object]:

@@ -1,9 +1,7 @@
 """The explorer's addresses."""
 
-import socket
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from urllib.parse import parse_qsl, quote
 
 from starlette.concurrency import run_in_threadpool
@@ -12,7 +10,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from forklore.cli.web.explorer.forms import Form, Redirect
-from forklore.cli.web.explorer.state import Explorer, View
+from forklore.cli.web.explorer.state import Explorer
 from forklore.cli.web.explorer.views import (
     ask,
     branches,
@@ -25,6 +23,7 @@ from forklore.cli.web.explorer.views import (
     timeline,
     what_if,
 )
+from forklore.cli.web.explorer.visit import View, shown
 from forklore.cli.web.shared import server
 from forklore.cli.web.shared.html import link
 from forklore.events.errors import ForkloreError
@@ -60,11 +59,6 @@ ROUTES: dict[tuple[str, str], View] = {
 }
 
 
-def serve(db: Path, listening: socket.socket) -> None:
-    explorer = Explorer(db)
-    server.run(routes(lambda _: explorer), listening, processes=1)
-
-
 def routes(find: Callable[[Request], Explorer]) -> list[BaseRoute]:
     """They hold under any prefix. `find` gives the explorer that a request is for."""
     views = (
@@ -74,16 +68,12 @@ def routes(find: Callable[[Request], Explorer]) -> list[BaseRoute]:
     return [*views, server.static("explorer")]
 
 
-def shown(view: View, explorer: Explorer, form: Form) -> str | Redirect:
-    return view(explorer, explorer.with_todays_names(form))
-
-
 async def _respond(find: Callable[[Request], Explorer], view: View, request: Request) -> Response:
     try:
         form = Form({**request.query_params, **await _posted(request)})
         answer = await run_in_threadpool(shown, view, find(request), form)
     except ForkloreError as error:
-        return server.refusal(error, back=link(_way_back(request)))
+        return server.refusal(error, back=link("/"))
     if isinstance(answer, Redirect):
         return RedirectResponse(quote(request.scope["root_path"]) + answer.to, 303)
     return HTMLResponse(answer)
@@ -97,11 +87,3 @@ async def _posted(request: Request) -> dict[str, str]:
         return dict(parse_qsl((await request.body()).decode(), errors="strict"))
     except UnicodeDecodeError:
         raise ForkloreError("the form is not in UTF-8, so nothing was done") from None
-
-
-def _way_back(request: Request) -> str:
-    """A refused form goes back to its own page, on its own branch."""
-    if request.method != "POST":
-        return "/"
-    pages = {"what-if": "/what-if", "compare": "/compare", "undo": "/record"}
-    return f"{pages.get(request.url.path.rpartition('/')[2], '/')}?{request.url.query}"

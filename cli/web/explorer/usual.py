@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from forklore.cli.web.explorer.fields import PLUMBING
 from forklore.events.storage.history import History
 from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.engine.core.clock import ActionRequested
@@ -11,10 +12,7 @@ _MOST = 6
 _LATEST = 2000  # events
 _STAPLES = ("check", "issue-iou", "mission", "fight", "attack")
 """What a table does all the time, if its game has them, though a schedule seldom says so."""
-_NEVER = (
-    *("note", "end-day", "stop-fight", "imported-roll", "import-options"),
-    *("do", "repeat", "choose", "test"),
-)
+_NEVER = ("note", "end-day", *PLUMBING)
 _ANY_TABLES = ("roll", "mark")
 
 

@@ -30,6 +30,8 @@ _LUCK = {
     "given": "an answer that the table gave",
 }
 VERDICTS = {"failed": False, "succeeded": True}
+BEFORE, AFTER = 25, 110
+"""How many events either side of a point are shown, so that a page costs the same at any length."""
 _QUOTED = 3  # sentences
 _QUOTED_LETTERS = 300  # of each
 _STRETCH = 1000  # events
@@ -88,6 +90,17 @@ def with_all_answers(timeline: Timeline, first: int, last: int) -> list[Line]:
         if one.type in ANSWER_TYPES and one.seq not in claimed
     ]
     return sorted(lines, key=lambda line: line.seq)
+
+
+def line_of(timeline: Timeline, seq: int) -> Line | None:
+    lines = with_all_answers(timeline, seq, seq)
+    return next((line for line in lines if seq in (line.seq, *line.answers)), None)
+
+
+def bare_answer(answer: Answer, view: Cursor) -> str:
+    """Without what it was for."""
+    purpose = purpose_in_words(answer.purpose, view)
+    return answer_in_words(answer, view, by_name=True).removeprefix(f"{purpose}: ")
 
 
 def matching(timeline: Timeline, first: int, last: int, wanted: Filter) -> Iterator[Line]:
@@ -159,12 +172,11 @@ def _answer_line(record: Record, view: Cursor) -> Line:
     assert isinstance(answer, Answer)
     who = f"{view.name(answer.actor)}, " if answer.actor else ""
     purpose = purpose_in_words(answer.purpose, view)
-    text = answer_in_words(answer, view, by_name=True).removeprefix(f"{purpose}: ")
     return Line(
         seq=record.seq,
         day=record.day,
         text=f"{who}{purpose}:" if who else f"{capital(purpose)}:",
-        answers={record.seq: text},
+        answers={record.seq: bare_answer(answer, view)},
         given=frozenset([record.seq] * _is_given(record)),
     )
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-import socket
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import aclosing, chdir
 from functools import cache, partial
@@ -13,7 +12,7 @@ import msgspec
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
-from starlette.routing import Mount, Route
+from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from forklore.cli.web.explorer import routes as explorer
@@ -32,9 +31,9 @@ from forklore.events.errors import ForkloreError
 _Endpoint: TypeAlias = Callable[[Request], Awaitable[Response]]
 
 
-def serve(folder: Folder, listening: socket.socket) -> None:
+def routes(folder: Folder) -> list[BaseRoute]:
     asked = REQUESTS | {f"forms/{name}": one for name, one in form_changes.REQUESTS.items()}
-    routes = [
+    return [
         Route("/", partial(_page, folder, pages.home)),
         Route("/edit", partial(_page, folder, pages.edit)),
         *(_posted(f"/ask/{name}", partial(_answer, folder, one)) for name, one in asked.items()),
@@ -44,7 +43,6 @@ def serve(folder: Folder, listening: socket.socket) -> None:
         server.static("workbench"),
         Mount("/static/ace", StaticFiles(packages=[("django_ace", "static/django_ace/ace")])),
     ]
-    server.run(routes, listening, processes=2)
 
 
 def _explorer(folder: Folder, request: Request) -> Explorer:

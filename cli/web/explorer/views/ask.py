@@ -4,31 +4,23 @@ The server remembers nothing between questions. Each answer goes to the campaign
 half-played step is played again from its start on those that are there.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from secrets import token_hex
-from typing import NamedTuple
+from typing import NamedTuple, cast
+
+from attrs import evolve
 
 from forklore.cli.summaries import questions
 from forklore.cli.summaries.questions import Question
-from forklore.cli.summaries.words import refusal_in_words
 from forklore.cli.web.explorer.fields import arguments_in
 from forklore.cli.web.explorer.forms import Form, Redirect, Stale, fit_for_url
-from forklore.cli.web.explorer.state import (
-    AFTER,
-    Explorer,
-    Tip,
-    posted_from,
-)
 from forklore.cli.web.explorer.views import record
+from forklore.cli.web.explorer.visit import Visit, posted_from
 from forklore.cli.web.shared import stories
-from forklore.cli.web.shared.html import url
 from forklore.events.errors import ForkloreError
-from forklore.events.storage.store import Store
 from forklore.sim.campaign.play.fight import HalfStep, fight_in
 from forklore.sim.campaign.play.live import LivePlay
 from forklore.sim.campaign.play.unfinished import DAY, SETUP, Task, Unfinished
-from forklore.sim.campaign.stored.timeline import Timeline, opened
+from forklore.sim.campaign.stored.timeline import Timeline
 from forklore.sim.engine.chance.requests import Answered, ChoiceRequest, ImpossibleAnswer, Request
 from forklore.sim.engine.config.assignments import assignments
 from forklore.sim.engine.core.actions import Refused
@@ -45,12 +37,19 @@ class Entry(NamedTuple):
     answer: str = ""
 
 
+class Asked(NamedTuple):
+    """The question at which play stopped, and how things stand there."""
+
+    question: Question
+    id: str
+    who: str
+    refusal: str | None
+    half_step: HalfStep
+    world: World
+
+
 class _Unanswered(Exception):
-    def __init__(self, question: Question, id: str, who: str, refusal: str | None = None) -> None:
-        self.question = question
-        self.id = id
-        self.who = who
-        self.refusal = refusal
+    """It stops the play. Its one argument is what was `Asked`."""
 
 
 class WebTable:
@@ -61,15 +60,13 @@ class WebTable:
         self.name, self.task = _task_in(form, self.live)
         self.is_answer_waiting = "question" in form
         self.transcript: list[Entry] = []
-        self.moment: tuple[HalfStep, World] | None = None
-        """Where it stopped to ask, and the world there."""
         self._form = form
 
-    def play(self) -> _Unanswered | None:
+    def play(self) -> Asked | None:
         try:
             self.live.play(self.name)
-        except _Unanswered as asked:
-            return asked
+        except _Unanswered as stopped:
+            return cast(Asked, stopped.args[0])
         return None
 
     def is_automatic(self, request: Request, view: View) -> bool:
@@ -91,9 +88,12 @@ class WebTable:
                 return questions.answer(self._form.answer, request, view)
             except ImpossibleAnswer as error:
                 refusal = str(error)
-        who = view.name(request.actor or "")
-        self.moment = self.live.half_step, self.live.game.world
-        raise _Unanswered(questions.question(request, view), question, who, refusal)
+        put, who, live = (
+            questions.question(request, view),
+            view.name(request.actor or ""),
+            self.live,
+        )
+        raise _Unanswered(Asked(put, question, who, refusal, live.half_step, live.game.world))
 
     def tell(self, day: int, text: str) -> None:
         self.transcript.append(Entry(text))
@@ -103,34 +103,30 @@ class WebTable:
         self.transcript.append(Entry(question, given))
 
 
-def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
+def page(visit: Visit) -> str:
     """The next question. It saves nothing, so it can be reloaded or gone back to."""
-    branch, name = form.branch, form.get("task") or form.get("back", "")
-    with opened(explorer.db, branch) as timeline:
-        now = timeline.end()
-        unfinished = Unfinished.of(timeline, now)
-        if not (task := unfinished.tasks.get(name)):
-            return record.page(explorer, form, error)
-        table = WebTable(timeline, Form(task=name))
-        try:
-            asked = table.play()
-        except ForkloreError as refusal:
-            asked, error = None, refusal_in_words(refusal)
-        if not (asked and table.moment):
-            return record.page(explorer, form, error)
-        first = max(task.first + 1, now.seq - 2 * AFTER)
-        lines = stories.with_all_answers(timeline, first, now.seq) if first <= now.seq else []
+    timeline, now, form = visit.timeline, visit.end, visit.form
+    name, unfinished = form.get("task") or form.get("back", ""), Unfinished.of(timeline, now)
+    if not (task := unfinished.tasks.get(name)):
+        return record.page(visit)
+    table = WebTable(timeline, Form(task=name))
+    try:
+        asked = table.play()
+    except ForkloreError as refusal:
+        return record.page(visit.refused(refusal))
+    if not asked:
+        return record.page(visit)
+    first = max(task.first + 1, now.seq - 2 * stories.AFTER)
+    lines = stories.with_all_answers(timeline, first, now.seq) if first <= now.seq else []
     transcript, unused = table.transcript, table.live.unfinished.unused
-    half_step, world = table.moment
     sentences = [
         *(line.text for line in lines),
         *(one.text * (not one.answer) for one in transcript),
     ]
-    return explorer.page(
+    return visit.page(
         "ask",
-        branch,
         form=form if form.get("question") == asked.id else {},
-        doing=record.title(name, task, now),
+        doing=record.doing(name, task, now),
         task=name,
         is_action=task.is_waiting,
         can_take_back=unfinished.can_take_back(task, now),
@@ -138,34 +134,29 @@ def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
         lines=lines,
         transcript=transcript,
         latest=sentences and sentences[-1],
-        question=asked.question,
-        asked=asked.id,
-        who=asked.who,
-        fight=fight_in(world, half_step.places),
+        asked=asked,
+        fight=fight_in(asked.world, asked.half_step.places),
         can_stop=fight_in(now) is not None,
-        chance=explorer.chances.get((Tip.of(explorer.db, branch), asked.id, unfinished.version)),
-        notes=explorer.notes_on(branch) if "noted" in form else (),
-        error=error or (unused and questions.unused(unused)),
+        chance=visit.explorer.chances.get((visit.tip, asked.id, unfinished.version)),
+        error=visit.error or (unused and questions.unused(unused)),
     )
 
 
 @posted_from(page)
-def reply(explorer: Explorer, form: Form) -> str | Redirect:
+def reply(visit: Visit) -> str | Redirect:
     """Begin a task, go on with one, or answer its question."""
+    form, failure = visit.form, None
     if "undo" in form:
-        return _undo(explorer, form)
-    branch, failure = form.branch, None
-    with locked(explorer, branch) as timeline:
-        table = WebTable(timeline, form)
+        return _undo(visit)
+    with visit.store.transaction():  # so that people who answer or record at once take turns
+        table = WebTable(visit.timeline, form)
         live, task = table.live, table.task
-        if (
-            task.is_waiting and task.action == STOP_FIGHT
-        ):  # the half-played turn goes with the fight
-            live.unfinished.replies.clear()
+        if task.is_waiting and task.action == STOP_FIGHT:
+            live.unfinished.replies.clear()  # the half-played turn goes with the fight
         try:
             asked = table.play()
         except ForkloreError as error:
-            if "task" not in form and live.seq == len(timeline.history):
+            if "task" not in form and live.seq == len(visit.timeline.history):
                 raise
             asked, failure = None, error  # the steps before the one that failed are kept
         unused = live.unfinished.unused
@@ -179,50 +170,35 @@ def reply(explorer: Explorer, form: Form) -> str | Redirect:
     if asked and asked.refusal:
         raise ImpossibleAnswer(asked.refusal)
     if asked:
-        return Redirect(url("/ask", branch=branch, task=table.name, noted=form.get("noted")))
+        return visit.redirect("/ask", task=table.name, noted=form.get("noted"))
     notes = [questions.unused(unused)] if unused else []
     if live.seq > task.began:
-        with opened(explorer.db, branch) as timeline:
-            notes.insert(
-                0, f"Recorded: {stories.summary(timeline, task.began) or 'nothing happened.'}"
-            )
-            explorer.entries[timeline.history[live.seq].hash] = task.began
-    explorer.note(branch, *notes)
+        played = visit.on(visit.branch).timeline
+        notes.insert(0, f"Recorded: {stories.summary(played, task.began) or 'nothing happened.'}")
+        visit.explorer.entries[played.history[live.seq].hash] = task.began
+    visit.note(*notes)
     if (back := task.form.get("back")) in live.unfinished.tasks:
-        return reply(explorer, Form(branch=branch, task=back, noted="1"))
-    return Redirect(url("/record", branch=branch, action=_form_after(task)))
-
-
-def _form_after(task: Task) -> str | None:
+        return reply(evolve(visit, form=Form(task=back, noted="1")))
     action = task.form.get("action")
-    return None if action == STOP_FIGHT else action
+    return visit.redirect("/record", action=None if action == STOP_FIGHT else action)
 
 
-def _undo(explorer: Explorer, form: Form) -> Redirect:
+def _undo(visit: Visit) -> Redirect:
     """Take back the last answer, or discard a task and give back what was typed to begin it."""
-    branch, name = form.branch, form.get("task", "")
-    with locked(explorer, branch) as timeline:
-        now = timeline.end()
-        unfinished = Unfinished.of(timeline, now)
+    form, name = visit.form, visit.form.get("task", "")
+    with visit.store.transaction():
+        unfinished = Unfinished.of(visit.timeline, visit.end)
         if form.get("version") != unfinished.version:
             raise Stale("Someone has answered since that page was shown, so nothing was done.")
         task = unfinished.tasks.get(name)
         if form["undo"] == "task":
-            unfinished.discard(name, now)
+            unfinished.discard(name, visit.end)
         elif task:
-            unfinished.take_back(task, timeline, now)
-        unfinished.write(timeline)
+            unfinished.take_back(task, visit.timeline, visit.end)
+        unfinished.write(visit.timeline)
     if form["undo"] == "task":
-        typed = fit_for_url(task.form if task else {})
-        return Redirect(url("/record", branch=branch, afresh=1, **typed))
-    return Redirect(url("/ask", branch=branch, task=name))
-
-
-@contextmanager
-def locked(explorer: Explorer, branch: str) -> Iterator[Timeline]:
-    """So that people who answer or record at once take turns."""
-    with Store.open(explorer.db) as store, store.transaction():
-        yield Timeline(store, store.history(branch))
+        return visit.redirect("/record", afresh=1, **fit_for_url(task.form if task else {}))
+    return visit.redirect("/ask", task=name)
 
 
 def _task_in(form: Form, live: LivePlay) -> tuple[str, Task]:

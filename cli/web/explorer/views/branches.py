@@ -5,35 +5,30 @@ from itertools import chain
 from attrs import evolve
 
 from forklore.cli.web.explorer.changes import description
-from forklore.cli.web.explorer.forms import Form, Redirect
-from forklore.cli.web.explorer.state import Explorer, posted_from
-from forklore.cli.web.shared.html import url
+from forklore.cli.web.explorer.forms import Redirect
+from forklore.cli.web.explorer.visit import Visit, posted_from
 from forklore.events.storage.store import MAIN, Branch, Store
-from forklore.sim.campaign.stored.timeline import Timeline
 
 
-def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
-    branch = MAIN if error else form.branch
-    notes = explorer.notes_on(branch) if "noted" in form else ()
-    with Store.open(explorer.db) as store:
-        listed = store.branches()
-        family = [_with_true_parent(one, listed, store) for one in listed]
-        told = {one.name: _described(explorer, store, one) for one in family}
-    return explorer.page(
-        "branches", branch, form=form, family=family, told=told, notes=notes, error=error
+def page(visit: Visit) -> str:
+    listed = visit.store.branches()
+    family = [_with_true_parent(one, listed, visit.store) for one in listed]
+    told = {one.name: _described(visit, one) for one in family}
+    return visit.on(MAIN if visit.error else visit.branch).page(
+        "branches", family=family, told=told
     )
 
 
-def _described(explorer: Explorer, store: Store, branch: Branch) -> list[str]:
+def _described(visit: Visit, branch: Branch) -> list[str]:
     """What was changed to make it."""
     if not branch.parent:
         return ["The campaign itself."]
-    own, parent = store.history(branch.name), store.history(branch.parent)
-    key = own.head.hash, parent[min(len(parent), own.shared_with(parent) + 1)].hash
-    if key not in explorer.descriptions:
-        explorer.descriptions[key] = description(Timeline(store, own), Timeline(store, parent))
-    kept = ["Kept from before an undo or a correction."] * _is_old_line(branch)
-    return [*kept, *explorer.descriptions[key]]
+    own, parent = (visit.on(name).timeline for name in (branch.name, branch.parent))
+    parting = min(len(parent.history), own.history.shared_with(parent.history) + 1)
+    key, known = (own.history.head.hash, parent.history[parting].hash), visit.explorer.descriptions
+    if key not in known:
+        known[key] = description(own, parent)
+    return ["Kept from before an undo or a correction."] * _is_old_line(branch) + known[key]
 
 
 def _with_true_parent(branch: Branch, listed: list[Branch], store: Store) -> Branch:
@@ -55,25 +50,22 @@ def _is_old_line(branch: Branch) -> bool:
 
 
 @posted_from(page)
-def rename(explorer: Explorer, form: Form) -> Redirect:
-    branch, name = form.branch, form.get("name", "").strip()
+def rename(visit: Visit) -> Redirect:
+    branch, name = visit.branch, visit.form.get("name", "").strip()
     if name == branch:
-        return _done(explorer, name, f"'{name}' keeps its name.")
-    with Store.open(explorer.db) as store:
-        store.rename(branch, name)
-    return _done(explorer, name, f"'{branch}' is now called '{name}'.")
+        return _done(visit, f"'{name}' keeps its name.")
+    visit.store.rename(branch, name)
+    return _done(visit.on(name), f"'{branch}' is now called '{name}'.")
 
 
 @posted_from(page)
-def put_away(explorer: Explorer, form: Form) -> Redirect:
-    branch, away = form.branch, "back" not in form
-    with Store.open(explorer.db) as store:
-        store.put_away(branch, away)
+def put_away(visit: Visit) -> Redirect:
+    visit.store.put_away(visit.branch, away := "back" not in visit.form)
     if away:
-        return _done(explorer, MAIN, f"'{branch}' is put away. Nothing is erased.")
-    return _done(explorer, branch, f"'{branch}' is back.")
+        return _done(visit.on(MAIN), f"'{visit.branch}' is put away. Nothing is erased.")
+    return _done(visit, f"'{visit.branch}' is back.")
 
 
-def _done(explorer: Explorer, branch: str, note: str) -> Redirect:
-    explorer.note(branch, note)
-    return Redirect(url("/branches", branch=branch, noted=1))
+def _done(visit: Visit, note: str) -> Redirect:
+    visit.note(note)
+    return visit.redirect("/branches", noted=1)

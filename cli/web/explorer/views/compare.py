@@ -10,22 +10,16 @@ from forklore.cli.summaries import grids
 from forklore.cli.summaries.words import Words
 from forklore.cli.terminal import output
 from forklore.cli.web.explorer.changes import changes
-from forklore.cli.web.explorer.forms import Form, Redirect
-from forklore.cli.web.explorer.state import (
-    AFTER,
-    Explorer,
-    Tip,
-    end_of,
-    posted_from,
-    suggested_end,
-)
+from forklore.cli.web.explorer.forms import Redirect
+from forklore.cli.web.explorer.state import Tip, suggested_end
+from forklore.cli.web.explorer.visit import Visit, posted_from
 from forklore.cli.web.shared import stories
 from forklore.cli.web.shared.html import url
 from forklore.cli.web.shared.jobs import Reporter
 from forklore.cli.web.shared.stories import Line
 from forklore.cli.web.shared.world import Layout, Pairs, layout_of, tiles
 from forklore.events.storage.store import MAIN
-from forklore.sim.campaign.stored.timeline import Timeline, opened
+from forklore.sim.campaign.stored.timeline import opened
 
 _FUTURES = 200
 _FINDINGS = 4
@@ -47,34 +41,32 @@ class Side(NamedTuple):
     world: Layout
 
 
-def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
-    a = form.get("a") or MAIN
-    b = form.get("b") or _relative(explorer, a)
-    difference, ends = sim.diff(explorer.db, a, b), (end_of(explorer.db, a), end_of(explorer.db, b))
-    tips, words = (Tip.of(explorer.db, a), Tip.of(explorer.db, b)), Words(ends[0])
-    odds, names_then = explorer.comparisons.get(tips, (None, None))
-    return explorer.page(
+def page(visit: Visit) -> str:
+    a = visit.form.get("a") or MAIN
+    b = visit.form.get("b") or _relative(visit, a)
+    difference, one, other = sim.diff(visit.explorer.db, a, b), visit.on(a), visit.on(b)
+    words, parting = Words(one.end), difference.first_difference
+    odds, names_then = visit.explorer.comparisons.get((one.tip, other.tip), (None, None))
+    return one.page(
         "compare",
-        a,
-        form=form,
         a=a,
         b=b,
         difference=difference,
-        changes=list(_differences(difference, *map(Words, ends))),
-        sides=[_side(explorer, *names, difference.first_difference) for names in ((a, b), (b, a))],
+        changes=list(_differences(difference, words, Words(other.end))),
+        sides=[_side(one, other, parting), _side(other, one, parting)],
         words=words,
         odds=odds,
         names_then=names_then,
         findings=odds and list(_findings(odds, a, b, words)),
         warnings=odds and list(_warnings(odds, a, b)),
-        notes=explorer.notes_on(b),
-        last_day=suggested_end(*ends),
-        error=error or explorer.failure(form),
+        notes=other.notes,
+        last_day=suggested_end(one.end, other.end),
     )
 
 
 @posted_from(page)
-def find_odds(explorer: Explorer, form: Form) -> Redirect:
+def find_odds(visit: Visit) -> Redirect:
+    explorer, form = visit.explorer, visit.form
     a, b = form.get("a") or MAIN, form.get("b") or MAIN
     work = partial(play_futures, explorer.db, a, b, form.horizon)
     then, back = url("/compare", a=a, b=b), form.way_back("/compare", a=a, b=b)
@@ -82,31 +74,31 @@ def find_odds(explorer: Explorer, form: Form) -> Redirect:
 
 
 def play_futures(db: Path, a: str, b: str, settings: Mapping[str, object], job: Reporter) -> None:
-    tips = Tip.of(db, a), Tip.of(db, b)
+    with opened(db, a) as one, opened(db, b) as other:
+        tips = Tip.of(one), Tip.of(other)
     odds = sim.compare(
         db, branches=(a, b), settings=settings, runs=_FUTURES, on_progress=job.progress
     )
     job.send(comparisons={tips: (odds, (a, b))})
 
 
-def _side(explorer: Explorer, name: str, other: str, parting: int | None) -> Side:
-    with opened(explorer.db, name) as timeline:
-        end, last = timeline.end(), len(timeline.history)
-        first = parting or last + 1
-        is_cut = last - first > _SHOWN_WHOLE
-        opening = stories.between(timeline, first, first + _SHOWN_WHOLE // 2 if is_cut else last)
-        return Side(
-            name=name,
-            changes=changes(timeline, Timeline(timeline.store, timeline.store.history(other))),
-            has_ended=bool(end.clock.ended),
-            parting_day=timeline.history[min(first, last)].day,
-            opening=[line for line in opening if line.seq >= first],
-            is_cut=is_cut,
-            ending=list(stories.between(timeline, last - AFTER, last)),
-            day=timeline.history[last].day,
-            tiles=tiles(end),
-            world=layout_of(end),
-        )
+def _side(own: Visit, other: Visit, parting: int | None) -> Side:
+    timeline, last = own.timeline, own.tip.events
+    first = parting or last + 1
+    is_cut = last - first > _SHOWN_WHOLE
+    opening = stories.between(timeline, first, first + _SHOWN_WHOLE // 2 if is_cut else last)
+    return Side(
+        name=own.branch,
+        changes=changes(timeline, other.timeline),
+        has_ended=bool(own.end.clock.ended),
+        parting_day=timeline.history[min(first, last)].day,
+        opening=[line for line in opening if line.seq >= first],
+        is_cut=is_cut,
+        ending=list(stories.between(timeline, last - stories.AFTER, last)),
+        day=timeline.history[last].day,
+        tiles=tiles(own.end),
+        world=layout_of(own.end),
+    )
 
 
 def _differences(difference: sim.Difference, a: Words, b: Words) -> Iterator[tuple[str, ...]]:
@@ -151,9 +143,9 @@ def _warnings(odds: sim.Comparison, a: str, b: str) -> Iterator[str]:
             )
 
 
-def _relative(explorer: Explorer, branch: str) -> str:
+def _relative(visit: Visit, branch: str) -> str:
     """Its newest fork, or else the branch that it came from."""
-    branches = sim.branches(explorer.db)
+    branches = visit.store.branches()
     parents = [one.parent for one in branches if one.name == branch and one.parent]
     forks = [one.name for one in branches if one.parent == branch and not one.put_away]
     return [branch, *parents, *forks][-1]

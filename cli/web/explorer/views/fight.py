@@ -4,8 +4,9 @@ from itertools import islice
 from time import process_time
 
 from forklore.cli.web.explorer.forms import Form, Redirect, Stale
-from forklore.cli.web.explorer.state import Explorer, Tip, posted_from
+from forklore.cli.web.explorer.state import Tip
 from forklore.cli.web.explorer.views import ask
+from forklore.cli.web.explorer.visit import Visit, posted_from
 from forklore.cli.web.shared.html import url
 from forklore.cli.web.shared.jobs import Reporter
 from forklore.sim.analysis.statistics.intervals import share
@@ -17,18 +18,17 @@ _SECONDS = 2
 
 
 @posted_from(ask.page)
-def find_chance(explorer: Explorer, form: Form) -> Redirect:
-    db, branch, task = explorer.db, form.branch, form.get("task", "")
+def find_chance(visit: Visit) -> Redirect:
+    db, branch, task = visit.explorer.db, visit.branch, visit.form.get("task", "")
 
     def work(job: Reporter) -> None:
-        tip = Tip.of(db, branch)
         with opened(db, branch) as timeline:
-            table = ask.WebTable(timeline, Form(task=task))
+            tip, table = Tip.of(timeline), ask.WebTable(timeline, Form(task=task))
             version, asked = table.live.unfinished.version, table.play()
-        if not (asked and table.moment and fight_in(table.moment[1], table.moment[0].places)):
+        if not (asked and fight_in(asked.world, asked.half_step.places)):
             raise Stale("That fight is over.")
         began, outcomes = process_time(), []
-        for is_won in islice(futures(*table.moment), _MOST):
+        for is_won in islice(futures(asked.half_step, asked.world), _MOST):
             outcomes.append(is_won)
             job.progress(min(len(outcomes), _FEWEST), _FEWEST)
             if len(outcomes) >= _FEWEST and process_time() - began > _SECONDS:
@@ -36,7 +36,7 @@ def find_chance(explorer: Explorer, form: Form) -> Redirect:
         job.send(chances={(tip, asked.id, version): _in_words(sum(outcomes), len(outcomes))})
 
     back = url("/ask", branch=branch, task=task)
-    return explorer.start("Playing the fight out", work, then=f"{back}#fight", back=back)
+    return visit.explorer.start("Playing the fight out", work, then=f"{back}#fight", back=back)
 
 
 def _in_words(won: int, played: int) -> str:

@@ -8,19 +8,15 @@ from forklore.cli import options
 from forklore.cli.summaries import questions
 from forklore.cli.summaries.questions import Question
 from forklore.cli.web.explorer.fields import ActionForms
-from forklore.cli.web.explorer.forms import Form, Redirect
-from forklore.cli.web.explorer.state import (
-    Explorer,
-    Tip,
-    end_of,
-    posted_from,
-    suggested_end,
-)
+from forklore.cli.web.explorer.forms import Redirect
+from forklore.cli.web.explorer.state import Tip, suggested_end
 from forklore.cli.web.explorer.views.compare import play_futures
+from forklore.cli.web.explorer.visit import Visit, posted_from
 from forklore.cli.web.shared import stories
 from forklore.cli.web.shared.html import url
 from forklore.cli.web.shared.jobs import Reporter
 from forklore.events.errors import ForkloreError
+from forklore.events.storage.store import Store
 from forklore.sim.campaign.fork.attempts import Attempt, attempts
 from forklore.sim.campaign.stored.timeline import Timeline, opened
 from forklore.sim.campaign.verify.rerun import rerun_step
@@ -52,58 +48,46 @@ class Roll(NamedTuple):
     turns: list[Turn]
 
 
-def page(explorer: Explorer, form: Form, error: str | None = None) -> str:
-    branch = form.branch
-    if "at" not in form:
-        return _ways_to_ask(explorer, branch, error)
-    with opened(explorer.db, branch) as timeline:
-        seq = timeline.resolve(form.get("at", "end"))
-        event = timeline.history[seq]
-        is_imported = event.type in ANSWER_TYPES and event.plain["source"] == "import"
-        is_answer = event.type in ANSWER_TYPES and not is_imported
-        request, question = asked_at(timeline, seq) if is_answer else (None, None)
-        roll = (
-            next((_roll(one, timeline) for one in attempts(timeline, seq, seq)), None)
-            if is_answer
-            else None
-        )
-        lines = stories.with_all_answers(timeline, seq, seq)
-        is_within, now = _point_for_settings(timeline, seq) < seq, timeline.cursor(seq)
-        taken = _names_taken(timeline)
+def page(visit: Visit) -> str:
+    if "at" not in visit.form:
+        return _ways_to_ask(visit)
+    timeline, form, seq = visit.timeline, visit.form, visit.point()
+    event, now = timeline.history[seq], timeline.cursor(seq)
+    is_imported = event.type in ANSWER_TYPES and event.plain["source"] == "import"
+    is_answer = event.type in ANSWER_TYPES and not is_imported
+    request, question = asked_at(timeline, seq) if is_answer else (None, None)
+    tried = attempts(timeline, seq, seq) if is_answer else ()
+    taken = _names_taken(visit.store)
     made = form.get("making") if form.get("making") in taken else None
-    fresh = _fresh_name(taken)
-    return explorer.page(
+    return visit.page(
         "what_if",
-        branch,
-        form=form,
         event=event,
         is_answer=is_answer,
         is_imported=is_imported,
         question=question,
-        roll=roll,
+        roll=next((_roll(one, timeline) for one in tried), None),
         span=_span(request.dice) if isinstance(request, RollRequest) else None,
-        line=next((line for line in lines if seq in (line.seq, *line.answers)), None),
+        line=stories.line_of(timeline, seq),
         settings=ActionForms(now).settings(),
         day=event.day if now.clock.ended else now.day,
-        is_within=is_within,
+        is_within=_point_for_settings(timeline, seq) < seq,
         made=made,
-        name=fresh if made else form.get("name", fresh),
-        error=error or explorer.failure(form),
+        name=form["name"] if "name" in form and not made else _fresh_name(taken),
     )
 
 
 @posted_from(page)
-def fork(explorer: Explorer, form: Form) -> Redirect:
-    db, branch, answer = explorer.db, form.branch, form.answer
+def fork(visit: Visit) -> Redirect:
+    db, branch, form, answer = visit.explorer.db, visit.branch, visit.form, visit.form.answer
     name, setting, value = (form.get(field, "").strip() for field in ("name", "setting", "value"))
     if value and not setting:
         raise ForkloreError(f"say which setting is to have the value '{value}'")
     if not (answer or setting):
         raise ForkloreError("nothing would differ; give another answer, or change a setting")
-    seq = _event_in(explorer, form)
-    with opened(explorer.db, branch) as timeline:
-        before = _point_for_settings(timeline, seq)
-        name = name or _fresh_name(_names_taken(timeline))
+    visit.require_unchanged(seq := visit.point())
+    at = seq if answer else _point_for_settings(visit.timeline, seq)
+    taken = _names_taken(visit.store)
+    name = name or _fresh_name(taken)
     settings = options.typed_settings([f"{setting}={value}"] if setting else [])
 
     def work(job: Reporter) -> None:
@@ -111,32 +95,31 @@ def fork(explorer: Explorer, form: Form) -> Redirect:
             db,
             name,
             branch=branch,
-            at=seq if answer else before,
+            at=at,
             answers={seq: answer} if answer else {},
             settings=settings,
             on_progress=job.progress,
         )
-        job.send(notes={Tip.of(db, name): run.notes})
-        if not suggested_end(end_of(db, branch), end_of(db, name)):
-            play_futures(db, branch, name, {}, job)
+        with opened(db, branch) as old, opened(db, name) as new:
+            job.send(notes={Tip.of(new): run.notes})
+            if not suggested_end(old.end(), new.end()):
+                play_futures(db, branch, name, {}, job)
 
     # If the work is cut short, its page must own up to the branch that it has made by then.
-    is_new = "once" in form and all(one.name != name for one in sim.branches(explorer.db))
-    back = form.way_back("/what-if", branch=branch, at=seq, making=name if is_new else None)
+    back = form.way_back("/what-if", branch=branch, at=seq, making=None if name in taken else name)
     then = url("/compare", a=branch, b=name)
-    return explorer.start(f"Playing out {name}", work, then=then, back=back)
+    return visit.explorer.start(f"Playing out {name}", work, then=then, back=back)
 
 
-def _ways_to_ask(explorer: Explorer, branch: str, error: str | None) -> str:
-    with opened(explorer.db, branch) as timeline:
-        last = len(timeline.history)
-        first = max(1, last - _LATEST)
-        lines = stories.with_all_answers(timeline, first, last)
-        told = {seq: line for line in lines for seq in line.answers}
-        latest = (_roll(one, timeline) for one in reversed([*attempts(timeline, first, last)]))
-        deciding = ((roll, told[roll.seq]) for roll in latest if roll.turns and roll.seq in told)
-        rolls, has_ended = list(islice(deciding, _OFFERED)), bool(timeline.end().clock.ended)
-    return explorer.page("what_if_start", branch, rolls=rolls, has_ended=has_ended, error=error)
+def _ways_to_ask(visit: Visit) -> str:
+    timeline, last = visit.timeline, visit.tip.events
+    first = max(1, last - _LATEST)
+    lines = stories.with_all_answers(timeline, first, last)
+    told = {seq: line for line in lines for seq in line.answers}
+    latest = (_roll(one, timeline) for one in reversed([*attempts(timeline, first, last)]))
+    deciding = ((roll, told[roll.seq]) for roll in latest if roll.turns and roll.seq in told)
+    rolls = list(islice(deciding, _OFFERED))
+    return visit.page("what_if_start", rolls=rolls, has_ended=bool(visit.end.clock.ended))
 
 
 def _roll(attempt: Attempt, timeline: Timeline) -> Roll:
@@ -170,19 +153,12 @@ def _span(dice: Dice) -> str | None:
     return f"{low:,} or more" if odds[low,] > _DWINDLED > odds[high,] else None
 
 
-def _names_taken(timeline: Timeline) -> set[str]:
-    return {*timeline.store.statuses.renamed(), *(one.name for one in timeline.store.branches())}
+def _names_taken(store: Store) -> set[str]:
+    return {*store.statuses.renamed(), *(one.name for one in store.branches())}
 
 
 def _fresh_name(taken: set[str]) -> str:
     return next(name for n in count(1) if (name := f"what-if-{n}") not in taken)
-
-
-def _event_in(explorer: Explorer, form: Form) -> int:
-    with opened(explorer.db, form.branch) as timeline:
-        seq = timeline.resolve(form.get("at", "end"))
-        form.require_unchanged(timeline.history, seq)
-    return seq
 
 
 def _point_for_settings(timeline: Timeline, seq: int) -> int:

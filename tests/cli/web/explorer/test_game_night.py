@@ -153,9 +153,8 @@ def test_a_designers_own_words_are_found_and_the_chance_is_from_here(here):
 
     def chance():
         with opened("t.db", "main") as timeline:
-            table = WebTable(timeline, Form(task="day"))
-            table.play()
-        return sum(islice(futures(*table.moment), 1000)) / 1000
+            asked = WebTable(timeline, Form(task="day")).play()
+        return sum(islice(futures(asked.half_step, asked.world), 1000)) / 1000
 
     # The orc hits 1 time in 3 and Ana 1 in 2, so on her turn she has (1/2) / (1 - 1/2 * 2/3).
     assert chance() == pytest.approx(2 / 3 * 3 / 4, abs=0.05)

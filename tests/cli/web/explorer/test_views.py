@@ -15,7 +15,9 @@ from forklore.cli.web.explorer.forms import Form
 from forklore.cli.web.explorer.routes import ROUTES
 from forklore.cli.web.explorer.state import Tip
 from forklore.cli.web.explorer.views import what_if
+from forklore.cli.web.explorer.visit import shown
 from forklore.events.errors import ForkloreError, Hinted
+from forklore.sim.campaign.stored.timeline import opened
 from support.campaigns import SMALL, records, scenario
 from support.explorer import Tab
 from support.scripts import FIGHT
@@ -73,15 +75,15 @@ def test_undo_in_a_stale_tab_removes_nothing(table):
 def test_a_bare_post_still_acts_each_time_and_redirects_as_it_did(table):
     record, undo = ROUTES["POST", "/record"], ROUTES["POST", "/undo"]
     for _ in range(3):
-        answer = record(table.explorer, Form({"action": "note", "arg.text": "again"}))
+        answer = shown(record, table.explorer, Form({"action": "note", "arg.text": "again"}))
         assert answer.to == "/record?branch=main&action=note"
-    assert undo(table.explorer, Form({})).to == "/record?branch=main"
+    assert shown(undo, table.explorer, Form({})).to == "/record?branch=main"
     assert notes() == ["again"] * 2
     table.go("/record", "POST", action="chance", **{"arg.odds": "1/2"})
     assert "Recorded chance: events 6 to 7." in table.text
     for idle in ({}, {"value": "3"}, {"answer": " "}):
         with pytest.raises(ForkloreError):
-            what_if.fork(table.explorer, Form(at="1", name="f", **idle))
+            shown(what_if.fork, table.explorer, Form(at="1", name="f", **idle))
 
 
 def test_a_refused_form_keeps_what_was_typed(table):
@@ -118,7 +120,7 @@ def test_a_cancelled_fork_is_announced_and_can_be_put_away(table, monkeypatch):
 
     monkeypatch.setattr(what_if, "play_futures", endless_futures)
     form = {"once": "1", "at": "1", "name": "f", "setting": "days", "value": "2"}
-    waiting = what_if.fork(table.explorer, Form(form))
+    waiting = shown(what_if.fork, table.explorer, Form(form))
     [started] = table.explorer.jobs.values()
     while started.job.share != 2:
         assert not started.job.wait(0.02)
@@ -350,7 +352,8 @@ def test_a_turning_point_and_its_dot_lead_to_its_own_sentence(here):
     sim.run(scenarios.load("tracker"), seed=3, db="t.db")
     tab = Tab(here / "t.db")
     found = sim.turning_points("t.db", runs=40, workers=1)
-    tab.explorer.turning_points[Tip.of(tab.explorer.db, "main")] = found
+    with opened("t.db", "main") as timeline:
+        tab.explorer.turning_points[Tip.of(timeline)] = found
     link = re.search(r'<li><a href="(.*?)">Day', tab.go("/").html)[1]
     assert f'href="{link}"' in tab.html.partition("<svg")[2].partition("</svg>")[0]
     for address in (html.unescape(link), f"/?at={found.points[0].seq}"):

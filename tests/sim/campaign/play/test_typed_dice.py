@@ -5,11 +5,9 @@ import io
 import pytest
 
 from forklore import scenarios, sim
-from forklore.cli.web.explorer.forms import Form
-from forklore.cli.web.explorer.state import Explorer
-from forklore.cli.web.explorer.views import record as record_form
 from forklore.events import ForkloreError
 from support.campaigns import scenario
+from support.explorer import Tab
 
 DB = "t.db"
 TABLE = """
@@ -113,9 +111,7 @@ def by_ledger(forklore, here, monkeypatch):
 
 
 def by_form(forklore, here, monkeypatch):
-    explorer = Explorer(here / DB)
-    record_form.record(explorer, Form(action="dare", dice="queen of hearts"))
-    return record_form.page(explorer, Form())
+    return Tab(here / DB).go("/record", "POST", action="dare", dice="queen of hearts").html
 
 
 def by_play(forklore, here, monkeypatch):
