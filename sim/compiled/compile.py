@@ -26,7 +26,8 @@ from forklore.sim.compiled.lowering.profile import profile
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
 from forklore.sim.compiled.lowering.samples import Sampling, sample
 from forklore.sim.compiled.systems import COMPILED
-from forklore.sim.compiled.wasm import emitted, kernel
+from forklore.sim.compiled.wasm.module import emitted
+from forklore.sim.compiled.wasm.primitives import kernel
 from forklore.sim.engine.chance.luck import name_key
 from forklore.sim.engine.core.system import System
 from forklore.sim.engine.core.world import World
@@ -71,7 +72,6 @@ class Compiled:
         constants = kernel().constants
         stack = constants["HEAP"] + 2 * constants["PAIRS"]
         room = {
-            "initial": sum(self._state_sizes.values()),
             **dict.fromkeys(("showing", "die_of", "attempts", "kept"), constants["TRAY"]),
             "run_start": 16,
             "progress": 1,
@@ -84,12 +84,13 @@ class Compiled:
         if program.records:
             room = {"notes": constants["NOTE"] * constants["NOTES"], **room}
             room["heap"] = constants["END_OF_RECORDS"]
-        sizes = self._state_sizes | {name: len(one) for name, one in self.tables.items()} | room
+        sizes = self._state_sizes | {"initial": sum(self._state_sizes.values())}
+        sizes |= {name: len(one) for name, one in self.tables.items()} | room
         self.at = dict(zip(sizes, accumulate(sizes.values(), initial=0), strict=False))
         own = (
             ("SLOTS", program.size),
             ("RUNS", RUNS),
-            ("STATE", room["initial"]),
+            ("STATE", sizes["initial"]),
             ("HAS_RULES", int(program.has_rules)),
             ("HAS_KERNELS", int(bool(program.records))),
             ("STACK", stack),
@@ -179,5 +180,5 @@ def _text(
         raise NotCompiled("it is too long")
     try:
         return emitted(source, dict(constants), dict(arrays), size, units)
-    except (IndentationError, RecursionError, MemoryError):
+    except (RecursionError, MemoryError):
         raise NotCompiled("it nests too deeply") from None

@@ -17,7 +17,7 @@ from forklore.sim.compiled.lowering.profile import CELLS_A_CALL
 from forklore.sim.compiled.lowering.program import NotCompiled
 from forklore.sim.compiled.lowering.samples import SAMPLED_RUNS
 from forklore.sim.compiled.start import RunStart
-from forklore.sim.compiled.wasm import kernel
+from forklore.sim.compiled.wasm.primitives import kernel
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.play.game import Progress
 

@@ -6,7 +6,7 @@ from typing import Any
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
 from forklore.sim.compiled.lowering.statements import kept_locals
 from forklore.sim.compiled.lowering.unrolled import PLAIN_POOL, STORED
-from forklore.sim.compiled.wasm import kernel
+from forklore.sim.compiled.wasm.primitives import kernel
 from forklore.sim.dice.arithmetic import Evaluator
 from forklore.sim.dice.dice import dice
 from forklore.sim.dice.syntax import Chain, Node, Pool, has_dice

@@ -53,7 +53,7 @@ def quotient(left: int, right: int) -> int:
 
 
 def restore(size: int) -> None:
-    """Copy the array `initial` over the state."""
+    """Copy the array `initial`, which comes straight after the state, over it."""
     raise NotImplementedError
 
 

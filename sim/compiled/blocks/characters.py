@@ -11,7 +11,7 @@ from forklore.sim.compiled.lowering.events import declare, emit
 from forklore.sim.compiled.lowering.expressions import Among, Scope, each_of
 from forklore.sim.compiled.lowering.lookups import Column, TextLists
 from forklore.sim.compiled.lowering.program import NotCompiled, Program, Reading
-from forklore.sim.compiled.wasm import kernel
+from forklore.sim.compiled.wasm.primitives import kernel
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.facts import PERSON, former

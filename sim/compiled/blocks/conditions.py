@@ -10,7 +10,7 @@ from forklore.sim.compiled.lowering.events import Words, declare, emit, settling
 from forklore.sim.compiled.lowering.lookups import TextLists
 from forklore.sim.compiled.lowering.program import NotCompiled, Program, Reading
 from forklore.sim.compiled.lowering.rolls import added_to
-from forklore.sim.compiled.wasm import kernel
+from forklore.sim.compiled.wasm.primitives import kernel
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.facts import PERSON
 from forklore.sim.engine.core.world import World

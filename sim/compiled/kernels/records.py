@@ -9,7 +9,7 @@ from typing import Any
 from forklore.sim.compiled.kernels.source import Field, Kind, Record, Root
 from forklore.sim.compiled.lowering.entries import unit_of
 from forklore.sim.compiled.lowering.program import NotCompiled, Numbering, Program, packed
-from forklore.sim.compiled.wasm import kernel
+from forklore.sim.compiled.wasm.primitives import kernel
 from forklore.sim.engine.core.world import CAST, World
 from forklore.sim.engine.language.formulas import Formula
 

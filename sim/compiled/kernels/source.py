@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from attrs import frozen
 
-from forklore.sim.compiled.wasm import kernel
+from forklore.sim.compiled.wasm.primitives import kernel
 
 _PRIMITIVES = "forklore.sim.kernel."
 

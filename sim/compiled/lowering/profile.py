@@ -6,7 +6,7 @@ from functools import partial
 
 from forklore.events.envelope import Event
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
-from forklore.sim.compiled.wasm import kernel
+from forklore.sim.compiled.wasm.primitives import kernel
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.actions import ROLES
 from forklore.sim.engine.core.facts import PERSON

@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
 from forklore.events.envelope import Event
-from forklore.sim.compiled.wasm import kernel
+from forklore.sim.compiled.wasm.primitives import kernel
 from forklore.sim.engine.core.actions import owner_of_names
 from forklore.sim.engine.core.world import CAST, World
 from forklore.sim.engine.loading.rulebook import Rulebook
@@ -113,7 +113,6 @@ class Program:
     def block(self, heading: str) -> Iterator[None]:
         self.line(f"{heading}:")
         self._indent += 1
-        self.line("pass")
         yield
         self._indent -= 1
 

@@ -12,7 +12,7 @@ from forklore.sim.compiled.lowering import rolls
 from forklore.sim.compiled.lowering.expressions import Scope, each_of, make_list
 from forklore.sim.compiled.lowering.program import NotCompiled
 from forklore.sim.compiled.lowering.rolls import Tray, Wanted
-from forklore.sim.compiled.wasm import kernel
+from forklore.sim.compiled.wasm.primitives import kernel
 from forklore.sim.dice.syntax import Chain, Group, If, Node, Pool, has_dice, walk
 from forklore.sim.engine.language.typed import form
 

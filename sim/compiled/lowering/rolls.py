@@ -17,7 +17,7 @@ from forklore.sim.compiled.lowering.expressions import (
     whole,
 )
 from forklore.sim.compiled.lowering.program import Exact, NotCompiled, Program
-from forklore.sim.compiled.wasm import kernel
+from forklore.sim.compiled.wasm.primitives import kernel
 from forklore.sim.dice.arithmetic import rounded_later
 from forklore.sim.dice.dice import Reading
 from forklore.sim.dice.kept import signs

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forklore.sim.compiled.runtime import Instance
-from forklore.sim.compiled.wasm import emitted, kernel
+from forklore.sim.compiled.wasm.module import emitted
+from forklore.sim.compiled.wasm.primitives import kernel
 from forklore.sim.dice.arithmetic import OPERATORS, round_half_up
 from forklore.sim.dice.syntax import MAX_NUMBER
 from forklore.sim.engine.chance import luck

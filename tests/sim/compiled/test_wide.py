@@ -7,7 +7,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from forklore.sim.compiled.runtime import Instance
-from forklore.sim.compiled.wasm import emitted, kernel
+from forklore.sim.compiled.wasm.module import emitted
+from forklore.sim.compiled.wasm.primitives import kernel
 from forklore.sim.dice.arithmetic import round_half_up
 
 SHARE = """

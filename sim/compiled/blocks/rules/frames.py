@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 from forklore.sim.compiled.blocks.rules.lineup import Lineup, signed
 from forklore.sim.compiled.lowering.program import NotCompiled
-from forklore.sim.compiled.wasm import kernel
+from forklore.sim.compiled.wasm.primitives import kernel
 from forklore.sim.engine.chance.luck import WITHIN, name_key, rules_key
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.clock import Frame
