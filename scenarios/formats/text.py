@@ -8,8 +8,6 @@ from pathlib import Path
 from stat import S_ISDIR, S_ISREG
 from typing import BinaryIO, NamedTuple
 
-import chardet
-
 from forklore.events.databases import is_sqlite
 from forklore.events.errors import ForkloreError
 from forklore.sim.engine.config.problems import ScenarioWarning
@@ -95,6 +93,8 @@ def _encoding(raw: bytes, among: tuple[str, ...] | None) -> str:
     accents = len(as_utf8) - len(as_utf8.encode("ascii", "ignore")) - stray
     if accents >= stray and b"\0" not in raw:
         return "UTF-8"
+    import chardet  # few files need it, and it is slow to load
+
     era = chardet.EncodingEra.MODERN_WEB
     found = chardet.detect(
         raw,

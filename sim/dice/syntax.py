@@ -107,12 +107,15 @@ class Call(Node):
     argument: Node
 
 
-def walk(node: Node) -> Iterator[Node]:
-    """The node and everything under it, in reading order."""
-    waiting = [node]
+def walk(*nodes: Node) -> Iterator[Node]:
+    """The nodes and everything under them, in reading order."""
+    waiting: list[Any] = [nodes]
     while waiting:
-        yield (node := waiting.pop())
-        waiting += reversed(node.children())
+        if type(part := waiting.pop()) is tuple:
+            waiting += part[::-1]
+        elif isinstance(part, Node):
+            yield part
+            waiting += astuple(part)[::-1]
 
 
 def rewritten(node: Node, change: Callable[[Node], Node]) -> Node:
@@ -129,7 +132,7 @@ def chained(operator: str, first: Node, *rest: Node) -> Node:
 
 
 def has_dice(node: Node) -> bool:
-    return any(isinstance(part, Pool) for part in walk(node))
+    return Pool in map(type, walk(node))
 
 
 def bounded(number: Any) -> Any:

@@ -75,7 +75,7 @@ class Slice:
                 kept: Any = (
                     rewritten(one, _as_odds) for one in self._kept(script.program.body, place)
                 )
-                script.program.set_body(tuple(kept))
+                script.program.body = tuple(kept)
         for entry in _changes(rules):
             if not self._is_needed(entry):
                 entry.arguments.formulas = {}

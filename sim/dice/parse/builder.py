@@ -66,7 +66,7 @@ class Builder(Transformer[Token, Node]):
 
     def chain(self, first: Node, *rest: Any) -> Node:
         operators = ("==" if token == "=" else token.lower() for token in rest[::2])
-        return Chain(first, tuple(zip(operators, rest[1::2], strict=True))) if rest else first
+        return Chain(first, tuple(zip(operators, rest[1::2], strict=True)))
 
     def negate(self, *parts: Any) -> Node:
         return Chain(parts[-1], (("!=" if len(parts) % 2 else "==", Number(0)),))

@@ -40,12 +40,19 @@ def notes(text: str) -> list[str]:
 
 
 def rounded_too_soon(text: str, tree: Node) -> Iterator[str]:
-    pairs = zip(walk(tree), walk(exactly(tree)), strict=True)
-    if any(_multiplies_a_quotient(node) and node != exact for node, exact in pairs):
+    if _loses_a_fraction(tree):
         yield (
             "each division rounds down before it is multiplied, so 1/2 would be 0; "
             f"write floor({text}) to round only at the end, or put floor() round the division"
         )
+
+
+def _loses_a_fraction(node: Node) -> bool:
+    """A pool needs whole numbers, so what is within it rounds by design."""
+    if isinstance(node, Pool):
+        return False
+    is_lost = _multiplies_a_quotient(node) and node != exactly(node)
+    return is_lost or any(map(_loses_a_fraction, node.children()))
 
 
 def _idle_modifiers(node: Pool | Group) -> Iterator[str]:

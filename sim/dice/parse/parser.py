@@ -11,6 +11,7 @@ from forklore.sim.dice.arithmetic import rounded_later
 from forklore.sim.dice.parse.advice import advice
 from forklore.sim.dice.parse.builder import GRAMMAR, TYPOGRAPHY, Builder, Unreadable
 from forklore.sim.dice.parse.chat_syntax import blanked
+from forklore.sim.dice.parse.grammars import parser_for
 from forklore.sim.dice.syntax import (
     MAX_DICE,
     MAX_NESTING,
@@ -34,7 +35,7 @@ _BY_ITSELF = r"""
 
 @cache
 def _parser() -> Lark:
-    return Lark(GRAMMAR + _BY_ITSELF, start="either", parser="lalr", transformer=Builder())
+    return parser_for(__file__, GRAMMAR + _BY_ITSELF, {"transformer": Builder()}, start="either")
 
 
 def quoted(text: str) -> str:

@@ -60,8 +60,9 @@ def settings_in(value: Any, place: str, field: Field) -> Iterator[tuple[str, Any
         yield place, *value.described()
     elif attrs.has(type(value)) and not isinstance(value, Custom):
         for key, own in fields_of(type(value)).items():
-            about = own.about._replace(starting=own.about.starting or field.about.starting)
-            yield from settings_in(getattr(value, key), join(place, key), own._replace(about=about))
+            if field.about.starting:
+                own = own._replace(about=own.about._replace(starting=True))
+            yield from settings_in(getattr(value, key), join(place, key), own)
     elif isinstance(value, Mapping) and value:
         each = Field(field.item_kind, REQUIRED, field.about._replace(default=None))
         for key, item in value.items():

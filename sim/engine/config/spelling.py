@@ -6,6 +6,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import Any
 
 from forklore.events.errors import suggest
@@ -17,6 +18,7 @@ _LABEL = re.compile(r"(?:\d+|(?<=[ _])[a-z]{1,2})$")
 _SHORT = 5
 
 
+@lru_cache(maxsize=4096)
 def normalised(word: str) -> str:
     """Sides, kinds and suits are not told apart by their letter case or their spaces."""
     return fold(" ".join(word.split()))
@@ -81,10 +83,11 @@ def unread_additions(
     warnings: Iterable[Problem],
 ) -> Iterator[Problem]:
     """The warnings about a key that a change has just made up, such as a stat that nobody had."""
-    known = {fold(path.rpartition(".")[2]) for path, _ in leaves(before)}
-    paths = (fold(path.strip()) for path in changes if is_new(path.strip(), before, things))
-    made_up = {path for path in paths if path.rpartition(".")[2] not in known}
-    return (warning for warning in warnings if fold(warning.place) in made_up)
+    added = {fold(path.strip()) for path in changes if is_new(path.strip(), before, things)}
+    for warning in (one for one in warnings if fold(one.place) in added):
+        ending = f".{fold(warning.place).rpartition('.')[2]}"
+        if not any(f".{fold(path)}".endswith(ending) for path, _ in leaves(before)):
+            yield warning
 
 
 def is_new(path: str, before: Mapping[str, Any], things: Collection[str]) -> bool:

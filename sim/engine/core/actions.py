@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import lru_cache
 from typing import (
     Annotated,
     Any,
@@ -83,6 +84,7 @@ class Home(NamedTuple):
 _HOME = re.compile(r"((?:(?:characters|templates)\.[^.]+\.)?actions\.([^.]+))\.?([^.]*)")
 
 
+@lru_cache(maxsize=4096)
 def home_of(place: str) -> Home | None:
     found = _HOME.match(place)
     return found and Home(*found.groups())

@@ -1,10 +1,11 @@
 """Expressions in a scenario, which may read the world by name and may roll dice."""
 
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property
-from typing import Any, ClassVar, Self
+from functools import cached_property, lru_cache
+from typing import Any, ClassVar, NamedTuple, Self
 
 from forklore.events.errors import ForkloreError
 from forklore.sim.dice.arithmetic import exactly, round_half_up
@@ -53,14 +54,7 @@ class Formula(Expression):
         self.data = data
         self.place = ""
         self.text = str(stored(data)).strip()
-        self._written, self.tree = _parsed(self.text)
-        self._indexed = [node for node in walk(self._written) if isinstance(node, Indexed)]
-        # Until it is bound, one word in brackets is taken for a label.
-        within = (
-            name for one in self._indexed for name in _names_in(one.index) if "." in name.path
-        )
-        self.names = list(dict.fromkeys([*_names_in(self.tree), *within]))
-        self.rolls = has_dice(self.tree)
+        self._written, self.tree, self._indexed, self.names, self.rolls = _parsed(self.text)
 
     @classmethod
     def of_data(cls, data: Any) -> Self:
@@ -263,8 +257,18 @@ class TextList(Custom, tuple[str, ...]):
         binder.later(lambda rules: rules.names.texts.note(self, place))
 
 
-def _parsed(text: str) -> tuple[Node, Node]:
-    """Its tree; and that again, as dice notation if it can be."""
+class _Parsed(NamedTuple):
+    """`tree` is the `written` one again, as dice notation if it can be."""
+
+    written: Node
+    tree: Node
+    indexed: Sequence[Indexed]
+    names: Sequence[Name]
+    rolls: bool
+
+
+@lru_cache(maxsize=4096)
+def _parsed(text: str) -> _Parsed:
     try:
         written = parse_formula(text)
         if notation := as_notation(written, lambda _: False):
@@ -273,7 +277,11 @@ def _parsed(text: str) -> tuple[Node, Node]:
             check_whole(notation)
     except (Mistake, DiceError) as error:
         raise DiceError(f"{quoted(text)}: {advised(text) or error}") from None
-    return written, notation or written
+    tree, indexed = notation or written, [one for one in walk(written) if isinstance(one, Indexed)]
+    # Until it is bound, one word in brackets is taken for a label.
+    within = (name for one in indexed for name in _names_in(one.index) if "." in name.path)
+    names = tuple(dict.fromkeys([*_names_in(tree), *within]))
+    return _Parsed(written, tree, indexed, names, has_dice(tree))
 
 
 def _names_in(node: Node) -> list[Name]:

@@ -31,9 +31,8 @@ class NamedRules(Rules, Protocol):
     systems: list[System[Any, Any]]
     names: "Names"
 
-    @property
-    def numbers(self) -> Mapping[str, int | Fraction]:
-        """The settings that an expression can read."""
+    def numbers(self, table: str = "", /) -> Mapping[str, int | Fraction]:
+        """The settings that an expression can read: at least all those of this table."""
 
     @property
     def dice(self) -> Mapping[str, Any]:
@@ -74,10 +73,22 @@ class Names:
             return fact
         return Fact(number.name, NUMBER, number.read, number.help, of)
 
+    @cached_property
+    def action_spellings(self) -> dict[str, str]:
+        """Each action's name, by the way that a script spells it."""
+        return {fold(name): name for name in self.actions}
+
     def built_in(self, action: str) -> dict[str, Action]:
         """By system. `system.name` reaches one even if the scenario has its own of that name."""
-        systems = self._rules.systems
-        return {one.name: its for one in systems for its in one.actions if its.name == action}
+        return self._built_in.get(action, {})
+
+    @cached_property
+    def _built_in(self) -> dict[str, dict[str, Action]]:
+        found = defaultdict[str, dict[str, Action]](dict)
+        for system in self._rules.systems:
+            for action in system.actions:
+                found[action.name][system.name] = action
+        return found
 
     def row(self, of: Kind | None, key: str) -> list[Fact]:
         """The facts `KEY[1]`, `KEY[2]` and so on, if there are any."""
@@ -116,8 +127,10 @@ class Names:
 
     def at_hand(self, key: str, place: str) -> Kind | None:
         """The kind of what a system gives the formula at this place, such as `roll.total`."""
-        kinds = (system.locals.run(self._rules, key, place) for system in self._rules.systems)
-        return next(filter(None, kinds), None)
+        for system in self._rules.systems:
+            if system.locals.is_set and (kind := system.locals.run(self._rules, key, place)):
+                return kind
+        return None
 
     def action_at(self, place: str) -> Action | None:
         """The scenario's own action that a place is in."""
@@ -141,5 +154,5 @@ class Names:
         people = [*ROLES, *(f"{CAST}.{actor}" for actor in islice(self.characters.values(), 50))]
         yield from people
         yield from (f"{who}.{name}" for who in people for name in self.names_of(PERSON))
-        yield from self._rules.numbers
+        yield from self._rules.numbers()
         yield from self._rules.dice

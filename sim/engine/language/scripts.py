@@ -27,7 +27,9 @@ from forklore.sim.engine.language.interpret.statements import Program, go_on, go
 from forklore.sim.engine.language.names import NamedRules
 from forklore.sim.engine.language.parse.parser import parse_script
 from forklore.sim.engine.language.parse.tree import Mistake
-from forklore.sim.engine.language.typed.form import TOO_DEEP, Invoke
+from forklore.sim.engine.language.typed.form import TOO_DEEP, Invoke, SetAtHand
+
+_NO_KEYS = EntryKeys()
 
 
 class Script(Custom):
@@ -43,6 +45,7 @@ class Script(Custom):
         self.given = frozenset(ROLES)
         self.program: Program | None = None
         self.returns: Kind | None = None
+        self.changes_at_hand: list[SetAtHand] = []
         self._is_checked = self._is_in_circle = False
         self._unbound: Callable[[NamedRules], None] | None = None
 
@@ -74,8 +77,7 @@ class Script(Custom):
         """Those that it calls itself."""
         if self.program is None:
             return (entry.action for entry in self.entries)
-        nodes = (node for statement in self.program.body for node in walk(statement))
-        return (node.action for node in nodes if isinstance(node, Invoke))
+        return (node.action for node in walk(*self.program.body) if isinstance(node, Invoke))
 
     def kind_returned(self, rules: NamedRules) -> Kind | None:
         """For a caller that is being checked, perhaps before this one or in the middle of it."""
@@ -145,10 +147,11 @@ class Script(Custom):
         binder.warnings += placed(checker.warnings)
         self.returns, self._is_checked = checker.returns, True
         if not checker.mistakes:
+            self.changes_at_hand = checker.changes_at_hand
             self.program = Program(body, self.place, self.data, rules)
             action = Action("script", self.program.play, "", {})
             arguments = Arguments(action, {}, self.place, binder)
-            self.entries.append(Entry(EntryKeys(), action, arguments, self.place, None))
+            self.entries.append(Entry(_NO_KEYS, action, arguments, self.place, None))
             self.entries[0].set_position(self.place, 0)
 
 

@@ -13,7 +13,7 @@ from forklore.events.json_text import from_json, to_json
 from forklore.events.values import FrozenMap, freeze
 from forklore.sim.engine.config.binder import Binder
 from forklore.sim.engine.config.converter import stored
-from forklore.sim.engine.config.kinds import Field
+from forklore.sim.engine.config.kinds import Field, fields_of
 from forklore.sim.engine.config.paths import NUMBERS, TOO_DEEP, fold, too_deep
 from forklore.sim.engine.config.problems import InvalidScenario, Problem, join, refuse, warn_of
 from forklore.sim.engine.config.settings import settings_in
@@ -28,7 +28,7 @@ from forklore.sim.engine.config.versions import (
 from forklore.sim.engine.core.actions import Action, Outcome
 from forklore.sim.engine.core.numbers import Value
 from forklore.sim.engine.core.watch import Watch
-from forklore.sim.engine.core.world import CAST, Addition, Cast, Rules, View, World
+from forklore.sim.engine.core.world import CAST, Addition, Cast, Rules, View, World, kept_with_rules
 from forklore.sim.engine.language.arguments import Arguments
 from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.engine.language.names import Names
@@ -53,6 +53,7 @@ from forklore.sim.engine.loading.measures.asked import NOTHING_ASKED, Asked
 from forklore.sim.engine.loading.measures.metrics import Metrics
 from forklore.sim.engine.loading.schedule import Schedule
 from forklore.sim.engine.loading.sections import read_sections, respell
+from forklore.sim.engine.loading.top_level import TopLevel
 
 
 class Rulebook:
@@ -156,17 +157,16 @@ class Rulebook:
     @cached_property
     def warnings(self) -> list[Problem]:
         found = (one for system in self.systems for one in system.warns.run(self))
-        programs = filter(None, (script.program for script in self.scripts.values()))
-        labels = only_said(one.statement for program in programs for one in program.instructions)
+        labels = only_said(one.program.body for one in self.scripts.values() if one.program)
         right = self.names.meaningful | labels
         slips = self.names.texts.slips(right, self.names.stats, self.templates.home)
         return self._at_home([*self._warnings, *found, *slips])
 
-    @cached_property
-    def numbers(self) -> dict[str, int | Fraction]:
-        """The settings that an expression can read."""
-        found = ((fold(path), value) for path, value, _ in self.each_setting())
-        return {path: value for path, value in found if isinstance(value, int | Fraction)}
+    @kept_with_rules
+    def numbers(self, table: str = "", /) -> dict[str, int | Fraction]:
+        """The settings that an expression can read: at least all those of this table."""
+        found = self.each_setting(table)
+        return {fold(path): value for path, value, _ in found if isinstance(value, int | Fraction)}
 
     @cached_property
     def dice(self) -> dict[str, Formula]:
@@ -180,13 +180,17 @@ class Rulebook:
         templates = {**self.templates.all, **self.templates.whole(TEMPLATES)}
         return self._sections.resolved() | ({TEMPLATES: templates} if templates else {})
 
-    def each_setting(self) -> Iterator[tuple[str, Any, Field]]:
-        """Every setting: its dotted path, its value, and its type and meaning."""
-        yield from settings_in(self.top_level, "", Field(Any))
+    def each_setting(self, table: str = "") -> Iterator[tuple[str, Any, Field]]:
+        """Every setting: its dotted path, its value, and its type and meaning.
+
+        Given a `table`'s folded name, it passes over the systems that have no setting in it.
+        """
+        if table in ("", *fields_of(TopLevel)):
+            yield from settings_in(self.top_level, "", Field(Any))
         for name, settings in self.settings.items():
-            if name != CAST:
+            if name != CAST and table in ("", fold(name)):
                 yield from settings_in(settings, name, Field(self.catalogue[name].settings_type))
-            else:
+            elif name == CAST and table in ("", CAST, TEMPLATES):
                 yield from self._sections.of_cast(self.templates, self._inherited)
 
     def changed(
@@ -240,7 +244,8 @@ class Rulebook:
         respell(data, self.data, self.catalogue)
         changed = Rulebook(data, self.catalogue, self.asked)
         things = self.things | changed.things
-        refuse(misspelt(changes, with_new_parents(before, changed.templates), things))
+        if any(misspelt(changes, before, things)):  # unless the thing has just been inherited
+            refuse(misspelt(changes, with_new_parents(before, changed.templates), things))
         known = self.things | {one for one in things if one.startswith(f"{TEMPLATES}.")}
         refuse(() if at_table else unread_additions(changes, before, known, changed.warnings))
         return changed

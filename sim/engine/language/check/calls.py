@@ -78,7 +78,7 @@ def invoked(checker: Checker, call: tree.Applied, into: Into) -> form.Invoke:
 def _action(checker: Checker, call: tree.Applied) -> tuple[Action, Node | None]:
     """`ana.check()`, `mutation.check()` or `ana.mutation.check()`."""
     rules, (*before, last) = checker.rules, call.path.path.split(".")
-    spellings = {fold(name): name for name in rules.names.actions}
+    spellings = rules.names.action_spellings
     name = spellings.get(fold(last), last.replace("_", "-"))
     homes = [*dict(rules.names.actions.get(name, ())), *rules.names.built_in(name)]
     systems = {fold(system): system for system in homes}

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from forklore.events.errors import suggest
 from forklore.events.values import replace
-from forklore.sim.dice.arithmetic import EXACTLY, FUNCTIONS, SETTLED_BY
+from forklore.sim.dice.arithmetic import COMPARISONS, EXACTLY, FUNCTIONS, SETTLED_BY
 from forklore.sim.dice.parse.mistakes import mistakes, notes, rounded_too_soon
 from forklore.sim.dice.parse.parser import check_dice
 from forklore.sim.dice.syntax import (
@@ -64,13 +65,12 @@ class Checker(Context):
         dice = with_holes(node)
         text = _LINE_END.sub(lambda found: " " * len(found[0]), self.text[start:end])
         try:
-            template = Template(text, dice, start, digits=self.language > FIRST)
-            check_dice(template.tree)
+            template, refused, noted = _template(text, dice, start, self.language > FIRST)
         except DiceError as error:
             raise Mistake(str(error), start) from None
-        for cause in mistakes(text, dice):
+        for cause in refused:
             self.refuse(cause, node)
-        for note in notes(text):
+        for note in noted:
             self.warn(note, node)
         return form.DiceRoll(ROLL, template, tuple(holes), self.occasion())
 
@@ -139,9 +139,7 @@ class Checker(Context):
 
     def _chain(self, chain: Chain, written: Node) -> Node:
         sign, operands = chain.rest[0][0], chain.children()
-        if cause := expressions.quotient_against_decimal(chain):
-            self.refuse(cause, written)
-        if cause := expressions.local_against_share(chain, self.variables):
+        if sign in COMPARISONS and (cause := expressions.rounded_away(chain, self.variables)):
             self.refuse(cause, written)
         if sign in ("*", "/"):
             whole = self.written(written).strip("'") or "..."
@@ -209,6 +207,16 @@ class Checker(Context):
                 f"among the kept dice, write count({die} in {dice} if {die} == {wanted})"
             )
         return paths.reading(self, roll, face.value, start_of(owner))
+
+
+@lru_cache(maxsize=4096)
+def _template(
+    text: str, dice: Node, start: int, digits: bool
+) -> tuple[Template, list[str], list[str]]:
+    """With its mistakes and notes. A scenario's variants share it, and so the odds of its dice."""
+    template = Template(text, dice, start, digits)
+    check_dice(template.tree)
+    return template, mistakes(text, dice), notes(text)
 
 
 def owner_of(call: tree.Applied) -> Node:

@@ -72,13 +72,13 @@ def _of_world(context: Context, key: str, parts: list[str]) -> tuple[Node, int] 
         if parts[0] not in context.given:
             raise Mistake(f"there is no {parts[0]} here; name someone, as in characters.NAME")
         return AtHand(PERSON, parts[0]), 1
-    if key not in names.gauges and not is_trait and key in rules.numbers:
+    if key not in names.gauges and not is_trait and key in (numbers := rules.numbers(parts[0])):
         names.read.add(parts[-1])
-        return Number(rules.numbers[key]), len(parts)
+        return Number(numbers[key]), len(parts)
     if dice := rules.dice.get(".".join(parts[:2])):
         template = Template(dice.text, dice.tree, digits=True)
         return DiceRoll(ROLL, template, (), context.occasion(parts[1])), 2
-    for taken in (2, 1):  # `event.holder.hp`, and `card.cost`
+    for taken in range(min(2, len(parts) - 1), 0, -1):  # `event.holder.hp`, and `card.cost`
         if kind := names.at_hand(start := ".".join(parts[:taken]), context.place):
             return AtHand(kind, start), taken
     if row := _row(context, None, None, key):

@@ -53,6 +53,7 @@ class ScriptChecker(Checker):
         self.given = given
         self.mistakes: list[Mistake] = []
         self.returns: Kind | None = None
+        self.changes_at_hand: list[form.SetAtHand] = []
         self._purposes = Purposes(rules, place, text)
         self._name = ""
         self._loops: tuple[int, ...] = ()
@@ -69,7 +70,7 @@ class ScriptChecker(Checker):
 
     def action(self, call: tree.Applied) -> Node:
         is_every = call.owner is None and fold(call.path.path) == "every"
-        if is_every and "every" not in map(fold, self.rules.names.actions):
+        if is_every and "every" not in self.rules.names.action_spellings:
             return every(self, call)
         return invoked(self, call, self._into)
 
@@ -149,7 +150,8 @@ class ScriptChecker(Checker):
                 value = self.of_kind(written, held.kind)
             else:
                 value = chained(sign[0], self.fitted(held, NUMBER, Number(0)), self.number(written))
-        return form.SetAtHand(at, held.name, self._whole(value, written))
+        self.changes_at_hand.append(form.SetAtHand(at, held.name, self._whole(value, written)))
+        return self.changes_at_hand[-1]
 
     def _is_new(self, key: str) -> bool:
         ends = (fold(name).rpartition(".")[2] for name in self.rules.names.all())
@@ -190,7 +192,7 @@ class ScriptChecker(Checker):
         return value
 
     def _do(self, at: int, written: Node) -> Block:
-        if isinstance(written, Name) and fold(written.path) in map(fold, self.rules.names.actions):
+        if isinstance(written, Name) and fold(written.path) in self.rules.names.action_spellings:
             raise Mistake(f"an action needs its brackets: {written.path}()")
         with self._into("do", is_named=False):
             value = self.value(written)
@@ -256,7 +258,8 @@ class ScriptChecker(Checker):
             (self._heading("if", self.truth, condition, at), self.block(lines))
             for condition, lines in zip(arms[::2], arms[1::2], strict=True)
         )
-        self._warn_of_order(arms[::2], [condition for condition, _ in checked])
+        if checked[1:]:
+            self._warn_of_order(arms[::2], [condition for condition, _ in checked])
         return (form.Branch(at, checked, self.block(otherwise or [])),)
 
     def _warn_of_order(self, written: list[Node], checked: list[Node]) -> None:

@@ -45,17 +45,24 @@ _Play: TypeAlias = Callable[[Step, Env], int | _Exit | None]
 
 
 class Program:
+    """Its `body` can be replaced only before its `instructions` are first asked for."""
+
     def __init__(self, body: form.Block, place: str, text: str, rules: NamedRules) -> None:
         self._place = place
         self._text = text
         self._card_name = rules.names.fact(CARD, "name")
-        self.set_body(body)
-
-    def set_body(self, body: form.Block) -> None:
-        """Play this from now on. Another body can be given only before anything is played."""
         self.body = body
-        self.instructions = flattened(body)
-        self._plays = [self._instruction(at, one) for at, one in enumerate(self.instructions)]
+
+    @cached_property
+    def instructions(self) -> list[Instruction]:
+        """Made when first needed, since a fight plays few of a bestiary's scripts."""
+        # Their rolls go by identity, so threads that race to make them must agree on one list.
+        made: list[Instruction] = vars(self).setdefault("instructions", flattened(self.body))
+        return made
+
+    @cached_property
+    def _plays(self) -> list[_Play]:
+        return [self._instruction(at, one) for at, one in enumerate(self.instructions)]
 
     @property
     def shape(self) -> object:

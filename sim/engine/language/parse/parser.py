@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
@@ -12,12 +12,13 @@ from lark.lark import PostLex
 from forklore.sim.dice.arithmetic import FUNCTIONS
 from forklore.sim.dice.parse.builder import GRAMMAR, TYPOGRAPHY, Builder, Unreadable
 from forklore.sim.dice.parse.chat_syntax import blanked
+from forklore.sim.dice.parse.grammars import parser_for
 from forklore.sim.dice.parse.parser import MAX_LENGTH, advised, quoted
 from forklore.sim.dice.syntax import MAX_NESTING, Name, Node, Number
 from forklore.sim.engine.language.parse import tree
 from forklore.sim.engine.language.parse.tree import At, Line, Mistake
 
-_SCRIPT_GRAMMAR = files(__package__).joinpath("script.lark").read_text("utf-8")
+_SCRIPT_GRAMMAR = Path(__file__).with_name("script.lark").read_text("utf-8")
 KEYWORDS = frozenset(re.findall(r'"(\w+)"', _SCRIPT_GRAMMAR))
 """Every word that the grammar quotes."""
 _OPEN_A_BLOCK = re.findall(r'"(\w+)"(?! either\])(?=.*":")', _SCRIPT_GRAMMAR)
@@ -65,7 +66,7 @@ _ADVICE = [
 ]
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def parse_script(text: str) -> list[Line]:
     lines: list[Line] = _parse(text, "script", 0)
     return lines
@@ -79,7 +80,6 @@ def parse_expression(text: str, offset: int = 0) -> Node:
     return node
 
 
-@lru_cache(maxsize=4096)
 def parse_formula(text: str) -> Node:
     """A setting's expression, which may also have a chat's spellings, labels, and = to compare."""
     node: Node = _parse(re.sub(r"\s", " ", blanked(text, keeps_lists=True)), "formula", 0)
@@ -116,7 +116,7 @@ def _parse(text: str, start: str, offset: int) -> Any:
 def _read(source: str, start: str) -> Tree[Token]:
     reader = _parser().parse_interactive(source, start)
     for token in reader.iter_parse():
-        if token == "=":
+        if token.value == "=":
             token.type = "COMPARE" if start == "formula" else "ASSIGN"
     parsed: Tree[Token] = reader.feed_eof()  # type: ignore[no-untyped-call]
     return parsed
@@ -158,11 +158,11 @@ def _advice(line: str, token: str) -> str:
 
 @cache
 def _parser() -> Lark:
-    return Lark(
+    return parser_for(
+        __file__,
         GRAMMAR + _SCRIPT_GRAMMAR,
+        {"postlex": _Indentation()},
         start=["script", "expression", "formula"],
-        parser="lalr",
-        postlex=_Indentation(),
         propagate_positions=True,
     )
 
@@ -176,7 +176,7 @@ class _Indentation(PostLex):
         levels, brackets, colon, has_lines = [0], 0, None, False
         for token in stream:
             at = (token.start_pos or 0) - 1
-            brackets = max(0, brackets + (token in _OPENING) - (token in _CLOSING))
+            brackets = max(0, brackets + (token.value in _OPENING) - (token.value in _CLOSING))
             has_lines |= token.type == "_NL"
             if brackets + len(levels) * has_lines > MAX_NESTING:
                 what = "blocks and brackets" if has_lines else "brackets"
@@ -186,7 +186,7 @@ class _Indentation(PostLex):
             elif not brackets:
                 yield token
                 yield from self._to_level(levels, token, colon)
-            colon = at if token == ":" else None
+            colon = at if token.value == ":" else None
 
     def _to_level(self, levels: list[int], newline: Token, colon: int | None) -> Iterator[Token]:
         level, at = len(newline.rpartition("\n")[2].expandtabs(4)), newline.end_pos or 0

@@ -23,7 +23,7 @@ class At(Node):
 
 
 def bare(node: Node) -> Node:
-    return node.node if isinstance(node, At) else node
+    return node.node if type(node) is At else node
 
 
 def start_of(node: Node) -> int | None:

@@ -28,7 +28,7 @@ TOO_DEEP = "its actions, blocks and brackets together nest too deep"
 
 
 def kind_of(node: Node) -> Kind:
-    return kind_of(node.then) if isinstance(node, If) else getattr(node, "kind", NUMBER)
+    return kind_of(node.then) if type(node) is If else getattr(node, "kind", NUMBER)
 
 
 class Constant(Node):
@@ -304,14 +304,14 @@ class End(Statement):
 def has_effects(node: Node) -> bool:
     """Whether working it out takes luck, a choice or an action."""
     return any(
-        isinstance(part, DiceRoll | StatRoll | Choose | Invoke)
-        or (isinstance(part, Select) and part.how in ("random", "choose"))
+        type(part) in (DiceRoll, StatRoll, Choose, Invoke)
+        or (type(part) is Select and part.how in ("random", "choose"))
         for part in walk(node)
     )
 
 
 def calls_action(node: Node) -> bool:
-    return any(isinstance(part, Invoke) for part in walk(node))
+    return Invoke in map(type, walk(node))
 
 
 def is_fractional(node: Node) -> bool:

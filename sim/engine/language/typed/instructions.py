@@ -160,8 +160,8 @@ def _find_live(instructions: list[Instruction]) -> None:
         has_grown = False
         for number, one in reversed(list(enumerate(instructions))):
             one.live = frozenset().union(*(needed[to] for to in following(number, one)))
-            kept = (local for local in one.live if not _writes(one.statement, local))
-            before, needed[number] = needed[number], reads[number].union(kept)
+            kept = one.live - _written(one.statement, one.live)
+            before, needed[number] = needed[number], reads[number] | kept
             has_grown |= needed[number] != before
 
 
@@ -184,13 +184,13 @@ def _reads(statement: Statement) -> Iterator[Local]:
     yield from (part for part in parts if isinstance(part, Local) and part.name not in own)
 
 
-def _writes(statement: Statement, local: Local) -> bool:
-    name, _, reading = local.name.partition(".")
+def _written(statement: Statement, among: frozenset[Local]) -> set[Local]:
     match statement:
-        case form.Set(_, written, _):
-            return local.name == written.name
-        case form.SetRoll():
-            return name == statement.name
-        case form.Reroll():
-            return name == statement.name and reading in ("", "natural", "dice", "sum")
-    return False
+        case form.Set(_, written):
+            return {one for one in among if one.name == written.name}
+        case form.SetRoll(_, name):
+            return {one for one in among if one.name.partition(".")[0] == name}
+        case form.Reroll(_, name):
+            anew = (name, f"{name}.natural", f"{name}.dice", f"{name}.sum")
+            return {one for one in among if one.name in anew}
+    return set()

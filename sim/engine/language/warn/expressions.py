@@ -4,7 +4,7 @@ from collections.abc import Collection
 from fractions import Fraction
 from itertools import permutations
 
-from forklore.sim.dice.arithmetic import COMPARISONS, Evaluator
+from forklore.sim.dice.arithmetic import Evaluator
 from forklore.sim.dice.syntax import Chain, DiceError, Name, Node, Number, Value
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.language.parse.tree import Not, bare, conjuncts
@@ -13,19 +13,14 @@ _ROUNDS = "division rounds down here"
 _AS_PERCENT = "multiply first, as in 100 * x.hp / x.max_hp"
 
 
-def quotient_against_decimal(chain: Chain) -> str | None:
-    sides = chain.children()
-    is_comparison = chain.rest[0][0] in COMPARISONS
-    if is_comparison and any(_is_decimal(a) and _is_quotient(b) for a, b in permutations(sides, 2)):
-        return f"{_ROUNDS}, so it cannot be compared with a decimal; {_AS_PERCENT} < 50"
-    return None
-
-
-def local_against_share(chain: Chain, locals_: Collection[str]) -> str | None:
-    """`share < 0.5`, after `let share = x.hp / x.max_hp`."""
-    pairs = permutations(map(bare, chain.children()), 2) if chain.rest[0][0] in COMPARISONS else ()
-    for local, other in pairs:
-        is_local = isinstance(local, Name) and fold(local.path) in locals_
+def rounded_away(comparison: Chain, locals_: Collection[str]) -> str | None:
+    """`x.hp / x.max_hp < 0.5`, or `share < 0.5` where that is a local."""
+    for one, other in permutations(map(bare, comparison.children()), 2):
+        if not _is_decimal(other):
+            continue
+        if _is_quotient(one):
+            return f"{_ROUNDS}, so it cannot be compared with a decimal; {_AS_PERCENT} < 50"
+        is_local = isinstance(one, Name) and fold(one.path) in locals_
         if is_local and 0 < (written_number(other) or 0) < 1:
             return (
                 f"a local holds a whole number, never a share; {_AS_PERCENT}, and compare with 50"

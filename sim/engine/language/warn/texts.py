@@ -1,7 +1,8 @@
 """Finding a text that is most likely a slip for another, such as "fier" for "fire"."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import chain
 
 from forklore.sim.dice.syntax import walk
 from forklore.sim.engine.config.paths import fold
@@ -49,15 +50,16 @@ class Texts:
                 trusted.append(text)
 
 
-def only_said(statements: Iterable[form.Statement]) -> set[str]:
+def only_said(scripts: Iterable[form.Block]) -> set[str]:
     """Texts given for an argument that is only ever said, such as a weapon's name. Any will do."""
-    read, given = set[str](), defaultdict[str, set[str]](set)
-    said = set[str]()
-    for statement in statements:
-        for node in walk(statement):
-            if isinstance(node, form.AtHand):
-                (said if isinstance(statement, form.Say) else read).add(node.name)
-            for name, value in node.computed if isinstance(node, form.Invoke) else ():
+    unsaid, given = Counter[str](), defaultdict[str, set[str]](set)
+    for node in walk(*chain(*scripts)):
+        if type(node) is form.AtHand:
+            unsaid[node.name] += 1
+        elif type(node) is form.Say:
+            unsaid.subtract(one.name for one in walk(node) if isinstance(one, form.AtHand))
+        elif type(node) is form.Invoke:
+            for name, value in node.computed:
                 if isinstance(value, form.Constant):
                     given[f"args.{fold(name)}"].add(value.value)
-    return {text for name in said - read for text in given[name]}
+    return {text for name, uses in unsaid.items() if not uses for text in given[name]}

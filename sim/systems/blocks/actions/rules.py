@@ -163,8 +163,12 @@ def _listed(rules: Rules, place: str) -> list[str]:
 
 @house.locals
 def _knows(rules: Rules, name: str, place: str) -> Kind | None:
-    home, action = home_of(place), Rulebook.of(rules).names.action_at(place)
-    if not (home and action) or home.part == "takes":
+    home = home_of(place) if name.startswith(("args.", "roll.")) else None
+    if (
+        not home
+        or home.part == "takes"
+        or not (action := Rulebook.of(rules).names.action_at(place))
+    ):
         return None
     for argument, field in action.parameters.items():
         if name == f"args.{fold(argument)}":

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 
-from forklore.sim.dice.syntax import walk
 from forklore.sim.engine.core.facts import Kind, a
 from forklore.sim.engine.kit import (
     Problem,
     Rulebook,
     Rules,
 )
-from forklore.sim.engine.language.typed.form import SetAtHand
 from forklore.sim.systems.blocks.actions.parameters import in_full
 from forklore.sim.systems.blocks.actions.rules import table_at
 from forklore.sim.systems.blocks.actions.settings import HouseAction, house, tables_of
@@ -50,9 +48,8 @@ def _check_table(action: HouseAction) -> Iterator[Problem]:
 def _lost_changes(rules: Rules) -> Iterator[Problem]:
     """A change to an argument lasts as long as its script, so no other may follow."""
     for place, script in rules.scripts.items():
-        if script.program and (action := table_at(rules, place)) and script not in action.endings:
-            nodes = (node for statement in script.program.body for node in walk(statement))
-            for change in (node for node in nodes if isinstance(node, SetAtHand)):
+        for change in script.changes_at_hand:
+            if (action := table_at(rules, place)) and script not in action.endings:
                 cause = "an argument can be changed only in the script that ends its action"
                 yield Problem.in_script(place, cause, script.data, change.at)
 

@@ -9,6 +9,7 @@ from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.spelling import edit_distance, is_near, normalised, one_spelling
 from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.story import listed
+from forklore.sim.engine.core.world import kept_with_rules
 from forklore.sim.engine.kit import Problem, Rulebook, Rules
 from forklore.sim.engine.loading.inheritance.templates import UNREAD
 from forklore.sim.systems.blocks.characters.state import Character, characters
@@ -98,9 +99,10 @@ def _named(rules: Rulebook) -> set[str]:
     return {name.removeprefix("sides.").partition(".")[0] for name in rules.names.read}
 
 
+@kept_with_rules
 def stats_read(rules: Rules) -> set[str]:
     """A system's code reads the stats that its settings or an entry name, so any text counts."""
-    return Rulebook.of(rules).names.read | set(map(fold, _texts_in(rules.data)))
+    return Rulebook.of(rules).names.read | set(map(fold, {*_texts_in(rules.data)}))
 
 
 def _unread_stats(rules: Rules) -> Iterator[Problem]:

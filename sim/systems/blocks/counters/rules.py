@@ -98,7 +98,7 @@ def _goes_by_kind(rules: Rules, counter: Counter) -> bool:
     stats -= {f"actor.{fold(name)}" for name in (*formula_stats(rules), *rules.stat_additions)}
     formulas = filter(None, (counter.reset, counter.min, counter.max))
     read = {fold(name.path) for formula in formulas for name in formula.names} - stats
-    return read <= Rulebook.of(rules).numbers.keys() - Rulebook.of(rules).names.gauges.keys()
+    return read <= Rulebook.of(rules).numbers().keys() - Rulebook.of(rules).names.gauges.keys()
 
 
 def _set(step: Step, key: str, owner: str, wanted: int) -> Outcome:

@@ -54,7 +54,7 @@ class Watched(NamedTuple):
 def action_named(rules: Rules, written: str) -> Watched:
     """As an entry names it, or as a script does."""
     book, (system, dot, short) = Rulebook.of(rules), written.rpartition(".")
-    spelt = {fold(name): name for name in book.names.actions}.get(fold(short), short)
+    spelt = book.names.action_spellings.get(fold(short), short)
     action = book.action(system + dot + spelt)
     if action.for_people:
         raise ForkloreError(f"'{action.name}' runs the campaign itself, so no rule can reach it")
@@ -83,7 +83,7 @@ def event_named(rules: Rules, name: str) -> type[Event]:
     catalogue = Rulebook.of(rules).catalogue
     if homes := [f"[{one}]" for one in catalogue if name in _events_of([catalogue[one]])]:
         raise ForkloreError(f"the event '{name}' needs the table {' or '.join(homes)}")
-    if fold(name) in map(fold, Rulebook.of(rules).names.actions):
+    if fold(name) in Rulebook.of(rules).names.action_spellings:
         raise ForkloreError(f"'{name}' is an action, and no event; write after = \"{name}\"")
     raise ForkloreError(f"there is no event '{name}'{suggest(name, known)}")
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from forklore.sim.engine.core.facts import NUMBER, a
 from forklore.sim.engine.kit import ForkloreError, Problem, Rules
-from forklore.sim.engine.language.typed import form
 from forklore.sim.systems.blocks.rules.names import RESULT
 from forklore.sim.systems.blocks.rules.rule import Rule
 from forklore.sim.systems.blocks.rules.settings import by_place, rule_at, triggers
@@ -27,16 +26,15 @@ def _check(rules: Rules) -> Iterator[Problem]:
 def _idle_changes(rules: Rules) -> Iterator[Problem]:
     """Nothing would come of them, since they are made too late, or by a script within the rule."""
     for place, script in rules.scripts.items():
-        if script.program and (rule := rule_at(rules, place)):
-            for one in script.program.instructions:
-                if isinstance(change := one.statement, form.SetAtHand):
-                    if change.name != RESULT and rule.before is None:
-                        cause = "only a rule that plays 'before' an action can change its args"
-                    elif script is not rule.do:
-                        cause = f"only the rule's own 'do' can change {change.name}"
-                    else:
-                        continue
-                    yield Problem.in_script(place, cause, script.data, change.at)
+        if script.changes_at_hand and (rule := rule_at(rules, place)):
+            for change in script.changes_at_hand:
+                if change.name != RESULT and rule.before is None:
+                    cause = "only a rule that plays 'before' an action can change its args"
+                elif script is not rule.do:
+                    cause = f"only the rule's own 'do' can change {change.name}"
+                else:
+                    continue
+                yield Problem.in_script(place, cause, script.data, change.at)
 
 
 def _of_action(rules: Rules, rule: Rule) -> Iterator[Problem]:
