@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from os import PathLike
+from os.path import relpath
 from pathlib import Path
 from types import UnionType
 from typing import Any, Literal, get_args
@@ -151,13 +152,22 @@ def with_files_of(text: str, data: Mapping[str, Any], source: Path, target: Path
         return text
     document: Any = tomlkit.parse(text)
 
-    def in_full(file: str) -> str:
-        return table_path(source, file).resolve().as_posix()
+    def from_there(file: str) -> str:
+        """It stays relative, so that it names no folder of this machine, and works on another."""
+        if table_path(Path(), file).is_absolute():
+            return file
+        try:
+            found = relpath(table_path(source, file).resolve(), target.resolve())
+        except ValueError:
+            raise ForkloreError(
+                f"a copy on another drive could not find {file}; write it on the same one"
+            ) from None
+        return Path(found).as_posix()
 
     for key, file in files.items():
-        document["tables"][key]["file"] = in_full(file)
+        document["tables"][key]["file"] = from_there(file)
     if has_paths:
-        document[INCLUDE] = [one if built_in(one) else in_full(one) for one in included]
+        document[INCLUDE] = [one if built_in(one) else from_there(one) for one in included]
     return tomlkit.dumps(document)
 
 

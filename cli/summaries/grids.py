@@ -1,6 +1,6 @@
 """Results laid out as tables, for the terminal and for pages alike."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from math import isclose
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -75,6 +75,22 @@ def pooled(one: "Summary | Distribution | Figure") -> "Pooled | None":
     return one.pooled if one.pooled and not isclose(one.pooled.mean, one.mean) else None
 
 
+def leading_name(name: str, figures: Iterable["Summary | Distribution | Figure | None"]) -> str:
+    """That of a metric's leading figures. A rate's says which average they are."""
+    known = [one for one in figures if one]
+    if any(map(pooled, known)):
+        return f"{name} {POOLED}"
+    return f"{name} {MEAN_RUN}" if any(one.unpooled for one in known) else name
+
+
+def mean_name(name: str, one: "Summary | Distribution") -> str:
+    return f"{name} {MEAN_RUN}" if pooled(one) or one.unpooled else name
+
+
+def averaged(name: str, found: "sim.Playtest | sim.Explanation") -> str:
+    return f"{name} ({found.average})" if found.average else name
+
+
 def of_simulation(found: "sim.Simulation", chances: Collection[str] = ()) -> Grid:
     """The means of those that are known to be `chances` are percentages."""
     rows: list[Sequence[object]] = []
@@ -85,8 +101,7 @@ def of_simulation(found: "sim.Simulation", chances: Collection[str] = ()) -> Gri
         if s:
             is_constant = s.min == s.max and s.runs > 1
             figure = mean(s.mean, name in chances), bounds(s.ci, name in chances, is_constant)
-            label = f"{name} {MEAN_RUN}" if rate else name
-            rows.append((label, *figure, s.sd, s.min, s.p5, s.p50, s.p95, s.max))
+            rows.append((mean_name(name, s), *figure, s.sd, s.min, s.p5, s.p50, s.p95, s.max))
     return Grid(("metric", "mean", "95% interval", "sd", "min", "p5", "p50", "p95", "max"), rows)
 
 
@@ -102,7 +117,7 @@ def contrasts(metrics: Mapping[str, "Contrast"]) -> Iterator[tuple[str, str, "Si
             yield name, f"{name} {POOLED}", rates
             yield name, f"{name} {MEAN_RUN}", one
         else:
-            yield name, name, one
+            yield name, f"{name} {MEAN_RUN}" if one.unpooled else name, one
 
 
 def is_clear(change: "Sides") -> bool:
@@ -129,8 +144,7 @@ def in_order(found: "sim.Sweep") -> list["SweepPoint"]:
 
 def swept(found: "sim.Sweep") -> str:
     """The name of the figure that it ranks by."""
-    figures = (point.metrics[found.metric] for point in in_order(found))
-    return f"{found.metric} {POOLED}" if any(map(pooled, figures)) else found.metric
+    return leading_name(found.metric, (point.metrics[found.metric] for point in in_order(found)))
 
 
 def swept_bounds(one: "Figure", is_chance: bool) -> str:
@@ -138,7 +152,7 @@ def swept_bounds(one: "Figure", is_chance: bool) -> str:
 
 
 def of_sweep(found: "sim.Sweep", is_chance: bool = False) -> Grid:
-    has_both = (ranked_by := swept(found)) != found.metric
+    has_both = (ranked_by := swept(found)).endswith(POOLED)
     rows = [
         (
             *point.settings.values(),

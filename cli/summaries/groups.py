@@ -29,33 +29,25 @@ def met_in_endings(given: str, met: "solve.Share") -> str:
 
 def of_runs(by: str, groups: Sequence["simulate.Group"], main: str) -> Grid:
     """The first metric has its interval."""
-    first, *others = _telling(by, [one.metrics for one in groups], main)[:_MEANS]
+    names, headers = _telling(by, [one.metrics for one in groups], main)
     rows = []
     for group in groups:
-        lead, bounds = group.metrics[first], ""
-        if lead:
-            bounds = grids.interval(lead.ci, False)
-        means = (
-            _mean(group.metrics, first),
-            bounds,
-            *(_mean(group.metrics, one) for one in others),
-        )
+        first, *others = (_mean(group.metrics, name) for name in names)
+        lead = group.metrics[names[0]]
+        bounds = output.interval((grids.pooled(lead) or lead).ci) if lead else ""
         share = output.percent(group.share), f"{group.runs:,}"
-        rows.append((_value(group.value), *share, *means, str(group.seed)))
-    return Grid((by, "share", "runs", f"mean {first}", "95% interval", *others, "a seed"), rows)
+        rows.append((_value(group.value), *share, first, bounds, *others, str(group.seed)))
+    figures = _headed(names[0], headers[0]), "95% interval", *headers[1:]
+    return Grid((by, "share", "runs", *figures, "a seed"), rows)
 
 
 def of_endings(by: str, groups: Sequence["solve.Group"], main: str | None) -> Grid:
-    shown = _telling(by, [one.metrics for one in groups], main)[:_MEANS]
+    names, headers = _telling(by, [one.metrics for one in groups], main)
     rows = [
-        (
-            _value(one.value),
-            output.percent(one.share),
-            *(_mean(one.metrics, name, 6) for name in shown),
-        )
+        (_value(one.value), output.percent(one.share), *(_mean(one.metrics, n, 6) for n in names))
         for one in groups
     ]
-    return Grid((by, "chance", *(f"mean {name}" for name in shown)), rows)
+    return Grid((by, "chance", *map(_headed, names, headers)), rows)
 
 
 def distributions(found: "sim.Solution") -> Grid:
@@ -75,15 +67,23 @@ def _chances(
             yield name, value, float(chance)
 
 
-def _telling(by: str, groups: Sequence[_Metrics], main: str | None) -> list[str]:
-    """Those that differ between the groups, with the main one first. `by` itself tells nothing."""
+def _telling(by: str, groups: Sequence[_Metrics], main: str | None) -> tuple[list[str], list[str]]:
+    """A few that differ between the groups, with the main one first, and their headers.
+
+    `by` itself tells nothing.
+    """
     names = sorted((one for one in groups[0] if one != by.strip()), key=lambda one: one != main)
     differing = [name for name in names if len({_mean(one, name, 6) for one in groups}) > 1]
-    return differing or names[:1]
+    shown = differing[:_MEANS] or names[:1]
+    return shown, [grids.leading_name(name, (one[name] for one in groups)) for name in shown]
+
+
+def _headed(name: str, header: str) -> str:
+    return f"mean {name}" if header == name else header
 
 
 def _mean(metrics: _Metrics, name: str, digits: int = 4) -> str:
-    return output.number(float(one.mean), digits) if (one := metrics[name]) else ""
+    return output.number(float((one.pooled or one).mean), digits) if (one := metrics[name]) else ""
 
 
 def _value(value: float | str | None) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from forklore import sim
-from forklore.cli.summaries.grids import Grid, bounds
+from forklore.cli.summaries.grids import Grid, averaged, bounds
 from forklore.cli.terminal import output
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def levels(found: "sim.Playtest") -> Grid:
     rows = [
         (way, one.mean, bounds(one.ci, False, one.is_constant)) for way, one in ways(found).items()
     ]
-    return Grid(("play", found.metric, "95% interval"), rows)
+    return Grid(("play", averaged(found.metric, found), "95% interval"), rows)
 
 
 def gain(found: "sim.Playtest", words: "Words | None" = None) -> str:
@@ -122,7 +122,7 @@ def unreached(found: "sim.Playtest") -> list[str]:
 
 def _name(found: "sim.Playtest", words: "Words | None") -> str:
     """Without `words`, it is the key that a command would take."""
-    return f"“{words.metric_name(found.metric)}”" if words else found.metric
+    return averaged(f"“{words.metric_name(found.metric)}”" if words else found.metric, found)
 
 
 def _gap(gap: "Gap", found: "sim.Playtest", words: "Words | None") -> str:

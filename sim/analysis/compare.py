@@ -15,7 +15,7 @@ from forklore.sim.analysis.compare_branches import starting_points
 from forklore.sim.analysis.same_luck import Totals
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import ALPHA
-from forklore.sim.analysis.statistics.rates import Rates, if_quotient
+from forklore.sim.analysis.statistics.rates import Rates, if_quotient, if_unpooled
 from forklore.sim.analysis.statistics.tally import Tally, left_out
 from forklore.sim.campaign.stored.timeline import Point, Timeline
 from forklore.sim.engine.loading.not_played import not_played
@@ -44,6 +44,7 @@ class Contrast(Sides):
 
     shares: tuple[float, float] = (1.0, 1.0)
     pooled: Sides | None = if_quotient()
+    unpooled: bool = if_unpooled()
 
     @classmethod
     def _of(cls, a: Tally, b: Tally, paired: Tally, rates: Rates | None) -> Self:
@@ -56,6 +57,7 @@ class Contrast(Sides):
             variance_ratio=(a.sd**2 + b.sd**2) / paired.sd**2 if varies else None,
             shares=(a.share, b.share),
             pooled=_pooled(rates) if rates else None,
+            unpooled=(a.is_rate or b.is_rate) and not rates,
         )
 
 

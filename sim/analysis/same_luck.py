@@ -47,11 +47,12 @@ def play_in_turn(
             batch.restart([start], options.seed)
         totals = Totals(start)
         tally = totals.tallies[0].get(metric, Tally())
-        lots = PooledLots(runs, tally.step) if metric in totals.rates else Lots(runs, tally)
+        terms = start.quotients.get(metric)
+        lots = PooledLots(runs, tally.step, terms) if terms else Lots(runs, tally)
         for chunk in batch.chunks(0, runs):
             totals.add(chunk)
             if metric in start.metrics:
-                read = start.parts_in if metric in totals.rates else start.column_in
+                read = start.parts_in if terms else start.column_in
                 lots.add(read(chunk.values[0], metric), chunk.first)
         shares = left_out({metric: tally.share} if tally.runs else {})
         yield Played(totals, lots, [*batch.notes(), *shares])

@@ -17,7 +17,7 @@ from forklore.sim.analysis.batches.starting_point import Source, StartingPoint
 from forklore.sim.analysis.groups import Among, Groups
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import ALPHA, Estimate
-from forklore.sim.analysis.statistics.rates import Pooled, Rates, if_quotient
+from forklore.sim.analysis.statistics.rates import Pooled, Rates, if_quotient, if_unpooled
 from forklore.sim.analysis.statistics.tally import Column, Tally, left_out
 from forklore.sim.campaign.stored.timeline import Point
 from forklore.sim.engine.chance import luck
@@ -60,6 +60,7 @@ class Summary:
     runs: int
     share: float = 1.0
     pooled: Pooled | None = if_quotient()
+    unpooled: bool = if_unpooled()
     counts: dict[float, int] = field(repr=False, metadata={"json": False})
 
     @classmethod
@@ -82,6 +83,7 @@ class Summary:
             runs=tally.runs,
             share=tally.share,
             pooled=rates.pooled(is_certain) if rates else None,
+            unpooled=tally.is_rate and not rates,
             counts={_whole(value): count for value, count in sorted(tally.counts.items())},
         )
 

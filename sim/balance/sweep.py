@@ -18,7 +18,7 @@ from forklore.sim.analysis.same_luck import Played, notes_on, play_in_turn, spel
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import ALPHA
 from forklore.sim.analysis.statistics.lots import Lots, PooledLots
-from forklore.sim.analysis.statistics.rates import Pooled, if_quotient
+from forklore.sim.analysis.statistics.rates import Pooled, if_quotient, if_unpooled
 from forklore.sim.balance.check.findings import error_of
 from forklore.sim.balance.ranks import SolvedMean, standings
 from forklore.sim.engine.config.problems import InvalidScenario
@@ -41,6 +41,7 @@ class Figure:
     mean: float
     ci: tuple[float, float]
     pooled: Pooled | None = if_quotient()
+    unpooled: bool = if_unpooled()
     is_constant: bool = field(default=False, metadata={"json": False})
 
     @property
@@ -188,7 +189,12 @@ def _solved(variants: list[_Variant], metric: str, options: BatchOptions) -> Ite
         options.on_progress(done, len(variants))
         solution = solve(scenario)
         figures = {
-            name: Figure(mean=float(one.mean), ci=(float(one.mean),) * 2, pooled=one.pooled)
+            name: Figure(
+                mean=float(one.mean),
+                ci=(float(one.mean),) * 2,
+                pooled=one.pooled,
+                unpooled=one.unpooled,
+            )
             for name, one in solution.metrics.items()
             if one
         }
@@ -204,7 +210,11 @@ def _from_runs(played: Played) -> _Measured:
             mean = intervals.mean(tally, ALPHA)
             pooled = rates[name].pooled() if name in rates else None
             figures[name] = Figure(
-                mean=mean.value, ci=mean.ci, pooled=pooled, is_constant=tally.is_constant
+                mean=mean.value,
+                ci=mean.ci,
+                pooled=pooled,
+                unpooled=tally.is_rate and name not in rates,
+                is_constant=tally.is_constant,
             )
     return _Measured(figures, played.lots, played.notes)
 

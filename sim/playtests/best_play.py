@@ -34,7 +34,10 @@ def goal_of(
         if cause := rules.strategy.lacks(purpose):
             raise ForkloreError(cause)
     metric = StartingPoint.of(scenario).main_metric(metric)
-    return Goal(metric, lower_is_better, team, tuple(choices), tuple(hidden), team != who)
+    is_pooled = metric in rules.metrics.quotients
+    return Goal(
+        metric, lower_is_better, team, tuple(choices), tuple(hidden), team != who, is_pooled
+    )
 
 
 def find_best_play(scenario: Scenario, goal: Goal, options: BatchOptions) -> Search:

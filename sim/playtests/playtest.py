@@ -12,7 +12,10 @@ from forklore.events.values import thaw
 from forklore.sim.analysis.batches.interpreted import Values
 from forklore.sim.analysis.batches.options import BatchKeywords, BatchOptions
 from forklore.sim.analysis.batches.refusals import Incidents
+from forklore.sim.analysis.batches.starting_point import rates_of
 from forklore.sim.analysis.statistics import intervals
+from forklore.sim.analysis.statistics.intervals import ALPHA
+from forklore.sim.analysis.statistics.rates import Average, Rates, if_quotient
 from forklore.sim.analysis.statistics.tally import Column, Tally, left_out
 from forklore.sim.engine.core.story import listed
 from forklore.sim.engine.loading.not_played import as_notes, not_played
@@ -72,6 +75,7 @@ class Playtest:
     `scenario.changed({"strategy": found.strategy})` plays the best strategy found. The figures are
     from `runs` runs each, and what is `unreached` was looked for in `watched` runs. The strategy
     `goes_by` some locals and counters, which are right to read only if players can see them.
+    For a rate, `average` says which one all the figures are.
     """
 
     metric: str
@@ -91,6 +95,7 @@ class Playtest:
     notes: tuple[str, ...]
     not_played: tuple[str, ...] = ()
     goes_by: tuple[str, ...] = ()
+    average: Average | None = if_quotient()
 
 
 def playtest(
@@ -149,7 +154,8 @@ class _Report:
         self._try_doubtful_options(runs)
         best, habit, random = (self._level(way) for way in ways)
         gain = self._gap({})
-        assert gain
+        if not gain:
+            raise ForkloreError(f"the metric '{goal.metric}' had nothing to divide by in any run")
         return Playtest(
             metric=goal.metric,
             lower_is_better=goal.lower_is_better,
@@ -174,6 +180,7 @@ class _Report:
             ),
             not_played=not_played(arena.rules),
             goes_by=tuple(search.goes_by),
+            average=arena.origin.average_of(goal.metric),
         )
 
     def _play(self, ways: list[Learnt], budget: float, most: int | None = None) -> int:
@@ -199,8 +206,7 @@ class _Report:
         ][:_MOST_TRIED]
         self._play([way for *_, way in insisting], search.effort.figures / 3, most)
         for choice, name, way in insisting:
-            before = self._column(way)
-            losses = self._goal.sign * (self._column(learnt)[: len(before)] - before)
+            losses = self._arena.gains(self._runs_of(learnt).values, self._runs_of(way).values)
             if certainty(np.nan_to_num(losses)) > SURE:
                 self._overdone[choice].add(name)
 
@@ -211,28 +217,39 @@ class _Report:
     def _runs_of(self, way: Learnt) -> _Played:
         return next(one for one in self._played if one.way == way)
 
-    def _column(self, way: Learnt) -> Column:
-        return self._arena.column(self._runs_of(way).values, self._goal.metric)
+    def _column(self, values: Values) -> Column:
+        return self._arena.origin.column_in(values, self._goal.metric)
+
+    def _tally(self, values: Values) -> Tally:
+        return self._arena.origin.tally(self._goal.metric, self._column(values))
+
+    def _rates(self, *sides: Values) -> Rates:
+        origin, metric = self._arena.origin, self._goal.metric
+        return rates_of(metric, [origin], *(origin.parts_in(one, metric) for one in sides))
 
     def _level(self, way: Learnt) -> Level:
-        tally = self._arena.tally(self._column(way))
-        if not tally.runs:
+        values = self._runs_of(way).values
+        if not (tally := self._tally(values)).runs:
             raise ForkloreError(f"the metric '{self._goal.metric}' had no value in any run")
-        estimate = intervals.mean(tally, intervals.ALPHA)
-        return Level(
-            mean=estimate.value, ci=estimate.ci, share=tally.share, is_constant=tally.is_constant
-        )
+        if self._goal.is_pooled and (rate := self._rates(values).estimate(ALPHA)):
+            is_constant = tally.is_constant and rate.value == tally.mean
+            return Level(mean=rate.value, ci=rate.ci, is_constant=is_constant)
+        mean = intervals.mean(tally, ALPHA)
+        return Level(mean=mean.value, ci=mean.ci, share=tally.share, is_constant=tally.is_constant)
 
     def _gap(self, other: Learnt) -> Gap | None:
         if other == self._search.learnt:
             return Gap(delta=0.0, ci=(0.0, 0.0))
-        before = self._column(other)
-        after = self._column(self._search.learnt)[: len(before)]
-        tallies = [self._arena.tally(before), self._arena.tally(after), Tally.of(after - before)]
-        if not (tallies[0].runs and tallies[1].runs):
-            return None
-        estimate = intervals.difference(tallies[0], tallies[1], tallies[2], intervals.ALPHA)
-        return Gap(delta=estimate.value, ci=estimate.ci)
+        before = self._runs_of(other).values
+        after = self._runs_of(self._search.learnt).values[: len(before)]
+        if self._goal.is_pooled:
+            gap = self._rates(before, after).difference(ALPHA)
+        elif (a := self._tally(before)).runs and (b := self._tally(after)).runs:
+            paired = Tally.of(self._column(after) - self._column(before), a.step)
+            gap = intervals.difference(a, b, paired, ALPHA)
+        else:
+            gap = None
+        return gap and Gap(delta=gap.value, ci=gap.ci)
 
     def _without(self, choice: Choice) -> Learnt | None:
         """A learnt rule gives way to the rule of thumb, and that to chance."""
@@ -284,7 +301,7 @@ class _Report:
         names = ("With the best strategy", "With the rules of thumb", "At random")
         for name, way in zip(names, ways, strict=True):
             notes = self._runs_of(way).incidents.notes()
-            notes += left_out({goal.metric: Tally.of(self._column(way)).share})
+            notes += left_out({goal.metric: self._level(way).share})
             if way or name != names[0]:  # or else it is the rules of thumb
                 yield from (f"{name}: {note}" for note in notes)
 

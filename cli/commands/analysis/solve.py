@@ -128,8 +128,9 @@ def print_solution(
             span = output.interval((min(one.distribution), max(one.distribution)))
             if rate := grids.pooled(one):
                 rows.append((f"{name} {grids.POOLED}", output.number(rate.mean, 6), "", ""))
-            label = f"{name} {grids.MEAN_RUN}" if rate else name
-            rows.append((label, output.number(float(one.mean), 6), span, fraction))
+            rows.append(
+                (grids.mean_name(name, one), output.number(float(one.mean), 6), span, fraction)
+            )
     output.table(("metric", "mean", "range", "exactly"), rows)
     if found.groups:
         output.say()

@@ -12,7 +12,7 @@ from forklore.cli.summaries.explanations.streams import (
     largest_first,
     streams_of,
 )
-from forklore.cli.summaries.grids import Grid
+from forklore.cli.summaries.grids import Grid, averaged
 from forklore.cli.summaries.words import Words, capital, change, figure, plain
 from forklore.cli.terminal.output import brief, number
 
@@ -175,7 +175,7 @@ def _worth(found: "sim.Explanation", words: Words) -> Callable[["Measured"], str
 
 
 def _unit(found: "sim.Explanation", words: Words) -> str:
-    name = f"“{words.metric_name(found.metric)}”"
+    name = averaged(f"“{words.metric_name(found.metric)}”", found)
     return f"{name}, in points" if found.metric in words.chances else name
 
 

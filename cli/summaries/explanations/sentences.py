@@ -6,6 +6,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from forklore import sim
+from forklore.cli.summaries import grids
 from forklore.cli.summaries.explanations.streams import (
     Stream,
     is_fought_over,
@@ -58,7 +59,11 @@ def _outcome(found: "sim.Explanation", words: Words) -> str:
     if is_constant:
         return f"“{name}” is {mean} in every run{' that gives it a value' * (summary.share < 1)}."
     usual = f"from {figure(summary.p5)} to {figure(summary.p95)}"
-    return f"“{name}” is {mean} on average ({interval}), and {usual} in nine runs out of ten."
+    if rate := grids.pooled(summary):
+        pooled = f"{figure(rate.mean)} pooled ({' to '.join(map(figure, rate.ci))})"
+        return f"“{name}” is {pooled}, {mean} in the mean run, and {usual} in nine runs out of ten."
+    average = "in the mean run" if summary.unpooled else "on average"
+    return f"“{name}” is {mean} {average} ({interval}), and {usual} in nine runs out of ten."
 
 
 def _one_of_each(found: "sim.Explanation") -> Iterator[Stream]:

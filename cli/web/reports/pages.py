@@ -102,7 +102,10 @@ def playtest(found: sim.Playtest, title: str, assignments: Sequence[str]) -> str
         found=found,
         assignments=assignments,
         words=playtests,
-        figures=[charts.ranges(f"{found.metric}, by how well they play", ways), *_worths(found)],
+        figures=[
+            charts.ranges(f"{grids.averaged(found.metric, found)}, by how well they play", ways),
+            *_worths(found),
+        ],
         strategy=strategy_text(found),
     )
 

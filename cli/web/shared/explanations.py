@@ -32,7 +32,13 @@ class Shown:
     def tiles(self) -> list[tuple[str, str]]:
         """The scenario's own metrics."""
         words, own = self.words, ((name, one) for name, one in self._metrics() if name in self._own)
-        tiles = ((words.metric_name(name), words.summary(name, one)[0]) for name, one in own)
+        tiles = (
+            (
+                grids.leading_name(words.metric_name(name), [one]),
+                words.amount(name, (one.pooled or one).mean),
+            )
+            for name, one in own
+        )
         return list(islice(tiles, _TILES))
 
     @cached_property
@@ -71,9 +77,7 @@ class Shown:
                 rows.append((f"{label} {grids.POOLED}", *pooled, *[""] * 5))
             label += f" (in {output.percent(one.share)} of runs)" * (one.share < 1)
             spread = (one.min, one.p5, one.p50, one.p95, one.max) if is_spread else [""] * 5
-            rows.append(
-                (f"{label} {grids.MEAN_RUN}" if rate else label, *words.summary(name, one), *spread)
-            )
+            rows.append((grids.mean_name(label, one), *words.summary(name, one), *spread))
         return grids.Grid(
             ("metric", "mean", "95% interval", "min", "p5", "p50", "p95", "max"), rows
         )

@@ -13,7 +13,7 @@ from forklore.events.json_text import from_json, to_json
 from forklore.events.storage.store import MAIN
 from forklore.sim.analysis.batches.logged_inputs import LoggedInputs
 from forklore.sim.analysis.statistics.limits import limits_of, yes_or_no
-from forklore.sim.analysis.statistics.rates import Rates
+from forklore.sim.analysis.statistics.rates import Average, Rates
 from forklore.sim.analysis.statistics.steps import steps_of
 from forklore.sim.analysis.statistics.tally import UNLIMITED, Column, Limits, Tally
 from forklore.sim.campaign.fork.inputs import Inputs
@@ -54,8 +54,10 @@ class StartingPoint:
     seed: int = 0
     logged: LoggedInputs | None = None
     remarks: tuple[str, ...] = ()
-    quotients: Mapping[str, float] = Factory(dict)
-    """The step of each: how far one more hit moves it."""
+    quotients: Mapping[str, int] = Factory(dict)
+    """How many terms each has."""
+    steps: Mapping[str, float] = Factory(dict)
+    """Of each metric that has a rate in it: how far one more hit moves it."""
     asked: Asked = NOTHING_ASKED
     sharing: int = 1
     """So many runs in a row play what is `logged` on the first one's luck, and then go on by their
@@ -115,7 +117,8 @@ class StartingPoint:
             before if logged and logged.is_cut else start,
             logged=logged,
             metrics=tuple(dict.fromkeys([*start.metrics, *measured.metrics.gauges])),
-            quotients={**start.quotients, **steps_of(measured)},
+            quotients={**start.quotients, **_terms_of(measured)},
+            steps={**start.steps, **steps_of(measured)},
             remarks=(moved,) if first_seq != seq and timeline.other_rules(first_seq) else (),
         )
 
@@ -126,7 +129,8 @@ class StartingPoint:
         known = catalogue()
         if all(name in known and known[name] is rules.catalogue[name] for name in rules.settings):
             _ALREADY_READ.setdefault((scenario, files), rules)
-        return cls(scenario, state, files, tuple(rules.metrics.gauges), quotients=steps_of(rules))
+        metrics, quotients = tuple(rules.metrics.gauges), _terms_of(rules)
+        return cls(scenario, state, files, metrics, quotients=quotients, steps=steps_of(rules))
 
     def asking(self, asked: Asked) -> Self:
         """The same runs, with these measured too."""
@@ -135,11 +139,17 @@ class StartingPoint:
     @property
     def columns(self) -> tuple[str, ...]:
         """Of a table of runs: the metrics, each quotient's top and bottom, and what is asked."""
-        parts = (part for name in self.quotients for part in parts_of(name))
+        parts = (part for one in self.quotients.items() for part in parts_of(*one))
         return (*self.metrics, *parts, *self.asked.texts)
 
     def step_of(self, metric: str) -> float:
-        return self.quotients.get(metric, 1.0)
+        return self.steps.get(metric, 1.0)
+
+    def average_of(self, metric: str) -> Average | None:
+        """The one that leads, if it has a rate in it."""
+        if metric in self.quotients:
+            return "pooled"
+        return "mean run" if metric in self.steps else None
 
     @cached_property
     def limits(self) -> Mapping[str, Limits]:
@@ -149,7 +159,8 @@ class StartingPoint:
         return limits_of(self.world)
 
     def tally(self, metric: str, values: Column | None = None) -> Tally:
-        tally = Tally(step=self.step_of(metric), limits=self.limits.get(metric, UNLIMITED))
+        limits = self.limits.get(metric, UNLIMITED)
+        tally = Tally(step=self.step_of(metric), limits=limits, is_rate=metric in self.steps)
         if values is not None:
             tally.add(values)
         return tally
@@ -158,9 +169,9 @@ class StartingPoint:
         return values[:, self.metrics.index(metric)]
 
     def parts_in(self, values: Column, quotient: str) -> Column:
-        """Its two columns of such a table."""
-        at = len(self.metrics) + 2 * [*self.quotients].index(quotient)
-        return values[:, at : at + 2]
+        """Its columns of such a table: a top and a bottom for each term."""
+        at = self.columns.index(parts_of(quotient)[0])
+        return values[:, at : at + 2 * self.quotients[quotient]]
 
     def restore(self) -> tuple[World, Progress]:
         """The last step boundary. The progress's seed is not that of any run."""
@@ -220,6 +231,10 @@ class StartingPoint:
     def unplayed(self, seed: int) -> Game:
         world, progress = self.restore()
         return Game(world, evolve(progress, seed=seed))
+
+
+def _terms_of(rules: Rulebook) -> dict[str, int]:
+    return {name: len(terms) for name, terms in rules.metrics.quotients.items()}
 
 
 def rates_of(quotient: str, starts: Sequence[StartingPoint], *sides: Column) -> Rates:

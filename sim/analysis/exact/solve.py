@@ -17,7 +17,7 @@ from forklore.sim.analysis.exact.markov.graph import Misjudged
 from forklore.sim.analysis.exact.markov.trial_runs import TrialRuns
 from forklore.sim.analysis.exact.outcomes import Chance, Outcomes, Tallies
 from forklore.sim.analysis.exact.step_by_step import Unrolling
-from forklore.sim.analysis.statistics.rates import Pooled, if_quotient
+from forklore.sim.analysis.statistics.rates import Pooled, if_quotient, if_unpooled, rate_of
 from forklore.sim.analysis.statistics.tally import left_out
 from forklore.sim.campaign.words import some
 from forklore.sim.dice.exact.weights import TooManyOutcomes
@@ -59,6 +59,7 @@ class Distribution:
     distribution: dict[int | float, Chance]
     share: float = 1.0
     pooled: Pooled | None = if_quotient()
+    unpooled: bool = if_unpooled()
 
 
 @frozen(kw_only=True)
@@ -163,7 +164,7 @@ def solve(
         work.give_up()
     exact = isinstance(found.resolved, Fraction) and found.resolved == 1
     unresolved = max(0.0, float(1 - found.resolved), float(found.failing))
-    metrics = {name: _distribution(found, name, exact) for name in game.rules.metrics.gauges}
+    metrics = _distributions(found, game.rules, exact)
     solution = Solution(
         exact=exact,
         unresolved=unresolved,
@@ -192,7 +193,7 @@ def _as_asked(whole: Solution, found: Outcomes, rules: Rulebook) -> Solution:
 
     def among(tallies: Collection[Tallies]) -> dict[str, Distribution | None]:
         part = Outcomes.within(tallies)
-        return {name: _distribution(part, name, exact) for name in whole.metrics}
+        return _distributions(part, rules, exact)
 
     def unresolved(chance: Chance) -> float:
         """At worst, all that was not followed belongs here."""
@@ -292,20 +293,28 @@ def _notes(found: Outcomes, metrics: Iterable[str], unresolved: float) -> Iterat
             yield f"The mean of {name} rests on outcomes so rare that the unresolved ones may change it."
 
 
-def _distribution(found: Outcomes, metric: str, exact: bool) -> Distribution | None:
+def _distributions(found: Outcomes, rules: Rulebook, exact: bool) -> dict[str, Distribution | None]:
+    return {name: _distribution(found, name, rules, exact) for name in rules.metrics.gauges}
+
+
+def _distribution(
+    found: Outcomes, metric: str, rules: Rulebook, exact: bool
+) -> Distribution | None:
     if not (tally := found.tallies[metric]):
         return None
     chances = {value: chance if exact else float(chance) for value, chance in sorted(tally.items())}
     mean = sum(value * chance for value, chance in chances.items()) / sum(chances.values())
     share = float(sum(chances.values()) / found.resolved)
-    top, bottom = (
-        sum(value * chance for value, chance in found.tallies.get(part, {}).items())
-        for part in parts_of(metric)
+    rate = rate_of(
+        [
+            sum(value * chance for value, chance in found.tallies.get(part, {}).items())
+            for part in parts_of(metric, len(rules.metrics.quotients.get(metric, ())))
+        ]
     )
-    rate = float(top / bottom) if bottom else None
     return Distribution(
         mean=mean,
         distribution={as_number(value) or 0: chance for value, chance in chances.items()},
         share=share if exact or share < 1 - _ROUNDING else 1.0,
         pooled=None if rate is None else Pooled(mean=rate, ci=(rate, rate)),
+        unpooled=metric in rules.metrics.unpooled,
     )

@@ -165,7 +165,9 @@ class _Pairs:
 
     def __init__(self, figure: Figure, base: StartingPoint) -> None:
         self._figure, step = figure, base.step_of(figure.metric)
-        self._own, self._varied, self._paired = (Tally(step=step) for _ in range(3))
+        is_rate = figure.metric in base.steps
+        self._own, self._varied = (Tally(step=step, is_rate=is_rate) for _ in range(2))
+        self._paired = Tally(step=step)
         if figure.metric in yes_or_no(base.world):  # a variant may have moved any other limit
             self._own.limits = self._varied.limits = 0, 1
         self._rates = Rates(step=step)

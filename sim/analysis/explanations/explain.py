@@ -16,6 +16,7 @@ from forklore.sim.analysis.explanations.over_time import OverTime, across
 from forklore.sim.analysis.explanations.profile.profile import Profile, profile
 from forklore.sim.analysis.explanations.profile.signs import Split
 from forklore.sim.analysis.simulate import Simulation, simulated
+from forklore.sim.analysis.statistics.rates import Average, if_quotient
 from forklore.sim.analysis.statistics.tally import left_out
 from forklore.sim.campaign.stored.timeline import Point
 from forklore.sim.engine.core.world import World
@@ -28,7 +29,8 @@ _SIMULATING, _PROFILING, _SAMPLING = 10, 25, 40
 
 @frozen(kw_only=True)
 class Explanation(Profile):
-    """The `metric`'s mean and interval are None if no run gives it a value.
+    """The `metric`'s mean and interval are None if no run gives it a value. For a rate, they and
+    the levers and rules are of its `average`.
 
     The runs that end high are those `above` that value. `left_out` has why each change that is no
     lever was not played. `simulation` has every metric of the same runs, which start in `world`.
@@ -37,6 +39,7 @@ class Explanation(Profile):
     metric: str
     mean: float | None
     ci: tuple[float, float] | None
+    average: Average | None = if_quotient()
     seed: int
     levers: tuple[Lever, ...]
     rules: tuple[RuleOff, ...]
@@ -79,6 +82,7 @@ def explain(
         found = simulated(start, first, metric=metric)
         metric = found.main_metric
         summary = found.metrics[metric]
+        leading = summary and (summary.pooled or summary)
         split = Split.most_even(metric, summary.counts) if summary else None
         counted = profile(start, found.runs, _part(options, _SIMULATING, _PROFILING), split)
         same_runs = evolve(_part(options, _PROFILING, _SAMPLING), runs=found.runs)
@@ -91,8 +95,9 @@ def explain(
         so_far = Explanation(
             **asdict(evolve(counted, notes=tuple(dict.fromkeys(notes))), recurse=False),
             metric=metric,
-            mean=summary.mean if summary else None,
-            ci=summary.ci if summary else None,
+            mean=leading.mean if leading else None,
+            ci=leading.ci if leading else None,
+            average=start.average_of(metric),
             seed=found.seed,
             levers=(),
             rules=(),

@@ -13,7 +13,7 @@ from forklore.sim.analysis.batches.engines import share_scattered
 from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.refusals import Incidents
 from forklore.sim.analysis.batches.starting_point import StartingPoint
-from forklore.sim.analysis.statistics.tally import UNLIMITED, Column, Tally
+from forklore.sim.analysis.statistics.tally import Column, Tally
 from forklore.sim.campaign.play.run import has_horizon
 from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.campaign.stored.timeline import Timeline
@@ -139,8 +139,7 @@ class Futures:
             groups = values.reshape(2, -1, GROUP)
             values = groups[:, :, 0] if np.isnan(values).any() else groups.mean(axis=2)
         before, after = (
-            Tally.of(column, limits=one.start.limits.get(self._metric, UNLIMITED))
-            for one, column in zip(both, values, strict=True)
+            one.start.tally(self._metric, column) for one, column in zip(both, values, strict=True)
         )
         return before, after, Tally.of(values[1] - values[0])
 

@@ -96,7 +96,8 @@ def what_matters(
     `unreached` come last.
     """
     base = StartingPoint.of(source, settings, branch, at)
-    figure = Figure(base.main_metric(metric))
+    metric = base.main_metric(metric)
+    figure = Figure(metric, "pooled" if metric in base.quotients else "mean")
     rules = Rulebook.of(base.game(0).world if base.logged else base.world)
     moves, names = list(moves_in(rules)), rules_in(rules)
     ups = {one.setting: one.to for one in reversed(moves)}

@@ -7,14 +7,12 @@ from math import cbrt, exp, fsum, hypot, inf, sqrt
 from typing import NamedTuple, Self
 
 from forklore.sim.analysis.statistics import quantiles
-from forklore.sim.analysis.statistics.tally import Limits, Tally
+from forklore.sim.analysis.statistics.tally import HANDFUL, Limits, Tally
 
 ALPHA = 0.05
 
 _FEW = 30
 """With fewer runs than this off the commonest value, no normal approximation is trusted."""
-
-_HANDFUL = 10
 
 
 class Estimate(NamedTuple):
@@ -68,13 +66,13 @@ def mean(tally: Tally, alpha: float, signed: bool = False) -> Estimate:
     is_scaled = len(tally.counts) == 1 and tally.step > 1
     if not (signed or is_scaled) and tally.counts.keys() <= {0, 1}:
         return share(tally.counts[1], tally.runs, alpha).within(tally.limits)
-    if tally.runs < _HANDFUL and len(tally.counts) > 1:
+    if tally.runs < HANDFUL and len(tally.counts) > 1:
         estimate = _skew_corrected(tally, alpha, signed=True)
     elif seldom_varies(tally):
         estimate = _mostly_one_value(tally, alpha)
     else:
         estimate = _skew_corrected(tally, alpha, signed)
-    estimate = estimate.within(tally.limits)
+    estimate = estimate.within(tally.mean_limits)
     never_negative = not signed and min(tally.counts) >= 0
     return estimate._replace(low=max(0.0, estimate.low)) if never_negative else estimate
 
@@ -108,8 +106,7 @@ def _mostly_one_value(tally: Tally, alpha: float) -> Estimate:
     gaps = {value - usual: count for value, count in tally.counts.items() if value != usual}
     # A side that was seen seldom or never may hold sizes like the other's.
     unseen = _root_mean_square(gaps) if gaps else tally.step
-    # A handful of equal runs says little of how far the next could lie.
-    unseen = max(unseen, abs(usual)) if tally.runs < _HANDFUL else unseen
+    unseen = max(unseen, abs(usual)) if tally.runs < HANDFUL else unseen
     above = _excess({gap: n for gap, n in gaps.items() if gap > 0}, unseen, tally.runs, alpha)
     below = _excess({-gap: n for gap, n in gaps.items() if gap < 0}, unseen, tally.runs, alpha)
     centre = tally.mean
@@ -182,5 +179,5 @@ def statistic(tally: Tally, stat: str, alpha: float) -> Estimate:
 def difference(a: Tally, b: Tally, paired: Tally, alpha: float) -> Estimate:
     """The mean of `b` less that of `a`. `paired` has the runs' own differences."""
     if not paired.missing:
-        return mean(paired, alpha, signed=True).within(gap(a.limits, b.limits))
+        return mean(paired, alpha, signed=True).within(gap(a.mean_limits, b.mean_limits))
     return mean(b, alpha / 2).minus(mean(a, alpha / 2))

@@ -28,9 +28,9 @@ class Lots:
 class PooledLots:
     """The same of a quotient's tops and bottoms."""
 
-    def __init__(self, runs: int, step: float) -> None:
+    def __init__(self, runs: int, step: float, terms: int) -> None:
         self._step = step
-        self._sums = np.zeros((min(runs, _LOTS), 2))
+        self._sums = np.zeros((min(runs, _LOTS), 2 * terms))
 
     def add(self, parts: Column, first: int) -> None:
         for sums, values in zip(self._sums.T, np.nan_to_num(parts).T, strict=True):

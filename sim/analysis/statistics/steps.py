@@ -10,7 +10,7 @@ from forklore.sim.engine.loading.rulebook import Rulebook
 
 
 def steps_of(rules: Rulebook) -> dict[str, float]:
-    """For each quotient. It covers the top's step as well as the ratio's, and is at least 1."""
+    """For each rate. It covers a quotient's top's step as well as the ratio's, and is at least 1."""
     own = {fold(name): formula.form for name, formula in rules.top_level.metrics.items()}
 
     @cache
@@ -34,9 +34,9 @@ def steps_of(rules: Rulebook) -> dict[str, float]:
                 return step
         return 1.0
 
-    return {
-        name: max(1.0, of(top), _joined(of(top), "/", of(bottom)))
-        for name, (top, bottom) in rules.metrics.quotients.items()
+    return {name: max(1.0, of_metric(fold(name))) for name in rules.metrics.unpooled} | {
+        name: max(max(1.0, of(top), _joined(of(top), "/", of(bottom))) for top, bottom in terms)
+        for name, terms in rules.metrics.quotients.items()
     }
 
 

@@ -14,12 +14,16 @@ Column: TypeAlias = NDArray[np.float64]
 Limits: TypeAlias = tuple[float, float]
 UNLIMITED: Limits = (-inf, inf)
 
+HANDFUL = 10
+"""Fewer runs than this say little of how far the next could lie."""
+
 
 class Tally:
     """`lowest` and `highest` hold each extreme and the first run that reached it.
 
     If the runs are all alike, `step` is how far an unseen one is taken to lie from them. None can
-    lie beyond the `limits`, which are given up if one does.
+    lie beyond the `limits`, which are given up if one does. If it `is_rate`, the step is also the
+    whole of which it may be a share: 100 for a percentage.
     """
 
     def __init__(
@@ -27,8 +31,9 @@ class Tally:
         counts: Mapping[float, int] | None = None,
         step: float = 1.0,
         limits: Limits = UNLIMITED,
+        is_rate: bool = False,
     ) -> None:
-        self.step, self.limits = step, limits
+        self.step, self.limits, self.is_rate = step, limits, is_rate
         self.counts: Counter[float] = Counter(counts or {})
         self.missing = 0
         self.lowest: tuple[float, int] | None = None
@@ -65,6 +70,13 @@ class Tally:
         return self.runs / max(1, self.runs + self.missing)
 
     @property
+    def mean_limits(self) -> Limits:
+        """A rate that lies within its whole in every run is taken for a share."""
+        is_share = self.is_rate and self.runs >= HANDFUL
+        is_share = is_share and min(self.counts) >= 0 and max(self.counts) <= self.step
+        return as_a_share(self.limits, self.step) if is_share else self.limits
+
+    @property
     def is_constant(self) -> bool:
         return len(self.counts) == 1 and self.runs > 1
 
@@ -94,6 +106,10 @@ class Tally:
     def percentile(self, percent: int) -> float:
         """The lowest value that at least this share of the runs did not pass."""
         return self.ranked(-(-self.runs * percent // 100))
+
+
+def as_a_share(limits: Limits, whole: float) -> Limits:
+    return max(limits[0], 0.0), min(limits[1], whole)
 
 
 def _first(holds: NDArray[np.bool_], runs: int | NDArray[np.intp]) -> int:

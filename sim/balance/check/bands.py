@@ -62,6 +62,18 @@ class BandCheck:
         if self.stat == "pooled" and not self.is_on_quotients:
             cause = "only a metric that is one changing number over another can be pooled"
             raise InvalidScenario([Problem(f"balance.{name}.stat", cause)])
+        unpooled = [
+            metric
+            for variant, metric in self.terms
+            if variant.start.average_of(metric) == "mean run"
+        ]
+        if unpooled and band.stat is None:
+            cause = (
+                f"{unpooled[0]} has a rate in it that cannot be pooled, so a run of one try would "
+                'count as much as a run of twenty. If that is meant, write stat = "mean"; or else '
+                "write the metric as one number over another"
+            )
+            raise InvalidScenario([Problem(f"balance.{name}", cause)])
 
     @property
     def is_on_quotients(self) -> bool:

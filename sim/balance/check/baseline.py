@@ -28,6 +28,7 @@ from forklore.sim.engine.chance.answers import ANSWER_TYPES
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.config.versions import FIRST, LANGUAGE, LATEST, Languages
 from forklore.sim.engine.loading.inheritance.templates import TEMPLATES, Templates
+from forklore.sim.engine.loading.measures.quotients import parts_of
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
 from forklore.sim.engine.play.game import Game
@@ -72,10 +73,11 @@ class Baseline:
     language: int = FIRST
     code: str | None = None
     values: dict[str, Column]
+    parts: dict[str, Column] = field(factory=dict)
     digests: list[bytes]
 
     def __attrs_post_init__(self) -> None:
-        if any(len(column) != self.runs for column in self.values.values()):
+        if any(len(column) != self.runs for column in (self.values | self.parts).values()):
             raise ValueError(_MISCOUNTED)
 
     @classmethod
@@ -94,6 +96,7 @@ class Baseline:
             language=LATEST,
             code=users_code(variant.scenario),
             values=values,
+            parts=_parts(variant, runs),
             digests=[day_digests(variant.scenario, seed) for seed in seeds],
         )
 
@@ -137,7 +140,12 @@ class Baseline:
         shared = [metric for metric in variant.metrics if metric in self.values]
         then = np.array([self.values[metric] for metric in shared])
         now = np.array([variant.column(metric, runs) for metric in shared])
-        return np.array_equal(then[:, :runs], now, equal_nan=True) and all(
+        is_alike = np.array_equal(then[:, :runs], now, equal_nan=True) and all(
+            np.array_equal(self.parts[name][:runs], column, equal_nan=True)
+            for name, column in _parts(variant, runs).items()
+            if name in self.parts
+        )
+        return is_alike and all(
             np.array_equal(then[:, run], variant.row(run, shared), equal_nan=True)
             for run in sorted({run for column in then for run in _tail(column) if run >= runs})
         )
@@ -146,6 +154,16 @@ class Baseline:
         """The first day on which a digested run goes otherwise than it did, if there is one."""
         then, now = _days(self.digests[run]), _days(day_digests(scenario, seed))
         return next((day for day, (a, b) in enumerate(zip_longest(then, now), 1) if a != b), None)
+
+
+def _parts(variant: Variant, runs: int) -> dict[str, Column]:
+    return {
+        name: column
+        for quotient, terms in variant.quotients.items()
+        for name, column in zip(
+            parts_of(quotient, terms), variant.parts(quotient, runs).T, strict=True
+        )
+    }
 
 
 def require_written(path: Path) -> None:

@@ -10,10 +10,11 @@ from attrs import evolve
 
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import Estimate
-from forklore.sim.analysis.statistics.tally import Tally
+from forklore.sim.analysis.statistics.tally import Column
 from forklore.sim.balance.check.baseline import Baseline, game_settings, is_rate
 from forklore.sim.balance.check.findings import (
     Finding,
+    PooledSample,
     Sample,
     all_solved,
     from_runs,
@@ -22,6 +23,7 @@ from forklore.sim.balance.check.findings import (
 )
 from forklore.sim.balance.check.variants import Solver, Variant, Variants
 from forklore.sim.balance.check.verdicts import CheckResult, Example
+from forklore.sim.engine.loading.measures.quotients import parts_of
 from forklore.sim.engine.loading.scenario import rules_of
 
 RATE_TOLERANCE = 0.02
@@ -50,6 +52,14 @@ class Drifts:
         baseline = self.baseline
         return self.has_other_settings and baseline.is_repeated_by(self.then, baseline.runs)
 
+    def parts(self, quotient: str) -> Column | None:
+        """Its tops and bottoms in the baseline's runs. An older baseline's are played again."""
+        baseline, names = self.baseline, parts_of(quotient, self.then.quotients.get(quotient, 1))
+        if all(name in baseline.parts for name in names):
+            return np.column_stack([baseline.parts[name] for name in names])
+        is_at_hand = quotient in self.then.quotients and self.can_be_played_again
+        return self.then.parts(quotient, baseline.runs) if is_at_hand else None
+
     def unchanged(self, alpha: float) -> list[CheckResult]:
         """A pass for each metric, if no setting differs and the runs end as they did."""
         baseline, runs = self.baseline, self.baseline.runs
@@ -63,10 +73,12 @@ class Drifts:
 
 
 class DriftCheck:
-    """`is_named` says whether a `[balance]` table names its metric."""
+    """`is_named` says whether a `[balance]` table names its metric.
+
+    The `stat` of a quotient is its pooled rate, unless its tables all name another.
+    """
 
     def __init__(self, metric: str, drifts: Drifts) -> None:
-        self.name = f"drift of {metric}"
         self.metric = metric
         self._drifts = drifts
         self._baseline = baseline = drifts.baseline
@@ -75,8 +87,16 @@ class DriftCheck:
         naming = [band for band in bands if metric in (band.metric, *band.metrics)]
         self.is_named = bool(naming)
         given = [band.tolerance for band in naming if band.tolerance is not None]
-        self._before = Tally.of(baseline.values[metric])
-        usual = RATE_TOLERANCE if is_rate(self._before) else TOLERANCE * abs(self._before.mean)
+        is_pooled = not naming or any(band.stat in (None, "pooled") for band in naming)
+        parts = drifts.parts(metric) if is_pooled and metric in variant.quotients else None
+        finished = baseline.values.get("finished", np.ones(baseline.runs))
+        kept = drifts.then, metric, baseline.values[metric], finished
+        self._before = Sample(*kept) if parts is None else PooledSample(*kept, parts)
+        self.stat = "mean" if parts is None else "pooled"
+        is_mean_run = parts is None and metric in variant.start.steps
+        self.name = f"drift of {metric}{' (mean run)' * is_mean_run}"
+        level = abs(self._before.level or 0)
+        usual = RATE_TOLERANCE if is_rate(self._before.tally) and level <= 1 else TOLERANCE * level
         # As it was written, for an exact change that lies right on it.
         self.tolerance = min(given, default=Fraction(str(usual)))
         self._band = -self.tolerance, self.tolerance
@@ -94,7 +114,7 @@ class DriftCheck:
     def exactly(self, solver: Solver) -> CheckResult | None:
         drifts = self._drifts
         terms = [(drifts.now, self.metric), (drifts.then, self.metric)]
-        if not (drifts.has_other_settings and (parts := all_solved(terms, solver, "mean"))):
+        if not (drifts.has_other_settings and (parts := all_solved(terms, solver, self.stat))):
             return None
         after, before = (part.estimate for part in parts)
         found = from_solutions(after.minus(before), parts, self._band)
@@ -108,30 +128,29 @@ class DriftCheck:
 
     def look(self, runs: int, alpha: float) -> CheckResult:
         """It takes at least all of the baseline's runs: a change may lie in a rare few."""
-        baseline, then = self._baseline, self._drifts.then
-        if runs > baseline.runs:
-            before = Sample.of(then, self.metric, runs)
-        else:
-            finished = baseline.values.get("finished", np.ones(runs))
-            before = Sample(then, self.metric, baseline.values[self.metric], finished)
-        after = Sample.of(self._variant, self.metric, runs)
-        is_same = np.array_equal(before.values, after.values, equal_nan=True)
+        before = self._before
+        if runs > self._baseline.runs:
+            before = before.of(self._drifts.then, self.metric, runs)
+        after = before.of(self._variant, self.metric, runs)
+        is_same = before.is_like(after)
         # A run with no value either time has not changed, and is no part of either mean.
         if (blank := before.is_blank & after.is_blank).all():
             return self.unchanged(runs)
         if blank.any():
             before, after = before.among(~blank), after.among(~blank)
-        if not (before.tally.runs and after.tally.runs):
-            return self._result(None, runs, before.tally)
+        if not (before.has_a_value or after.has_a_value) and is_same:
+            return self.unchanged(runs)
+        if not (before.has_a_value and after.has_a_value):
+            return self._result(None, runs, before)
 
         def change(both: Sequence[Sample]) -> Estimate:
-            return both[1].minus(both[0], "mean", alpha)
+            return both[1].minus(both[0], self.stat, alpha)
 
         found = from_runs([before, after], change, self._band)
         if found.verdict == "pass" and is_same:
             return self.unchanged(runs)
         more = found.more_runs and ceil(found.more_runs * runs / len(after.values))
-        return self._result(found._replace(more_runs=more), runs, before.tally)
+        return self._result(found._replace(more_runs=more), runs, before)
 
     def example(self, result: CheckResult) -> Example | None:
         """The run that moved furthest the way of the drift, among the digested ones if any did."""
@@ -151,10 +170,12 @@ class DriftCheck:
         self, failed: CheckResult, stat: str, example: Example | None
     ) -> tuple[CheckResult, Example | None]:
         """A failed band on this metric, with its figure before, and a run that has changed."""
-        if not self._before.runs:
+        if not (tally := self._before.tally).runs:
             return failed, example
-        if stat != "pooled":  # a baseline keeps no tops and bottoms
-            failed = evolve(failed, before=intervals.statistic(self._before, stat, 0.5).value)
+        if stat != "pooled":
+            failed = evolve(failed, before=intervals.statistic(tally, stat, 0.5).value)
+        elif stat == self.stat:
+            failed = evolve(failed, before=self._before.level)
         changed = self.example(evolve(failed, runs=len(self._baseline.digests) or 1))
         return failed, changed if changed and changed.day else example
 
@@ -164,11 +185,10 @@ class DriftCheck:
             seed=seed, settings={}, day=self._baseline.departure(run, self._variant.scenario, seed)
         )
 
-    def _result(self, found: Finding | None, runs: int, before: Tally) -> CheckResult:
-        level = before.mean if before.runs else None
-        result = result_of(
-            found, runs, self.name, f"change in the mean of {self.metric}", self._band
-        )
+    def _result(self, found: Finding | None, runs: int, before: Sample) -> CheckResult:
+        level, what = before.level, "pooled rate" if self.stat == "pooled" else "mean"
+        measures = f"change in the {what} of {self.metric}"
+        result = result_of(found, runs, self.name, measures, self._band)
         now = level + found.estimate.value if found and level is not None else level
         return evolve(result, kind="drift", metric=self.metric, value=now, before=level)
 

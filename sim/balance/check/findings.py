@@ -17,7 +17,7 @@ import numpy as np
 from forklore.sim.analysis.exact.solve import REMAINDER, Solution
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import Estimate
-from forklore.sim.analysis.statistics.rates import Rates
+from forklore.sim.analysis.statistics.rates import Rates, rate_of
 from forklore.sim.analysis.statistics.tally import Column, Tally
 from forklore.sim.balance.check.jackpots import Jackpot
 from forklore.sim.balance.check.variants import Solver, Variant
@@ -58,9 +58,16 @@ class Sample:
     def among(self, runs: Any) -> "Sample":
         return Sample(self._variant, self.metric, self.values[runs], self._finished[runs])
 
+    def is_like(self, other: "Sample") -> bool:
+        return np.array_equal(self.values, other.values, equal_nan=True)
+
+    @property
+    def level(self) -> float | None:
+        return self.tally.mean if self.tally.runs else None
+
     @property
     def has_a_value(self) -> bool:
-        return bool(self.tally.runs)
+        return self.level is not None
 
     @property
     def is_blank(self) -> Any:
@@ -135,14 +142,33 @@ class Sample:
 class PooledSample(Sample):
     """A run whose bottom is 0 counts toward a pooled rate like any other."""
 
-    def __init__(self, variant: Variant, metric: str, values: Column, finished: Column) -> None:
+    def __init__(
+        self,
+        variant: Variant,
+        metric: str,
+        values: Column,
+        finished: Column,
+        parts: Column | None = None,
+    ) -> None:
         super().__init__(variant, metric, values, finished)
-        self._parts = variant.parts(metric, len(values))
+        self._parts = variant.parts(metric, len(values)) if parts is None else parts
         self.has_unknowns = bool(self.cut or np.isnan(self._parts).any())
 
+    def among(self, runs: Any) -> Sample:
+        values, finished, parts = self.values[runs], self._finished[runs], self._parts[runs]
+        return PooledSample(self._variant, self.metric, values, finished, parts)
+
+    def is_like(self, other: Sample) -> bool:
+        assert isinstance(other, PooledSample)
+        return np.array_equal(self._parts, other._parts, equal_nan=True)
+
     @property
-    def has_a_value(self) -> bool:
-        return bool(np.nansum(self._parts[:, 1]))
+    def level(self) -> float | None:
+        return rate_of(np.nansum(self._parts, axis=0).tolist())
+
+    @property
+    def is_blank(self) -> Any:
+        return np.isnan(self._parts).any(axis=1) & (self._finished != 0)
 
     def estimate(self, stat: str, alpha: float) -> Estimate:
         found = Rates(self._parts, step=self.tally.step).estimate(alpha)

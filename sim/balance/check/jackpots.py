@@ -101,10 +101,10 @@ class Jackpots:
             return []
         moves = _moves(*(self._read(fact, is_usual) for is_usual in (True, False)))
         of_the_top = []
-        if quotient := self._rules.metrics.quotients.get(metric):
+        if len(terms := self._rules.metrics.quotients.get(metric, ())) == 1:
             # A quotient's size is only a bound, as the bottom may grow too. Its top's can be told.
             place = f"metrics.{metric}"
-            of_the_top = _moves(*(self._of(quotient.top, place, {}, one) for one in (True, False)))
+            of_the_top = _moves(*(self._of(terms[0].top, place, {}, one) for one in (True, False)))
         jackpots = []
         for size, line in moves:
             tops = (by for by, at in of_the_top if at == line and by * size > 0)

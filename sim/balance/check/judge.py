@@ -132,7 +132,7 @@ def _with_causes(report: CheckReport, results: _Results, drifts: Drifts | None) 
 def _figure(one: _Check, result: CheckResult) -> Figure | None:
     """What it judges, if that is a figure of the game as it stands."""
     if isinstance(one, DriftCheck):
-        return Figure(one.metric)
+        return Figure(one.metric, one.stat)
     [(variant, metric), *others] = one.terms
     stat = one.stat if result.measures == one.measures else "mean"
     return None if others or variant.changes else Figure(metric, stat)

@@ -131,7 +131,7 @@ def _measure(program: Program, are_exact: list[bool]) -> None:
             raise NotCompiled(f"only the interpreter can measure {name}")
         program.line("has_no_value = looks = 0")
         keep(program.let(program.facts[None, fold(name)]("0")))
-    for quotient in program.rules.metrics.quotients.values():
+    for quotient in (term for terms in program.rules.metrics.quotients.values() for term in terms):
         program.line("has_no_value = looks = 0")
         for value in [program.let(Scope.empty(program).value(part)) for part in quotient]:
             keep(value)

@@ -228,7 +228,7 @@ def _score(job: SurveyJob, game: Game, seed: int) -> float:
     """The mean of the futures from a step boundary."""
     start, goal = job.start, job.goal
     if game.ended or job.futures == 1:
-        return goal.of(game.play_out())
+        return goal.of(start, game.play_out())
     state = save_state(Rulebook.of(start.world), game.world, game.progress)
     values, _ = measure_compiled(evolve(start, state=state), seed, 0, job.futures)
     return float(np.mean(goal.column(start, values)))

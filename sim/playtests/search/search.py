@@ -95,8 +95,9 @@ class Search:
         quotas = {choice: share * weight for choice, weight in weights.items()}
         block = len(STRAYING) * ceil(points / each_run / _BLOCKS / len(STRAYING))
         start, seed, quota = arena.start(self.learnt), arena.seed(), max(1, share)
+        goal = arena.goal_under(self.learnt, max(FEWEST_RUNS, runs // 4))
         return [
-            SurveyJob(start, arena.goal, seed, range(at, at + block), quota, quotas, futures)
+            SurveyJob(start, goal, seed, range(at, at + block), quota, quotas, futures)
             for at in range(0, block * _BLOCKS, block)
         ]
 

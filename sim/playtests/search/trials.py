@@ -15,7 +15,7 @@ from forklore.sim.analysis.batches.batch import Batch
 from forklore.sim.analysis.batches.interpreted import Values
 from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.starting_point import StartingPoint
-from forklore.sim.analysis.statistics.tally import Column, Tally
+from forklore.sim.analysis.statistics.tally import Column
 from forklore.sim.engine.chance import luck
 from forklore.sim.engine.core.actions import RuleFailed
 from forklore.sim.engine.language.strategy.sites import Site
@@ -45,8 +45,8 @@ class Arena:
     def __init__(self, scenario: Scenario, goal: Goal, options: BatchOptions) -> None:
         self.rules, self.goal = rules_of(scenario), goal
         self.budget = self.spent = 0
-        self._options, self._start = options, StartingPoint.of(scenario)
-        self.batch = Batch([self._start], options.quiet)
+        self._options, self.origin = options, StartingPoint.of(scenario)
+        self.batch = Batch([self.origin], options.quiet)
         self.is_compiled, self.first_seed = self.batch.may_compile, self.batch.seed
         self._seeds = (luck.run_seed(self.first_seed, -1 - number) for number in range(luck.SEEDS))
         self._sites = {
@@ -54,7 +54,7 @@ class Arena:
         }
         purposes = Counter(choice.purpose for choice in self._sites)
         self.shared = {purpose for purpose, count in purposes.items() if count > 1}
-        self.pace = _pace(self._start.scenario, self._start, _PROBES)
+        self.pace = _pace(self.origin.scenario, self.origin, _PROBES)
         self.max_days = min(self.rules.top_level.max_days, _LONGER * max(self.pace.days, _LONGER))
         if self.rules.top_level.days:
             self.max_days = self.rules.top_level.max_days
@@ -62,10 +62,6 @@ class Arena:
     @property
     def written(self) -> list[Choice]:
         return [choice for choice in self._sites if self.goal.covers(choice.purpose)]
-
-    def tally(self, values: Column) -> Tally:
-        """Of the goal's metric."""
-        return Tally.of(values, limits=self._start.limits[self.goal.metric])
 
     def site(self, choice: Choice) -> Site:
         site = self._sites.get(choice) or self.rules.strategy.asked(choice.purpose)
@@ -84,13 +80,13 @@ class Arena:
 
     def start(self, learnt: Learnt) -> StartingPoint:
         """A strategy does not change how a campaign starts."""
-        return evolve(self._start, scenario=to_json({**self.rules.data, **self.changes(learnt)}))
+        return evolve(self.origin, scenario=to_json({**self.rules.data, **self.changes(learnt)}))
 
     def affordable(self, runs: float, strategies: Iterable[Learnt]) -> int:
         """How many runs of each cost what so many ordinary ones do together."""
         starts = map(self.start, strategies)
         with _blaming_a_strategy():
-            events = [_pace(one.scenario, self._start, 2).events for one in starts]
+            events = [_pace(one.scenario, self.origin, 2).events for one in starts]
         # Two runs show only a gross difference.
         return int(runs / sum(max(1, each / self.pace.events / 2) for each in events))
 
@@ -129,13 +125,26 @@ class Arena:
                 self.spend(len(chunk.values[0]) * len(strategies))
         return [np.concatenate(tables) for tables in zip(*chunks, strict=True)]
 
-    def column(self, values: Values, metric: str) -> Column:
-        return self._start.column_in(values, metric)
+    def goal_under(self, learnt: Learnt, runs: int) -> Goal:
+        """For scoring single runs. A pooled rate's are held against so many of this strategy."""
+        if not self.goal.is_pooled:
+            return self.goal
+        [values] = self.play([learnt], self.seed(), 0, runs, is_checked=False)
+        return evolve(self.goal, usual=self.goal.usual_in(self.origin, values))
+
+    def gains(self, values: Values, others: Values) -> Column:
+        """By how much each run scores more than the same run of another strategy."""
+        own = self.goal.column(self.origin, values[: len(others)])
+        return own - self.goal.column(self.origin, others)
 
     def race(self, holder: Learnt, rivals: Sequence[Learnt], runs: float) -> Learnt:
         """The holder, unless a rival beats it. At each stage the worse half drops out."""
-        seed, done = self.seed(), 0
-        field = [(rival, np.empty(0)) for rival in rivals]
+        seed, own = self.seed(), np.empty((0, len(self.origin.columns)))
+        field = [(rival, own) for rival in rivals]
+
+        def lead(rival: Learnt, values: Values, errors: float | None = None) -> float:
+            return _lead(self.gains(values, own), errors or _margin(rival, holder))
+
         stages = ceil(log2(len(rivals) + 1)) if rivals else 0
         for stage in range(stages + 1):
             if not field:
@@ -145,21 +154,18 @@ class Arena:
             more = FEWEST_RUNS // 2
             if stage:
                 more = max(FEWEST_RUNS, self.affordable(runs / stages, running))
-            own, *others = (
-                self.goal.column(self._start, values)
-                for values in self.play(running, seed, done, done + more, is_checked=False)
-            )
-            done += more
+            new, *others = self.play(running, seed, len(own), len(own) + more, is_checked=False)
+            own = np.concatenate([own, new])
             field = [
-                (rival, np.append(gains, scores - own))
-                for (rival, gains), scores in zip(field, others, strict=True)
+                (rival, np.concatenate([so_far, values]))
+                for (rival, so_far), values in zip(field, others, strict=True)
             ]
-            field = [one for one in field if _lead(one[1], _HOPELESS) >= 0]
-            field.sort(key=lambda one: (-_lead(one[1], _margin(one[0], holder)), size(one[0])))
+            field = [one for one in field if lead(*one, _HOPELESS) >= 0]
+            field.sort(key=lambda one: (-lead(*one), size(one[0])))
             field = field[: ceil(len(field) / 2)] if stage else field
-        for rival, gains in field:
-            lead = _lead(gains, _margin(rival, holder))
-            if lead > 0 or (lead == 0 and size(rival) < size(holder)):
+        for rival, values in field:
+            ahead = lead(rival, values)
+            if ahead > 0 or (ahead == 0 and size(rival) < size(holder)):
                 return rival
         return holder
 

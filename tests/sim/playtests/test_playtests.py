@@ -237,6 +237,20 @@ def test_the_scenario_that_it_writes_keeps_comments_and_settings_and_plays_the_s
     assert "--overwrite" in forklore(line, code=2).err
 
 
+def test_a_scenario_that_is_written_elsewhere_finds_its_files_by_relative_paths(forklore, here):
+    (game := here / "game").mkdir()
+    (game / "best").mkdir()
+    (game / "doors.toml").write_text(DOORS)
+    (game / "omens.csv").write_text("text\nSun\nMoon\n")
+    (game / "d.toml").write_text('include = ["doors.toml"]\ntables.omens.file = "omens.csv"')
+    line = "playtest game/d.toml --metric counters.gold --runs 100 --engine python"
+    forklore(line, "--out", "game/best/d.toml")
+    text = (game.rename(here / "moved") / "best/d.toml").read_text()
+    assert 'include = ["../doors.toml"]' in text
+    assert 'file = "../omens.csv"' in text
+    assert not scenarios.validate(here / "moved/best/d.toml")
+
+
 def test_a_written_strategy_that_does_not_fit_a_variant_is_said_not_to(forklore, here):
     old = "# Never.\n[[strategy]]\nchoice = 'schedule.door'\nrules = [{ take = 'cursed' }]\n"
     (here / "d.toml").write_text(f"{DOORS}variants.idle.schedule = 'pass'\n{old}")

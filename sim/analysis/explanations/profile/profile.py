@@ -134,7 +134,7 @@ def profile(
             Source(by=by or None, **_moved(name, labels[name], of, one))
             for (name, of, by), one in sources
         ),
-        signs=totals.ends.signs(partial(_named, labels)),
+        signs=totals.ends.signs(partial(_named, labels, start)),
         never=never_reached(rules, {chain[-1] for chain in totals.sums}),
         engine="compiled" if is_compiled else "python",
         notes=notes,
@@ -200,10 +200,12 @@ def _moved(counter: str, label: str, of: str, figures: list[list[float]]) -> dic
     return {**named, "gained": gained, "lost": lost, "errors": tuple(errors[:2])}
 
 
-def _named(labels: dict[str, str], key: Link | str, which: int) -> tuple[str, str]:
+def _named(
+    labels: dict[str, str], start: StartingPoint, key: Link | str, which: int
+) -> tuple[str, str]:
     """A sign's dotted name, and its words."""
     if isinstance(key, str):
-        return key, readable(key)
+        return key, readable(key) + " (mean run)" * bool(start.average_of(key))
     what, name, whose = key
     if what == What.ROW:
         return f"tables.{name}.entries.{whose}", f"row {whose} of {readable(name)} comes up"

@@ -17,7 +17,7 @@ from forklore.sim.engine.language.interpret.expressions import Evaluate, evaluat
 from forklore.sim.engine.language.names import Names
 from forklore.sim.engine.language.typed import form
 from forklore.sim.engine.loading.measures.asked import Question
-from forklore.sim.engine.loading.measures.quotients import Quotient, Quotients, parts_of
+from forklore.sim.engine.loading.measures.quotients import Quotient, Quotients, Terms, parts_of
 from forklore.sim.engine.loading.top_level import TopLevel
 
 
@@ -47,26 +47,36 @@ class Metrics:
                     binder.problem(f"balance.{name}.metric", cause)
 
     @cached_property
-    def quotients(self) -> dict[str, Quotient]:
-        """The metrics that are one number over another, unless that is a constant."""
-        rates = {
-            key: Quotient(*(_count(key, gauge.read, at) for at in (0, 1)))
+    def quotients(self) -> dict[str, Terms]:
+        """The metrics that are one number over another that changes, or a sum of such."""
+        return {name: one for name in self.gauges if (one := self._rates.found.get(fold(name)))}
+
+    @cached_property
+    def unpooled(self) -> list[str]:
+        """The other metrics that have a rate in them. Their mean is of each run's own value."""
+        rates = self._rates.rates - self._rates.found.keys()
+        return [name for name in self.gauges if fold(name) in rates]
+
+    @cached_property
+    def _rates(self) -> Quotients:
+        built_in = {
+            key: (Quotient(*(_count(key, gauge.read, at) for at in (0, 1))),)
             for key, gauge in self._readable.items()
             if isinstance(gauge.read, Rate)
         }
-        quotients, own = Quotients(rates), {fold(name): one for name, one in self._own.items()}
+        rates, own = Quotients(built_in), {fold(name): one for name, one in self._own.items()}
         for key in TopologicalSorter(_uses(self._own)).static_order():
             if key in own:
-                quotients.see(key, own[key].form)
-        return {name: one for name in self.gauges if (one := quotients.found.get(fold(name)))}
+                rates.see(key, own[key].form)
+        return rates
 
     @cached_property
     def columns(self) -> dict[str, Gauge]:
         """All that is kept of a run: the metrics, each quotient's top and bottom, and what is asked."""
         parts = {
-            part: Gauge(part, partial(_part, [*map(evaluator, quotient)], at), "")
-            for name, quotient in self.quotients.items()
-            for at, part in enumerate(parts_of(name))
+            part: Gauge(part, partial(_part, [*map(evaluator, terms[at // 2])], at % 2), "")
+            for name, terms in self.quotients.items()
+            for at, part in enumerate(parts_of(name, len(terms)))
         }
         asked = {name: Gauge(name, _reader(one, False), "") for name, one in self.asked.items()}
         return self.gauges | parts | asked

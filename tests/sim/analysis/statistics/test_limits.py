@@ -2,10 +2,14 @@
 
 from math import inf
 
+import numpy as np
 import pytest
 
 from forklore import sim
 from forklore.sim.analysis.batches.starting_point import StartingPoint
+from forklore.sim.analysis.statistics import intervals
+from forklore.sim.analysis.statistics.rates import Rates
+from forklore.sim.analysis.statistics.tally import Tally
 from support.campaigns import scenario
 
 GAME = """
@@ -62,3 +66,63 @@ def test_a_change_in_a_chance_is_at_most_a_hundred_points():
     always = {"metrics.won": "counters.gold >= 0"}
     found = sim.compare(scenario(GAME, never), change=always, runs=200, workers=1, engine="python")
     assert found.metrics["won"].ci == (pytest.approx(0.025 ** (1 / 200)), 1)
+
+
+BAND = """
+schedule = "pass"
+characters.ana.side = "party"
+characters.hireling = { side = "party", count = 3 }
+characters.orc.side = "foes"
+[metrics]
+percent = "100 * sides.party.standing / 4"
+hirelings = "characters.hireling.alive"
+counted = "count(x in sides.party.all if x.level > 1)"
+anyone = "count(x in everyone)"
+pair = "characters.ana.alive + characters.orc.standing"
+"""
+
+
+def test_a_headcount_is_at_most_all_that_there_are_unless_more_can_join():
+    tops = {"percent": 100, "hirelings": 3, "counted": 4, "anyone": 5, "pair": 2}
+    tops["sides.party.alive"] = 4
+    limits = StartingPoint.of(scenario(BAND)).limits
+    assert {name: limits[name] for name in tops} == {name: (0, top) for name, top in tops.items()}
+    joining = {"schedule": [{"action": "recruit", "kind": "hireling"}]}
+    assert StartingPoint.of(scenario(BAND, joining)).limits["sides.party.alive"] == (0, inf)
+
+
+SURE_SHOT = """
+schedule = '''
+counters.tries = 1d6
+counters.hits = counters.tries - (1d50 == 1)
+'''
+counters = { hits = {}, tries = {} }
+[metrics]
+percent = "100 * counters.hits / counters.tries"
+scored = "if(counters.hits >= 0, percent, 0)"
+beyond = "100 * counters.tries / max(1, counters.hits)"
+"""
+
+
+def test_a_rate_that_is_a_share_in_every_run_stays_within_its_whole():
+    found = sim.simulate(scenario(SURE_SHOT), runs=100, workers=1, engine="python").metrics
+    for one in (found["percent"], found["percent"].pooled, found["scored"]):
+        assert one.ci[0] < one.mean < one.ci[1] <= 100
+    assert found["beyond"].ci[1] > found["beyond"].mean > 100
+
+
+@pytest.mark.parametrize(
+    ("runs", "chance", "most"), [(10, 0.9, 1), (30, 0.99, 1), (200, 0.999, 1), (12, 0.55, 2)]
+)
+def test_taking_a_rate_for_a_share_keeps_the_intervals_level(runs, chance, most):
+    """Each try hits up to `most` times, so the last is no share, though it lies near one."""
+    random, trials, held = np.random.default_rng(2), 300, np.zeros(2)
+    for _ in range(trials):
+        tries = random.integers(1, 7, runs)
+        tops = 100.0 * random.binomial(most * tries, chance)
+        pooled = Rates(np.c_[tops, tries], step=100).estimate(0.05)
+        (tally := Tally(step=100, is_rate=True)).add(tops / tries)
+        both = pooled, intervals.mean(tally, 0.05)
+        assert most > 1 or max(one.high for one in both) <= 100
+        held += [one.low <= 100 * most * chance <= one.high for one in both]
+    assert min(held) / trials > 0.95 - 3 * (0.05 * 0.95 / trials) ** 0.5

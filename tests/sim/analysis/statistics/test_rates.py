@@ -1,5 +1,7 @@
 """Pooled rates, the share of runs that count, and refusals, in every command that plays."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -92,13 +94,18 @@ def test_a_built_in_rate_is_pooled():
 
 @pytest.mark.parametrize("chance", [0.5, 0.002])
 def test_the_intervals_hold_the_true_rate(chance):
-    random, trials, held = np.random.default_rng(1), 300, np.zeros(2)
+    random, trials, held = np.random.default_rng(1), 300, np.zeros(4)
     for _ in range(trials):
         tries = random.geometric(0.3, 300) - 1
         hits = random.binomial(tries, chance)
         more = hits + random.binomial(tries - hits, 0.1)
         both = Rates(np.c_[hits, tries] * 1.0, np.c_[more, tries] * 1.0)
         found = [(both.estimate(0.05), chance), (both.difference(0.05), 0.1 * (1 - chance))]
+        # A sum of two rates: on the second side, the second is of the better tries.
+        parts = np.c_[hits, tries, -hits, tries + 1] * 1.0
+        sums = Rates(parts, np.c_[hits, tries, -more, tries + 1] * 1.0)
+        found += [(sums.estimate(0.05), 0.3 * chance)]
+        found += [(sums.difference(0.05), -0.7 * 0.1 * (1 - chance))]
         held += [one.low <= truth <= one.high for one, truth in found]
     assert min(held) / trials > 0.95 - 3 * (0.05 * 0.95 / trials) ** 0.5
 
@@ -109,15 +116,120 @@ def test_the_intervals_hold_the_true_rate(chance):
         ("round(100 * HITS / TRIES)", 50),
         ("if(TRIES, HITS / TRIES, 0)", 0.5),
         ("if(TRIES == 0, 0, round(100 * HITS / TRIES))", 50),
-        ("if(TRIES, HITS / TRIES, 1)", None),
-        ("if(TRIES > 1, HITS / TRIES, 0)", None),
-        ("floor(HITS / TRIES)", None),
+        ("if(TRIES >= 1, HITS / TRIES, 1)", 0.5),
+        ("floor(100 * HITS / TRIES)", 50),
+        ("ceil(1000 * (HITS / TRIES)) / 10", 50),
+        ("min(100, 100 * HITS / TRIES)", 50),
+        # Runs of 1, 2 and 3 tries come 4, 2 and 2 times in 8, with 14 tries in all.
+        ("min(HITS / TRIES, 0.5)", (4 * 0.5 + 2 + 1) / 14),
+        ("if(TRIES > 1, HITS / TRIES, 0)", 3 / 10),
+        ("if(TRIES < 2, 0, HITS / TRIES)", 3 / 10),
+        ("HITS / max(1, TRIES - 1)", 7 / 6),
+        ("1 / (HITS / TRIES)", 2),
+        ("HITS / TRIES + 1 / TRIES", 15 / 14),
+        ("if(HITS, HITS / TRIES, 2 / TRIES)", 9 / 14),
+        ("1 - 2 * (HITS / TRIES - HITS / (TRIES + 1))", 1 - 2 * (7 / 14 - 7 / 22)),
+        ("floor(TRIES / HITS)", "mean run"),
+        ("if(HITS, 1 / TRIES, 0)", "mean run"),
+        ("max(HITS / TRIES, HITS / (TRIES + 1))", "mean run"),
+        ("HITS / TRIES * TRIES / (HITS + 1)", "mean run"),
+        ("abs(HITS / TRIES - 0.5)", "mean run"),
+        ("HITS + HITS / TRIES", "mean run"),
+        ("sum(n in 1..2 by n / TRIES)", "mean run"),
+        ("floor(TRIES / 2)", None),
+        ("if(HITS / TRIES > 0.4, 10, 0)", None),
     ],
 )
-def test_a_rate_that_is_rounded_or_kept_from_dividing_by_zero_is_pooled(written, pooled):
+def test_a_rate_within_a_formula_is_pooled_or_else_said_to_be_the_mean_runs(written, pooled):
     metric = written.replace("HITS", "counters.hits").replace("TRIES", "counters.tries")
-    found = sim.solve(game(TOSSES, **{"metrics.rate": metric})).metrics["rate"].pooled
-    assert (found and found.mean) == (pooled and pytest.approx(pooled))
+    solved = sim.solve(game(TOSSES, **{"metrics.rate": metric})).metrics
+    for found in (solved["rate"], solved["named"]):
+        told = found.pooled.mean if found.pooled else "mean run" if found.unpooled else None
+        assert told == pytest.approx(pooled)
+
+
+def test_both_engines_pool_a_rate_within_a_formula_alike():
+    written = {
+        "metrics.rate": "min(counters.hits / max(1, counters.tries - 1), 0.75)",
+        "metrics.missed": "counters.hits / counters.tries - 1 / (1 + counters.hits)",
+        "metrics.percent": "if(counters.tries > 1, floor(100 * counters.hits / counters.tries), 0)",
+    }
+    both = [
+        sim.simulate(game(TOSSES, **written), runs=50, engine=e) for e in ("compiled", "python")
+    ]
+    assert both[0].engine == "compiled"
+    assert both[0].metrics == both[1].metrics
+
+
+def test_a_rate_that_cannot_be_pooled_says_so_and_its_band_must_too(forklore, here):
+    scored = TOSSES.replace('\nrate = "', '\nrate = "counters.hits + ')
+    (here / "t.toml").write_text(scored)
+    for line in (
+        "simulate --runs 50",
+        "solve --by counters.tries",
+        "compare --change counters.sides.start=3 --runs 50",
+        "sweep --vary counters.sides.start=2,3 --exact",
+    ):
+        said = forklore(line, "t.toml").out
+        assert "rate (mean run)" in said
+        assert "rate (pooled)" not in said
+    with pytest.raises(sim.InvalidScenario, match="cannot be pooled"):
+        sim.check(game(scored))
+    assert sim.check(game(scored, **{"balance.fair.stat": "mean"})).verdict == "fail"
+
+
+def test_groups_have_the_pooled_rate(forklore, here):
+    (here / "t.toml").write_text(TOSSES)
+    said = forklore("solve t.toml --metric rate --by counters.hits").out
+    assert "chance  rate (pooled)" in said
+    assert f"87.5%  {7 / 11:13.6f}" in said  # the mean run's is 16/21
+
+
+# A gamble doubles the hits and tries of a run that hits. Its rate is 1 or 0 as before, so the mean
+# run stays at 1/2, while the pooled rate goes to 2/3.
+DOUBLED = """
+schedule = '''
+let is_lucky = 1d2 == 1
+counters.hits = is_lucky * numbers.stake
+counters.tries = if(is_lucky, numbers.stake, 1)
+'''
+numbers.stake = 1
+counters = { hits = {}, tries = {} }
+metrics.rate = "counters.hits / counters.tries"
+"""
+
+
+@pytest.mark.parametrize(("exact", "has_parts"), [(True, True), (False, True), (False, False)])
+def test_a_drift_is_the_pooled_rates(here, exact, has_parts):
+    file = here / "b.json"
+    sim.check(game(DOUBLED), baseline=file, update=True, runs=1000)
+    if not has_parts:
+        file.write_text(json.dumps(json.loads(file.read_text()) | {"parts": {}}))
+    report = sim.check(game(DOUBLED, **{"numbers.stake": 2}), baseline=file, exact=exact, runs=1000)
+    [drift] = (one for one in report.checks if one.metric == "rate")
+    assert (drift.verdict, drift.measures) == ("fail", "change in the pooled rate of rate")
+    assert drift.ci[0] - 1e-9 <= 1 / 6 <= drift.ci[1] + 1e-9
+    [cause] = (one for one in report.causes if one.metric == "rate")
+    assert cause.ci[0] <= 1 / 6 <= cause.ci[1]
+
+
+def test_a_lever_moves_the_pooled_rate():
+    found = sim.explain(game(DOUBLED), runs=1000)
+    [up] = (one for one in found.levers if (one.setting, one.to) == ("numbers.stake", 2))
+    assert found.average == "pooled"
+    assert 0 < up.ci[0] <= 1 / 6 <= up.ci[1]
+
+
+@pytest.mark.parametrize("engine", ["compiled", "python"])
+def test_a_playtest_plays_for_the_pooled_rate(engine):
+    choosing = SWINGY.replace(
+        "let is_lucky",
+        "choose pace:\n    option wild by 1:\n        counters.swingy = 1\n"
+        "    option steady:\n        pass\nlet is_lucky",
+    )
+    found = sim.playtest(game(choosing), runs=1500, engine=engine, workers=1)
+    assert (found.average, found.is_better, found.best.mean) == ("pooled", True, 0.4)
+    assert found.gain.ci[0] <= 0.4 - 0.1 <= found.gain.ci[1]
 
 
 def test_each_command_leads_with_it(forklore, here):

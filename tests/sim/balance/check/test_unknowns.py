@@ -115,7 +115,11 @@ def test_sweep_and_tune_tell_the_share(exact):
 def test_a_metric_that_loses_its_value_has_not_stayed_the_same(here):
     sim.check(scenario(PRICE, {"counters.skill.start": 19}), baseline="b.json", update=True)
     found = {one.name: one.verdict for one in sim.check(scenario(PRICE), baseline="b.json").checks}
-    assert found["drift of price"] == found["drift of cheap"] == "inconclusive"
+    assert found["drift of price"] == "fail"  # pooled, it has gone from 10.5 to 100
+    assert found["drift of cheap"] == "inconclusive"
+    of_the_mean = {"balance.it": {"metric": "price", "stat": "mean", "tolerance": 0.5}}
+    checks = sim.check(scenario(PRICE, of_the_mean), baseline="b.json").checks
+    assert (checks[0].name, checks[0].verdict) == ("drift of price (mean run)", "inconclusive")
 
 
 @pytest.mark.parametrize(
