@@ -20,8 +20,8 @@ from forklore.sim.compiled.blocks import (
 )
 from forklore.sim.compiled.blocks import rules as triggers
 from forklore.sim.compiled.lock import PREPARING
-from forklore.sim.compiled.lowering import unrolled  # noqa: F401 (it registers its nodes)
 from forklore.sim.compiled.lowering.days import write_days
+from forklore.sim.compiled.lowering.dice import unrolled  # noqa: F401 (it registers its nodes)
 from forklore.sim.compiled.lowering.profile import profile
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
 from forklore.sim.compiled.lowering.samples import Sampling, sample
@@ -30,24 +30,15 @@ from forklore.sim.compiled.wasm.module import emitted
 from forklore.sim.compiled.wasm.primitives import kernel
 from forklore.sim.engine.chance.luck import name_key
 from forklore.sim.engine.core.system import System
-from forklore.sim.engine.core.world import World
+from forklore.sim.engine.core.world import World, kept_with_rules
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.systems import BUILT_IN
 
 RUNS = 16384
 """How many there is room for in one call."""
 
-_BLOCKS = (
-    "clock",
-    "characters",
-    "basics",
-    "counters",
-    "actions",
-    "decks",
-    "tables",
-    "rules",
-    "conditions",
-)
+_BLOCKS = (characters, counters, basics, actions, decks, tables, conditions)
+_COMPILABLE = {"clock", "rules", *(one.__name__.rpartition(".")[2] for one in _BLOCKS), *COMPILED}
 _LONGEST_SOURCE = 2_000_000
 
 
@@ -57,16 +48,10 @@ class Compiled:
     def __init__(
         self, rules: Rulebook, slots: tuple[str, ...], sampling: Sampling | None, is_profiled: bool
     ) -> None:
-        self.are_exact: list[bool] = []
-        try:
-            self.program = program = _lowered(rules, slots, sampling, is_profiled, self.are_exact)
-        except RecursionError:
-            raise NotCompiled("it nests too deeply") from None
-        self.tables: dict[str, Sequence[int]] = {}
-        known = -1
-        while known < len(program.texts):  # one table may add texts, which another must list
-            known = len(program.texts)
-            self.tables = {name: table() for name, table in program.tables.items()}
+        self.program = program = _lowered(rules, slots, sampling, is_profiled)
+        self.tables = {name: table() for name, table in program.tables.items()}
+        for name, value_for in program.tables_by_text.items():  # now that all texts are known
+            self.tables[name] = [*map(value_for, program.texts)]
         self.tables |= {"numbers": program.numbers, "askers": self._askers()}
         self._state_sizes = {name: len(read(rules.start)) for name, read in program.state.items()}
         constants = kernel().constants
@@ -78,7 +63,7 @@ class Compiled:
             **program.room,
             "refusals": 2 * len(program.reasons) * program.size,
             "seeds": RUNS,
-            "results": RUNS * len(self.are_exact),
+            "results": RUNS * len(program.are_exact),
             "heap": stack + 2 * constants["STACK_ROOM"] * program.has_rules,
         }
         if program.records:
@@ -101,9 +86,8 @@ class Compiled:
             self.tables["settings"] = program.records.settings.cells
             self.at["settings"] = self.at["heap"] + constants["SETTINGS"]
             self.at["first_records"] = self.at["heap"] + constants["FIRST_RECORDS"]
-        self.text = _text(
-            program.source, own, layout, sum(sizes.values()), tuple(program.unit_names)
-        )
+        source, units = "\n".join(program.lines), tuple(program.unit_names)
+        self.text = _text(source, own, layout, sum(sizes.values()), units)
 
     def state_of(self, world: World) -> NDArray[np.int64]:
         return np.array([n for read in self.program.state.values() for n in read(world)], np.int64)
@@ -126,34 +110,33 @@ def compiled(
     rules = Rulebook.of(world)
     with PREPARING:
         slots = tuple(characters.slots_for(world, spare * may_recruit(rules)))
-        return _compiled(rules, slots, sampling, is_profiled)
+        try:
+            return _compiled(rules, slots, sampling, is_profiled)
+        except (RecursionError, MemoryError):
+            raise NotCompiled("it nests too deeply") from None
 
 
 _compiled = lru_cache(maxsize=16)(Compiled)
 
 
-@lru_cache(maxsize=16)
+@kept_with_rules
 def may_recruit(rules: Rulebook) -> bool:
     return any(action.recruits for one in rules.scripts.values() for action in one.actions())
 
 
 def is_compilable(system: System[Any, Any]) -> bool:
     is_built_in = system.name in BUILT_IN and system.actions is BUILT_IN[system.name].actions
-    return is_built_in and system.name in (*_BLOCKS, *COMPILED)
+    return is_built_in and system.name in _COMPILABLE
 
 
 def _lowered(
-    rules: Rulebook,
-    slots: tuple[str, ...],
-    sampling: Sampling | None,
-    is_profiled: bool,
-    are_exact: list[bool],
+    rules: Rulebook, slots: tuple[str, ...], sampling: Sampling | None, is_profiled: bool
 ) -> Program:
     program = Program(rules, {actor: slot for slot, actor in enumerate(slots, 1)})
     for system in rules.systems[1:]:
         if not is_compilable(system):
             raise NotCompiled(f"[{system.name}] is written in Python")
-    for block in (characters, counters, basics, actions, decks, tables, conditions):
+    for block in _BLOCKS:
         block.register(program)
     for system in rules.systems:
         if system.name in COMPILED:
@@ -161,7 +144,7 @@ def _lowered(
     if is_profiled:
         profile(program)
     triggers.register(program)
-    write_days(program, are_exact)
+    write_days(program)
     if sampling:
         sample(program, sampling)
     program.write_all()
@@ -178,7 +161,4 @@ def _text(
 ) -> str:
     if len(source) > _LONGEST_SOURCE:
         raise NotCompiled("it is too long")
-    try:
-        return emitted(source, dict(constants), dict(arrays), size, units)
-    except (RecursionError, MemoryError):
-        raise NotCompiled("it nests too deeply") from None
+    return emitted(source, dict(constants), dict(arrays), size, units)

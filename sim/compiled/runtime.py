@@ -136,7 +136,7 @@ class Machine:
             self._write("first_records", records.state_of(world))
         self._write("run_start", run_start.values)
         self._write("heap", run_start.heap)
-        values = np.empty((len(seeds), len(game.are_exact)), order="F")
+        values = np.empty((len(seeds), len(game.program.are_exact)), order="F")
         handed_over: list[int] = []
         for first in range(0, len(seeds), RUNS):
             some = seeds[first : first + RUNS]
@@ -155,7 +155,7 @@ class Machine:
         taken[:] = ticks[:] = 0
         is_played = np.ones(runs, np.bool_)
         is_played[self.play(world, progress, seeds).handed_over] = False
-        table = np.empty((rows * SAMPLED_RUNS, len(self._game.are_exact)), order="F")
+        table = np.empty((rows * SAMPLED_RUNS, len(self._game.program.are_exact)), order="F")
         self._read_metrics(table)
         values = table.T.reshape(-1, rows, SAMPLED_RUNS)[:, :, :runs]
         is_reached = np.arange(rows)[:, np.newaxis] <= taken
@@ -221,7 +221,9 @@ class Machine:
     def _read_metrics(self, values: NDArray[np.float64]) -> None:
         missing, below = (kernel().constants[name] for name in ("MISSING", "BELOW"))
         results = self._array("results", RUNS * values.shape[1]).reshape(-1, RUNS)
-        for column, row, is_exact in zip(values.T, results, self._game.are_exact, strict=True):
+        for column, row, is_exact in zip(
+            values.T, results, self._game.program.are_exact, strict=True
+        ):
             row = row[: len(column)]
             column[:] = (row >> below) / np.maximum(row & (2**below - 1), 1) if is_exact else row
             if row.min() == missing:

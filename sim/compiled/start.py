@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from forklore.sim.compiled.lowering.dice.unrolled import PLAIN_POOL, STORED
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
 from forklore.sim.compiled.lowering.statements import kept_locals
-from forklore.sim.compiled.lowering.unrolled import PLAIN_POOL, STORED
 from forklore.sim.compiled.wasm.primitives import kernel
 from forklore.sim.dice.arithmetic import Evaluator
 from forklore.sim.dice.dice import dice

@@ -17,7 +17,6 @@ T = TypeVar("T")
 
 Who: TypeAlias = int
 """A character's slot, or 0 for nobody."""
-Group: TypeAlias = int
 Outcome: TypeAlias = int
 """`FAILURE`, `SUCCESS` or `NEITHER`."""
 Purpose: TypeAlias = str

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
-from forklore.sim.compiled.lowering import rolls
 from forklore.sim.compiled.lowering.calls import ActionCall
+from forklore.sim.compiled.lowering.dice import rolls
 from forklore.sim.compiled.lowering.entries import played
 from forklore.sim.compiled.lowering.events import Words, declare, emit
-from forklore.sim.compiled.lowering.expressions import Scope, make_list
 from forklore.sim.compiled.lowering.program import UNIT, NotCompiled, Program
+from forklore.sim.compiled.lowering.values.expressions import Scope, make_list
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.actions import taken
 from forklore.sim.engine.core.facts import CARD, PERSON, TEXT
@@ -28,9 +28,8 @@ def register(program: Program) -> None:
     declare(program, OutcomeReached, "action", "actor", "outcome")
     for key in dict(tables_of(rules)):
         action = rules.action(key)
-        readings = dict.fromkeys(
-            name for place in action.tables for name in readings_of(rules, place)
-        )
+        rolled = (place for place, one in action.tables.items() if one.roll)
+        readings = dict.fromkeys(name for place in rolled for name in readings_of(rules, place))
         names = [*(f"args.{fold(name)}" for name in action.parameters), *readings]
         program.layouts[f"{house.name}.{key}"] = {name: at for at, name in enumerate(names, 1)}
         program.actions[house.name, key] = _call

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from datetime import date
 from functools import partial
 
-from forklore.sim.compiled.lowering import rolls
 from forklore.sim.compiled.lowering.calls import ActionCall
+from forklore.sim.compiled.lowering.dice import rolls
 from forklore.sim.compiled.lowering.entries import played
 from forklore.sim.compiled.lowering.events import declare, emit
-from forklore.sim.compiled.lowering.expressions import Scope, make_list, truth
 from forklore.sim.compiled.lowering.profile import count_option
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
-from forklore.sim.compiled.lowering.selections import Option, chosen
+from forklore.sim.compiled.lowering.values.expressions import Scope, make_list, truth
+from forklore.sim.compiled.lowering.values.selections import Option, chosen
 from forklore.sim.engine.core.story import NoteMade
 from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.engine.language.scripts import Script
@@ -31,9 +31,8 @@ def _do(call: ActionCall) -> None:
     script: Script = call.given("do")
     outcome = played(call.scope, script)
     if script.entries and call.has("need"):
-        outcome = (
-            f"{f'({outcome} == SUCCESS)' if script.program else 'passed'} >= {call.number('need')}"
-        )
+        passed = f"({outcome} == SUCCESS)" if script.program else "passed"
+        outcome = f"{passed} >= {call.number('need')}"
     call.ends_with(outcome)
 
 
@@ -66,19 +65,13 @@ def _choose(call: ActionCall) -> None:
 
 
 def _repeat(call: ActionCall) -> None:
-    scope, program, script, until = (
-        call.scope,
-        call.scope.program,
-        call.given("do"),
-        call.given("until"),
-    )
+    scope, program = call.scope, call.scope.program
+    script, until = call.given("do"), call.given("until")
     if until is None and not call.has("times"):
         program.line("hand_over()")
     loop = program.unit(("repeat", script.place), partial(_write_repeat, program, script, until))
-    times, cap = (
-        call.number("times", "-1"),
-        call.number("cap", str(usual_cap(program.rules, script) or -1)),
-    )
+    times = call.number("times", "-1")
+    cap = call.number("cap", str(usual_cap(program.rules, script) or -1))
     program.line(f"frame = {make_list(program, ['NEITHER', '0', times, cap, '0'])}")
     call.ends_with(f"{loop}({scope.passed_on})")
     program.leave_if_ended()

@@ -8,23 +8,17 @@ from typing import Any
 
 from forklore.sim.compiled.lowering.calls import ActionCall
 from forklore.sim.compiled.lowering.events import declare, emit
-from forklore.sim.compiled.lowering.expressions import Among, Scope, each_of
-from forklore.sim.compiled.lowering.lookups import Column, TextLists
 from forklore.sim.compiled.lowering.program import NotCompiled, Program, Reading
+from forklore.sim.compiled.lowering.values.expressions import Among, Scope, each_of
+from forklore.sim.compiled.lowering.values.lookups import Column, TextLists
 from forklore.sim.compiled.wasm.primitives import kernel
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.facts import PERSON, former
-from forklore.sim.engine.core.world import Rules, World
+from forklore.sim.engine.core.world import World
 from forklore.sim.engine.language.formulas import Stat
 from forklore.sim.systems.blocks.characters import characters, events
-from forklore.sim.systems.blocks.characters.state import (
-    Member,
-    all_sides,
-    display_name,
-    for_kind,
-    list_stats,
-)
+from forklore.sim.systems.blocks.characters.state import Member, all_sides, display_name, list_stats
 
 _STATUSES = ("absent", "standing", "out", "retired", "dead")
 _HEADCOUNTS = {"standing": (1,), "alive": (1, 2, 3), "size": (1, 2, 3, 4)}
@@ -62,34 +56,28 @@ def register(program: Program) -> None:
         raise NotCompiled("a side has no name")  # its number would be that of everyone
     # Groups get the first numbers, since `headcount` and `arrivals` have a row for each.
     groups = 1 + max([0, *(texts[name] for name in (*table, *all_sides(rules)))])
-    kinds = [for_kind({kind: kind for kind in table}, actor) or "" for actor in program.slots]
-
-    def by_slot(of_kind: Callable[[str], int]) -> list[int]:
-        return [0, *map(of_kind, kinds), *[0] * (program.size - len(kinds) - 1)]
-
-    program.tables["kind_of"] = lambda: by_slot(texts.__getitem__)
-    program.tables["side_of"] = lambda: by_slot(lambda kind: texts[table[kind].side])
+    program.tables["kind_of"] = lambda: program.by_slot(texts.__getitem__)
+    program.tables["side_of"] = lambda: program.by_slot(lambda kind: texts[table[kind].side])
     program.state |= {
-        "status": partial(_each, program, lambda one: _STATUSES.index(one.status)),
-        "level": partial(_each, program, lambda one: one.level),
-        "out_until": partial(_each, program, lambda one: one.out_until or 0),
+        "status": partial(each_member, program, lambda one: _STATUSES.index(one.status)),
+        "level": partial(each_member, program, lambda one: one.level),
+        "out_until": partial(each_member, program, lambda one: one.out_until or 0),
         "arrivals": partial(_arrivals, program, groups),
         "headcount": partial(_headcounts, program, groups),
         "has_timers": lambda world: [
             any(one.out_until for one in characters.state(world).values())
         ],
     }
-    _register_facts(program, rules)
+    _register_facts(program)
     lists = list_stats(rules)
     for name in dict.fromkeys(name for one in table.values() for name in one.stats):
         by_kind = {kind: one.stats.get(name) for kind, one in table.items()}
         program.facts[PERSON, fold(name)] = (
-            TextLists(program, lists[name], partial(_lists, by_kind, kinds))
+            TextLists(program, lists[name], partial(_lists, by_kind, program.kinds))
             if name in lists
             else _number(program, name, by_kind)
         )
-    for name, lower in _ACTIONS.items():
-        program.actions[characters.name, name] = lower
+    program.actions |= {(characters.name, name): lower for name, lower in _ACTIONS.items()}
     declare(program, events.CharacterJoined, "actor", "kind", "side", "level")
     declare(program, events.LevelGained, "actor", "level")
     declare(program, events.CharacterFelled, "actor", "until")
@@ -127,7 +115,7 @@ def _number(program: Program, name: str, by_kind: Mapping[str, object]) -> Readi
     return read if ways else plain
 
 
-def _each(program: Program, read: Callable[[Member], int], world: World) -> Sequence[int]:
+def each_member(program: Program, read: Callable[[Member], int], world: World) -> Sequence[int]:
     if not characters.state(world).keys() <= program.slots.keys():
         raise NotCompiled("more characters have joined than there is room for")
     values = [0] * program.size
@@ -153,9 +141,9 @@ def _headcounts(program: Program, groups: int, world: World) -> Sequence[int]:
     return counts
 
 
-def _register_facts(program: Program, rules: Rules) -> None:
-    facts, table = program.facts, characters.settings(rules)
-    groups = {f"sides.{one}": one for one in all_sides(rules)}
+def _register_facts(program: Program) -> None:
+    facts, table = program.facts, characters.settings(program.rules)
+    groups = {f"sides.{one}": one for one in all_sides(program.rules)}
     groups |= {f"characters.{key}": key for key, one in table.items() if one.count is not None}
     for ending, last in (("", "STANDING"), (".all", "DEAD"), (former(".all", FIRST), "OUT")):
         about = f"status[who] <= {last}"
@@ -209,13 +197,13 @@ def enlist(call: ActionCall) -> str:
 
 
 def _level_up(call: ActionCall) -> None:
-    call.refused_if_status(who := call.computed["actor"], ("RETIRED", "DEAD"))
+    call.refused_if_down(who := call.computed["actor"], but_for_out=True)
     call.scope.program.line(f"level[{who}] += {call.number('by')}")
     emit(call.scope.program, events.LevelGained, actor=who, level=f"level[{who}]")
 
 
 def _put_out(call: ActionCall) -> None:
-    call.refused_if_status(who := call.computed["actor"], ("RETIRED", "DEAD"))
+    call.refused_if_down(who := call.computed["actor"], but_for_out=True)
     program = call.scope.program
     program.line(f"become({who}, OUT)")
     if call.has("days"):
@@ -225,7 +213,7 @@ def _put_out(call: ActionCall) -> None:
 
 
 def _recover(call: ActionCall) -> None:
-    call.refused_if_status(who := call.computed["actor"], ("RETIRED", "DEAD"))
+    call.refused_if_down(who := call.computed["actor"], but_for_out=True)
     call.refused_if(f"status[{who}] != OUT", "{} is not out of action".format, who)
     _become(call.scope.program, who, "STANDING")
 
@@ -237,7 +225,7 @@ def _kill(call: ActionCall) -> None:
 
 
 def _retire(call: ActionCall) -> None:
-    call.refused_if_status(who := call.computed["actor"], ("RETIRED", "DEAD"))
+    call.refused_if_down(who := call.computed["actor"], but_for_out=True)
     _become(call.scope.program, who, "RETIRED")
 
 

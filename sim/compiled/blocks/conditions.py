@@ -6,10 +6,10 @@ from functools import partial
 from attrs import frozen
 
 from forklore.sim.compiled.lowering.calls import LOOKED_UP, ActionCall
+from forklore.sim.compiled.lowering.dice.rolls import added_to
 from forklore.sim.compiled.lowering.events import Words, declare, emit, settling
-from forklore.sim.compiled.lowering.lookups import TextLists
 from forklore.sim.compiled.lowering.program import NotCompiled, Program, Reading
-from forklore.sim.compiled.lowering.rolls import added_to
+from forklore.sim.compiled.lowering.values.lookups import TextLists
 from forklore.sim.compiled.wasm.primitives import kernel
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.facts import PERSON
@@ -64,9 +64,7 @@ def register(program: Program) -> None:
     program.function("loss", "holder, condition, source", write, name="tell_of_loss")
     if ending := [key for key, one in table.items() if one.counts_source]:
         for event in (events.CharacterFelled, events.CharacterRetired, events.CharacterDied):
-            program.reactions.setdefault(event, []).append(
-                partial(_end_with_source, program, ending)
-            )
+            program.reactions[event].append(partial(_end_with_source, program, ending))
 
 
 def number_of(program: Program, key: str) -> int:
@@ -197,18 +195,15 @@ def _condition(call: ActionCall) -> tuple[str, str]:
 
 def _gain(call: ActionCall) -> None:
     program, (number, key), who = call.scope.program, _condition(call), call.computed["actor"]
-    source, lasts, value = (
-        program.let(_source(call)),
-        call.number("lasts", "0"),
-        call.number("value"),
-    )
+    source = program.let(_source(call))
+    lasts, value = call.number("lasts", "0"), call.number("value")
     program.line(f"if not status[{who}] or ({source} and not status[{source}]): hand_over()")
     if not isinstance(key, Words):
         counts_source = program.let(f"count_role[{number}] == BY_SOURCE")
-        call.refused_if_status(program.let(f"{source} if {counts_source} else 0"))
+        call.refused_if_down(program.let(f"{source} if {counts_source} else 0"))
         call.stops_if(f"{counts_source} and {lasts} and not {source}")
     elif conditions_in(program.rules)[key].counts_source:
-        call.refused_if_status(source)
+        call.refused_if_down(source)
         call.refused_if(f"{lasts} and not {source}", lacks_source(key))
     program.line(f"gain_holding({who}, {number}, {source}, {lasts}, {value})")
     told = {"actor": who, "source": source, "lasts": lasts, "value": value}

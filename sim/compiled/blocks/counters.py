@@ -6,9 +6,9 @@ from functools import partial
 from forklore.sim.compiled.lowering.calls import ActionCall
 from forklore.sim.compiled.lowering.entries import played
 from forklore.sim.compiled.lowering.events import Words, declare, emit
-from forklore.sim.compiled.lowering.expressions import Among, Scope, each_of, make_list
-from forklore.sim.compiled.lowering.lookups import Column
 from forklore.sim.compiled.lowering.program import Program
+from forklore.sim.compiled.lowering.values.expressions import Among, Scope, each_of, make_list
+from forklore.sim.compiled.lowering.values.lookups import Column
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.facts import PERSON
 from forklore.sim.engine.core.world import World
@@ -95,34 +95,22 @@ def _within(program: Program, key: str, owner: str, wanted: str) -> str:
 def _change(key: str, scope: Scope, owner: str, wanted: str) -> None:
     program = scope.program
     counter = counter_at(program.rules, key)
-    reached, cell = (
-        _within(program, key, owner, program.let(wanted)),
-        _cell(program, key, owner),
-    )
+    reached, cell = _within(program, key, owner, program.let(wanted)), _cell(program, key, owner)
+    ends = (">", counter.max, counter.on_max), ("<", counter.min, counter.on_min)
     with program.block(f"if {reached} != {cell}"):
-        limits = [
-            (
-                program.let(
-                    f"{reached} {sign} {cell} and {reached} == {_bound(program, key, bound, owner)}"
-                ),
-                script,
-            )
-            for sign, bound, script in (
-                (">", counter.max, counter.on_max),
-                ("<", counter.min, counter.on_min),
-            )
-            if script
-        ]
+        limits = []
+        for sign, bound, script in ends:
+            if script:
+                is_there = f"{reached} == {_bound(program, key, bound, owner)}"
+                limits.append((program.let(f"{reached} {sign} {cell} and {is_there}"), script))
         by = program.let(f"{reached} - {cell}")
         program.line(f"{cell} = {reached}")
         emit(program, CounterChanged, counter=Words(key), actor=owner, by=by, value=reached)
+        scope = scope if counter.per == "campaign" else scope.but(actor=owner)
         for is_at_limit, script in limits:
             with program.block(f"if {is_at_limit}"):
-                inner = scope if counter.per == "campaign" else scope.but(actor=owner)
-                at_hand = (
-                    make_list(program, [str(index_of(key))]) if counter.size else scope.at_hand
-                )
-                played(inner.but(at_hand=at_hand), script)
+                row = counter.size and make_list(program, [str(index_of(key))])
+                played(scope.but(at_hand=row or scope.at_hand), script)
 
 
 def _change_action(call: ActionCall) -> None:

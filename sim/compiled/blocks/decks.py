@@ -1,6 +1,6 @@
 """Decks and hands. A deck's cards are numbered when it is first used."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import accumulate
 from typing import Any
@@ -8,9 +8,9 @@ from typing import Any
 from forklore.sim.compiled.lowering.calls import ActionCall
 from forklore.sim.compiled.lowering.entries import unit_of
 from forklore.sim.compiled.lowering.events import Words, declare, emit
-from forklore.sim.compiled.lowering.expressions import make_list
-from forklore.sim.compiled.lowering.lookups import TextLists
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
+from forklore.sim.compiled.lowering.values.expressions import make_list
+from forklore.sim.compiled.lowering.values.lookups import TextLists
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.facts import CARD, PERSON, TEXT, Fact, member_of
 from forklore.sim.engine.core.world import World
@@ -87,16 +87,20 @@ def _whole(program: Program, key: str, _: str) -> str:
     return cards
 
 
-def _cards(program: Program) -> Iterator[tuple[str, Card]]:
-    for key, stack in program.stacks.items():
-        yield from ((f"{key}/{card.id}", card) for card in stack.pack.cards.values())
+def _cards(program: Program) -> list[Card]:
+    return [card for stack in program.stacks.values() for card in stack.pack.cards.values()]
+
+
+def _units(program: Program) -> list[int]:
+    return [0, *(program.units[one.does.place] if one.does else 0 for one in _cards(program))]
 
 
 def _of_each(program: Program, fact: Fact, otherwise: object) -> list[Any]:
     """A card of a table's own deck never reaches a script."""
     world = program.rules.start
+    named = {key for key in program.stacks if stack_named(world, key)}
     return [
-        fact.read(world, card) if stack_named(world, card.partition("/")[0]) else otherwise
+        fact.read(world, card) if card.partition("/")[0] in named else otherwise
         for card in program.cards
     ]
 
@@ -159,17 +163,10 @@ def _moved(call: ActionCall, why: str, card: str, to: str) -> None:
 
 def _play_card(call: ActionCall) -> None:
     program, card = call.scope.program, _move(call, "played", "IN_PLAY")
-    for deck in decks.settings(program.rules).values():
-        for one in deck.cards.cards.values():
-            if one.does:
-                unit_of(program, one.does)
-    units = program.table(
-        "does",
-        lambda: [
-            0,
-            *(program.units[one.does.place] if one.does else 0 for _, one in _cards(program)),
-        ],
-    )
+    for one in _cards(program):
+        if one.does:
+            unit_of(program, one.does)
+    units = program.table("does", partial(_units, program))
     with program.block(f"if {units}[{card}]"):
         scope = call.scope.but(at_hand=make_list(program, [card]))
         call.ends_with(f"play({units}[{card}], {scope.passed_on}) != FAILURE")

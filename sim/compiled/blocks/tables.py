@@ -5,12 +5,12 @@ from functools import partial
 
 from forklore.sim.compiled.blocks import decks
 from forklore.sim.compiled.blocks.characters import enlist
-from forklore.sim.compiled.lowering import rolls
 from forklore.sim.compiled.lowering.calls import ActionCall
+from forklore.sim.compiled.lowering.dice import rolls
 from forklore.sim.compiled.lowering.entries import played, unit_of
 from forklore.sim.compiled.lowering.events import Words, declare, emit
-from forklore.sim.compiled.lowering.expressions import each_of
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
+from forklore.sim.compiled.lowering.values.expressions import each_of
 from forklore.sim.dice.parse.parser import parse
 from forklore.sim.dice.syntax import Node
 from forklore.sim.dice.templates import Template
@@ -27,12 +27,8 @@ from forklore.sim.systems.blocks.tables.settings import tables
 
 
 def register(program: Program) -> None:
-    for name, lower in {
-        "draw": _draw,
-        "reshuffle": _reshuffle,
-        "name": _name,
-        "meet": _meet,
-    }.items():
+    actions = {"draw": _draw, "reshuffle": _reshuffle, "name": _name, "meet": _meet}
+    for name, lower in actions.items():
         program.actions[tables.name, name] = partial(_unless_always_refused, lower)
     declare(program, HandShown, "actor")
     declare(program, TableRead, "table", "actor", "entry")

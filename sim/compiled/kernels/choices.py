@@ -4,14 +4,14 @@ from collections.abc import Mapping
 
 from forklore.sim.compiled.kernels.expressions import Value
 from forklore.sim.compiled.kernels.source import TEXT, WHO, Kind
-from forklore.sim.compiled.lowering.expressions import Scope, exact
 from forklore.sim.compiled.lowering.program import Program
+from forklore.sim.compiled.lowering.values.expressions import Scope, exact
 from forklore.sim.dice.syntax import Chain, If, Node, Number, walk
 from forklore.sim.engine.language.strategy.scores import TIER
 from forklore.sim.engine.language.typed import form
 
 
-def chosen(program: Program, purpose: str, kind: Kind, sees: Mapping[str, Kind]) -> None:
+def chosen(purpose: str, kind: Kind, sees: Mapping[str, Kind], program: Program) -> None:
     """The body of a function of `chooser`, `options`, `policy`, and a `_NAME` for each that it sees."""
     program.line("if heap[options] == 1: return heap[options + 1]")
     program.line(f"key = ask({program.purposes[purpose]}, chooser)")
@@ -46,14 +46,10 @@ def _at_option(program: Program, purpose: str, kind: Kind, score: Node) -> Scope
         keys = program.data(texts[one] for one in (word, *program.slots))
         text, number, who = f"numbers[{keys} + option]", "0", "option"
     elif kind == TEXT:
-        by_digits = program.table(
-            "digits",
-            lambda: [
-                int(one) if one.removeprefix("-").isdecimal() and len(one) < 16 else 0
-                for one in texts
-            ],
+        program.tables_by_text["digits"] = lambda one: (
+            int(one) if one.removeprefix("-").isdecimal() and len(one) < 16 else 0
         )
-        text, number = "option", f"{by_digits}[option]"
+        text, number = "option", "digits[option]"
         who = program.let(program.by_text(program.slots, "option"))
     else:
         text, number, who = program.let("-1"), "option", "0"

@@ -1,9 +1,10 @@
 """A kernel's expressions as plain kernel code. Its locals gain a `_`, and its step is `STEP`."""
 
 import ast
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from forklore.sim.compiled.kernels.draft import Draft
 from forklore.sim.compiled.kernels.source import (
     BOOL,
     FRACTION,
@@ -16,21 +17,16 @@ from forklore.sim.compiled.kernels.source import (
     Root,
     list_of,
 )
-from forklore.sim.compiled.lowering.expressions import exact, operated, truth
-from forklore.sim.compiled.lowering.program import Exact, Program
+from forklore.sim.compiled.lowering.program import Exact
+from forklore.sim.compiled.lowering.values.expressions import exact, operated, truth
 from forklore.sim.dice.arithmetic import EXACTLY
 
-STEP = "actor, target, depth"
 _SIGNS: dict[type, str] = {
     ast.Add: "+",
     ast.Sub: "-",
     ast.Mult: "*",
     ast.FloorDiv: "/",
     ast.Div: EXACTLY,
-    ast.BitAnd: "&",
-    ast.BitOr: "|",
-    ast.BitXor: "^",
-    ast.LShift: "<<",
     ast.RShift: ">>",
     ast.Eq: "==",
     ast.NotEq: "!=",
@@ -38,8 +34,6 @@ _SIGNS: dict[type, str] = {
     ast.LtE: "<=",
     ast.Gt: ">",
     ast.GtE: ">=",
-    ast.Is: "==",
-    ast.IsNot: "!=",
 }
 
 
@@ -59,17 +53,17 @@ class Value(NamedTuple):
         return truth(self.typed) if self.kind == FRACTION else self.code
 
 
-class Expressions:
+class Expressions(ast.NodeVisitor):
     """Those of one function. None writes a line, so each is worked out where Python would."""
 
-    def __init__(self, program: Program, module: Module) -> None:
-        self.program, self.module = program, module
+    def __init__(self, draft: Draft, module: Module) -> None:
+        self.draft, self.module = draft, module
         self.locals: dict[str, Kind] = {}
 
     def code(self, node: ast.expr, kind: Kind = INT) -> str:
         """For a place that takes this kind."""
         if kind.name == "Purpose" and isinstance(node, ast.Constant):
-            return str(self.program.purposes[node.value])
+            return self.purpose(str(node.value))
         value = self.value(node)
         return str(exact(value.typed)) if kind == FRACTION else value.code
 
@@ -87,16 +81,8 @@ class Expressions:
                 return f"({' or '.join(map(self.holds, operands))})"
         return self.value(node).holds
 
-    def helper(
-        self, given: Mapping[str, str], write: Callable[[], object], inline: bool = True
-    ) -> str:
-        """The call of a function of its own, for an expression that needs statements."""
-        with self.program.aside() as lines:
-            write()
-        name = self.program.function(
-            object(), ", ".join([STEP, *given]), lambda: self.program.line(*lines), inline=inline
-        )
-        return f"{name}({', '.join([STEP, *given.values()])})"
+    def purpose(self, name: str) -> str:
+        return self.draft.hole(lambda program: program.purposes[name])
 
     def meaning(self, node: ast.expr) -> Any:
         first = node.value if isinstance(node, ast.Attribute) else node
@@ -104,10 +90,9 @@ class Expressions:
         return None if is_local else self.module.meaning(node)
 
     def literal(self, value: object) -> Value:
-        if isinstance(value, tuple):
-            return self.listed([*map(self.literal, value)])
         if isinstance(value, str):
-            return Value(str(self.program.texts[value]), TEXT)
+            code = self.draft.hole(lambda program: program.texts[value]) if value else "0"
+            return Value(code, TEXT)
         assert isinstance(value, int), f"a kernel has no {value!r}"
         return Value(f"({value:d})" if value < 0 else f"{value:d}", Kind(type(value).__name__))
 
@@ -116,17 +101,19 @@ class Expressions:
             return Value("0", list_of(INT))
         given = {f"m{at}": one.code for at, one in enumerate(members)}
         lines = [f"made = empty_list({len(given)}, 0)", *(f"push(made, {one})" for one in given)]
-        call = self.helper(given, lambda: self.program.line(*lines, "return made"))
-        return Value(call, list_of(members[0].kind))
+        return Value(self.draft.helper_of(given, [*lines, "return made"]), list_of(members[0].kind))
 
     def value(self, node: ast.expr) -> Value:
-        assert type(node) in _READERS, f"a kernel cannot have {ast.unparse(node)}"
-        return _READERS[type(node)](self, node)
+        value: Value = self.visit(node)
+        return value
 
-    def _constant(self, node: ast.Constant) -> Value:
+    def generic_visit(self, node: ast.AST) -> None:
+        raise AssertionError(f"a kernel cannot have {ast.unparse(node)}")
+
+    def visit_Constant(self, node: ast.Constant) -> Value:
         return self.literal(node.value)
 
-    def _name(self, node: ast.Name) -> Value:
+    def visit_Name(self, node: ast.Name) -> Value:
         if node.id in self.locals:
             return self._unless_never_set(f"_{node.id}", self.locals[node.id])
         return self._global(self.meaning(node))
@@ -135,14 +122,14 @@ class Expressions:
         if isinstance(found, Primitive):
             return Value("MISSING" if found.name == "ANY" else found.name)
         if isinstance(found, Root):
-            return Value(self.program.records.roots[found], found.kind)
+            return Value(self.draft.hole(lambda program: program.records.roots[found]), found.kind)
         return self.literal(found)
 
     def _unless_never_set(self, code: str, kind: Kind) -> Value:
-        is_never_set = kind.field and not self.program.records.settings.held[kind.field]
+        is_never_set = kind.field and kind.field not in self.draft.outline.held
         return Value("0" if is_never_set else code, kind)
 
-    def _attribute(self, node: ast.Attribute) -> Value:
+    def visit_Attribute(self, node: ast.Attribute) -> Value:
         if isinstance(node.value, ast.Name) and node.value.id == "step":
             return Value(node.attr, WHO)
         if (found := self.meaning(node)) is not None:
@@ -155,37 +142,37 @@ class Expressions:
         cell = f"heap[{owner.code} + {list(fields).index(node.attr)}]"
         return self._unless_never_set(cell, fields[node.attr].kind)
 
-    def _item(self, node: ast.Subscript) -> Value:
+    def visit_Subscript(self, node: ast.Subscript) -> Value:
         owner, index = self.value(node.value), self.code(node.slice)
         if not owner.kind.parts:  # an array of the primitives
             return Value(f"{owner.code}[{index}]")
         return Value(f"heap[{index} + {owner.code} + 1]", owner.kind.parts[-1])
 
-    def _list(self, node: ast.List) -> Value:
+    def visit_List(self, node: ast.List) -> Value:
         return self.listed([*map(self.value, node.elts)])
 
-    def _named(self, node: ast.NamedExpr) -> Value:
+    def visit_NamedExpr(self, node: ast.NamedExpr) -> Value:
         value = self.value(node.value)
         self.locals[node.target.id] = value.kind
         if value.kind.field and value.code == "0":
             return value
         return value._replace(code=f"(_{node.target.id} := {value.code})")
 
-    def _unary(self, node: ast.UnaryOp) -> Value:
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> Value:
         if isinstance(node.op, ast.Not):
             return Value(f"(not {self.holds(node.operand)})", BOOL)
         return self.operated(Value("0"), ast.Sub(), self.value(node.operand))
 
-    def _binary(self, node: ast.BinOp) -> Value:
+    def visit_BinOp(self, node: ast.BinOp) -> Value:
         return self.operated(self.value(node.left), node.op, self.value(node.right))
 
     def operated(self, left: Value, operator: ast.AST, right: Value) -> Value:
         if isinstance(operator, ast.Mod):
             return Value(f"modulo({left.code}, {right.code})")
-        code = operated(self.program, left.typed, _SIGNS[type(operator)], right.typed)
+        code = operated(self.draft, left.typed, _SIGNS[type(operator)], right.typed)
         return Value(str(code), FRACTION if isinstance(code, Exact) else INT)
 
-    def _comparison(self, node: ast.Compare) -> Value:
+    def visit_Compare(self, node: ast.Compare) -> Value:
         left, tests = self.value(node.left), []
         for operator, operand in zip(node.ops, node.comparators, strict=True):
             if isinstance(operator, ast.In | ast.NotIn):
@@ -211,10 +198,10 @@ class Expressions:
 
     def _once(self, value: Value) -> tuple[Value, Value]:
         """For its first use, and for those after."""
-        name = self.program.fresh()
+        name = self.draft.fresh()
         return Value(f"({name} := {value.code})", value.kind), Value(name, value.kind)
 
-    def _either(self, node: ast.BoolOp) -> Value:
+    def visit_BoolOp(self, node: ast.BoolOp) -> Value:
         *others, last = map(self.value, node.values)
         if isinstance(node.op, ast.And) or last.kind == BOOL:
             parts = (one.holds for one in (*others, last))
@@ -224,7 +211,7 @@ class Expressions:
             last = Value(f"({again.code} if {first.holds} else {last.code})", one.kind)
         return last._replace(kind=last.kind._replace(field=""))
 
-    def _if(self, node: ast.IfExp) -> Value:
+    def visit_IfExp(self, node: ast.IfExp) -> Value:
         if (holds := self.holds(node.test)) == "0":
             return self.value(node.orelse)
         then, otherwise = self.value(node.body), self.value(node.orelse)
@@ -234,18 +221,3 @@ class Expressions:
             )
         kind = otherwise.kind if then.code in ("0", "MISSING") else then.kind
         return Value(f"({then.code} if {holds} else {otherwise.code})", kind._replace(field=""))
-
-
-_READERS: dict[type, Callable[[Expressions, Any], Value]] = {
-    ast.Constant: Expressions._constant,
-    ast.Name: Expressions._name,
-    ast.Attribute: Expressions._attribute,
-    ast.Subscript: Expressions._item,
-    ast.List: Expressions._list,
-    ast.NamedExpr: Expressions._named,
-    ast.UnaryOp: Expressions._unary,
-    ast.BinOp: Expressions._binary,
-    ast.Compare: Expressions._comparison,
-    ast.BoolOp: Expressions._either,
-    ast.IfExp: Expressions._if,
-}

@@ -3,10 +3,11 @@
 import ast
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from functools import partial
+from functools import lru_cache, partial
 
 from forklore.sim.compiled.kernels import steps
-from forklore.sim.compiled.kernels.expressions import STEP, Expressions, Value
+from forklore.sim.compiled.kernels.draft import STEP, Draft, Outline
+from forklore.sim.compiled.kernels.expressions import Expressions, Value
 from forklore.sim.compiled.kernels.source import (
     BOOL,
     FRACTION,
@@ -16,10 +17,10 @@ from forklore.sim.compiled.kernels.source import (
     Record,
     list_of,
 )
-from forklore.sim.compiled.lowering.expressions import each_of
 from forklore.sim.compiled.lowering.program import Program
+from forklore.sim.compiled.lowering.values.expressions import each_of
 
-_CHANGES = {"append": "appended", "insert": "inserted", "remove": "removed", "clear": "cleared"}
+_CHANGES = {"append": "appended", "insert": "inserted", "pop": "popped", "clear": "cleared"}
 _GATHERING = {
     "any": "if {holds}: return 1",
     "all": "if not {holds}: return 0",
@@ -28,30 +29,35 @@ _GATHERING = {
 }
 
 
-def call_of(
-    program: Program,
-    function: Function,
-    given: Mapping[str, str],
-    step: str = STEP,
-    is_trial: bool = False,
-) -> str:
+def name_of(function: Function, is_trial: bool, program: Program) -> str:
     """In a trial, the function stops where it would first do anything."""
+
+    def write() -> None:
+        draft = _draft_of(function, is_trial, program.records.outline)
+        draft.fill_in(draft.lines, program)
+
+    own = [*[STEP] * function.takes_step, *(f"_{one}" for one in function.parameters)]
+    inline = bool(function.node.decorator_list)
+    return program.function((function, is_trial), ", ".join(own), write, inline)
+
+
+def arguments_of(function: Function, given: Mapping[str, str], step: str = STEP) -> str:
     own = function.parameters
-    name = program.function(
-        (function, is_trial),
-        ", ".join([*[STEP] * function.takes_step, *(f"_{one}" for one in own)]),
-        lambda: Body(program, function, is_trial).block(function.node.body),
-        inline=bool(function.node.decorator_list),
-    )
     missing = [one for one in own if one not in given and own[one].default is None]
     assert not missing, f"{function.node.name} needs {missing}"
     values = (given.get(one, str(field.default)) for one, field in own.items())
-    return f"{name}({', '.join([*[step] * function.takes_step, *values])})"
+    return ", ".join([*[step] * function.takes_step, *values])
+
+
+@lru_cache(maxsize=2048)
+def _draft_of(function: Function, is_trial: bool, outline: Outline) -> Draft:
+    Body(draft := Draft(outline), function, is_trial).block(function.node.body)
+    return draft
 
 
 class Body(Expressions):
-    def __init__(self, program: Program, function: Function, is_trial: bool) -> None:
-        super().__init__(program, function.module)
+    def __init__(self, draft: Draft, function: Function, is_trial: bool) -> None:
+        super().__init__(draft, function.module)
         self.locals = {name: one.kind for name, one in function.parameters.items()}
         self._returns, self._is_trial = function.returns, is_trial
         self._steps = steps.Steps(self, is_trial)
@@ -61,22 +67,22 @@ class Body(Expressions):
             self._statement(statement)
 
     def _statement(self, node: ast.stmt) -> None:
-        program = self.program
+        draft = self.draft
         match node:
             case ast.If(test, then, otherwise):
                 self._if_else(self.holds(test), then, otherwise)
             case ast.While(test, body):
-                with program.block(f"while {self.holds(test)}"):
+                with draft.block(f"while {self.holds(test)}"):
                     self.block(body)
             case ast.For(ast.Name(name), source, body):
                 with self._each(name, source):
                     self.block(body)
             case ast.Return(value):
-                program.line(f"return {self.code(value, self._returns) if value else 0}")
+                draft.line(f"return {self.code(value, self._returns) if value else 0}")
             case ast.Raise(ast.Call(_, [words])):
-                program.line(f"return {self._steps.refusal(words)}")
+                draft.line(f"return {self._steps.refusal(words)}")
             case ast.Break() | ast.Continue():
-                program.line(ast.unparse(node))
+                draft.line(ast.unparse(node))
             case ast.Expr(ast.Call() as call):
                 self._call_statement(call)
             case ast.Expr(ast.Constant()) | ast.Pass():
@@ -88,10 +94,10 @@ class Body(Expressions):
         if holds == "0":
             self.block(otherwise)
             return
-        with self.program.block(f"if {holds}"):
+        with self.draft.block(f"if {holds}"):
             self.block(then)
         if otherwise:
-            with self.program.block("else"):
+            with self.draft.block("else"):
                 self.block(otherwise)
 
     @contextmanager
@@ -99,14 +105,14 @@ class Body(Expressions):
         """`with_size` is a line to go first, with a hole for the length of a list."""
         if isinstance(source, ast.Call) and ast.unparse(source.func) == "range":
             ends, self.locals[name] = ", ".join(map(self.code, source.args)), INT
-            with self.program.block(f"for _{name} in range({ends})"):
+            with self.draft.block(f"for _{name} in range({ends})"):
                 yield
             return
         members = self.value(source)
         assert members.kind.name == "list", f"{ast.unparse(source)} is not known to be a list"
-        held = self.program.let(members.code)
-        self.program.line(*[with_size.format(f"heap[{held}]")] * bool(with_size))
-        with each_of(self.program, held) as member:
+        held = self.draft.let(members.code)
+        self.draft.line(*[with_size.format(f"heap[{held}]")] * bool(with_size))
+        with each_of(self.draft, held) as member:
             self._store(ast.Name(name), Value(member, members.kind.parts[0]))
             yield
 
@@ -127,7 +133,7 @@ class Body(Expressions):
                 raise AssertionError(f"a kernel cannot have {ast.unparse(node)}")
 
     def _held(self, value: Value) -> Value:
-        return value._replace(code=self.program.let(value.code))
+        return value._replace(code=self.draft.let(value.code))
 
     def _lasts(self, target: ast.expr) -> bool:
         """Whether it is part of the state. A member of a list is taken to be if the list is."""
@@ -151,12 +157,12 @@ class Body(Expressions):
             self.locals[target.id] = kind._replace(field="") if kind.name == "Script" else kind
             place = Value(f"_{target.id}", kind)
         elif self._is_trial and self._lasts(target):
-            self.program.line("return end_trial()")
+            self.draft.line("return end_trial()")
             return
         else:
             place = self.value(target)
         is_whole = place.kind == FRACTION != value.kind
-        self.program.line(
+        self.draft.line(
             f"{place.code} = {f'fraction({value.code}, 1)' if is_whole else value.code}"
         )
 
@@ -166,23 +172,19 @@ class Body(Expressions):
                 self._steps.emit(node)
             case ast.Attribute(owner, how) if how in _CHANGES:
                 if (lasts := self._lasts(owner)) and self._is_trial:
-                    self.program.line("return end_trial()")
+                    self.draft.line("return end_trial()")
                     return
                 members = self.value(owner)
-                given = [self.code(one) for one in node.args[:-1]]
-                given += (self.code(one, members.kind.parts[0]) for one in node.args[-1:])
-                given += [f"{lasts:d}"] * (how in ("append", "insert"))
+                adds = how in ("append", "insert")
+                given = [self.code(one) for one in node.args[: -1 if adds else None]]
+                if adds:
+                    given += self.code(node.args[-1], members.kind.parts[0]), f"{lasts:d}"
                 change = f"{_CHANGES[how]}({', '.join([members.code, *given])})"
-                self.program.line(f"{members.code} = {change}")
-            case ast.Attribute(owner, "pop"):
-                place = self.code(owner)
-                change = f"{place} = popped({place}, {self.code(node.args[0])})"
-                is_stopped = self._is_trial and self._lasts(owner)
-                self.program.line("return end_trial()" if is_stopped else change)
+                self.draft.line(f"{members.code} = {change}")
             case _:
-                self.program.line(self.code(node))
+                self.draft.line(self.code(node))
 
-    def call(self, node: ast.Call) -> Value:
+    def visit_Call(self, node: ast.Call) -> Value:  # noqa: N802
         found = self.meaning(node.func)
         named = {str(one.arg): one.value for one in node.keywords}
         if isinstance(found, Function):
@@ -192,13 +194,10 @@ class Body(Expressions):
             return self._record(found, named)
         match node.func, node.args:
             case ast.Attribute(ast.Name("step"), "then"), [outcome, stage]:
-                function, played = self.meaning(stage), self.program.fresh()
+                function, played = self.meaning(stage), self.draft.fresh()
                 first = {next(iter(function.parameters)): played}
                 outcome_, rest = self.code(outcome), self._function(function, named, first).code
                 return Value(f"after({played} := {outcome_}, 0 if ended else {rest})")
-            case ast.Attribute(owner, "get"), [key]:
-                table = self.value(owner)
-                return Value(f"looked_up({table.code}, {self.code(key)})", table.kind.parts[1])
             case ast.Attribute(owner, method), given_in_order:
                 return self._steps.method(owner, method, given_in_order, named)
         return self._built_in(found.name, node.args)
@@ -209,7 +208,8 @@ class Body(Expressions):
         codes = {
             name: self.code(one, function.parameters[name].kind) for name, one in given.items()
         }
-        call = call_of(self.program, function, codes | dict(ready), is_trial=self._is_trial)
+        name = self.draft.hole(partial(name_of, function, self._is_trial))
+        call = f"{name}({arguments_of(function, codes | dict(ready))})"
         may_stop = function.may_refuse or self._is_trial
         return Value(f"unless_refused({call})" if may_stop else call, function.returns)
 
@@ -221,7 +221,7 @@ class Body(Expressions):
             codes[f"_{name}"] = f"copied({code}, 0, 1)" if is_copied else code
         lines = [f"made = allocated({len(codes)}, {record.lasts:d})"]
         lines += (f"heap[made + {at}] = {name}" for at, name in enumerate(codes))
-        call = self.helper(codes, partial(self.program.line, *lines, "return made"))
+        call = self.draft.helper_of(codes, [*lines, "return made"])
         return Value(call, Kind("record", record=record))
 
     def _built_in(self, name: str, given: Sequence[ast.expr]) -> Value:
@@ -234,9 +234,6 @@ class Body(Expressions):
                 return Value(f"heap[{self.code(members)}]")
             case "bool", [value]:
                 return Value(f"({self.holds(value)} != 0)", BOOL)
-            case "list", [members]:
-                source = self.value(members)
-                return source._replace(code=f"copied({source.code}, 0, 0)")
             case "Fraction", [above, *below]:
                 parts = ", ".join([self.code(above), *(map(self.code, below) if below else "1")])
                 return Value(f"fraction({parts})", FRACTION)
@@ -247,24 +244,22 @@ class Body(Expressions):
         return Value(f"{name}({', '.join(one.code for one in values)})")
 
     def comprehension(self, node: ast.ListComp | ast.GeneratorExp, how: str) -> Value:
-        program, outer = self.program, dict(self.locals)
+        draft, outer = self.draft, dict(self.locals)
         read = [one.id for one in ast.walk(node) if isinstance(one, ast.Name) and one.id in outer]
         kinds = {"any": BOOL, "all": BOOL, "sum": INT}
-
-        def write() -> None:
-            program.line(f"made = {how == 'all':d}")
+        with draft.aside() as lines:
+            draft.line(f"made = {how == 'all':d}")
             with ExitStack() as loops:
                 for each in node.generators:
                     is_sized = how == "list" and each is node.generators[0]
                     room = "made = empty_list({}, 0)" * is_sized
                     loops.enter_context(self._each(ast.unparse(each.target), each.iter, room))
-                    program.line(*(f"if not {self.holds(one)}: continue" for one in each.ifs))
+                    draft.line(*(f"if not {self.holds(one)}: continue" for one in each.ifs))
                 member = self.value(node.elt)
                 kinds["list"] = list_of(member.kind)
-                program.line(_GATHERING[how].format(member.code, holds=member.holds))
-            program.line("return made")
-
-        call = self.helper({f"_{name}": f"_{name}" for name in read}, write)
+                draft.line(_GATHERING[how].format(member.code, holds=member.holds))
+            draft.line("return made")
+        call = draft.helper_of({f"_{name}": f"_{name}" for name in read}, lines)
         self.locals = outer
         may_stop = self._is_trial or any(
             isinstance(found := self.meaning(one.func), Function) and found.may_refuse
@@ -273,7 +268,5 @@ class Body(Expressions):
         )
         return Value(f"unless_refused({call})" if may_stop else call, kinds[how])
 
-    def value(self, node: ast.expr) -> Value:
-        if isinstance(node, ast.ListComp):
-            return self.comprehension(node, "list")
-        return self.call(node) if isinstance(node, ast.Call) else super().value(node)
+    def visit_ListComp(self, node: ast.ListComp) -> Value:  # noqa: N802
+        return self.comprehension(node, "list")

@@ -1,12 +1,12 @@
 """Joining a system's kernel to a game that is being compiled."""
 
-import ast
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from forklore.sim.compiled.kernels.expressions import STEP, Value
-from forklore.sim.compiled.kernels.functions import call_of
+from forklore.sim.compiled.kernels.draft import STEP
+from forklore.sim.compiled.kernels.expressions import Value
+from forklore.sim.compiled.kernels.functions import arguments_of, name_of
 from forklore.sim.compiled.kernels.records import Records, Region
 from forklore.sim.compiled.kernels.source import BOOL, INT, Field, Function, modules_of
 from forklore.sim.compiled.lowering.calls import ActionCall
@@ -47,10 +47,8 @@ class Kernel:
         for one in modules:
             for word in one.words:  # so that a stored world may have it
                 program.texts[word]
-            for call in one.calls:
-                if isinstance(call.func, ast.Attribute) and call.func.attr == "emit":
-                    fields = (str(field.arg) for field in call.keywords)
-                    declare(program, one.meaning(call.args[0]), *fields)
+            for kind, fields in one.events.items():
+                declare(program, kind, *fields)
         program.records = program.records or Records(program)
         for name, value in settings.items():
             program.records.add_setting(own[name], value)
@@ -109,7 +107,7 @@ class Kernel:
                     partial(lambda react, who: react({"actor": who}), reaction)
                 )
             else:
-                program.reactions.setdefault(kind, []).append(reaction)
+                program.reactions[kind].append(reaction)
 
     def _argument(self, field: Field, value: object) -> str:
         if isinstance(value, Code):
@@ -118,11 +116,17 @@ class Kernel:
         is_shape = field.kind.name in ("str", "Purpose") or field.kind.record
         return str(cell) if is_shape else self._program.number(cell)
 
+    def _called(
+        self, function: Function, given: Mapping[str, str], step: str, is_trial: bool = False
+    ) -> str:
+        name = name_of(function, is_trial, self._program)
+        return self._program.let(f"{name}({arguments_of(function, given, step)})")
+
     def _outside_an_action(self, function: Function, given: Mapping[str, str], step: str) -> str:
         """Nothing would catch its refusal. Its lists are freed, unless it gives one."""
         program = self._program
         mark = program.let("top")
-        value = program.let(call_of(program, function, given, step))
+        value = self._called(function, given, step)
         program.line(*["if refusal: hand_over()"] * function.may_refuse)
         program.line(*[f"top = {mark}"] * (not function.returns.parts))
         return Value(value, function.returns).typed
@@ -161,7 +165,7 @@ class Kernel:
         if call.is_trial and not function.may_refuse:
             return
         mark = program.let("top")
-        outcome = program.let(call_of(program, function, given, step, call.is_trial))
+        outcome = self._called(function, given, step, call.is_trial)
         program.line(f"top = {mark}", *["refusal = max(refusal, 0)"] * call.is_trial)
         program.leave_if_ended()
         if function.may_refuse:
@@ -177,8 +181,6 @@ class Kernel:
         program.line(f"return {self._outside_an_action(function, given, STEP)}")
 
     def _frame(self, function: Function, given: Mapping[str, object]) -> list[int]:
-        (_, *fields), plain = (
-            function.parameters.items(),
-            Region(self._program, "RECORDS", 0, False),
-        )
+        _, *fields = function.parameters.items()
+        plain = Region(self._program, "RECORDS", 0, is_open=False)
         return [0, *(plain.field(field, given.get(name)) for name, field in fields)]

@@ -3,15 +3,18 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from functools import partial
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
+from forklore.sim.compiled.kernels.draft import Outline
 from forklore.sim.compiled.kernels.source import Field, Kind, Record, Root
 from forklore.sim.compiled.lowering.entries import unit_of
 from forklore.sim.compiled.lowering.program import NotCompiled, Numbering, Program, packed
 from forklore.sim.compiled.wasm.primitives import kernel
-from forklore.sim.engine.core.world import CAST, World
+from forklore.sim.dice.syntax import walk
+from forklore.sim.engine.core.world import World
 from forklore.sim.engine.language.formulas import Formula
+from forklore.sim.engine.language.typed import form
 
 _LARGEST = 2**52
 
@@ -26,14 +29,10 @@ class Extended:
         return getattr(self._base, name)
 
 
-class Unchanging(Extended):
-    """One that every world has as it is, such as an empty slot's, and so is laid out once. It may
-    hold no record, and no list that has members.
-    """
+class Copy(NamedTuple):
+    """A record of its own, of a `source` that is laid out once. Its lists must be empty."""
 
-    def __init__(self, base: object, /, **more: object) -> None:
-        super().__init__(base, **more)
-        self.laid_out: list[int] | None = None
+    source: object
 
 
 class Region:
@@ -91,10 +90,6 @@ class Region:
                 raise NotCompiled(f"the scenario never uses '{value}'")
             case "Purpose":
                 return program.purposes[value]
-            case "Group":
-                table = program.rules.settings[CAST]
-                is_many = value in table or any(one.side == value for one in table.values())
-                return program.texts[value] if is_many else -program.slots.get(value, program.size)
         if abs(value) >= _LARGEST:
             raise NotCompiled(f"the number {value} has too many digits")
         return int(value)
@@ -115,22 +110,16 @@ class Region:
         return self.write(self.reserve(size + 2), [size, size, *members]) + 1 if size else 0
 
     def _record(self, record: Record, source: Any) -> int:
+        size = len(record.fields)
+        if isinstance(source, Copy):
+            at = self._record(record, source.source) - self._first
+            return self.write(self.reserve(size), self.cells[at : at + size])
         if (id(source), record) not in self._records:
-            at = self.reserve(len(record.fields))
+            at = self.reserve(size)
             self._records[id(source), record] = at, source  # kept, so that its id stays its own
-            self.write(at, self._fields(record, source))
+            get = source.__getitem__ if isinstance(source, dict) else partial(getattr, source)
+            self.write(at, [self.field(one, get(name)) for name, one in record.fields.items()])
         return self._records[id(source), record][0]
-
-    def _fields(self, record: Record, source: Any) -> list[int]:
-        if (is_unchanging := type(source) is Unchanging) and source.laid_out:
-            return list(source.laid_out)
-        get = source.__getitem__ if isinstance(source, Mapping) else partial(getattr, source)
-        used = len(self.cells)
-        cells = [self.field(one, get(name)) for name, one in record.fields.items()]
-        if is_unchanging:
-            assert len(self.cells) == used, "what it points to would not be in the next region"
-            source.laid_out = cells
-        return cells
 
 
 class Records:
@@ -145,6 +134,21 @@ class Records:
         self._program = program
         self._places = Numbering({None: 0})
         self._readers: list[Callable[[World], Mapping[Root, object]]] = []
+
+    @cached_property
+    def outline(self) -> Outline:
+        """Once all of the systems and rules have been registered."""
+        program, held = self._program, self.settings.held
+        formulas = ((key, one) for key in held for one in held[key] if isinstance(one, Formula))
+        parts = ((field, part) for field, one in formulas for part in walk(one.form))
+        return Outline(
+            held=frozenset(held),
+            read=frozenset(
+                (field, one.name) for field, one in parts if isinstance(one, form.AtHand)
+            ),
+            steers=frozenset(program.rules.strategy.scores),
+            heed=frozenset([*program.hearers, *program.reactions]),
+        )
 
     def add_setting(self, root: Root, value: object) -> None:
         """A place goes by the scenario's shape, and so may be in the code."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from pkgutil import iter_modules
 from typing import Any, NamedTuple
 
-from attrs import frozen
+import attrs
 
 from forklore.sim.compiled.wasm.primitives import kernel
 
@@ -39,7 +39,7 @@ class Field(NamedTuple):
     default: int | None = None
 
 
-@frozen(eq=False)
+@attrs.frozen(eq=False)
 class Root:
     """A name that is annotated at the top of a module."""
 
@@ -66,6 +66,15 @@ class Record:
                     kind = kind._replace(field=f"{module.name}.{self._node.name}.{name}")
                 fields[name] = Field(kind, module.constant(line.value))
         return fields
+
+
+class Table(Record):
+    """One of the system's own settings, of which the kernel has the numbers."""
+
+    def __init__(self, table: Any) -> None:
+        kinds = {one.name: Kind(one.type.__name__) for one in attrs.fields(table)}
+        self.fields = {name: Field(one) for name, one in kinds.items() if one in (INT, FRACTION)}
+        self.lasts = True
 
 
 class Function:
@@ -165,7 +174,8 @@ class Module:
             case ast.Constant(str() as name):
                 return self.kind(ast.Name(name))
             case ast.Name(name):
-                record = self.meaning(annotation)
+                found = self.meaning(annotation)
+                record = _table_of(found) if isinstance(found, type) and attrs.has(found) else found
                 return Kind(name, record=record if isinstance(record, Record) else None)
         return Kind("None")
 
@@ -178,8 +188,11 @@ class Module:
         return int((ast.literal_eval(node) if found is None else found) or 0)
 
     @cached_property
-    def calls(self) -> list[ast.Call]:
-        return [node for node in self._nodes() if isinstance(node, ast.Call)]
+    def events(self) -> dict[Any, list[str]]:
+        """Those that it emits, with their fields."""
+        calls = (node for node in self._nodes() if isinstance(node, ast.Call))
+        emits = (one for one in calls if getattr(one.func, "attr", "") == "emit")
+        return {self.meaning(one.args[0]): [str(k.arg) for k in one.keywords] for one in emits}
 
     @cached_property
     def words(self) -> list[str]:
@@ -193,9 +206,10 @@ class Module:
         )
 
 
-module_named = cache(Module)
+module_named, _table_of = cache(Module), cache(Table)
 
 
+@cache
 def modules_of(name: str) -> list[Module]:
     """A kernel is one module, or a package of them."""
     first = module_named(name)

@@ -9,11 +9,9 @@ from forklore.sim.compiled.kernels.expressions import Expressions, Value
 from forklore.sim.compiled.kernels.source import BOOL, FRACTION, INT, TEXT, Kind
 from forklore.sim.compiled.lowering.calls import done
 from forklore.sim.compiled.lowering.events import emit
-from forklore.sim.compiled.lowering.expressions import Scope, exact, whole
-from forklore.sim.compiled.lowering.program import Hole
-from forklore.sim.dice.syntax import walk
+from forklore.sim.compiled.lowering.program import Hole, Program
+from forklore.sim.compiled.lowering.values.expressions import Scope, exact, whole
 from forklore.sim.engine.core.actions import ROLES
-from forklore.sim.engine.language.typed import form
 
 _PURPOSE = Kind("Purpose")
 _TRIED = "unless_refused(end_trial())"
@@ -24,18 +22,18 @@ class Steps:
     """In a trial, whatever would make an event ends it."""
 
     def __init__(self, body: Expressions, is_trial: bool) -> None:
-        self._body, self._program, self._is_trial = body, body.program, is_trial
+        self._body, self._draft, self._is_trial = body, body.draft, is_trial
 
     def emit(self, node: ast.Call) -> None:
-        body, program = self._body, self._program
+        body, draft, kind = self._body, self._draft, self._body.meaning(node.args[0])
         if self._is_trial:
-            program.line("return end_trial()")
-            return
-        fields = {str(one.arg): partial(self._held, one.value) for one in node.keywords}
-        emit(program, body.meaning(node.args[0]), **fields)
-
-    def _held(self, node: ast.expr) -> str:
-        return self._program.let(self._body.code(node))
+            draft.line("return end_trial()")
+        elif kind in draft.outline.heed:
+            fields = {str(one.arg): f"_{one.arg}" for one in node.keywords}
+            given = {f"_{one.arg}": body.code(one.value) for one in node.keywords}
+            draft.line(draft.helper(given, lambda program: emit(program, kind, **fields)))
+        else:
+            draft.line("events += 1")
 
     def refusal(self, words: ast.expr) -> str:
         parts: list[str | Hole] = []
@@ -54,7 +52,8 @@ class Steps:
                     values.append(value.code)
         assert len(values) <= _MOST_HOLES, ast.unparse(words)
         values += ["0"] * (_MOST_HOLES - len(values))
-        return f"raise_refusal({self._program.wordings[tuple(parts)]}, {', '.join(values)})"
+        wording = self._draft.hole(lambda program: program.wordings[tuple(parts)])
+        return f"raise_refusal({wording}, {', '.join(values)})"
 
     def method(
         self, owner: ast.expr, name: str, given: Sequence[ast.expr], named: Mapping[str, ast.expr]
@@ -90,7 +89,7 @@ class Steps:
         return f"{self._body.code(purpose, _PURPOSE)}, {self._body.code(actor[0]) if actor else 0}"
 
     def _chance(self, odds: str, asking: str) -> Value:
-        held = self._program.fresh()
+        held = self._draft.fresh()
         yes, every = f"numerator({held} := {odds})", f"denominator({held})"
         if self._is_trial:
             return Value(f"({yes} > 0 and (numerator({held}) >= {every} or {_TRIED}))", BOOL)
@@ -106,48 +105,46 @@ class Steps:
     ) -> Value:
         body, kind = self._body, options.kind.parts[0]
         if self._is_trial:
-            held = self._program.fresh()
+            held = self._draft.fresh()
             only = f"heap[{held} + 1] if heap[({held} := {options.code})] == 1 else {_TRIED}"
             return Value(f"({only})", kind)
-        is_steered = purpose in self._program.rules.strategy.scores
+        is_steered = purpose in self._draft.outline.steers
         seen = {name: body.value(one) for name, one in sees.items() if is_steered}
         given = {"chooser": body.code(actor), "options": options.code, "policy": policy}
         given |= {f"_{name}": one.code for name, one in seen.items()}
         kinds = {name: one.kind for name, one in seen.items()}
-        write = partial(chosen, self._program, purpose, kind, kinds)
-        return Value(body.helper(given, write, inline=not is_steered), kind)
+        write = partial(chosen, purpose, kind, kinds)
+        return Value(self._draft.helper(given, write, inline=not is_steered), kind)
 
     def _decision(self, purpose: str, actor: ast.expr, policy: str) -> Value:
         body = self._body
-        if purpose not in self._program.rules.strategy.scores:
+        if purpose not in self._draft.outline.steers:
             given = {"chooser": body.code(actor), "policy": f"({policy} != 0)"}
-            lines = f"ask({self._program.purposes[purpose]}, chooser)", "return policy"
-            call = body.helper(given, partial(self._program.line, *lines))
-            return Value(self._unless_trial(call), BOOL)
+            lines = f"ask({body.purpose(purpose)}, chooser)", "return policy"
+            return Value(self._unless_trial(self._draft.helper_of(given, lines)), BOOL)
         yes, no = body.literal("yes"), body.literal("no")
         habit = f"({yes.code} if {policy} else {no.code})"
         choice = self._choice(purpose, actor, body.listed([yes, no]), habit, {})
         return Value(f"({choice.code} == {yes.code})", BOOL)
 
     def _action(self, function: str, named: Mapping[str, ast.expr]) -> str:
-        program, given = self._program, {key: self._body.code(one) for key, one in named.items()}
-        [name] = (
-            f"{system.name}.{action.name}"
-            for system in program.rules.systems
-            for action in system.actions
-            if action.run.__name__ == function.rpartition(".")[2]
-        )
-
-        def write() -> None:
+        def write(program: Program) -> None:
+            [name] = (
+                f"{system.name}.{action.name}"
+                for system in program.rules.systems
+                for action in system.actions
+                if action.run.__name__ == function.rpartition(".")[2]
+            )
             scope = Scope.of(program, at_hand="0")
-            program.line(f"return {done(scope, name, **{key: f'_{key}' for key in given})}")
+            program.line(f"return {done(scope, name, **{key: f'_{key}' for key in named})}")
 
-        return self._body.helper({f"_{key}": code for key, code in given.items()}, write, False)
+        given = {f"_{key}": self._body.code(one) for key, one in named.items()}
+        return self._draft.helper(given, write, inline=False)
 
     def _script(self, script: str, roles: Mapping[str, ast.expr]) -> Value:
         if script == "0":
             return Value("NEITHER")
-        unit = self._program.fresh()
+        unit = self._draft.fresh()
         who = ", ".join(self._body.code(roles[role]) if role in roles else role for role in ROLES)
         played = self._unless_trial(f"play({unit}, {who}, depth, 0)")
         return Value(f"({played} if ({unit} := {script}) else NEITHER)")
@@ -156,16 +153,14 @@ class Steps:
         self, formula: Value, names: Mapping[str, Value], kind: Kind, purpose: str = ""
     ) -> Value:
         """One that has a `purpose` has the step's roles at hand, and any other only its `names`."""
-        program = self._program
-        formulas = program.records.settings.held[formula.kind.field]
-        if not formulas:
+        outline, field = self._draft.outline, formula.kind.field
+        if field not in outline.held:
             return Value("hand_over()", kind)
         # One that nothing reads is not worked out, and so cannot have too many digits.
-        parts = (part for one in formulas for part in walk(one.form))
-        read = {*ROLES, *(part.name for part in parts if isinstance(part, form.AtHand))}
-        names = {key: one for key, one in names.items() if key in read}
+        names = {k: one for k, one in names.items() if k in ROLES or (field, k) in outline.read}
 
-        def write() -> None:
+        def write(program: Program) -> None:
+            formulas = program.records.settings.held[field]
             roles = (
                 {} if purpose else {role: f"_{role}" if role in names else "0" for role in ROLES}
             )
@@ -183,5 +178,5 @@ class Steps:
                 )
 
         given = {"which": formula.code} | {f"_{key}": one.code for key, one in names.items()}
-        call = self._body.helper(given, write, inline=False)
+        call = self._draft.helper(given, write, inline=False)
         return Value(f"unless_refused({call})" if self._is_trial else call, kind)

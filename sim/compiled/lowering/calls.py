@@ -6,9 +6,9 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from forklore.sim.compiled.lowering.events import settling
-from forklore.sim.compiled.lowering.expressions import Scope, exact, lowered, whole
 from forklore.sim.compiled.lowering.profile import within
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
+from forklore.sim.compiled.lowering.values.expressions import Scope, exact, lowered, whole
 from forklore.sim.engine.config.kinds import choices_of, unwrap
 from forklore.sim.engine.config.settings import OneOf
 from forklore.sim.engine.core.actions import GROUP, ROLES, Action, taken
@@ -17,6 +17,8 @@ from forklore.sim.engine.language.arguments import Arguments
 from forklore.sim.engine.language.typed import form
 from forklore.sim.systems.followed import links_of
 
+_DOWN = ("{} is out of action".format, "{} is retired".format, "{} is dead".format)
+
 LOOKED_UP: set[tuple[object, str]] = set()
 """Texts, by action and argument, that the action's code looks up, and so needs no copy for each."""
 
@@ -24,7 +26,8 @@ LOOKED_UP: set[tuple[object, str]] = set()
 class ActionCall(NamedTuple):
     """An action that is being lowered. It leaves its outcome in the variable `outcome`.
 
-    Its refusals come before all that it changes, and `refusals` notes where the code of each ends.
+    Its refusals come before all that it changes, and `refusals` notes where the code of each ends:
+    how many lines had been written, and the indent of the next.
     One that `is_systems` is done by a system itself, with `done`. Of one that `is_trial`, only the
     refusals are kept. A profile has counted one that `is_counted`, and takes that back at a refusal.
     """
@@ -35,7 +38,7 @@ class ActionCall(NamedTuple):
     computed: Mapping[str, str]
     outcome: str
     rest: ExitStack
-    refusals: list[tuple[int, int]]
+    refusals: list[tuple[int, str]]
     is_systems: bool = False
     is_trial: bool = False
     is_counted: bool = False
@@ -66,24 +69,23 @@ class ActionCall(NamedTuple):
         uncount = "; add_to_cell(call_now[0], 0, -1)" if self.is_counted else ""
         program.line(f"if {condition}: {then}{uncount}")
         self.rest.enter_context(program.block("else"))
-        self.refusals.append(program.position)
+        self.refusals.append((len(program.lines), program.indent))
 
-    def refused_if_status(
-        self, who: str, statuses: tuple[str, ...] = ("OUT", "RETIRED", "DEAD")
-    ) -> None:
-        for status in statuses:
-            words = "out of action" if status == "OUT" else status.lower()
-            self.refused_if(f"status[{who}] == {status}", _is(words), who)
+    def refused_if_down(self, who: str, but_for_out: bool = False) -> None:
+        """If they are out of action, retired or dead. The reasons are numbered as those are."""
+        program, least = self.scope.program, "RETIRED" if but_for_out else "OUT"
+        refusal = f"refuse({len(program.reasons)} + status[{who}] - {least}, {who})"
+        for reason in _DOWN[but_for_out:]:
+            program.refusal(self.action.name, reason)
+        self.stops_if(f"status[{who}] >= {least}", refusal)
 
     def refused_if_unable(self, who: str) -> None:
         """The owner of the rule that is playing is never refused, so is tested as nobody."""
         if self.scope.program.has_rules:
             who = self.scope.program.let(f"0 if {who} == owner_now() else {who}")
-        if not self.action.while_down:
-            self.refused_if_status(who)
-            return
-        self.refused_if_status(who, ("RETIRED", "DEAD"))
-        self.refused_if(is_unable(self.scope.program, self.action, who), _is("out of action"), who)
+        self.refused_if_down(who, but_for_out=bool(self.action.while_down))
+        if self.action.while_down:
+            self.refused_if(is_unable(self.scope.program, self.action, who), _DOWN[0], who)
 
     def ends_with(self, outcome: str) -> None:
         self.scope.program.line(f"{self.outcome} = {outcome}")
@@ -96,19 +98,15 @@ def is_unable(program: Program, action: Action, who: str) -> str:
     return f"status[{who}] > STANDING + {program.by_kind(action.while_down.__contains__, who)}"
 
 
-def _is(words: str) -> Any:
-    return lambda name: f"{name} is {words}"
-
-
 @contextmanager
-def _call(scope: Scope, action: Action, arguments: Arguments) -> Iterator[ActionCall]:
+def _call(scope: Scope, action: Action, fixed: Mapping[str, Any]) -> Iterator[ActionCall]:
     with ExitStack() as rest:
-        yield ActionCall(scope, action, arguments.fixed, {}, scope.program.let("NEITHER"), rest, [])
+        yield ActionCall(scope, action, fixed, {}, scope.program.let("NEITHER"), rest, [])
 
 
 def performed(scope: Scope, action: Action, arguments: Arguments) -> str:
     """An entry's action. Gives the variable that has its outcome."""
-    with _call(scope, action, arguments) as call:
+    with _call(scope, action, arguments.fixed) as call:
         _do(call, arguments, {})
     return call.outcome
 
@@ -119,7 +117,7 @@ def invoked(scope: Scope, node: form.Invoke) -> str:
     roles = {role: program.let(scope.value(who)) for role, who in node.roles}
     values = {name: program.let(scope.value(value)) for name, value in node.computed}
     program.line("returned = MISSING")
-    with _call(scope.but(**roles), node.action, node.arguments) as call:
+    with _call(scope.but(**roles), node.action, node.arguments.fixed) as call:
         if "actor" in roles:
             program.line(f"someone({roles['actor']})")
             if not node.action.passive:
@@ -156,15 +154,12 @@ def _do(
     _for_each_meaning(call._replace(computed=computed), texts, _with_its_rules)
 
 
-def done(scope: Scope, name: str, fixed: Mapping[str, Any] = {}, /, **computed: str) -> str:
+def done(scope: Scope, name: str, /, **computed: str) -> str:
     """As `Step.do`, for the action `SYSTEM.NAME`. Gives the variable that has its outcome."""
-    program, roles = scope.program, {role: computed.get(role, "0") for role in ROLES}
-    action, outcome = program.rules.action(name), program.let("NEITHER")
-    with ExitStack() as rest:
-        _with_its_rules(
-            ActionCall(scope.but(**roles), action, fixed, computed, outcome, rest, [], True)
-        )
-    return outcome
+    roles = {role: computed.get(role, "0") for role in ROLES}
+    with _call(scope.but(**roles), scope.program.rules.action(name), {}) as call:
+        _with_its_rules(call._replace(computed=computed, is_systems=True))
+    return call.outcome
 
 
 def _with_its_rules(call: ActionCall) -> None:

@@ -4,9 +4,9 @@ from functools import partial
 
 from forklore.sim.compiled.lowering.entries import end_turn, is_periodic, period_of, unit_of
 from forklore.sim.compiled.lowering.events import settling
-from forklore.sim.compiled.lowering.expressions import Scope
 from forklore.sim.compiled.lowering.profile import in_reset
 from forklore.sim.compiled.lowering.program import Exact, NotCompiled, Program
+from forklore.sim.compiled.lowering.values.expressions import Scope
 from forklore.sim.dice.syntax import Node, walk
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.versions import FIRST
@@ -24,10 +24,9 @@ _OF_THE_CLOCK = {
 }
 
 
-def write_days(program: Program, are_exact: list[bool]) -> None:
-    """`are_exact` is filled with which of the metrics are packed fractions."""
+def write_days(program: Program) -> None:
     for name, code in _OF_THE_CLOCK.items():
-        program.facts[None, name] = partial(lambda code, owner: code, code)
+        program.facts[None, name] = code.format
     for name, formula in program.rules.top_level.metrics.items():
         program.facts[None, fold(name)] = partial(_metric, program, formula)
     until = program.rules.top_level.until
@@ -35,7 +34,7 @@ def write_days(program: Program, are_exact: list[bool]) -> None:
     program.function("day", "script", partial(_play_day, program), name="play_day", inline=True)
     program.function("reset", "now", partial(_reset_day, program), name="reset_day", inline=True)
     program.function("until", "", partial(_until, program), name="until_holds", inline=is_short)
-    program.function("measure", "run", partial(_measure, program, are_exact), name="measure")
+    program.function("measure", "run", partial(_measure, program), name="measure")
 
 
 def _metric(program: Program, formula: Formula, owner: str) -> str:
@@ -87,24 +86,20 @@ def _play_day(program: Program) -> None:
 
 def _reset_day(program: Program) -> None:
     """It gives the next day on which anything can happen."""
-    program.tick(program.rules.schedule)
+    schedule, until = program.rules.schedule, program.rules.top_level.until
+    program.tick(schedule)
     program.line("cannot_pause = 1")
     is_busy = []
     for reset in program.resets:
         with in_reset(program), settling(program, "2"):
             is_busy.append(reset())
     program.line("cannot_pause = 0", "spend(0, 0)")
-    schedule, until = program.rules.schedule, program.rules.top_level.until
     entries = [
         (one, entry) for one in schedule.scripts[len(schedule.setup) :] for entry in one.entries
     ]
-    read = (
-        (part for part in _parts(program, until.form) if isinstance(part, form.Read))
-        if until
-        else ()
-    )
-    by_the_day = {*_OF_THE_CLOCK, *program.go_by_the_day}
-    watches_clock = program.timed is schedule or any(one.fact.name in by_the_day for one in read)
+    parts = _parts(program, until.form) if until else ()
+    read = {part.fact.name for part in parts if isinstance(part, form.Read)}
+    watches_clock = program.timed is schedule or read & {*_OF_THE_CLOCK, *program.go_by_the_day}
     if watches_clock or not all(is_periodic(*e) for e in entries):
         is_busy.append("1")
     program.line(f"if {' or '.join(is_busy)}: return day + 1", "soonest = LARGEST")
@@ -119,23 +114,25 @@ def _until(program: Program) -> None:
     program.line(f"return {Scope.empty(program).holds(until) if until else 0}")
 
 
-def _measure(program: Program, are_exact: list[bool]) -> None:
-    def keep(value: str) -> None:
-        at = len(are_exact)
-        program.line(f"results[{at} * RUNS + run] = MISSING if has_no_value else {value}")
-        are_exact.append(isinstance(value, Exact))
+def _measure(program: Program) -> None:
+    metrics, scope = program.rules.metrics, Scope.empty(program)
+
+    def keep(*values: str) -> None:
+        for value in values:
+            cell = f"results[{len(program.are_exact)} * RUNS + run]"
+            program.line(f"{cell} = MISSING if has_no_value else {value}")
+            program.are_exact.append(isinstance(value, Exact))
 
     program.line("measuring = 1")
-    for name in program.sampled or program.rules.metrics.gauges:
+    for name in program.sampled or metrics.gauges:
         if (None, fold(name)) not in program.facts:
             raise NotCompiled(f"only the interpreter can measure {name}")
         program.line("has_no_value = looks = 0")
         keep(program.let(program.facts[None, fold(name)]("0")))
-    for quotient in (term for terms in program.rules.metrics.quotients.values() for term in terms):
+    for quotient in (term for terms in metrics.quotients.values() for term in terms):
         program.line("has_no_value = looks = 0")
-        for value in [program.let(Scope.empty(program).value(part)) for part in quotient]:
-            keep(value)
-    for question in program.rules.metrics.asked.values():
+        keep(*(program.let(scope.value(part)) for part in quotient))
+    for question in metrics.asked.values():
         program.line("has_no_value = looks = 0")
-        keep(program.let(Scope.empty(program).value(question)))
+        keep(program.let(scope.value(question)))
     program.line("measuring = 0")

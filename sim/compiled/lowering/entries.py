@@ -4,10 +4,10 @@ from contextlib import ExitStack
 from functools import partial
 
 from forklore.sim.compiled.lowering.calls import is_unable, performed
-from forklore.sim.compiled.lowering.expressions import Among, Scope, each_of
 from forklore.sim.compiled.lowering.program import Program
-from forklore.sim.compiled.lowering.selections import any_of, lead_over
 from forklore.sim.compiled.lowering.statements import ScriptWriter
+from forklore.sim.compiled.lowering.values.expressions import Among, Scope, each_of
+from forklore.sim.compiled.lowering.values.selections import any_of, lead_over
 from forklore.sim.engine.core.actions import ROLES
 from forklore.sim.engine.language.entries.entry import Entry
 from forklore.sim.engine.language.formulas import Formula, Preference

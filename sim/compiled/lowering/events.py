@@ -36,9 +36,9 @@ def emit(program: Program, kind: type[Event], /, **fields: Value) -> None:
 def _code(program: Program, value: Value) -> str:
     if isinstance(value, Words):
         return program.number(program.texts[str(value)])
-    return (
-        program.number(value) if isinstance(value, int) else value() if callable(value) else value
-    )
+    if isinstance(value, int):
+        return program.number(value)
+    return value() if callable(value) else value
 
 
 @contextmanager

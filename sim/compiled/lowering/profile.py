@@ -1,11 +1,11 @@
 """Counting calls, flows and options as runs play. A game that is not profiled has none of this code."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 
 from forklore.events.envelope import Event
-from forklore.sim.compiled.lowering.program import NotCompiled, Program
+from forklore.sim.compiled.lowering.program import Heeding, NotCompiled, Program
 from forklore.sim.compiled.wasm.primitives import kernel
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.actions import ROLES
@@ -33,7 +33,7 @@ def profile(program: Program) -> None:
     }
     program.state["call_now"] = lambda _: [0]
     program.state["last_read"] = partial(_readings, program, quantities)
-    counted: list[tuple[type[Event], Callable[[Mapping[str, str]], None]]] = [
+    counted: list[tuple[type[Event], Heeding]] = [
         (CounterChanged, partial(_count_counter, program, "by")),
         (CounterStarted, partial(_count_counter, program, "value")),
         (TableRead, partial(_count_row, program)),
@@ -45,7 +45,7 @@ def profile(program: Program) -> None:
         ),
     ]
     for kind, count in counted:  # before any reaction, whose events are later
-        program.reactions.setdefault(kind, []).insert(0, count)
+        program.reactions[kind].insert(0, count)
 
 
 @contextmanager

@@ -3,13 +3,13 @@
 Nothing of a scenario reaches the code but its shape: its names become numbers, and its numbers data.
 """
 
-from collections import deque
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
 from forklore.events.envelope import Event
+from forklore.sim.compiled.lowering.writer import Writer
 from forklore.sim.compiled.wasm.primitives import kernel
 from forklore.sim.engine.core.actions import owner_of_names
 from forklore.sim.engine.core.world import CAST, World
@@ -52,17 +52,25 @@ class Numbering(dict[Any, int]):
 Reading: TypeAlias = Callable[[str], str]
 """Given the code of a fact's owner, it gives that of its value."""
 
+Heeding: TypeAlias = Callable[[Mapping[str, str]], None]
+"""Given the code of an event's fields, it writes what follows from it."""
 
-class Program:
+
+class Program(Writer):
     """`tables` never change, and `state` has the arrays that each run starts with a copy of.
+    `slots` has each character's, from 1, and `kinds` the kind in each of those.
 
     `facts`, `changes` and `actions` are what the rule systems have registered. Each of the
     `resets` writes its part of the daily reset, and gives the code of whether it may act tomorrow.
     """
 
     def __init__(self, rules: Rulebook, slots: dict[str, int]) -> None:
+        super().__init__()
         self.rules = rules
         self.slots = slots
+        self.kinds = [
+            one if one in rules.settings[CAST] else one.rpartition("_")[0] for one in slots
+        ]
         self.size = max(16, 1 << len(slots).bit_length())
         self.numbers = [0]
         self.texts = Numbering({"": 0})
@@ -70,6 +78,7 @@ class Program:
         self.reasons: list[Callable[[str], tuple[str, str]]] = []
         self.units: dict[Hashable, int] = {}
         self.tables: dict[str, Callable[[], Sequence[int]]] = {}
+        self.tables_by_text: dict[str, Callable[[str], int]] = {}
         self.room: dict[str, int] = {}  # the sizes of further arrays, which start as zeros
         self.state: dict[str, Callable[[World], Sequence[int]]] = {}
         self.facts: dict[tuple[str | None, str], Reading] = {}
@@ -80,7 +89,7 @@ class Program:
         self.events: dict[type[Event], tuple[str, ...]] = {}
         # What the scenario's rules add: to events, to actions by `SYSTEM.NAME`, and to a run's start.
         self.has_rules = False
-        self.hearers: dict[type[Event], Callable[[Mapping[str, str]], None]] = {}
+        self.hearers: dict[type[Event], Heeding] = {}
         self.arounds: dict[str, Any] = {}
         self.rule_frames: Any = None
         # What the systems' kernels add. A refusal's wording is its texts and holes.
@@ -88,7 +97,7 @@ class Program:
         self.go_by_the_day: set[str] = set()
         self.wordings = Numbering({(): 0})
         self.stages: dict[str, Callable[[Mapping[str, Any]], list[int]]] = {}
-        self.reactions: dict[type[Event], list[Callable[[Mapping[str, str]], None]]] = {}
+        self.reactions: dict[type[Event], list[Heeding]] = defaultdict(list)
         self.resets: list[Callable[[], str]] = []
         self.on_joining: list[Callable[[str], None]] = []
         self.throws = Numbering()
@@ -96,47 +105,13 @@ class Program:
         self._tables = Numbering()
         self.cards: dict[str, int] = {}
         self.layouts: dict[str, dict[str, int]] = {}
+        self.are_exact: list[bool] = []  # which of a run's results are packed fractions
         # If runs are sampled: the gauges, and the schedule, script or pause that tells the time.
         self.sampled: tuple[str, ...] = ()
         self.timed: object = None
         self.is_profiled = False
-        self._lines: list[str] = []
-        self._indent = 0
-        self._names = 0
         self._functions: dict[Hashable, str] = {}
         self._waiting: deque[tuple[str, Callable[[], object]]] = deque()
-
-    def line(self, *lines: str) -> None:
-        self._lines += (" " * self._indent + line for line in lines)
-
-    @contextmanager
-    def block(self, heading: str) -> Iterator[None]:
-        self.line(f"{heading}:")
-        self._indent += 1
-        yield
-        self._indent -= 1
-
-    @contextmanager
-    def aside(self) -> Iterator[list[str]]:
-        """What is written meanwhile goes into this list, for the caller to place."""
-        outer = self._lines, self._indent
-        self._lines, self._indent = [], 0
-        yield self._lines
-        self._lines, self._indent = outer
-
-    @property
-    def position(self) -> tuple[int, int]:
-        """How many lines have been written, and the indent of the next."""
-        return len(self._lines), self._indent
-
-    def fresh(self) -> str:
-        self._names += 1
-        return f"v{self._names}"
-
-    def let(self, code: str) -> str:
-        """A new variable, with this value."""
-        self.line(f"{(name := self.fresh())} = {code}")
-        return type(code)(name)
 
     def number(self, value: int | Fraction) -> str:
         if not isinstance(value, Fraction):
@@ -166,30 +141,21 @@ class Program:
         return f"numbers[{self.column(values)} + {who}]"
 
     def column(self, values: Callable[[str], int]) -> int:
-        """Where a value for each slot stands among the numbers, given one for each kind."""
-        table = self.rules.settings[CAST]
-        kinds = [actor if actor in table else actor.rpartition("_")[0] for actor in self.slots]
-        return self.data([0, *map(values, kinds), *[0] * (self.size - len(kinds) - 1)])
+        """Where `by_slot` of these stands among the numbers."""
+        return self.data(self.by_slot(values))
+
+    def by_slot(self, values: Callable[[str], int]) -> list[int]:
+        """A value for each slot, given one for each kind."""
+        known = {kind: values(kind) for kind in dict.fromkeys(self.kinds)}
+        return [0, *map(known.__getitem__, self.kinds), *[0] * (self.size - len(self.kinds) - 1)]
 
     def by_text(
         self, values: Mapping[str, int], text: str, spelt: Callable[[str], str] = str
     ) -> str:
         """The code of what a table has for a text, as it is `spelt` there, or else of 0."""
-        key = spelt, *values.items()
-        return (
-            f"{self.table(key, lambda: [values.get(spelt(one), 0) for one in self.texts])}[{text}]"
-        )
-
-    def cases(self, which: str, last: int, first: int = 0) -> Iterator[int]:
-        """A block for each value of a variable, from `first` to `last`, reached by halving."""
-        if first >= last:
-            yield first
-            return
-        middle = (first + last) // 2
-        with self.block(f"if {which} <= {middle}"):
-            yield from self.cases(which, middle, first)
-        with self.block("else"):
-            yield from self.cases(which, last, middle + 1)
+        name = f"table{self._tables[spelt, *values.items()]}"
+        self.tables_by_text[name] = lambda one: values.get(spelt(one), 0)
+        return f"{name}[{text}]"
 
     def layout_at(self, place: str) -> dict[str, int]:
         """Where each name is in the list `at_hand`, for what is written at this place."""
@@ -207,8 +173,8 @@ class Program:
         key: Hashable,
         parameters: str,
         write: Callable[[], object],
-        name: str = "",
         inline: bool = False,
+        name: str = "",
     ) -> str:
         """Its name. It is written once for each key, when those before it are done."""
         if key not in self._functions:
@@ -231,10 +197,6 @@ class Program:
             heading, write = self._waiting.popleft()
             with self.block(heading):
                 write()
-
-    @property
-    def source(self) -> str:
-        return "\n".join(self._lines)
 
     def tick(self, ended: object) -> None:
         """Where a day of the schedule has ended, or a pass of a loop."""

@@ -4,13 +4,19 @@ script goes on at the same number, with the same locals.
 
 from collections.abc import Sequence
 
-from forklore.sim.compiled.lowering import rolls
 from forklore.sim.compiled.lowering.calls import invoked, value_of
+from forklore.sim.compiled.lowering.dice import rolls
+from forklore.sim.compiled.lowering.dice.rerolls import reroll
 from forklore.sim.compiled.lowering.events import emit, settling
-from forklore.sim.compiled.lowering.expressions import Scope, owner_of, truth, whole
 from forklore.sim.compiled.lowering.profile import count_option
 from forklore.sim.compiled.lowering.program import Exact, NotCompiled
-from forklore.sim.compiled.lowering.rerolls import reroll
+from forklore.sim.compiled.lowering.values.expressions import (
+    Scope,
+    is_yes_or_no,
+    owner_of,
+    truth,
+    whole,
+)
 from forklore.sim.dice.syntax import Node
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.facts import NUMBER, ROLL, member_of
@@ -52,10 +58,12 @@ class ScriptWriter:
         if pauses:
             self._go_on(pauses)
         with program.block("while 1"):
-            with program.block("if at >= 0"):
-                program.line(*(f"if at == {to}: goto({to})" for to in entered))
+            if entered:
+                with program.block("if at >= 0"):
+                    program.line(*(f"if at == {to}: goto({to})" for to in entered))
             for at, instruction in numbered:
-                program.line(*[f"label({at})"] * (at in labels))
+                if at in labels:
+                    program.line(f"label({at})")
                 self._instruction(at, instruction)
 
     def _go_on(self, pauses: list[int]) -> None:
@@ -138,7 +146,8 @@ class ScriptWriter:
 
     def _storable(self, value: Node) -> str:
         code = self._scope.whole(value)
-        return f"bounded({code})" if form.kind_of(value) in (NUMBER, ROLL) else code
+        may_be_large = form.kind_of(value) in (NUMBER, ROLL) and not is_yes_or_no(value)
+        return f"bounded({code})" if may_be_large else code
 
     def _change(self, counter: form.Read, value: Node, adds: bool) -> None:
         scope, program, key = self._scope, self._program, (counter.fact.of, fold(counter.fact.name))

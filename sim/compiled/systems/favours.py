@@ -1,12 +1,12 @@
 """What the favours' kernel is given."""
 
-from functools import partial
+from functools import cache, partial
 
 from forklore.sim.compiled.kernels.glue import Kernel
-from forklore.sim.compiled.kernels.records import Extended, Unchanging
+from forklore.sim.compiled.kernels.records import Copy, Extended
 from forklore.sim.compiled.lowering.program import Program
-from forklore.sim.engine.core.world import World
-from forklore.sim.systems.blocks.characters.state import characters, for_kind
+from forklore.sim.engine.core.world import Rules, World
+from forklore.sim.systems.blocks.characters.state import characters
 from forklore.sim.systems.favours.policies import PREFERRED
 from forklore.sim.systems.favours.settings import POLICIES
 from forklore.sim.systems.favours.state import Totals, favours, sheet
@@ -23,21 +23,21 @@ _TRAITS = {
 
 def register(program: Program) -> None:
     rules, rule = program.rules, favours.settings(program.rules)
-    sheets = {actor: _sheet(program, actor) for actor in program.slots}
+    kinds = dict(zip(program.slots, program.kinds, strict=True))
     kernel = Kernel(
         program,
         favours,
         "forklore.sim.systems.favours.kernel",
         {
             "rule": rule,
-            "sheets": sheets,
+            "sheets": {actor: _sheet(rules, actor, kind) for actor, kind in kinds.items()},
             "preferred": PREFERRED,
             "all_policies": POLICIES,
             "strategy_picks_ious": "favour.iou" in rules.strategy.scores,
             "income_is_flat": not rule.income.names,
             "open_ways": dict.fromkeys(rule.ways),  # last, so that its length moves nothing
         },
-        partial(_state, sheets, {}),
+        partial(_state, kinds),
     )
     for name in _FIELDS:
         kernel.field(f"favour_{name}", "accounts", name)
@@ -52,34 +52,25 @@ def register(program: Program) -> None:
             kernel.rate(f"favours.{policy}.{name}", "_total_among", "_count_among", policy, name)
 
 
-def _sheet(program: Program, actor: str) -> Extended:
-    rules, rule = program.rules, favours.settings(program.rules)
-    table = characters.settings(rules)
-    kind = for_kind({kind: kind for kind in table}, actor) or ""
-    groups = {actor, kind, table[kind].side}
+def _sheet(rules: Rules, actor: str, kind: str) -> Extended:
+    rule, groups = favours.settings(rules), {actor, kind, characters.settings(rules)[kind].side}
     deals = not rule.market.open_to or not groups.isdisjoint(rule.market.open_to)
     is_measured = deals and (not rule.measured or rule.measured in groups)
     return Extended(sheet.all(rules)[kind], key=actor, deals=deals, is_measured=is_measured)
 
 
-def _state(
-    sheets: dict[str, Extended], absent: dict[str, Extended], world: World
-) -> dict[str, object]:
-    """`absent` keeps the accounts of slots that are empty, as most of those for recruits are."""
+def _state(kinds: dict[str, str], world: World) -> dict[str, object]:
     rule, ledger, roster = favours.settings(world), favours.state(world), characters.state(world)
     ious = {
         number: Extended(iou, levels=iou.signers.values()) for number, iou in ledger.ious.items()
     }
-    accounts, known = {}, {*ledger.accounts, *ledger.goods, *ledger.policies}
-    for actor, own in sheets.items():
-        is_absent = not (actor in roster or actor in known)
-        if is_absent and actor in absent:
-            accounts[actor] = absent[actor]
-            continue
-        one, policy = ledger.account(actor), own.favour_policy or rule.policy
+
+    def account(actor: str, kind: str) -> Extended:
+        one, own = ledger.account(actor), sheet.all(world.rules)[kind]
+        policy = own.favour_policy or rule.policy
         goods = rule.goods if own.favour_goods is None else own.favour_goods
         tokens = rule.purse.tokens if own.favour_tokens is None else own.favour_tokens
-        accounts[actor] = (Unchanging if is_absent else Extended)(
+        return Extended(
             one,
             goods=goods + ledger.goods.get(actor, 0),
             tokens=tokens + one.tokens,
@@ -89,8 +80,13 @@ def _state(
             has_drawn=actor in ledger.policies,
             place=roster[actor].places[0] if actor in roster else 0,
         )
-        if is_absent:
-            absent[actor] = accounts[actor]
+
+    # Most of the slots for recruits are empty.
+    known = {*roster, *ledger.accounts, *ledger.goods, *ledger.policies}
+    blank = cache(lambda kind: Copy(account("", kind)))
+    accounts = {
+        one: account(one, kind) if one in known else blank(kind) for one, kind in kinds.items()
+    }
     return {
         "ious": [ious[number] for number in sorted(ious)],
         "accounts": accounts,

@@ -4,7 +4,7 @@ from functools import cache, partial
 from math import ceil, lcm
 
 from forklore.sim.compiled.kernels.glue import Code, Kernel
-from forklore.sim.compiled.kernels.records import Extended, Unchanging
+from forklore.sim.compiled.kernels.records import Extended
 from forklore.sim.compiled.lowering.calls import ActionCall
 from forklore.sim.compiled.lowering.program import NotCompiled, Program
 from forklore.sim.engine.config.paths import fold
@@ -12,22 +12,16 @@ from forklore.sim.engine.core.facts import PERSON
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.kit import listed
 from forklore.sim.engine.language.formulas import Stat
-from forklore.sim.systems.blocks.characters.state import characters, for_kind
+from forklore.sim.systems.blocks.characters.state import characters
 from forklore.sim.systems.mechanics.mutation.policies import chance_of
 from forklore.sim.systems.mechanics.mutation.rules import abilities, die, rolls_again, within_reach
-from forklore.sim.systems.mechanics.mutation.settings import (
-    SIDES,
-    Effect,
-    Mutant,
-    Mutation,
-    Power,
-    Rule,
-)
+from forklore.sim.systems.mechanics.mutation.settings import SIDES, Effect, Mutation, Power, Rule
 from forklore.sim.systems.mechanics.mutation.state import intensity, minimum, mutants, mutation
 
 _LEVELS = range(SIDES + 1)
 _CERTAIN = SIDES * lcm(*_LEVELS[1:])
 """Any bent die's odds are a whole number out of this."""
+_POWERLESS = {"policy": "", "levels": [], "in_words": ""}
 
 
 def register(program: Program) -> None:
@@ -37,7 +31,7 @@ def register(program: Program) -> None:
         mutation,
         "forklore.sim.systems.mechanics.mutation.kernel",
         {"rule": _settings(mutation.settings(rules))},
-        partial(_state, *_slots(program)),
+        partial(_state, program),
     )
     kernel.prepare("check", _check)
     kernel.prepare("raise-intensity", _raise_intensity)
@@ -87,21 +81,10 @@ def _die(rule: Rule, effect: Effect | None, level: int) -> dict[str, object]:
     }
 
 
-def _slots(program: Program) -> tuple[dict[str, Mutant], dict[str, Unchanging]]:
-    """The sheets of those with powers, and the records of the others."""
-    sheets, policy = mutants.all(program.rules), mutation.settings(program.rules).policy
-    by_actor = {actor: sheet for actor in program.slots if (sheet := for_kind(sheets, actor))}
-    return {actor: sheet for actor, sheet in by_actor.items() if sheet.powers}, {
-        actor: Unchanging(None, policy=sheet.power_policy or policy, levels=[], in_words="")
-        for actor, sheet in by_actor.items()
-        if not sheet.powers
-    }
-
-
-def _state(
-    by_actor: dict[str, Mutant], powerless: dict[str, Unchanging], world: World
-) -> dict[str, object]:
-    rule = mutation.settings(world)
+def _state(program: Program, world: World) -> dict[str, object]:
+    rule, sheets = mutation.settings(world), mutants.all(program.rules)
+    kinds = zip(program.slots, program.kinds, strict=True)
+    by_actor = {actor: sheets[kind] for actor, kind in kinds if sheets[kind].powers}
     held = sorted((actor, power) for actor, sheet in by_actor.items() for power in sheet.powers)
     levels = {
         (actor, power): {
@@ -121,17 +104,17 @@ def _state(
     ]
     if not levels.keys() >= set(raised):
         raise NotCompiled("a power was raised today that is no longer held")
+    holders = {
+        actor: {
+            "policy": sheet.power_policy or rule.policy,
+            "levels": [levels[actor, power] for power in sheet.powers],
+            "in_words": listed(list(sheet.powers)),
+        }
+        for actor, sheet in by_actor.items()
+    }
     return {
         "today": {"raised": [levels[one] for one in sorted(raised)]},
-        "mutants": powerless
-        | {
-            actor: {
-                "policy": sheet.power_policy or rule.policy,
-                "levels": [levels[actor, power] for power in sheet.powers],
-                "in_words": listed(list(sheet.powers)),
-            }
-            for actor, sheet in by_actor.items()
-        },
+        "mutants": dict.fromkeys(program.slots, _POWERLESS) | holders,
     }
 
 

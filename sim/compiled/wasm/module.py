@@ -108,9 +108,9 @@ class _Linker:
 
     def _function(self, name: str) -> _Function:
         if name not in self._own:
-            node, body = kernel().functions[name], [(self._with_numbers(_primitive(name)), [])]
+            node, code = kernel().functions[name], self._with_numbers(_primitive(name))
             parameters = [one.arg for one in node.args.args]
-            self._own[name] = _Function(parameters, bool(node.decorator_list), body)
+            self._own[name] = _Function(parameters, bool(node.decorator_list), [(code, [])])
         return self._own[name]
 
     def _with_numbers(self, code: str) -> str:

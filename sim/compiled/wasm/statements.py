@@ -183,11 +183,11 @@ class _Writer:
         offset, index = f"offset={ast.unparse(node.value)}", node.slice
         while True:
             match index:
-                case ast.Constant(number):
+                case ast.Constant(int() as number):
                     return "i32.const 0", _with_holes(f"{offset}+{number}")
-                case ast.BinOp(rest, ast.Add(), ast.Constant(number)):
+                case ast.BinOp(rest, ast.Add(), ast.Constant(int() as number)):
                     offset, index = f"{offset}+{number}", rest
-                case ast.BinOp(ast.Constant(number), ast.Add(), ast.Name() as place):
+                case ast.BinOp(ast.Constant(int() as number), ast.Add(), ast.Name() as place):
                     offset, index = f"{offset}+{number}", place
                 case _:
                     return f"{self._value(index)} {_IN_BYTES}", _with_holes(offset)

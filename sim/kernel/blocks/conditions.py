@@ -6,10 +6,10 @@ A condition is its number in the file. A holding is its place in `holdings`, or 
 from collections.abc import Callable
 
 from forklore.sim.kernel.blocks.characters import STANDING, place_of, status
-from forklore.sim.kernel.blocks.links import STACK, STACK_ROOM, stacked
-from forklore.sim.kernel.blocks.rules import SOURCE_BITS, line_up, watchers
+from forklore.sim.kernel.blocks.links import stacked
+from forklore.sim.kernel.blocks.rules import add_turns, line_up, watchers
 from forklore.sim.kernel.machine import SLOTS, hand_over, inline
-from forklore.sim.kernel.values.lists import heap, insert
+from forklore.sim.kernel.values.lists import heap
 
 HOLDER, CONDITION, SOURCE, COUNTS_LEFT, VALUE, COUNTS_BEGUN, HOLDING = 0, 1, 2, 3, 4, 5, 6
 HOLDINGS_A_SLOT = 4
@@ -197,25 +197,16 @@ def line_up_held(row: int, held_row: int, actor: int, target: int) -> int:
     at = 1
     while at < holdings[0]:
         holder = holdings[at + HOLDER]
+        source = holdings[at + SOURCE]
         roles = held_row + 3 * holdings[at + CONDITION]
         if holder == actor:
-            add_held_turns(turns, watchers[roles], at)
+            add_turns(turns, watchers[roles], holder, source)
         if holder == target:
-            add_held_turns(turns, watchers[roles + 1], at)
+            add_turns(turns, watchers[roles + 1], holder, source)
         if status[holder] == STANDING:
-            add_held_turns(turns, watchers[roles + 2], at)
+            add_turns(turns, watchers[roles + 2], holder, source)
         at += HOLDING
     if heap[turns]:
         return turns
     stacked(-1)
     return 0
-
-
-@inline
-def add_held_turns(turns: int, ranked: int, holding: int) -> None:
-    owner = holdings[holding + HOLDER]
-    whose = (holdings[holding + SOURCE] << SOURCE_BITS) + owner
-    for at in range(watchers[ranked]):
-        stacked(1)
-        score = watchers[ranked + 2 * at + 2] - (place_of[owner] << 20)
-        insert(turns, STACK + STACK_ROOM, watchers[ranked + 2 * at + 1] * SLOTS + whose, score)

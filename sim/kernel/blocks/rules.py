@@ -81,16 +81,16 @@ def line_up(row: int, actor: int, target: int) -> int:
     """As a list on the stack."""
     turns = stacked(1)
     heap[turns] = 0
-    add_turns(turns, watchers[row], 0)
-    add_turns(turns, watchers[row + 2 + actor], actor)
-    add_turns(turns, watchers[row + 2 + SLOTS + target], target)
+    add_turns(turns, watchers[row], 0, 0)
+    add_turns(turns, watchers[row + 2 + actor], actor, 0)
+    add_turns(turns, watchers[row + 2 + SLOTS + target], target, 0)
     kinds = watchers[row + 1]
     for at in range(watchers[kinds]):
         kind = watchers[kinds + 2 * at + 1]
         for place in range(arrivals[kind * SLOTS]):
             who = arrivals[kind * SLOTS + place + 1]
             if status[who] == STANDING and kind_of[who] == kind:
-                add_turns(turns, watchers[kinds + 2 * at + 2], who)
+                add_turns(turns, watchers[kinds + 2 * at + 2], who, 0)
     if heap[turns]:
         return turns
     stacked(-1)
@@ -98,11 +98,12 @@ def line_up(row: int, actor: int, target: int) -> int:
 
 
 @inline
-def add_turns(turns: int, ranked: int, owner: int) -> None:
+def add_turns(turns: int, ranked: int, owner: int, source: int) -> None:
+    whose = (source << SOURCE_BITS) + owner
     for at in range(watchers[ranked]):
         stacked(1)
         score = watchers[ranked + 2 * at + 2] - (place_of[owner] << 20)
-        insert(turns, STACK + STACK_ROOM, watchers[ranked + 2 * at + 1] * SLOTS + owner, score)
+        insert(turns, STACK + STACK_ROOM, watchers[ranked + 2 * at + 1] * SLOTS + whose, score)
 
 
 @inline

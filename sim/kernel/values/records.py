@@ -62,15 +62,6 @@ def inserted(members: int, index: int, member: int, lasts: int) -> int:
     return members
 
 
-def removed(members: int, member: int) -> int:
-    last = members
-    for at in range(members + 1, members + 1 + heap[members]):
-        heap[last + 1] = heap[at]
-        last += heap[at] != member
-    heap[members] = last - members
-    return members
-
-
 def popped(members: int, index: int) -> int:
     """The shorter side moves, so the first of a long list goes as quickly as the last."""
     size = heap[members] = heap[members] - 1

@@ -9,8 +9,8 @@ from forklore.sim.compiled.blocks.conditions import Countdown
 from forklore.sim.compiled.blocks.rules.lineup import Lineup
 from forklore.sim.compiled.lowering.calls import ActionCall, fitted, is_unable, meanings_of
 from forklore.sim.compiled.lowering.events import settling
-from forklore.sim.compiled.lowering.expressions import Scope
 from forklore.sim.compiled.lowering.program import UNIT, NotCompiled
+from forklore.sim.compiled.lowering.values.expressions import Scope
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.facts import FOUND, NUMBER, TEXT, member_of
 from forklore.sim.engine.language.typed import form
@@ -145,13 +145,13 @@ class Around:
 
     def _try(self, call: ActionCall, lower: Lower, if_allowed: str) -> None:
         """Write its code as far as its last refusal, before which it has changed nothing."""
-        program, ends = self._program, [(0, 0)]
+        program, ends = self._program, [(0, "")]
         with program.aside() as lines, ExitStack() as rest:
             lower(call._replace(outcome=program.fresh(), rest=rest, refusals=ends, is_trial=True))
         count, indent = ends[-1]
         if any("ask(" in line for line in lines[:count]):
             raise NotCompiled(f"a rule plays ahead of '{call.action.name}'")
-        program.line(*lines[:count], " " * indent + if_allowed)
+        program.line(*lines[:count], indent + if_allowed)
 
     def _body(self, call: ActionCall, lower: Lower, at_hand: str, outcome: str) -> None:
         program, computed = self._program, dict(call.computed)

@@ -1,29 +1,22 @@
 """Converting a stored pause that is within rules. `start.py` converts the rest of it."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any
 
 from forklore.sim.compiled.blocks.rules.lineup import Lineup, signed
 from forklore.sim.compiled.lowering.program import NotCompiled
+from forklore.sim.compiled.start import RunStart
 from forklore.sim.compiled.wasm.primitives import kernel
 from forklore.sim.engine.chance.luck import WITHIN, name_key, rules_key
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.clock import Frame
-from forklore.sim.engine.core.facts import NUMBER, PERSON, Kind
+from forklore.sim.engine.core.facts import NUMBER, PERSON
 from forklore.sim.engine.core.watch import OWNER, Link, playing
 from forklore.sim.systems.blocks.rules.actions import REPLACING
 from forklore.sim.systems.blocks.rules.names import ARGS, RESULT
 from forklore.sim.systems.blocks.rules.order import Turn
 from forklore.sim.systems.blocks.rules.settings import by_place, rule_at
 from forklore.sim.systems.blocks.rules.subjects import Watched, action_named
-
-
-class Start(Protocol):
-    heap: list[int]
-
-    def listed(self, members: Sequence[int]) -> int: ...
-
-    def value(self, kind: Kind, value: Any) -> int: ...
 
 
 class Frames:
@@ -35,7 +28,7 @@ class Frames:
         led = ((who, purpose, count) for who, purpose, count in counts if WITHIN in purpose)
         return [n for who, purpose, count in led for n in (signed(name_key(who, purpose)), count)]
 
-    def link(self, start: Start, scope: Mapping[str, Any]) -> int:
+    def link(self, start: RunStart, scope: Mapping[str, Any]) -> int:
         """That of the rule which is playing, after those that led to it."""
         at, links = 0, playing(scope)
         for depth, link in enumerate(links, 1):
@@ -50,13 +43,13 @@ class Frames:
             start.heap[-1] = (self._program.arounds[name].number * size + actor) * size + target
         return at
 
-    def at_hand(self, start: Start, place: str, scope: Mapping[str, Any]) -> int | None:
+    def at_hand(self, start: RunStart, place: str, scope: Mapping[str, Any]) -> int | None:
         """For a script that is part of a rule. Only those on actions pause."""
         if not (rule := rule_at(self._program.rules, place)):
             return None
         return self._at_hand(start, action_named(self._program.rules, rule.subject), scope)
 
-    def stage(self, start: Start, frame: Frame) -> tuple[object, int, int]:
+    def stage(self, start: RunStart, frame: Frame) -> tuple[object, int, int]:
         """The key of its unit, its list at hand, and its frame. Those that wait for a rule go on
         with the list that the rule leaves.
         """
@@ -77,7 +70,7 @@ class Frames:
         was = constants["NEITHER"] if given["was"] is None else given["was"]
         return ("after", watched.name), inherited, start.listed([0, left, was, returned])
 
-    def _at_hand(self, start: Start, watched: Watched, scope: Mapping[str, Any]) -> int:
+    def _at_hand(self, start: RunStart, watched: Watched, scope: Mapping[str, Any]) -> int:
         kinds = {OWNER: PERSON, RESULT: watched.result(self._program.rules) or NUMBER}
         kinds |= {ARGS + fold(name): kind for name, kind in watched.args.items()}
         kinds |= self._lineup.of_holding

@@ -1,17 +1,16 @@
 """The tables of who watches what, and each rule as a unit. `kernel/blocks/rules.py` reads them."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache, partial
+from functools import partial
 
+from forklore.sim.compiled.blocks.characters import each_member
 from forklore.sim.compiled.blocks.conditions import ANYONE, any_held, number_of
 from forklore.sim.compiled.lowering.entries import played
-from forklore.sim.compiled.lowering.expressions import Scope
 from forklore.sim.compiled.lowering.profile import HEARD_IN, going_back, within
 from forklore.sim.compiled.lowering.program import Program
+from forklore.sim.compiled.lowering.values.expressions import Scope
 from forklore.sim.engine.chance.luck import name_key
 from forklore.sim.engine.core.watch import OWNER, SOURCE, VALUE
-from forklore.sim.engine.core.world import World
-from forklore.sim.systems.blocks.characters.state import characters, for_kind
 from forklore.sim.systems.blocks.rules.conditions.rules import counted_by
 from forklore.sim.systems.blocks.rules.conditions.state import conditions, conditions_in
 from forklore.sim.systems.blocks.rules.names import OF_HOLDING, RESULT
@@ -27,8 +26,6 @@ class Lineup:
 
     def __init__(self, program: Program) -> None:
         self.program = program
-        table = {kind: kind for kind in characters.settings(program.rules)}
-        self._kinds = [for_kind(table, actor) or "" for actor in program.slots]
         self._watchers = [0]
         self.rules: dict[Trigger, dict[str, Rule]] = {}
         self.numbers: dict[str, int] = {}
@@ -56,7 +53,7 @@ class Lineup:
             "rule_key": lambda: [0, *(signed(name_key(None, one.place)) for one in rules)],
             "rule_of": lambda: [*map(self._rule_of, program.purposes)],
         }
-        program.state["place_of"] = self._places
+        program.state["place_of"] = partial(each_member, program, lambda one: one.places[0] + 1)
 
     def lay_out(self, trigger: Trigger, names: Iterable[str]) -> dict[str, int]:
         """Give a trigger's rules their list at hand, with these arguments or fields."""
@@ -92,19 +89,14 @@ class Lineup:
         return [self._listed(trigger, by_role.get(role, [])) for by_role in each for role in _ROLES]
 
     def _row(self, trigger: Trigger, watchers: Watchers) -> list[int]:
-        listed = partial(self._listed, trigger)
-
-        @cache
         def of_kind(role: str, kind: str) -> int:
-            return listed(watchers.owned[role].get(kind, []))
+            return self._listed(trigger, watchers.owned[role].get(kind, []))
 
-        scenarios, texts = listed(watchers.scenarios), self.program.texts
-        present = [kind for kind in watchers.owned["anyone"] if kind in self._kinds]
-        row = [scenarios, self._pairs([(texts[one], of_kind("anyone", one)) for one in present])]
-        for role in ("actor", "target"):
-            by_slot = [0, *(of_kind(role, kind) for kind in self._kinds)]
-            row += [*by_slot, *[0] * (self.program.size - len(by_slot))]
-        return row
+        program, scenarios = self.program, self._listed(trigger, watchers.scenarios)
+        present = [kind for kind in watchers.owned["anyone"] if kind in program.kinds]
+        anyones = self._pairs([(program.texts[one], of_kind("anyone", one)) for one in present])
+        actors, targets = (program.by_slot(partial(of_kind, role)) for role in ("actor", "target"))
+        return [scenarios, anyones, *actors, *targets]
 
     def _pairs(self, pairs: Sequence[tuple[int, int]]) -> int:
         if not pairs:
@@ -115,12 +107,6 @@ class Lineup:
     def _rule_of(self, purpose: str) -> int:
         own = (number for place, number in self.numbers.items() if purpose.startswith(f"{place}."))
         return next(own, 0)
-
-    def _places(self, world: World) -> Sequence[int]:
-        places = [0] * self.program.size
-        for actor, one in characters.state(world).items():
-            places[self.program.slots[actor]] = one.places[0] + 1
-        return places
 
 
 def signed(key: int) -> int:

@@ -3,14 +3,7 @@
 from fractions import Fraction
 
 from forklore.sim.kernel.kit import Formula, Record, Script, Who
-
-
-class Trust(Record):
-    kept_on_default: int
-    restored: int
-    credit: int
-    shunned: int
-    survival: Fraction
+from forklore.sim.systems.favours.settings import Groups, Investors, Market, Rumours, Trust
 
 
 class Errands(Record):
@@ -19,20 +12,6 @@ class Errands(Record):
     success: Fraction
     days_out: int
     failure_defaults: bool
-
-
-class Rumours(Record):
-    believed: Fraction
-    strength: int
-    backlash: int
-    fade: int
-    lowest: int
-    highest: int
-
-
-class Groups(Record):
-    growth: Fraction
-    size: int
 
 
 class Purse(Record):
@@ -45,21 +24,6 @@ class Protection(Record):
     stake: int
     chance: Fraction
     play: Script
-
-
-class Market(Record):
-    reach: int
-    calls: int
-    grace: int
-    patience: int
-    discount: int
-
-
-class Investors(Record):
-    collect_level: int
-    promise: Fraction
-    premium: int
-    patience: int
 
 
 class Favours(Record):

@@ -36,7 +36,7 @@ def _gauges(rules: Rules) -> Iterator[Gauge]:
                 meaning,
                 name in metrics,
                 charted=name == "position",
-                flow=(trackers.settings(rules)[key].name or key) if name == "position" else "",
+                flow=(tracker.name or key) if name == "position" else "",
             )
     for name, winners in _ENDINGS.items():
         yield Gauge(f"trackers.{name}", partial(_count, winners), f"how many are {name}")

@@ -8,11 +8,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import singledispatch
-from typing import Any
-
-from attrs import evolve, frozen
+from itertools import islice
+from typing import Any, NamedTuple
 
 from forklore.sim.compiled.lowering.program import Exact, NotCompiled, Program
+from forklore.sim.compiled.lowering.writer import Writer
 from forklore.sim.dice.arithmetic import COMPARISONS, EXACTLY, SETTLED_BY
 from forklore.sim.dice.syntax import Call, Chain, If, Node, Number, has_dice, walk
 from forklore.sim.engine.config.paths import fold
@@ -25,8 +25,7 @@ _SURELY_FITS = 15
 """So many bounded numbers add up within 64 bits, however deeply they are nested."""
 
 
-@frozen
-class Scope:
+class Scope(NamedTuple):
     """The code for what is at hand. `layout` gives the places in the list `at_hand`."""
 
     program: Program
@@ -48,7 +47,7 @@ class Scope:
         return cls.of(program, actor=actor, target="0", depth="1", at_hand="0")
 
     def but(self, **changes: Any) -> "Scope":
-        return evolve(self, **changes)
+        return self._replace(**changes)
 
     @property
     def passed_on(self) -> str:
@@ -64,11 +63,19 @@ class Scope:
     def holds(self, node: Node | Formula) -> str:
         """Dice in a condition are no part of a roll's kept dice."""
         if not (self.tray and isinstance(node, Node) and has_dice(node)):
-            return truth(self.value(node))
+            return self.value(node) if is_yes_or_no(node) else truth(self.value(node))
         before = self.program.let("dice_kept")
         holds = self.program.let(truth(self.value(node)))
         self.program.line(f"dice_kept = {before}")
         return holds
+
+
+def is_yes_or_no(node: Node | Formula) -> bool:
+    """Its value is 1 or 0."""
+    node = node.form if isinstance(node, Formula) else node
+    if isinstance(node, Chain):
+        return node.rest[-1][0] in (*COMPARISONS, *SETTLED_BY)
+    return isinstance(node, form.Truth | form.Has)
 
 
 def whole(code: str, rounding: str = "round") -> str:
@@ -83,7 +90,7 @@ def truth(code: str) -> str:
     return f"(numerator({code}) != 0)" if isinstance(code, Exact) else f"({code} != 0)"
 
 
-def operated(program: Program, left: str, sign: str, right: str) -> str:
+def operated(program: Writer, left: str, sign: str, right: str) -> str:
     if not (isinstance(left, Exact) or isinstance(right, Exact)):
         function = {"*": "times", "/": "divided", EXACTLY: "fraction", "min": "min", "max": "max"}
         code = (
@@ -97,7 +104,7 @@ def operated(program: Program, left: str, sign: str, right: str) -> str:
         left, right = program.let(left), program.let(right)
         return Exact(f"({left} if lead_of({left}, {right}) {'<>'[sign == 'max']} 0 else {right})")
     if sign in "+-":
-        return Exact(f"sum_of({left}, {right}, {sign}1)".replace(", +1)", ", 1)"))
+        return Exact(f"sum_of({left}, {right}, {1 if sign == '+' else -1})")
     code = Exact(f"{'product_of' if sign == '*' else 'ratio_of'}({left}, {right})")
     return whole(code, "floor") if sign == "/" else code
 
@@ -146,7 +153,7 @@ class Among(str):
 
 
 @contextmanager
-def each_of(program: Program, source: str) -> Iterator[str]:
+def each_of(program: Writer, source: str) -> Iterator[str]:
     """A block for each member of a list."""
     at, member = program.fresh(), program.fresh()
     array, start = "heap", source
@@ -233,7 +240,8 @@ def _chain(node: Chain, scope: Scope) -> str:
             raise NotCompiled("it compares lists of lists")
         left = program.let(scope.value(node.first))
         return f"(are_same({left}, {scope.value(second)}) {sign} 1)"
-    is_long = sum(1 for _ in walk(node)) > _SURELY_FITS
+    is_test = sign in COMPARISONS and len(node.rest) == 1
+    is_long = not is_test and next(islice(walk(node), _SURELY_FITS, None), None) is not None
     value = scope.value(node.first)
     for sign, operand in node.rest:
         with program.aside() as lines:

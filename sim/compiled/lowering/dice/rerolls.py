@@ -8,17 +8,17 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
-from forklore.sim.compiled.lowering import rolls
-from forklore.sim.compiled.lowering.expressions import Scope, each_of, make_list
+from forklore.sim.compiled.lowering.dice import rolls
+from forklore.sim.compiled.lowering.dice.pools import Tray, throw_again
 from forklore.sim.compiled.lowering.program import NotCompiled
-from forklore.sim.compiled.lowering.rolls import Tray, Wanted
+from forklore.sim.compiled.lowering.values.expressions import Scope, each_of, make_list
 from forklore.sim.compiled.wasm.primitives import kernel
 from forklore.sim.dice.syntax import Chain, Group, If, Node, Pool, has_dice, walk
 from forklore.sim.engine.language.typed import form
 
 
 def reroll(
-    scope: Scope, statement: form.Reroll, wanted: Wanted, throws: Sequence[rolls.Throw]
+    scope: Scope, statement: form.Reroll, wanted: rolls.Wanted, throws: Sequence[rolls.Throw]
 ) -> None:
     """`throws` are those that the roll may have come from."""
     program, record = scope.program, scope.locals[f"{statement.name}.kept"]
@@ -46,7 +46,7 @@ def _again(
     record: str,
     key: str,
     lists: tuple[str, str],
-    wanted: Wanted,
+    wanted: rolls.Wanted,
 ) -> None:
     program, (staying, picked) = scope.program, lists
     before = program.let(f"values_of(heap[{record} + 1])")
@@ -58,7 +58,7 @@ def _again(
         tray = Tray.of(program, throw, key, holes)
         program.line("thrown = dice_kept = 0")
         for pool in tray.pools:
-            rolls.throw_again(scope.but(tray=evolve(tray, picked=picked)), pool)
+            throw_again(scope.but(tray=evolve(tray, picked=picked)), pool)
     else:
         tray = Tray.held()
         program.line(f"held_key = {key}", f"held_dice = {picked}")

@@ -1,20 +1,22 @@
 """Lowering dice that are a value. `kernel/values/held.py` says how they are kept."""
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 from attrs import asdict, define, field
 
-from forklore.sim.compiled.lowering import rolls
-from forklore.sim.compiled.lowering.expressions import Scope, lowered
+from forklore.sim.compiled.lowering.dice import rolls
+from forklore.sim.compiled.lowering.dice.pools import Deferred, Tray, require_room
+from forklore.sim.compiled.lowering.dice.rerolls import why_not_rerolled
 from forklore.sim.compiled.lowering.program import Exact, NotCompiled, Program
-from forklore.sim.compiled.lowering.rerolls import why_not_rerolled
+from forklore.sim.compiled.lowering.values.expressions import Scope, lowered
 from forklore.sim.dice.arithmetic import rounded_later
 from forklore.sim.dice.kept import signs
 from forklore.sim.dice.syntax import Group, Name, Node, Pool, has_dice, walk
 from forklore.sim.dice.templates import Template
 from forklore.sim.engine.core.facts import DICE
+from forklore.sim.engine.core.world import kept_with_rules
 from forklore.sim.engine.language.check.unrolled import JOINED, NUMBER_ALONE
 from forklore.sim.engine.language.typed import form
 from forklore.sim.engine.loading.rulebook import Rulebook
@@ -74,7 +76,7 @@ def unit_for(program: Program, template: Template, are_dice: tuple[bool, ...]) -
 
 
 @define
-class _SharedTray(rolls.Tray):
+class _SharedTray(Tray):
     """Its pools are numbered as they are met, among those of the roll's other parts."""
 
     is_subtracted: dict[int, str] = field(factory=dict)
@@ -103,9 +105,9 @@ def _write(program: Program, template: Template, are_dice: tuple[bool, ...]) -> 
         if is_dice:
             _require_only_counted(tree, name)
             flip = next(flips[id(one)] for one in walk(tree) if one == name)
-            holes[name] = rolls.Deferred(f"held_total({value}, {flip}, depth, task)")
+            holes[name] = Deferred(f"held_total({value}, {flip}, depth, task)")
     pools = [node for node in walk(tree) if isinstance(node, Pool)]
-    shared: dict[str, Any] = asdict(rolls.Tray.held()) | {
+    shared: dict[str, Any] = asdict(Tray.held()) | {
         "holes": holes,
         "pools": pools,
         "is_subtracted": flips,
@@ -115,12 +117,12 @@ def _write(program: Program, template: Template, are_dice: tuple[bool, ...]) -> 
     for task, changes in [*_TASKS.items()][:tasks]:
         tray = _SharedTray(**shared | changes)
         with program.block(f"if task == {task}" if pools else "if 1"):
-            rolls.require_room(program, tray)
+            require_room(program, tray)
             program.line(f"return bounded({Scope.empty(program).but(tray=tray).whole(tree)})")
     program.line("hand_over()")
 
 
-@lru_cache(maxsize=1)
+@kept_with_rules
 def _has_rerolls(rules: Rulebook) -> bool:
     programs = (script.program for script in rules.scripts.values() if script.program)
     return any(isinstance(at.statement, form.Reroll) for one in programs for at in one.instructions)

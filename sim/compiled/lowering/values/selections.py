@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from forklore.sim.compiled.lowering.expressions import (
+from forklore.sim.compiled.lowering.program import Exact, NotCompiled
+from forklore.sim.compiled.lowering.values.expressions import (
     Among,
     Scope,
     each_of,
@@ -14,7 +15,6 @@ from forklore.sim.compiled.lowering.expressions import (
     operated,
     read,
 )
-from forklore.sim.compiled.lowering.program import Exact, NotCompiled
 from forklore.sim.dice.syntax import Node
 from forklore.sim.engine.core.facts import FOUND
 from forklore.sim.engine.language.typed import form

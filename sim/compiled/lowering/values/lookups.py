@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Sequence
 
 from attrs import frozen
 
-from forklore.sim.compiled.lowering.expressions import Scope, lowered, owner_of
 from forklore.sim.compiled.lowering.program import Exact, NotCompiled, Program, Reading
+from forklore.sim.compiled.lowering.values.expressions import Scope, lowered, owner_of
 from forklore.sim.dice.syntax import Node
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.facts import TEXT
@@ -55,11 +55,9 @@ class TextLists:
 
 
 def _reading(node: Node, scope: Scope) -> Reading | None:
-    return (
-        scope.program.facts.get((node.fact.of, fold(node.fact.name)))
-        if isinstance(node, form.Read)
-        else None
-    )
+    if not isinstance(node, form.Read):
+        return None
+    return scope.program.facts.get((node.fact.of, fold(node.fact.name)))
 
 
 @lowered.register

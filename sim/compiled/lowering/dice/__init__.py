@@ -1,0 +1,1 @@
+"""Lowering dice, as `sim/dice` rolls them."""

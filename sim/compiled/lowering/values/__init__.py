@@ -1,0 +1,1 @@
+"""Lowering what has a value: operators, facts, lists and selections."""
