@@ -14,7 +14,7 @@ _FEW = 12  # dice
 
 _Key: TypeAlias = tuple[int, int]
 """A die and its attempt."""
-_Hand: TypeAlias = dict[_Key, tuple[int, Faces]]
+Hand: TypeAlias = dict[_Key, tuple[int, Faces]]
 """What each shows, and could show."""
 
 
@@ -23,7 +23,7 @@ def neighbours(dice: Dice, faces: tuple[int, ...]) -> list[Roll]:
 
     Where that would be thousands, the steps are longer than one pip.
     """
-    left, hand = iter(faces), _Hand()
+    left, hand = iter(faces), Hand()
 
     def as_it_fell(die: int, attempt: int, sides: Faces) -> int:
         hand[die, attempt] = (face := next(left)), sides
@@ -33,7 +33,7 @@ def neighbours(dice: Dice, faces: tuple[int, ...]) -> list[Roll]:
     stride = max(1, ceil(len(hand) * sum(len(sides) for _, sides in hand.values()) / _MOST_THROWS))
     found = [*_walk(dice, hand, stride, rising=True), *_walk(dice, hand, stride, rising=False)]
     for key, (_, sides) in hand.items() if 1 < len(hand) <= _FEW else ():
-        found += (_thrown(dice, hand | {key: (face, sides)})[0] for face in sides[::stride])
+        found += (thrown(dice, hand | {key: (face, sides)})[0] for face in sides[::stride])
 
     def distance(roll: Roll) -> tuple[int, int]:
         pips = sum(abs(new - old) for new, old in zip(roll.faces, faces, strict=False))
@@ -42,7 +42,7 @@ def neighbours(dice: Dice, faces: tuple[int, ...]) -> list[Roll]:
     return sorted({roll.faces: roll for roll in found if roll}.values(), key=distance)
 
 
-def _walk(dice: Dice, hand: _Hand, stride: int, rising: bool) -> Iterator[Roll | None]:
+def _walk(dice: Dice, hand: Hand, stride: int, rising: bool) -> Iterator[Roll | None]:
     """Turn one die after another, as far as it goes."""
     turned, most = set[_Key](), len(hand) + _MOST_ADDED
     while len(turned) < most and (key := next((one for one in hand if one not in turned), None)):
@@ -52,31 +52,32 @@ def _walk(dice: Dice, hand: _Hand, stride: int, rising: bool) -> Iterator[Roll |
         ordered = ordered if rising != _counts_against(dice, hand, key) else ordered[::-1]
         ahead = ordered[ordered.index(face) + 1 :]
         for face in (*ahead[:-1:stride], *ahead[-1:]):
-            roll, now = _thrown(dice, hand | {key: (face, sides)})
+            roll, now = thrown(dice, hand | {key: (face, sides)})
             hand = now if roll else hand
             yield roll
 
 
-def _counts_against(dice: Dice, hand: _Hand, key: _Key) -> bool:
+def _counts_against(dice: Dice, hand: Hand, key: _Key) -> bool:
     """As the second die of `1d6 - 1d6` does."""
     if dice.plain:
         return False
     sides = hand[key][1]
-    low, high = (_thrown(dice, {key: (face, sides)})[0] for face in (sides[0], sides[-1]))
+    low, high = (thrown(dice, {key: (face, sides)})[0] for face in (sides[0], sides[-1]))
     return bool(low and high and (high.total - low.total) * (sides[-1] - sides[0]) < 0)
 
 
-def _thrown(dice: Dice, hand: _Hand) -> tuple[Roll | None, _Hand]:
-    thrown: _Hand = {}
+def thrown(dice: Dice, hand: Hand) -> tuple[Roll | None, Hand]:
+    """The roll in which these dice show these faces, and all the dice that it turned out to have."""
+    shown: Hand = {}
 
     def throw(die: int, attempt: int, sides: Faces) -> int:
         face, own = hand.get((die, attempt), (0, None))
         if own != sides:  # new dice step through their faces, so that explosions come to an end
             face = sides[(len(sides) // 2 - 1 - attempt) % len(sides)]
-        thrown[die, attempt] = face, sides
+        shown[die, attempt] = face, sides
         return face
 
     try:
-        return dice.roll(throw), thrown
+        return dice.roll(throw), shown
     except DiceError:  # these faces divide by zero, or make a die with no sides
-        return None, thrown
+        return None, shown

@@ -1,18 +1,15 @@
 """Finding faces that make a wanted total, for someone who asks "what if it had been 11?"."""
 
 from collections.abc import Iterator
-from typing import TypeAlias
 
 from forklore.sim.dice.dice import Dice
 from forklore.sim.dice.exact.weights import TooManyOutcomes
+from forklore.sim.dice.neighbours import Hand, thrown
 from forklore.sim.dice.parse.parser import quoted
 from forklore.sim.dice.roll import Roll
-from forklore.sim.dice.syntax import DiceError, Faces
+from forklore.sim.dice.syntax import DiceError
 
 _THROWS = 500_000
-
-Forced: TypeAlias = dict[tuple[int, int], int]
-"""Faces by die and attempt."""
 
 
 def roll_totalling(dice: Dice, total: int) -> Roll:
@@ -42,51 +39,39 @@ class _Search:
     def rolls(self, total: int) -> Iterator[Roll]:
         """Likely rolls first, and then all of them."""
         yield from self._steer(total)
-        pending: list[Forced] = [{}]
+        pending: list[Hand] = [{}]
         for forced in pending:
-            roll, thrown = self._try(forced)
+            roll, shown = self._try(forced)
             if roll:
                 yield roll
             fixed = dict(forced)
-            for key, (face, sides) in thrown.items():
+            for key, (face, sides) in shown.items():
                 if key not in forced:
                     self.throws += len(sides)
                     if self.throws > _THROWS:
                         return
-                    pending += [fixed | {key: other} for other in sides if other != face]
-                    fixed[key] = face
+                    pending += [fixed | {key: (other, sides)} for other in sides if other != face]
+                    fixed[key] = face, sides
 
     def _steer(self, total: int) -> Iterator[Roll]:
         """Turn each die in turn to the face that comes nearest. That solves sums and keeps."""
-        forced: Forced = {}
+        forced: Hand = {}
         while True:
-            now, thrown = self._try(forced)
-            key = next((key for key in thrown if key not in forced), None)
+            now, shown = self._try(forced)
+            key = next((key for key in shown if key not in forced), None)
             if now is None or key is None:
                 return
-            face, sides = thrown[key]
+            face, sides = shown[key]
             gap = total - now.total
             near = sides if len(sides) <= 20 else (sides[0], face - gap, face + gap, sides[-1])
             misses = {}
             for other in sorted((other for other in near if other in sides), reverse=gap > 0):
-                if roll := self._try(forced | {key: other})[0]:
+                if roll := self._try(forced | {key: (other, sides)})[0]:
                     yield roll
                     misses[other] = abs(total - roll.total)
-            forced[key] = min(misses, key=misses.__getitem__, default=face)
+            forced[key] = min(misses, key=misses.__getitem__, default=face), sides
 
-    def _try(self, forced: Forced) -> tuple[Roll | None, dict[tuple[int, int], tuple[int, Faces]]]:
-        thrown: dict[tuple[int, int], tuple[int, Faces]] = {}
-
-        def throw(die: int, attempt: int, sides: Faces) -> int:
-            # Free dice step through their faces, so that rerolls and explosions come to an end.
-            face = forced.get((die, attempt), sides[0])
-            if (die, attempt) not in forced or face not in sides:
-                face = sides[(len(sides) // 2 - 1 - attempt) % len(sides)]
-            thrown[die, attempt] = face, sides
-            self.throws += 1
-            return face
-
-        try:
-            return self._dice.roll(throw), thrown
-        except DiceError:  # these faces divide by zero, or make a die with no sides
-            return None, thrown
+    def _try(self, forced: Hand) -> tuple[Roll | None, Hand]:
+        roll, shown = thrown(self._dice, forced)
+        self.throws += len(shown)
+        return roll, shown

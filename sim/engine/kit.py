@@ -13,10 +13,18 @@ from forklore.sim.engine.config.settings import OneOf, omit_if_default, setting
 from forklore.sim.engine.core.actions import Action, Actor, Group, Outcome, Refused
 from forklore.sim.engine.core.clock import MAX_DAYS, DayReset
 from forklore.sim.engine.core.numbers import Gauge, Rate, Trait
-from forklore.sim.engine.core.options import NUMBERS, PEOPLE, YES_OR_NO, Options
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.story import Story, counted, listed
-from forklore.sim.engine.core.system import HIDDEN, NoSettings, Plots, System
+from forklore.sim.engine.core.system import (
+    HIDDEN,
+    NUMBERS,
+    PEOPLE,
+    YES_OR_NO,
+    NoSettings,
+    Options,
+    Plots,
+    System,
+)
 from forklore.sim.engine.core.world import Rules, View
 from forklore.sim.engine.language.formulas import Formula, PlainFormula, Preference, Ratio
 from forklore.sim.engine.language.scripts import Script, keep_outcome

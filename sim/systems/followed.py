@@ -1,9 +1,9 @@
 """What a profile of a game follows, on either engine: which calls, quantities and checks."""
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 from typing import Any, NamedTuple
 
+from forklore.sim.engine.core.world import kept_with_rules
 from forklore.sim.engine.kit import DayReset, Event, Rulebook
 from forklore.sim.systems.blocks.basics import flow
 from forklore.sim.systems.blocks.basics.rules import note
@@ -34,7 +34,7 @@ class Quantity(NamedTuple):
     moved_by: frozenset[type[Event]]
 
 
-@lru_cache(maxsize=16)
+@kept_with_rules
 def links_of(rules: Rulebook) -> dict[Callable[..., Any], str]:
     """The name of each action that is a link in a path, by its function."""
     built_in = (action for system in rules.systems for action in system.actions)

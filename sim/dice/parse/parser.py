@@ -79,23 +79,32 @@ def has_fractions(tree: Node) -> bool:
     )
 
 
+def stopped_at(error: UnexpectedCharacters | UnexpectedToken) -> tuple[int, str]:
+    """Where reading stopped, and at what. At the end of the text, that is nothing."""
+    if isinstance(error, UnexpectedCharacters):
+        return error.pos_in_stream or 0, error.char
+    return error.token.start_pos or 0, "" if error.token.type == "$END" else str(error.token)
+
+
+def unexpected(text: str, at: int, token: str) -> str:
+    if token:
+        return f"unexpected {quoted(token)} at character {at + 1}"
+    if text.strip():
+        return "it ends too soon; is a number or a bracket missing?"
+    return "the expression is empty"
+
+
 def _parse(text: str) -> Node:
     if len(text) > MAX_LENGTH:
         raise DiceError(f"an expression is limited to {MAX_LENGTH:,} characters")
     text = blanked(text.translate(TYPOGRAPHY))
-    if not text.strip():
-        raise DiceError("the expression is empty")
-    if max(accumulate((char in "({") - (char in ")}") for char in text)) > MAX_NESTING:
+    depths = accumulate((char in "({") - (char in ")}") for char in text)
+    if max(depths, default=0) > MAX_NESTING:
         raise DiceError(f"brackets nest deeper than the limit of {MAX_NESTING}")
     try:
         tree = cast(Node, _parser().parse(text))
-    except UnexpectedCharacters as error:
-        at = error.pos_in_stream or 0
-        raise Unreadable(f"unexpected '{error.char}' at character {at + 1}", at) from None
-    except UnexpectedToken as error:
-        if error.token.type == "$END":
-            raise DiceError("it ends too soon; is a number or a bracket missing?") from None
-        at = error.token.start_pos or 0
-        raise Unreadable(f"unexpected {quoted(error.token)} at character {at + 1}", at) from None
+    except (UnexpectedCharacters, UnexpectedToken) as error:
+        at, token = stopped_at(error)
+        raise Unreadable(unexpected(text, at, token), at) from None
     check_whole(tree)
     return tree

@@ -40,13 +40,15 @@ class About(NamedTuple):
 class Custom:
     """A kind of setting with a notation of its own. `data` is what it is stored as."""
 
-    __slots__ = ()
     data: Any
+
+    def __init__(self, data: Any) -> None:
+        self.data = data
 
     @classmethod
     def of_data(cls, data: Any) -> Self:
         """Raises a `ValueError` or a `ForkloreError` that names what is wrong."""
-        raise NotImplementedError
+        return cls(data)
 
     def settle(self, place: str, binder: Any) -> None:
         """Learn its place in the scenario, and ask the `Binder` for any names that it needs."""

@@ -78,6 +78,14 @@ def leaves(data: Any, path: str = "") -> Iterator[tuple[str, Any]]:
         yield path, data
 
 
+def texts_in(data: object) -> Iterator[str]:
+    if isinstance(data, str):
+        yield data
+    elif isinstance(data, dict | list | tuple):
+        for part in data.values() if isinstance(data, dict) else data:
+            yield from texts_in(part)
+
+
 def too_deep(data: Any, room: int = MAX_NESTING) -> bool:
     if isinstance(data, Mapping):
         data = list(data.values())

@@ -4,14 +4,7 @@ import inspect
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache
-from typing import (
-    Annotated,
-    Any,
-    NamedTuple,
-    Self,
-    TypeAlias,
-    get_type_hints,
-)
+from typing import Annotated, Any, NamedTuple, Self, TypeAlias, get_type_hints
 
 from forklore.events.errors import ForkloreError
 from forklore.events.values import FrozenMap

@@ -25,13 +25,7 @@ from forklore.sim.engine.chance.requests import (
     lottery,
 )
 from forklore.sim.engine.core.actions import ROLES, Action, Outcome, Paused, Refused
-from forklore.sim.engine.core.clock import (
-    MAX_EVENTS_A_DAY,
-    ActionSkipped,
-    CapReached,
-    Frame,
-    Scope,
-)
+from forklore.sim.engine.core.clock import MAX_EVENTS_A_DAY, ActionSkipped, CapReached, Frame, Scope
 from forklore.sim.engine.core.trail import Spot, Trail
 from forklore.sim.engine.core.watch import circle_in
 from forklore.sim.engine.core.world import Projection, View

@@ -1,20 +1,21 @@
 """A rule system: its settings, its slice of the world, its events, actions and narration."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from types import NoneType
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 import attrs
 
 from forklore.events.codec import labelled
 from forklore.events.envelope import Event
+from forklore.events.errors import suggest
 from forklore.sim.engine.config.problems import Problem
 from forklore.sim.engine.core.actions import Action, Outcome
 from forklore.sim.engine.core.facts import Fact, Kind
 from forklore.sim.engine.core.fight import OwnFights
 from forklore.sim.engine.core.numbers import Gauge, Trait, Value
-from forklore.sim.engine.core.options import Options
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.story import Story
 from forklore.sim.engine.core.watch import Watch
@@ -50,6 +51,41 @@ class Hook(Generic[H]):
 @attrs.frozen
 class NoSettings:
     pass
+
+
+class Options(NamedTuple):
+    """These `words`, those that are `named` in the scenario, and perhaps any character or number.
+
+    Any name that is `like` a pattern may come up too. A purpose that ends in `*` has `endings`.
+    """
+
+    words: Sequence[str] = ()
+    named: Callable[[Rules], Iterable[str]] | None = None
+    people: bool = False
+    numbers: bool = False
+    like: str | None = None
+    endings: Callable[[Rules], Collection[str]] | None = None
+
+    def lack(self, name: str, rules: Rules) -> str | None:
+        """Why no option has this name, if none can."""
+        names = [*self.words, *(self.named(rules) if self.named else ())]
+        names += rules.cast.starting(rules) if self.people else ()
+        if name in names or (self.numbers and re.fullmatch(r"0|-?[1-9]\d*", name)):
+            return None
+        if self.like and re.fullmatch(self.like, name):
+            return None
+        if self.people and name in (known := rules.cast.known(rules)):
+            if name not in set(known):  # it is one that a recruit will be given
+                return None
+            return f"'{name}' is no one character; for a kind or a side, use 'when'"
+        if self.numbers:
+            return f"the options here are numbers, and '{name}' is none"
+        return f"there is no option '{name}'{suggest(name, names)}"
+
+
+YES_OR_NO = Options(("yes", "no"))
+PEOPLE = Options(people=True)
+NUMBERS = Options(numbers=True)
 
 
 class Sheets(Generic[T]):

@@ -100,7 +100,10 @@ class Formula(Expression):
     def placed(self, error: ForkloreError) -> ForkloreError:
         if type(error) is not ForkloreError and not isinstance(error, DiceError):
             return error  # a person's answer was at fault, and not the formula
-        return type(error)(f"{self.place}: {quoted(self.text)}: {error}")
+        # Dice name themselves, as they were to be rolled.
+        is_named = isinstance(error, DiceError) and re.match("'[^']*': ", str(error))
+        cause = error if is_named else f"{quoted(self.text)}: {error}"
+        return type(error)(f"{self.place}: {cause}")
 
     @cached_property
     def as_roll(self) -> Node:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from typing import Any, Self
+from typing import Any
 
 from attrs import frozen
 
 from forklore.events.errors import ForkloreError
-from forklore.sim.dice.syntax import walk
+from forklore.sim.dice.syntax import Node, walk
 from forklore.sim.engine.config.binder import Binder
 from forklore.sim.engine.config.converter import BAD
 from forklore.sim.engine.config.kinds import REQUIRED, Custom
@@ -52,10 +52,6 @@ class Script(Custom):
     def __bool__(self) -> bool:
         return bool(self.data)
 
-    @classmethod
-    def of_data(cls, data: Any) -> Self:
-        return cls(data)
-
     def settle(self, place: str, binder: Binder) -> None:
         self.place = place
         if not isinstance(self.data, list | tuple | str):
@@ -77,7 +73,11 @@ class Script(Custom):
         """Those that it calls itself."""
         if self.program is None:
             return (entry.action for entry in self.entries)
-        return (node.action for node in walk(*self.program.body) if isinstance(node, Invoke))
+        return (node.action for node in self.nodes() if isinstance(node, Invoke))
+
+    def nodes(self) -> Iterator[Node]:
+        """All of its typed form, if it is a text that has passed its checks."""
+        return walk(*self.program.body if self.program else ())
 
     def kind_returned(self, rules: NamedRules) -> Kind | None:
         """For a caller that is being checked, perhaps before this one or in the middle of it."""

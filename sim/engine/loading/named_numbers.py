@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Any, Self
+from typing import Any
 
 from forklore.events.errors import ForkloreError
 from forklore.sim.dice.parse.parser import check_dice
@@ -36,10 +36,6 @@ class NamedNumber(Described):
             raise ValueError(cause)
         self._is_whole = not any(isinstance(one, Fraction) for one in (self.value, low, high))
         self.data = stored(data)
-
-    @classmethod
-    def of_data(cls, data: Any) -> Self:
-        return cls(data)
 
     def described(self) -> tuple[Any, Field]:
         kind = Formula if isinstance(self.value, Formula) else int if self._is_whole else Fraction

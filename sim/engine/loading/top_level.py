@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from fractions import Fraction
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 from attrs import frozen
 
@@ -23,17 +23,10 @@ from forklore.sim.engine.loading.named_numbers import NamedNumber
 class Changes(Custom):
     """Settings by their dotted paths. A table under a dotted key is a new thing, if there is none such."""
 
-    __slots__ = ("data", "place")
-
-    def __init__(self, data: dict[str, Any]) -> None:
-        self.data = data
-        self.place = ""
-
-    @classmethod
-    def of_data(cls, data: Any) -> Self:
+    def __init__(self, data: Any) -> None:
         if not isinstance(data, dict):
             raise ValueError(f'expected {{ "a.setting" = 4 }}, found {shown(data)}')
-        return cls(data)
+        self.data, self.place = data, ""
 
     def settle(self, place: str, binder: Binder) -> None:
         self.place = place

@@ -6,7 +6,6 @@ and a `for` over characters within it gives the turns.
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from forklore.sim.dice.syntax import Chain, Node, Number, walk
@@ -14,6 +13,7 @@ from forklore.sim.engine.core.actions import home_of
 from forklore.sim.engine.core.clock import Frame
 from forklore.sim.engine.core.facts import PERSON, list_of
 from forklore.sim.engine.core.fight import Fight, Fighter
+from forklore.sim.engine.core.world import kept_with_rules
 from forklore.sim.engine.kit import Rules, View
 from forklore.sim.engine.language.interpret.statements import Program
 from forklore.sim.engine.language.typed import form
@@ -24,6 +24,7 @@ _HEALTH = ("hp", "hit_points", "health", "life", "vigour", "vigor", "stamina", "
 _COUNTS_UP = ("wounds", "harm")
 _ARMOUR = ("ac", "armour", "armor", "armour_class", "armor_class", "defence", "defense")
 _PARTIES = ("party", "players", "heroes")
+_ORDERS = (">=", ">", "<", "<=")
 
 
 class Place(NamedTuple):
@@ -131,7 +132,7 @@ def party_of(view: View) -> str:
     return next((side for side in _PARTIES if side in sides), sides[0] if sides else "")
 
 
-@lru_cache(maxsize=16)
+@kept_with_rules
 def health_of(rules: Rules) -> Health | None:
     """The counter whose limit fells its owner, or has a usual name, or is taken from others."""
     changes = (node for node in _nodes(rules) if isinstance(node, form.Change))
@@ -148,29 +149,25 @@ def health_of(rules: Rules) -> Health | None:
     return max((one for one in ranks if any(ranks[one])), key=ranks.__getitem__, default=None)
 
 
-@lru_cache(maxsize=16)
+@kept_with_rules
 def _armour_of(rules: Rules) -> str:
     """The stat with a usual name, or else the other's stat that comparisons read most."""
     stats = {name for one in characters.settings(rules).values() for name in one.stats}
-    tests = (
-        node
-        for node in _nodes(rules)
-        if isinstance(node, Chain) and node.rest[0][0] in (">=", ">", "<", "<=")
-    )
-    read = (node for test in tests for node in walk(test) if isinstance(node, form.Read))
+    tests = (one for one in _nodes(rules) if isinstance(one, Chain) and one.rest[0][0] in _ORDERS)
+    read = (node for node in walk(*tests) if isinstance(node, form.Read))
     compared = Counter(one.fact.name for one in read if one.written == "target")
     likely = (*_ARMOUR, *(name for name, _ in compared.most_common()))
     return next((name for name in likely if name in stats), "")
 
 
-@lru_cache(maxsize=256)
+@kept_with_rules
 def _fight_loops(rules: Rules, program: Program) -> list[tuple[Loop, list[Loop]]]:
     """Each loop of rounds, the innermost first, with its loops of turns."""
     health, harmful = health_of(rules), _harmful_actions(rules)
 
     def does_harm(loop: Loop) -> bool:
         played = (one.statement for one in program.instructions[loop.start : loop.end])
-        return health is not None and _harms(played, health, harmful)
+        return health is not None and _harms(walk(*played), health, harmful)
 
     loops = [one for one in _loops(program) if does_harm(one)]
     over_people = [one for one in loops if one.member]
@@ -206,29 +203,20 @@ def _loops(program: Program) -> Iterator[Loop]:
         yield loop
 
 
-@lru_cache(maxsize=16)
+@kept_with_rules
 def _harmful_actions(rules: Rules) -> frozenset[str]:
     health, found = health_of(rules), set[str]()
     homes = [(home.key, one) for place, one in rules.scripts.items() if (home := home_of(place))]
-    while health:
-        more = {
-            key
-            for key, script in homes
-            if key not in found
-            and (
-                any(action.name in found for action in script.actions())
-                or (script.program and _harms(script.program.body, health, ()))
-            )
-        }
-        if not more:
-            break
+    more = {key for key, one in homes if health and _harms(one.nodes(), health, ())}
+    while more:
         found |= more
+        more = {key for key, one in homes if any(a.name in found for a in one.actions())} - found
     return frozenset(found)
 
 
-def _harms(statements: Iterable[Node], health: Health, harmful: Iterable[str]) -> bool:
+def _harms(nodes: Iterable[Node], health: Health, harmful: Iterable[str]) -> bool:
     changed = set()
-    for node in (node for statement in statements for node in walk(statement)):
+    for node in nodes:
         if isinstance(node, form.Invoke) and node.action.name in harmful:
             return True
         if isinstance(node, form.Change) and node.adds and _takes(node) != health.counts_up:
@@ -237,8 +225,7 @@ def _harms(statements: Iterable[Node], health: Health, harmful: Iterable[str]) -
 
 
 def _nodes(rules: Rules) -> Iterator[Node]:
-    programs = (script.program for script in rules.scripts.values() if script.program)
-    return (node for program in programs for one in program.body for node in walk(one))
+    return (node for script in rules.scripts.values() for node in script.nodes())
 
 
 def _takes(change: form.Change) -> bool:

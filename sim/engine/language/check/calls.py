@@ -21,14 +21,7 @@ from forklore.sim.engine.config.kinds import (
 )
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.versions import Languages
-from forklore.sim.engine.core.actions import (
-    A_CARD,
-    CHARACTER,
-    GROUP,
-    ROLES,
-    Action,
-    taken,
-)
+from forklore.sim.engine.core.actions import A_CARD, CHARACTER, GROUP, ROLES, Action, taken
 from forklore.sim.engine.core.facts import CARD, DICE, NUMBER, PERSON, TEXT
 from forklore.sim.engine.language.check.expressions import Checker, owner_of
 from forklore.sim.engine.language.check.unrolled import as_dice

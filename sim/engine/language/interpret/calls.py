@@ -7,14 +7,10 @@ from typing import Any, TypeAlias
 from forklore.events.errors import ForkloreError
 from forklore.sim.dice.arithmetic import round_half_up
 from forklore.sim.engine.config.binder import Binder
-from forklore.sim.engine.config.converter import out_of_range, structure_what_fits
+from forklore.sim.engine.config.converter import out_of_range
 from forklore.sim.engine.config.kinds import Field, unwrap
 from forklore.sim.engine.config.versions import Languages
-from forklore.sim.engine.core.actions import (
-    Outcome,
-    Refused,
-    taken,
-)
+from forklore.sim.engine.core.actions import Outcome, Refused, taken
 from forklore.sim.engine.core.facts import CARD, NUMBER, PERSON, TEXT
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.watch import is_owner
@@ -74,17 +70,20 @@ def _converter(name: str, node: form.Invoke) -> Callable[[Step, Any], Any]:
         is_named = form.kind_of(dict(node.computed)[name]) in (PERSON, CARD)
         if own or is_named or kind is bool:
             return bool(value) if kind is bool else value
-        binder = Binder(Languages.all(step.rules.languages.at(node.place)))
         data = value if isinstance(value, str | tuple) else int(round_half_up(value))
-        fitted, binder.problems = structure_what_fits(field.kind, data, name)
-        if not binder.problems:
-            binder.settle(field.kind, fitted, name)
-            binder.finish(step.rules)
-        for problem in binder.problems:
-            raise Refused(str(problem))
-        return fitted
+        return as_written(step, name, field, data, step.rules.languages.at(node.place))
 
     return fit
+
+
+def as_written(step: Step, name: str, field: Field, data: object, language: int) -> Any:
+    """An argument that has just been worked out, read and checked as if an entry gave it."""
+    binder = Binder(Languages.all(language))
+    value = binder.read(field.kind, data, name)
+    binder.finish(step.rules)
+    if binder.problems:
+        raise Refused(str(binder.problems[0]))
+    return value
 
 
 def value_of(node: form.Invoke, step: Step, outcome: Outcome) -> Any:

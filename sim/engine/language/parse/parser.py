@@ -13,7 +13,7 @@ from forklore.sim.dice.arithmetic import FUNCTIONS
 from forklore.sim.dice.parse.builder import GRAMMAR, TYPOGRAPHY, Builder, Unreadable
 from forklore.sim.dice.parse.chat_syntax import blanked
 from forklore.sim.dice.parse.grammars import parser_for
-from forklore.sim.dice.parse.parser import MAX_LENGTH, advised, quoted
+from forklore.sim.dice.parse.parser import MAX_LENGTH, advised, quoted, stopped_at, unexpected
 from forklore.sim.dice.syntax import MAX_NESTING, Name, Node, Number
 from forklore.sim.engine.language.parse import tree
 from forklore.sim.engine.language.parse.tree import At, Line, Mistake
@@ -96,18 +96,16 @@ def _parse(text: str, start: str, offset: int) -> Any:
         parsed = _read(source, start)
     except Mistake as mistake:
         raise Mistake(str(mistake), offset + min(mistake.at or 0, len(text))) from None
-    except UnexpectedCharacters as error:
-        at, token = (error.pos_in_stream or 0) - 1, error.char
-    except UnexpectedToken as error:
-        at, token = (error.token.start_pos or 0) - 1, str(error.token)
-        if error.token.type == "$END":
-            at, token = len(text.rstrip()), ""
-        if error.token.type == "_INDENT":
+    except (UnexpectedCharacters, UnexpectedToken) as error:
+        at, token = stopped_at(error)
+        kind = error.token.type if isinstance(error, UnexpectedToken) else ""
+        at = len(text.rstrip()) if kind == "$END" else at - 1
+        if kind == "_INDENT":
             raise Mistake("this line should not be indented", offset + at) from None
     else:
         return _built(parsed, source, offset - 1, is_formula)
     if is_formula:
-        raise Mistake(_unexpected_in_formula(text, at, token), at)
+        raise Mistake(unexpected(text, at, token) + (token and _advice(text, token)), at)
     if unclosed := [bracket for bracket in _never_closed(text) if bracket < at]:
         raise Mistake("this bracket is never closed", offset + unclosed[-1])
     raise Mistake(_unexpected(text, at, token), offset + min(at, len(text)))
@@ -137,16 +135,6 @@ def _unexpected(text: str, at: int, token: str) -> str:
     line = text[text.rfind("\n", 0, max(at, 0)) + 1 :].partition("\n")[0].strip()
     what = _ENDS_TOO_SOON if token[:1] in "\n" else f"unexpected {quoted(token)}"
     return what + _advice(line, token)
-
-
-def _unexpected_in_formula(text: str, at: int, token: str) -> str:
-    if not token:
-        return (
-            "it ends too soon; is a number or a bracket missing?"
-            if text.strip()
-            else "the expression is empty"
-        )
-    return f"unexpected {quoted(token)} at character {at + 1}{_advice(text, token)}"
 
 
 def _advice(line: str, token: str) -> str:

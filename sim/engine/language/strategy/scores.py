@@ -7,7 +7,7 @@ from forklore.events.errors import suggest
 from forklore.sim.dice.syntax import If, Node, Number, chained
 from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.facts import CARD, NUMBER, PERSON, TEXT
-from forklore.sim.engine.core.options import PEOPLE
+from forklore.sim.engine.core.system import PEOPLE
 from forklore.sim.engine.language.parse.tree import Mistake
 from forklore.sim.engine.language.strategy.sites import Site
 from forklore.sim.engine.language.typed import form

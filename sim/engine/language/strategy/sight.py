@@ -57,13 +57,8 @@ def _chooser(place: str) -> Node:
     return form.AtHand(PERSON, chooser_at(place))
 
 
-def _body(rules: NamedRules, place: str) -> form.Block:
-    program = getattr(rules.scripts.get(place), "program", None)
-    return program.body if program else ()
-
-
 def _secret_locals(rules: NamedRules, place: str, secrets: set[str]) -> set[str]:
-    nodes = [node for statement in _body(rules, place) for node in walk(statement)]
+    nodes = [*rules.scripts[place].nodes()] if place in rules.scripts else []
     is_secret = partial(peeks, rules=rules, secrets=secrets, chooser=_chooser(place))
     while more := {one for node in nodes for one in _made_secret(node, is_secret)} - secrets:
         secrets |= more
@@ -94,8 +89,7 @@ def _written(statement: Node) -> list[str]:
 
 def _secret_arguments(rules: NamedRules, action: str) -> Iterator[str]:
     for place, script in rules.scripts.items():
-        body = _body(rules, place)
-        calls = (node for one in body for node in walk(one) if isinstance(node, form.Invoke))
+        calls = (node for node in script.nodes() if isinstance(node, form.Invoke))
         given = [pair for call in calls if call.action.name == action for pair in call.computed]
         for entry in script.entries:
             if entry.action.name == action:
@@ -107,5 +101,5 @@ def _secret_arguments(rules: NamedRules, action: str) -> Iterator[str]:
 
 def _reads_hands(rules: NamedRules, action: str) -> bool:
     places = (place for place in rules.scripts if (home := home_of(place)) and home.key == action)
-    nodes = (node for place in places for one in _body(rules, place) for node in walk(one))
+    nodes = (node for place in places for node in rules.scripts[place].nodes())
     return any(isinstance(node, form.Read) and node.fact.private for node in nodes)

@@ -7,7 +7,7 @@ from attrs import field, frozen
 from forklore.sim.dice.syntax import Node
 from forklore.sim.engine.core.actions import ROLES
 from forklore.sim.engine.core.facts import PERSON, TEXT, Kind
-from forklore.sim.engine.core.options import Options
+from forklore.sim.engine.core.system import Options
 from forklore.sim.engine.core.watch import chooser_at
 from forklore.sim.engine.language.check.context import Variable
 from forklore.sim.engine.language.check.expressions import Checker

@@ -18,8 +18,8 @@ from forklore.sim.engine.config.problems import Problem
 from forklore.sim.engine.config.spelling import is_slip
 from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.facts import NUMBER, TEXT
-from forklore.sim.engine.core.options import Options
 from forklore.sim.engine.core.step import Sees, Step
+from forklore.sim.engine.core.system import Options
 from forklore.sim.engine.core.world import CAST
 from forklore.sim.engine.language.check.context import Context, Variable
 from forklore.sim.engine.language.formulas import Preference

@@ -29,7 +29,7 @@ def while_loop(at: int, condition: Node, body: Block, fresh: Fresh, language: in
 
 def is_stuck(condition: Node, body: Block) -> bool:
     """Whether no pass can alter what a `while` tests, or leave it in another way."""
-    tested, played = list(walk(condition)), [node for one in body for node in walk(one)]
+    tested, played = list(walk(condition)), walk(*body)
     locals_read = {one.name.partition(".")[0] for one in tested if isinstance(one, Local)}
     reads_world = any(isinstance(one, form.Read) for one in tested)
 

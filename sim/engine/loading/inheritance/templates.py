@@ -10,7 +10,7 @@ from forklore.events.errors import suggest
 from forklore.sim.dice.syntax import MAX_NESTING
 from forklore.sim.engine.config.converter import stored
 from forklore.sim.engine.config.merging import Merged
-from forklore.sim.engine.config.paths import fold, leaves, value_at
+from forklore.sim.engine.config.paths import fold, leaves, texts_in, value_at
 from forklore.sim.engine.config.problems import InvalidScenario, Problem, join, refuse, shown
 from forklore.sim.engine.core.world import CAST
 
@@ -22,7 +22,8 @@ UNUSED = "unused"
 
 UNREAD = "nothing reads this stat"
 
-_WORD = re.compile(r"""(?:^|[."'])([^\W\d]\w*)""")
+_WORD = re.compile(r"""(?:^|[\0."'])([^\W\d]\w*)""")
+"""It could name a stat: it is after a dot, in quotes, or a setting's whole text."""
 
 
 def key_for(name: str) -> str:
@@ -32,8 +33,11 @@ def key_for(name: str) -> str:
 
 
 def names_in(like: object) -> list[str]:
-    given = like if isinstance(like, list | tuple) else [like]
-    return [name for name in given if isinstance(name, str)]
+    return [name for name in _listed(like) if isinstance(name, str)]
+
+
+def _listed(like: object) -> list[object]:
+    return list(like) if isinstance(like, list | tuple) else [like]
 
 
 def named_by(changes: Mapping[str, Any]) -> Iterator[str]:
@@ -171,9 +175,7 @@ class Templates:
         if place in self._layers:
             return self._layers[place]
         like, found = self._written[place].get(LIKE), []
-        if like is not None and names_in(like) != (
-            list(like) if isinstance(like, list | tuple) else [like]
-        ):
+        if like is not None and names_in(like) != _listed(like):
             cause = f"expected a template's name in quotes, or a list of them, found {shown(like)}"
             problems.append(Problem(join(place, LIKE), cause))
         for name in names_in(like):
@@ -207,7 +209,8 @@ class Templates:
         idle = {key: table for key, table in self.all.items() if key not in self.in_play}
         if lacking := _stats_of(idle):
             had = self._stats_had | {*map(fold, stats)}
-            words = {*map(fold, _words_in({**self._data, TEMPLATES: self.used}))} - had
+            texts = "\0".join(texts_in({**self._data, TEMPLATES: self.used}))
+            words = {*map(fold, _WORD.findall(texts))} - had
             for name, value in lacking.items():
                 if fold(name) in words:
                     words.remove(fold(name))
@@ -250,12 +253,3 @@ def _stats_of(tables: Mapping[str, Any]) -> dict[str, Any]:
     return {
         name: one for stats in each if isinstance(stats, Mapping) for name, one in stats.items()
     }
-
-
-def _words_in(data: object) -> Iterator[str]:
-    """Each that could name a stat: after a dot, in quotes, or as a setting's whole text."""
-    if isinstance(data, str):
-        yield from _WORD.findall(data)
-    elif isinstance(data, Mapping | list | tuple):
-        for part in data.values() if isinstance(data, Mapping) else data:
-            yield from _words_in(part)

@@ -1,7 +1,7 @@
 """What an action `takes`: the kind of each argument, and its default."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
 from attrs import frozen
 
@@ -13,7 +13,7 @@ from forklore.sim.engine.core.actions import CHARACTER, Taken
 from forklore.sim.engine.core.facts import CARD, DICE, NUMBER, PERSON, TEXT, Kind
 from forklore.sim.engine.kit import REQUIRED, ForkloreError, Rulebook, Rules, setting, suggest
 from forklore.sim.engine.language.formulas import DiceArgument
-from forklore.sim.systems.blocks.decks import decks
+from forklore.sim.systems.blocks.decks.rules import every_card
 
 
 def _spelt(rules: Rules, text: str, place: str) -> str:
@@ -24,11 +24,7 @@ def _spelt(rules: Rules, text: str, place: str) -> str:
 
 def _card_named(rules: Rules, text: str, place: str) -> str:
     """By its name, or by `DECK/NAME`. Of identical cards, the first."""
-    cards = [
-        (key, card)
-        for key, deck in decks.settings(rules).items()
-        for card in deck.cards.cards.values()
-    ]
+    cards = every_card(rules)
     found: dict[str, str] = {}
     for deck, card in cards:
         names = (card.id, card.face, f"{deck}/{card.id}", f"{deck}/{card.face}")
@@ -62,20 +58,14 @@ class _Written:
 class Parameter(Custom):
     """One in its long form. For a character or a card, the default "" is none."""
 
-    def __init__(self, data: Mapping[str, Any]) -> None:
+    def __init__(self, data: Any) -> None:
+        if not isinstance(data, Mapping):
+            wanted = 'a whole number, or a table such as { kind = "text", default = "blunt" }'
+            raise ValueError(f"expected {wanted}, found {shown(data)}")
         self.data = data
         self.kind: Kind = structure(_Written, data).kind
         self._default: Any = REQUIRED
         self._place = ""
-
-    @classmethod
-    def of_data(cls, data: Any) -> Self:
-        if not isinstance(data, Mapping):
-            example = '{ kind = "text", default = "blunt" }'
-            raise ValueError(
-                f"expected a whole number, or a table such as {example}, found {shown(data)}"
-            )
-        return cls(data)
 
     def settle(self, place: str, binder: Binder) -> None:
         self._place = place = join(place, "default")
@@ -101,12 +91,9 @@ class Parameter(Custom):
             return Field(_TYPES[self.kind], None)
 
     def _meant(self, rules: Rules) -> Any:
-        meaning = _MEANINGS.get(self.kind)
-        return (
-            meaning(rules, self._default, self._place)
-            if meaning and isinstance(self._default, str)
-            else self._default
-        )
+        if self.kind in _MEANINGS and isinstance(self._default, str):
+            return _MEANINGS[self.kind](rules, self._default, self._place)
+        return self._default
 
 
 def in_full(parameter: int | Parameter) -> tuple[Kind, Any]:

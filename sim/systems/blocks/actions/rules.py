@@ -122,9 +122,7 @@ def readings_of(rules: Rules, place: str) -> dict[str, Reading]:
     parts = [*(part for band in action.outcomes for part in (band.when, band.do)), action.do]
     forms = (form for part in parts if part for form in _forms_in(rules, part.data, part.place))
     steered = rules.strategy.forms_within(f"{place}.")
-    names = (
-        node.name for form in (*forms, *steered) for node in walk(form) if isinstance(node, AtHand)
-    )
+    names = (node.name for node in walk(*forms, *steered) if isinstance(node, AtHand))
     found = filter(None, map(_ROLL_NAME.fullmatch, names))
     return {one[0]: "sum" if one[1] == "dice" else one[1] or int(one[2]) for one in found}
 

@@ -3,11 +3,7 @@
 from collections.abc import Iterator
 
 from forklore.sim.engine.core.facts import Kind, a
-from forklore.sim.engine.kit import (
-    Problem,
-    Rulebook,
-    Rules,
-)
+from forklore.sim.engine.kit import Problem, Rulebook, Rules
 from forklore.sim.systems.blocks.actions.parameters import in_full
 from forklore.sim.systems.blocks.actions.rules import table_at
 from forklore.sim.systems.blocks.actions.settings import HouseAction, house, tables_of

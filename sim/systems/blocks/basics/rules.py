@@ -2,7 +2,7 @@
 
 import re
 from datetime import date as calendar_date
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
 from forklore.sim.engine.config.converter import structure
 from forklore.sim.engine.config.kinds import Custom
@@ -26,26 +26,18 @@ basics: System[NoSettings, None] = System("basics", "Rolls, notes, tests, choice
 class Text(Custom):
     """Words for the story, in which {actor} and {target} stand for those characters' names."""
 
-    __slots__ = ("data",)
-
-    def __init__(self, data: str) -> None:
-        self.data = data
+    def __init__(self, data: Any) -> None:
+        self.data: str = structure(str, data)
 
     def __bool__(self) -> bool:
         return bool(self.data)
-
-    @classmethod
-    def of_data(cls, data: Any) -> Self:
-        return cls(structure(str, data))
 
     def filled(self, step: Step) -> str:
         def name(found: re.Match[str]) -> str:
             who = step.scope.get(found[1])
             return step.name(who) if isinstance(who, str) else found[0]
 
-        return (
-            re.sub(r"\{(actor|target)\}", name, self.data) if "{" in self.data else str(self.data)
-        )
+        return re.sub(r"\{(actor|target)\}", name, self.data) if "{" in self.data else self.data
 
 
 @event("mark.made")

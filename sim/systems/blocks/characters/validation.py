@@ -1,19 +1,23 @@
 """What is wrong with the characters' tables, or likely to be: their keys, sides and stats."""
 
 from collections.abc import Iterator, Mapping
+from graphlib import CycleError, TopologicalSorter
 from itertools import combinations
 from typing import Any
 
 from forklore.events.errors import suggest
-from forklore.sim.engine.config.paths import fold
+from forklore.sim.dice.syntax import walk
+from forklore.sim.engine.config.paths import fold, texts_in
 from forklore.sim.engine.config.spelling import edit_distance, is_near, normalised, one_spelling
 from forklore.sim.engine.config.versions import FIRST
+from forklore.sim.engine.core.facts import PERSON, TEXT, list_of
 from forklore.sim.engine.core.story import listed
 from forklore.sim.engine.core.world import kept_with_rules
 from forklore.sim.engine.kit import Problem, Rulebook, Rules
+from forklore.sim.engine.language.formulas import Stat
+from forklore.sim.engine.language.typed import form
 from forklore.sim.engine.loading.inheritance.templates import UNREAD
-from forklore.sim.systems.blocks.characters.state import Character, characters
-from forklore.sim.systems.blocks.characters.stats import check_stats
+from forklore.sim.systems.blocks.characters.state import Character, characters, list_stats
 
 MAX_CHARACTERS = 10_000
 _MOST_COMPARED = 200
@@ -47,7 +51,7 @@ def _check(rules: Rules) -> Iterator[Problem]:
             yield Problem(
                 f"characters.{key}.side", f"'{one.side}' is a character; name the side apart"
             )
-    yield from check_stats(rules)
+    yield from _check_stats(rules)
     yield from (problem for problem, is_likely in _alike(Rulebook.of(rules)) if is_likely)
 
 
@@ -102,7 +106,7 @@ def _named(rules: Rulebook) -> set[str]:
 @kept_with_rules
 def stats_read(rules: Rules) -> set[str]:
     """A system's code reads the stats that its settings or an entry name, so any text counts."""
-    return Rulebook.of(rules).names.read | set(map(fold, {*_texts_in(rules.data)}))
+    return Rulebook.of(rules).names.read | set(map(fold, {*texts_in(rules.data)}))
 
 
 def _unread_stats(rules: Rules) -> Iterator[Problem]:
@@ -118,9 +122,39 @@ def _unread_stats(rules: Rules) -> Iterator[Problem]:
                 yield Problem(f"characters.{kind}.stats.{name}", cause)
 
 
-def _texts_in(data: object) -> Iterator[str]:
-    if isinstance(data, str):
-        yield data
-    elif isinstance(data, dict | tuple):
-        for part in data.values() if isinstance(data, dict) else data:
-            yield from _texts_in(part)
+def _check_stats(rules: Rules) -> Iterator[Problem]:
+    table, lists, names = characters.settings(rules), list_stats(rules), Rulebook.of(rules).names
+    readable = {"level", "side", "kind", *(name for one in table.values() for name in one.stats)}
+    for kind, one in table.items():
+        place = f"characters.{kind}.stats"
+        yield from _check_formulas(place, one.stats, readable)
+        for name in (name for name in one.stats if name in lists):
+            fact = names.fact(PERSON, fold(name))
+            if not isinstance(one.stats[name], tuple):
+                yield Problem(
+                    f"{place}.{name}", "others have this stat as a list, so it must be one here too"
+                )
+            elif not fact or fact.kind != list_of(TEXT):
+                yield Problem(f"{place}.{name}", f"characters already have a '{name}'; rename one")
+
+
+def _check_formulas(
+    place: str, stats: Mapping[str, object], readable: set[str]
+) -> Iterator[Problem]:
+    uses = {}
+    for name, stat in stats.items():
+        if isinstance(stat, Stat) and not stat.rolls and hasattr(stat, "form"):
+            reads = [node for node in walk(stat.form) if isinstance(node, form.Read)]
+            uses[name] = [one.fact.name for one in reads]
+            for other in reads:
+                if other.owner != form.ACTOR or other.fact.name not in readable:
+                    cause = "a stat's formula can read only numbers, and their own level and stats"
+                    yield Problem(f"{place}.{name}", f"{cause}, not '{other.fact.name}'")
+                    break
+    try:
+        TopologicalSorter(uses).prepare()
+    except CycleError as error:
+        circle = error.args[1][::-1]
+        yield Problem(
+            f"{place}.{circle[0]}", f"these stats depend on each other: {' -> '.join(circle)}"
+        )

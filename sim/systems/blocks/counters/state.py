@@ -1,12 +1,12 @@
 """A counter is one number for the campaign, or one for each character, kept within bounds."""
 
-from functools import lru_cache
 from typing import Annotated, Literal, TypeAlias
 
 from attrs import frozen
 
 from forklore.sim.dice.syntax import bounded
 from forklore.sim.engine.core.facts import cell_name
+from forklore.sim.engine.core.world import kept_with_rules
 from forklore.sim.engine.kit import (
     Actor,
     Event,
@@ -106,7 +106,7 @@ def each_counter(view: View | Rules) -> dict[str, Counter]:
     return _each_counter(view.rules)
 
 
-@lru_cache(maxsize=16)
+@kept_with_rules
 def _each_counter(rules: Rules) -> dict[str, Counter]:
     table = counters.settings(rules)
     return {key: counter for row, counter in table.items() for key in keys_of(row, counter)}

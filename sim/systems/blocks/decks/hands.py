@@ -30,9 +30,10 @@ from forklore.sim.systems.blocks.decks.rules import (
     DeckKey,
     Piles,
     decks,
-    held_of,
+    every_card,
     stack_named,
     take,
+    unheld,
 )
 
 MAX_HAND = 100
@@ -40,6 +41,7 @@ IN_PLAY = ""
 """Who holds a card while it is being played, so that its own draws cannot bring it back."""
 
 CardName = Annotated[str, A_CARD]
+_CARDS = list_of(CARD)
 
 
 @event("cards.moved")
@@ -63,7 +65,7 @@ def take_cards(
     member(step, actor)
     stack = stack_named(step, deck)
     assert stack
-    count = min(cards, len(stack.pack.ids) - len(held_of(step, deck)))
+    count = min(cards, unheld(step, stack))
     taken = take(step, stack, count) if count else ()
     if cards:
         step.emit(CardsMoved("taken", actor, tuple(f"{deck}/{card}" for card in taken), actor))
@@ -182,19 +184,13 @@ def _facts(rules: Rules) -> Iterator[Fact]:
     packs = [*(deck.cards for deck in decks.settings(rules).values()), *PACKS.values()]
     cards = [card for pack in packs for card in pack.cards.values()]
     suits, faces = (dict.fromkeys(getattr(one, key) for one in cards) for key in ("suit", "spoken"))
-    yield Fact("hand", list_of(CARD), hand, "the cards that they hold", PERSON, private=True)
+    yield Fact("hand", _CARDS, hand, "the cards that they hold", PERSON, private=True)
     for key, deck in decks.settings(rules).items():
         whole = partial(_whole, tuple(f"{key}/{card}" for card in deck.cards.ids))
-        yield Fact(
-            f"decks.{key}.cards", list_of(CARD), whole, "all of its cards, wherever they are"
-        )
+        yield Fact(f"decks.{key}.cards", _CARDS, whole, "all of its cards, wherever they are")
     yield Fact("name", TEXT, _name, "what it is called", CARD, choices=faces)
-    yield Fact(
-        "suit", TEXT, lambda view, card: _card(view, card).suit, "its suit", CARD, choices=suits
-    )
-    yield Fact(
-        "rank", NUMBER, lambda view, card: _card(view, card).number, "ace 1 to king 13", CARD
-    )
+    yield Fact("suit", TEXT, lambda *its: _card(*its).suit, "its suit", CARD, choices=suits)
+    yield Fact("rank", NUMBER, lambda *its: _card(*its).number, "ace 1 to king 13", CARD)
     lists = texts_by_stat(card.stats for card in cards)
     for name in dict.fromkeys(name for card in cards for name in card.stats):
         kind, read = (list_of(TEXT), _texts) if name in lists else (NUMBER, _stat)
@@ -223,11 +219,7 @@ def _knows(rules: Rules, name: str, place: str) -> Kind | None:
 
 @decks.checks
 def _check(rules: Rules) -> Iterator[Problem]:
-    cards = [
-        (key, card)
-        for key, deck in decks.settings(rules).items()
-        for card in deck.cards.cards.values()
-    ]
+    cards = every_card(rules)
     lists = texts_by_stat(card.stats for _, card in cards)
     for key, card in cards if lists else ():
         for name in (name for name in lists if isinstance(card.stats.get(name), int)):

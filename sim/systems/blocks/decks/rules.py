@@ -82,6 +82,12 @@ def stack_named(view: View | Rules, key: str) -> Stack | None:
     return Stack(key, pack) if pack else None
 
 
+def every_card(rules: Rules) -> list[tuple[str, Card]]:
+    """Of the scenario's decks, each after its deck's key."""
+    declared = decks.settings(rules).items()
+    return [(key, card) for key, deck in declared for card in deck.cards.cards.values()]
+
+
 def pile(view: View, stack: Stack) -> dict[str, Card]:
     left = stack.pack.cards.copy()
     for card in decks.state(view).out.get(stack.key, ()):
@@ -94,7 +100,7 @@ def take(step: Step, stack: Stack, count: int = 1) -> tuple[str, ...]:
     deck = Deck(stack.key, stack.pack.ids)
     if count > len(deck.cards):
         raise Refused(f"the deck '{stack.key}' has only {counted(len(deck.cards), 'card')}")
-    if count > len(deck.cards) - len(held_of(step, stack.key)):
+    if count > unheld(step, stack):
         raise Refused(f"too many cards of the deck '{stack.key}' are in people's hands")
     purpose = f"draw.{stack.key}"
     hand = draw_cards(step, count, deck, pile(step, stack), purpose, step.actor)
@@ -137,8 +143,9 @@ def _with_out(piles: Piles, deck: str, cards: list[str]) -> Piles:
     return Piles(out if deck in piles.out else FrozenMap(sorted(out.items())), piles.held)
 
 
-def held_of(view: View, deck: str) -> list[str]:
-    return _held(decks.state(view), deck)
+def unheld(view: View, stack: Stack) -> int:
+    """How many of its cards are in nobody's hand."""
+    return len(stack.pack.ids) - len(_held(decks.state(view), stack.key))
 
 
 def _held(piles: Piles, deck: str) -> list[str]:

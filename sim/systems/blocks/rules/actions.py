@@ -9,7 +9,6 @@ from functools import partial
 from typing import Any, NoReturn, TypeAlias
 
 from forklore.sim.dice.syntax import MAX_NESTING
-from forklore.sim.engine.config.binder import Binder
 from forklore.sim.engine.config.kinds import unwrap
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.actions import ROLES, Paused
@@ -17,11 +16,10 @@ from forklore.sim.engine.core.clock import Scope
 from forklore.sim.engine.core.facts import NUMBER, member_of
 from forklore.sim.engine.core.watch import PLAYING, is_owner
 from forklore.sim.engine.kit import Event, ForkloreError, Outcome, Refused, Step
-from forklore.sim.engine.language.interpret.calls import as_argument
+from forklore.sim.engine.language.interpret.calls import as_argument, as_written
 from forklore.sim.systems.blocks.rules.conditions.rules import begin_count, end_count, timed_by
 from forklore.sim.systems.blocks.rules.names import ARGS, RESULT
-from forklore.sim.systems.blocks.rules.order import Turn, set_off, watchers_of
-from forklore.sim.systems.blocks.rules.playing import play
+from forklore.sim.systems.blocks.rules.order import Turn, play, set_off, watchers_of
 from forklore.sim.systems.blocks.rules.settings import triggers
 from forklore.sim.systems.blocks.rules.subjects import Watched, action_named, as_read
 
@@ -131,11 +129,7 @@ def _fitted(step: Step, watched: Watched, name: str, value: Any) -> Any:
         raise Refused(f"there is no {name}")
     if watched.args[name] == NUMBER:
         return bool(value) if unwrap(field.kind)[0] is bool else as_argument(name, field, value)
-    binder = Binder(step.rules.languages)
-    binder.read(field.kind, value, name)
-    binder.finish(step.rules)
-    for problem in binder.problems:
-        raise Refused(str(problem))
+    as_written(step, name, field, value, step.rules.languages.at(name))
     return value
 
 
@@ -191,9 +185,8 @@ def _play(
         for name, value in step.scope.items()
         if name in (*ROLES, RESULT, PLAYING) or name.startswith(ARGS)
     }
-    return play(
-        step, Turn(*link), at_hand | {REPLACING: replacing} if replacing else at_hand, can_pause
-    )
+    at_hand |= {REPLACING: replacing} if replacing else {}
+    return play(step, Turn(*link), at_hand, can_pause)
 
 
 def _to_store(left: Left) -> Left:

@@ -26,8 +26,7 @@ from forklore.sim.engine.core.watch import PLAYING
 from forklore.sim.engine.kit import DayReset, Event, Step
 from forklore.sim.systems.blocks.rules.conditions.rules import DAYS, end_count
 from forklore.sim.systems.blocks.rules.names import EVENT
-from forklore.sim.systems.blocks.rules.order import Turn, set_off, watchers_of
-from forklore.sim.systems.blocks.rules.playing import play, within_rules
+from forklore.sim.systems.blocks.rules.order import Turn, play, set_off, watchers_of, within_rules
 from forklore.sim.systems.blocks.rules.settings import triggers
 from forklore.sim.systems.blocks.rules.subjects import as_read, fields_of
 

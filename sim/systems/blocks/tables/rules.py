@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple
 
 from forklore.sim.engine.config.kinds import Custom
 from forklore.sim.engine.config.problems import shown
@@ -39,15 +39,7 @@ _NOTATION = re.compile(r"\s*(\d{0,9})\s*(?:c\s*(\d{1,9}))?\s*", re.IGNORECASE)
 class Hand(Custom):
     """How many cards: 2, or "2c52" for two from a deck of 52."""
 
-    __slots__ = ("count", "data", "out_of")
-
-    def __init__(self, data: Any, count: int, out_of: int | None) -> None:
-        self.data = data
-        self.count = count
-        self.out_of = out_of
-
-    @classmethod
-    def of_data(cls, data: Any) -> Self:
+    def __init__(self, data: Any) -> None:
         found = _NOTATION.fullmatch(str(data)) if type(data) in (int, str) else None
         if not found or not any(found.groups()):
             cause = f'expected a number of cards, or "2c52" for two of 52, found {shown(data)}'
@@ -57,7 +49,7 @@ class Hand(Custom):
             raise ValueError(f"a draw is of 1 to {MAX_HAND} cards, not {count:,}")
         if out_of is not None and not count <= out_of <= MAX_CARDS:
             raise ValueError(f"the deck must have {count} to {MAX_CARDS:,} cards")
-        return cls(data, count, out_of)
+        self.data, self.count, self.out_of = data, count, out_of
 
 
 class Landing(NamedTuple):

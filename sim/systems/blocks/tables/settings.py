@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple
 
 from attrs import frozen
 
@@ -60,16 +60,10 @@ class Entry:
 class Entries(Custom):
     """A table's entries. One that is only words may be written as a plain string."""
 
-    __slots__ = ("data", "rows")
-
-    def __init__(self, data: Any, rows: tuple[Entry, ...]) -> None:
-        self.data = data
-        self.rows = rows
-
-    @classmethod
-    def of_data(cls, data: Any) -> Self:
+    def __init__(self, data: Any) -> None:
         rows = [*map(_spelt_out, data)] if isinstance(data, list | tuple) else data
-        return cls(data, structure(tuple[Entry, ...], rows))
+        self.data = data
+        self.rows: tuple[Entry, ...] = structure(tuple[Entry, ...], rows)
 
     def settle(self, place: str, binder: Binder) -> None:
         binder.settle(tuple[Entry, ...], self.rows, place)

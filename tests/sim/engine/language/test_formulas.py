@@ -5,10 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forklore import sim
+from forklore.events import ForkloreError
 from forklore.sim.dice.parse.parser import parse
 from forklore.sim.engine.chance.requests import EvenOdds, even_lottery
 from forklore.sim.engine.language.formulas import Formula
 from support.campaigns import records, scenario
+from support.rules import Table
 
 
 def mean(toml, metric, changes=None):
@@ -99,3 +101,17 @@ def test_a_choice_among_very_many_is_logged_briefly_and_can_be_forked(tmp_path):
 )
 def test_a_formula_in_dice_notation_has_the_tree_of_that_notation(text):
     assert Formula(text).tree == parse(text)
+
+
+@pytest.mark.parametrize(
+    ("entry", "told"),
+    [
+        ({"action": "roll", "expression": "1d6/(1d1-1)"}, "expression: '1d6/(1d1-1)'"),
+        ({"action": "change", "counter": "x", "by": "1d6/counters.x"}, "by: '1d6/0'"),
+        ({"action": "change", "counter": "x", "by": "1/counters.x"}, "by: '1/counters.x'"),
+    ],
+)
+def test_an_error_in_play_gives_its_expression_once(entry, told):
+    with pytest.raises(ForkloreError) as caught:
+        Table("[counters.x]", {"schedule": [entry]}).play_days()
+    assert str(caught.value).startswith(f"schedule.1.{told}: it divides by zero (")
