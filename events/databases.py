@@ -9,14 +9,10 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from forklore.events.atomic_write import Replacement, unwritable
 from forklore.events.errors import DamagedLog, ForkloreError
-
-if TYPE_CHECKING:
-    from sqlite_utils import Database
 
 LOCK_WAIT_SECONDS = 10.0
 
@@ -35,7 +31,7 @@ def is_sqlite(path: Path) -> bool:
     try:
         if not path.is_file():
             return False
-        with closing(_connection(path, "mode=ro&immutable=1")) as connection:
+        with closing(connect(path, "ro&immutable=1")) as connection:
             return bool(connection.execute("PRAGMA page_count").fetchone()[0])
     except OSError:
         return False
@@ -43,11 +39,10 @@ def is_sqlite(path: Path) -> bool:
         return _code(error) not in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CANTOPEN)
 
 
-def connect(path: Path, create: bool = False) -> "Database":
-    # It loads pandas if that is installed, which only those who open a file should wait for.
-    from sqlite_utils import Database
-
-    return Database(_connection(path, "mode=rwc" if create else "mode=rw"), execute_plugins=False)
+def connect(path: Path, mode: str = "rw") -> sqlite3.Connection:
+    """`mode` is SQLite's: only "rwc" creates the file. The caller begins each transaction."""
+    address = f"{uri(path.absolute())}?mode={mode}"
+    return sqlite3.connect(address, uri=True, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
 
 
 def publish(replacement: Replacement) -> None:
@@ -77,18 +72,13 @@ def uri(path: PurePath) -> str:
     return f"file:{quote(os.fsencode(path), safe='')}"
 
 
-def _connection(path: Path, options: str) -> sqlite3.Connection:
-    address = f"{uri(path.absolute())}?{options}"
-    return sqlite3.connect(address, uri=True, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
-
-
 @contextmanager
 def _held(path: Path) -> Iterator[None]:
     """Keeps other programs out of a database, unless it is too damaged for them to be in it."""
     if not is_sqlite(path):
         yield
         return
-    with closing(_connection(path, "mode=rw")) as connection:
+    with closing(connect(path)) as connection:
         try:
             # Leaving a write-ahead log is refused while anyone else has the file open.
             connection.executescript("PRAGMA journal_mode = DELETE; BEGIN EXCLUSIVE")

@@ -18,7 +18,8 @@ def new_tables(path: Path) -> Iterator[Database]:
     """A campaign's file may have just such a name, so only an earlier export is ever replaced."""
     with closing(Replacement(path)) as replacement, explained(path):
         _require_replaceable(path)
-        with connect(replacement.draft, create=True) as db, db.atomic():
+        connection = connect(replacement.draft, "rwc")
+        with Database(connection, execute_plugins=False) as db, db.atomic():
             replacement.keep_mode()
             db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
             yield db
@@ -28,7 +29,7 @@ def new_tables(path: Path) -> Iterator[Database]:
 
 def _require_replaceable(path: Path) -> None:
     if is_sqlite(path):
-        with connect(path) as db:
+        with closing(connect(path)) as db:
             if db.execute("PRAGMA application_id").fetchone() == (APPLICATION_ID,):
                 return
     if path.exists() and path.stat().st_size:

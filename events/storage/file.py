@@ -11,12 +11,7 @@ from typing import Any, Self
 from forklore.events.atomic_write import Replacement
 from forklore.events.databases import connect, explained, is_sqlite, publish
 from forklore.events.errors import DamagedLog, ForkloreError
-from forklore.events.storage.schema import (
-    APPEND_ONLY,
-    APPLICATION_ID,
-    FORMAT_VERSION,
-    create_schema,
-)
+from forklore.events.storage.schema import APPEND_ONLY, APPLICATION_ID, FORMAT_VERSION, SCHEMA
 
 _ROWS_A_STATEMENT = 100
 
@@ -35,7 +30,7 @@ class CampaignFile:
         self._unpublished = unpublished
         self._overwrite = overwrite
         with explained(path):
-            self._db = connect(unpublished.draft, create=True) if unpublished else connect(path)
+            self._db = connect(unpublished.draft, "rwc") if unpublished else connect(path)
 
     @classmethod
     def open(cls, path: Path) -> Self:
@@ -62,8 +57,8 @@ class CampaignFile:
         file = cls(path, replacement, overwrite)
         replacement.keep_mode()
         try:
-            with explained(path), file._db.atomic():
-                create_schema(file._db)
+            with explained(path):
+                file._db.executescript(f"BEGIN; {SCHEMA} COMMIT;")
         except ForkloreError:
             file.close()
             raise
@@ -82,7 +77,7 @@ class CampaignFile:
 
     def query(self, sql: str, *parameters: object) -> list[Any]:
         with explained(self.path):
-            return self._db.conn.execute(sql, parameters).fetchall()
+            return self._db.execute(sql, parameters).fetchall()
 
     def insert(self, table: str, rows: Iterable[Sequence[object]]) -> None:
         # Many rows to a statement, since each statement sets the guards' triggers up anew.
@@ -90,7 +85,7 @@ class CampaignFile:
         with self.transaction():
             while some := [*islice(rows, _ROWS_A_STATEMENT)]:
                 places = ",".join([f"({','.join('?' * len(some[0]))})"] * len(some))
-                self._db.conn.execute(f"INSERT INTO {table} VALUES {places}", [*chain(*some)])
+                self._db.execute(f"INSERT INTO {table} VALUES {places}", [*chain(*some)])
 
     def has(self, table: str) -> bool:
         return bool(self.query("SELECT 1 FROM sqlite_master WHERE name = ?", table))
@@ -107,20 +102,14 @@ class CampaignFile:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All or nothing. An inner transaction is part of the outer one."""
-        connection = self._db.conn
-        if connection.in_transaction:
-            with explained(self.path):
-                yield
-            return
         with explained(self.path):
-            # A deferred transaction that reads first cannot wait for the write lock.
-            connection.execute("BEGIN IMMEDIATE")
-            try:
+            if self._db.in_transaction:
                 yield
-                connection.commit()
-            except BaseException:
-                connection.rollback()
-                raise
+                return
+            # A deferred transaction that reads first cannot wait for the write lock.
+            self._db.execute("BEGIN IMMEDIATE")
+            with self._db:  # which commits, or else rolls back
+                yield
         if self._unpublished:
             self._publish(self._unpublished)
 
@@ -131,7 +120,7 @@ class CampaignFile:
         try:
             yield
         finally:
-            self._db.conn.rollback()
+            self._db.rollback()
 
     def _check_format(self) -> None:
         if self.query("PRAGMA application_id") != [(APPLICATION_ID,)]:
@@ -143,12 +132,13 @@ class CampaignFile:
                 f"{FORMAT_VERSION}; upgrade Forklore to open it"
             )
         for name in APPEND_ONLY:
-            with explained(self.path):
-                columns = self._db[name].columns
+            columns = self.query("SELECT name, upper(type), pk FROM pragma_table_info(?)", name)
             if not columns:
                 raise DamagedLog(f"{self.path} is damaged: its '{name}' table is missing")
             # Everything is found and ordered by these keys, so without one the answers are wrong.
-            if [(c.name, c.type.upper()) for c in columns if c.is_pk] != [("id", "INTEGER")]:
+            if [(column, kind) for column, kind, is_key in columns if is_key] != [
+                ("id", "INTEGER")
+            ]:
                 raise DamagedLog(f"{self.path} is damaged: its '{name}' table has lost its key")
         # No hash says which head is a branch's latest, so a damaged index could pick another.
         self.check_pages("heads")

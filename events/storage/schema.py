@@ -1,22 +1,59 @@
 """The tables of a campaign file. docs/reference/log-format.md explains them."""
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from sqlite_utils import Database
-
 APPLICATION_ID = int.from_bytes(b"FkLr")
 FORMAT_VERSION = 1
 
 LINE = 10**10
 """An event's id is `line * LINE + seq`, so a run of events is one range of the primary key."""
 
-_BRANCH_HEADS = """
-SELECT name, parent, forked_at, line, seq AS events
-FROM branches JOIN heads ON heads.id = (SELECT max(id) FROM heads WHERE branch = name)
+_TABLES = """
+CREATE TABLE events (
+    id INTEGER PRIMARY KEY,
+    seq INTEGER NOT NULL,
+    step INTEGER NOT NULL,
+    day INTEGER NOT NULL,
+    type TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    data TEXT NOT NULL,
+    hash BLOB NOT NULL
+);
+CREATE TABLE lines (
+    id INTEGER PRIMARY KEY,
+    branch TEXT NOT NULL,
+    parent INTEGER REFERENCES lines (id),
+    after INTEGER NOT NULL
+);
+CREATE TABLE branches (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    parent TEXT REFERENCES branches (name),
+    forked_at INTEGER NOT NULL
+);
+CREATE UNIQUE INDEX branches_by_name ON branches (name);
+CREATE TABLE heads (
+    id INTEGER PRIMARY KEY,
+    branch TEXT NOT NULL REFERENCES branches (name),
+    line INTEGER NOT NULL REFERENCES lines (id),
+    seq INTEGER NOT NULL,
+    hash BLOB NOT NULL
+);
+CREATE INDEX heads_by_branch ON heads (branch);
+CREATE INDEX heads_by_line ON heads (line, seq);
+CREATE TABLE snapshots (
+    seq INTEGER NOT NULL,
+    hash BLOB NOT NULL,
+    version TEXT NOT NULL,
+    data TEXT NOT NULL,
+    checksum BLOB NOT NULL,
+    PRIMARY KEY (seq, hash, version)
+);
 """
 
-_BRANCH_EVENTS = f"""
+_VIEWS = f"""
+CREATE VIEW branch_heads AS
+SELECT name, parent, forked_at, line, seq AS events
+FROM branches JOIN heads ON heads.id = (SELECT max(id) FROM heads WHERE branch = name);
+CREATE VIEW branch_events AS
 WITH RECURSIVE ranges (branch, line, last) AS (
     SELECT name, line, events FROM branch_heads
     UNION ALL
@@ -24,7 +61,7 @@ WITH RECURSIVE ranges (branch, line, last) AS (
     FROM ranges JOIN lines ON lines.id = ranges.line WHERE lines.parent < lines.id
 )
 SELECT branch, seq, step, day, type, data
-FROM ranges JOIN events ON events.id BETWEEN line * {LINE} AND line * {LINE} + last
+FROM ranges JOIN events ON events.id BETWEEN line * {LINE} AND line * {LINE} + last;
 """
 
 # INSERT OR REPLACE slips past UPDATE and DELETE triggers, so inserts are guarded too.
@@ -45,6 +82,11 @@ APPEND_ONLY = {
     "branches": "id = NEW.id OR name = NEW.name",
 }
 
+SCHEMA = f"""
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+{_TABLES}{_VIEWS}
+""" + "".join(_GUARDS.format(table=table, taken=taken) for table, taken in APPEND_ONLY.items())
 
 BRANCH_STATUSES = """
 CREATE TABLE shelf (
@@ -66,45 +108,3 @@ CREATE TABLE stamps (
 ) WITHOUT ROWID;
 """ + _GUARDS.format(table="stamps", taken="(subject, id) = (NEW.subject, NEW.id)")
 """A file gains this table with its first stamp."""
-
-
-def create_schema(db: "Database") -> None:
-    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-    db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-    _create_tables(db)
-    db.create_view("branch_heads", _BRANCH_HEADS)
-    db.create_view("branch_events", _BRANCH_EVENTS)
-    for table, taken in APPEND_ONLY.items():
-        db.executescript(_GUARDS.format(table=table, taken=taken))
-
-
-def _create_tables(db: "Database") -> None:
-    place = {"seq": int, "step": int, "day": int}
-    event = place | {"type": str, "version": int, "data": str, "hash": bytes}
-    db.create_table("events", {"id": int} | event, pk="id", not_null=event)
-    db.create_table(
-        "lines",
-        {"id": int, "branch": str, "parent": int, "after": int},
-        pk="id",
-        not_null=["branch", "after"],
-        foreign_keys=[("parent", "lines", "id")],
-    )
-    db.create_table(
-        "branches",
-        {"id": int, "name": str, "parent": str, "forked_at": int},
-        pk="id",
-        not_null=["name", "forked_at"],
-        foreign_keys=[("parent", "branches", "name")],
-    ).create_index(["name"], "branches_by_name", unique=True)
-    head = {"branch": str, "line": int, "seq": int, "hash": bytes}
-    heads = db.create_table(
-        "heads",
-        {"id": int} | head,
-        pk="id",
-        not_null=head,
-        foreign_keys=[("branch", "branches", "name"), ("line", "lines", "id")],
-    )
-    heads.create_index(["branch"], "heads_by_branch")
-    heads.create_index(["line", "seq"], "heads_by_line")
-    snapshot = {"seq": int, "hash": bytes, "version": str, "data": str, "checksum": bytes}
-    db.create_table("snapshots", snapshot, pk=("seq", "hash", "version"), not_null=snapshot)
