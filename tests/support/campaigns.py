@@ -3,6 +3,8 @@
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from forklore.events.envelope import link
 from forklore.events.storage.store import Store
 from forklore.sim.engine.loading.scenario import Scenario
@@ -56,6 +58,17 @@ def scenario(toml=SMALL, changes=None):
 def records(db, branch="main"):
     with Store.open(db) as store:
         return list(store.history(branch))
+
+
+EVERY_OR_EACH_KIND = ["each kind", pytest.param("every", marks=pytest.mark.calibration)]
+
+
+def points(log, which):
+    """Every event's number, or one for each pair of types between which a point can lie."""
+    if which == "every":
+        return [record.seq for record in log]
+    pairs = zip(log, [*log[1:], log[0]], strict=True)
+    return sorted({(a.type, b.type, a.step == b.step): a.seq for a, b in pairs}.values())
 
 
 def tamper(db, sql, *parameters):

@@ -49,13 +49,14 @@ def fits_zip(file: InputFile) -> object:
 
 
 def read(file: InputFile, options: Options) -> Parsed:
-    return _read_chat(chat_in(file.path) or file.path, options)
+    return _read_chat(file, chat_in(file.path) or file.path, options)
 
 
-def _read_chat(chat: Path, options: Options) -> Parsed:
+def _read_chat(file: InputFile, chat: Path, options: Options) -> Parsed:
     parsed = Parsed("foundry", "message" if chat.is_dir() else "row")
+    lines: Iterable[str]
     if chat.is_dir():
-        lines = _values(chat, b"!messages!")
+        lines = _values(file, chat, "messages")
         if chat.with_name("messages.db").is_file():
             parsed.notes.append(
                 "The messages.db beside 'messages' is stale, from before Foundry 11, and was not read."
@@ -67,7 +68,7 @@ def _read_chat(chat: Path, options: Options) -> Parsed:
                 f"{chat.name} is stale: Foundry 11 and later keep the chat in the folder 'messages' "
                 "beside it. Import the world's folder for the rest."
             )
-    return foundry.read(lines, parsed, options, _users(chat.parent))
+    return foundry.read(lines, parsed, options, _users(file, chat.parent))
 
 
 def read_zip(file: InputFile, options: Options) -> Parsed:
@@ -91,7 +92,7 @@ def read_zip(file: InputFile, options: Options) -> Parsed:
         for member in members:
             member.filename = str(_path(member.filename).relative_to(world))
             archive.extract(member, scratch)
-        return _read_chat(chat_in(scratch) or scratch / "messages.db", options)
+        return _read_chat(file, chat_in(scratch) or scratch / "messages.db", options)
 
 
 @contextmanager
@@ -108,7 +109,13 @@ def _path(name: str) -> PurePosixPath:
     return PurePosixPath(name.replace("\\", "/"))
 
 
-def _values(store: Path, prefix: bytes) -> Iterator[str]:
+def _values(file: InputFile, store: Path, kind: str) -> list[str]:
+    if kind not in file.stores:
+        file.stores[kind] = [*_read_store(store, f"!{kind}!".encode())]
+    return file.stores[kind]
+
+
+def _read_store(store: Path, prefix: bytes) -> Iterator[str]:
     sizes = {file.name: file.stat().st_size for file in live_files(store, MAX_IMPORT_BYTES)}
     if sum(sizes.values()) > MAX_IMPORT_BYTES:
         raise too_large(store, MAX_IMPORT_BYTES)
@@ -124,12 +131,12 @@ def _values(store: Path, prefix: bytes) -> Iterator[str]:
     )
 
 
-def _users(data: Path) -> dict[str, str]:
+def _users(file: InputFile, data: Path) -> dict[str, str]:
     """Users' names, by id."""
     store, journal = data / "users", data / "users.db"
     lines: Iterable[str] = ()
     if record_files(store):
-        lines = _values(store, b"!users!")
+        lines = _values(file, store, "users")
     elif journal.is_file():
         lines = read_lines(journal)
     names = {}

@@ -25,6 +25,8 @@ class InputFile:
     def __init__(self, path: Path, encoding: str | None) -> None:
         self.path = path
         self.encoding = encoding
+        self.stores: dict[str, list[str]] = {}
+        """The values of a world's LevelDB folders, by name, once a child process has read them."""
 
     @cached_property
     def head(self) -> bytes:

@@ -8,6 +8,7 @@ from functools import cached_property
 from operator import itemgetter
 from os import PathLike
 from typing import NoReturn, TypeAlias
+from weakref import WeakKeyDictionary
 
 from forklore.events.codec import MISREAD, Decoder
 from forklore.events.errors import DamagedLog, ForkloreError, suggest
@@ -32,6 +33,9 @@ Point: TypeAlias = int | str
 
 _SLOW = 10_000
 """So many events take long enough to project that it is worth writing to the file to spare it."""
+
+_first_rules = WeakKeyDictionary[Store, Rulebook]()
+"""Every branch of a file begins with the same event, so its rules are read once while it is open."""
 
 
 class MissingSystem(ForkloreError):
@@ -58,14 +62,15 @@ class Timeline:
         """The rules as they were at the start."""
         self._require(self.started.versions)
         self._require_built_ins()
-        known = catalogue()
-        versions = self.started.versions.items()
-        begun = (known[name].begun_in(version) for name, version in versions if name in known)
-        languages = Languages.all(language_in(self.started.versions))
-        try:
-            return Rulebook(self.started.scenario | languages.as_tables, known.plus(*begun))
-        except InvalidScenario as error:
-            raise InvalidScenario(error.problems, str(self.store.path)) from None
+        if self.store not in _first_rules:
+            known, versions = catalogue(), self.started.versions
+            begun = (known[name].begun_in(its) for name, its in versions.items() if name in known)
+            tables = self.started.scenario | Languages.all(language_in(versions)).as_tables
+            try:
+                _first_rules[self.store] = Rulebook(tables, known.plus(*begun))
+            except InvalidScenario as error:
+                raise InvalidScenario(error.problems, str(self.store.path)) from None
+        return _first_rules[self.store]
 
     @property
     def title(self) -> str:

@@ -2,7 +2,7 @@ import pytest
 
 from forklore import sim
 from forklore.events import ForkloreError
-from support.campaigns import records, scenario
+from support.campaigns import EVERY_OR_EACH_KIND, points, records, scenario
 
 
 @pytest.fixture
@@ -19,7 +19,8 @@ def another_face(roll):
     return roll.data["total"] % 12 + 1
 
 
-def test_a_fork_with_no_change_reproduces_its_parent_from_every_event(db):
+@pytest.mark.parametrize("which", EVERY_OR_EACH_KIND)
+def test_a_fork_with_no_change_reproduces_its_parent_from_any_event(db, which):
     roll = list(sim.log(db, type="dice.rolled"))[-1]
     sim.fork(db, "a", answers={roll.seq: another_face(roll)})
     sim.fork(db, "b", branch="a", at=12, settings={"trackers.plan.repel": True})
@@ -28,9 +29,9 @@ def test_a_fork_with_no_change_reproduces_its_parent_from_every_event(db):
     assert {"settings.changed", "seed.changed"} < {record.type for record in before["c"]}
     assert first(db, "dice.rolled", "c", source="override")
 
-    for record in before["c"]:
-        sim.fork(db, f"at-{record.seq}", branch="c", at=record.seq)
-        assert records(db, f"at-{record.seq}") == before["c"]
+    for seq in points(before["c"], which):
+        sim.fork(db, f"at-{seq}", branch="c", at=seq)
+        assert records(db, f"at-{seq}") == before["c"]
     assert {name: records(db, name) for name in before} == before
     assert sim.verify(db).verdict == "pass"
 

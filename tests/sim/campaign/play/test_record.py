@@ -1,10 +1,11 @@
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from forklore import sim
 from forklore.events import ForkloreError
-from support.campaigns import SMALL, records, scenario
+from support.campaigns import EVERY_OR_EACH_KIND, SMALL, points, records, scenario
 
 TABLE = """
 [mutation]
@@ -22,9 +23,14 @@ do = [{ action = "change", counter = "gold", by = -4 }]
 
 
 @pytest.fixture
-def db(tmp_path):
+def db(tmp_path, played):
+    return shutil.copy(played, tmp_path / "t.db")
+
+
+@pytest.fixture(scope="module")
+def played(tmp_path_factory):
     """Ana finds 5 gold, spends 4 of it on the next day, and then three days pass."""
-    db = tmp_path / "t.db"
+    db = tmp_path_factory.mktemp("played") / "t.db"
     sim.start(scenario(TABLE), db, seed=1)
     sim.record(db, "change", {"counter": "gold", "by": "d6"}, dice=[5])
     sim.record(db, "end-day")
@@ -84,7 +90,8 @@ def test_an_illegal_action_is_refused_with_its_rule(db, action, arguments, dice,
     assert db.read_bytes() == before
 
 
-def test_newcomers_and_settings_in_mid_campaign(db):
+@pytest.mark.parametrize("which", EVERY_OR_EACH_KIND)
+def test_newcomers_and_settings_in_mid_campaign(db, which):
     sim.record(db, "add-character", {"name": "Bo Li", "stats.quietly": 3, "powers": ["omniglot"]})
     sim.record(db, "add-tracker", {"id": "coup", "sides": 12, "every": 1})
     sim.record(db, "raise-intensity", {"actor": "bo_li", "power": "omniglot"})
@@ -96,10 +103,10 @@ def test_newcomers_and_settings_in_mid_campaign(db):
         7,
     )
     assert (ended.metrics["days"], ended.metrics["finished"]) == (5, 1)
-    for record in records(db):
-        sim.fork(db, f"at-{record.seq}", at=record.seq)
-        assert records(db, f"at-{record.seq}") == records(db)
-        assert sim.show(db, at=record.seq).seq == record.seq
+    for seq in points(log := records(db), which):
+        sim.fork(db, f"at-{seq}", at=seq)
+        assert records(db, f"at-{seq}") == records(db) == log
+        assert sim.show(db, at=seq).seq == seq
     assert sim.verify(db).verdict == "pass"
 
 
