@@ -17,7 +17,7 @@ from forklore.cli.importers.rows import Options, Parsed, Row
 from forklore.events.errors import ForkloreError
 from forklore.events.storage.history import History
 from forklore.sim.campaign.play.session import key_of
-from forklore.sim.engine.core.clock import ActionRequested
+from forklore.sim.campaign.stored.steps import arguments_of
 from forklore.sim.engine.core.world import View
 from forklore.sim.systems.blocks.basics import imported
 
@@ -90,11 +90,9 @@ def recognise(
 def _remembered(history: History) -> dict[str, Options]:
     """Each source's options, the latest last."""
     remembered: dict[str, Options] = {}
-    for record in history.of_type(ActionRequested.event_type):
-        if (request := record.plain)["action"] == imported.OPTIONS:
-            options = dict(request["arguments"])
-            remembered.pop(source := options.pop("source"), None)
-            remembered[source] = Options(**options)
+    for options in arguments_of(imported.OPTIONS, history):
+        remembered.pop(source := options.pop("source"), None)
+        remembered[source] = Options(**options)
     return remembered
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
 from forklore.events.errors import ForkloreError, suggest
+from forklore.sim.campaign.stored.steps import arguments_of
 from forklore.sim.campaign.stored.timeline import Timeline
-from forklore.sim.engine.core.clock import ActionRequested
 from forklore.sim.engine.core.world import CAST, View
 from forklore.sim.systems.blocks.basics import imported
 from forklore.sim.systems.blocks.basics.players import PlayerNamed, is_alias
@@ -61,8 +61,7 @@ class Aliases:
     @cached_property
     def _accounts(self) -> dict[str, str]:
         """Who plays each character, for the rolls that do not say."""
-        requests = (one.plain for one in self._timeline.history.of_type(ActionRequested.event_type))
-        rolls = (one["arguments"] for one in requests if one["action"] == imported.ACTION)
+        rolls = arguments_of(imported.ACTION, self._timeline.history)
         return _sole(
             (self.character(one.get("who") or ""), one["player"])
             for one in rolls

@@ -12,7 +12,7 @@ from forklore.sim.campaign.luck.results import TableLuck
 from forklore.sim.campaign.luck.rolls import low_dice, not_thrown, throws
 from forklore.sim.campaign.luck.tally import tally_rolls
 from forklore.sim.campaign.luck.verdicts import by_actor, judge_table
-from forklore.sim.campaign.read.secrets import WHISPER, Secrets, in_words
+from forklore.sim.campaign.read.secrets import WORDS, Secrets, in_words
 from forklore.sim.campaign.results import Luck
 from forklore.sim.campaign.stored.timeline import Path, Point, Timeline, opened
 from forklore.sim.campaign.words import roller
@@ -50,7 +50,8 @@ def luck(
         tallies = tally_rolls(rolls, player_of, low_dice(timeline.history), not_thrown(timeline))
         unused = () if by_character else aliases.notes()
         table = judge_table(tallies, partial(roller, view=end), unused)
-    del secrets.left_out[WHISPER]
+    for kind in WORDS:
+        del secrets.left_out[kind]
     notes = (*table.notes, *filter(None, [in_words(secrets.left_out)]))
     return evolve(table, notes=notes, secrets=secrets.left_out.total())
 

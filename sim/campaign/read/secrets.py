@@ -14,7 +14,13 @@ from forklore.events.envelope import Record
 from forklore.events.errors import Hinted
 from forklore.events.json_text import to_json
 from forklore.events.storage.store import MAIN
-from forklore.sim.campaign.read.unmarked import NobodyHasSaid, is_among, mark_of, said_open
+from forklore.sim.campaign.read.unmarked import (
+    NobodyHasSaid,
+    has_unmarked_chat,
+    is_among,
+    mark_of,
+    said_open,
+)
 from forklore.sim.campaign.results import MetricValues, StoryLine, measure
 from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.campaign.stored.steps import by_step
@@ -40,7 +46,17 @@ L = TypeVar("L", bound=StoryLine)
 SECRET = "secret"
 """The type of a record whose content was left out."""
 
-_ROLL, WHISPER, _MAYBE_SECRET, _CARD = "secret roll", "whisper", "roll", "event"
+_ROLL, _MAYBE_SECRET, _CARD = "secret roll", "roll", "event"
+WORDS = _WHISPER, _MAYBE_WHISPER = "whisper", "note"
+_WHY = {
+    _MAYBE_SECRET: " that may have been secret",
+    _MAYBE_WHISPER: " that may have been whispered",
+    _CARD: " that would show a hidden card",
+}
+_REMEDIES = {
+    _MAYBE_SECRET: "`forklore record DB rolled-openly aliases=Ana,Bo` says who never rolled in secret.",
+    _MAYBE_WHISPER: "Importing their log again --with-chat tells the whispers from the rest.",
+}
 _OLD_LINE = re.compile(r"\.was-\d+$")
 
 _RECENT = 100
@@ -168,10 +184,16 @@ class Secrets:
         request = record.plain
         mark, elsewhere = _mark(request), self._marks_elsewhere.get(request.get("row"))
         if mark or elsewhere:
-            return _ROLL if request["action"] == imported.ACTION else WHISPER
+            return _ROLL if request["action"] == imported.ACTION else _WHISPER
         if mark is None and elsewhere is None and not self._is_open(request["arguments"]):
             return _MAYBE_SECRET
-        return None
+        # Today's rows of a ledger end in the number of their file.
+        is_chat = request["action"] == "note" and request.get("row") and "@" not in request["row"]
+        return _MAYBE_WHISPER if is_chat and self._has_unmarked_chat else None
+
+    @cached_property
+    def _has_unmarked_chat(self) -> bool:
+        return has_unmarked_chat(self.timeline.history)
 
     def _is_open(self, roll: Mapping[str, Any]) -> bool:
         """What is said on `main` holds on every branch, and a branch may only hide more."""
@@ -236,13 +258,9 @@ def _never_face_up(step: list[Record], cursor: Cursor, cards: _Cards) -> dict[in
 
 def in_words(left_out: Mapping[str, int]) -> str:
     """What was left out, and how to have it. It is empty if nothing was."""
-    after = {_MAYBE_SECRET: " that may have been secret", _CARD: " that would show a hidden card"}
-    parts = [counted(n, what) + after.get(what, "") for what, n in left_out.items() if n]
-    unsaid = (
-        " Their log does not say, and you have not named who rolled them in `forklore record DB "
-        "rolled-openly aliases=Ana,Bo`."
-    ) * bool(left_out.get(_MAYBE_SECRET))
-    hint = f"--with-secrets includes it all.{unsaid}"
+    kinds = [kind for kind, count in left_out.items() if count]
+    parts = [counted(left_out[kind], kind) + _WHY.get(kind, "") for kind in kinds]
+    hint = " ".join(["--with-secrets includes it all.", *filter(None, map(_REMEDIES.get, kinds))])
     return Hinted(f"Left out {listed(parts)}", hint) if parts else ""
 
 

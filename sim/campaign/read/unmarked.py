@@ -8,6 +8,7 @@ from typing import Any
 from forklore.events.errors import ForkloreError
 from forklore.events.storage.history import History
 from forklore.events.storage.store import MAIN
+from forklore.sim.campaign.stored.steps import arguments_of
 from forklore.sim.campaign.words import some
 from forklore.sim.engine.core.clock import ActionRequested
 from forklore.sim.systems.blocks.basics import imported
@@ -61,6 +62,17 @@ def unmarked_rolls(history: History) -> list[dict[str, Any]]:
         one["arguments"] for one in requests if one["action"] == imported.ACTION and one["row"]
     )
     return [roll for roll in rolls if mark_of(roll) is None]
+
+
+def has_unmarked_chat(history: History) -> bool:
+    """Whether its chat may be an earlier release's, which kept a whisper as any other line.
+
+    Those releases remembered no options, and so not that chat was asked for.
+    """
+    if any(options.get("chat") for options in arguments_of(imported.OPTIONS, history)):
+        return False
+    rolls = arguments_of(imported.ACTION, history)
+    return any(imported.source_of(roll) != imported.SHEET for roll in rolls)
 
 
 def rollers(rolls: Iterable[Mapping[str, Any]]) -> list[str]:

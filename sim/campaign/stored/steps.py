@@ -2,11 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from typing import Any
 
 from forklore.events.codec import encode
 from forklore.events.envelope import Draft, Record
 from forklore.events.json_text import from_json
-from forklore.sim.engine.core.clock import CampaignEnded, CampaignStarted, DayReset, SettingsChanged
+from forklore.events.storage.history import History
+from forklore.sim.engine.core.clock import (
+    ActionRequested,
+    CampaignEnded,
+    CampaignStarted,
+    DayReset,
+    SettingsChanged,
+)
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.play.game import Played
 
@@ -24,6 +32,12 @@ def drafts_of(played: Played) -> Iterator[Draft]:
 
 def by_step(records: Iterable[Record]) -> Iterator[list[Record]]:
     return (list(step) for _, step in groupby(records, key=lambda record: record.step))
+
+
+def arguments_of(action: str, history: History) -> Iterator[dict[str, Any]]:
+    """Those of each time that a person, or an import, asked for this action."""
+    requests = (one.plain for one in history.of_type(ActionRequested.event_type))
+    return (one["arguments"] for one in requests if one["action"] == action)
 
 
 def is_as_logged(draft: Draft, record: Record, rules: Rulebook) -> bool:

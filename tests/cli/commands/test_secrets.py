@@ -10,6 +10,7 @@ import pytest
 
 from forklore import sim
 from forklore.cli.importers.chats import messages
+from forklore.cli.importers.rows import Options
 from support.explorer import Tab
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -156,26 +157,41 @@ def test_what_is_said_at_import_holds_as_the_log_grows_but_for_no_new_name_or_lo
 
 @pytest.fixture
 def as_release_1_1(bring, monkeypatch):
-    """Imports a log with no roll's `secret`, as that release stored them."""
+    """Imports a log with no marks and no options, as that release stored it."""
 
     def unmarked(place, key, action, arguments, night, row=messages.Row):
-        return row(place, key, action, {k: v for k, v in arguments.items() if k != "secret"}, night)
+        arguments.pop("secret", None)
+        return row(place, key, action.removeprefix("secret-"), arguments, night)
 
-    def bring_unmarked(log):
+    def bring_unmarked(log, flags=""):
         with monkeypatch.context() as patch:
             patch.setattr(messages, "Row", unmarked)
-            bring(log)
+            patch.setattr(Options, "given", lambda _: {})
+            patch.setattr(Options, "over", lambda asked, _: asked)
+            bring(log, flags)
 
     return bring_unmarked
 
 
-def test_an_earlier_releases_chat_is_refused_until_it_comes_again(as_release_1_1, bring, forklore):
+def test_an_earlier_releases_rolls_are_refused_until_they_come_again(
+    as_release_1_1, bring, forklore
+):
     as_release_1_1(LOGS["blind"])
     forklore("fork t.db other --at end")
     assert "Import that log again" in forklore("recap t.db", code=2).err
     assert bring(LOGS["blind"])["corrected"] == 2
     assert bring(LOGS["blind"])["corrected"] == 0
     assert shared_rolls() == shared_rolls("other") == shared_rolls("main.was-1") == ({"Ana": 1}, 1)
+
+
+def test_an_earlier_releases_chat_stays_out_until_it_comes_again(as_release_1_1, bring, forklore):
+    said = json.dumps({"_id": "d", "speaker": {"alias": "Ana"}, "content": "Hello"})
+    as_release_1_1(log := f"{LOGS['whispered']}\n{said}", "--with-whispers")
+    forklore("record t.db rolled-openly aliases=Ana")
+    [night] = sim.recap("t.db")
+    assert (night.notes, "2 notes that may have been whispered" in night.left_out) == ((), True)
+    bring(log, "--with-chat")
+    assert [one.notes for one in sim.recap("t.db")] == [("Ana: Hello",)]
 
 
 def test_an_earlier_releases_dice_tower_stays_secret(as_release_1_1, forklore):
