@@ -77,13 +77,17 @@ def decode(
         raise ForkloreError(f"'{taken}' is no encoding; name one such as windows-1251") from None
     if "\0" in text:
         raise NotText(path)
-    # Files that were joined have a BOM each, and a careless conversion leaves \r\r\n.
-    text = re.sub(r"\r\r?\n|\r", "\n", text.replace("\ufeff", "").rstrip("\x1a"))
+    text = plain_lines(text)
     if encoding or taken.lower() in ("utf-8", "utf-8-sig"):
         return Decoded(text)
     sample = _ACCENTED.search(text)
     gives = f", which gives {sample[0]!r}" if sample else ""
     return Decoded(text, f"{path} is not UTF-8, and was read as {taken}{gives}.")
+
+
+def plain_lines(text: str) -> str:
+    """Files that were joined have a BOM each, and a careless conversion leaves two returns."""
+    return re.sub(r"\r\r?\n|\r", "\n", text.replace("\ufeff", "").rstrip("\x1a"))
 
 
 def _encoding(raw: bytes, among: tuple[str, ...] | None) -> str:

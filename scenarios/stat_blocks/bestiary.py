@@ -8,11 +8,10 @@ from attrs import field, frozen
 
 from forklore.events.atomic_write import is_stream, write_whole
 from forklore.events.errors import ForkloreError
-from forklore.scenarios.formats.text import decode
-from forklore.scenarios.stat_blocks.block import Damaged, StatBlock
+from forklore.scenarios.formats.text import decode, plain_lines
+from forklore.scenarios.stat_blocks.block import Damaged, Found, StatBlock
 from forklore.scenarios.stat_blocks.built_in import taken_keys
 from forklore.scenarios.stat_blocks.formats.kinds import blocks
-from forklore.scenarios.stat_blocks.formats.pasted import Found
 from forklore.scenarios.stat_blocks.prose.averages import disagreements
 from forklore.scenarios.stat_blocks.prose.understand import understand
 from forklore.scenarios.stat_blocks.writing.template import PREFACE, template, value
@@ -66,9 +65,7 @@ def bestiary(
     decoded = [(str(file), decode(Path(file), _MAX_BYTES)) for file in files]
     sources = [(name, one.text) for name, one in decoded]
     if text is not None:
-        sources.append(
-            ("The text", text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff"))
-        )
+        sources.append(("The text", plain_lines(text)))
     monsters: dict[str, Monster] = {}
     problems: list[str] = []
     for source in sources:
@@ -132,7 +129,7 @@ def _monster(block: StatBlock, others: dict[str, Monster]) -> Monster:
     if key != wanted:
         warnings.append(f"Its template is {key}, since another is {wanted}.")
     creature = understand(block)
-    toml = template(key, creature, warnings)
+    toml = template(key, creature, warnings)  # which may leave more out
     return Monster(
         id=key,
         name=block.name,

@@ -1,15 +1,16 @@
 """A stat block as every format gives it: numbers, and named passages of prose."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from attrs import field, frozen
 
 ABILITY_NAMES = ("strength", "dexterity", "constitution", "intelligence", "wisdom", "charisma")
 ABILITIES = tuple(name[:3] for name in ABILITY_NAMES)
+FULL_NAMES = dict(zip(ABILITIES, ABILITY_NAMES, strict=True))
 SIZES = ("tiny", "small", "medium", "large", "huge", "gargantuan")
 
 _PLAIN = str.maketrans("‐‑‒–—−‘’“”⁄\t\f\v\u2028\u2029", "------''\"\"/ \n\n\n\n")
@@ -73,6 +74,19 @@ class Section(StrEnum):
     VILLAIN = "villain actions"
 
 
+def _stem(name: str) -> str:
+    return re.sub("[ _:]", "", name.lower()).removesuffix("s")
+
+
+_SECTIONS = {_stem(name): one for one in Section for name in (one, one.split()[0])}
+_SECTIONS[_stem("special abilities")] = Section.TRAITS
+
+
+def section_named(name: str) -> Section | None:
+    """However a format spells it: "Bonus Actions:", "BonusActions", "BONUS_ACTION" or "bonus"."""
+    return _SECTIONS.get(_stem(name))
+
+
 class Passage(NamedTuple):
     """The name has its limits, as in "Breath (Recharge 5-6)". What opens a section has none."""
 
@@ -81,20 +95,18 @@ class Passage(NamedTuple):
     text: str
 
 
-def passages_in(
-    record: Mapping[str, object],
-    keys: Mapping[str, Section],
-    name: str = "name",
-    text: str = "desc",
-) -> list[Passage]:
-    """From a record that has a list of named entries for each section."""
-    found = []
-    for key, section in keys.items():
-        entries = record.get(key) or []
-        if not isinstance(entries, list) or not all(isinstance(one, dict) for one in entries):
-            raise Damaged(f"its '{key}' should be a list, each with a '{name}' and a '{text}'")
-        found += [Passage(section, one.get(name, ""), one.get(text, "")) for one in entries]
-    return found
+def entries_in(record: Mapping[str, Any]) -> Iterator[tuple[Section, dict[str, Any]]]:
+    """Of a record that has a list for each section, in the order in which books print them."""
+    found = [(section, key) for key in record if record[key] and (section := section_named(key))]
+    for section, key in sorted(found, key=lambda one: [*Section].index(one[0])):
+        if not all(isinstance(one, dict) for one in record[key]):
+            raise Damaged(f"its '{key}' should be a list, each with a name and a text")
+        yield from ((section, one) for one in record[key])
+
+
+def passages_in(record: Mapping[str, Any]) -> Iterator[Passage]:
+    for section, one in entries_in(record):
+        yield Passage(section, one.get("name", ""), one.get("desc", ""))
 
 
 def _tidied(passages: Iterable[Passage]) -> tuple[Passage, ...]:
@@ -140,3 +152,11 @@ class StatBlock:
     challenge: str = field(default="", converter=one_line)
     passages: tuple[Passage, ...] = field(default=(), converter=_tidied)
     doubts: tuple[str, ...] = ()
+
+
+class Found(NamedTuple):
+    """A block that is yet to be read, which may raise `Damaged`."""
+
+    name: str
+    line: int
+    read: Callable[[], StatBlock]

@@ -1,15 +1,13 @@
 """What a stat block was understood to mean. A test or a line here is in the script language."""
 
 from textwrap import shorten
-from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
+from typing import Any, NamedTuple, TypeAlias
 
-from attrs import Factory, asdict, define, evolve
+from attrs import Factory, astuple, define, has
 
 from forklore.scenarios.stat_blocks.block import Section
 
 Stat: TypeAlias = int | str | list[str]
-
-T = TypeVar("T")
 
 AREA, SMALL_AREA, ONE = "numbers.area_targets", "numbers.small_area_targets", "1"
 
@@ -17,6 +15,9 @@ AREA, SMALL_AREA, ONE = "numbers.area_targets", "numbers.small_area_targets", "1
 class Damage(NamedTuple):
     dice: str
     type: str
+
+    def dealt_to(self, target: str) -> str:
+        return f'hurt(target = {target}, amount = {self.dice}, type = "{self.type}")'
 
 
 @define
@@ -121,20 +122,16 @@ class Move:
     extras: "Extras" = Factory(lambda: Extras())
 
     @property
+    def has_effect(self) -> bool:
+        return any(not effect.is_idle for effect in self.effects)
+
+    @property
     def is_idle(self) -> bool:
-        is_harmful = any(not effect.is_idle for effect in self.effects)
-        return not (is_harmful or self.strike or self.routines or self.lines)
+        return not (self.has_effect or self.strike or self.routines or self.lines)
 
     def copy(self) -> "Move":
-        """Of all that reading a clause may change."""
-        effects = [_copied(one) for one in self.effects]
-        for effect in effects:
-            effect.conditions = [*map(evolve, effect.conditions)]
-        parts = {"limit": self.limit, "strike": self.strike, "extras": self.extras}
-        copies: dict[str, Any] = {
-            key: _copied(one) for key, one in parts.items() if one is not None
-        }
-        return evolve(_copied(self), effects=effects, **copies)
+        """`deepcopy` would take a sixth of the time of reading a book."""
+        return Move(*map(_copied, astuple(self, recurse=False)))
 
 
 @define
@@ -178,9 +175,9 @@ class Creature:
             self.stats[key] = value
 
 
-def _copied(part: T) -> T:
-    """With lists and tables of its own. `deepcopy` would take a sixth of the time of reading a book."""
-    fields = asdict(cast(Any, part), recurse=False).items()
-    return type(part)(
-        **{key: one.copy() if isinstance(one, list | dict) else one for key, one in fields}
-    )
+def _copied(part: Any) -> Any:
+    if has(type(part)):
+        return type(part)(*map(_copied, astuple(part, recurse=False)))
+    if isinstance(part, list):
+        return [*map(_copied, part)]
+    return dict(part) if isinstance(part, dict) else part

@@ -5,18 +5,10 @@ from typing import Any
 from forklore.scenarios.stat_blocks.block import (
     ABILITY_NAMES,
     Passage,
-    Section,
     StatBlock,
+    entries_in,
     saves_in,
 )
-
-SECTIONS = {
-    "special_abilities": Section.TRAITS,
-    "actions": Section.ACTIONS,
-    "bonus_actions": Section.BONUS,
-    "reactions": Section.REACTIONS,
-    "legendary_actions": Section.LEGENDARY,
-}
 
 
 def read(record: dict[str, Any]) -> StatBlock:
@@ -44,8 +36,7 @@ def read(record: dict[str, Any]) -> StatBlock:
         challenge=str(record.get("challenge_rating", "")),
         passages=(
             Passage(section, one["name"] + _limit(one.get("usage") or {}), one["desc"])
-            for key, section in SECTIONS.items()
-            for one in record.get(key) or ()
+            for section, one in entries_in(record)
         ),
     )
 

@@ -6,13 +6,7 @@ What cannot be worked out is left as it is, so that its sentence is not understo
 import re
 from typing import Any
 
-from forklore.scenarios.stat_blocks.block import (
-    ABILITIES,
-    ABILITY_NAMES,
-    Damaged,
-    modifier,
-    number,
-)
+from forklore.scenarios.stat_blocks.block import FULL_NAMES, Damaged, modifier, number
 from forklore.scenarios.stat_blocks.challenge import proficiency
 from forklore.scenarios.stat_blocks.formats.markup import html_lines
 
@@ -34,8 +28,8 @@ class Actor:
         self.items = [{"system": one.get("data"), **one} for one in record.get("items", ())]
         self.proficiency = proficiency(at(self.system, "details.cr"))
         self.scores = {
-            name[:3]: number(at(self.system, f"abilities.{name[:3]}.value"), name)
-            for name in ABILITY_NAMES
+            key: number(at(self.system, f"abilities.{key}.value"), name)
+            for key, name in FULL_NAMES.items()
         }
 
     def mod(self, ability: str) -> int:
@@ -63,11 +57,8 @@ def prose_of(actor: Actor, item: dict[str, Any]) -> str:
     html = at(item, "system.description.value") or ""
     text = "\n".join(line.text for line in html_lines(html) if line.text)
     use = _Item(actor, item)
-    if (
-        at(item, "system.damage.base.types")
-        and use.activity("attack")
-        and not re.search("/attack|Attack", text)
-    ):
+    is_weapon = at(item, "system.damage.base.types") and use.activity("attack")
+    if is_weapon and not re.search("/attack|Attack", text):
         is_ordinary = at(item, "system.type.baseItem") and not at(item, "system.rarity")
         text = "[[/attack extended]]. [[/damage extended]]. " + ("" if is_ordinary else text)
     text = _LINK.sub(lambda link: link[2] or link[1], text)
@@ -98,12 +89,9 @@ class _Item:
                 return self._attack(use, "extended" in words)
             case "save" if use := chosen or self.activity("save"):
                 ability = at(use, "save.ability")
-                name = ABILITY_NAMES[
-                    ABILITIES.index(ability if isinstance(ability, str) else ability[0])
-                ]
-                return f"DC {self._dc(use)} {name.title()}" + " saving throw" * (
-                    "format=long" in words
-                )
+                first = ability if isinstance(ability, str) else ability[0]
+                save = f"DC {self._dc(use)} {FULL_NAMES[first].title()}"
+                return f"{save} saving throw" if "format=long" in words else save
             case "damage" | "heal" | "healing" | "r" | "roll" if re.match(r"\d", given):
                 dice = re.sub(r"average|type=|#.*", "", given).strip()
                 return label or dice + " damage" * (verb == "damage")
@@ -137,10 +125,8 @@ class _Item:
             return str(given)
         if at(use, "attack.type.classification") == "spell":
             return "spellcasting"
-        if (
-            "fin" in self._system.get("properties", ())
-            or at(self._system, "type.value") == "natural"
-        ):
+        is_natural = at(self._system, "type.value") == "natural"
+        if is_natural or "fin" in self._system.get("properties", ()):
             return max("str", "dex", key=self._actor.mod)
         return "dex" if self._is_ranged(use) else "str"
 
@@ -172,10 +158,10 @@ class _Item:
                 wide = {key: one for key, one in self._system["damage"]["versatile"].items() if one}
                 base = {**base, "denomination": base["denomination"] + 2, **wide, "custom": None}
             is_rolled = base.get("denomination") and not at(base, "custom.enabled")
-            added = (
-                self._actor.mod(self._ability(use)) if is_rolled and "@mod" not in str(base) else 0
-            )
-            parts.insert(0, (base, added + self._actor.total(self._system.get("magicalBonus"))))
+            added = self._actor.total(self._system.get("magicalBonus"))
+            if is_rolled and "@mod" not in str(base):
+                added += self._actor.mod(self._ability(use))
+            parts.insert(0, (base, added))
         return [
             f"{self._dice(part, use, more)} {' or '.join(part['types'])}" for part, more in parts
         ]

@@ -3,18 +3,17 @@
 from collections.abc import Iterator
 from typing import Any
 
-from forklore.scenarios.stat_blocks.block import ABILITIES, Damaged, Passage, Section, StatBlock
+from forklore.scenarios.stat_blocks.block import (
+    ABILITIES,
+    Damaged,
+    Passage,
+    Section,
+    StatBlock,
+    section_named,
+)
 from forklore.scenarios.stat_blocks.formats.enrichers import Actor, at, prose_of
 
 _SIZES = {"sm": "small", "med": "medium", "lg": "large", "grg": "gargantuan"}
-_SECTIONS = {
-    "action": Section.ACTIONS,
-    "bonus": Section.BONUS,
-    "reaction": Section.REACTIONS,
-    "legendary": Section.LEGENDARY,
-    "mythic": Section.MYTHIC,
-    "lair": Section.LAIR,
-}
 _GEAR = ("equipment", "consumable", "tool", "loot", "container", "backpack")
 _PHYSICAL = ("bludgeoning", "piercing", "slashing")
 
@@ -23,6 +22,7 @@ def read(record: dict[str, Any]) -> StatBlock:
     actor = Actor(record)
     system, size = actor.system, at(actor.system, "traits.size")
     kind = at(system, "details.type")
+    ranges = at(system, "attributes.senses.ranges") or at(system, "attributes.senses")
     return StatBlock(
         name=record.get("name"),
         kind=f"{_SIZES.get(size, size)} {at(kind, 'value') or kind} ({at(kind, 'subtype') or ''})",
@@ -39,12 +39,7 @@ def read(record: dict[str, Any]) -> StatBlock:
         vulnerable=_listed(at(system, "traits.dv")),
         resists=_listed(at(system, "traits.dr")),
         immune=[_listed(at(system, "traits.di")), _listed(at(system, "traits.ci"))],
-        senses=[
-            sense
-            for sense in ("blindsight", "truesight")
-            if at(system, f"attributes.senses.{sense}")
-            or at(system, f"attributes.senses.ranges.{sense}")
-        ],
+        senses=[sense for sense in ("blindsight", "truesight") if at(ranges, sense)],
         challenge=str(at(system, "details.cr")),
         passages=_passages(actor),
     )
@@ -93,17 +88,19 @@ def _passages(actor: Actor) -> Iterator[Passage]:
                 yield Passage(Section.TRAITS, item["name"], "A magic item.")
         elif item["type"] != "spell" and item["name"] != "Legendary Actions":
             each = [*(at(item, "system.activities") or {}).values()] or [item["system"]]
-            first = next((one for one in each if at(one, "activation.type") in _SECTIONS), each[0])
+            first = next(filter(_section, each), each[0])
             is_trait = "trait" in (at(item, "system.properties") or ())
-            section = _SECTIONS.get(
-                "" if is_trait else at(first, "activation.type"), Section.TRAITS
-            )
+            section = Section.TRAITS if is_trait else _section(first) or Section.TRAITS
             text = prose_of(actor, item)
             told += text.lower()
             yield Passage(section, item["name"] + _limits(actor, item, first, section), text)
     spells = [item["name"] for item in actor.items if item["type"] == "spell"]
     if untold := [name for name in spells if name.lower() not in told]:
         yield Passage(Section.TRAITS, "Other spells", ", ".join(untold))
+
+
+def _section(activity: dict[str, Any]) -> Section | None:
+    return section_named(at(activity, "activation.type") or "")
 
 
 def _limits(actor: Actor, item: dict[str, Any], activity: dict[str, Any], section: Section) -> str:

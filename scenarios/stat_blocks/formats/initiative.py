@@ -7,19 +7,11 @@ from forklore.scenarios.stat_blocks.block import (
     Passage,
     Section,
     StatBlock,
+    entries_in,
     modifier,
     number,
     saves_in,
 )
-
-_SECTIONS = {
-    "Traits": Section.TRAITS,
-    "Actions": Section.ACTIONS,
-    "BonusActions": Section.BONUS,
-    "Reactions": Section.REACTIONS,
-    "LegendaryActions": Section.LEGENDARY,
-    "MythicActions": Section.MYTHIC,
-}
 
 
 def read(record: dict[str, Any]) -> StatBlock:
@@ -40,13 +32,10 @@ def read(record: dict[str, Any]) -> StatBlock:
         immune=[", ".join(record.get(f"{kind}Immunities", ())) for kind in ("Damage", "Condition")],
         senses=record.get("Senses"),
         challenge=str(record.get("Challenge", "")),
-        passages=(
-            Passage(
-                section,
-                f"{one['Name']} ({one['Usage']})" if one.get("Usage") else one["Name"],
-                one["Content"].replace("*", ""),
-            )
-            for key, section in _SECTIONS.items()
-            for one in record.get(key) or ()
-        ),
+        passages=(_passage(section, one) for section, one in entries_in(record)),
     )
+
+
+def _passage(section: Section, entry: dict[str, Any]) -> Passage:
+    name = f"{entry['Name']} ({entry['Usage']})" if entry.get("Usage") else entry["Name"]
+    return Passage(section, name, entry["Content"].replace("*", ""))

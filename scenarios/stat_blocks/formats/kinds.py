@@ -4,9 +4,9 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
-from forklore.scenarios.stat_blocks.block import Damaged, StatBlock, one_line
+from forklore.scenarios.stat_blocks.block import Damaged, Found, StatBlock, one_line
 from forklore.scenarios.stat_blocks.formats import (
     database,
     foundry,
@@ -17,26 +17,19 @@ from forklore.scenarios.stat_blocks.formats import (
     statblocks,
     tools,
 )
-from forklore.scenarios.stat_blocks.formats.pasted import Found
 
+_Reader = Callable[[dict[str, Any]], StatBlock]
 
-class Record(NamedTuple):
-    """A format in JSON. A record with any one of the `keys` is in it."""
-
-    name: str
-    keys: set[str]
-    read: Callable[[dict[str, Any]], StatBlock]
-
-
-RECORDS = (
-    Record("Improved Initiative", {"Abilities", "HP"}, initiative.read),
-    Record("Foundry", {"prototypeToken", "items"}, foundry.read),
-    Record("Open5e", {"ability_scores"}, open5e.read_second),
-    Record("5e-database", {"proficiencies", "hit_points_roll", "index"}, database.read),
-    Record("Open5e", {"armor_class", "hit_points"}, open5e.read_first),
-    Record("Fantasy Statblocks", {"stats"}, statblocks.read),
-    Record("5etools", {"str", "ac", "_copy"}, tools.read),
-)
+_RECORDS: dict[_Reader, set[str]] = {
+    initiative.read: {"Abilities", "HP"},
+    foundry.read: {"prototypeToken", "items"},
+    open5e.read_second: {"ability_scores"},
+    database.read: {"proficiencies", "hit_points_roll", "index"},
+    open5e.read_first: {"armor_class", "hit_points"},
+    statblocks.read: {"stats"},
+    tools.read: {"str", "ac", "_copy"},
+}
+"""The formats in JSON. A record is in the first of which it has any key."""
 
 _WRAPPING = re.compile(r"^(```\w*|//.*)$", re.M)
 """What a chat puts round a file."""
@@ -62,22 +55,22 @@ def _json_blocks(text: str) -> Iterator[Found]:
             raise Damaged(f"its JSON cannot be read: {error.msg.lower()}", error.lineno) from None
         except (RecursionError, ValueError):
             raise Damaged("its JSON is nested too deeply, or has too long a number") from None
-        for kind, record in found:
+        for read, record in found:
             name = record.get("name") or record.get("Name")
-            yield Found(one_line(str(name or "")), names.line_of(name), partial(kind.read, record))
+            yield Found(one_line(str(name or "")), names.line_of(name), partial(read, record))
 
 
 def _figure(written: str) -> int | float:
     return int(figure) if (figure := float(written)).is_integer() else figure
 
 
-def _records(value: Any) -> Iterator[tuple[Record, dict[str, Any]]]:
+def _records(value: Any) -> Iterator[tuple[_Reader, dict[str, Any]]]:
     """Wherever they lie: in a list, a page of results, or a backup that has each as a text."""
     if isinstance(value, str) and value.startswith('{"') and '"Abilities"' in value:
         value = json.loads(value)
     if isinstance(value, dict):
-        if kind := next((kind for kind in RECORDS if kind.keys & value.keys()), None):
-            yield kind, value
+        if read := next((read for read, keys in _RECORDS.items() if keys & value.keys()), None):
+            yield read, value
             return
         value = [inner for key, inner in value.items() if not key.startswith("_")]
     for inner in value if isinstance(value, list) else ():

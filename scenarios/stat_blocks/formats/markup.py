@@ -7,9 +7,9 @@ from lxml import etree
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from forklore.scenarios.stat_blocks.block import Section, one_line
+from forklore.scenarios.stat_blocks.block import Found, Section, one_line
 from forklore.scenarios.stat_blocks.formats import statblocks
-from forklore.scenarios.stat_blocks.formats.pasted import END, Found, Line, blocks_in
+from forklore.scenarios.stat_blocks.formats.pasted import END, Line, blocks_in
 
 _MARKDOWN = MarkdownIt().disable(["code", "lheading"])
 _BREAKS = frozenset({"p", "div", "br", "hr", "li", "tr", "dt", *(f"h{n}" for n in range(1, 7))})

@@ -10,16 +10,9 @@ from forklore.scenarios.stat_blocks.block import (
     StatBlock,
     passages_in,
     saves_in,
+    section_named,
 )
-from forklore.scenarios.stat_blocks.formats.database import SECTIONS
 
-_KINDS = {
-    "ACTION": Section.ACTIONS,
-    "BONUS_ACTION": Section.BONUS,
-    "REACTION": Section.REACTIONS,
-    "LEGENDARY_ACTION": Section.LEGENDARY,
-    "LAIR_ACTION": Section.LAIR,
-}
 _LIMITS = {
     "PER_DAY": " ({}/Day)",
     "RECHARGE": " (Recharge {})",
@@ -30,10 +23,12 @@ _LIMITS = {
 
 def read_first(record: dict[str, Any]) -> StatBlock:
     lists = {
-        key: record.get(key) or json.loads(record.get(f"{key}_json") or "[]") for key in SECTIONS
+        name: json.loads(value) if name != key else value
+        for key, value in record.items()
+        if value and section_named(name := key.removesuffix("_json"))
     }
     passages = [Passage(Section.LEGENDARY, "", record.get("legendary_desc") or "")]
-    passages += passages_in(lists, SECTIONS)
+    passages += passages_in(lists)
     return StatBlock(
         name=record.get("name"),
         kind=f"{record.get('size')} {record.get('type')} ({record.get('subtype') or ''})",
@@ -58,7 +53,7 @@ def read_second(record: dict[str, Any]) -> StatBlock:
         return defences.get(f"{key}_display") or ", ".join(x["name"] for x in defences.get(key, ()))
 
     actions = sorted(record.get("actions", ()), key=lambda one: one.get("order_in_statblock") or 0)
-    passages = [*passages_in(record, {"traits": Section.TRAITS}), *map(_action, actions)]
+    passages = [*passages_in({"traits": record.get("traits")}), *map(_action, actions)]
     return StatBlock(
         name=record.get("name"),
         kind=f"{record['size']['name']} {record['type']['name']}",
@@ -79,7 +74,9 @@ def read_second(record: dict[str, Any]) -> StatBlock:
 
 
 def _action(entry: dict[str, Any]) -> Passage:
-    section, name = _KINDS[entry["action_type"]], entry["name"]
+    section, name = section_named(entry["action_type"]), entry["name"]
+    if not section:
+        raise KeyError(entry["action_type"])
     if usage := entry.get("usage_limits"):
         name += _LIMITS[usage["type"]].format(usage.get("param"))
     if section is Section.LEGENDARY and (entry.get("legendary_action_cost") or 1) > 1:

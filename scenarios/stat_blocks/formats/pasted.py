@@ -1,7 +1,7 @@
 """Stat blocks as plain text, from a book or a site, in the wording of 2014 or of 2024."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,12 +11,14 @@ from forklore.scenarios.stat_blocks.block import (
     ABILITY_NAMES,
     SIZES,
     Damaged,
+    Found,
     Passage,
     Section,
     StatBlock,
     modifier,
     number,
     saves_in,
+    section_named,
     tidy,
 )
 
@@ -44,7 +46,6 @@ _OPENING = re.compile(rf"({_LABELS['ac']}):?( ?\d.*)?", re.I)
 _ABILITY = re.compile(
     r"\b(" + "|".join(f"{a[0]} ?{a[1:3]}(?:{a[3:]})?" for a in ABILITY_NAMES) + r")(?![a-z])", re.I
 )
-_SECTIONS = {re.sub(" |s$", "", section): section for section in Section}
 _AFTER = re.compile(
     r"(description|regional effects)$|(habitat|environment|monster tags|treasure):", re.I
 )
@@ -56,8 +57,8 @@ _WORD = r"[^\W\d_a-z][\w'/-]*,?"
 _LINK = "of|the|and|or|in|to|with|from|a|an|on|for|by|at|as|into|&"
 _SENTENCE = "The|It|Its|If|An?|Each|On|While|This|They|Half|Hit|Failure|Success"
 _NAMED = re.compile(
-    rf"({_WORD}(?: (?:{_WORD}|{_LINK}|\+\d)){{0,6}}|(?!(?:{_SENTENCE}) ){_WORD}(?: [a-z]+){{1,2}}(?=\. \w| "
-    r"\())"
+    rf"({_WORD}(?: (?:{_WORD}|{_LINK}|\+\d)){{0,6}}"
+    rf"|(?!(?:{_SENTENCE}) ){_WORD}(?: [a-z]+){{1,2}}(?=\. \w| \())"
     r"( ?\([^()]{1,80}\))?(?:[.!?](?= |$)|:(?= (?:Melee|Ranged)))"
 )
 _SPELL_LIST = re.compile(r"(at will\)?|/day( each)?|slots?\)):[^.]*$", re.I)
@@ -70,14 +71,6 @@ class Line(NamedTuple):
     number: int
     text: str
     is_named: bool = False
-
-
-class Found(NamedTuple):
-    """A block that is yet to be read, which may raise `Damaged`."""
-
-    name: str
-    line: int
-    read: Callable[[], StatBlock]
 
 
 def blocks(text: str) -> Iterator[Found]:
@@ -150,11 +143,7 @@ def _read(lines: list[Line]) -> StatBlock:
 def _ends_head(line: Line) -> bool:
     named = _NAMED.match(line.text)
     is_label = named and (_LABEL.fullmatch(named[1]) or _ABILITY.fullmatch(named[1]))
-    return bool(_section(line) or (named and not is_label and line.text[named.end() :]))
-
-
-def _section(line: Line) -> Section | None:
-    return _SECTIONS.get(re.sub("[ :]|s:?$", "", line.text.lower()))
+    return bool(section_named(line.text) or (named and not is_label and line.text[named.end() :]))
 
 
 class _Head:
@@ -219,10 +208,8 @@ def _passages(lines: list[Line]) -> Iterator[Passage]:
         named = _NAMED.match(line.text)
         if line.is_named:
             named = named or re.match(r"[^.:]{1,80}[.:]", line.text)
-        is_free = (
-            not held or held[-1][-1] in '.:!)"' or bool(_SPELL_LIST.search(" ".join(held[-4:])))
-        )
-        if heading := _section(line):
+        is_free = not held or held[-1][-1] in '.:!)"' or _SPELL_LIST.search(" ".join(held[-4:]))
+        if heading := section_named(line.text):
             yield Passage(section, name, _unwrapped(held))
             section, name, held = heading, "", []
         elif named and (is_free or line.is_named or _ROLL.match(both, named.end())):

@@ -9,24 +9,16 @@ import yaml
 
 from forklore.scenarios.stat_blocks.block import (
     Damaged,
+    Found,
     Passage,
     Section,
     StatBlock,
     one_line,
     passages_in,
     saves_in,
+    section_named,
 )
-from forklore.scenarios.stat_blocks.formats.pasted import Found
 
-_SECTIONS = {
-    "traits": Section.TRAITS,
-    "actions": Section.ACTIONS,
-    "bonus_actions": Section.BONUS,
-    "reactions": Section.REACTIONS,
-    "legendary_actions": Section.LEGENDARY,
-    "mythic_actions": Section.MYTHIC,
-    "lair_actions": Section.LAIR,
-}
 _NAME = re.compile(r"""^["']?(?:name|monster|creature)["']?: *["']?(.*?)["']? *$""", re.M)
 _MARKS = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]|\[([^\[\]]*)\]\([^()]*\)|[*_]")
 
@@ -62,7 +54,7 @@ def read(record: dict[str, Any]) -> StatBlock:
     saves = record.get("saves") or []
     passages = [
         Passage(Section.LEGENDARY, "", record.get("legendary_description", "")),
-        *passages_in(record, _SECTIONS),
+        *passages_in(record),
         *(Passage(Section.TRAITS, key, "") for key in record if _is_other_section(record, key)),
         *_spells(record.get("spells") or []),
     ]
@@ -88,7 +80,7 @@ def read(record: dict[str, Any]) -> StatBlock:
 
 def _is_other_section(record: dict[str, Any], key: str) -> bool:
     """A layout of the user's own may have more."""
-    entries = record[key] if isinstance(record[key], list) and key not in _SECTIONS else ()
+    entries = record[key] if isinstance(record[key], list) and not section_named(key) else ()
     return key != "regional_effects" and any(
         isinstance(one, dict) and "desc" in one for one in entries
     )

@@ -6,26 +6,20 @@ from typing import Any
 
 from forklore.scenarios.stat_blocks.block import (
     ABILITIES,
-    ABILITY_NAMES,
+    FULL_NAMES,
     SIZES,
     Damaged,
     Passage,
     Section,
     StatBlock,
+    entries_in,
     modifier,
     number,
     saves_in,
+    section_named,
 )
 from forklore.scenarios.stat_blocks.challenge import proficiency
 
-_SECTIONS = {
-    "trait": Section.TRAITS,
-    "action": Section.ACTIONS,
-    "bonus": Section.BONUS,
-    "reaction": Section.REACTIONS,
-    "legendary": Section.LEGENDARY,
-    "mythic": Section.MYTHIC,
-}
 _TAG = re.compile(r"\{@(\w+) ?([^{}]*)\}")
 _WORDS = {
     "h": "Hit: ",
@@ -76,11 +70,9 @@ def read(record: dict[str, Any]) -> StatBlock:
 def _kind(record: dict[str, Any]) -> str:
     size = next((one for one in SIZES if one[0].upper() in record.get("size", "")[-1:]), "")
     kind = record.get("type", "")
-    return (
-        f"{size} {kind['type']} {kind.get('tags', '')}"
-        if isinstance(kind, dict)
-        else f"{size} {kind}"
-    )
+    if isinstance(kind, dict):
+        kind = f"{kind['type']} {kind.get('tags', '')}"
+    return f"{size} {kind}"
 
 
 def _initiative(record: dict[str, Any], challenge: object) -> int | None:
@@ -105,11 +97,10 @@ def _listed(holder: dict[str, Any], key: str) -> str:
 def _passages(record: dict[str, Any]) -> Iterator[Passage]:
     if uses := record.get("legendaryActions"):
         yield Passage(Section.LEGENDARY, "", f"Legendary Action Uses: {uses}.")
-    for key, section in _SECTIONS.items():
-        for one in record.get(key) or ():
-            yield Passage(section, _prose(one.get("name", "")), _prose(one["entries"]))
+    for section, one in entries_in(record | {"legendaryActions": None}):
+        yield Passage(section, _prose(one.get("name", "")), _prose(one["entries"]))
     for one in record.get("spellcasting") or ():
-        section = _SECTIONS[one.get("displayAs", "trait")]
+        section = section_named(one.get("displayAs", "")) or Section.TRAITS
         yield Passage(section, _prose(one["name"]), _prose(list(_spell_lines(one))))
 
 
@@ -156,7 +147,7 @@ def _untagged(tag: re.Match[str]) -> str:
         case "recharge":
             return f"(Recharge {first or 6})"
         case "actSave":
-            return f"{ABILITY_NAMES[ABILITIES.index(first)].title()} Saving Throw:"
+            return f"{FULL_NAMES[first].title()} Saving Throw:"
         case "actSaveFail" if first:
             return f"{'First' if first == '1' else 'Second'} Failure:"
     if name in _WORDS:

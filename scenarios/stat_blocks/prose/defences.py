@@ -15,27 +15,17 @@ from forklore.scenarios.stat_blocks.prose.wording import (
 )
 
 _MUNDANE = re.compile(
-    r"(?:(?:damage )?from |^(?=.* b/p/s))non-?magic(?:al)?(?:(?:/|,? )non-?(?:silver(?:ed)?|"
-    r"adamantine))?(?: b/p/s)? (?:attacks|weapons)"
-    r"(?: (?:that aren'?t|that are not|not made (?:with|w/)) ?(?:silver(?:ed)?|adamantine|cold iron)(?: "
-    r"weapons)?)?$"
+    r"(?:(?:damage )?from |^(?=.* b/p/s))non-?magic(?:al)?"
+    r"(?:(?:/|,? )non-?(?:silver(?:ed)?|adamantine))?(?: b/p/s)? (?:attacks|weapons)"
+    r"(?: (?:that aren'?t|that are not|not made (?:with|w/)) ?"
+    r"(?:silver(?:ed)?|adamantine|cold iron)(?: weapons)?)?$"
 )
 _QUALIFIER = re.compile(
     r"\(|\b(from|while|when|in|if|only|except|unless|by|that|but|one|or|against)\b"
 )
 _PHYSICAL = ["bludgeoning", "piercing", "slashing"]
-_NO_BEARING = (
-    "and",
-    "damage",
-    "-",
-    "none",
-    "false",
-    "exhaustion",
-    "exhausted",
-    "fatigue",
-    "disease",
-    "diseased",
-)
+_FILLERS = {"and", "damage", "-", "none", "false"}
+_NO_BEARING = {"exhaustion", "exhausted", "fatigue", "disease", "diseased"}
 
 
 def add_head(creature: Creature, block: StatBlock) -> None:
@@ -69,9 +59,8 @@ def _armour(creature: Creature, block: StatBlock) -> int:
     note = block.ac_note
     if found := re.search(r"(\d{1,2}) (?:while|when) prone", note, re.I):
         do = f"args.bonus += {block.ac - int(found[1])}"
-        creature.rules.append(
-            ("soft belly", {"before": "to_hit", "role": "target", "when": "owner.prone", "do": do})
-        )
+        rule = {"before": "to_hit", "role": "target", "when": "owner.prone", "do": do}
+        creature.rules.append(("soft belly", rule))
         note = note.replace(found[0], "")
     if {*re.findall(r"(?<![+\d])\d+", note)} - {str(block.ac)}:
         creature.not_played.append(f"Armour class other than {block.ac}: {block.ac_note}")
@@ -82,13 +71,10 @@ def _defend(creature: Creature, key: str, group: str) -> Iterator[str]:
     """Gives what is left unread. A qualifier may cover all that is before it, so none of that is played."""
     listed, is_mundane = _MUNDANE.subn("", group.strip())
     known = (*DAMAGE_TYPES, *CONDITIONS) if key == "immune" else DAMAGE_TYPES
-    items = (
-        [word for word in item.split() if word not in _NO_BEARING]
-        for item in listed.strip(" .").split(",")
-    )
-    each = [
-        one for words in items for one in (words if {*words} <= {*known} else [" ".join(words)])
-    ]
+    each: list[str] = []
+    for item in listed.strip(" .").split(","):
+        words = [word for word in item.split() if word not in _FILLERS | _NO_BEARING]
+        each += words if {*words} <= {*known} else [" ".join(words)]
     named = [one for one in each if one in known]
     if unknown := [one for one in each if one not in known]:
         if is_mundane or _QUALIFIER.search(listed):
@@ -100,6 +86,5 @@ def _defend(creature: Creature, key: str, group: str) -> Iterator[str]:
         return
     mundane = [one for one in named if one in _PHYSICAL] or named or _PHYSICAL if is_mundane else []
     lists = {key: [one for one in named if one not in mundane], f"{key}_mundane": mundane}
-    creature.add(
-        "", Extras(stats={name: [*dict.fromkeys(value)] for name, value in lists.items() if value})
-    )
+    stats: dict[str, Stat] = {name: [*dict.fromkeys(one)] for name, one in lists.items() if one}
+    creature.add("", Extras(stats=stats))

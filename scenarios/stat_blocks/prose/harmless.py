@@ -10,8 +10,8 @@ _ON_ITS_TURN = r"(?:as a bonus action |(?:once )?on (?:each of )?its turns? )"
 _MANOEUVRE = r"take(?:s)? the (?:(?:dash|disengage|hide|or|and) )+actions?"
 
 _MOVING = (
-    r"{self} can (?:climb|burrow|(?:long )?jump|swim|squeeze|move (?:across|through|over)|walk "
-    r"(?:on|across)) {calm}",
+    r"{self} can (?:climb|burrow|(?:long )?jump|swim|squeeze) {calm}",
+    r"{self} can (?:move (?:across|through|over)|walk (?:on|across)) {calm}",
     r"with a {n}-foot running start {self} can (?:long )?jump {calm}",
     r"self's long jump {calm}",
     r"(?:additionally )?difficult terrain {calm} cost it extra move?ment",
@@ -21,10 +21,10 @@ _MOVING = (
     r"other creatures)(?: space)?{calm}(?: for a tiny creature)?",
     r"self needn't spend extra movement to move a creature it is grappling",
     r"it takes <[^>]+> if it ends its turn inside an object",
-    r"{self} (?:doesn't provoke|provokes no) (?:an )?opportunity "
-    r"attacks?(?: when it \w+ out of an enemy's reach)?",
-    rf"{_ON_ITS_TURN}?{{self}} (?:can )?(?:use a bonus action to )?{_MANOEUVRE}(?: as a bonus action)?(?: "
-    r"on each of its turns)?",
+    r"{self} (?:doesn't provoke|provokes no) (?:an )?opportunity attacks?"
+    r"(?: when it \w+ out of an enemy's reach)?",
+    rf"{_ON_ITS_TURN}?{{self}} (?:can )?(?:use a bonus action to )?{_MANOEUVRE}"
+    r"(?: as a bonus action)?(?: on each of its turns)?",
     rf"while in dim light or darkness {{self}} (?:can )?{_MANOEUVRE}(?: as a bonus action)?",
     rf"{_ON_ITS_TURN}?{{self}} (?:can )?(?:then )?(?:moves?|fly|flies|jumps?|swims?|burrows?) up to "
     rf"{{calm}}(?: toward (?:a hostile creature|an enemy) (?:that )?it can see| without provoking "
@@ -59,8 +59,8 @@ _SPEECH = (
     r"while {self} is on the same plane of existence as its master {calm}",
 )
 _BODIES = (
-    r"(?:while out of water )?{self} can (?:only )?(?:breathe (?:air|water|only|both|underwater)|hold its "
-    r"breath){calm}",
+    r"(?:while out of water )?{self} can (?:only )?"
+    r"(?:breathe (?:air|water|only|both|underwater)|hold its breath){calm}",
     r"self can breathe air and water but it must be submerged {calm}",
     r"(?:{self}|an? \w+(?: \w+)?) (?:doesn't|does not) (?:require|need) "
     r"(?:air|food|sleep|to (?:eat|breathe|sleep)){calm}",
@@ -83,9 +83,8 @@ _OBJECTS = (
     r"hit or miss: the \w+ returns to self's hand immediately after a ranged attack",
 )
 _AFTERWARDS = (
-    r"(?:if|when) {self} dies(?: outside {calm})? its body (?:disintegrates|dissolves|disappears|"
-    r"crumbles)(?:(?! new body){calm}| {calm} new body instantly reviving with all its hp somewhere "
-    r"{calm})",
+    r"(?:if|when) {self} dies(?: outside {calm})? its body (?:disintegrates|dissolves|disappears|crumbles)"
+    r"(?:(?! new body){calm}| {calm} new body instantly reviving with all its hp somewhere {calm})",
     r"if (?:it dies|destroyed) {self} (?:returns to life|gains a new body) in {dice} days "
     r"(?:and regains|reviving with) all its hp{calm}",
     r"(?:a \w+ that dies|if self dies) in the nine hells {calm} all its hp in {dice} days unless [^.<]*",
@@ -93,8 +92,8 @@ _AFTERWARDS = (
     r"a {calm}humanoid slain by this attack rises {n} hours later {calm}(?: unless {calm} destroyed)?",
     r"self can have no more than \w+ zombies under its control at (?:one|a) time",
     r"every 24 hours that elapse {foe} must repeat the save reducing its hp maximum by {dice} on a failure",
-    r"(?:this reduction lasts until the disease is cured|{foe} dies if the disease reduces its hp maximum "
-    r"to 0)",
+    r"this reduction lasts until the disease is cured",
+    r"{foe} dies if the disease reduces its hp maximum to 0",
 )
 
 _ANY = "|".join((*_MOVING, *_SENSES, *_SPEECH, *_BODIES, *_OBJECTS, *_AFTERWARDS))

@@ -8,15 +8,25 @@ from typing import NamedTuple
 
 from forklore.scenarios.stat_blocks.block import Section
 from forklore.scenarios.stat_blocks.creature import Move, Routine, Step
-from forklore.scenarios.stat_blocks.prose.clauses import NotMeant, require
 from forklore.scenarios.stat_blocks.prose.harmless import is_harmless
-from forklore.scenarios.stat_blocks.prose.wording import DICE, Sentence, counted, pattern
+from forklore.scenarios.stat_blocks.prose.wording import (
+    DICE,
+    NotMeant,
+    Sentence,
+    counted,
+    pattern,
+    require,
+)
 
 _ONLY_ONE = (
     r"self makes {count:count} (?:melee )?attacks (?=only|but)(?:only one of which can be "
     r"(?:an?|with its)|but (?:it )?can use its) (?P<move>@\d+)(?: attack| only once)?"
 )
 _ASIDES = re.compile(r"^while flying |spellcasting to cast | \(level \d version\)|\([a-c]\) ")
+_TAKEN_AS_SO = (
+    r"^(?:if it has an? @\d+ drawn |if self is grappling a creature (?=self can also use))?"
+    r"(?:self (?:moves|flies|can move) up to {calm} and )?"
+)
 _MOST = 12
 """Routines of one move. Choices multiply, and a template must stay short."""
 
@@ -37,14 +47,15 @@ _ITEMS = (
     rf"(?:if it can )?(?:can )?(?:also )?uses? {_MOVES}(?: (?P<times>once|twice|three times))?{_IF_ABLE}",
 )
 _LEAD = r"(?:(?:self|it) )?(?:then )?(?:(?:can )?(?:also )?makes? (?:either )?)?"
+_JOINT = re.compile(r"(?: \(\w+ form\))?[ -]*(?:(or) |(?:and )?(?:then )?)")
 _TOTAL = (
     r"(?:self|it) (?:then )?(?:can )?makes? (?:either )?{count:total} "
     r"(?:melee |ranged |weapon )*attacks(?::|;|-+) ?"
 )
 _NEW = rf"(?:use {_MOVES}|make (?:one|an?) (?P<attack>@\d+) attack)"
 _OLD = (
-    r"(?:its |the )?(?:(?P<count>any|{count}) )?(?:of (?:its|those|these|the) )?(?:other |melee "
-    r")?(?P<old>@\d+(?: or @\d+)?)? ?(?:attacks?)?"
+    r"(?:its |the )?(?:(?P<count>any|{count}) )?(?:of (?:its|those|these|the) )?"
+    r"(?:other |melee )?(?P<old>@\d+(?: or @\d+)?)? ?(?:attacks?)?"
 )
 _SWAPS = (
     rf"(?:self|it) can {_NEW} (?:in place|instead) of {_OLD}",
@@ -86,9 +97,7 @@ class _Reader:
 
     def take(self, plain: str) -> None:
         move, text = self._move, self._marked(_ASIDES.sub("", plain))
-        if pattern(r"self can't take this action again until the start of its next turn").fullmatch(
-            plain
-        ):
+        if plain == "self can't take this action again until the start of its next turn":
             require(move.routines and not move.limit)
             move.limit.recharge = 1
         elif swap := next(filter(None, (pattern(one).fullmatch(text) for one in _SWAPS)), None):
@@ -98,12 +107,7 @@ class _Reader:
         elif once := pattern(_ONLY_ONE).fullmatch(text):
             move.routines += self._but_one(once)
         elif not is_harmless(plain):
-            text = re.sub(
-                r"^if it has an? @\d+ drawn |^if self is grappling a creature (?=self can also use)",
-                "",
-                text,
-            )
-            text = pattern(r"^self (?:moves|flies|can move) up to {calm} and ").sub("", text)
+            text = pattern(_TAKEN_AS_SO).sub("", text)
             require(not move.routines or re.match(r"(self|it) (then|can also|also)|then", text))
             move.routines = [a + b for a in move.routines or [()] for b in self._either(text)]
         del move.routines[_MOST:]
@@ -131,11 +135,9 @@ class _Reader:
             if not found:
                 raise NotMeant
             lists[-1].append(self._item(found))
-            joint = re.match(
-                r"(?: \(\w+ form\))?[ -]*(?:(or) |(?:and )?(?:then )?)", text[found.end() :]
-            )
+            joint = _JOINT.match(text, found.end())
             assert joint
-            at = found.end() + joint.end()
+            at = joint.end()
             if joint[1]:
                 lists.append([])
         require(all(lists))
@@ -147,11 +149,8 @@ class _Reader:
     def _item(self, found: Match[str]) -> _Item:
         groups = found.groupdict()
         count = groups.get("count") or ""
-        times = (
-            count
-            if re.fullmatch(DICE, count)
-            else str(_TIMES.get(groups.get("times") or "", counted(count)))
-        )
+        times = str(_TIMES.get(groups.get("times") or "", counted(count)))
+        times = count if re.fullmatch(DICE, count) else times
         if groups.get("moves"):
             require(re.search(" or |in any", found[0]) or found["moves"].count("@") == 1)
             return _Item(times, self._moves(found["moves"]))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from forklore.scenarios.stat_blocks.block import ABILITIES, Section, StatBlock, modifier
+from forklore.scenarios.stat_blocks.block import ABILITIES, Section, StatBlock, modifier, one_line
 from forklore.scenarios.stat_blocks.built_in import spell_cards
 from forklore.scenarios.stat_blocks.challenge import proficiency
 from forklore.scenarios.stat_blocks.creature import Creature, Extras, Limit, Move, Stat
@@ -27,19 +27,18 @@ _LABEL = re.compile(
     re.I,
 )
 _CASTS = re.compile(
-    r"The [\w' -]{1,40}? (?:can innately cast|casts) (?!one of|the following)(?:the "
-    r")?(?P<spells>[\w/', ]{1,200}?)"
+    r"The [\w' -]{1,40}? (?:can innately cast|casts) (?!one of|the following)"
+    r"(?:the )?(?P<spells>[\w/', ]{1,200}?)"
     r"(?: spell| on itself)?(?P<dc> \(spell save DC \d+\))?(?P<how>, (?:requiring|using) [^:]*)"
 )
 _SECTIONS = (Section.TRAITS, Section.ACTIONS, Section.BONUS)
 _OPENING = (
     r"(?:(?:{self} is an? {n}\w\w[- ]level spellcaster|{self} can (?:innately )?cast the following spells"
     r"|{self} casts one of the following spells|(?:self's|its) (?:innate )?spellcasting ability is {ability}"
-    r"|(?:{self} has|they have) (?:the )?following (?:\w+ )?spells prepared|(?:that )?use[s] {ability} as "
-    r"its "
-    r"spellcasting ability"
-    r"|(?:and )?using {ability} as (?:the|its) spellcasting ability|(?:and )?requiring (?:no|only) "
-    r"[\w ]*?components"
+    r"|(?:{self} has|they have) (?:the )?following (?:\w+ )?spells prepared"
+    r"|(?:that )?uses {ability} as its spellcasting ability"
+    r"|(?:and )?using {ability} as (?:the|its) spellcasting ability"
+    r"|(?:and )?requiring (?:no|only) [\w ]*?components"
     r"|(?:and )?(?:it|self) (?:needs|requires) (?:no|only) [\w ]*?components to cast its spells"
     r"|\((?:(?:spell )?save dc {n}| ?[+-]\d+ to hit with spell attacks)+\))[ :-]*)+"
 )
@@ -60,9 +59,8 @@ def add(creature: Creature, block: StatBlock, title: Move, written: str) -> list
     text = _as_a_list(" ".join(written.split()), block)
     labels = list(_LABEL.finditer(text))
     opening = text[: labels[0].start()] if labels else text
-    is_clear = all(
-        pattern(_OPENING).fullmatch(one.plain) for one in Wording(block).sentences(opening)
-    )
+    sentences = Wording(block).sentences(opening)
+    is_clear = all(pattern(_OPENING).fullmatch(one.plain) for one in sentences)
     ability = pattern("{ability}").search(opening.lower())
     if not (is_clear and labels and ability) or (title.limit and len(labels) > 1):
         creature.leave_out(title.name, written)
@@ -88,12 +86,9 @@ def add(creature: Creature, block: StatBlock, title: Move, written: str) -> list
     if known:
         stats |= {**_every_level(slots, stats, block), "spells": known}
     if known or any(move.lines for move in moves):
-        had = {
-            key: one
-            for key, one in creature.stats.items()
-            if key == "spell_attack" and "to hit" not in opening
-        }
-        creature.add(title.name, Extras(["spellcaster"], stats | had))
+        if "to hit" not in opening:  # another of its lists may have stated it
+            stats["spell_attack"] = creature.stats.get("spell_attack", stats["spell_attack"])
+        creature.add(title.name, Extras(["spellcaster"], stats))
     elif not lacking:
         creature.no_bearing.append(title.name)
     if lacking:
@@ -103,17 +98,13 @@ def add(creature: Creature, block: StatBlock, title: Move, written: str) -> list
 
 def _as_a_list(text: str, block: StatBlock) -> str:
     """A sentence that names its spells is put as a list of them."""
-    if found := _CASTS.fullmatch(text):
-        main = (one.text for one in block.passages if one.name == "Spellcasting")
-        stated = re.search(
-            r"using \w+ as the spellcasting ability( \([^)]*\))?", " ".join(" ".join(main).split())
-        )
-        how = re.sub(
-            "using the same .* as Spellcasting", stated[0] if stated else "?", found["how"]
-        )
-        spells = re.sub(r",? or ", ", ", found["spells"])
-        return f"It casts one of the following spells{found['dc'] or ''}{how} At will: {spells}"
-    return text
+    if not (found := _CASTS.fullmatch(text)):
+        return text
+    main = one_line([one.text for one in block.passages if one.name == "Spellcasting"])
+    stated = re.search(r"using \w+ as the spellcasting ability( \([^)]*\))?", main)
+    how = re.sub("using the same .* as Spellcasting", stated[0] if stated else "?", found["how"])
+    spells = re.sub(r",? or ", ", ", found["spells"])
+    return f"It casts one of the following spells{found['dc'] or ''}{how} At will: {spells}"
 
 
 def _spells(text: str, labels: list[re.Match[str]], title: Move) -> Iterator[tuple[_Listed, Move]]:
@@ -121,12 +112,8 @@ def _spells(text: str, labels: list[re.Match[str]], title: Move) -> Iterator[tup
     for label, end in zip(labels, [*(one.start() for one in labels[1:]), None], strict=True):
         shared = title.limit or Limit(per_day=int(label["uses"] or 0))
         for spell in _listed(text[label.end() : end]):
-            yield (
-                spell,
-                Move(
-                    spell.name, section, Limit(per_day=shared.per_day) if label["each"] else shared
-                ),
-            )
+            limit = Limit(per_day=shared.per_day) if label["each"] else shared
+            yield spell, Move(spell.name, section, limit)
 
 
 def _figures(block: StatBlock, opening: str, ability: str) -> dict[str, Stat]:
@@ -165,9 +152,7 @@ def _listed(text: str) -> Iterator[_Listed]:
 def _is_accounted_for(spell: _Listed, block: StatBlock) -> bool:
     if spell.name == "mage armor":
         return "included" in spell.note or spell.name in block.ac_note.lower()
-    return bool(_NO_BEARING.fullmatch(spell.name)) and bool(
-        re.fullmatch(r"(\([^()]*\))?", spell.note)
-    )
+    return bool(_NO_BEARING.fullmatch(spell.name) and re.fullmatch(r"(\([^()]*\))?", spell.note))
 
 
 def _innate(move: Move, card: dict[str, Any], slot: int) -> Move:

@@ -8,24 +8,24 @@ from attrs import Factory, define
 from forklore.scenarios.stat_blocks.block import ABILITY_NAMES, Section
 from forklore.scenarios.stat_blocks.creature import ONE, Extras, Limit, Move, Stat
 from forklore.scenarios.stat_blocks.prose import moves, routines
-from forklore.scenarios.stat_blocks.prose.aims import with_extra
-from forklore.scenarios.stat_blocks.prose.clauses import NotMeant, require
 from forklore.scenarios.stat_blocks.prose.harmless import is_harmless
-from forklore.scenarios.stat_blocks.prose.holds import hurt
+from forklore.scenarios.stat_blocks.prose.moves.aims import with_extra
 from forklore.scenarios.stat_blocks.prose.wording import (
     CONDITIONS,
     DAMAGE_TYPES,
+    NotMeant,
     Phrases,
     Sentence,
     damage_in,
     joined,
+    require,
     spaced,
     words_among,
 )
 
 _ABLE = r"(?:(?:isn't|not) incapacitated|doesn't have the incapacitated condition)"
-_REST = r"(?P<rest>.+)"
 _NEAR = "actor.standing and actor.side != owner.side and not actor.back_rank"
+_AURA = {"before": "turn", "role": "anyone", "when": _NEAR}
 
 
 @define
@@ -63,9 +63,9 @@ _trait: Phrases[Callable[[Trait, Match[str]], None]] = Phrases(r"\. ")
 _TEMPLATES = {
     "pack_tactics": (
         r"self has advantage on (?:an )?attack rolls? against a (?:creature|target) if at least one of "
-        r"(?:self's|its) allies is within 5 feet of the (?:creature|target) and (?:(?:the|that) ally )?"
-    )
-    + _ABLE,
+        r"(?:self's|its) allies is within 5 feet of the (?:creature|target) "
+        rf"and (?:(?:the|that) ally )?{_ABLE}"
+    ),
     "magic_resistance": r"self has advantage on saves against spells and (?:other )?magic(?:al)? effects",
     "blood_frenzy": (
         r"self has advantage on (?:melee )?attack rolls against any creature that doesn't have all "
@@ -106,9 +106,8 @@ def read(trait: Trait, sentences: list[Sentence]) -> bool:
     try:
         require(text)
         while at < len(text):
-            found, meaning = next(iter(_trait.at(text, at)), (None, None))
-            if not (found and meaning):
-                return False
+            require(fitting := _trait.at(text, at))
+            found, meaning = fitting[0]
             meaning(trait, found)
             at = found.end()
     except NotMeant:
@@ -228,11 +227,10 @@ def _rampages(trait: Trait, found: Match[str]) -> None:
 @_trait(
     r"if self moves at least {n} feet straight toward a (?:target|creature) and then hits it with "
     r"(?:an?|its) (?P<attack>[\w ]+?)(?: attack)? on the same turn "
-    r"(?:the target takes an extra (?:(?P<extra><[^>]+>)|{dice:untyped} damage)(?:\. |"
-    r"(?=\. $)))?(?P<rest>.*?)"
-    r"(?:\. if the target is (?:knocked )?prone self can make (?:one|another|an?) "
-    r"(?:attack with its (?P<named>[\w ]+?)|(?P<then>[\w ]+?) attack) against it as a bonus action)?(?=\. "
-    r"$)"
+    r"(?:the target takes an extra (?:(?P<extra><[^>]+>)|{dice:untyped} damage)(?:\. |(?=\. $)))?"
+    r"(?P<rest>.*?)(?:\. if the target is (?:knocked )?prone self can make (?:one|another|an?) "
+    r"(?:attack with its (?P<named>[\w ]+?)|(?P<then>[\w ]+?) attack) against it as a bonus action)?"
+    r"(?=\. $)"
 )
 def _charges(trait: Trait, found: Match[str]) -> None:
     plain = trait.attack(found["attack"])
@@ -242,23 +240,20 @@ def _charges(trait: Trait, found: Match[str]) -> None:
         charge = trait.effects(found["rest"], charge)
     assert charge.strike
     require(charge.strike.damage and not charge.strike.bloodied)
-    untyped = (
-        [charge.strike.damage[0]._replace(dice=spaced(found["untyped"]))]
-        if found["untyped"]
-        else []
-    )
-    charge.strike.damage = with_extra(charge.strike.damage, damage_in(found["extra"]) + untyped)
+    extra = damage_in(found["extra"])
+    if found["untyped"]:
+        extra.append(charge.strike.damage[0]._replace(dice=spaced(found["untyped"])))
+    charge.strike.damage = with_extra(charge.strike.damage, extra)
     if then := found["named"] or found["then"]:
         charge.follow_up = trait.attack(then)
     charge.limit = plain.limit
     trait.charges.append((plain, charge))
 
 
-@_trait(r"when self dies (?P<rest>it explodes.+)", r"self explodes when it dies\. " + _REST)
+@_trait(r"when self dies (?P<rest>it explodes.+)", r"self explodes when it dies\. (?P<rest>.+)")
 def _bursts(trait: Trait, found: Match[str]) -> None:
-    trait.bursts.append(
-        ({"after": "fall", "when": "not owner.standing"}, trait.effects(found["rest"]))
-    )
+    trigger = {"after": "fall", "when": "not owner.standing"}
+    trait.bursts.append((trigger, trait.effects(found["rest"])))
 
 
 @_trait(
@@ -266,7 +261,7 @@ def _bursts(trait: Trait, found: Match[str]) -> None:
     r"(?P<damage><[^>]+>)"
 )
 def _burns_to_touch(trait: Trait, found: Match[str]) -> None:
-    do = f"owner.{hurt(damage_in(found['damage'])[0], 'actor')}"
+    do = f"owner.{damage_in(found['damage'])[0].dealt_to('actor')}"
     when = "result and not args.ranged"
     trait.extras.rules.append({"after": "to_hit", "role": "target", "when": when, "do": do})
 
@@ -286,7 +281,7 @@ def _radiates(trait: Trait, found: Match[str]) -> None:
 )
 def _aura(trait: Trait, found: Match[str]) -> None:
     move = trait.effects(f"it {found['rest']}", Move(trait.name, Section.TRAITS, targets=ONE))
-    trait.bursts.append(({"before": "turn", "role": "anyone", "when": _NEAR}, move))
+    trait.bursts.append((_AURA, move))
 
 
 @_trait(
@@ -295,7 +290,7 @@ def _aura(trait: Trait, found: Match[str]) -> None:
 )
 def _emanation(trait: Trait, found: Match[str]) -> None:
     move = trait.effects(f"{found['save']} one creature. {found['rest']}")
-    trait.bursts.append(({"before": "turn", "role": "anyone", "when": _NEAR}, move))
+    trait.bursts.append((_AURA, move))
 
 
 @_trait(r"self has advantage on (?P<names>(?:{ability} (?:and )?)+)saves against magic")

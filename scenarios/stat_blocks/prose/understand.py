@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping
 from attrs import evolve
 
 from forklore.scenarios.stat_blocks.block import Passage, Section, StatBlock
-from forklore.scenarios.stat_blocks.creature import Creature, Effect, Extras, Move, Strike
+from forklore.scenarios.stat_blocks.creature import Creature, Extras, Move, Strike
 from forklore.scenarios.stat_blocks.prose import moves, routines, spells, traits
-from forklore.scenarios.stat_blocks.prose.aims import reach
 from forklore.scenarios.stat_blocks.prose.defences import add_head
 from forklore.scenarios.stat_blocks.prose.harmless import has_no_bearing
+from forklore.scenarios.stat_blocks.prose.moves.aims import reach
 from forklore.scenarios.stat_blocks.prose.wording import Sentence, Wording, counted, pattern
 
 _OF_MOVES = (Section.ACTIONS, Section.BONUS, Section.LEGENDARY)
@@ -42,7 +42,8 @@ class _Understanding:
         self._block, self._wording = block, Wording(block)
         self._named: list[Move] = []
         """All that a routine may name, played or not."""
-        self._legendary_uses = 3
+        self._legend = 3
+        """Its legendary actions in a round."""
         add_head(self.creature, block)
         waiting = [*self._parts()]
         # Routines and traits name attacks, so those are read first.
@@ -52,9 +53,7 @@ class _Understanding:
             self._leave_out(move, sentences)
         self._add_edges()
         if any(move.section is Section.LEGENDARY for move in self.creature.moves):
-            self.creature.add(
-                "", Extras(["legendary"], {"legendary_actions": self._legendary_uses})
-            )
+            self.creature.add("", Extras(["legendary"], {"legendary_actions": self._legend}))
 
     def _parts(self) -> Iterator[tuple[Move, list[Sentence]]]:
         """Each passage that may matter, as a move that has only its name and its limits."""
@@ -105,7 +104,7 @@ class _Understanding:
     def _is_legend(self, plain: str) -> bool:
         found = pattern(_LEGEND).fullmatch(plain)
         if found and found["uses"]:
-            self._legendary_uses = counted(found["uses"])
+            self._legend = counted(found["uses"])
         return bool(found)
 
     def _move(self, blank: Move, sentences: list[Sentence]) -> bool:
@@ -118,7 +117,7 @@ class _Understanding:
             unread = sentences  # a creature has one kind of lingering wound
         if unread and _without_what_lasts(move):
             how = "beyond its damage"
-        if not (move.lines or (move.strike and move.strike.damage) or _has_effect(move)):
+        if not (move.lines or (move.strike and move.strike.damage) or move.has_effect):
             is_moot = bool(move.effects) and not unread
             self.creature.no_bearing += [move.name] * is_moot
             return is_moot
@@ -164,11 +163,8 @@ class _Understanding:
         for test, alike in edges.items():
             (name, dice), *_ = alike.items()
             if dice and len({*alike.values()}) == 1:
-                rule = {
-                    "before": "hit",
-                    "when": f"args.edge > 0 and {test}",
-                    "do": f"args.damage += {dice}",
-                }
+                when, do = f"args.edge > 0 and {test}", f"args.damage += {dice}"
+                rule = {"before": "hit", "when": when, "do": do}
                 self.creature.rules.append((f"{name} with advantage", rule))
                 continue
             for name in filter(alike.get, alike):
@@ -209,14 +205,10 @@ def _read_move(
 ) -> tuple[Move, list[Sentence]]:
     """Also the sentences that are not understood. An odd opening is passed over if it gives an area."""
     move, done = moves.read(blank, sentences, strikes)
-    if (
-        sentences[1:]
-        and not (done or blank.targets)
-        and (shape := pattern(_OPENING).fullmatch(sentences[0].plain))
-    ):
-        move, unread = _read_move(
-            evolve(blank, targets=reach(shape["shape"])), sentences[1:], strikes
-        )
+    is_stuck = sentences[1:] and not (done or blank.targets)
+    if is_stuck and (shape := pattern(_OPENING).fullmatch(sentences[0].plain)):
+        aimed = evolve(blank, targets=reach(shape["shape"]))
+        move, unread = _read_move(aimed, sentences[1:], strikes)
         return move, [sentences[0], *unread]
     is_cut_off = any(one.save and one.is_idle and not one.is_moot for one in move.effects)
     return move, sentences[done:] or sentences[-1:] * is_cut_off
@@ -224,22 +216,13 @@ def _read_move(
 
 def _without_what_lasts(move: Move) -> bool:
     """What is not understood may end a condition, or limit it. Says whether there was any."""
-    had_any = bool(move.lines) or any(map(_lasts, move.effects))
+    had_any = bool(move.lines)
     for effect in move.effects:
-        effect.conditions = [one for one in effect.conditions if one.name == "prone"]
-        effect.grapple, effect.lines = 0, []
+        prone = [one for one in effect.conditions if one.name == "prone"]
+        had_any |= bool(effect.grapple or effect.lines or effect.conditions != prone)
+        effect.conditions, effect.grapple, effect.lines = prone, 0, []
     move.lines, move.extras, move.clings = [], Extras(), False
     return had_any
-
-
-def _has_effect(move: Move) -> bool:
-    return any(not effect.is_idle for effect in move.effects)
-
-
-def _lasts(effect: Effect) -> bool:
-    return bool(
-        effect.grapple or effect.lines or {one.name for one in effect.conditions} - {"prone"}
-    )
 
 
 def _quoted(sentences: list[Sentence]) -> str:

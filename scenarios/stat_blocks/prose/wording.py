@@ -29,27 +29,19 @@ NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine
 DICE = r"[1-9]\d?d[1-9]\d{0,2}(?: ?[+-] ?\d{1,3}(?:d[1-9]\d?)?){0,2}"
 
 _RULE_WORDS = (
-    *CONDITIONS,
+    *(*CONDITIONS, "must"),
     *("damage", "saves?", "dc", r"attack\w*", "hits?", "hp", "ac", r"\w*advantage", r"\d+d\d+"),
     *("(?:re)?actions?", "spells?", "casts?", "turns?", "rounds?", "rolls?", "bonus", "penalty"),
-    *(
-        r"resist\w*",
-        r"immun\w*",
-        r"vulnerab\w*",
-        "exhaust(?:ed|ion)",
-        "die[sd]?",
-        r"kill\w*",
-        "must",
-    ),
+    *(r"resist\w*", r"immun\w*", r"vulnerab\w*", "exhaust(?:ed|ion)", "die[sd]?", r"kill\w*"),
     *("creatures?", "targets?", "all(?:y|ies)", "enem(?:y|ies)", "foes?", "anyone", "everyone"),
     *("if", "when(?:ever)?", "unless", "provided", "until", "initiative", r"surpris\w*", "cover"),
     *(r"regain\w*", "heal(?:s|ing)?", r"summon\w*", "curse[sd]?", r"explod\w*", r"destroy\w*"),
 )
 _NEW_CLAUSE = (
-    r"which(?! is)|caus(?:es|ing)|invulnerab\w+|(?:and|but) (?:(?:it|self|the \w+) )?(?:is|has|gains|"
-    r"deals|becomes|makes)"
-    r"|(?:and|but) (?:(?:its|any|all|each|those)(?! (?:high|other)| \w+ (?:is|are) up)|"
-    r"(?:it |self )?can(?!(?:'t)? (?:move|climb|swim|breathe)))"
+    r"which(?! is)|caus(?:es|ing)|invulnerab\w+"
+    r"|(?:and|but) (?:(?:it|self|the \w+) )?(?:is|has|gains|deals|becomes|makes)"
+    r"|(?:and|but) (?:its|any|all|each|those)(?! (?:high|other)| \w+ (?:is|are) up)"
+    r"|(?:and|but) (?:it |self )?can(?!(?:'t)? (?:move|climb|swim|breathe))"
 )
 _PARTS = {
     "n": r"\d{1,4}",
@@ -63,14 +55,13 @@ _PARTS = {
     "kind": "|".join(CREATURE_TYPES),
     "self": "self|it",
     "foe": (
-        rf"it|target|(?:the|that|an?|each) (?:(?:{'|'.join(CONDITIONS)}|affected|cursed|swallowed) "
-        r")?(?:target|"
-        r"creature)"
+        r"it|target|(?:the|that|an?|each) "
+        rf"(?:(?:{'|'.join(CONDITIONS)}|affected|cursed|swallowed) )?(?:target|creature)"
     ),
     "near": r"within \d+ feet(?: of (?:self|it))?",
     "shape": (
-        r"\d+[- ]?foot[\w -]{0,30}? ?(?:cone|line|cube|sphere|cylinder|emanation|"
-        r"radius(?! (?:sphere|cylinder|\d)))"
+        r"\d+[- ]?foot[\w -]{0,30}? ?"
+        r"(?:cone|line|cube|sphere|cylinder|emanation|radius(?! (?:sphere|cylinder|\d)))"
     ),
     "ends": (
         r"(?:ending|and ends) the (?:\w+ )?(?:effect|condition)(?: on (?:itself|the target))?(?: early)? "
@@ -122,6 +113,15 @@ _OTHERS = {"target", "creature", "attack", "effect", "spell", "save", "end", "st
 T = TypeVar("T")
 
 
+class NotMeant(Exception):
+    """The words fit a pattern, but not in this place."""
+
+
+def require(holds: object) -> None:
+    if not holds:
+        raise NotMeant
+
+
 class Sentence(NamedTuple):
     written: str
     plain: str
@@ -153,10 +153,9 @@ class Phrases(Generic[T]):
 
     def at(self, text: str, start: int = 0) -> list[tuple[re.Match[str], T]]:
         """The longest match comes first."""
-        each = ((row.match(text, start), meaning) for row, meaning in self._compiled)
-        return sorted(
-            ((found, meaning) for found, meaning in each if found), key=lambda one: -one[0].end()
-        )
+        tried = ((row.match(text, start), meaning) for row, meaning in self._compiled)
+        each = [(found, meaning) for found, meaning in tried if found]
+        return sorted(each, key=lambda one: -one[0].end())
 
     @cached_property
     def _compiled(self) -> list[tuple[re.Pattern[str], T]]:

@@ -67,18 +67,16 @@ def _strike(move: Move, aim: str = "") -> list[str]:
         given += [f"target = {aim}"] * bool(aim)
         call, after = f"attack({', '.join(given)})", _effects(move.effects)
         if move.follow_up:
+            # Its own victim is called `prey`, since `foe` is taken.
             second = (re.sub(r"\bfoe\b", "prey", line) for line in _strike(move.follow_up, "FOE"))
-            after += under(
-                "if foe.prone and foe.standing", [one.replace("FOE", "foe") for one in second]
-            )
+            aimed = [line.replace("FOE", "foe") for line in second]
+            after += under("if foe.prone and foe.standing", aimed)
         return [f"let foe = {call}", *under("if foe", after)] if after else [call]
 
     lines = blow(strike.damage)
     if strike.bloodied:
-        lines = [
-            *under("if 2 * actor.hp > actor.max_hp", lines),
-            *under("else", blow(strike.bloodied)),
-        ]
+        lines = under("if 2 * actor.hp > actor.max_hp", lines)
+        lines += under("else", blow(strike.bloodied))
     if is_kept:
         lines = [f"let victim = {victim}", *guarded(["victim"] * (not move.clings), lines)]
     return lines
@@ -88,10 +86,8 @@ def _power(move: Move) -> list[str]:
     if is_frightful(move):
         return [f"frighten(dc = {move.effects[0].dc})"]
     effect, *others = move.effects
-    is_plain = not (
-        others or effect.tests or effect.grapple or effect.lines or effect.conditions[1:]
-    )
-    if is_plain and not move.among and "spares" not in effect.flags:
+    has_more = others or effect.tests or effect.grapple or effect.lines or effect.conditions[1:]
+    if not (has_more or move.among or "spares" in effect.flags):
         reach = [f"targets = {move.targets}"] * (move.targets != AREA)
         return [f"blast({', '.join([f'with = {_label(move)}', *reach, *_arguments(effect)])})"]
     lines = _effects(move.effects)
@@ -120,11 +116,10 @@ def _effect(effect: Effect, following: list[str]) -> list[str]:
         restrains = ", restrains = true" * effect.restrains
         then.append(f"grapple(target = foe, dc = {effect.grapple}{restrains})")
     then += [*effect.lines, *following]
-    first = [_inflict(_arguments(effect))] * bool(
-        effect.damage or effect.conditions or (effect.save and then)
-    )
-    lines = under(f"if {first[0]}", then) if effect.save and then else [*first, *then]
-    return guarded(effect.tests, lines)
+    if effect.save and then:
+        return guarded(effect.tests, under(f"if {_inflict(_arguments(effect))}", then))
+    first = [_inflict(_arguments(effect))] if effect.damage or effect.conditions else []
+    return guarded(effect.tests, [*first, *then])
 
 
 def _inflict(arguments: list[str]) -> str:
@@ -132,9 +127,8 @@ def _inflict(arguments: list[str]) -> str:
 
 
 def _arguments(effect: Effect) -> list[str]:
-    given = [f'save = "{effect.save}", dc = {effect.dc}'] * bool(effect.save) + _damage(
-        effect.damage
-    )
+    given = [f'save = "{effect.save}", dc = {effect.dc}'] * bool(effect.save)
+    given += _damage(effect.damage)
     given += _condition(effect.conditions[0]) if effect.conditions else []
     return given + [f"{flag} = true" for flag in dict.fromkeys(effect.flags)]
 

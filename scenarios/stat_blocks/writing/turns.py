@@ -9,7 +9,6 @@ from attrs import evolve
 
 from forklore.scenarios.stat_blocks.block import Section
 from forklore.scenarios.stat_blocks.creature import ONE, Creature, Limit, Move, Routine, Step
-from forklore.scenarios.stat_blocks.prose.holds import hurt
 from forklore.scenarios.stat_blocks.writing import scripts
 from forklore.scenarios.stat_blocks.writing.scripts import guarded, under
 from forklore.scenarios.stat_blocks.writing.worth import is_ranged, only_hinders, worth
@@ -84,9 +83,8 @@ class Turns:
                 if limit.recharge:
                     roll = f" and 1d6 >= {limit.recharge}" * (limit.recharge > 1)
                     when, do = f"owner.used[{place}]{roll}", f"owner.used[{place}] = 0"
-                    self.rules.append(
-                        (f"{move.name} again", {"before": "turn", "when": when, "do": do})
-                    )
+                    rule = {"before": "turn", "when": when, "do": do}
+                    self.rules.append((f"{move.name} again", rule))
 
     def _options(self, section: Section) -> Iterator[_Option]:
         moves = [move for move in self._creature.moves if move.section is section]
@@ -125,10 +123,8 @@ class Turns:
             max((worth(one) for one in usual if is_ranged(one) == way), default=0)
             for way in (False, True)
         ]
-        is_caster = "spells" in self._creature.stats and not any(
-            one.move.routines for one in options
-        )
-        return is_caster or best[1] > 1.3 * best[0]
+        has_routine = any(one.move.routines for one in options)
+        return ("spells" in self._creature.stats and not has_routine) or best[1] > 1.3 * best[0]
 
     def _choice(self, section: Section, options: list[_Option]) -> list[str]:
         if len(options) == 1:
@@ -152,10 +148,8 @@ class Turns:
         value = worth(option.routine) / option.move.cost
         if is_ranged(option.routine) and not self._is_behind:
             value /= 2
-        if (
-            any(step.move.limit or step.move.among for step in option.routine if step.is_needed)
-            or option.is_charge
-        ):
+        needed = [step.move for step in option.routine if step.is_needed]
+        if option.is_charge or any(move.limit or move.among for move in needed):
             return value + best if only_hinders(option.routine) else 1.5 * value
         return value
 
@@ -163,9 +157,8 @@ class Turns:
         moves = [option.move] * bool(option.move.routines)
         moves += [step.move for step in option.routine if step.is_needed]
         tests = [test for move in moves for test in self._tests(move)]
-        tests += [f"actor.legend >= {option.move.cost}"] * (
-            option.move.section is Section.LEGENDARY and option.move.cost > 1
-        )
+        if option.move.section is Section.LEGENDARY and option.move.cost > 1:
+            tests.append(f"actor.legend >= {option.move.cost}")
         return [*dict.fromkeys(tests), *["charging()"] * option.is_charge]
 
     def _tests(self, move: Move) -> list[str]:
@@ -211,17 +204,14 @@ class Turns:
         creature = self._creature
         for trigger, move in creature.bursts:
             is_aura = move.targets == ONE and "role" in trigger
-            key = self._add(
-                move.name, scripts.on_target(move) if is_aura else scripts.lines_of(move)
-            )
-            self.while_down.add(key)
-            self.rules.append(
-                (move.name, trigger | {"do": f"owner.{key}({'target = actor' * is_aura})"})
-            )
+            lines = scripts.on_target(move) if is_aura else scripts.lines_of(move)
+            self.while_down.add(key := self._add(move.name, lines))
+            do = f"owner.{key}({'target = actor' * is_aura})"
+            self.rules.append((move.name, trigger | {"do": do}))
         if creature.rampage:
             self.actions["rampage"] = self._call(creature.rampage, is_alone=True)
         if creature.linger:
-            self.actions["linger"] = [hurt(creature.linger, "target")]
+            self.actions["linger"] = [creature.linger.dealt_to("target")]
             self.while_down.add("linger")
 
 

@@ -1,7 +1,9 @@
-"""The clauses that open a move: an attack roll and its damage, or whom a power reaches."""
+"""The clauses that open a move: an attack and its damage, whom a power reaches, or help for itself."""
 
 import re
 from re import Match
+
+from attrs import evolve
 
 from forklore.scenarios.stat_blocks.creature import (
     AREA,
@@ -12,15 +14,16 @@ from forklore.scenarios.stat_blocks.creature import (
     Effect,
     Strike,
 )
-from forklore.scenarios.stat_blocks.prose.clauses import Reading, clause, require
-from forklore.scenarios.stat_blocks.prose.wording import bulk, damage_in, pattern
+from forklore.scenarios.stat_blocks.prose.averages import average
+from forklore.scenarios.stat_blocks.prose.moves.clauses import Reading, clause
+from forklore.scenarios.stat_blocks.prose.wording import bulk, damage_in, pattern, require, spaced
 
 _WHO = (
     r"(?P<many>one or more|one|a|each|any|every|all) (?:{size:size} or smaller )?(?:{condition:state} )?"
     r"(?:(?P<living>living )|non-?{kind:spared} |hostile )?(?:creatures?|targets?|enemy|{kind:kind})"
     r"(?P<rest>(?: (?:{near}|within {n} feet of (?:that point|the \w+)|(?:of (?:self's|its) choice)"
-    r"|(?:that |and )?(?:that )?(?:is|can (?:see|hear) (?:it|self|the \w+|its \w+)|aware of it|"
-    r"(?:self|it) can see)"
+    r"|(?:that |and )?(?:that )?"
+    r"(?:is|can (?:see|hear) (?:it|self|the \w+|its \w+)|aware of it|(?:self|it) can see)"
     r"|in (?:self's|its) space|in (?:that|the|this) (?:area|line|cone|radius|cloud)|there|"
     r"(?:that is )?(?:not )?grappled by (?:self|it)"
     r"|(?:and )?that isn't an? (?:{kind}|demon)|that has the {condition} condition"
@@ -32,8 +35,8 @@ _VERBS = (
     "|shoots|expels|projects|lets out|roars|howls|screams|shrieks|explodes"
 )
 _SUBSTANCE = (
-    r"(?: (?:in|of|and|an?|its|with))*(?: (?!that\b)[a-z'-]+)(?:(?: (?:of|and))? "
-    r"(?!that\b|in\b)[a-z'-]+){0,3}"
+    r"(?: (?:in|of|and|an?|its|with))*(?: (?!that\b)[a-z'-]+)"
+    r"(?:(?: (?:of|and))? (?!that\b|in\b)[a-z'-]+){0,3}"
 )
 _FLOURISH = (
     rf"(?:{_SUBSTANCE})??(?:(?: in)? an? (?:{{shape}}|line)(?: of \w+(?: \w+)?)?)?"
@@ -54,12 +57,8 @@ def with_extra(damage: list[Damage], extra: list[Damage]) -> list[Damage]:
 def reach(text: str) -> str:
     """How many an area catches: a line, a short cone or a small circle has few."""
     found = re.search(r"(\d+)[- ]?f(?:oo|ee)t", text)
-    is_small = (
-        "line" in text
-        or "space" in text
-        or (found and int(found[1]) <= (15 if re.search("cone|cube", text) else 10))
-    )
-    return SMALL_AREA if is_small else AREA
+    is_short = found and int(found[1]) <= (15 if re.search("cone|cube", text) else 10)
+    return SMALL_AREA if is_short or re.search("line|space", text) else AREA
 
 
 @clause(
@@ -68,8 +67,7 @@ def reach(text: str) -> str:
     rf"(?:is grappled by self|doesn't have all its hp)\))?{_DISTANCE}"
 )
 def _attack(reading: Reading, found: Match[str]) -> None:
-    move = reading.move
-    require(move.is_idle and not move.targets)
+    move = reading.blank
     bonus = int(found["bonus"].replace(" ", ""))
     move.strike = Strike(bonus, found["way"] or "melee", found["means"] == "spell ")
     if edge := found["edge"]:
@@ -80,26 +78,21 @@ def _attack(reading: Reading, found: Match[str]) -> None:
 
 @clause(
     r"(?:hit: ?)?{damage:damage}(?: in melee or <[^>]+> at range"
-    r"| or <[^>]+> (?:if|when) (?:used|wielded) (?:with|in) two "
-    r"hands(?: to make a melee attack| in melee)?(?: plus (?P<more><[^>]+>))?"
+    r"| or <[^>]+> (?:if|when) (?:used|wielded) (?:with|in) two hands"
+    r"(?: to make a melee attack| in melee)?(?: plus (?P<more><[^>]+>))?"
     r"|(?: |-)or {damage:less} if self (?:has half (?:of )?its hp or (?:fewer|less)|is bloodied))?"
 )
 def _hit(reading: Reading, found: Match[str]) -> None:
-    strike = reading.move.strike
-    damage = damage_in(found["damage"]) + damage_in(found["more"])
-    require(strike and not strike.damage and len(damage) <= 2)
+    strike, damage = reading.strike, damage_in(found["damage"]) + damage_in(found["more"])
+    require(not strike.damage and len(damage) <= 2)
     require(all(one.is_idle and not one.save for one in reading.move.effects))
-    assert strike
     strike.damage, strike.bloodied = damage, damage_in(found["less"])
 
 
 @clause(r"plus (?P<more><[^>]+>) if the attack roll had advantage")
 def _more_with_advantage(reading: Reading, found: Match[str]) -> None:
-    strike, (more,) = reading.move.strike, damage_in(found["more"])
-    require(
-        strike and strike.damage and strike.damage[0].type == more.type and not reading.move.effects
-    )
-    assert strike
+    strike, (more,) = reading.strike, damage_in(found["more"])
+    require(strike.damage and strike.damage[0].type == more.type and not reading.move.effects)
     strike.with_advantage = more.dice
 
 
@@ -110,14 +103,13 @@ def _bare_hit(reading: Reading, found: Match[str]) -> None:
 
 @clause(
     r"if the target is an? (?:{size:size} or smaller )?creature and self moved {n}\+ feet straight toward it "
-    r"immediately before the hit the target (?:takes an extra {damage:damage})?(?: and )?(?P<prone>has "
-    r"the prone condition)?"
+    r"immediately before the hit the target (?:takes an extra {damage:damage})?(?: and )?"
+    r"(?P<prone>has the prone condition)?"
 )
 def _run_up(reading: Reading, found: Match[str]) -> None:
-    charge = reading.move.copy()
-    require(charge.strike and found.string[found.end() :] == ". ")
-    assert charge.strike
-    charge.strike.damage = with_extra(charge.strike.damage, damage_in(found["damage"]))
+    require(found.string[found.end() :] == ". ")
+    damage = with_extra(reading.strike.damage, damage_in(found["damage"]))
+    charge = evolve(reading.move.copy(), strike=evolve(reading.strike, damage=damage))
     if found["size"]:
         charge.among = f"x in actor.enemies if x.bulk <= {bulk(found['size'])}"
     if found["prone"]:
@@ -159,8 +151,26 @@ def _victims(reading: Reading, found: Match[str]) -> None:
     r"grappled)?(?=\.| and each)"
 )
 def _flourish(reading: Reading, found: Match[str]) -> None:
-    move = reading.move
-    require(move.is_idle and not move.targets and pattern(_FLOURISH).fullmatch(found["words"]))
+    move = reading.blank
+    require(pattern(_FLOURISH).fullmatch(found["words"]))
     if re.search(r"\b(cone|line|radius|cube|sphere)\b", found["words"]):
         move.targets = reach(found["words"])
     move.needs += ["not held()"] * bool(found["free"])
+
+
+@clause(r"self regains {dice:dice} hp")
+def _heals_itself(reading: Reading, found: Match[str]) -> None:
+    move = reading.blank
+    move.needs.append("2 * actor.hp <= actor.max_hp")
+    move.lines.append(f"heal(target = actor, amount = {spaced(found['dice'])})")
+    move.worth = average(found["dice"])
+
+
+@clause(
+    r"self turns invisible until it attacks(?: or (?:casts a spell|uses (?:its )?\w+))* "
+    r"or until its concentration ends \(as though concentrating on a spell\)"
+)
+def _vanishes(reading: Reading, found: Match[str]) -> None:
+    move = reading.blank
+    move.needs.append("not actor.hidden")
+    move.lines.append('gain_condition(condition = "hidden")')

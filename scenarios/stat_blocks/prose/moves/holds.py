@@ -2,9 +2,9 @@
 
 from re import Match
 
-from forklore.scenarios.stat_blocks.creature import Condition, Damage
-from forklore.scenarios.stat_blocks.prose.clauses import Reading, clause, require
-from forklore.scenarios.stat_blocks.prose.wording import bulk, counted, damage_in
+from forklore.scenarios.stat_blocks.creature import Condition
+from forklore.scenarios.stat_blocks.prose.moves.clauses import Reading, clause
+from forklore.scenarios.stat_blocks.prose.wording import bulk, counted, damage_in, require
 
 _UNTIL = r"until th(?:is|e) grapple ends"
 _RESTRAINED = r"(?:{foe} )?(?:(?:is )?restrained|has the restrained condition)"
@@ -41,25 +41,18 @@ def _restrains(reading: Reading, found: Match[str]) -> None:
     rf"{_UNTIL} self can \w+ only the grappled creature(?P<edge> and has advantage on attack rolls to do so)",
 )
 def _clings(reading: Reading, found: Match[str]) -> None:
-    require(reading.last.grapple and reading.move.strike)
-    assert reading.move.strike
+    require(reading.last.grapple and reading.strike)
     reading.move.clings = True
     if found.groupdict().get("edge"):
-        reading.move.strike.advantage = "held().has(victim)"
+        reading.strike.advantage = "held().has(victim)"
 
 
-@clause(r"self has {count:limbs} \w+ each of which can grapple (?:only )?one (?:target|creature)")
+@clause(
+    r"self has {count:limbs} \w+ each of which can grapple (?:only )?one (?:target|creature)",
+    r"self doesn't have {count:limbs} other creatures grappled",
+    r"if self isn't already (?:grappling|constricting) (?P<limbs>a) creature",
+)
 def _limbs(reading: Reading, found: Match[str]) -> None:
-    _holding(reading, counted(found["limbs"]))
-
-
-@clause(r"if self isn't already (?:grappling|constricting) a creature")
-def _one_at_a_time(reading: Reading, found: Match[str]) -> None:
-    _holding(reading, 1)
-
-
-@clause(r"self doesn't have {count:limbs} other creatures grappled")
-def _room_for(reading: Reading, found: Match[str]) -> None:
     _holding(reading, counted(found["limbs"]))
 
 
@@ -87,10 +80,9 @@ def _swallows(reading: Reading, found: Match[str]) -> None:
 
 
 @clause(
-    r"self makes one (?P<attack>\w+) attack against an? {size:size} or smaller (?:target|creature) it is "
-    r"grappling\. "
-    r"if the attack hits {foe} (?:takes the \w+'s damage (?:and |the target ))?is (?:also )?swallowed and "
-    r"the grapple ends"
+    r"self makes one (?P<attack>\w+) attack against an? {size:size} or smaller (?:target|creature) "
+    r"it is grappling\. if the attack hits {foe} (?:takes the \w+'s damage (?:and |the target ))?"
+    r"is (?:also )?swallowed and the grapple ends"
 )
 def _bites_to_swallow(reading: Reading, found: Match[str]) -> None:
     move = reading.move
@@ -105,13 +97,12 @@ def _is_swallowing(reading: Reading) -> bool:
 
 
 @clause(
-    r"(?:while swallowed )?{foe} is blinded and restrained it has (?:total )?cover against attacks and other "
-    r"effects "
-    r"outside self and it takes (?P<damage><[^>]+>) at the start of each of self's turns"
+    r"(?:while swallowed )?{foe} is blinded and restrained it has (?:total )?cover against attacks and "
+    r"other effects outside self and it takes (?P<damage><[^>]+>) at the start of each of self's turns"
 )
 def _digests(reading: Reading, found: Match[str]) -> None:
     require(_is_swallowing(reading))
-    do = f"for foe in held() if foe.swallowed: {hurt(damage_in(found['damage'])[0], 'foe')}"
+    do = f"for foe in held() if foe.swallowed: {damage_in(found['damage'])[0].dealt_to('foe')}"
     reading.move.extras.rules.append({"before": "turn", "do": do})
 
 
@@ -138,7 +129,3 @@ def _regurgitates(reading: Reading, found: Match[str]) -> None:
 )
 def _freed_by_death(reading: Reading, found: Match[str]) -> None:
     require(_is_swallowing(reading))
-
-
-def hurt(damage: Damage, target: str) -> str:
-    return f'hurt(target = {target}, amount = {damage.dice}, type = "{damage.type}")'

@@ -10,20 +10,17 @@ from attrs import define, evolve
 
 from forklore.scenarios.stat_blocks.creature import Condition, Effect, Move, Strike
 from forklore.scenarios.stat_blocks.prose.harmless import is_harmless
-from forklore.scenarios.stat_blocks.prose.wording import Phrases, Sentence, joined
+from forklore.scenarios.stat_blocks.prose.wording import (
+    NotMeant,
+    Phrases,
+    Sentence,
+    joined,
+    require,
+)
 
 _JOINT = re.compile(r"[;:]? (?:(?:and|then|but) )?")
 _MORE = re.compile("> (and|plus|or) ")
 _HALF = re.compile(r"half (as much |the )?damage")
-
-
-class NotMeant(Exception):
-    """The words fit a pattern, but not in this place."""
-
-
-def require(holds: object) -> None:
-    if not holds:
-        raise NotMeant
 
 
 @define
@@ -41,9 +38,27 @@ class Reading:
     is_also: bool = False
 
     @property
+    def blank(self) -> Move:
+        """The move, of which nothing has been said yet."""
+        require(self.move.is_idle and not self.move.targets)
+        return self.move
+
+    @property
+    def strike(self) -> Strike:
+        if not self.move.strike:
+            raise NotMeant
+        return self.move.strike
+
+    @property
     def last(self) -> Effect:
         require(self.move.effects)
         return self.move.effects[-1]
+
+    @property
+    def undecided(self) -> Effect:
+        """The last effect, which is a save with nothing at stake yet."""
+        require(self.last.save and self.last.is_idle)
+        return self.last
 
     @property
     def saved(self) -> Effect:
@@ -68,18 +83,16 @@ class Reading:
         """After a save, plain words do not say whether it must have been failed."""
         move = self.move
         require(move.strike or move.targets)
-        follows = any(one.save for one in move.effects) and (self.is_failure or self.is_also)
-        is_clear = follows or not any(one.save for one in move.effects)
-        require(is_clear or (is_save and move.strike))
+        is_after_save = any(one.save for one in move.effects)
+        follows = is_after_save and (self.is_failure or self.is_also)
+        require(follows or not is_after_save or (is_save and move.strike))
         tests = [*self.last.tests] if self.is_open and not follows else []
         move.effects.append(Effect(tests=tests, follows=follows))
         self.is_open = True
         return self.last
 
 
-Meaning = Callable[[Reading, Match[str]], None]
-
-clause: Phrases[Meaning] = Phrases(r"(?=[ .;:])")
+clause: Phrases[Callable[[Reading, Match[str]], None]] = Phrases(r"(?=[ .;:])")
 
 
 def read(move: Move, sentences: list[Sentence], strikes: Mapping[str, Strike]) -> tuple[Move, int]:

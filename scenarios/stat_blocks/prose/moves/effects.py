@@ -1,15 +1,15 @@
 """The clauses that say what befalls a victim: saves, damage, conditions, and how those end."""
 
-import re
 from re import Match
 
 from forklore.scenarios.stat_blocks.creature import Condition
-from forklore.scenarios.stat_blocks.prose.clauses import Reading, clause, require
+from forklore.scenarios.stat_blocks.prose.moves.clauses import Reading, clause
 from forklore.scenarios.stat_blocks.prose.wording import (
     CONDITIONS,
     CREATURE_TYPES,
     bulk,
     damage_in,
+    require,
     words_among,
 )
 
@@ -22,14 +22,13 @@ _HALF = r"half(?: as much| the)? damage(?: only)?"
 
 
 @clause(
-    r"if {foe} is (?:an? )?(?:{size:size} or smaller(?: creature)?|(?P<non>non-?{kind} )?creature|"
-    r"{kind:kind})"
+    r"if {foe} is (?:an? )?"
+    r"(?:{size:size} or smaller(?: creature)?|(?P<non>non-?{kind} )?creature|{kind:kind})"
     r"(?: (?:other than|that isn't) (?P<spared>(?:(?:an?|or|elf|{kind}) ?)+\b)(?<! ))?"
 )
 def _if_victim(reading: Reading, found: Match[str]) -> None:
-    tests = reading.begin(
-        is_save=bool(re.match(r" (it|the target) must", found.string[found.end() :]))
-    ).tests
+    is_save = found.string.startswith((" it must", " the target must"), found.end())
+    tests = reading.begin(is_save).tests
     if found["size"]:
         tests.append(f"foe.bulk <= {bulk(found['size'])}")
     if found["kind"]:
@@ -44,9 +43,8 @@ def _if_aware(reading: Reading, found: Match[str]) -> None:
 
 
 @clause(
-    r"(?:{foe} )?(?:must (?:then )?(?:succeed on|make(?: on)?)|makes) (?:an? )?dc {n:dc} "
-    r"{ability:ability} save"
-    r"(?P<magic> against this magic)?(?: against (?:disease|poison))?(?P<otherwise> or)?",
+    r"(?:{foe} )?(?:must (?:then )?(?:succeed on|make(?: on)?)|makes) (?:an? )?dc {n:dc} {ability:ability} "
+    r"save(?P<magic> against this magic)?(?: against (?:disease|poison))?(?P<otherwise> or)?",
     r"{foe} is subjected to the following effect[.:] {ability:ability} save: dc {n:dc}",
 )
 def _save(reading: Reading, found: Match[str]) -> None:
@@ -59,7 +57,7 @@ def _save(reading: Reading, found: Match[str]) -> None:
 
 @clause(_FAILED, "failure(?=:)")
 def _on_failure(reading: Reading, found: Match[str]) -> None:
-    require(reading.last.save and reading.last.is_idle)
+    require(reading.undecided)
     reading.is_open, reading.is_failure = True, found[0] == "failure"
 
 
@@ -70,14 +68,12 @@ def _also(reading: Reading, found: Match[str]) -> None:
 
 @clause(rf"taking {{damage:damage}} {_FAILED}")
 def _taking(reading: Reading, found: Match[str]) -> None:
-    require(reading.last.save and reading.last.is_idle)
-    reading.last.damage = damage_in(found["damage"])
+    reading.undecided.damage = damage_in(found["damage"])
 
 
 @clause(rf"(?:falling|being knocked) prone {_FAILED}")
 def _falling(reading: Reading, found: Match[str]) -> None:
-    require(reading.last.save and reading.last.is_idle)
-    reading.last.conditions.append(Condition("prone"))
+    reading.undecided.conditions.append(Condition("prone"))
 
 
 @clause(_SUBJECT + r"(?:takes? )?{damage:damage}(?! at the)")
@@ -100,9 +96,8 @@ def _half(reading: Reading, found: Match[str]) -> None:
 
 
 @clause(
-    _SUBJECT
-    + rf"(?:(?:be|is|becomes?|falls?) )?(?:also )?(?:knocked )?(?P<names>{_STATES}){_UNHELD}",
-    _SUBJECT + rf"(?:has|have) the (?P<names>{_STATES}) conditions?{_UNHELD}",
+    rf"{_SUBJECT}(?:(?:be|is|becomes?|falls?) )?(?:also )?(?:knocked )?(?P<names>{_STATES}){_UNHELD}",
+    rf"{_SUBJECT}(?:has|have) the (?P<names>{_STATES}) conditions?{_UNHELD}",
 )
 def _suffers(reading: Reading, found: Match[str]) -> None:
     names = words_among(CONDITIONS, found["names"])
@@ -171,9 +166,9 @@ def _unhealing(reading: Reading, found: Match[str]) -> None:
 
 
 @clause(
-    r"{foe} can't (?:use|take) reactions its speed is halved and it can't make more than one attack on "
-    r"its turn\. "
-    r"in addition {foe} can (?:use|take) either an action or a bonus action on its turn (?:but )?not both"
+    r"{foe} can't (?:use|take) reactions its speed is halved and it can't make more than one attack "
+    r"on its turn\. in addition {foe} can (?:use|take) either an action or a bonus action on its turn "
+    r"(?:but )?not both"
 )
 def _slowed(reading: Reading, found: Match[str]) -> None:
     reading.effect().conditions.append(Condition("slowed"))
@@ -185,12 +180,12 @@ def _enfeebled(reading: Reading, found: Match[str]) -> None:
 
 
 @clause(
-    r"(?:{foe} )?(?:also )?(?:be|is) (?:pushed|pulled) (?:up to )?{n} "
-    r"feet(?: straight)?(?: (?:away(?: from)?|toward)(?: self| it)?)?",
-    r"self (?:pushes|pulls) {foe} (?:up to )?{n} feet (?:straight )?(?:away(?: from (?:self|it|itself))?|"
-    r"toward (?:self|it|itself))",
-    r"(?:its|the target's) speed (?:decreases|is reduced) by {n} feet until the (?:start|end) of "
-    r"(?:its|self's) next turn",
+    r"(?:{foe} )?(?:also )?(?:be|is) (?:pushed|pulled) (?:up to )?{n} feet"
+    r"(?: straight)?(?: (?:away(?: from)?|toward)(?: self| it)?)?",
+    r"self (?:pushes|pulls) {foe} (?:up to )?{n} feet (?:straight )?"
+    r"(?:away(?: from (?:self|it|itself))?|toward (?:self|it|itself))",
+    r"(?:its|the target's) speed (?:decreases|is reduced) by {n} feet "
+    r"until the (?:start|end) of (?:its|self's) next turn",
     r"{foe} must succeed on a strength contest against self or be pulled {calm} toward self",
     r"be cursed with \w+ lycanthropy",
 )
@@ -199,10 +194,8 @@ def _no_bearing(reading: Reading, found: Match[str]) -> None:
 
 
 @clause(
-    r"if (?:a creature's|a target's|the target's) save is successful(?: or the effect ends for it)? {foe} "
-    r"is immune to (?:self's|this) [\w' ]+ for (?:the next )?24 hours",
-    r"(?:on a successful save|success:) {foe} is immune to (?:self's|this) [\w' ]+ for (?:the next )?24 "
-    r"hours",
+    r"(?:if (?:a creature's|a target's|the target's) save is successful(?: or the effect ends for it)?"
+    r"|on a successful save|success:) {foe} is immune to (?:self's|this) [\w' ]+ for (?:the next )?24 hours"
 )
 def _once(reading: Reading, found: Match[str]) -> None:
     reading.saved.flags.append("once")
@@ -219,16 +212,12 @@ def _spares(reading: Reading, found: Match[str]) -> None:
 
 @clause(
     r"(?:its|the target's) hp maximum (?:is reduced|decreases) by an amount equal to the "
-    r"(?:{type:type} )?damage taken"
-    r"(?P<feeds> and self regains hp equal to that amount)?"
+    r"(?:{type:type} )?damage taken(?P<feeds> and self regains hp equal to that amount)?"
 )
 def _drains(reading: Reading, found: Match[str]) -> None:
-    strike = reading.move.strike
-    require(strike and strike.damage and all(not one.damage for one in reading.move.effects))
-    assert strike
-    require(
-        strike.damage[-1].type == found["type"] or (len(strike.damage) == 1 and not found["type"])
-    )
+    damage = reading.strike.damage
+    require(damage and not any(one.damage for one in reading.move.effects))
+    require(damage[-1].type == found["type"] or (len(damage) == 1 and not found["type"]))
     reading.move.extras.like.append("drains")
     lines = reading.effect().lines
     lines.append("drain(target = foe, amount = actor.dealt)")
