@@ -12,6 +12,10 @@ ABILITY_NAMES = ("strength", "dexterity", "constitution", "intelligence", "wisdo
 ABILITIES = tuple(name[:3] for name in ABILITY_NAMES)
 FULL_NAMES = dict(zip(ABILITIES, ABILITY_NAMES, strict=True))
 SIZES = ("tiny", "small", "medium", "large", "huge", "gargantuan")
+DAMAGE_TYPES = (
+    *("acid", "bludgeoning", "cold", "fire", "force", "lightning", "necrotic", "piercing"),
+    *("poison", "psychic", "radiant", "slashing", "thunder"),
+)
 
 _PLAIN = str.maketrans("‐‑‒–—−‘’“”⁄\t\f\v\u2028\u2029", "------''\"\"/ \n\n\n\n")
 _HYPHEN = "-\xad\u2010\u2011"
@@ -47,7 +51,9 @@ def number(written: object, what: str, line: int = 0) -> int:
     text = "" if written is None else one_line(str(written))
     if not text:
         raise Damaged(f"it has no {what}", line)
-    found = re.match(r"([+-]?) ?(\d{1,3},\d{3}|\d{1,6})(\.0)?(?![\w/]|[.,]\d| [+-])", text)
+    found = re.match(
+        r"([+-]?) ?(\d{1,3},\d{3}|\d{1,6})(\.0)?(?![\w/]|[.,]\d| (?:[+×-]|plus|times|per\b))", text
+    )
     if not found:
         raise Damaged(f"its {what} should be a whole number, not '{text[:40]}'", line)
     return int(found[1] + found[2].replace(",", ""))
@@ -55,6 +61,10 @@ def number(written: object, what: str, line: int = 0) -> int:
 
 def modifier(score: int) -> int:
     return (score - 10) // 2
+
+
+def score_for(modifier: int) -> int:
+    return 10 + 2 * modifier
 
 
 def saves_in(pairs: Iterable[tuple[str, object]]) -> dict[str, int]:
@@ -79,7 +89,7 @@ def _stem(name: str) -> str:
 
 
 _SECTIONS = {_stem(name): one for one in Section for name in (one, one.split()[0])}
-_SECTIONS[_stem("special abilities")] = Section.TRAITS
+_SECTIONS |= {_stem(name): Section.TRAITS for name in ("special abilities", "features")}
 
 
 def section_named(name: str) -> Section | None:
@@ -129,7 +139,12 @@ def _hit_points(written: object) -> int:
 def _scores(written: Iterable[object]) -> tuple[int, ...]:
     if len(scores := list(written)) != len(ABILITIES):
         raise Damaged(f"it has {len(scores)} ability scores, where 6 are needed")
-    return tuple(map(number, scores, ABILITY_NAMES))
+    figures = tuple(map(number, scores, ABILITY_NAMES))
+    if not any(str(one).startswith(("+", "-", "−")) for one in scores):
+        return figures
+    if max(map(abs, figures)) > 10:
+        raise Damaged("its abilities are neither six scores nor six modifiers")
+    return tuple(map(score_for, figures))
 
 
 @frozen(kw_only=True)

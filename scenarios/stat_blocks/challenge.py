@@ -22,8 +22,9 @@ def proficiency(challenge: object) -> int:
 
 def experience(challenge: str) -> int:
     """As stated, or else by the rating. With neither it is 0."""
-    if stated := re.search(r"(\d[\d,]{0,8}) ?XP|XP (\d[\d,]{0,8})", challenge):
-        return int((stated[1] or stated[2]).replace(",", ""))
+    stated = re.search(r"XP:? (\d[\d,.]{0,8})", challenge)
+    if stated := stated or re.search(r"((?<=\()\d[\d,. ]{0,8}|\d[\d,.]{0,8}) ?XP", challenge):
+        return int(re.sub(r"\D", "", stated[1]))
     if (cr := rating(challenge)) is None:
         return 0
     return _XP[int(cr) - 1] if 1 <= cr <= len(_XP) else _XP_BELOW_ONE.get(cr, 0)

@@ -22,10 +22,10 @@ class Damage(NamedTuple):
 
 @define
 class Condition:
-    """With `lasts` 0 it stays for the fight. An action can end it, if there is a DC to `escape`."""
+    """Unless it `lasts` some rounds, it stays for the fight. An action can end it, given a DC to `escape`."""
 
     name: str
-    lasts: int = 0
+    lasts: int | None = None
     repeats: bool = False
     escape: int = 0
 

@@ -30,7 +30,8 @@ def html_blocks(text: str) -> Iterator[Found]:
 
 
 def _markdown_lines(tokens: list[Token]) -> Iterator[Line]:
-    """A block ends with its frame, or at a heading that is not one of its sections."""
+    """A block ends with its frame, or outside one at a heading that is not one of its sections."""
+    is_framed = False
     for before, token in zip([None, *tokens], tokens, strict=False):
         first = token.map[0] + 1 if token.map else 0
         if token.type == "html_block":
@@ -38,10 +39,12 @@ def _markdown_lines(tokens: list[Token]) -> Iterator[Line]:
         elif token.type == "blockquote_close":
             yield Line(first, END)
         elif token.type == "inline":
-            is_heading = before and before.tag in ("h1", "h2", "h3")
-            if is_heading and not any(one[:-1] in token.content.lower() for one in Section):
+            tag, words = before.tag if before else "", token.content.lower()
+            is_other = tag in ("h1", "h2", "h3") and not any(one[:-1] in words for one in Section)
+            if is_other and not (tag == "h3" and (is_framed or token.level > 1)):
                 yield Line(first, END)
             yield from _inline_lines(token, first)
+            is_framed = (is_framed or "{{monster" in words) and "}}" not in words.split("\n")
         elif token.type == "fence":
             rows = enumerate(token.content.split("\n") * (not token.info.strip()), first + 1)
             yield from (Line(at, one_line(row)) for at, row in rows)

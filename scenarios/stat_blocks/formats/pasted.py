@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import pairwise
+from itertools import compress, count, pairwise
 from typing import NamedTuple
 
 from forklore.scenarios.stat_blocks.block import (
     ABILITIES,
     ABILITY_NAMES,
+    DAMAGE_TYPES,
     SIZES,
     Damaged,
     Found,
@@ -18,6 +19,7 @@ from forklore.scenarios.stat_blocks.block import (
     modifier,
     number,
     saves_in,
+    score_for,
     section_named,
     tidy,
 )
@@ -31,9 +33,9 @@ _LABELS = {
     "hp": "hit points|hp",
     "initiative": "initiative",
     "saves": "saving throws|saves",
-    "vulnerable": "(?:damage )?vulnerabilit(?:y|ies)",
-    "resists": "(?:damage )?resistances?",
-    "immune": "(?:damage |condition )?immunit(?:y|ies)",
+    "vulnerable": "(?:damage )?vulnerabilit(?:y|ies)|vulnerable(?: to)?",
+    "resists": "(?:damage )?resistances?|resistant(?: to)?",
+    "immune": "(?:damage |condition )?immunit(?:y|ies)|immune(?: to)?",
     "senses": "senses",
     "challenge": "challenge(?: rating)?|cr",
     "other": "speed|skills|languages|gear|proficiency bonus",
@@ -46,6 +48,8 @@ _OPENING = re.compile(rf"({_LABELS['ac']}):?( ?\d.*)?", re.I)
 _ABILITY = re.compile(
     r"\b(" + "|".join(f"{a[0]} ?{a[1:3]}(?:{a[3:]})?" for a in ABILITY_NAMES) + r")(?![a-z])", re.I
 )
+_OF_DAMAGE = re.compile(rf"\b(damage|{'|'.join(DAMAGE_TYPES)})\b", re.I)
+_MAY_NAME_DAMAGE = ("kind", "vulnerable", "resists", "immune")
 _AFTER = re.compile(
     r"(description|regional effects)$|(habitat|environment|monster tags|treasure):", re.I
 )
@@ -114,8 +118,7 @@ def _read(lines: list[Line]) -> StatBlock:
     is_kind = "," in name.text and _KIND.fullmatch(name.text)
     if name.text[-1] in f"{END}." or _OPENING.fullmatch(name.text) or is_kind:
         raise Damaged("it has no name, which belongs on the line above its size and type")
-    ends = (at for at, line in enumerate(lines) if line.text == END or _AFTER.match(line.text))
-    lines = lines[: next(ends, None)]
+    lines = _own(lines)
     body = next((at for at, line in enumerate(lines) if _ends_head(line)), len(lines))
     head = _Head(lines[:body])
     scores, saves, doubts = head.abilities()
@@ -140,6 +143,19 @@ def _read(lines: list[Line]) -> StatBlock:
     )
 
 
+def _own(lines: list[Line]) -> list[Line]:
+    """Up to what ends a block. Nothing does before its actions, or just before another section."""
+    acts = (_ROLL.search(one.text) or section_named(one.text) is Section.ACTIONS for one in lines)
+    first, own = next(compress(count(), acts), 0), []
+    for at, (line, below) in enumerate(pairwise([*lines, Line(0, "")])):
+        goes_on = line.text == END and (below.text == END or section_named(below.text))
+        if line.text != END and not _AFTER.match(line.text):
+            own.append(line)
+        elif at >= first and not goes_on:
+            break
+    return own
+
+
 def _ends_head(line: Line) -> bool:
     named = _NAMED.match(line.text)
     is_label = named and (_LABEL.fullmatch(named[1]) or _ABILITY.fullmatch(named[1]))
@@ -147,7 +163,7 @@ def _ends_head(line: Line) -> bool:
 
 
 class _Head:
-    """The labelled values above the prose. `strays` are lines of prose with no name, below them."""
+    """The labelled values above the prose. `strays` are lines that belong to no label."""
 
     def __init__(self, lines: list[Line]) -> None:
         self._values = {"kind": ""}
@@ -155,7 +171,9 @@ class _Head:
         self.strays: list[Line] = []
         key = "kind"
         for line in lines:
-            if "challenge" in self._values and len(line.text) > 30 and not _LABEL.match(line.text):
+            is_prose = "challenge" in self._values and len(line.text) > 30
+            is_defence = key not in _MAY_NAME_DAMAGE and _OF_DAMAGE.search(line.text)
+            if (is_prose or is_defence) and not _LABEL.match(line.text):
                 self.strays.append(line)
                 continue
             marks = [
@@ -179,22 +197,31 @@ class _Head:
         return number(self.text(key), what, self._lines.get(key, 0))
 
     def abilities(self) -> tuple[list[int], dict[str, int], tuple[str, ...]]:
-        """Each has a score, perhaps its modifier, and since 2024 its save."""
+        """A score, perhaps its modifier, and since 2024 its save: side by side, or a line of each."""
         text, line = " ".join(self._values.get("scores", "").split()), self._lines.get("scores", 0)
         order = [name.replace(" ", "")[:3].lower() for name in _ABILITY.findall(text)]
-        figures = [int(one.replace(" ", "")) for one in re.findall(r"(?:[+-] ?)?\d{1,3}", text)]
+        written = re.findall(r"(?:[+-] ?)?\d{1,3}", text)
+        figures = [int(one.replace(" ", "")) for one in written]
         each, over = divmod(len(figures), len(ABILITIES))
         is_smudged = re.search(r"\d[A-Za-z]\b|\b[A-Za-z]\d", text)
         if sorted(order) != sorted(ABILITIES) or over or each not in (1, 2, 3) or is_smudged:
             raise Damaged("its six ability scores cannot be made out", line)
-        rows = {name: figures[at * each : (at + 1) * each] for at, name in enumerate(order)}
-        doubts = tuple(
-            f"{name.title()} {row[0]} gives {modifier(row[0]):+}, not {row[1]:+}. The score is played."
-            for name, row in rows.items()
-            if each > 1 and modifier(row[0]) != row[1]
-        )
-        saves = {name: row[2] for name, row in rows.items() if each == 3}
-        return [rows[name][0] for name in ABILITIES], saves, doubts
+        table = [figures[at * each : (at + 1) * each] for at in range(len(order))]
+        if all(one[0] in "+-0" for one in written):  # some books print only modifiers
+            table = [[score_for(row[0]), *row] for row in table]
+        columns = [figures[at :: len(order)] for at in range(len(order))]
+        layouts = (dict(zip(order, one, strict=True)) for one in (table, columns))
+        rows = min(layouts, key=lambda one: len(_doubts(one)))
+        saves = {name: row[2] for name, row in rows.items() if row[2:]}
+        return [rows[name][0] for name in ABILITIES], saves, _doubts(rows)
+
+
+def _doubts(rows: dict[str, list[int]]) -> tuple[str, ...]:
+    return tuple(
+        f"{name.title()} {row[0]} gives {modifier(row[0]):+}, not {row[1]:+}. The score is played."
+        for name, row in rows.items()
+        if row[1:] and modifier(row[0]) != row[1]
+    )
 
 
 def _passages(lines: list[Line]) -> Iterator[Passage]:

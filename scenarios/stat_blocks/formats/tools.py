@@ -40,6 +40,7 @@ _PERIODS = {
     "weekly": "week",
     "charges": "charge",
 }
+_OTHER_LISTS = {"constant", "recharge", "legendary", "monthly", "yearly", "ritual"}
 
 
 def read(record: dict[str, Any]) -> StatBlock:
@@ -102,6 +103,9 @@ def _passages(record: dict[str, Any]) -> Iterator[Passage]:
     for one in record.get("spellcasting") or ():
         section = section_named(one.get("displayAs", "")) or Section.TRAITS
         yield Passage(section, _prose(one["name"]), _prose(list(_spell_lines(one))))
+        for key in sorted(one.keys() & _OTHER_LISTS - {*one.get("hidden", ())}):
+            spells = re.findall(r"\{@spell ([^|}]+)", str(one[key]))
+            yield Passage(section, f"{_prose(one['name'])} ({key} spells)", ", ".join(spells))
 
 
 def _spell_lines(casting: dict[str, Any]) -> Iterator[Any]:
@@ -117,7 +121,7 @@ def _spell_lines(casting: dict[str, Any]) -> Iterator[Any]:
             yield f"{uses.rstrip('e')}/{period}{' each' * uses.endswith('e')}: {names(spells)}"
     for level, row in shown.get("spells", {}).items():
         label = (
-            f"{level}th level ({row['slots']} slots)" if "slots" in row else "Cantrips (at will)"
+            "Cantrips (at will)" if level == "0" else f"{level}th level ({row.get('slots')} slots)"
         )
         yield f"{label}: {names(row['spells'])}"
     yield from shown.get("footerEntries", ())

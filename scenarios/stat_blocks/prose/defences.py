@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from forklore.scenarios.stat_blocks.block import ABILITIES, SIZES, StatBlock, modifier
+from forklore.scenarios.stat_blocks.block import ABILITIES, DAMAGE_TYPES, SIZES, StatBlock, modifier
 from forklore.scenarios.stat_blocks.challenge import experience
 from forklore.scenarios.stat_blocks.creature import Creature, Extras, Stat
 from forklore.scenarios.stat_blocks.prose.wording import (
     CONDITIONS,
     CREATURE_TYPES,
-    DAMAGE_TYPES,
     bulk,
     words_among,
 )
@@ -24,7 +23,9 @@ _QUALIFIER = re.compile(
     r"\(|\b(from|while|when|in|if|only|except|unless|by|that|but|one|or|against)\b"
 )
 _PHYSICAL = ["bludgeoning", "piercing", "slashing"]
-_FILLERS = {"and", "damage", "-", "none", "false"}
+_APART = re.compile(r"(?<=bludgeoning); piercing; (?=(and )?slashing from)")
+"""A list in a file may have an item for each, and its qualifier only in the last."""
+_FILLERS = {"and", "damage", "-", "|", "none", "false"}
 _NO_BEARING = {"exhaustion", "exhausted", "fatigue", "disease", "diseased"}
 
 
@@ -49,7 +50,8 @@ def add_head(creature: Creature, block: StatBlock) -> None:
         ("resists", "Resistance", block.resists),
         ("immune", "Immunity", block.immune),
     ):
-        for group in text.lower().replace("paralysed", "paralyzed").split(";"):
+        listed = _APART.sub(", piercing, ", text.lower().replace("paralysed", "paralyzed"))
+        for group in listed.split(";"):
             creature.not_played += (f"{title}: {one}" for one in _defend(creature, key, group))
 
 

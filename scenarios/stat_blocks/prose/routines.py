@@ -6,7 +6,8 @@ from itertools import islice, product
 from re import Match
 from typing import NamedTuple
 
-from forklore.scenarios.stat_blocks.block import Section
+from attrs import define
+
 from forklore.scenarios.stat_blocks.creature import Move, Routine, Step
 from forklore.scenarios.stat_blocks.prose.harmless import is_harmless
 from forklore.scenarios.stat_blocks.prose.wording import (
@@ -35,23 +36,25 @@ _MOVES = (
     r"(?:either )?(?:its )?(?P<moves>@\d+(?: (?:or |and (?=@\d+ in any))?(?:with )?(?:its )?@\d+)*)"
 )
 _COUNT = rf"(?P<count>{DICE}|{{count}})"
+_OFTEN = r"(?P<times>once|twice|three times|four times)"
 _WAY = r"(?:(?P<way>melee|ranged) )?(?:weapon )?"
 _IF_ABLE = r"(?: if (?:it can|able|(?:it is |it's )?available))?"
 _ITEMS = (
     rf"{_COUNT} {_WAY}(?:attacks? )?(?:either )?(?:with|using|to) {_MOVES}(?: in any combination)?",
-    rf"(?:attacks )?(?:(?P<times>once|twice|three times|four times) )?with {_MOVES}",
+    rf"(?:attacks )?(?:{_OFTEN} )?with {_MOVES}",
     r"(?<=and )its (?P<moves>@\d+)",
-    r"attacks (?P<times>twice|three times|four times)",
+    rf"attacks {_OFTEN}",
     rf"{_COUNT} {_MOVES}(?: attacks?)?",
     rf"{_COUNT} {_WAY}attacks?",
-    rf"(?:if it can )?(?:can )?(?:also )?uses? {_MOVES}(?: (?P<times>once|twice|three times))?{_IF_ABLE}",
+    rf"(?:if it can )?(?:can )?(?:also )?uses? {_MOVES}(?: {_OFTEN})?{_IF_ABLE}",
 )
 _LEAD = r"(?:(?:self|it) )?(?:then )?(?:(?:can )?(?:also )?makes? (?:either )?)?"
 _JOINT = re.compile(r"(?: \(\w+ form\))?[ -]*(?:(or) |(?:and )?(?:then )?)")
 _TOTAL = (
-    r"(?:self|it) (?:then )?(?:can )?makes? (?:either )?{count:total} "
-    r"(?:melee |ranged |weapon )*attacks(?::|;|-+) ?"
+    rf"{_LEAD}(?:{{count:count}} (?:melee |ranged |weapon )*attacks|attacks {_OFTEN})"
+    r"(?:(?::|;|-+) ?| (?=(?:{count}|once|twice) ))"
 )
+"""With only a comma after it, it is known by the count that follows."""
 _NEW = rf"(?:use {_MOVES}|make (?:one|an?) (?P<attack>@\d+) attack)"
 _OLD = (
     r"(?:its |the )?(?:(?P<count>any|{count}) )?(?:of (?:its|those|these|the) )?"
@@ -67,6 +70,16 @@ _SWAPS = (
 class _Item(NamedTuple):
     times: str
     choices: list[Move]
+
+
+@define
+class _List:
+    items: list[_Item]
+    total: int = 0
+
+    @property
+    def count(self) -> int:
+        return sum(int(one.times) for one in self.items if one.times.isdigit())
 
 
 def read(move: Move, sentences: list[Sentence], others: Sequence[Move]) -> int:
@@ -125,38 +138,40 @@ class _Reader:
         return text
 
     def _either(self, text: str) -> list[Routine]:
-        """Items joined by "and", in lists joined by "or". A stated total must be that of each list."""
-        total = pattern(_TOTAL).match(text)
-        at = total.end() if total else 0
-        lists: list[list[_Item]] = [[]]
+        """Items joined by "and", in lists joined by "or". A list must have the total that it states."""
+        lists, at = [_List([])], 0
         while at < len(text):
+            if total := pattern(_TOTAL).match(text, at):
+                lists[-1].total, at = lists[-1].count + int(_times(total)), total.end()
             each = (pattern(rf"{_LEAD}{item}(?= |-|$)").match(text, at) for item in _ITEMS)
             found = next(filter(None, each), None)
             if not found:
                 raise NotMeant
-            lists[-1].append(self._item(found))
+            if lists[1:] and not lists[-1].items and pattern("{count} with").match(found[0]):
+                lists[-1].total = lists[-1].total or lists[-2].total
+            # "Two attacks with its bite and its claws" may be two in all, or three, or four.
+            is_bare = found[0].startswith(("its ", "with "))
+            require(not is_bare or all(one.times == "1" for one in lists[-1].items))
+            lists[-1].items.append(self._item(found))
             joint = _JOINT.match(text, found.end())
             assert joint
             at = joint.end()
             if joint[1]:
-                lists.append([])
-        require(all(lists))
-        if total:
-            sums = [sum(int(one.times) for one in items if one.times.isdigit()) for items in lists]
-            require(sums[0] == counted(total["total"]))
-        return [routine for items in lists for routine in _each_choice(items)]
+                lists.append(_List([]))
+        for one in lists[1:]:
+            if one.count < one.total:  # it takes the place of the first list's last item only
+                one.items[:0] = lists[0].items[:-1]
+        require(all(one.items and one.total in (0, one.count) for one in lists))
+        return [routine for one in lists for routine in _each_choice(one.items)]
 
     def _item(self, found: Match[str]) -> _Item:
-        groups = found.groupdict()
-        count = groups.get("count") or ""
-        times = str(_TIMES.get(groups.get("times") or "", counted(count)))
-        times = count if re.fullmatch(DICE, count) else times
+        groups, times = found.groupdict(), _times(found)
         if groups.get("moves"):
             require(re.search(" or |in any", found[0]) or found["moves"].count("@") == 1)
             return _Item(times, self._moves(found["moves"]))
-        strikes = [one for one in self._others if one.strike and one.section is Section.ACTIONS]
-        way = groups.get("way")
-        choices = [one for one in strikes if one.strike and (not way or way in one.strike.ways)]
+        way = groups.get("way") or ""
+        usual = (one for one in self._others if not one.limit)
+        choices = [one for one in usual if one.strike and way in one.strike.ways]
         require(choices)
         return _Item(times, choices)
 
@@ -175,15 +190,31 @@ class _Reader:
         old, count = self._moves(found["old"] or ""), found["count"]
         routines = []
         for routine, other in product(self._move.routines, new):
-            for at, step in enumerate(routine):
-                if (step.move in old if old else step.move.strike) and step.times.isdigit():
-                    had = int(step.times)
-                    gone = min(had, counted(count)) if count and count != "any" else had
-                    left = [step._replace(times=str(had - gone))] * (had > gone)
-                    swap = Step(other, str(gone if count == "any" else 1), is_needed=True)
-                    routines.append((*routine[:at], *left, swap, *routine[at + 1 :]))
+            places = [
+                at
+                for at, step in enumerate(routine)
+                if (step.move in old if old else step.move.strike) and step.times.isdigit()
+            ]
+            require(old or count or not places[1:])
+            each_one = count == "any" and not other.limit
+            for at in places:
+                had = int(routine[at].times)
+                gone = counted(count) if count and not each_one else had
+                left = [routine[at]._replace(times=str(had - gone))] * (had > gone)
+                swap = Step(other, str(gone if each_one else 1), is_needed=True)
+                routines += [(*routine[:at], *left, swap, *routine[at + 1 :])] * (had >= gone)
+            if each_one and places[1:]:
+                kept = (step for at, step in enumerate(routine) if at not in places)
+                every = sum(int(routine[at].times) for at in places)
+                routines.append((*kept, Step(other, str(every), is_needed=True)))
         require(routines)
         return routines
+
+
+def _times(found: Match[str]) -> str:
+    groups = found.groupdict()
+    count = groups.get("count") or groups.get("times") or ""
+    return count if re.fullmatch(DICE, count) else str(_TIMES.get(count, counted(count)))
 
 
 def _each_choice(items: list[_Item]) -> Iterator[Routine]:

@@ -5,14 +5,13 @@ from re import Match
 
 from attrs import Factory, define
 
-from forklore.scenarios.stat_blocks.block import ABILITY_NAMES, Section
+from forklore.scenarios.stat_blocks.block import ABILITY_NAMES, DAMAGE_TYPES, Section
 from forklore.scenarios.stat_blocks.creature import ONE, Extras, Limit, Move, Stat
 from forklore.scenarios.stat_blocks.prose import moves, routines
 from forklore.scenarios.stat_blocks.prose.harmless import is_harmless
 from forklore.scenarios.stat_blocks.prose.moves.aims import with_extra
 from forklore.scenarios.stat_blocks.prose.wording import (
     CONDITIONS,
-    DAMAGE_TYPES,
     NotMeant,
     Phrases,
     Sentence,
@@ -239,7 +238,7 @@ def _charges(trait: Trait, found: Match[str]) -> None:
     if found["rest"]:
         charge = trait.effects(found["rest"], charge)
     assert charge.strike
-    require(charge.strike.damage and not charge.strike.bloodied)
+    require(charge.strike.damage and not (charge.strike.bloodied or plain.charge))
     extra = damage_in(found["extra"])
     if found["untyped"]:
         extra.append(charge.strike.damage[0]._replace(dice=spaced(found["untyped"])))

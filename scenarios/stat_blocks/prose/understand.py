@@ -14,7 +14,8 @@ from forklore.scenarios.stat_blocks.prose.moves.aims import reach
 from forklore.scenarios.stat_blocks.prose.wording import Sentence, Wording, counted, pattern
 
 _OF_MOVES = (Section.ACTIONS, Section.BONUS, Section.LEGENDARY)
-_BRACKETS = re.compile(r" ?\(([^()]*)\)")
+_BRACKETS = re.compile(r" ?[(\[]([^()\[\]]*)[)\]]")
+_LIMITING = re.compile(r"\d ?/ ?[a-z]|\d uses?|\b(recharges?|costs?) (\d|after)|\bper [a-z]", re.I)
 _USES = r"(?:can take |legendary action uses: )(?P<uses>{count})\b"
 _LEGEND = (
     rf".*{_USES}(?: legendary actions {{calm}}| \(\d in lair\))?"
@@ -110,7 +111,11 @@ class _Understanding:
     def _move(self, blank: Move, sentences: list[Sentence]) -> bool:
         if blank.section not in _OF_MOVES:
             return False
-        strikes = {one.name.lower(): one.strike for one in self.creature.moves if one.strike}
+        strikes = {
+            one.name.lower(): one.strike
+            for one in self.creature.moves
+            if one.strike and not any(rider.damage or rider.conditions for rider in one.effects)
+        }
         move, unread = _read_move(blank, sentences, strikes)
         how = "in part"
         if len({self.creature.linger, move.extras.linger} - {None}) > 1:
@@ -182,8 +187,9 @@ class _Understanding:
 
 
 def _titled(passage: Passage) -> tuple[Move, str]:
-    """Also whatever in its brackets is not understood."""
-    move, unread = Move(_BRACKETS.sub("", passage.name).strip(), passage.section), ""
+    """Also whatever may limit it, and is not understood."""
+    move = Move(_BRACKETS.sub("", passage.name).strip(), passage.section)
+    unread = move.name if _LIMITING.search(move.name) else ""
     for note in re.split("[;,] (?!or )", "; ".join(_BRACKETS.findall(passage.name)).lower()):
         if found := re.fullmatch(r"recharges? ([2-6])(?: ?- ?6)?", note):
             move.limit.recharge = int(found[1])
@@ -193,11 +199,12 @@ def _titled(passage: Passage) -> tuple[Move, str]:
             move.limit.per_day = 1
         elif found := re.fullmatch(r"(?:costs )?([1-5])(?: actions?)?", note):
             move.cost = int(found[1])
+            unread = unread if passage.section is Section.LEGENDARY else note
         elif note == "1/turn" and passage.section is Section.TRAITS:
             move.name = passage.name
-        elif not re.fullmatch(r"|[\w ,-]+ forms?( only)?", note):
+        elif _LIMITING.search(note) or not re.fullmatch(r"|[\w ,-]+ forms?( only)?", note):
             unread = note
-    return move, unread
+    return move, "two limits" if move.limit.recharge and move.limit.per_day else unread
 
 
 def _read_move(

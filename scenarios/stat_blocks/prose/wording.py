@@ -9,13 +9,9 @@ from collections.abc import Callable
 from functools import cache, cached_property
 from typing import Generic, NamedTuple, TypeVar
 
-from forklore.scenarios.stat_blocks.block import ABILITY_NAMES, SIZES, StatBlock
+from forklore.scenarios.stat_blocks.block import ABILITY_NAMES, DAMAGE_TYPES, SIZES, StatBlock
 from forklore.scenarios.stat_blocks.creature import Damage
 
-DAMAGE_TYPES = (
-    *("acid", "bludgeoning", "cold", "fire", "force", "lightning", "necrotic", "piercing"),
-    *("poison", "psychic", "radiant", "slashing", "thunder"),
-)
 CONDITIONS = (
     *("blinded", "charmed", "deafened", "frightened", "grappled", "incapacitated", "invisible"),
     *("paralyzed", "petrified", "poisoned", "prone", "restrained", "stunned", "unconscious"),

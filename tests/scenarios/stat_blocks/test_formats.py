@@ -11,6 +11,7 @@ from forklore.scenarios import bestiary
 
 SAMPLES = {path.name: path for path in sorted((Path(__file__).parent / "samples").iterdir())}
 PASTED = SAMPLES["2014.txt"].read_text("utf-8")
+SCORES = "18 (+4) 12 (+1) 16 (+3) 5 (−3) 10 (+0) 7 (−2)"
 
 STALKER = {
     "name": "Fen Stalker",
@@ -78,10 +79,49 @@ def test_every_format_gives_the_same_template(name):
             "STR DEX CON INT WIS CHA\n18 (+4) 12 (+1) 16 (+3) 5 (−3)",
             "STR\n18 (+4)\nDEX\n12 (+1)\nCON\n16 (+3)\nINT\n5 (−3)\nWIS",
         ).replace(" 7 (−2)", "\nCHA\n7 (−2)"),
+        lambda text: text.replace(SCORES, "18 12 16 5 10 7\n+4 +1 +3 −3 +0 −2"),
+        lambda text: text.replace(SCORES, "+4 +1 +3 −3 0 −2"),
+        lambda text: text.replace("(1,100 XP)", "(1.100 XP)\nEnvironment: marsh"),
+        lambda text: text.replace("(1,100 XP)", "(1 100 XP)"),
+        lambda text: text.replace("(1,100 XP)", "XP 1,100"),
     ],
 )
 def test_text_reads_the_same_however_it_was_copied(change):
+    assert change(PASTED) != PASTED
     assert templates(bestiary(text=change(PASTED))) == {"fen_stalker": STALKER}
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("homebrewery.md", "### Actions", "}}\n\n{{monster,frame\n### Actions"),
+        ("homebrewery.md", "***Will of", "### Features\n***Will of"),
+        ("homebrewery-legacy.md", "> ### Actions", "\n___\n> ### Actions"),
+        ("obsidian.md", "[18, 12, 16, 5, 10, 7]", "[+4, +1, +3, -3, 0, -2]"),
+    ],
+)
+def test_so_does_a_block_that_is_laid_out_otherwise(name, old, new):
+    text = SAMPLES[name].read_text("utf-8")
+    assert old in text
+    assert templates(bestiary(text=text.replace(old, new))) == {"fen_stalker": STALKER}
+
+
+@pytest.mark.parametrize(
+    ("name", "more", "listed"),
+    [
+        ("open5e-1.json", {"lair_actions": [{"name": "Flood", "desc": "It rises."}]}, "Flood"),
+        (
+            "5etools.json",
+            {"spellcasting": [{"name": "Gift", "recharge": {"5": ["{@spell fireball}"]}}]},
+            "Gift (recharge spells): fireball",
+        ),
+    ],
+)
+def test_no_list_of_a_record_is_passed_over_in_silence(name, more, listed):
+    text = (
+        SAMPLES[name].read_text("utf-8").replace('"name"', f'{json.dumps(more)[1:-1]}, "name"', 1)
+    )
+    assert any(one.startswith(listed) for one in bestiary(text=text).monsters[0].unmodelled)
 
 
 @pytest.mark.parametrize(
@@ -90,6 +130,7 @@ def test_text_reads_the_same_however_it_was_copied(change):
         ("Hit Points 59 (7d10 + 21)\n", "", 0, "it has no hit point total"),
         ("Armor Class 14 (natural armor)\n", "", 0, "it has no armour class"),
         ("Class 14", "Class l4", 2, "its armour class should be a whole number, not 'l4"),
+        ("59 (7d10 + 21)", "5 times its level", 3, "its hit point total should be a whole number"),
         ("18 (+4) ", "", 5, "its six ability scores cannot be made out"),
         ("18 (+4)", "1B (+4)", 5, "its six ability scores cannot be made out"),
     ],

@@ -1,5 +1,7 @@
 """What is made of a block's prose, and what is left out."""
 
+import json
+import re
 import tomllib
 from fractions import Fraction
 
@@ -133,6 +135,18 @@ def test_what_is_understood_is_played_whole(prose, written):
             "Resistance: fire, cold",
             "resists",
         ),
+        (
+            f"{JAB}, and it {SAVE} or be stunned. It is also knocked prone.",
+            "Jab, beyond",
+            "inflict",
+        ),
+        (f"{JAB}, and it {SAVE} or take 3 fire damage, and it is blinded.", "Jab, in", "blinded"),
+        (
+            f"{JAB}. If it is Small or smaller, it is blinded. It is also knocked prone.",
+            "Jab, beyond its damage: It is also",
+            "inflict",
+        ),
+        (f"Speed 5 ft.\nAbsorbs fire\n{JAB}.", "Text under traits: Absorbs fire", "absorbs"),
         (f"{JAB}.\nLair Actions\nThe roof falls in.", "Text under lair actions: The roof", "#"),
     ],
 )
@@ -142,6 +156,87 @@ def test_what_is_half_understood_is_listed_and_its_damage_kept(prose, listed, un
     assert [one.startswith(listed) for one in monster.unmodelled] == [True]
     assert unwritten not in monster.toml.replace(monster.unmodelled[0], "")
     assert 'bonus = 4, damage = 1d6 + 2, type = "piercing"' in monster.toml
+
+
+@pytest.mark.parametrize(
+    ("words", "routines"),
+    [
+        ("makes two attacks, one with its jab and one with its claw", ["1 jab, 1 claw"]),
+        ("attacks three times, once with its jab and twice with its claws", ["1 jab, 2 claw"]),
+        ("uses its tail and makes two attacks: two with its claws", ["1 tail, 2 claw"]),
+        (
+            "makes three attacks: one with its jab and two with its claws or two with its tail",
+            ["1 jab, 2 claw", "1 jab, 2 tail"],
+        ),
+        (
+            "makes two attacks: one with its jab and one with its claw or two with its tail",
+            ["1 jab, 1 claw", "2 tail"],
+        ),
+        (
+            "makes one jab attack and one claw attack. It can replace any attack with a tail attack",
+            ["1 jab, 1 claw", "1 tail, 1 claw", "1 jab, 1 tail", "2 tail"],
+        ),
+        (
+            "makes one jab attack and two claw attacks. It can replace two attacks with a tail attack",
+            ["1 jab, 2 claw", "1 jab, 1 tail"],
+        ),
+        ("makes two claw attacks. It can replace any attack with Web", ["2 claw", "1 claw, 1 web"]),
+        ("makes two attacks", ["2 jab", "2 claw", "2 tail"]),
+        ("makes two attacks with its jab and its claw", []),
+        ("makes three attacks, one with its jab and one with its claw", []),
+    ],
+)
+def test_a_multiattack_has_the_attacks_that_it_says(words, routines):
+    others = "".join(f"{name}. {HIT}.\n" for name in ("Claw", "Tail", "Web (Recharge 6)"))
+    monster = read(f"{JAB}.\n{others}Multiattack. The grub {words}.")
+    act = tomllib.loads(monster.toml)["templates"]["grub"]["actions"]["act"]["do"]
+    options = [one for one in act.split("option ") if one.startswith("multiattack")]
+    each = (re.findall(r'(?:repeat (\d): )?(?:use_|attack\(with = ")(\w+)', one) for one in options)
+    played = [", ".join(f"{times or 1} {name}" for times, name in steps) for steps in each]
+    assert (sorted(played), monster.whole) == (sorted(routines), bool(routines))
+
+
+@pytest.mark.parametrize(
+    ("name", "test"),
+    [
+        ("Soot [Recharge 5-6]", "actor.charged"),
+        ("Soot (Wolf Form Only; 2/Day)", "actor.used[1] < 2"),
+        ("Soot (Recharge 5-6 in Wolf Form)", None),
+        ("Soot - Recharge 5-6", None),
+        ("Soot (1/Day", None),
+        ("Soot (Recharge 6, 2/Day)", None),
+        ("Soot (Costs 2 Actions)", None),
+    ],
+)
+def test_a_limited_power_is_never_played_at_will(name, test):
+    power = {"name": name, "desc": f"{PUFF} {SAVE} or take 7 (2d6) fire damage."}
+    record = {"name": "Grub", "ac": 12, "hp": 30, "stats": [10] * 6, "actions": [power]}
+    [monster] = bestiary(text=json.dumps(record)).monsters
+    assert monster.whole == ("blast(" in monster.toml) == bool(test)
+    assert not test or f"if {test}" in monster.toml
+
+
+@pytest.mark.parametrize(
+    ("prose", "written"),
+    [
+        (
+            f"{JAB}, and it {SAVE} or be poisoned for 1 hour and stunned for 1 round.",
+            'condition = "poisoned"): inflict(target = foe, condition = "stunned", lasts = 1)',
+        ),
+        (
+            f"Actions\nSoot. The grub spews saline in a 30-foot cone. Each creature there {SAVE} or "
+            "take 3 acid damage.",
+            'blast(with = "soot", save',
+        ),
+        (
+            "Damage Resistances cold; bludgeoning; piercing; slashing from nonmagical attacks",
+            'resists = ["cold"], resists_mundane = ["bludgeoning", "piercing", "slashing"]',
+        ),
+        ("Resistant cold\nImmune acid | prone", 'resists = ["cold"], immune = ["acid", "prone"]'),
+    ],
+)
+def test_a_word_reaches_no_further_than_it_is_meant_to(prose, written):
+    test_what_is_understood_is_played_whole(prose, written)
 
 
 def test_a_presence_that_is_used_once_does_not_end_the_multiattack():

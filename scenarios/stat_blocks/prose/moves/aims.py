@@ -57,8 +57,8 @@ def with_extra(damage: list[Damage], extra: list[Damage]) -> list[Damage]:
 def reach(text: str) -> str:
     """How many an area catches: a line, a short cone or a small circle has few."""
     found = re.search(r"(\d+)[- ]?f(?:oo|ee)t", text)
-    is_short = found and int(found[1]) <= (15 if re.search("cone|cube", text) else 10)
-    return SMALL_AREA if is_short or re.search("line|space", text) else AREA
+    is_short = found and int(found[1]) <= (15 if re.search(r"\b(cone|cube)", text) else 10)
+    return SMALL_AREA if is_short or re.search(r"\b(line|space)\b", text) else AREA
 
 
 @clause(

@@ -20,6 +20,8 @@ from forklore.scenarios.stat_blocks.prose.wording import (
 
 _JOINT = re.compile(r"[;:]? (?:(?:and|then|but) )?")
 _MORE = re.compile("> (and|plus|or) ")
+_NEW_SUBJECT = re.compile(" and (the target|it) (is|has|takes) ")
+"""After a hit and its save, this may go on from either."""
 _HALF = re.compile(r"half (as much |the )?damage")
 
 
@@ -28,7 +30,8 @@ class Reading:
     """A move so far. What comes next belongs to the last effect while that `is_open`.
 
     `is_failure` is set from "Failure:" on, when all that follows needs the save to be failed.
-    `strikes` are the creature's earlier attacks, by name.
+    `is_otherwise` is set from the "or" of a save to the end of its sentence.
+    `strikes` are the creature's earlier attacks that at most grapple, by name.
     """
 
     move: Move
@@ -36,6 +39,7 @@ class Reading:
     is_open: bool = False
     is_failure: bool = False
     is_also: bool = False
+    is_otherwise: bool = False
 
     @property
     def blank(self) -> Move:
@@ -74,18 +78,23 @@ class Reading:
 
     def trial(self) -> "Reading":
         """A copy for the next sentence, which may turn out not to be understood."""
-        return evolve(self, move=self.move.copy(), is_open=False, is_also=False)
+        return evolve(self, move=self.move.copy(), is_open=False, is_also=False, is_otherwise=False)
 
     def effect(self) -> Effect:
         return self.last if self.is_open else self.begin()
 
     def begin(self, is_save: bool = False) -> Effect:
-        """After a save, plain words do not say whether it must have been failed."""
+        """After a save, plain words do not say whether it must have been failed.
+
+        After an attack's save or its "if", nor does "also".
+        """
         move = self.move
         require(move.strike or move.targets)
         is_after_save = any(one.save for one in move.effects)
-        follows = is_after_save and (self.is_failure or self.is_also)
+        follows = is_after_save and (self.is_failure or (self.is_also and not move.strike))
         require(follows or not is_after_save or (is_save and move.strike))
+        if self.is_also and not (self.is_open or follows):
+            require(not any(one.tests for one in move.effects))
         tests = [*self.last.tests] if self.is_open and not follows else []
         move.effects.append(Effect(tests=tests, follows=follows))
         self.is_open = True
@@ -137,6 +146,7 @@ def _clauses(reading: Reading, text: str, start: int) -> int:
                 end = found.end()
                 break
         joint = _JOINT.match(text, end)
-        if end <= at or not joint:
+        is_unclear = reading.is_otherwise and reading.move.strike and _NEW_SUBJECT.match(text, end)
+        if end <= at or not joint or is_unclear:
             return end
         at = joint.end()

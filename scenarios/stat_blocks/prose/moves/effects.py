@@ -52,7 +52,7 @@ def _save(reading: Reading, found: Match[str]) -> None:
     effect = reading.last if is_fresh else reading.begin(is_save=True)
     effect.save, effect.dc = found["ability"][:3], int(found["dc"])
     effect.flags += ["magical"] * bool(found.groupdict().get("magic"))
-    reading.is_open = bool(found.groupdict().get("otherwise"))
+    reading.is_open = reading.is_otherwise = bool(found.groupdict().get("otherwise"))
 
 
 @clause(_FAILED, "failure(?=:)")
@@ -113,7 +113,7 @@ def _suffers(reading: Reading, found: Match[str]) -> None:
 def _lasts(reading: Reading, found: Match[str]) -> None:
     rounds = int(found["count"]) * _ROUNDS.get(found["unit"], 0) if found["unit"] else 1
     for condition in reading.lasting:
-        condition.lasts = condition.lasts or rounds
+        condition.lasts = rounds if condition.lasts is None else condition.lasts
 
 
 @clause(
