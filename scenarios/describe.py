@@ -180,14 +180,12 @@ def describe(scenario: Scenario) -> Description:
     names |= {f"actor.{trait.name}": trait.help for trait in rules.names.traits.values()}
     names |= {f"actor.{key}": one.about or HOLDS for key, one in conditions_in(rules).items()}
     names |= {f"{NUMBERS}.{key}": one.about.help for key, one in rules.top_level.numbers.items()}
-    metrics = {name: gauge.help for name, gauge in rules.metrics.gauges.items()}
-    actions = tuple(_actions(rules))
     return Description(
         name=scenario.name,
         title=scenario.title,
         settings=settings,
-        actions=actions,
-        metrics=metrics,
+        actions=tuple(_actions(rules)),
+        metrics={name: gauge.help for name, gauge in rules.metrics.gauges.items()},
         names=names,
         rules=rules,
     )
@@ -232,9 +230,8 @@ def _choices(field: Field, rules: Rulebook) -> tuple[str, ...]:
 def _actions(rules: Rulebook) -> Iterator[ActionHelp]:
     for name, owners in rules.names.actions.items():
         for system, action in owners:
-            called = name if len(owners) == 1 else f"{system}.{name}"
             yield ActionHelp(
-                name=called,
+                name=name if len(owners) == 1 else f"{system}.{name}",
                 help=action.help,
                 arguments=tuple(_arguments(action, rules)),
                 takes_any=action.takes_any,
@@ -244,17 +241,14 @@ def _actions(rules: Rulebook) -> Iterator[ActionHelp]:
 def _arguments(action: Action, rules: Rulebook) -> Iterator[Argument]:
     for name, field in action.parameters.items():
         (kind, marks), default = unwrap(field.kind), field.default
-        options = _choices(field, rules)
         word = "character" if CHARACTER in marks else _KINDS.get(kind, "value")
         if (own := taken(field)) and own.kind in (CARD, DICE):
             word = own.kind
-        required = default is REQUIRED
-        shown = None if required else stored(default)
         yield Argument(
             name=name,
             kind=word,
-            required=required,
-            default=shown,
-            options=options,
+            required=default is REQUIRED,
+            default=None if default is REQUIRED else stored(default),
+            options=_choices(field, rules),
             help=field.about.help,
         )

@@ -11,9 +11,15 @@ from forklore.events.values import thaw
 from forklore.scenarios.formats.text import read_text
 from forklore.scenarios.includes import OUTSIDE, Guard, Included, with_templates
 from forklore.scenarios.sources import BUILT_IN_FOLDER, locate
-from forklore.scenarios.tables import Origins, inline_tables, placed_in_file, table_files
+from forklore.scenarios.tables import (
+    Origins,
+    files_by_table,
+    inline_tables,
+    placed_in_file,
+    table_files,
+)
 from forklore.sim.engine.config.paths import value_at, with_changes
-from forklore.sim.engine.config.problems import InvalidScenario, Problem, refuse, warn_of
+from forklore.sim.engine.config.problems import InvalidScenario, Problem, warn_of
 from forklore.sim.engine.config.versions import require_no_language
 from forklore.sim.engine.loading.inheritance.inherited_changes import (
     INCLUDE,
@@ -64,10 +70,7 @@ def from_text(
     text: str, name: str, path: Path, settings: Mapping[str, object], guard: Guard | None = None
 ) -> Loaded:
     """The scenario that `path` would hold with this text in it."""
-    try:
-        included = Included(path, text, guard)
-    except InvalidScenario as error:
-        raise InvalidScenario(error.problems, name) from None
+    included = _included(name, path, text, guard)
     written = included.data
     origins: Origins = {}
 
@@ -95,6 +98,13 @@ def from_text(
     return Loaded(Scenario(name, rules), warnings, included)
 
 
+def _included(name: str, path: Path, text: str, guard: Guard | None = None) -> Included:
+    try:
+        return Included(path, text, guard)
+    except InvalidScenario as error:
+        raise InvalidScenario(error.problems, name) from None
+
+
 def _rules(data: dict[str, Any]) -> Rulebook:
     respell(data, {}, catalogue())
     return Rulebook(data, catalogue())
@@ -108,17 +118,11 @@ def _without_settings(written: dict[str, Any], path: Path) -> Rulebook | None:
 
 
 def _require_tables_within(included: Included, folder: Path, guard: Guard) -> None:
-    tables = included.data.get("tables")
-    for key, table in tables.items() if isinstance(tables, dict) else ():
-        place = f"tables.{key}.file"
-        source = included.source_of(place)
-        if not (source.name and source.path.is_relative_to(BUILT_IN_FOLDER)):
-            files = table_files({"tables": {key: table}}, folder)
-            refuse(
-                Problem(place, OUTSIDE)
-                for one in files
-                if str(one).isprintable() and not guard(one)
-            )
+    for key, file in files_by_table(included.data, folder).items():
+        source = included.source_of(place := f"tables.{key}.file")
+        is_ours = source.name and source.path.is_relative_to(BUILT_IN_FOLDER)
+        if not is_ours and str(file).isprintable() and not guard(file):
+            raise InvalidScenario([Problem(place, OUTSIDE)])
 
 
 def _worth_telling(warnings: list[Problem], included: Included) -> list[Problem]:
@@ -150,10 +154,7 @@ def validate(
 def files_of(scenario: str, settings: Mapping[str, object]) -> list[Path]:
     """The files that loading a scenario reads: its own, those that it includes, and their tables'."""
     path = locate(scenario)
-    try:
-        included = Included(path, read_text(path))
-    except InvalidScenario as error:
-        raise InvalidScenario(error.problems, scenario) from None
+    included = _included(scenario, path, read_text(path))
     data = included.data
     with suppress(InvalidScenario):  # loading it says so
         data = with_changes(data, settings)

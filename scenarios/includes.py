@@ -7,12 +7,18 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from forklore.events.errors import ForkloreError, suggest
+from forklore.events.errors import ForkloreError
 from forklore.events.values import thaw
 from forklore.scenarios.formats.text import read_text
 from forklore.scenarios.positions import located
 from forklore.scenarios.rosters import Roster, is_roster, read_roster
-from forklore.scenarios.sources import BUILT_IN_FOLDER, built_in, names_to_include, parsed
+from forklore.scenarios.sources import (
+    BUILT_IN_FOLDER,
+    built_in,
+    names_to_include,
+    near_miss,
+    parsed,
+)
 from forklore.scenarios.tables import table_path
 from forklore.scenarios.variants import mark_whole_tables
 from forklore.sim.engine.config.merging import Merged
@@ -96,10 +102,9 @@ class Included:
                 other = None if _real(path) in self._reached else read_source(path, written)
             except ForkloreError as error:
                 raise InvalidScenario(source.located([Problem(place, str(error))])) from None
-            if other and self._guard:
-                other = other._replace(name=other.name.removeprefix(f"{self._folder}{os.sep}"))
             if other:
-                self._add([*chain, other])
+                name = other.name.removeprefix(f"{self._folder}{os.sep}" if self._guard else "")
+                self._add([*chain, other._replace(name=name)])
             reached |= {_real(path), *self._reached[_real(path)]}
         self._reached[_real(source.path)] = reached
         self.sources.append(source)
@@ -126,9 +131,8 @@ class Included:
             tables = self._own_tables(source)
             if isinstance(tables.get(TEMPLATES), dict):
                 tables[TEMPLATES] = {}  # they merge by rules of their own
-            merged.table, tables = _numbers_alike(
-                _one_source_of_entries(merged.table, tables), tables
-            )
+            under = _one_source_of_entries(merged.table, tables)
+            merged.table, tables = _numbers_alike(under, tables)
             merged.add(tables)
         data = merged.table
         if isinstance(data.get(TEMPLATES), dict):
@@ -138,32 +142,37 @@ class Included:
     def _templates(self, removed: set[tuple[str, ...]]) -> dict[str, Any]:
         """A file builds on a template of the files that it includes, and replaces any other whole.
 
-        What it removes from one is added to `removed`.
+        It keeps what other files have built on the same one. What it removes is added to `removed`.
         """
-        versions: dict[str, list[tuple[Path, Any]]] = {}
         templates: dict[str, Any] = {}
         keys: dict[str, str] = {}
+        origins: dict[
+            str, dict[Path, Path]
+        ] = {}  # for each writer, the file that began its version
+        versions: dict[tuple[str, Path], Any] = {}
         for source in self.sources:
             own, path = source.data.get(TEMPLATES, {}), _real(source.path)
             if not isinstance(own, dict):
-                versions, templates, keys = {}, {}, {}
+                templates, keys, origins = {}, {}, {}
                 continue
             spelt = {written: keys.get(key_for(written)) or written for written in own}
             keys |= {key_for(key): key for key in spelt.values()}
             for written, table in own.items():
-                key = spelt[written]
-                earlier = versions.setdefault(key, [])
-                under = [one for file, one in earlier if file in self._reached[path]][-1:]
+                earlier = origins.setdefault(key := spelt[written], {})
+                origin = [path, *(earlier[one] for one in earlier if one in self._reached[path])][
+                    -1
+                ]
+                under = versions.get((key, origin))
                 if table is False and earlier:
                     templates.pop(key, None)
-                    table = {}
-                elif isinstance(table, dict) and under and isinstance(under[0], dict):
-                    merged = Merged(under[0], table)
+                    origin, table = path, {}
+                elif isinstance(table, dict) and isinstance(under, dict):
+                    merged = Merged(under, table)
                     removed |= {(TEMPLATES, key, *inner) for inner in merged.removed}
                     templates[key] = table = merged.table
                 else:
                     templates[key] = table
-                earlier.append((path, table))
+                earlier[path], versions[key, origin] = origin, table
         return templates
 
     def _own_tables(self, source: Source) -> dict[str, Any]:
@@ -182,10 +191,10 @@ class Included:
         if not isinstance(file := value_at(table, "file"), str):
             return table
         path = table_path(folder, file)
-        is_within = (
-            path.is_relative_to(self._folder) and path.is_absolute() == self._folder.is_absolute()
-        )
-        return table | {"file": (path.relative_to(self._folder) if is_within else path).as_posix()}
+        is_alike = path.is_absolute() == self._folder.is_absolute()
+        if is_alike and path.is_relative_to(self._folder):
+            path = path.relative_to(self._folder)
+        return table | {"file": path.as_posix()}
 
 
 def find(written: str, folder: Path) -> Path:
@@ -195,11 +204,10 @@ def find(written: str, folder: Path) -> Path:
     if os.path.lexists(path := table_path(folder, written)):
         return path
     nearby = (one.name for one in path.parent.glob("*") if one.suffix == ".toml" or is_roster(one))
-    hint = suggest(path.name, [*nearby, *names_to_include()])
-    what = (
-        f"{path}: no such file" if path.suffix else f"'{written}' is neither a built-in nor a file"
-    )
-    raise ForkloreError(what + hint * ("did you mean" in hint))
+    hint = near_miss(path.name, [*nearby, *names_to_include()])
+    if path.suffix:
+        raise ForkloreError(f"{path}: no such file{hint}")
+    raise ForkloreError(f"'{written}' is neither a built-in nor a file{hint}")
 
 
 def read_source(path: Path, written: str) -> Source:
@@ -240,9 +248,8 @@ def _including(names: object) -> Included:
     try:
         return Included(Path("-"), f"{INCLUDE} = [{listed}]")
     except InvalidScenario as error:
-        raise InvalidScenario(
-            [one if one.file else Problem(INCLUDE, one.cause) for one in error.problems]
-        ) from None
+        problems = [one if one.file else Problem(INCLUDE, one.cause) for one in error.problems]
+        raise InvalidScenario(problems) from None
 
 
 def _templates_of(names: object) -> dict[str, Any]:
@@ -286,17 +293,12 @@ def _numbers_alike(
         return under, over
     in_full = {fold(key) for table in both for key, one in table.items() if isinstance(one, dict)}
 
-    def alike(data: dict[str, Any]) -> dict[str, Any]:
-        return data | {
-            NUMBERS: {
-                key: {"value": one}
-                if fold(key) in in_full and not isinstance(one, dict | bool)
-                else one
-                for key, one in data[NUMBERS].items()
-            }
-        }
+    def alike(key: str, one: object) -> object:
+        is_bare = fold(key) in in_full and not isinstance(one, dict | bool)
+        return {"value": one} if is_bare else one
 
-    return alike(under), alike(over)
+    old, new = ({key: alike(key, one) for key, one in table.items()} for table in both)
+    return under | {NUMBERS: old}, over | {NUMBERS: new}
 
 
 def _one_source_of_entries(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
@@ -315,9 +317,8 @@ def _one_source_of_entries(under: dict[str, Any], over: dict[str, Any]) -> dict[
 
 def _still_removed(data: dict[str, Any], removed: set[tuple[str, ...]]) -> dict[str, Any]:
     """A table that was removed from a character must not come back from a template."""
-    for table, key, *inner in sorted(
-        one for one in removed if one[0] in (CAST, TEMPLATES) and one[2:]
-    ):
+    within = (one for one in removed if one[0] in (CAST, TEMPLATES) and one[2:])
+    for table, key, *inner in sorted(within):
         own, path = value_at(data, join(table, key)), ".".join(inner)
         parents = lineage(names_in(value_at(own, LIKE)), data.get(TEMPLATES) or {})
         inherited = value_at(Merged(*parents.values()).table, path)

@@ -3,12 +3,10 @@
 import re
 import tomllib
 from collections import Counter, deque
-from collections.abc import Collection
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.problems import Problem, join, line_and_column
 
 _STRING = r'"""(?:\\.|[^\\])*?"{3,5}|\'\'\'.*?\'{3,5}|"(?:\\.|[^"\\])*"|\'[^\']*\''
@@ -30,16 +28,9 @@ class Statement(NamedTuple):
         return self.place == self.table
 
 
-def located(problems: list[Problem], text: str, changed: Collection[str] = ()) -> list[Problem]:
-    """Each with its line and column in valid TOML, unless its setting was `changed` since."""
-    if not problems:
-        return []
-    positions = _Positions(text)
-    elsewhere = tuple(f"{fold(path.strip())}." for path in changed)
-    return [
-        one if f"{fold(one.place)}.".startswith(elsewhere) else positions.locate(one)
-        for one in problems
-    ]
+def located(problems: list[Problem], text: str) -> list[Problem]:
+    """Each with its line and column in valid TOML."""
+    return [*map(_Positions(text).locate, problems)] if problems else []
 
 
 def spans(text: str) -> dict[str, slice]:

@@ -25,10 +25,17 @@ _TRUTHS = {"true": 1, "yes": 1, "false": 0, "no": 0}
 _BLANKS = ("", "-", "–", "—")
 _WHOLE = re.compile(r"([-+]?\d{1,18})(?:[.,]00?)?")
 _SPACED = re.compile(r"[-+]?\d{1,3}(?: \d{3}){1,5}")
-_AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}(?:[.,]\d{3})+|\(\d+\)|[-+]?[\d.,]+E[-+]\d+")
-"""1,800 may be a fraction, (2) may be -2, and 1.2E+05 has lost its last digits."""
+_MISLEADING = {
+    # 1,800 may be a fraction, (2) may be -2, and 1.2E+05 has lost its last digits.
+    r"[-+]?[1-9]\d{0,2}(?:[.,]\d{3})+|\(\d+\)|[-+]?[\d.,]+E[-+]\d+": (
+        "can be read in two ways; write plain digits, such as 1800 or -2"
+    ),
+    r"\d{4}-\d\d-\d\d.*|\d\d?[-/.](\d\d?[-/.]\d{4}|[A-Z][a-z]{2})": (
+        "is a date; make the column plain text, and type it again"
+    ),
+    r"\d+ ?- ?\d+": "may be a range or a subtraction; write dice, such as 1d6+1, or one number",
+}
 _FRACTION = re.compile(r"[-+]?\d{0,18}[.,]\d{1,18}|\d{1,18}/0*[1-9]\d{0,17}")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?[-/.](\d\d?[-/.]\d{4}|[A-Z][a-z]{2})")
 _FORMULA = re.compile(r"[-+(\d]|d[\d%f]+\b|.*(\w\.[^\W\d]|\b(min|max|if|abs|floor|ceil)\()", re.I)
 """How a cell that is no list of texts begins."""
 
@@ -130,10 +137,11 @@ def _are_lists(cells: list[str]) -> bool:
 
 
 def _texts(cell: str) -> list[str]:
-    """`fire, cold`, `fire; cold` and `["fire", "cold"]` are the same."""
+    """`fire, cold`, `fire; cold`, `fire and cold` and `["fire", "cold"]` are the same."""
     inner = cell.removeprefix("[").removesuffix("]")
     parts = re.findall(r"""\s*(?:["“]([^"“”]*)["”]|([^,;|\n]+))""", inner)
-    return [text for quoted, bare in parts if (text := quoted or bare.strip().strip("'‘’"))]
+    each = ([quoted] if quoted else re.split("(?:^| )and ", bare) for quoted, bare in parts)
+    return [text for texts in each for one in texts if (text := one.strip().strip("'‘’"))]
 
 
 def _with_minus(cell: str) -> str:
@@ -145,12 +153,9 @@ def _value(sheet: Sheet, row: Row, column: str) -> object:
     cell = _with_minus(row.cells[column])
     if whole := _WHOLE.fullmatch(cell.replace(" ", "") if _SPACED.fullmatch(cell) else cell):
         return int(whole[1])
-    if _AMBIGUOUS.fullmatch(cell):
-        cause = f"{shown(cell)} can be read in two ways; write plain digits, such as 1800 or -2"
-        raise sheet.error(row, f"{sheet.headings[column]}: {cause}")
-    if _DATE.fullmatch(cell):
-        cause = f"{shown(cell)} is a date; make the column plain text, and type it again"
-        raise sheet.error(row, f"{sheet.headings[column]}: {cause}")
+    for pattern, cause in _MISLEADING.items():
+        if re.fullmatch(pattern, cell):
+            raise sheet.error(row, f"{sheet.headings[column]}: {shown(cell)} {cause}")
     if _FRACTION.fullmatch(cell):
         # As a formula, 1/4 would be rounded down to 0. As a fraction it is refused, if it is used.
         top, _, bottom = cell.replace(",", ".").partition("/")

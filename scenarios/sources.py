@@ -48,10 +48,14 @@ def locate(scenario: str | PathLike[str]) -> Path:
         return path
     if path.suffix or len(path.parts) > 1:
         nearby = [str(other) for other in path.parent.glob("*") if other.suffix == path.suffix]
-        hint = suggest(str(path), nearby)
-        raise ForkloreError(f"{path}: no such file{hint if 'did you mean' in hint else ''}")
+        raise ForkloreError(f"{path}: no such file{near_miss(str(path), nearby)}")
     hint = suggest(str(scenario), [*_files_in(BUILT_IN_FOLDER), *map(str, Path().glob("*.toml"))])
     raise ForkloreError(f"'{scenario}' is neither a built-in scenario nor a file{hint}")
+
+
+def near_miss(name: str, files: list[str]) -> str:
+    """A folder may have many files, so they are never all listed."""
+    return hint if "did you mean" in (hint := suggest(name, files)) else ""
 
 
 def parse(path: Path) -> dict[str, Any]:

@@ -56,14 +56,14 @@ def strategy_text(found: Playtest) -> str:
 def _update(written: Any, before: Any, after: Any) -> None:
     """Only what differs is written again, so that the rest keeps its layout."""
     for key, value in after.items() if isinstance(after, dict) else enumerate(after):
-        old = before.get(key) if isinstance(before, dict) else before[key]
-        are_tables = (
-            isinstance(old, dict) and isinstance(value, dict) and old.keys() <= value.keys()
-        )
-        are_lists = isinstance(old, list) and isinstance(value, list) and len(old) == len(value)
-        if old != value and (are_tables or are_lists):
+        old: Any = before.get(key) if isinstance(before, dict) else before[key]
+        if old == value:
+            continue
+        are_tables = isinstance(old, dict) and isinstance(value, dict)
+        are_lists = isinstance(old, list) and isinstance(value, list)
+        if (are_tables and old.keys() <= value.keys()) or (are_lists and len(old) == len(value)):
             _update(written[key], old, value)
-        elif old != value and value is None:
+        elif value is None:
             del written[key]
-        elif old != value:
+        else:
             written[key] = value

@@ -1,6 +1,7 @@
 """Tables that a scenario keeps in files of their own."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -52,10 +53,14 @@ def inline_tables(data: dict[str, Any], folder: Path) -> tuple[dict[str, Any], O
     return data | {"tables": tables}, origins
 
 
-def table_files(data: dict[str, Any], folder: Path) -> list[Path]:
-    tables = data["tables"].values() if isinstance(data.get("tables"), dict) else ()
-    files = (table.get("file") for table in tables if isinstance(table, dict))
-    return [table_path(folder, file) for file in files if isinstance(file, str)]
+def table_files(data: Mapping[str, Any], folder: Path) -> list[Path]:
+    return [*files_by_table(data, folder).values()]
+
+
+def files_by_table(data: Mapping[str, Any], folder: Path) -> dict[str, Path]:
+    tables = data["tables"] if isinstance(data.get("tables"), dict) else {}
+    files = {key: table.get("file") for key, table in tables.items() if isinstance(table, dict)}
+    return {key: table_path(folder, file) for key, file in files.items() if isinstance(file, str)}
 
 
 def table_path(folder: Path, file: str) -> Path:

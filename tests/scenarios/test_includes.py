@@ -156,3 +156,21 @@ def test_a_workbench_includes_nothing_from_outside_its_folder(here, reached):
     with pytest.raises(InvalidScenario, match="outside the workbench's folder"):
         drafts.read(folder, "game.toml", f"include = ['{reached.format(here)}']")
     assert drafts.read(folder, "game.toml", 'include = ["tracker"]')[0].title != "game.toml"
+
+
+def test_two_files_that_build_on_one_template_keep_each_others_changes(here):
+    files = {
+        "core": "templates.wolf.stats = { ac = 1, hp = 2, bite = 3 }",
+        "hides": 'include = "core.toml"\ntemplates.wolf.stats = { ac = 5, bite = 4 }',
+        "hardy": 'include = "core.toml"\ntemplates.wolf.stats = { hp = 9, bite = 6 }',
+        "other": "templates.wolf.stats = { ac = 7 }",
+    }
+    for name, text in files.items():
+        (here / f"{name}.toml").write_text(text)
+
+    def stats(*names):
+        return scenarios.templates(*(f"{name}.toml" for name in names))["wolf"]["stats"]
+
+    assert stats("hides", "hardy") == {"ac": 5, "hp": 9, "bite": 6}
+    assert stats("hardy", "other", "hides") == {"ac": 5, "hp": 9, "bite": 4}
+    assert stats("hides", "hardy", "other") == {"ac": 7}

@@ -36,6 +36,19 @@ def test_each_row_is_a_template(separator, encoding):
     assert scenarios.templates("m.csv") == TEMPLATES
 
 
+@pytest.mark.parametrize(
+    ("cell", "texts"),
+    [
+        ("acid, fire, and cold", ["acid", "fire", "cold"]),
+        ("sand and ash", ["sand", "ash"]),
+        ('["rock and roll", ash]', ["rock and roll", "ash"]),
+    ],
+)
+def test_a_list_may_be_written_as_it_is_spoken(cell, texts):
+    Path("m.csv").write_text(f"name\tresists\nRat\t{cell}")
+    assert scenarios.templates("m.csv")["rat"]["stats"] == {"resists": texts}
+
+
 def test_a_workbook_reads_as_its_csv_does():
     def cell(value):
         kind = f'"float" office:value="{value}"' if isinstance(value, int) else '"string"'
@@ -67,6 +80,7 @@ def test_a_workbook_reads_as_its_csv_does():
         ("name,ac,AC\nRat,1,2", "mean the same"),
         ("name;xp\nRat;1,000", 'row 2: xp: "1,000" can be read in two ways'),
         ("name,might\nRat,(2)", "can be read in two ways"),
+        ("name,bite\nRat,2–7", 'row 2: bite: "2-7" may be a range'),
         ("name,cr\nRat,2024-01-04", 'row 2: cr: "2024-01-04" is a date'),
     ],
 )
