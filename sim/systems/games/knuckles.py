@@ -25,15 +25,8 @@ from forklore.sim.engine.kit import (
     setting,
 )
 from forklore.sim.systems.blocks.metrics import measure
-from forklore.sim.systems.mechanics.stakes import (
-    Amount,
-    Currency,
-    Stake,
-    called,
-    settle,
-    terms,
-    wager,
-)
+from forklore.sim.systems.mechanics import stakes
+from forklore.sim.systems.mechanics.stakes import Stake, called
 
 MAX_TOTAL = 1000
 Result: TypeAlias = Literal["won", "pushed", "beaten", "bust"]
@@ -193,15 +186,15 @@ def play(
     step: Step,
     actor: Actor | None = None,
     target: Actor | None = None,
-    stake: Amount = 0,
-    paid_in: Currency = None,
+    stake: stakes.Amount = 0,
+    paid_in: stakes.Currency = None,
 ) -> Outcome:
     """Play a hand of Kobold Knuckles. The target deals, or else the house. A push is neither a
     success nor a failure.
     """
     if knuckles.state(step).playing:
         raise Refused("a game of knuckles is under way already")
-    bet = wager(step, actor, target, stake, paid_in)
+    bet = stakes.wager(step, actor, target, stake, paid_in)
     step.emit(KnucklesBegan(actor, target, bet, knuckles.settings(step).opening_dice))
     return step.later(_players_turn)
 
@@ -283,14 +276,14 @@ def _end(step: Step, result: Result) -> bool | None:
     step.emit(KnucklesEnded(game.player, result))
     if result == "pushed":
         return None
-    settle(step, game.stake, game.dealer, won=result == "won")
+    stakes.settle(step, game.stake, game.dealer, won=result == "won")
     return result == "won"
 
 
 @knuckles.tells(KnucklesBegan)
 def _tell_began(event: KnucklesBegan, story: Story) -> str:
     who = called(story, event.actor)
-    return f"{who} plays Kobold Knuckles{terms(story, event.dealer, event.stake)}."
+    return f"{who} plays Kobold Knuckles{stakes.terms(story, event.dealer, event.stake)}."
 
 
 @knuckles.tells(KnuckleThrown)

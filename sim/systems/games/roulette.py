@@ -31,19 +31,8 @@ from forklore.sim.engine.kit import (
 )
 from forklore.sim.systems.blocks.characters.state import standing
 from forklore.sim.systems.blocks.metrics import measure
-from forklore.sim.systems.mechanics.stakes import (
-    UNNAMED,
-    Amount,
-    Currency,
-    Party,
-    Stake,
-    called,
-    cannot_cover,
-    pay,
-    require_players,
-    stake_of,
-    terms,
-)
+from forklore.sim.systems.mechanics import stakes
+from forklore.sim.systems.mechanics.stakes import UNNAMED, Party, Stake, called
 
 
 @frozen
@@ -160,8 +149,8 @@ def play(
     actor: Actor | None = None,
     target: Actor | None = None,
     among: Annotated[Group | None, About("a side or a kind that fills the other seats")] = None,
-    stake: Amount = 0,
-    paid_in: Currency = None,
+    stake: stakes.Amount = 0,
+    paid_in: stakes.Currency = None,
 ) -> Outcome:
     """Play roulette, and succeed by not being shot. Whoever is shot pays the stake to each who is
     still in. With no target and no `among`, the others are strangers.
@@ -169,7 +158,7 @@ def play(
     rule = roulette.settings(step)
     if roulette.state(step).playing:
         raise Refused("a game of roulette is under way already")
-    wager = stake_of(step, actor, stake, paid_in)
+    wager = stakes.stake_of(step, actor, stake, paid_in)
     rivals = find_rivals(step, actor, target, among, wager)
     seats = (*rivals[: rule.seat - 1], actor or UNNAMED, *rivals[rule.seat - 1 :])
     step.emit(RouletteBegan(actor, seats, rule.chambers, rule.bullets, wager))
@@ -202,7 +191,7 @@ def _take_turn(step: Step) -> Outcome:
         return step.later(_take_turn) if game.chambers > 1 else _after_shot(step, None)
     if game.stake:
         for other in others:
-            pay(step, game.stake, holder, other)
+            stakes.pay(step, game.stake, holder, other)
     wound = roulette.settings(step).on_shot.play(step, actor=holder) if holder else None
     return step.then(wound, _after_shot)
 
@@ -229,10 +218,10 @@ def find_rivals(
     willing = [one for one in standing(step, among) if one not in (actor, target)] if among else []
     # Whoever is shot first pays everyone else.
     at_worst = min(room, len(rivals) + len(willing))
-    willing = [one for one in willing if not cannot_cover(step, stake, one, at_worst)]
+    willing = [one for one in willing if not stakes.cannot_cover(step, stake, one, at_worst)]
     if among and not rivals and not willing:
         raise Refused(f"nobody else from '{among}' is able to play")
-    require_players(step, stake, actor, rivals, min(room, len(rivals) + len(willing)))
+    stakes.require_players(step, stake, actor, rivals, min(room, len(rivals) + len(willing)))
 
     if len(rivals) + len(willing) <= room:
         return [*rivals, *willing]
@@ -250,7 +239,7 @@ def _tell_began(event: RouletteBegan, story: Story) -> str:
         rivals.append(counted(strangers, "stranger"))
     company = f"with {listed(rivals)}" if rivals else "alone"
     return (
-        f"{called(story, event.actor)} plays roulette {company}{terms(story, None, event.stake)}: "
+        f"{called(story, event.actor)} plays roulette {company}{stakes.terms(story, None, event.stake)}: "
         f"{counted(event.bullets, 'bullet')} in {counted(event.chambers, 'chamber')}."
     )
 

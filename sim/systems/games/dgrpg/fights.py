@@ -48,7 +48,6 @@ from forklore.sim.systems.games.dgrpg.specialities import (
     protector,
 )
 from forklore.sim.systems.games.dgrpg.state import (
-    Fight,
     dgrpg,
     holds_powers,
     knows,
@@ -61,6 +60,7 @@ from forklore.sim.systems.games.dgrpg.state import (
     sheet,
     sides,
     still_up,
+    under_way,
 )
 from forklore.sim.systems.games.dgrpg.vigour import collapse, is_frenzied, suffer, survives
 from forklore.sim.systems.mechanics.mutation.rules import strikes_afterimage
@@ -81,19 +81,16 @@ def attack(
         raise Refused(f"{step.name(actor)} needs someone else to attack")
     require_minion(step, target)
     require_minion(step, actor)
-    return _strike(step, actor, target, edges, shielding)
-
-
-def _strike(step: Step, who: str, target: str, edges: int, shielding: str | None) -> bool:
-    total = step.roll("d20", "dgrpg.attack", who) + _attack_bonus(step, who, edges)
+    total = step.roll("d20", "dgrpg.attack", actor) + _attack_bonus(step, actor, edges)
     over = _defence(step, target)
     afterimage = total > over and holds_powers(step, target) and strikes_afterimage(step, target)
-    damage = _damage(step, who, target, total - over) if total > over and not afterimage else None
+    lands = total > over and not afterimage
+    damage = _damage(step, actor, target, total - over) if lands else None
     at_risk = not minion(step, target).vigour
-    step.emit(events.Attacked(who, target, total, over, damage, shielding, afterimage))
+    step.emit(events.Attacked(actor, target, total, over, damage, shielding, afterimage))
     if damage:
         suffer(step, target, at_risk)
-    return damage is not None
+    return lands
 
 
 def _attack_bonus(step: Step, who: str, edges: int) -> int:
@@ -122,9 +119,8 @@ def _defence(step: Step, who: str) -> int:
 def _damage(step: Step, who: str, target: str, margin: int) -> int:
     rule, gear = dgrpg.settings(step), sheet(step, who)
     roll = step.roll(rule.combat.weapons[gear.wields], "dgrpg.damage", who)
-    bonus = (
-        modifier(step, who, "brute") + gear.weapon_enchantment + sum(_frenzy_and_hexes(step, who))
-    )
+    bonus = modifier(step, who, "brute") + gear.weapon_enchantment
+    bonus += sum(_frenzy_and_hexes(step, who))
     if knows(step, who, "damage"):
         bonus += rule.grunt.damage_bonus
     if "hidden" in minion(step, who).conditions:
@@ -221,21 +217,15 @@ def _arrivals(step: Step, some: Extras) -> list[tuple[str, int | None]]:
     return [(some.kind, rank)] * min(count, MAX_SIDE + 1)
 
 
-def _current(view: View) -> Fight:
-    current = dgrpg.state(view).fight
-    assert current, "no fight is under way"
-    return current
-
-
 def _open(step: Step) -> None:
-    first = _current(step)
+    first = under_way(step)
     for speciality in OPENINGS:
         for who in (*first.party, *first.foes):
             if knows(step, who, speciality):
                 allies, foes = sides(step, who)
                 if who in allies and foes:
                     step.do(open_fight, actor=who, speciality=speciality)
-    joined = _current(step)
+    joined = under_way(step)
     ranks = {who: _initiative(step, who) for who in (*joined.party, *joined.foes)}
     step.emit(events.InitiativeSettled(tuple(_highest_first(step, ranks))))
 
@@ -263,12 +253,11 @@ def _highest_first(step: Step, ranks: dict[str, tuple[int, int]]) -> list[str]:
 
 @dgrpg.stage("turn")
 def _take_turn(step: Step) -> Outcome:
-    rule, now = dgrpg.settings(step).combat, _current(step)
+    rule, now = dgrpg.settings(step).combat, under_way(step)
     party, foes = still_up(step, now.party), still_up(step, now.foes)
     if not (party and foes):
         return _end(step, "won" if party else "lost")
-    last = now.order[now.turn - 1] if now.turn else None
-    who, number = next_up(now.order, last, party + foes, now.round)
+    who, number = next_up(now.order, now.acting, party + foes, now.round)
     if number > max(now.round, rule.max_rounds):
         step.cap_reached("rounds", rule.max_rounds)
         return _end(step, "drawn")
@@ -294,12 +283,9 @@ def _act(step: Step, who: str, allies: list[str], foes: list[str], edges: int) -
 
 
 def _end(step: Step, verdict: Verdict) -> bool:
-    now, rule = _current(step), dgrpg.settings(step).levels
-    winners, losers = {
-        "won": (now.party, now.foes),
-        "lost": (now.foes, now.party),
-        "drawn": ((), ()),
-    }[verdict]
+    now, rule = under_way(step), dgrpg.settings(step).levels
+    outcomes = {"won": (now.party, now.foes), "lost": (now.foes, now.party)}
+    winners, losers = outcomes.get(verdict, ((), ()))
     xp = rule.xp_per_foe * sum(level_of(step, who) for who in losers)
     step.turn(None, "aftermath")
     step.emit(events.FightEnded(verdict, now.round))
@@ -332,8 +318,7 @@ def _at_the_table(view: View) -> table.Fight | None:
         )
         for who in now.order or (*now.party, *now.foes)
     ]
-    turn = now.order[now.turn - 1] if now.turn else None
-    return table.Fight(fighters, "vigour", "armour", bool(now.order), turn, now.round)
+    return table.Fight(fighters, "vigour", "armour", bool(now.order), now.acting, now.round)
 
 
 dgrpg.fights = table.OwnFights(

@@ -47,9 +47,20 @@ def task(
     helps = [round_half_up(one.value(step, "dgrpg.modifier")) for one in modifiers] + [bonus]
     if knack and knows(step, actor, knack):
         helps.append(rule.knack_bonus)
-    result = _attempt(
-        step, actor, attribute, target, purpose, to, helps, rule.near_miss * near_miss
-    )
+    scheme = dgrpg.settings(step).modifiers
+    target += scheme.raw_target if scheme.scheme == "raw" else 0
+    leeway = rule.near_miss if near_miss else 0
+
+    def roll() -> Result:
+        total = step.roll("d20", f"dgrpg.{purpose}", actor) + _bonus(step, actor, attribute, helps)
+        missed: Result = "cost" if total > target - leeway else "failure"
+        result: Result = "success" if total > target else missed
+        step.emit(TaskTried(actor, attribute, to, total, target, result))
+        return result
+
+    result = roll()
+    if result == "failure" and _casts_utility(step, actor):
+        result = roll()
     if result == "failure":
         return False
     if xp:
@@ -93,34 +104,12 @@ def passes(
     return bool(step.finish(tried))
 
 
-def _attempt(
-    step: Step,
-    who: str,
-    attribute: Attribute,
-    target: int,
-    purpose: str,
-    to: str,
-    modifiers: Sequence[int],
-    near_miss: int,
-) -> Result:
-    """Roll a task. A Jinx with utility magic may spend a spell to roll a failed one once more."""
-    rule = dgrpg.settings(step).modifiers
-    over = target + (rule.raw_target if rule.scheme == "raw" else 0)
-
-    def roll() -> Result:
-        total = step.roll("d20", f"dgrpg.{purpose}", who) + _bonus(step, who, attribute, modifiers)
-        result: Result = (
-            "success" if total > over else "cost" if total > over - near_miss else "failure"
-        )
-        step.emit(TaskTried(who, attribute, to, total, over, result))
-        return result
-
-    result = roll()
-    has_magic = result == "failure" and knows(step, who, "utility") and spells_left(step, who)
-    if has_magic and step.decide("dgrpg.utility", who, True):
+def _casts_utility(step: Step, who: str) -> bool:
+    """A Jinx with utility magic may spend a spell to roll a failed task once more."""
+    has_magic = knows(step, who, "utility") and spells_left(step, who) > 0
+    if casts := has_magic and step.decide("dgrpg.utility", who, True):
         step.emit(SpellCast(who, "utility"))
-        return roll()
-    return result
+    return casts
 
 
 def _bonus(step: Step, who: str, attribute: Attribute, modifiers: Sequence[int]) -> int:

@@ -39,6 +39,7 @@ from forklore.sim.systems.games.dgrpg.state import (
     sheet,
     sides,
     spells_left,
+    under_way,
 )
 from forklore.sim.systems.games.dgrpg.vigour import pierce
 
@@ -99,8 +100,7 @@ def _trade(step: Step, who: str, foes: list[str]) -> None:
 
 
 def _command(step: Step, who: str, foes: list[str]) -> None:
-    rule, fight = dgrpg.settings(step).creep, dgrpg.state(step).fight
-    assert fight
+    rule, fight = dgrpg.settings(step).creep, under_way(step)
     if passes(step, who, "stub", rule.command_target, "command", "order lesser minions in"):
         lackeys = rule.lackeys + max(0, level_of(step, who) - 1) // rule.levels_per_lackey
         for _ in range(min(lackeys, MAX_LACKEYS)):
@@ -123,7 +123,7 @@ def open_fight(step: Step, actor: Actor, speciality: Speciality) -> None:
     foes = _foes_in_fight(step, actor)
     if speciality not in OPENINGS or not knows(step, actor, speciality):
         raise Refused(f"{name(step, actor)} cannot open a fight with {speciality}")
-    if (fight := dgrpg.state(step).fight) and fight.order:
+    if under_way(step).order:
         raise Refused("initiative has been rolled already")
     OPENINGS[speciality](step, actor, foes)
 
@@ -150,18 +150,14 @@ def may_cast(step: Step, who: str, allies: list[str], foes: list[str]) -> bool:
     }
     options = [deed for deed, possible in can.items() if possible]
     weakened_one = any("weakened" in minion(step, foe).conditions for foe in foes)
-    match step.choose("dgrpg.deed", who, options, policies.deed(options, weakened_one)):
-        case "blast":
-            step.do(cast_spell, actor=who, spell="blast")
-        case "bolster":
-            friend = pick_on(step, who, "dgrpg.bolster", friends, "strongest")
-            step.do(cast_spell, actor=who, spell="bolster", target=friend)
-        case "weaken":
-            victim = pick_on(step, who, "dgrpg.weaken", victims, "strongest")
-            step.do(cast_spell, actor=who, spell="weaken", target=victim)
-        case _:
-            return False
-    return True
+    deed = step.choose("dgrpg.deed", who, options, policies.deed(options, weakened_one))
+    if deed == "blast":
+        step.do(cast_spell, actor=who, spell=deed)
+    elif deed != "attack":
+        among = friends if deed == "bolster" else victims
+        target = pick_on(step, who, f"dgrpg.{deed}", among, "strongest")
+        step.do(cast_spell, actor=who, spell=deed, target=target)
+    return deed != "attack"
 
 
 @dgrpg.action("cast-spell")
@@ -173,9 +169,8 @@ def cast_spell(
 ) -> None:
     """A Jinx spends a spell in a fight. A blast finds its own targets."""
     foes = _foes_in_fight(step, actor)
-    if not (
-        spells_left(step, actor) and knows(step, actor, "blasts" if spell == "blast" else "hexes")
-    ):
+    speciality: Speciality = "blasts" if spell == "blast" else "hexes"
+    if not (spells_left(step, actor) and knows(step, actor, speciality)):
         raise Refused(f"{name(step, actor)} has no such spell left")
     if spell == "blast":
         _blast(step, actor, foes)

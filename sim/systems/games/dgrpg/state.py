@@ -57,6 +57,10 @@ class Fight(Frozen):
     round: int = 1
     turn: int = 0
 
+    @property
+    def acting(self) -> str | None:
+        return self.order[self.turn - 1] if self.turn else None
+
 
 class Tally(Frozen):
     fights: int = 0
@@ -108,9 +112,8 @@ def _generated(dungeon: Dungeon, event: events.MinionGenerated) -> Dungeon:
 
 @dgrpg.on(events.SpellCast)
 def _cast(dungeon: Dungeon, event: events.SpellCast) -> Dungeon:
-    return dungeon.with_minion(
-        event.actor, spells_cast=dungeon.minions[event.actor].spells_cast + 1
-    )
+    cast = dungeon.minions[event.actor].spells_cast
+    return dungeon.with_minion(event.actor, spells_cast=cast + 1)
 
 
 @dgrpg.on(events.Harmed)
@@ -194,11 +197,8 @@ def _ended(dungeon: Dungeon, event: events.FightEnded) -> Dungeon:
     """Extras leave no trace, so the hundredth fight costs what the first did."""
     minions = dungeon.minions
     for who, minion in minions.where(_is_marked).items():
-        minions = (
-            minions.without(who)
-            if minion.extra
-            else minions.set(who, replace(minion, conditions=()))
-        )
+        cleared = replace(minion, conditions=())
+        minions = minions.without(who) if minion.extra else minions.set(who, cleared)
     was, won = dungeon.tally, event.verdict == "won"
     tally = Tally(was.fights + 1, was.wins + won, was.rounds + event.rounds, won)
     return Dungeon(minions, None, tally)
@@ -211,6 +211,12 @@ def _is_marked(_: str, minion: Minion) -> bool:
 def minion(view: View, who: str) -> Minion:
     dungeon: Dungeon = view.slices[dgrpg.name]  # the hottest line of a fight
     return dungeon.minions[who]
+
+
+def under_way(view: View) -> Fight:
+    fight = dgrpg.state(view).fight
+    assert fight, "no fight is under way"
+    return fight
 
 
 def sheet_of(view: View, kind: str | None) -> Sheet:
@@ -247,16 +253,11 @@ def score(view: View, who: str, attribute: Attribute) -> int:
 def modifier(step: Step, who: str, attribute: Attribute) -> int:
     """What an attribute adds. The raw scheme is for tasks only, and has the default here."""
     rule, at = dgrpg.settings(step).modifiers, score(step, who, attribute) - 1
-    match rule.scheme:
-        case "flat1":
-            return rule.flat1[at]
-        case "flat2":
-            return rule.flat2[at]
-        case "dice":
-            sides = rule.dice[at]
-            rolled = step.roll(f"d{abs(sides)}", f"dgrpg.{attribute}", who) if sides else 0
-            return rolled if sides > 0 else -rolled
-    return rule.default[at]
+    entry: int = getattr(rule, "default" if rule.scheme == "raw" else rule.scheme)[at]
+    if rule.scheme != "dice" or not entry:
+        return entry
+    rolled = step.roll(f"d{abs(entry)}", f"dgrpg.{attribute}", who)
+    return rolled if entry > 0 else -rolled
 
 
 def full_vigour(rule: Dgrpg, sheet: Sheet, scores: tuple[int, ...], level: int) -> int:
@@ -268,10 +269,8 @@ def full_vigour(rule: Dgrpg, sheet: Sheet, scores: tuple[int, ...], level: int) 
 
 
 def max_vigour(view: View, who: str) -> int:
-    one = minion(view, who)
-    return full_vigour(
-        dgrpg.settings(view), sheet_of(view, one.kind), one.scores, level_of(view, who)
-    )
+    scores, rank = minion(view, who).scores, level_of(view, who)
+    return full_vigour(dgrpg.settings(view), sheet(view, who), scores, rank)
 
 
 def spells_left(view: View, who: str) -> int:

@@ -27,12 +27,8 @@ class Checked(Event):
     watcher: bool
 
     @property
-    def passed(self) -> bool:
-        return self.matches >= self.difficulty
-
-    @property
     def success(self) -> bool:
-        return self.passed
+        return self.matches >= self.difficulty
 
 
 @event("heckarpg.determination_changed")

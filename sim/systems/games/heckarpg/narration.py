@@ -25,7 +25,7 @@ def _dealt_in(event: events.DealtIn, story: Story) -> str:
 
 @heckarpg.tells(events.Checked)
 def _checked(event: events.Checked, story: Story) -> str:
-    result = "passes" if event.passed else "fails"
+    result = "passes" if event.success else "fails"
     matches = "1 match" if event.matches == 1 else f"{event.matches or 'no'} matches"
     revealed = " The Watcher reveals something useful." if event.watcher else ""
     return (

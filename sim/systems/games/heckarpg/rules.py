@@ -40,10 +40,20 @@ def check(
     reveals: Annotated[bool, About("the Watcher plays heckarpg.on_watcher")] = True,
 ) -> Outcome:
     """Draw cards, and pass if enough of them match Body or Mind."""
-    difficulty = difficulty or heckarpg.settings(step).difficulty
+    rule = heckarpg.settings(step)
+    difficulty = difficulty or rule.difficulty
     _make_ready(step, actor, difficulty)
-    checked = _check(step, actor, attribute, difficulty)
-    return _conclude(step, checked.passed, checked.watcher and reveals)
+    attribute = attribute or _choose(step, actor, "attribute", stronger=True)
+    kinds, gone = kinds_for(hero(step, actor).cards(attribute)), face_down(step)
+    pile = {card: kind for card, kind in kinds.items() if card not in gone} if gone else kinds
+    hand = step.deal(MAIN, pile, min(rule.draw, len(pile)), "heckarpg.check", actor)
+    matches = sum(kind in MATCHING for kind in hand)
+    step.emit(events.Checked(actor, attribute, difficulty, matches, "watcher" in hand))
+
+    by = rule.omnihedron_gives * ("omnihedron" in hand) - rule.darkness_costs * ("darkness" in hand)
+    if by:
+        change_determination(step, actor, by, "omnihedron" if by > 0 else "darkness")
+    return _conclude(step, matches >= difficulty, reveals and "watcher" in hand)
 
 
 @heckarpg.action("take-determination")
@@ -93,9 +103,8 @@ def achieve_goal(
     """Add a character card to Body or Mind, so that more cards match it."""
     deal_in(step, actor, spare=1)
     card = step.draw(CHARACTERS, free_characters(step), "heckarpg.goal", actor)
-    step.emit(
-        events.CardAdded(actor, attribute or _choose(step, actor, "improve", stronger=False), card)
-    )
+    attribute = attribute or _choose(step, actor, "improve", stronger=False)
+    step.emit(events.CardAdded(actor, attribute, card))
 
 
 def _make_ready(step: Step, actor: str, difficulty: int, *others: str) -> None:
@@ -107,22 +116,6 @@ def _make_ready(step: Step, actor: str, difficulty: int, *others: str) -> None:
     if actor in others:
         raise Refused("Determination is given to, or taken from, someone else")
     deal_in(step, actor, *others)
-
-
-def _check(step: Step, actor: str, attribute: Attribute | None, difficulty: int) -> events.Checked:
-    rule = heckarpg.settings(step)
-    attribute = attribute or _choose(step, actor, "attribute", stronger=True)
-    kinds, gone = kinds_for(hero(step, actor).cards(attribute)), face_down(step)
-    pile = {card: kind for card, kind in kinds.items() if card not in gone} if gone else kinds
-    hand = step.deal(MAIN, pile, min(rule.draw, len(pile)), "heckarpg.check", actor)
-    matches = sum(kind in MATCHING for kind in hand)
-    checked = events.Checked(actor, attribute, difficulty, matches, "watcher" in hand)
-    step.emit(checked)
-
-    by = rule.omnihedron_gives * ("omnihedron" in hand) - rule.darkness_costs * ("darkness" in hand)
-    if by:
-        change_determination(step, actor, by, "omnihedron" if by > 0 else "darkness")
-    return checked
 
 
 def _conclude(step: Step, passed: bool, watcher: bool) -> Outcome:

@@ -91,7 +91,7 @@ def _dealt_in(party: Party, event: events.DealtIn) -> Party:
 
 @heckarpg.on(events.Checked)
 def _checked(party: Party, event: events.Checked) -> Party:
-    passed, revelations = party.passed + event.passed, party.revelations + event.watcher
+    passed, revelations = party.passed + event.success, party.revelations + event.watcher
     return replace(party, checks=party.checks + 1, passed=passed, revelations=revelations)
 
 

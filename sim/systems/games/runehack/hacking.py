@@ -40,16 +40,10 @@ def _play_turn(
     if not is_standing(step, actor):
         return end("stopped")
     attribute, bonus = runehack.settings(step).hacking.attribute, rank(step, actor, "hacking")
+    task = {"actor": actor, "difficulty": difficulty}
     for act in range(turn_of(step, actor).acts):
         step.part(act)
-        if step.do(
-            check,
-            actor=actor,
-            attribute=attribute,
-            difficulty=difficulty,
-            bonus=bonus,
-            purpose="hack",
-        ):
+        if step.do(check, **task, attribute=attribute, bonus=bonus, purpose="hack"):
             layers -= 1
         else:
             alarms -= 1
@@ -59,11 +53,4 @@ def _play_turn(
             return end("stopped")
     if turns == 1:
         return end("late")
-    return step.later(
-        _play_turn,
-        actor=actor,
-        difficulty=difficulty,
-        layers=layers,
-        alarms=alarms,
-        turns=turns - 1,
-    )
+    return step.later(_play_turn, **task, layers=layers, alarms=alarms, turns=turns - 1)

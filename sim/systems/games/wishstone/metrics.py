@@ -18,12 +18,8 @@ _ENDINGS = {
 @wishstone.gauges
 def _gauges(rules: Rules) -> Iterator[Gauge]:
     yield Gauge("wishstone.games", lambda view: _tally(view).games, "games finished")
-    yield Gauge(
-        "wishstone.turns",
-        _per_game(_turns, is_share=False),
-        "the turns that a game takes",
-        metric=True,
-    )
+    turns = _per_game(_turns, is_share=False)
+    yield Gauge("wishstone.turns", turns, "the turns that a game takes", metric=True)
     for ending, meaning in _ENDINGS.items():
         read = _per_game(partial(_ended, ending))
         yield Gauge(f"wishstone.ended.{ending}", read, meaning, metric=True)

@@ -29,7 +29,6 @@ from forklore.sim.systems.games.wishstone.state import Game, Player, sheets, wis
 
 Options: TypeAlias = Sequence[str]
 BLIND, STOP = "blind", "stop"
-YES_OR_NO = ("yes", "no")
 _BEST_FIRST = ("hunter", "king", "joker", "jack", "beast", "traveler", "queen", "crone", "watcher")
 _HIGHEST_NUMBER = 11
 
@@ -119,7 +118,7 @@ def choose(step: Step, actor: str, question: str, options: Options) -> str:
 
 
 def agrees(step: Step, actor: str, question: str) -> bool:
-    return choose(step, actor, question, YES_OR_NO) == "yes"
+    return choose(step, actor, question, ("yes", "no")) == "yes"
 
 
 def _best_character(seen: PlayerView, options: Options) -> str:
@@ -217,10 +216,6 @@ def _ablest(seen: PlayerView, options: Options) -> str:
     return min(_rivals_among(seen, options), key=strength)
 
 
-def _always(seen: PlayerView, options: Options) -> str:
-    return "yes"
-
-
 def _rivals_among(seen: PlayerView, options: Options) -> list[str]:
     """From the player's left, so that ties pick on no particular seat."""
     return [rival for rival in seen.rivals if rival in options]
@@ -264,7 +259,7 @@ SENSIBLE: dict[str, Callable[[PlayerView, Options], str]] = {
     "move": _next_move,
     "harm": _victim,
     "swap": _ablest,
-    "strike_back": _always,
+    "strike_back": lambda seen, options: "yes",
 }
 """The sensible answer to each question that the rules ask."""
 

@@ -89,11 +89,11 @@ def test_which_cards_match(attribute, matching, missing):
 
 def test_a_check_needs_as_many_matches_as_its_difficulty():
     table = Table(RULES)
-    assert [tries(table, "check", hand(n)).passed for n in (1, 2)] == [False, True]
-    assert not tries(table, "check", hand(2), difficulty=3).passed
+    assert [tries(table, "check", hand(n)).success for n in (1, 2)] == [False, True]
+    assert not tries(table, "check", hand(2), difficulty=3).success
     assert table["heckarpg.pass_rate"] == Fraction(1, 3)
     assert table.story()[-1] == "Ana fails a Body check: 2 matches, needing 3."
-    assert tries(Table(PAIR, {"heckarpg.difficulty": 1}), "check", hand(1)).passed
+    assert tries(Table(PAIR, {"heckarpg.difficulty": 1}), "check", hand(1)).success
 
 
 def test_a_check_uses_the_stronger_attribute_by_default():
@@ -120,8 +120,8 @@ def test_darkness_and_the_omnihedron_change_determination(cards, changes, matche
 def test_the_watcher_matches_and_reveals_something():
     clue = {"heckarpg.on_watcher": [{"action": "change", "counter": "clues", "by": 1}]}
     table = Table(f"{PAIR}\n[counters.clues]", clue)
-    assert not tries(table, "check", hand(1)).passed
-    assert tries(table, "check", hand(1, "watcher")).passed
+    assert not tries(table, "check", hand(1)).success
+    assert tries(table, "check", hand(1, "watcher")).success
     assert table["counters.clues"] == table["heckarpg.revelations"] == 1
 
 
@@ -172,7 +172,7 @@ def test_a_goal_adds_a_card_to_the_weaker_attribute():
     table.do("achieve-goal", ["jack-spades"], actor="ana")
     assert table["characters.ana.heckarpg.body_matches"] == 46
     assert table["characters.ana.heckarpg.mind_matches"] == 31
-    assert tries(table, "check", hand(1, "3-spades")).passed
+    assert tries(table, "check", hand(1, "3-spades")).success
 
 
 def test_face_down_cards_are_out_of_the_deck_until_they_are_lost():
