@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from forklore.sim.analysis.batches.interpreted import Values, measure_runs, played_out, row_of
+from forklore.sim.analysis.batches.interpreted import Values, played_out, row_of, trial_run
 from forklore.sim.analysis.batches.refusals import Refusals
 from forklore.sim.analysis.batches.shared_steps import Counts, Way, counts_of, progress_of, ways_of
 from forklore.sim.analysis.batches.starting_point import StartingPoint
@@ -42,7 +42,8 @@ def why_not_compiled(world: World) -> str | None:
 def disagreement(start: StartingPoint, batch_seed: int, first: int, last: int) -> str | None:
     """A note, if the two engines differ on any of these runs of a batch."""
     quick, _ = measure_compiled(start, batch_seed, first, last)
-    true, _ = measure_runs(start, batch_seed, first, last)
+    ends = (trial_run(start, batch_seed, run).world for run in range(first, last))
+    true = np.array([row_of(end, start.columns) for end in ends], float)
     for run, column in np.argwhere((quick != true) & ~(np.isnan(quick) & np.isnan(true))).tolist():
         return (
             f"The compiled rules gave {start.columns[column]} = {quick[run, column]:g} for seed "

@@ -1,11 +1,13 @@
 """Playing a batch's runs on the interpreter, one after another."""
 
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from forklore.events.envelope import Event
 from forklore.sim.analysis.batches.refusals import Refusals
 from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.engine.core.world import World
@@ -14,6 +16,24 @@ from forklore.sim.engine.play.game import Game
 
 Values: TypeAlias = NDArray[np.float64]
 """A row for each run, with its starting point's `columns`. NaN is a metric that has no value."""
+
+_EVENTS_KEPT = 10_000
+
+
+class TrialRun(NamedTuple):
+    """How it ended, and its first `events`."""
+
+    world: World
+    events: list[Event]
+
+
+@lru_cache(maxsize=12)
+def trial_run(start: StartingPoint, batch_seed: int, run: int) -> TrialRun:
+    """The same few check the compiled engine and show what is usual, so each is played once."""
+    game, events = start.run(batch_seed, run), list[Event]()
+    while not game.ended:
+        events += game.advance().events[: _EVENTS_KEPT - len(events)]
+    return TrialRun(game.world, events)
 
 
 def measure_runs(

@@ -20,8 +20,8 @@ from forklore.events.databases import is_sqlite
 from forklore.events.errors import ForkloreError
 from forklore.events.json_text import from_json, to_json
 from forklore.events.values import thaw
+from forklore.sim.analysis.jackpots.jackpots import FAR
 from forklore.sim.analysis.statistics.tally import Column, Tally
-from forklore.sim.balance.check.findings import FAR
 from forklore.sim.balance.check.variants import Variant
 from forklore.sim.campaign.stored.steps import drafts_of
 from forklore.sim.engine.chance.answers import ANSWER_TYPES

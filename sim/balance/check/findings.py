@@ -9,22 +9,22 @@ from copy import copy
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate
-from math import ceil, hypot, inf, isfinite, log, sqrt
+from math import ceil, hypot, inf, isfinite, sqrt
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from forklore.sim.analysis.exact.solve import REMAINDER, Solution
+from forklore.sim.analysis.jackpots.jackpots import allowing, most_often
+from forklore.sim.analysis.jackpots.ranges import Jackpot
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import Estimate
 from forklore.sim.analysis.statistics.rates import Rates, rate_of
 from forklore.sim.analysis.statistics.tally import Column, Tally
-from forklore.sim.balance.check.jackpots import Jackpot
 from forklore.sim.balance.check.variants import Solver, Variant
 from forklore.sim.balance.check.verdicts import CheckResult, Edge, Verdict, judge, more_runs
 
-FAR = 5
-"""Standard deviations from the mean, beyond which a run is in the tail."""
+MEANS = ("mean", "pooled")
 
 _ROUNDING = 1e-12
 """Of a solution's decimals, as a share of the figure."""
@@ -76,17 +76,7 @@ class Sample:
 
     @cached_property
     def unmet(self) -> list[Jackpot]:
-        """The rules' outsized outcomes, of which no run shows even half."""
-        tally = self.tally
-        if self.metric in self._variant.yes_or_no or not (tally.lowest and tally.highest):
-            return []
-        mean, far = tally.mean, FAR * tally.sd
-        return [
-            one
-            for one in self._variant.jackpots.of(self.metric)
-            if abs(one.size) > far
-            and not tally.lowest[0] <= mean + one.size / 2 <= tally.highest[0]
-        ]
+        return self._variant.jackpots.unmet(self.metric, self.tally)
 
     @property
     def cause(self) -> str:
@@ -129,14 +119,11 @@ class Sample:
         return found if stat == "sd" else found.within(self.tally.limits)
 
     def _with_jackpots(self, found: Estimate, stat: str, alpha: float, sign: int) -> Estimate:
-        value, low, high = found
-        often = min(1.0, -log(alpha / 2) / len(self.values))
-        for size, *_ in self.unmet if stat in ("mean", "pooled", "sd") else ():
-            if stat == "sd":
-                high = hypot(high, size * sqrt(often))
-            else:
-                low, high = low + min(0, sign * size * often), high + max(0, sign * size * often)
-        return Estimate(value, low, high)
+        runs = len(self.values)
+        if stat == "sd":
+            spreads = (one.size * sqrt(most_often(runs, alpha)) for one in self.unmet)
+            return found._replace(high=hypot(found.high, *spreads))
+        return allowing(found, self.unmet, runs, alpha, sign) if stat in MEANS else found
 
 
 class PooledSample(Sample):
@@ -310,7 +297,7 @@ def _solved(variant: Variant, solution: Solution, metric: str, stat: str) -> Sol
             )
         )
     if not solution.exact and stat in ("mean", "pooled", "sd"):
-        jackpots = variant.jackpots.of(metric) if left and metric not in variant.yes_or_no else []
+        jackpots = variant.jackpots.of(metric, float(found.mean)) if left else []
         reach = _reach(chances)
         if jackpots and abs((largest := max(jackpots, key=lambda one: abs(one.size))).size) > reach:
             reach = abs(largest.size)
@@ -353,7 +340,7 @@ def _at_worst(
 
 
 def exact_statistic(chances: dict[Any, Any], stat: str, mean: Any) -> Any:
-    if stat in ("mean", "pooled"):
+    if stat in MEANS:
         return mean
     total = sum(chances.values())
     if stat == "sd":

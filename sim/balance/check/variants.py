@@ -16,10 +16,10 @@ from forklore.sim.analysis.batches.starting_point import StartingPoint, batch_se
 from forklore.sim.analysis.exact.budget import TooLarge
 from forklore.sim.analysis.exact.slices import Slice
 from forklore.sim.analysis.exact.solve import Solution, solve
+from forklore.sim.analysis.jackpots.jackpots import Jackpots
 from forklore.sim.analysis.same_luck import notes_on, spelled
 from forklore.sim.analysis.statistics.limits import yes_or_no
 from forklore.sim.analysis.statistics.tally import Column
-from forklore.sim.balance.check.jackpots import Jackpots
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
 from forklore.sim.engine.loading.top_level import Band
 from forklore.sim.playtests.best_play import find_best_play, goal_of
@@ -35,6 +35,7 @@ _EVENTS_AFFORDED = 200_000_000
 """Compiled ones, for a check that is still undecided. They take about ten seconds."""
 
 _VALUES_KEPT = 25_000_000
+_RUNS_TO_PROBE_FOR = 40_000
 
 
 class Variant:
@@ -80,7 +81,7 @@ class Variant:
 
     @cached_property
     def jackpots(self) -> Jackpots:
-        return Jackpots(self.start)
+        return Jackpots(self.start, self.batch.seed, self.batch.options.runs or _RUNS_TO_PROBE_FOR)
 
     @cached_property
     def cost(self) -> float:

@@ -8,7 +8,7 @@ import pytest
 from forklore import sim
 from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.analysis.exact.slices import Slice
-from forklore.sim.balance.check.jackpots import Jackpots
+from forklore.sim.analysis.jackpots.ranges import Jackpots
 from forklore.sim.engine.config.problems import InvalidScenario
 from support.campaigns import scenario
 from support.engines import assert_futures_alike, exact_odds

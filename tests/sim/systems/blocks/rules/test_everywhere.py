@@ -11,7 +11,7 @@ from forklore.sim.analysis.batches.engines import measure_compiled, why_not_comp
 from forklore.sim.analysis.batches.interpreted import measure_runs
 from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.analysis.exact.slices import Slice
-from forklore.sim.balance.check.jackpots import Jackpots
+from forklore.sim.analysis.jackpots.ranges import Jackpots
 from forklore.sim.compiled.blocks import basics
 from forklore.sim.compiled.lowering.calls import done
 from support import random_conditions, random_rules

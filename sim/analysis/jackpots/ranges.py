@@ -1,4 +1,4 @@
-"""How far one rare outcome could move a metric, estimated from the numbers in the rules.
+"""How far one rare outcome could move a metric, estimated from the numbers in the scripts.
 
 It asks what each line can assign, and never how likely that is: the runs tell whether it came up.
 """
@@ -8,11 +8,13 @@ from contextlib import suppress
 from functools import cached_property, reduce
 from itertools import product
 from math import ceil, log
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 from forklore.events.errors import ForkloreError
+from forklore.sim.analysis.batches.engines import CHECKED_RUNS
+from forklore.sim.analysis.batches.interpreted import TrialRun, trial_run
 from forklore.sim.analysis.batches.starting_point import StartingPoint
-from forklore.sim.balance.check.assignments import (
+from forklore.sim.analysis.jackpots.assignments import (
     Assignment,
     Assignments,
     at_hand_key,
@@ -38,7 +40,6 @@ from forklore.sim.dice.syntax import (
 )
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.facts import CARD, PERSON, Fact
-from forklore.sim.engine.core.world import World
 from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.engine.language.typed import form
 from forklore.sim.engine.loading.measures.quotients import parts_of
@@ -49,7 +50,6 @@ from forklore.sim.systems.blocks.counters.state import each_counter
 from forklore.sim.systems.blocks.decks import decks
 from forklore.sim.systems.blocks.rules.conditions.state import conditions_in
 
-_TRIAL_RUNS = 3
 _LIST = 10
 """Members, in a list whose length is not written."""
 _MOST_PASSES = 40
@@ -76,6 +76,11 @@ class Jackpot(NamedTuple):
     size: float
     description: str
 
+    @classmethod
+    def of(cls, size: float, moved: str, by: float, where: str) -> Self:
+        amount = f"{by:+,.0f}" if abs(by) >= 100 else f"{by:+.3g}"
+        return cls(size, f"an outcome that may move {moved} by {amount}, {where}")
+
 
 _Known: TypeAlias = Mapping[object, Range]
 """The ranges of a roll's names, a selection's member, or what is being assigned to."""
@@ -83,18 +88,18 @@ _Known: TypeAlias = Mapping[object, Range]
 _ZERO, _YES_OR_NO = Range(0, 0), Range(0, 1)
 
 
-class Jackpots:
+class Ranges:
     """Each number starts from its range at the end of a few runs, and gets the largest assignment."""
 
-    def __init__(self, start: StartingPoint) -> None:
-        self._start = start
+    def __init__(self, start: StartingPoint, batch_seed: int) -> None:
+        self._start, self._batch_seed = start, batch_seed
         self._rules = rules = Rulebook.of(start.world)
         self._metrics = {fold(name): one for name, one in rules.top_level.metrics.items()}
         self._counters = {counter_key(key): one for key, one in each_counter(rules).items()}
         self._assignments = Assignments(rules)
         self._ranges: dict[tuple[str, bool], Range] = {}
 
-    def of(self, metric: str) -> list[Jackpot]:
+    def jackpots(self, metric: str) -> list[Jackpot]:
         """The largest gain and the largest loss, where the rules have any."""
         fact = self._rules.names.fact(None, fold(metric))
         if not fact or not (fold(metric) in self._metrics or counter_key(metric) in self._counters):
@@ -109,29 +114,22 @@ class Jackpots:
         for size, line in moves:
             tops = (by for by, at in of_the_top if at == line and by * size > 0)
             moved, by = (parts_of(metric)[0], top) if (top := next(tops, 0)) else (metric, size)
-            amount = f"{by:+,.0f}" if abs(by) >= 100 else f"{by:+.3g}"
-            where = line or f"metrics.{metric}"
-            jackpots.append(
-                Jackpot(size, f"an outcome that may move {moved} by {amount}, at {where}")
-            )
+            jackpots.append(Jackpot.of(size, moved, by, f"at {line or f'metrics.{metric}'}"))
         return jackpots
 
     @cached_property
-    def _worlds(self) -> list[World]:
-        return [self._start.game(seed).play_out() for seed in range(_TRIAL_RUNS)]
+    def _trials(self) -> list[TrialRun]:
+        return [trial_run(self._start, self._batch_seed, run) for run in range(CHECKED_RUNS)]
 
     @cached_property
     def _event_fields(self) -> dict[str, Range]:
         """What the numbers of events were in a few runs, by the key of `event.FIELD` in a rule."""
         seen: dict[str, Range] = {}
-        for seed in range(_TRIAL_RUNS):
-            game = self._start.game(seed)
-            while not game.ended:
-                for event in game.advance().events:
-                    for name in event.__struct_fields__:
-                        if isinstance(value := getattr(event, name), int):
-                            key, one = f"{event.event_type} event.{name}", Range(value, value)
-                            seen[key] = _spanning([seen.get(key, one), one])
+        for event in (event for run in self._trials for event in run.events):
+            for name in event.__struct_fields__:
+                if isinstance(value := getattr(event, name), int):
+                    key, one = f"{event.event_type} event.{name}", Range(value, value)
+                    seen[key] = _spanning([seen.get(key, one), one])
         return seen
 
     def _read(self, fact: Fact, is_usual: bool) -> Range:
@@ -181,7 +179,7 @@ class Jackpots:
     def _seen(self, fact: Fact) -> Iterator[float]:
         packs = decks.settings(self._rules).items()
         cards = [f"{key}/{card}" for key, deck in packs for card in deck.cards.ids]
-        for world in self._worlds:
+        for world, _ in self._trials:
             owners: Iterable[Any] = characters.state(world) if fact.of == PERSON else cards
             for owner in ((one,) for one in owners) if fact.of else [()]:
                 with suppress(ForkloreError, TypeError, ValueError):  # it has none, or is no number
@@ -192,7 +190,7 @@ class Jackpots:
     def _counter(self, key: str) -> Range:
         values = (
             value
-            for world in self._worlds
+            for world, _ in self._trials
             for name, held in counters.state(world).items()
             if counter_key(name) == key
             for value in held.values()
@@ -259,7 +257,7 @@ class Jackpots:
             case form.Select(_, _, within):
                 return self._length(within, members)
             case form.Read(_, fact, None):
-                worlds = [self._rules.start, *self._worlds]
+                worlds = [self._rules.start, *(run.world for run in self._trials)]
                 return max(len(fact.read(world)) for world in worlds)
         return _LIST
 
