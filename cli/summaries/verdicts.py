@@ -100,6 +100,8 @@ def edge_text(edge: float, digits: int = 15) -> str:
 
 def _explanation(result: "CheckResult") -> list[str]:
     """Why a check did not pass, and what to do next."""
+    if result.ci is None and result.reasons:
+        return [f"{result.name}: {reason}" for reason in result.reasons]
     if result.value is None or result.ci is None:
         return [f"{result.name}: the metric had no value to judge in {result.runs:,} runs."]
     now, before = _now(result), result.before

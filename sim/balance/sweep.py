@@ -1,7 +1,7 @@
 """A grid of settings, played on the same luck or solved, which does best, and which matter most."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
 from math import prod
 from statistics import fmean
@@ -12,8 +12,9 @@ from attrs import evolve, field, frozen
 from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batches.default_runs import usual_runs
 from forklore.sim.analysis.batches.options import BatchKeywords, BatchOptions
-from forklore.sim.analysis.batches.starting_point import StartingPoint
-from forklore.sim.analysis.exact.solve import solve
+from forklore.sim.analysis.batches.starting_point import StartingPoint, batch_seed
+from forklore.sim.analysis.exact.solve import Solution, require_done, solved
+from forklore.sim.analysis.jackpots.jackpots import FarOut
 from forklore.sim.analysis.same_luck import Played, notes_on, play_in_turn, spelled
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import ALPHA
@@ -122,8 +123,11 @@ def sweep(
     metric = next((one for one in starts if metric in one.metrics), starts[0]).main_metric(metric)
     runs = 0 if exact else options.runs or usual_runs(starts, options.engine)
     with options.workers:
-        played = map(_from_runs, play_in_turn(starts, metric, runs, options))
-        measured = list(_solved(valid, metric, options) if exact else played)
+        if exact:
+            measured = [_from_solution(one, metric) for one in _solved(valid, options)]
+        else:
+            played = zip(starts, play_in_turn(starts, metric, runs, options), strict=True)
+            measured = [_from_runs(*one, batch_seed(scenario, options.seed)) for one in played]
     points = []
     for (settings, _), (figures, _, remarks) in zip(valid, measured, strict=True):
         points.append(SweepPoint(settings=settings, metrics=figures))
@@ -184,39 +188,46 @@ def _changed(scenario: Scenario, settings: Mapping[str, object]) -> Scenario:
     return variant_of(scenario, str(settings[VARIANT]), others)
 
 
-def _solved(variants: list[_Variant], metric: str, options: BatchOptions) -> Iterator[_Measured]:
-    for done, (_, scenario) in enumerate(variants):
-        options.on_progress(done, len(variants))
-        solution = solve(scenario)
-        figures = {
-            name: Figure(
-                mean=float(one.mean),
-                ci=(float(one.mean),) * 2,
-                pooled=one.pooled,
-                unpooled=one.unpooled,
-            )
-            for name, one in solution.metrics.items()
-            if one
-        }
-        mean = figures[metric].leading.mean if metric in figures else 0
-        yield _Measured(figures, SolvedMean(mean, error_of(solution, metric)), solution.notes)
+def _solved(variants: list[_Variant], options: BatchOptions) -> list[Solution]:
+    solutions: list[Solution] = []
+    for _, scenario in variants:
+        options.on_progress(len(solutions), len(variants))
+        solutions.append(solved(scenario))
+    require_done(solutions)
+    return solutions
 
 
-def _from_runs(played: Played) -> _Measured:
+def _from_solution(solution: Solution, metric: str) -> _Measured:
+    figures = {
+        name: Figure(
+            mean=float(one.mean),
+            ci=(float(one.mean),) * 2,
+            pooled=one.pooled,
+            unpooled=one.unpooled,
+        )
+        for name, one in solution.metrics.items()
+        if one
+    }
+    mean = figures[metric].leading.mean if metric in figures else 0
+    return _Measured(figures, SolvedMean(mean, error_of(solution, metric)), solution.notes)
+
+
+def _from_runs(start: StartingPoint, played: Played, seed: int) -> _Measured:
     [tallies], rates = played.totals.tallies, played.totals.rates
-    figures = {}
+    figures, far_out = {}, FarOut(start, seed, tallies)
     for name, tally in tallies.items():
         if tally.runs:
             mean = intervals.mean(tally, ALPHA)
             pooled = rates[name].pooled() if name in rates else None
-            figures[name] = Figure(
+            figure = Figure(
                 mean=mean.value,
                 ci=mean.ci,
                 pooled=pooled,
                 unpooled=tally.is_rate and name not in rates,
                 is_constant=tally.is_constant,
             )
-    return _Measured(figures, played.lots, played.notes)
+            figures[name] = far_out.widened(figure, name, tally.runs)
+    return _Measured(figures, played.lots, [*played.notes, *far_out.notes])
 
 
 def _effect(key: str, metric: str, points: list[SweepPoint]) -> float:

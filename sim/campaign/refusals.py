@@ -1,10 +1,16 @@
 """What the rules refused, in words."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from typing import TypeAlias
 
 from forklore.sim.engine.core.story import counted
 
 _MOST_REASONS = 3
+_DOWN = " is out of action"
+_WHILE_DOWN = "An action with `while_down = true` can be done by someone who is out of action."
+
+_Refusals: TypeAlias = Mapping[tuple[str, str], float]
+"""How often, by action and reason."""
 
 
 def times(number: float) -> str:
@@ -12,21 +18,40 @@ def times(number: float) -> str:
 
 
 def refused(
-    refusals: Mapping[tuple[str, str], float],
-    often: Callable[[float], str] = times,
-    style: str = ",",
+    refusals: _Refusals, often: Callable[[float], str] = times, style: str = ","
 ) -> list[str]:
-    """A note for each action. `refusals` are by action and reason, and `style` formats a count."""
-    by_action: dict[str, list[tuple[str, float]]] = {}
+    """A note for each action. `style` formats a count."""
+    notes = []
+    for action, reasons in _by_action(refusals).items():
+        told = [f"{why} ({n:{style}})" if len(reasons) > 1 else why for why, n in reasons.items()]
+        note = f"'{action}' was refused {often(sum(reasons.values()))}: {_some(told)}."
+        notes.append(f"{note} {_WHILE_DOWN}" if _is_down(reasons) else note)
+    return notes
+
+
+def never_done(refusals: _Refusals, done: Collection[str]) -> list[str]:
+    """The fault of each action that was refused and is not among those `done`, and how to mend it."""
+    return [
+        f"'{action}' is refused every time that it is tried: {_some([*reasons])}. "
+        + (_WHILE_DOWN if _is_down(reasons) else "Mend that, or call it only when it can be done.")
+        for action, reasons in _by_action(refusals).items()
+        if action not in done
+    ]
+
+
+def _by_action(refusals: _Refusals) -> dict[str, dict[str, float]]:
+    """The commonest first."""
+    by_action: dict[str, dict[str, float]] = {}
     for (action, reason), count in sorted(refusals.items(), key=lambda one: (-one[1], one[0])):
         if count > 0:
-            by_action.setdefault(action, []).append((reason, count))
-    notes = []
-    for action, reasons in by_action.items():
-        told = [
-            f"{why} ({n:{style}})" if reasons[1:] else why for why, n in reasons[:_MOST_REASONS]
-        ]
-        told += ["and other reasons"] * (len(reasons) > _MOST_REASONS)
-        total = sum(count for _, count in reasons)
-        notes.append(f"'{action}' was refused {often(total)}: {'; '.join(told)}.")
-    return notes
+            by_action.setdefault(action, {})[reason] = count
+    return by_action
+
+
+def _some(reasons: list[str]) -> str:
+    others = ["and other reasons"] * (len(reasons) > _MOST_REASONS)
+    return "; ".join([*reasons[:_MOST_REASONS], *others])
+
+
+def _is_down(reasons: Collection[str]) -> bool:
+    return any(reason.endswith(_DOWN) for reason in reasons)

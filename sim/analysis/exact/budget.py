@@ -1,5 +1,6 @@
 """How much work a solution may take."""
 
+from collections import Counter
 from typing import NoReturn
 
 from forklore.events.errors import ForkloreError
@@ -16,11 +17,14 @@ class TooLarge(ForkloreError):
 class Budget:
     """It is counted in states: each event that the rules emit makes one, and other work is
     charged at what it costs beside that. No one piece of work may take more than a `stride`.
+
+    `done` has how often each action was done in all that work, by its function.
     """
 
     def __init__(self, most: int, on_progress: OnProgress | None) -> None:
         self.most = most
         self.spent = 0
+        self.done = Counter[object]()
         self.instead = "simulate"
         self.stride = min(most, max(most // _STRIDES, 20_000))
         self._limit = most

@@ -9,6 +9,7 @@ from attrs import evolve, field, frozen
 
 from forklore.events.errors import ForkloreError, suggest
 from forklore.sim.analysis.batches.options import OnProgress
+from forklore.sim.analysis.batches.refusals import MeanRefusals
 from forklore.sim.analysis.exact.best.objective import Objective
 from forklore.sim.analysis.exact.best.policy import Advice
 from forklore.sim.analysis.exact.budget import Budget, TooLarge
@@ -16,9 +17,11 @@ from forklore.sim.analysis.exact.markov.counts import Count
 from forklore.sim.analysis.exact.markov.graph import Misjudged
 from forklore.sim.analysis.exact.markov.trial_runs import TrialRuns
 from forklore.sim.analysis.exact.outcomes import Chance, Outcomes, Tallies
+from forklore.sim.analysis.exact.slices import Slice
 from forklore.sim.analysis.exact.step_by_step import Unrolling
 from forklore.sim.analysis.statistics.rates import Pooled, if_quotient, if_unpooled, rate_of
 from forklore.sim.analysis.statistics.tally import left_out
+from forklore.sim.campaign.refusals import never_done
 from forklore.sim.campaign.words import some
 from forklore.sim.dice.exact.weights import TooManyOutcomes
 from forklore.sim.engine.core.numbers import as_number
@@ -35,6 +38,7 @@ from forklore.sim.engine.loading.not_played import as_notes, not_played
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
 from forklore.sim.engine.play.game import Game
+from forklore.sim.systems.followed import links_of
 
 REMAINDER = 1e-9
 BUDGET = 8_000_000
@@ -89,6 +93,7 @@ class Solution:
     locals and counters, which are right to read only if players can see them.
 
     With `given`, the metrics, the `groups` and `unresolved` are among the endings that meet it.
+    The `refusals` are by action and reason, and `done` has the actions that are ever done.
     """
 
     exact: bool
@@ -101,6 +106,8 @@ class Solution:
     goes_by: tuple[str, ...] = ()
     given: Share | None = field(default=None, metadata={"json": "if set"})
     groups: tuple[Group, ...] | None = field(default=None, metadata={"json": "if set"})
+    refusals: MeanRefusals = field(repr=False, metadata={"json": False})
+    done: frozenset[str] = field(repr=False, metadata={"json": False})
 
 
 def solve(
@@ -126,7 +133,8 @@ def solve(
     With `given`, only the endings in which that expression holds are counted. `by` groups them by
     the value of an expression. Neither changes how anyone plays.
 
-    If the whole is too large, it solves only what `metric` depends on.
+    If the whole is too large, it solves only what `metric` depends on. A game is refused if
+    it calls for an action that can never be done.
 
     `on_progress` is told how much of the budget is spent. Most games need only a little of it.
     """
@@ -139,27 +147,52 @@ def solve(
             raise ForkloreError(f"there is no metric '{name}'{suggest(name, known)}")
     if (asked := Asked(given, by)).texts:
         scenario = Scenario(scenario.name, rules_of(scenario).asking(asked))
-    if metric is not None and best is None:
-        return _for_one_metric(scenario, metric, remainder, budget, on_progress)
+    aim = Objective.of(rules_of(scenario), best, lower_is_better, who, against) if best else None
+    solving = partial(solved, aim=aim, remainder=remainder, budget=budget, on_progress=on_progress)
+    try:
+        found = solving(scenario)
+    except TooLarge:
+        if aim or not metric or (part := Slice(scenario, metric)).counters is None:
+            raise
+        found = solving(part.scenario())
+        note = f"The whole game is too large, so only what {metric} depends on was solved."
+        found = evolve(found, notes=(note, *found.notes))
+    require_done([found])
+    return found
+
+
+def require_done(solutions: Collection[Solution]) -> None:
+    """An action may be impossible in some variants of a game, but not in them all."""
+    done = {action for one in solutions for action in one.done}
+    for solution in solutions:
+        if faults := never_done(solution.refusals, done):
+            raise ForkloreError(" ".join(faults).removesuffix("."))
+
+
+def solved(
+    scenario: Scenario,
+    aim: Objective | None = None,
+    remainder: float = REMAINDER,
+    budget: int = BUDGET,
+    on_progress: OnProgress | None = None,
+) -> Solution:
+    """The whole game, whatever it refuses."""
     game = Game.new(rules_of(scenario), 0)
     game.begin(scenario.name)
     start, work = game.world, Budget(budget, on_progress)
-    trials = TrialRuns(start, min(_TRIAL_EVENTS, budget // 100), wander=best is not None)
+    trials = TrialRuns(start, min(_TRIAL_EVENTS, budget // 100), wander=aim is not None)
     policy: tuple[Advice, ...] = ()
     caveats: list[str] = []
     goes_by: list[str] = []
     try:
-        if best is None:
+        if aim is None:
             found = _as_chain(start, trials, remainder, work)
             found = found or Unrolling(start, trials.counts, remainder, work).solve()
         else:
             from forklore.sim.analysis.exact.best.play import best_play
 
-            objective = Objective.of(game.rules, best, lower_is_better, who, against)
             work.instead = "playtest"
-            found, policy, caveats, goes_by = best_play(
-                start, objective, trials.counts, remainder, work
-            )
+            found, policy, caveats, goes_by = best_play(start, aim, trials.counts, remainder, work)
     except TooManyOutcomes:
         work.give_up()
     exact = isinstance(found.resolved, Fraction) and found.resolved == 1
@@ -167,6 +200,8 @@ def solve(
     metrics = _distributions(found, game.rules, exact)
     solution = Solution(
         exact=exact,
+        refusals=found.refusals,
+        done=_done(game.rules, found, work),
         unresolved=unresolved,
         states=work.spent,
         metrics=metrics,
@@ -178,6 +213,13 @@ def solve(
     if game.rules.asked.texts:
         return _as_asked(solution, found, game.rules)
     return evolve(solution, notes=(*solution.notes, *_left_out(metrics)))
+
+
+def _done(rules: Rulebook, found: Outcomes, work: Budget) -> frozenset[str]:
+    """Statements such as `repeat` count as done, as they do for a batch's runs."""
+    links = links_of(rules)
+    statements = {action for action, _ in found.refusals} - {*links.values()}
+    return frozenset(statements | {name for run, name in links.items() if work.done[run] > 0})
 
 
 def _left_out(metrics: dict[str, Distribution | None]) -> list[str]:
@@ -229,22 +271,6 @@ def _as_asked(whole: Solution, found: Outcomes, rules: Rulebook) -> Solution:
         given=None if rules.asked.given is None else given,
         groups=tuple(groups) if BY in asked else None,
     )
-
-
-def _for_one_metric(
-    scenario: Scenario, metric: str, remainder: float, budget: int, on_progress: OnProgress | None
-) -> Solution:
-    from forklore.sim.analysis.exact.slices import Slice
-
-    solved = partial(solve, remainder=remainder, budget=budget, on_progress=on_progress)
-    try:
-        return solved(scenario)
-    except TooLarge:
-        if (part := Slice(scenario, metric)).counters is None:
-            raise
-    found = solved(part.scenario())
-    note = f"The whole game is too large, so only what {metric} depends on was solved."
-    return evolve(found, notes=(note, *found.notes))
 
 
 def _as_chain(start: World, trials: TrialRuns, remainder: float, budget: Budget) -> Outcomes | None:

@@ -36,7 +36,7 @@ _SCRIPTED = {
 }
 
 # Probes are counted in events. A user's own rules are interpreted, so theirs can be many more.
-_FEWEST_EVENTS, _MOST_EVENTS, _FEWEST_FOR_OWN_RULES = 2000, 10_000, 15_000
+_FEWEST_EVENTS, _MOST_EVENTS, _FEWEST_FOR_OWN_RULES = 1000, 10_000, 15_000
 _RUNS_TO_AN_EVENT, _RUNS_TO_A_PROBE = 4, 20
 
 
@@ -130,7 +130,8 @@ class FarOut:
         jackpots = Jackpots(start, batch_seed, runs)
         self._unmet = {name: jackpots.far_out(name, one) for name, one in tallies.items()}
         self.notes = [
-            f"None of {runs:,} runs met {one.description}. The interval allows for it."
+            f"None of {runs:,} runs met {one.description}. So its mean could be as much as "
+            f"{_amount(one.size * most_often(runs, ALPHA))}."
             for unmet in self._unmet.values()
             for one in unmet
         ]
@@ -144,3 +145,8 @@ class FarOut:
             found = evolve(found, pooled=self.widened(pooled, metric, runs, sign))
         ci = allowing(Estimate(0, *found.ci), self._unmet[metric], runs, sign=sign).ci
         return cast(_Figure, evolve(found, ci=ci))
+
+
+def _amount(move: float) -> str:
+    size = f"{abs(move):,.0f}" if abs(move) >= 100 else f"{abs(move):.3g}"
+    return f"{size} {'higher' if move > 0 else 'lower'}"

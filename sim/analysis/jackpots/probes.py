@@ -106,7 +106,7 @@ class _Asked(NamedTuple):
 
 
 class Probes:
-    """`endings` are those that about so many `events` reach.
+    """`endings` are those that one plain run and about so many more `events` reach.
 
     Each lead gets a like share of those, and the one with the rarest answer goes first.
     """
@@ -119,8 +119,11 @@ class Probes:
         self._tried: set[object] = set()
         self._spent = 0
         games = map(start.game, range(_PLAIN_RUNS))
-        self._follow((_Probe(game.world, game.progress) for game in games), 1.0)
-        while self._leads and self._spent < events:
+        plain = (_Probe(game.world, game.progress) for game in games)
+        self._play(next(plain))
+        self._follow(plain, 1.0)
+        limit = self._spent + events
+        while self._leads and self._spent < limit:
             spent, chance, order, lead = heappop(self._leads)
             before = self._spent
             # A rule that fails on so rare a path gives no figure, and no seed could show its fault.
@@ -142,9 +145,14 @@ class Probes:
         """It stops where an earlier run has been, with the same luck to come."""
         game = Game(probe.world, probe.progress)
         while not game.ended:
+            leads, is_forced = len(self._leads), bool(probe.forced)
             probe = self._step(game, probe)
             now = probe.progress
             if not (probe.streak or self._is_new(probe.world, now.seed, now.counts)):
+                return
+            if is_forced and len(self._leads) > leads and not game.ended:
+                # What it has brought up takes a step to try, and the rest of the run may be long.
+                self._follow(iter([probe]), 1.0)
                 return
         self.endings.append(Ending(Rulebook.of(probe.world).measure(probe.world), probe.how))
 

@@ -1,5 +1,6 @@
 """Bringing a scenario's checks to verdicts: exactly where that is cheap, and else by runs."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import partial
 from math import floor, log, log10
@@ -19,6 +20,7 @@ from forklore.sim.balance.check.drift import DriftCheck, Drifts
 from forklore.sim.balance.check.variants import Variant, Variants
 from forklore.sim.balance.check.verdicts import CheckResult, Verdict, looks, overall
 from forklore.sim.campaign.read.show import changes
+from forklore.sim.campaign.refusals import never_done
 from forklore.sim.campaign.results import Change
 from forklore.sim.engine.loading.not_played import as_notes, not_played, other_notes
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
@@ -67,34 +69,10 @@ def judge_all(
     """
     drifts = Drifts(baseline, variants) if baseline else None
     compared = drifts.checks if drifts else []
-    results = _solved(bands, tries_hard=False) if exact else {}
-    sampled = [band for band in bands if band not in results]
-    unnamed = sum(not drift.is_named for drift in compared)
-    # The drifts that no table names share one part, so as not to blunt the rest.
-    share = alpha / max(1, len(sampled) + len(compared) - unnamed + bool(unnamed))
-    shares: dict[_Check, float] = dict.fromkeys(sampled, share)
-    if drifts and (unchanged := drifts.unchanged(share)):
-        results |= zip(compared, unchanged, strict=True)
-    else:
-        results |= _solved(compared, tries_hard=False) if exact else {}
-        open_ = (one for one in compared if one not in results)
-        shares |= {one: share if one.is_named else share / unnamed for one in open_}
-
-    going_on = {one for one in shares if runs is None and _is_compiled(one)}
-    for one, part in shares.items():
-        part /= 1 + (one in going_on)
-        if isinstance(one, BandCheck):
-            results[one] = _sampled(one, _first_looks(one, runs or BUDGET, part, one in going_on))
-        elif baseline:
-            results[one] = one.look(baseline.runs, part)
-    if exact:
-        results |= _solved((one for one in shares if _is_open(results[one])), tries_hard=True)
-    for one, part in shares.items():
-        if one in going_on and _is_open(results[one]) and not results[one].exact:
-            most = _afforded(one.variants)
-            later = [size for size in (most // 4, most) if size > results[one].runs]
-            if later:
-                results[one] = _sampled(one, ((size, part / 2 / len(later)) for size in later))
+    results = _decided(bands, drifts, runs, alpha, exact)
+    for one, faults in _never_done(bands, drifts, runs or BUDGET):
+        verdict: Verdict = "fail" if results[one].verdict == "fail" else "inconclusive"
+        results[one] = evolve(results[one], verdict=verdict, reasons=faults + results[one].reasons)
 
     every: list[_Check] = [*bands, *compared]
     checks = tuple(_with_example(one, results[one], compared) for one in every)
@@ -118,6 +96,60 @@ def judge_all(
         not_played=unplayed,
     )
     return _with_causes(report, {one: results[one] for one in every}, drifts)
+
+
+def _decided(
+    bands: list[BandCheck], drifts: Drifts | None, runs: int | None, alpha: float, exact: bool
+) -> _Results:
+    """A quick solution, then runs, then a longer solution, and last all the runs that are afforded."""
+    compared = drifts.checks if drifts else []
+    results = _solved(bands, tries_hard=False) if exact else {}
+    sampled = [band for band in bands if band not in results]
+    unnamed = sum(not drift.is_named for drift in compared)
+    # The drifts that no table names share one part, so as not to blunt the rest.
+    share = alpha / max(1, len(sampled) + len(compared) - unnamed + bool(unnamed))
+    shares: dict[_Check, float] = dict.fromkeys(sampled, share)
+    if drifts and (unchanged := drifts.unchanged(share)):
+        results |= zip(compared, unchanged, strict=True)
+    else:
+        results |= _solved(compared, tries_hard=False) if exact else {}
+        open_ = (one for one in compared if one not in results)
+        shares |= {one: share if one.is_named else share / unnamed for one in open_}
+
+    going_on = {one for one in shares if runs is None and _is_compiled(one)}
+    for one, part in shares.items():
+        part /= 1 + (one in going_on)
+        if isinstance(one, BandCheck):
+            results[one] = _sampled(one, _first_looks(one, runs or BUDGET, part, one in going_on))
+        elif drifts:
+            results[one] = one.look(drifts.baseline.runs, part)
+    if exact:
+        results |= _solved((one for one in shares if _is_open(results[one])), tries_hard=True)
+    for one, part in shares.items():
+        if one in going_on and _is_open(results[one]) and not results[one].exact:
+            most = _afforded(one.variants)
+            later = [size for size in (most // 4, most) if size > results[one].runs]
+            if later:
+                results[one] = _sampled(one, ((size, part / 2 / len(later)) for size in later))
+    return results
+
+
+def _never_done(
+    bands: list[BandCheck], drifts: Drifts | None, runs: int
+) -> Iterator[tuple[_Check, tuple[str, ...]]]:
+    """The checks of games that call for an action which is always refused. One drift tells for all."""
+    checks_of = defaultdict[tuple[Variant, ...], list[_Check]](list)
+    for band in bands:
+        checks_of[*band.variants].append(band)
+    if drifts:
+        checks_of.setdefault((drifts.now,), [*drifts.checks[:1]])
+    for sides, checks in checks_of.items():
+        refusals = {refusal: count for one in sides for refusal, count in one.refusals.items()}
+        refused, done = {action for action, _ in refusals}, set[str]()
+        for one in sides:  # one may well rule out an action that another has
+            done |= one.done_among(refused - done, runs)
+        if faults := never_done(refusals, done):
+            yield from ((one, tuple(faults)) for one in checks)
 
 
 def _with_causes(report: CheckReport, results: _Results, drifts: Drifts | None) -> CheckReport:

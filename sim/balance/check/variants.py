@@ -1,7 +1,7 @@
 """The variants of a scenario that a check needs, and their runs so far."""
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeAlias
 
 import numpy as np
@@ -15,7 +15,9 @@ from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.starting_point import StartingPoint, batch_seed
 from forklore.sim.analysis.exact.budget import TooLarge
 from forklore.sim.analysis.exact.slices import Slice
-from forklore.sim.analysis.exact.solve import Solution, solve
+from forklore.sim.analysis.exact.solve import Solution, solved
+from forklore.sim.analysis.explanations.profile.cells import What
+from forklore.sim.analysis.explanations.profile.playing import Plan, totalled
 from forklore.sim.analysis.jackpots.jackpots import Jackpots
 from forklore.sim.analysis.same_luck import notes_on, spelled
 from forklore.sim.analysis.statistics.limits import yes_or_no
@@ -23,6 +25,7 @@ from forklore.sim.analysis.statistics.tally import Column
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
 from forklore.sim.engine.loading.top_level import Band
 from forklore.sim.playtests.best_play import find_best_play, goal_of
+from forklore.sim.systems.followed import links_of
 
 _CHEAP = 60_000
 """States that an exact solution may take, which is about a second."""
@@ -93,9 +96,9 @@ class Variant:
         """The exact distributions, if they are cheap, or else those of all that the metric depends
         on. Unless it `tries_hard`, they must be about as cheap as the runs.
         """
-        for solved in filter(None, self._solved.values()):
-            if metric in solved.metrics:
-                return solved
+        for found in filter(None, self._solved.values()):
+            if metric in found.metrics:
+                return found
         budget = _CHEAP if tries_hard or not self.batch.may_compile else _CHEAPER_THAN_RUNS
         if whole := self._solve(None, budget):
             return whole
@@ -104,10 +107,30 @@ class Variant:
         part = self._slices[metric]
         return None if part.counters is None else self._solve(part, budget)
 
+    @property
+    def refusals(self) -> Mapping[tuple[str, str], float]:
+        """In a solution, or else in the runs so far."""
+        solution = next(filter(None, self._solved.values()), None)
+        return solution.refusals if solution else self.batch.incidents[0].refusals
+
+    def done_among(self, actions: set[str], runs: int) -> set[str]:
+        """Runs count only refusals, so up to so many are played again until each of these is seen done."""
+        if solution := next(filter(None, self._solved.values()), None):
+            return actions & solution.done
+        options, is_compiled = self.batch.options, self.batch.engine == "compiled"
+        play = partial(totalled, Plan(self.start, self.batch.seed, None), is_compiled)
+        parts = options.workers.in_parts(play, max(self.runs, runs), 1000 if is_compiled else 10)
+        done = actions - {*links_of(rules_of(self.scenario)).values()}  # the rest are statements
+        while not actions <= done and (part := next(parts, None)):
+            done |= {chain[-1].name for chain in part.sums if chain[-1].what == What.CALL}
+        return actions & done
+
     def _solve(self, part: Slice | None, budget: int) -> Solution | None:
         if (key := (part.counters if part else None, budget)) not in self._solved:
             try:
-                self._solved[key] = solve(part.scenario() if part else self.scenario, budget=budget)
+                self._solved[key] = solved(
+                    part.scenario() if part else self.scenario, budget=budget
+                )
             except TooLarge:
                 self._solved[key] = None
         return self._solved[key]

@@ -62,6 +62,7 @@ def every_way(
     rule: Callable[[Step], T],
     on_failure: Callable[[ForkloreError, Fraction], None] | None = None,
     paths: Paths | None = None,
+    new_step: Callable[[View, Paths], Step] = Step,
 ) -> Iterator[tuple[Step, T, Fraction]]:
     """Each way that `rule` can go: the step after it, what it returned, and the chance of that.
 
@@ -71,7 +72,7 @@ def every_way(
     while paths.untried:
         paths.path, paths.chance, paths.leg = paths.untried.pop()
         paths.asked = []
-        step = Step(world, paths)
+        step = new_step(world, paths)
         try:
             result = rule(step)
         except ForkloreError as error:

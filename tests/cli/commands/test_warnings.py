@@ -103,10 +103,12 @@ def test_what_would_give_a_wrong_figure_is_refused(setting, cause, forklore):
     assert cause in forklore("validate game.toml --set", f"schedule.1.{setting}", code=2).err
 
 
-@pytest.mark.parametrize("command", ["simulate", "compare --change title=B", "check --no-exact"])
-def test_a_batch_says_what_was_refused(command, forklore):
+@pytest.mark.parametrize(
+    ("command", "code"), [("simulate", 0), ("compare --change title=B", 0), ("check --no-exact", 3)]
+)
+def test_a_batch_says_what_was_refused(command, code, forklore):
     schedule = 'schedule=[{action = "recover", group = "horde"}]'
-    printed = forklore(command, "game.toml", "--runs", 40, "--set", schedule).out
+    printed = forklore(command, "game.toml", "--runs", 40, "--set", schedule, code=code).out
     assert (
         "'recover' was refused 80 times in 40 runs: Goblin 1 is not out of action (40); "
         "Goblin 2 is not out of action (40)."

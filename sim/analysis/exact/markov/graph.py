@@ -1,15 +1,18 @@
 """A game as states and the ways between them. Each state's step is played once, in every way."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from typing import NamedTuple, TypeAlias
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
 
 from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batches.refusals import MeanRefusals
 from forklore.sim.analysis.exact.budget import Budget
 from forklore.sim.analysis.exact.markov import paths
 from forklore.sim.analysis.exact.markov.counts import Count, StandIn, with_stand_ins
+from forklore.sim.engine.core.actions import Action, Outcome, Refused
+from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.world import View, World
 from forklore.sim.engine.play.every_way import Paths, every_way
 from forklore.sim.engine.play.next_step import play_step
@@ -44,6 +47,27 @@ class Misjudged(Exception):
     """A rule tells more of a count's values apart than was thought. Older ways may be wrong."""
 
 
+class _Counting(Step):
+    """It counts the actions that are done. A refusal takes its action back."""
+
+    def __init__(self, done: Counter[object], world: View, answers: Paths) -> None:
+        super().__init__(world, answers)
+        self._done = done
+
+    def do(self, action: Callable[..., Outcome], /, **arguments: Any) -> Outcome:
+        self._done[action] += 1
+        return super().do(action, **arguments)
+
+    def perform(self, action: Callable[..., Outcome], arguments: dict[str, Any]) -> Outcome:
+        outcome = super().perform(action, arguments)
+        self._done[action] += 1
+        return outcome
+
+    def give_up(self, action: Action, refusal: Refused) -> None:
+        self._done[action.run] -= 1
+        super().give_up(action, refusal)
+
+
 WaysFrom: TypeAlias = Callable[[World, list[Count], Budget], Ways]
 
 
@@ -75,8 +99,9 @@ def each_way(
         on_failure(error, chance)
         budget.spend(1)
 
+    world, new_step = with_stand_ins(state, standing), partial(_Counting, budget.done)
     try:
-        for step, _, chance in every_way(with_stand_ins(state, standing), play_step, fail, trail):
+        for step, _, chance in every_way(world, play_step, fail, trail, new_step):
             budget.spend(len(step.events))
             # Hashing the target reads any stand-in that the rules have copied elsewhere.
             yield _target(step, counts, standing), chance, step.refusals
