@@ -18,7 +18,7 @@ from support.campaigns import scenario
 
 LONG_BATCH = [
     sys.executable,
-    *["-m", "forklore.cli", "simulate", "tracker", "--runs=100000000", "--workers=2", "--csv"],
+    *["-m", "forklore.cli", "simulate", "monty-hall", "--runs=100000000", "--workers=2", "--csv"],
 ]
 
 
@@ -35,13 +35,14 @@ def survivors(processes):
 
 @pytest.fixture(scope="module")
 def cluster():
+    """One worker, since each takes seconds to start. Its nanny replaces it when it dies."""
     with (
         dask.config.set({"distributed.scheduler.allowed-failures": 1}),
         LocalCluster(
-            n_workers=2,
-            threads_per_worker=1,
+            n_workers=1,
+            threads_per_worker=8,
             host="127.0.0.1",
-            dashboard_address=None,
+            dashboard_address="127.0.0.1:0",
         ) as running,
     ):
         yield running
@@ -56,6 +57,19 @@ def own_rules(here, name, body):
     (here / "own.toml").write_text(f"[{name}]")
 
 
+def test_the_threads_of_a_new_worker_start_together_and_give_local_figures(cluster, here):
+    """It comes first, while the worker has yet to load or compile anything."""
+    own_rules(here, "threaded", "step.roll('d6', 'more')")
+    sim.load_rules("own.py")
+    games = [scenarios.load("own.toml"), scenarios.load("heist")]
+    with cluster.get_client() as client:
+        client.run(sys.setswitchinterval, 1e-5)
+        remote = [sim.simulate(one, runs=600, cluster=cluster.scheduler_address) for one in games]
+        client.run(sys.setswitchinterval, sys.getswitchinterval())
+    assert remote == [sim.simulate(one, runs=600, workers=1) for one in games]
+    assert [one.engine for one in remote] == ["python", "compiled"]
+
+
 def test_compiled_runs_are_the_same_here_on_workers_and_on_a_cluster(cluster):
     ways = [{"workers": 1}, {"workers": 2}, {"cluster": cluster.scheduler_address}]
     local, *others = (sim.simulate(scenarios.load("heist"), runs=3000, **way) for way in ways)
@@ -68,18 +82,6 @@ def test_an_explanation_is_the_same_here_and_on_a_cluster(cluster):
     local, remote = (sim.explain(scenarios.load("starter"), runs=5500, **way) for way in ways)
     assert all([local.flows, local.signs, local.levers])
     assert remote == local
-
-
-def test_the_threads_of_a_new_worker_start_together_and_give_local_figures(here):
-    own_rules(here, "threaded", "step.roll('d6', 'more')")
-    sim.load_rules("own.py")
-    games = [scenarios.load("own.toml"), scenarios.load("heist")]
-    threaded = {"n_workers": 1, "threads_per_worker": 8, "dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(host="127.0.0.1", **threaded) as new:
-        new.get_client().run(sys.setswitchinterval, 1e-5)
-        remote = [sim.simulate(one, runs=600, cluster=new.scheduler_address) for one in games]
-    assert remote == [sim.simulate(one, runs=600, workers=1) for one in games]
-    assert [one.engine for one in remote] == ["python", "compiled"]
 
 
 def test_a_cluster_gives_local_figures_even_when_a_worker_is_killed(cluster):
@@ -120,7 +122,7 @@ def test_a_batch_does_not_wait_for_ever_when_the_last_worker_is_gone(monkeypatch
             processes=False,
             protocol="tcp",
             host="127.0.0.1",
-            dashboard_address=None,
+            dashboard_address="127.0.0.1:0",
         ) as alone,
         pytest.raises(ForkloreError, match="no worker"),
     ):
