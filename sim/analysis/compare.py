@@ -12,6 +12,7 @@ from forklore.sim.analysis.batches.default_runs import usual_runs
 from forklore.sim.analysis.batches.options import BatchKeywords, BatchOptions
 from forklore.sim.analysis.batches.starting_point import Source, StartingPoint
 from forklore.sim.analysis.compare_branches import starting_points
+from forklore.sim.analysis.jackpots.jackpots import FarOut
 from forklore.sim.analysis.same_luck import Totals
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import ALPHA
@@ -134,7 +135,10 @@ def compare(
     for at, side in enumerate("ab"):
         notes += (f"In {side}, {note}" for note in batch.notes(at))
         shares = {name: one.shares[at] for name, one in metrics.items()}
-        notes += (f"In {side}: {note}" for note in left_out(shares))
+        far_out = FarOut(batch.starts[at], batch.seed, totals.tallies[at])
+        notes += (f"In {side}: {note}" for note in (*left_out(shares), *far_out.notes))
+        sign = 1 if side == "b" else -1
+        metrics = {name: far_out.widened(one, name, runs, sign) for name, one in metrics.items()}
     if lone := [name for name in dict.fromkeys(a.metrics + b.metrics) if name not in metrics]:
         notes.append(f"Left out, as one side has no value: {', '.join(lone)}.")
     return Comparison(

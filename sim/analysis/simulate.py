@@ -15,6 +15,7 @@ from forklore.sim.analysis.batches.default_runs import RUNS, usual_runs
 from forklore.sim.analysis.batches.options import BatchKeywords, BatchOptions
 from forklore.sim.analysis.batches.starting_point import Source, StartingPoint
 from forklore.sim.analysis.groups import Among, Groups
+from forklore.sim.analysis.jackpots.jackpots import FarOut
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import ALPHA, Estimate
 from forklore.sim.analysis.statistics.rates import Pooled, Rates, if_quotient, if_unpooled
@@ -181,19 +182,25 @@ def simulated(
             goal = min(most, _runs_wanted(groups, watched, precision, done))
     asked = Rulebook.of(start.world).metrics.asked.values()
     notes = [*(said for one in asked for said in one.warnings), *start.notes, *batch.notes()]
+    far_out = FarOut(start, batch.seed, groups.met.tallies)
+    notes += far_out.notes
     if groups.met.runs:
         notes += left_out({name: tally.share for name, tally in groups.met.tallies.items()})
         notes += _too_wide(groups, watched, precision, done) if precision else ()
     else:
         notes.append(f"None of the {done:,} runs ends with {given}, so there are no figures.")
     found = (
-        Group(value=value, metrics=_summaries(one, batch), **_share(one, groups.met.runs, batch))
+        Group(
+            value=value,
+            metrics=_summaries(one, batch, far_out),
+            **_share(one, groups.met.runs, batch),
+        )
         for value, one in groups
     )
     return Simulation(
         runs=done,
         seed=batch.seed,
-        metrics=_summaries(groups.met, batch),
+        metrics=_summaries(groups.met, batch, far_out),
         main_metric=watched,
         engine=batch.engine,
         notes=tuple(notes),
@@ -203,9 +210,10 @@ def simulated(
     )
 
 
-def _summaries(runs: Among, batch: Batch) -> dict[str, Summary | None]:
+def _summaries(runs: Among, batch: Batch, far_out: FarOut) -> dict[str, Summary | None]:
     return {
-        name: Summary._of(one, runs.rates.get(name), batch) for name, one in runs.tallies.items()
+        name: far_out.widened(Summary._of(one, runs.rates.get(name), batch), name, one.runs)
+        for name, one in runs.tallies.items()
     }
 
 

@@ -19,6 +19,7 @@ from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.engine.chance.dealer import Key
 from forklore.sim.engine.chance.requests import TOTAL, Answered, Request, RollRequest
 from forklore.sim.engine.core.world import World
+from forklore.sim.engine.loading.measures.asked import GIVEN
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.play.every_way import ENUMERATED
 from forklore.sim.engine.play.game import Game, Progress
@@ -120,7 +121,8 @@ class Probes:
         self._spent = 0
         games = map(start.game, range(_PLAIN_RUNS))
         plain = (_Probe(game.world, game.progress) for game in games)
-        self._play(next(plain))
+        with suppress(ForkloreError):
+            self._play(next(plain))
         self._follow(plain, 1.0)
         limit = self._spent + events
         while self._leads and self._spent < limit:
@@ -154,7 +156,9 @@ class Probes:
                 # What it has brought up takes a step to try, and the rest of the run may be long.
                 self._follow(iter([probe]), 1.0)
                 return
-        self.endings.append(Ending(Rulebook.of(probe.world).measure(probe.world), probe.how))
+        measured = Rulebook.of(probe.world).metrics.of(probe.world, with_parts=True)
+        if measured.get(GIVEN, True):
+            self.endings.append(Ending(measured, probe.how))
 
     def _step(self, game: Game, probe: _Probe) -> _Probe:
         """Gives the probe as it stands afterwards."""

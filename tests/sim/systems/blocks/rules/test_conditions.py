@@ -8,7 +8,7 @@ import pytest
 from forklore import sim
 from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.analysis.exact.slices import Slice
-from forklore.sim.analysis.jackpots.ranges import Jackpots
+from forklore.sim.analysis.jackpots.ranges import Ranges
 from forklore.sim.engine.config.problems import InvalidScenario
 from support.campaigns import scenario
 from support.engines import assert_futures_alike, exact_odds
@@ -220,7 +220,7 @@ def test_a_fork_gives_a_campaign_its_first_condition(tmp_path):
 )
 def test_a_check_sees_a_jackpot_in_a_condition(script, tables):
     start = StartingPoint.of(game(script, condition("c") + condition("d") + tables))
-    assert max(one.size for one in Jackpots(start).of("counters.out")) >= 900
+    assert max(one.size for one in Ranges(start, 0).jackpots("counters.out")) >= 900
 
 
 def test_a_slice_keeps_what_a_condition_is_given_and_reads():

@@ -11,7 +11,7 @@ from forklore.sim.analysis.batches.engines import measure_compiled, why_not_comp
 from forklore.sim.analysis.batches.interpreted import measure_runs
 from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.analysis.exact.slices import Slice
-from forklore.sim.analysis.jackpots.ranges import Jackpots
+from forklore.sim.analysis.jackpots.ranges import Ranges
 from forklore.sim.compiled.blocks import basics
 from forklore.sim.compiled.lowering.calls import done
 from support import random_conditions, random_rules
@@ -102,7 +102,8 @@ def test_a_playtest_reads_what_the_rule_has_at_hand():
 def test_a_check_sees_a_jackpot_in_a_rule(rules):
     pay = '[actions.pay]\ntakes = { amount = 1 }\ndo = "counters.out += args.amount"\n'
     script = 'pay(amount = count())\nchange(counter = "out", by = 2)\ncounters.other += 100'
-    found = Jackpots(StartingPoint.of(scenario(toml(script, pay + rules)))).of("counters.out")
+    start = StartingPoint.of(scenario(toml(script, pay + rules)))
+    found = Ranges(start, 0).jackpots("counters.out")
     assert max(one.size for one in found) >= 900
 
 

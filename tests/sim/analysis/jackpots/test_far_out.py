@@ -1,0 +1,67 @@
+"""An interval of a mean allows for a jackpot that no run met. The true mean here is 103.5."""
+
+import pytest
+
+from forklore import scenarios, sim
+from support.campaigns import scenario
+
+GAME = """
+schedule = '''
+counters.gold += 1d6
+if 1d100 == 1 and 1d100 == 1 and 1d10 == 1:
+    counters.gold += numbers.prize
+counters.xp += 1d20
+'''
+numbers.prize = 10_000_000
+counters = { gold = {}, xp = {} }
+metrics.rate = "counters.gold / counters.xp"
+"""
+GOLD, FEW = "counters.gold", {"runs": 500, "workers": 1}
+
+
+@pytest.mark.parametrize("engine", ["compiled", "python"])
+def test_simulate_widens_the_interval_and_names_the_line(engine):
+    found = sim.simulate(scenario(GAME), engine=engine, by="counters.xp > 10", **FEW)
+    for metrics in (found.metrics, *(group.metrics for group in found.groups)):
+        assert metrics[GOLD].max == 6
+        assert 3 < metrics[GOLD].ci[0] < 103.5 < metrics[GOLD].ci[1]
+        assert metrics["rate"].pooled.ci[1] > 103.5 / 10.5
+    assert found.metrics["counters.xp"].ci[1] < 12
+    assert any(f"{GOLD} by +10,000,000, at schedule, line 3" in note for note in found.notes)
+
+
+def test_compare_and_sweep_do_so_for_the_side_that_has_it():
+    found = sim.compare(scenario(GAME), change={"numbers.prize": 0}, **FEW)
+    assert found.metrics[GOLD].ci[0] < -100 < 0 <= found.metrics[GOLD].ci[1] < 0.1
+    assert {note[:26] for note in found.notes} == {"In a: None of 500 runs met"}
+    swept = sim.sweep(scenario(GAME), {"numbers.prize": [0, 10_000_000]}, **FEW)
+    assert [one.metrics[GOLD].ci[1] > 103.5 for one in swept.points] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("game", "given"),
+    [
+        (GAME.replace("10_000_000", "10"), None),
+        (GAME.replace("1d10 == 1", "1d10 == counters.xp"), None),  # it can never come up
+        (GAME, "counters.gold < 100"),
+    ],
+)
+def test_an_interval_is_left_alone_where_none_could_carry_it_far(game, given):
+    found = sim.simulate(scenario(game), given=given, **FEW)
+    assert (found.metrics[GOLD].ci[1] < 4, found.notes) == (True, ())
+
+
+def test_one_that_python_holds_counts_too(here):
+    (here / "own.py").write_text(
+        "from forklore.sim import System\n"
+        "from forklore.sim.systems.blocks.counters import change\n"
+        "own = System('own', 'Mine')\n"
+        "@own.at_reset\n"
+        "def reset(step):\n"
+        "    change(step, 'gold', by=10**7 * (step.roll('d100000', 'luck') == 5))\n"
+    )
+    (here / "own.toml").write_text("[own]\n[counters.gold]")
+    sim.load_rules("own.py")
+    found = sim.simulate(scenarios.load("own.toml"), **FEW)
+    assert found.metrics[GOLD].ci[1] > 100
+    assert "when 'luck' (own.py, line 6) gives 5." in found.notes[0]
