@@ -277,7 +277,14 @@ def test_every_kind_of_template_plays_compiled_and_names_stay_text(here):
     keys = ["grub", *(f"grub_{n}" for n in range(2, len(UNDERSTOOD) + 1)), "wizard_actor"]
     cast = "".join(f'characters.{key} = {{ like = "{key}" }}\n' for key in keys)
     text = "".join(f"{HEAD}{prose}\n" for prose in UNDERSTOOD) + odd
-    scenario = fight(here, text, cast + 'characters.ana = { like = "fighter", level = 20 }')
+    hero = """numbers.max_rounds = 2
+        [characters.ana]
+        like = "creature"
+        side = "party"
+        stats.max_hp = 300
+        actions.act.do = 'blast(targets = 20, damage = 3d12, type = "fire")'
+    """
+    scenario = fight(here, text, cast + hero)
     assert (
         tomllib.loads((here / "monsters.toml").read_text())["templates"][keys[-1]]["name"] == name
     )

@@ -17,35 +17,50 @@ def den(**settings):
 
 
 @cache
-def odds():
-    endings = after(den().start, "knuckles").items()
+def odds(sides, goal, stands):
+    rules = den(sides=sides, goal=goal, stand_on=stands, dealer_stands_on=stands)
+    endings = after(rules.start, "knuckles").items()
     return {
         field: sum(getattr(knuckles.state(world), field) * chance for world, chance in endings)
         for field in ("bust", "won", "pushed")
     }
 
 
+@pytest.mark.calibration
 def test_the_odds_of_standing_on_17():
-    percents = {field: round(float(chance) * 100, 3) for field, chance in odds().items()}
+    percents = {field: round(float(chance) * 100, 3) for field, chance in odds(12, 21, 17).items()}
     assert percents == {"bust": 27.063, "won": 40.976, "pushed": 10.725}
 
 
-def test_icepool_agrees():
+def test_the_game_is_by_default_that_one():
+    rule = knuckles.settings(den())
+    assert (rule.sides, rule.goal, rule.stand_on, rule.dealer_stands_on) == (12, 21, 17, 17)
+
+
+@pytest.mark.parametrize(
+    ("sides", "goal", "stands"),
+    [(4, 13, 12), pytest.param(12, 21, 17, marks=pytest.mark.calibration)],
+)
+def test_icepool_agrees(sides, goal, stands):
     def best(low, has_ace):
-        return low + 10 if has_ace and low <= 11 else low
+        return low + 10 if has_ace and low + 10 <= goal else low
 
     def throw(low, has_ace, face):
-        if best(low, has_ace) >= 17:
+        if best(low, has_ace) >= stands:
             return low, has_ace
         return low + min(face, 10), has_ace or face == 1
 
-    hand = icepool.Die([(0, False)])
-    for _ in range(17):
-        hand = icepool.map(lambda held, face: throw(*held, face), hand, icepool.d12, star=False)
+    hand, die = icepool.Die([(0, False)]), icepool.d(sides)
+    for _ in range(stands):
+        hand = icepool.map(lambda held, face: throw(*held, face), hand, die, star=False)
     total = hand.map(best, star=True)
-    won = icepool.map(lambda own, dealt: own <= 21 and not own <= dealt <= 21, total, total)
-    assert odds()["bust"] == total.probability(">", 21)
-    assert odds()["won"] == won.probability(True)
+    won = icepool.map(lambda own, dealt: own <= goal and not own <= dealt <= goal, total, total)
+    pushed = icepool.map(lambda own, dealt: own == dealt <= goal, total, total)
+    assert odds(sides, goal, stands) == {
+        "bust": total.probability(">", goal),
+        "won": won.probability(True),
+        "pushed": pushed.probability(True),
+    }
 
 
 @pytest.mark.parametrize(

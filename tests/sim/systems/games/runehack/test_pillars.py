@@ -185,22 +185,23 @@ def hacker(sheet="", rules=""):
     return rules_of(f"[runehack]\n{rules}\n[characters.ana]\nrunehack = {{ {sheet} }}")
 
 
-P = Fraction(5, 12)
+P = Fraction(1, 3)
 Q = 1 - P
 
 
 @pytest.mark.parametrize(
     ("sheet", "rules", "difficulty", "odds"),
     [
-        ("", "", 7, P**3 * (1 + 3 * Q + 6 * Q**2)),
-        ("comprehension = 1, hacking = 2", "hacking.turns = 1", 10, P**3),
-        ("training = 3", "hacking = { attribute = 'training', layers = 1, alarms = 1 }", 10, P),
+        ("", "", 2, P**3 * (1 + 3 * Q + 6 * Q**2)),
+        ("comprehension = 1, hacking = 2", "hacking.turns = 1", 5, P**3),
+        ("training = 3", "hacking = { attribute = 'training', layers = 1, alarms = 1 }", 5, P),
         ('species = "orc", boost = "might"', "hacking = { layers = 4, turns = 1 }", 0, 0),
         ('species = "fairy"', "hacking.turns = 1", 0, 0),
     ],
 )
 def test_a_hack_is_a_check_an_act(sheet, rules, difficulty, odds):
-    assert chance(hacker(sheet, rules), "break_ins", "hack", difficulty=difficulty) == odds
+    small = hacker(sheet, f'reliable = "d3"\nreckless = "d3"\n{rules}')
+    assert chance(small, "break_ins", "hack", difficulty=difficulty) == odds
 
 
 def test_a_hack_ends_at_the_third_alarm():
