@@ -185,6 +185,7 @@ class _Reader:
         return [(Step(one), Step(other, str(count - 1))) for other in rest]
 
     def _swapped(self, found: Match[str]) -> list[Routine]:
+        """A routine for each attack that the new move may replace, and one in which it replaces all."""
         require(self._move.routines)
         new = self._moves(found["moves"] or found["attack"])
         old, count = self._moves(found["old"] or ""), found["count"]
