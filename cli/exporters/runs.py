@@ -26,7 +26,7 @@ class Runs:
 
     def add(self, seed: int, metrics: Mapping[str, float | str | None]) -> None:
         if not self._count:
-            self._create(metrics)
+            self.create(metrics)
         self._count += 1
         # As floats, since a whole number may be too large for SQLite's.
         values = (float(one) if isinstance(one, int) else one for one in metrics.values())
@@ -38,13 +38,10 @@ class Runs:
         """What was played, so that the file can be understood without its command."""
         self._table.db.table("batch").insert(batch)
 
-    def _create(self, metrics: Mapping[str, object]) -> None:
+    def create(self, metrics: Mapping[str, object]) -> None:
+        """`add` does this, so it is only for a batch in which no run counted."""
         self._columns = _columns(metrics)
         self._table.create(self._columns, pk="run", not_null=["seed"]).create_index(["seed"])
-
-    def without_rows(self, metrics: Mapping[str, object]) -> None:
-        """No run will come to name the columns."""
-        self._create(metrics)
 
     def flush(self) -> None:
         self._table.insert_all([list(self._columns), *self._waiting])

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from forklore.cli.importers.sheets import faces_in
+from forklore.cli.importers.sheets.typed_text import faces_in
 from forklore.cli.terminal import output
 from forklore.events.errors import ForkloreError
 from forklore.events.values import FrozenMap

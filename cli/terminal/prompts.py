@@ -10,7 +10,7 @@ from forklore import sim
 from forklore.cli import options
 from forklore.cli.commands.campaign.replay_why import tell
 from forklore.cli.commands.campaign.show import print_state, show
-from forklore.cli.importers.sheets import dice_in
+from forklore.cli.importers.sheets.typed_text import dice_in
 from forklore.cli.summaries import questions
 from forklore.cli.terminal import output
 from forklore.events.errors import ForkloreError, StaleWriter, suggest

@@ -110,12 +110,14 @@ class Store:
             if not drafts:
                 return expected
             line = self._line_after(branch, expected)
-            self.file.insert("events", _chained(drafts, expected._replace(line=line)))
-            last = expected.seq + len(drafts)
-            [(stored,)] = self.file.query(
-                "SELECT hash FROM events WHERE id = ?", line * LINE + last
-            )
-            return self._move(branch, Head(line, last, stored))
+            _, seq, last = expected
+            rows = []
+            for draft in drafts:
+                seq += 1
+                last = link(last, seq, *draft)
+                rows.append((line * LINE + seq, seq, *draft, last))
+            self.file.insert("events", rows)
+            return self._move(branch, Head(line, seq, last))
 
     def fork(self, name: str, parent: History, at: int) -> Head:
         """Put a new name on the parent's event `at`. Nothing is copied."""
@@ -230,12 +232,3 @@ class Store:
         [(line,)] = self.file.query("SELECT coalesce(max(id) + 1, 0) FROM lines")
         self.file.insert("lines", [(line, branch, head.line if head.seq else None, head.seq)])
         return int(line)
-
-
-def _chained(drafts: Sequence[Draft], after: Head) -> Iterator[tuple[object, ...]]:
-    """The rows of the events table."""
-    line, seq, previous = after
-    for step, day, kind, version, data in drafts:
-        seq += 1
-        previous = link(previous, seq, step, day, kind, version, data)
-        yield line * LINE + seq, seq, step, day, kind, version, data, previous

@@ -23,8 +23,6 @@ def _rows(store: Store, branch: str) -> dict[str, str]:
     """A row may be under a name that the branch had before."""
     if not store.file.has("unfinished"):
         return {}
-    renamed, rows = (
-        store.statuses.renamed(),
-        store.file.query("SELECT branch, data FROM unfinished"),
-    )
+    renamed = store.statuses.renamed()
+    rows = store.file.query("SELECT branch, data FROM unfinished")
     return {name: data for name, data in rows if renamed.get(name, name) == branch}

@@ -76,7 +76,7 @@ def simulate(
             point = {"branch": branch, "at": at} if isinstance(start, Path) else {}
             asked = {key: one for key, one in (("given", given), ("by", by)) if one is not None}
             if found.given and not found.given.runs:
-                table.without_rows(found.metrics)
+                table.create(found.metrics)
             table.describe(
                 source=source,
                 settings=set or [],

@@ -32,7 +32,7 @@ def record(
     json: options.Json = False,
 ) -> None:
     """Append one action, with its dice given or rolled."""
-    from forklore.cli.importers.sheets import dice_in
+    from forklore.cli.importers.sheets.typed_text import dice_in
     from forklore.scenarios.includes import with_templates
     from forklore.sim.campaign.play.record import record_typed, rolls_given
 

@@ -117,12 +117,11 @@ def corrects(row: Row, old: Stored, kind: str) -> bool:
     compared: tuple[str, ...] = (*_READ, "player")
     if kind == imported.SHEET or row.key != old.key:
         compared += ("who", "purpose", *["date"] * ("date" in row.arguments))
-    is_kept_so = imported.kept_of(row.arguments) == imported.kept_of(old.arguments)
-    is_same = is_kept_so and values_of(row.arguments, compared) == values_of(
-        old.arguments, compared
+    was, now = (
+        (imported.kept_of(one.arguments), values_of(one.arguments, compared)) for one in (old, row)
     )
     has_night = row.key != old.key and any(nights_in(row.arguments)) and not any(old.nights())
-    return not is_same or has_night or is_moved(row, old)
+    return was != now or has_night or is_moved(row, old)
 
 
 def is_moved(row: Row, old: Stored) -> bool:

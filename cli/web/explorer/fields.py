@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from forklore import scenarios
-from forklore.cli.importers.sheets import words_in
+from forklore.cli.importers.sheets.typed_text import words_in
 from forklore.cli.summaries import questions
 from forklore.cli.summaries.words import Words, capital, label
 from forklore.cli.terminal import output

@@ -54,7 +54,7 @@ def judge_table(
         for (who, faces), found in of_dice.items()
     ]
     ranked = [_of_player(who, player, name_of, tests) for who, player in players.items()]
-    thrown = dict.fromkeys((one.die for one in dice), 0)
+    thrown: Counter[str] = Counter()
     for one in dice:
         thrown[one.die] += one.rolls
     return TableLuck(

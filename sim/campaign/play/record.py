@@ -78,8 +78,8 @@ def _do(
     known = rules.cast.known(rules)
     aliases = arguments.get("aliases")
     if rules.action(action).run is rolled_openly and isinstance(aliases, str | list | tuple):
-        names = Names(aliases if isinstance(aliases, str) else tuple(map(str, aliases))).each
-        said = unmarked.statement(names, unmarked.unmarked_rolls(timeline.history))
+        listed = Names(aliases if isinstance(aliases, str) else tuple(map(str, aliases))).each
+        said = unmarked.statement(listed, unmarked.unmarked_rolls(timeline.history))
         arguments = {**said, **arguments, "aliases": said["aliases"]}
     if rules.action(action).run is change and "stat" in arguments:
         action = "change-stat"

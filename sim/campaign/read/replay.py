@@ -196,12 +196,11 @@ def sentence(event: Event, before: View, after: View) -> str | None:
         if isinstance(event, DiceRolled) and event.reason is not None:
             return roll_in_words(event, after)
         return None
-    for system in Rulebook.of(after).systems:
+    systems = Rulebook.of(after).systems
+    for system in systems:
         if tell := system.narrators.get(type(event)):
             return tell(event, Story(before, after))
-    is_silent = any(
-        system.narrators and type(event) in system.events for system in Rulebook.of(after).systems
-    )
+    is_silent = any(system.narrators and type(event) in system.events for system in systems)
     return None if is_silent else _plainly(event)
 
 

@@ -59,6 +59,7 @@ _ASIDES = (
     ),
     *("settings.changed", "seed.changed", "player.", "table.rolled_openly", "table.low_is_lucky"),
 )
+_TOLD_TOGETHER = (("mission.began", "mission.ended"), ("level.gained", "level.gained"))
 _FALLS = (people.CharacterFelled, people.CharacterDied, people.CharacterRetired)
 _FATES = {
     "dead": ("died", "died"),
@@ -114,11 +115,7 @@ class Minutes:
 
     def _milestone(self, kind: str, text: str | None) -> None:
         """A mission's end goes with its beginning, and levels that are gained together do too."""
-        follows = (self._last_type, kind) in (
-            ("mission.began", "mission.ended"),
-            (kind, "level.gained"),
-        )
-        if text and follows and self._last_type in ("mission.began", "level.gained"):
+        if text and (self._last_type, kind) in _TOLD_TOGETHER:
             self.milestones[-1] += f" {text}"
         elif text:
             self.milestones.append(text)

@@ -3,6 +3,8 @@ from typing import NamedTuple
 import pytest
 
 from forklore import sim
+from forklore.cli.importers.chats import foundry_world
+from forklore.cli.importers.files import input_file
 
 
 class Stored(NamedTuple):
@@ -48,6 +50,13 @@ def bring(forklore, here):
         return printed.err if code else printed.json
 
     return bring
+
+
+@pytest.fixture
+def no_child(monkeypatch):
+    """Reads sound workbooks and worlds in this process, which spares starting one for each."""
+    for module in (foundry_world, input_file):
+        monkeypatch.setattr(module, "read_in_child", lambda read, path, limit: read(path, limit))
 
 
 @pytest.fixture

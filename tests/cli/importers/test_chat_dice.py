@@ -150,6 +150,7 @@ def store(here):
     return here / "ashes/data/messages"
 
 
+@pytest.mark.usefixtures("no_child")
 def test_a_file_that_the_manifest_does_not_list_brings_nothing_back(forklore, stored, store):
     """The log's records are left over here, and only the table's are live."""
     shutil.rmtree(store.with_name("users"))

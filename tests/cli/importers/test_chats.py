@@ -34,6 +34,7 @@ def test_a_foundry_world_is_read_as_it_last_stood_and_left_alone(forklore, store
     assert files() == before
 
 
+@pytest.mark.usefixtures("no_child")
 def test_chat_joins_its_evening_later_and_whispers_only_if_asked_for(forklore, notes, world):
     forklore("import ashes --db t.db")
     forklore("import ashes --db t.db --with-chat")
@@ -77,6 +78,7 @@ def test_an_unnamed_player_keeps_one_name_as_the_log_grows(bring, stored):
     assert [roll.asked["player"] for roll in stored()] == ["Ana"] * 3
 
 
+@pytest.mark.usefixtures("no_child")
 def test_foundrys_text_adds_nothing_to_the_world_that_it_came_from(forklore, bring, stored, world):
     forklore("import ashes --db t.db")
     year, month, day = stored()[0].asked["date"].split("-")

@@ -181,6 +181,7 @@ def test_a_workbook_has_an_episode_to_a_sheet_in_any_layout(forklore, here, stor
 
 
 @pytest.mark.parametrize("kind", ["xlsx", "xls", "ods"])
+@pytest.mark.usefixtures("no_child")
 def test_merged_cells_stand_in_each_row_and_a_hidden_sheet_is_left(forklore, stored, kind):
     said = forklore(f"import {FILES / f'merged.{kind}'} --db t.db").out
     assert "hidden, and so were not read: Backup." in said
@@ -193,6 +194,7 @@ def test_merged_cells_stand_in_each_row_and_a_hidden_sheet_is_left(forklore, sto
     ]
 
 
+@pytest.mark.usefixtures("no_child")
 def test_a_sheet_that_copies_another_is_refused(forklore, here):
     with zipfile.ZipFile(FILES / "merged.xlsx") as old, zipfile.ZipFile("given", "w") as new:
         for name in old.namelist():

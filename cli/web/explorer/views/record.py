@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from forklore.cli.importers.sheets import dice_in
+from forklore.cli.importers.sheets.typed_text import dice_in
 from forklore.cli.web.explorer.fields import ActionForms, arguments_in, title
 from forklore.cli.web.explorer.forms import Redirect
 from forklore.cli.web.explorer.usual import usual_actions
