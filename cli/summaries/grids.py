@@ -87,7 +87,7 @@ def mean_name(name: str, one: "Summary | Distribution") -> str:
     return f"{name} {MEAN_RUN}" if pooled(one) or one.unpooled else name
 
 
-def averaged(name: str, found: "sim.Playtest | sim.Explanation") -> str:
+def averaged(name: str, found: "sim.Playtest | sim.Explanation | sim.TurningPoints") -> str:
     return f"{name} ({found.average})" if found.average else name
 
 

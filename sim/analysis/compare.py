@@ -13,11 +13,10 @@ from forklore.sim.analysis.batches.options import BatchKeywords, BatchOptions
 from forklore.sim.analysis.batches.starting_point import Source, StartingPoint
 from forklore.sim.analysis.compare_branches import starting_points
 from forklore.sim.analysis.jackpots.jackpots import FarOut
-from forklore.sim.analysis.same_luck import Totals
-from forklore.sim.analysis.statistics import intervals
-from forklore.sim.analysis.statistics.intervals import ALPHA
+from forklore.sim.analysis.same_luck import Pairs
+from forklore.sim.analysis.statistics.intervals import ALPHA, Estimate
 from forklore.sim.analysis.statistics.rates import Rates, if_quotient, if_unpooled
-from forklore.sim.analysis.statistics.tally import Tally, left_out
+from forklore.sim.analysis.statistics.tally import left_out
 from forklore.sim.campaign.stored.timeline import Point, Timeline
 from forklore.sim.engine.loading.not_played import not_played
 from forklore.sim.engine.loading.scenario import Scenario
@@ -48,14 +47,14 @@ class Contrast(Sides):
     unpooled: bool = if_unpooled()
 
     @classmethod
-    def _of(cls, a: Tally, b: Tally, paired: Tally, rates: Rates | None) -> Self:
-        varies = paired.runs and paired.sd
+    def _of(cls, pairs: Pairs, gap: Estimate) -> Self:
+        a, b, gaps, rates = pairs.a, pairs.b, pairs.gaps, pairs.rates
         return cls(
             a=a.mean,
             b=b.mean,
             delta=b.mean - a.mean,
-            ci=intervals.difference(a, b, paired, ALPHA).ci,
-            variance_ratio=(a.sd**2 + b.sd**2) / paired.sd**2 if varies else None,
+            ci=gap.ci,
+            variance_ratio=(a.sd**2 + b.sd**2) / gaps.sd**2 if gaps.runs and gaps.sd else None,
             shares=(a.share, b.share),
             pooled=_pooled(rates) if rates else None,
             unpooled=(a.is_rate or b.is_rate) and not rates,
@@ -118,24 +117,23 @@ def compare(
         a = StartingPoint.of(source, own_settings[0], branch, point)
         b = StartingPoint.of(other or source, own_settings[1], branch, point)
     runs = options.runs or usual_runs([a, b], options.engine)
-    batch, totals = Batch([a, b], options), Totals(a, b)
-    differences = {name: Tally(step=a.step_of(name)) for name in a.metrics if name in b.metrics}
+    batch = Batch([a, b], options)
+    shared = {name: Pairs(name, a, b) for name in a.metrics if name in b.metrics}
     with options.workers:
         for chunk in batch.chunks(0, runs):
-            totals.add(chunk)
-            for name, paired in differences.items():
-                paired.add(b.column_in(chunk.values[1], name) - a.column_in(chunk.values[0], name))
-    before, after = totals.tallies
+            for pairs in shared.values():
+                pairs.add(*chunk.values)
     metrics = {
-        name: Contrast._of(before[name], after[name], paired, totals.rates.get(name))
-        for name, paired in differences.items()
-        if before[name].runs and after[name].runs
+        name: Contrast._of(pairs, gap)
+        for name, pairs in shared.items()
+        if (gap := pairs.difference())
     }
     notes += dict.fromkeys(a.notes + b.notes)
     for at, side in enumerate("ab"):
         notes += (f"In {side}, {note}" for note in batch.notes(at))
         shares = {name: one.shares[at] for name, one in metrics.items()}
-        far_out = FarOut(batch.starts[at], batch.seed, totals.tallies[at])
+        tallies = {name: (one.a, one.b)[at] for name, one in shared.items()}
+        far_out = FarOut(batch.starts[at], batch.seed, tallies)
         notes += (f"In {side}: {note}" for note in (*left_out(shares), *far_out.notes))
         sign = 1 if side == "b" else -1
         metrics = {name: far_out.widened(one, name, runs, sign) for name, one in metrics.items()}

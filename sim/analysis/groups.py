@@ -21,7 +21,7 @@ from forklore.sim.engine.loading.rulebook import Rulebook
 _RunNumbers: TypeAlias = NDArray[np.intp]
 
 
-class Among:
+class Totals:
     """The tallies of some of the runs. `first` is the number of the earliest."""
 
     def __init__(self, start: StartingPoint) -> None:
@@ -31,11 +31,12 @@ class Among:
         self.runs = 0
         self.first: int | None = None
 
-    def add(self, values: Column, runs: _RunNumbers) -> None:
-        if not len(runs):
+    def add(self, values: Column, runs: int | _RunNumbers) -> None:
+        """`runs` are as a `Tally` takes them."""
+        if not len(values):
             return
-        self.first = self.first if self.runs else int(runs[0])
-        self.runs += len(runs)
+        self.first = self.first if self.runs else int(np.min(runs))
+        self.runs += len(values)
         for tally, column in zip(self.tallies.values(), values.T, strict=False):
             tally.add(column, runs)
         for name, rates in self.rates.items():
@@ -49,8 +50,8 @@ class Groups:
         self._start = start
         self._at = {column: start.columns.index(column) for column in start.asked.texts}
         self._by = Rulebook.of(start.world).metrics.asked.get(BY)
-        self._groups: dict[float, Among] = {}
-        self.met = Among(start)
+        self._groups: dict[float, Totals] = {}
+        self.met = Totals(start)
 
     def add(self, values: Column, first: int) -> tuple[Column, _RunNumbers]:
         """Count the runs from `first` on. It gives back those that meet the condition."""
@@ -70,10 +71,10 @@ class Groups:
             raise too_many_groups()
         for key in distinct:
             if key not in self._groups:
-                self._groups[key] = Among(self._start)
+                self._groups[key] = Totals(self._start)
             self._groups[key].add(values[keys == key], runs[keys == key])
 
-    def __iter__(self) -> Iterator[tuple[GroupValue, Among]]:
+    def __iter__(self) -> Iterator[tuple[GroupValue, Totals]]:
         """Lowest first."""
         return ((self._value(key), self._groups[key]) for key in sorted(self._groups))
 

@@ -3,29 +3,38 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from forklore.sim.analysis.batches.batch import Batch, Chunk
+from forklore.sim.analysis.batches.batch import Batch
+from forklore.sim.analysis.batches.interpreted import Values
 from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.starting_point import StartingPoint, rates_of
+from forklore.sim.analysis.groups import Totals
+from forklore.sim.analysis.statistics import intervals
+from forklore.sim.analysis.statistics.intervals import ALPHA, Estimate
 from forklore.sim.analysis.statistics.lots import Lots, PooledLots
 from forklore.sim.analysis.statistics.tally import Tally, left_out
 
 
-class Totals:
-    """Of a batch's runs so far: `tallies` for each starting point, and the quotients that all have."""
+class Pairs:
+    """One metric's runs from two starting points: each side's, and `b` less `a` seed by seed."""
 
-    def __init__(self, *starts: StartingPoint) -> None:
-        self._starts = starts
-        self.tallies = [{name: start.tally(name) for name in start.metrics} for start in starts]
-        shared = (name for name in starts[0].quotients if all(name in s.quotients for s in starts))
-        self.rates = {name: rates_of(name, starts) for name in shared}
+    def __init__(self, metric: str, a: StartingPoint, b: StartingPoint) -> None:
+        self._metric, self._starts = metric, (a, b)
+        self.a, self.b, self.gaps = a.tally(metric), b.tally(metric), Tally(step=a.step_of(metric))
+        is_pooled = metric in a.quotients and metric in b.quotients
+        self.rates = rates_of(metric, (a, b)) if is_pooled else None
 
-    def add(self, chunk: Chunk) -> None:
-        for tallies, values in zip(self.tallies, chunk.values, strict=True):
-            for tally, column in zip(tallies.values(), values.T, strict=False):
-                tally.add(column, chunk.first)
-        sides = list(zip(self._starts, chunk.values, strict=True))
-        for name, rates in self.rates.items():
-            rates.add(*(start.parts_in(values, name) for start, values in sides))
+    def add(self, *tables: Values) -> None:
+        sides = list(zip(self._starts, tables, strict=True))
+        a, b = (start.column_in(values, self._metric) for start, values in sides)
+        for tally, column in ((self.a, a), (self.b, b), (self.gaps, b - a)):
+            tally.add(column)
+        if self.rates:
+            self.rates.add(*(start.parts_in(values, self._metric) for start, values in sides))
+
+    def difference(self) -> Estimate | None:
+        """Of the means, if both sides have one."""
+        has_both = self.a.runs and self.b.runs
+        return intervals.difference(self.a, self.b, self.gaps, ALPHA) if has_both else None
 
 
 class Played(NamedTuple):
@@ -46,11 +55,11 @@ def play_in_turn(
         if done:
             batch.restart([start], options.seed)
         totals = Totals(start)
-        tally = totals.tallies[0].get(metric, Tally())
+        tally = totals.tallies.get(metric, Tally())
         terms = start.quotients.get(metric)
         lots = PooledLots(runs, tally.step, terms) if terms else Lots(runs, tally)
         for chunk in batch.chunks(0, runs):
-            totals.add(chunk)
+            totals.add(chunk.values[0], chunk.first)
             if metric in start.metrics:
                 read = start.parts_in if terms else start.column_in
                 lots.add(read(chunk.values[0], metric), chunk.first)

@@ -14,7 +14,7 @@ from forklore.sim.analysis.batches.batch import Batch
 from forklore.sim.analysis.batches.default_runs import RUNS, usual_runs
 from forklore.sim.analysis.batches.options import BatchKeywords, BatchOptions
 from forklore.sim.analysis.batches.starting_point import Source, StartingPoint
-from forklore.sim.analysis.groups import Among, Groups
+from forklore.sim.analysis.groups import Groups, Totals
 from forklore.sim.analysis.jackpots.jackpots import FarOut
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import ALPHA, Estimate
@@ -210,14 +210,14 @@ def simulated(
     )
 
 
-def _summaries(runs: Among, batch: Batch, far_out: FarOut) -> dict[str, Summary | None]:
+def _summaries(runs: Totals, batch: Batch, far_out: FarOut) -> dict[str, Summary | None]:
     return {
         name: far_out.widened(Summary._of(one, runs.rates.get(name), batch), name, one.runs)
         for name, one in runs.tallies.items()
     }
 
 
-def _share(some: Among, of: int, batch: Batch) -> dict[str, Any]:
+def _share(some: Totals, of: int, batch: Batch) -> dict[str, Any]:
     share, is_certain = some.runs / of, batch.starts[0].has_ended
     return {
         "share": share,
@@ -237,7 +237,7 @@ def _runs_wanted(groups: Groups, metric: str, precision: float, done: int) -> in
     return max(_runs_for(one, metric, precision, done) for one in (groups.met, *large))
 
 
-def _runs_for(runs: Among, metric: str, precision: float, done: int) -> int:
+def _runs_for(runs: Totals, metric: str, precision: float, done: int) -> int:
     """How many runs in all should bring the interval down to this width. `done`, if it is there."""
     tally, rates = runs.tallies[metric], runs.rates.get(metric)
     if not tally.runs:

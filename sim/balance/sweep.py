@@ -213,7 +213,7 @@ def _from_solution(solution: Solution, metric: str) -> _Measured:
 
 
 def _from_runs(start: StartingPoint, played: Played, seed: int) -> _Measured:
-    [tallies], rates = played.totals.tallies, played.totals.rates
+    tallies, rates = played.totals.tallies, played.totals.rates
     figures, far_out = {}, FarOut(start, seed, tallies)
     for name, tally in tallies.items():
         if tally.runs:

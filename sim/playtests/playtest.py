@@ -12,11 +12,12 @@ from forklore.events.values import thaw
 from forklore.sim.analysis.batches.interpreted import Values
 from forklore.sim.analysis.batches.options import BatchKeywords, BatchOptions
 from forklore.sim.analysis.batches.refusals import Incidents
-from forklore.sim.analysis.batches.starting_point import rates_of
+from forklore.sim.analysis.groups import Totals
+from forklore.sim.analysis.same_luck import Pairs
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import ALPHA
-from forklore.sim.analysis.statistics.rates import Average, Rates, if_quotient
-from forklore.sim.analysis.statistics.tally import Column, Tally, left_out
+from forklore.sim.analysis.statistics.rates import Average, if_quotient
+from forklore.sim.analysis.statistics.tally import left_out
 from forklore.sim.engine.core.story import listed
 from forklore.sim.engine.loading.not_played import as_notes, not_played
 from forklore.sim.engine.loading.scenario import Scenario
@@ -174,7 +175,7 @@ class _Report:
             notes=(
                 *_on_secrets(search.goes_by),
                 *arena.batch.faults[:1],
-                *self._notes(ways),
+                *self._notes(ways, [best, habit, random]),
                 *as_notes(not_played(arena.rules)),
                 _CAVEAT,
             ),
@@ -217,38 +218,24 @@ class _Report:
     def _runs_of(self, way: Learnt) -> _Played:
         return next(one for one in self._played if one.way == way)
 
-    def _column(self, values: Values) -> Column:
-        return self._arena.origin.column_in(values, self._goal.metric)
-
-    def _tally(self, values: Values) -> Tally:
-        return self._arena.origin.tally(self._goal.metric, self._column(values))
-
-    def _rates(self, *sides: Values) -> Rates:
-        origin, metric = self._arena.origin, self._goal.metric
-        return rates_of(metric, [origin], *(origin.parts_in(one, metric) for one in sides))
-
     def _level(self, way: Learnt) -> Level:
-        values = self._runs_of(way).values
-        if not (tally := self._tally(values)).runs:
-            raise ForkloreError(f"the metric '{self._goal.metric}' had no value in any run")
-        if self._goal.is_pooled and (rate := self._rates(values).estimate(ALPHA)):
-            is_constant = tally.is_constant and rate.value == tally.mean
-            return Level(mean=rate.value, ci=rate.ci, is_constant=is_constant)
+        totals, metric = Totals(self._arena.origin), self._goal.metric
+        totals.add(self._runs_of(way).values, 0)
+        if not (tally := totals.tallies[metric]).runs:
+            raise ForkloreError(f"the metric '{metric}' had no value in any run")
+        if metric in totals.rates and (rate := totals.rates[metric].pooled()):
+            is_constant = tally.is_constant and rate.mean == tally.mean
+            return Level(mean=rate.mean, ci=rate.ci, is_constant=is_constant)
         mean = intervals.mean(tally, ALPHA)
         return Level(mean=mean.value, ci=mean.ci, share=tally.share, is_constant=tally.is_constant)
 
     def _gap(self, other: Learnt) -> Gap | None:
         if other == self._search.learnt:
             return Gap(delta=0.0, ci=(0.0, 0.0))
-        before = self._runs_of(other).values
-        after = self._runs_of(self._search.learnt).values[: len(before)]
-        if self._goal.is_pooled:
-            gap = self._rates(before, after).difference(ALPHA)
-        elif (a := self._tally(before)).runs and (b := self._tally(after)).runs:
-            paired = Tally.of(self._column(after) - self._column(before), a.step)
-            gap = intervals.difference(a, b, paired, ALPHA)
-        else:
-            gap = None
+        before, origin = self._runs_of(other).values, self._arena.origin
+        pairs = Pairs(self._goal.metric, origin, origin)
+        pairs.add(before, self._runs_of(self._search.learnt).values[: len(before)])
+        gap = pairs.rates.difference(ALPHA) if pairs.rates else pairs.difference()
         return gap and Gap(delta=gap.value, ci=gap.ci)
 
     def _without(self, choice: Choice) -> Learnt | None:
@@ -284,7 +271,7 @@ class _Report:
             f", which is roughly: {in_words(like, start, None)}" if like else ""
         )
 
-    def _notes(self, ways: list[Learnt]) -> Iterator[str]:
+    def _notes(self, ways: list[Learnt], levels: list[Level]) -> Iterator[str]:
         search, goal, seen = self._search, self._goal, self._search.seen
         if peeking := [one.purpose for one in search.peeking if one in seen.met]:
             yield f"The rule of thumb for {listed(peeking)} reads what is hidden; the strategy does not."
@@ -299,9 +286,9 @@ class _Report:
             purposes = listed(sorted(seen.unsteered))
             yield f"Left to the policy, since no system lists them with asks(): {purposes}."
         names = ("With the best strategy", "With the rules of thumb", "At random")
-        for name, way in zip(names, ways, strict=True):
+        for name, way, level in zip(names, ways, levels, strict=True):
             notes = self._runs_of(way).incidents.notes()
-            notes += left_out({goal.metric: self._level(way).share})
+            notes += left_out({goal.metric: level.share})
             if way or name != names[0]:  # or else it is the rules of thumb
                 yield from (f"{name}: {note}" for note in notes)
 

@@ -7,6 +7,7 @@ from typer import Option
 from forklore import sim
 from forklore.cli import options
 from forklore.cli.summaries import turning_points as swings
+from forklore.cli.summaries.grids import averaged
 from forklore.cli.terminal import output
 
 
@@ -41,7 +42,8 @@ def turning_points(
         for p in found.points:
             write((p.seq, p.day, p.kind, p.before, p.after, *p.ci, p.text))
     else:
-        output.heading(f"What moved {found.metric}, from {found.runs:,} futures at each point")
+        metric = averaged(found.metric, found)
+        output.heading(f"What moved {metric}, from {found.runs:,} futures at each point")
         for point in found.points:
             output.say()
             output.say((f"Day {point.day}, event {point.seq}: ", "bold"), point.text)

@@ -5,9 +5,9 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batches.engines import (
     CHECKED_RUNS,
+    compiles,
     disagreement,
     measure_compiled,
     why_not_compiled,
@@ -120,12 +120,7 @@ class Batch:
             yield chunk
 
     def _compiles(self, start: StartingPoint, runs: int) -> bool:
-        if self.options.engine == "python":
-            return False
-        reason = why_not_compiled(start.world)
-        if reason and self.options.engine == "compiled":
-            raise ForkloreError(f"it cannot be compiled, since {reason}", hint="leave out --engine")
-        if reason:
+        if not compiles(self.options.engine, start.world):
             return False
         if not (self._is_checked or self._fault_of):
             return True

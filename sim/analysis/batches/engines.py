@@ -1,13 +1,15 @@
 """Which engine plays a batch's runs, and playing them on the compiled one."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batches.interpreted import Values, played_out, row_of, trial_run
 from forklore.sim.analysis.batches.refusals import Refusals
 from forklore.sim.analysis.batches.shared_steps import Counts, Way, counts_of, progress_of, ways_of
@@ -23,20 +25,48 @@ from forklore.sim.engine.play.game import Game
 CHECKED_RUNS = 3
 
 # Room for recruits is copied for each run, so it is made larger only for the runs that ran out.
-SPARE_RECRUITS = (24, 500, 10_000)
+_SPARE_RECRUITS = (24, 500, 10_000)
 _STEPS_TO_HAND_OVER = 20
+
+Lower: TypeAlias = Callable[[World, int], Compiled]
+"""`compiled`, perhaps with something more to watch."""
 
 Runs: TypeAlias = NDArray[np.intp]
 _Crowds: TypeAlias = dict[tuple[World, Counts], list[Runs]]
 """The runs that stand at each point."""
 
 
-def why_not_compiled(world: World) -> str | None:
+def why_not_compiled(world: World, lower: Lower = compiled) -> str | None:
     try:
-        module_of(compiled(world, SPARE_RECRUITS[0]).text)
+        module_of(lower(world, _SPARE_RECRUITS[0]).text)
     except NotCompiled as reason:
         return str(reason)
     return None
+
+
+def compiles(engine: str, world: World, lower: Lower = compiled) -> bool:
+    """Whether the `engine` that was asked for comes to the compiled one."""
+    if engine == "python":
+        return False
+    reason = why_not_compiled(world, lower)
+    if reason and engine == "compiled":
+        raise ForkloreError(f"it cannot be compiled, since {reason}", hint="leave out --engine")
+    return not reason
+
+
+class Machines:
+    """Each is made once, for all the worlds that it can play from."""
+
+    def __init__(self, lower: Lower = compiled) -> None:
+        self._lower, self._machine = lower, cache(Machine)
+
+    def roomier(self, world: World) -> Iterator[Machine]:
+        """Each has more room for recruits than the last. Stop when no run is handed over."""
+        tried = None
+        for spare in _SPARE_RECRUITS:
+            if (game := self._lower(world, spare)) is tried:
+                return
+            yield self._machine(tried := game)
 
 
 def disagreement(start: StartingPoint, batch_seed: int, first: int, last: int) -> str | None:
@@ -100,7 +130,7 @@ class _Runs:
         self.alone = 0
         self._start = start
         self._batch_seed, self._first, self._seeds = batch_seed, first, seeds
-        self._machines: dict[Compiled, Machine] = {}
+        self._machines = Machines()
 
     def reach_first_boundary(self) -> None:
         """Play all that a stored campaign's futures take from its log. That may change a seed."""
@@ -161,19 +191,15 @@ class _Runs:
         """Gives the runs that were handed over."""
         if tuple(Rulebook.of(world).metrics.columns) != self._start.columns:
             raise NotCompiled("its metrics change")
-        tried = None
-        for spare in SPARE_RECRUITS:
-            if not len(runs) or (game := compiled(world, spare)) is tried:
-                break
-            if game not in self._machines:
-                self._machines[game] = Machine(game)
+        for machine in self._machines.roomier(world):
             is_all = len(runs) == len(self._seeds)
             seeds = self._seeds if is_all else self._seeds[runs]
-            played = self._machines[game].play(world, progress_of(world, counts), seeds)
+            played = machine.play(world, progress_of(world, counts), seeds)
             if is_all:
                 self.values = played.values
             else:
                 self.values[runs] = played.values
             self.refusals.add(played.refusals)
-            runs, tried = runs[played.handed_over], game
+            if not len(runs := runs[played.handed_over]):
+                break
         return runs

@@ -1,7 +1,6 @@
 """How the numbers move: along one stored campaign, or as bands over all the runs of a batch."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import partial
 from math import ceil
 from typing import Literal, NamedTuple, TypeAlias
@@ -9,20 +8,16 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 from attrs import frozen
 
-from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batches.default_runs import usual_runs
-from forklore.sim.analysis.batches.engines import CHECKED_RUNS, SPARE_RECRUITS
+from forklore.sim.analysis.batches.engines import CHECKED_RUNS, compiles
 from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.analysis.explanations.main_loop import main_loop
-from forklore.sim.analysis.explanations.samples import Plan, Samples, measured, sampled, sampling_of
+from forklore.sim.analysis.explanations.samples import Plan, Samples, measured, sampled
 from forklore.sim.analysis.statistics.spread import Spread
 from forklore.sim.campaign.stored.snapshots import SNAPSHOT_EVERY
 from forklore.sim.campaign.stored.timeline import Timeline
-from forklore.sim.compiled.compile import compiled
-from forklore.sim.compiled.lowering.program import NotCompiled
 from forklore.sim.compiled.lowering.samples import MOMENTS, SAMPLED_RUNS
-from forklore.sim.compiled.runtime import module_of
 from forklore.sim.engine.chance import luck
 from forklore.sim.engine.core.clock import ActionRequested, DayReset
 from forklore.sim.engine.core.world import View
@@ -126,7 +121,7 @@ def across(start: StartingPoint, options: BatchOptions) -> OverTime:
         found = _played(plan, is_compiled, runs, options)
         moments = plan.moments[: -1 if loop is not None and _ends_still(found) else None]
         lines = _bands(plan, found, moments, origin, runs)
-        going = {at: count / runs for at, count in zip(moments, found.going, strict=False)}
+        going = {at: count / runs for at, count in zip(moments, found.going.tolist(), strict=False)}
     return OverTime(
         unit="day" if loop is None else "pass" if loop.script else "step",
         runs=runs,
@@ -157,14 +152,7 @@ def _spaced(origin: int, last: int) -> tuple[int, ...]:
 
 def _compiles(plan: Plan, engine: str) -> tuple[bool, tuple[str, ...]]:
     """With a note, if the engines differ on the first few runs."""
-    if engine == "python":
-        return False, ()
-    try:
-        module_of(compiled(plan.start.world, SPARE_RECRUITS[0], sampling_of(plan)).text)
-    except NotCompiled as reason:
-        if engine == "compiled":
-            cause = f"it cannot be compiled, since {reason}"
-            raise ForkloreError(cause, hint="leave out --engine") from None
+    if not compiles(engine, plan.start.world, plan.lower):
         return False, ()
     quick, true = (sampled(plan, is_compiled, 0, CHECKED_RUNS) for is_compiled in (True, False))
     for name in plan.gauges:
@@ -177,17 +165,13 @@ def _compiles(plan: Plan, engine: str) -> tuple[bool, tuple[str, ...]]:
 
 
 def _played(plan: Plan, is_compiled: bool, runs: int, options: BatchOptions) -> Samples:
-    found, done = Samples(len(plan.moments)), 0
-    for part in _parts(plan, is_compiled, runs, options):
-        found.merge(part)
-        options.on_progress(done := done + part.lengths.runs, runs)
-    return found
-
-
-def _parts(plan: Plan, is_compiled: bool, runs: int, options: BatchOptions) -> Iterator[Samples]:
     calls = _CHUNK_VALUES // (SAMPLED_RUNS * len(plan.gauges) * MOMENTS)
     size = SAMPLED_RUNS * max(1, calls) if is_compiled else _CHUNK
-    return options.workers.in_parts(partial(sampled, plan, is_compiled), runs, size)
+    found = Samples(len(plan.moments))
+    for part in options.workers.in_parts(partial(sampled, plan, is_compiled), runs, size):
+        found.merge(part)
+        options.on_progress(found.lengths.runs, runs)
+    return found
 
 
 def _ends_still(found: Samples) -> bool:

@@ -2,21 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from attrs import evolve
 
 from forklore.events.errors import ForkloreError
-from forklore.sim.analysis.batches.engines import SPARE_RECRUITS
+from forklore.sim.analysis.batches.engines import Lower, Machines
 from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.analysis.explanations.main_loop import Loop, just_passed
 from forklore.sim.analysis.statistics.spread import Spread
 from forklore.sim.analysis.statistics.tally import Column, Tally
-from forklore.sim.compiled.compile import Compiled, compiled, is_compilable
+from forklore.sim.compiled.compile import compiled, is_compilable
 from forklore.sim.compiled.lowering.program import NotCompiled
 from forklore.sim.compiled.lowering.samples import SAMPLED_RUNS, Sampling
-from forklore.sim.compiled.runtime import Machine
 from forklore.sim.engine.chance import luck
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.core.world import View, World
@@ -33,6 +34,10 @@ class Plan(NamedTuple):
     loop: Loop | None
     moments: tuple[int, ...] = ()
 
+    @property
+    def lower(self) -> Lower:
+        return partial(compiled, sampling=Sampling(self.gauges, *(self.loop or ())))
+
 
 class Samples:
     """Each line has a spread for each moment. `going` counts the runs that played on past each,
@@ -41,7 +46,7 @@ class Samples:
 
     def __init__(self, moments: int) -> None:
         self.lines: dict[str, list[Spread]] = {}
-        self.going = [0] * moments
+        self.going = np.zeros(moments, int)
         self.lengths = Tally()
 
     def line(self, name: str) -> list[Spread]:
@@ -53,7 +58,7 @@ class Samples:
         for name, spreads in other.lines.items():
             for own, theirs in zip(self.line(name), spreads, strict=True):
                 own.merge(theirs)
-        self._reach(other.going)
+        self.going += other.going
         self.lengths.counts.update(other.lengths.counts)
 
     def add(self, lines: Iterable[tuple[str, Column]], taken: Column, lengths: Column) -> None:
@@ -61,11 +66,8 @@ class Samples:
         for name, values in lines:
             for spread, row in zip(self.line(name), values, strict=True):
                 spread.add(row)
-        self._reach([int((taken > at).sum()) for at in range(len(self.going))])
+        self.going += (taken > np.arange(len(self.going))[:, np.newaxis]).sum(axis=1)
         self.lengths.add(lengths)
-
-    def _reach(self, going: Sequence[int]) -> None:
-        self.going = [own + more for own, more in zip(self.going, going, strict=True)]
 
 
 def sampled(plan: Plan, is_compiled: bool, first: int, last: int) -> Samples:
@@ -78,7 +80,7 @@ def sampled(plan: Plan, is_compiled: bool, first: int, last: int) -> Samples:
             crowds[game.world, evolve(game.progress, seed=0)].append(game.dealer.seed)
     else:
         crowds[start.restore()] = seeds
-    machines: dict[Compiled, Machine] = {}
+    machines = Machines(plan.lower)
     for (world, progress), left in crowds.items():
         if is_compiled and not world.clock.ended:
             left = _compiled(plan, world, progress, left, machines, samples)
@@ -87,43 +89,31 @@ def sampled(plan: Plan, is_compiled: bool, first: int, last: int) -> Samples:
     return samples
 
 
-def sampling_of(plan: Plan) -> Sampling:
-    return Sampling(plan.gauges, *(plan.loop or ()))
-
-
 def _compiled(
     plan: Plan,
     world: World,
     progress: Progress,
     seeds: list[int],
-    machines: dict[Compiled, Machine],
+    machines: Machines,
     samples: Samples,
 ) -> list[int]:
     """Gives the seeds that are left to the interpreter."""
-    tried = None
-    for spare in SPARE_RECRUITS:
-        try:
-            if not seeds or (game := compiled(world, spare, sampling_of(plan))) is tried:
-                break
-            if game not in machines:
-                machines[game] = Machine(game)
-            all_seeds = np.array(seeds, np.uint64)
+    left = np.array(seeds, np.uint64)
+    with suppress(NotCompiled):
+        for machine in machines.roomier(world):
             parts = [
-                machines[game].sample(
-                    world, progress, all_seeds[at : at + SAMPLED_RUNS], plan.moments
-                )
-                for at in range(0, len(seeds), SAMPLED_RUNS)
+                machine.sample(world, progress, left[at : at + SAMPLED_RUNS], plan.moments)
+                for at in range(0, len(left), SAMPLED_RUNS)
             ]
-        except NotCompiled:
-            break
-        values, taken, passes, is_played = (
-            np.concatenate(one, -1) for one in zip(*parts, strict=True)
-        )
-        lines = zip(plan.gauges, values[:, 1:, is_played], strict=False)
-        lengths = values[0, 0] if plan.loop is None else passes.astype(float)
-        samples.add(lines, taken[is_played], lengths[is_played])
-        seeds, tried = all_seeds[~is_played].tolist(), game
-    return seeds
+            values, taken, passes, is_played = (
+                np.concatenate(one, -1) for one in zip(*parts, strict=True)
+            )
+            lines = zip(plan.gauges, values[:, 1:, is_played], strict=False)
+            lengths = values[0, 0] if plan.loop is None else passes.astype(float)
+            samples.add(lines, taken[is_played], lengths[is_played])
+            if not len(left := left[~is_played]):
+                break
+    return [*map(int, left)]
 
 
 def _interpret(plan: Plan, games: Sequence[Game], samples: Samples) -> None:

@@ -21,6 +21,7 @@ from forklore.sim.analysis.explanations.candidates import (
 from forklore.sim.analysis.explanations.futures import GROUP, Futures, Position, scope
 from forklore.sim.analysis.statistics import intervals, quantiles
 from forklore.sim.analysis.statistics.intervals import ALPHA, Estimate
+from forklore.sim.analysis.statistics.rates import Average, if_quotient
 from forklore.sim.analysis.statistics.tally import Tally, left_out
 from forklore.sim.campaign.read.replay import caption
 from forklore.sim.campaign.stored.timeline import Path, Timeline, opened
@@ -94,6 +95,7 @@ class TurningPoint:
 class TurningPoints:
     """`points` are the confirmed ones, largest first. `luck` adds up those of chance, and `regret`
     what the choices among them cost. A swing smaller than `detectable` would likely be missed.
+    They are about how one campaign ends, so a rate's `average` is the mean run.
     """
 
     metric: str
@@ -106,6 +108,7 @@ class TurningPoints:
     choices_examined: int
     choices: int
     notes: tuple[str, ...] = ()
+    average: Average | None = if_quotient()
 
 
 def turning_points(
@@ -155,6 +158,7 @@ def turning_points(
         detectable=detectable,
         choices_examined=search.choices_examined,
         choices=search.choices,
+        average="mean run" if search.estimates[first].is_rate else None,
         notes=(
             *futures.notes,
             *_left_out(metric, search.estimates),

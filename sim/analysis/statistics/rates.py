@@ -1,11 +1,11 @@
 """Pooled rates: a quotient's tops over its bottoms, for all the runs together."""
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import chain
 from math import fsum, hypot, inf, isfinite, sqrt
 from operator import truediv
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from attrs import field, frozen
@@ -89,7 +89,7 @@ class Rates:
             return None
         is_a_sum = len(self._terms) > 1
         each = [term.estimate(alpha / len(self._terms), side, is_a_sum) for term in self._terms]
-        is_sparse = is_a_sum and any(term.about_usual(side) for term in self._terms)
+        is_sparse = is_a_sum and any(term.usuals[side] for term in self._terms)
         return self._sum(each, self._pulls(side), is_sparse, alpha).within(self._limits_of(side))
 
     def difference(self, alpha: float) -> Estimate | None:
@@ -132,7 +132,8 @@ class Rates:
         return as_a_share(self._limits, self._step) if is_share else self._limits
 
 
-class _Term(NamedTuple):
+@frozen(eq=False)
+class _Term:
     """One quotient. For each side, `parts` has its tops and its bottoms, which do not add up to 0."""
 
     parts: Column
@@ -148,15 +149,15 @@ class _Term(NamedTuple):
         (tops, bottoms), rate = self.parts[side], self.rate(side)
         if (bottoms == bottoms[0]).all():
             return intervals.mean(self.tally(tops / bottoms), alpha, signed)._replace(value=rate)
-        usual, excess = self.about_usual(side) or (rate, self.tally(tops - rate * bottoms))
+        usual, excess = self.usuals[side] or (rate, self.tally(tops - rate * bottoms))
         found = _around(rate, self._over(excess, bottoms, rate - usual, alpha))
         return found if signed or self.parts[side].min() < 0 else found.within((0, inf))
 
     def difference(self, alpha: float, signed: bool) -> Estimate:
         delta = self.rate(1) - self.rate(0)
-        if intervals.seldom_varies(moved := self._moved()):
-            return _around(delta, self._over(moved, self.parts[1, 1], delta, alpha))
-        if self.about_usual(0) or self.about_usual(1):
+        if intervals.seldom_varies(self._moved):
+            return _around(delta, self._over(self._moved, self.parts[1, 1], delta, alpha))
+        if any(self.usuals):
             return self.estimate(alpha / 2, 1, signed).minus(self.estimate(alpha / 2, 0, signed))
         pulls = self.tally(self.pulls(1) - self.pulls(0))
         return _around(delta, intervals.mean(pulls, alpha, signed=True))
@@ -164,8 +165,7 @@ class _Term(NamedTuple):
     @property
     def seldom_differs(self) -> bool:
         """Between the sides, or between the runs of either."""
-        is_alike = intervals.seldom_varies(self._moved())
-        return bool(is_alike or self.about_usual(0) or self.about_usual(1))
+        return intervals.seldom_varies(self._moved) or any(self.usuals)
 
     def mean(self, values: Column) -> float:
         return float((values * self.counts).sum() / self.counts.sum())
@@ -181,7 +181,11 @@ class _Term(NamedTuple):
         pulls: Column = (tops - self.rate(side) * bottoms) / self.mean(bottoms)
         return pulls
 
-    def about_usual(self, side: int) -> tuple[float, Tally] | None:
+    @cached_property
+    def usuals(self) -> list[tuple[float, Tally] | None]:
+        return [*map(self._about_usual, range(len(self.parts)))]
+
+    def _about_usual(self, side: int) -> tuple[float, Tally] | None:
         """If nearly all runs have one ratio, that ratio, and what each top has beyond it."""
         tops, bottoms = self.parts[side]
         ratios = np.divide(tops, bottoms, out=np.full(len(tops), np.nan), where=bottoms != 0)
@@ -190,6 +194,7 @@ class _Term(NamedTuple):
         excess = self.tally(np.where(ratios == usual, 0, tops - usual * bottoms))
         return (usual, excess) if intervals.seldom_varies(excess) else None
 
+    @cached_property
     def _moved(self) -> Tally:
         """What each top gains on the second side, beyond what its bottom's change would give."""
         tops, bottoms = self.parts[1] - self.parts[0]

@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+from attrs import Factory, define
+
 from forklore.sim.analysis.statistics.tally import Column, Tally, counted
 
 _EXACT_BELOW = 10_000
@@ -9,12 +11,12 @@ _SCALE = 2**64
 """Sums are whole numbers of so many parts, since those of floats depend on their order."""
 
 
+@define
 class Spread:
     """Quantiles are kept to four digits, which leaves only so many values to count."""
 
-    def __init__(self) -> None:
-        self._counts = Counter[float]()
-        self._sum = 0
+    _counts: Counter[float] = Factory(Counter)
+    _sum: int = 0
 
     def add(self, values: Column) -> None:
         for value, count in counted(values).items():
@@ -25,11 +27,6 @@ class Spread:
     def merge(self, other: "Spread") -> None:
         self._counts.update(other._counts)
         self._sum += other._sum
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Spread) and vars(self) == vars(other)
-
-    __hash__ = None  # type: ignore[assignment]
 
     @property
     def runs(self) -> int:

@@ -47,9 +47,11 @@ class VisibleFeatures:
         self.habit_peeks = any(self._peeks(one) or _reads(one, site, hidden) for one in site.habits)
         for feature in sorted(dict.fromkeys(_Names(site).features()), key=lambda one: one.cost):
             with suppress(Mistake):
-                node = site.checked(feature.text)
+                node = site.checked(feature.text, suggests=False)
                 if not (self._peeks(node) or any(mentions(feature, name) for name in hidden)):
-                    guards = [evaluator(site.checked(one, True)) for one in feature.guards]
+                    guards = [
+                        evaluator(site.checked(one, True, suggests=False)) for one in feature.guards
+                    ]
                     self.features.append(feature)
                     self._readers.append(((evaluator(node), guards), self._may_differ(node)))
 

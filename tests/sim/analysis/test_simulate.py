@@ -27,7 +27,7 @@ def test_simulation_agrees_with_the_exact_values(name, settings, truths):
 
 
 def test_any_number_of_workers_gives_the_same_figures():
-    alone, shared = (sim.simulate(scenario(), runs=300, seed=4, workers=count) for count in (1, 3))
+    alone, shared = (sim.simulate(scenario(), runs=300, seed=4, workers=count) for count in (1, 2))
     assert alone == shared
 
 

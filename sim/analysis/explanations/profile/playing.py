@@ -2,20 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from attrs import evolve
 from numpy.typing import NDArray
 
-from forklore.sim.analysis.batches.engines import SPARE_RECRUITS
+from forklore.sim.analysis.batches.engines import Machines
 from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.analysis.explanations.profile.cells import Chain, Counted, Floats, Sums
 from forklore.sim.analysis.explanations.profile.counting import Cells, CountingStep
 from forklore.sim.analysis.explanations.profile.signs import Ends, Split
-from forklore.sim.compiled.compile import Compiled, compiled
+from forklore.sim.compiled.compile import compiled
 from forklore.sim.compiled.lowering.program import NotCompiled
-from forklore.sim.compiled.runtime import Machine
 from forklore.sim.engine.chance import luck
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.loading.rulebook import Rulebook
@@ -23,6 +24,8 @@ from forklore.sim.engine.play.game import Game, Progress
 
 _AT_ONCE = 50
 """Interpreted runs whose counts are in memory together."""
+
+counting = partial(compiled, is_profiled=True)
 
 
 class Plan(NamedTuple):
@@ -69,7 +72,7 @@ class _Player:
         self._seeds = seeds
         self._is_compiled = is_compiled
         self._cells = Cells()
-        self._machines: dict[Compiled, Machine] = {}
+        self._machines = Machines(counting)
 
     def parts(self) -> Iterator[_Part]:
         if not self._start.logged:
@@ -95,26 +98,19 @@ class _Player:
                 yield part._replace(counted=so_far.among(part.runs - runs[0]).then(part.counted))
 
     def _from(self, world: World, progress: Progress, runs: NDArray[np.intp]) -> Iterator[_Part]:
-        tried = None
-        for spare in SPARE_RECRUITS if self._is_compiled and not world.clock.ended else ():
-            left = runs[:0]
-            try:
-                if not len(runs) or (game := compiled(world, spare, is_profiled=True)) is tried:
-                    break
-                if game not in self._machines:
-                    self._machines[game] = Machine(game)
+        is_compiled = self._is_compiled and not world.clock.ended
+        with suppress(NotCompiled):
+            for machine in self._machines.roomier(world) if is_compiled else ():
+                left = runs[:0]
                 while len(runs):
-                    played, keys, amounts = self._machines[game].profile(
-                        world, progress, self._seeds[runs]
-                    )
+                    played, keys, amounts = machine.profile(world, progress, self._seeds[runs])
                     some, runs = np.split(runs, [len(amounts)])
                     left = np.append(left, some[played.handed_over])
                     kept = np.delete(np.arange(len(some)), played.handed_over)
                     which = kept if played.handed_over else slice(None)
                     yield _Part(some[which], Counted.of(keys, amounts[which]), played.values[which])
-            except NotCompiled:
-                break
-            runs, tried = left, game
+                if not len(runs := left):
+                    break
         for first in range(0, len(runs), _AT_ONCE):
             yield self._interpreted(world, progress, runs[first : first + _AT_ONCE])
 

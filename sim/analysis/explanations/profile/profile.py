@@ -9,18 +9,14 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 from attrs import field, frozen
 
-from forklore.events.errors import ForkloreError
-from forklore.sim.analysis.batches.engines import CHECKED_RUNS, SPARE_RECRUITS
+from forklore.sim.analysis.batches.engines import CHECKED_RUNS, compiles
 from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.analysis.explanations.moves import readable
 from forklore.sim.analysis.explanations.profile.cells import Chain, Floats, Link, What, variance
 from forklore.sim.analysis.explanations.profile.never import never_reached
-from forklore.sim.analysis.explanations.profile.playing import Plan, Totals, totalled
+from forklore.sim.analysis.explanations.profile.playing import Plan, Totals, counting, totalled
 from forklore.sim.analysis.explanations.profile.signs import Sign, Split
-from forklore.sim.compiled.compile import compiled
-from forklore.sim.compiled.lowering.program import NotCompiled
-from forklore.sim.compiled.runtime import module_of
 from forklore.sim.engine.chance import luck
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.systems.followed import flow_labels
@@ -143,14 +139,7 @@ def profile(
 
 def _compiles(plan: Plan, engine: str) -> tuple[bool, tuple[str, ...]]:
     """With a note, if the engines differ on the first few runs."""
-    if engine == "python":
-        return False, ()
-    try:
-        module_of(compiled(plan.start.world, SPARE_RECRUITS[0], is_profiled=True).text)
-    except NotCompiled as reason:
-        if engine == "compiled":
-            cause = f"it cannot be compiled, since {reason}"
-            raise ForkloreError(cause, hint="leave out --engine") from None
+    if not compiles(engine, plan.start.world, counting):
         return False, ()
     quick, true = (totalled(plan, one, 0, CHECKED_RUNS).sums for one in (True, False))
     for chain in sorted({*quick, *true}):

@@ -66,6 +66,7 @@ class Context:
         self.passes_left: Local | None = None
         self.purpose: str | None = None
         self.ever_declared: set[str] = set()
+        self.suggests = True
         self._uses = Counter[str]()
 
     def value(self, node: Node) -> Node:

@@ -47,6 +47,8 @@ def named(context: Context, name: Name) -> Node:
     if (pool := _SIZE_AND_DICE.fullmatch(name.path)) and fold(pool[1]) in context.variables:
         cause = f"unknown name '{name.path}'; to roll that many dice, write ({pool[1]}){pool[2]}"
         raise Mistake(cause, name.start)
+    if not context.suggests:
+        raise Mistake(f"unknown name '{name.path}'", name.start)
     known = [
         *context.variables,
         *context.own_names,

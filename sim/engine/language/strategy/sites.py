@@ -47,12 +47,13 @@ class Site:
     def chooser(self) -> form.AtHand:
         return form.AtHand(PERSON, chooser_at(self.purpose))
 
-    def checked(self, text: str, is_condition: bool = False) -> Node:
-        """An expression as it reads here. Raises a `Mistake`."""
+    def checked(self, text: str, is_condition: bool = False, suggests: bool = True) -> Node:
+        """An expression as it reads here. Raises a `Mistake`, which is slow if it `suggests` a name."""
         checker = _StrategyChecker(
             self.rules, self.place, text, self.rules.languages.at("strategy")
         )
         checker.variables, checker.given = dict(self.variables), self.given
+        checker.suggests = suggests
         checked = (checker.truth if is_condition else checker.number)(parse_expression(text))
         if form.has_effects(checked):
             raise Mistake("nothing can be rolled or chosen here")

@@ -144,7 +144,7 @@ def test_a_step_suits_its_number(written, moved):
     game = scenario(f"[numbers]\nx = {written}")
     assert steps(game)["numbers.x"] == moved
     up = rules_of(game.changed({"numbers.x": moved[0]}))
-    assert up.dice or up.numbers["numbers.x"] == Fraction(str(moved[0]))
+    assert up.dice or up.numbers()["numbers.x"] == Fraction(str(moved[0]))
 
 
 def test_each_rule_in_play_is_turned_off():

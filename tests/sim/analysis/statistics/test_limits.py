@@ -114,9 +114,9 @@ def test_a_rate_that_is_a_share_in_every_run_stays_within_its_whole():
 @pytest.mark.parametrize(
     ("runs", "chance", "most"), [(10, 0.9, 1), (30, 0.99, 1), (200, 0.999, 1), (12, 0.55, 2)]
 )
-def test_taking_a_rate_for_a_share_keeps_the_intervals_level(runs, chance, most):
+def test_taking_a_rate_for_a_share_keeps_the_intervals_level(runs, chance, most, size):
     """Each try hits up to `most` times, so the last is no share, though it lies near one."""
-    random, trials, held = np.random.default_rng(2), 300, np.zeros(2)
+    random, trials, held = np.random.default_rng(2), size(100, 3000), np.zeros(2)
     for _ in range(trials):
         tries = random.integers(1, 7, runs)
         tops = 100.0 * random.binomial(most * tries, chance)

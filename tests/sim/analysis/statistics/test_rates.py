@@ -94,18 +94,27 @@ def test_a_built_in_rate_is_pooled():
 
 @pytest.mark.parametrize("chance", [0.5, 0.002])
 def test_the_intervals_hold_the_true_rate(chance):
-    random, trials, held = np.random.default_rng(1), 300, np.zeros(4)
+    random, trials, held = np.random.default_rng(1), 300, np.zeros(2)
     for _ in range(trials):
         tries = random.geometric(0.3, 300) - 1
         hits = random.binomial(tries, chance)
         more = hits + random.binomial(tries - hits, 0.1)
         both = Rates(np.c_[hits, tries] * 1.0, np.c_[more, tries] * 1.0)
         found = [(both.estimate(0.05), chance), (both.difference(0.05), 0.1 * (1 - chance))]
-        # A sum of two rates: on the second side, the second is of the better tries.
-        parts = np.c_[hits, tries, -hits, tries + 1] * 1.0
-        sums = Rates(parts, np.c_[hits, tries, -more, tries + 1] * 1.0)
-        found += [(sums.estimate(0.05), 0.3 * chance)]
-        found += [(sums.difference(0.05), -0.7 * 0.1 * (1 - chance))]
+        held += [one.low <= truth <= one.high for one, truth in found]
+    assert min(held) / trials > 0.95 - 3 * (0.05 * 0.95 / trials) ** 0.5
+
+
+@pytest.mark.parametrize("chance", [0.5, 0.002])
+def test_the_intervals_hold_the_true_sum_of_two_rates(chance, size):
+    random, trials, held = np.random.default_rng(1), size(60, 2000), np.zeros(2)
+    for _ in range(trials):
+        tries = random.geometric(0.3, 300) - 1
+        hits = random.binomial(tries, chance)
+        more = hits + random.binomial(tries - hits, 0.1)
+        both = Rates(*(np.c_[hits, tries, -one, tries + 1] * 1.0 for one in (hits, more)))
+        # The tries come to 0.7 of the second bottom.
+        found = [(both.estimate(0.05), 0.3 * chance), (both.difference(0.05), -0.07 * (1 - chance))]
         held += [one.low <= truth <= one.high for one, truth in found]
     assert min(held) / trials > 0.95 - 3 * (0.05 * 0.95 / trials) ** 0.5
 
@@ -235,7 +244,7 @@ def test_a_playtest_plays_for_the_pooled_rate(engine):
 def test_each_command_leads_with_it(forklore, here):
     (here / "t.toml").write_text(TOSSES)
     for line in ("simulate", "solve", "compare --change counters.sides.start=3"):
-        said = forklore(line, "t.toml").out
+        said = forklore(line, "t.toml", *["--runs", 200] * (line != "solve")).out
         assert said.index("rate (pooled)") < said.index("rate (mean run)")
     assert "pooled" not in forklore("solve t.toml --json").json["metrics"]["halved"]
     gap = forklore("compare t.toml --change counters.sides.start=3 --json").json["metrics"]["rate"]
