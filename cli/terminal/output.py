@@ -6,6 +6,8 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from decimal import Decimal
+from json import dumps
 from math import floor, log10
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, SupportsFloat, TextIO, TypeAlias
@@ -112,19 +114,25 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]], as_csv: bool
     from rich.table import Table
     from rich.text import Text
 
-    cells = [[safe(cell_text(cell)) for cell in row] for row in rows]
-    filled = [at for at in range(len(headers)) if not cells or any(row[at] for row in cells)]
-    headers, cells = [headers[at] for at in filled], [[row[at] for at in filled] for row in cells]
+    headers, cells = without_empty_columns(headers, rows)
     grid = Table(box=None, pad_edge=False, header_style="bold", show_header=any(headers))
     for at, header in enumerate(headers):
         numeric = all(_NUMERIC.fullmatch(row[at]) for row in cells)
         grid.add_column(Text(safe(header)), justify="right" if numeric else "left", overflow="fold")
     for row in cells:
-        grid.add_row(*map(Text, row))
+        grid.add_row(*(Text(safe(cell)) for cell in row))
     terminal = console()
     with terminal.capture() as captured:
         terminal.print(grid)
     print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def without_empty_columns(
+    headers: Sequence[str], rows: Iterable[Sequence[object]]
+) -> tuple[list[str], list[list[str]]]:
+    cells = [[cell_text(cell) for cell in row] for row in rows]
+    filled = [at for at in range(len(headers)) if not cells or any(row[at] for row in cells)]
+    return [headers[at] for at in filled], [[row[at] for at in filled] for row in cells]
 
 
 def cell_text(cell: object) -> str:
@@ -139,17 +147,27 @@ def cell_text(cell: object) -> str:
     return "" if cell is None else str(cell)
 
 
-def toml_value(value: object) -> str:
+def toml_value(value: object, in_lines: bool = False) -> str:
+    """It is on one line, unless text may be `in_lines`. TOML cannot write a key that has no value."""
     import tomlkit
 
-    if isinstance(value, dict):
-        pairs = (f"{toml_value(key)} = {toml_value(item)}" for key, item in value.items())
-        return f"{{{', '.join(pairs)}}}"
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(toml_value, value))}]"
-    if isinstance(value, str | bool):
-        return tomlkit.item(value).as_string()
-    return "none" if value is None else str(value)
+    match value:
+        case str() if in_lines and "\n" in value:
+            return '"""\n{}"""'.format("\n".join(map(_escaped, value.split("\n"))))
+        case str():
+            return f'"{_escaped(value)}"'
+        case list() | tuple():
+            return f"[{', '.join(toml_value(one, in_lines) for one in value)}]"
+        case dict():
+            given = ((tomlkit.key(key), one) for key, one in value.items() if one is not None)
+            pairs = (f"{key.as_string()} = {toml_value(one, in_lines)}" for key, one in given)
+            return f"{{ {', '.join(pairs)} }}" if value else "{}"
+    return f"{value:f}" if isinstance(value, Decimal) else str(value).lower()
+
+
+def _escaped(text: str) -> str:
+    """As JSON does it, since tomlkit writes escapes of a later TOML than Python reads."""
+    return dumps(text, ensure_ascii=False)[1:-1].replace("\x7f", "\\u007f")
 
 
 def brief(cell: object, width: int = 40) -> str:

@@ -46,5 +46,5 @@ def test_hints_can_be_pasted_there(windows, forklore):
 
 def test_a_script_is_served_as_one_whatever_the_registry_says():
     mimetypes.add_type("text/plain", ".js")
-    server._application([], 80)
+    server.config([], 80)
     assert mimetypes.guess_type("explorer.js")[0] == "text/javascript"

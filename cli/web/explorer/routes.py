@@ -61,11 +61,10 @@ ROUTES: dict[tuple[str, str], View] = {
 
 def routes(find: Callable[[Request], Explorer]) -> list[BaseRoute]:
     """They hold under any prefix. `find` gives the explorer that a request is for."""
-    views = (
+    return [
         Route(path, partial(_respond, find, view), methods=[method])
         for (method, path), view in ROUTES.items()
-    )
-    return [*views, server.static("explorer")]
+    ]
 
 
 async def _respond(find: Callable[[Request], Explorer], view: View, request: Request) -> Response:

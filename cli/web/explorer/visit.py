@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, wraps
-from secrets import token_hex
 from typing import Self, TypeAlias
 
 from attrs import evolve, frozen
@@ -83,7 +82,6 @@ class Visit:
             "branch": self.branch,
             "branches": self.store.branches(),
             "head": self.tip.hash.hex(),
-            "once": token_hex(8),
             "running": [one for one in [*self.explorer.jobs.values()] if one.is_running],
             "error": self.error,
             "notes": self.notes if "noted" in self.form else (),

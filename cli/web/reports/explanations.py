@@ -7,12 +7,19 @@ import attrs
 
 from forklore import scenarios, sim
 from forklore.cli import options
+from forklore.cli.summaries import grids
+from forklore.cli.summaries.explanations.sections import sections
+from forklore.cli.summaries.explanations.sentences import opening
 from forklore.cli.summaries.verdicts import Checked
+from forklore.cli.summaries.words import Words
 from forklore.cli.terminal import output
-from forklore.cli.web.shared.explanations import Shown
+from forklore.cli.web.charts import explanations as charts
 from forklore.cli.web.shared.html import render
+from forklore.sim.analysis.simulate import Summary
+from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import rules_of
 
+_ROWS, _CHARTS, _TILES = 18, 6, 8
 _RUNS_TO_FIND_A_TYPICAL_ONE = 30
 
 
@@ -34,23 +41,64 @@ def page(
     checked: sim.CheckReport | None = None,
 ) -> str:
     """Only a scenario's runs can be offered to look at."""
-    shown = Shown(found)
+    words, (own, others) = Words(found.world), _metrics(found)
+    spread = [(name, one) for name, one in (own | others).items() if _is_spread(name, one, words)]
     return render(
         "reports/scenario",
         title=title,
         found=found,
-        shown=shown,
         assignments=assignments,
-        examples=list(_examples(shown, loaded, assignments)) if loaded else [],
+        tiles=[_tile(name, one, words) for name, one in own.items()][:_TILES],
+        sentences=opening(found, words),
         checked=Checked(checked, assignments) if checked else None,
+        sections=sections(found, words, _ROWS),
+        effects=charts.effects(found, words),
+        flows=charts.flows(found, words, _CHARTS),
+        outcomes=[charts.distribution(words.metric_name(n), one) for n, one in spread[:_CHARTS]],
+        bands=charts.bands(found.over_time, words, 2 * _CHARTS) if found.over_time else [],
+        examples=list(_examples(found, words, loaded, assignments)) if loaded else [],
+        every_metric=_every_metric(own | others, words),
     )
 
 
+def _metrics(found: sim.Explanation) -> tuple[dict[str, Summary], dict[str, Summary]]:
+    """The scenario's own, and the others. A counter that is not charted is a sum over friends and foes."""
+    metrics, rules = found.simulation.metrics, Rulebook.of(found.world)
+    own = {name: one for name in (found.metric, *rules.top_level.metrics) if (one := metrics[name])}
+    uncharted = (one.name for one in rules.names.gauges.values() if not one.charted)
+    left_out = {*own, *(name for name in uncharted if name.startswith("counters."))}
+    return own, {name: one for name, one in metrics.items() if one and name not in left_out}
+
+
+def _tile(name: str, summary: Summary, words: Words) -> tuple[str, str]:
+    label = grids.leading_name(words.metric_name(name), [summary])
+    return label, words.amount(name, (summary.pooled or summary).mean)
+
+
+def _is_spread(name: str, summary: Summary, words: Words) -> bool:
+    """A yes or no needs no chart and no percentiles, and nor does a constant."""
+    return summary.min < summary.max and name not in words.chances
+
+
+def _every_metric(metrics: Mapping[str, Summary], words: Words) -> grids.Grid:
+    rows, blank = list[tuple[object, ...]](), [""] * 5
+    for name, one in metrics.items():
+        label = words.metric_name(name)
+        if rate := grids.pooled(one):
+            pooled = grids.mean(rate.mean, False), grids.interval(rate.ci, False)
+            rows.append((f"{label} {grids.POOLED}", *pooled, *blank))
+        label += f" (in {output.percent(one.share)} of runs)" * (one.share < 1)
+        spread = (
+            [one.min, one.p5, one.p50, one.p95, one.max] if _is_spread(name, one, words) else blank
+        )
+        rows.append((grids.mean_name(label, one), *words.summary(name, one), *spread))
+    return grids.Grid(("metric", "mean", "95% interval", "min", "p5", "p50", "p95", "max"), rows)
+
+
 def _examples(
-    shown: Shown, loaded: sim.Scenario, assignments: Sequence[str]
+    found: sim.Explanation, words: Words, loaded: sim.Scenario, assignments: Sequence[str]
 ) -> Iterator[tuple[str, str]]:
     """A heading and a command for each. No two have the same value."""
-    found, words = shown.found, shown.words
     if not (main := found.simulation.metrics[found.metric]):
         return
     picks = {"highest": (main.max, main.max_seed), "lowest": (main.min, main.min_seed)}

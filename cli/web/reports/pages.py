@@ -31,6 +31,7 @@ def campaign(
         title, secrets = timeline.title, Secrets(timeline, with_secrets)
         seed = None if secrets.hides_seed else timeline.started.seed
         lines, end = over_time.along(timeline), timeline.end()
+        last, branches = timeline.history[end.seq], timeline.store.branches()
         story = secrets.story(stories.between(timeline, 1, len(timeline.history)))
         opening, is_cut = list(islice(story, _STORY_LINES)), any(story)
         sessions = (
@@ -46,7 +47,7 @@ def campaign(
         title=title,
         seed=seed,
         branch=branch,
-        moment=sim.show(db, branch=branch, luck=False),
+        last=last,
         luck=found,
         dice=review.dice_of(found),
         sessions=sessions,
@@ -55,7 +56,7 @@ def campaign(
         world=world.layout_of(end, secrets.world(end), metrics),
         left_out=in_words(secrets.left_out),
         figures=charts.over_time(lines),
-        branches=grids.pruned(sim.branches(db)),
+        branches=grids.pruned(branches),
         story=opening,
         is_cut=is_cut,
         notes=[*refusals, *as_notes(not_played(end))],
@@ -65,7 +66,6 @@ def campaign(
 def comparison(
     found: sim.Comparison, source: Source, a: str, b: str, assignments: Sequence[str]
 ) -> str:
-    figures = charts.contrasts(found)
     return render(
         "reports/comparison",
         title="A comparison",
@@ -73,7 +73,7 @@ def comparison(
         a=a,
         b=b,
         assignments=assignments,
-        figures=figures,
+        figures=charts.contrasts(found),
         chances=_chances(source),
     )
 
@@ -111,15 +111,8 @@ def playtest(found: sim.Playtest, title: str, assignments: Sequence[str]) -> str
 
 
 def _worths(found: sim.Playtest) -> list[charts.Figure]:
-    worths = {
-        f"{one.purpose} {one.nth or ''}".strip(): (
-            one.worth.ci[0],
-            one.worth.delta,
-            one.worth.ci[1],
-        )
-        for one in found.choices
-        if one.worth
-    }
+    rules = ((f"{one.purpose} {one.nth or ''}".strip(), one.worth) for one in found.choices)
+    worths = {name: (one.ci[0], one.delta, one.ci[1]) for name, one in rules if one}
     return [charts.ranges("What each rule is worth", worths, zero=True)] if len(worths) > 1 else []
 
 

@@ -1,7 +1,8 @@
 """The Jinja set-up of every page. All values are escaped, so that users' text stays text."""
 
-from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
+from secrets import token_hex
 from urllib.parse import quote, urlencode
 
 from jinja2 import Environment, FileSystemLoader, PrefixLoader, StrictUndefined
@@ -26,14 +27,6 @@ def url(path: str, /, **query: object) -> str:
 def link(path: str, /, **query: object) -> str:
     """All of an explorer's pages lie side by side, so this holds under any prefix."""
     return f".{url(path, **query)}"
-
-
-def _without_empty_columns(
-    headers: Sequence[str], rows: Iterable[Sequence[object]]
-) -> tuple[list[str], list[list[str]]]:
-    cells = [[output.cell_text(cell) for cell in row] for row in rows]
-    filled = [at for at in range(len(headers)) if not cells or any(row[at] for row in cells)]
-    return [headers[at] for at in filled], [[row[at] for at in filled] for row in cells]
 
 
 def explorer_of(campaign: str) -> str:
@@ -61,7 +54,9 @@ _TEMPLATES.filters |= {
 }
 _TEMPLATES.globals |= {
     "url": link,
-    "without_empty_columns": _without_empty_columns,
+    "token": partial(token_hex, 8),
+    "static": f"/static/{token_hex(4)}",  # new at each start, so a browser may keep what is under it
+    "without_empty_columns": output.without_empty_columns,
     "days_of": folds.days_of,
     "grids": grids,
     "luck_grids": luck,

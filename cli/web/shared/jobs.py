@@ -34,7 +34,8 @@ Work: TypeAlias = Callable[["Reporter"], None]
 AT_ONCE = 6
 _POLL_SECONDS = 0.02
 _PATIENCE_SECONDS = 0.5  # a process whose job was just cancelled is free sooner than a new one
-_GRACE_SECONDS = 1.5
+_GRACE_SECONDS = 1.5  # for a cancelled job to stop by itself
+_CLEARING_SECONDS = 1.5  # for one that is interrupted to clear its scratch files away
 
 _pipe: Connection
 """In a job's process, its end of the pipe: updates go out, and cancelled jobs' keys come in."""
@@ -155,7 +156,7 @@ class Jobs:
                 return self._idle.get(timeout=_POLL_SECONDS)
             if starting := [one for one in self._processes if not one.warmed.done()]:
                 starting[0].skip_warm_up()
-            elif time.monotonic() > patience:
+            elif not self._processes or time.monotonic() > patience:
                 self.add_process()
         return None
 
@@ -173,7 +174,7 @@ class Jobs:
                 deadline = time.monotonic() + _GRACE_SECONDS
             if pid and (self._is_closed or (deadline and time.monotonic() > deadline)):
                 os.kill(pid, signal.SIGTERM)
-                wait([call], _GRACE_SECONDS)  # for it to clear its scratch files away
+                wait([call], _CLEARING_SECONDS)
                 return False
         call.result()
         return True

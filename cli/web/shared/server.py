@@ -27,8 +27,8 @@ _HEADERS = {
         "form-action 'self'; frame-ancestors 'none'"
     ),
     "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-store",
 }
+_KEPT = "max-age=86400, immutable"
 
 
 def listen(port: int) -> socket.socket:
@@ -55,32 +55,35 @@ def run(routes: Sequence[BaseRoute], listening: socket.socket, processes: int) -
 
     # Python would look for each new process's modules in the current folder first.
     os.environ["PYTHONSAFEPATH"] = "1"
-    app = _application(routes, listening.getsockname()[1])
     with closing(JOBS):
         for _ in range(processes):
             JOBS.add_process()
-        Server(uvicorn.Config(app, log_level="warning", lifespan="off")).run([listening])
+        Server(config(routes, listening.getsockname()[1])).run([listening])
 
 
 def refusal(error: ForkloreError, back: str) -> Response:
     return HTMLResponse(render("shared/error", title="Forklore", error=error.cause, back=back), 400)
 
 
-def static(part: str) -> Mount:
-    return Mount(f"/static/{part}", StaticFiles(directory=WEB / part / "static"))
-
-
-def _application(routes: Sequence[BaseRoute], port: int) -> Starlette:
+def config(routes: Sequence[BaseRoute], port: int) -> uvicorn.Config:
     async def guard(request: Request, call_next: RequestResponseEndpoint) -> Response:
         if _is_foreign(request, port):
             return PlainTextResponse("Forklore answers only its own pages.", 403)
         response = await call_next(request)
-        response.headers.update(_HEADERS)
+        is_static = request.url.path.startswith("/static/") and response.status_code == 200
+        response.headers.update({**_HEADERS, "Cache-Control": _KEPT if is_static else "no-store"})
         return response
 
     # Windows' registry may call a script plain text, which the browser then refuses to run.
     mimetypes.add_type("text/javascript", ".js")
-    return Starlette(routes=routes, middleware=[Middleware(BaseHTTPMiddleware, dispatch=guard)])
+    files = {
+        part: StaticFiles(directory=WEB / part / "static") for part in ("explorer", "workbench")
+    }
+    files["ace"] = StaticFiles(packages=[("django_ace", "static/django_ace/ace")])
+    # A page from an earlier start still finds them, under its own edition.
+    mounts = [Mount(f"/static/{{edition}}/{name}", one) for name, one in files.items()]
+    app = Starlette(routes=[*mounts, *routes], middleware=[Middleware(BaseHTTPMiddleware, guard)])
+    return uvicorn.Config(app, log_level="warning", lifespan="off")
 
 
 def _is_foreign(request: Request, port: int) -> bool:

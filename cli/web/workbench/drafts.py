@@ -51,15 +51,11 @@ class Draft(Struct, frozen=True):
         return text
 
     def scenario(self, folder: Folder) -> Scenario:
-        return read(folder, self.name, self.as_tried())[0]
+        return read(folder, self.name, self.as_tried()).scenario
 
 
-def read(folder: Folder, name: str, text: str) -> tuple[Scenario, list[Problem]]:
-    """The scenario and its likely mistakes. Whatever is wrong raises `InvalidScenario`."""
-    return loaded(folder, name, text)[:2]
-
-
-def loaded(folder: Folder, name: str, text: str) -> Loaded:
+def read(folder: Folder, name: str, text: str) -> Loaded:
+    """Whatever is wrong raises `InvalidScenario`."""
     parsed(text)
     try:
         return from_text(text, name, folder.path / Path(name).name, {}, folder.holds)

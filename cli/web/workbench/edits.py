@@ -8,19 +8,22 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
+from functools import partial
 from itertools import chain, count, takewhile
 from typing import Any
 
 import tomlkit
 
+from forklore.cli.terminal.output import toml_value
 from forklore.events.errors import ForkloreError
 from forklore.scenarios.positions import Statement, openings, spans, statements
 from forklore.sim.engine.config.paths import NUMBERS, fold, leaves, value_at, with_changes
 from forklore.sim.engine.config.problems import join
 from forklore.sim.engine.config.toml import parse_toml
 
+written = partial(toml_value, in_lines=True)
+
 _WIDEST = 100
-_ESCAPED = re.compile(r'["\\\x00-\x09\x0b-\x1f\x7f]')
 _LAST_COMMENTS = re.compile(r"(?:[ \t]*#.*\n)+(?=\n|\Z)")
 _UNCLEAR = "there is no clear place for that in the text; write it there yourself"
 
@@ -101,7 +104,7 @@ def with_band(
     ends = (("min", "“At least”", low), ("max", "“At most”", high))
     edges = [f"{key} = {_edge(label, at, is_chance)}" for key, label, at in ends if at]
     texts = (("metric", metric), ("stat", stat))
-    named = [f"{key} = {tomlkit.string(one).as_string()}" for key, one in texts if one]
+    named = [f"{key} = {written(one)}" for key, one in texts if one]
     lines = [f"[balance.{name}]", *named, *edges]
     return "\n".join([text.rstrip(), "", *lines, ""])
 
@@ -203,25 +206,3 @@ def _fits(line: str) -> bool:
 
 def _key(place: str) -> str:
     return tomlkit.key(place.split(".")).as_string()
-
-
-def _escape(letter: str) -> str:
-    """tomlkit writes escapes of a later TOML than Python reads."""
-    return f"\\{letter}" if letter.isprintable() else f"\\u{ord(letter):04x}"
-
-
-def written(value: object) -> str:
-    """As TOML, which has no way to write a key that has no value."""
-    match value:
-        case str():
-            body = _ESCAPED.sub(lambda found: _escape(found[0]), value)
-            return f'"""\n{body}"""' if "\n" in body else f'"{body}"'
-        case list():
-            return f"[{', '.join(map(written, value))}]"
-        case dict():
-            given = ((key, one) for key, one in value.items() if one is not None)
-            pairs = (f"{tomlkit.key(key).as_string()} = {written(one)}" for key, one in given)
-            return f"{{ {', '.join(pairs)} }}" if value else "{}"
-        case Decimal():
-            return f"{value:f}"
-    return str(value).lower()

@@ -1,9 +1,10 @@
 """The workbench's addresses."""
 
 import asyncio
+import os
 import re
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import aclosing, chdir
+from contextlib import aclosing
 from functools import cache, partial
 from pathlib import Path
 from typing import TypeAlias
@@ -13,7 +14,6 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
 from starlette.routing import BaseRoute, Mount, Route
-from starlette.staticfiles import StaticFiles
 
 from forklore.cli.web.explorer import routes as explorer
 from forklore.cli.web.explorer.state import Explorer
@@ -40,8 +40,6 @@ def routes(folder: Folder) -> list[BaseRoute]:
         *(_posted(f"/work/{name}", partial(_work, folder, one)) for name, one in TASKS.items()),
         _posted("/work/import", partial(_import, folder)),
         Mount("/campaigns/{db}", routes=explorer.routes(partial(_explorer, folder))),
-        server.static("workbench"),
-        Mount("/static/ace", StaticFiles(packages=[("django_ace", "static/django_ace/ace")])),
     ]
 
 
@@ -115,7 +113,6 @@ async def _import(folder: Folder, request: Request) -> Response:
 
 async def _updates(folder: Folder, task: Task, draft: Draft) -> AsyncGenerator[Update, None]:
     """Run the task as a job, which is cancelled if the reader leaves off."""
-
     updates: asyncio.Queue[Update | None] = asyncio.Queue()
     loop = asyncio.get_running_loop()
 
@@ -123,11 +120,11 @@ async def _updates(folder: Folder, task: Task, draft: Draft) -> AsyncGenerator[U
         loop.call_soon_threadsafe(updates.put_nowait, update)
 
     def work(job: Reporter) -> None:
-        with chdir(folder.path):
-            try:
-                task(folder, draft, job)
-            except ForkloreError as error:
-                job.send(error=error.cause, problem=problems.in_play(folder, draft, error))
+        os.chdir(folder.path)
+        try:
+            task(folder, draft, job)
+        except ForkloreError as error:
+            job.send(error=error.cause, problem=problems.in_play(folder, draft, error))
 
     job = JOBS.start(work, put)
     job.future.add_done_callback(lambda _: put(None))

@@ -40,7 +40,7 @@ def read(folder: Folder, draft: Draft) -> Answer:
     files = files_of(folder, draft)
     always: Answer = {"files": listed(folder, files), "vocabulary": vocabulary.of_language()}
     try:
-        loaded = drafts.loaded(folder, draft.name, draft.text)
+        loaded = drafts.read(folder, draft.name, draft.text)
     except InvalidScenario as error:
         found = [problems.listed(folder, one) for one in error.problems]
         unreadable = list(problems.unreadable(folder, files))

@@ -55,7 +55,7 @@ def in_play(folder: Folder, draft: Draft, error: ForkloreError) -> Listed | None
     """At the innermost of the places that it names, if any of them is in the draft."""
     found, at = None, 0
     with suppress(ForkloreError):
-        included = drafts.loaded(folder, draft.name, draft.text).included
+        included = drafts.read(folder, draft.name, draft.text).included
         while said := _PLACE.match(error.cause, at):
             place, line, at = said[1], said[2], said.end()
             cause, value = _SEED.sub("", error.cause[at:]), value_at(included.data, place)

@@ -1,6 +1,7 @@
 """Adding one of the manual's examples to a game. No value that the game has is changed."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -12,8 +13,8 @@ from forklore.cli.web.workbench.drafts import Draft, parsed
 from forklore.cli.web.workbench.editor.manual import Example, examples
 from forklore.cli.web.workbench.edits import with_value
 from forklore.cli.web.workbench.folder import Folder
+from forklore.cli.web.workbench.forms.game import Game
 from forklore.events.errors import ForkloreError
-from forklore.scenarios.includes import Included
 from forklore.sim.engine.config.paths import value_at
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.core.world import CAST
@@ -39,7 +40,7 @@ def with_recipe(folder: Folder, draft: Draft, recipe: Example) -> Added:
         return Added(_joined(draft.text, *_blocks((), _whole(recipe))), "")
     try:
         parsed(draft.text)
-        game = Included(folder.path / Path(draft.name).name, draft.text, folder.holds).data
+        game = Game(folder, draft.name, draft.text).data
     except InvalidScenario:
         raise ForkloreError("Mend the problems in the rules first, and then add it.") from None
     new, said = _parts_of(recipe, game)
@@ -87,11 +88,8 @@ def _beyond(
 def _with(text: str, keys: _Keys, value: Any) -> str:
     """A table goes at the end, unless what it belongs in is written in braces."""
     if isinstance(value, Mapping) and not (isinstance(value, InlineTable) and keys[2:]):
-        try:
+        with suppress(InvalidScenario):
             parsed(appended := _joined(text, *_blocks(keys, value)))
-        except InvalidScenario:
-            pass
-        else:
             return appended
     return with_value(text, ".".join(keys), parsed(f"value = {_written(value)}")["value"])
 

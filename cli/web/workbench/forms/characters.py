@@ -45,8 +45,7 @@ def cards(game: Game, rules: Rulebook) -> list[Card]:
 
 def models(game: Game) -> dict[str, str]:
     """The names of the templates that are someone. Where some have a side, the rest are traits."""
-    every = dict(game.templates.all)
-    whole = {key: whole_template(key, every) for key in every}
+    whole = {key: whole_template(key, game.templates.all) for key in game.templates.all}
     sided = {key: one for key, one in whole.items() if "side" in one}
     return {key: name_of(key, one) for key, one in (sided or whole).items()}
 

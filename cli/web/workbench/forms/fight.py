@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from forklore.cli.summaries.words import label
 from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.forms import characters
-from forklore.cli.web.workbench.forms.characters import Card, changed, joined
+from forklore.cli.web.workbench.forms.characters import changed, joined
 from forklore.cli.web.workbench.forms.game import Game, name_of, whole_template
 from forklore.cli.web.workbench.forms.monsters import MONSTERS, PARTY, with_bestiary
 from forklore.events.errors import ForkloreError
@@ -48,10 +48,6 @@ def fights(game: Game) -> list[Fight]:
     ]
 
 
-def party(cards: list[Card]) -> list[Card]:
-    return [one for one in cards if one.side == PARTY]
-
-
 def add_hero(game: Game, draft: Draft) -> str:
     """At the level of the last to join."""
     levels = [game.cast[key].get("level", 1) for key in _side(game, PARTY)]
@@ -61,19 +57,15 @@ def add_hero(game: Game, draft: Draft) -> str:
 
 
 def add_monster(game: Game, draft: Draft) -> str:
+    """One more in a fight, which need not exist yet."""
     if file := draft["file"]:
         game = with_bestiary(game, file)
-    return with_monster(game, draft["like"], _number(draft["fight"]))
-
-
-def with_monster(game: Game, template: str, number: int) -> str:
-    """One more in a fight, which need not exist yet."""
-    fight = _fight(game, number)
+    template, fight = draft["like"], _fight(game, _number(draft["fight"]))
     for key in fight.keys:
         if names_in(game.templates.characters[key].get(LIKE)) == [template]:
             return changed(game, key, "count", game.cast[key].get("count", 1) + 1)
     table: dict[str, Any] = {LIKE: template}
-    when = {"encounter": number} if number != 1 else {}
+    when = {"encounter": fight.number} if fight.number != 1 else {}
     if stats := when | ({"rest_before": fight.rest} if fight.rest else {}):
         table["stats"] = stats
     return joined(game, _name(game, template), table)
@@ -129,7 +121,7 @@ def _side(game: Game, side: str) -> list[str]:
 def _name(game: Game, template: str) -> str:
     if template not in game.templates.all:
         raise ForkloreError(f"{label(template)} is no longer among the game's creatures")
-    return name_of(template, whole_template(template, dict(game.templates.all)))
+    return name_of(template, whole_template(template, game.templates.all))
 
 
 def _number(typed: str) -> int:

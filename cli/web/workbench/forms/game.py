@@ -1,7 +1,7 @@
 """A draft as the forms see it: its text, and all that it has once its includes are merged."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache
 from itertools import chain, count, product, takewhile
 from pathlib import Path
@@ -74,7 +74,7 @@ def stat_label(key: str) -> str:
     return re.sub(r"(?i)\b(ac|dc|hp|xp)\b", lambda initials: initials[0].upper(), label(key))
 
 
-def whole_template(key: str, templates: dict[str, Any]) -> dict[str, Any]:
+def whole_template(key: str, templates: Mapping[str, Any]) -> dict[str, Any]:
     """With all that it inherits, though nobody is like it yet."""
 
     def layers(name: str, heirs: tuple[str, ...]) -> Iterator[str]:

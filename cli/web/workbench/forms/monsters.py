@@ -45,16 +45,13 @@ class Offer(NamedTuple):
 
 
 def heroes(game: Game) -> list[Offer]:
-    every = dict(game.templates.all)
-    return [one for one in _offers(every, every, PARTY) if one.key != "hero"]
+    return [one for one in _offers(game, game.templates.all, PARTY) if one.key != "hero"]
 
 
 def monsters(game: Game) -> list[Offer]:
     """By name. Those of the folder's bestiaries are among them."""
-    every = dict(game.templates.all)
-    found = [*_offers(every, every, MONSTERS)]
-    for file, templates in _bestiaries(game):
-        found += _offers(templates, every | templates, MONSTERS, file)
+    sources = [("", game.templates.all), *_bestiaries(game)]
+    found = (one for file, its in sources for one in _offers(game, its, MONSTERS, file))
     return sorted(found, key=lambda one: one.name.casefold())
 
 
@@ -90,10 +87,9 @@ def with_bestiary(game: Game, file: str) -> Game:
     return game.rewritten(text)
 
 
-def _offers(
-    templates: Mapping[str, Any], every: dict[str, Any], side: str, file: str = ""
-) -> Iterator[Offer]:
+def _offers(game: Game, templates: Mapping[str, Any], side: str, file: str = "") -> Iterator[Offer]:
     """A trait has no side, and `creature` is only what the others are like."""
+    every = {**game.templates.all, **templates}
     for key in templates:
         whole = whole_template(key, every)
         if whole.get("side") == side and key != "creature":

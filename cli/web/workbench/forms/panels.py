@@ -24,8 +24,7 @@ def parts(game: Game, scenario: Scenario, described: Description) -> dict[str, s
             removed={key: label(key) for key in characters.removed(game)},
         ),
         "switches": render(
-            "workbench/forms/switches",
-            switches=list(switches.switches(game, described, words)),
+            "workbench/forms/switches", switches=list(switches.switches(game, described, words))
         ),
         "fight": _fight_form(game, cards) if fight.is_fight(game) else "",
     }
@@ -34,7 +33,7 @@ def parts(game: Game, scenario: Scenario, described: Description) -> dict[str, s
 def _fight_form(game: Game, cards: list[characters.Card]) -> str:
     return render(
         "workbench/forms/fight",
-        party=fight.party(cards),
+        party=[one for one in cards if one.side == monsters.PARTY],
         heroes=monsters.heroes(game),
         fights=fight.fights(game),
         cards={one.key: one for one in cards},

@@ -17,6 +17,30 @@ export function onClick(selector, act) {
   });
 }
 
+// The page stays where it is, and `act` gets the form's fields.
+export function onSubmit(form, act) {
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    act(fields(event.target), event.target);
+  });
+}
+
+// A refusal is shown in the form, with all that was typed. A second click waits for the first.
+export function onRequest(form, request, then) {
+  onSubmit(form, async (typed) => {
+    if (form.ariaBusy) return;
+    form.ariaBusy = "true";
+    const answer = await request(typed);
+    form.ariaBusy = null;
+    say($(".problem", form), answer.error);
+    if (answer.error) return;
+    form.closest("dialog")?.close();
+    then(answer);
+  });
+}
+
+export const leave = ({ go }) => location.assign(go);
+
 export function afterPause(milliseconds, act) {
   let timer;
   return () => {

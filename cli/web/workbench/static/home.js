@@ -1,6 +1,6 @@
 // The front page.
 
-import { $, afterPause, element, fields, onClick, say } from "./dom.js";
+import { $, afterPause, element, leave, onClick, onRequest } from "./dom.js";
 import { ask, connection } from "./server.js";
 import { unsavedIn } from "./storage.js";
 import { Work } from "./work.js";
@@ -19,16 +19,7 @@ show();
 
 onClick("[href='#history']", () => ($("#import").open = true));
 
-$("#begin").addEventListener("submit", async (event) => {
-  event.preventDefault();
-  const form = event.target;
-  if (form.ariaBusy) return;
-  form.ariaBusy = "true";
-  const { go, error } = await ask("begin", { form: fields(form) });
-  form.ariaBusy = null;
-  say($(".problem", form), error);
-  if (go) location.assign(go);
-});
+onRequest($("#begin"), (form) => ask("begin", { form }), leave);
 
 // One file may have several, from several tabs, so each says what sets it apart.
 function changesIn({ text, saved, tried, typedName }) {

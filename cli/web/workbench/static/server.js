@@ -29,7 +29,7 @@ export async function ask(question, body) {
 export async function awaitReturn() {
   if (!banner.hidden) return;
   banner.hidden = false;
-  while (!(await fetch("/static/workbench/server.js", { method: "HEAD" }).catch(() => null))) {
+  while (!(await fetch(import.meta.url, { method: "HEAD", cache: "no-store" }).catch(() => null))) {
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
   banner.hidden = true;

@@ -1,6 +1,6 @@
 // The front page's form for importing a file.
 
-import { $, fields, onClick } from "./dom.js";
+import { $, onClick, onSubmit } from "./dom.js";
 import { Work } from "./work.js";
 
 const form = $("#import form");
@@ -11,9 +11,7 @@ form.elements.file.addEventListener("change", ({ target }) => {
   form.elements.campaign.value ||= target.files[0]?.name.replace(/(\.\w+)?$/, ".db") ?? "";
 });
 
-form.addEventListener("submit", (event) => {
-  event.preventDefault();
-  const { file, ...choices } = fields(form);
+onSubmit(form, ({ file, ...choices }) => {
   if (work.panel.ariaBusy !== "true") work.start(file, { ...choices, file: file.name });
 });
 

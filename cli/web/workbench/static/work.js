@@ -10,6 +10,7 @@ export class Work {
     this.task = task;
     this.panel = panel;
     this.onUpdate = onUpdate;
+    $(".stop", panel)?.addEventListener("click", () => this.stop());
   }
 
   // What is on screen stays, faded, so that the eye can follow the change.

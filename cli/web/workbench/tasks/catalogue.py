@@ -15,7 +15,7 @@ from forklore.cli.web.reports import explanations, pages
 from forklore.cli.web.shared import stories
 from forklore.cli.web.shared.html import render
 from forklore.cli.web.shared.jobs import Reporter
-from forklore.cli.web.workbench.drafts import Draft, parsed, read
+from forklore.cli.web.workbench.drafts import Draft, parsed
 from forklore.cli.web.workbench.folder import Folder
 from forklore.cli.web.workbench.tasks.odds import forecast
 from forklore.cli.web.workbench.tasks.outcomes import Bar
@@ -40,8 +40,8 @@ def dice(_: Folder, draft: Draft, job: Reporter) -> None:
     if found.distribution.keys() <= {0, 1} and re.search("[<=>]", draft["dice"]):
         job.send(parts={"dice": render("workbench/panels/dice", found=found, rows=None)})
         return
-    chances = {float(total): float(chance) for total, chance in found.distribution.items()}
-    few = {str(total): float(chance) for total, chance in found.distribution.items()}
+    chances: dict[float, float] = {total: float(one) for total, one in found.distribution.items()}
+    few = {str(total): chance for total, chance in chances.items()}
     shares = few if len(few) <= _MOST_TOTALS else bars(chances)
     at_least = reversed(list(accumulate(reversed(shares.values()))))
     rows = [(Bar(*one), more) for one, more in zip(shares.items(), at_least, strict=True)]
@@ -100,8 +100,7 @@ def report(folder: Folder, draft: Draft, job: Reporter) -> None:
     if not path.exists() or read_text(path) != draft.as_tried():
         raise ForkloreError("a report is of the saved game; keep any numbers, and save first")
     folder.file(scenarios.baseline_of(path).name)
-    scenario, _ = read(folder, draft.name, draft.text)
-    page = explanations.report(scenario, (), runs=1000, on_progress=job.progress)
+    page = explanations.report(draft.scenario(folder), (), runs=1000, on_progress=job.progress)
     job.send(download={"name": f"{path.stem}.html", "text": page})
 
 

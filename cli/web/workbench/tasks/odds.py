@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from forklore.cli.summaries import causes, verdicts
+from forklore.cli.summaries import causes
 from forklore.cli.summaries.words import Words
 from forklore.cli.web.shared.html import render
 from forklore.cli.web.shared.jobs import Reporter
@@ -78,10 +78,7 @@ def forecast(folder: Folder, draft: Draft, job: Reporter) -> None:
                 job.send(parts={"verdicts": so_far})
         if is_last:
             break
-    bands, stored = (
-        band_checks(variants),
-        Baseline.read(baseline) if baseline.exists() else None,
-    )
+    bands, stored = band_checks(variants), Baseline.read(baseline) if baseline.exists() else None
     report = judge_all(variants, bands, stored, runs=None, alpha=ALPHA, exact=True)
     job.send(parts={"verdicts": _verdicts(report, bands, words, said, bool(stored), is_last=True)})
 
@@ -104,7 +101,6 @@ def _verdicts(
         notes=[note for note in report.notes if note not in said],
         chances={band.name for band in bands if _is_on_a_chance(band)},
         is_last=is_last,
-        verdicts=verdicts,
         words=words,
         report=report,
         causes_by_figure=causes.by_figure(report),

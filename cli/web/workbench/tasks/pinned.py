@@ -15,7 +15,7 @@ class Pin:
     def __init__(self, folder: Folder, name: str, text: str) -> None:
         files = listed(folder, files_of(folder, Draft(name, text)))
         self._stamps = {one["name"]: one["stamp"] for one in files if one["stamp"]}
-        self.scenario, _ = drafts.read(folder, name, text)
+        self.scenario = drafts.read(folder, name, text).scenario
         self._played: Variant | None = None
 
     @classmethod

@@ -11,7 +11,7 @@ from forklore.cli.importers.rows import Options
 from forklore.cli.importers.sheets.one_roll import UNSAID
 from forklore.cli.web.shared.html import render
 from forklore.cli.web.shared.jobs import Reporter
-from forklore.cli.web.workbench.drafts import Draft, read
+from forklore.cli.web.workbench.drafts import Draft
 from forklore.cli.web.workbench.folder import Folder
 from forklore.cli.web.workbench.tasks.verdict_offers import advice_on
 from forklore.events.errors import ForkloreError, cause_of
@@ -47,7 +47,7 @@ def import_upload(folder: Folder, draft: Draft, job: Reporter) -> None:
             message = message.replace(f"{place}{os.sep}", "")
         return re.sub(rf"({'|'.join(LABELS)})\b", lambda flag: f"“{LABELS[flag[0]]}”", message)
 
-    scenario = read(folder, rules, read_text(folder.scenario(rules)))[0] if rules else None
+    scenario = Draft(rules, read_text(folder.scenario(rules))).scenario(folder) if rules else None
     tempfile.tempdir = str(file.parent)  # a zip is unpacked inside the folder, too
     try:
         account = import_file(

@@ -31,7 +31,7 @@ success = 0.80 # mostly
 
 
 def dials_of(text, folder):
-    scenario, _ = drafts.read(Folder(folder), "game.toml", text)
+    scenario, *_ = drafts.read(Folder(folder), "game.toml", text)
     return scenario, {
         one.place: one for one in sliders(drafts.parsed(text), scenarios.describe(scenario))
     }
@@ -80,7 +80,7 @@ def test_a_kept_number_is_the_game_that_a_sweep_plays(name, tmp_path, size):
     text = locate(name).read_text("utf-8")
     scenario, found = dials_of(text, tmp_path)
     for one in [one for one in found.values() if one.value][:: size(len(found) // 4, 1)]:
-        kept, _ = drafts.read(Folder(tmp_path), name, with_numbers(text, {one.place: one.value}))
+        kept, *_ = drafts.read(Folder(tmp_path), name, with_numbers(text, {one.place: one.value}))
         assert rules_of(kept).data == rules_of(scenario).data, one.place
 
 

@@ -1,6 +1,6 @@
 // Sweeps and playtests, which run when they are asked for.
 
-import { $, $$, download, fields, onClick } from "../dom.js";
+import { $, $$, download, onClick, onSubmit } from "../dom.js";
 import { draft, onChange, sent } from "./draft.js";
 import { adopt, sliders, tryNumbers } from "./sliders.js";
 import { showTab } from "./tabs.js";
@@ -10,11 +10,7 @@ for (const form of $$("form.ask")) {
   const panel = form.closest(".work");
   const work = new Work(panel.id, panel);
   let asked = sent();
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    work.start((asked = sent(fields(form))));
-  });
-  $(".stop", form).addEventListener("click", () => work.stop());
+  onSubmit(form, (typed) => work.start((asked = sent(typed))));
   onChange(["text", "tried"], () => isAbout(asked, draft) || work.outdate());
   onChange(["included"], () => work.outdate());
 }
@@ -57,8 +53,7 @@ for (const axis of "xy") sweep[axis].addEventListener("change", () => suggestRan
 
 onClick("[data-try]", (square) => {
   tryNumbers(JSON.parse(square.dataset.try));
-  showTab("odds");
-  $("#odds-tab").focus();
+  showTab("odds", { focus: true });
 });
 
 onClick("[data-adopt]", (button) => {

@@ -1,8 +1,8 @@
 // What opens over the page: the pinned version, a new band, a table's campaign and a report.
 
-import { $, fields, onClick, say, showParts } from "../dom.js";
-import { draft, sent } from "./draft.js";
-import { adopt, rewrite } from "./sliders.js";
+import { $, leave, onClick, onRequest, say, showParts } from "../dom.js";
+import { draft, rewrite, sent } from "./draft.js";
+import { adopt } from "./sliders.js";
 import { ask } from "../server.js";
 import { Work } from "../work.js";
 
@@ -11,23 +11,6 @@ export function show(dialog) {
   dialog.showModal();
 }
 
-// A refusal leaves it open, with all that was typed. A second click waits for the first.
-export function onSubmit(dialog, request, then) {
-  const form = $("form", dialog);
-  form.addEventListener("submit", async (event) => {
-    event.preventDefault();
-    if (form.ariaBusy === "true") return;
-    form.ariaBusy = true;
-    const answer = await request(fields(form));
-    form.ariaBusy = false;
-    say($(".problem", dialog), answer.error);
-    if (answer.error) return;
-    dialog.close();
-    then(answer);
-  });
-}
-
-export const leave = ({ go }) => location.assign(go);
 onClick(".close", (button) => button.closest("dialog").close());
 
 const pinned = $("#pinned");
@@ -37,7 +20,7 @@ onClick("#see-pinned", async () => {
   show(pinned);
   say($(".problem", pinned), error);
 });
-onSubmit(pinned, () => ({ text: draft.pinned }), ({ text }) => adopt(text));
+onRequest($("form", pinned), () => ({ text: draft.pinned }), ({ text }) => adopt(text));
 
 const band = $("#band");
 onClick("[data-band]", ({ dataset: { band: metric, stat, min, max, about, now } }) => {
@@ -46,14 +29,14 @@ onClick("[data-band]", ({ dataset: { band: metric, stat, min, max, about, now } 
   $("[data-now]", band).textContent = now;
   show(band);
 });
-onSubmit(band, (form) => rewrite("band", form), ({ text }) => adopt(text));
+onRequest($("form", band), (form) => rewrite("band", form, ["text", "tried"]), ({ text }) => adopt(text));
 
 const table = $("#table");
 onClick("#start-table", () => {
   $("[name=campaign]", table).value ||= draft.name.replace(/\.toml$/i, "-table.db");
   show(table);
 });
-onSubmit(table, (form) => ask("start", sent(form)), leave);
+onRequest($("form", table), (form) => ask("start", sent(form)), leave);
 
 const report = new Work("report", $("#report"));
 report.panel.addEventListener("close", () => report.stop());

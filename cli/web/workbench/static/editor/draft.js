@@ -1,6 +1,7 @@
 // The game on screen. Each change is stored, so that a reload or a stopped server loses nothing.
 
 import { $ } from "../dom.js";
+import { ask } from "../server.js";
 import { claim, draftsOf, isEdited, isUnsaved, store, stored } from "../storage.js";
 
 export const start = JSON.parse($("#start").textContent);
@@ -27,6 +28,13 @@ export function onChange(names, listener) {
 export function sent(form = {}) {
   const { name, text, tried, pinned } = draft;
   return { name, text, tried, pinned, form };
+}
+
+// Asks for a new text. The answer is dropped if any of what it `restsOn` has changed meanwhile.
+export async function rewrite(question, form, restsOn = ["text"]) {
+  const asked = sent(form);
+  const answer = await ask(question, asked);
+  return restsOn.every((part) => asked[part] === draft[part]) ? answer : { error: "The rules changed meanwhile; try that again." };
 }
 
 addEventListener("beforeunload", (event) => {

@@ -1,6 +1,6 @@
 // The file: nothing is written until it is asked for.
 
-import { $, download, onClick } from "../dom.js";
+import { $, download, onClick, onSubmit } from "../dom.js";
 import { change, draft, onChange, start, wasRestored } from "./draft.js";
 import { notify } from "./notice.js";
 import { adopt } from "./sliders.js";
@@ -45,10 +45,7 @@ async function reload() {
 
 // One at a time, or a double click would take its own first save for somebody else's.
 let saving = Promise.resolve();
-form.addEventListener("submit", (event) => {
-  event.preventDefault();
-  saving = saving.then(save);
-});
+onSubmit(form, () => (saving = saving.then(save)));
 document.addEventListener("keydown", (event) => {
   if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
   event.preventDefault();

@@ -1,7 +1,7 @@
 // Sliders. A number is only tried until it is kept, which writes it into the rules.
 
 import { $, $$, onClick } from "../dom.js";
-import { change, draft, onChange, sent } from "./draft.js";
+import { change, draft, onChange, rewrite, sent } from "./draft.js";
 import { replaceAll } from "../textbox/textbox.js";
 import { notify } from "./notice.js";
 import { searchable } from "./search.js";
@@ -58,13 +58,6 @@ function show() {
   $("#trial").hidden = !said.length;
 }
 
-// The answer is dropped if there was typing meanwhile, which it would write over.
-export async function rewrite(question, form) {
-  const { text, tried } = draft;
-  const answer = await ask(question, sent(form));
-  return text === draft.text && tried === draft.tried ? answer : { error: "The rules changed meanwhile; try that again." };
-}
-
 export function adopt(text) {
   replaceAll(text);
   change({ tried: {} });
@@ -79,6 +72,6 @@ onChange(["tried"], show);
 
 onClick("#put-back", () => change({ tried: {} }));
 onClick("#keep", async () => {
-  const { text, error } = await rewrite("keep");
+  const { text, error } = await rewrite("keep", {}, ["text", "tried"]);
   return error ? notify(error) : adopt(text);
 });

@@ -1,7 +1,7 @@
 // What a bar leads to: what its runs have in common, and their stories, one after another.
 
-import { $, onClick } from "../dom.js";
-import { leave, onSubmit, show } from "./dialogs.js";
+import { $, leave, onClick, onRequest } from "../dom.js";
+import { show } from "./dialogs.js";
 import { ask } from "../server.js";
 import { sent } from "./draft.js";
 import { Work } from "../work.js";
@@ -41,5 +41,5 @@ onClick("#another", () => {
   tell(at + 1);
   story.panel.scrollIntoView();
 });
-onSubmit(dialog, () => ask("explore", shown()), leave);
+onRequest($("form", dialog), () => ask("explore", shown()), leave);
 dialog.addEventListener("close", () => [story, alike].forEach((work) => work.stop()));

@@ -2,13 +2,14 @@
 
 import { $, $$, onClick } from "../dom.js";
 
-export function showTab(name) {
+export function showTab(name, { focus = false } = {}) {
   const chosen = $(`#${name}-tab`);
   for (const tab of chosen.parentElement.children) {
     tab.ariaSelected = tab === chosen;
     tab.tabIndex = tab === chosen ? 0 : -1;
     $(`#${tab.getAttribute("aria-controls")}`).hidden = tab !== chosen;
   }
+  if (focus) chosen.focus();
 }
 
 onClick("[role=tab]", (tab) => showTab(tab.getAttribute("aria-controls")));

@@ -1,6 +1,6 @@
 // The Why tab. It works only while it is open, since it plays the game many times over.
 
-import { $, fields, onClick } from "../dom.js";
+import { $, fields, onClick, onSubmit } from "../dom.js";
 import { onChange, sent } from "./draft.js";
 import { showTab } from "./tabs.js";
 import { tryLever } from "./sliders.js";
@@ -23,8 +23,7 @@ export function refreshWhy() {
   explainIfOpen();
 }
 
-function again(event) {
-  event.preventDefault();
+function again() {
   isAsked = false;
   explainIfOpen();
 }
@@ -35,11 +34,9 @@ onChange(["text", "tried", "included"], () => {
 });
 onClick("#why-tab", explainIfOpen);
 form.addEventListener("change", again);
-form.addEventListener("submit", again);
-$(".stop", form).addEventListener("click", () => work.stop());
+onSubmit(form, again);
 
 onClick("[data-lever]", ({ dataset: { lever: place, value, said } }) => {
   tryLever(place, value, said);
-  showTab("odds");
-  $("#odds-tab").focus();
+  showTab("odds", { focus: true });
 });

@@ -1,8 +1,7 @@
 // A form's change is made by the server, in the text, and comes back with the forms as they then are.
 
 import { $, $$, onClick, say } from "../dom.js";
-import { draft, onChange } from "../editor/draft.js";
-import { ask } from "../server.js";
+import { draft, onChange, rewrite } from "../editor/draft.js";
 import { replaceAll } from "../textbox/textbox.js";
 
 const history = []; // the text before and after each change
@@ -25,9 +24,8 @@ export async function request(change, form, panel) {
 }
 
 async function make(change, form) {
-  const { name, text } = draft;
-  const answer = await ask(`forms/${change}`, { name, text, form });
-  if (text !== draft.text) return { error: "The rules changed meanwhile; try that again." };
+  const { text } = draft;
+  const answer = await rewrite(`forms/${change}`, form);
   if (answer.error) return answer;
   if (answer.text !== text) {
     history.push({ before: text, after: answer.text });

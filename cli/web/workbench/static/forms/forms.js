@@ -2,7 +2,7 @@
 
 // oxlint-disable import/no-unassigned-import -- it only listens to the page
 import "./monsters.js";
-import { $, $$, fields, onClick } from "../dom.js";
+import { $, $$, onClick, onSubmit } from "../dom.js";
 import { isRedrawing, request } from "./changes.js";
 import { showTab } from "../editor/tabs.js";
 
@@ -12,10 +12,7 @@ async function send(control, more = {}) {
 }
 
 onClick("button[data-change]", (button) => button.ariaDisabled === "true" || send(button));
-onClick("[data-text]", () => {
-  showTab("rules");
-  $("#rules-tab").focus();
-});
+onClick(".form [data-text]", () => showTab("rules", { focus: true }));
 
 // Whatever the answer, a control shows what the game has: it is redrawn, or else put back.
 async function choose(control) {
@@ -41,10 +38,7 @@ for (const panel of $$(".form")) {
   panel.addEventListener("change", ({ target }) => target.matches(`[data-change]:not(${BOX})`) && choose(target));
   panel.addEventListener("focusout", ({ target }) => target.matches(BOX) && enter(target));
   panel.addEventListener("keydown", ({ target, key }) => key === "Enter" && target.matches(BOX) && enter(target));
-  panel.addEventListener("submit", (event) => {
-    event.preventDefault();
-    send(event.target, fields(event.target));
-  });
+  onSubmit(panel, (typed, form) => send(form, typed));
 }
 
 // After each reading of the rules. The forms wait while those have problems.

@@ -1,6 +1,6 @@
 // The dialog that finds a monster for a fight, or reads a pasted one.
 
-import { $, fields, onClick, say, showParts } from "../dom.js";
+import { $, $$, onClick, onSubmit, say, showParts } from "../dom.js";
 import { draft } from "../editor/draft.js";
 import { notify } from "../editor/notice.js";
 import { searchable } from "../editor/search.js";
@@ -35,17 +35,16 @@ onClick("[data-monster]", ({ dataset }) => {
 box.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || !box.value.trim()) return;
   event.preventDefault();
-  const found = [...dialog.querySelectorAll("li:not([hidden]) [data-monster]")];
+  const found = $$("li:not([hidden]) [data-monster]", dialog);
   const isNamed = (one) => $("b", one).textContent.toLowerCase() === box.value.trim().toLowerCase();
   (found.find(isNamed) ?? found[0])?.click();
 });
 
-$("form", dialog).addEventListener("submit", async (event) => {
-  event.preventDefault();
+onSubmit(dialog, async (typed, form) => {
   if (dialog.ariaBusy) return;
-  const { error, notes, joined } = await request("paste", { ...fields(event.target), fight }, dialog);
+  const { error, notes, joined } = await request("paste", { ...typed, fight }, dialog);
   if (error) return;
-  event.target.reset();
+  form.reset();
   if (joined) {
     dialog.close();
     if (notes.length) notify(notes.join(" "));

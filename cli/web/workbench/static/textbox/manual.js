@@ -1,7 +1,7 @@
 // The cookbook and the reference, to search, read and insert from.
 
 import { $, $$, onClick, showParts } from "../dom.js";
-import { draft } from "../editor/draft.js";
+import { rewrite } from "../editor/draft.js";
 import { notify } from "../editor/notice.js";
 import { ask } from "../server.js";
 import { replaceAll, write } from "./textbox.js";
@@ -44,9 +44,7 @@ onClick("[data-section]", ({ dataset }) => {
 onClick("[data-script]", ({ dataset }) => write(dataset.script));
 
 onClick("[data-recipe]", async ({ dataset }) => {
-  const { name, text: before } = draft;
-  const { text, said, error } = await ask("recipe", { name, text: before, form: { recipe: dataset.recipe } });
-  if (before !== draft.text) return notify("The rules changed meanwhile; try that again.");
+  const { text, said, error } = await rewrite("recipe", { recipe: dataset.recipe });
   notify(error ?? said);
   return error || replaceAll(text);
 });
