@@ -3,6 +3,7 @@ import io
 import json
 import os
 import re
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -11,15 +12,23 @@ from xml.etree import ElementTree
 
 import pytest
 
+from forklore.cli.app import main
 from support.campaigns import records, tamper
 
 HOSTILE = "=cmd|[bold]\x1b[31m<script>"
 
 
+@pytest.fixture(scope="module")
+def forked(tmp_path_factory):
+    db = tmp_path_factory.mktemp("commands") / "t.db"
+    assert main(["run", "tracker", "--seed", "3", "--db", str(db)]) == 0
+    assert main(["fork", str(db), "side", "--answer", "2=1", "--set", "days=1"]) == 0
+    return db
+
+
 @pytest.fixture
-def db(forklore):
-    forklore("run tracker --seed 3 --db t.db")
-    forklore("fork t.db side --answer 2=1 --set days=1")
+def db(forked, here):
+    shutil.copy(forked, here)
 
 
 def test_json_has_the_promised_keys(forklore, db):
@@ -167,10 +176,10 @@ def test_users_text_stays_text(forklore):
     assert forklore("show t.db --json").json["state"]["characters"]["vex"]["name"] == HOSTILE
 
 
-def test_one_seed_gives_the_same_events_in_any_process(forklore):
+def test_one_seed_gives_the_same_events_in_any_process(forklore, size):
     line = "run conspiracy --seed 8 --set days=30 --db"
     forklore(line, "here.db")
-    for hash_seed in ("1", "2"):
+    for hash_seed in size("1", "12"):
         command = [sys.executable, "-m", "forklore.cli", *line.split(), f"{hash_seed}.db"]
         subprocess.run(
             command, env=os.environ | {"PYTHONHASHSEED": hash_seed}, check=True, capture_output=True
@@ -246,9 +255,9 @@ def test_pytest_collects_scenario_files(forklore, here):
     forklore("new good.toml --template monty-hall")
     (here / "bad.toml").write_text('days = 3\n[balance.short]\nmetric = "days"\nmax = 2')
     (here / "other.toml").write_text("[tool.other]")
-    ran = subprocess.run(
-        [sys.executable, "-m", "pytest", "-q"], check=False, capture_output=True, text=True
-    )
+    without = [f"-pno:{plugin}" for plugin in ("hypothesispytest", "xdist", "anyio")]
+    command = [sys.executable, "-m", "pytest", "-q", "--assert=plain", *without]
+    ran = subprocess.run(command, check=False, capture_output=True, text=True)
     assert "1 failed, 1 passed" in ran.stdout
     assert "the mean of days is 3 (exactly); allowed is at most 2" in ran.stdout
 

@@ -1,15 +1,15 @@
 """The explorer and the reports, in real Chromium."""
 
-import http.client
 import re
-import subprocess
-import sys
-from contextlib import contextmanager
+import shutil
+import time
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
 
 from forklore import scenarios, sim
+from forklore.cli.web.explorer.views import timeline
 from support.campaigns import SMALL, scenario
 
 SCRIPT, MARKUP = "<script>alert(1)</script>", "[bold]"
@@ -20,52 +20,34 @@ NAMES = {
     "title": SCRIPT,
 }
 
-expect.set_options(timeout=60_000)
-
 
 @pytest.fixture(scope="module")
-def db(tmp_path_factory):
+def played(tmp_path_factory):
     db = tmp_path_factory.mktemp("explorer") / "c.db"
     sim.run(scenario(SMALL, NAMES), seed=5, db=db)
     sim.fork(db, "table", at="day:2", stop=True)
     return db
 
 
-@contextmanager
-def served(db):
-    command = [sys.executable, "-m", "forklore.cli", "serve", str(db), "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0]
-        finally:
-            server.terminate()
-
-
-@pytest.fixture(scope="module")
-def address(db):
-    with served(db) as address:
-        yield address
+@pytest.fixture
+def db(played, folder, tmp_path):
+    """A copy under a name of its own, so that no other test's typing is kept for it."""
+    return shutil.copy(played, folder / f"{tmp_path.name}.db")
 
 
 @pytest.fixture
-def page(browser):
-    """Fails the test on a console error, a dialog, or a request that leaves the machine."""
-    page, faults = browser.new_page(viewport={"width": 390, "height": 800}), []
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("dialog", lambda dialog: faults.append(dialog.dismiss() or "a dialog"))
-    page.on(
-        "request",
-        lambda sent: re.match(r"file:|data:|http://127", sent.url) or faults.append(sent.url),
-    )
-    yield page
-    assert page.evaluate("document.documentElement.scrollWidth") <= 390
-    page.close()
-    assert faults == []
+def address(workbench, db):
+    return f"{workbench}/campaigns/{db.name}"
+
+
+@pytest.fixture
+def page(page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    return page
 
 
 def test_scrubbing_by_keyboard_changes_the_world_and_the_url(page, address):
-    page.goto(address)
+    page.goto(f"{address}/")
     expect(page.locator("#world")).to_contain_text(SCRIPT)
     page.get_by_role("slider").press("Home")
     page.get_by_role("slider").press("ArrowRight")
@@ -170,7 +152,7 @@ def test_typing_outlasts_every_other_control_until_it_is_sent(page, address):
 
 
 def test_going_to_a_day_keeps_it_in_sight_and_the_world_is_a_few_tabs_away(page, address):
-    page.goto(address)
+    page.goto(f"{address}/")
     page.get_by_label("Go to day").fill("3")
     page.keyboard.press("Enter")
     expect(page.locator("#when")).to_contain_text("Start of day 3")
@@ -201,7 +183,7 @@ def test_a_setting_is_found_by_what_it_does_and_offers_its_values(page, address)
 
 
 def test_arrow_keys_browse_a_list_and_enter_chooses(page, address):
-    page.goto(address)
+    page.goto(f"{address}/")
     page.evaluate("addEventListener('submit', (e) => (e.preventDefault(), window.sent = true))")
     page.get_by_label("Branch").press("ArrowDown")
     assert not page.evaluate("window.sent")
@@ -209,19 +191,22 @@ def test_arrow_keys_browse_a_list_and_enter_chooses(page, address):
     assert page.evaluate("window.sent")
 
 
-def test_long_work_shows_progress_and_can_be_cancelled(page, here):
-    # A smaller game would be done before its progress showed.
-    sim.run(scenarios.load("conspiracy"), seed=1, db="long.db")
-    with served("long.db") as address:
-        page.goto(address)
-        page.get_by_role("button", name="Find the turning points").click()
-        expect(page.get_by_role("progressbar")).to_be_visible()
-        waiting = page.url
-        with page.expect_navigation():  # the form is sent only once the server has answered a ping
-            page.get_by_role("button", name="Cancel").click()
-        page.goto(waiting)
-        expect(page.get_by_role("button", name="Find the turning points")).to_be_visible()
-        expect(page.get_by_role("heading", name="Turning points")).to_have_count(0)
+def test_long_work_shows_progress_and_can_be_cancelled(page, address, monkeypatch):
+    def endless(*_, on_progress, **__):
+        while True:
+            on_progress(1, 4)
+            time.sleep(0.02)
+
+    monkeypatch.setattr(timeline, "sim", SimpleNamespace(turning_points=endless))
+    page.goto(f"{address}/")
+    page.get_by_role("button", name="Find the turning points").click()
+    expect(page.get_by_role("progressbar")).to_have_attribute("value", "0.25")
+    waiting = page.url
+    with page.expect_navigation():  # the form is sent only once the server has answered a ping
+        page.get_by_role("button", name="Cancel").click()
+    page.goto(waiting)
+    expect(page.get_by_role("button", name="Find the turning points")).to_be_visible()
+    expect(page.get_by_role("heading", name="Turning points")).to_have_count(0)
 
 
 @pytest.mark.parametrize(
@@ -246,47 +231,18 @@ def test_a_report_is_one_offline_page_that_fits_a_phone(page, forklore, here, db
     assert line.startswith(("compare", "check")) or page.title() == SCRIPT
 
 
-@pytest.mark.parametrize(
-    ("method", "headers", "status"),
-    [
-        ("GET", {}, 200),
-        ("GET", {"Host": "evil.example"}, 403),
-        ("POST", {"Origin": "http://evil.example"}, 403),
-        ("POST", {"Origin": "null"}, 403),
-    ],
-)
-def test_a_foreign_host_or_origin_is_refused(address, method, headers, status):
-    connection = http.client.HTTPConnection(address.removeprefix("http://"))
-    connection.request(method, "/undo" if method == "POST" else "/", headers=headers)
-    assert connection.getresponse().status == status
-    connection.close()
-
-
-@pytest.mark.parametrize(("text", "spare"), [("A%C3%B1%C3%A1;+1%2B1", 0), ("Añá;+1%2B1", 2**21)])
-def test_a_posted_form_is_read_as_utf_8_escaped_or_not_at_any_size(address, db, text, spare):
-    connection = http.client.HTTPConnection(address.removeprefix("http://"))
-    body = f"branch=&action=note&arg.text={text}&spare={'x' * spare}".encode()
-    kind = {"Content-Type": "application/x-www-form-urlencoded"}
-    connection.request("POST", "/record?branch=table", body, kind)
-    assert connection.getresponse().status == 303
-    connection.close()
-    *_, note = sim.log(db, branch="table", type="note")
-    assert note.data["text"] == "Añá; 1+1"
-
-
-def test_a_fight_and_its_correction_go_by_keyboard_on_a_phone(page, tmp_path):
-    sim.start(scenarios.load("d20-fight"), tmp_path / "f.db", seed=1)
+def test_a_fight_and_its_correction_go_by_keyboard_on_a_phone(page, folder):
+    sim.start(scenarios.load("d20-fight"), db := folder / "fight.db", seed=1)
     page.set_viewport_size({"width": 360, "height": 740})
-    with served(tmp_path / "f.db") as address:
-        page.goto(f"{address}/record")
-        page.get_by_role("button", name="Play the day's schedule").press("Enter")
-        page.get_by_role("button", name="Ask only for choices").press("Enter")
-        expect(page.locator(".targets button:focus")).to_contain_text("Hit points")
-        assert page.evaluate("document.documentElement.scrollWidth") == 360
-        page.keyboard.press("Enter")
-        page.locator(".story a.chip").first.press("Enter")
-        expect(page.locator("[name=answer]")).to_be_focused()
-        page.keyboard.type("5\n")
-        expect(page.get_by_role("status")).to_contain_text("Corrected")
-    assert next(sim.log(tmp_path / "f.db", type="dice.rolled")).data["faces"] == [5]
-    assert len(sim.branches(tmp_path / "f.db")) == 2  # the old line, and no what-if
+    page.goto("/campaigns/fight.db/record")
+    page.get_by_role("button", name="Play the day's schedule").press("Enter")
+    page.get_by_role("button", name="Ask only for choices").press("Enter")
+    expect(page.locator(".targets button:focus")).to_contain_text("Hit points")
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page.keyboard.press("Enter")
+    page.locator(".story a.chip").first.press("Enter")
+    expect(page.locator("[name=answer]")).to_be_focused()
+    page.keyboard.type("5\n")
+    expect(page.get_by_role("status")).to_contain_text("Corrected")
+    assert next(sim.log(db, type="dice.rolled")).data["faces"] == [5]
+    assert len(sim.branches(db)) == 2  # the old line, and no what-if

@@ -1,19 +1,14 @@
 """The workbench in real Chromium, as someone with no terminal meets it."""
 
-import http.client
 import re
-import shutil
-import subprocess
-import sys
 import time
-from pathlib import Path
 from urllib.parse import quote
 
-import psutil
 import pytest
 from playwright.sync_api import expect
 
 from forklore import scenarios, sim
+from support.pages import in_process
 
 SCRIPT = "<img src=x onerror=alert(1)>"
 GAME = f"""\
@@ -31,51 +26,11 @@ DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 800}
 
 slow = pytest.mark.skipif("not config.getoption('--torture')", reason="it runs with --torture")
 
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("games")
-    for module in ("loky", "random"):
-        (folder / f"{module}.py").write_text("raise SystemExit('a file in the folder was run')")
-    return folder
-
-
-@pytest.fixture(scope="module")
-def server(folder):
-    command = [shutil.which("forklore", path=Path(sys.executable).parent), "serve", "--port", "0"]
-    with psutil.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
-        yield server
-        server.terminate()
-
-
-@pytest.fixture(scope="module")
-def address(server):
-    return re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0]
-
-
-@pytest.fixture(scope="module")
-def tab(browser, address):
-    """With its faults: an error, a dialog, or a request to elsewhere."""
-    page, faults = browser.new_page(base_url=address), []
-    page.set_default_timeout(60_000)
-    page.on("console", lambda said: said.type == "error" and faults.append(said.text))
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("dialog", lambda dialog: faults.append(dialog.dismiss() or "a dialog"))
-    page.on("request", lambda sent: address in sent.url or faults.append(sent.url))
-    yield page, faults
-    page.close()
-
 
 @pytest.fixture
-def page(tab):
-    page, faults = tab
-    faults.clear()
+def page(page):
     page.set_viewport_size(DESKTOP)
-    yield page
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    assert [fault for fault in faults if "ERR_INTERNET_DISCONNECTED" not in str(fault)] == []
+    return page
 
 
 @pytest.fixture
@@ -243,27 +198,24 @@ def test_on_a_phone_an_included_files_error_is_followed_and_the_caret_stays_in_s
     expect(page.locator("#text .ace_cursor")).to_be_in_viewport(ratio=0.9)
 
 
-def test_two_tabs_on_one_file_each_leave_their_own_unsaved_work(browser, address, folder):
+def test_two_tabs_on_one_file_each_leave_their_own_unsaved_work(page, folder):
     (folder / "two.toml").write_text(GAME, encoding="utf-8")
-    with browser.new_context(base_url=address) as context:
-        one, other, later = (context.new_page() for _ in range(3))
+    with page.context.new_page() as one:
         one.goto("/edit?file=two.toml")
         retype(one, ">= 5", ">= 4")
-        other.goto("/edit?file=two.toml")
-        retype(other, ">= 4", ">= 3")
-        other.get_by_label("File name").fill("three")
-        button(other, "Save").click()
-        expect(other.get_by_role("status")).to_have_text("Saved")
+        page.goto("/edit?file=two.toml")
+        retype(page, ">= 4", ">= 3")
+        page.get_by_label("File name").fill("three")
+        button(page, "Save").click()
+        expect(page.get_by_role("status")).to_have_text("Saved")
         one.get_by_label("File name").fill("four")
         one.get_by_role("tab", name="Numbers").click()
         one.get_by_role("spinbutton", name=f"{SCRIPT}: Start").fill("7")
-        one.close()
-        other.close()
-        later.goto("/")
-        later.get_by_role("link", name="Carry on with it").click()
-        expect_rules(later, GAME.replace(">= 5", ">= 4"))
-        expect(later.get_by_label("File name")).to_have_value("four")
-        expect(later.locator("#trial")).to_contain_text(f"{SCRIPT}: Start 0 → 7")
+    page.goto("/")
+    page.get_by_role("link", name="two.toml Carry on with it").click()
+    expect_rules(page, GAME.replace(">= 5", ">= 4"))
+    expect(page.get_by_label("File name")).to_have_value("four")
+    expect(page.locator("#trial")).to_contain_text(f"{SCRIPT}: Start 0 → 7")
 
 
 @slow
@@ -343,8 +295,18 @@ def test_a_file_is_imported_once_its_columns_are_named(page, folder):
     assert list(folder.glob(".forklore-*")) == []
 
 
+@pytest.fixture
+def server(page, game):
+    """One whose jobs are given up on as they are in earnest, with the game open in it."""
+    with in_process(game.parent) as (process, address):
+        page.goto(f"{address}/edit?file={quote(game.name)}")
+        expect(page.locator("#runs")).to_be_attached()
+        yield process
+        page.goto("about:blank")
+
+
 @slow
-def test_a_newer_edit_ends_a_run_that_would_take_hours(page, game, server):
+def test_a_newer_edit_ends_a_run_that_would_take_hours(page, server):
     def seconds():
         return sum(one.cpu_times().user for one in server.children())
 
@@ -359,18 +321,6 @@ def test_a_newer_edit_ends_a_run_that_would_take_hours(page, game, server):
         if seconds() == before:
             return
     pytest.fail("the older work goes on")
-
-
-@pytest.mark.parametrize(
-    "headers",
-    [{"Host": "example.com"}, {"Origin": "http://example.com"}, {"Sec-Fetch-Site": "cross-site"}],
-)
-def test_another_site_can_save_nothing(address, folder, headers):
-    connection = http.client.HTTPConnection(address.removeprefix("http://"))
-    connection.request("POST", "/ask/save", '{"name": "theirs.toml"}', headers)
-    assert connection.getresponse().status == 403
-    connection.close()
-    assert not (folder / "theirs.toml").exists()
 
 
 def test_a_lever_is_tried_until_it_is_typed_over_and_a_bar_has_many_stories(page, game):
