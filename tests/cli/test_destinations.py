@@ -1,11 +1,12 @@
 """An output never takes the place of an input, or of what another program wrote."""
 
 import os
-import subprocess
-import sys
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
 import pytest
+
+from forklore.cli.app import main
 
 posix = pytest.mark.skipif(os.name != "posix", reason="it needs links or /dev/stdout")
 
@@ -100,13 +101,25 @@ def test_a_steps_summary_is_added_to_and_another_is_replaced(forklore, here, mon
     assert Path("step").read_text() == 2 * Path("own.md").read_text()
 
 
+@contextmanager
+def as_standard_output(file):
+    """As a shell's `>` leaves it."""
+    former = os.dup(1)
+    os.dup2(file.fileno(), 1)
+    try:
+        with open(1, "w", closefd=False) as stream, redirect_stdout(stream):
+            yield
+    finally:
+        os.dup2(former, 1)
+        os.close(former)
+
+
 @posix
 @pytest.mark.parametrize(("mode", "kept"), [("a", "earlier\n"), ("w", "")])
 def test_standard_output_keeps_all_that_it_is_given(mode, kept):
     Path("log").write_text("earlier\n")
-    words = ["check", "s.toml", "--markdown", "/dev/stdout", "--csv"]
-    with Path("log").open(mode) as log:
-        subprocess.run([sys.executable, "-m", "forklore.cli", *words], stdout=log, check=True)
+    with Path("log").open(mode) as log, as_standard_output(log):
+        assert main(["check", "s.toml", "--markdown", "/dev/stdout", "--csv"]) == 0
     summary, _, table = Path("log").read_text().partition("scenario,check")
     assert summary.startswith(f"{kept}## Balance\n\n### s.toml: pass")
     assert "s.toml,short,pass" in table

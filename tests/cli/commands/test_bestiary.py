@@ -56,6 +56,7 @@ def test_every_result_says_once_what_is_not_played(forklore, here, line):
         assert forklore(f"{line} --json").json["not_played"] == ["Ghost: Walks through walls"]
 
 
+@pytest.mark.usefixtures("few_charts")
 def test_a_scenarios_report_says_it_once(forklore, here):
     (here / "game.toml").write_text('balance.ends = { metric = "finished", min = 0.5 }' + GAME)
     forklore("report game.toml --runs 20 --workers 1")

@@ -176,15 +176,15 @@ def test_users_text_stays_text(forklore):
     assert forklore("show t.db --json").json["state"]["characters"]["vex"]["name"] == HOSTILE
 
 
-def test_one_seed_gives_the_same_events_in_any_process(forklore, size):
+@pytest.mark.parametrize("hash_seed", ["1", pytest.param("2", marks=pytest.mark.calibration)])
+def test_one_seed_gives_the_same_events_in_any_process(forklore, hash_seed):
     line = "run conspiracy --seed 8 --set days=30 --db"
     forklore(line, "here.db")
-    for hash_seed in size("1", "12"):
-        command = [sys.executable, "-m", "forklore.cli", *line.split(), f"{hash_seed}.db"]
-        subprocess.run(
-            command, env=os.environ | {"PYTHONHASHSEED": hash_seed}, check=True, capture_output=True
-        )
-        assert records(f"{hash_seed}.db") == records("here.db")
+    command = [sys.executable, "-m", "forklore.cli", *line.split(), "there.db"]
+    subprocess.run(
+        command, env=os.environ | {"PYTHONHASHSEED": hash_seed}, check=True, capture_output=True
+    )
+    assert records("there.db") == records("here.db")
 
 
 def test_quick_commands_import_nothing_heavy():
@@ -288,6 +288,7 @@ def test_a_fork_says_when_its_parent_changes_the_same_setting_later(forklore, db
     assert "changes trackers.plan.sides again" in forked.out
 
 
+@pytest.mark.usefixtures("few_charts")
 def test_the_tour_leaves_a_forked_campaign_and_its_report(forklore, here, monkeypatch):
     monkeypatch.setattr("forklore.cli.commands.demo._RUNS", 2)
     assert "conspiracy.html in a browser" in forklore("demo --out tour").out

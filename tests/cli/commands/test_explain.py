@@ -92,6 +92,7 @@ def test_the_json_has_the_exact_figures_within_its_intervals(forklore, duel):
     assert (rule["name"], rule["ci"][0] < 6 < rule["ci"][1]) == ("rules.spite", True)
 
 
+@pytest.mark.usefixtures("few_charts")
 def test_it_opens_in_plain_words_and_its_page_has_the_same(forklore, duel, here):
     printed = forklore(f"explain {duel} --html why.html").out
     page = (here / "why.html").read_text("utf-8")

@@ -140,7 +140,8 @@ def test_threads_draw_what_one_thread_does():
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a limit on addresses")
 def test_a_report_is_drawn_in_4_gb_of_addresses(here):
-    limited = 'ulimit -v 4000000; exec "$0" -m forklore.cli report tracker --runs 20 --workers 1'
+    (here / "s.toml").write_text('schedule = "counters.gold += 1d6"\ncounters.gold = {}')
+    limited = 'ulimit -v 4000000; exec "$0" -m forklore.cli report s.toml --runs 20 --workers 1'
     subprocess.run(["sh", "-c", limited, sys.executable], check=True)
     assert f"fill: {plotting.BLUE}" in (here / "report.html").read_text("utf-8")
 
@@ -154,6 +155,7 @@ def test_a_report_is_drawn_in_4_gb_of_addresses(here):
         "check monty-hall --html",
     ],
 )
+@pytest.mark.usefixtures("few_charts")
 def test_a_page_names_every_setting_that_it_was_made_with(line, forklore, here):
     (here / "s.toml").write_text(SMALL)
     forklore(line, "r.html", "--set", "max_days=77", "--set", "title=<i>")

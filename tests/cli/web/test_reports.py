@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from support.campaigns import SMALL
 
 BANDS = """
@@ -20,6 +22,7 @@ def test_a_pages_table_has_no_empty_column(forklore, here):
     assert headers == ["check", "verdict", "now", "allowed", "runs"]
 
 
+@pytest.mark.usefixtures("few_charts")
 def test_a_report_marks_a_failure_and_gives_each_figure_one_95_percent_interval(forklore, here):
     (here / "s.toml").write_text(SMALL + BANDS)
     forklore("report s.toml --runs 40 --workers 1 --out r.html")

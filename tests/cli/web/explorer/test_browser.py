@@ -76,12 +76,6 @@ def test_scrubbing_keeps_the_place_in_the_world_and_a_search_the_point(page, add
     expect(page.locator("#when")).to_contain_text("after event 21")
 
 
-def test_picking_a_branch_to_record_on_stays_with_the_form(page, address):
-    page.goto(f"{address}/record")
-    page.get_by_label("Branch").select_option("table")
-    expect(page).to_have_url(f"{address}/record?branch=table")
-
-
 def test_a_roll_can_be_forked_and_compared(page, address, db):
     page.goto(f"{address}/?at=1")
     page.locator("a.chip", has_text="d12").first.click()
@@ -94,6 +88,8 @@ def test_a_roll_can_be_forked_and_compared(page, address, db):
     page.get_by_role("button", name="Play it out").dblclick()
     expect(page.locator("#odds")).to_contain_text("200 futures each")
     expect(page.get_by_text("Where twelve stands")).to_be_visible()
+    assert page.url.startswith(f"{address}/compare")
+    assert [one.name for one in sim.branches(db)] == ["main", "table", "twelve"]
     [override] = (
         e for e in sim.log(db, branch="twelve", type="dice") if e.data["source"] == "override"
     )
@@ -151,6 +147,7 @@ def test_typing_outlasts_every_other_control_until_it_is_sent(page, address):
     expect(note).to_have_value("")
 
 
+@pytest.mark.usefixtures("few_charts")
 def test_going_to_a_day_keeps_it_in_sight_and_the_world_is_a_few_tabs_away(page, address):
     page.goto(f"{address}/")
     page.get_by_label("Go to day").fill("3")
@@ -182,10 +179,13 @@ def test_a_setting_is_found_by_what_it_does_and_offers_its_values(page, address)
     assert page.locator("[name=value] option").all_inner_texts() == ["yes", "no"]
 
 
-def test_arrow_keys_browse_a_list_and_enter_chooses(page, address):
-    page.goto(f"{address}/")
+def test_a_branch_to_record_on_is_browsed_by_arrow_keys_and_stays_with_the_form(page, address):
+    page.goto(f"{address}/record")
+    page.get_by_label("Branch").select_option("table")
+    expect(page).to_have_url(f"{address}/record?branch=table")
+    page.wait_for_load_state()
     page.evaluate("addEventListener('submit', (e) => (e.preventDefault(), window.sent = true))")
-    page.get_by_label("Branch").press("ArrowDown")
+    page.get_by_label("Branch").press("ArrowUp")
     assert not page.evaluate("window.sent")
     page.get_by_label("Branch").press("Enter")
     assert page.evaluate("window.sent")
@@ -219,6 +219,7 @@ def test_long_work_shows_progress_and_can_be_cancelled(page, address, monkeypatc
         ("check monty-hall --html", "exact"),
     ],
 )
+@pytest.mark.usefixtures("few_charts")
 def test_a_report_is_one_offline_page_that_fits_a_phone(page, forklore, here, db, line, shown):
     (here / "s.toml").write_text(SMALL.replace("A small job", SCRIPT))
     forklore(line.format(db=db.as_posix()), "r.html")

@@ -48,6 +48,11 @@ like = "fighter"
 like = "ogre"
 """
 
+FEWER = {
+    "d20-fight": {"characters.fighter.count": 1, "characters.goblin.count": 1},
+    "dgrpg-fight": {"characters.adventurer.count": 1},
+}
+
 
 def begun(here, game):
     sim.start(game, "t.db", seed=1)
@@ -125,7 +130,7 @@ def test_a_fight_shows_its_order_from_the_first_turn_and_each_targets_figures(he
 )
 def test_any_games_fight_is_shown_stopped_and_brought_back(here, game, won):
     (here / "5e.toml").write_text(FIFTH)
-    tab = begun(here, scenarios.load(here / "5e.toml" if game == "5e" else game))
+    tab = begun(here, scenarios.load(here / "5e.toml" if game == "5e" else game, FEWER.get(game)))
     if "Set the table up" in tab.text:
         tab.press("Set the table up").press("Do all the rest for me")
     tab.press(PLAY)

@@ -312,6 +312,7 @@ def test_a_stat_that_is_dice_is_shown_as_it_was_written(here):
     assert "Ana Prowl 2 Damage 1d8+2" in Tab(here / "t.db").go("/").text
 
 
+@pytest.mark.usefixtures("few_charts")
 def test_no_page_shows_a_key_a_raw_event_or_a_flag(conspiracy):
     tab = Tab(conspiracy)
     pages = ("/", "/?at=1&type=choice.made", "/?at=1&type=dice.rolled", "/report", "/compare")
@@ -403,6 +404,7 @@ def test_a_rare_or_likely_chance_is_never_shown_as_certain():
     assert list(map(output.percent, shares)) == ["0%", "33.3%", "50%", "0.04%", "99.96%", "100%"]
 
 
+@pytest.mark.usefixtures("few_charts")
 def test_luck_and_sessions_have_pages_and_aliases_are_joined_there(table):
     for who, face in (("<i>Orc</i>, the first", 20), ("Ogre", 1)):
         sim.record("t.db", "guest-roll", {"who": who, "expression": "1d20"}, dice=[face])

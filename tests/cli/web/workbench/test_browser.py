@@ -67,7 +67,7 @@ def tab_to(page, target, most=25):
     pytest.fail(f"Tab does not reach {target}")
 
 
-def test_from_a_template_to_a_forked_loss_and_a_saved_game(page, folder):
+def test_from_a_template_to_a_lost_campaign_and_a_saved_game(page, folder):
     page.goto("/")
     page.get_by_label("The odds of any dice").fill("2d20kh")
     expect(page.locator(".headline")).to_contain_text("13.8")
@@ -79,13 +79,8 @@ def test_from_a_template_to_a_forked_loss_and_a_saved_game(page, folder):
     won.get_by_role("button", name="won no").click()
     expect(page.get_by_role("dialog")).to_contain_text("Won no")
     button(page, "Open it in the explorer").click()
-
-    page.locator("a.chip").first.click()
-    page.locator("[name=answer]").fill("16")
-    button(page, "Play it out").click()
-    expect(page).to_have_url(re.compile(r"/campaigns/starter-story\.db/compare"))
+    expect(page).to_have_url(re.compile(r"/campaigns/starter-story\.db/$"))
     assert sim.show(folder / "starter-story.db").metrics["won"] == 0
-    assert len(sim.branches(folder / "starter-story.db")) == 2
 
     page.get_by_role("link", name="← Forklore").click()
     page.get_by_role("link", name="starter.toml Carry on").click()

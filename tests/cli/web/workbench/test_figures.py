@@ -123,6 +123,7 @@ def test_dice_have_their_exact_odds(do):
     assert shown.endswith("12 2.8% 2.8%")
 
 
+@pytest.mark.usefixtures("few_charts")
 def test_a_report_is_of_the_saved_game(do, here):
     (here / "a.toml").write_text(GAME)
     with pytest.raises(ForkloreError, match="save first"):
