@@ -15,9 +15,18 @@ from traceback import walk_stack
 from typing import Any, NamedTuple, TypeAlias
 
 from forklore.events.errors import ForkloreError
+from forklore.events.values import replace
 from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.engine.chance.dealer import Key
-from forklore.sim.engine.chance.requests import TOTAL, Answered, Request, RollRequest
+from forklore.sim.engine.chance.requests import (
+    TOTAL,
+    Answered,
+    DealRequest,
+    DrawRequest,
+    Request,
+    RollRequest,
+)
+from forklore.sim.engine.core.actions import RuleFailed
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.loading.measures.asked import GIVEN
 from forklore.sim.engine.loading.rulebook import Rulebook
@@ -128,8 +137,7 @@ class Probes:
         while self._leads and self._spent < limit:
             spent, chance, order, lead = heappop(self._leads)
             before = self._spent
-            # A rule that fails on so rare a path gives no figure, and no seed could show its fault.
-            with suppress(Exception):
+            with suppress(ForkloreError):
                 if not (probe := next(lead, None)):
                     continue
                 self._play(probe)
@@ -176,7 +184,7 @@ class Probes:
             if key in forced:
                 return ENUMERATED, forced[key]
             event, seen = request.by_luck(game.dealer.luck(key))
-            asked.append(_Asked(key, request, self._where(request), []))
+            asked.append(_Asked(key, _as_it_is(request), self._where(request), []))
             if _totals(request):
                 seen = (total := _Total(seen[0]),)
                 total.held_against = asked[-1].held_against
@@ -184,7 +192,11 @@ class Probes:
 
         game.dealer.outside = answer
         self._spent += 1
-        self._spent += len(game.advance().events)
+        try:
+            self._spent += len(game.advance().events)
+        except Exception as error:
+            # A rule that fails on so rare a path gives no figure, and no seed could show its fault.
+            raise RuleFailed(str(error)) from error
         if chance <= RAREST:
             return _Probe(game.world, game.progress, {}, chance, (*how,))
         self._branch(_Probe(probe.world, probe.progress, forced, chance, (*how,)), asked)
@@ -216,6 +228,13 @@ class Probes:
             if (file := frame.f_code.co_filename) in self._files:
                 return f"'{request.purpose}' ({Path(file).name}, line {line})"
         return f"'{request.purpose}'"
+
+
+def _as_it_is(request: Request) -> Request:
+    """A rule may go on to take cards out of the very pile that it has drawn from."""
+    if type(request) is DrawRequest:
+        return replace(request, pile=[*request.pile])
+    return replace(request, kinds={**request.kinds}) if type(request) is DealRequest else request
 
 
 def _totals(request: Request) -> range:

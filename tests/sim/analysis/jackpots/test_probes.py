@@ -7,9 +7,11 @@ from forklore import scenarios, sim
 RULES = """\
 from fractions import Fraction
 from forklore.sim import System
+from forklore.sim.engine.chance.requests import Deck
 from forklore.sim.systems.blocks.counters import change
 
 mine = System("mine", "A jackpot")
+DECK = Deck("few", tuple("abcd"))
 
 @mine.action("dig")
 def dig(step):
@@ -34,15 +36,18 @@ balance.it = {{ metric = "counters.gold", max = 5 }}
 [mine]
 """
 RARE = "step.chance(Fraction(1, 10**6), 'luck')"
+TWO_IN_A_ROW = "if roll('d1000', 'a') == 7 and roll('d1000', 'b') == 77: win(step)"
 JACKPOTS = {
     "odds": f"if {RARE}: win(step)",
     "one large die": "if roll('d1000000') == 777_777: win(step)",
     "a sum of dice": "if roll('10d6') == 60: win(step)",
     "a table of prizes": f"if {RARE}: win(step, {{43: 10**12}}.get(roll('d100'), 0))",
-    "two rolls in a row": "if roll('d1000', 'a') == 7 and roll('d1000', 'b') == 77: win(step)",
     "three of one purpose": "if all(roll(die) == 1 for die in ('d100', 'd100', 'd10')): win(step)",
-    "two that are always rolled": "if [roll('d1000'), roll('d1000')] == [7, 999]: win(step)",
+    "two that are always rolled": "if [roll('d200'), roll('d200')] == [7, 199]: win(step)",
     "two chances": "if all([step.chance(Fraction(1, 1000), one) for one in 'ab']): win(step)",
+    "the order of a pile": "pile, cards = {*DECK.cards}, []\n"
+    "    while pile: cards += [step.draw(DECK, pile, 'luck')]; pile.remove(cards[-1])\n"
+    "    if cards[0] == 'c' and roll('d100000') == 9: win(step)",
     "a roll in each of five steps": "return step.later(deeper, depth=0)",
     "a pot that grows": "pot = 1\n    while roll('d6') == 6: pot *= 20\n    win(step, pot // 10**6)",
 }
@@ -67,12 +72,14 @@ def test_it_is_found_and_named(name, here):
 
 
 def test_the_answers_that_lead_to_it_are_told(here):
-    [cause] = judged(game(here, JACKPOTS["two rolls in a row"])).reasons
-    assert cause.endswith("when 'a' (mine.py, line 9) gives 7 and 'b' (mine.py, line 9) gives 77.")
+    [cause] = judged(game(here, TWO_IN_A_ROW)).reasons
+    assert cause.endswith(
+        "when 'a' (mine.py, line 11) gives 7 and 'b' (mine.py, line 11) gives 77."
+    )
 
 
 def test_so_is_one_that_a_script_rolls_for(here):
-    it = game(here, "win(step)", call="if 1d1000 == 7 and 1d1000 == 77:\n    dig()")
+    it = game(here, "win(step)", call="if 1d200 == 7 and 1d200 == 77:\n    dig()")
     assert judged(it).verdict == "inconclusive"
 
 
