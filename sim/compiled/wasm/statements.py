@@ -58,7 +58,7 @@ def _template(first: str, *after_each_hole: str) -> str:
 
 
 def _with_holes(name: object) -> str:
-    return _HOLE.sub(r"{\1}", str(name))
+    return _HOLE.sub(lambda digits: f"{{{digits[0]}}}", str(name))
 
 
 def _is_plain(node: ast.expr) -> bool:
@@ -180,7 +180,8 @@ class _Writer:
 
     def _address(self, node: ast.Subscript) -> tuple[str, str]:
         """What is worked out as it plays, and the offset, which has the numbers that are added."""
-        offset, index = f"offset={ast.unparse(node.value)}", node.slice
+        assert isinstance(node.value, ast.Name)
+        offset, index = f"offset={node.value.id}", node.slice
         while True:
             match index:
                 case ast.Constant(int() as number):
@@ -209,14 +210,14 @@ class _Writer:
 
     def _value(self, node: ast.expr) -> str:
         match node:
+            case ast.Name():
+                return self._variable(node, "get")
             case ast.Constant(number):
                 return f"i64.const {_with_holes(number)}"
             case ast.UnaryOp(ast.USub(), ast.Constant(number)):
                 return f"i64.const -{_with_holes(number)}"
             case ast.UnaryOp(ast.USub(), operand):
                 return f"i64.const 0 {self._value(operand)} i64.sub"
-            case ast.Name():
-                return self._variable(node, "get")
             case ast.NamedExpr(target, value):
                 return f"{self._value(value)} {self._variable(target, 'tee')}"
             case ast.Subscript():
