@@ -11,7 +11,7 @@ A list may move as it grows, so only the name or field that it is appended throu
 
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any, TypeAlias, TypeVar, dataclass_transform
+from typing import Any, Protocol, TypeAlias, TypeVar, dataclass_transform
 
 T = TypeVar("T")
 
@@ -38,60 +38,48 @@ class Refused(Exception):
     """Its words may hold four values: numbers, texts and `step.name(who)`."""
 
 
-class Step:
+class Step(Protocol):
     """As the engine's. A function that needs one takes it first, under the name `step`."""
 
     actor: Who
     target: Who
 
-    def name(self, who: Who) -> str:
-        raise NotImplementedError
+    def name(self, who: Who) -> str: ...
 
     def emit(self, kind: type, /, **fields: object) -> None:
         """Once the state has changed. The fields are worked out only if a rule is on the event."""
 
-    def roll(self, sides: int, purpose: Purpose, actor: Who = 0, /) -> int:
-        raise NotImplementedError
+    def roll(self, sides: int, purpose: Purpose, actor: Who = 0, /) -> int: ...
 
-    def chance(self, odds: Fraction, purpose: Purpose, actor: Who = 0, /) -> bool:
-        raise NotImplementedError
+    def chance(self, odds: Fraction, purpose: Purpose, actor: Who = 0, /) -> bool: ...
 
     def choose(self, purpose: str, actor: Who, options: list[T], policy: T, /, **sees: object) -> T:
         """What it `sees` is one value, or a list with one for each option. Only a strategy has it
         worked out. Among characters, 0 is the one word that the choice also has.
         """
-        raise NotImplementedError
 
-    def decide(self, purpose: str, actor: Who, policy: bool, /) -> bool:
-        raise NotImplementedError
+    def decide(self, purpose: str, actor: Who, policy: bool, /) -> bool: ...
 
-    def do(self, action: Callable[..., object], /, **arguments: object) -> Outcome:
-        raise NotImplementedError
+    def do(self, action: Callable[..., object], /, **arguments: object) -> Outcome: ...
 
     def then(self, outcome: Outcome, stage: Callable[..., Outcome], /, **given: object) -> Outcome:
         """Whatever may pause must be returned or come here, since the run may have ended in it."""
-        raise NotImplementedError
 
     def keep(self, played: Outcome, outcome: Outcome, /) -> Outcome:
         """As `then`, with `keep_outcome`."""
-        raise NotImplementedError
 
 
-class Script:
+class Script(Protocol):
     """It is false if it is empty."""
 
-    def play(self, step: Step, /, actor: Who = 0, target: Who = 0) -> Outcome:
-        raise NotImplementedError
+    def play(self, step: Step, /, actor: Who = 0, target: Who = 0) -> Outcome: ...
 
 
-class Formula:
+class Formula(Protocol):
     """It is false if it is not set."""
 
-    def work_out(self, /, **names: object) -> int:
-        raise NotImplementedError
+    def work_out(self, /, **names: object) -> int: ...
 
-    def of(self, /, **names: object) -> Fraction:
-        raise NotImplementedError
+    def of(self, /, **names: object) -> Fraction: ...
 
-    def value(self, step: Step, purpose: str, /) -> Fraction:
-        raise NotImplementedError
+    def value(self, step: Step, purpose: str, /) -> Fraction: ...

@@ -34,18 +34,16 @@ def roll(scope: Scope, node: Node, wanted: Wanted, asker: tuple[str, str] | None
     """A throw, a stat or a plain number. An `asker`, a purpose and a roller, asks even for that."""
     if isinstance(node, form.DiceRoll):
         _throw(scope, node, wanted, asker or asker_of(scope, node.occasion))
-        return
-    if not isinstance(node, form.StatRoll):
+    elif not isinstance(node, form.StatRoll):
         unrolled(scope, scope.whole(node), wanted, asker)
-        return
-    if isinstance(node.stat, form.AtHand):
+    elif isinstance(node.stat, form.AtHand):
         _throw_held(scope, node, wanted, asker)
-        return
-    for theirs, way in ways_of(scope, node.stat):
-        if isinstance(way, form.DiceRoll):
-            _throw(theirs, way, wanted, asker or asker_of(scope, node.occasion))
-        else:
-            unrolled(scope, way, wanted, asker)
+    else:
+        for theirs, way in ways_of(scope, node.stat):
+            if isinstance(way, form.DiceRoll):
+                _throw(theirs, way, wanted, asker or asker_of(scope, node.occasion))
+            else:
+                unrolled(scope, way, wanted, asker)
 
 
 def ways_of(scope: Scope, stat: form.Read) -> Iterator[tuple[Scope, form.DiceRoll | str]]:
@@ -59,10 +57,8 @@ def ways_of(scope: Scope, stat: form.Read) -> Iterator[tuple[Scope, form.DiceRol
     )
     theirs, throws = scope.but(actor=owner, target="0"), _throws(program, stat, ways)
     for at in program.cases(which, len(ways)):
-        yield (
-            theirs,
-            throws[at - 1] if at else program.facts[stat.fact.of, fold(stat.fact.name)](owner),
-        )
+        way = throws[at - 1] if at else program.facts[stat.fact.of, fold(stat.fact.name)](owner)
+        yield theirs, way
 
 
 def _dice_of(program: Program, stat: form.Read) -> dict[str, Stat]:
@@ -175,13 +171,11 @@ def reading_of(tray: Tray, what: Reading, total: str) -> str:
         raise NotCompiled("it adds up the dice of too many pools")
     if what == "sum":
         return f"signed_sum({tray.subtracted})"
-    natural = f"0 if {tray.natural} == MISSING else {tray.natural}"
-    known: dict[Reading, str] = {
-        "total": total,
-        "natural": natural,
-        "dice": "values_of(kept_dice())",
-    }
-    return known.get(what) or f"on_table({int(what)})"
+    if what == "natural":
+        return f"0 if {tray.natural} == MISSING else {tray.natural}"
+    if what == "dice":
+        return "values_of(kept_dice())"
+    return total if what == "total" else f"on_table({int(what)})"
 
 
 @lowered.register

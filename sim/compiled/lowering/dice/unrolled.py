@@ -36,9 +36,8 @@ def _unrolled(node: form.Unrolled, scope: Scope) -> str:
     holes = rolls.holes_of(scope, node.template, node.holes)
     if any(isinstance(hole, Exact) for hole in holes):
         raise NotCompiled("it hands on dice that have fractions in them")
-    return _made(
-        program, node.template, holes, tuple(form.kind_of(one) == DICE for one in node.holes)
-    )
+    are_dice = tuple(form.kind_of(one) == DICE for one in node.holes)
+    return _made(program, node.template, holes, are_dice)
 
 
 @lowered.register
@@ -46,11 +45,10 @@ def _unrolled_stat(node: form.UnrolledStat, scope: Scope) -> str:
     program, value = scope.program, scope.program.let("0")
     for theirs, way in rolls.ways_of(scope, node.stat):
         if isinstance(way, form.DiceRoll):
-            program.line(
-                f"{value} = {_unrolled(form.Unrolled(DICE, way.template, way.holes), theirs)}"
-            )
+            dice = _unrolled(form.Unrolled(DICE, way.template, way.holes), theirs)
         else:
-            program.line(f"{value} = {_made(program, NUMBER_ALONE, [way], (False,))}")
+            dice = _made(program, NUMBER_ALONE, [way], (False,))
+        program.line(f"{value} = {dice}")
     return value
 
 
@@ -107,11 +105,7 @@ def _write(program: Program, template: Template, are_dice: tuple[bool, ...]) -> 
             flip = next(flips[id(one)] for one in walk(tree) if one == name)
             holes[name] = Deferred(f"held_total({value}, {flip}, depth, task)")
     pools = [node for node in walk(tree) if isinstance(node, Pool)]
-    shared: dict[str, Any] = asdict(Tray.held()) | {
-        "holes": holes,
-        "pools": pools,
-        "is_subtracted": flips,
-    }
+    shared = asdict(Tray.held()) | {"holes": holes, "pools": pools, "is_subtracted": flips}
     can_reroll = _has_rerolls(program.rules) and not why_not_rerolled(tree)
     tasks = 1 if not pools else 4 if can_reroll else 2  # with no pools, all tasks are alike
     for task, changes in [*_TASKS.items()][:tasks]:
