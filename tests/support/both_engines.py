@@ -24,15 +24,15 @@ def some_of(always=None, **optional):
     return st.fixed_dictionaries(drawn(always or {}), optional=drawn(optional))
 
 
-def outcome(measure, origin, runs):
+def outcome(measure, origin, runs, seed=7):
     try:
-        values, refusals = measure(origin, 7, 0, runs)
+        values, refusals = measure(origin, seed, 0, runs)
     except ForkloreError as error:
         return type(error)
     return np.nan_to_num(values, nan=-0.123).tolist(), refusals
 
 
-def assert_same(origin, runs):
+def assert_same(origin, runs, seed=7):
     """Gives how many runs the compiled rules played, and how many they gave up, in each call."""
     calls, play = [], Machine.play
 
@@ -43,7 +43,7 @@ def assert_same(origin, runs):
 
     assert why_not_compiled(origin.restore()[0]) is None
     with patch.object(Machine, "play", counting):
-        quick, true = (outcome(one, origin, runs) for one in (measure_compiled, measure_runs))
+        quick, true = (outcome(one, origin, runs, seed) for one in (measure_compiled, measure_runs))
     assert quick == true, f"{origin.columns}\ncompiled: {quick}\ninterpreted: {true}"
     return calls
 

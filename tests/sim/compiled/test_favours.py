@@ -1,5 +1,7 @@
 """Favours, on both engines, under any settings, formulas, rules and strategies."""
 
+from itertools import count
+
 import numpy as np
 import pytest
 from hypothesis import Phase, given, settings
@@ -44,8 +46,11 @@ def with_any_settings(variant, examples, check):
     ("variant", "examples"), [("rules on events", 10), ("house rules", 3), *at_length(40)]
 )
 def test_any_settings(variant, examples):
+    """Each example has luck of its own."""
+    seeds, runs = count(), 3 if examples > 10 else 1
+
     def check(game):
-        assert assert_same(StartingPoint.of(game), 3) == [(3, 0)]
+        assert assert_same(StartingPoint.of(game), runs, next(seeds)) == [(runs, 0)]
 
     with_any_settings(variant, examples, check)
 
@@ -59,6 +64,28 @@ def test_futures_from_any_event(variant, examples, tmp_path):
             assert not any(given_up for _, given_up in calls)
 
     with_any_settings(variant, examples, check)
+
+
+def test_ends_that_random_games_seldom_reach():
+    """A failed errand is a default, the dead have no heir, and a rumour is the giver's death."""
+    game = scenario(
+        """
+        days = 1
+        schedule = '''
+        characters.ana.issue_iou(target = characters.bo, face = 9)
+        characters.bo.call_in(errand = true)
+        characters.bo.issue_iou(target = characters.cy, face = 9)
+        characters.ana.ask_favour(target = characters.cy)
+        '''
+        characters = { ana = { favour_policy = "rumour-monger" }, bo = {}, cy = {} }
+        favours = { estate = "void", errands = { success = 0, days_out = 0, failure_defaults = true } }
+        rules.fatal = { after = "spread-rumour", do = "target.kill()" }
+        """
+    )
+    assert assert_same(StartingPoint.of(game), 1) == [(1, 0)]
+    metrics = sim.run(game, seed=1).metrics
+    totals = [metrics[f"favours.{name}"] for name in ("defaulted", "voided", "granted", "refused")]
+    assert totals == [1, 1, 0, 0]
 
 
 ERRAND = """
@@ -79,9 +106,10 @@ protection = { chance = 1, play = "repeat 2: counters.steps += 1d6" }
 """
 
 
-def test_a_future_is_compiled_from_within_each_long_action(tmp_path):
+def test_a_future_is_compiled_from_within_each_long_action(size, tmp_path):
     db, stages = tmp_path / "c.db", set()
-    for at in range(1, sim.run(scenario(ERRAND), seed=1, db=db).events, 3):
+    game = scenario(ERRAND, {"days": size(2, 3)})
+    for at in range(1, sim.run(game, seed=1, db=db).events, 3):
         origin = StartingPoint.of(db, at=at)
         world, progress = origin.restore()
         if not world.clock.ended:

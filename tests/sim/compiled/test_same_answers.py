@@ -28,16 +28,17 @@ COMPILED = [
     "vow",
     "wild-die",
 ]
+LONG = ("conspiracy", "favour-market")
 
 
 @pytest.mark.parametrize("name", COMPILED)
 def test_a_built_in(name, size):
-    runs = size(12, 1000)
+    runs = size(4 if name in LONG else 12, 1000)
     assert assert_same(StartingPoint.of(scenarios.load(name)), runs) == [(runs, 0)]
 
 
 def test_generated_scenarios(size):
-    @settings(max_examples=size(8, 300), phases=[Phase.generate])
+    @settings(max_examples=size(6, 300), phases=[Phase.generate])
     @given(random_scenarios.scenarios())
     def check(data):
         assert_same(
@@ -71,7 +72,7 @@ def test_the_futures_from_any_event(game, size, tmp_path):
     played = []
     events = sim.run(game(), seed=2, db=tmp_path / "c.db").events
     for at in range(1, events, size(events // 12 | 1, 1)):
-        played += assert_same(StartingPoint.of(tmp_path / "c.db", at=at), 12)
+        played += assert_same(StartingPoint.of(tmp_path / "c.db", at=at), size(9, 12))
     assert sum(runs for runs, _ in played) > 100
     assert not any(given_up for _, given_up in played)
 

@@ -87,7 +87,7 @@ GAMES = some_of(
 
 
 def test_any_settings(size):
-    agree(GAMES, examples=size(10, 500), runs=10)
+    agree(GAMES, examples=size(7, 500), runs=size(6, 10))
 
 
 def test_futures_from_any_event(size, tmp_path):
