@@ -13,7 +13,6 @@ from forklore.sim.analysis.batches.refusals import MeanRefusals
 from forklore.sim.analysis.exact.best.objective import Objective
 from forklore.sim.analysis.exact.best.policy import Advice
 from forklore.sim.analysis.exact.budget import Budget, TooLarge
-from forklore.sim.analysis.exact.markov.counts import Count
 from forklore.sim.analysis.exact.markov.graph import Misjudged
 from forklore.sim.analysis.exact.markov.trial_runs import TrialRuns
 from forklore.sim.analysis.exact.outcomes import Chance, Outcomes, Tallies
@@ -37,6 +36,7 @@ from forklore.sim.engine.loading.measures.quotients import parts_of
 from forklore.sim.engine.loading.not_played import as_notes, not_played
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
+from forklore.sim.engine.play.counts import Count
 from forklore.sim.engine.play.game import Game
 from forklore.sim.systems.followed import links_of
 

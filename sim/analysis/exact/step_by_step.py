@@ -5,11 +5,11 @@ from fractions import Fraction
 from math import inf, log
 
 from forklore.sim.analysis.exact.budget import Budget
-from forklore.sim.analysis.exact.markov.counts import Count, wound_back, wound_on
 from forklore.sim.analysis.exact.markov.graph import Misjudged, Ways, WaysFrom, ways_from
 from forklore.sim.analysis.exact.outcomes import Chance, Outcomes
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.loading.rulebook import Rulebook
+from forklore.sim.engine.play.counts import Count, wound_back, wound_on
 
 # Fractions longer than this are of use to nobody, and slow.
 _FRACTION_BITS = 1024

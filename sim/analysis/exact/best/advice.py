@@ -11,12 +11,12 @@ from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.exact.best.knowledge import LOCAL, Knowledge, is_of_a_loop
 from forklore.sim.analysis.exact.best.policy import Advice, Line
 from forklore.sim.analysis.exact.best.rule_list import Test, merged
-from forklore.sim.analysis.exact.markov import paths
 from forklore.sim.analysis.exact.markov.equations import Reals
 from forklore.sim.engine.core.facts import CARD, PERSON
 from forklore.sim.engine.core.story import listed
 from forklore.sim.engine.core.world import CLOCK, World
 from forklore.sim.engine.loading.rulebook import Rulebook
+from forklore.sim.engine.play import paths
 
 _MOST_CASES = 20_000
 

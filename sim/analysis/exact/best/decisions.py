@@ -19,9 +19,7 @@ from forklore.sim.analysis.batches.refusals import MeanRefusals
 from forklore.sim.analysis.exact.best.knowledge import Knowledge, Observer
 from forklore.sim.analysis.exact.best.objective import INDIFFERENT, NoBestPlay, Objective
 from forklore.sim.analysis.exact.budget import Budget
-from forklore.sim.analysis.exact.markov import paths
 from forklore.sim.analysis.exact.markov.chain import NoChain
-from forklore.sim.analysis.exact.markov.counts import Count, StandIn, with_stand_ins
 from forklore.sim.analysis.exact.markov.equations import Numbers, Reals
 from forklore.sim.analysis.exact.markov.graph import (
     Misjudged,
@@ -41,6 +39,8 @@ from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.language.typed.form import MAX_PASSES
 from forklore.sim.engine.loading.rulebook import Rulebook
+from forklore.sim.engine.play import paths
+from forklore.sim.engine.play.counts import Count, StandIn, with_stand_ins
 from forklore.sim.engine.play.every_way import CERTAIN, Paths, Turn
 from forklore.sim.systems.blocks.characters.state import side
 

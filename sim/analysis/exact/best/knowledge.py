@@ -6,8 +6,6 @@ from typing import Any, NamedTuple, TypeVar
 
 from forklore.events.values import FrozenMap, replace
 from forklore.sim.analysis.exact.best.objective import NoBestPlay
-from forklore.sim.analysis.exact.markov import paths
-from forklore.sim.analysis.exact.markov.counts import Count, StandIn
 from forklore.sim.engine.chance.requests import ChoiceRequest, Request
 from forklore.sim.engine.core.actions import ROLES
 from forklore.sim.engine.core.clock import Frame
@@ -16,6 +14,8 @@ from forklore.sim.engine.core.watch import chooser_at
 from forklore.sim.engine.core.world import CLOCK, World, sees_all
 from forklore.sim.engine.language.strategy.sight import secrets_of
 from forklore.sim.engine.loading.rulebook import Rulebook
+from forklore.sim.engine.play import paths
+from forklore.sim.engine.play.counts import Count, StandIn
 
 T = TypeVar("T", bound=Hashable)
 

@@ -15,7 +15,6 @@ from forklore.sim.analysis.exact.best.policy import Advice
 from forklore.sim.analysis.exact.best.values import Endless, Map, best_legs
 from forklore.sim.analysis.exact.budget import Budget
 from forklore.sim.analysis.exact.markov.chain import Chain, NoChain
-from forklore.sim.analysis.exact.markov.counts import Count
 from forklore.sim.analysis.exact.markov.distributions import Measuring
 from forklore.sim.analysis.exact.markov.equations import Equations, Flags, Numbers
 from forklore.sim.analysis.exact.markov.graph import Misjudged
@@ -25,6 +24,7 @@ from forklore.sim.analysis.exact.step_by_step import Unrolling
 from forklore.sim.engine.core.story import listed
 from forklore.sim.engine.core.world import CLOCK, World
 from forklore.sim.engine.loading.rulebook import Rulebook
+from forklore.sim.engine.play.counts import Count
 
 _FIRST_ROUND = 500
 _MOST_UNROLLED = 50_000

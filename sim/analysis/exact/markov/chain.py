@@ -17,10 +17,10 @@ from scipy.sparse.csgraph import dijkstra
 from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batches.refusals import MeanRefusals
 from forklore.sim.analysis.exact.budget import Budget
-from forklore.sim.analysis.exact.markov.counts import Count
 from forklore.sim.analysis.exact.markov.equations import Equations
 from forklore.sim.analysis.exact.markov.graph import UNMOVED, Shift, WaysFrom, ways_from
 from forklore.sim.engine.core.world import World
+from forklore.sim.engine.play.counts import Count
 
 Chances: TypeAlias = NDArray[np.float64]
 """One for each state."""

@@ -8,14 +8,14 @@ import numpy as np
 
 from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.exact.budget import Budget
-from forklore.sim.analysis.exact.markov import paths
 from forklore.sim.analysis.exact.markov.chain import Chain, Excesses, NoChain
-from forklore.sim.analysis.exact.markov.counts import read, with_stand_ins, wound_on
 from forklore.sim.analysis.exact.outcomes import Outcomes
 from forklore.sim.dice.syntax import DivisionByZero
 from forklore.sim.engine.core.numbers import Value
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.loading.rulebook import Rulebook
+from forklore.sim.engine.play import paths
+from forklore.sim.engine.play.counts import read, with_stand_ins, wound_on
 
 _Followed: TypeAlias = tuple[int, ...]
 """Positions among a chain's counts."""

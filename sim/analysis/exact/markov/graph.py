@@ -9,11 +9,11 @@ from typing import Any, NamedTuple, TypeAlias
 from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batches.refusals import MeanRefusals
 from forklore.sim.analysis.exact.budget import Budget
-from forklore.sim.analysis.exact.markov import paths
-from forklore.sim.analysis.exact.markov.counts import Count, StandIn, with_stand_ins
 from forklore.sim.engine.core.actions import Action, Outcome, Refused
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.world import View, World
+from forklore.sim.engine.play import paths
+from forklore.sim.engine.play.counts import Count, StandIn, with_stand_ins
 from forklore.sim.engine.play.every_way import Paths, every_way
 from forklore.sim.engine.play.next_step import play_step
 

@@ -8,11 +8,11 @@ from typing import Any
 
 from forklore.events.errors import ForkloreError
 from forklore.events.values import replace
-from forklore.sim.analysis.exact.markov import paths
-from forklore.sim.analysis.exact.markov.counts import Count, with_stand_ins, wound_back
 from forklore.sim.engine.chance.requests import ChoiceRequest, Request
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.world import CLOCK, World
+from forklore.sim.engine.play import paths
+from forklore.sim.engine.play.counts import Count, with_stand_ins, wound_back
 from forklore.sim.engine.play.next_step import play_step
 
 DAY = (CLOCK, "day")

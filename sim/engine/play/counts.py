@@ -11,9 +11,9 @@ from collections.abc import Callable, Sequence
 from math import inf, lcm
 from typing import Any
 
-from forklore.sim.analysis.exact.markov import paths
-from forklore.sim.analysis.exact.markov.paths import Path
 from forklore.sim.engine.core.world import World
+from forklore.sim.engine.play import paths
+from forklore.sim.engine.play.paths import Path
 
 _LONGEST_PERIOD = 400
 
