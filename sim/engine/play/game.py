@@ -25,12 +25,15 @@ from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.loading.changes import change_again, require_same_shape, settings_change
 from forklore.sim.engine.loading.rulebook import Rulebook
+from forklore.sim.engine.play.endless import require_an_end
 from forklore.sim.engine.play.next_step import end_if_over, play_request, play_step
 
 Input: TypeAlias = CampaignStarted | SettingsChanged | SeedChanged | ActionRequested
 """The events that open a step which came from outside, and not from the schedule."""
 
 INPUTS = (CampaignStarted, SettingsChanged, SeedChanged, ActionRequested)
+
+_LONG_DAY = 5000  # events
 
 
 @frozen
@@ -61,6 +64,7 @@ class Game:
         self.step = Step(world, self.dealer)
         self.steps = progress.steps
         self._events = progress.events if progress.day == world.day else 0
+        self._next_look = _LONG_DAY
 
     @classmethod
     def new(cls, rules: Rulebook, seed: int) -> Self:
@@ -99,6 +103,8 @@ class Game:
         clock = self.step.clock
         try:
             play_step(self.step)
+            if self._events >= self._next_look:
+                self._look_ahead()
         except ForkloreError as error:
             if type(error) in (ForkloreError, ScriptFailed) or isinstance(error, DiceError):
                 raise RuleFailed(
@@ -106,6 +112,12 @@ class Game:
                 ) from None
             raise
         return self._close(clock.day)
+
+    def _look_ahead(self) -> None:
+        """A long day may be an endless one. Looking takes no more work than has gone into it."""
+        self._next_look = 4 * self._events
+        if not self.dealer.outside:  # a person may choose what no policy would
+            require_an_end(self.world, self._events // 2)
 
     def play_out(self) -> World:
         """Play to the end, keeping no events."""

@@ -13,6 +13,7 @@ from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.world import CLOCK, World
 from forklore.sim.engine.play import paths
 from forklore.sim.engine.play.counts import Count, with_stand_ins, wound_back
+from forklore.sim.engine.play.endless import require_an_end
 from forklore.sim.engine.play.next_step import play_step
 
 DAY = (CLOCK, "day")
@@ -20,6 +21,7 @@ FAR_OFF = 1000
 """A limit on passes or days that is at least this is a safety cap, and nothing to play for."""
 
 _RUNS = 20
+_STEPS_AHEAD = 5000
 
 
 class TrialRuns:
@@ -66,6 +68,8 @@ class TrialRuns:
                 play_step(step)
                 self._events_left -= len(step.events)
                 worlds.append(step.world)
+        if worlds[1:] and not self._wander:
+            require_an_end(worlds[-1], _STEPS_AHEAD)
         return worlds
 
     def _try_out(self, world: World, seed: int) -> None:

@@ -21,7 +21,7 @@ MAX_PASSES = 200_000
 FORMER_CAP = 1000
 """Where the first language cut a loop short, and played on."""
 
-NEVER_ENDS = f"this loop has not ended after {MAX_PASSES:,} passes; give it a way to end, such as a last turn"
+NEVER_ENDS = f"this loop does not end within {MAX_PASSES:,} passes; give it a way to end, such as a last turn"
 
 TOO_DEEP = "its actions, blocks and brackets together nest too deep"
 """Each has a limit of its own, but one within another can still use up Python's stack."""

@@ -53,7 +53,7 @@ def test_the_mean_of_a_long_loop_is_its_true_one():
 def test_a_loop_that_does_not_end_stops_the_run_and_is_named(loop, place, monkeypatch):
     for module in (form, flow):
         monkeypatch.setattr(module, "MAX_PASSES", 50)
-    with pytest.raises(ForkloreError, match=f"{place}: this loop has not ended"):
+    with pytest.raises(ForkloreError, match=f"{place}: this loop does not end"):
         played(loop)
 
 
