@@ -18,7 +18,6 @@ from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.starting_point import rates_of
 from forklore.sim.analysis.statistics.intervals import ALPHA
-from forklore.sim.analysis.statistics.tally import UNLIMITED
 from forklore.sim.balance.check.bands import BandCheck, band_checks
 from forklore.sim.balance.check.baseline import Baseline
 from forklore.sim.balance.check.judge import BUDGET, CheckReport, judge_all
@@ -155,10 +154,10 @@ def _outcomes(now: Variant, pinned: Variant | None, runs: int) -> dict[str, Outc
         before = pinned.column(metric, runs) if pinned and metric in pinned.metrics else None
         column, is_chance = now.column(metric, runs), metric in now.yes_or_no
         starts = [now.start, (pinned or now).start]
-        own, its = (start.limits.get(metric, UNLIMITED) for start in starts)
-        found = outcome(metric, is_chance, column, before, now.batch.seed_of, (own, its))
+        tallies = [partial(start.tally, metric) for start in starts]
+        found = outcome(metric, is_chance, column, before, now.batch.seed_of, tallies)
         if not (found and metric in now.quotients):
-            return found
+            return found and found._replace(is_unpooled=metric in now.start.steps)
         former = pinned.parts(metric, runs) if pinned and metric in pinned.quotients else None
         return pooled(found, now.parts(metric, runs), former, partial(rates_of, metric, starts))
 

@@ -1,6 +1,6 @@
 """One metric's runs as a figure: its mean, its bars, and its change from the pinned version."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from math import ceil, floor, gcd, inf, isclose, log10, nextafter
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from forklore.cli.terminal import output
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import ALPHA, Estimate
 from forklore.sim.analysis.statistics.rates import Rates
-from forklore.sim.analysis.statistics.tally import UNLIMITED, Column, Limits, Tally
+from forklore.sim.analysis.statistics.tally import Column, Tally
 
 _BARS = 20
 
@@ -41,6 +41,7 @@ class Outcome(NamedTuple):
     blank: int
     mean_run: float | None = None
     is_constant: bool = False
+    is_unpooled: bool = False
 
     @property
     def is_steady(self) -> bool:
@@ -67,13 +68,13 @@ def outcome(
     now: Column,
     pinned: Column | None,
     seed_of: Callable[[int], int],
-    limits: tuple[Limits, Limits] = (UNLIMITED, UNLIMITED),
+    tallies: Sequence[Callable[[Column], Tally]] = (Tally.of, Tally.of),
 ) -> Outcome | None:
-    """The columns are of the same seeds, each with its `limits`. None if no run has a value."""
-    if not (tally := Tally.of(now, limits=limits[0])).runs:
+    """The columns are of the same seeds, each with its way to be tallied. None if no run has a value."""
+    if not (tally := tallies[0](now)).runs:
         return None
     change, values = None, now
-    if pinned is not None and (former := Tally.of(pinned, limits=limits[1])).runs:
+    if pinned is not None and (former := tallies[1](pinned)).runs:
         change = intervals.difference(former, tally, Tally.of(now - pinned), ALPHA)
         values = np.concatenate([now, pinned])
     spans = [("no", 0.0, 0.0), ("yes", 1.0, 1.0)] if is_chance else _spans(values)

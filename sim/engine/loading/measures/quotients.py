@@ -13,7 +13,7 @@ _ZERO = Number(0)
 _TESTS_FOR_ZERO = [(sign, _ZERO) for sign in (">", "!=", "==", "<=")]
 _TESTS_FOR_ZERO += [(sign, Number(1)) for sign in (">=", "<")]
 _PERCENT = 100
-_MOST_NODES = 5000
+_MOST_TERMS, _MOST_NODES = 20, 5000
 """Metrics that each read the one before twice would double it every time."""
 
 
@@ -162,7 +162,7 @@ def _with_tops(terms: Terms, sign: str, right: Node) -> Terms:
 
 def _is_huge(terms: Terms) -> bool:
     nodes = (node for term in terms for part in term for node in walk(part))
-    return next(islice(nodes, _MOST_NODES, None), None) is not None
+    return len(terms) > _MOST_TERMS or next(islice(nodes, _MOST_NODES, None), None) is not None
 
 
 def _is_in_percent(top: Node) -> bool:

@@ -96,6 +96,9 @@ def test_a_quotient_leads_with_its_pooled_rate_and_offers_a_band_on_that(do):
     assert low < 2 < high  # the mean run's is 1.5
     assert share == pytest.approx(100 * 2 / 3, abs=2)
     assert 'data-band="rate" data-stat="pooled"' in screen["odds"]
+    screen = do("forecast", text=rate.replace("4 / counters.n", "floor(5 / counters.n)"))
+    assert "in the mean run, " in screen.words("odds")
+    assert 'data-band="rate" data-stat="mean"' in screen["odds"]
 
 
 def test_a_playtests_strategy_can_be_added_to_the_rules(do, here):

@@ -111,18 +111,33 @@ def test_a_rate_that_is_a_share_in_every_run_stays_within_its_whole():
     assert found["beyond"].ci[1] > found["beyond"].mean > 100
 
 
-@pytest.mark.parametrize(
-    ("runs", "chance", "most"), [(10, 0.9, 1), (30, 0.99, 1), (200, 0.999, 1), (12, 0.55, 2)]
-)
-def test_taking_a_rate_for_a_share_keeps_the_intervals_level(runs, chance, most, size):
-    """Each try hits up to `most` times, so the last is no share, though it lies near one."""
-    random, trials, held = np.random.default_rng(2), size(100, 3000), np.zeros(2)
+def tossed(runs, chance, most, trials):
+    """The tops and bottoms of a percentage, of which each try hits up to `most` times."""
+    random = np.random.default_rng(2)
     for _ in range(trials):
         tries = random.integers(1, 7, runs)
-        tops = 100.0 * random.binomial(most * tries, chance)
-        pooled = Rates(np.c_[tops, tries], step=100).estimate(0.05)
-        (tally := Tally(step=100, is_rate=True)).add(tops / tries)
-        both = pooled, intervals.mean(tally, 0.05)
-        assert most > 1 or max(one.high for one in both) <= 100
-        held += [one.low <= 100 * most * chance <= one.high for one in both]
+        yield 100.0 * random.binomial(most * tries, chance), tries
+
+
+def mean_run(tops, tries, is_rate=True):
+    (tally := Tally(step=100, is_rate=is_rate)).add(tops / tries)
+    return intervals.mean(tally, 0.05)
+
+
+@pytest.mark.parametrize(("runs", "chance"), [(30, 0.99), (200, 0.999)])
+def test_a_shares_intervals_keep_their_level_within_its_whole(runs, chance, size):
+    trials, held = size(100, 3000), np.zeros(2)
+    for tops, tries in tossed(runs, chance, 1, trials):
+        both = Rates(np.c_[tops, tries], step=100).estimate(0.05), mean_run(tops, tries)
+        assert max(one.high for one in both) <= 100
+        held += [one.low <= 100 * chance <= one.high for one in both]
     assert min(held) / trials > 0.95 - 3 * (0.05 * 0.95 / trials) ** 0.5
+
+
+def test_a_rate_just_over_its_whole_is_seldom_missed_for_being_taken_for_a_share(size):
+    trials = size(300, 3000)
+    missed = sum(
+        mean_run(*one).high < 101 <= mean_run(*one, is_rate=False).high
+        for one in tossed(10, 0.505, 2, trials)
+    )
+    assert missed / trials <= 0.01

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from forklore import scenarios, sim
+from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.analysis.statistics.rates import Rates
 from support.rules import rules_of
 
@@ -155,6 +156,13 @@ def test_a_rate_within_a_formula_is_pooled_or_else_said_to_be_the_mean_runs(writ
     for found in (solved["rate"], solved["named"]):
         told = found.pooled.mean if found.pooled else "mean run" if found.unpooled else None
         assert told == pytest.approx(pooled)
+
+
+@pytest.mark.parametrize("twice", ["{0} + {0}", "if(counters.hits, {0}, {0})"])
+def test_a_chain_of_rates_that_each_read_the_last_twice_is_given_up(twice):
+    chain = {f"metrics.m{n}": twice.format(f"m{n - 1}" if n else "rate") for n in range(45)}
+    metrics = StartingPoint.of(game(TOSSES, **chain))
+    assert (metrics.average_of("m1"), metrics.average_of("m44")) == ("pooled", "mean run")
 
 
 def test_both_engines_pool_a_rate_within_a_formula_alike():
