@@ -14,24 +14,17 @@ from forklore.sim.engine.language.interpret.expressions import Evaluate, evaluat
 from forklore.sim.engine.language.typed import form
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
-from forklore.sim.systems import BUILT_IN
 from forklore.sim.systems.blocks.counters import change
 from forklore.sim.systems.blocks.counters.state import each_counter
 from forklore.sim.systems.blocks.rules import triggers
 from forklore.sim.systems.blocks.rules.order import watchers_of
+from forklore.sim.systems.plugins import own_code
+
+SCRIPTED = {"characters", "basics", "counters", "actions", "decks", "tables", "rules", "conditions"}
+"""The systems that do only what the scenario writes."""
 
 # These read counters only through the scenario's formulas. Any other's Python may read them all.
-_TRANSPARENT = (
-    "characters",
-    "basics",
-    "counters",
-    "actions",
-    "decks",
-    "tables",
-    "trackers",
-    "rules",
-    "conditions",
-)
+_TRANSPARENT = {*SCRIPTED, "trackers"}
 
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _MANY_SIDES = 50
@@ -60,10 +53,7 @@ class Slice:
         self._needed: set[str] = set()
         self._has_dropped_luck = False
         self.counters: frozenset[str] | None = None
-        is_plain = all(
-            one.name in _TRANSPARENT and one.actions is BUILT_IN[one.name].actions
-            for one in rules.systems[1:]
-        )
+        is_plain = all(one.name in _TRANSPARENT and not own_code(one) for one in rules.systems[1:])
         if is_plain and not rules.top_level.strategy and not _is_overheard(rules):
             self._follow(metric)
 

@@ -9,6 +9,7 @@ from attrs import evolve
 
 from forklore.sim.analysis.batches.default_runs import typical_length
 from forklore.sim.analysis.batches.starting_point import StartingPoint
+from forklore.sim.analysis.exact.slices import SCRIPTED
 from forklore.sim.analysis.jackpots.probes import Probes
 from forklore.sim.analysis.jackpots.ranges import Jackpot, Ranges
 from forklore.sim.analysis.statistics import intervals
@@ -22,18 +23,6 @@ _Figure = TypeVar("_Figure")
 
 FAR = 5
 """Standard deviations from the mean, beyond which a run is in the tail."""
-
-# These do only what the scenario writes. Any other system's Python may hold a jackpot of its own.
-_SCRIPTED = {
-    "characters",
-    "basics",
-    "counters",
-    "actions",
-    "decks",
-    "tables",
-    "rules",
-    "conditions",
-}
 
 # Probes are counted in events. A user's own rules are interpreted, so theirs can be many more.
 _FEWEST_EVENTS, _MOST_EVENTS, _FEWEST_FOR_OWN_RULES = 1000, 10_000, 15_000
@@ -49,7 +38,7 @@ class Jackpots:
         self._yes_or_no = yes_or_no(start.world)
         systems = Rulebook.of(start.world).systems[1:]
         self._has_own_rules = any(map(own_code, systems))
-        self._has_python = self._has_own_rules or not {one.name for one in systems} <= _SCRIPTED
+        self._has_python = self._has_own_rules or not {one.name for one in systems} <= SCRIPTED
 
     def of(self, metric: str, mean: float) -> list[Jackpot]:
         """The largest gains and losses that the rules may hold. A yes or no has none."""

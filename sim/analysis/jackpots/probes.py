@@ -259,8 +259,9 @@ def _answers(request: Request) -> list[_Answer]:
 
 
 def _ends_first(request: Request) -> Iterator[_Answer]:
-    """The rarest first, and among equals those furthest from the middle."""
-    answers = _answers(request)
+    """The rarest first, and among equals those furthest from the middle. One alone is no lead."""
+    if len(answers := _answers(request)) < 2:
+        return
     middle = (len(answers) - 1) / 2
     for at in sorted(range(len(answers)), key=lambda at: (answers[at][1], -abs(at - middle))):
         yield answers[at]

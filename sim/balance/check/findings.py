@@ -100,7 +100,7 @@ class Sample:
         if self.has_unknowns:
             low, high = (_end(ends, stat, alpha) for ends in (self.lows, self.highs))
             found = Estimate(found.value, low.low, high.high)
-        return self._possible(self._with_jackpots(found, stat, alpha, 1), stat)
+        return self._allowing(found, stat, alpha)
 
     def minus(self, other: "Sample", stat: str, alpha: float) -> Estimate:
         if stat != "mean":
@@ -112,18 +112,21 @@ class Sample:
         else:
             paired = Tally.of(self.values - other.values, self.tally.step)
             found = intervals.difference(other.tally, self.tally, paired, alpha)
-        found = other._with_jackpots(self._with_jackpots(found, stat, alpha, 1), stat, alpha, -1)
-        return found.within(intervals.gap(other.tally.limits, self.tally.limits))
+        return self._allowing_both(found, other, alpha)
 
-    def _possible(self, found: Estimate, stat: str) -> Estimate:
-        return found if stat == "sd" else found.within(self.tally.limits)
-
-    def _with_jackpots(self, found: Estimate, stat: str, alpha: float, sign: int) -> Estimate:
+    def _allowing(self, found: Estimate, stat: str, alpha: float) -> Estimate:
+        """For its unmet jackpots, as far as the metric can go."""
         runs = len(self.values)
         if stat == "sd":
             spreads = (one.size * sqrt(most_often(runs, alpha)) for one in self.unmet)
             return found._replace(high=hypot(found.high, *spreads))
-        return allowing(found, self.unmet, runs, alpha, sign) if stat in MEANS else found
+        unmet = self.unmet if stat in MEANS else ()
+        return allowing(found, unmet, runs, alpha).within(self.tally.limits)
+
+    def _allowing_both(self, gap: Estimate, other: "Sample", alpha: float) -> Estimate:
+        for one, sign in ((self, 1), (other, -1)):
+            gap = allowing(gap, one.unmet, len(one.values), alpha, sign)
+        return gap.within(intervals.gap(other.tally.limits, self.tally.limits))
 
 
 class PooledSample(Sample):
@@ -162,7 +165,7 @@ class PooledSample(Sample):
         assert found
         if self.has_unknowns:
             return Estimate(found.value, -inf, inf)
-        return self._possible(self._with_jackpots(found, stat, alpha, 1), stat)
+        return self._allowing(found, stat, alpha)
 
     def minus(self, other: Sample, stat: str, alpha: float) -> Estimate:
         assert isinstance(other, PooledSample)
@@ -170,8 +173,7 @@ class PooledSample(Sample):
         assert found
         if self.has_unknowns or other.has_unknowns:
             return Estimate(found.value, -inf, inf)
-        found = other._with_jackpots(self._with_jackpots(found, stat, alpha, 1), stat, alpha, -1)
-        return found.within(intervals.gap(other.tally.limits, self.tally.limits))
+        return self._allowing_both(found, other, alpha)
 
 
 def _end(values: Column, stat: str, alpha: float, signed: bool = False) -> Estimate:

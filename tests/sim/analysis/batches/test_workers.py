@@ -14,7 +14,6 @@ from distributed import LocalCluster
 
 from forklore import scenarios, sim
 from forklore.events import ForkloreError
-from support.campaigns import scenario
 
 LONG_BATCH = [
     sys.executable,
@@ -92,11 +91,10 @@ def test_a_cluster_gives_local_figures_even_when_a_worker_is_killed(cluster):
             killed.append(done)
             os.kill(cluster.workers[0].pid, signal.SIGTERM if os.name == "nt" else signal.SIGKILL)
 
-    remote = sim.simulate(
-        scenario(), runs=600, cluster=cluster.scheduler_address, on_progress=kill_one
-    )
+    game = scenarios.load("monty-hall")
+    remote = sim.simulate(game, runs=600, cluster=cluster.scheduler_address, on_progress=kill_one)
     assert killed[0] < 600
-    assert remote == sim.simulate(scenario(), runs=600, workers=1)
+    assert remote == sim.simulate(game, runs=600, workers=1)
 
 
 def test_a_worker_with_other_rule_code_plays_nothing(cluster, forklore, here):
@@ -127,7 +125,7 @@ def test_a_batch_does_not_wait_for_ever_when_the_last_worker_is_gone(monkeypatch
         pytest.raises(ForkloreError, match="no worker"),
     ):
         sim.simulate(
-            scenario(),
+            scenarios.load("monty-hall"),
             runs=10**6,
             cluster=alone.scheduler_address,
             on_progress=lambda *_: alone.scale(0),

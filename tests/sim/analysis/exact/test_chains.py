@@ -76,11 +76,29 @@ def unaided(game, **options):
         return sim.solve(game, **options)
 
 
-def test_solitaire_pig_holding_at_20():
-    found = sim.solve(scenario(PIG))
-    assert found.metrics["counters.turns"].mean == pytest.approx(12.636769, abs=5e-7)
+def pig_turns(goal):
+    """The mean turns to come, from each score down."""
+    turns = defaultdict(float)
+    for score in reversed(range(goal)):
+        pots, bust, onward = defaultdict(float, {0: 1}), 0, 0
+        for pot in range(26):
+            if pot >= 20 or score + pot >= goal:
+                onward += pots[pot] * turns[score + pot]
+                continue
+            bust += pots[pot] / 6
+            for face in range(2, 7):
+                pots[pot + face] += pots[pot] / 6
+        turns[score] = (1 + onward) / (1 - bust)
+    return turns[0]
+
+
+@pytest.mark.parametrize("goal", [30, pytest.param(100, marks=pytest.mark.calibration)])
+def test_solitaire_pig_holding_at_20(goal):
+    found = sim.solve(scenario(PIG.replace("100", str(goal))))
+    assert pig_turns(100) == pytest.approx(12.636769, abs=5e-7)
+    assert found.metrics["counters.turns"].mean == pytest.approx(pig_turns(goal), abs=5e-7)
     assert found.unresolved < 1e-9
-    assert found.states < 100_000
+    assert found.states < 1000 * goal
 
 
 def test_a_count_keeps_its_whole_distribution():
@@ -132,9 +150,9 @@ def test_a_game_of_fixed_length_keeps_its_fractions_and_plays_each_step_once():
 
 
 def test_a_game_that_only_a_cap_can_end_is_reported_so():
-    found = sim.solve(scenario(HITS, {"schedule.1.odds": 0, "max_days": 5000}))
+    found = sim.solve(scenario(HITS, {"schedule.1.odds": 0, "max_days": 2000}))
     assert (found.metrics["days"].distribution, found.notes) == (
-        {5000: 1},
+        {2000: 1},
         ("A cap cuts runs short, with a chance of 1.",),
     )
 

@@ -84,7 +84,13 @@ def test_so_is_one_that_a_script_rolls_for(here):
 
 
 @pytest.mark.parametrize(
-    "body", [f"if {RARE}: win(step, 20)", f"if {RARE}: win(step, -10**9)", f"if {RARE}: 1 / 0"]
+    "body",
+    [
+        "step.read('d6', 'unread', None, ())",
+        f"if {RARE}: win(step, 20)",
+        f"if {RARE}: win(step, -10**9)",
+        f"if {RARE}: 1 / 0",
+    ],
 )
 def test_what_could_not_carry_it_out_is_no_bar(body, here):
     assert judged(game(here, body)).verdict == "pass"

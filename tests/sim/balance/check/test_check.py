@@ -107,10 +107,12 @@ def test_unchanged_rules_pass_early_whatever_the_seed_and_however_tight_the_tole
     )
 
 
-def test_the_baseline_of_another_release_is_played_in_full(baseline, here):
-    (here / "b.json").write_text(json.dumps(json.loads(baseline.read_text()) | {"release": "0.1"}))
+def test_the_baseline_of_another_release_is_played_in_full(here):
+    path = here / "b.json"
+    sim.check(tracker({"balance": {}}), baseline=path, update=True, runs=250, workers=1)
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"release": "0.1"}))
     report = sim.check(tracker(), baseline="b.json", workers=1, engine="python")
-    assert (report.verdict, named(report, f"drift of {WON}").runs) == ("pass", 3000)
+    assert (report.verdict, named(report, f"drift of {WON}").runs) == ("pass", 250)
 
 
 def test_an_undecided_drift_does_not_pass_for_want_of_a_table_that_names_it(here):

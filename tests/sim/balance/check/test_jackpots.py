@@ -40,6 +40,11 @@ def seeds(request):
     return range(request.param)
 
 
+@pytest.fixture(params=[1, pytest.param(8, marks=pytest.mark.calibration)])
+def interpreted_seeds(request):
+    return range(request.param)
+
+
 def gold(settings=None, **band):
     bands = {"balance": {"it": {"metric": "counters.gold", **band}}} if band else {}
     return scenario(GOLD, {**bands, **(settings or {})})
@@ -100,8 +105,10 @@ def test_a_change_that_no_run_shows_is_not_called_harmless(here):
     )
 
 
-def test_a_change_of_rule_code_is_sought_in_the_baselines_tail(here, monkeypatch, seeds):
-    set_to = counters.rules._set
+def test_a_change_of_rule_code_is_sought_in_the_baselines_tail(
+    here, monkeypatch, interpreted_seeds
+):
+    set_to, seeds = counters.rules._set, interpreted_seeds
     for seed in seeds:
         sim.check(gold(), baseline=f"{seed}.json", update=True, seed=seed, workers=1)
     monkeypatch.setattr(
@@ -111,7 +118,7 @@ def test_a_change_of_rule_code_is_sought_in_the_baselines_tail(here, monkeypatch
     assert {report.verdict for report in reports} == {"fail"}
 
 
-def test_a_new_jackpot_in_ones_own_rule_code_is_a_drift(here, seeds):
+def test_a_new_jackpot_in_ones_own_rule_code_is_a_drift(here, interpreted_seeds):
     def check(seed, jackpot, **options):
         plugins._files.clear()
         (here / f"own_{jackpot}.py").write_text(OWN_RULES.format(jackpot=jackpot))
@@ -121,7 +128,7 @@ def test_a_new_jackpot_in_ones_own_rule_code_is_a_drift(here, seeds):
             scenarios.load("own.toml"), baseline="b.json", seed=seed, workers=1, **options
         )
 
-    for seed in seeds:
+    for seed in interpreted_seeds:
         check(seed, 0, update=True)
         assert check(seed, 0).checks[0].runs == 149
         assert check(seed, 1000).verdict == "fail"

@@ -26,6 +26,13 @@ NOISE = "repeat 20:\n    counters.xp += 1d20\n    counters.hp += 1d20"
 PLAIN = f"if {RARE}:\n    counters.gold += {PRIZE}"
 
 
+@pytest.fixture
+def small_budgets(monkeypatch):
+    """The whole game is beyond the usual ones too, but it takes seconds to find that out."""
+    for budget in ("_CHEAP", "_CHEAPER_THAN_RUNS"):
+        monkeypatch.setattr(f"forklore.sim.balance.check.variants.{budget}", 2000)
+
+
 def game(script, tables="", metric="counters.gold", **settings):
     return scenario(GAME.format(script=script, tables=tables, metric=metric), settings)
 
@@ -159,7 +166,7 @@ def test_a_compiled_game_plays_on_until_it_meets_one():
     assert result.ci[0] < 103.5 < result.ci[1]
 
 
-def test_only_what_the_metric_depends_on_is_solved():
+def test_only_what_the_metric_depends_on_is_solved(small_budgets):
     result = judged(game(f"{PLAIN}\n{NOISE}"), exact=True)
     assert (result.verdict, result.exact, result.value) == ("fail", True, 13.5)
 
@@ -170,7 +177,7 @@ def test_solve_does_the_same_for_one_metric():
 
 
 @pytest.mark.parametrize(("exact", "verdict"), [(True, "fail"), (False, "inconclusive")])
-def test_a_jackpot_that_grows_after_a_baseline(exact, verdict, here):
+def test_a_jackpot_that_grows_after_a_baseline(exact, verdict, here, small_budgets):
     then, now = (game(f"if {RARE}:\n    counters.gold += {n}\n{NOISE}") for n in (10, PRIZE))
     sim.check(then, baseline="b.json", update=True, runs=1000, exact=False)
     report = sim.check(now, baseline="b.json", runs=1000, exact=exact)
