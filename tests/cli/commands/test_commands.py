@@ -8,10 +8,12 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from functools import partial
 from xml.etree import ElementTree
 
 import pytest
 
+from forklore import sim
 from forklore.cli.app import main
 from support.campaigns import records, tamper
 
@@ -276,7 +278,7 @@ def test_a_run_that_fails_late_says_where_and_leaves_files_as_they_were(
         "simulate late.toml",
     ):
         assert re.search(
-            r"schedule.1.expression: 'd6 / \(20 - day\)'.*day 20 of seed \d",
+            r"schedule.1.expression: 'd6 / \(20 - 20\)': it divides by zero.*day 20 of seed \d",
             forklore(line, code=2).err,
         )
     assert {path: path.read_bytes() for path in here.iterdir()} == before
@@ -291,6 +293,7 @@ def test_a_fork_says_when_its_parent_changes_the_same_setting_later(forklore, db
 @pytest.mark.usefixtures("few_charts")
 def test_the_tour_leaves_a_forked_campaign_and_its_report(forklore, here, monkeypatch):
     monkeypatch.setattr("forklore.cli.commands.demo._RUNS", 2)
+    monkeypatch.setattr(sim, "compare", partial(sim.compare, engine="python"))
     assert "conspiracy.html in a browser" in forklore("demo --out tour").out
     assert forklore("diff tour/conspiracy.db main what-if --json").json["changes"]
     assert "<svg" in (here / "tour/conspiracy.html").read_text("utf-8")
