@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from forklore.events.errors import ForkloreError
 from forklore.events.values import thaw
 from forklore.scenarios.formats.text import read_text
+from forklore.scenarios.idle_columns import at_column, idle_columns
 from forklore.scenarios.includes import OUTSIDE, Guard, Included, with_templates
 from forklore.scenarios.sources import BUILT_IN_FOLDER, locate
 from forklore.scenarios.tables import (
@@ -19,7 +20,7 @@ from forklore.scenarios.tables import (
     table_files,
 )
 from forklore.sim.engine.config.paths import value_at, with_changes
-from forklore.sim.engine.config.problems import InvalidScenario, Problem, warn_of
+from forklore.sim.engine.config.problems import InvalidScenario, Problem, refuse, warn_of
 from forklore.sim.engine.config.versions import require_no_language
 from forklore.sim.engine.loading.inheritance.inherited_changes import (
     INCLUDE,
@@ -75,7 +76,8 @@ def from_text(
     origins: Origins = {}
 
     def placed(problems: list[Problem]) -> list[Problem]:
-        return included.located([placed_in_file(one, origins) for one in problems], settings)
+        found = [at_column(placed_in_file(one, origins), included) for one in problems]
+        return included.located(found, settings)
 
     try:
         if guard:
@@ -91,6 +93,7 @@ def from_text(
         data, origins = inline_tables(changed, path.parent)
         require_no_language(data)
         rules = before.rewritten(data, settings) if before else _rules(data)
+        refuse(idle_columns(rules, included))
     except InvalidScenario as error:
         raise InvalidScenario(placed(error.problems), name) from None
     idle = dict.fromkeys(without_effect(settings, rules.templates))

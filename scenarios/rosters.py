@@ -21,6 +21,9 @@ _HOW_WORKBOOKS_BEGIN = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _KEYS = {key: key for key in ("name", LIKE, "side", "level")}
 """No stat could be called by the last two."""
 
+NOTE = "#"
+"""It begins the heading of a column that is not read."""
+
 _TRUTHS = {"true": 1, "yes": 1, "false": 0, "no": 0}
 _BLANKS = ("", "-", "–", "—")
 _WHOLE = re.compile(r"([-+]?\d{1,18})(?:[.,]00?)?")
@@ -100,7 +103,11 @@ def _sheets(path: Path) -> Iterator[tuple[str, Sheet]]:
 
 def _add(roster: Roster, sheet: Sheet, name: str) -> None:
     rows = list(sheet.rows)
-    stats = {column: key_for(column) for column in sheet.headings if column not in _KEYS}
+    stats = {
+        column: key_for(column)
+        for column, heading in sheet.headings.items()
+        if column not in _KEYS and not heading.startswith(NOTE)
+    }
     for column, stat in stats.items():
         if list(stats.values()).count(stat) > 1:
             heading = sheet.headings[column]

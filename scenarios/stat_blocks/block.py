@@ -167,6 +167,7 @@ class StatBlock:
     challenge: str = field(default="", converter=one_line)
     passages: tuple[Passage, ...] = field(default=(), converter=_tidied)
     doubts: tuple[str, ...] = ()
+    not_played: tuple[str, ...] = ()
 
 
 class Found(NamedTuple):

@@ -100,3 +100,40 @@ def test_a_faulty_cell_is_shown_at_its_row_and_stops_no_other_fight(cell):
     assert problem.startswith("game.toml: templates.rat.stats.ac: ")
     assert problem.endswith("(m.csv, row 3)")
     assert sim.simulate(scenarios.load("game.toml"), runs=2).metrics["ac"].mean == 13
+
+
+def fifth_edition(sheet):
+    Path("m.csv").write_text(sheet)
+    Path("game.toml").write_text(
+        'include = ["5e", "m.csv"]\ncharacters.ana.like = "fighter"\ncharacters.foe.like = "brute"'
+    )
+    return scenarios.load("game.toml")
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells", "told"),
+    [
+        ("Like,Hit Points,AC", "creature,30,14", r"needs 'max_hp' \(hit points\)"),
+        ("Like,Max HP,Armor Class", "creature,30,14", r"needs 'ac' \(armour class\)"),
+        ("Like,Hit Points", "orc,30", "hit_points: no rule reads .* max_hp"),
+        ("Like,HP", "orc,30", "hp: the rules keep 'hp' themselves.* max_hp"),
+        ("Like,Damage", "orc,2d6", "damage: no rule reads"),
+        ("Like,STR", "orc,17", "17 cannot be 'str' .a modifier"),
+        ("Like,STR,DEX", "orc,10,10", "10 cannot be 'dex'"),
+        ("Max HP,AC", "30,14", "for a row that is like 'creature'"),
+    ],
+)
+def test_a_row_in_play_never_has_figures_other_than_its_own(headings, cells, told):
+    with pytest.raises(ForkloreError, match=rf"{told}.*\(m.csv, row 2\)"):
+        fifth_edition(f"Name,{headings}\nBrute,{cells}")
+
+
+def test_notes_inherited_stats_and_rows_out_of_play_may_go_unread():
+    game = fifth_edition(
+        "Name,Like,Max HP,AC,STR,XP,# CR,Source,Speed\n"
+        "Brute,creature,30,14,3,100,1/4,Mine,\nHare,orc,,,,,,,50"
+    )
+    asked = {"metrics.it": "100 * characters.foe.max_hp + characters.foe.ac"}
+    assert sim.simulate(game.changed(asked), runs=2, engine="python").metrics["it"].mean == 3014
+    with pytest.warns(UserWarning, match="hare.stats.speed: nothing reads"):
+        game.changed({"characters.foe.like": "hare"})

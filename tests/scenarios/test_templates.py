@@ -69,6 +69,7 @@ def total(source, **options):
         ({"characters.ana.like": "ghost"}, A_DAY + 13011 + 3),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*nothing reads this stat")
 def test_a_change_reaches_all_who_inherit_it(settings, a_day):
     loaded, changed = (
         scenarios.load("game.toml", settings),
@@ -122,6 +123,7 @@ def test_a_fork_changes_a_template(forklore):
     forklore("verify c.db")
 
 
+@pytest.mark.filterwarnings("ignore:.*nothing reads this stat")
 def test_a_fork_brings_a_template_in_and_recruits(forklore):
     forklore("run game.toml --db c.db --seed 1")
     sets = {
@@ -143,7 +145,8 @@ def test_a_table_brings_a_template_in(forklore):
         forklore("record t.db add-character id=boo like=ghost", code=2)
     )
     forklore("record t.db set templates.creature.stats.speed=5")
-    assert not forklore("record t.db add-character id=boo like=ghost include=bestiary.toml").err
+    told = forklore("record t.db add-character id=boo like=ghost include=bestiary.toml").err
+    assert told == "warning: templates.ghost.stats.lore: nothing reads this stat\n"
     Path("bestiary.toml").unlink()
     forklore("verify t.db")
     rules = rules_of(scenario_of(Path("t.db")))

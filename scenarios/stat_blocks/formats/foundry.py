@@ -9,6 +9,7 @@ from forklore.scenarios.stat_blocks.block import (
     Passage,
     Section,
     StatBlock,
+    one_line,
     section_named,
 )
 from forklore.scenarios.stat_blocks.formats.enrichers import Actor, at, prose_of
@@ -42,6 +43,7 @@ def read(record: dict[str, Any]) -> StatBlock:
         senses=[sense for sense in ("blindsight", "truesight") if at(ranges, sense)],
         challenge=str(at(system, "details.cr")),
         passages=_passages(actor),
+        not_played=tuple(dict.fromkeys(_effects(record, actor))),
     )
 
 
@@ -68,6 +70,31 @@ def _armour(actor: Actor) -> object:
         case "mage" | "draconic":
             return 13 + dex + shield
     raise Damaged("its armour class is a formula; give it a flat one in Foundry")
+
+
+def _effects(record: dict[str, Any], actor: Actor) -> Iterator[str]:
+    """An export has the figures as they are before any active effect changes them."""
+    held = (one for item in actor.items for one in item.get("effects") or () if _is_on(item, one))
+    for effect in (*(record.get("effects") or ()), *held):
+        changes = effect.get("changes") or at(effect, "system.changes") or ()
+        keys = [one["key"].removeprefix("system.") for one in changes if one.get("key")]
+        changed = ", ".join(dict.fromkeys([*keys, *(effect.get("statuses") or ())]))
+        if changed and not effect.get("disabled"):
+            yield one_line(f"Active effect {effect.get('name') or effect.get('label')}: {changed}")
+
+
+def _is_on(item: dict[str, Any], effect: dict[str, Any]) -> bool:
+    """Whether it works on the item or its holder, and is not kept for the item's targets."""
+    system = item["system"]
+    if at(item, "flags.dnd5e.cachedFor") and effect.get("name") == "Spell Changes":
+        return False  # Foundry's own record of what a spellcasting passage says
+    if "enchantment" in (effect.get("type"), at(effect, "flags.dnd5e.type")):
+        activities = (at(system, "activities") or {}).values()
+        offered = [one.get("_id") for each in activities for one in each.get("effects") or ()]
+        return effect.get("_id") not in offered
+    is_stowed = at(system, "equipped") is False and item["type"] != "consumable"
+    is_unattuned = at(system, "attunement") in ("required", 1) and not at(system, "attuned")
+    return bool(effect.get("transfer", True)) and not (is_stowed or is_unattuned)
 
 
 def _listed(trait: dict[str, Any] | None) -> str:

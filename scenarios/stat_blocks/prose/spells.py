@@ -48,6 +48,7 @@ class _Listed(NamedTuple):
     name: str
     note: str
     level: int
+    is_at_will: bool = False
 
 
 def is_casting(name: str, text: str) -> bool:
@@ -65,7 +66,7 @@ def add(creature: Creature, block: StatBlock, title: Move, written: str) -> list
     if not (is_clear and labels and ability) or (title.limit and len(labels) > 1):
         creature.leave_out(title.name, written)
         return []
-    stats = _figures(block, opening.lower(), ability[0][:3])
+    stats = _figures(creature, block, opening.lower(), ability[0][:3])
     if creature.stats.get("spell_dc", stats["spell_dc"]) != stats["spell_dc"]:
         creature.leave_out(f"{title.name}, whose DC is not that of its other spells", written)
         return []
@@ -77,7 +78,11 @@ def add(creature: Creature, block: StatBlock, title: Move, written: str) -> list
         moves += [move] * is_innate
         if _is_accounted_for(spell, block):
             continue
-        if card is None or (is_innate and (card.get("reaction") or title.section not in _SECTIONS)):
+        if card and card.get("level") and spell.is_at_will and not is_innate:
+            lacking.append(f"{spell.name} (at will)")  # `cast()` would spend a slot on it
+        elif card is None or (
+            is_innate and (card.get("reaction") or title.section not in _SECTIONS)
+        ):
             lacking.append(f"{spell.name} {spell.note}".strip())
         elif is_innate:
             creature.moves.append(_innate(move, card, spell.level))
@@ -86,8 +91,6 @@ def add(creature: Creature, block: StatBlock, title: Move, written: str) -> list
     if known:
         stats |= {**_every_level(slots, stats, block), "spells": known}
     if known or any(move.lines for move in moves):
-        if "to hit" not in opening:  # another of its lists may have stated it
-            stats["spell_attack"] = creature.stats.get("spell_attack", stats["spell_attack"])
         creature.add(title.name, Extras(["spellcaster"], stats))
     elif not lacking:
         creature.no_bearing.append(title.name)
@@ -113,10 +116,11 @@ def _spells(text: str, labels: list[re.Match[str]], title: Move) -> Iterator[tup
         shared = title.limit or Limit(per_day=int(label["uses"] or 0))
         for spell in _listed(text[label.end() : end]):
             limit = Limit(per_day=shared.per_day) if label["each"] else shared
-            yield spell, Move(spell.name, section, limit)
+            is_at_will = not (label["uses"] or label["slots"])
+            yield spell._replace(is_at_will=is_at_will), Move(spell.name, section, limit)
 
 
-def _figures(block: StatBlock, opening: str, ability: str) -> dict[str, Stat]:
+def _figures(creature: Creature, block: StatBlock, opening: str, ability: str) -> dict[str, Stat]:
     """What is not stated follows from the ability and the challenge."""
     mod = modifier(block.scores[ABILITIES.index(ability)])
     stated = re.search(r"dc\s(\d{1,2})", opening)
@@ -124,7 +128,8 @@ def _figures(block: StatBlock, opening: str, ability: str) -> dict[str, Stat]:
     to_hit = re.search(r"([+-]\d{1,2})\sto\shit", opening)
     stats: dict[str, Stat] = {
         "spell_dc": dc,
-        "spell_attack": int(to_hit[1]) if to_hit else dc - 8,
+        # Another of its lists may have stated it.
+        "spell_attack": int(to_hit[1]) if to_hit else creature.stats.get("spell_attack", dc - 8),
         "spell_mod": mod,
     }
     if level := re.search(r"(\d{1,2})\w\w[- ]level", opening):

@@ -46,6 +46,7 @@ class _Understanding:
         self._legend = 3
         """Its legendary actions in a round."""
         add_head(self.creature, block)
+        self.creature.not_played += block.not_played
         waiting = [*self._parts()]
         # Routines and traits name attacks, so those are read first.
         for step in (self._move, self._routine, self._trait):

@@ -217,7 +217,9 @@ class Rulebook:
         changed = self.rewritten(data, changes, at_table)
         idle = dict.fromkeys(without_effect(changes, changed.templates))
         (warn_of if unstored else refuse)(idle)
-        warn_of(one for one in changed.warnings if one not in self.warnings and not is_spare(one))
+        new = (one for one in changed.warnings if one not in self.warnings)
+        had = {name for one in self.settings[CAST].values() for name in one.stats}
+        warn_of(one for one in new if not is_spare(one, had))
         return changed
 
     def to_log(self, changes: Mapping[str, Any]) -> Mapping[str, Any]:

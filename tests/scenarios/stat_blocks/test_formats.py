@@ -181,3 +181,34 @@ def test_stated_figures_are_checked():
         "Hit points: the stated average is 95, but that of 7d10 + 21 is 59. It is played with 95.",
         "Hook: the stated average is 9, but that of 1d8 + 4 is 8. The dice are trusted.",
     )
+
+
+WARD = {"_id": "w", "name": "Ward", "changes": [{"key": "system.attributes.ac.bonus", "value": 2}]}
+
+
+@pytest.mark.parametrize(
+    ("item", "effect", "is_listed"),
+    [
+        (None, {"transfer": False}, True),
+        (None, {"changes": [], "system": {"changes": WARD["changes"]}}, True),
+        (None, {"disabled": True}, False),
+        (None, {"changes": []}, False),
+        ({"equipped": True}, {"transfer": True}, True),
+        ({"equipped": True}, {"transfer": False}, False),
+        ({"equipped": False}, {"transfer": True}, False),
+        ({"attunement": "required", "attuned": False}, {"transfer": True}, False),
+        ({}, {"type": "enchantment", "transfer": False}, True),
+        ({"activities": {"a": {"effects": [{"_id": "w"}]}}}, {"type": "enchantment"}, False),
+    ],
+)
+def test_an_active_effect_on_a_foundry_actor_is_listed(item, effect, is_listed):
+    actor, effects = json.loads(SAMPLES["foundry.json"].read_text("utf-8")), [WARD | effect]
+    if item is None:
+        actor["effects"] = effects
+    else:
+        actor["items"] += [
+            {"name": "Ring", "type": "equipment", "system": item, "effects": effects}
+        ]
+    [monster] = bestiary(text=json.dumps(actor)).monsters
+    listed = ["Active effect Ward: attributes.ac.bonus"] * is_listed
+    assert list(monster.unmodelled) == [*listed, *STALKER.get("not_played", ())]

@@ -249,6 +249,16 @@ def test_a_presence_that_is_used_once_does_not_end_the_multiattack():
     assert act.startswith("frighten(dc = 11)\nrepeat 2: attack(")
 
 
+@pytest.mark.parametrize("label", ["At will", "Cantrips (at will)"])
+def test_a_spell_that_is_cast_at_will_never_spends_a_slot(label):
+    monster = read(
+        "Spellcasting. The grub is a 3rd-level spellcaster. Its spellcasting ability is Charisma.\n"
+        f"{label}: fire bolt, magic missile\n1st level (2 slots): shield\n{JAB}."
+    )
+    assert list(monster.unmodelled) == ["Spellcasting: magic missile (at will)"]
+    assert 'spells = ["fire bolt", "shield"]' in monster.toml
+
+
 def fight(folder, text, characters):
     bestiary(text=text, out=folder / "monsters.toml")
     (folder / "fight.toml").write_text(f'include = ["5e", "monsters.toml"]\n{characters}')
@@ -281,7 +291,7 @@ def test_every_kind_of_template_plays_compiled_and_names_stay_text(here):
         [characters.ana]
         like = "creature"
         side = "party"
-        stats.max_hp = 300
+        stats = { ac = 10, max_hp = 300 }
         actions.act.do = 'blast(targets = 20, damage = 3d12, type = "fire")'
     """
     scenario = fight(here, text, cast + hero)

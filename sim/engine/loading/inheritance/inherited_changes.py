@@ -1,6 +1,6 @@
 """Changes of settings that reach what is inherited, or that bring templates in."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import Any
 
 from forklore.events.errors import suggest
@@ -97,9 +97,10 @@ def with_new_parents(before: Mapping[str, Any], templates: Templates) -> dict[st
     return data
 
 
-def is_spare(warning: Problem) -> bool:
-    """A template that is brought in may have more stats than this game reads."""
-    return warning.cause == UNREAD and warning.place.startswith(f"{TEMPLATES}.")
+def is_spare(warning: Problem, stats: Container[str]) -> bool:
+    """A template that is brought in may have any of the game's `stats`, though nothing reads it."""
+    is_known = warning.place.rpartition(".")[2] in stats
+    return is_known and warning.cause == UNREAD and warning.place.startswith(f"{TEMPLATES}.")
 
 
 def without_effect(changes: Mapping[str, Any], templates: Templates) -> Iterator[Problem]:

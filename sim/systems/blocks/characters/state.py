@@ -30,6 +30,14 @@ T = TypeVar("T")
 
 
 @frozen
+class Expected:
+    about: str = setting("", "what the stat is, for the message that refuses it")
+    required: bool = omit_if_default(False, "whether it must be given")
+    min: int | None = omit_if_default(None, "the least that it may be given as")
+    max: int | None = omit_if_default(None, "the most that it may be given as")
+
+
+@frozen
 class Character:
     name: str = setting("", "what the story calls them; by default, their key", starting=True)
     side: str = setting("players", "the side that they are on", starting=True)
@@ -45,6 +53,9 @@ class Character:
         {},
         "a number, a formula, dice, or a list of texts; one that is not listed is 0, or empty",
         lasting=True,
+    )
+    expects: dict[str, Expected] = omit_if_default(
+        {}, "by stat, what a template asks of those who are like it"
     )
     not_played: tuple[str, ...] = omit_if_default(
         [], "what they can do that the rules leave out; it is shown with every result"

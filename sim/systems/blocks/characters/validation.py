@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 from itertools import combinations
+from operator import gt, lt
 from typing import Any
 
 from forklore.events.errors import suggest
@@ -52,6 +53,7 @@ def _check(rules: Rules) -> Iterator[Problem]:
                 f"characters.{key}.side", f"'{one.side}' is a character; name the side apart"
             )
     yield from _check_stats(rules)
+    yield from _check_expected(Rulebook.of(rules))
     yield from (problem for problem, is_likely in _alike(Rulebook.of(rules)) if is_likely)
 
 
@@ -136,6 +138,23 @@ def _check_stats(rules: Rules) -> Iterator[Problem]:
                 )
             elif not fact or fact.kind != list_of(TEXT):
                 yield Problem(f"{place}.{name}", f"characters already have a '{name}'; rename one")
+
+
+def _check_expected(rules: Rulebook) -> Iterator[Problem]:
+    written = rules.templates.whole("characters")  # without the blanks that loading fills in
+    for kind, one in characters.settings(rules).items():
+        for name, expected in one.expects.items():
+            place, stat = f"characters.{kind}.stats", written[kind].get("stats", {}).get(name)
+            about = expected.about and f" ({expected.about})"
+            if stat is None and expected.required:
+                cause = f"it needs '{name}'{about}; give a stat or a column of that name"
+                yield Problem(place, cause)
+            for end, is_beyond in (("min", lt), ("max", gt)):
+                limit = getattr(expected, end)
+                if isinstance(stat, int) and limit is not None and is_beyond(stat, limit):
+                    setting = rules.templates.home(f"characters.{kind}.expects.{name}.{end}")
+                    cause = f"{stat} cannot be '{name}'{about}, since {setting} is {limit}"
+                    yield Problem(f"{place}.{name}", cause)
 
 
 def _check_formulas(

@@ -19,7 +19,7 @@ metrics.hp = "characters.ana.hp"
 
 [templates.imp]
 like = "creature"
-stats = { initiative = 50 }
+stats = { ac = 10, max_hp = 1, initiative = 50 }
 actions.act.do = "hurt(target = pick_foe(), amount = 3)"
 
 [characters]
@@ -30,7 +30,7 @@ third = { like = "imp", stats = { encounter = 5 } }
 [characters.ana]
 like = "creature"
 side = "party"
-stats = { max_hp = 10 }
+stats = { ac = 10, max_hp = 10 }
 actions.act.do = "hurt(target = pick_foe(), amount = 1)"
 """
 

@@ -78,7 +78,7 @@ def test_a_champion_of_level_five_attacks_twice():
 )
 def test_a_save_for_half(stats, roll, failed, saved):
     toml = """
-    characters.foe.like = "creature"
+    characters.foe = { like = "creature", stats = { ac = 10, max_hp = 1 } }
     schedule = '''characters.foe.blast(
         save = "dex", dc = 13, damage = 4d6, type = "fire", half = true, magical = true)'''
     """
