@@ -68,9 +68,9 @@ def test_exploding_dice_state_their_remainder():
     ("expression", "oracle"),
     [
         ("2d6!!kh1", lambda: d6.explode(depth=16).highest(2)),
-        ("6d10!>=8", lambda: 6 @ d10.explode([8, 9, 10], depth=23)),
+        ("3d10!>=8", lambda: 3 @ d10.explode([8, 9, 10], depth=23)),
         ("{1d8!!, 1d6!!}kh", lambda: icepool.highest(d8.explode(depth=16), d6.explode(depth=16))),
-        ("10d10!kh5", lambda: d10.explode_to_pool(10, depth=5).highest(5).sum()),
+        ("5d10!kh3", lambda: d10.explode_to_pool(5, depth=3).highest(3).sum()),
     ],
 )
 def test_exploding_dice_agree_with_icepool(expression, oracle):

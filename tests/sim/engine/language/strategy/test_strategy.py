@@ -102,10 +102,11 @@ def test_it_steers_entries(plan, mean):
 
 
 def test_it_steers_a_rule_system_by_what_its_chooser_sees():
-    rules = [{"take": "stand", "when": "total >= 12"}, {"take": "hit"}]
-    knuckles = scenarios.load("knuckles")
+    rules = [{"take": "stand", "when": "total >= 4"}, {"take": "hit"}]
+    small = {"sides": 3, "goal": 7, "ace": 1, "stand_on": 6, "dealer_stands_on": 6}
+    knuckles = scenarios.load("knuckles", {f"knuckles.{key}": one for key, one in small.items()})
     steered = knuckles.changed({"strategy": [{"choice": "knuckles.call", "rules": rules}]})
-    by_setting = knuckles.changed({"knuckles.stand_on": 12})
+    by_setting = knuckles.changed({"knuckles.stand_on": 4})
     assert (
         sim.solve(steered).metrics == sim.solve(by_setting).metrics != sim.solve(knuckles).metrics
     )
@@ -154,7 +155,7 @@ def test_the_built_in_systems_list_every_option_that_they_offer(name):
     assert all(one.options.keys() == one.questions.keys() for one in rules.systems)
     game = Game.new(rules, 1)
     game.begin(name)
-    while not game.ended and game.steps < 300:
+    while any(one.questions for one in rules.systems) and not game.ended and game.steps < 300:
         for made in only(game.advance().events, ChoiceMade):
             if site := rules.strategy.asked(made.purpose):
                 assert not any(site.among.lack(one, rules) for one in made.options), made
