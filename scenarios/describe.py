@@ -24,8 +24,7 @@ from forklore.sim.engine.config.paths import NUMBERS
 from forklore.sim.engine.config.problems import join
 from forklore.sim.engine.config.settings import OneOf
 from forklore.sim.engine.core.actions import CHARACTER, Action, taken
-from forklore.sim.engine.core.facts import CARD, DICE
-from forklore.sim.engine.core.numbers import as_number
+from forklore.sim.engine.core.facts import CARD, DICE, as_number
 from forklore.sim.engine.core.world import CAST
 from forklore.sim.engine.kit import Formula, Script, SettingFormula
 from forklore.sim.engine.loading.inheritance.inherited_changes import INCLUDE

@@ -6,7 +6,7 @@ from attrs import frozen
 
 from forklore.sim.campaign.luck.results import PlayerLuck, Verdict
 from forklore.sim.campaign.refusals import refused
-from forklore.sim.engine.core.numbers import as_number
+from forklore.sim.engine.core.facts import as_number
 from forklore.sim.engine.core.world import View
 from forklore.sim.engine.play.game import Game
 

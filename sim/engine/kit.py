@@ -12,7 +12,7 @@ from forklore.sim.engine.config.problems import Problem
 from forklore.sim.engine.config.settings import OneOf, omit_if_default, setting
 from forklore.sim.engine.core.actions import Action, Actor, Group, Outcome, Refused
 from forklore.sim.engine.core.clock import MAX_DAYS, DayReset
-from forklore.sim.engine.core.numbers import Gauge, Rate, Trait
+from forklore.sim.engine.core.facts import Gauge, Rate, Trait
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.story import Story, counted, listed
 from forklore.sim.engine.core.system import (

@@ -7,7 +7,7 @@ from typing import Self, TypeAlias
 
 from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batches.refusals import MeanRefusals
-from forklore.sim.engine.core.numbers import Value
+from forklore.sim.engine.core.facts import Value
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.loading.measures.asked import BY, GIVEN
 from forklore.sim.engine.loading.rulebook import Rulebook

@@ -23,7 +23,7 @@ from forklore.sim.analysis.statistics.tally import left_out
 from forklore.sim.campaign.refusals import never_done
 from forklore.sim.campaign.words import some
 from forklore.sim.dice.exact.weights import TooManyOutcomes
-from forklore.sim.engine.core.numbers import as_number
+from forklore.sim.engine.core.facts import as_number
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.loading.measures.asked import (
     BY,

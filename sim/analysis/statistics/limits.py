@@ -13,8 +13,7 @@ from forklore.sim.analysis.statistics.tally import UNLIMITED, Limits
 from forklore.sim.dice.arithmetic import EXACTLY
 from forklore.sim.dice.syntax import Chain, If, Node, Number
 from forklore.sim.engine.config.paths import fold
-from forklore.sim.engine.core.facts import PERSON, member_of
-from forklore.sim.engine.core.numbers import Rate
+from forklore.sim.engine.core.facts import PERSON, Rate, member_of
 from forklore.sim.engine.core.world import CAST, View
 from forklore.sim.engine.language.typed.form import Read, Select
 from forklore.sim.engine.loading.measures.quotients import is_a_test

@@ -34,7 +34,7 @@ from forklore.sim.engine.core.clock import (
     ScheduleAdvanced,
     SeedChanged,
 )
-from forklore.sim.engine.core.numbers import as_number
+from forklore.sim.engine.core.facts import as_number
 from forklore.sim.engine.core.story import Story
 from forklore.sim.engine.core.world import View
 from forklore.sim.engine.loading.rulebook import Rulebook

@@ -15,7 +15,7 @@ from forklore.sim.campaign.stored.cursor import Cursor
 from forklore.sim.campaign.stored.timeline import MissingSystem, Path, Point, Timeline, opened
 from forklore.sim.engine.config.paths import leaves
 from forklore.sim.engine.core.clock import ActionRequested
-from forklore.sim.engine.core.numbers import as_number
+from forklore.sim.engine.core.facts import as_number
 from forklore.sim.engine.core.system import System
 from forklore.sim.engine.core.world import CAST, View
 from forklore.sim.engine.loading.rulebook import Rulebook

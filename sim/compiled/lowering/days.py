@@ -10,8 +10,7 @@ from forklore.sim.compiled.lowering.values.expressions import Scope
 from forklore.sim.dice.syntax import Node, walk
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.versions import FIRST
-from forklore.sim.engine.core.facts import former
-from forklore.sim.engine.core.numbers import Rate
+from forklore.sim.engine.core.facts import Rate, former
 from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.engine.language.typed import form
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping
+from types import NoneType
 from typing import Any
 
 import attrs
@@ -81,7 +82,7 @@ class Binder:
                 self._settle_thing(Field(kind).item_kind, thing, join(place, key))
         elif attrs.has(type(value)):
             for key, field in fields_of(type(value)).items():
-                if (part := getattr(value, key)) is not None:
+                if type(part := getattr(value, key)) not in (NoneType, int, bool):
                     self.settle(field.kind, part, join(place, key))
 
     def _settle_thing(self, kind: Any, thing: Any, place: str) -> None:

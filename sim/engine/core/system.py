@@ -13,9 +13,8 @@ from forklore.events.envelope import Event
 from forklore.events.errors import suggest
 from forklore.sim.engine.config.problems import Problem
 from forklore.sim.engine.core.actions import Action, Outcome
-from forklore.sim.engine.core.facts import Fact, Kind
+from forklore.sim.engine.core.facts import Fact, Gauge, Kind, Trait, Value
 from forklore.sim.engine.core.fight import OwnFights
-from forklore.sim.engine.core.numbers import Gauge, Trait, Value
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.story import Story
 from forklore.sim.engine.core.watch import Watch

@@ -10,8 +10,17 @@ from typing import Any, Protocol
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.config.spelling import normalised
 from forklore.sim.engine.core.actions import ROLES, Action, home_of
-from forklore.sim.engine.core.facts import NUMBER, PERSON, TEXT, Fact, Kind, cell_name, member_of
-from forklore.sim.engine.core.numbers import Gauge, Trait
+from forklore.sim.engine.core.facts import (
+    NUMBER,
+    PERSON,
+    TEXT,
+    Fact,
+    Gauge,
+    Kind,
+    Trait,
+    cell_name,
+    member_of,
+)
 from forklore.sim.engine.core.system import System
 from forklore.sim.engine.core.world import CAST, Rules
 from forklore.sim.engine.language.warn.texts import Texts

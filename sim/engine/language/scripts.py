@@ -30,6 +30,7 @@ from forklore.sim.engine.language.parse.tree import Mistake
 from forklore.sim.engine.language.typed.form import TOO_DEEP, Invoke, SetAtHand
 
 _NO_KEYS = EntryKeys()
+_RETURN = re.compile(r"\breturn\b")
 
 
 class Script(Custom):
@@ -47,6 +48,7 @@ class Script(Custom):
         self.returns: Kind | None = None
         self.changes_at_hand: list[SetAtHand] = []
         self._is_checked = self._is_in_circle = False
+        self._has_return = isinstance(data, str) and bool(_RETURN.search(data))
         self._unbound: Callable[[NamedRules], None] | None = None
 
     def __bool__(self) -> bool:
@@ -81,7 +83,7 @@ class Script(Custom):
 
     def kind_returned(self, rules: NamedRules) -> Kind | None:
         """For a caller that is being checked, perhaps before this one or in the middle of it."""
-        if not (isinstance(self.data, str) and re.search(r"\breturn\b", self.data)):
+        if not self._has_return:
             return None
         self.bind(rules)
         if not self._is_checked:

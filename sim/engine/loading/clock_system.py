@@ -19,8 +19,7 @@ from forklore.sim.engine.core.clock import (
     SeedChanged,
     SettingsChanged,
 )
-from forklore.sim.engine.core.facts import NUMBER, Fact, former
-from forklore.sim.engine.core.numbers import Gauge
+from forklore.sim.engine.core.facts import NUMBER, Fact, Gauge, former
 from forklore.sim.engine.core.story import Story, counted
 from forklore.sim.engine.core.system import NoSettings, System
 from forklore.sim.engine.core.world import CLOCK, Rules, View, sees_all

@@ -26,7 +26,7 @@ from forklore.sim.engine.config.versions import (
     require_no_language,
 )
 from forklore.sim.engine.core.actions import Action, Outcome
-from forklore.sim.engine.core.numbers import Value
+from forklore.sim.engine.core.facts import Value
 from forklore.sim.engine.core.watch import Watch
 from forklore.sim.engine.core.world import CAST, Addition, Cast, Rules, View, World, kept_with_rules
 from forklore.sim.engine.language.arguments import Arguments

@@ -11,7 +11,7 @@ from forklore.sim.analysis.exact.budget import Budget
 from forklore.sim.analysis.exact.markov.chain import Chain, Excesses, NoChain
 from forklore.sim.analysis.exact.outcomes import Outcomes
 from forklore.sim.dice.syntax import DivisionByZero
-from forklore.sim.engine.core.numbers import Value
+from forklore.sim.engine.core.facts import Value
 from forklore.sim.engine.core.world import World
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.engine.play import paths

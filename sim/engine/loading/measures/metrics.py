@@ -9,8 +9,7 @@ from forklore.events.errors import suggest
 from forklore.sim.dice.syntax import MAX_NESTING, DivisionByZero
 from forklore.sim.engine.config.binder import Binder
 from forklore.sim.engine.config.paths import fold
-from forklore.sim.engine.core.facts import NUMBER, Fact
-from forklore.sim.engine.core.numbers import Gauge, Rate, Value
+from forklore.sim.engine.core.facts import NUMBER, Fact, Gauge, Rate, Value
 from forklore.sim.engine.core.world import View
 from forklore.sim.engine.language.formulas import Formula
 from forklore.sim.engine.language.interpret.expressions import Evaluate, evaluator

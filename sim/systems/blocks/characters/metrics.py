@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from forklore.sim.engine.config.versions import FIRST
-from forklore.sim.engine.core.facts import PERSON, ROLL, TEXT, Fact, former, list_of
-from forklore.sim.engine.core.numbers import as_number
+from forklore.sim.engine.core.facts import PERSON, ROLL, TEXT, Fact, as_number, former, list_of
 from forklore.sim.engine.kit import Gauge, Plots, Rulebook, Rules, Trait, View
 from forklore.sim.systems.blocks.characters.state import (
     ALIVE,

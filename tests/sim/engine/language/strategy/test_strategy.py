@@ -4,10 +4,13 @@ import pytest
 
 from forklore import scenarios, sim
 from forklore.events import ForkloreError
+from forklore.scenarios.includes import Included
+from forklore.scenarios.sources import locate
 from forklore.sim.engine.chance.answers import ChoiceMade
 from forklore.sim.engine.config.problems import InvalidScenario
 from forklore.sim.engine.loading.scenario import rules_of as loaded_rules
 from forklore.sim.engine.play.game import Game
+from forklore.sim.systems import BUILT_IN
 from support.rules import only, rules_of
 
 THREE_ROLLS = """
@@ -149,13 +152,21 @@ def test_an_option_of_ones_own_system_need_not_be_on_offer(take, raised, here):
     assert bet(here, "asks(", take).mean == raised
 
 
-@pytest.mark.parametrize("name", scenarios.built_ins())
+def has_a_system_that_asks(name):
+    tables = Included(path := locate(name), path.read_text("utf-8")).data
+    return any(BUILT_IN[system].questions for system in BUILT_IN if system in tables)
+
+
+def test_every_choice_of_a_built_in_system_has_its_options():
+    assert all(BUILT_IN[one].options.keys() == BUILT_IN[one].questions.keys() for one in BUILT_IN)
+
+
+@pytest.mark.parametrize("name", [*filter(has_a_system_that_asks, scenarios.built_ins())])
 def test_the_built_in_systems_list_every_option_that_they_offer(name):
     rules = loaded_rules(scenarios.load(name))
-    assert all(one.options.keys() == one.questions.keys() for one in rules.systems)
     game = Game.new(rules, 1)
     game.begin(name)
-    while any(one.questions for one in rules.systems) and not game.ended and game.steps < 300:
+    while not game.ended and game.steps < 300:
         for made in only(game.advance().events, ChoiceMade):
             if site := rules.strategy.asked(made.purpose):
                 assert not any(site.among.lack(one, rules) for one in made.options), made

@@ -58,19 +58,21 @@ CASES = {
         {30: Fraction(1, 2), 40: Fraction(1, 2)},
     ),
     "a refused action sets off none": (
-        "characters.ana.hurt(target = characters.bo, amount = 0 - 1)\ncharacters.ana.recover()",
+        "let is_possible = 1d2 == 1\nif is_possible: characters.ana.put_out()\n"
+        "characters.bo.hurt(target = characters.bo, amount = is_possible - 1)\n"
+        "characters.ana.recover()",
         "".join(
             rule(f"{key}_{action}", digit(1), **{key: action})
             for key in ("before", "instead", "after")
             for action in ("hurt", "recover")
         ),
-        {0: 1},
+        {0: Fraction(1, 2), 111_111: Fraction(1, 2)},
     ),
     "one that a rule makes impossible has none after it": (
         HURT,
-        rule("a", "args.amount = 0 - 1\n" + digit(1), before="hurt")
+        rule("a", "args.amount = 0 - 1\n" + digit(1), before="hurt", when="1d2 == 1")
         + rule("b", digit(2), after="hurt"),
-        {1: 1},
+        {1: Fraction(1, 2), 2: Fraction(1, 2)},
     ),
     "an actor whom a rule fells does not go on": (
         HURT + LOST,
