@@ -253,15 +253,14 @@ def test_an_undecided_check_exits_3(forklore):
     assert "more runs" in forklore(*line, code=3).out
 
 
-def test_pytest_collects_scenario_files(forklore, here):
+def test_pytest_collects_scenario_files(forklore, here, capsys):
     forklore("new good.toml --template monty-hall")
     (here / "bad.toml").write_text('days = 3\n[balance.short]\nmetric = "days"\nmax = 2')
     (here / "other.toml").write_text("[tool.other]")
-    without = [f"-pno:{plugin}" for plugin in ("hypothesispytest", "xdist", "anyio")]
-    command = [sys.executable, "-m", "pytest", "-q", "--assert=plain", *without]
-    ran = subprocess.run(command, check=False, capture_output=True, text=True)
-    assert "1 failed, 1 passed" in ran.stdout
-    assert "the mean of days is 3 (exactly); allowed is at most 2" in ran.stdout
+    assert pytest.main(["-q", "--assert=plain", "-pno:xdist", "-pno:hypothesispytest"]) == 1
+    printed = capsys.readouterr().out
+    assert "1 failed, 1 passed" in printed
+    assert "the mean of days is 3 (exactly); allowed is at most 2" in printed
 
 
 def test_a_run_that_fails_late_says_where_and_leaves_files_as_they_were(

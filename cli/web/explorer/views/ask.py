@@ -88,12 +88,9 @@ class WebTable:
                 return questions.answer(self._form.answer, request, view)
             except ImpossibleAnswer as error:
                 refusal = str(error)
-        put, who, live = (
-            questions.question(request, view),
-            view.name(request.actor or ""),
-            self.live,
-        )
-        raise _Unanswered(Asked(put, question, who, refusal, live.half_step, live.game.world))
+        put, who = questions.question(request, view), view.name(request.actor or "")
+        half_step, world = self.live.half_step, self.live.game.world
+        raise _Unanswered(Asked(put, question, who, refusal, half_step, world))
 
     def tell(self, day: int, text: str) -> None:
         self.transcript.append(Entry(text))

@@ -204,6 +204,12 @@ def test_a_saved_answer_goes_to_no_other_pass(passes):
     assert given() == [[1], [2]]
 
 
+def test_a_job_that_fails_says_why_at_the_question_that_started_it(passes):
+    asked = passes.question
+    assert "That fight is over." in passes.go("/chance?task=day", "POST").text
+    assert passes.question == asked
+
+
 def test_a_question_that_another_tab_has_answered_takes_no_second_answer(passes):
     Tab(passes.explorer).go("/record").press("Go on").press("Record", answer="8")
     assert "your answer (4) was not used" in passes.press("Record", answer="4").text

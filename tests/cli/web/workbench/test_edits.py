@@ -4,6 +4,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from forklore.cli.terminal.output import toml_value
 from forklore.cli.web.workbench.edits import with_item, with_value, without, without_override
 from forklore.cli.web.workbench.folder import Folder, version
 from forklore.sim.engine.config.toml import parse_toml
@@ -61,6 +62,8 @@ def test_a_new_table_is_written_after_its_like_and_as_they_are(text, added):
 def test_any_text_is_written_as_itself(text):
     table = {"name": text, "actions": {"a b": {"do": f"{text}\n{text}"}}}
     assert parse_toml(with_value("days = 1", ANA, table))["characters"] == {"ana": table}
+    assert "\n" not in toml_value(table)
+    assert parse_toml(f"ana = {toml_value(table)}") == {"ana": table}
 
 
 def test_a_list_keeps_its_comments():
