@@ -9,6 +9,7 @@ from forklore.sim.analysis.batches import engines
 from forklore.sim.analysis.batches.engines import why_not_compiled
 from forklore.sim.analysis.batches.interpreted import measure_runs
 from forklore.sim.analysis.batches.starting_point import StartingPoint
+from forklore.sim.analysis.exact import solve
 from forklore.sim.compiled.runtime import Machine
 
 
@@ -38,6 +39,6 @@ def assert_futures_alike(game, db, every=1):
 def exact_odds(game, metric="counters.out"):
     """Its exact distribution, once both engines are seen to agree."""
     assert_compiles_alike(StartingPoint.of(game))
-    solved = sim.solve(game)
+    solved = solve.solved(game)
     assert solved.exact
     return solved.metrics[metric].distribution

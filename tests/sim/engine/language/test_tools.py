@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from forklore import sim
 from forklore.events import ForkloreError
+from forklore.sim.analysis.exact import solve
 from forklore.sim.campaign.words import purpose_in_words
 from forklore.sim.engine.chance.answers import ANSWER_TYPES
 from forklore.sim.engine.core.actions import RuleFailed
@@ -56,7 +57,7 @@ def test_the_solver_foresees_whatever_any_scenario_comes_to(size):
     def check(data):
         game = sim.Scenario("made", random_scenarios.rules_from(data))
         try:
-            solved = sim.solve(game, budget=2000)
+            solved = solve.solved(game, budget=2000)
         except ForkloreError:
             reject()
         assume(not solved.unresolved)

@@ -10,6 +10,7 @@ from forklore.events import ForkloreError
 from forklore.sim.analysis.batches.engines import measure_compiled, why_not_compiled
 from forklore.sim.analysis.batches.interpreted import measure_runs
 from forklore.sim.analysis.batches.starting_point import StartingPoint
+from forklore.sim.analysis.exact import solve
 from forklore.sim.analysis.exact.slices import Slice
 from forklore.sim.analysis.jackpots.ranges import Ranges
 from forklore.sim.compiled.blocks import basics
@@ -181,7 +182,7 @@ def test_the_solver_has_every_end_that_random_rules_reach(games, size):
     def check(data):
         game = sim.Scenario("generated", rules_from(data))
         try:
-            solved = sim.solve(game, budget=2000)
+            solved = solve.solved(game, budget=2000)
         except ForkloreError:
             reject()
         assume(not solved.unresolved)
