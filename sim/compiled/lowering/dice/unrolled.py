@@ -105,11 +105,11 @@ def _write(program: Program, template: Template, are_dice: tuple[bool, ...]) -> 
             flip = next(flips[id(one)] for one in walk(tree) if one == name)
             holes[name] = Deferred(f"held_total({value}, {flip}, depth, task)")
     pools = [node for node in walk(tree) if isinstance(node, Pool)]
-    shared = asdict(Tray.held()) | {"holes": holes, "pools": pools, "is_subtracted": flips}
+    own: dict[str, Any] = {"holes": holes, "pools": pools, "is_subtracted": flips}
     can_reroll = _has_rerolls(program.rules) and not why_not_rerolled(tree)
     tasks = 1 if not pools else 4 if can_reroll else 2  # with no pools, all tasks are alike
     for task, changes in [*_TASKS.items()][:tasks]:
-        tray = _SharedTray(**shared | changes)
+        tray = _SharedTray(**asdict(Tray.held()) | own | changes)
         with program.block(f"if task == {task}" if pools else "if 1"):
             require_room(program, tray)
             program.line(f"return bounded({Scope.empty(program).but(tray=tray).whole(tree)})")
