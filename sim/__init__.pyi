@@ -33,7 +33,7 @@ from .engine.chance.requests import Deck
 from .engine.config.problems import InvalidScenario
 from .engine.config.settings import setting
 from .engine.core.actions import Actor, Outcome, Refused
-from .engine.core.numbers import Gauge
+from .engine.core.facts import Gauge
 from .engine.core.step import Step
 from .engine.core.story import Story
 from .engine.core.system import System
