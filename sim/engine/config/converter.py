@@ -44,7 +44,7 @@ def structure(kind: Any, data: Any) -> Any:
 
 def stored(value: Any) -> Any:
     """Settings as plain data, with every default filled in. Fractions become exact text."""
-    return _converter.unstructure(value)
+    return value if type(value) in _WANTED else _converter.unstructure(value)
 
 
 def structure_what_fits(kind: Any, data: Any, place: str) -> tuple[Any, list[Problem]]:

@@ -20,6 +20,10 @@ class Story(View):
         self.before = before
 
 
+def spaced(key: str) -> str:
+    return key.replace("_", " ").replace("-", " ")
+
+
 def counted(number: int, noun: str) -> str:
     """`counted(2, "roll")` is "2 rolls"."""
     return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -118,9 +118,8 @@ class Formula(Expression):
 
     def _bind(self, rules: NamedRules, binder: Binder) -> None:
         rules.formulas[self.place] = self
-        self._checker = checker = Checker(
-            rules, self.place, self.text, binder.languages.at(self.place)
-        )
+        language = binder.languages.at(self.place)
+        self._checker = checker = Checker(rules, self.place, self.text, language)
         try:
             self._tell_labels_from_indexes(checker)
             self.form = self._checked(checker)
@@ -235,11 +234,8 @@ class Stat(Formula):
             checked = super()._checked(checker)
         finally:
             self.rolls = is_dice  # on which its kind rests, and so the checking of others
-        if is_dice != isinstance(checked, form.DiceRoll) or any(
-            map(
-                form.has_effects, checked.holes if isinstance(checked, form.DiceRoll) else [checked]
-            )
-        ):
+        parts = checked.holes if isinstance(checked, form.DiceRoll) else [checked]
+        if is_dice != isinstance(checked, form.DiceRoll) or any(map(form.has_effects, parts)):
             raise Mistake("a stat is one roll, and cannot read another that is written as dice")
         return checked
 

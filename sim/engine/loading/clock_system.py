@@ -112,11 +112,7 @@ def _finished(view: View) -> bool:
 
 @clock_system.shows
 def _shown(view: View) -> object:
-    return {
-        "day": _day(view),
-        "days_played": view.clock.days_played,
-        "ended": view.clock.ended,
-    }
+    return {"day": _day(view), "days_played": view.clock.days_played, "ended": view.clock.ended}
 
 
 @clock_system.tells(CampaignStarted)

@@ -1,6 +1,7 @@
 """Reading each of a scenario's tables as the settings of the system that owns it."""
 
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import Any, NamedTuple
 
 import attrs
@@ -82,11 +83,7 @@ def read_sections(
     settings = {
         name: binder.read(catalogue[name].settings_type, given.get(name, {}), name) for name in on
     }
-    parts = [
-        top_level,
-        *settings.values(),
-        *(s for kinds in sheets.values() for s in kinds.values()),
-    ]
+    parts = chain([top_level], *(table.values() for table in (settings, *sheets.values())))
     if lacking or any(part is BAD for part in parts):
         raise InvalidScenario(binder.problems)
     return Sections(top_level, settings, sheets)

@@ -23,7 +23,7 @@ def group_size(view: View, script: object, entry: object, member: object) -> int
 def resumed_frames(step: View) -> tuple[Frame, ...]:
     """The frames under way, each with its group's size before anyone else can join."""
     return tuple(
-        _with_size(frame, size)
+        replace(frame, arguments=frame.arguments.set("among", size))
         if (size := _size(step, frame)) and "among" not in frame.arguments
         else frame
         for frame in step.clock.under_way
@@ -68,7 +68,3 @@ def _size(view: View, frame: Frame) -> int | None:
     if frame.stage != "script":
         return None
     return group_size(view, *map(frame.arguments.get, ("script", "entry", "member")))
-
-
-def _with_size(frame: Frame, size: int) -> Frame:
-    return replace(frame, arguments=frame.arguments.set("among", size))

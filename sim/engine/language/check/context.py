@@ -2,9 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from attrs import define
 
@@ -129,16 +127,25 @@ class Context:
         count = self._uses[name]
         return f"${name}#{count}" if count > 1 else f"${name}"
 
-    @contextmanager
-    def within(self, **changes: Any) -> Iterator[None]:
+    def within(self, **changes: Any) -> "Nested":
         """A nested scope, with these attributes changed. Its locals end with it."""
-        changes["variables"] = dict(self.variables)
+        changes["variables"] = self.variables.copy()
         before = {key: getattr(self, key) for key in changes}
         vars(self).update(changes)
-        try:
-            yield
-        finally:
-            vars(self).update(before)
+        return Nested(self, before)
+
+
+class Nested(NamedTuple):
+    """Every statement enters several, and `contextmanager` took a tenth of a scenario's load."""
+
+    context: Context
+    before: dict[str, Any]
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        vars(self.context).update(self.before)
 
 
 def plain(kind: Kind) -> Kind:

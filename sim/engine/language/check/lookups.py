@@ -1,6 +1,5 @@
 """Checking what is looked up as the game plays: `row[n]`, `x.stat(name)` and `list.has(member)`."""
 
-from forklore.events.errors import suggest
 from forklore.events.values import replace
 from forklore.sim.dice.syntax import Node, Number, chained
 from forklore.sim.engine.config.paths import fold
@@ -25,10 +24,7 @@ def stat(context: Context, written: Node, name: Node) -> Node:
     stats, who = context.rules.names.stats, context.written(written).strip("'")
     if isinstance(key, form.Constant):
         if fold(key.value) not in stats:
-            raise Mistake(
-                f"no stat '{key.value}' is a number or dice{suggest(key.value, stats)}",
-                start_of(name),
-            )
+            raise Mistake(form.no_case(key.value, stats), start_of(name))
         return paths.read(context, stats[fold(key.value)], owner, who)
     if form.has_effects(owner):
         raise Mistake("to look up a stat of someone who is picked here, first name them with 'let'")
@@ -37,13 +33,11 @@ def stat(context: Context, written: Node, name: Node) -> Node:
 
 
 def cell(context: Context, row: form.Row, listed: Node, index: Node) -> Node:
-    size, what = len(row.members), context.written(listed) or "this row"
+    keys, what = tuple(range(1, len(row.members) + 1)), context.written(listed) or "this row"
     if (at := written_number(index)) is None:
-        return form.Switch(
-            NUMBER, context.number(index), tuple(range(1, size + 1)), row.members, what
-        )
-    if at not in range(1, size + 1):
-        raise Mistake(f"{what} runs from [1] to [{size}], so it has no [{at}]", start_of(listed))
+        return form.Switch(NUMBER, context.number(index), keys, row.members, what)
+    if at not in keys:
+        raise Mistake(form.no_case(at, keys, what), start_of(listed))
     return row.members[int(at) - 1]
 
 

@@ -3,6 +3,7 @@
 import re
 
 from forklore.sim.engine.core.actions import home_of
+from forklore.sim.engine.core.story import spaced
 from forklore.sim.engine.language.names import NamedRules
 
 
@@ -15,7 +16,7 @@ class Purposes:
         own = home and action and action.tables.get(home.table)
         named = (part for part in parts if not part.isdecimal() and part != "do")
         self.action = home.key if home and own else ".".join([table, *named])
-        self._verb = (own.name or _spaced(self.action)) if own else ""
+        self._verb = (own.name or spaced(self.action)) if own else ""
         self._has_target = bool(own and re.search(r"\btarget\.|\{target\}", text))
         self._attempt: str | None = None
 
@@ -27,9 +28,5 @@ class Purposes:
             self._attempt = name or None
             return f"to {self._verb} {{target}}"
         is_descriptive = len(name) > 1 and name not in ("by", "to")
-        what = _spaced(stat or name * is_descriptive) or self._verb
+        what = spaced(stat or name * is_descriptive) or self._verb
         return f"for {what}" if what else ""
-
-
-def _spaced(key: str) -> str:
-    return re.sub("[_-]", " ", key)

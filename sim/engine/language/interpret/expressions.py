@@ -5,7 +5,7 @@ from functools import singledispatch
 from math import floor
 from typing import Any, NoReturn, TypeAlias
 
-from forklore.events.errors import ForkloreError, suggest
+from forklore.events.errors import ForkloreError
 from forklore.sim.dice.arithmetic import FUNCTIONS, OPERATORS, SETTLED_BY
 from forklore.sim.dice.pool_rules import group_total
 from forklore.sim.dice.syntax import Call, Chain, Group, If, Node, Number
@@ -205,12 +205,6 @@ def _switch(node: form.Switch) -> Evaluate:
         found = floor(key(view, env)) if is_row else fold(key(view, env) or "")
         if case := cases.get(found):
             return case(view, env)
-        if is_row:
-            raise ForkloreError(
-                f"{node.what} runs from [1] to [{len(cases)}], so it has no [{found}]"
-            )
-        raise ForkloreError(
-            f"no stat '{found}' is a number or dice{suggest(str(found), map(str, cases))}"
-        )
+        raise ForkloreError(form.no_case(found, node.keys, node.what))
 
     return value

@@ -75,42 +75,31 @@ class Program:
         return [line_and_column(self._text, one.statement.at)[0] for one in self.instructions]
 
     @cached_property
-    def _plays_with_coverage(self) -> list[_Play]:
-        def with_coverage(line: str, play: _Play, step: Step, env: Env) -> int | _Exit | None:
-            assert step.reached is not None
-            step.reached.add(line)
-            return play(step, env)
-
-        lines = (f"{self._place}:{line}" for line in self.lines)
-        return [partial(with_coverage, *both) for both in zip(lines, self._plays, strict=True)]
+    def _sites(self) -> list[Site]:
+        return sites_of(self.instructions)
 
     @cached_property
-    def _plays_with_trail(self) -> list[_Play]:
-        def with_trail(site: Site, play: _Play, step: Step, env: Env) -> int | _Exit | None:
-            assert step.trail
-            site.before(step.trail)
+    def _watched_plays(self) -> list[_Play]:
+        return [partial(self._watched, *both) for both in enumerate(self._plays)]
+
+    def _watched(self, at: int, play: _Play, step: Step, env: Env) -> Any:
+        """An instruction, for a step that keeps a trail, has a witness, or notes what it reaches."""
+        if step.trail:
+            self._sites[at].before(step.trail)
             result = play(step, env)
-            site.after(step.trail, env)
+            self._sites[at].after(step.trail, env)
             return result
-
-        sites = sites_of(self.instructions)
-        return [partial(with_trail, *both) for both in zip(sites, self._plays, strict=True)]
-
-    @cached_property
-    def _plays_with_witness(self) -> list[_Play]:
-        def with_witness(at: int, play: _Play, step: Step, env: Env) -> Any:
-            assert step.witness
+        if step.witness:
             return step.witness(self, at, env, partial(play, step, env))
-
-        return [partial(with_witness, *both) for both in enumerate(self._plays)]
+        if step.reached is not None:
+            step.reached.add(f"{self._place}:{self.lines[at]}")
+        return play(step, env)
 
     def play(self, step: Step, at: int = 0, kept: Any = ()) -> Outcome:
         env = {**step.scope, **dict(kept)}
-        plays = self._plays if step.reached is None else self._plays_with_coverage
-        plays = self._plays_with_witness if step.witness else plays
-        back = None
+        is_watched = step.trail or step.witness or step.reached is not None
+        plays, back = self._watched_plays if is_watched else self._plays, None
         if step.trail:
-            plays = self._plays_with_trail
             back = step.trail.here if at else step.trail.enter(script_name(self._place), step.actor)
         step.depth += 1
         step.spent += 1
@@ -152,8 +141,7 @@ class Program:
         return self.play(step, at + 1, kept)
 
     def _failure(self, at: int, cause: str) -> ScriptFailed:
-        line, _ = line_and_column(self._text, self.instructions[at].statement.at)
-        return ScriptFailed(f"{self._place}, line {line}: {cause}")
+        return ScriptFailed(f"{self._place}, line {self.lines[at]}: {cause}")
 
     def _instruction(self, at: int, instruction: Instruction) -> _Play:
         match statement := instruction.statement:

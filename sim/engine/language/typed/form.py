@@ -4,9 +4,11 @@ Its arithmetic is that of dice expressions: `Number`, `Chain`, `If`, `Call` and 
 in it has been found, and every value has its kind. Parts are worked out from left to right.
 """
 
+from collections.abc import Collection
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
+from forklore.events.errors import suggest
 from forklore.sim.dice.arithmetic import EXACTLY
 from forklore.sim.dice.dice import Reading
 from forklore.sim.dice.syntax import Chain, If, Node, Number, walk
@@ -308,6 +310,13 @@ def has_effects(node: Node) -> bool:
         or (type(part) is Select and part.how in ("random", "choose"))
         for part in walk(node)
     )
+
+
+def no_case(key: object, keys: Collection[object], what: str = "") -> str:
+    """Why a `Switch` fails, whether that shows in the text or only in play."""
+    if isinstance(key, str):
+        return f"no stat '{key}' is a number or dice{suggest(key, map(str, keys))}"
+    return f"{what} runs from [1] to [{len(keys)}], so it has no [{key}]"
 
 
 def calls_action(node: Node) -> bool:

@@ -130,15 +130,9 @@ class _Flattener:
 
     def _in_order(self, parts: list[Node], at: int) -> list[Node]:
         """What stands before an action is worked out before it, too."""
-        last = max(
-            (number for number, part in enumerate(parts) if form.calls_action(part)), default=-1
-        )
-        return [
-            self._in_temporary(self._lifted(part, at), at)
-            if number < last
-            else self._lifted(part, at)
-            for number, part in enumerate(parts)
-        ]
+        last = max((n for n, part in enumerate(parts) if form.calls_action(part)), default=0)
+        before = [self._in_temporary(self._lifted(part, at), at) for part in parts[:last]]
+        return before + [self._lifted(part, at) for part in parts[last:]]
 
     def _in_temporary(self, node: Node, at: int) -> Node:
         if isinstance(node, Number | Local | form.Constant):

@@ -19,6 +19,7 @@ from forklore.sim.systems.blocks.characters.state import (
     dice_stats,
     is_alive,
     is_standing,
+    kinds,
     level,
     line_up,
     list_stats,
@@ -53,15 +54,18 @@ def _traits(rules: Rules) -> Iterator[Trait]:
 
 @characters.gauges
 def _gauges(rules: Rules) -> Iterator[Gauge]:
-    table = characters.settings(rules)
-    groups = {f"sides.{one}": one for one in all_sides(rules)}
-    groups |= {f"characters.{key}": key for key, one in table.items() if one.count is not None}
-    for prefix, group in groups.items():
+    for prefix, group in _groups(rules).items():
         for name, (statuses, meaning) in _HEADCOUNTS.items():
             metric = name == "alive" and prefix.startswith("sides.")
             charted = name == "standing" and prefix.startswith("sides.")
             read = partial(_headcount, group, statuses)
             yield Gauge(f"{prefix}.{name}", read, meaning, metric, charted)
+
+
+def _groups(rules: Rules) -> dict[str, str]:
+    """Each side and kind, by its name in a script."""
+    sides = {f"sides.{one}": one for one in all_sides(rules)}
+    return sides | {f"characters.{kind}": kind for kind in kinds(rules)}
 
 
 def _headcount(group: str, statuses: tuple[str, ...], view: View) -> int:
@@ -95,27 +99,19 @@ def _plotted(view: View) -> Plots:
 
 @characters.facts
 def _facts(rules: Rules) -> Iterator[Fact]:
-    table = characters.settings(rules)
-    sides = all_sides(rules)
-    groups: dict[str, str | None] = {"everyone": None} | {f"sides.{one}": one for one in sides}
-    groups |= {f"characters.{key}": key for key, one in table.items() if one.count is not None}
+    table, sides = characters.settings(rules), all_sides(rules)
     for ending, (statuses, who) in _LISTS.items():
-        for name, group in groups.items():
-            yield Fact(
-                name + ending, _PEOPLE, partial(line_up, group=group, statuses=statuses), who
-            )
-        for name, is_own, where in (
-            ("allies", True, "their side"),
-            ("enemies", False, "other sides"),
-        ):
-            read = partial(_sides, is_own, statuses)
+        for name, group in {"everyone": None, **_groups(rules)}.items():
+            read = partial(line_up, group=group, statuses=statuses)
+            yield Fact(name + ending, _PEOPLE, read, who)
+        for name, where in (("allies", "their side"), ("enemies", "other sides")):
+            read = partial(_sides, name == "allies", statuses)
             yield Fact(name + ending, _PEOPLE, read, f"{who} on {where}", PERSON)
     yield Fact("side", TEXT, side, "their side", PERSON, choices=sides)
     yield Fact("kind", TEXT, rules.cast.kind, "the key of their table", PERSON, choices=table)
     for name in dice_stats(rules):
-        yield Fact(
-            name, ROLL, partial(stat_of, name=name), "a stat, rolled when it is read", PERSON
-        )
+        read = partial(stat_of, name=name)
+        yield Fact(name, ROLL, read, "a stat, rolled when it is read", PERSON)
     for name, texts in list_stats(rules).items():
         yield Fact(name, list_of(TEXT), partial(_texts, name), "a stat", PERSON, choices=texts)
 

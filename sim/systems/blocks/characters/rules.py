@@ -2,22 +2,18 @@
 
 from typing import Annotated
 
-from forklore.sim.engine.kit import MAX_DAYS, About, Actor, OneOf, Refused, Rules, Step
+from forklore.sim.engine.kit import MAX_DAYS, About, Actor, OneOf, Refused, Step
 from forklore.sim.systems.blocks.characters import events
 from forklore.sim.systems.blocks.characters.state import (
     Member,
     characters,
     display_name,
+    kinds,
     member,
     require_present,
 )
 
-
-def _kinds(rules: Rules) -> list[str]:
-    return [key for key, one in characters.settings(rules).items() if one.count is not None]
-
-
-Kind = Annotated[str, OneOf("kind of character (a table with a 'count')", _kinds)]
+Kind = Annotated[str, OneOf("kind of character (a table with a 'count')", kinds)]
 
 
 def enlist(step: Step, kind: str, name: str | None = None) -> str:

@@ -280,13 +280,17 @@ def all_sides(rules: Rules) -> list[str]:
     return list(dict.fromkeys([*own, *Rulebook.of(rules).templates.sides]))
 
 
+def kinds(rules: Rules) -> list[str]:
+    """The keys of the tables that have a `count`."""
+    return [key for key, one in characters.settings(rules).items() if one.count is not None]
+
+
 class _Known(list[str]):
     """The names in a scenario, and those that recruits will be given."""
 
     def __init__(self, rules: Rules) -> None:
-        table = characters.settings(rules)
-        super().__init__(dict.fromkeys([*table, *all_sides(rules)]))
-        self._kinds = {key for key, one in table.items() if one.count is not None}
+        super().__init__(dict.fromkeys([*characters.settings(rules), *all_sides(rules)]))
+        self._kinds = set(kinds(rules))
 
     def __contains__(self, name: object) -> bool:
         kind, _, number = str(name).rpartition("_")
@@ -344,8 +348,8 @@ class _Cast:
         return _Known(rules)
 
     def not_played(self, rules: Rules) -> list[str]:
-        kinds = characters.settings(rules).items()
-        return [f"{one.name or kind}: {text}" for kind, one in kinds for text in one.not_played]
+        table = characters.settings(rules).items()
+        return [f"{one.name or kind}: {text}" for kind, one in table for text in one.not_played]
 
     def is_out(self, view: View, actor: str) -> bool:
         return member(view, actor).status == "out"

@@ -132,21 +132,17 @@ def _write(key: str, step: Step, owner: str | None, wanted: int) -> Outcome:
 
 @counters.locals
 def _knows(rules: Rules, name: str, place: str) -> Kind | None:
-    table, key = [*place.split("."), ""][:2]
-    counter = (
-        counters.settings(rules).get(key) if (table, name) == (counters.name, "index") else None
-    )
+    if name != "index" or not place.startswith(f"{counters.name}."):
+        return None
+    counter = counters.settings(rules).get(place.split(".")[1])
     return NUMBER if counter and counter.size else None
 
 
 @counters.checks
 def _check(rules: Rules) -> Iterator[Problem]:
     for key, counter in counters.settings(rules).items():
-        if (
-            counter.size
-            and counter.per == "character"
-            and Rulebook.of(rules).names.fact(PERSON, fold(key))
-        ):
+        is_personal_row = counter.size and counter.per == "character"
+        if is_personal_row and Rulebook.of(rules).names.fact(PERSON, fold(key)):
             yield Problem(f"counters.{key}", f"characters already have a '{key}'; rename one")
         given = [formula and formula.data for formula in (counter.min, counter.start, counter.max)]
         if given[1] == 0:

@@ -57,11 +57,8 @@ class Counter:
         if self.says:
             known = ["actor"] * (self.per == "character") + ["by", "value"]
             require_known_blanks((self.says.up, self.says.down), known)
-        for limit, bound, script in (
-            ("min", self.min, self.on_min),
-            ("max", self.max, self.on_max),
-        ):
-            if script and not bound:
+        for limit in ("min", "max"):
+            if getattr(self, f"on_{limit}") and not getattr(self, limit):
                 raise ValueError(f"'on_{limit}' needs '{limit}'")
 
 

@@ -125,17 +125,10 @@ def _plain(text: str) -> str:
 
 def _standard() -> Iterator[Card]:
     for suit, colour in _SUITS.items():
-        for rank in _RANKS:
+        for number, rank in enumerate(_RANKS, 1):
             short = f"{rank if rank.isdecimal() else rank[0]}{suit[0]}".upper()
-            yield Card(
-                short,
-                short,
-                f"the {rank} of {suit}",
-                rank,
-                (suit, colour),
-                suit,
-                _RANKS.index(rank) + 1,
-            )
+            spoken = f"the {rank} of {suit}"
+            yield Card(short, short, spoken, rank, (suit, colour), suit, number)
 
 
 def _heckadeck() -> Iterator[Card]:
@@ -143,15 +136,8 @@ def _heckadeck() -> Iterator[Card]:
         # In a table, "hearts" means that suit's own sixteen cards.
         suit = card.suits if len(card.suits) == 1 else ()
         groups = (*suit, card.colour) if card.colour else ()
-        yield Card(
-            card.id,
-            card.face,
-            f"the {card.name}",
-            card.rank,
-            groups,
-            "".join(suit),
-            card.number or _HECKA_COURT.get(card.rank, 0),
-        )
+        number = card.number or _HECKA_COURT.get(card.rank, 0)
+        yield Card(card.id, card.face, f"the {card.name}", card.rank, groups, "".join(suit), number)
 
 
 STANDARD = Pack("standard", _standard())
@@ -166,9 +152,7 @@ def pack_of_size(size: int) -> Pack:
 
 @lru_cache(maxsize=64)
 def numbered(size: int) -> Pack:
-    return Pack(
-        size, (Card(n, n, f"card {n}", number=int(n)) for n in map(str, range(1, size + 1)))
-    )
+    return Pack(size, (Card(str(n), str(n), f"card {n}", number=n) for n in range(1, size + 1)))
 
 
 def _listed(own: tuple[OwnCard, ...]) -> Iterator[Card]:

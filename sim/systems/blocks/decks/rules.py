@@ -58,12 +58,7 @@ class Piles(Frozen):
     held: FrozenMap[str, str] = FrozenMap()
 
 
-decks = System(
-    "decks",
-    "Decks of cards",
-    settings=dict[str, DeckSettings],
-    state=Piles,
-)
+decks = System("decks", "Decks of cards", settings=dict[str, DeckSettings], state=Piles)
 
 DeckKey = Annotated[str, OneOf("deck", lambda rules: [*decks.settings(rules), *PACKS])]
 

@@ -1,5 +1,6 @@
 """Conditions, in words."""
 
+from forklore.sim.engine.core.story import spaced
 from forklore.sim.engine.kit import Story, View
 from forklore.sim.systems.blocks.narration import filled
 from forklore.sim.systems.blocks.rules.conditions.state import (
@@ -32,7 +33,7 @@ def _lost(event: ConditionLost, story: Story) -> str | None:
 
 
 def word(story: View, key: str) -> str:
-    return conditions.settings(story)[key].name or _spaced(key)
+    return conditions.settings(story)[key].name or spaced(key)
 
 
 def _end(story: Story, held: Holding) -> str:
@@ -41,7 +42,7 @@ def _end(story: Story, held: Holding) -> str:
         return f"the end of day {story.day + (held.left or 0) - 1}"
     who = held.source if counts.of == "source" else held.holder
     whose = "their" if who in (held.holder, None) else f"{story.name(str(who))}'s"
-    action = _spaced(counts.action.rpartition(".")[2])
+    action = spaced(counts.action.rpartition(".")[2])
     which = f"next {action}" if more == 1 else f"{_ordinal(more)} {action} from now"
     return f"the {'end' if counts.after else 'start'} of {whose} {which}"
 
@@ -49,7 +50,3 @@ def _end(story: Story, held: Holding) -> str:
 def _ordinal(number: int) -> str:
     endings = {} if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
     return f"{number}{endings.get(number % 10, 'th')}"
-
-
-def _spaced(key: str) -> str:
-    return key.replace("_", " ").replace("-", " ")
