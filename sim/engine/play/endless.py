@@ -19,7 +19,7 @@ from forklore.sim.engine.language.interpret.statements import Program
 from forklore.sim.engine.language.typed.form import MAX_PASSES, NEVER_ENDS, Say, has_effects
 from forklore.sim.engine.play import paths
 from forklore.sim.engine.play.counts import Count, with_stand_ins
-from forklore.sim.engine.play.every_way import every_way
+from forklore.sim.engine.play.every_way import CERTAIN, every_way
 from forklore.sim.engine.play.next_step import play_step
 
 _SCOUTED = 300  # steps
@@ -76,7 +76,7 @@ def _only_limit(start: World, counts: list[Count], steps: int) -> Count | None:
     floors, worlds, limited = {count.path: count.floor for count in counts}, [start], []
     seen = {start}
     for world in worlds if counts else ():
-        unfollowed = 1
+        unfollowed = CERTAIN
         for step, _, chance in every_way(with_stand_ins(world, counts), _play_in_silence):
             steps, unfollowed = steps - 1, unfollowed - chance
             has_fallen = any(paths.at(step, path) < floor for path, floor in floors.items())

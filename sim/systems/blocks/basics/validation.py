@@ -32,10 +32,10 @@ def _check(rules: Rules) -> Iterator[Problem]:
             yield Problem(place, "a choice needs at least one option")
     # With an `until`, the campaign may end in the middle of a long day. Only playing will tell.
     top_level, fewest = Rulebook.of(rules).top_level, _Fewest()
-    for entry in () if top_level.until else (*top_level.setup.entries, *top_level.schedule.entries):
-        if entry.is_sure and fewest.of_entry(entry, MAX_NESTING) > MAX_EVENTS_A_DAY:
+    for one in () if top_level.until else (*top_level.setup.entries, *top_level.schedule.entries):
+        if one.is_sure and fewest.of_entry(one, MAX_NESTING) > MAX_EVENTS_A_DAY:
             cause = f"it plays more entries than the limit of {MAX_EVENTS_A_DAY:,} in one day"
-            yield Problem(entry.place, cause)
+            yield Problem(one.place, cause)
 
 
 class _Fewest:

@@ -110,8 +110,8 @@ def _facts(rules: Rules) -> Iterator[Fact]:
     yield Fact("side", TEXT, side, "their side", PERSON, choices=sides)
     yield Fact("kind", TEXT, rules.cast.kind, "the key of their table", PERSON, choices=table)
     for name in dice_stats(rules):
-        read = partial(stat_of, name=name)
-        yield Fact(name, ROLL, read, "a stat, rolled when it is read", PERSON)
+        dice = partial(stat_of, name=name)
+        yield Fact(name, ROLL, dice, "a stat, rolled when it is read", PERSON)
     for name, texts in list_stats(rules).items():
         yield Fact(name, list_of(TEXT), partial(_texts, name), "a stat", PERSON, choices=texts)
 
