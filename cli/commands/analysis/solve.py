@@ -83,7 +83,8 @@ def solve(
         output.table(*groups.distributions(found), as_csv=True)
         output.notes(found.notes, sys.stderr)
     else:
-        goal = f", played for the {'lowest' if lower_is_better else 'highest'} {best}"
+        aim = grids.mean_name(best, solved[best]) if best in solved else best
+        goal = f", played for the {'lowest' if lower_is_better else 'highest'} {aim}"
         print_solution(found, loaded.title + goal * bool(best), given, by, metric or best)
         if metric in solved:
             output.say()

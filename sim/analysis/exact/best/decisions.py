@@ -210,12 +210,14 @@ class Decisions:
             value: Any = (
                 Rulebook.of(ending).metrics.gauges[metric].read(with_stand_ins(ending, standing))
             )
-        except DivisionByZero:
-            raise NoBestPlay(
-                f"the game can end with no value for {metric}, which then divides by zero; "
-                "say what such an ending is worth, with if(…)"
-            ) from None
         except ForkloreError as error:
+            if lessons_of(standing) > lessons:  # it may be only the stand-in's value that fails
+                raise Misjudged from None
+            if isinstance(error, DivisionByZero):
+                raise NoBestPlay(
+                    f"the game can end with no value for {metric}, which then divides by zero; "
+                    "say what such an ending is worth, with if(…)"
+                ) from None
             self.points[point] = error
             self.failures.append(point)
             return

@@ -121,7 +121,13 @@ class _Play:
         options = (self._taken - self._map.firsts)[reached].tolist()
         cases = map(Case, map(self._knowledge_at, reached), options, self._visits[reached].tolist())
         policy, names_read = advise(list(cases), start)
-        return policy, list(self._notes(reached, names_read)), names_read
+        notes, metric = list(self._notes(reached, names_read)), self._decisions.objective.metric
+        if metric in Rulebook.of(start).metrics.quotients:
+            cause = (
+                f"This play is best for the mean run's {metric}, and perhaps not for the pooled."
+            )
+            notes.append(Hinted(cause, "`forklore playtest` looks for that."))
+        return policy, notes, names_read
 
     def _hopeful(self, unknown: list[int]) -> Flags:
         decisions, wishes = self._decisions, self._map.wishes[self._map.owners]

@@ -199,6 +199,22 @@ def test_a_loop_with_no_way_out_meets_its_cap():
     assert found.metrics["finished"].mean == 0
 
 
+def test_a_rate_is_played_for_its_mean_run_though_its_bottom_is_only_counted():
+    """After a miss, two more tries at 1 in 2 make a rate of 1/3; after a hit, they only lower it."""
+    rules = """
+counters.tries += 1
+counters.x += 1d2 == 1
+repeat 2 * choose(more in 0..1):
+    counters.tries += 1
+    counters.x += 1d2 == 1
+"""
+    rate = 'counters.tries = {}\nmetrics.rate = "counters.x / counters.tries"'
+    mean, found = best(script(rules, rate), "rate")
+    assert mean == (1 + Fraction(1, 3)) / 2
+    assert found.metrics["rate"].pooled.mean == 0.5
+    assert any("best for the mean run's rate" in note for note in found.notes)
+
+
 def test_an_option_on_which_the_rules_fail_is_not_passed_over():
     with pytest.raises(ForkloreError, match="line 1"):
         best(script("counters.x = [5][choose(n in 1..2 by -n)]"))
