@@ -43,7 +43,7 @@ def read(record: dict[str, Any]) -> StatBlock:
         senses=[sense for sense in ("blindsight", "truesight") if at(ranges, sense)],
         challenge=str(at(system, "details.cr")),
         passages=_passages(actor),
-        not_played=tuple(dict.fromkeys(_effects(record, actor))),
+        not_played=tuple(dict.fromkeys([*_effects(record, actor), *_bonuses(actor)])),
     )
 
 
@@ -81,6 +81,14 @@ def _effects(record: dict[str, Any], actor: Actor) -> Iterator[str]:
         changed = ", ".join(dict.fromkeys([*keys, *(effect.get("statuses") or ())]))
         if changed and not effect.get("disabled"):
             yield one_line(f"Active effect {effect.get('name') or effect.get('label')}: {changed}")
+
+
+def _bonuses(actor: Actor) -> Iterator[str]:
+    """Those of the sheet's special traits, which Foundry adds to every roll of a kind."""
+    for kind, bonuses in (actor.system.get("bonuses") or {}).items():
+        for roll in ("attack", "damage", "save", "dc"):
+            if (bonus := at(bonuses, roll)) and str(bonus).strip("+0 "):
+                yield one_line(f"Global bonus: {bonus} to {kind}.{roll}")
 
 
 def _is_on(item: dict[str, Any], effect: dict[str, Any]) -> bool:

@@ -212,3 +212,14 @@ def test_an_active_effect_on_a_foundry_actor_is_listed(item, effect, is_listed):
     [monster] = bestiary(text=json.dumps(actor)).monsters
     listed = ["Active effect Ward: attributes.ac.bonus"] * is_listed
     assert list(monster.unmodelled) == [*listed, *STALKER.get("not_played", ())]
+
+
+def test_a_global_bonus_of_a_foundry_actor_is_listed():
+    actor = json.loads(SAMPLES["foundry.json"].read_text("utf-8"))
+    actor["system"]["bonuses"] = {
+        "mwak": {"attack": "+0", "damage": "1d10"},
+        "abilities": {"check": "2", "save": ""},
+    }
+    [monster] = bestiary(text=json.dumps(actor)).monsters
+    listed = ["Global bonus: 1d10 to mwak.damage", *STALKER.get("not_played", ())]
+    assert list(monster.unmodelled) == listed
