@@ -1,7 +1,6 @@
 """Which TOML files pytest takes for scenarios."""
 
-import subprocess
-import sys
+import pytest
 
 SCENARIOS = {
     "table": '[balance.pace]\nmetric = "days"\nmax = 5',
@@ -20,11 +19,11 @@ OTHERS = {
 }
 
 
-def test_only_scenarios_with_checks_are_collected_even_faulty_ones(here):
+def test_only_scenarios_with_checks_are_collected_even_faulty_ones(here, capsys):
     for name, text in (SCENARIOS | OTHERS).items():
         (here / f"{name}.toml").write_text(text)
     (here / "wide.toml").write_text(SCENARIOS["dotted"], encoding="utf-16")
-    command = [sys.executable, "-m", "pytest", "-q", "--collect-only"]
-    listed = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    assert pytest.main(["-q", "--collect-only", "--assert=plain", "--capture=no"]) == 0
+    listed = capsys.readouterr().out
     found = {line.partition(".")[0] for line in listed.splitlines() if "::" in line}
     assert found == {*SCENARIOS, "wide"}

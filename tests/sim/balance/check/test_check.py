@@ -107,10 +107,17 @@ def test_unchanged_rules_pass_early_whatever_the_seed_and_however_tight_the_tole
     )
 
 
-def test_the_baseline_of_another_release_is_played_in_full(here):
-    path = here / "b.json"
+@pytest.fixture(scope="module")
+def small_baseline(tmp_path_factory):
+    """For checks that the interpreter plays. It is larger than what a quick pass takes."""
+    path = tmp_path_factory.mktemp("small") / "tracker.baseline.json"
     sim.check(tracker({"balance": {}}), baseline=path, update=True, runs=250, workers=1)
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"release": "0.1"}))
+    return path
+
+
+def test_the_baseline_of_another_release_is_played_in_full(small_baseline, here):
+    stored = json.loads(small_baseline.read_text())
+    (here / "b.json").write_text(json.dumps(stored | {"release": "0.1"}))
     report = sim.check(tracker(), baseline="b.json", workers=1, engine="python")
     assert (report.verdict, named(report, f"drift of {WON}").runs) == ("pass", 250)
 
@@ -140,7 +147,7 @@ def test_a_drift_fails_inside_the_band_and_names_the_setting(baseline):
     )
 
 
-def test_a_change_of_rule_code_fails_and_the_example_departs_on_the_day_given(baseline, here):
+def test_a_change_of_rule_code_fails_and_the_example_departs_on_the_day_given(small_baseline, here):
     with pytest.MonkeyPatch.context() as patch:
         pull = tracker_rules._steps_moved
         patch.setattr(
@@ -148,7 +155,7 @@ def test_a_change_of_rule_code_fails_and_the_example_departs_on_the_day_given(ba
             "_steps_moved",
             lambda step, rule, at, roll: 1 if at == 5 else pull(step, rule, at, roll),
         )
-        report = sim.check(tracker(), baseline=baseline, workers=1)
+        report = sim.check(tracker(), baseline=small_baseline, workers=1)
         example = named(report, f"drift of {WON}").example
         assert sim.run(tracker(), seed=example.seed, db="now.db").metrics[WON] == 1
     assert (report.verdict, report.changes) == ("fail", ())
