@@ -181,7 +181,7 @@ class Probes:
                 forced[key], odds = answers[streak.end]
                 chance *= odds
                 how[f"{self._where(request)} comes out {'high' if streak.end else 'low'}"] = None
-            if key in forced:
+            if key in forced and _can_give(request, forced[key]):
                 return ENUMERATED, forced[key]
             event, seen = request.by_luck(game.dealer.luck(key))
             asked.append(_Asked(key, _as_it_is(request), self._where(request), []))
@@ -256,6 +256,13 @@ def _answers(request: Request) -> list[_Answer]:
         return []
     del outcomes[_AT_EACH_END:-_AT_EACH_END]
     return [(seen, float(chance)) for seen, chance in outcomes]
+
+
+def _can_give(request: Request, seen: Any) -> bool:
+    """Once an earlier answer is changed, another request may come in the place of a forced one."""
+    if totals := _totals(request):
+        return type(seen) is tuple and len(seen) == 1 and type(seen[0]) is int and seen[0] in totals
+    return any(seen == possible for possible, _ in _answers(request))
 
 
 def _ends_first(request: Request) -> Iterator[_Answer]:

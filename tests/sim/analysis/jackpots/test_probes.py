@@ -87,6 +87,9 @@ def test_so_is_one_that_a_script_rolls_for(here):
     "body",
     [
         "step.read('d6', 'unread', None, ())",
+        # The large die's answer must not be given to the d2 that takes its place.
+        "first = roll('d100', 'a')\n    second = roll('d1000000' if first % 50 else 'd2')\n"
+        "    if second == 999_999 and first == 50 or first % 50 == 0: win(step, second - 1)",
         f"if {RARE}: win(step, 20)",
         f"if {RARE}: win(step, -10**9)",
         f"if {RARE}: 1 / 0",
