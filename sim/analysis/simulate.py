@@ -180,13 +180,16 @@ def simulated(
         done = goal
         if precision and (groups.met.runs or options.runs or done < _RUNS_TO_MEET_IT):
             goal = min(most, _runs_wanted(groups, watched, precision, done))
+        if done == goal:
+            far_out = FarOut(start, batch.seed, groups.met.tallies)
+            if precision and _is_widened_past(precision, groups.met, watched, far_out):
+                goal = min(most, done * 4)
     asked = Rulebook.of(start.world).metrics.asked.values()
     notes = [*(said for one in asked for said in one.warnings), *start.notes, *batch.notes()]
-    far_out = FarOut(start, batch.seed, groups.met.tallies)
     notes += far_out.notes
     if groups.met.runs:
         notes += left_out({name: tally.share for name, tally in groups.met.tallies.items()})
-        notes += _too_wide(groups, watched, precision, done) if precision else ()
+        notes += _too_wide(groups, watched, precision, done, far_out) if precision else ()
     else:
         notes.append(f"None of the {done:,} runs ends with {given}, so there are no figures.")
     found = (
@@ -248,9 +251,20 @@ def _runs_for(runs: Totals, metric: str, precision: float, done: int) -> int:
     return ceil(done * min(16, 1.05 * min(4, width / precision) ** 2))
 
 
-def _too_wide(groups: Groups, metric: str, precision: float, done: int) -> Iterator[str]:
+def _is_widened_past(precision: float, runs: Totals, metric: str, far_out: FarOut) -> bool:
+    if not far_out.has(metric):
+        return False
+    tally = runs.tallies[metric]
+    _, low, high = far_out.around(intervals.mean(tally, ALPHA), metric, tally.runs)
+    return high - low > precision
+
+
+def _too_wide(
+    groups: Groups, metric: str, precision: float, done: int, far_out: FarOut
+) -> Iterator[str]:
     measured = (one for _, one in groups if one.tallies[metric].runs)
-    if _runs_wanted(groups, metric, precision, done) > done:
+    is_widened = _is_widened_past(precision, groups.met, metric, far_out)
+    if is_widened or _runs_wanted(groups, metric, precision, done) > done:
         yield f"The interval of {metric} was still wider than {precision} when the runs ran out."
     elif any(_runs_for(one, metric, precision, done) > done for one in measured):
         yield f"Groups with under 1% of the runs may have intervals wider than {precision}."

@@ -1,6 +1,6 @@
 """Which of several scenarios does best on the same luck, and which are too close to call."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from math import comb
 from typing import Any, NamedTuple
 
@@ -24,17 +24,20 @@ class Standing(NamedTuple):
 
 
 def standings(
-    means: Mapping[int, float], lots: Mapping[int, Any], lower_is_better: bool
+    means: Mapping[int, float],
+    lots: Mapping[int, Any],
+    lower_is_better: bool,
+    widen: Callable[[Estimate, int, int, float], Estimate] = lambda gap, *_: gap,
 ) -> dict[int, Standing]:
     """Which pairs are compared depends on the luck, so the error rate is shared among all that
-    might have been.
+    might have been. `widen` is given a gap, one of its two points, that one's sign and the rate.
     """
     order = sorted(means, key=means.__getitem__, reverse=not lower_is_better)
     alpha = ALPHA / max(1, comb(len(order), 2))
 
     def are_close(a: int, b: int) -> bool:
         gap = lots[b].minus(lots[a], alpha) if type(lots[a]) is type(lots[b]) else None
-        return not (gap and gap.excludes_zero)
+        return not (gap and widen(widen(gap, b, 1, alpha), a, -1, alpha).excludes_zero)
 
     return {
         point: Standing(

@@ -17,7 +17,7 @@ from forklore.sim.analysis.exact.solve import Solution, require_done, solved
 from forklore.sim.analysis.jackpots.jackpots import FarOut
 from forklore.sim.analysis.same_luck import Played, notes_on, play_in_turn, spelled
 from forklore.sim.analysis.statistics import intervals
-from forklore.sim.analysis.statistics.intervals import ALPHA
+from forklore.sim.analysis.statistics.intervals import ALPHA, Estimate
 from forklore.sim.analysis.statistics.lots import Lots, PooledLots
 from forklore.sim.analysis.statistics.rates import Pooled, if_quotient, if_unpooled
 from forklore.sim.balance.check.findings import error_of
@@ -89,6 +89,7 @@ class _Measured(NamedTuple):
     figures: dict[str, Figure]
     lots: Lots | PooledLots | SolvedMean
     notes: Sequence[str]
+    far_out: FarOut | None = None
 
 
 def sweep(
@@ -129,7 +130,7 @@ def sweep(
             played = zip(starts, play_in_turn(starts, metric, runs, options), strict=True)
             measured = [_from_runs(*one, batch_seed(scenario, options.seed)) for one in played]
     points = []
-    for (settings, _), (figures, _, remarks) in zip(valid, measured, strict=True):
+    for (settings, _), (figures, _, remarks, _) in zip(valid, measured, strict=True):
         points.append(SweepPoint(settings=settings, metrics=figures))
         lacking = [f"{metric} has no value, so it is not ranked."] * (metric not in figures)
         notes += notes_on(settings, [*other_notes(remarks), *lacking])
@@ -139,7 +140,12 @@ def sweep(
         for at, one in enumerate(points)
         if metric in one.metrics
     }
-    for at, (rank, close_to) in standings(means, lots, lower_is_better).items():
+
+    def widen(gap: Estimate, at: int, sign: int, alpha: float) -> Estimate:
+        far_out = measured[at].far_out
+        return far_out.around(gap, metric, runs, sign, alpha) if far_out else gap
+
+    for at, (rank, close_to) in standings(means, lots, lower_is_better, widen).items():
         points[at] = evolve(points[at], rank=rank, close_to=close_to)
     effects = {key: _effect(key, metric, points) for key in vary}
     ranked = dict(sorted(effects.items(), key=lambda item: -item[1]))
@@ -227,7 +233,7 @@ def _from_runs(start: StartingPoint, played: Played, seed: int) -> _Measured:
                 is_constant=tally.is_constant,
             )
             figures[name] = far_out.widened(figure, name, tally.runs)
-    return _Measured(figures, played.lots, [*played.notes, *far_out.notes])
+    return _Measured(figures, played.lots, [*played.notes, *far_out.notes], far_out)
 
 
 def _effect(key: str, metric: str, points: list[SweepPoint]) -> float:

@@ -7,6 +7,7 @@ hold all at once, for every variant and every look. docs/background/statistics.m
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 from math import ceil
 from typing import NamedTuple, TypeAlias
 
@@ -20,6 +21,7 @@ from forklore.sim.analysis.batches.interpreted import Values, measure_runs
 from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.analysis.batches.workers.workers import Pending, Workers, collect
+from forklore.sim.analysis.jackpots.jackpots import FarOut
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import ALPHA, Estimate
 from forklore.sim.analysis.statistics.limits import yes_or_no
@@ -36,6 +38,7 @@ _PRECISION = 0.1
 _BLOCK = 20_000
 """The runs that are in memory at once."""
 
+_AVERAGES = ("mean", "pooled")
 _PROBES = 2
 _SECONDS_WORTH_SHARING = 3.0
 
@@ -86,12 +89,15 @@ def effects_of(
     alpha = ALPHA / max(1, len(variants) * len(figures) * len(looks))
     batch = Batch([base], options.quiet)
     trials = playing = [_Trial(variant, base, figures) for variant in variants]
+    tallies = {metric: base.tally(metric) for metric, stat in figures if stat in _AVERAGES}
     played, done, work = 0, 0, runs_in_all(len(variants), runs)
     for size, room in looks:
         playing = _most_in_doubt(playing, trials, room) if played else playing
         for first in range(played, size if playing else 0, _BLOCK):
             last = min(size, first + _BLOCK)
             own = np.concatenate([chunk.values[0] for chunk in batch.chunks(first, last)])
+            for metric, tally in tallies.items():
+                tally.add(base.column_in(own, metric))
             job = _Job(
                 seed=batch.seed,
                 first=first,
@@ -108,7 +114,18 @@ def effects_of(
         played = size
     options.on_progress(work, work)
     faults = (note for trial in trials for note in trial.notes)
-    return Effects([trial.effect for trial in trials], [*batch.notes(), *faults])
+    far_out = FarOut(base, batch.seed, tallies)
+    each = [_widened(trial.effect, far_out, alpha) for trial in trials]
+    return Effects(each, [*batch.notes(), *faults])
+
+
+def _widened(effect: Effect, far_out: FarOut, alpha: float) -> Effect:
+    """A jackpot that the game's own runs have not met may lie on either side of a change."""
+    deltas = dict(effect.deltas)
+    for figure, sign in product(deltas, (1, -1)):
+        if figure.stat in _AVERAGES:
+            deltas[figure] = far_out.around(deltas[figure], figure.metric, effect.runs, sign, alpha)
+    return effect._replace(deltas=deltas)
 
 
 def affordable_runs(base: StartingPoint, variants: int, engine: str) -> int | None:

@@ -115,7 +115,7 @@ class FarOut:
     """The unmet jackpots of these runs that their means' intervals must allow for."""
 
     def __init__(self, start: StartingPoint, batch_seed: int, tallies: Mapping[str, Tally]) -> None:
-        runs = max(one.runs for one in tallies.values())
+        runs = max((one.runs for one in tallies.values()), default=0)
         jackpots = Jackpots(start, batch_seed, runs)
         self._unmet = {name: jackpots.far_out(name, one) for name, one in tallies.items()}
         self.notes = [
@@ -125,14 +125,23 @@ class FarOut:
             for one in unmet
         ]
 
+    def has(self, metric: str) -> bool:
+        return bool(self._unmet.get(metric))
+
+    def around(
+        self, found: Estimate, metric: str, runs: int, sign: int = 1, alpha: float = ALPHA
+    ) -> Estimate:
+        """A mean of so many `runs`, or a difference in which this side has that `sign`."""
+        return allowing(found, self._unmet.get(metric, ()), runs, alpha, sign)
+
     def widened(self, figure: _Figure, metric: str, runs: int, sign: int = 1) -> _Figure:
         """Its `ci`, which is of so many `runs`, and that of its `pooled` rate if it has one."""
-        if not (figure and self._unmet[metric]):
+        if not (figure and self.has(metric)):
             return figure
         found: Any = figure
         if pooled := getattr(found, "pooled", None):
             found = evolve(found, pooled=self.widened(pooled, metric, runs, sign))
-        ci = allowing(Estimate(0, *found.ci), self._unmet[metric], runs, sign=sign).ci
+        ci = self.around(Estimate(0, *found.ci), metric, runs, sign).ci
         return cast(_Figure, evolve(found, ci=ci))
 
 

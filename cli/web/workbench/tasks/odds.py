@@ -17,6 +17,7 @@ from forklore.cli.web.workbench.tasks.pinned import Pin
 from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.starting_point import rates_of
+from forklore.sim.analysis.jackpots.jackpots import FarOut
 from forklore.sim.analysis.statistics.intervals import ALPHA
 from forklore.sim.balance.check.bands import BandCheck, band_checks
 from forklore.sim.balance.check.baseline import Baseline
@@ -54,6 +55,8 @@ def forecast(folder: Folder, draft: Draft, job: Reporter) -> None:
         said = [*notes, *now.batch.notes(), *as_notes(not_played(rules_of(scenario)))]
         if pinned:
             said += (f"In the pinned version, {note}" for note in pinned.batch.notes())
+        if is_last:
+            said += _allow_for_jackpots(outcomes, now, pinned, runs)
         if is_shown := is_last or seconds > _SECONDS_UNSEEN:
             odds = render(
                 "workbench/panels/odds",
@@ -145,6 +148,27 @@ def stages() -> Iterator[int]:
         now = time.monotonic()
         stage = min(max(now - began, _SHORTEST_STAGE), _LONGEST_STAGE)
         more = min(runs * _GROWTH, 1 + int(more * stage / max(now - before, 1e-3)))
+
+
+def _allow_for_jackpots(
+    outcomes: dict[str, Outcome | None], now: Variant, pinned: Variant | None, runs: int
+) -> list[str]:
+    """Widens their intervals as `compare` would, and gives the notes that say why."""
+    notes: list[str] = []
+    for side, sign in [(now, 1), (pinned, -1)]:
+        if not side:
+            continue
+        tallies = {name: side.start.tally(name, side.column(name, runs)) for name in side.metrics}
+        far_out = FarOut(side.start, side.batch.seed, tallies)
+        notes += (
+            note if side is now else f"In the pinned version: {note}" for note in far_out.notes
+        )
+        for name, one in outcomes.items():
+            if one and far_out.has(name):
+                mean = far_out.around(one.mean, name, runs) if side is now else one.mean
+                change = one.change and far_out.around(one.change, name, runs, sign)
+                outcomes[name] = one._replace(mean=mean, change=change)
+    return notes
 
 
 def _outcomes(now: Variant, pinned: Variant | None, runs: int) -> dict[str, Outcome | None]:

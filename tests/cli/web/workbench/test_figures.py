@@ -101,6 +101,15 @@ def test_a_quotient_leads_with_its_pooled_rate_and_offers_a_band_on_that(do):
     assert 'data-band="rate" data-stat="mean"' in screen["odds"]
 
 
+def test_the_odds_allow_for_a_jackpot_that_no_run_met(do):
+    jackpot = f"1d6 + {10**9} * (1d1000 == 1 and 1d1000 == 1 and 1d10 == 1)"
+    text = f"schedule = 'counters.gold += {jackpot}'\ncounters.gold = {{}}"
+    shown = do("forecast", text=text).words("odds").replace(",", "")
+    low, high = map(float, re.search(r"on average (\S+) to (\S+)", shown).groups())
+    assert low < 103.5 < high
+    assert "None of 10000 runs met" in shown
+
+
 def test_a_playtests_strategy_can_be_added_to_the_rules(do, here):
     screen = do("playtest", text=DOORS, form={"metric": "counters.gold", "quick": "on"})
     assert "rules of thumb 1 " in screen.words("playtest")

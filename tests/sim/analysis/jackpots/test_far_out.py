@@ -38,6 +38,27 @@ def test_compare_and_sweep_do_so_for_the_side_that_has_it():
     assert [one.metrics[GOLD].ci[1] > 103.5 for one in swept.points] == [False, True]
 
 
+def test_a_sweep_calls_no_lead_clear_that_a_jackpot_could_overturn():
+    """The true means are 103.5 and 4.5, but the runs show 3.5 and 4.5."""
+    variants = (
+        "variants.lucky = {}\nvariants.steady = { numbers.prize = 0, counters.gold.start = 1 }"
+    )
+    swept = sim.sweep(scenario(GAME + variants), {}, metric=GOLD, **FEW)
+    assert [(one.rank, one.close_to) for one in swept.points] == [(2, (1,)), (1, ())]
+
+
+def test_a_levers_interval_holds_its_true_worth():
+    found = sim.explain(scenario(GAME), metric=GOLD, **FEW)
+    up = next(one for one in found.levers if one.setting == "numbers.prize" and one.to > one.from_)
+    assert up.ci[0] < (up.to - up.from_) / 100_000 < up.ci[1]
+
+
+def test_precision_is_not_claimed_while_the_interval_is_widened_past_it():
+    found = sim.simulate(scenario(GAME), metric=GOLD, precision=1, runs=3000, workers=1)
+    assert (found.runs, found.metrics[GOLD].max) == (3000, 6)
+    assert "still wider than 1" in found.notes[-1]
+
+
 @pytest.mark.parametrize(
     ("game", "given"),
     [
