@@ -176,8 +176,8 @@ def _lines(path: Path, text: Iterator[str], separator: str, strict: bool = True)
 def _well_quoted(separator: str) -> re.Pattern[str]:
     """A row in which every cell that starts with a quote also ends with one."""
     between = re.escape(separator)
-    cell = rf' *+(?:"(?:[^"]|"")*+"[^\S{between}]*+|(?!")[^{between}]*+)'
-    return re.compile(f"{cell}(?:{between}{cell})*+")
+    cell = rf' *+(?:"(?>(?:[^"]|"")*)"[^\S{between}]*+|(?!")[^{between}]*+)'
+    return re.compile(f"{cell}(?>(?:{between}{cell})*)")
 
 
 def _error(path: Path, line: int, cause: str) -> ForkloreError:

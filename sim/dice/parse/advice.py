@@ -14,12 +14,13 @@ _MAX_OFFERS = 4
 
 _NUMBER = r"(?:-?\d++|\([^()]*\))"
 _TEST = r"(?:[<>=]=|[<>=])"
+# `(?>(...)*)` stands for `(...)*+`, which Python gets wrong before 3.11.5.
 _MODIFIER = (
-    rf"[kd][hl]{_NUMBER}?+|(?:ro|rr|cs|df){_TEST}?{_NUMBER}|(?:min|max){_NUMBER}"
+    rf"[kd][hl](?>{_NUMBER}?)|(?:ro|rr|cs|df){_TEST}?{_NUMBER}|(?:min|max){_NUMBER}"
     rf"|!!?+(?:(?:[<>]=)?{_NUMBER}|(?![<>=]))"
 )
 DIE = r"(?<![\w.])(?P<size>\d*+)d(?P<sides>\d++|%|f|\{[^{}]*\}|\([^()]*\))"
-_POOL = rf"(?P<pool>(?:{DIE}|\}})(?:{_MODIFIER})*+)"
+_POOL = rf"(?P<pool>(?:{DIE}|\}})(?>(?:{_MODIFIER})*))"
 _DICE = r"\d*d\d+"
 _PATH = r"[^\W\d]\w*(?:\.\w+)+"
 
