@@ -2,8 +2,9 @@
 
 from fractions import Fraction
 from functools import cache, lru_cache
+from importlib.util import cache_from_source
 from itertools import accumulate
-from typing import cast
+from typing import Any, cast
 
 from lark import Lark, UnexpectedCharacters, UnexpectedToken
 
@@ -11,7 +12,6 @@ from forklore.sim.dice.arithmetic import rounded_later
 from forklore.sim.dice.parse.advice import advice
 from forklore.sim.dice.parse.builder import GRAMMAR, TYPOGRAPHY, Builder, Unreadable
 from forklore.sim.dice.parse.chat_syntax import blanked
-from forklore.sim.dice.parse.grammars import parser_for
 from forklore.sim.dice.syntax import (
     MAX_DICE,
     MAX_NESTING,
@@ -33,9 +33,16 @@ _BY_ITSELF = r"""
 """
 
 
+def parser_for(module: str, grammar: str, **options: Any) -> Lark:
+    """Its tables take longer to make than most scenarios to load, so they are kept with the
+    `module`'s bytecode. Lark's usual place is a shared folder, where anyone could put a pickle.
+    """
+    return Lark(grammar, parser="lalr", cache=f"{cache_from_source(module)}.lark", **options)
+
+
 @cache
 def _parser() -> Lark:
-    return parser_for(__file__, GRAMMAR + _BY_ITSELF, {"transformer": Builder()}, start="either")
+    return parser_for(__file__, GRAMMAR + _BY_ITSELF, transformer=Builder(), start="either")
 
 
 def quoted(text: str) -> str:

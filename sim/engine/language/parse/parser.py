@@ -12,8 +12,14 @@ from lark.lark import PostLex
 from forklore.sim.dice.arithmetic import FUNCTIONS
 from forklore.sim.dice.parse.builder import GRAMMAR, TYPOGRAPHY, Builder, Unreadable
 from forklore.sim.dice.parse.chat_syntax import blanked
-from forklore.sim.dice.parse.grammars import parser_for
-from forklore.sim.dice.parse.parser import MAX_LENGTH, advised, quoted, stopped_at, unexpected
+from forklore.sim.dice.parse.parser import (
+    MAX_LENGTH,
+    advised,
+    parser_for,
+    quoted,
+    stopped_at,
+    unexpected,
+)
 from forklore.sim.dice.syntax import MAX_NESTING, Name, Node, Number
 from forklore.sim.engine.language.parse import tree
 from forklore.sim.engine.language.parse.tree import At, Line, Mistake
@@ -149,7 +155,7 @@ def _parser() -> Lark:
     return parser_for(
         __file__,
         GRAMMAR + _SCRIPT_GRAMMAR,
-        {"postlex": _Indentation()},
+        postlex=_Indentation(),
         start=["script", "expression", "formula"],
         propagate_positions=True,
     )
