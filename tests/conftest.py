@@ -61,6 +61,12 @@ class Printed(NamedTuple):
 
 
 @pytest.fixture
+def inner_pytest(here):
+    """Runs pytest in this process. Its fault handler would take the place of wasmtime's for good."""
+    return lambda *flags: pytest.main(["-q", "--assert=plain", "-pno:faulthandler", *flags])
+
+
+@pytest.fixture
 def ctrl_c_works():
     """A shell ignores Ctrl-C for a script's background jobs, and a child would inherit that."""
     before = signal.signal(signal.SIGINT, signal.default_int_handler)

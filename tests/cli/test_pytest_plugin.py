@@ -1,7 +1,5 @@
 """Which TOML files pytest takes for scenarios."""
 
-import pytest
-
 SCENARIOS = {
     "table": '[balance.pace]\nmetric = "days"\nmax = 5',
     "dotted": 'balance.pace = { metric = "days", max = 5 }',
@@ -19,11 +17,11 @@ OTHERS = {
 }
 
 
-def test_only_scenarios_with_checks_are_collected_even_faulty_ones(here, capsys):
+def test_only_scenarios_with_checks_are_collected_even_faulty_ones(here, capsys, inner_pytest):
     for name, text in (SCENARIOS | OTHERS).items():
         (here / f"{name}.toml").write_text(text)
     (here / "wide.toml").write_text(SCENARIOS["dotted"], encoding="utf-16")
-    assert pytest.main(["-q", "--collect-only", "--assert=plain", "--capture=no"]) == 0
+    assert inner_pytest("--collect-only", "--capture=no") == 0
     listed = capsys.readouterr().out
     found = {line.partition(".")[0] for line in listed.splitlines() if "::" in line}
     assert found == {*SCENARIOS, "wide"}

@@ -253,11 +253,11 @@ def test_an_undecided_check_exits_3(forklore):
     assert "more runs" in forklore(*line, code=3).out
 
 
-def test_pytest_collects_scenario_files(forklore, here, capsys):
+def test_pytest_collects_scenario_files(forklore, here, capsys, inner_pytest):
     forklore("new good.toml --template monty-hall")
     (here / "bad.toml").write_text('days = 3\n[balance.short]\nmetric = "days"\nmax = 2')
     (here / "other.toml").write_text("[tool.other]")
-    assert pytest.main(["-q", "--assert=plain", "-pno:xdist", "-pno:hypothesispytest"]) == 1
+    assert inner_pytest("-pno:xdist", "-pno:hypothesispytest") == 1
     printed = capsys.readouterr().out
     assert "1 failed, 1 passed" in printed
     assert "the mean of days is 3 (exactly); allowed is at most 2" in printed
