@@ -25,7 +25,8 @@ class About(NamedTuple):
 
     A `starting` value is used up when a campaign begins, so a fork cannot change it. A
     `lasting` one may shape the start, but goes on mattering afterwards, so a fork can. One that
-    is stored only `if_given` leaves the scenarios that were stored before it as they were.
+    is stored only `if_given` leaves the scenarios that were stored before it as they were. One that is
+    not `listed` bears on no play, so it is no lever and has no slider.
     """
 
     help: str
@@ -35,6 +36,7 @@ class About(NamedTuple):
     lasting: bool = False
     default: Any = None
     if_given: bool = False
+    listed: bool = True
 
 
 class Custom:

@@ -62,7 +62,8 @@ def settings_in(value: Any, place: str, field: Field) -> Iterator[tuple[str, Any
         for key, own in fields_of(type(value)).items():
             if field.about.starting:
                 own = own._replace(about=own.about._replace(starting=True))
-            yield from settings_in(getattr(value, key), join(place, key), own)
+            if own.about.listed:
+                yield from settings_in(getattr(value, key), join(place, key), own)
     elif isinstance(value, Mapping) and value:
         each = Field(field.item_kind, REQUIRED, field.about._replace(default=None))
         for key, item in value.items():

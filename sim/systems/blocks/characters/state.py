@@ -55,7 +55,7 @@ class Character:
         lasting=True,
     )
     expects: dict[str, Expected] = omit_if_default(
-        {}, "by stat, what a template asks of those who are like it"
+        {}, "by stat, what a template asks of those who are like it", listed=False
     )
     not_played: tuple[str, ...] = omit_if_default(
         [], "what they can do that the rules leave out; it is shown with every result"

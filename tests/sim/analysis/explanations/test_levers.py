@@ -209,3 +209,14 @@ def test_a_tables_weights_are_levers():
     [lever] = (one for one in found if (one.setting, one.to) == ("tables.loot.entries.1.weight", 2))
     assert lever.clear
     assert lever.ci[0] <= 2 / 4 - 1 / 3 <= lever.ci[1]
+
+
+def test_what_a_template_expects_of_its_heirs_is_no_lever():
+    game = scenario(
+        "schedule = 'counters.x += characters.ana.might'\ncounters.x = {}\n"
+        "templates.hero = { stats.might = 2, expects.might.max = 5 }\ncharacters.ana.like = 'hero'"
+    )
+    found = sim.explain(game, metric="counters.x", runs=100, workers=1)
+    assert [one.setting for one in found.levers if "might" in one.setting] == 2 * [
+        "templates.hero.stats.might"
+    ]
