@@ -57,7 +57,7 @@ def import_file(
             parsed, found, remember = recognise(reader, options, answer, stored, history)
             _require_rows(file, parsed)
             if parsed.kind == ledger.KIND:
-                done = apply_ledger(parsed, found, stored, table)
+                done = apply_ledger(parsed, found, stored, table, timeline)
             else:
                 done = apply_rolls(parsed, found, stored, table, timeline)
             say_who_rolled_openly(rolled_openly, parsed, found, table, history)

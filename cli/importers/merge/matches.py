@@ -108,7 +108,7 @@ def with_own_keys(
 
 def corrects(row: Row, old: Stored, kind: str) -> bool:
     if row.action != imported.ACTION:
-        is_marked = row.action == imported.SECRET_NOTE and old.action != row.action
+        is_marked = old.may_be_whisper or row.action == imported.SECRET_NOTE != old.action
         return is_marked or (row.key != old.key and row.arguments != old.arguments)
     if old.source != kind:
         return kind == "foundry"  # the world has every face, and says what was secret

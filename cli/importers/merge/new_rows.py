@@ -9,10 +9,9 @@ from forklore.cli.importers.merge import matches
 from forklore.cli.importers.merge.calendar import Calendar
 from forklore.cli.importers.merge.corrections import LateRow, can_take_late, revise
 from forklore.cli.importers.merge.overlap import values_of
-from forklore.cli.importers.merge.stored_rows import Stored, digest_of, source_of
+from forklore.cli.importers.merge.stored_rows import Stored, digest_of, request_for, source_of
 from forklore.cli.importers.rows import Parsed, Place, Row
 from forklore.events.errors import ForkloreError
-from forklore.events.values import freeze
 from forklore.sim.campaign.play.run import has_horizon
 from forklore.sim.campaign.play.session import Session
 from forklore.sim.campaign.stored.timeline import Timeline
@@ -27,8 +26,12 @@ def apply_ledger(
     found: Mapping[str, Stored],
     stored: Mapping[str, Stored],
     table: Session,
+    timeline: Timeline | None,
 ) -> Counter[str]:
-    """Returns how many rows were `imported`. The others are noted in `parsed` as skipped."""
+    """Returns how many rows were `imported`, and how many old notes were `corrected` by their mark."""
+    marked = {one.seq: request_for(one) for one in found.values() if one.may_be_whisper}
+    if timeline and marked:
+        parsed.notes += revise(table, timeline, marked, (), lambda day: day)
     keys = {one.key for one in found.values()}
     sources = set(map(source_of, keys))
     lost = {
@@ -37,7 +40,7 @@ def apply_ledger(
         if one.key not in keys and source_of(one.key) in sources
     }
     begun = {one.day for one in found.values()}
-    done: Counter[str] = Counter()
+    done = Counter(corrected=len(marked))
     for row in parsed.rows:
         if row.key in found:
             parsed.skip(row.place, "imported before")
@@ -61,7 +64,8 @@ def apply_ledger(
                     raise ForkloreError(f"'{row.action}' would be played without its {heading}")
             _reach(day, table)
             texts = {key: str(value) for key, value in row.arguments.items()}
-            notes = table.do(row.action, table.typed(row.action, texts), row.dice, row.key)
+            arguments = table.typed(row.action, texts)
+            notes = table.do(row.action, arguments, row.dice, request_for(row).row)
         parsed.notes += (f"Row {row.place}: {note}" for note in notes)
         done["imported"] += 1
     return done
@@ -91,7 +95,7 @@ def apply_rolls(
     keeps_days = not (Rulebook.of(step).schedule.due or has_horizon(step))
     if timeline:
         corrected: dict[int, ActionRequested | None]
-        corrected = {found[key].seq: _request(row) for key, row in fixes.items()}
+        corrected = {found[key].seq: request_for(row) for key, row in fixes.items()}
         late, rest = _late_and_rest(parsed.rows, settled, calendar, step.day)
         if keeps_days and (late or moved) and can_take_late(timeline):
             corrected |= {found[key].seq: None for key in moved}
@@ -155,7 +159,7 @@ def _append(rows: Sequence[Row], table: Session, calendar: Calendar | None, pars
         with _naming_row(row):
             _reach(day, table)
             # `Session.do` copies the day's counts of rolls each time, to match up typed dice.
-            table.writer.add(table.game.take(_request(row)), table.game)
+            table.writer.add(table.game.take(request_for(row)), table.game)
         table.writer.commit_if_full()
         if row.action == imported.ACTION and day < table.game.step.day:
             parsed.assumed[f"went on day {table.game.step.day}, {why}"] += 1
@@ -188,14 +192,10 @@ def _late_and_rest(
     for row in (row for row in rows if row.key not in settled):
         day = calendar.day(row.night)
         if day < calendar.now(today) or before[row.key] < inf:
-            late.append(LateRow(day, before[row.key], _request(row)))
+            late.append(LateRow(day, before[row.key], request_for(row)))
         else:
             rest.append(row)
     return late, rest
-
-
-def _request(row: Row) -> ActionRequested:
-    return ActionRequested(row.action, freeze(row.arguments), row.key)
 
 
 def _reach(day: int, table: Session) -> None:

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from forklore.cli.importers.rows import Night
+from forklore.cli.importers.rows import Night, Row
 from forklore.cli.importers.sheets.nights import date_in, numbers_in
 from forklore.events.storage.history import History
+from forklore.events.values import freeze
+from forklore.sim.campaign.read.unmarked import OPEN, may_be_whisper
 from forklore.sim.engine.core.clock import ActionRequested
 from forklore.sim.systems.blocks.basics import imported
 
@@ -19,6 +21,7 @@ class Stored(NamedTuple):
     key: str
     action: str
     arguments: dict[str, Any]
+    may_be_whisper: bool = False
 
     @property
     def source(self) -> str | None:
@@ -56,9 +59,16 @@ def source_of(key: str) -> str:
 
 def stored_in(history: History) -> dict[str, Stored]:
     """The campaign's imported rows, by key and in order."""
-    requests = ((record, record.plain) for record in history.of_type(ActionRequested.event_type))
-    return {
-        data["row"]: Stored(record.seq, record.day, data["row"], data["action"], data["arguments"])
-        for record, data in requests
-        if data["row"]
-    }
+    stored = {}
+    for record in history.of_type(ActionRequested.event_type):
+        data = record.plain
+        if row := data["row"]:
+            key, action = row.removesuffix(OPEN), data["action"]
+            unsure = may_be_whisper(action, row)
+            stored[key] = Stored(record.seq, record.day, key, action, data["arguments"], unsure)
+    return stored
+
+
+def request_for(row: Row | Stored) -> ActionRequested:
+    key = row.key + OPEN * may_be_whisper(row.action, row.key)
+    return ActionRequested(row.action, freeze(row.arguments), key)

@@ -15,10 +15,11 @@ from forklore.events.errors import Hinted
 from forklore.events.json_text import to_json
 from forklore.events.storage.store import MAIN
 from forklore.sim.campaign.read.unmarked import (
+    OPEN,
     NobodyHasSaid,
-    has_unmarked_chat,
     is_among,
     mark_of,
+    may_be_whisper,
     said_open,
 )
 from forklore.sim.campaign.results import MetricValues, StoryLine, measure
@@ -55,7 +56,7 @@ _WHY = {
 }
 _REMEDIES = {
     _MAYBE_SECRET: "`forklore record DB rolled-openly aliases=Ana,Bo` says who never rolled in secret.",
-    _MAYBE_WHISPER: "Importing their log again --with-chat tells the whispers from the rest.",
+    _MAYBE_WHISPER: "Importing their file again --with-chat tells the whispers from the rest.",
 }
 _OLD_LINE = re.compile(r"\.was-\d+$")
 
@@ -182,18 +183,14 @@ class Secrets:
 
     def _why(self, record: Record) -> str | None:
         request = record.plain
-        mark, elsewhere = _mark(request), self._marks_elsewhere.get(request.get("row"))
+        mark, elsewhere = _mark(request), self._marks_elsewhere.get(_row(request))
         if mark or elsewhere:
             return _ROLL if request["action"] == imported.ACTION else _WHISPER
-        if mark is None and elsewhere is None and not self._is_open(request["arguments"]):
-            return _MAYBE_SECRET
-        # Today's rows of a ledger end in the number of their file.
-        is_chat = request["action"] == "note" and request.get("row") and "@" not in request["row"]
-        return _MAYBE_WHISPER if is_chat and self._has_unmarked_chat else None
-
-    @cached_property
-    def _has_unmarked_chat(self) -> bool:
-        return has_unmarked_chat(self.timeline.history)
+        if mark is not None or elsewhere is not None:
+            return None
+        if request["action"] != imported.ACTION:
+            return _MAYBE_WHISPER
+        return None if self._is_open(request["arguments"]) else _MAYBE_SECRET
 
     def _is_open(self, roll: Mapping[str, Any]) -> bool:
         """What is said on `main` holds on every branch, and a branch may only hide more."""
@@ -209,15 +206,15 @@ class Secrets:
         return self._are_open[key]
 
     @cached_property
-    def _marks_elsewhere(self) -> dict[str | None, bool]:
+    def _marks_elsewhere(self) -> dict[str, bool]:
         """By row. An import that adds a mark leaves the old line, and any fork of it, without one."""
         store, own = self.timeline.store, self.timeline.history
-        marks: dict[str | None, bool] = {}
+        marks: dict[str, bool] = {}
         for name in (one.name for one in store.branches() if not _OLD_LINE.search(one.name)):
             other = store.history(name)
             for record in other.of_type(_REQUEST, other.shared_with(own) + 1):
                 request = record.plain
-                if (row := request.get("row")) and (mark := _mark(request)) is not None:
+                if (row := _row(request)) and (mark := _mark(request)) is not None:
                     marks[row] = mark or marks.get(row, False)
         return marks
 
@@ -265,11 +262,17 @@ def in_words(left_out: Mapping[str, int]) -> str:
 
 
 def _mark(request: Mapping[str, Any]) -> bool | None:
-    """Whether what a person asked for is secret. None for a roll whose log does not say."""
+    """Whether what a person asked for is secret. None if its log does not say."""
+    if may_be_whisper(request["action"], request.get("row")):
+        return None
     if request["action"] != imported.ACTION:
         return bool(request["action"] == imported.SECRET_NOTE)
     mark = mark_of(request["arguments"])
     return mark if request.get("row") else bool(mark)
+
+
+def _row(request: Mapping[str, Any]) -> str:
+    return str(request.get("row") or "").removesuffix(OPEN)
 
 
 def _blank(record: Record) -> Record:

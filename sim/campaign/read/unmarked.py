@@ -1,4 +1,4 @@
-"""Imported rolls whose log does not say whether they were secret, and what the table has said."""
+"""Imported rolls and notes whose log does not say whether they were secret, and what the table has said."""
 
 import re
 import shlex
@@ -8,7 +8,6 @@ from typing import Any
 from forklore.events.errors import ForkloreError
 from forklore.events.storage.history import History
 from forklore.events.storage.store import MAIN
-from forklore.sim.campaign.stored.steps import arguments_of
 from forklore.sim.campaign.words import some
 from forklore.sim.engine.core.clock import ActionRequested
 from forklore.sim.systems.blocks.basics import imported
@@ -19,6 +18,9 @@ UNMARKED = {"foundry-text": "Foundry's text log", "fantasy-grounds": "Fantasy Gr
 
 PLAYERS = "players"
 """Among those who rolled openly, it stands for every name so far that is no game master's."""
+
+OPEN = "@"
+"""An imported note has it in its row if it is known to be no whisper."""
 
 _GAME_MASTER = re.compile(r"(?i)\b(gm|dm|(game|dungeon) ?master|keeper|referee|narrator)\b")
 _TOWER = re.compile(r"(Tower|Gm)(:|$)")
@@ -64,15 +66,9 @@ def unmarked_rolls(history: History) -> list[dict[str, Any]]:
     return [roll for roll in rolls if mark_of(roll) is None]
 
 
-def has_unmarked_chat(history: History) -> bool:
-    """Whether its chat may be an earlier release's, which kept a whisper as any other line.
-
-    Those releases remembered no options, and so not that chat was asked for.
-    """
-    if any(options.get("chat") for options in arguments_of(imported.OPTIONS, history)):
-        return False
-    rolls = arguments_of(imported.ACTION, history)
-    return any(imported.source_of(roll) != imported.SHEET for roll in rolls)
+def may_be_whisper(action: str, row: str | None) -> bool:
+    """Whether it is a note that an earlier release imported, since those kept a whisper as any other."""
+    return action == "note" and row is not None and OPEN not in row
 
 
 def rollers(rolls: Iterable[Mapping[str, Any]]) -> list[str]:

@@ -10,6 +10,7 @@ import pytest
 
 from forklore import sim
 from forklore.cli.importers.chats import messages
+from forklore.cli.importers.merge import sources, stored_rows
 from forklore.cli.importers.rows import Options
 from support.explorer import Tab
 
@@ -166,6 +167,8 @@ def as_release_1_1(bring, monkeypatch):
     def bring_unmarked(log, flags=""):
         with monkeypatch.context() as patch:
             patch.setattr(messages, "Row", unmarked)
+            patch.setattr(stored_rows, "OPEN", "")
+            patch.setattr(sources, "_next_source", lambda _: "")
             patch.setattr(Options, "given", lambda _: {})
             patch.setattr(Options, "over", lambda asked, _: asked)
             bring(log, flags)
@@ -192,6 +195,29 @@ def test_an_earlier_releases_chat_stays_out_until_it_comes_again(as_release_1_1,
     assert (night.notes, "2 notes that may have been whispered" in night.left_out) == ((), True)
     bring(log, "--with-chat")
     assert [one.notes for one in sim.recap("t.db")] == [("Ana: Hello",)]
+
+
+def test_an_earlier_releases_whisper_stays_out_whatever_else_comes(as_release_1_1, bring, shared):
+    def said(key, words, **more):
+        return json.dumps({"_id": key, "speaker": {"alias": "Ana"}, "content": words, **more})
+
+    as_release_1_1(said("a", "Psst", whisper=["gm"]), "--with-whispers")
+    assert not any("Psst" in one for one in shared())
+    bring(said("b", "Hello"), "--with-chat")
+    assert not any("Psst" in one for one in shared())
+    assert [note for one in sim.recap("t.db") for note in one.notes] == ["Ana: Hello"]
+
+
+@pytest.mark.parametrize(
+    "sheet", ["Character,Total,Notes\nAna,12,Hello", "action,arguments\nnote,text=Hello"]
+)
+def test_an_earlier_releases_notes_from_a_sheet_are_shared_once_it_comes_again(
+    as_release_1_1, bring, forklore, sheet
+):
+    as_release_1_1(sheet, "--with-chat")
+    assert "Hello" not in forklore("export t.db --csv").out
+    assert [bring(sheet, "--with-chat")["corrected"] for _ in range(2)] == [1, 0]
+    assert "Hello" in forklore("export t.db --csv").out
 
 
 def test_an_earlier_releases_dice_tower_stays_secret(as_release_1_1, forklore):
