@@ -7,6 +7,8 @@ from forklore.sim.engine.core.story import counted
 
 _MOST_REASONS = 3
 _DOWN = " is out of action"
+_UNMET = "' requires that "
+_MEND = "Mend that, or call it only when it can be done."
 _WHILE_DOWN = "An action with `while_down = true` can be done by someone who is out of action."
 
 _Refusals: TypeAlias = Mapping[tuple[str, str], float]
@@ -30,13 +32,19 @@ def refused(
 
 
 def never_done(refusals: _Refusals, done: Collection[str]) -> list[str]:
-    """The fault of each action that was refused and is not among those `done`, and how to mend it."""
+    """The fault of each of the `suspects` that is not `done`, and how to mend it."""
+    faulty = suspects(refusals).difference(done)
     return [
         f"'{action}' is refused every time that it is tried: {_some([*reasons])}. "
-        + (_WHILE_DOWN if _is_down(reasons) else "Mend that, or call it only when it can be done.")
+        + " ".join([_WHILE_DOWN] * _is_down(reasons) + [_MEND] * (not _is_only_down(reasons)))
         for action, reasons in _by_action(refusals).items()
-        if action not in done
+        if action in faulty
     ]
+
+
+def suspects(refusals: _Refusals) -> set[str]:
+    """The actions refused for more than their own `requires`, which is a rule like any other."""
+    return {action for action, reason in refusals if _UNMET not in reason}
 
 
 def _by_action(refusals: _Refusals) -> dict[str, dict[str, float]]:
@@ -51,6 +59,10 @@ def _by_action(refusals: _Refusals) -> dict[str, dict[str, float]]:
 def _some(reasons: list[str]) -> str:
     others = ["and other reasons"] * (len(reasons) > _MOST_REASONS)
     return "; ".join([*reasons[:_MOST_REASONS], *others])
+
+
+def _is_only_down(reasons: Collection[str]) -> bool:
+    return all(reason.endswith(_DOWN) for reason in reasons)
 
 
 def _is_down(reasons: Collection[str]) -> bool:

@@ -1,6 +1,5 @@
 """How much work a solution may take."""
 
-from collections import Counter
 from typing import NoReturn
 
 from forklore.events.errors import ForkloreError
@@ -18,13 +17,13 @@ class Budget:
     """It is counted in states: each event that the rules emit makes one, and other work is
     charged at what it costs beside that. No one piece of work may take more than a `stride`.
 
-    `done` has how often each action was done in all that work, by its function.
+    `done` has the function of each action that was done in all that work.
     """
 
     def __init__(self, most: int, on_progress: OnProgress | None) -> None:
         self.most = most
         self.spent = 0
-        self.done = Counter[object]()
+        self.done = set[object]()
         self.instead = "simulate"
         self.stride = min(most, max(most // _STRIDES, 20_000))
         self._limit = most

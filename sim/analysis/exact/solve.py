@@ -219,7 +219,7 @@ def _done(rules: Rulebook, found: Outcomes, work: Budget) -> frozenset[str]:
     """Statements such as `repeat` count as done, as they do for a batch's runs."""
     links = links_of(rules)
     statements = {action for action, _ in found.refusals} - {*links.values()}
-    return frozenset(statements | {name for run, name in links.items() if work.done[run] > 0})
+    return frozenset(statements | {name for run, name in links.items() if run in work.done})
 
 
 def _left_out(metrics: dict[str, Distribution | None]) -> list[str]:

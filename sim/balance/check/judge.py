@@ -20,7 +20,7 @@ from forklore.sim.balance.check.drift import DriftCheck, Drifts
 from forklore.sim.balance.check.variants import Variant, Variants
 from forklore.sim.balance.check.verdicts import CheckResult, Verdict, looks, overall
 from forklore.sim.campaign.read.show import changes
-from forklore.sim.campaign.refusals import never_done
+from forklore.sim.campaign.refusals import never_done, suspects
 from forklore.sim.campaign.results import Change
 from forklore.sim.engine.loading.not_played import as_notes, not_played, other_notes
 from forklore.sim.engine.loading.scenario import Scenario, rules_of
@@ -145,7 +145,7 @@ def _never_done(
         checks_of.setdefault((drifts.now,), [*drifts.checks[:1]])
     for sides, checks in checks_of.items():
         refusals = {refusal: count for one in sides for refusal, count in one.refusals.items()}
-        refused, done = {action for action, _ in refusals}, set[str]()
+        refused, done = suspects(refusals), set[str]()
         for one in sides:  # one may well rule out an action that another has
             done |= one.done_among(refused - done, runs)
         if faults := never_done(refusals, done):

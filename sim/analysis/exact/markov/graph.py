@@ -3,8 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import partial
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
 from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batches.refusals import MeanRefusals
@@ -50,21 +49,21 @@ class Misjudged(Exception):
 class _Counting(Step):
     """It counts the actions that are done. A refusal takes its action back."""
 
-    def __init__(self, done: Counter[object], world: View, answers: Paths) -> None:
+    def __init__(self, world: View, answers: Paths) -> None:
         super().__init__(world, answers)
-        self._done = done
+        self.done = Counter[object]()
 
     def do(self, action: Callable[..., Outcome], /, **arguments: Any) -> Outcome:
-        self._done[action] += 1
+        self.done[action] += 1
         return super().do(action, **arguments)
 
     def perform(self, action: Callable[..., Outcome], arguments: dict[str, Any]) -> Outcome:
         outcome = super().perform(action, arguments)
-        self._done[action] += 1
+        self.done[action] += 1
         return outcome
 
     def give_up(self, action: Action, refusal: Refused) -> None:
-        self._done[action.run] -= 1
+        self.done[action.run] -= 1
         super().give_up(action, refusal)
 
 
@@ -99,9 +98,10 @@ def each_way(
         on_failure(error, chance)
         budget.spend(1)
 
-    world, new_step = with_stand_ins(state, standing), partial(_Counting, budget.done)
+    world = with_stand_ins(state, standing)
     try:
-        for step, _, chance in every_way(world, play_step, fail, trail, new_step):
+        for step, _, chance in every_way(world, play_step, fail, trail, _Counting):
+            budget.done.update(+cast(_Counting, step).done)
             budget.spend(len(step.events))
             # Hashing the target reads any stand-in that the rules have copied elsewhere.
             yield _target(step, counts, standing), chance, step.refusals

@@ -1,5 +1,7 @@
 """An action that is refused every time, as a death save is without `while_down`."""
 
+from textwrap import dedent
+
 import pytest
 
 from forklore import sim
@@ -57,6 +59,50 @@ def test_the_solver_refuses_it_unless_it_is_done_however_seldom():
 def test_a_variant_may_rule_an_action_out():
     assert sim.sweep(scenario(SAVES), {"numbers.falls": [0, 1]}, exact=True).points
     assert judged({"balance.deaths.change": MENDED}).verdict == "pass"
+
+
+LOCKED = """
+days = 3
+schedule = "if not characters.ana.fireball(): characters.ana.dart()"
+numbers.level = 3
+characters.ana = {}
+counters.dealt = {}
+actions.fireball = { requires = "numbers.level >= 5", do = "counters.dealt += 8d6" }
+actions.dart.do = "counters.dealt += 1d4"
+balance.dealt = { metric = "counters.dealt", min = 5, max = 10 }
+"""
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_one_that_its_own_requirement_rules_out_is_played_as_written(way):
+    assert sim.solve(scenario(LOCKED)).metrics["counters.dealt"].mean == 7.5
+    report = sim.check(scenario(LOCKED), workers=1, runs=300, **way)
+    assert (report.verdict, "'fireball' was refused" in report.notes[0]) == ("pass", True)
+
+
+def test_a_requirement_does_not_excuse_the_other_refusals():
+    changes = {"numbers.sides": 2, "actions.death-save.requires": "not actor.standing"}
+    with pytest.raises(ForkloreError, match=r"while_down = true.*only when it can be done"):
+        sim.solve(scenario(SAVES, changes))
+
+
+def test_a_refusal_after_a_pause_takes_back_only_its_own_try():
+    drained = """
+    schedule = '''
+    characters.ana.cast()
+    characters.ana.put_out()
+    characters.ana.cast()
+    '''
+    characters = { ana = {}, imp = {} }
+    counters = { mana = { start = 6, min = 0 }, dealt = {} }
+    actions.cast = { requires = "counters.mana > 0", do = "counters.dealt += 1" }
+    rules.drain.before = "cast"
+    rules.drain.do = '''
+    for x in everyone:
+        if x != actor: counters.mana -= 1d6
+    '''
+    """
+    assert sim.solve(scenario(dedent(drained))).metrics["counters.dealt"].mean * 6 == 5
 
 
 def test_nor_does_its_baseline_pass(forklore, here):
