@@ -72,7 +72,15 @@ def bounds(ends: Sequence[float], is_chance: bool, is_constant: bool) -> str:
 
 def pooled(one: "Summary | Distribution | Figure") -> "Pooled | None":
     """A quotient's pooled rate, where that is not simply its mean."""
-    return one.pooled if one.pooled and not isclose(one.pooled.mean, one.mean) else None
+    if one.pooled and (_is_wider(one.pooled, one) or not isclose(one.pooled.mean, one.mean)):
+        return one.pooled
+    return None
+
+
+def _is_wider(rate: "Pooled | Sides", mean_run: object) -> bool:
+    """As it is for a jackpot that would swamp the other runs' tops and bottoms."""
+    low, high = getattr(mean_run, "ci", rate.ci)
+    return rate.ci[1] - rate.ci[0] > 2 * (high - low)
 
 
 def leading_name(name: str, figures: Iterable["Summary | Distribution | Figure | None"]) -> str:
@@ -113,7 +121,9 @@ def unseen(runs: int) -> str:
 def contrasts(metrics: Mapping[str, "Contrast"]) -> Iterator[tuple[str, str, "Sides"]]:
     """Each row's metric, label and figures. A quotient's pooled rates come first."""
     for name, one in metrics.items():
-        if (rates := one.pooled) and not (isclose(rates.a, one.a) and isclose(rates.b, one.b)):
+        rates = one.pooled
+        is_alike = rates and isclose(rates.a, one.a) and isclose(rates.b, one.b)
+        if rates and (_is_wider(rates, one) or not is_alike):
             yield name, f"{name} {POOLED}", rates
             yield name, f"{name} {MEAN_RUN}", one
         else:

@@ -12,7 +12,7 @@ from forklore.sim.analysis.batches.default_runs import usual_runs
 from forklore.sim.analysis.batches.options import BatchKeywords, BatchOptions
 from forklore.sim.analysis.batches.starting_point import Source, StartingPoint
 from forklore.sim.analysis.compare_branches import starting_points
-from forklore.sim.analysis.jackpots.jackpots import FarOut
+from forklore.sim.analysis.jackpots.far_out import FarOut
 from forklore.sim.analysis.same_luck import Pairs
 from forklore.sim.analysis.statistics.intervals import ALPHA, Estimate
 from forklore.sim.analysis.statistics.rates import Rates, if_quotient, if_unpooled
@@ -133,7 +133,8 @@ def compare(
         notes += (f"In {side}, {note}" for note in batch.notes(at))
         shares = {name: one.shares[at] for name, one in metrics.items()}
         tallies = {name: (one.a, one.b)[at] for name, one in shared.items()}
-        far_out = FarOut(batch.starts[at], batch.seed, tallies)
+        rates = {name: one.rates for name, one in shared.items() if one.rates}
+        far_out = FarOut(batch.starts[at], batch.seed, tallies, rates, at)
         notes += (f"In {side}: {note}" for note in (*left_out(shares), *far_out.notes))
         sign = 1 if side == "b" else -1
         metrics = {name: far_out.widened(one, name, runs, sign) for name, one in metrics.items()}

@@ -15,7 +15,7 @@ from forklore.sim.analysis.batches.default_runs import RUNS, usual_runs
 from forklore.sim.analysis.batches.options import BatchKeywords, BatchOptions
 from forklore.sim.analysis.batches.starting_point import Source, StartingPoint
 from forklore.sim.analysis.groups import Groups, Totals
-from forklore.sim.analysis.jackpots.jackpots import FarOut
+from forklore.sim.analysis.jackpots.far_out import FarOut
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import ALPHA, Estimate
 from forklore.sim.analysis.statistics.rates import Pooled, Rates, if_quotient, if_unpooled
@@ -181,7 +181,7 @@ def simulated(
         if precision and (groups.met.runs or options.runs or done < _RUNS_TO_MEET_IT):
             goal = min(most, _runs_wanted(groups, watched, precision, done))
         if done == goal:
-            far_out = FarOut(start, batch.seed, groups.met.tallies)
+            far_out = FarOut(start, batch.seed, groups.met.tallies, groups.met.rates)
             if precision and _is_widened_past(precision, groups.met, watched, far_out):
                 goal = min(most, done * 4)
     asked = Rulebook.of(start.world).metrics.asked.values()
@@ -242,11 +242,9 @@ def _runs_wanted(groups: Groups, metric: str, precision: float, done: int) -> in
 
 def _runs_for(runs: Totals, metric: str, precision: float, done: int) -> int:
     """How many runs in all should bring the interval down to this width. `done`, if it is there."""
-    tally, rates = runs.tallies[metric], runs.rates.get(metric)
-    if not tally.runs:
+    if not runs.tallies[metric].runs:
         return done * 4
-    estimates = [intervals.mean(tally, ALPHA), rates.estimate(ALPHA) if rates else None]
-    if (width := max(one.high - one.low for one in estimates if one)) <= precision:
+    if (width := max(one.high - one.low for one in _averages(runs, metric).values())) <= precision:
         return done
     return ceil(done * min(16, 1.05 * min(4, width / precision) ** 2))
 
@@ -254,9 +252,17 @@ def _runs_for(runs: Totals, metric: str, precision: float, done: int) -> int:
 def _is_widened_past(precision: float, runs: Totals, metric: str, far_out: FarOut) -> bool:
     if not far_out.has(metric):
         return False
-    tally = runs.tallies[metric]
-    _, low, high = far_out.around(intervals.mean(tally, ALPHA), metric, tally.runs)
-    return high - low > precision
+    averages, counted = _averages(runs, metric).items(), runs.tallies[metric].runs
+    widened = (far_out.around(one, metric, stat, counted) for stat, one in averages)
+    return any(one.high - one.low > precision for one in widened)
+
+
+def _averages(runs: Totals, metric: str) -> dict[str, Estimate]:
+    rates = runs.rates.get(metric)
+    pooled = rates.estimate(ALPHA) if rates else None
+    return {"mean": intervals.mean(runs.tallies[metric], ALPHA)} | (
+        {"pooled": pooled} if pooled else {}
+    )
 
 
 def _too_wide(

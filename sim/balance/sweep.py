@@ -14,7 +14,7 @@ from forklore.sim.analysis.batches.default_runs import usual_runs
 from forklore.sim.analysis.batches.options import BatchKeywords, BatchOptions
 from forklore.sim.analysis.batches.starting_point import StartingPoint, batch_seed
 from forklore.sim.analysis.exact.solve import Solution, require_done, solved
-from forklore.sim.analysis.jackpots.jackpots import FarOut
+from forklore.sim.analysis.jackpots.far_out import FarOut
 from forklore.sim.analysis.same_luck import Played, notes_on, play_in_turn, spelled
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import ALPHA, Estimate
@@ -143,7 +143,8 @@ def sweep(
 
     def widen(gap: Estimate, at: int, sign: int, alpha: float) -> Estimate:
         far_out = measured[at].far_out
-        return far_out.around(gap, metric, runs, sign, alpha) if far_out else gap
+        stat = "pooled" if points[at].metrics[metric].pooled else "mean"
+        return far_out.around(gap, metric, stat, runs, sign, alpha) if far_out else gap
 
     for at, (rank, close_to) in standings(means, lots, lower_is_better, widen).items():
         points[at] = evolve(points[at], rank=rank, close_to=close_to)
@@ -220,7 +221,7 @@ def _from_solution(solution: Solution, metric: str) -> _Measured:
 
 def _from_runs(start: StartingPoint, played: Played, seed: int) -> _Measured:
     tallies, rates = played.totals.tallies, played.totals.rates
-    figures, far_out = {}, FarOut(start, seed, tallies)
+    figures, far_out = {}, FarOut(start, seed, tallies, rates)
     for name, tally in tallies.items():
         if tally.runs:
             mean = intervals.mean(tally, ALPHA)

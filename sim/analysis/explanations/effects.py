@@ -19,9 +19,9 @@ from forklore.sim.analysis.batches.default_runs import SPEED_UP, compiled_cost, 
 from forklore.sim.analysis.batches.engines import disagreement, measure_compiled, why_not_compiled
 from forklore.sim.analysis.batches.interpreted import Values, measure_runs
 from forklore.sim.analysis.batches.options import BatchOptions
-from forklore.sim.analysis.batches.starting_point import StartingPoint
+from forklore.sim.analysis.batches.starting_point import StartingPoint, rates_of
 from forklore.sim.analysis.batches.workers.workers import Pending, Workers, collect
-from forklore.sim.analysis.jackpots.jackpots import FarOut
+from forklore.sim.analysis.jackpots.far_out import FarOut
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import ALPHA, Estimate
 from forklore.sim.analysis.statistics.limits import yes_or_no
@@ -90,6 +90,7 @@ def effects_of(
     batch = Batch([base], options.quiet)
     trials = playing = [_Trial(variant, base, figures) for variant in variants]
     tallies = {metric: base.tally(metric) for metric, stat in figures if stat in _AVERAGES}
+    rates = {metric: rates_of(metric, [base]) for metric, stat in figures if stat == "pooled"}
     played, done, work = 0, 0, runs_in_all(len(variants), runs)
     for size, room in looks:
         playing = _most_in_doubt(playing, trials, room) if played else playing
@@ -98,6 +99,8 @@ def effects_of(
             own = np.concatenate([chunk.values[0] for chunk in batch.chunks(first, last)])
             for metric, tally in tallies.items():
                 tally.add(base.column_in(own, metric))
+            for metric, rate in rates.items():
+                rate.add(base.parts_in(own, metric))
             job = _Job(
                 seed=batch.seed,
                 first=first,
@@ -114,7 +117,7 @@ def effects_of(
         played = size
     options.on_progress(work, work)
     faults = (note for trial in trials for note in trial.notes)
-    far_out = FarOut(base, batch.seed, tallies)
+    far_out = FarOut(base, batch.seed, tallies, rates)
     each = [_widened(trial.effect, far_out, alpha) for trial in trials]
     return Effects(each, [*batch.notes(), *faults])
 
@@ -124,7 +127,7 @@ def _widened(effect: Effect, far_out: FarOut, alpha: float) -> Effect:
     deltas = dict(effect.deltas)
     for figure, sign in product(deltas, (1, -1)):
         if figure.stat in _AVERAGES:
-            deltas[figure] = far_out.around(deltas[figure], figure.metric, effect.runs, sign, alpha)
+            deltas[figure] = far_out.around(deltas[figure], *figure, effect.runs, sign, alpha)
     return effect._replace(deltas=deltas)
 
 

@@ -1,11 +1,8 @@
 """A metric's jackpots, and what an interval must allow for those that no run met."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from math import log
-from typing import Any, TypeVar, cast
-
-from attrs import evolve
 
 from forklore.sim.analysis.batches.default_runs import typical_length
 from forklore.sim.analysis.batches.starting_point import StartingPoint
@@ -15,11 +12,11 @@ from forklore.sim.analysis.jackpots.ranges import Jackpot, Ranges
 from forklore.sim.analysis.statistics import intervals
 from forklore.sim.analysis.statistics.intervals import ALPHA, Estimate
 from forklore.sim.analysis.statistics.limits import yes_or_no
+from forklore.sim.analysis.statistics.rates import Rates
 from forklore.sim.analysis.statistics.tally import Tally
+from forklore.sim.engine.loading.measures.quotients import parts_of
 from forklore.sim.engine.loading.rulebook import Rulebook
 from forklore.sim.systems.plugins import own_code
-
-_Figure = TypeVar("_Figure")
 
 FAR = 5
 """Standard deviations from the mean, beyond which a run is in the tail."""
@@ -34,7 +31,8 @@ class Jackpots:
 
     def __init__(self, start: StartingPoint, batch_seed: int, runs: int) -> None:
         self._start, self._runs = start, runs
-        self._written = Ranges(start, batch_seed).jackpots
+        self._ranges = Ranges(start, batch_seed)
+        self._written = self._ranges.jackpots
         self._yes_or_no = yes_or_no(start.world)
         systems = Rulebook.of(start.world).systems[1:]
         self._has_own_rules = any(map(own_code, systems))
@@ -67,6 +65,47 @@ class Jackpots:
         # A line of about that size is what the probe reached.
         return [next((a for a in written if 0.1 < b.size / a.size < 2), b) for b in played]
 
+    def unmet_by_rate(self, metric: str, parts: Sequence[Tally]) -> list[Jackpot]:
+        """As `unmet`, of a pooled rate with these tops and bottoms."""
+        played = self._probed_parts(metric, parts) if self._has_python else ()
+        return [*self._written_parts(metric, parts), *played]
+
+    def far_out_of_rate(self, metric: str, rates: Rates, side: int) -> list[Jackpot]:
+        """As `far_out`. A probe tells what the top and the bottom do together."""
+        if self._start.has_ended or not (found := rates.estimate(ALPHA, side)):
+            return []
+        parts = rates.tallies(side)
+        often = most_often(parts[0].runs, ALPHA)
+
+        def large(jackpots: Iterable[Jackpot]) -> list[Jackpot]:
+            return [one for one in jackpots if abs(one.move(often)) > 2 * (found.high - found.low)]
+
+        written = large(self._written_parts(metric, parts))
+        played = large(self._probed_parts(metric, parts)) if written or self._has_python else []
+        jackpots = []
+        for way in (-1, 1):
+            if ahead := [one for one in played if way * one.move(often) > 0]:
+                most = max(ahead, key=lambda one: abs(one.move(often)))
+                line = next((one for one in written if way * one.size > 0), most)
+                jackpots.append(most._replace(description=line.description))
+        return jackpots
+
+    def _written_parts(self, metric: str, parts: Sequence[Tally]) -> Iterator[Jackpot]:
+        """Each as if no other part moved with it, which is the most that it could do."""
+        for at, moves in enumerate(self._ranges.of_parts(metric)[: len(parts)]):
+            for size, line in moves:
+                sizes = [size * (other == at) for other in range(len(parts))]
+                yield from _of_rate(metric, parts, sizes, f"at {line or f'metrics.{metric}'}")
+
+    def _probed_parts(self, metric: str, parts: Sequence[Tally]) -> Iterator[Jackpot]:
+        names = parts_of(metric, self._start.quotients[metric])
+        # Much that was forced may have had little to do with it, so the shortest comes first.
+        for metrics, how in sorted(self._probes.endings, key=lambda one: len(one.how)):
+            if how and parts and all(metrics.get(name) is not None for name in names):
+                ends = zip(names, parts, strict=False)
+                sizes = [float(metrics[name]) - tally.mean for name, tally in ends]
+                yield from _of_rate(metric, parts, sizes, f"when {' and '.join(how)}")
+
     def _probed(self, metric: str, mean: float) -> list[Jackpot]:
         jackpots = []
         for way in (-1, 1):
@@ -92,10 +131,29 @@ class Jackpots:
 
 def _unmet(jackpots: list[Jackpot], tally: Tally) -> list[Jackpot]:
     """The outsized ones, of which no run shows even half."""
-    mean, far, low, high = tally.mean, FAR * tally.sd, min(tally.counts), max(tally.counts)
-    return [
-        one for one in jackpots if abs(one.size) > far and not low <= mean + one.size / 2 <= high
-    ]
+    return [one for one in jackpots if _is_unmet(one.size, tally)]
+
+
+def _is_unmet(size: float, tally: Tally) -> bool:
+    halfway = tally.mean + size / 2
+    return abs(size) > FAR * tally.sd and not min(tally.counts) <= halfway <= max(tally.counts)
+
+
+def _of_rate(
+    metric: str, parts: Sequence[Tally], sizes: Sequence[float], where: str
+) -> Iterator[Jackpot]:
+    """An outcome that moves each top and bottom by so much, if any of those moves is unmet."""
+    named = zip(sizes, parts_of(metric, len(parts)), parts, strict=False)
+    if not (unmet := [(size, name) for size, name, tally in named if _is_unmet(size, tally)]):
+        return
+    tops, bottoms = ([one.mean for one in parts[at::2]] for at in (0, 1))
+    pulls = tuple(
+        ((rise - growth * top / bottom) / bottom, growth / bottom)
+        for top, bottom, rise, growth in zip(tops, bottoms, sizes[::2], sizes[1::2], strict=False)
+    )
+    by, moved = max(unmet, key=lambda one: abs(one[0]))
+    if size := sum(size for size, _ in pulls):
+        yield Jackpot.of(size, moved, by, where)._replace(pulls=pulls)
 
 
 def most_often(runs: int, alpha: float) -> float:
@@ -104,47 +162,16 @@ def most_often(runs: int, alpha: float) -> float:
 
 
 def allowing(
-    found: Estimate, unmet: Iterable[Jackpot], runs: int, alpha: float = ALPHA, sign: int = 1
+    found: Estimate,
+    unmet: Iterable[Jackpot],
+    runs: int,
+    alpha: float = ALPHA,
+    sign: int | None = None,
 ) -> Estimate:
-    """A mean's interval, widened by what they could add. `sign` is -1 for a side that is taken away."""
-    moves = [0.0, *(sign * one.size * most_often(runs, alpha) for one in unmet)]
-    return Estimate(found.value, found.low + min(moves), found.high + max(moves))
-
-
-class FarOut:
-    """The unmet jackpots of these runs that their means' intervals must allow for."""
-
-    def __init__(self, start: StartingPoint, batch_seed: int, tallies: Mapping[str, Tally]) -> None:
-        runs = max((one.runs for one in tallies.values()), default=0)
-        jackpots = Jackpots(start, batch_seed, runs)
-        self._unmet = {name: jackpots.far_out(name, one) for name, one in tallies.items()}
-        self.notes = [
-            f"None of {runs:,} runs met {one.description}. So its mean could be as much as "
-            f"{_amount(one.size * most_often(runs, ALPHA))}."
-            for unmet in self._unmet.values()
-            for one in unmet
-        ]
-
-    def has(self, metric: str) -> bool:
-        return bool(self._unmet.get(metric))
-
-    def around(
-        self, found: Estimate, metric: str, runs: int, sign: int = 1, alpha: float = ALPHA
-    ) -> Estimate:
-        """A mean of so many `runs`, or a difference in which this side has that `sign`."""
-        return allowing(found, self._unmet.get(metric, ()), runs, alpha, sign)
-
-    def widened(self, figure: _Figure, metric: str, runs: int, sign: int = 1) -> _Figure:
-        """Its `ci`, which is of so many `runs`, and that of its `pooled` rate if it has one."""
-        if not (figure and self.has(metric)):
-            return figure
-        found: Any = figure
-        if pooled := getattr(found, "pooled", None):
-            found = evolve(found, pooled=self.widened(pooled, metric, runs, sign))
-        ci = self.around(Estimate(0, *found.ci), metric, runs, sign).ci
-        return cast(_Figure, evolve(found, ci=ci))
-
-
-def _amount(move: float) -> str:
-    size = f"{abs(move):,.0f}" if abs(move) >= 100 else f"{abs(move):.3g}"
-    return f"{size} {'higher' if move > 0 else 'lower'}"
+    """An average's interval, widened by what they could add. In a difference, their side has that `sign`."""
+    often, (value, low, high) = most_often(runs, alpha), found
+    for one in unmet:
+        middle, times = value + (sign or 1) * one.move(often), 1 if sign else one.dilution(often)
+        low = min(low, middle + (found.low - value) / times)
+        high = max(high, middle + (found.high - value) / times)
+    return Estimate(value, low, high)

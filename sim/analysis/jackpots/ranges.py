@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, reduce
 from itertools import product
-from math import ceil, log
+from math import ceil, copysign, inf, log
 from typing import Any, NamedTuple, Self, TypeAlias
 
 from forklore.events.errors import ForkloreError
@@ -71,10 +71,24 @@ class Range(NamedTuple):
 
 
 class Jackpot(NamedTuple):
-    """`size` is negative for a loss."""
+    """`size` is negative for a loss. Of a pooled rate, each term's `pulls` are its own size, and
+    how many times over its mean bottom grows.
+    """
 
     size: float
     description: str
+    pulls: tuple[tuple[float, float], ...] = ()
+
+    def move(self, chance: float) -> float:
+        """What it adds to the average, if it comes so often."""
+        return sum(
+            chance * size / bottom if (bottom := 1 + chance * growth) > 0 else copysign(inf, size)
+            for size, growth in self.pulls or [(self.size, 0)]
+        )
+
+    def dilution(self, chance: float) -> float:
+        """By how many times it then outweighs the ordinary runs, and so their error."""
+        return 1 + chance * max(0, min((growth for _, growth in self.pulls), default=0))
 
     @classmethod
     def of(cls, size: float, moved: str, by: float, where: str) -> Self:
@@ -105,17 +119,23 @@ class Ranges:
         if not fact or not (fold(metric) in self._metrics or counter_key(metric) in self._counters):
             return []
         moves = _moves(*(self._read(fact, is_usual) for is_usual in (True, False)))
-        of_the_top = []
-        if len(terms := self._rules.metrics.quotients.get(metric, ())) == 1:
-            # A quotient's size is only a bound, as the bottom may grow too. Its top's can be told.
-            place = f"metrics.{metric}"
-            of_the_top = _moves(*(self._of(terms[0].top, place, {}, one) for one in (True, False)))
+        # A quotient's size is only a bound, as the bottom may grow too. Its top's can be told.
+        of_the_top = parts[0] if len(parts := self.of_parts(metric)) == 2 else []
         jackpots = []
         for size, line in moves:
             tops = (by for by, at in of_the_top if at == line and by * size > 0)
             moved, by = (parts_of(metric)[0], top) if (top := next(tops, 0)) else (metric, size)
             jackpots.append(Jackpot.of(size, moved, by, f"at {line or f'metrics.{metric}'}"))
         return jackpots
+
+    def of_parts(self, metric: str) -> list[list[tuple[float, str]]]:
+        """The largest gain and loss, and their lines, of each top and bottom of a quotient."""
+        place = f"metrics.{metric}"
+        return [
+            _moves(*(self._of(part, place, {}, is_usual) for is_usual in (True, False)))
+            for term in self._rules.metrics.quotients.get(metric, ())
+            for part in term
+        ]
 
     @cached_property
     def _trials(self) -> list[TrialRun]:

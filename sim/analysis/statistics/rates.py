@@ -102,6 +102,11 @@ class Rates:
         found = self._sum(each, self._pulls(1) - self._pulls(0), is_sparse, alpha)
         return found.within(intervals.gap(self._limits_of(0), self._limits_of(1)))
 
+    def tallies(self, side: int = 0) -> list[Tally]:
+        """Of the top and the bottom of each term. There are none if the rate has no value."""
+        terms = self._terms if self._has_a_value(side) else ()
+        return [term.tally(part) for term in terms for part in term.parts[side]]
+
     def variance_ratio(self) -> float | None:
         """As a `Contrast` has it."""
         a, b = self._pulls(0), self._pulls(1)

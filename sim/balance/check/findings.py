@@ -160,6 +160,10 @@ class PooledSample(Sample):
     def is_blank(self) -> Any:
         return np.isnan(self._parts).any(axis=1) & (self._finished != 0)
 
+    @cached_property
+    def unmet(self) -> list[Jackpot]:
+        return self._variant.jackpots.unmet_by_rate(self.metric, Rates(self._parts).tallies())
+
     def estimate(self, stat: str, alpha: float) -> Estimate:
         found = Rates(self._parts, step=self.tally.step).estimate(alpha)
         assert found

@@ -17,7 +17,7 @@ from forklore.cli.web.workbench.tasks.pinned import Pin
 from forklore.events.errors import ForkloreError
 from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.starting_point import rates_of
-from forklore.sim.analysis.jackpots.jackpots import FarOut
+from forklore.sim.analysis.jackpots.far_out import FarOut
 from forklore.sim.analysis.statistics.intervals import ALPHA
 from forklore.sim.balance.check.bands import BandCheck, band_checks
 from forklore.sim.balance.check.baseline import Baseline
@@ -159,14 +159,16 @@ def _allow_for_jackpots(
         if not side:
             continue
         tallies = {name: side.start.tally(name, side.column(name, runs)) for name in side.metrics}
-        far_out = FarOut(side.start, side.batch.seed, tallies)
+        rates = {one: rates_of(one, [side.start], side.parts(one, runs)) for one in side.quotients}
+        far_out = FarOut(side.start, side.batch.seed, tallies, rates)
         notes += (
             note if side is now else f"In the pinned version: {note}" for note in far_out.notes
         )
         for name, one in outcomes.items():
             if one and far_out.has(name):
-                mean = far_out.around(one.mean, name, runs) if side is now else one.mean
-                change = one.change and far_out.around(one.change, name, runs, sign)
+                stat = "pooled" if name in side.quotients else "mean"
+                mean = far_out.around(one.mean, name, stat, runs) if side is now else one.mean
+                change = one.change and far_out.around(one.change, name, stat, runs, sign)
                 outcomes[name] = one._replace(mean=mean, change=change)
     return notes
 

@@ -1,5 +1,7 @@
 """An interval of a mean allows for a jackpot that no run met. The true mean here is 103.5."""
 
+from math import log
+
 import pytest
 
 from forklore import scenarios, sim
@@ -70,6 +72,56 @@ def test_precision_is_not_claimed_while_the_interval_is_widened_past_it():
 def test_an_interval_is_left_alone_where_none_could_carry_it_far(game, given):
     found = sim.simulate(scenario(game), given=given, **FEW)
     assert (found.metrics[GOLD].ci[1] < 4, found.notes) == (True, ())
+
+
+HOARD = """
+schedule = '''
+if 1d1000 == 1 and 1d100 == 1:
+    counters.hits += numbers.hits
+    counters.tries += 10000000
+counters.hits += 1d6
+counters.tries += 10
+'''
+numbers.hits = 0
+counters = { hits = {}, tries = {} }
+metrics.rate = "counters.hits / counters.tries"
+balance.rate = { metric = "rate", stat = "pooled", min = 0.2, max = 0.5 }
+"""
+
+
+@pytest.mark.parametrize(("hits", "truth"), [(10**7, 103.5 / 110), (0, 3.5 / 110)])
+def test_a_pooled_rate_allows_for_a_jackpot_that_hardly_moves_the_mean_run(hits, truth):
+    game = scenario(HOARD, {"numbers.hits": hits})
+    found = sim.simulate(game, **FEW).metrics["rate"]
+    assert found.ci[1] - found.ci[0] < 0.05
+    assert 0 <= found.pooled.ci[0] < truth < found.pooled.ci[1] <= 1
+    low, high = (
+        sim.compare(game, change={"counters.hits.start": 1}, **FEW).metrics["rate"].pooled.ci
+    )
+    assert low < 1 / 110 < high
+    [result] = sim.check(game, exact=False, **FEW).checks
+    assert (result.verdict, "line " in result.reasons[0]) == ("inconclusive", True)
+
+
+def test_the_table_shows_such_a_rate_though_both_averages_agree(forklore, here):
+    (here / "hoard.toml").write_text(HOARD)
+    assert "rate (pooled)" in forklore("simulate hoard.toml --runs 500").out
+
+
+def test_a_pooled_rate_is_widened_by_the_jackpot_over_the_mean_bottom():
+    """A run with 1 xp would gain ten times as much."""
+    most = 10**7 * log(40) / 500 / 10.5
+    pooled = sim.simulate(scenario(GAME), **FEW).metrics["rate"].pooled
+    assert pooled.ci[1] == pytest.approx(most, rel=0.1)
+
+
+def test_a_widened_interval_stays_within_the_metrics_limits():
+    game = """
+schedule = "counters.gold = 1000 - 1000 * (1d1000 == 1 and 1d1000 == 1)\\ncounters.omen = 1d200 == 1"
+counters = { gold = { min = 0, max = 1000 }, omen = {} }
+"""
+    groups = sim.simulate(scenario(game), by="counters.omen", **FEW).groups
+    assert min(group.metrics[GOLD].ci[0] for group in groups) == 0
 
 
 def test_one_that_python_holds_counts_too(here):
