@@ -24,17 +24,20 @@ def changes_in(scenario: str | PathLike[str], campaign: Path | None = None) -> d
     """The settings, by dotted path, that turn the first scenario that a file includes into it.
 
     For a stored `campaign` they start from its own scenario, which may lie further down the first
-    includes. A file that is built on any other is refused.
+    includes, or be this very file as it was then. A file that is built on any other is refused.
     """
     rules = rules_of(load(scenario))
-    bases = _bases(locate(scenario))
-    if not bases:
+    file = locate(scenario)
+    bases = _bases(file)
+    if campaign:
+        name, before = _start_of(Path(campaign), file, bases)
+    elif bases:
+        name, before = _name(bases[0]), _settings_in(bases[0])
+    else:
         raise ForkloreError(
             f"{scenario} includes no scenario, so there is none that it changes",
             hint='start it with the campaign\'s own, as in include = ["conspiracy"]',
         )
-    base = _base_of(Path(campaign), bases, scenario) if campaign else bases[0]
-    before = _settings_in(base)
     if gone := [key for key in before if key not in rules.data]:
         raise ForkloreError(f"{scenario} removes [{gone[0]}], which a campaign cannot do without")
     # A new system gives every character its keys, which the file has not thereby changed.
@@ -45,7 +48,7 @@ def changes_in(scenario: str | PathLike[str], campaign: Path | None = None) -> d
         if value_at(before, path) is not None or path not in defaults or value != defaults[path]
     }
     if not found:
-        raise ForkloreError(f"{scenario} changes nothing in {_name(base)}")
+        raise ForkloreError(f"{scenario} changes nothing in {name}")
     return found
 
 
@@ -58,22 +61,46 @@ def _bases(path: Path) -> list[Path]:
     return []
 
 
-def _base_of(campaign: Path, bases: list[Path], scenario: str | PathLike[str]) -> Path:
-    """It goes by its name, since `--set` may have changed it, or if it was renamed by its settings."""
+def _start_of(campaign: Path, file: Path, bases: list[Path]) -> tuple[str, Mapping[str, Any]]:
+    """The name and the settings of the campaign's own scenario.
+
+    It goes by its name, since `--set` may have changed it, or if it was renamed by its settings.
+    """
     with opened(campaign, MAIN) as timeline:
         name, settings = timeline.started.name, timeline.rules.data
     for base in bases:
         if base.stem == name:
-            return base
+            before = _settings_in(base)
+            if base != built_in(name) and (extra := next(_lacking(settings, before), None)):
+                raise ForkloreError(
+                    f"{file.name} builds on a {base.name} that has {extra}, and the one that began "
+                    f"{campaign} had not, so the fork would play neither game",
+                    hint="include the campaign's own scenario, as it was then",
+                )
+            return _name(base), before
     for base in bases:
         with suppress(ForkloreError):  # it may be no game alone
             if _settings_in(base) == settings:
-                return base
+                return _name(base), settings
+    if file.stem == name:
+        return f"the rules that began {campaign}", settings
+    changed = f"changes {_name(bases[0])}" if bases else "includes no scenario"
     raise ForkloreError(
-        f"{scenario} changes {_name(bases[0])}, and {campaign} is a campaign of {name}, so the fork "
-        "would play neither game",
+        f"{file.name} {changed}, and {campaign} is a campaign of {name}, so the fork would play "
+        "neither game",
         hint=f"put {name} first in the file's `include`",
     )
+
+
+def _lacking(settings: Mapping[str, Any], other: Mapping[str, Any]) -> Iterator[str]:
+    """The tables of the `other`, and the things in them, that these settings are without."""
+    for key, table in other.items():
+        if isinstance(table, Mapping):
+            things = (name for name, one in table.items() if isinstance(one, Mapping))
+            if key not in settings:
+                yield f"[{key}]"
+            else:
+                yield from (f"[{join(key, name)}]" for name in things if name not in settings[key])
 
 
 def _settings_in(path: Path) -> Mapping[str, Any]:

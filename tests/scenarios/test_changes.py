@@ -56,6 +56,19 @@ def test_changes_start_from_the_campaigns_own_scenario(house, tmp_path):
         scenarios.changes_in(house("days = 5", 'include = "tracker"\n'), db)
 
 
+def test_the_campaigns_own_file_gives_its_later_edits(house, tmp_path):
+    db, own = tmp_path / "c.db", house("days = 9")
+    sim.start(scenarios.load(own), db)
+    assert scenarios.changes_in(house("days = 9\nnumbers.wage = 2"), db) == {"numbers.wage": 2}
+
+
+def test_another_game_of_the_same_name_is_refused(house, tmp_path):
+    sim.start(scenarios.load(tmp_path / "base.toml"), db := tmp_path / "c.db")
+    (tmp_path / "base.toml").write_text(BASE.replace("dust", "silver"))
+    with pytest.raises(ForkloreError, match=r"has \[counters.silver\], and the one that began"):
+        scenarios.changes_in(house("days = 9"), db)
+
+
 @pytest.mark.parametrize(
     ("text", "include", "message"),
     [
