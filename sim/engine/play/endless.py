@@ -74,19 +74,25 @@ def _play_in_silence(step: Step) -> None:
 def _only_limit(start: World, counts: list[Count], steps: int) -> Count | None:
     """The count of passes, if nothing else can end the loop. Each count stays at its floor."""
     floors, worlds, limited = {count.path: count.floor for count in counts}, [start], []
-    seen = {start}
+    seen, most_steps = {start}, MAX_PASSES * steps
+    rises = dict.fromkeys(floors, 0)
     for world in worlds if counts else ():
         unfollowed = CERTAIN
         for step, _, chance in every_way(with_stand_ins(world, counts), _play_in_silence):
             steps, unfollowed = steps - 1, unfollowed - chance
             has_fallen = any(paths.at(step, path) < floor for path, floor in floors.items())
+            for path in floors:
+                rises[path] = max(rises[path], getattr(paths.at(step, path), "added", 0))
             if steps < 0 or has_fallen or not _is_looping(step):
                 return None
             if (after := paths.having(step, floors)) not in seen:
                 seen.add(after)
                 worlds.append(after)
-        # To pass `MAX_NUMBER` is an error, and so no end either.
-        limited = [one for one in counts if one.horizon < MAX_NUMBER // 2 or one.period > 1]
+        # Every count is held against `MAX_NUMBER`, which is no end if it lies out of reach.
+        reach = {
+            path: max(MAX_NUMBER // 2, floors[path] + most_steps * rises[path]) for path in floors
+        }
+        limited = [one for one in counts if one.horizon < reach[one.path] or one.period > 1]
         if unfollowed or limited[1:] or any(one.horizon < MAX_PASSES for one in limited):
             return None
     return next((one for one in limited if one.horizon == MAX_PASSES), None)

@@ -77,3 +77,8 @@ def test_a_fight_in_which_nobody_can_be_hit_is_stopped_in_its_first_thousand_rou
 def test_the_solver_stops_at_once_too():
     with pytest.raises(ForkloreError, match=ENDLESS):
         sim.solve(scenario(COUNTERS, {"schedule": "while 1d6 < 7: pass"}), budget=20_000)
+
+
+def test_a_bound_near_the_largest_number_still_ends_a_loop():
+    loop = "while counters.y < 5000000000000000: counters.y += 1000000000000"
+    assert sim.run(scenario(COUNTERS, {"schedule": loop})).metrics["counters.y"] == 5 * 10**15
