@@ -37,7 +37,7 @@ def parser_for(module: str, grammar: str, **options: Any) -> Lark:
     """Its tables take longer to make than most scenarios to load, so they are kept with the
     `module`'s bytecode. Lark's usual place is a shared folder, where anyone could put a pickle.
     """
-    return Lark(grammar, parser="lalr", cache=f"{cache_from_source(module)}.lark", **options)
+    return Lark(grammar, parser="lalr", cache=f"{cache_from_source(module)}.tables", **options)
 
 
 @cache
