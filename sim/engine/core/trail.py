@@ -5,7 +5,7 @@ every turn, action and roll that both have, whatever only one of them has in bet
 """
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from copy import copy
 from typing import NamedTuple, Self, TypeAlias
 
@@ -36,6 +36,8 @@ class Asked(NamedTuple):
 Spot: TypeAlias = tuple[Level, ...]
 """Such as: day 2, the schedule's script, round 3, Ana's turn, its attack, the damage."""
 
+Members: TypeAlias = tuple[Hashable, ...]
+
 
 class Trail:
     """`paused` has the spot of each frame that is under way, the top one last.
@@ -51,11 +53,13 @@ class Trail:
         self._entry: Spot = ()
         self._visits: Counter[Hashable] = Counter()
         self._made: dict[int, tuple[Frame, Spot]] = {}
+        self._lists: dict[tuple[str, Members], Sequence[Hashable]] = {}
 
     def fork(self) -> Self:
         """A copy, between two steps."""
         other = copy(self)
         other.paused, other._visits, other._made = [*self.paused], self._visits.copy(), {}
+        other._lists = self._lists.copy()
         return other
 
     def start_step(self, root: Level, frames: int) -> None:
@@ -73,6 +77,18 @@ class Trail:
     def forget(self) -> None:
         """Nothing that has been entered so far can come again."""
         self._visits.clear()
+        self._lists.clear()
+
+    def name_members(self, local: str, members: Members, names: Sequence[Hashable]) -> None:
+        """A number that is picked out of a list keeps the name that it had there."""
+        if members and not isinstance(members[0], str):
+            self._lists[local, members] = names
+
+    def names_in(self, local: str, members: Members) -> Sequence[Hashable]:
+        """A character or a card is itself. A number, which a die may alter, goes by its position."""
+        if not members or isinstance(members[0], str):
+            return members
+        return self._lists.get((local, members)) or range(1, len(members) + 1)
 
     def enter(self, what: Hashable, *who: str | None, depth: int = 0) -> Spot:
         """Go a level down. It returns the spot to come back to."""
@@ -110,11 +126,6 @@ class Trail:
         if _is_next_turn(frame):
             self.begin(1, frame.stage)
         return outer
-
-
-def member_name(member: object) -> str | None:
-    """A character or a card is itself wherever it stands in a list. A number is only the nth."""
-    return member if isinstance(member, str) else None
 
 
 def _is_next_turn(frame: Frame) -> bool:

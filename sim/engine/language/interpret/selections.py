@@ -1,20 +1,21 @@
 """Interpreting selections and choices."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from operator import itemgetter
 from typing import Any, TypeAlias
 
-from forklore.sim.dice.syntax import Node, bounded
+from forklore.sim.dice.syntax import bounded
 from forklore.sim.engine.core.facts import CARD
 from forklore.sim.engine.core.step import Sees, Step
-from forklore.sim.engine.core.trail import member_name
 from forklore.sim.engine.language.interpret.expressions import Env, Evaluate, evaluator, looks_of
 from forklore.sim.engine.language.interpret.rolls import PURPOSE
 from forklore.sim.engine.language.typed import form
 
 Scored: TypeAlias = Iterator[tuple[Any, Any]]
 """Each member for which the condition holds, and its score."""
+Named: TypeAlias = Iterator[tuple[Any, Any, Hashable]]
+"""Also its name on the trail, to which what is rolled for it belongs."""
 
 _PLAIN: dict[str, Callable[[Scored], Any]] = {
     "count": lambda found: sum(1 for _ in found),
@@ -31,7 +32,22 @@ _IN_ORDER: dict[str, Callable[[Scored], Any]] = {
 
 @evaluator.register
 def _select(node: form.Select) -> Evaluate:
-    found = _finder(node)
+    found, named = _finders(node)
+    select = _selector(node, found)
+    select_on_trail = _selector(node, lambda step, env: (one[:2] for one in named(step, env)))
+
+    def list_on_trail(step: Step, env: Env) -> tuple[Any, ...]:
+        rows = sorted(named(step, env), key=lambda one: one[1] if node.score else 0, reverse=True)
+        members = tuple([member for member, _, _ in rows])
+        assert step.trail
+        step.trail.name_members(node.member.name, members, [name for _, _, name in rows])
+        return members
+
+    on_trail = list_on_trail if node.how == "list" else select_on_trail
+    return lambda view, env: (on_trail if getattr(view, "trail", None) else select)(view, env)
+
+
+def _selector(node: form.Select, found: Callable[[Any, Env], Scored]) -> Evaluate:
     if node.how in _PLAIN or (node.how in _IN_ORDER and not node.score):
         settle = (_PLAIN | _IN_ORDER)[node.how]
         return lambda view, env: settle(found(view, env))
@@ -58,10 +74,13 @@ def _select(node: form.Select) -> Evaluate:
     return picked
 
 
-def _finder(node: form.Select) -> Callable[[Any, Env], Scored]:
+def _finders(
+    node: form.Select,
+) -> tuple[Callable[[Any, Env], Scored], Callable[[Step, Env], Named]]:
+    """For plain play, and for a trail."""
     source, name = evaluator(node.source), node.member.name
-    holds = node.condition and _for_the_member(node.condition, name)
-    score = node.score and _for_the_member(node.score, name)
+    holds, score = (part and evaluator(part) for part in (node.condition, node.score))
+    rolls = any(part and form.has_effects(part) for part in (node.condition, node.score))
 
     def found(view: Any, env: Env) -> Scored:
         looks = looks_of(view, env)
@@ -71,21 +90,23 @@ def _finder(node: form.Select) -> Callable[[Any, Env], Scored]:
             if not holds or holds(view, env):
                 yield member, score(view, env) if score else member
 
-    return found
+    def named(step: Step, env: Env) -> Named:
+        trail, looks, members = step.trail, looks_of(step, env), tuple(source(step, env))
+        assert trail
+        is_a_range = isinstance(node.source, form.Span)
+        names = members if is_a_range else trail.names_in(form.local_of(node.source), members)
+        for member, known_as in zip(members, names, strict=True):
+            looks.count += 1
+            env[name] = member
+            back = rolls and trail.enter((name, known_as))
+            is_found = not holds or holds(step, env)
+            value = score(step, env) if score and is_found else member
+            if back:
+                step.back_to(back)
+            if is_found:
+                yield member, value, known_as
 
-
-def _for_the_member(part: Node, name: str) -> Evaluate:
-    """A condition or a score. On the trail, what it rolls belongs to the member."""
-    value = evaluator(part)
-
-    def with_trail(step: Step, env: Env) -> Any:
-        back = step.trail and step.trail.enter((name, member_name(env[name])))
-        found = value(step, env)
-        if back:
-            step.back_to(back)
-        return found
-
-    return with_trail if form.has_effects(part) else value
+    return found, named
 
 
 def _as_options(members: list[Any], kind: str) -> dict[Any, str]:

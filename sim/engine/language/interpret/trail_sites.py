@@ -10,7 +10,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 from forklore.sim.dice.syntax import Chain, Number, walk
-from forklore.sim.engine.core.trail import Trail, member_name
+from forklore.sim.engine.core.trail import Trail
 from forklore.sim.engine.language.interpret.rolls import rolls_in
 from forklore.sim.engine.language.typed import form
 from forklore.sim.engine.language.typed.instructions import Instruction, Jump, following
@@ -24,6 +24,7 @@ class Site(NamedTuple):
     depth: int
     loop: Hashable
     member: str | None
+    sets: form.Set | None
     statement: Hashable
     rolls: dict[int, Hashable]
 
@@ -36,8 +37,14 @@ class Site(NamedTuple):
             trail.sites.update(self.rolls)
 
     def after(self, trail: Trail, env: dict[str, Any]) -> None:
-        if self.member:
-            trail.begin(self.depth, (self.loop, "for", member_name(env[self.member])))
+        match self.sets:
+            case form.Set(_, _, form.Item(_, form.Local(_, held), form.Local(_, turn))) if (
+                self.member
+            ):
+                name = trail.names_in(held, env[held])[env[turn] - 1]
+                trail.begin(self.depth, (self.loop, "for", name))
+            case form.Set(_, form.Local(_, held), value) if type(env.get(held)) is tuple:
+                trail.name_members(held, env[held], trail.names_in(form.local_of(value), env[held]))
 
 
 def script_name(place: str) -> str:
@@ -62,9 +69,9 @@ def sites_of(instructions: Sequence[Instruction]) -> list[Site]:
         if name := _statement_name(statement):
             seen[name] += 1
         loop = loops[-1][1] if member or at in ends else None
-        sites.append(
-            Site(len(loops), loop, member, name and (name, seen[name]), rolls_in(statement))
-        )
+        sets = statement if isinstance(statement, form.Set) else None
+        known_as = name and (name, seen[name])
+        sites.append(Site(len(loops), loop, member, sets, known_as, rolls_in(statement)))
         for to in following(at, one):
             if to > at:
                 earlier[to] |= seen

@@ -179,6 +179,12 @@ class Select(Node):
     site: str = ""
 
 
+def local_of(members: Node) -> str:
+    """The local that holds a list, or that of the selection which makes it. Others have none."""
+    local = members.member if isinstance(members, Select) else members
+    return local.name if isinstance(local, Local) else ""
+
+
 class Option(Node):
     name: str
     condition: Node | None

@@ -74,8 +74,9 @@ def scripts(draw):
             n = next(numbers)
             say = f'say "at {path} {n}"'
             kinds = ["roll", "fall", *["call"] * may_call, *["break"] * is_in_loop]
-            kind = draw(st.sampled_from(["if", "repeat", "while", "for"] * bool(depth) + kinds))
-            if kind in ("repeat", "while", "for"):
+            loops = ["repeat", "while", "for", "numbers"]
+            kind = draw(st.sampled_from(["if", *loops] * bool(depth) + kinds))
+            if kind in loops:
                 member = f"x{n}" if kind == "for" else who
                 name = f"{{x{n}}}" if kind == "for" else f"{{i{n}}}"
                 body = block(f"{path} {n}:{name}", member, depth - 1, may_call, True)
@@ -97,6 +98,9 @@ def scripts(draw):
                     head = [f"let i{n} = 0", say, "repeat 1d6 / 2:", f"    i{n} += 1"]
                 case "while":
                     head = [f"let i{n} = 0", f"while i{n} < 2:", f"    i{n} += 1"]
+                case "numbers":
+                    among = [f"m{n} / 2..3", f"[1, 3, 5] if i{n} >= m{n}"]
+                    head = [say, f"let m{n} = 1d6", f"for i{n} in {draw(st.sampled_from(among))}:"]
                 case _:
                     head = [f"for x{n} in everyone:"]
             lines += [*head, *(f"    {line}" for line in body)]
@@ -307,3 +311,23 @@ def test_what_forklore_rolled_stays_its_own_and_a_later_action_that_needs_more_i
     [night] = sim.recap(db)
     assert [one.total for one in (*night.best, *night.worst)] == [10]
     assert sim.verify(db).verdict == "pass"
+
+
+@pytest.mark.parametrize(
+    ("script", "dice"),
+    [
+        ("for i in 1..3 if 1d20 >= 12: counters.dmg += 1d8", [15, 16, 18, 8, 1, 2]),
+        ("counters.dmg += sum(i in 1..3 if 1d20 >= 12 by 1d8)", [15, 8, 16, 1, 18, 2]),
+        ("for d in [1d20, 1d20, 1d20] if d >= 12: counters.dmg += 1d8", [15, 15, 15, 8, 1, 2]),
+        (
+            "let hits = list(d in [1d20, 1d20, 1d20] if d >= 12 by d)\n"
+            "repeat 2: pass\nfor hit in hits: counters.dmg += 1d8",
+            [19, 16, 15, 8, 1, 2],
+        ),
+    ],
+)
+def test_a_number_that_is_picked_out_keeps_its_dice_when_another_is_not(table, script, dice):
+    db = table(f"{CAST}[actions.swings]\ndo = '''{script}'''")
+    by_hand(db, [*dice], action="swings")
+    first = next(iter(sim.log(db, type="dice.rolled")))
+    assert sim.amend(db, {first.seq: 2}).metrics["counters.dmg"] == 1 + 2
