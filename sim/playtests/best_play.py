@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from attrs import evolve
+
 from forklore.events.errors import ForkloreError, suggest
 from forklore.sim.analysis.batches.options import BatchOptions
 from forklore.sim.analysis.batches.starting_point import StartingPoint
@@ -10,7 +12,7 @@ from forklore.sim.engine.loading.scenario import Scenario, rules_of
 from forklore.sim.playtests.goal import Goal
 from forklore.sim.playtests.search.features import features_at, mentions
 from forklore.sim.playtests.search.search import Search
-from forklore.sim.playtests.search.trials import Arena
+from forklore.sim.playtests.search.trials import FEWEST_RUNS, Arena
 
 # In events, of which the interpreter plays some 50,000 a second, and compiled rules 20 million.
 _INTERPRETED, _MOST_INTERPRETED, _WORTH_SHARING = 1_000_000, 7_000_000, 500_000
@@ -46,6 +48,9 @@ def find_best_play(scenario: Scenario, goal: Goal, options: BatchOptions) -> Sea
     runs = options.runs or _budget(arena.pace.events, arena.is_compiled)
     if not arena.is_compiled and runs * arena.pace.events > _WORTH_SHARING:
         options.workers.expect_long_job()
+    if not all(arena.goal_under({}, FEWEST_RUNS).usual[1::2]):
+        # The rules of thumb never try, so there is no pooled rate to do better than.
+        arena.goal = evolve(goal, is_pooled=False)
     search = Search(arena, runs)
     sites = [arena.site(choice) for choice in (*arena.written, *search.seen.met)]
     features = [feature for site in sites for feature in features_at(site, ()).features]

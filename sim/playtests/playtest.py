@@ -181,7 +181,9 @@ class _Report:
             ),
             not_played=not_played(arena.rules),
             goes_by=tuple(search.goes_by),
-            average=arena.origin.average_of(goal.metric),
+            average="pooled"
+            if goal.is_pooled
+            else arena.origin.average_of(goal.metric) and "mean run",
         )
 
     def _play(self, ways: list[Learnt], budget: float, most: int | None = None) -> int:
@@ -223,7 +225,7 @@ class _Report:
         totals.add(self._runs_of(way).values, 0)
         if not (tally := totals.tallies[metric]).runs:
             raise ForkloreError(f"the metric '{metric}' had no value in any run")
-        if metric in totals.rates and (rate := totals.rates[metric].pooled()):
+        if self._goal.is_pooled and (rate := totals.rates[metric].pooled()):
             is_constant = tally.is_constant and rate.mean == tally.mean
             return Level(mean=rate.mean, ci=rate.ci, is_constant=is_constant)
         mean = intervals.mean(tally, ALPHA)
@@ -235,7 +237,8 @@ class _Report:
         before, origin = self._runs_of(other).values, self._arena.origin
         pairs = Pairs(self._goal.metric, origin, origin)
         pairs.add(before, self._runs_of(self._search.learnt).values[: len(before)])
-        gap = pairs.rates.difference(ALPHA) if pairs.rates else pairs.difference()
+        rates = pairs.rates if self._goal.is_pooled else None
+        gap = rates.difference(ALPHA) if rates else pairs.difference()
         return gap and Gap(delta=gap.value, ci=gap.ci)
 
     def _without(self, choice: Choice) -> Learnt | None:

@@ -78,7 +78,7 @@ class DriftCheck:
     The `stat` of a quotient is its pooled rate, unless its tables all name another.
     """
 
-    def __init__(self, metric: str, drifts: Drifts) -> None:
+    def __init__(self, metric: str, drifts: Drifts, may_pool: bool = True) -> None:
         self.metric = metric
         self._drifts = drifts
         self._baseline = baseline = drifts.baseline
@@ -87,7 +87,7 @@ class DriftCheck:
         naming = [band for band in bands if metric in (band.metric, *band.metrics)]
         self.is_named = bool(naming)
         given = [band.tolerance for band in naming if band.tolerance is not None]
-        is_pooled = not naming or any(band.stat in (None, "pooled") for band in naming)
+        is_pooled = may_pool and (not naming or any(one.stat in (None, "pooled") for one in naming))
         parts = drifts.parts(metric) if is_pooled and metric in variant.quotients else None
         finished = baseline.values.get("finished", np.ones(baseline.runs))
         kept = drifts.then, metric, baseline.values[metric], finished
@@ -141,7 +141,9 @@ class DriftCheck:
         if not (before.has_a_value or after.has_a_value) and is_same:
             return self.unchanged(runs)
         if not (before.has_a_value and after.has_a_value):
-            return self._result(None, runs, before)
+            if self.stat == "pooled":  # with nothing to divide by, a guard may still give a value
+                return DriftCheck(self.metric, self._drifts, may_pool=False).look(runs, alpha)
+            return evolve(self._result(None, runs, before), value=after.level)
 
         def change(both: Sequence[Sample]) -> Estimate:
             return both[1].minus(both[0], self.stat, alpha)

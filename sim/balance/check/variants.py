@@ -161,7 +161,7 @@ class Variants:
         """A variant, playing the best strategy found for it. The search has seeds of its own."""
         changed = self.scenario.changed(changes)
         goal = goal_of(changed, metric, band.lower_is_better, band.who, hidden=band.hide)
-        goal = goal if band.stat in (None, "pooled") else evolve(goal, is_pooled=False)
+        goal = goal if band.stat == "pooled" else evolve(goal, is_pooled=False)
         if (key := (rules_of(changed).data, goal, band.search_runs)) not in self._best:
             found = find_best_play(changed, goal, evolve(self._options, runs=band.search_runs))
             self._best[key] = self.get({**changes, **found.arena.changes(found.learnt)})

@@ -383,3 +383,21 @@ def test_tables_show_a_constant_as_a_constant(forklore, here, command):
     constant = forklore(f"{command} --metric counters.gold --html c.html")
     assert constant.out.count("  same in every run") >= 2
     assert "same in every run" in (here / "c.html").read_text()
+
+
+def test_a_drift_shows_what_became_of_a_rate_that_lost_all_its_tries(forklore, here):
+    game = """
+    schedule = "repeat {}: counters.tries += 1"
+    counters = {{ tries = {{}}, wins.start = 1 }}
+    metrics.bare = "counters.wins / counters.tries"
+    metrics.guarded = "if(counters.tries > 0, counters.wins / counters.tries, 0)"
+    """
+    (here / "g.toml").write_text(game.format(2))
+    forklore("check g.toml --update --runs 200")
+    (here / "g.toml").write_text(game.format(0))
+    found = {
+        one["metric"]: one
+        for one in forklore("check g.toml --runs 200 --json", code=1).json["checks"]
+    }
+    assert (found["guarded"]["verdict"], found["guarded"]["value"]) == ("fail", 0)
+    assert (found["bare"]["before"], found["bare"]["value"]) == (0.5, None)

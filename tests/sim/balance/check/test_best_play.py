@@ -1,6 +1,8 @@
 import pytest
 
 from forklore import sim
+from forklore.events import ForkloreError
+from support.campaigns import scenario
 from support.rules import rules_of
 
 # A duel with one potion. The rule of thumb never drinks it.
@@ -46,3 +48,44 @@ def test_healing_that_costs_nothing_fails_only_the_band_on_best_play():
 def test_the_keys_of_a_search_are_refused_without_one():
     with pytest.raises(sim.InvalidScenario, match="only for best play"):
         rules_of(DUEL, {"balance.usual.lower_is_better": True})
+
+
+HOLDING_FIRE = """
+schedule = '''
+choose shot:
+    option hold by 1: pass
+    option fire:
+        counters.shots += 1
+        counters.hits += 1d4 > 1
+'''
+counters = { shots = {}, hits = {} }
+metrics.accuracy = "counters.hits / max(1, counters.shots)"
+balance.no_exploit = { metric = "accuracy", play = "best", search_runs = 500, max = 0.5 }
+"""
+
+
+def test_a_rate_is_searched_though_the_rules_of_thumb_never_try():
+    [result] = sim.check(scenario(HOLDING_FIRE), workers=1).checks
+    assert (result.verdict, result.value) == ("fail", 0.75)
+    found = sim.playtest(scenario(HOLDING_FIRE), "accuracy", runs=500, workers=1)
+    assert (found.average, found.is_better, found.habit.mean) == ("mean run", True, 0)
+
+
+def test_a_band_with_no_stat_has_each_average_searched():
+    """The gamble's pooled rate is 3/10, and its mean run's 11/18."""
+    game = """
+schedule = '''
+choose way:
+    option safe by 1:
+        counters.tries = 2
+        counters.wins = 1
+    option gamble:
+        counters.wins = 1d2
+        counters.tries = if(counters.wins == 1, 1, 9)
+'''
+counters = { tries = {}, wins = {} }
+metrics.rate = "counters.wins / counters.tries"
+balance.no_exploit = { metric = "rate", play = "best", search_runs = 2000, max = 0.55 }
+"""
+    with pytest.raises(ForkloreError, match=r"0.5, a pass, but the mean run gives 0.6111"):
+        sim.check(scenario(game), workers=1)
