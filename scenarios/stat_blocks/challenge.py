@@ -22,7 +22,7 @@ def proficiency(challenge: object) -> int:
 
 def experience(challenge: str) -> int:
     """As stated, or else by the rating. With neither it is 0."""
-    stated = re.search(r"XP:? (\d[\d,.]{0,8})", challenge)
+    stated = re.search(r"XP:? (\d(?:[\d,.]| (?=\d{3}\b)){0,8})", challenge)
     if stated := stated or re.search(r"((?<=\()\d[\d,. ]{0,8}|\d[\d,.]{0,8}) ?XP", challenge):
         return int(re.sub(r"\D", "", stated[1]))
     if (cr := rating(challenge)) is None:

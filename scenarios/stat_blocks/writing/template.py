@@ -7,6 +7,7 @@ from functools import lru_cache
 from tomlkit import key as toml_key
 from tomlkit import string
 
+from forklore.scenarios.stat_blocks.block import ABILITIES
 from forklore.scenarios.stat_blocks.creature import Creature, Stat
 from forklore.scenarios.stat_blocks.writing.turns import Turns, word_for
 
@@ -21,6 +22,8 @@ PREFACE = """\
 """
 
 _WIDEST = 200
+_LIKE_A_SCORE = 10
+"""`creature` may take so large a modifier for a score that was typed in its place."""
 
 
 def template(key: str, creature: Creature, warnings: list[str]) -> str:
@@ -51,6 +54,9 @@ def _lines(table: str, creature: Creature, warnings: list[str]) -> Iterator[str]
     stats = _inline(creature.stats)
     if len(stats) <= _WIDEST:
         yield f"stats = {stats}"
+    for name in ABILITIES:
+        if isinstance(modifier := creature.stats.get(name), int) and modifier >= _LIKE_A_SCORE:
+            yield f"expects.{name}.max = {modifier}"
     if creature.not_played:
         yield from ("not_played = [", *(f"  {value(one)}," for one in creature.not_played), "]")
     for name, lines in turns.actions.items():

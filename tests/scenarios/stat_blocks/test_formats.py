@@ -84,6 +84,7 @@ def test_every_format_gives_the_same_template(name):
         lambda text: text.replace("(1,100 XP)", "(1.100 XP)\nEnvironment: marsh"),
         lambda text: text.replace("(1,100 XP)", "(1 100 XP)"),
         lambda text: text.replace("(1,100 XP)", "XP 1,100"),
+        lambda text: text.replace("(1,100 XP)", "XP 1 100"),
     ],
 )
 def test_text_reads_the_same_however_it_was_copied(change):

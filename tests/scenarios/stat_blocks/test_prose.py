@@ -7,22 +7,9 @@ from fractions import Fraction
 
 import pytest
 
-from forklore import scenarios, sim
+from forklore import sim
 from forklore.scenarios import bestiary
-
-HEAD = """Grub
-Medium beast, unaligned
-Armor Class 12
-Hit Points 30
-STR DEX CON INT WIS CHA
-10 10 10 10 10 14
-Challenge 1
-"""
-HIT = "Melee Weapon Attack: +4 to hit, reach 5 ft., one target. Hit: 5 (1d6 + 2) piercing damage"
-JAB = f"Actions\nJab. {HIT}"
-SAVE = "must succeed on a DC 11 Constitution saving throw"
-AGAIN = "It repeats the save at the end of each of its turns, ending the condition on a success."
-PUFF = "The grub spews soot in a 10-foot cone. Each creature there"
+from support.stat_blocks import AGAIN, HEAD, HIT, JAB, PUFF, SAVE, fight
 
 UNDERSTOOD = {
     f"{JAB}, and the target {SAVE} or be stunned for 1 minute. {AGAIN}": (
@@ -257,12 +244,6 @@ def test_a_spell_that_is_cast_at_will_never_spends_a_slot(label):
     )
     assert list(monster.unmodelled) == ["Spellcasting: magic missile (at will)"]
     assert 'spells = ["fire bolt", "shield"]' in monster.toml
-
-
-def fight(folder, text, characters):
-    bestiary(text=text, out=folder / "monsters.toml")
-    (folder / "fight.toml").write_text(f'include = ["5e", "monsters.toml"]\n{characters}')
-    return scenarios.load(folder / "fight.toml")
 
 
 def test_a_round_of_a_block_deals_what_its_prose_says(here):

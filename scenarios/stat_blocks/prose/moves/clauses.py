@@ -86,12 +86,14 @@ class Reading:
     def begin(self, is_save: bool = False) -> Effect:
         """After a save, plain words do not say whether it must have been failed.
 
-        After an attack's save or its "if", nor does "also".
+        After an attack's save or its "if", nor does "also", and nor does it before a second save.
         """
         move = self.move
         require(move.strike or move.targets)
         is_after_save = any(one.save for one in move.effects)
-        follows = is_after_save and (self.is_failure or (self.is_also and not move.strike))
+        follows = is_after_save and (
+            self.is_failure or (self.is_also and not (move.strike or is_save))
+        )
         require(follows or not is_after_save or (is_save and move.strike))
         if self.is_also and not (self.is_open or follows):
             require(not any(one.tests for one in move.effects))
