@@ -5,11 +5,13 @@ from collections.abc import Iterator
 
 from forklore.scenarios.includes import Included
 from forklore.scenarios.rosters import NOTE
-from forklore.sim.engine.config.paths import texts_in, value_at
+from forklore.sim.engine.config.paths import fold, texts_in, value_at
 from forklore.sim.engine.config.problems import Problem, join
 from forklore.sim.engine.core.world import CAST
 from forklore.sim.engine.loading.inheritance.templates import TEMPLATES, UNREAD
 from forklore.sim.engine.loading.rulebook import Rulebook
+
+_OWN = re.compile(r"(?i)\b(actor|owner)\.")
 
 
 def idle_columns(rules: Rulebook, included: Included) -> Iterator[Problem]:
@@ -20,16 +22,17 @@ def idle_columns(rules: Rulebook, included: Included) -> Iterator[Problem]:
     unread = {one.place for one in rules.warnings if one.cause.startswith(UNREAD)}
     owners, expecting = _templates_by(included, "stats"), _templates_by(included, "expects")
     common = {key: one for key, one in rules.data.items() if key not in (CAST, TEMPLATES)}
+    # A hero's `actor.damage` is read only of the hero, but their `target.armour` of anyone.
+    of_others = _OWN.sub("", "\n".join(texts_in(templates.whole(CAST))))
     for kind in templates.heirs:
         whole, parents = templates.whole(CAST)[kind], templates.parents(join(CAST, kind))
-        texts = "\n".join(texts_in([common, whole]))
+        texts = "\n".join([*texts_in([common, whole]), of_others]).casefold()
         for name, stat in whole.get("stats", {}).items():
             place = templates.home(join(CAST, kind, "stats", name))
             is_inherited = any(key in parents for key in owners.get(name, ()))
             if is_inherited or isinstance(stat, list) or not included.source_of(place).roster:
                 continue
-            # A hero's `damage` is read, but only by the hero's own actions.
-            is_of_others = name in owners and not re.search(rf"(?<!args)\.{name}\b", texts)
+            is_of_others = name in owners and not re.search(rf"(?<!args)\.{fold(name)}\b", texts)
             if name in expecting and "expects" not in whole:
                 cause = f"this is for a row that is like '{expecting[name][0]}'; say so in a column 'like'"
                 yield Problem(place, cause)

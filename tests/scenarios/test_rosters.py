@@ -137,3 +137,19 @@ def test_notes_inherited_stats_and_rows_out_of_play_may_go_unread():
     assert sim.simulate(game.changed(asked), runs=2, engine="python").metrics["it"].mean == 3014
     with pytest.warns(UserWarning, match="hare.stats.speed: nothing reads"):
         game.changed({"characters.foe.like": "hare"})
+
+
+@pytest.mark.parametrize("read", ["target.armour", "target.Armour"])
+def test_a_column_may_be_read_by_someone_elses_action(read):
+    Path("m.csv").write_text("Name,Armour\nGoblin,12")
+    Path("game.toml").write_text(
+        f"""
+        include = "m.csv"
+        schedule = "characters.ana.strike(target = characters.foe)"
+        counters.hits = {{}}
+        characters = {{ ana.like = "hero", foe.like = "goblin" }}
+        templates.hero.stats.armour = 16
+        templates.hero.actions.strike.do = "counters.hits += 1d20 >= {read}"
+        """
+    )
+    assert sim.solve(scenarios.load("game.toml")).metrics["counters.hits"].mean * 20 == 9
