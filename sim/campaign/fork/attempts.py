@@ -37,6 +37,7 @@ from forklore.sim.engine.core.actions import Outcome
 from forklore.sim.engine.core.clock import Frame
 from forklore.sim.engine.core.step import Step
 from forklore.sim.engine.core.world import View
+from forklore.sim.systems.blocks.basics import imported
 
 _LONGEST = 500
 """In events. A longer action is no single attempt, and playing it for each of its rolls is slow."""
@@ -222,7 +223,7 @@ def attempts(timeline: Timeline, first: int, last: int) -> Iterator[Attempt]:
             for one in records
             if one.type in _LUCK and first <= one.seq <= last and one.plain["source"] != "import"
         }
-        if luck:
+        if luck and not imported.opens(records[0]):
             game, asked = cursor.game(), list[tuple[int, Request, _Action]]()
             game.step = step = _WatchedStep(game.world, game.dealer)
             mismatch = rerun_step(game, records, partial(_note, step, asked))

@@ -32,7 +32,7 @@ _ACTION = re.compile(r"event \d+ \(([\w.-]+), day (\d+)\)")
 def page(visit: Visit) -> str:
     timeline, seq = visit.timeline, visit.point()
     opener = timeline.history.opener_of(seq)
-    if is_imported := _is_import(opener):
+    if is_imported := imported.opens(opener):
         seq = opener.seq + 1  # an imported roll is one entry, whichever of its events is named
     event = timeline.history[seq]
     doing, fields = _action_form(timeline, opener)
@@ -76,10 +76,6 @@ def amend(visit: Visit) -> Redirect:
     return visit.redirect("/record") if is_recent else visit.redirect("/", at=seq, noted=1)
 
 
-def _is_import(opener: Record) -> bool:
-    return opener.type == ActionRequested.event_type and opener.plain["action"] == imported.ACTION
-
-
 def _other_answers(timeline: Timeline, seq: int) -> Iterator[tuple[int, str]]:
     step, view = timeline.history.step_around(seq), timeline.cursor(seq)
     for record in timeline.history.read(max(step[0], seq - _NEARBY), min(step[-1], seq + _NEARBY)):
@@ -93,7 +89,7 @@ def _action_form(timeline: Timeline, opener: Record) -> tuple[str, list[Field]]:
     """The form that it was recorded with, as the campaign stood then."""
     if opener.type != ActionRequested.event_type or opener.plain["action"] == imported.OPTIONS:
         return "", []
-    if _is_import(opener):
+    if imported.opens(opener):
         return "The roll", [Field(f"arg.{key}", label(key)) for key in _OF_IMPORTED]
     view = timeline.cursor(opener.seq - 1)
     forms, given = ActionForms(view), _as_typed(opener)
@@ -121,7 +117,7 @@ def _correction(timeline: Timeline, seq: int, form: Form) -> object:
     opener = timeline.history.opener_of(seq)
     if "arguments" in form:
         return _changed_arguments(timeline, opener, form)
-    if _is_import(opener):
+    if imported.opens(opener):
         faces = "".join(f"{face}," for face in form.get("faces", "").replace(",", " ").split())
         total = form.get("total", "").strip()
         return f"{faces}={total}" if total else faces

@@ -26,6 +26,7 @@ from forklore.sim.dice.exact.weights import TooManyOutcomes
 from forklore.sim.dice.syntax import DiceError
 from forklore.sim.engine.chance.answers import ANSWER_TYPES, Answer, DiceRolled
 from forklore.sim.engine.chance.requests import Request, RollRequest
+from forklore.sim.systems.blocks.basics import imported
 
 _LATEST, _OFFERED = 400, 6  # events looked through, and rolls
 _DWINDLED = 1e-7
@@ -53,7 +54,9 @@ def page(visit: Visit) -> str:
         return _ways_to_ask(visit)
     timeline, form, seq = visit.timeline, visit.form, visit.point()
     event, now = timeline.history[seq], timeline.cursor(seq)
-    is_imported = event.type in ANSWER_TYPES and event.plain["source"] == "import"
+    is_imported = event.type in ANSWER_TYPES and (
+        event.plain["source"] == "import" or imported.opens(timeline.history.opener_of(seq))
+    )
     is_answer = event.type in ANSWER_TYPES and not is_imported
     request, question = asked_at(timeline, seq) if is_answer else (None, None)
     tried = attempts(timeline, seq, seq) if is_answer else ()

@@ -7,9 +7,11 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from attrs import define
 
+from forklore.events.envelope import Record
 from forklore.events.values import replace
 from forklore.sim.engine.chance.answers import DiceRolled, Raw, Source
 from forklore.sim.engine.chance.requests import Answered, ImpossibleAnswer
+from forklore.sim.engine.core.clock import ActionRequested
 from forklore.sim.engine.core.story import NoteMade
 from forklore.sim.engine.kit import About, Step
 from forklore.sim.systems.blocks.basics.rules import basics
@@ -38,6 +40,11 @@ def kept_of(arguments: Mapping[str, Any]) -> Kept:
 def source_of(arguments: Mapping[str, Any]) -> str:
     """The kind of file that a roll came from. The first release read two, and stored neither."""
     return str(arguments.get("source", "foundry" if "dropped" in arguments else SHEET))
+
+
+def opens(first: Record) -> bool:
+    """Whether the step that begins so is an imported roll, even one that has been corrected since."""
+    return first.type == ActionRequested.event_type and first.plain["action"] == ACTION
 
 
 @define

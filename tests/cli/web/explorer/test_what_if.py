@@ -117,3 +117,13 @@ def test_settings_go_by_their_meanings_in_groups(tab):
     assert "The campaign ends after this many days (days, now 3)" in listed
     assert "Characters Ana Skill (now 2)" in listed
     assert listed.index("Counters Gold") < listed.index("Names and measures") < listed.index("Won")
+
+
+def test_an_imported_roll_is_still_no_what_if_once_it_is_corrected(forklore, here):
+    (here / "rolls.csv").write_text("Character,Total,Natural\nAna,14,12")
+    forklore("import rolls.csv --db t.db")
+    [roll] = sim.log("t.db", type="dice.rolled")
+    pages = ("/what-if", f"/what-if?at={roll.seq}")
+    before = [Tab(here / "t.db").go(page).question for page in pages]
+    sim.amend("t.db", {roll.seq: 15})
+    assert [Tab(here / "t.db").go(page).question for page in pages] == before
