@@ -4,16 +4,23 @@ from typing import Any, Literal, Self, TypeAlias
 
 from attrs import frozen
 
+from forklore.events.values import replace
 from forklore.sim.campaign.luck.results import PlayerLuck, Verdict
 from forklore.sim.campaign.refusals import refused
 from forklore.sim.engine.core.facts import as_number
-from forklore.sim.engine.core.world import View
+from forklore.sim.engine.core.world import CLOCK, View
 from forklore.sim.engine.play.game import Game
 
 MetricValues: TypeAlias = dict[str, int | float | None]
 
 
 def measure(view: View) -> MetricValues:
+    """Between two days, `day` is the one that was played, as it is at the end."""
+    clock = view.clock
+    if clock.day > 1 and not (clock.begun or clock.ended):
+        view = View(
+            view.rules, {**view.slices, CLOCK: replace(clock, day=clock.day - 1, begun=True)}
+        )
     return {name: as_number(value) for name, value in view.rules.measure(view).items()}
 
 
