@@ -53,7 +53,7 @@ def _what_moved(
         yield f"  and {len(smaller)} more, none larger than {output.number(abs(smaller[0].delta), 3)}"
     if unclear := [_named(one) for one in causes if one not in clear]:
         more = f", and {len(unclear) - _MOST_CAUSES} more" * (len(unclear) > _MOST_CAUSES)
-        yield f"  cannot be told from zero: {'; '.join(unclear[:_MOST_CAUSES])}{more}"
+        yield f"  too small or too rare for its runs to show: {'; '.join(unclear[:_MOST_CAUSES])}{more}"
     untried = ", with what cannot be put back" * bool(report.not_put_back)
     for left in report.left_over:
         if (left.metric, left.stat) == (metric, stat):

@@ -53,6 +53,7 @@ from forklore.sim.systems.blocks.rules.conditions.state import conditions_in
 _LIST = 10
 """Members, in a list whose length is not written."""
 _MOST_PASSES = 40
+_FARTHER = 20
 _EXPLODING = ("!", "!!")
 _RAREST_EXPLOSION = 1e-9
 
@@ -258,6 +259,10 @@ class Ranges:
             once, usual = (
                 self._of(assignment.value, assignment.script, {}, one) for one in (False, True)
             )
+            keys = (_key(self._rules, node, assignment.script) for node in walk(assignment.value))
+            reads_counters = set(filter(None, keys)) <= self._counters.keys()
+            if reads_counters and usual.size * _FARTHER >= once.size:  # their usual values will do
+                once = once._replace(falls=assignment.line, rises=assignment.line)
             more = Range(usual.low * (times - 1), usual.high * (times - 1))
             return _named(_sum(base, _sum(once, more)), assignment.line)
         now, passes = base, min(int(times), _MOST_PASSES)

@@ -138,3 +138,11 @@ def test_one_that_python_holds_counts_too(here):
     found = sim.simulate(scenarios.load("own.toml"), **FEW)
     assert found.metrics[GOLD].ci[1] > 100
     assert "when 'luck' (own.py, line 6) gives 5." in found.notes[0]
+
+
+def test_the_rare_line_is_named_and_not_a_common_one_that_it_reads():
+    game = GAME.replace("+= numbers.prize", "+= counters.hp * counters.hp * 1000")
+    game = game.replace("counters.gold += 1d6", "repeat 30: counters.hp += 1d100")
+    band = {"counters.hp": {}, "balance.gold": {"metric": GOLD, "max": 5}}
+    [result] = sim.check(scenario(game, band), exact=False, **FEW).checks
+    assert "at schedule, line 3" in result.reasons[0]
