@@ -1,5 +1,7 @@
 """A slip of the keyboard makes no new side, suit, counter or character."""
 
+from contextlib import nullcontext
+
 import pytest
 
 from forklore import scenarios, sim
@@ -76,9 +78,34 @@ def test_a_character_left_with_no_side_is_warned_of(load):
         load(fight)
 
 
-def test_a_markdown_fence_is_named(load):
+def test_so_is_one_on_a_third_side_that_no_rule_names(load):
+    fight = GAME.replace('side = " party"', 'side = "heroes"')
+    fight += '[metrics]\nlead = "sides.party.alive - sides.monsters.alive"'
+    with pytest.warns(match="characters.bo: it is on the side 'heroes', an enemy of Party and"):
+        load(fight)
+
+
+@pytest.mark.parametrize("before", ["", "Here it is:\n\n"])
+def test_a_markdown_fence_is_named(load, before):
     with pytest.raises(ForkloreError, match="Markdown fence"):
-        load(f"```toml\n{GAME}```\n")
+        load(f"{before}```toml\n{GAME}```\n")
+
+
+def test_a_change_cannot_make_up_an_argument():
+    with pytest.raises(
+        ForkloreError, match="nothing reads this argument; did you mean 'difficulty'"
+    ):
+        scenarios.load("d20-fight", {"actions.resist-poison.takes.dificulty": 25})
+
+
+@pytest.mark.parametrize(
+    ("value", "is_refused"),
+    [("a / b", True), ("min(1, a / b)", True), ("floor(a / b)", False), ("a / 2", False)],
+)
+def test_a_share_is_not_rounded_away_in_a_local(load, value, is_refused):
+    script = f"let a = 1\nlet b = 2\nlet share = {value}\ncounters.x += share * 100"
+    with pytest.raises(ForkloreError, match="'share' was rounded") if is_refused else nullcontext():
+        assert figures(load(f"schedule = '''{script}'''\n[counters.x]"), "counters.x") == [0]
 
 
 @pytest.mark.parametrize(
@@ -129,3 +156,16 @@ def test_a_whole_table_in_a_change_adds_a_thing_that_later_changes_may_alter(loa
     added = {"counters.luck": {}, "counters.luck.start": 2}
     assert figures(load(settings=added), "counters.luck") == [2]
     assert figures(load().changed(added), "counters.luck") == [2]
+
+
+@pytest.mark.parametrize("path", ["actions.swing.takes.bonsu", "characters.ana.stats.power"])
+def test_nor_can_a_bands_change_make_up_what_nothing_reads(load, path):
+    game = f"""
+    schedule = "characters.ana.swing()"
+    characters.ana.stats.aim = 1
+    counters.hits = {{}}
+    actions.swing = {{ takes.bonus = 0, do = "counters.hits += actor.aim + args.bonus" }}
+    balance.mild = {{ metric = "counters.hits", change = {{ "{path}" = 10 }}, max = 0.1 }}
+    """
+    with pytest.raises(ForkloreError, match="nothing reads this"):
+        sim.check(load(game))

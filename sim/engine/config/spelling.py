@@ -10,11 +10,14 @@ from functools import lru_cache
 from typing import Any
 
 from forklore.events.errors import suggest
-from forklore.sim.engine.config.paths import NUMBERS, fold, leaves, value_at
+from forklore.sim.engine.config.paths import NUMBERS, fold, leaves, texts_in, value_at
 from forklore.sim.engine.config.problems import Problem, shown
 
 _LABEL = re.compile(r"(?:\d+|(?<=[ _])[a-z]{1,2})$")
 """What tells team1 from team2, or side_a from side_b."""
+_OF_CHANGES = ("balance", "variants")
+"""The tables that may hold the very change that is being made."""
+
 _SHORT = 5
 
 
@@ -84,10 +87,24 @@ def unread_additions(
 ) -> Iterator[Problem]:
     """The warnings about a key that a change has just made up, such as a stat that nobody had."""
     added = {fold(path.strip()) for path in changes if is_new(path.strip(), before, things)}
+    game = {key: one for key, one in before.items() if key not in _OF_CHANGES}
     for warning in (one for one in warnings if fold(one.place) in added):
         ending = f".{fold(warning.place).rpartition('.')[2]}"
-        if not any(f".{fold(path)}".endswith(ending) for path, _ in leaves(before)):
+        if not any(f".{fold(path)}".endswith(ending) for path, _ in leaves(game)):
             yield warning
+
+
+def unread_arguments(
+    changes: Mapping[str, Any], before: Mapping[str, Any], after: Mapping[str, Any]
+) -> Iterator[Problem]:
+    """Each that a change has just made up. One in a file may be there for rules that are to come."""
+    for path in map(str.strip, changes):
+        table, _, name = path.rpartition(".")
+        if table.endswith(".takes") and value_at(before, path) is None:
+            read = re.compile(rf"(?i)\bargs\.{re.escape(fold(name))}\b")
+            if not any(map(read.search, texts_in(after))):
+                hint = suggest(name, value_at(before, table) or ())
+                yield Problem(path, f"nothing reads this argument{hint}")
 
 
 def is_new(path: str, before: Mapping[str, Any], things: Collection[str]) -> bool:

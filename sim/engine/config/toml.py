@@ -10,8 +10,9 @@ from forklore.sim.engine.config.paths import TOO_DEEP, too_deep
 # tomllib takes minutes over a very long dotted key. No text has this many words with only dots between.
 _ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){200}""")
 
+_FENCE = r"^\s*(```|~~~)"
 _ADVICE = {
-    r"^\s*(```|~~~)": "that line is a Markdown fence, and no part of the scenario: delete it",
+    _FENCE: "that line is a Markdown fence, and no part of the scenario: delete it",
     "[“”‘’]": 'use straight quotes ("), not curly ones',
     r"[^\S \t]": "that line has a no-break space, so type its spaces again",
     r"=\s*\d+,\d+\s*(#|$)": "write decimals with a point: 0.8",
@@ -46,4 +47,7 @@ def _advice(text: str, error: str) -> str:
     """What was most likely done on the line that failed."""
     found = re.search(r"\(at line (\d+), column \d+\)$", error)
     line = text.split("\n")[int(found[1]) - 1] if found else ""
-    return next((f"; {advice}" for slip, advice in _ADVICE.items() if re.search(slip, line)), "")
+    advice = next((advice for slip, advice in _ADVICE.items() if re.search(slip, line)), None)
+    if not re.match(_FENCE, line) and re.search(f"(?m){_FENCE}", text):
+        advice = "the file has a Markdown fence: keep only what lies between the two"
+    return f"; {advice}" if advice else ""

@@ -17,7 +17,7 @@ from forklore.sim.engine.config.kinds import Field, fields_of
 from forklore.sim.engine.config.paths import NUMBERS, TOO_DEEP, fold, too_deep
 from forklore.sim.engine.config.problems import InvalidScenario, Problem, join, refuse, warn_of
 from forklore.sim.engine.config.settings import settings_in
-from forklore.sim.engine.config.spelling import misspelt, unread_additions
+from forklore.sim.engine.config.spelling import misspelt, unread_additions, unread_arguments
 from forklore.sim.engine.config.versions import (
     FIRST,
     LANGUAGE,
@@ -250,6 +250,7 @@ class Rulebook:
             refuse(misspelt(changes, with_new_parents(before, changed.templates), things))
         known = self.things | {one for one in things if one.startswith(f"{TEMPLATES}.")}
         refuse(() if at_table else unread_additions(changes, before, known, changed.warnings))
+        refuse(() if at_table else unread_arguments(changes, before, data))
         return changed
 
     def asking(self, asked: Asked) -> "Rulebook":

@@ -88,6 +88,7 @@ def test_what_cannot_mean_what_it_says(settings, warning, forklore):
     ("setting", "cause"),
     [
         ("when=actor.hp / actor.top < 0.5", "cannot be compared with a decimal"),
+        ("when=min(1, actor.hp / actor.top) < 0.5", "cannot be compared with a decimal"),
         ("when=actor.hp / actor.top < 1/2", "cannot be compared with a decimal"),
         ("when=actor.hp / actor.top * 100 < 50", "before it is multiplied"),
         ("by=2d6 * (actor.hp / actor.top)", "before it is multiplied"),

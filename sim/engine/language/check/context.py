@@ -37,6 +37,7 @@ class Variable:
     declared: int
     dice_read: int = -1
     unread_change: int | None = None
+    is_a_share: bool = False
 
     @property
     def local(self) -> Local:

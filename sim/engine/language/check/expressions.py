@@ -142,6 +142,9 @@ class Checker(Context):
         if sign in COMPARISONS and (cause := expressions.rounded_away(chain, self.variables)):
             self.refuse(cause, written)
         if sign in ("*", "/"):
+            shares = [key for key, one in self.variables.items() if one.is_a_share]
+            if cause := expressions.share_multiplied(chain, shares):
+                self.refuse(cause, written)
             whole = self.written(written).strip("'") or "..."
             for cause in rounded_too_soon(whole, _as_dice_tree(chain)):
                 self.refuse(cause, written)

@@ -38,6 +38,7 @@ from forklore.sim.engine.language.parse.tree import Line, Mistake, bare, start_o
 from forklore.sim.engine.language.typed import form, loops
 from forklore.sim.engine.language.typed.form import Block, Statement, kind_of
 from forklore.sim.engine.language.warn import branches
+from forklore.sim.engine.language.warn.expressions import is_a_share
 
 _IN_BRACES = re.compile(r"\{([^{}]*)\}")
 _MOST_MISTAKES = 50
@@ -111,6 +112,7 @@ class ScriptChecker(Checker):
             self.declare_mistaken(name)
             raise
         variable = self.declare(name, ROLL if _is_rolled(value) else plain(kind_of(value)))
+        variable.is_a_share = is_a_share(written)
         if variable.kind == ROLL:
             return (form.SetRoll(at, variable.name, value),)
         return (form.Set(at, variable.local, value),)
@@ -120,6 +122,7 @@ class ScriptChecker(Checker):
             variable = self.variables[fold(place.path)]
             with self._into(place.path):
                 change = self._to_local(at, variable, sign, written)
+            variable.is_a_share = sign == "=" and is_a_share(written)
             # The next pass of an inner loop may read it at an earlier line.
             is_repeated = any(variable.declared < loop for loop in self._loops)
             variable.unread_change = None if is_repeated else at

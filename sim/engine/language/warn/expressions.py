@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import permutations
 
 from forklore.sim.dice.arithmetic import Evaluator
-from forklore.sim.dice.syntax import Chain, DiceError, Name, Node, Number, Value
+from forklore.sim.dice.syntax import Call, Chain, DiceError, If, Name, Node, Number, Value, walk
 from forklore.sim.engine.config.paths import fold
 from forklore.sim.engine.language.parse.tree import Not, bare, conjuncts
 
@@ -24,6 +24,25 @@ def rounded_away(comparison: Chain, locals_: Collection[str]) -> str | None:
         if is_local and 0 < (written_number(other) or 0) < 1:
             return (
                 f"a local holds a whole number, never a share; {_AS_PERCENT}, and compare with 50"
+            )
+    return None
+
+
+def is_a_share(value: Node) -> bool:
+    """A quotient by something that is named, with no floor() to say that it is meant to round."""
+    chains = (one for one in walk(value) if isinstance(one, Chain))
+    bottoms = (bottom for one in chains for sign, bottom in one.rest if sign == "/")
+    return _is_quotient(value) and any(isinstance(one, Name) for one in walk(*bottoms))
+
+
+def share_multiplied(product: Chain, shares: Collection[str]) -> str | None:
+    """`share * 100`, where that local was rounded before it could be scaled."""
+    factors = [product.first, *(part for sign, part in product.rest if sign == "*")]
+    for one in map(bare, factors if _is_scaled(factors) else ()):
+        if isinstance(one, Name) and fold(one.path) in shares:
+            return (
+                f"'{one.path}' was rounded down when it was divided, so a half is 0; {_AS_PERCENT}, "
+                "or put floor() round that division"
             )
     return None
 
@@ -79,10 +98,16 @@ def _is_decimal(node: Node) -> bool:
 
 def _is_quotient(node: Node) -> bool:
     """Or one with only a sign or a plain number beside it. One that was scaled up first is not."""
-    chain = bare(node)
+    match chain := bare(node):
+        case If(_, then, otherwise):
+            return _is_quotient(then) or _is_quotient(otherwise)
+        case Call("abs", inner):
+            return _is_quotient(inner)
     if not isinstance(chain, Chain):
         return False
     signs = [sign for sign, _ in chain.rest]
+    if set(signs) <= {"min", "max"}:
+        return any(map(_is_quotient, chain.children()))
     if "/" in signs:
         before = chain.children()[: signs.index("/") + 1]
         return not _is_scaled(before)

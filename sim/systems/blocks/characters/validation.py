@@ -86,17 +86,16 @@ def _alike(rules: Rulebook) -> Iterator[tuple[Problem, bool]]:
 
 
 def _sideless(rules: Rulebook) -> Iterator[Problem]:
-    """Each character who is everyone's enemy, and unknown to the rules, for want of a `side`."""
+    """Each character who is everyone's enemy, on a side that is unknown to the rules."""
     table, default, named = characters.settings(rules), Character().side, _named(rules)
-    others = dict.fromkeys(one.side for one in table.values() if one.side != default)
-    sides = [side for side in others if normalised(side) in named]
-    if len(sides) < 2 or default in named or not named & {"allies", "enemies"}:
+    every = dict.fromkeys(one.side for one in table.values())
+    sides = [side for side in every if normalised(side) in named]
+    if len(sides) < 2 or not named & {"allies", "enemies"}:
         return
     for key, one in table.items():
-        if one.side == default:
-            cause = (
-                f"it is on the side '{default}', an enemy of {listed(sides)} alike; give its side"
-            )
+        if one.side not in sides and not any(is_near(one.side, side) for side in sides):
+            mend = "give its side" if one.side == default else "no rule names that side"
+            cause = f"it is on the side '{one.side}', an enemy of {listed(sides)} alike; {mend}"
             yield Problem(f"characters.{key}", cause)
 
 
