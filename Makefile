@@ -36,9 +36,10 @@ format: .venv/installed-dev
 	$(BIN)/ruff check --fix-only -q .
 	$(BIN)/ruff format .
 
-# Enough runs to show that nothing has changed, and few enough for the long campaigns.
+# Enough runs to show that nothing has changed, and few enough for the long campaigns. A band
+# that needs more is inconclusive here, which is status 3.
 baselines: .venv/installed
-	$(BIN)/forklore check scenarios/built_in/*.toml --update --runs 1200
+	$(BIN)/forklore check scenarios/built_in/*.toml --update --runs 1200 || [ $$? = 3 ]
 
 calibrate: .venv/installed-dev
 	$(PYTEST) $(ALL_TESTS) -m calibration
