@@ -90,7 +90,7 @@ def effects_of(
     batch = Batch([base], options.quiet)
     trials = playing = [_Trial(variant, base, figures) for variant in variants]
     tallies = {metric: base.tally(metric) for metric, stat in figures if stat in _AVERAGES}
-    rates = {metric: rates_of(metric, [base]) for metric, stat in figures if stat == "pooled"}
+    rates = {one: rates_of(one, [base]) for one in base.quotients if (one, "pooled") in figures}
     played, done, work = 0, 0, runs_in_all(len(variants), runs)
     for size, room in looks:
         playing = _most_in_doubt(playing, trials, room) if played else playing

@@ -166,7 +166,7 @@ def _allow_for_jackpots(
         )
         for name, one in outcomes.items():
             if one and far_out.has(name):
-                stat = "pooled" if name in side.quotients else "mean"
+                stat = "pooled" if name in rates and rates[name].tallies() else "mean"
                 mean = far_out.around(one.mean, name, stat, runs) if side is now else one.mean
                 change = one.change and far_out.around(one.change, name, stat, runs, sign)
                 outcomes[name] = one._replace(mean=mean, change=change)
