@@ -9,7 +9,8 @@ _RECORD = Record(1, 1, 1, "dice.rolled", 1, "", b"")
 
 
 def roll(who, sides, faces, kept="all", unseen=()):
-    data = {"actor": who, "source": "import", "faces": faces}
+    data = {"actor": who, "source": "import", "faces": faces, "dropped": [], "rerolled": []}
+    data["expression"] = f"{len(faces)}d{sides}"
     dice = [range(1, sides + 1)] * len(faces)
     return Thrown(_RECORD, data, dice, {"kept": kept, "unseen": unseen})
 
