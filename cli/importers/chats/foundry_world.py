@@ -13,7 +13,7 @@ from forklore.cli.importers.rows import MAX_IMPORT_BYTES, Options, Parsed
 from forklore.events.errors import ForkloreError
 from forklore.events.json_text import from_json
 from forklore.scenarios.formats.containers import leveldb, read_in_child
-from forklore.scenarios.formats.text import read_lines, too_large
+from forklore.scenarios.formats.text import lines_in, read_lines, too_large
 
 
 def chat_in(folder: Path) -> Path | None:
@@ -62,7 +62,7 @@ def _read_chat(file: InputFile, chat: Path, options: Options) -> Parsed:
                 "The messages.db beside 'messages' is stale, from before Foundry 11, and was not read."
             )
     else:
-        lines = read_lines(chat, MAX_IMPORT_BYTES)
+        lines = lines_in(file.text) if chat == file.path else read_lines(chat, MAX_IMPORT_BYTES)
         if record_files(chat.with_name("messages")):
             parsed.notes.append(
                 f"{chat.name} is stale: Foundry 11 and later keep the chat in the folder 'messages' "

@@ -322,3 +322,10 @@ def test_an_export_whose_keys_were_reordered_is_restored(bring, forklore, reorde
     rows = (json.loads(line, object_pairs_hook=reorder) for line in sim.export("first.db"))
     bring("\n".join(map(json.dumps, rows)))
     assert records("t.db") == records("first.db")
+
+
+def test_a_chat_is_read_in_the_encoding_that_is_given(forklore, here):
+    said = '{"_id": "a", "speaker": {"alias": "Жанна"}, "content": "Hello"}'
+    (here / "messages.db").write_bytes(said.encode("cp1251"))
+    assert forklore("import messages.db --db t.db --with-chat --encoding cp1251").err == ""
+    assert "Жанна: Hello" in forklore("replay t.db").out
