@@ -194,7 +194,7 @@ def _unwritten_stats(rules: Rulebook) -> Iterator[str]:
     """One character is lent those that only conditions or unused templates have, for rules to read."""
     for kind, written in rules.templates.whole(CAST).items():
         for name in (*rules.stat_additions, *rules.templates.blank_stats):
-            if name not in written.get("stats", ()):
+            if name not in (written.get("stats") or ()):
                 yield join(CAST, kind, "stats", name)
 
 

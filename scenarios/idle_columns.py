@@ -27,7 +27,7 @@ def idle_columns(rules: Rulebook, included: Included) -> Iterator[Problem]:
     for kind in templates.heirs:
         whole, parents = templates.whole(CAST)[kind], templates.parents(join(CAST, kind))
         texts = "\n".join([*texts_in([common, whole]), of_others]).casefold()
-        for name, stat in whole.get("stats", {}).items():
+        for name, stat in (whole.get("stats") or {}).items():
             place = templates.home(join(CAST, kind, "stats", name))
             is_inherited = any(key in parents for key in owners.get(name, ()))
             if is_inherited or isinstance(stat, list) or not included.source_of(place).roster:

@@ -153,3 +153,9 @@ def test_a_column_may_be_read_by_someone_elses_action(read):
         """
     )
     assert sim.solve(scenarios.load("game.toml")).metrics["counters.hits"].mean * 20 == 9
+
+
+def test_stats_that_a_change_takes_away_are_asked_for():
+    game = fifth_edition("Name,Like,Max HP,AC\nBrute,creature,30,14")
+    with pytest.raises(ForkloreError, match="it needs 'max_hp'"):
+        game.changed({"templates.fighter.stats": None})

@@ -143,7 +143,7 @@ def _check_expected(rules: Rulebook) -> Iterator[Problem]:
     written = rules.templates.whole("characters")  # without the blanks that loading fills in
     for kind, one in characters.settings(rules).items():
         for name, expected in one.expects.items():
-            place, stat = f"characters.{kind}.stats", written[kind].get("stats", {}).get(name)
+            place, stat = f"characters.{kind}.stats", (written[kind].get("stats") or {}).get(name)
             about = expected.about and f" ({expected.about})"
             if stat is None and expected.required:
                 cause = f"it needs '{name}'{about}; give a stat or a column of that name"
