@@ -15,14 +15,11 @@ from traceback import walk_stack
 from typing import Any, NamedTuple, TypeAlias
 
 from forklore.events.errors import ForkloreError
-from forklore.events.values import replace
 from forklore.sim.analysis.batches.starting_point import StartingPoint
 from forklore.sim.engine.chance.dealer import Key
 from forklore.sim.engine.chance.requests import (
     TOTAL,
     Answered,
-    DealRequest,
-    DrawRequest,
     Request,
     RollRequest,
 )
@@ -184,7 +181,7 @@ class Probes:
             if key in forced and _can_give(request, forced[key]):
                 return ENUMERATED, forced[key]
             event, seen = request.by_luck(game.dealer.luck(key))
-            asked.append(_Asked(key, _as_it_is(request), self._where(request), []))
+            asked.append(_Asked(key, request, self._where(request), []))
             if _totals(request):
                 seen = (total := _Total(seen[0]),)
                 total.held_against = asked[-1].held_against
@@ -228,13 +225,6 @@ class Probes:
             if (file := frame.f_code.co_filename) in self._files:
                 return f"'{request.purpose}' ({Path(file).name}, line {line})"
         return f"'{request.purpose}'"
-
-
-def _as_it_is(request: Request) -> Request:
-    """A rule may go on to take cards out of the very pile that it has drawn from."""
-    if type(request) is DrawRequest:
-        return replace(request, pile=[*request.pile])
-    return replace(request, kinds={**request.kinds}) if type(request) is DealRequest else request
 
 
 def _totals(request: Request) -> range:

@@ -1,6 +1,6 @@
 """A step: through it a rule reads the world, asks for rolls and choices, and emits events."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, Protocol, TypeAlias, TypeVar
 
@@ -221,6 +221,8 @@ class Step(Projection):
     ) -> str:
         """One card from a pile. To take it out of the pile, the rule emits an event of its own."""
         assert pile, "a rule must refill an empty pile before it draws"
+        # A request may be answered again later, when the rule has taken cards out of its pile.
+        pile = pile if isinstance(pile, Hashable) else tuple(pile)
         card: str = self.ask(DrawRequest(actor, purpose, deck, pile))
         return card
 
@@ -234,7 +236,7 @@ class Step(Projection):
     ) -> tuple[str, ...]:
         """Deal a hand, and see only its cards' kinds, sorted. `kinds` has each card of the pile."""
         assert size <= len(kinds), "a rule must not deal more cards than the pile has"
-        hand: tuple[str, ...] = self.ask(DealRequest(actor, purpose, deck, kinds, size))
+        hand: tuple[str, ...] = self.ask(DealRequest(actor, purpose, deck, {**kinds}, size))
         return hand
 
     def choose(

@@ -48,6 +48,18 @@ def test_generated_scenarios(size):
     check()
 
 
+def test_futures_that_share_a_step_each_draw_from_the_whole_pile(tmp_path):
+    data = {
+        "setup": "let luck = 1d6\ncharacters.ana.take_cards(deck = 'pack', cards = 2)",
+        "characters": {"ana": {}},
+        "decks": {"pack": {"cards": [{"name": f"n{n}", "stats": {"power": n}} for n in (1, 2, 4)]}},
+        "metrics": {"held": "sum(c in characters.ana.hand by c.power)"},
+    }
+    sim.run(sim.Scenario("cards", random_scenarios.rules_from(data)), seed=1, db=tmp_path / "c.db")
+    for at in (1, 2):
+        assert_same(StartingPoint.of(tmp_path / "c.db", at=at), 60)
+
+
 def test_the_futures_of_generated_scenarios(size, tmp_path):
     @settings(max_examples=size(3, 100), phases=[Phase.generate])
     @given(random_scenarios.scenarios())
