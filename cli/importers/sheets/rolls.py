@@ -101,9 +101,8 @@ def _rows(
         if not who and cells.keys() & {"actor", "player"}:
             parsed.assumed["have no name, and so are nobody's"] += 1
         purpose = cells.get("kind") or "roll"
-        roll = roll._replace(secret=secret)
         arguments = roll.arguments(who=who, player=player, purpose=purpose, source=parsed.kind)
-        rows.append(Row(place, key, imported.ACTION, arguments))
+        rows.append(Row(place, key, imported.ACTION, arguments | {"secret": secret}))
     if note := cells.get("notes"):
         text = f"{who}: " * bool(who) + note
         note_key = parsed.fingerprint(cells.get("day"), cells.get("date"), text)

@@ -39,8 +39,8 @@ class NobodyHasSaid(ForkloreError):
             cause = f"{UNMARKED[source]} does not say which rolls were secret"
             hint = f"Say {say}" + f", or `aliases={PLAYERS}` for {some(players)}" * bool(players)
         else:
-            cause = "an earlier release imported a chat log without noting which rolls were secret"
-            hint = f"Import that log again, or if it is gone, say {say}"
+            cause = "an earlier release imported a file without noting which rolls were secret"
+            hint = f"Import that file again, or if it is gone, say {say}"
         super().__init__(
             f"{cause}, so this could give one away.",
             hint=f"{hint}. For your own eyes, add --with-secrets.",
@@ -54,7 +54,7 @@ def mark_of(roll: Mapping[str, Any]) -> bool | None:
     source = imported.source_of(roll)
     if source == "fantasy-grounds" and _TOWER.match(roll.get("purpose", "")):
         return True  # release 1.1 kept the dice tower's mark only as a purpose
-    return False if source == imported.SHEET else None
+    return None
 
 
 def unmarked_rolls(history: History) -> list[dict[str, Any]]:

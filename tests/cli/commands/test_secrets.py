@@ -12,6 +12,7 @@ from forklore import sim
 from forklore.cli.importers.chats import messages
 from forklore.cli.importers.merge import sources, stored_rows
 from forklore.cli.importers.rows import Options
+from forklore.cli.importers.sheets import rolls
 from support.explorer import Tab
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -181,7 +182,7 @@ def test_an_earlier_releases_rolls_are_refused_until_they_come_again(
 ):
     as_release_1_1(LOGS["blind"])
     forklore("fork t.db other --at end")
-    assert "Import that log again" in forklore("recap t.db", code=2).err
+    assert "Import that file again" in forklore("recap t.db", code=2).err
     assert bring(LOGS["blind"])["corrected"] == 2
     assert bring(LOGS["blind"])["corrected"] == 0
     assert shared_rolls() == shared_rolls("other") == shared_rolls("main.was-1") == ({"Ana": 1}, 1)
@@ -293,3 +294,16 @@ def test_no_player_is_named_after_an_alias_that_rolled_only_in_secret(bring, for
     assert [one.name for one in sim.luck("t.db").players] == ["Mole's player"]
     bring(log(blind=True))
     assert [one.name for one in sim.luck("t.db").players] == ["Ana's player"]
+
+
+def test_an_earlier_releases_sheet_is_refused_until_it_comes_again(bring, forklore, monkeypatch):
+    def unmarked(place, key, action, arguments, row=rolls.Row):
+        return row(place, key, action, {k: one for k, one in arguments.items() if k != "secret"})
+
+    sheet = "Character,Total,Natural,Secret\nAna,12,10,\nMole,20,18,yes"
+    with monkeypatch.context() as patch:
+        patch.setattr(rolls, "Row", unmarked)
+        bring(sheet)
+    assert "Import that file again" in forklore("export t.db --csv", code=2).err
+    assert bring(sheet)["corrected"] == 2
+    assert shared_rolls() == ({"Ana": 1}, 1)

@@ -211,7 +211,9 @@ def as_an_earlier_release(text, **arguments):
 def test_options_that_an_earlier_release_was_given_are_worked_out(bring, stored):
     text, roll = "Natural,Total\n3,5\n", {"total": 5, "faces": [3], "sides": [12]}
     as_an_earlier_release(text, **roll, kept="all", source="rolls", purpose="roll")
-    assert bring(text + "7,9\n")["corrected"] == 0
+    before = stored()[0].asked
+    assert [bring(text + "7,9\n")["corrected"] for _ in range(2)] == [1, 0]
+    assert stored()[0].asked == before | {"secret": False}  # it gains only its mark
     assert [(*one.sides, one.asked["kept"]) for one in stored()] == [(12, "all")] * 2
 
 
