@@ -258,11 +258,10 @@ def _is_widened_past(precision: float, runs: Totals, metric: str, far_out: FarOu
 
 
 def _averages(runs: Totals, metric: str) -> dict[str, Estimate]:
-    rates = runs.rates.get(metric)
-    pooled = rates.estimate(ALPHA) if rates else None
-    return {"mean": intervals.mean(runs.tallies[metric], ALPHA)} | (
-        {"pooled": pooled} if pooled else {}
-    )
+    found = {"mean": intervals.mean(runs.tallies[metric], ALPHA)}
+    if metric in runs.rates and (pooled := runs.rates[metric].estimate(ALPHA)):
+        found["pooled"] = pooled
+    return found
 
 
 def _too_wide(

@@ -181,10 +181,13 @@ class _Report:
             ),
             not_played=not_played(arena.rules),
             goes_by=tuple(search.goes_by),
-            average="pooled"
-            if goal.is_pooled
-            else arena.origin.average_of(goal.metric) and "mean run",
+            average=self._average(),
         )
+
+    def _average(self) -> Average | None:
+        if self._goal.is_pooled:
+            return "pooled"
+        return "mean run" if self._arena.origin.average_of(self._goal.metric) else None
 
     def _play(self, ways: list[Learnt], budget: float, most: int | None = None) -> int:
         old = [one.way for one in self._played]

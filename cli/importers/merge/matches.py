@@ -108,8 +108,9 @@ def with_own_keys(
 
 def corrects(row: Row, old: Stored, kind: str) -> bool:
     if row.action != imported.ACTION:
-        is_marked = old.may_be_whisper or row.action == imported.SECRET_NOTE != old.action
-        return is_marked or (row.key != old.key and row.arguments != old.arguments)
+        is_now_secret = row.action == imported.SECRET_NOTE and old.action != row.action
+        is_edited = row.key != old.key and row.arguments != old.arguments
+        return old.may_be_whisper or is_now_secret or is_edited
     if old.source != kind:
         return kind == "foundry"  # the world has every face, and says what was secret
     if "secret" in row.arguments and "secret" not in old.arguments:

@@ -32,7 +32,6 @@ class Jackpots:
     def __init__(self, start: StartingPoint, batch_seed: int, runs: int) -> None:
         self._start, self._runs = start, runs
         self._ranges = Ranges(start, batch_seed)
-        self._written = self._ranges.jackpots
         self._yes_or_no = yes_or_no(start.world)
         systems = Rulebook.of(start.world).systems[1:]
         self._has_own_rules = any(map(own_code, systems))
@@ -42,7 +41,9 @@ class Jackpots:
         """The largest gains and losses that the rules may hold. A yes or no has none."""
         if metric in self._yes_or_no:
             return []
-        return self._written(metric) + (self._probed(metric, mean) if self._has_python else [])
+        return self._ranges.jackpots(metric) + (
+            self._probed(metric, mean) if self._has_python else []
+        )
 
     def unmet(self, metric: str, tally: Tally) -> list[Jackpot]:
         return _unmet(self.of(metric, tally.mean), tally) if tally.runs else []
@@ -60,7 +61,7 @@ class Jackpots:
         def large(jackpots: list[Jackpot]) -> list[Jackpot]:
             return [one for one in _unmet(jackpots, tally) if abs(one.size) > least]
 
-        written = large(self._written(metric))
+        written = large(self._ranges.jackpots(metric))
         played = large(self._probed(metric, tally.mean)) if written or self._has_python else []
         # A line of about that size is what the probe reached.
         return [next((a for a in written if 0.1 < b.size / a.size < 2), b) for b in played]

@@ -54,6 +54,7 @@ _LIST = 10
 """Members, in a list whose length is not written."""
 _MOST_PASSES = 40
 _FARTHER = 20
+"""A line is itself the jackpot unless what it reads can make it so many times larger."""
 _EXPLODING = ("!", "!!")
 _RAREST_EXPLOSION = 1e-9
 
@@ -261,7 +262,7 @@ class Ranges:
             )
             keys = (_key(self._rules, node, assignment.script) for node in walk(assignment.value))
             reads_counters = set(filter(None, keys)) <= self._counters.keys()
-            if reads_counters and usual.size * _FARTHER >= once.size:  # their usual values will do
+            if reads_counters and usual.size * _FARTHER >= once.size:
                 once = once._replace(falls=assignment.line, rises=assignment.line)
             more = Range(usual.low * (times - 1), usual.high * (times - 1))
             return _named(_sum(base, _sum(once, more)), assignment.line)
