@@ -155,6 +155,13 @@ def test_a_column_may_be_read_by_someone_elses_action(read):
     assert sim.solve(scenarios.load("game.toml")).metrics["counters.hits"].mean * 20 == 9
 
 
+@pytest.mark.parametrize("junk", [True, 3, "x", [1]])
+def test_stats_that_are_no_table_are_refused(junk):
+    game = fifth_edition("Name,Like,Max HP,AC\nBrute,creature,30,14")
+    with pytest.raises(ForkloreError, match=r"fighter\.stats"):
+        game.changed({"templates.fighter.stats": junk})
+
+
 def test_stats_that_a_change_takes_away_are_asked_for():
     game = fifth_edition("Name,Like,Max HP,AC\nBrute,creature,30,14")
     with pytest.raises(ForkloreError, match="it needs 'max_hp'"):

@@ -8,7 +8,7 @@ from typing import Any
 
 from forklore.events.errors import suggest
 from forklore.sim.dice.syntax import walk
-from forklore.sim.engine.config.paths import fold, texts_in
+from forklore.sim.engine.config.paths import fold, texts_in, value_at
 from forklore.sim.engine.config.spelling import edit_distance, is_near, normalised, one_spelling
 from forklore.sim.engine.config.versions import FIRST
 from forklore.sim.engine.core.facts import PERSON, TEXT, list_of
@@ -143,7 +143,7 @@ def _check_expected(rules: Rulebook) -> Iterator[Problem]:
     written = rules.templates.whole("characters")  # without the blanks that loading fills in
     for kind, one in characters.settings(rules).items():
         for name, expected in one.expects.items():
-            place, stat = f"characters.{kind}.stats", (written[kind].get("stats") or {}).get(name)
+            place, stat = f"characters.{kind}.stats", value_at(written[kind], f"stats.{name}")
             about = expected.about and f" ({expected.about})"
             if stat is None and expected.required:
                 cause = f"it needs '{name}'{about}; give a stat or a column of that name"
